@@ -1,0 +1,27 @@
+// CSV as in RFC 4180, with users' text kept as text in a spreadsheet.
+#pragma once
+
+#include <stdio.h>
+
+#include "base/file.h"
+
+enum { CSV_MOST_COLUMNS = 256 };
+
+typedef struct {
+    char *text;
+    char *next;
+    int line; // of the row in `cells`
+    int column_count;
+    const char *columns[CSV_MOST_COLUMNS + 1];
+    char *cells[CSV_MOST_COLUMNS];
+} Csv;
+
+// Reads one row into `context`. The error gets the file and line put before it.
+typedef bool CsvRowReader(const Csv *csv, void *context, Error *error);
+
+bool csv_read(Path path, CsvRowReader *read_row, void *context, Error *error);
+
+// The current row's cell under `column`, or NULL when the file has no such column.
+const char *csv_cell(const Csv *csv, const char *column);
+
+void csv_write_text(FILE *out, const char *text);

@@ -1,0 +1,128 @@
+#include "base/field.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/json.h"
+#include "base/text.h"
+
+// The member as a number, NAN when it is absent.
+static double number_in(const Field *field, const void *member) {
+    if (field->type == FIELD_REAL)
+        return *(const double *)member;
+    if (field->type == FIELD_LONG)
+        return (double)*(const int64_t *)member;
+    return *(const int *)member == NONE ? NAN : (double)*(const int *)member;
+}
+
+// The member as text, NULL when it is a number.
+static const char *text_in(const Field *field, const void *member) {
+    if (field->type == FIELD_WORD)
+        return *(const int *)member == NONE ? "" : field->words[*(const int *)member];
+    return field->type == FIELD_TEXT ? member : NULL;
+}
+
+static bool set_number(const Field *field, void *member, double number, Error *error) {
+    double largest = field->type == FIELD_INT ? INT_MAX : 1e15;
+    if (fabs(number) > largest)
+        return FAIL(error, "%g is too large", number);
+    if (field->type == FIELD_REAL)
+        *(double *)member = number;
+    else if (field->type == FIELD_INT && isnan(number))
+        *(int *)member = NONE;
+    else if (number != floor(number) || number < 0)
+        return FAIL(error, "expected a whole number, 0 or more");
+    else if (field->type == FIELD_INT)
+        *(int *)member = (int)number;
+    else
+        *(int64_t *)member = (int64_t)number;
+    return true;
+}
+
+static bool set_from_text(const Field *field, void *member, const char *text, Error *error) {
+    if (field->type == FIELD_TEXT) {
+        int length = snprintf(member, field->size, "%s", text);
+        return (size_t)length < field->size || FAIL(error, "the text is too long");
+    }
+    if (field->type == FIELD_WORD) {
+        *(int *)member = NONE;
+        return !*text || choose_word(field->words, text, "word", member, error);
+    }
+    double number = NAN;
+    return (!*text || parse_real(text, &number, error)) && set_number(field, member, number, error);
+}
+
+bool parse_real(const char *text, double *value, Error *error) {
+    char *end = NULL;
+    *value = strtod(text, &end);
+    return (end != text && !*end && isfinite(*value)) ||
+           FAIL(error, "'%.60s' is not a number", text);
+}
+
+void fields_write_names(FILE *out, const Field *fields) {
+    for (const Field *field = fields; field->name; field++)
+        fprintf(out, "%s%s", field == fields ? "" : ",", field->name);
+}
+
+void fields_write_cells(FILE *out, const Field *fields, const void *record) {
+    for (const Field *field = fields; field->name; field++) {
+        const void *member = (const char *)record + field->offset;
+        const char *text = text_in(field, member);
+        if (field != fields)
+            fputc(',', out);
+        if (text)
+            csv_write_text(out, text);
+        else if (!isnan(number_in(field, member)))
+            fprintf(out, "%.*f", field->type == FIELD_REAL ? 3 : 0, number_in(field, member));
+    }
+}
+
+bool fields_read_cells(const Csv *csv, const Field *fields, void *record, Error *error) {
+    for (const Field *field = fields; field->name; field++) {
+        const char *cell = csv_cell(csv, field->name);
+        if (!cell)
+            return FAIL(error, "the column %s is missing", field->name);
+        if (!set_from_text(field, (char *)record + field->offset, cell, error))
+            return FAIL_IN(error, "%s", field->name);
+    }
+    return true;
+}
+
+static json_t *member_to_json(const Field *field, const void *member) {
+    const char *text = text_in(field, member);
+    if (text)
+        return json_text(text);
+    double number = number_in(field, member);
+    if (isnan(number))
+        return json_null();
+    return field->type == FIELD_REAL ? json_real(number) : json_integer((json_int_t)number);
+}
+
+json_t *fields_to_json(const Field *fields, const void *record) {
+    json_t *object = must_exist(json_object());
+    for (const Field *field = fields; field->name; field++)
+        json_put(object, field->name, member_to_json(field, (const char *)record + field->offset));
+    return object;
+}
+
+static bool member_from_json(const Field *field, void *member, const json_t *value, Error *error) {
+    if (!value)
+        return FAIL(error, "it is missing");
+    if (field->type == FIELD_TEXT || field->type == FIELD_WORD)
+        return json_is_string(value) ? set_from_text(field, member, json_string_value(value), error)
+                                     : FAIL(error, "expected text");
+    if (!json_is_number(value) && !json_is_null(value))
+        return FAIL(error, "expected a number");
+    return set_number(field, member, json_is_null(value) ? NAN : json_number_value(value), error);
+}
+
+bool fields_from_json(const json_t *object, const Field *fields, void *record, Error *error) {
+    for (const Field *field = fields; field->name; field++) {
+        const json_t *value = json_object_get(object, field->name);
+        if (!member_from_json(field, (char *)record + field->offset, value, error))
+            return FAIL_IN(error, "%s", field->name);
+    }
+    return true;
+}

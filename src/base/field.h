@@ -1,0 +1,38 @@
+// A table of a struct's members, so that one list drives both writing and reading a file.
+#pragma once
+
+#include <stddef.h>
+
+#include <jansson.h>
+
+#include "base/csv.h"
+
+typedef enum {
+    FIELD_INT,  // int; NONE is an empty cell
+    FIELD_LONG, // int64_t
+    FIELD_REAL, // double; NAN is an empty cell
+    FIELD_WORD, // an enum, by its name in `words`
+    FIELD_TEXT, // a char array
+} FieldType;
+
+// A table ends with a field that has no name.
+typedef struct {
+    const char *name;
+    FieldType type;
+    size_t offset;
+    size_t size;
+    const char *const *words;
+} Field;
+
+#define MEMBER(type, member) .offset = offsetof(type, member), .size = sizeof(((type *)0)->member)
+
+// Neither ends the line, so that tables can stand side by side.
+void fields_write_names(FILE *out, const Field *fields);
+void fields_write_cells(FILE *out, const Field *fields, const void *record);
+bool fields_read_cells(const Csv *csv, const Field *fields, void *record, Error *error);
+
+json_t *fields_to_json(const Field *fields, const void *record);
+bool fields_from_json(const json_t *object, const Field *fields, void *record, Error *error);
+
+// A whole cell as a finite number.
+bool parse_real(const char *text, double *value, Error *error);

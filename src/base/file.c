@@ -1,0 +1,93 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/units.h"
+
+Path path_in(const char *folder, const char *name) {
+    Path path;
+    SET_TEXT(path.text, "%s/%s", folder, name);
+    return path;
+}
+
+static bool failed_to(const char *verb, const char *path, Error *error) {
+    return FAIL(error, "cannot %s %s: %s", verb, path, strerror(errno));
+}
+
+// Reads in pieces, because a pipe does not know its size.
+static char *read_at_most(FILE *file, size_t most_bytes, size_t *size) {
+    char *text = NULL;
+    *size = 0;
+    for (size_t room = BUFSIZ;; room *= 2) {
+        text = must_exist(realloc(text, room + 1));
+        *size += fread(text + *size, 1, room - *size, file);
+        if (*size < room || *size > most_bytes)
+            break;
+    }
+    text[*size] = '\0';
+    return text;
+}
+
+char *file_read(const char *path, size_t most_bytes, size_t *size, Error *error) {
+    FILE *file = fopen(path, "rb");
+    if (!file) {
+        failed_to("read", path, error);
+        return NULL;
+    }
+    size_t length = 0;
+    char *text = read_at_most(file, most_bytes, &length);
+    bool ok = !ferror(file) || failed_to("read", path, error);
+    fclose(file);
+    if (ok && length > most_bytes)
+        ok = FAIL(error, "%s is over the limit of %s", path, about_size((int64_t)most_bytes).text);
+    if (size)
+        *size = length;
+    if (ok)
+        return text;
+    free(text);
+    return NULL;
+}
+
+bool output_open(Output *output, Path path, Error *error) {
+    output->path = path;
+    SET_TEXT(output->draft.text, "%s.%d.part", path.text, (int)getpid());
+    output->file = fopen(output->draft.text, "w");
+    return output->file || failed_to("write", path.text, error);
+}
+
+bool output_close(Output *output, Error *error) {
+    bool written = !ferror(output->file);
+    if (fclose(output->file) == 0 && written && rename(output->draft.text, output->path.text) == 0)
+        return true;
+    failed_to("write", output->path.text, error);
+    unlink(output->draft.text);
+    return false;
+}
+
+bool file_append(const char *path, const char *text, Error *error) {
+    int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    if (file < 0)
+        return failed_to("write", path, error);
+    off_t before = lseek(file, 0, SEEK_END);
+    bool ok = dprintf(file, "%s", text) >= 0 || failed_to("write", path, error);
+    if (!ok && ftruncate(file, before) != 0)
+        APPEND(error->text, "; its last line is cut off");
+    return close(file) == 0 ? ok : failed_to("write", path, error);
+}
+
+bool make_folders(const char *path, Error *error) {
+    char *walk = new_text("%s/", path);
+    bool ok = true;
+    for (char *slash = strchr(walk + 1, '/'); ok && slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        ok = mkdir(walk, 0777) == 0 || errno == EEXIST || failed_to("create", walk, error);
+        *slash = '/';
+    }
+    free(walk);
+    return ok;
+}

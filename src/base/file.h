@@ -1,0 +1,32 @@
+// Whole files, with every read and write checked.
+#pragma once
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+typedef struct {
+    char text[PATH_MAX + NAME_MAX]; // longer than the system takes, so a cut path never opens
+} Path;
+
+Path path_in(const char *folder, const char *name);
+
+// The contents with a NUL after them, or NULL. `size` may be NULL.
+char *file_read(const char *path, size_t most_bytes, size_t *size, Error *error);
+
+// A file that appears under its name whole or not at all.
+typedef struct {
+    FILE *file;
+    Path path;
+    Path draft;
+} Output;
+
+bool output_open(Output *output, Path path, Error *error);
+bool output_close(Output *output, Error *error);
+
+// Adds all of `text` to the end of a file, or none of it.
+bool file_append(const char *path, const char *text, Error *error);
+
+// Makes a folder and those above it. One that exists is fine.
+bool make_folders(const char *path, Error *error);

@@ -1,0 +1,105 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/param.h>
+
+#include <jansson.h>
+
+enum { LONGEST_WORD = 40, MOST_WORDS_LISTED = 12 };
+
+Label label(const char *format, ...) {
+    Label result;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+void append(char *buffer, size_t size, const char *format, ...) {
+    size_t used = strlen(buffer);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(buffer + used, size - used, format, arguments);
+    va_end(arguments);
+}
+
+char *skip_bom(char *text) {
+    static const char bom[] = "\xEF\xBB\xBF";
+    return strncmp(text, bom, strlen(bom)) == 0 ? text + strlen(bom) : text;
+}
+
+char *trim(char *text) {
+    while (isspace((unsigned char)*text))
+        text++;
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+char *unquote(char *text) {
+    text = trim(text);
+    bool opens = text[0] == '"' || text[0] == '\'';
+    char *close = opens ? strchr(text + 1, text[0]) : NULL;
+    if (!close || close[1] != '\0')
+        return text;
+    *close = '\0';
+    return trim(text + 1);
+}
+
+const char *plural(long count) {
+    return count == 1 ? "" : "s";
+}
+
+bool is_utf8(const char *text) {
+    json_t *string = json_string(text); // jansson takes nothing else
+    bool valid = string != NULL;
+    json_decref(string);
+    return valid;
+}
+
+int find_word(const char *const *words, const char *word) {
+    for (int i = 0; words[i]; i++)
+        if (strcasecmp(words[i], word) == 0)
+            return i;
+    return NONE;
+}
+
+static int edit_distance(const char *typed, const char *word) {
+    int length = (int)strnlen(word, LONGEST_WORD);
+    int row[LONGEST_WORD + 1] = {0};
+    for (int j = 0; j <= length; j++)
+        row[j] = j;
+    for (int i = 0; i < LONGEST_WORD && typed[i]; i++) {
+        int diagonal = row[0]++;
+        for (int j = 1; j <= length; j++) {
+            int replaced = diagonal + (tolower((unsigned char)typed[i]) != word[j - 1]);
+            diagonal = row[j];
+            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+bool choose_word(const char *const *words, const char *word, const char *what, int *index,
+                 Error *error) {
+    *index = find_word(words, word);
+    if (*index != NONE)
+        return true;
+    const char *nearest = "";
+    int count = 0;
+    for (; words[count]; count++)
+        if (count == 0 || edit_distance(word, words[count]) < edit_distance(word, nearest))
+            nearest = words[count];
+    error_set(error, "unknown %s '%.60s'; did you mean '%s'?", what, word, nearest);
+    if (count > 1 && count <= MOST_WORDS_LISTED)
+        for (int i = 0; i < count; i++)
+            APPEND(error->text, "%s%s%s", i ? ", " : " (one of ", words[i],
+                   i == count - 1 ? ")" : "");
+    return false;
+}

@@ -1,0 +1,35 @@
+// Small string helpers. A "word list" is an array of strings that ends with NULL.
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+enum { NONE = -1 }; // no such index
+
+// Short text returned by value, so that it can go straight into printf.
+typedef struct {
+    char text[48];
+} Label;
+
+PRINTF_LIKE(1) Label label(const char *format, ...);
+
+// Adds to the text in a buffer, and stops at the buffer's end.
+PRINTF_LIKE(3) void append(char *buffer, size_t size, const char *format, ...);
+#define APPEND(array, ...) append(array, sizeof(array), __VA_ARGS__)
+#define SET_TEXT(array, ...) ((array)[0] = '\0', APPEND(array, __VA_ARGS__))
+
+// These work in place.
+char *skip_bom(char *text);
+char *trim(char *text);
+char *unquote(char *text);
+
+const char *plural(long count);
+bool is_utf8(const char *text);
+
+// The index of `word` in any letter case, or NONE.
+int find_word(const char *const *words, const char *word);
+
+// Finds `word`, or fails with the nearest one. `what` names the kind of word, such as "key".
+bool choose_word(const char *const *words, const char *word, const char *what, int *index,
+                 Error *error);
