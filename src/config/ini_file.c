@@ -1,0 +1,129 @@
+#include "config/ini_file.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include <ini.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/units.h"
+
+enum { LONGEST_LINE = 16384 };
+#define LARGEST_FILE ((size_t)MIB)
+
+typedef struct {
+    const IniVisitor *visitor;
+    Error *error;
+    char *rest;
+    int line;
+    bool failed;
+} Reader;
+
+// Text pasted from a web page has no-break spaces.
+static void plain_spaces(char *line) {
+    while ((line = strstr(line, "\u00a0")))
+        line[0] = line[1] = ' ';
+}
+
+// Lines end with LF, CRLF or CR.
+static char *take_line(Reader *reader) {
+    char *line = reader->rest;
+    char *end = line + strcspn(line, "\r\n");
+    reader->rest = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
+    reader->line++;
+    *end = '\0';
+    plain_spaces(line);
+    return trim(skip_bom(line));
+}
+
+static void cut_comment(char *line) {
+    char quote = '\0';
+    for (; *line && (quote || (*line != '#' && *line != ';')); line++) {
+        if (*line == quote)
+            quote = '\0';
+        else if (!quote && (*line == '"' || *line == '\''))
+            quote = *line;
+    }
+    *line = '\0';
+}
+
+// The first ']' that only a comment follows, so that a name may hold brackets.
+static char *closing_bracket(char *line) {
+    char *bracket = strchr(line, ']');
+    while (bracket && !strchr("#;", bracket[1 + strspn(bracket + 1, " \t")]))
+        bracket = strchr(bracket + 1, ']');
+    return bracket;
+}
+
+// Sections do not go through inih, which cuts long names and hides empty sections.
+static bool visit_section(Reader *reader, char *line) {
+    char *bracket = closing_bracket(line);
+    if (!bracket)
+        return FAIL(reader->error, "a section's line must end with ']'");
+    *bracket = '\0';
+    const char *name = trim(line + 1);
+    if (!*name)
+        return FAIL(reader->error, "the section has no name");
+    if (!is_utf8(name))
+        return FAIL(reader->error, "the section's name is not UTF-8; save the file as UTF-8");
+    for (const char *letter = name; *letter; letter++)
+        if (iscntrl((unsigned char)*letter))
+            return FAIL(reader->error, "the section's name holds a tab or control character");
+    return reader->visitor->section(reader->visitor->context, name, reader->line, reader->error);
+}
+
+static bool prepare_setting(Reader *reader, char *line) {
+    cut_comment(line);
+    if (strlen(line) > LONGEST_LINE)
+        return FAIL(reader->error, "the line is over the limit of %d characters", LONGEST_LINE);
+    if (!is_utf8(line))
+        return FAIL(reader->error, "the line is not UTF-8; save the file as UTF-8");
+    if (*line && !strpbrk(line, "=:"))
+        return FAIL(reader->error, "expected 'key = value' or '[section]', not '%.60s'", line);
+    return true;
+}
+
+// inih's source of lines: it sees each setting trimmed, and a blank for everything else.
+static char *feed_line(char *buffer, int size, void *context) {
+    Reader *reader = context;
+    if (reader->failed || !*reader->rest)
+        return NULL;
+    char *line = take_line(reader);
+    bool is_section = line[0] == '[';
+    reader->failed = !(is_section ? visit_section(reader, line) : prepare_setting(reader, line));
+    snprintf(buffer, (size_t)size, "%s", is_section ? "" : line);
+    return reader->failed ? NULL : buffer;
+}
+
+static int visit_setting(void *context, const char *section, const char *name, const char *value) {
+    (void)section;
+    Reader *reader = context;
+    const IniVisitor *visitor = reader->visitor;
+    reader->failed = !visitor->setting(visitor->context, name, value, reader->line, reader->error);
+    return !reader->failed;
+}
+
+static bool is_plain_text(const char *path, const char *text, size_t size, Error *error) {
+    bool utf16_mark = strncmp(text, "\xFF\xFE", 2) == 0 || strncmp(text, "\xFE\xFF", 2) == 0;
+    if (utf16_mark || strlen(text) != size)
+        return FAIL(error, "%s is UTF-16 or not text; save it as UTF-8", path);
+    return true;
+}
+
+bool ini_file_read(const char *path, const IniVisitor *visitor, Error *error) {
+    size_t size = 0;
+    char *text = file_read(path, LARGEST_FILE, &size, error);
+    bool ok = text && is_plain_text(path, text, size, error);
+    if (ok) {
+        Reader reader = {.visitor = visitor, .error = error, .rest = text};
+        ini_max_line = LONGEST_LINE + 3; // inih keeps room for CR, LF and NUL
+        ini_allow_inline_comments = false;
+        error_set(error, "the line cannot be read"); // unless the reader knows better
+        int refused = ini_parse_stream(feed_line, &reader, visit_setting, &reader);
+        if (refused || reader.failed)
+            ok = FAIL_IN(error, "%s:%d", path, reader.failed ? reader.line : refused);
+    }
+    free(text);
+    return ok;
+}

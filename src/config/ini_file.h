@@ -1,0 +1,13 @@
+// An INI file as people save it, handed on a line at a time. It knows nothing of keys.
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    void *context;
+    bool (*section)(void *context, const char *name, int line, Error *error);
+    bool (*setting)(void *context, const char *name, const char *value, int line, Error *error);
+} IniVisitor;
+
+// An error, the visitor's too, starts with the file and line.
+bool ini_file_read(const char *path, const IniVisitor *visitor, Error *error);

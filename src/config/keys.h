@@ -1,0 +1,75 @@
+// The one table of keys. It drives the config reader, the command line, the help and the CSV.
+#pragma once
+
+#include <stddef.h>
+
+#include "base/units.h"
+#include "config/point.h"
+
+// In sweep order: the last key changes fastest. Start-up keys change slowest, to save processes.
+typedef enum {
+    KEY_KIND,
+    KEY_CONNECTIONS,
+    KEY_LAUNCH_BLOCKING,
+    KEY_WAIT,
+    KEY_START,
+    KEY_STEPS,
+    KEY_KERNEL,
+    KEY_GRID,
+    KEY_BLOCK,
+    KEY_SHARED,
+    KEY_BYTES,
+    KEY_HOST_MEMORY,
+    KEY_STREAM_KIND,
+    KEY_ORDER,
+    KEY_LENGTH,
+    KEY_LAUNCH,
+    KEY_THREADS,
+    KEY_RESULT,
+    KEY_STREAMS,
+    KEY_PRECISION,
+    KEY_MIN_ROUNDS,
+    KEY_MAX_TIME,
+    KEY_TIMEOUT,
+    KEY_COUNT,
+} KeyId;
+
+typedef struct {
+    const char *name;
+    const char *fallback;    // the default, as a config would write it
+    const char *environment; // a variable that replaces the default
+    const char *meaning;
+    const char *const *words; // the choices; NULL for a number, and for steps
+    size_t offset;            // in Point
+    int64_t least, most;
+    Quantity quantity;
+    bool single; // takes no list or range
+} Key;
+
+extern const Key keys[KEY_COUNT];
+
+bool key_find(const char *name, KeyId *id, Error *error);
+bool key_is_number(KeyId id);
+
+// These serve every key but steps, whose value is text.
+bool key_parse(KeyId id, const char *text, int64_t *value, Error *error);
+bool key_in_range(KeyId id, int64_t value, Error *error);
+Label key_text(KeyId id, int64_t value);
+int64_t point_get(const Point *point, KeyId id);
+void point_set(Point *point, KeyId id, int64_t value);
+
+// Sets of keys, one bit a key.
+typedef uint64_t KeySet;
+#define KEY_BIT(id) ((KeySet)1 << (id))
+
+KeySet point_differences(const Point *a, const Point *b);
+
+typedef struct {
+    char text[STEPS_SIZE + 512];
+} Description;
+
+// One key's value: "10us".
+Description point_value(const Point *point, KeyId id);
+
+// Some keys as the command line takes them: "length=10us streams=16".
+Description point_describe(const Point *point, KeySet shown);

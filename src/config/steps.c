@@ -1,0 +1,178 @@
+#include "config/steps.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/alloc.h"
+
+#define SPACES " \t"
+
+// The keys that mean something to each step.
+static const KeySet keys_of_action[STEP_ACTION_COUNT] = {
+    [DO_KERNEL] = KEY_BIT(KEY_KERNEL) | KEY_BIT(KEY_LENGTH) | KEY_BIT(KEY_GRID) |
+                  KEY_BIT(KEY_BLOCK) | KEY_BIT(KEY_SHARED),
+    [DO_H2D] = KEY_BIT(KEY_BYTES) | KEY_BIT(KEY_HOST_MEMORY),
+    [DO_D2H] = KEY_BIT(KEY_BYTES) | KEY_BIT(KEY_HOST_MEMORY),
+    [DO_MEMSET] = KEY_BIT(KEY_BYTES),
+    [DO_MALLOC] = KEY_BIT(KEY_BYTES),
+    [DO_FREE] = KEY_BIT(KEY_BYTES),
+    [DO_CPU] = KEY_BIT(KEY_LENGTH),
+};
+
+// Cuts off the text up to one of `stops`, and moves past it and any spaces.
+static char *take_until(const char **text, const char *stops) {
+    size_t length = strcspn(*text, stops);
+    char *taken = must_exist(strndup(*text, length));
+    *text += length;
+    *text += strspn(*text, SPACES);
+    return taken;
+}
+
+static bool parse_action(const char **text, Step *step, Error *error) {
+    const char *names[STEP_ACTION_COUNT + 1] = {0};
+    memcpy(names, action_names, STEP_ACTION_COUNT * sizeof *names);
+    const char *start = *text;
+    char *name = take_until(text, SPACES "(@");
+    int index = NONE;
+    bool ok = *name ? choose_word(names, name, "step", &index, error)
+                    : FAIL(error, "expected a step's name before '%.20s'", start);
+    step->action = (Action)index;
+    free(name);
+    return ok;
+}
+
+// A value runs up to the next key's name, so that "5 ms" stays in one piece.
+static size_t value_length(const char *text) {
+    size_t length = strcspn(text, "=");
+    if (!text[length])
+        return length;
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        length--;
+    while (length > 0 && !strchr(SPACES ",", text[length - 1]))
+        length--;
+    while (length > 0 && strchr(SPACES ",", text[length - 1]))
+        length--;
+    return length;
+}
+
+static bool set_override(Step *step, char *name, char *text, Error *error) {
+    KeyId id = KEY_COUNT;
+    if (!key_find(trim(name), &id, error))
+        return false;
+    if (!(keys_of_action[step->action] & KEY_BIT(id)))
+        return FAIL(error, "%s means nothing to this step", keys[id].name);
+    if (step->overrides & KEY_BIT(id))
+        return FAIL(error, "%s is set twice", keys[id].name);
+    if (strchr(text, ',') || strstr(text, ".."))
+        return FAIL(error, "'%.60s': a step takes one value a key, and a decimal point is '.'",
+                    text);
+    int64_t value = 0;
+    if (!key_parse(id, unquote(text), &value, error))
+        return FAIL_IN(error, "%s", keys[id].name);
+    Point holder = {.work = step->work};
+    point_set(&holder, id, value);
+    step->work = holder.work;
+    step->overrides |= KEY_BIT(id);
+    return true;
+}
+
+static bool parse_override_list(const char *text, Step *step, Error *error) {
+    bool ok = true;
+    while (ok && *(text += strspn(text, SPACES ","))) {
+        if (!strchr(text, '='))
+            return FAIL(error, "expected key=value, not '%.60s'", text);
+        char *name = take_until(&text, "=");
+        char *value = must_exist(strndup(text + 1, value_length(text + 1)));
+        text += 1 + strlen(value);
+        ok = set_override(step, name, value, error);
+        free(name);
+        free(value);
+    }
+    return ok;
+}
+
+static bool parse_overrides(const char **text, Step *step, Error *error) {
+    ++*text;
+    char *list = take_until(text, ")");
+    bool ok = **text ? parse_override_list(list, step, error) : FAIL(error, "')' is missing");
+    if (ok)
+        *text += 1 + strspn(*text + 1, SPACES);
+    free(list);
+    return ok;
+}
+
+static bool parse_target(const char **text, Step *step, Error *error) {
+    *text += 1 + strspn(*text + 1, SPACES);
+    char *name = take_until(text, SPACES);
+    int64_t stream = ON_DEFAULT_STREAM;
+    bool ok = strcasecmp(name, "default") == 0 ||
+              (quantity_parse(QUANTITY_COUNT, name, &stream, error) && stream < MOST_STREAMS) ||
+              FAIL(error, "'@%.40s' names no stream: write @0 to @%d, or @default, after any (...)",
+                   name, MOST_STREAMS - 1);
+    step->target = (int)stream;
+    free(name);
+    return ok;
+}
+
+static bool parse_step(const char **text, Step *step, Error *error) {
+    *step = (Step){.target = ON_EVERY_STREAM};
+    if (!parse_action(text, step, error))
+        return false;
+    if ((**text == '(' && !parse_overrides(text, step, error)) ||
+        (**text == '@' && !parse_target(text, step, error)))
+        return FAIL_IN(error, "%s", action_names[step->action]);
+    return true;
+}
+
+bool steps_parse(const char *text, Steps *steps, Error *error) {
+    text += strspn(text, SPACES);
+    for (steps->count = 0; *text; steps->count++) {
+        if (steps->count == MOST_STEPS)
+            return FAIL(error, "over the limit of %d steps", MOST_STEPS);
+        if (!parse_step(&text, &steps->at[steps->count], error))
+            return false;
+    }
+    return steps->count > 0 || FAIL(error, "there are no steps");
+}
+
+static Description step_text(const Step *step) {
+    Description result;
+    SET_TEXT(result.text, "%s", action_names[step->action]);
+    if (step->overrides)
+        APPEND(result.text, "(%s)",
+               point_describe(&(Point){.work = step->work}, step->overrides).text);
+    if (step->target == ON_DEFAULT_STREAM)
+        APPEND(result.text, "@default");
+    else if (step->target != ON_EVERY_STREAM)
+        APPEND(result.text, "@%d", step->target);
+    return result;
+}
+
+bool steps_text(const Steps *steps, char text[STEPS_SIZE], Error *error) {
+    text[0] = '\0';
+    for (int i = 0; i < steps->count; i++) {
+        Description step = step_text(&steps->at[i]);
+        if (strlen(text) + 1 + strlen(step.text) >= STEPS_SIZE)
+            return FAIL(error, "the steps are over the limit of %d characters", STEPS_SIZE - 1);
+        append(text, STEPS_SIZE, "%s%s", i ? " " : "", step.text);
+    }
+    return true;
+}
+
+Steps point_steps(const Point *point) {
+    Steps steps;
+    Error error;
+    bool parsed = steps_parse(point->steps, &steps, &error);
+    assert(parsed && "a point holds only what steps_text() wrote");
+    (void)parsed;
+    for (Step *step = steps.at; step < steps.at + steps.count; step++) {
+        Point merged = {.work = step->work};
+        for (KeyId id = 0; id < KEY_COUNT; id++)
+            if (keys_of_action[step->action] & ~step->overrides & KEY_BIT(id))
+                point_set(&merged, id, point_get(point, id));
+        step->work = merged.work;
+    }
+    return steps;
+}

@@ -1,0 +1,29 @@
+// The steps language: "h2d(bytes=1MiB)@0 kernel kernel(length=0)@default".
+#pragma once
+
+#include "config/action.h"
+#include "config/keys.h"
+
+enum { MOST_STEPS = 64 };
+enum { ON_EVERY_STREAM = -1, ON_DEFAULT_STREAM = -2 };
+
+typedef struct {
+    Action action;
+    int target;       // a stream's number, or one of the two above
+    KeySet overrides; // the keys that the step sets for itself
+    Work work;
+} Step;
+
+typedef struct {
+    Step at[MOST_STEPS];
+    int count;
+} Steps;
+
+// What a step does not override is left zero.
+bool steps_parse(const char *text, Steps *steps, Error *error);
+
+// The one spelling that points hold and results show.
+bool steps_text(const Steps *steps, char text[STEPS_SIZE], Error *error);
+
+// A point's steps, with the point's values filled in.
+Steps point_steps(const Point *point);

@@ -1,0 +1,172 @@
+#include "config/values.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "config/steps.h"
+
+typedef struct {
+    int64_t first, last;
+    int64_t stride; // added each time, unless there is a factor
+    double factor;
+} Range;
+
+static bool too_many(Error *error) {
+    return FAIL(error, "over the limit of %d points", MOST_POINTS);
+}
+
+static bool add_number(Values *values, int64_t number, Error *error) {
+    for (int i = 0; i < values->count; i++)
+        if (values->numbers[i] == number)
+            return true;
+    if (values->count == MOST_POINTS)
+        return too_many(error);
+    PUSH(values->numbers, values->count, number);
+    return true;
+}
+
+static bool add_steps(Values *values, const char *text, Error *error) {
+    Steps steps;
+    char spelled[STEPS_SIZE];
+    if (!steps_parse(text, &steps, error) || !steps_text(&steps, spelled, error))
+        return false;
+    for (int i = 0; i < values->count; i++)
+        if (strcmp(values->steps[i], spelled) == 0)
+            return true;
+    PUSH(values->steps, values->count, new_text("%s", spelled));
+    return true;
+}
+
+static bool parse_stride(KeyId id, char *text, Range *range, Error *error) {
+    if (tolower((unsigned char)text[0]) != 'x')
+        return quantity_parse(keys[id].quantity, text, &range->stride, error) &&
+               (range->stride > 0 || FAIL(error, "a range cannot go up by 0"));
+    char *end = NULL;
+    range->factor = strtod(text + 1, &end);
+    if (*end || !(range->factor > 1) || isinf(range->factor))
+        return FAIL(error, "'%.60s' is not a factor above 1, such as x2", text);
+    return range->first > 0 || FAIL(error, "a range that multiplies cannot start at 0");
+}
+
+static bool parse_range(KeyId id, char *text, Range *range, Error *error) {
+    char *last = strstr(text, "..");
+    char *by = strcasestr(last, "by");
+    *last = '\0';
+    last += 2;
+    if (by)
+        *by = '\0';
+    if (*last == '.')
+        return FAIL(error, "a range has two dots, as in 1..16");
+    *range = (Range){.stride = 1};
+    if (!key_parse(id, trim(text), &range->first, error) ||
+        !key_parse(id, trim(last), &range->last, error))
+        return false;
+    if (range->first > range->last)
+        return FAIL(error, "the range runs backward: write %s..%s", key_text(id, range->last).text,
+                    key_text(id, range->first).text);
+    if (by)
+        return parse_stride(id, trim(by + 2), range, error);
+    return keys[id].quantity == QUANTITY_COUNT ||
+           FAIL(error, "a range with units needs a step: add 'by x2' or 'by %s'",
+                key_text(id, range->first ? range->first : range->last).text);
+}
+
+// The small excess keeps the last value when rounding leaves the quotient just short of it.
+static double range_steps(const Range *range) {
+    if (range->factor > 0)
+        return floor(log((double)range->last / (double)range->first) / log(range->factor) + 1e-9);
+    int64_t whole_strides = (range->last - range->first) / range->stride;
+    return (double)whole_strides;
+}
+
+static int64_t range_value(const Range *range, int index) {
+    if (range->factor > 0)
+        return llround(fmin((double)range->first * pow(range->factor, index), (double)range->last));
+    return range->first + index * range->stride;
+}
+
+static bool add_range(KeyId id, Values *values, char *text, Error *error) {
+    Range range;
+    if (!parse_range(id, text, &range, error))
+        return false;
+    double steps = range_steps(&range);
+    if (values->count + steps >= MOST_POINTS)
+        return too_many(error);
+    bool ok = true;
+    for (int i = 0; ok && i <= (int)steps; i++)
+        ok = add_number(values, range_value(&range, i), error);
+    return ok;
+}
+
+static bool add_item(KeyId id, Values *values, char *item, Error *error) {
+    if (!*item)
+        return FAIL(error, "a value is missing");
+    if (id == KEY_STEPS)
+        return add_steps(values, item, error);
+    if (key_is_number(id) && strstr(item, ".."))
+        return add_range(id, values, item, error);
+    int64_t number = 0;
+    return key_parse(id, item, &number, error) && add_number(values, number, error);
+}
+
+// A comma between digits may be a decimal comma ("0,5ms") or may group thousands ("1,024").
+static bool commas_are_clear(KeyId id, const char *text, Error *error) {
+    for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ',')) {
+        if (comma == text || !isdigit((unsigned char)comma[-1]) ||
+            !isdigit((unsigned char)comma[1]))
+            continue;
+        if (keys[id].quantity != QUANTITY_COUNT)
+            return FAIL(error,
+                        "is the comma in '%.60s' a decimal comma or a list? Write a decimal point "
+                        "(0.5ms), or a space after the comma (0, 5ms)",
+                        text);
+        if (comma[1] == '0' && isdigit((unsigned char)comma[2]))
+            return FAIL(error, "is '%.60s' one number or a list? Write no thousands separator",
+                        text);
+    }
+    return true;
+}
+
+// Cuts off the next item. Commas inside a step's (...) belong to the step.
+static char *take_item(char **rest) {
+    char *item = *rest;
+    char *end = item;
+    for (bool inside = false; *end && (inside || *end != ','); end++)
+        if (*end == '(' || *end == ')')
+            inside = *end == '(';
+    *rest = *end ? end + 1 : NULL;
+    *end = '\0';
+    return unquote(item);
+}
+
+bool values_parse(KeyId id, const char *text, Values *values, Error *error) {
+    *values = (Values){0};
+    char *copy = new_text("%s", text);
+    char *rest = unquote(copy);
+    bool ok = !key_is_number(id) || commas_are_clear(id, rest, error);
+    while (ok && rest)
+        ok = add_item(id, values, take_item(&rest), error);
+    if (ok && keys[id].single && values->count > 1)
+        ok = FAIL(error, "this key takes one value, not a list");
+    free(copy);
+    if (!ok)
+        values_free(values);
+    return ok;
+}
+
+void values_free(Values *values) {
+    for (int i = 0; values->steps && i < values->count; i++)
+        free(values->steps[i]);
+    free(values->steps);
+    free(values->numbers);
+    *values = (Values){0};
+}
+
+void values_apply(const Values *values, int index, KeyId id, Point *point) {
+    if (id == KEY_STEPS)
+        SET_TEXT(point->steps, "%s", values->steps[index]);
+    else
+        point_set(point, id, values->numbers[index]);
+}

@@ -1,0 +1,16 @@
+// What one key is swept over: a list of values and ranges, expanded.
+#pragma once
+
+#include "config/keys.h"
+
+typedef struct {
+    int64_t *numbers; // every key but steps
+    char **steps;
+    int count;
+} Values;
+
+// A repeated value counts once. On failure there is nothing to free.
+bool values_parse(KeyId id, const char *text, Values *values, Error *error);
+void values_free(Values *values);
+
+void values_apply(const Values *values, int index, KeyId id, Point *point);
