@@ -1,0 +1,166 @@
+#include "analysis/evidence.h"
+
+#include <math.h>
+
+static const Span *span_at(const Scene *scene, int index) {
+    return &scene->timeline->spans[index];
+}
+
+static Label stream_name(const Span *span) {
+    return span->stream_kind == STREAM_DEFAULT ? label("the default stream")
+                                               : label("stream %d", span->stream);
+}
+
+static Label work_name(const Span *span) {
+    if (action_is_copy(span->action))
+        return label("%s %s", about_size(span->bytes).text,
+                     span->action == DO_H2D ? "upload" : "download");
+    return label("%s", span->action == DO_EVENT ? "timing event" : action_names[span->action]);
+}
+
+static void tell_launch(Clause *clause, const CriticalPath *path) {
+    double dispatch = path->causes[LIMIT_LAUNCH].time - path->parts[PART_JOIN];
+    double issue = path->parts[PART_ISSUE] - path->causes[LIMIT_HOST_WORK].time -
+                   path->causes[LIMIT_LAZY_LOAD].time;
+    issue = fmax(0, fmin(issue, dispatch));
+    SET_TEXT(clause->text,
+             "the device waits %s for the host's calls, %s for dispatch and %s for the join",
+             about_time(issue).text, about_time(fmax(0, dispatch - issue)).text,
+             about_time(path->parts[PART_JOIN]).text);
+}
+
+Clause blocked_call_evidence(const Scene *scene, const Blame *blame) {
+    const Span *call = span_at(scene, blame->witness);
+    const Span *work = span_at(scene, blame->holder);
+    Clause clause;
+    SET_TEXT(clause.text, "%s", action_call(call->action));
+    if (span_is_pageable_copy(call))
+        APPEND(clause.text, " of %s %s pageable memory", about_size(call->bytes).text,
+               call->action == DO_H2D ? "from" : "to");
+    APPEND(clause.text, " held the host for %s", about_time(blame->held).text);
+    if (work->call == blame->witness)
+        APPEND(clause.text, ", until its own %s had run",
+               action_is_copy(work->action) ? "copy" : action_names[work->action]);
+    else if (action_is_queued(call->action))
+        APPEND(clause.text, ", until the full launch queue had room");
+    else
+        APPEND(clause.text, ", until the work in %s ended", stream_name(work).text);
+    return clause;
+}
+
+const Span *crowding_kernel(const Scene *scene, const Blame *blame) {
+    return span_at(scene, blame->holder != NONE ? blame->holder : blame->witness);
+}
+
+static void tell_sm_resources(Clause *clause, const Scene *scene, const Blame *blame) {
+    const Device *device = scene->device;
+    const Span *kernel = crowding_kernel(scene, blame);
+    Footprint need = kernel->footprint;
+    SmResource resource = scarcest_resource(device, need);
+    if (resource == SM_THREADS)
+        SET_TEXT(clause->text, "the SMs ran out of threads (%d each, %d a block)",
+                 device->threads_per_sm, need.block);
+    else if (resource == SM_REGISTERS)
+        SET_TEXT(clause->text, "the SMs ran out of registers (%d each, %d a thread)",
+                 device->registers_per_sm, need.registers);
+    else if (resource == SM_SHARED)
+        SET_TEXT(clause->text, "the SMs ran out of shared memory (%s each, %s a block)",
+                 about_size(device->shared_per_sm).text, about_size(need.shared).text);
+    else
+        SET_TEXT(clause->text, "the SMs ran out of block slots (%d each)", device->blocks_per_sm);
+    APPEND(clause->text, ", so %ld blocks fit at once, and one kernel has %d",
+           (long)kernel->blocks_per_sm * device->sms, kernel->grid);
+}
+
+static void tell_queues(Clause *clause, const Scene *scene, const Blame *blame) {
+    const Span *late = span_at(scene, blame->witness);
+    SET_TEXT(clause->text,
+             "a %s in %s was ready and had room, but sat for %s in a hardware queue behind "
+             "another stream's %s",
+             work_name(late).text, stream_name(late).text, about_time(blame->held).text,
+             work_name(span_at(scene, blame->holder)).text);
+    int follower = scene->follower[blame->holder];
+    if (follower != NONE && follower < blame->witness)
+        APPEND(clause->text, " and the %s waiting for it",
+               work_name(span_at(scene, follower)).text);
+}
+
+static void tell_copy_engine(Clause *clause, const Scene *scene, const Blame *blame) {
+    const Span *copy = span_at(scene, blame->witness);
+    if (blame->holder == NONE)
+        SET_TEXT(clause->text, "a %s took %.1fx as long as alone, on a shared link",
+                 work_name(copy).text, span_duration(copy) / copy->alone);
+    else
+        SET_TEXT(clause->text, "a %s waited %s for the copy engine, behind a %s",
+                 work_name(copy).text, about_time(blame->held).text,
+                 work_name(span_at(scene, blame->holder)).text);
+    if (copy->inferred)
+        APPEND(clause->text, " (copy times are inferred)");
+}
+
+static void tell_from_witness(Clause *clause, const Scene *scene, Limit cause, const Blame *blame) {
+    const Span *span = span_at(scene, blame->witness);
+    Label held = about_time(blame->held);
+    switch (cause) {
+    case LIMIT_SERIAL:
+        SET_TEXT(clause->text, "the workers share %s, so each waits for the one before",
+                 span->stream_kind == STREAM_DEFAULT ? "the default stream" : "one stream");
+        break;
+    case LIMIT_HOST_WORK:
+        SET_TEXT(clause->text,
+                 "the device ran out of work while the host was busy outside CUDA, for up to %s at "
+                 "a time",
+                 held.text);
+        break;
+    case LIMIT_LAUNCH_HELD:
+        SET_TEXT(clause->text,
+                 "issued work sat for %s on an idle device, and started only when %s flushed it",
+                 held.text, action_call(span->action));
+        break;
+    case LIMIT_DEFAULT_STREAM:
+        SET_TEXT(clause->text, "work in the legacy default stream waits for every blocking stream, "
+                               "and they wait for it");
+        break;
+    case LIMIT_GRID_LIMIT:
+        SET_TEXT(clause->text,
+                 "the device runs at most %d kernels at once, and a kernel waited %s for a place",
+                 scene->device->resident_kernels, held.text);
+        break;
+    case LIMIT_CONTENTION:
+        SET_TEXT(clause->text,
+                 "the work overlaps but shares the hardware: a %s took %s, %.1fx its %s alone",
+                 work_name(span).text, about_time(span_duration(span)).text,
+                 span_duration(span) / span->alone, about_time(span->alone).text);
+        break;
+    case LIMIT_LAZY_LOAD:
+        SET_TEXT(clause->text,
+                 "the first launch of a kernel loads its module, and held the host for %s",
+                 held.text);
+        break;
+    default:
+        SET_TEXT(
+            clause->text,
+            "a %s in %s was ready for %s before it started, and nothing on the timeline says why",
+            work_name(span).text, stream_name(span).text, held.text);
+    }
+}
+
+Clause evidence_for(const Scene *scene, const CriticalPath *path, Limit cause) {
+    const Blame *blame = &path->causes[cause];
+    Clause clause = {"nothing on the timeline says why"};
+    if (cause == LIMIT_LAUNCH)
+        tell_launch(&clause, path);
+    else if (blame->witness == NONE)
+        return clause;
+    else if (cause == LIMIT_HOST_BLOCK)
+        clause = blocked_call_evidence(scene, blame);
+    else if (cause == LIMIT_SM_RESOURCES)
+        tell_sm_resources(&clause, scene, blame);
+    else if (cause == LIMIT_QUEUES)
+        tell_queues(&clause, scene, blame);
+    else if (cause == LIMIT_COPY_ENGINE)
+        tell_copy_engine(&clause, scene, blame);
+    else
+        tell_from_witness(&clause, scene, cause, blame);
+    return clause;
+}

@@ -1,0 +1,29 @@
+// The plain readings of one timeline.
+#pragma once
+
+#include "timeline/timeline.h"
+
+typedef struct {
+    double wall;
+    double submit; // from the first call until the host has issued everything
+    double span;   // first kernel start to last kernel end; NAN with no kernel
+    int peak;      // most kernels running at one instant
+} Reading;
+
+Reading timeline_reading(const Timeline *timeline);
+
+// The device time that the longest worker needs alone, and that all of them need.
+typedef struct {
+    double longest, total;
+} WorkerTime;
+
+WorkerTime worker_time(const Timeline *timeline);
+
+// A kernel's start or end. Edges come sorted by time, ends first.
+typedef struct {
+    double time;
+    int span;
+    int change; // +1 or -1
+} Edge;
+
+Edge *kernel_edges(const Timeline *timeline, int *count);

@@ -1,0 +1,158 @@
+// Walks back from the last work to end, always to whatever let the current span go.
+#include "analysis/path.h"
+
+#include <math.h>
+
+#include "analysis/waits.h"
+
+typedef struct {
+    const Scene *scene;
+    const Span *spans;
+    CriticalPath path;
+    double cursor; // everything later is accounted for
+    int worker;    // whose work counts as the work itself: the last to finish
+    Limit cause;   // why other workers' work is on the path
+} Walk;
+
+static void charge(Walk *walk, Part part, Limit cause, double back_to) {
+    double time = fmax(0, walk->cursor - fmax(0, back_to));
+    walk->path.parts[part] += time;
+    walk->path.causes[cause].time += time;
+    walk->cursor -= time;
+}
+
+static void note_witness(Walk *walk, Limit cause, int witness, int holder, double held) {
+    Blame *blame = &walk->path.causes[cause];
+    if (blame->witness == NONE || held > blame->held)
+        *blame = (Blame){blame->time, witness, holder, held};
+}
+
+// A kernel outlasts its time alone because its blocks ran slower, or because some started late.
+static void charge_own_work(Walk *walk, int index) {
+    const Span *span = &walk->spans[index];
+    double extra = fmax(0, walk->cursor - span->start - span->alone);
+    double slower = extra;
+    if (span_is_kernel(span) && span->block_alone > 0)
+        slower = fmin(extra, span->alone * fmax(0, span->block_time / span->block_alone - 1));
+    Limit sharing = action_is_copy(span->action) ? LIMIT_COPY_ENGINE : LIMIT_CONTENTION;
+    charge(walk, PART_SLOWDOWN, sharing, walk->cursor - slower);
+    note_witness(walk, sharing, index, NONE, slower);
+
+    bool crowded = scene_load(walk->scene, span->start, span->end).full > 0;
+    Limit late_blocks = crowded ? LIMIT_SM_RESOURCES : LIMIT_LAUNCH;
+    charge(walk, PART_WAIT, late_blocks, walk->cursor - (extra - slower));
+    note_witness(walk, late_blocks, index, NONE, extra - slower);
+    charge(walk, PART_WORK, LIMIT_NONE, span->start);
+}
+
+static int later_of(const Walk *walk, int a, int b) {
+    if (a == NONE || b == NONE)
+        return a == NONE ? b : a;
+    return walk->spans[b].end > walk->spans[a].end ? b : a;
+}
+
+// The host's part ends when the call returns, unless the work began sooner.
+static double issue_time(const Walk *walk, const Span *span) {
+    const Span *call = &walk->spans[span->call];
+    return span_is_pageable_copy(span) ? call->start : fmin(call->end, span->start);
+}
+
+static void note_dependency(Walk *walk, int index, int earlier) {
+    const Span *span = &walk->spans[index];
+    const Span *holder = &walk->spans[earlier];
+    Limit cause = LIMIT_NONE;
+    if (earlier != span->after && earlier != span->awaits)
+        cause = LIMIT_DEFAULT_STREAM;
+    else if (earlier == span->after && span->worker != NONE && holder->worker != NONE &&
+             span->worker != holder->worker)
+        cause = LIMIT_SERIAL;
+    if (cause == LIMIT_NONE)
+        return;
+    walk->cause = cause;
+    note_witness(walk, cause, index, earlier, holder->end - issue_time(walk, span));
+}
+
+static int step_back_on_device(Walk *walk, int index) {
+    const Span *span = &walk->spans[index];
+    if (!span_is_work(span))
+        charge(walk, PART_WAIT, LIMIT_LAUNCH, span->start);
+    else if (span->worker == walk->worker)
+        charge_own_work(walk, index);
+    else
+        charge(walk, PART_WAIT, walk->cause, span->start);
+
+    int earlier =
+        later_of(walk, later_of(walk, span->after, span->awaits), walk->scene->barrier[index]);
+    double issued = issue_time(walk, span);
+    bool host_was_last = earlier == NONE || walk->spans[earlier].end < issued;
+    double ready = host_was_last ? issued : walk->spans[earlier].end;
+
+    Wait wait = explain_late_start(walk->scene, index, ready);
+    note_witness(walk, wait.cause, wait.witness, wait.holder, span->start - ready);
+    charge(walk, PART_WAIT, wait.cause, wait.holder == NONE ? ready : walk->spans[wait.holder].end);
+    if (wait.holder != NONE) {
+        walk->cause = wait.cause;
+        return wait.holder;
+    }
+    if (host_was_last)
+        return span->call;
+    note_dependency(walk, index, earlier);
+    return earlier;
+}
+
+static Limit cause_of_call(const Span *call) {
+    if (call->action == DO_CPU)
+        return LIMIT_HOST_WORK;
+    return call->first_use ? LIMIT_LAZY_LOAD : LIMIT_LAUNCH;
+}
+
+static int step_back_on_host(Walk *walk, int index) {
+    const Span *call = &walk->spans[index];
+    charge(walk, PART_ISSUE, LIMIT_LAUNCH, call->end);
+    int holder = call_waited_for(walk->scene, index, walk->cursor);
+    if (holder != NONE) {
+        walk->cause = LIMIT_HOST_BLOCK;
+        note_witness(walk, LIMIT_HOST_BLOCK, index, holder, span_duration(call));
+        charge(walk, PART_WAIT, LIMIT_HOST_BLOCK, walk->spans[holder].end);
+        return holder;
+    }
+    note_witness(walk, cause_of_call(call), index, NONE, span_duration(call));
+    charge(walk, PART_ISSUE, cause_of_call(call), call->start);
+    return walk->scene->previous_call[index];
+}
+
+// After the last work ends there is only the join, unless the host is still busy with its own.
+static void charge_tail(Walk *walk, double last_end) {
+    double tail = walk->cursor - last_end;
+    double busy[MOST_THREADS] = {0};
+    double busiest = 0;
+    for (int i = 0; i < walk->scene->timeline->count && walk->spans[i].place == ON_HOST; i++) {
+        const Span *call = &walk->spans[i];
+        if (call->action != DO_CPU || call->end <= last_end)
+            continue;
+        busy[call->thread] += call->end - fmax(call->start, last_end);
+        busiest = fmax(busiest, busy[call->thread]);
+        note_witness(walk, LIMIT_HOST_WORK, i, NONE, span_duration(call));
+    }
+    charge(walk, PART_ISSUE, LIMIT_HOST_WORK, walk->cursor - fmin(busiest, tail));
+    charge(walk, PART_JOIN, LIMIT_LAUNCH, last_end);
+}
+
+CriticalPath critical_path(const Scene *scene) {
+    const Timeline *timeline = scene->timeline;
+    Walk walk = {.scene = scene,
+                 .spans = timeline->spans,
+                 .cursor = timeline_wall(timeline),
+                 .cause = LIMIT_UNKNOWN};
+    for (Limit cause = 0; cause < LIMIT_COUNT; cause++)
+        walk.path.causes[cause] = (Blame){.witness = NONE, .holder = NONE};
+    int index = scene->work_count > 0 ? scene->by_end[scene->work_count - 1] : NONE;
+    walk.worker = index == NONE ? NONE : walk.spans[index].worker;
+    charge_tail(&walk, index == NONE ? 0 : walk.spans[index].end);
+    // A call is met at most twice, before and after the work that it waited for.
+    for (int steps = 0; index != NONE && walk.cursor > 0 && steps < 2 * timeline->count; steps++)
+        index = walk.spans[index].place == ON_HOST ? step_back_on_host(&walk, index)
+                                                   : step_back_on_device(&walk, index);
+    charge(&walk, PART_ISSUE, index == NONE ? LIMIT_LAUNCH : LIMIT_UNKNOWN, 0);
+    return walk.path;
+}

@@ -1,0 +1,21 @@
+// The critical path: every microsecond of the wall time, put down to one part and one cause.
+#pragma once
+
+#include "analysis/limit.h"
+#include "analysis/scene.h"
+
+typedef enum { PART_ISSUE, PART_WAIT, PART_WORK, PART_SLOWDOWN, PART_JOIN, PART_COUNT } Part;
+
+typedef struct {
+    double time;
+    int witness; // the span that shows the cause at its worst, or NONE
+    int holder;  // the work that the witness waited for, or NONE
+    double held; // for how long
+} Blame;
+
+typedef struct {
+    double parts[PART_COUNT];
+    Blame causes[LIMIT_COUNT]; // LIMIT_NONE holds the work itself
+} CriticalPath;
+
+CriticalPath critical_path(const Scene *scene);

@@ -1,0 +1,138 @@
+#include "analysis/scene.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/alloc.h"
+
+// A kernel that ends is replaced a few microseconds later, so "at the limit" allows a little less.
+#define NEARLY_ALL 0.95
+
+// The part of the whole device that a kernel's blocks take.
+static double device_share(const Device *device, const Span *kernel) {
+    double room = (double)kernel->blocks_per_sm * device->sms;
+    return room > 0 ? fmin(1, kernel->grid / room) : 0;
+}
+
+static Moment carried_to(Moment moment, double time) {
+    double elapsed = time - moment.time;
+    moment.capped_so_far += moment.capped ? elapsed : 0;
+    moment.full_so_far += moment.full ? elapsed : 0;
+    moment.busy_so_far += moment.busy ? elapsed : 0;
+    moment.time = time;
+    return moment;
+}
+
+static void index_moments(Scene *scene) {
+    Edge *edges = kernel_edges(scene->timeline, &scene->moment_count);
+    scene->moments = NEW(Moment, scene->moment_count);
+    Moment moment = {0};
+    int running = 0;
+    double taken = 0;
+    for (int i = 0; i < scene->moment_count; i++) {
+        const Span *kernel = &scene->timeline->spans[edges[i].span];
+        running += edges[i].change;
+        taken += edges[i].change * device_share(scene->device, kernel);
+        moment = carried_to(moment, edges[i].time);
+        moment.starts_so_far += edges[i].change > 0;
+        moment.capped = running >= NEARLY_ALL * scene->device->resident_kernels;
+        moment.full = taken >= NEARLY_ALL;
+        moment.busy = running > 0;
+        scene->moments[i] = moment;
+    }
+    free(edges);
+}
+
+static int compare_ends(const void *left, const void *right, void *context) {
+    const Span *spans = context;
+    int a = *(const int *)left;
+    int b = *(const int *)right;
+    return spans[a].end != spans[b].end ? (spans[a].end > spans[b].end ? 1 : -1) : a - b;
+}
+
+static void index_work(Scene *scene) {
+    const Timeline *timeline = scene->timeline;
+    for (int i = 0; i < timeline->count; i++)
+        if (span_is_work(&timeline->spans[i]))
+            scene->by_end[scene->work_count++] = i;
+    qsort_r(scene->by_end, (size_t)scene->work_count, sizeof(int), compare_ends, timeline->spans);
+}
+
+static void index_links(Scene *scene) {
+    const Timeline *timeline = scene->timeline;
+    int last_call[MOST_THREADS];
+    for (int thread = 0; thread < MOST_THREADS; thread++)
+        last_call[thread] = NONE;
+    Barrier barrier = NO_BARRIER;
+    for (int i = 0; i < timeline->count; i++) {
+        const Span *span = &timeline->spans[i];
+        scene->previous_call[i] = scene->barrier[i] = scene->follower[i] = NONE;
+        if (span->place == ON_HOST) {
+            scene->previous_call[i] = last_call[span->thread];
+            last_call[span->thread] = i;
+            continue;
+        }
+        scene->barrier[i] = barrier_holder(&barrier, span);
+        barrier_note(&barrier, timeline, i);
+        if (span->after != NONE && (action_is_work(span->action) || span->action == DO_EVENT))
+            scene->follower[span->after] = i;
+    }
+}
+
+Scene scene_build(const Timeline *timeline, const Device *device) {
+    Scene scene = {
+        .timeline = timeline,
+        .device = device,
+        .by_end = NEW(int, timeline->count),
+        .previous_call = NEW(int, timeline->count),
+        .barrier = NEW(int, timeline->count),
+        .follower = NEW(int, timeline->count),
+    };
+    index_moments(&scene);
+    index_work(&scene);
+    index_links(&scene);
+    return scene;
+}
+
+void scene_free(Scene *scene) {
+    free(scene->moments);
+    free(scene->by_end);
+    free(scene->previous_call);
+    free(scene->barrier);
+    free(scene->follower);
+}
+
+static Moment moment_at(const Scene *scene, double time) {
+    int low = 0;
+    for (int high = scene->moment_count; low < high;) {
+        int middle = (low + high) / 2;
+        if (scene->moments[middle].time <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 ? carried_to(scene->moments[low - 1], time) : (Moment){0};
+}
+
+Load scene_load(const Scene *scene, double from, double to) {
+    Moment first = moment_at(scene, from);
+    Moment last = moment_at(scene, to);
+    return (Load){
+        .capped = last.capped_so_far - first.capped_so_far,
+        .full = last.full_so_far - first.full_so_far,
+        .busy = last.busy_so_far - first.busy_so_far,
+        .kernel_starts = last.starts_so_far - first.starts_so_far,
+    };
+}
+
+int scene_last_ended(const Scene *scene, double time) {
+    int low = 0;
+    for (int high = scene->work_count; low < high;) {
+        int middle = (low + high) / 2;
+        if (scene->timeline->spans[scene->by_end[middle]].end <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low - 1;
+}

@@ -1,0 +1,112 @@
+#include "analysis/verdict.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analysis/evidence.h"
+#include "analysis/waits.h"
+
+#define GOOD_ENOUGH 1.2   // wall time over ideal time
+#define LARGE_SECOND 0.25 // a second cause's share of all the lost time
+
+const char *const limit_names[] = {
+    "none",        "launch",         "serial",    "host-block",   "host-work",
+    "launch-held", "default-stream", "queues",    "sm-resources", "grid-limit",
+    "contention",  "copy-engine",    "lazy-load", "unknown",      NULL,
+};
+
+const char *const detail_names[] = {
+    "threads", "block-slots", "registers",       "shared-memory", "pageable",
+    "sync",    "allocation",  "blocking-launch", "full-queue",    NULL,
+};
+
+// The path may hold less of its last worker than the longest worker needs. That much of the other
+// workers' time would have passed anyway, so it is not lost.
+static void forgive_ideal_time(CriticalPath *path, double ideal) {
+    double unavoidable = ideal - path->causes[LIMIT_NONE].time;
+    double others = 0;
+    for (Limit cause = LIMIT_LAUNCH + 1; cause < LIMIT_COUNT; cause++)
+        others += path->causes[cause].time;
+    if (unavoidable <= 0)
+        return;
+    for (Limit cause = LIMIT_LAUNCH + 1; others > 0 && cause < LIMIT_COUNT; cause++)
+        path->causes[cause].time *= fmax(0, 1 - unavoidable / others);
+    path->causes[LIMIT_LAUNCH].time -= fmax(0, unavoidable - others);
+}
+
+static Limit costliest(const CriticalPath *path, Limit except) {
+    Limit worst = except == LIMIT_LAUNCH ? LIMIT_UNKNOWN : LIMIT_LAUNCH;
+    for (Limit cause = LIMIT_LAUNCH; cause < LIMIT_COUNT; cause++)
+        if (cause != except && path->causes[cause].time > path->causes[worst].time)
+            worst = cause;
+    return worst;
+}
+
+static Detail detail_of(const Scene *scene, Limit limit, const Blame *blame) {
+    const Span *spans = scene->timeline->spans;
+    if (limit == LIMIT_SM_RESOURCES)
+        return (Detail)scarcest_resource(scene->device, crowding_kernel(scene, blame)->footprint);
+    if (limit != LIMIT_HOST_BLOCK)
+        return DETAIL_NONE;
+    const Span *call = &spans[blame->witness];
+    if (span_is_pageable_copy(call))
+        return DETAIL_PAGEABLE;
+    if (call->action == DO_SYNC)
+        return DETAIL_SYNC;
+    if (call->action == DO_MALLOC || call->action == DO_FREE)
+        return DETAIL_ALLOCATION;
+    return spans[blame->holder].call == blame->witness ? DETAIL_BLOCKING_LAUNCH : DETAIL_FULL_QUEUE;
+}
+
+static Blame longest_blocked_launch(const Scene *scene) {
+    Blame blocked = {.witness = NONE, .holder = NONE};
+    const Span *spans = scene->timeline->spans;
+    for (int i = 0; i < scene->timeline->count && spans[i].place == ON_HOST; i++) {
+        if (spans[i].action != DO_KERNEL || span_duration(&spans[i]) <= blocked.held)
+            continue;
+        int holder = call_waited_for(scene, i, spans[i].end);
+        if (holder != NONE)
+            blocked = (Blame){.witness = i, .holder = holder, .held = span_duration(&spans[i])};
+    }
+    return blocked;
+}
+
+static void write_evidence(Verdict *verdict, const Scene *scene, const CriticalPath *path) {
+    if (verdict->limit == LIMIT_NONE)
+        SET_TEXT(verdict->evidence, "The wall time is within %.0f%% of the %s that the work needs.",
+                 ceil(100 * fabs(timeline_wall(scene->timeline) / verdict->ideal - 1)),
+                 about_time(verdict->ideal).text);
+    else
+        SET_TEXT(verdict->evidence, "%s lost: %s.", about_time(verdict->lost).text,
+                 evidence_for(scene, path, verdict->limit).text);
+    if (verdict->second != LIMIT_NONE)
+        APPEND(verdict->evidence, " Another %s goes to %s: %s.",
+               about_time(path->causes[verdict->second].time).text, limit_names[verdict->second],
+               evidence_for(scene, path, verdict->second).text);
+
+    Blame blocked = longest_blocked_launch(scene);
+    bool told = (verdict->limit == LIMIT_HOST_BLOCK || verdict->second == LIMIT_HOST_BLOCK) &&
+                scene->timeline->spans[path->causes[LIMIT_HOST_BLOCK].witness].action == DO_KERNEL;
+    if (blocked.witness != NONE && !told)
+        APPEND(verdict->evidence, " Also, %s.", blocked_call_evidence(scene, &blocked).text);
+}
+
+Verdict judge(const Timeline *timeline, const Device *device) {
+    Scene scene = scene_build(timeline, device);
+    CriticalPath path = critical_path(&scene);
+    Verdict verdict = {.detail = DETAIL_NONE, .ideal = worker_time(timeline).longest};
+    memcpy(verdict.parts, path.parts, sizeof verdict.parts);
+    double wall = timeline_wall(timeline);
+    if (wall > GOOD_ENOUGH * verdict.ideal) {
+        forgive_ideal_time(&path, verdict.ideal);
+        verdict.limit = costliest(&path, LIMIT_NONE);
+        verdict.lost = path.causes[verdict.limit].time;
+        verdict.detail = detail_of(&scene, verdict.limit, &path.causes[verdict.limit]);
+        Limit second = costliest(&path, verdict.limit);
+        if (path.causes[second].time >= LARGE_SECOND * (wall - verdict.ideal))
+            verdict.second = second;
+    }
+    write_evidence(&verdict, &scene, &path);
+    scene_free(&scene);
+    return verdict;
+}

@@ -1,0 +1,151 @@
+#include "analysis/waits.h"
+
+#include <math.h>
+
+#define DISPATCH_US 20.0     // ready work takes up to this long to start on an idle device
+#define DISPATCH_EACH_US 8.0 // and this much more for each kernel that starts before it
+#define HANDOVER_US 40.0     // from the end of what held it up to its start, or a call's return
+#define SLOW_CALL_US 20.0    // a call that only queues work is quicker
+#define CLOCK_SLACK_US 2.0   // how far host and device times may disagree
+enum { MOST_CANDIDATES = 256 };
+
+static const Span *span_at(const Scene *scene, int index) {
+    return &scene->timeline->spans[index];
+}
+
+typedef bool Holds(const Scene *scene, int holder, int work);
+
+// The last work that passes the test and ended between `ready` and the late work's start.
+static int find_holder(const Scene *scene, int work, double ready, Holds *holds) {
+    const Span *late = span_at(scene, work);
+    int last = scene_last_ended(scene, late->start + CLOCK_SLACK_US);
+    for (int at = last; at >= 0 && last - at < MOST_CANDIDATES; at--) {
+        int holder = scene->by_end[at];
+        const Span *span = span_at(scene, holder);
+        if (span->end <= ready)
+            break;
+        if (span->start < late->start && holds(scene, holder, work))
+            return holder;
+    }
+    return NONE;
+}
+
+static bool takes_room(const Scene *scene, int holder, int work) {
+    (void)work;
+    return span_is_kernel(span_at(scene, holder));
+}
+
+static bool takes_the_engine(const Scene *scene, int holder, int work) {
+    Action held = span_at(scene, work)->action;
+    Action holding = span_at(scene, holder)->action;
+    return scene->device->copy_engines > 1 ? holding == held : action_is_copy(holding);
+}
+
+// A queue stops at an operation that must wait for its own stream's earlier work. That is either
+// the holder's follower, ahead of the late work, or the late work itself.
+static bool stops_the_queue(const Scene *scene, int holder, int work) {
+    const Span *late = span_at(scene, work);
+    const Span *span = span_at(scene, holder);
+    int follower = scene->follower[holder];
+    bool is_follower = late->after != NONE && scene->follower[late->after] == work &&
+                       span_is_work(span_at(scene, late->after));
+    return holder < work && span->stream != late->stream && span_duration(span) > DISPATCH_US &&
+           ((follower != NONE && follower < work) || is_follower);
+}
+
+// A later call, just before the work started, that makes a batching driver send what it holds.
+static int find_flush(const Scene *scene, int work) {
+    const Span *late = span_at(scene, work);
+    for (int i = late->call + 1; i < scene->timeline->count; i++) {
+        const Span *call = span_at(scene, i);
+        if (call->place != ON_HOST || call->start > late->start)
+            break;
+        if (call->action != DO_CPU && late->start - call->start < HANDOVER_US &&
+            call->start - span_at(scene, late->call)->end > DISPATCH_US)
+            return i;
+    }
+    return NONE;
+}
+
+static Wait wait_for_room(const Scene *scene, int work, double ready, Load load) {
+    double waited = span_at(scene, work)->start - ready;
+    if (!span_is_kernel(span_at(scene, work)) || fmax(load.capped, load.full) < waited / 2)
+        return (Wait){LIMIT_NONE, NONE, NONE};
+    Limit cause = load.full >= load.capped ? LIMIT_SM_RESOURCES : LIMIT_GRID_LIMIT;
+    int holder = find_holder(scene, work, ready, takes_room);
+    return (Wait){holder == NONE ? LIMIT_NONE : cause, holder, work};
+}
+
+static Wait wait_in_line(const Scene *scene, int work, double ready) {
+    const Span *late = span_at(scene, work);
+    int holder =
+        action_is_copy(late->action) ? find_holder(scene, work, ready, takes_the_engine) : NONE;
+    if (holder != NONE)
+        return (Wait){LIMIT_COPY_ENGINE, holder, work};
+    holder = find_holder(scene, work, ready, stops_the_queue);
+    if (holder == NONE)
+        return (Wait){LIMIT_NONE, NONE, NONE};
+    double handover = late->start - span_at(scene, holder)->end;
+    bool explains = handover < fmax(HANDOVER_US, (late->start - ready) / 2);
+    return (Wait){explains ? LIMIT_QUEUES : LIMIT_NONE, holder, work};
+}
+
+Wait explain_late_start(const Scene *scene, int work, double ready) {
+    const Span *late = span_at(scene, work);
+    double waited = late->start - ready;
+    Load load = scene_load(scene, ready, late->start);
+    Wait wait = wait_for_room(scene, work, ready, load);
+    if (wait.cause == LIMIT_NONE && waited > DISPATCH_US)
+        wait = wait_in_line(scene, work, ready);
+    if (wait.cause != LIMIT_NONE)
+        return wait;
+    if (waited <= DISPATCH_US + DISPATCH_EACH_US * load.kernel_starts)
+        return (Wait){LIMIT_LAUNCH, NONE, work};
+    int flush = load.busy < waited / 2 ? find_flush(scene, work) : NONE;
+    return flush != NONE ? (Wait){LIMIT_LAUNCH_HELD, NONE, flush}
+                         : (Wait){LIMIT_UNKNOWN, NONE, work};
+}
+
+// The last work, issued no later than the call, to end while the call ran.
+static int ended_during(const Scene *scene, int call, double until) {
+    int last = scene_last_ended(scene, until + CLOCK_SLACK_US);
+    for (int at = last; at >= 0 && last - at < MOST_CANDIDATES; at--) {
+        const Span *work = span_at(scene, scene->by_end[at]);
+        if (work->end <= span_at(scene, call)->start)
+            break;
+        if (work->call <= call && work->start < until)
+            return scene->by_end[at];
+    }
+    return NONE;
+}
+
+// A pageable upload holds the host while its bytes move, and may return before the last arrive.
+static int own_upload(const Scene *scene, int call, double until) {
+    for (int at = scene_last_ended(scene, span_at(scene, call)->start) + 1; at < scene->work_count;
+         at++) {
+        const Span *work = span_at(scene, scene->by_end[at]);
+        if (work->call == call)
+            return work->start < until - SLOW_CALL_US / 2 ? scene->by_end[at] : NONE;
+    }
+    return NONE;
+}
+
+int call_waited_for(const Scene *scene, int call, double until) {
+    const Span *span = span_at(scene, call);
+    if (until <= span->start || span->action == DO_CPU || span->action == DO_GRAPH ||
+        span->action == DO_GATHER || span->first_use)
+        return NONE;
+    if (span->awaits != NONE && span_at(scene, span->awaits)->end > span->start)
+        return span->awaits;
+    bool slow = until - span->start > SLOW_CALL_US;
+    if (span->action == DO_H2D && span_is_pageable_copy(span))
+        return slow ? own_upload(scene, call, until) : NONE;
+    int work = ended_during(scene, call, until);
+    if (work == NONE || span->action == DO_FREE || span->action == DO_SYNC)
+        return work;
+    // Any other call may merely have been running when some work ended.
+    const Span *ended = span_at(scene, work);
+    bool long_wait = ended->end - span->start > (ended->call == call ? 0 : SLOW_CALL_US);
+    bool own_launch = ended->call == call && until - ended->end > CLOCK_SLACK_US;
+    return long_wait && (slow || own_launch) && until - ended->end < HANDOVER_US ? work : NONE;
+}

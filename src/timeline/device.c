@@ -1,0 +1,58 @@
+#include "timeline/device.h"
+
+#include <sys/param.h>
+
+enum { WARP = 32, REGISTER_GRAIN = 256, SHARED_GRAIN = 128 };
+
+#define DEVICE(member, type) \
+    { #member, type, MEMBER(Device, member) }
+
+const Field device_fields[] = {
+    DEVICE(name, FIELD_TEXT),
+    DEVICE(compute_capability, FIELD_TEXT),
+    DEVICE(driver, FIELD_TEXT),
+    DEVICE(toolkit, FIELD_TEXT),
+    DEVICE(sms, FIELD_INT),
+    DEVICE(threads_per_sm, FIELD_INT),
+    DEVICE(blocks_per_sm, FIELD_INT),
+    DEVICE(registers_per_sm, FIELD_INT),
+    DEVICE(shared_per_sm, FIELD_INT),
+    DEVICE(threads_per_block, FIELD_INT),
+    DEVICE(shared_per_block, FIELD_INT),
+    DEVICE(shared_reserved, FIELD_INT),
+    DEVICE(resident_kernels, FIELD_INT),
+    DEVICE(copy_engines, FIELD_INT),
+    DEVICE(l2_bytes, FIELD_LONG),
+    DEVICE(memory_bytes, FIELD_LONG),
+    DEVICE(timer_step_us, FIELD_REAL),
+    {0},
+};
+
+static int share(int64_t supply, int64_t need) {
+    return need > 0 ? (int)(supply / need) : INT_MAX;
+}
+
+int blocks_allowed(const Device *device, Footprint footprint, SmResource resource) {
+    int64_t warps = howmany((int64_t)footprint.block, WARP);
+    switch (resource) {
+    case SM_THREADS:
+        return share(device->threads_per_sm, warps * WARP);
+    case SM_REGISTERS:
+        return share(device->registers_per_sm,
+                     warps * roundup((int64_t)footprint.registers * WARP, REGISTER_GRAIN));
+    case SM_SHARED:
+        return share(device->shared_per_sm,
+                     roundup((int64_t)footprint.shared + device->shared_reserved, SHARED_GRAIN));
+    default:
+        return device->blocks_per_sm;
+    }
+}
+
+SmResource scarcest_resource(const Device *device, Footprint footprint) {
+    SmResource scarcest = SM_THREADS;
+    for (SmResource resource = 0; resource < SM_RESOURCE_COUNT; resource++)
+        if (blocks_allowed(device, footprint, resource) <
+            blocks_allowed(device, footprint, scarcest))
+            scarcest = resource;
+    return scarcest;
+}

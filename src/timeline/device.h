@@ -1,0 +1,41 @@
+// What analysis needs to know about a GPU.
+#pragma once
+
+#include <stdint.h>
+
+#include "base/field.h"
+
+typedef struct {
+    char name[256];
+    char compute_capability[16];
+    char driver[64];  // such as "580.65.06, CUDA 13.0"
+    char toolkit[16]; // the runtime that was linked
+    int sms;
+    int threads_per_sm;
+    int blocks_per_sm;
+    int registers_per_sm;
+    int shared_per_sm;
+    int threads_per_block;
+    int shared_per_block;
+    int shared_reserved; // by the driver, for each block
+    int resident_kernels;
+    int copy_engines;
+    int64_t l2_bytes;
+    int64_t memory_bytes;
+    double timer_step_us;
+} Device;
+
+extern const Field device_fields[];
+
+typedef enum { SM_THREADS, SM_BLOCK_SLOTS, SM_REGISTERS, SM_SHARED, SM_RESOURCE_COUNT } SmResource;
+
+// What one block takes from an SM.
+typedef struct {
+    int block;
+    int shared;
+    int registers; // a thread
+} Footprint;
+
+// How many such blocks the resource alone would let onto one SM.
+int blocks_allowed(const Device *device, Footprint footprint, SmResource resource);
+SmResource scarcest_resource(const Device *device, Footprint footprint);

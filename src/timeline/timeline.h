@@ -1,0 +1,86 @@
+// A timeline: host calls and device work on one clock, in microseconds. Timing starts at 0.
+#pragma once
+
+#include "base/file.h"
+#include "base/text.h"
+#include "config/action.h"
+#include "config/point.h"
+#include "timeline/device.h"
+
+typedef enum { ON_HOST, ON_DEVICE } Place;
+
+// An int that does not apply is NONE, and a double is NAN.
+typedef struct {
+    double start, end;
+    double alone;       // how long this work takes with the device to itself
+    double block_time;  // how long its blocks ran, on average
+    double block_alone; // the same, with the device to itself
+    int64_t bytes;
+    Place place;
+    Action action;
+    int thread;
+    int stream; // NONE for the legacy default stream
+    StreamKind stream_kind;
+    int worker;
+    // Links to other spans. Device work always links to earlier spans.
+    int call;   // the host call that issued it
+    int after;  // the work before it in its stream
+    int awaits; // a wait's event; for a host call, the work that it is known to wait for
+    KernelId kernel;
+    int grid;
+    Footprint footprint;
+    int blocks_per_sm;
+    HostMemory host_memory;
+    int inferred;  // 1 when its times were worked out, not observed
+    int first_use; // 1 for the first launch of a kernel that was not loaded
+} Span;
+
+// Host calls come first, each thread's in order; then device work in the order of issue.
+typedef struct {
+    Span *spans;
+    int count;
+} Timeline;
+
+Span blank_span(Place place, Action action);
+void timeline_free(Timeline *timeline);
+
+static inline double span_duration(const Span *span) {
+    return span->end - span->start;
+}
+
+static inline bool span_is_kernel(const Span *span) {
+    return span->place == ON_DEVICE && span->action == DO_KERNEL;
+}
+
+static inline bool span_is_work(const Span *span) {
+    return span->place == ON_DEVICE && action_is_work(span->action);
+}
+
+bool span_is_pageable_copy(const Span *span);
+
+// Whether device work takes time, unlike a record or a wait.
+bool span_is_drawn(const Span *span);
+
+// When the last host call returned.
+double timeline_wall(const Timeline *timeline);
+
+// One more than the highest number used.
+int timeline_stream_count(const Timeline *timeline);
+int timeline_thread_count(const Timeline *timeline);
+
+// "stream 3", "default", or for the last stream "join".
+Label stream_label(int stream, int stream_count);
+
+// The work that the legacy default stream's rules make a span wait for, or NONE.
+// barrier_note() must see the device spans in order, each once its end is known.
+typedef struct {
+    int last_default;
+    int latest_blocking;
+} Barrier;
+
+#define NO_BARRIER ((Barrier){NONE, NONE})
+int barrier_holder(const Barrier *barrier, const Span *span);
+void barrier_note(Barrier *barrier, const Timeline *timeline, int index);
+
+bool timeline_write(const Timeline *timeline, Path path, Error *error);
+bool timeline_read(Timeline *timeline, Path path, Error *error);

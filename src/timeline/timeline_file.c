@@ -1,0 +1,89 @@
+// A timeline as CSV, a row a span.
+#include "base/alloc.h"
+#include "timeline/timeline.h"
+
+static const char *const place_names[] = {"host", "device", NULL};
+
+static const Field span_fields[] = {
+    {"place", FIELD_WORD, MEMBER(Span, place), .words = place_names},
+    {"action", FIELD_WORD, MEMBER(Span, action), .words = action_names},
+    {"start_us", FIELD_REAL, MEMBER(Span, start)},
+    {"end_us", FIELD_REAL, MEMBER(Span, end)},
+    {"inferred", FIELD_INT, MEMBER(Span, inferred)},
+    {"thread", FIELD_INT, MEMBER(Span, thread)},
+    {"stream", FIELD_INT, MEMBER(Span, stream)},
+    {"stream_kind", FIELD_WORD, MEMBER(Span, stream_kind), .words = stream_kind_names},
+    {"worker", FIELD_INT, MEMBER(Span, worker)},
+    {"call", FIELD_INT, MEMBER(Span, call)},
+    {"after", FIELD_INT, MEMBER(Span, after)},
+    {"awaits", FIELD_INT, MEMBER(Span, awaits)},
+    {"kernel", FIELD_WORD, MEMBER(Span, kernel), .words = kernel_names},
+    {"grid", FIELD_INT, MEMBER(Span, grid)},
+    {"block", FIELD_INT, MEMBER(Span, footprint.block)},
+    {"shared", FIELD_INT, MEMBER(Span, footprint.shared)},
+    {"registers", FIELD_INT, MEMBER(Span, footprint.registers)},
+    {"blocks_per_sm", FIELD_INT, MEMBER(Span, blocks_per_sm)},
+    {"first_use", FIELD_INT, MEMBER(Span, first_use)},
+    {"bytes", FIELD_LONG, MEMBER(Span, bytes)},
+    {"host_memory", FIELD_WORD, MEMBER(Span, host_memory), .words = host_memory_names},
+    {"alone_us", FIELD_REAL, MEMBER(Span, alone)},
+    {"block_us", FIELD_REAL, MEMBER(Span, block_time)},
+    {"block_alone_us", FIELD_REAL, MEMBER(Span, block_alone)},
+    {0},
+};
+
+bool timeline_write(const Timeline *timeline, Path path, Error *error) {
+    Output output;
+    if (!output_open(&output, path, error))
+        return false;
+    fputs("span,", output.file);
+    fields_write_names(output.file, span_fields);
+    for (int i = 0; i < timeline->count; i++) {
+        fprintf(output.file, "\n%d,", i);
+        fields_write_cells(output.file, span_fields, &timeline->spans[i]);
+    }
+    fputc('\n', output.file);
+    return output_close(&output, error);
+}
+
+static bool is_sound(const Span *span, const Timeline *earlier) {
+    bool named = (int)span->place != NONE && (int)span->action != NONE;
+    bool numbered =
+        span->stream <= MOST_STREAMS && span->worker < MOST_STREAMS && span->thread < MOST_THREADS;
+    if (!named || !numbered || !(span->end >= span->start))
+        return false;
+    if (span->place == ON_HOST)
+        return span->thread != NONE &&
+               (earlier->count == 0 || earlier->spans[earlier->count - 1].place == ON_HOST);
+    return span->call != NONE && span->call < earlier->count &&
+           earlier->spans[span->call].place == ON_HOST && span->after < earlier->count &&
+           span->awaits < earlier->count &&
+           (span->action != DO_KERNEL || (int)span->kernel != NONE);
+}
+
+static bool read_span(const Csv *csv, void *context, Error *error) {
+    Timeline *timeline = context;
+    Span span;
+    if (!fields_read_cells(csv, span_fields, &span, error))
+        return false;
+    if (!is_sound(&span, timeline))
+        return FAIL(error, "the span's times, numbers or links make no sense");
+    PUSH(timeline->spans, timeline->count, span);
+    return true;
+}
+
+static bool is_whole(const Timeline *timeline) {
+    for (int i = 0; i < timeline->count; i++)
+        if (timeline->spans[i].awaits >= timeline->count)
+            return false;
+    return timeline->count > 0;
+}
+
+bool timeline_read(Timeline *timeline, Path path, Error *error) {
+    *timeline = (Timeline){0};
+    bool ok = csv_read(path, read_span, timeline, error) &&
+              (is_whole(timeline) || FAIL(error, "%s is cut off", path.text));
+    if (!ok)
+        timeline_free(timeline);
+    return ok;
+}
