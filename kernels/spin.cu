@@ -1,0 +1,15 @@
+// Holds its place on an SM until the timer says so. It does no work, so sharing cannot slow it.
+#include "stamp.cuh"
+
+static __global__ void wait_on_timer(KernelArguments arguments) {
+    Stamp stamp = begin_block(arguments);
+    const KernelRecord &record = arguments.records[stamp.worker];
+    uint32_t answer = scramble((uint32_t)record.seed);
+    if (threadIdx.x == 0)
+        for (unsigned long long until = stamp.start + record.effort; timer_ns() < until;) {
+        }
+    __syncthreads(); // the other warps keep their places too
+    end_block(arguments, stamp, answer);
+}
+
+const void *const spin_kernel = (const void *)wait_on_timer;

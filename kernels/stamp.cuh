@@ -1,0 +1,48 @@
+// How a kernel times itself and hands in its answer.
+#pragma once
+
+#include "kernels.h"
+
+static __device__ __forceinline__ unsigned long long timer_ns() {
+    unsigned long long now = 0;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now) : : "memory");
+    return now;
+}
+
+struct Stamp {
+    unsigned long long start;
+    long long first_cycle;
+    uint32_t worker;
+};
+
+static __device__ __forceinline__ Stamp begin_block(const KernelArguments &arguments) {
+    return {timer_ns(), clock64(), blockIdx.x / arguments.blocks_each};
+}
+
+// Every block's answer goes into the checksum. The worker's first block also gives the result.
+static __device__ __forceinline__ void end_block(const KernelArguments &arguments,
+                                                 const Stamp &stamp, uint32_t answer) {
+    if (threadIdx.x != 0)
+        return;
+    if (blockIdx.x == stamp.worker * arguments.blocks_each)
+        arguments.results[stamp.worker] = answer;
+    unsigned long long end = timer_ns();
+    unsigned long long cycles = clock64() - stamp.first_cycle;
+    KernelRecord *record = &arguments.records[stamp.worker];
+    atomicMin(&record->first_start, stamp.start);
+    atomicMax(&record->last_end, end);
+    atomicAdd(&record->block_ns, end - stamp.start);
+    atomicAdd(&record->block_cycles, cycles);
+    atomicAdd(&record->checksum, (unsigned long long)answer);
+}
+
+// Folds every thread's value into the block's answer, through one word of shared memory.
+static __device__ __forceinline__ uint32_t block_answer(uint32_t *word, uint32_t value) {
+    __syncthreads();
+    if (threadIdx.x == 0)
+        *word = 0;
+    __syncthreads();
+    atomicAdd(word, scramble(value + threadIdx.x));
+    __syncthreads();
+    return *word;
+}

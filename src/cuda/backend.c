@@ -1,0 +1,81 @@
+// Answers the parent's requests on the GPU.
+#include "base/clock.h"
+#include "cuda/clocks.h"
+#include "cuda/device.h"
+#include "cuda/round.h"
+#include "cuda/solo.h"
+
+static bool open_once(const Request *request, Device *device, Error *error) {
+    static bool open;
+    open = open ||
+           device_open(request->device, (WaitPolicy)request->point.startup.wait, device, error);
+    return open;
+}
+
+// The gate is loaded here because a kernel that loads behind it would wait for it.
+static bool load_helpers(Device *device, Error *error) {
+    ClockPair pair;
+    struct cudaFuncAttributes attributes;
+    if (device->timer_step_us > 0)
+        return true;
+    if (!clocks_compare(NULL, &pair, error))
+        return false;
+    device->timer_step_us = ns_to_us(pair.timer_step);
+    return CUDA(cudaFuncGetAttributes(&attributes, gate_kernel));
+}
+
+static bool load_kernels(const Plan *plan, Error *error) {
+    Solo unused;
+    for (const Step *step = plan->steps.at; step < plan->steps.at + plan->steps.count; step++)
+        if (step->action == DO_KERNEL && !kernel_inspect(&step->work, &unused, error))
+            return false;
+    return true;
+}
+
+static bool fits(const Plan *plan, const Device *device, Error *error) {
+    for (const Step *step = plan->steps.at; step < plan->steps.at + plan->steps.count; step++)
+        if (step->action == DO_KERNEL && !kernel_fits(&step->work, device, error))
+            return false;
+    return rig_fits(plan, device, error);
+}
+
+static Status sample(const Request *request, const Plan *plan, const Device *device, Reply *reply,
+                     Timeline *timeline) {
+    Error *error = &reply->error;
+    Rig rig;
+    bool ok =
+        rig_open(&rig, plan, &request->solos, device, error) &&
+        (plan->point.start == START_COLD || load_kernels(plan, error)) &&
+        (request->question == ASK_ROUND ? take_round(&rig, device, &reply->round, timeline, error)
+                                        : take_event_round(&rig, &reply->round, error));
+    bool gate_gave_up =
+        plan->point.launch == LAUNCH_GATED && rig.gate && rig.gate->state == GATE_TIMED_OUT;
+    Error later;
+    if (!rig_close(&rig, ok ? error : &later))
+        return STATUS_FAILED;
+    return ok ? STATUS_OK : gate_gave_up ? STATUS_SKIPPED : STATUS_FAILED;
+}
+
+static Status answer_about_point(const Request *request, const Device *device, Reply *reply,
+                                 Timeline *timeline) {
+    Plan plan = plan_build(&request->point);
+    Status status = STATUS_OK;
+    if (request->question != ASK_SOLOS)
+        status = sample(request, &plan, device, reply, timeline);
+    else if (!fits(&plan, device, &reply->error))
+        status = STATUS_SKIPPED;
+    else if (!measure_solos(&request->point, device, &reply->solos, &reply->error))
+        status = STATUS_FAILED;
+    plan_free(&plan);
+    return status;
+}
+
+void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {
+    static Device device;
+    if (!open_once(request, &device, &reply->error) ||
+        (!request_is_cold(request) && !load_helpers(&device, &reply->error)))
+        reply->status = STATUS_FAILED;
+    else if (request->question != ASK_DEVICE)
+        reply->status = answer_about_point(request, &device, reply, timeline);
+    reply->device = device;
+}

@@ -1,0 +1,15 @@
+// Every CUDA call goes through CUDA(), which names it in `error` if it fails.
+#pragma once
+
+#include <string.h>
+
+#include <cuda_runtime_api.h>
+
+#include "base/error.h"
+
+#define CUDA(call) cuda_ok((call), #call, error)
+
+static inline bool cuda_ok(cudaError_t result, const char *call, Error *error) {
+    return result == cudaSuccess || FAIL(error, "%.*s failed: %s", (int)strcspn(call, "("), call,
+                                         cudaGetErrorString(result));
+}

@@ -1,0 +1,134 @@
+#include "cuda/issue.h"
+
+#include "base/clock.h"
+#include "cuda/crew.h"
+
+// The gate gives up long after all the work could have been queued.
+#define GATE_LIMIT (250 * MILLISECOND)
+#define GATE_LIMIT_AN_OP (100 * MICROSECOND)
+#define GATE_SETTLING (30 * MICROSECOND)
+
+static void busy_wait(int64_t ns) {
+    for (int64_t until = now_ns() + ns; now_ns() < until;) {
+    }
+}
+
+static cudaError_t launch(const Rig *rig, const Op *op, const Work *work, cudaStream_t stream) {
+    KernelArguments arguments = rig->arguments;
+    arguments.records += op->slot;
+    arguments.results += op->slot;
+    return kernel_launch(work, rig->plan->workers_a_launch, &arguments, stream);
+}
+
+static cudaError_t copy(const Rig *rig, const Op *op, const Work *work, cudaStream_t stream) {
+    char *on_device = rig->on_device + rig->offsets[op->worker];
+    char *on_host = rig->on_host[work->host_memory] + rig->offsets[op->worker];
+    size_t bytes = (size_t)work->bytes;
+    return op->action == DO_H2D
+               ? cudaMemcpyAsync(on_device, on_host, bytes, cudaMemcpyHostToDevice, stream)
+               : cudaMemcpyAsync(on_host, on_device, bytes, cudaMemcpyDeviceToHost, stream);
+}
+
+static cudaError_t query(cudaStream_t stream) {
+    cudaError_t result = cudaStreamQuery(stream);
+    return result == cudaErrorNotReady ? cudaSuccess : result;
+}
+
+static cudaError_t free_allocation(Rig *rig, int slot) {
+    void *allocation = rig->allocations[slot];
+    rig->allocations[slot] = NULL;
+    return cudaFree(allocation);
+}
+
+static cudaError_t issue_step(Rig *rig, const Op *op, cudaStream_t stream) {
+    const Work *work = &rig->plan->steps.at[op->step].work;
+    switch (op->action) {
+    case DO_KERNEL:
+        return launch(rig, op, work, stream);
+    case DO_H2D:
+    case DO_D2H:
+        return copy(rig, op, work, stream);
+    case DO_MEMSET:
+        return cudaMemsetAsync(rig->on_device + rig->offsets[op->worker], 1, (size_t)work->bytes,
+                               stream);
+    case DO_EVENT: // a captured record would otherwise only mark a dependency
+        return cudaEventRecordWithFlags(rig->events[op->slot], stream,
+                                        rig->plan->captured_count ? cudaEventRecordExternal
+                                                                  : cudaEventRecordDefault);
+    case DO_QUERY:
+        return query(stream);
+    case DO_SYNC:
+        return cudaStreamSynchronize(stream);
+    case DO_MALLOC:
+        return cudaMalloc(&rig->allocations[op->slot], (size_t)work->bytes);
+    case DO_FREE:
+        return free_allocation(rig, op->slot);
+    default:
+        busy_wait(rig->warming ? 0 : work->length);
+        return cudaSuccess;
+    }
+}
+
+static cudaError_t issue_op(Rig *rig, const Op *op) {
+    const Plan *plan = rig->plan;
+    cudaStream_t stream = rig_stream(rig, op->stream);
+    switch (op->action) {
+    case DO_RECORD:
+        return cudaEventRecord(rig->events[op->slot], stream);
+    case DO_WAIT:
+        return cudaStreamWaitEvent(stream, rig->events[op->slot], 0);
+    case DO_RESULT:
+        return cudaMemcpyAsync(rig->results, rig->arguments.results,
+                               (size_t)plan_result_bytes(plan), cudaMemcpyDeviceToHost, stream);
+    case DO_FINISH:
+        return cudaStreamSynchronize(stream);
+    case DO_GATE:
+        return launch_one_thread(gate_kernel, rig->gate,
+                                 GATE_LIMIT + GATE_LIMIT_AN_OP * plan->op_count, stream);
+    case DO_RELEASE:
+        rig->gate->open = 1;
+        return cudaSuccess;
+    case DO_GRAPH:
+        return cudaGraphLaunch(rig->graph, stream);
+    case DO_GATHER:
+        crew_gather(rig->crew);
+        return cudaSuccess;
+    default:
+        return issue_step(rig, op, stream);
+    }
+}
+
+// The clock starts once the gate is running and the last calls have reached the device.
+static int64_t settle_at_gate(const Rig *rig) {
+    while (rig->gate->state == GATE_QUEUED) {
+    }
+    busy_wait(GATE_SETTLING);
+    return now_ns();
+}
+
+bool issue_ops(Rig *rig, int thread, int first, int end, Error *error) {
+    // One reading of the clock ends a call and starts the next.
+    int64_t now = now_ns();
+    for (int i = first; i < end; i++) {
+        const Op *op = &rig->plan->ops[i];
+        if (op->thread != thread)
+            continue;
+        int64_t start = op->action == DO_RELEASE ? settle_at_gate(rig) : now;
+        cudaError_t result = issue_op(rig, op);
+        now = now_ns();
+        rig->calls[i] = (CallTime){start, now};
+        if (result != cudaSuccess)
+            return cuda_ok(result, action_call(op->action), error);
+    }
+    return true;
+}
+
+bool build_graph(Rig *rig, Error *error) {
+    cudaStream_t origin = rig_join_stream(rig);
+    cudaGraph_t graph = NULL;
+    return CUDA(cudaStreamBeginCapture(origin, cudaStreamCaptureModeGlobal)) &&
+           issue_ops(rig, 0, 0, rig->plan->captured_count, error) &&
+           CUDA(cudaStreamEndCapture(origin, &graph)) &&
+           CUDA(cudaGraphInstantiate(&rig->graph, graph, 0)) && CUDA(cudaGraphDestroy(graph)) &&
+           CUDA(cudaGraphUpload(rig->graph, origin)) && CUDA(cudaStreamSynchronize(origin));
+}

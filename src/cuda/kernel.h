@@ -1,0 +1,24 @@
+// The work kernels, as the host sees them.
+#pragma once
+
+#include "cuda/check.h"
+#include "kernels.h"
+#include "timeline/layout.h"
+
+// Fails, naming the limit, when the device cannot launch this shape.
+bool kernel_fits(const Work *work, const Device *device, Error *error);
+
+// Gets a kernel ready to launch, and sets what `arguments` needs for it. It loads the kernel only
+// when it must, for the sake of cold starts.
+bool kernel_prepare(const Work *work, const Device *device, KernelArguments *arguments,
+                    Error *error);
+
+// Fills in the footprint and how many blocks fit an SM.
+bool kernel_inspect(const Work *work, Solo *solo, Error *error);
+
+cudaError_t kernel_launch(const Work *work, int workers, KernelArguments *arguments,
+                          cudaStream_t stream);
+
+// For the helper kernels, which take two arguments.
+cudaError_t launch_one_thread(const void *kernel, void *first, unsigned long long second,
+                              cudaStream_t stream);

@@ -1,0 +1,169 @@
+#include "cuda/round.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "cuda/clocks.h"
+#include "cuda/crew.h"
+#include "cuda/issue.h"
+#include "cuda/sample.h"
+#include "cuda/stamps.h"
+#include "timeline/infer.h"
+
+#define ROUND_TIME (600 * MICROSECOND)
+
+// A sample, kept raw until the clocks have been compared again.
+typedef struct {
+    int64_t zero;
+    CallTime *calls;
+    KernelRecord *records;
+} Raw;
+
+typedef struct {
+    Rig *rig;
+    const Device *device;
+    Round *round;
+    ClockPair before, after;
+    Raw raws[ROUND_MOST_SAMPLES];
+} Recording;
+
+static bool is_cold(const Rig *rig) {
+    return rig->plan->point.start == START_COLD;
+}
+
+static bool get_ready(Rig *rig, Round *round, Error *error) {
+    *round = (Round){.event = NAN, .build = NAN, .clock_change = NAN};
+    if (rig->plan->thread_count > 1)
+        return crew_start(rig, error);
+    if (rig->plan->captured_count == 0)
+        return true;
+    int64_t started = now_ns();
+    bool built = build_graph(rig, error);
+    round->build = ns_to_us(now_ns() - started);
+    return built;
+}
+
+// Streams and events do part of their setting up at first use.
+static bool warm_up(Rig *rig, Error *error) {
+    int64_t zero = 0;
+    rig->warming = true;
+    bool ok = is_cold(rig) || take_sample(rig, &zero, error);
+    rig->warming = false;
+    return ok;
+}
+
+// An odd number, so that the median is a sample and has a timeline.
+static bool wants_more(const Rig *rig, int count, int64_t started) {
+    return count % 2 == 0 ||
+           (!is_cold(rig) && count < ROUND_MOST_SAMPLES && now_ns() - started < ROUND_TIME);
+}
+
+static void *duplicate(const void *items, int count, size_t size) {
+    return memcpy(allocate((size_t)count, size), items, (size_t)count * size);
+}
+
+static bool record_samples(Recording *recording, Error *error) {
+    Rig *rig = recording->rig;
+    int *count = &recording->round->count;
+    for (int64_t started = now_ns(); wants_more(rig, *count, started); ++*count) {
+        Raw *raw = &recording->raws[*count];
+        if (!take_sample(rig, &raw->zero, error))
+            return false;
+        raw->calls = duplicate(rig->calls, rig->plan->op_count, sizeof *rig->calls);
+        raw->records = duplicate(rig->records, rig->plan->record_count, sizeof *rig->records);
+    }
+    return true;
+}
+
+static void place_kernel(Recording *recording, const Raw *raw, const Op *op, Span *span) {
+    const Plan *plan = recording->rig->plan;
+    Stamps stamps = stamps_of(&raw->records[op->slot], plan->workers_a_launch,
+                              plan->steps.at[op->step].work.grid, recording->device);
+    span->start =
+        ns_to_us(clocks_to_host(recording->before, recording->after, stamps.start) - raw->zero);
+    // The length stays the device's own reading, free of the alignment's error.
+    span->end = span->start + ns_to_us(stamps.end - stamps.start);
+    span->block_time = stamps.block_us;
+    double change = 100 * (stamps.mhz / recording->rig->solos->steps[op->step].mhz - 1);
+    double *largest = &recording->round->clock_change;
+    if (isnan(*largest) || fabs(change) > fabs(*largest))
+        *largest = change;
+}
+
+static void place_sample(Recording *recording, const Raw *raw, Layout *layout) {
+    const Plan *plan = recording->rig->plan;
+    Span *spans = layout->timeline.spans;
+    for (int i = 0; i < plan->op_count; i++) {
+        if (i >= plan->captured_count) {
+            spans[layout->call_of[i]].start = ns_to_us(raw->calls[i].start - raw->zero);
+            spans[layout->call_of[i]].end = ns_to_us(raw->calls[i].end - raw->zero);
+        }
+        if (plan->ops[i].action == DO_KERNEL)
+            place_kernel(recording, raw, &plan->ops[i], &spans[layout->work_of[i]]);
+    }
+}
+
+static int middle_sample(const Round *round) {
+    double walls[ROUND_MOST_SAMPLES];
+    for (int i = 0; i < round->count; i++)
+        walls[i] = round->readings[i].wall;
+    double middle = median(walls, round->count);
+    int index = 0;
+    while (index < round->count - 1 && round->readings[index].wall != middle)
+        index++;
+    return index;
+}
+
+static Timeline read_samples(Recording *recording) {
+    Round *round = recording->round;
+    Layout layout = layout_build(recording->rig->plan, recording->rig->solos);
+    for (int i = 0; i < round->count; i++) {
+        place_sample(recording, &recording->raws[i], &layout);
+        round->readings[i] = timeline_reading(&layout.timeline);
+    }
+    place_sample(recording, &recording->raws[middle_sample(round)], &layout);
+    timeline_infer(&layout.timeline);
+    round->clock_error = ns_to_us(MAX(recording->before.error, recording->after.error));
+    Timeline timeline = layout.timeline;
+    layout.timeline = (Timeline){0};
+    layout_free(&layout);
+    return timeline;
+}
+
+bool take_round(Rig *rig, const Device *device, Round *round, Timeline *timeline, Error *error) {
+    Recording recording = {.rig = rig, .device = device, .round = round};
+    cudaStream_t join = rig_join_stream(rig);
+    // A cold sample must hold the process's first launch, so its clocks are compared only after.
+    bool ok = (is_cold(rig) || clocks_compare(join, &recording.before, error)) &&
+              get_ready(rig, round, error) && warm_up(rig, error) &&
+              record_samples(&recording, error);
+    crew_stop(rig->crew);
+    ok = ok && clocks_compare(join, &recording.after, error);
+    if (is_cold(rig))
+        recording.before = recording.after;
+    if (ok)
+        *timeline = read_samples(&recording);
+    for (int i = 0; i < ROUND_MOST_SAMPLES; i++) {
+        free(recording.raws[i].calls);
+        free(recording.raws[i].records);
+    }
+    return ok;
+}
+
+bool take_event_round(Rig *rig, Round *round, Error *error) {
+    const Plan *plan = rig->plan;
+    // Everything but the final wait, and the gate and its release.
+    int gate = plan->point.launch == LAUNCH_GATED;
+    Enclosed work = {plan->captured_count + gate, plan->op_count - 1 - gate};
+    double times[ROUND_MOST_SAMPLES];
+    int count = 0;
+    bool ok = get_ready(rig, round, error) && warm_up(rig, error);
+    for (int64_t started = now_ns(); ok && wants_more(rig, count, started); count++)
+        ok = take_event_sample(rig, work, &times[count], error);
+    crew_stop(rig->crew);
+    if (ok)
+        round->event = median(times, count);
+    return ok;
+}

@@ -1,0 +1,151 @@
+#include "cuda/solo.h"
+
+#include <math.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "cuda/sample.h"
+#include "cuda/stamps.h"
+
+#define REPEAT_FOR (3 * MILLISECOND)
+#define PROBE_US 200.0
+#define CLOSE_ENOUGH 0.002
+enum { MOST_RUNS = 7, MOST_CORRECTIONS = 3 };
+
+// One step as a plan of its own, ready to run.
+typedef struct {
+    Plan plan;
+    Solos solos;
+    Rig rig;
+    const Device *device;
+} Stage;
+
+typedef struct {
+    Action action;
+    Work work;
+    Solo solo;
+} Known;
+
+static bool run_once(Stage *stage, Solo *solo, Error *error) {
+    const Step *step = &stage->plan.steps.at[0];
+    if (step->action != DO_KERNEL)
+        return take_event_sample(&stage->rig, (Enclosed){0, 1}, &solo->alone, error);
+    int64_t zero = 0;
+    if (!take_sample(&stage->rig, &zero, error))
+        return false;
+    Stamps stamps = stamps_of(stage->rig.records, 1, step->work.grid, stage->device);
+    solo->alone = ns_to_us(stamps.end - stamps.start);
+    solo->block_alone = stamps.block_us;
+    solo->mhz = stamps.mhz;
+    return true;
+}
+
+static int compare_alone(const void *left, const void *right) {
+    double a = ((const Solo *)left)->alone;
+    double b = ((const Solo *)right)->alone;
+    return (a > b) - (a < b);
+}
+
+// Leaves the middle one of a few runs in the stage.
+static bool run_at(Stage *stage, uint64_t effort, Error *error) {
+    Solo *solo = &stage->solos.steps[0];
+    solo->effort = effort;
+    Solo runs[MOST_RUNS];
+    int count = 0;
+    for (int64_t until = now_ns() + REPEAT_FOR;
+         count == 0 || (count < MOST_RUNS && now_ns() < until); count++) {
+        runs[count] = *solo;
+        if (!run_once(stage, &runs[count], error))
+            return false;
+    }
+    qsort(runs, (size_t)count, sizeof *runs, compare_alone);
+    *solo = runs[(count - 1) / 2];
+    return true;
+}
+
+// Time is a straight line in effort: find its foot and slope, then correct at the length itself.
+static bool calibrate(Stage *stage, double length, Error *error) {
+    const Solo *solo = &stage->solos.steps[0];
+    if (!run_at(stage, 0, error))
+        return false;
+    double foot = solo->alone;
+    if (length <= foot)
+        return true;
+    for (uint64_t effort = 16; solo->alone < foot + PROBE_US; effort *= 4)
+        if (!run_at(stage, effort, error))
+            return false;
+    for (int i = 0; i < MOST_CORRECTIONS && solo->alone > foot; i++) {
+        uint64_t effort =
+            (uint64_t)llround((double)solo->effort * (length - foot) / (solo->alone - foot));
+        if (effort == solo->effort || fabs(solo->alone / length - 1) < CLOSE_ENOUGH)
+            break;
+        if (!run_at(stage, effort, error))
+            return false;
+    }
+    return true;
+}
+
+static bool perform(Stage *stage, const Solo *one_block, Error *error) {
+    const Step *step = &stage->plan.steps.at[0];
+    Solo *solo = &stage->solos.steps[0];
+    *solo = (Solo){.block_alone = NAN, .mhz = NAN};
+    Solo warm_up = *solo;
+    if (!run_once(stage, &warm_up, error))
+        return false;
+    if (step->action != DO_KERNEL)
+        return run_at(stage, 0, error);
+    if (!kernel_inspect(&step->work, solo, error))
+        return false;
+    if (one_block || step->work.kernel == KERNEL_SPIN)
+        return run_at(stage, one_block ? one_block->effort : (uint64_t)step->work.length, error);
+    return calibrate(stage, ns_to_us(step->work.length), error);
+}
+
+static bool measure(Known *known, const Solo *one_block, const Device *device, Error *error) {
+    Point point = {.streams = 1, .launch = LAUNCH_SERIAL, .work = known->work};
+    SET_TEXT(point.steps, "%s", action_names[known->action]);
+    Stage stage = {.plan = plan_build(&point), .device = device};
+    Error later;
+    bool ok = rig_open(&stage.rig, &stage.plan, &stage.solos, device, error) &&
+              perform(&stage, one_block, error);
+    ok = rig_close(&stage.rig, ok ? error : &later) && ok;
+    plan_free(&stage.plan);
+    known->solo = stage.solos.steps[0];
+    return ok;
+}
+
+// Remembered for the life of the process, so that every point of a sweep does the same work.
+static bool recall(Known *wanted, const Solo *one_block, const Device *device, Error *error) {
+    static Known *known;
+    static int known_count;
+    for (int i = 0; i < known_count; i++)
+        if (known[i].action == wanted->action &&
+            memcmp(&known[i].work, &wanted->work, sizeof(Work)) == 0) {
+            wanted->solo = known[i].solo;
+            return true;
+        }
+    if (!measure(wanted, one_block, device, error))
+        return false;
+    PUSH(known, known_count, *wanted);
+    return true;
+}
+
+static bool measure_step(const Step *step, const Device *device, Solo *solo, Error *error) {
+    Known whole = {.action = step->action, .work = step->work};
+    Known one_block = whole;
+    one_block.work.grid = 1;
+    bool has_blocks = step->action == DO_KERNEL && step->work.grid > 1;
+    bool ok = (!has_blocks || recall(&one_block, NULL, device, error)) &&
+              recall(&whole, has_blocks ? &one_block.solo : NULL, device, error);
+    *solo = whole.solo;
+    return ok;
+}
+
+bool measure_solos(const Point *point, const Device *device, Solos *solos, Error *error) {
+    Steps steps = point_steps(point);
+    for (int i = 0; i < steps.count; i++)
+        if (action_is_work(steps.at[i].action) &&
+            !measure_step(&steps.at[i], device, &solos->steps[i], error))
+            return false;
+    return true;
+}

@@ -1,0 +1,58 @@
+// What the parent and its GPU child say to each other. Both are the same program, so structs travel
+// as they are. Each request stands alone, which lets a new child take over from a dead one.
+#pragma once
+
+#include "run/executor.h"
+#include "timeline/layout.h"
+
+#define CHILD_COMMAND "--gpu-child"
+enum { CHILD_SOCKET = 3, ROUND_MOST_SAMPLES = 9 };
+
+typedef enum {
+    ASK_DEVICE,
+    ASK_SOLOS,  // calibrate the point's kernels, and time each step alone
+    ASK_ROUND,  // a few samples, and the timeline of the middle one
+    ASK_EVENTS, // a few samples between timing events
+} Question;
+
+typedef struct {
+    Question question;
+    int device;
+    Point point;
+    Solos solos;
+} Request;
+
+// Whether it must be the first thing that its process does.
+static inline bool request_is_cold(const Request *request) {
+    bool sampling = request->question == ASK_ROUND || request->question == ASK_EVENTS;
+    return sampling && request->point.start == START_COLD;
+}
+
+typedef struct {
+    Reading readings[ROUND_MOST_SAMPLES];
+    int count;
+    double event;
+    double build;
+    double clock_error;
+    double clock_change;
+} Round;
+
+// The timeline's spans follow it.
+typedef struct {
+    Status status;
+    Error error;
+    Device device;
+    Solos solos;
+    Round round;
+    int span_count;
+} Reply;
+
+// Both fail when the other side has gone; receiving also at the deadline, or on an interrupt.
+bool send_bytes(int socket, const void *bytes, size_t size);
+bool receive_bytes(int socket, void *bytes, size_t size, int64_t deadline_ns);
+
+// The child's whole life.
+ExitStatus serve_parent(void);
+
+// Answers one request on the GPU. src/cuda has it; a build without CUDA takes no_cuda.c.
+void backend_answer(const Request *request, Reply *reply, Timeline *timeline);

@@ -1,0 +1,91 @@
+#include "gpu/trial.h"
+
+#include <math.h>
+
+#include "base/alloc.h"
+
+enum { MOST_ROUNDS = 2000 };
+
+double trial_wall(Trial *trial) {
+    return trial_is_broken(trial) ? NAN : median(trial->walls, trial->rounds);
+}
+
+// Keeping every round's timeline would cost too much, so only the most typical so far stays.
+static void keep_if_typical(Trial *trial, Timeline *timeline) {
+    double wall = trial_wall(trial);
+    if (trial->typical.count == 0 ||
+        fabs(timeline_wall(timeline) - wall) < fabs(timeline_wall(&trial->typical) - wall)) {
+        Timeline replaced = trial->typical;
+        trial->typical = *timeline;
+        *timeline = replaced;
+    }
+}
+
+void trial_add_round(Trial *trial, const Round *round, Timeline *timeline) {
+    double walls[ROUND_MOST_SAMPLES];
+    for (int i = 0; i < round->count; i++) {
+        walls[i] = round->readings[i].wall;
+        PUSH(trial->samples, trial->sample_count, ((Sample){trial->rounds, round->readings[i]}));
+    }
+    trial->builds = grow(trial->builds, (size_t)trial->rounds, sizeof *trial->builds);
+    trial->builds[trial->rounds] = round->build;
+    PUSH(trial->walls, trial->rounds, median(walls, round->count));
+    trial->clock_error = fmax(trial->clock_error, round->clock_error);
+    if (trial->rounds == 1 || fabs(round->clock_change) > fabs(trial->clock_change))
+        trial->clock_change = round->clock_change;
+    keep_if_typical(trial, timeline);
+}
+
+bool trial_is_broken(const Trial *trial) {
+    return trial->status == STATUS_SKIPPED || trial->status == STATUS_FAILED;
+}
+
+bool trial_is_settled(Trial *trial) {
+    double fraction = (double)trial->point.precision / (100 * PERCENT);
+    return estimate_is_within(estimate_median(trial->walls, trial->rounds), fraction);
+}
+
+bool trial_has_enough(Trial *trial) {
+    if (trial_is_broken(trial) || trial->rounds >= MOST_ROUNDS)
+        return true;
+    return trial->rounds >= trial->point.min_rounds &&
+           (trial->spent_ns >= trial->point.max_time || trial_is_settled(trial));
+}
+
+static void add_sample_medians(const Trial *trial, Figures *figures) {
+    int count = trial->sample_count;
+    double *values = NEW(double, 3 * count);
+    double *spans = values + count;
+    double *peaks = spans + count;
+    for (int i = 0; i < count; i++) {
+        values[i] = trial->samples[i].reading.submit;
+        spans[i] = trial->samples[i].reading.span;
+        peaks[i] = trial->samples[i].reading.peak;
+    }
+    figures->submit = median(values, count);
+    figures->span = median(spans, count);
+    figures->peak = (int)median(peaks, count);
+    free(values);
+}
+
+Figures trial_figures(Trial *trial) {
+    Figures figures = no_figures();
+    if (trial_is_broken(trial))
+        return figures;
+    figures.wall = estimate_median(trial->walls, trial->rounds);
+    figures.event = median(trial->events, trial->event_rounds);
+    figures.build = median(trial->builds, trial->rounds);
+    figures.clock_error = trial->clock_error;
+    figures.clock_change = trial->clock_change;
+    figures.rounds = trial->rounds;
+    figures.samples = trial->sample_count;
+    add_sample_medians(trial, &figures);
+    return figures;
+}
+
+void trial_free(Trial *trial) {
+    free(trial->samples);
+    free(trial->walls);
+    free(trial->builds);
+    timeline_free(&trial->typical);
+}

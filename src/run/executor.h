@@ -1,0 +1,61 @@
+// An executor turns points into timelines, with the figures that go with them.
+#pragma once
+
+#include "analysis/overlap.h"
+#include "analysis/stats.h"
+
+typedef enum { SOURCE_MEASURED, SOURCE_PREDICTED, SOURCE_TRACED } Source;
+
+typedef enum {
+    STATUS_OK,
+    STATUS_UNSETTLED, // the time cap came before the interval was narrow enough
+    STATUS_SKIPPED,   // it cannot work, here or anywhere
+    STATUS_FAILED,
+} Status;
+
+typedef struct {
+    int round;
+    Reading reading;
+} Sample;
+
+// Times are medians in microseconds, and NAN where there is none.
+typedef struct {
+    Estimate wall;
+    double event, submit, span;
+    int peak;
+    double serial;       // the wall time on one stream
+    double kernel;       // the first kernel step, alone
+    double build;        // making the graph
+    double repay;        // graph launches that win the build back
+    double clock_error;  // the bound on host against device times
+    double clock_change; // the SM clock against that at calibration, in percent
+    int rounds, samples;
+} Figures;
+
+Figures no_figures(void);
+
+typedef struct {
+    Status status;
+    Error note; // why it was skipped or failed
+    Figures figures;
+    const Sample *samples;
+    const Timeline *timeline; // a typical sample's
+} Outcome;
+
+typedef struct {
+    const Point *points;
+    int count;
+    bool wall_only; // no baseline and no event pass
+    // Gets each point as it finishes, in any order. Returning false stops the batch.
+    bool (*deliver)(void *context, int index, const Outcome *outcome, Error *error);
+    void *context;
+} Batch;
+
+typedef struct Executor Executor;
+struct Executor {
+    Source source;
+    Device device;
+    // A batch's points share their start-up keys, and each has a possible plan.
+    bool (*run)(Executor *executor, const Batch *batch, Error *error);
+    void (*close)(Executor *executor);
+};

@@ -1,0 +1,106 @@
+#include "run/run.h"
+
+#include "base/alloc.h"
+#include "plan/plan.h"
+#include "results/store.h"
+#include "run/kinds.h"
+#include "run/progress.h"
+#include "run/prove.h"
+
+// A batch is sampled together and finishes together, so these bound what a kill can lose.
+enum { BATCH_POINTS = 64 };
+#define BATCH_ROUND_US 2e6
+
+typedef struct {
+    Run *run;
+    Point points[BATCH_POINTS];
+    int numbers[BATCH_POINTS];
+    int count;
+    double round_us;
+} Pending;
+
+bool config_is_runnable(const Config *config, int *skipped, Error *error) {
+    *skipped = 0;
+    for (int i = 0; i < config->experiment_count; i++) {
+        const Experiment *experiment = &config->experiments[i];
+        int impossible = 0;
+        for (int index = 0; index < experiment->point_count; index++) {
+            Point point = experiment_point(experiment, index);
+            impossible += !plan_is_possible(&point, error);
+        }
+        if (impossible == experiment->point_count) {
+            experiment_locate(config, experiment, error);
+            return false;
+        }
+        *skipped += impossible;
+    }
+    return true;
+}
+
+static bool save(Run *run, int number, const Point *point, const Outcome *outcome, Error *error) {
+    Row row = row_from(number, point, outcome, run->executor);
+    progress_show("%d of %d points", ++run->finished, run->config->point_count);
+    return store_row(run->folder, &row, outcome, error);
+}
+
+static bool deliver(void *context, int index, const Outcome *outcome, Error *error) {
+    Pending *pending = context;
+    return save(pending->run, pending->numbers[index], &pending->points[index], outcome, error);
+}
+
+static bool run_pending(Pending *pending, Error *error) {
+    Executor *executor = pending->run->executor;
+    Batch batch = {pending->points, pending->count, .deliver = deliver, .context = pending};
+    pending->count = 0;
+    pending->round_us = 0;
+    return batch.count == 0 || executor->run(executor, &batch, error);
+}
+
+static bool has_room_for(const Pending *pending, const Point *point) {
+    const KeySet startup =
+        KEY_BIT(KEY_CONNECTIONS) | KEY_BIT(KEY_LAUNCH_BLOCKING) | KEY_BIT(KEY_WAIT);
+    return pending->count < BATCH_POINTS && pending->round_us < BATCH_ROUND_US &&
+           !(point_differences(&pending->points[0], point) & startup);
+}
+
+static bool add_point(Pending *pending, int number, const Point *point, Error *error) {
+    Outcome skipped = {.status = STATUS_SKIPPED, .figures = no_figures()};
+    if (!plan_is_possible(point, &skipped.note))
+        return save(pending->run, number, point, &skipped, error);
+    if (!has_room_for(pending, point) && !run_pending(pending, error))
+        return false;
+    pending->numbers[pending->count] = number;
+    pending->points[pending->count++] = *point;
+    pending->round_us += rough_serial_us(point);
+    return true;
+}
+
+bool run_plans(Run *run, const Experiment *experiment, int first, Error *error) {
+    Pending *pending = NEW(Pending, 1);
+    pending->run = run;
+    bool ok = true;
+    for (int index = 0; ok && index < experiment->point_count; index++) {
+        Point point = experiment_point(experiment, index);
+        ok = add_point(pending, first + index, &point, error);
+    }
+    ok = ok && run_pending(pending, error);
+    free(pending);
+    return ok;
+}
+
+bool run_config(Run *run, Error *error) {
+    const Config *config = run->config;
+    progress_show("0 of %d points", config->point_count);
+    bool ok = true;
+    for (int i = 0, first = 1; ok && i < config->experiment_count; i++) {
+        const Experiment *experiment = &config->experiments[i];
+        ok = kinds[experiment_point(experiment, 0).kind].run(run, experiment, first, error);
+        first += experiment->point_count;
+    }
+    Results results = {0};
+    ok = ok && results_read(&results, run->folder, error) && store_in_order(&results, error) &&
+         prove_cures(run, &results, error);
+    results_free(&results);
+    progress_clear();
+    return ok;
+}

@@ -1,0 +1,22 @@
+// A run: a config's points, through an executor, into a results folder.
+#pragma once
+
+#include "config/config.h"
+#include "run/executor.h"
+
+typedef struct {
+    const Config *config;
+    Executor *executor;
+    const char *folder;
+    bool rerun; // prove the cures
+    int finished;
+} Run;
+
+// Fails when some experiment has no point that can work. `skipped` counts those that cannot.
+bool config_is_runnable(const Config *config, int *skipped, Error *error);
+
+// A failed point is no failure here: it is saved as one.
+bool run_config(Run *run, Error *error);
+
+// The runner for experiments that plans can express. `first` is the first point's number.
+bool run_plans(Run *run, const Experiment *experiment, int first, Error *error);
