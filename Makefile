@@ -1,0 +1,92 @@
+# `make help` lists the targets.
+
+N =
+LENGTH =
+CONFIG = configs/fanout.ini
+RESULTS = results/latest
+export N LENGTH CONFIG RESULTS CC
+
+BUILD = build
+CFLAGS ?= -O2 -g
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+MAKEFLAGS += --no-print-directory -j$(shell nproc)
+
+WARNINGS = -Wall -Wextra $(if $(CI),-Werror)
+HOST_FLAGS = -std=c11 -D_GNU_SOURCE -Isrc -Ikernels $(WARNINGS)
+LIBRARIES = -Wl,-Bstatic -linih -ljansson -Wl,-Bdynamic -lm -pthread
+
+CORE = $(filter-out src/cuda/% src/gpu/no_cuda.c,$(wildcard src/*/*.c))
+objects = $(patsubst %,$(BUILD)/$(1)/%.o,$(2))
+
+ifneq ($(NVCC),)
+# nvcc knows where its toolkit is, wherever that was installed.
+toolkit = $(shell $(NVCC) --dryrun -x cu /dev/null 2>&1 | sed -n 's/^.. $(1)= *//p' | tr -d '"')
+CUDA_INCLUDES := $(patsubst -I%,-isystem %,$(call toolkit,INCLUDES))
+CUDA_LIBRARIES := $(filter-out %/stubs,$(call toolkit,LIBRARIES)) -lcudart_static -ldl -lrt
+# Native code, because the device's timer is unspecified under JIT. Newer GPUs get PTX.
+ARCHS ?= $(filter $(patsubst sm_%,%,$(shell $(NVCC) --list-gpu-code)),60 70 75 80 86 89 90 100 120)
+GENCODE := $(foreach arch,$(ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
+           -gencode arch=compute_$(lastword $(ARCHS)),code=compute_$(lastword $(ARCHS))
+# With more than 32 registers a thread, an SM could not fill with threads.
+KERNEL_FLAGS = -O2 -maxrregcount=32 $(GENCODE) -Wno-deprecated-gpu-targets \
+               $(addprefix -Xcompiler ,$(WARNINGS) -fno-exceptions -fno-threadsafe-statics)
+BACKEND = $(wildcard src/cuda/*.c)
+KERNELS = $(call objects,obj,$(wildcard kernels/*.cu))
+else
+BACKEND = src/gpu/no_cuda.c
+endif
+
+# Runs `make deps` when a package of these groups is missing.
+need = [ -z "$$(scripts/deps.sh missing $(1))" ] || $(MAKE) deps DEPS="$(1)"
+DEPS = build plot test
+
+.PHONY: all run plot deps clean help build-deps
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/streamlab ## build build/streamlab
+
+run: $(BUILD)/streamlab ## measure, then draw: make run [N=1..16] [LENGTH=1ms] [CONFIG=FILE]
+	@$(call need,plot) || true
+	@$< run "$$CONFIG" $${N:+"streams=$$N"} $${LENGTH:+"length=$$LENGTH"}
+
+plot: $(BUILD)/streamlab ## draw the latest results again, or those in RESULTS=DIR
+	@$(call need,plot)
+	@$< report "$$RESULTS"
+
+deps: ## install the missing packages with apt
+	@scripts/deps.sh install $(DEPS)
+
+clean: ## remove what was built; results stay
+	rm -rf $(BUILD)
+
+help: ## list these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' Makefile tests/tests.mk | \
+	    awk '{ at = index($$0, ":"); printf "  %-9s %s\n", substr($$0, 1, at - 1), substr($$0, at + 1) }'
+
+build-deps:
+	@$(call need,build)
+
+# Changes when nvcc comes or goes, so that the program is linked again.
+$(BUILD)/backend: build-deps
+	@mkdir -p $(@D)
+	@echo '$(NVCC)' | cmp -s - $@ || echo '$(NVCC)' > $@
+
+$(BUILD)/streamlab: $(call objects,obj,src/main.c $(CORE) $(BACKEND)) $(KERNELS) $(BUILD)/backend
+	@echo "  link $@$(if $(NVCC),, (without CUDA: nvcc was not found))"
+	@$(CC) $(LDFLAGS) -o $@ $(filter %.o,$^) $(CUDA_LIBRARIES) $(LIBRARIES)
+
+$(BUILD)/obj/%.c.o: %.c | build-deps
+	@mkdir -p $(@D)
+	@$(CC) $(HOST_FLAGS) $(CUDA_INCLUDES) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.cu.o: %.cu $(wildcard kernels/*.h kernels/*.cuh) | build-deps
+	@mkdir -p $(@D)
+	@echo "  nvcc $<"
+	@$(NVCC) $(KERNEL_FLAGS) -c $< -o $@
+
+# The scripts are built into the program.
+GRAPHS = $(wildcard src/report/graph*.c)
+$(call objects,obj,$(GRAPHS)) $(call objects,checked,$(GRAPHS)): $(wildcard plots/*.gp)
+
+include tests/tests.mk
+-include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)

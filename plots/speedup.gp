@@ -1,0 +1,18 @@
+# Speed-up against kernel length, a line for each number of streams.
+#   $lines   a block a line: x, wall, its low and high, serial, ideal, speed-up, ideal speed-up
+#   names, line_count, all_lines, x_name
+
+set title heading('Speed-up over one stream')
+set xlabel x_name
+set ylabel 'serial time / wall time'
+set format y '%gx'
+if (all_lines > line_count) { set key title sprintf('%d of %d lines', line_count, all_lines) }
+
+stats [*:*][*:*] $lines using 1:($7 > $8 ? $7 : $8) nooutput
+set yrange [0 : STATS_max_y * 1.08]
+ideal_mark = STATS_min_x == STATS_max_x ? 2 : -1
+
+@draw_svg
+plot for [i = 1:line_count] $lines index i - 1 using 1:8 with linespoints dashtype (1, 4) pointtype ideal_mark linecolor rgb palette[i] notitle, \
+     for [i = line_count:1:-1] $lines index i - 1 using 1:7 with linespoints linewidth 2 pointtype marks[i] pointsize 0.8 linecolor rgb palette[i] title names[i], \
+     keyentry with linespoints dashtype (1, 4) pointtype ideal_mark linecolor rgb grey title 'ideal'

@@ -1,0 +1,22 @@
+# What every graph shares. streamlab puts these before it:
+#   stem             the output files' name
+#   source, device   such as 'measured' and the GPU's name
+#   caption          the experiment, and the keys held fixed
+# A graph's script calls @draw_svg before its plot command; @draw_png follows the script.
+
+width = 1000
+height = 600
+draw_svg = "set terminal svg size width,height dynamic noenhanced font 'sans-serif,13' background 'white'; set output stem.'.svg'"
+draw_png = "set terminal pngcairo size width,height noenhanced font 'sans-serif,11' background 'white'; set output stem.'.png'; replot; unset output"
+
+heading(what) = what."\n".caption."\n".source.(source eq 'predicted' ? ' for ' : ' on ').device
+
+# Chosen to stay apart for colour-blind readers.
+array palette[10] = [0x0072B2, 0xE69F00, 0x009E73, 0xD55E00, 0x56B4E9, 0xCC79A7, 0x222222, 0x999933, 0x882255, 0x888888]
+array marks[10] = [7, 5, 9, 11, 13, 7, 5, 9, 11, 13]
+grey = 0x666666
+
+set border 3 linecolor rgb grey
+set tics nomirror out textcolor rgb 'black'
+set grid ytics linetype 1 linecolor rgb '#e4e4e4'
+set key outside right top Left reverse samplen 2.5 spacing 1.25

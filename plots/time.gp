@@ -1,0 +1,37 @@
+# Wall time against the number of streams, a line for each length.
+#   $lines   a block a line: x, wall, its low and high, serial, ideal, speed-up, ideal speed-up
+#   names, line_count, all_lines, x_name
+
+set title heading('Wall time against '.x_name)
+set xlabel x_name
+set ylabel 'wall time'
+if (all_lines > line_count) { set key title sprintf('%d of %d lines', line_count, all_lines) }
+
+stats [*:*][*:*] $lines using 2:($5 > $2 ? $5 : $2) nooutput
+low = STATS_min_x
+high = STATS_max_y
+stats [*:*][*:*] $lines using 2:($6 > 0 ? $6 : $2) nooutput
+low = STATS_min_y < low ? STATS_min_y : low
+set logscale y
+set yrange [low / 1.5 : high * 1.5]
+time_text(us) = us >= 1e6 ? sprintf('%g s', us / 1e6) : us >= 1e3 ? sprintf('%g ms', us / 1e3) : sprintf('%g µs', us)
+set ytics ()
+do for [power = -2:9] {
+    do for [digit in (high / low < 300 ? '1 2 5' : '1')] {
+        set ytics add (time_text(digit * 10.0**power) digit * 10.0**power)
+    }
+}
+
+# A single x has no line to draw, so the serial and ideal times become marks.
+stats [*:*][*:*] $lines using 1 nooutput
+lone = STATS_min == STATS_max
+serial_mark = lone ? 6 : -1
+ideal_mark = lone ? 2 : -1
+
+@draw_svg
+plot for [i = 1:line_count] $lines index i - 1 using 1:5 with linespoints dashtype (6, 5) pointtype serial_mark linecolor rgb palette[i] notitle, \
+     for [i = 1:line_count] $lines index i - 1 using 1:6 with linespoints dashtype (1, 4) pointtype ideal_mark linecolor rgb palette[i] notitle, \
+     for [i = 1:line_count] $lines index i - 1 using 1:2:3:4 with yerrorbars pointtype -1 linecolor rgb palette[i] notitle, \
+     for [i = line_count:1:-1] $lines index i - 1 using 1:2 with linespoints linewidth 2 pointtype marks[i] pointsize 0.8 linecolor rgb palette[i] title names[i], \
+     keyentry with linespoints dashtype (6, 5) pointtype serial_mark linecolor rgb grey title 'serial: one stream', \
+     keyentry with linespoints dashtype (1, 4) pointtype ideal_mark linecolor rgb grey title 'ideal: one worker alone'

@@ -1,0 +1,24 @@
+# One sample: the host's calls above a lane for each stream.
+#   $spans   a row a span: its class, start, end, the middle of its lane, and the lane's height
+#   classes_used (a bit for each), lane_count, bottom, limit, unit
+
+guessed = source eq 'predicted' ? '' : ' (inferred)'
+array classes[8] = ['launch call', 'other CUDA call', 'host waits', 'CPU work', 'kernel', 'upload'.guessed, 'download'.guessed, 'memset or gate'.guessed]
+array colours[8] = [palette[2], palette[4], 0xCCCCCC, palette[8], palette[1], palette[6], palette[3], palette[10]]
+
+height = lane_count > 20 ? 700 : 260 + 22 * lane_count
+set title heading('A typical sample (limit: '.limit.')')
+set xlabel 'time ('.unit.')'
+set autoscale xfix
+set offsets graph 0.005, graph 0.005, 0, 0
+set yrange [bottom : 0]
+set ytics scale 0
+unset grid
+set grid xtics linetype 1 linecolor rgb '#e4e4e4'
+set key samplen 1.5
+
+# The outline keeps the shortest spans visible, and parts neighbours.
+set style fill solid 0.75 border
+
+@draw_svg
+plot for [i = 1:8] for [used = 1:(classes_used >> i) & 1] $spans using ($1 == i ? $2 : NaN):4:2:3:($4 - 0.38 * $5):($4 + 0.38 * $5) with boxxyerror linecolor rgb colours[i] title classes[i]

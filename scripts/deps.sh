@@ -1,0 +1,57 @@
+#!/bin/sh
+# Finds and installs the Debian or Ubuntu packages that streamlab needs.
+#   deps.sh missing GROUP...   names the packages that are not there
+#   deps.sh install GROUP...   installs them
+# The groups are build, plot, test and lint.
+set -eu
+
+need_program() {
+    command -v "$1" >/dev/null || echo "$2"
+}
+
+need_header() {
+    printf '#include <%s>\n' stdarg.h stddef.h stdint.h setjmp.h "$1" |
+        ${CC:-cc} -E -x c - >/dev/null 2>&1 || echo "$2"
+}
+
+missing_from() {
+    case $1 in
+    build)
+        need_header stdio.h build-essential
+        need_header ini.h libinih-dev
+        need_header jansson.h libjansson-dev
+        ;;
+    plot) need_program gnuplot "gnuplot-nox fonts-dejavu-core" ;;
+    test) need_header cmocka.h libcmocka-dev ;;
+    lint)
+        need_program clang-format clang-format
+        need_program clang-tidy clang-tidy
+        need_program shellcheck shellcheck
+        ;;
+    esac
+}
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+install() {
+    echo "Installing with apt: $*" >&2
+    command -v apt-get >/dev/null &&
+        as_root apt-get update -qq &&
+        as_root env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -qq -y --no-install-recommends "$@" >/dev/null
+}
+
+verb=$1
+shift
+packages=$(for group; do missing_from "$group"; done | xargs)
+if [ "$verb" = missing ]; then
+    echo "$packages"
+elif [ -n "$packages" ]; then
+    # shellcheck disable=SC2086 # one word a package
+    install $packages || {
+        echo "Could not install them. Please install these, or your system's equivalents: $packages" >&2
+        exit 1
+    }
+fi

@@ -1,0 +1,93 @@
+#include "cli/arguments.h"
+
+#include <getopt.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+
+enum { WORD = 1, FIRST_FLAG = 1024 }; // what getopt_long returns; flags stay clear of characters
+
+static const struct option options[] = {
+    {"only", required_argument, NULL, FIRST_FLAG + FLAG_ONLY},
+    {"device", required_argument, NULL, FIRST_FLAG + FLAG_DEVICE},
+    {"out", required_argument, NULL, FIRST_FLAG + FLAG_OUT},
+    {"no-rerun", no_argument, NULL, FIRST_FLAG + FLAG_NO_RERUN},
+    {"no-graphs", no_argument, NULL, FIRST_FLAG + FLAG_NO_GRAPHS},
+    {"point", required_argument, NULL, FIRST_FLAG + FLAG_POINT},
+    {"plan", no_argument, NULL, FIRST_FLAG + FLAG_PLAN},
+    {"help", no_argument, NULL, FIRST_FLAG + FLAG_HELP},
+    {0},
+};
+
+static bool parse_number(const char *text, int least, int *number, Error *error) {
+    int64_t value = 0;
+    if (!quantity_parse(QUANTITY_COUNT, text, &value, error))
+        return false;
+    if (value < least || value > INT_MAX)
+        return FAIL(error, "%s is out of range; they count from %d", text, least);
+    *number = (int)value;
+    return true;
+}
+
+static bool take_flag(Flag flag, Arguments *arguments, Error *error) {
+    if (arguments->flags & flag)
+        return FAIL(error, "it is given twice");
+    arguments->flags |= flag;
+    if (flag == FLAG_ONLY)
+        arguments->only = optarg;
+    if (flag == FLAG_OUT)
+        arguments->out = optarg;
+    if (flag == FLAG_DEVICE)
+        return parse_number(optarg, 0, &arguments->device, error);
+    return flag != FLAG_POINT || parse_number(optarg, 1, &arguments->point, error);
+}
+
+bool arguments_parse(int argc, char **argv, unsigned allowed, Arguments *arguments, Error *error) {
+    *arguments = (Arguments){.whole = argv};
+    optind = 2;
+    int index = 0;
+    // "-" keeps the words in order, and ":" leaves the messages to us.
+    for (int found; (found = getopt_long(argc, argv, "-:h", options, &index)) != -1;) {
+        unsigned flag = found == 'h' ? FLAG_HELP : (unsigned)(found - FIRST_FLAG);
+        if (found == WORD)
+            PUSH(arguments->words, arguments->word_count, optarg);
+        else if (found == ':')
+            return FAIL(error, "%s needs a value", argv[optind - 1]);
+        else if (found == '?')
+            return FAIL(error, "unknown flag %s",
+                        optopt > 0 && optopt < FIRST_FLAG ? label("-%c", optopt).text
+                                                          : argv[optind - 1]);
+        else if (!(flag & (allowed | FLAG_HELP)))
+            return FAIL(error, "%s takes no --%s", argv[1], options[index].name);
+        else if (!take_flag((Flag)flag, arguments, error))
+            return FAIL_IN(error, "--%s", options[index].name);
+    }
+    for (; optind < argc; optind++)
+        PUSH(arguments->words, arguments->word_count, argv[optind]);
+    return true;
+}
+
+void arguments_free(Arguments *arguments) {
+    free(arguments->words);
+}
+
+static bool is_file_name(const char *word) {
+    return !strchr(word, '=') || access(word, F_OK) == 0;
+}
+
+bool arguments_load_config(const Arguments *arguments, Config *config, Error *error) {
+    ConfigSource source = {.only = arguments->only};
+    char **overrides = NEW(char *, arguments->word_count);
+    for (int i = 0; i < arguments->word_count; i++) {
+        if (!source.path && is_file_name(arguments->words[i]))
+            source.path = arguments->words[i];
+        else
+            overrides[source.override_count++] = arguments->words[i];
+    }
+    source.overrides = overrides;
+    bool ok = config_load(config, &source, error);
+    free(overrides);
+    return ok;
+}

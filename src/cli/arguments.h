@@ -1,0 +1,33 @@
+// The command line, after the command's name.
+#pragma once
+
+#include "config/config.h"
+
+typedef enum {
+    FLAG_ONLY = 1 << 0,
+    FLAG_DEVICE = 1 << 1,
+    FLAG_OUT = 1 << 2,
+    FLAG_NO_RERUN = 1 << 3,
+    FLAG_NO_GRAPHS = 1 << 4,
+    FLAG_POINT = 1 << 5,
+    FLAG_PLAN = 1 << 6,
+    FLAG_HELP = 1 << 7,
+} Flag;
+
+typedef struct {
+    char **whole; // as typed, ending with NULL
+    char **words; // what is not a flag
+    int word_count;
+    unsigned flags; // those given
+    const char *only;
+    const char *out;
+    int device;
+    int point;
+} Arguments;
+
+// argv[1] is the command. Free the arguments after a failure too.
+bool arguments_parse(int argc, char **argv, unsigned allowed, Arguments *arguments, Error *error);
+void arguments_free(Arguments *arguments);
+
+// Reads the words as [CONFIG] [key=value ...]. Free the config after a failure too.
+bool arguments_load_config(const Arguments *arguments, Config *config, Error *error);

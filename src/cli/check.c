@@ -1,0 +1,55 @@
+// streamlab check
+#include <string.h>
+
+#include "cli/commands.h"
+#include "plan/plan.h"
+#include "run/run.h"
+
+static void print_plan(const Point *point, KeySet swept) {
+    printf("\n[%s] %s\n", point->experiment, point_describe(point, swept).text);
+    Plan plan = plan_build(point);
+    plan_print(stdout, &plan);
+    plan_free(&plan);
+}
+
+static void print_experiment(const Experiment *experiment, bool with_plans) {
+    KeySet swept = experiment_swept_keys(experiment);
+    printf("[%s] %d point%s", experiment->name, experiment->point_count,
+           plural(experiment->point_count));
+    const char *separator = ": ";
+    for (KeyId id = 0; id < KEY_COUNT; id++)
+        if (swept & KEY_BIT(id)) {
+            printf("%s%d %s", separator, experiment->values[id]->count, keys[id].name);
+            separator = " x ";
+        }
+    putchar('\n');
+    Error last = {""};
+    for (int index = 0; index < experiment->point_count; index++) {
+        Point point = experiment_point(experiment, index);
+        Error reason;
+        if (plan_is_possible(&point, &reason)) {
+            if (with_plans)
+                print_plan(&point, swept);
+        } else if (strcmp(reason.text, last.text) != 0) {
+            printf("  will skip %s and its like: %s\n", point_describe(&point, swept).text,
+                   reason.text);
+            last = reason;
+        }
+    }
+}
+
+ExitStatus command_check(const Arguments *arguments) {
+    Error error;
+    Config config = {0};
+    int skipped = 0;
+    bool sound = (arguments->word_count > 0 || FAIL(&error, "check needs a config, or keys")) &&
+                 arguments_load_config(arguments, &config, &error) &&
+                 config_is_runnable(&config, &skipped, &error);
+    for (int i = 0; sound && i < config.experiment_count; i++)
+        print_experiment(&config.experiments[i], arguments->flags & FLAG_PLAN);
+    if (sound && (config.experiment_count > 1 || skipped > 0))
+        printf("%d points in all%s\n", config.point_count,
+               skipped ? label(", of which %d will be skipped", skipped).text : "");
+    config_free(&config);
+    return sound ? EXIT_DONE : give_up(&error, EXIT_BAD_INPUT);
+}

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "cli/arguments.h"
+
+ExitStatus command_run(const Arguments *arguments);
+ExitStatus command_check(const Arguments *arguments);
+ExitStatus command_report(const Arguments *arguments);
+ExitStatus command_keys(const Arguments *arguments);

@@ -1,0 +1,45 @@
+// streamlab keys
+#include <stdio.h>
+
+#include "cli/commands.h"
+#include "config/action.h"
+
+static void print_choices(const char *const *words, int count) {
+    for (int i = 0; i < count && words[i]; i++)
+        printf("%s%s", i ? ", " : "", words[i]);
+}
+
+static void print_values(KeyId id) {
+    static const char *const nouns[] = {
+        [QUANTITY_COUNT] = "a count",
+        [QUANTITY_TIME] = "a time (ns, us, ms, s)",
+        [QUANTITY_SIZE] = "a size (B, KiB, MiB, GiB)",
+        [QUANTITY_PERCENT] = "a percentage",
+    };
+    const Key *key = &keys[id];
+    if (id == KEY_STEPS)
+        print_choices(action_names, STEP_ACTION_COUNT);
+    else if (key->words)
+        print_choices(key->words, INT32_MAX);
+    else
+        printf("%s from %s to %s", nouns[key->quantity], key_text(id, key->least).text,
+               key_text(id, key->most).text);
+    puts(key->single ? "; one value only" : "");
+}
+
+ExitStatus command_keys(const Arguments *arguments) {
+    if (arguments->word_count > 0) {
+        tell("keys takes no arguments");
+        return EXIT_BAD_INPUT;
+    }
+    for (KeyId id = 0; id < KEY_COUNT; id++) {
+        const Key *key = &keys[id];
+        printf("%s = %s", key->name, key->fallback);
+        if (key->environment)
+            printf(", or $%s if that is set", key->environment);
+        printf("\n    %s\n    ", key->meaning);
+        print_values(id);
+    }
+    puts("\nA list (1, 2, 4) or a range (1..16, 1..256 by x2, 10us..50us by 10us) sweeps a key.");
+    return EXIT_DONE;
+}

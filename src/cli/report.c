@@ -1,0 +1,18 @@
+// streamlab report
+#include "report/report.h"
+#include "cli/commands.h"
+
+ExitStatus command_report(const Arguments *arguments) {
+    if (arguments->word_count != 1) {
+        tell("report takes one results folder, such as results/latest");
+        return EXIT_BAD_INPUT;
+    }
+    Error error;
+    Results results;
+    ReportOptions options = {arguments->point, .graphs = !(arguments->flags & FLAG_NO_GRAPHS)};
+    ExitStatus status = results_read(&results, arguments->words[0], &error)
+                            ? report(stdout, &results, options)
+                            : give_up(&error, EXIT_BAD_INPUT);
+    results_free(&results);
+    return status;
+}

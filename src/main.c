@@ -1,0 +1,83 @@
+#include <errno.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "cli/commands.h"
+#include "gpu/protocol.h"
+
+typedef struct {
+    const char *name;
+    ExitStatus (*perform)(const Arguments *arguments);
+    unsigned flags;
+    const char *usage;
+    const char *purpose;
+} Command;
+
+static const Command commands[] = {
+    {"run", command_run, FLAG_ONLY | FLAG_DEVICE | FLAG_OUT | FLAG_NO_RERUN | FLAG_NO_GRAPHS,
+     "[CONFIG] [key=value ...] [--only SECTION] [--device N] [--out DIR]\n"
+     "                [--no-rerun] [--no-graphs]",
+     "Measure on the GPU, say what limits the overlap, try the cures, and draw."},
+    {"check", command_check, FLAG_ONLY | FLAG_PLAN,
+     "CONFIG [key=value ...] [--only SECTION] [--plan]",
+     "Validate a config and count its points; --plan lists their operations. Needs no GPU."},
+    {"report", command_report, FLAG_POINT | FLAG_NO_GRAPHS, "DIR [--point N] [--no-graphs]",
+     "Print and draw saved results again; --point gives one point's timeline and trace."},
+    {"keys", command_keys, 0, "", "List every config key, with its unit, default and meaning."},
+};
+
+static void print_command(FILE *out, const Command *command) {
+    fprintf(out, "  streamlab %s%s%s\n      %s\n", command->name, *command->usage ? " " : "",
+            command->usage, command->purpose);
+}
+
+static void print_help(FILE *out) {
+    fputs("streamlab finds out whether CUDA kernels really run at the same time, and what stops "
+          "them.\n\n",
+          out);
+    for (int i = 0; i < COUNT_OF(commands); i++)
+        print_command(out, &commands[i]);
+    fputs("\nExit status: 0 done, 1 the run failed, 2 bad input, 3 no usable GPU.\n", out);
+}
+
+static ExitStatus perform(const Command *command, int argc, char **argv) {
+    Error error;
+    Arguments arguments;
+    ExitStatus status = EXIT_DONE;
+    if (!arguments_parse(argc, argv, command->flags, &arguments, &error)) {
+        status = give_up(&error, EXIT_BAD_INPUT);
+        print_command(stderr, command);
+    } else if (arguments.flags & FLAG_HELP) {
+        print_command(stdout, command);
+    } else {
+        status = command->perform(&arguments);
+    }
+    arguments_free(&arguments);
+    return status;
+}
+
+static ExitStatus dispatch(int argc, char **argv) {
+    static const char *const calls_for_help[] = {"help", "--help", "-h", NULL};
+    if (argc < 2 || find_word(calls_for_help, argv[1]) != NONE) {
+        print_help(argc < 2 ? stderr : stdout);
+        return argc < 2 ? EXIT_BAD_INPUT : EXIT_DONE;
+    }
+    if (strcmp(argv[1], CHILD_COMMAND) == 0)
+        return serve_parent();
+    const char *names[COUNT_OF(commands) + 1] = {0};
+    for (int i = 0; i < COUNT_OF(commands); i++)
+        names[i] = commands[i].name;
+    Error error;
+    int index = NONE;
+    if (!choose_word(names, argv[1], "command", &index, &error))
+        return give_up(&error, EXIT_BAD_INPUT);
+    return perform(&commands[index], argc, argv);
+}
+
+int main(int argc, char **argv) {
+    ExitStatus status = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return (int)status;
+    tell("cannot write the output: %s", strerror(errno));
+    return EXIT_FAILED;
+}

@@ -1,0 +1,13 @@
+// What a fanout sweep comes to, in plain words.
+#pragma once
+
+#include "results/study.h"
+
+void conclude_fanout(FILE *out, const Study *study);
+
+// The best speed-up that the row's work allows.
+double ideal_speedup(const Row *row);
+
+// The length at which rows, sorted by length, first reach a fraction of their ideal speed-up:
+// 0 when the shortest does, and NAN when none does.
+double length_to_reach(Rows by_length, double fraction);

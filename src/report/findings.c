@@ -1,0 +1,121 @@
+#include "report/findings.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "report/prose.h"
+
+enum { MOST_REASONS = 8 };
+
+static void print_rerun(FILE *out, const Proof *proof) {
+    char text[sizeof proof->remedy + 256];
+    double saved = proof->before - proof->after.median;
+    SET_TEXT(text, "%s: %s -> %s%s, ", proof->remedy.change, about_time(proof->before).text,
+             about_time(proof->after.median).text,
+             proof->source == SOURCE_PREDICTED ? " (predicted)" : "");
+    if (proof->effect == EFFECT_NO_HELP) {
+        say(out, 2, "%swhich does not help.", text);
+        return;
+    }
+    APPEND(text, "%.1fx faster", proof->before / proof->after.median);
+    if (!isnan(proof->build))
+        APPEND(text, ", after %s to build it (repaid in %.0f)", about_time(proof->build).text,
+               ceil(proof->build / saved));
+    if ((int)proof->limit != NONE && proof->limit != LIMIT_NONE)
+        APPEND(text, "; the limit is then %s", limit_names[proof->limit]);
+    say(out, 2, "%s.", text);
+    say(out, 4, "%s", proof->remedy.advice);
+}
+
+static void print_proof(FILE *out, const Proof *proof) {
+    if (proof->effect == EFFECT_NO_CURE) {
+        say(out, 2, "%s", proof->remedy.advice);
+    } else if (proof->effect == EFFECT_NOT_TRIED) {
+        say(out, 2, "%s should help (not tried).", proof->remedy.change);
+        say(out, 4, "%s", proof->remedy.advice);
+    } else if (proof->effect == EFFECT_FAILED) {
+        say(out, 2, "%s could not be tried: %s.", proof->remedy.change, proof->note.text);
+    } else {
+        print_rerun(out, proof);
+    }
+}
+
+static void print_evidence(FILE *out, const Study *study, const Row *row) {
+    say(out, 2, "%s", row->verdict.evidence);
+    for (int i = 0; i < study->results->proof_count; i++)
+        if (study->results->proofs[i].number == row->number)
+            print_proof(out, &study->results->proofs[i]);
+}
+
+void print_finding(FILE *out, const Study *study, const Row *row) {
+    say(out, 0, "Limit: %s%s%s", limit_names[row->verdict.limit], study->swept ? ", at " : "",
+        point_describe(&row->point, study->swept).text);
+    print_evidence(out, study, row);
+}
+
+static int count_alike(const Study *study, const Verdict *verdict) {
+    int count = 0;
+    for (int i = 0; i < study->good.count; i++)
+        count += study->good.at[i]->verdict.limit == verdict->limit &&
+                 study->good.at[i]->verdict.detail == verdict->detail;
+    return count;
+}
+
+// A launch that blocks matters even where nothing is lost yet, and the evidence has it.
+static void print_all_clear(FILE *out, const Study *study) {
+    const Row *last = study_featured(study);
+    fputc('\n', out);
+    if (study->good.count == 1) {
+        print_finding(out, study, last);
+        return;
+    }
+    say(out, 0, "Limit: none, at every point; the last is %s",
+        point_describe(&last->point, study->swept).text);
+    print_evidence(out, study, last);
+}
+
+void print_findings(FILE *out, const Study *study) {
+    Rows findings = rows_with_findings(study->good);
+    if (findings.count == 0)
+        print_all_clear(out, study);
+    for (int i = 0; i < findings.count; i++) {
+        const Row *row = findings.at[i];
+        int alike = count_alike(study, &row->verdict);
+        fputc('\n', out);
+        if (alike == 1) {
+            print_finding(out, study, row);
+            continue;
+        }
+        say(out, 0, "Limit: %s, at %d of %d points; worst at %s", limit_names[row->verdict.limit],
+            alike, study->good.count, point_describe(&row->point, study->swept).text);
+        print_evidence(out, study, row);
+    }
+    rows_free(&findings);
+}
+
+static int count_with_note(Rows rows, int from, int to, const char *note) {
+    int count = 0;
+    for (int i = from; i < to; i++)
+        count += strcmp(rows.at[i]->note.text, note) == 0;
+    return count;
+}
+
+void print_missing(FILE *out, const Study *study) {
+    int reasons = 0;
+    for (int i = 0; i < study->all.count && reasons <= MOST_REASONS; i++) {
+        const Row *row = study->all.at[i];
+        if (!row->note.text[0] || count_with_note(study->all, 0, i, row->note.text) > 0)
+            continue;
+        if (reasons++ == MOST_REASONS) {
+            say(out, 0, "The note column of summary.csv has the other reasons.");
+            break;
+        }
+        int more = count_with_note(study->all, i + 1, study->all.count, row->note.text);
+        say(out, 0, "%s%s%s%s: %s.",
+            row->status == STATUS_SKIPPED  ? "Skipped"
+            : row->status == STATUS_FAILED ? "Failed"
+                                           : "Note",
+            study->swept ? " at " : "", point_describe(&row->point, study->swept).text,
+            more ? label(" and %d more", more).text : "", row->note.text);
+    }
+}

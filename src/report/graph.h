@@ -1,0 +1,32 @@
+// A graph is a script from plots/, and a function that writes the data it expects.
+#pragma once
+
+#include "results/study.h"
+
+typedef struct {
+    const char *name;
+    const char *script;
+    bool (*applies)(const Study *study); // NULL for always
+    bool (*write_data)(FILE *out, const Study *study, Error *error);
+} Graph;
+
+extern const Graph time_graph, speedup_graph, split_graph, timeline_graph, modes_graph;
+
+// The scripts are built in, so that the program draws wherever it is copied.
+#define EMBED_SCRIPT(symbol, file)                                      \
+    __asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"plots/" file \
+            "\"\n.byte 0\n.popsection");                                \
+    extern const char symbol[] __attribute__((visibility("hidden")))
+
+// Where one of a study's files goes: graphs/time.png, or graphs/2-name-time.png among several.
+Path graph_path(const Study *study, const char *name, const char *extension);
+
+typedef enum { DRAWN, NO_GNUPLOT, NOT_DRAWN } Drawing;
+
+// Writes a script that holds its own data, and runs gnuplot on it for an SVG and a PNG.
+Drawing graph_draw(const Graph *graph, const Study *study, Error *error);
+
+// For write_data: a string variable, an element of an array, and the line under the title.
+void plot_text(FILE *out, const char *variable, const char *text);
+void plot_element(FILE *out, const char *array, int index, const char *text);
+void plot_caption(FILE *out, const Study *study, const Row *row, KeySet fixed);

@@ -1,0 +1,85 @@
+// The two graphs of bars: the split of the wall time, and the launch modes side by side.
+#include "report/graph.h"
+#include "report/modes.h"
+
+enum { MOST_BARS = 24, MOST_MODES = 12, MOST_MODE_GROUPS = 4 };
+
+EMBED_SCRIPT(split_script, "split.gp");
+EMBED_SCRIPT(modes_script, "modes.gp");
+
+static bool write_split(FILE *out, const Study *study, Error *error) {
+    (void)error;
+    Rows bars = rows_like(study->good, study->good.at[0], ~(KeySet)0);
+    KeySet named = study->swept ? study->swept : KEY_BIT(KEY_LENGTH);
+    if (bars.count > MOST_BARS && (named & ~KEY_BIT(KEY_STREAMS))) {
+        rows_keep_largest(&bars, KEY_STREAMS);
+        named &= ~KEY_BIT(KEY_STREAMS);
+    }
+    rows_thin(&bars, MOST_BARS);
+    plot_caption(out, study, bars.at[0], (KEY_BIT(KEY_STREAMS) | KEY_BIT(KEY_LENGTH)) & ~named);
+    fprintf(out, "bar_count = %d\narray names[bar_count]\narray totals[bar_count]\n", bars.count);
+    for (int i = 0; i < bars.count; i++) {
+        plot_element(out, "names", i, point_describe(&bars.at[i]->point, named).text);
+        plot_element(out, "totals", i, about_time(bars.at[i]->figures.wall.median).text);
+    }
+    fputs("$bars << END\n", out);
+    for (int i = 0; i < bars.count; i++) {
+        double so_far = 0;
+        fprintf(out, "%d 0", i + 1);
+        for (Part part = 0; part < PART_COUNT; part++) {
+            so_far += bars.at[i]->verdict.parts[part];
+            fprintf(out, " %f", 100 * so_far / bars.at[i]->figures.wall.median);
+        }
+        fputc('\n', out);
+    }
+    fputs("END\n", out);
+    rows_free(&bars);
+    return true;
+}
+
+// Returns the next free line.
+static int write_contest(FILE *out, const Study *study, const Row *contest, int line) {
+    Rows modes = rows_like(study->good, contest, MODE_KEYS);
+    const Row *best = best_mode(modes);
+    double plain = plainest_mode(modes)->figures.wall.median;
+    rows_thin(&modes, MOST_MODES);
+    fprintf(out, "%d 0 0 \"%.60s\" \"\"\n", line++,
+            point_describe(&contest->point, (study->swept | KEY_BIT(KEY_LENGTH)) & ~MODE_KEYS &
+                                                ~KEY_BIT(KEY_STREAMS))
+                .text);
+    for (int i = 0; i < modes.count; i++) {
+        const Row *row = modes.at[i];
+        double wall = row->figures.wall.median;
+        int role = row == best ? 2 : row->point.launch == LAUNCH_GATED ? 3 : 1;
+        fprintf(out, "%d %d %f \"%s\" \"%.2fx, %s\"\n", line++, role, plain / wall,
+                point_describe(&row->point, study->swept & MODE_KEYS).text, plain / wall,
+                about_time(wall).text);
+    }
+    rows_free(&modes);
+    return line;
+}
+
+static bool write_modes(FILE *out, const Study *study, Error *error) {
+    (void)error;
+    Rows contests = mode_contests(study);
+    rows_thin(&contests, MOST_MODE_GROUPS);
+    Rows modes = rows_like(study->good, contests.at[0], MODE_KEYS);
+    plot_text(out, "plain",
+              point_describe(&plainest_mode(modes)->point, study->swept & MODE_KEYS).text);
+    plot_caption(out, study, contests.at[0], KEY_BIT(KEY_STREAMS));
+    fputs("$bars << END\n", out);
+    int line = 1;
+    for (int i = 0; i < contests.count; i++)
+        line = write_contest(out, study, contests.at[i], line);
+    fprintf(out, "END\nline_count = %d\n", line - 1);
+    rows_free(&modes);
+    rows_free(&contests);
+    return true;
+}
+
+static bool sweeps_modes(const Study *study) {
+    return study->swept & MODE_KEYS;
+}
+
+const Graph split_graph = {"split", split_script, NULL, write_split};
+const Graph modes_graph = {"modes", modes_script, sweeps_modes, write_modes};

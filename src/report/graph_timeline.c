@@ -1,0 +1,119 @@
+// The timeline graph: host calls above a lane for each stream.
+#include <math.h>
+#include <sys/param.h>
+
+#include "report/graph.h"
+
+enum { MOST_LANE_NAMES = 20 };
+
+// In the order of `classes` in the script.
+typedef enum {
+    LAUNCH_CALL = 1,
+    OTHER_CALL,
+    HOST_WAITS,
+    CPU_WORK,
+    KERNEL,
+    UPLOAD,
+    DOWNLOAD,
+    OTHER_WORK
+} Class;
+
+EMBED_SCRIPT(timeline_script, "timeline.gp");
+
+typedef struct {
+    int threads, streams;
+    bool has_default;
+    double tall; // the height of the host's lanes and the join's, which must show among hundreds
+} Lanes;
+
+static Class class_of(const Span *span) {
+    Action action = span->action;
+    if (span->place == ON_DEVICE)
+        return action == DO_KERNEL                       ? KERNEL
+               : action == DO_H2D                        ? UPLOAD
+               : action == DO_D2H || action == DO_RESULT ? DOWNLOAD
+                                                         : OTHER_WORK;
+    if (action == DO_KERNEL || action == DO_GRAPH)
+        return LAUNCH_CALL;
+    if (action == DO_SYNC || action == DO_FINISH || action == DO_GATHER)
+        return HOST_WAITS;
+    return action == DO_CPU ? CPU_WORK : OTHER_CALL;
+}
+
+static bool is_worker_stream(const Lanes *lanes, int stream) {
+    return stream != NONE && stream != lanes->streams - 1;
+}
+
+// The middle of a lane, counting down from the top.
+static double stream_lane(const Lanes *lanes, int stream) {
+    double top = (lanes->threads + 0.5) * lanes->tall;
+    if (stream == NONE)
+        return top + lanes->tall / 2;
+    top += lanes->has_default * lanes->tall + stream;
+    return top + (is_worker_stream(lanes, stream) ? 1 : lanes->tall) / 2;
+}
+
+static double thread_lane(const Lanes *lanes, int thread) {
+    return (thread + 0.5) * lanes->tall;
+}
+
+static Lanes lanes_of(const Timeline *timeline) {
+    Lanes lanes = {.threads = timeline_thread_count(timeline),
+                   .streams = timeline_stream_count(timeline)};
+    for (int i = 0; i < timeline->count; i++)
+        lanes.has_default |= timeline->spans[i].stream_kind == STREAM_DEFAULT;
+    lanes.tall = fmax(1, (double)lanes.streams / MAX(MOST_LANE_NAMES, 2 * lanes.threads));
+    return lanes;
+}
+
+static void write_lane_names(FILE *out, const Lanes *lanes) {
+    fputs("set ytics (", out);
+    for (int thread = 0; thread < lanes->threads;
+         thread += howmany(lanes->threads, MOST_LANE_NAMES / 2))
+        fprintf(out, "'%s' %f, ", lanes->threads > 1 ? label("thread %d", thread).text : "host",
+                thread_lane(lanes, thread));
+    int stride = 1;
+    while (lanes->streams > stride * MOST_LANE_NAMES)
+        stride *= 2;
+    for (int stream = 0; stream < lanes->streams - stride; stream += stride)
+        fprintf(out, "'%s' %f, ", stream_label(stream, lanes->streams).text,
+                stream_lane(lanes, stream));
+    if (lanes->has_default)
+        fprintf(out, "'default' %f, ", stream_lane(lanes, NONE));
+    double join = stream_lane(lanes, lanes->streams - 1);
+    fprintf(out, "'join' %f)\nbottom = %f\n", join, join + lanes->tall / 2);
+    fprintf(out, "lane_count = %d\n", lanes->threads + lanes->streams + lanes->has_default);
+}
+
+static void write_spans(FILE *out, const Timeline *timeline, const Lanes *lanes, double unit) {
+    unsigned used = 0;
+    fputs("$spans << END\n", out);
+    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
+        bool on_host = span->place == ON_HOST;
+        if (!on_host && !span_is_drawn(span))
+            continue;
+        fprintf(out, "%d %f %f %f %f\n", class_of(span), span->start / unit, span->end / unit,
+                on_host ? thread_lane(lanes, span->thread) : stream_lane(lanes, span->stream),
+                !on_host && is_worker_stream(lanes, span->stream) ? 1 : lanes->tall);
+        used |= 1U << class_of(span);
+    }
+    fprintf(out, "END\nclasses_used = %u\n", used);
+}
+
+static bool write_timeline(FILE *out, const Study *study, Error *error) {
+    const Row *row = study_featured(study);
+    Timeline timeline;
+    if (!timeline_read(&timeline, timeline_path(study->results->folder, row->number), error))
+        return false;
+    bool in_ms = timeline_wall(&timeline) >= 2000;
+    Lanes lanes = lanes_of(&timeline);
+    plot_caption(out, study, row, study->swept | KEY_BIT(KEY_STREAMS) | KEY_BIT(KEY_LENGTH));
+    plot_text(out, "limit", limit_names[row->verdict.limit]);
+    plot_text(out, "unit", in_ms ? "ms" : "\u00b5s");
+    write_lane_names(out, &lanes);
+    write_spans(out, &timeline, &lanes, in_ms ? 1e3 : 1);
+    timeline_free(&timeline);
+    return true;
+}
+
+const Graph timeline_graph = {"timeline", timeline_script, NULL, write_timeline};

@@ -1,0 +1,95 @@
+#include "report/modes.h"
+
+#include <math.h>
+
+#include "report/prose.h"
+
+enum { MOST_CONTESTS = 12 };
+
+const Row *best_mode(Rows modes) {
+    const Row *best = NULL;
+    for (int i = 0; i < modes.count; i++)
+        if (modes.at[i]->point.launch != LAUNCH_GATED &&
+            (!best || modes.at[i]->figures.wall.median < best->figures.wall.median))
+            best = modes.at[i];
+    return best;
+}
+
+static int64_t distance_from_plain(const Row *row) {
+    return 2 * row->point.launch + row->point.result;
+}
+
+const Row *plainest_mode(Rows modes) {
+    const Row *plainest = modes.at[0];
+    for (int i = 1; i < modes.count; i++)
+        if (distance_from_plain(modes.at[i]) < distance_from_plain(plainest))
+            plainest = modes.at[i];
+    return plainest;
+}
+
+Rows mode_contests(const Study *study) {
+    Rows contests = rows_distinct(study->good, MODE_KEYS);
+    rows_keep_largest(&contests, KEY_STREAMS);
+    rows_thin(&contests, MOST_CONTESTS);
+    return contests;
+}
+
+static void print_winner(FILE *out, const Study *study, const Row *contest) {
+    Rows modes = rows_like(study->good, contest, MODE_KEYS);
+    const Row *best = best_mode(modes);
+    const Row *plain = plainest_mode(modes);
+    KeySet mode = study->swept & MODE_KEYS;
+    if (best)
+        say(out, 2, "%s: %s, %s (%.2fx)",
+            point_describe(&contest->point, (study->swept | KEY_BIT(KEY_LENGTH)) & ~MODE_KEYS).text,
+            point_describe(&best->point, mode).text, about_time(best->figures.wall.median).text,
+            plain->figures.wall.median / best->figures.wall.median);
+    rows_free(&modes);
+}
+
+static void print_winners(FILE *out, const Study *study) {
+    Rows contests = mode_contests(study);
+    Rows modes = rows_like(study->good, contests.at[0], MODE_KEYS);
+    fputc('\n', out);
+    say(out, 0, "The quickest way to launch, and its gain over %s:",
+        point_describe(&plainest_mode(modes)->point, study->swept & MODE_KEYS).text);
+    for (int i = 0; i < contests.count; i++)
+        print_winner(out, study, contests.at[i]);
+    rows_free(&modes);
+    rows_free(&contests);
+}
+
+// The first row of a mode at the most streams.
+static const Row *example_of(const Study *study, Launch launch) {
+    const Row *example = NULL;
+    for (int i = 0; i < study->good.count; i++) {
+        const Row *row = study->good.at[i];
+        if (row->point.launch == launch &&
+            (!example || row->point.streams > example->point.streams))
+            example = row;
+    }
+    return example;
+}
+
+static Description where(const Study *study, const Row *row) {
+    return point_describe(&row->point,
+                          (study->swept | KEY_BIT(KEY_STREAMS)) & ~KEY_BIT(KEY_LAUNCH));
+}
+
+void print_modes(FILE *out, const Study *study) {
+    if (study->swept & MODE_KEYS)
+        print_winners(out, study);
+    const Row *graph = example_of(study, LAUNCH_GRAPH);
+    if (graph && !isnan(graph->figures.build)) {
+        double repay = graph->figures.repay;
+        say(out, 0, "Building the graph takes %s at %s, which %s.",
+            about_time(graph->figures.build).text, where(study, graph).text,
+            isnan(repay)
+                ? "is never repaid: streams are no slower"
+                : label("is repaid after %.0f launch%s", repay, repay == 1 ? "" : "es").text);
+    }
+    const Row *gated = example_of(study, LAUNCH_GATED);
+    if (gated)
+        say(out, 0, "The gate is a diagnostic, not a speed-up: at %s it hides %s of issuing.",
+            where(study, gated).text, about_time(gated->figures.submit).text);
+}

@@ -1,0 +1,17 @@
+// Ways of launching the same work, compared.
+#pragma once
+
+#include "results/study.h"
+
+#define MODE_KEYS (KEY_BIT(KEY_LAUNCH) | KEY_BIT(KEY_THREADS) | KEY_BIT(KEY_RESULT))
+
+// Among rows that differ only in mode: the quickest that a program can use, or NULL; and the one
+// to measure gains from, which is plain streams where the sweep has it.
+const Row *best_mode(Rows modes);
+const Row *plainest_mode(Rows modes);
+
+// The rows at the most streams, for one of each setting of the other keys. Free the list.
+Rows mode_contests(const Study *study);
+
+// Names the best mode for each length, and what graphs and gates leave out of the wall time.
+void print_modes(FILE *out, const Study *study);

@@ -1,0 +1,111 @@
+#include "report/perfetto.h"
+
+#include <math.h>
+
+#include "base/alloc.h"
+#include "base/json.h"
+
+enum { HOST_PROCESS = 1, DEVICE_PROCESS = 2, FIRST_STREAM_TRACK = 1000, FIRST_THREAD_TRACK = 100 };
+
+typedef struct {
+    json_t *events;
+    const Timeline *timeline;
+    double origin; // Perfetto drops negative times, and a gate's calls come before 0
+} Trace;
+
+static int process_of(const Span *span) {
+    return span->place == ON_HOST ? HOST_PROCESS : DEVICE_PROCESS;
+}
+
+// Slices on a track must not overlap, so each stream has its own.
+static int track_of(const Span *span) {
+    return span->place == ON_HOST ? FIRST_THREAD_TRACK + span->thread
+                                  : FIRST_STREAM_TRACK + span->stream;
+}
+
+// To the nanosecond, which is all that Perfetto keeps.
+static double trace_time(const Trace *trace, double time) {
+    return round((time - trace->origin) * 1e3) / 1e3;
+}
+
+static json_t *add_event(Trace *trace, const char *phase, const char *name, int process,
+                         int track) {
+    json_t *event = must_exist(json_pack("{ss so si si}", "ph", phase, "name", json_text(name),
+                                         "pid", process, "tid", track));
+    json_add(trace->events, event);
+    return event;
+}
+
+static void add_name(Trace *trace, const char *what, int process, int track, const char *name) {
+    json_put(add_event(trace, "M", what, process, track), "args",
+             json_pack("{so}", "name", json_text(name)));
+}
+
+static json_t *details_of(const Span *span) {
+    json_t *details = json_object();
+    json_put(details, "operation", json_text(action_names[span->action]));
+    if (span->worker != NONE)
+        json_put(details, "worker", json_integer(span->worker));
+    if (span->bytes > 0)
+        json_put(details, "bytes", json_integer(span->bytes));
+    if (span_is_kernel(span)) {
+        json_put(details, "grid", json_integer(span->grid));
+        json_put(details, "block", json_integer(span->footprint.block));
+        json_put(details, "shared", json_integer(span->footprint.shared));
+        json_put(details, "registers", json_integer(span->footprint.registers));
+    }
+    if (!isnan(span->alone))
+        json_put(details, "alone_us", json_real(span->alone));
+    return details;
+}
+
+static void add_slice(Trace *trace, const Span *span) {
+    Label name = span->place == ON_HOST ? label("%s", action_call(span->action))
+                 : span_is_kernel(span) ? label("%s kernel", kernel_names[span->kernel])
+                                        : label("%s%s", action_names[span->action],
+                                                span->inferred ? " (inferred)" : "");
+    json_t *slice = add_event(trace, "X", name.text, process_of(span), track_of(span));
+    json_put(slice, "ts", json_real(trace_time(trace, span->start)));
+    json_put(slice, "dur",
+             json_real(trace_time(trace, span->end) - trace_time(trace, span->start)));
+    json_put(slice, "args", details_of(span));
+}
+
+static void add_arrow_end(Trace *trace, const char *phase, const Span *span, int id) {
+    json_t *end = add_event(trace, phase, "issues", process_of(span), track_of(span));
+    json_put(end, "cat", json_text("issue"));
+    json_put(end, "id", json_integer(id));
+    json_put(end, "bp", json_text("e")); // bind to the slice around this time
+    json_put(end, "ts", json_real(trace_time(trace, span->start)));
+}
+
+static void name_tracks(Trace *trace, const char *device_name) {
+    add_name(trace, "process_name", HOST_PROCESS, 0, "Host");
+    add_name(trace, "process_name", DEVICE_PROCESS, 0, device_name);
+    for (int thread = 0, count = timeline_thread_count(trace->timeline); thread < count; thread++)
+        add_name(trace, "thread_name", HOST_PROCESS, FIRST_THREAD_TRACK + thread,
+                 label("thread %d", thread).text);
+    for (int stream = NONE, count = timeline_stream_count(trace->timeline); stream < count;
+         stream++)
+        add_name(trace, "thread_name", DEVICE_PROCESS, FIRST_STREAM_TRACK + stream,
+                 stream_label(stream, count).text);
+}
+
+bool perfetto_write(const Timeline *timeline, const char *device_name, Path path, Error *error) {
+    Trace trace = {.events = must_exist(json_array()), .timeline = timeline};
+    for (int i = 0; i < timeline->count; i++)
+        trace.origin = fmin(trace.origin, timeline->spans[i].start);
+    name_tracks(&trace, device_name);
+    for (int i = 0; i < timeline->count; i++) {
+        const Span *span = &timeline->spans[i];
+        if (span->place == ON_DEVICE && !span_is_drawn(span))
+            continue;
+        add_slice(&trace, span);
+        if (span->place == ON_DEVICE) {
+            add_arrow_end(&trace, "s", &timeline->spans[span->call], i);
+            add_arrow_end(&trace, "f", span, i);
+        }
+    }
+    json_t *root = json_pack("{so ss}", "traceEvents", trace.events, "displayTimeUnit", "ns");
+    return json_save(must_exist(root), path, JSON_COMPACT, error);
+}

@@ -1,0 +1,117 @@
+#include "report/report.h"
+
+#include "base/interrupt.h"
+#include "report/findings.h"
+#include "report/perfetto.h"
+#include "report/warnings.h"
+#include "run/kinds.h"
+
+static void print_heading(FILE *out, const Study *study) {
+    const Meta *meta = &study->results->meta;
+    fprintf(out, "%s: %s %s %s\n\n", study->name, source_names[meta->source],
+            meta->source == SOURCE_PREDICTED ? "for" : "on", meta->device.name);
+}
+
+static void print_study(FILE *out, const Study *study) {
+    const Kind *kind = &kinds[study->kind];
+    print_heading(out, study);
+    print_table(out, study, kind->columns);
+    fputc('\n', out);
+    print_missing(out, study);
+    if (study->good.count > 0)
+        kind->conclude(out, study);
+    fputc('\n', out);
+}
+
+static bool write_trace(const Study *study, const char *name, Error *error) {
+    const Results *results = study->results;
+    char device[sizeof results->meta.device.name + 16];
+    SET_TEXT(device, "%s (%s)", results->meta.device.name, source_names[results->meta.source]);
+    Timeline timeline;
+    bool ok = timeline_read(&timeline,
+                            timeline_path(results->folder, study_featured(study)->number), error) &&
+              make_folders(path_in(results->folder, "graphs").text, error) &&
+              perfetto_write(&timeline, device, graph_path(study, name, "json"), error);
+    timeline_free(&timeline);
+    return ok;
+}
+
+// Goes on without gnuplot, since the scripts can be run elsewhere.
+static Drawing draw_study(const Study *study, Error *error) {
+    Drawing drawing = write_trace(study, timeline_graph.name, error) ? DRAWN : NOT_DRAWN;
+    for (const Graph *const *graph = kinds[study->kind].graphs; *graph && drawing != NOT_DRAWN;
+         graph++)
+        if (!(*graph)->applies || (*graph)->applies(study))
+            drawing = graph_draw(*graph, study, error);
+    return drawing;
+}
+
+static ExitStatus end_drawing(FILE *out, const Results *results, Drawing drawing,
+                              const Error *error) {
+    if (drawing == NOT_DRAWN) {
+        tell("%s; the results are safe in %s", error->text, results->folder);
+        return EXIT_FAILED;
+    }
+    if (drawing == NO_GNUPLOT)
+        tell(
+            "gnuplot is not installed, so nothing was drawn. Where it is, run: streamlab report %s",
+            results->folder);
+    else
+        fprintf(out, "Graphs:  %s\n", path_in(results->folder, "graphs").text);
+    return EXIT_DONE;
+}
+
+static ExitStatus report_all(FILE *out, const Results *results, bool graphs) {
+    Study study = {0};
+    while (study_next(&study, results))
+        print_study(out, &study);
+    fprintf(out, "Results: %s\n", results->folder);
+    fflush(out);
+    print_warnings(stderr, results);
+    Error error;
+    Drawing drawing = DRAWN;
+    bool any = false;
+    while (graphs && drawing != NOT_DRAWN && !interrupted() && study_next(&study, results)) {
+        drawing = study.good.count > 0 ? draw_study(&study, &error) : drawing;
+        any |= study.good.count > 0;
+    }
+    study_free(&study);
+    return any ? end_drawing(out, results, drawing, &error) : EXIT_DONE;
+}
+
+// The study, narrowed to the one point.
+static ExitStatus report_point(FILE *out, Study study, const Row *row) {
+    study.all = (Rows){&row, 1};
+    study.good = (Rows){&row, row_has_figures(row)};
+    study.alone = true;
+    print_heading(out, &study);
+    print_table(out, &study, kinds[study.kind].columns);
+    fputc('\n', out);
+    print_missing(out, &study);
+    if (!row_has_figures(row))
+        return EXIT_DONE;
+    print_finding(out, &study, row);
+    Label name = label("point-%d", row->number);
+    Graph graph = timeline_graph;
+    graph.name = name.text;
+    Error error;
+    if (!write_trace(&study, name.text, &error))
+        return give_up(&error, EXIT_FAILED);
+    fprintf(out, "\nTrace:   %s\n", graph_path(&study, name.text, "json").text);
+    return end_drawing(out, study.results, graph_draw(&graph, &study, &error), &error);
+}
+
+ExitStatus report(FILE *out, const Results *results, ReportOptions options) {
+    if (options.point == 0)
+        return report_all(out, results, options.graphs);
+    Study study = {0};
+    while (study_next(&study, results))
+        for (int i = 0; i < study.all.count; i++)
+            if (study.all.at[i]->number == options.point) {
+                ExitStatus status = report_point(out, study, study.all.at[i]);
+                study_free(&study);
+                return status;
+            }
+    tell("%s has no point %d; see the first column of summary.csv", results->folder, options.point);
+    return EXIT_BAD_INPUT;
+}

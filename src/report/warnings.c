@@ -1,0 +1,78 @@
+#include "report/warnings.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "config/steps.h"
+
+#define THROTTLE_PERCENT 3.0
+#define TIMER_STEPS_A_KERNEL 20.0
+#define LENGTH_TOLERANCE 0.03
+#define SHORTEST_EXACT_US 5.0
+
+// Each check fails, saying why, on a row that deserves the warning.
+typedef bool Check(const Row *row, const Device *device, Error *warning);
+
+static bool launches_return(const Row *row, const Device *device, Error *warning) {
+    (void)device;
+    return !row->point.startup.launch_blocking ||
+           FAIL(warning,
+                "CUDA_LAUNCH_BLOCKING is set, so no two kernels from a thread can overlap");
+}
+
+static bool clock_is_steady(const Row *row, const Device *device, Error *warning) {
+    (void)device;
+    double change = row->figures.clock_change;
+    return !(fabs(change) > THROTTLE_PERCENT) ||
+           FAIL(warning,
+                "the GPU's clock %s by %.0f%% after calibration, so kernels changed length",
+                change < 0 ? "throttled" : "rose", fabs(change));
+}
+
+static bool timer_is_fine_enough(const Row *row, const Device *device, Error *warning) {
+    Steps steps = point_steps(&row->point);
+    for (const Step *step = steps.at; step < steps.at + steps.count; step++) {
+        double length = ns_to_us(step->work.length);
+        if (step->action == DO_KERNEL && length > 0 &&
+            length < TIMER_STEPS_A_KERNEL * device->timer_step_us)
+            return FAIL(warning,
+                        "the GPU's timer moves in steps of %.3g us, too coarse for kernels of %s",
+                        device->timer_step_us, key_text(KEY_LENGTH, step->work.length).text);
+    }
+    return true;
+}
+
+static bool length_is_met(const Row *row, const Device *device, Error *warning) {
+    (void)device;
+    Steps steps = point_steps(&row->point);
+    const Step *step = steps.at;
+    while (step < steps.at + steps.count - 1 && step->action != DO_KERNEL)
+        step++;
+    double length = ns_to_us(step->work.length);
+    bool missed = fabs(row->figures.kernel - length) > fmax(1, LENGTH_TOLERANCE * length);
+    return !missed || step->work.grid != 1 || length < SHORTEST_EXACT_US ||
+           FAIL(warning,
+                "a kernel meant to last %s took %s alone; is something else using the GPU?",
+                about_time(length).text, about_time(row->figures.kernel).text);
+}
+
+static void warn_once(FILE *out, const Results *results, Check *check) {
+    Error first;
+    Error other;
+    int count = 0;
+    for (const Row *row = results->rows; row < results->rows + results->row_count; row++)
+        count +=
+            row_has_figures(row) && !check(row, &results->meta.device, count ? &other : &first);
+    if (count > 0)
+        fprintf(out, "streamlab: warning: %s (%d point%s)\n", first.text, count, plural(count));
+}
+
+void print_warnings(FILE *out, const Results *results) {
+    warn_once(out, results, launches_return);
+    warn_once(out, results, clock_is_steady);
+    warn_once(out, results, timer_is_fine_enough);
+    warn_once(out, results, length_is_met);
+    if (results->row_count < results->meta.points)
+        fprintf(out, "streamlab: warning: the run stopped after %d of its %d points\n",
+                results->row_count, results->meta.points);
+}

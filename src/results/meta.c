@@ -1,0 +1,99 @@
+#include "results/meta.h"
+
+#include <string.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/json.h"
+#include "results/row.h"
+
+static const Field meta_fields[] = {
+    {"source", FIELD_WORD, MEMBER(Meta, source), .words = source_names},
+    {"points", FIELD_INT, MEMBER(Meta, points)},
+    {0},
+};
+
+static json_t *cuda_settings(void) {
+    json_t *settings = json_object();
+    for (char **entry = environ; *entry; entry++) {
+        const char *equals = strchr(*entry, '=');
+        if (!equals || strncmp(*entry, "CUDA_", strlen("CUDA_")) != 0 || !is_utf8(*entry))
+            continue;
+        char *name = must_exist(strndup(*entry, (size_t)(equals - *entry)));
+        json_put(settings, name, json_text(equals + 1));
+        free(name);
+    }
+    return settings;
+}
+
+static json_t *resolved_keys(const Experiment *experiment) {
+    json_t *resolved = json_object();
+    for (KeyId id = 0; id < KEY_COUNT; id++) {
+        json_t *list = json_array();
+        Point holder;
+        for (int i = 0; i < experiment->values[id]->count; i++) {
+            values_apply(experiment->values[id], i, id, &holder);
+            json_add(list, json_text(point_value(&holder, id).text));
+        }
+        json_put(resolved, keys[id].name, list);
+    }
+    return resolved;
+}
+
+static void describe_run(json_t *root, const Config *config, char *const *command) {
+    char started[32];
+    time_t now = time(NULL);
+    strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
+    json_put(root, "started", json_text(started));
+    struct utsname system;
+    json_put(root, "host", uname(&system) == 0 ? json_text(system.nodename) : json_null());
+    json_t *words = json_array();
+    for (; *command; command++)
+        json_add(words, json_text(*command));
+    json_put(root, "command", words);
+    json_put(root, "environment", cuda_settings());
+    json_t *experiments = json_object();
+    for (int i = 0; i < config->experiment_count; i++)
+        json_put(experiments, config->experiments[i].name, resolved_keys(&config->experiments[i]));
+    json_put(root, "experiments", experiments);
+}
+
+bool meta_write(const char *folder, const Meta *meta, const Config *config, char *const *command,
+                Error *error) {
+    json_t *root = fields_to_json(meta_fields, meta);
+    json_put(root, "format", json_integer(RESULTS_FORMAT));
+    json_put(root, "device", fields_to_json(device_fields, &meta->device));
+    describe_run(root, config, command);
+    return json_save(root, path_in(folder, "meta.json"), JSON_INDENT(2), error);
+}
+
+static bool read_root(const json_t *root, Meta *meta, Error *error) {
+    json_int_t format = json_integer_value(json_object_get(root, "format"));
+    if (format > RESULTS_FORMAT)
+        return FAIL(error, "format %lld is newer than this streamlab, which reads up to format %d",
+                    format, RESULTS_FORMAT);
+    if (format < 1)
+        return FAIL(error, "it states no format, so these are not streamlab's results");
+    if (!fields_from_json(root, meta_fields, meta, error))
+        return false;
+    if ((int)meta->source == NONE)
+        return FAIL(error, "the source is empty");
+    return fields_from_json(json_object_get(root, "device"), device_fields, &meta->device, error) ||
+           FAIL_IN(error, "device");
+}
+
+bool meta_read(const char *folder, Meta *meta, Error *error) {
+    Path path = path_in(folder, "meta.json");
+    char *text = file_read(path.text, 64 * MIB, NULL, error);
+    if (!text)
+        return false;
+    json_error_t problem;
+    json_t *root = json_loads(skip_bom(text), 0, &problem);
+    bool ok = root ? read_root(root, meta, error) || FAIL_IN(error, "%s", path.text)
+                   : FAIL(error, "%s:%d: %s", path.text, problem.line, problem.text);
+    json_decref(root);
+    free(text);
+    return ok;
+}

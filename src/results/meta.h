@@ -1,0 +1,18 @@
+// meta.json: the format's version, and where and how the results were made.
+#pragma once
+
+#include "config/config.h"
+#include "run/executor.h"
+
+enum { RESULTS_FORMAT = 1 };
+
+typedef struct {
+    Source source;
+    Device device;
+    int points; // planned
+} Meta;
+
+// `command` ends with NULL.
+bool meta_write(const char *folder, const Meta *meta, const Config *config, char *const *command,
+                Error *error);
+bool meta_read(const char *folder, Meta *meta, Error *error);

@@ -1,0 +1,47 @@
+#include "results/proof.h"
+
+#include <math.h>
+
+#define REAL_GAIN 1.1 // short experiments drift by several percent within a run
+
+static const char *const effect_names[] = {"helps",   "no-help", "not-tried",
+                                           "no-cure", "failed",  NULL};
+
+const Field proof_fields[] = {
+    {"point", FIELD_INT, MEMBER(Proof, number)},
+    {"change", FIELD_TEXT, MEMBER(Proof, remedy.change)},
+    {"source", FIELD_WORD, MEMBER(Proof, source), .words = source_names},
+    {"effect", FIELD_WORD, MEMBER(Proof, effect), .words = effect_names},
+    {"before_us", FIELD_REAL, MEMBER(Proof, before)},
+    {"after_us", FIELD_REAL, MEMBER(Proof, after.median)},
+    {"after_lo_us", FIELD_REAL, MEMBER(Proof, after.low)},
+    {"after_hi_us", FIELD_REAL, MEMBER(Proof, after.high)},
+    {"after_limit", FIELD_WORD, MEMBER(Proof, limit), .words = limit_names},
+    {"build_us", FIELD_REAL, MEMBER(Proof, build)},
+    {"advice", FIELD_TEXT, MEMBER(Proof, remedy.advice)},
+    {"note", FIELD_TEXT, MEMBER(Proof, note.text)},
+    {0},
+};
+
+Proof proof_untried(const Row *before, const Cure *cure) {
+    return (Proof){
+        .number = before->number,
+        .remedy = cure->remedy,
+        .source = before->source,
+        .effect = cure->remedy.change[0] ? EFFECT_NOT_TRIED : EFFECT_NO_CURE,
+        .before = before->figures.wall.median,
+        .after = {NAN, NAN, NAN},
+        .limit = (Limit)NONE,
+        .build = NAN,
+    };
+}
+
+void proof_complete(Proof *proof, const Row *before, const Row *after) {
+    proof->after = after->figures.wall;
+    proof->limit = after->verdict.limit;
+    proof->build = after->figures.build;
+    proof->note = after->note;
+    bool intervals_meet = proof->after.high >= before->figures.wall.low;
+    bool helps = proof->before >= REAL_GAIN * proof->after.median && !intervals_meet;
+    proof->effect = !row_has_figures(after) ? EFFECT_FAILED : helps ? EFFECT_HELPS : EFFECT_NO_HELP;
+}

@@ -1,0 +1,30 @@
+// A cure, and what happened when it was tried: a row of cures.csv.
+#pragma once
+
+#include "analysis/cure.h"
+#include "results/row.h"
+
+typedef enum {
+    EFFECT_HELPS,
+    EFFECT_NO_HELP,
+    EFFECT_NOT_TRIED, // the reruns were off
+    EFFECT_NO_CURE,
+    EFFECT_FAILED,
+} Effect;
+
+typedef struct {
+    int number; // of the point that it was tried on
+    Remedy remedy;
+    Source source;
+    Effect effect;
+    double before;
+    Estimate after;
+    Limit limit; // afterwards
+    double build;
+    Error note;
+} Proof;
+
+extern const Field proof_fields[];
+
+Proof proof_untried(const Row *before, const Cure *cure);
+void proof_complete(Proof *proof, const Row *before, const Row *after);

@@ -1,0 +1,52 @@
+#include "results/results.h"
+
+#include "base/alloc.h"
+
+Path timeline_path(const char *folder, int number) {
+    return path_in(folder, label("timelines/%d.csv", number).text);
+}
+
+static int compare_numbers(const void *left, const void *right) {
+    return ((const Row *)left)->number - ((const Row *)right)->number;
+}
+
+static void sort_rows(Row *rows, int count) {
+    if (count > 1)
+        qsort(rows, (size_t)count, sizeof *rows, compare_numbers);
+}
+
+static bool read_row(const Csv *csv, void *context, Error *error) {
+    Results *results = context;
+    Row row;
+    if (results->row_count == MOST_POINTS)
+        return FAIL(error, "over the limit of %d points", MOST_POINTS);
+    if (!row_read(csv, &row, error))
+        return false;
+    PUSH(results->rows, results->row_count, row);
+    return true;
+}
+
+static bool read_proof(const Csv *csv, void *context, Error *error) {
+    Results *results = context;
+    Proof proof;
+    if (!fields_read_cells(csv, proof_fields, &proof, error))
+        return false;
+    if ((int)proof.effect == NONE)
+        return FAIL(error, "the effect is empty");
+    PUSH(results->proofs, results->proof_count, proof);
+    return true;
+}
+
+bool results_read(Results *results, const char *folder, Error *error) {
+    *results = (Results){.folder = folder};
+    bool ok = meta_read(folder, &results->meta, error) &&
+              csv_read(path_in(folder, "summary.csv"), read_row, results, error) &&
+              csv_read(path_in(folder, "cures.csv"), read_proof, results, error);
+    sort_rows(results->rows, results->row_count);
+    return ok;
+}
+
+void results_free(Results *results) {
+    free(results->rows);
+    free(results->proofs);
+}

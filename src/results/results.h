@@ -1,0 +1,20 @@
+// A results folder, read back. Every table and graph comes from this.
+#pragma once
+
+#include "results/meta.h"
+#include "results/proof.h"
+
+typedef struct {
+    const char *folder;
+    Meta meta;
+    Row *rows; // by number
+    int row_count;
+    Proof *proofs;
+    int proof_count;
+} Results;
+
+// Free them after a failure too.
+bool results_read(Results *results, const char *folder, Error *error);
+void results_free(Results *results);
+
+Path timeline_path(const char *folder, int number);

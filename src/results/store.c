@@ -1,0 +1,154 @@
+#include "results/store.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+
+#define PARENT "results"
+
+static const Field sample_fields[] = {
+    {"round", FIELD_INT, MEMBER(Sample, round)},
+    {"wall_us", FIELD_REAL, MEMBER(Sample, reading.wall)},
+    {"submit_us", FIELD_REAL, MEMBER(Sample, reading.submit)},
+    {"span_us", FIELD_REAL, MEMBER(Sample, reading.span)},
+    {"peak", FIELD_INT, MEMBER(Sample, reading.peak)},
+    {0},
+};
+
+// Lines gathered in memory, to reach their file in one piece.
+typedef struct {
+    FILE *out;
+    char *text;
+    size_t size;
+} Lines;
+
+static FILE *lines_open(Lines *lines) {
+    return lines->out = must_exist(open_memstream(&lines->text, &lines->size));
+}
+
+static bool lines_append(Lines *lines, const char *folder, const char *name, Error *error) {
+    must_exist(fclose(lines->out) == 0 ? lines->text : NULL);
+    bool ok = file_append(path_in(folder, name).text, lines->text, error);
+    free(lines->text);
+    return ok;
+}
+
+static bool already_used(const char *folder, Error *error) {
+    return FAIL(error, "%s is not empty, and a run never overwrites another; choose a new folder",
+                folder);
+}
+
+bool store_is_free(const char *folder, Error *error) {
+    if (!*folder)
+        return FAIL(error, "the results folder has no name");
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return errno == ENOENT || FAIL(error, "cannot use %s: %s", folder, strerror(errno));
+    int entries = 0;
+    for (struct dirent *entry = readdir(listing); entry; entry = readdir(listing))
+        entries += strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+    closedir(listing);
+    return entries == 0 || already_used(folder, error);
+}
+
+static bool point_latest_at(const char *name, Error *error) {
+    Path draft = path_in(PARENT, "");
+    APPEND(draft.text, ".latest-%s", name);
+    if (symlink(name, draft.text) == 0 && rename(draft.text, PARENT "/latest") == 0)
+        return true;
+    error_set(error, "cannot link " PARENT "/latest: %s", strerror(errno));
+    unlink(draft.text);
+    return false;
+}
+
+// mkdir is atomic, so runs that start in the same second, on any node, get different folders.
+static bool make_dated_folder(const char *stem, Path *folder, Error *error) {
+    char date[32];
+    time_t now = time(NULL);
+    strftime(date, sizeof date, "%Y%m%d-%H%M%S", localtime(&now));
+    for (int attempt = 1;; attempt++) {
+        SET_TEXT(folder->text, PARENT "/%s-%s%s", date, stem,
+                 attempt > 1 ? label("-%d", attempt).text : "");
+        if (mkdir(folder->text, 0777) == 0)
+            break;
+        if (errno != EEXIST)
+            return FAIL(error, "cannot create %s: %s", folder->text, strerror(errno));
+    }
+    if (!point_latest_at(folder->text + strlen(PARENT "/"), error))
+        tell("warning: %s", error->text);
+    return true;
+}
+
+static bool write_headers(const char *folder, Error *error) {
+    Lines lines;
+    row_write_header(lines_open(&lines));
+    if (!lines_append(&lines, folder, "summary.csv", error))
+        return false;
+    fputs("point,", lines_open(&lines));
+    fields_write_names(lines.out, sample_fields);
+    fputc('\n', lines.out);
+    if (!lines_append(&lines, folder, "samples.csv", error))
+        return false;
+    fields_write_names(lines_open(&lines), proof_fields);
+    fputc('\n', lines.out);
+    return lines_append(&lines, folder, "cures.csv", error);
+}
+
+bool store_create(const char *asked, const char *stem, Path *folder, Error *error) {
+    if (asked)
+        SET_TEXT(folder->text, "%s", asked);
+    if (!make_folders(asked ? asked : PARENT, error) ||
+        (!asked && !make_dated_folder(stem, folder, error)))
+        return false;
+    // Of two runs given the same folder, the one that makes this owns it.
+    if (mkdir(path_in(folder->text, "timelines").text, 0777) != 0)
+        return errno == EEXIST
+                   ? already_used(folder->text, error)
+                   : FAIL(error, "cannot write in %s: %s", folder->text, strerror(errno));
+    return write_headers(folder->text, error);
+}
+
+static bool store_samples(const char *folder, const Row *row, const Outcome *outcome,
+                          Error *error) {
+    Lines lines;
+    lines_open(&lines);
+    for (int i = 0; i < outcome->figures.samples; i++) {
+        fprintf(lines.out, "%d,", row->number);
+        fields_write_cells(lines.out, sample_fields, &outcome->samples[i]);
+        fputc('\n', lines.out);
+    }
+    return lines_append(&lines, folder, "samples.csv", error);
+}
+
+bool store_row(const char *folder, const Row *row, const Outcome *outcome, Error *error) {
+    // The row goes last: a point that the summary lists has all its files.
+    if (row_has_figures(row) &&
+        !(timeline_write(outcome->timeline, timeline_path(folder, row->number), error) &&
+          store_samples(folder, row, outcome, error)))
+        return false;
+    Lines lines;
+    row_write(lines_open(&lines), row);
+    return lines_append(&lines, folder, "summary.csv", error);
+}
+
+bool store_proof(const char *folder, const Proof *proof, Error *error) {
+    Lines lines;
+    fields_write_cells(lines_open(&lines), proof_fields, proof);
+    fputc('\n', lines.out);
+    return lines_append(&lines, folder, "cures.csv", error);
+}
+
+bool store_in_order(const Results *results, Error *error) {
+    Output output;
+    if (!output_open(&output, path_in(results->folder, "summary.csv"), error))
+        return false;
+    row_write_header(output.file);
+    for (int i = 0; i < results->row_count; i++)
+        row_write(output.file, &results->rows[i]);
+    return output_close(&output, error);
+}

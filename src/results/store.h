@@ -1,0 +1,16 @@
+// Writes a results folder, a point at a time, so that whatever stops a run costs no finished point.
+#pragma once
+
+#include "results/results.h"
+
+// Fails when `folder` cannot take a new run. It makes nothing.
+bool store_is_free(const char *folder, Error *error);
+
+// Makes the folder that was `asked` for, or with NULL a new one under results/, named after `stem`.
+bool store_create(const char *asked, const char *stem, Path *folder, Error *error);
+
+bool store_row(const char *folder, const Row *row, const Outcome *outcome, Error *error);
+bool store_proof(const char *folder, const Proof *proof, Error *error);
+
+// Rewrites summary.csv in the order of the sweep: points finish in any order.
+bool store_in_order(const Results *results, Error *error);

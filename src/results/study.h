@@ -1,0 +1,41 @@
+// One experiment's rows, and the ways that tables, conclusions and graphs slice them.
+#pragma once
+
+#include "results/results.h"
+
+typedef struct {
+    const Row **at;
+    int count;
+} Rows;
+
+typedef struct {
+    const Results *results;
+    const char *name;
+    int index;  // among the folder's experiments, from 0
+    bool alone; // it is the only one
+    KindId kind;
+    Rows all;
+    Rows good;    // those with figures
+    KeySet swept; // the keys that differ between rows
+} Study;
+
+// Steps through the experiments, from a zeroed study. At the end nothing is left to free.
+bool study_next(Study *study, const Results *results);
+void study_free(Study *study);
+
+void rows_free(Rows *rows);
+
+// Each of these gives a new list. The rows that differ from `like` in no key but the `loose` ones:
+Rows rows_like(Rows rows, const Row *like, KeySet loose);
+// The first row of each group that differs only in the `loose` keys:
+Rows rows_distinct(Rows rows, KeySet loose);
+// The worst row of each distinct finding, the worst of all first:
+Rows rows_with_findings(Rows rows);
+
+// These work in place.
+void rows_sort_by(Rows *rows, KeyId key);
+void rows_keep_largest(Rows *rows, KeyId key);
+void rows_thin(Rows *rows, int most); // evenly, keeping both ends
+
+// The row that has the most to show: the worst finding, or else the last row.
+const Row *study_featured(const Study *study);
