@@ -3,7 +3,8 @@
 #           (roles: 0 a heading, 1 a mode, 2 the best mode, 3 gated)
 #   line_count, plain
 
-height = 230 + 19 * line_count
+width = 1100
+height = 180 + 19 * line_count
 set title heading('Ways to launch the same work')
 set xlabel 'gain over '.plain
 set format x '%gx'
@@ -13,7 +14,7 @@ set yrange [line_count + 0.7 : 0.3]
 set ytics scale 0
 unset grid
 set arrow from 1, graph 0 to 1, graph 1 nohead dashtype (2, 3) linecolor rgb grey back
-set key outside bottom center horizontal samplen 1.5
+set key samplen 1.5
 set style fill solid noborder
 
 array roles[3] = ['a mode', 'the quickest', 'gated: a diagnostic only']

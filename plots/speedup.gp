@@ -8,11 +8,12 @@ set ylabel 'serial time / wall time'
 set format y '%gx'
 if (all_lines > line_count) { set key title sprintf('%d of %d lines', line_count, all_lines) }
 
-stats [*:*][*:*] $lines using 1:($7 > $8 ? $7 : $8) nooutput
-set yrange [0 : STATS_max_y * 1.08]
-ideal_mark = STATS_min_x == STATS_max_x ? 2 : -1
+stats [*:*][*:*] $lines using ($7 > $8 ? $7 : $8) nooutput
+set yrange [0 : STATS_max * 1.08]
+stats [*:*][*:*] $lines using 1 nooutput
+ideal_mark = STATS_min == STATS_max ? 2 : -1
 
 @draw_svg
-plot for [i = 1:line_count] $lines index i - 1 using 1:8 with linespoints dashtype (1, 4) pointtype ideal_mark linecolor rgb palette[i] notitle, \
+plot for [i = 1:line_count] $lines index i - 1 using 1:8 with linespoints dashtype 12 linewidth 1.8 pointtype ideal_mark linecolor rgb palette[i] notitle, \
      for [i = line_count:1:-1] $lines index i - 1 using 1:7 with linespoints linewidth 2 pointtype marks[i] pointsize 0.8 linecolor rgb palette[i] title names[i], \
-     keyentry with linespoints dashtype (1, 4) pointtype ideal_mark linecolor rgb grey title 'ideal'
+     keyentry with linespoints dashtype 12 linewidth 1.8 pointtype ideal_mark linecolor rgb grey title 'ideal'

@@ -5,7 +5,8 @@
 array parts[5] = ['issuing on the host', 'waiting on the device', 'the work itself', 'slowdown from sharing', 'join and copy']
 array colours[5] = [palette[2], palette[4], palette[1], palette[6], palette[3]]
 
-height = 240 + 26 * bar_count
+width = 1100
+height = 170 + 26 * (bar_count > 4 ? bar_count : 4)
 set title heading('Where the wall time goes')
 set xlabel 'share of the wall time'
 set format x '%g%%'
@@ -20,7 +21,7 @@ do for [i = 1:bar_count] {
 }
 unset grid
 set border 1
-set key outside bottom center horizontal maxcols 3 samplen 1.5
+set key samplen 1.5
 set style fill solid noborder
 
 @draw_svg

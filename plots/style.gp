@@ -7,7 +7,7 @@
 width = 1000
 height = 600
 draw_svg = "set terminal svg size width,height dynamic noenhanced font 'sans-serif,13' background 'white'; set output stem.'.svg'"
-draw_png = "set terminal pngcairo size width,height noenhanced font 'sans-serif,11' background 'white'; set output stem.'.png'; replot; unset output"
+draw_png = "set terminal pngcairo size width,height noenhanced dashlength 2 font 'sans-serif,11' background 'white'; set output stem.'.png'; replot; unset output"
 
 heading(what) = what."\n".caption."\n".source.(source eq 'predicted' ? ' for ' : ' on ').device
 
@@ -15,6 +15,8 @@ heading(what) = what."\n".caption."\n".source.(source eq 'predicted' ? ' for ' :
 array palette[10] = [0x0072B2, 0xE69F00, 0x009E73, 0xD55E00, 0x56B4E9, 0xCC79A7, 0x222222, 0x999933, 0x882255, 0x888888]
 array marks[10] = [7, 5, 9, 11, 13, 7, 5, 9, 11, 13]
 grey = 0x666666
+set dashtype 11 (5, 4)
+set dashtype 12 (1, 3)
 
 set border 3 linecolor rgb grey
 set tics nomirror out textcolor rgb 'black'

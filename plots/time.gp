@@ -7,11 +7,13 @@ set xlabel x_name
 set ylabel 'wall time'
 if (all_lines > line_count) { set key title sprintf('%d of %d lines', line_count, all_lines) }
 
-stats [*:*][*:*] $lines using 2:($5 > $2 ? $5 : $2) nooutput
-low = STATS_min_x
-high = STATS_max_y
-stats [*:*][*:*] $lines using 2:($6 > 0 ? $6 : $2) nooutput
-low = STATS_min_y < low ? STATS_min_y : low
+stats [*:*][*:*] $lines using ($5 > $2 ? $5 : $2) nooutput
+high = STATS_max
+# An empty kernel's ideal time is too far below the rest to show.
+stats [*:*][*:*] $lines using 2 nooutput
+least_wall = STATS_min
+stats [*:*][*:*] $lines using ($6 > least_wall / 20 && $6 < $2 ? $6 : $2) nooutput
+low = STATS_min
 set logscale y
 set yrange [low / 1.5 : high * 1.5]
 time_text(us) = us >= 1e6 ? sprintf('%g s', us / 1e6) : us >= 1e3 ? sprintf('%g ms', us / 1e3) : sprintf('%g µs', us)
@@ -29,9 +31,9 @@ serial_mark = lone ? 6 : -1
 ideal_mark = lone ? 2 : -1
 
 @draw_svg
-plot for [i = 1:line_count] $lines index i - 1 using 1:5 with linespoints dashtype (6, 5) pointtype serial_mark linecolor rgb palette[i] notitle, \
-     for [i = 1:line_count] $lines index i - 1 using 1:6 with linespoints dashtype (1, 4) pointtype ideal_mark linecolor rgb palette[i] notitle, \
+plot for [i = 1:line_count] $lines index i - 1 using 1:5 with linespoints dashtype 11 linewidth 1.4 pointtype serial_mark linecolor rgb palette[i] notitle, \
+     for [i = 1:line_count] $lines index i - 1 using 1:6 with linespoints dashtype 12 linewidth 1.8 pointtype ideal_mark linecolor rgb palette[i] notitle, \
      for [i = 1:line_count] $lines index i - 1 using 1:2:3:4 with yerrorbars pointtype -1 linecolor rgb palette[i] notitle, \
      for [i = line_count:1:-1] $lines index i - 1 using 1:2 with linespoints linewidth 2 pointtype marks[i] pointsize 0.8 linecolor rgb palette[i] title names[i], \
-     keyentry with linespoints dashtype (6, 5) pointtype serial_mark linecolor rgb grey title 'serial: one stream', \
-     keyentry with linespoints dashtype (1, 4) pointtype ideal_mark linecolor rgb grey title 'ideal: one worker alone'
+     keyentry with linespoints dashtype 11 linewidth 1.4 pointtype serial_mark linecolor rgb grey title 'serial: one stream', \
+     keyentry with linespoints dashtype 12 linewidth 1.8 pointtype ideal_mark linecolor rgb grey title 'ideal: one worker alone'

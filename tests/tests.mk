@@ -1,0 +1,51 @@
+# Tests, lint and the benchmark. The Makefile includes this.
+
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+STATIC_SANITIZERS = $(if $(findstring clang,$(shell $(CC) --version)),,-static-libasan -static-libubsan)
+SUPPORT = tests/support/points.c
+LINK_CHECKED = $(CC) $(SANITIZERS) $(STATIC_SANITIZERS) $(LDFLAGS) -o $@ $(filter %.o,$^)
+
+.PHONY: test test-gpu sanitize bench lint test-deps
+
+test: $(BUILD)/unit-tests $(BUILD)/streamlab-fake $(BUILD)/gpu-tests $(BUILD)/streamlab ## run every test; those that need a GPU skip without one
+	@$(BUILD)/unit-tests
+	@tests/run.sh tests/cli/*.sh
+	@$(MAKE) test-gpu
+
+# CUDA maps memory where AddressSanitizer would keep a gap.
+test-gpu: $(BUILD)/gpu-tests $(BUILD)/streamlab ## run the tests that need a GPU
+	@ASAN_OPTIONS=protect_shadow_gap=0 $(BUILD)/gpu-tests
+	@tests/run.sh tests/gpu/*.sh
+
+sanitize: $(BUILD)/streamlab ## run compute-sanitizer's memcheck and racecheck
+	@tests/sanitize.sh
+
+bench: $(BUILD)/streamlab $(if $(NVCC),$(BUILD)/bench) ## measure the speed targets: make bench [PARTS=overhead]
+	@$(if $(NVCC),$(BUILD)/bench $(PARTS),echo "make bench needs nvcc and a GPU" >&2; exit 3)
+
+test-deps: build-deps
+	@$(call need,plot test)
+
+$(BUILD)/checked/%.c.o: %.c | test-deps
+	@mkdir -p $(@D)
+	@$(CC) $(HOST_FLAGS) -Itests $(CUDA_INCLUDES) $(CPPFLAGS) -O1 -g $(SANITIZERS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/tests/%.c.o: HOST_FLAGS += -Itests
+
+$(BUILD)/unit-tests: $(call objects,checked,$(CORE) $(SUPPORT) tests/support/fake_gpu.c $(wildcard tests/unit/*.c))
+	@$(LINK_CHECKED) -lcmocka $(LIBRARIES)
+
+$(BUILD)/streamlab-fake: $(call objects,checked,src/main.c $(CORE) tests/support/fake_gpu.c)
+	@$(LINK_CHECKED) $(LIBRARIES)
+
+GPU_TESTS = $(if $(NVCC),$(filter-out %/no_cuda.c,$(wildcard tests/gpu/*.c)),tests/gpu/no_cuda.c)
+$(BUILD)/gpu-tests: $(call objects,checked,$(CORE) $(BACKEND) $(SUPPORT) $(GPU_TESTS)) $(KERNELS) $(BUILD)/backend
+	@$(LINK_CHECKED) -lcmocka $(CUDA_LIBRARIES) $(LIBRARIES)
+
+$(BUILD)/obj/tests/%.cu.o: tests/%.cu tests/support/must.cuh
+	@mkdir -p $(@D)
+	@echo "  nvcc $<"
+	@$(NVCC) -O2 $(GENCODE) -Wno-deprecated-gpu-targets $(addprefix -Xcompiler ,$(WARNINGS)) -c $< -o $@
+
+$(BUILD)/bench: $(call objects,obj,$(CORE) $(BACKEND) $(SUPPORT) $(wildcard tests/bench/*.c tests/bench/*.cu)) $(KERNELS)
+	@$(CXX) $(LDFLAGS) -o $@ $^ $(CUDA_LIBRARIES) $(LIBRARIES)

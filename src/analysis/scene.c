@@ -79,6 +79,18 @@ static void index_links(Scene *scene) {
     }
 }
 
+static bool every_launch_blocks(const Timeline *timeline) {
+    int launches = 0;
+    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
+        if (!span_is_kernel(span) || timeline->spans[span->call].action != DO_KERNEL)
+            continue;
+        if (timeline->spans[span->call].end < span->end)
+            return false;
+        launches++;
+    }
+    return launches > 0;
+}
+
 Scene scene_build(const Timeline *timeline, const Device *device) {
     Scene scene = {
         .timeline = timeline,
@@ -87,6 +99,7 @@ Scene scene_build(const Timeline *timeline, const Device *device) {
         .previous_call = NEW(int, timeline->count),
         .barrier = NEW(int, timeline->count),
         .follower = NEW(int, timeline->count),
+        .launches_block = every_launch_blocks(timeline),
     };
     index_moments(&scene);
     index_work(&scene);

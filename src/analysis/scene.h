@@ -23,6 +23,7 @@ typedef struct {
     int *previous_call; // by span: the same thread's call before it
     int *barrier;       // by span: what the legacy default stream's rules make it wait for
     int *follower;      // by span: the next work or timing event in its stream
+    bool launches_block; // every launch call outlasted its kernel
 } Scene;
 
 Scene scene_build(const Timeline *timeline, const Device *device);

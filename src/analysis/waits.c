@@ -1,13 +1,14 @@
 #include "analysis/waits.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #define DISPATCH_US 20.0     // ready work takes up to this long to start on an idle device
 #define DISPATCH_EACH_US 8.0 // and this much more for each kernel that starts before it
 #define HANDOVER_US 40.0     // from the end of what held it up to its start, or a call's return
 #define SLOW_CALL_US 20.0    // a call that only queues work is quicker
 #define CLOCK_SLACK_US 2.0   // how far host and device times may disagree
-enum { MOST_CANDIDATES = 256 };
+enum { MOST_CANDIDATES = 256, CALLS_TO_FILL_A_QUEUE = 256 };
 
 static const Span *span_at(const Scene *scene, int index) {
     return &scene->timeline->spans[index];
@@ -67,12 +68,25 @@ static int find_flush(const Scene *scene, int work) {
     return NONE;
 }
 
+// Room comes free block by block, so the kernel that gave it up may have ended a little later.
+static int find_room_giver(const Scene *scene, int work, double ready) {
+    int giver = find_holder(scene, work, ready, takes_room);
+    const Span *late = span_at(scene, work);
+    int first = scene_last_ended(scene, late->start) + 1;
+    for (int at = first; giver == NONE && at < MIN(scene->work_count, first + MOST_CANDIDATES); at++) {
+        const Span *span = span_at(scene, scene->by_end[at]);
+        if (span_is_kernel(span) && span->start < late->start)
+            giver = scene->by_end[at];
+    }
+    return giver;
+}
+
 static Wait wait_for_room(const Scene *scene, int work, double ready, Load load) {
     double waited = span_at(scene, work)->start - ready;
-    if (!span_is_kernel(span_at(scene, work)) || fmax(load.capped, load.full) < waited / 2)
+    if (!span_is_kernel(span_at(scene, work)) || fmax(load.capped, load.full) <= fmax(0, waited / 2))
         return (Wait){LIMIT_NONE, NONE, NONE};
     Limit cause = load.full >= load.capped ? LIMIT_SM_RESOURCES : LIMIT_GRID_LIMIT;
-    int holder = find_holder(scene, work, ready, takes_room);
+    int holder = waited > DISPATCH_US ? find_room_giver(scene, work, ready) : find_holder(scene, work, ready, takes_room);
     return (Wait){holder == NONE ? LIMIT_NONE : cause, holder, work};
 }
 
@@ -130,6 +144,18 @@ static int own_upload(const Scene *scene, int call, double until) {
     return NONE;
 }
 
+// A call may merely have been running, or waiting for another thread's lock, when some work ended.
+static bool was_held_by(const Scene *scene, int call, int work, double until) {
+    const Span *span = span_at(scene, call);
+    const Span *ended = span_at(scene, work);
+    if (until - ended->end >= HANDOVER_US)
+        return false;
+    if (ended->call == call)
+        return scene->launches_block;
+    bool could_block = !action_is_queued(span->action) || call - ended->call >= CALLS_TO_FILL_A_QUEUE;
+    return could_block && ended->end - span->start > SLOW_CALL_US;
+}
+
 int call_waited_for(const Scene *scene, int call, double until) {
     const Span *span = span_at(scene, call);
     if (until <= span->start || span->action == DO_CPU || span->action == DO_GRAPH ||
@@ -137,15 +163,10 @@ int call_waited_for(const Scene *scene, int call, double until) {
         return NONE;
     if (span->awaits != NONE && span_at(scene, span->awaits)->end > span->start)
         return span->awaits;
-    bool slow = until - span->start > SLOW_CALL_US;
     if (span->action == DO_H2D && span_is_pageable_copy(span))
-        return slow ? own_upload(scene, call, until) : NONE;
+        return until - span->start > SLOW_CALL_US ? own_upload(scene, call, until) : NONE;
     int work = ended_during(scene, call, until);
     if (work == NONE || span->action == DO_FREE || span->action == DO_SYNC)
         return work;
-    // Any other call may merely have been running when some work ended.
-    const Span *ended = span_at(scene, work);
-    bool long_wait = ended->end - span->start > (ended->call == call ? 0 : SLOW_CALL_US);
-    bool own_launch = ended->call == call && until - ended->end > CLOCK_SLACK_US;
-    return long_wait && (slow || own_launch) && until - ended->end < HANDOVER_US ? work : NONE;
+    return was_held_by(scene, call, work, until) ? work : NONE;
 }

@@ -96,13 +96,13 @@ static bool can_be_compared(const Trial *other) {
            other->rounds >= MIN(SIDE_ROUNDS, other->point.min_rounds);
 }
 
-// A baseline keeps pace with the points that need it, as far as its time allows.
+// A baseline keeps pace with the points that need it, until it is settled or half its time is gone.
 static bool needs_round(Sampler *sampler, int index) {
     Trial *trial = &sampler->trials[index];
     if (index < sampler->batch->count)
         return !trial_has_enough(trial);
     if (trial_is_broken(trial) ||
-        (can_be_compared(trial) && trial->spent_ns >= trial->point.max_time))
+        (can_be_compared(trial) && (trial->spent_ns >= trial->point.max_time / 2 || trial_has_enough(trial))))
         return false;
     for (int i = 0; i < sampler->batch->count; i++) {
         const Comparison *comparison = &sampler->comparisons[i];

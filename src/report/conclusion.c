@@ -114,6 +114,10 @@ static void tell_lengths_needed(Paragraph *paragraph, Rows by_length) {
     if (isnan(longest->speedup) || ideal_speedup(longest) < 1.5 ||
         (by_length.count == 1 && !launch_is_the_limit && longest->verdict.limit != LIMIT_NONE))
         return;
+    if (length_to_reach(by_length, 0.9) == 0) {
+        APPEND(paragraph->text, "The speed-up is over 90%% of the ideal %.3gx%s.", ideal_speedup(longest), by_length.count > 1 ? " even at the shortest length" : "");
+        return;
+    }
     tell_length_needed(paragraph, by_length, 0.5,
                        label("Half of the ideal %.3gx speed-up", ideal_speedup(longest)).text);
     tell_length_needed(paragraph, by_length, 0.9, ", and 90% of it");

@@ -39,7 +39,7 @@ Proof proof_untried(const Row *before, const Cure *cure) {
 void proof_complete(Proof *proof, const Row *before, const Row *after) {
     proof->after = after->figures.wall;
     proof->limit = after->verdict.limit;
-    proof->build = after->figures.build;
+    proof->build = isnan(before->figures.build) ? after->figures.build : NAN; // only a new cost
     proof->note = after->note;
     bool intervals_meet = proof->after.high >= before->figures.wall.low;
     bool helps = proof->before >= REAL_GAIN * proof->after.median && !intervals_meet;

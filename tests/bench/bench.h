@@ -1,0 +1,26 @@
+// The speed targets. Each part prints its figures, and says of each target whether it was met.
+#pragma once
+
+#include "results/results.h"
+
+void bench_overhead(void);
+void bench_gains(void);
+void bench_process(void);
+
+// Ends a line of figures with "met" or "MISSED", and counts it.
+void target(bool met);
+
+// Ends the program when something that is not being measured goes wrong.
+void require(bool ok, const Error *error);
+
+// One whole run of the real program, with no graphs.
+typedef struct {
+    double seconds;
+    double parent_mb; // the peak resident memory of the process that never starts CUDA
+    double child_mb;  // and of the one that does, the driver's share included
+    Results results;
+} Timed;
+
+// `words` start with the command, and end with NULL. Free the results.
+Timed timed_run(const char *const *words);
+#define TIMED_RUN(...) timed_run((const char *const[]){__VA_ARGS__, NULL})

@@ -1,0 +1,91 @@
+// The harness beside plain CUDA, taking turns in one process. A harness round here is the very call
+// that the GPU child makes for `streamlab run`.
+#include <math.h>
+
+#include "base/alloc.h"
+#include "bench/bench.h"
+#include "bench/plain.h"
+#include "gpu/protocol.h"
+#include "support/points.h"
+
+enum { MOST_TURNS = 200, LEAST_TURNS = 10 };
+#define TURNS_TIME_US 100e3
+
+typedef struct {
+    double harness, plain, plain_again; // medians over the turns
+} Match;
+
+static Reply answer(const Request *request) {
+    Reply reply = {0};
+    Timeline timeline = {0};
+    backend_answer(request, &reply, &timeline);
+    timeline_free(&timeline);
+    require(reply.status == STATUS_OK, &reply.error);
+    return reply;
+}
+
+static double harness_round(const Request *request, int *samples) {
+    Round round = answer(request).round;
+    double walls[ROUND_MOST_SAMPLES];
+    for (int i = 0; i < round.count; i++)
+        walls[i] = round.readings[i].wall;
+    *samples = round.count;
+    return median(walls, round.count);
+}
+
+static Match take_turns(Point point, PlainMode mode) {
+    Request request = {.question = ASK_SOLOS, .point = point};
+    request.solos = answer(&request).solos;
+    request.question = ASK_ROUND;
+    int samples = 0;
+    double wall = harness_round(&request, &samples);
+    int turns = (int)fmax(LEAST_TURNS, fmin(MOST_TURNS, TURNS_TIME_US / wall / samples));
+    double walls[3][MOST_TURNS];
+    for (int turn = 0; turn < turns; turn++)
+        for (int i = 0; i < 3; i++) {
+            int side = (turn + (turn % 2 ? i : 3 - i)) % 3; // every order, in six turns
+            walls[side][turn] = side == 0 ? harness_round(&request, &samples)
+                                          : plain_round(mode, (int)point.streams, point.work.length, samples);
+        }
+    return (Match){median(walls[0], turns), median(walls[1], turns), median(walls[2], turns)};
+}
+
+static void compare(Launch launch, int streams, const char *length) {
+    Point point = point_with("kernel=spin; launch=%s; streams=%d; length=%s; threads=%d",
+                             launch_names[launch], streams, length, PLAIN_THREAD_COUNT);
+    Match match = take_turns(point, (PlainMode)launch);
+    printf("  %-8s %7d %7s %10.1f %10.1f %7.3f %12.3f", launch_names[launch], streams, length,
+           match.harness, match.plain, match.harness / match.plain, match.plain_again / match.plain);
+    target(fabs(match.harness - match.plain) <= fmax(1, 0.03 * match.plain));
+}
+
+void bench_overhead(void) {
+    static const int counts[] = {1, 16, 128};
+    static const char *const lengths[] = {"0", "10us", "100us", "1ms"};
+    puts("\nWall time through the harness against plain CUDA (target: within 3% or 1 us)\n"
+         "  launch   streams  length harness us   plain us   ratio  plain/plain");
+    for (Launch launch = LAUNCH_STREAMS; launch <= LAUNCH_FUSED; launch++)
+        for (int i = 0; i < COUNT_OF(counts); i++)
+            for (int j = 0; j < COUNT_OF(lengths); j++)
+                compare(launch, counts[i], lengths[j]);
+}
+
+void bench_gains(void) {
+    Timed modes = TIMED_RUN("run", "configs/launch-modes.ini", "length=10us", "--no-rerun");
+    const Row *rows = modes.results.rows;
+    const Row *best = rows;
+    puts("\nWhat each mode gains over streams, at 16 x 10 us");
+    for (const Row *row = rows; row < rows + modes.results.row_count; row++) {
+        double wall = row->figures.wall.median;
+        printf("  %-30s %6.1f us %5.2fx\n",
+               point_describe(&row->point, KEY_BIT(KEY_LAUNCH) | KEY_BIT(KEY_RESULT)).text, wall,
+               rows->figures.wall.median / wall);
+        if (row->point.launch != LAUNCH_GATED && wall < best->figures.wall.median)
+            best = row;
+    }
+    Match match = take_turns(best->point, PLAIN_LONE);
+    printf("  the best, %.1f us, against one plain kernel, %.1f us: %.2fx (target: 1.1x)",
+           match.harness, match.plain, match.harness / match.plain);
+    target(match.harness <= 1.1 * match.plain);
+    results_free(&modes.results);
+}
