@@ -36,9 +36,8 @@ else
 BACKEND = src/gpu/no_cuda.c
 endif
 
-# Runs `make deps` when a package of these groups is missing.
-need = [ -z "$$(scripts/deps.sh missing $(1))" ] || $(MAKE) deps DEPS="$(1)"
-DEPS = build plot test
+# What `make deps` does, for some groups of packages.
+need = scripts/deps.sh $(1)
 
 .PHONY: all run plot deps clean help build-deps
 .DELETE_ON_ERROR:
@@ -54,7 +53,7 @@ plot: $(BUILD)/streamlab ## draw the latest results again, or those in RESULTS=D
 	@$< report "$$RESULTS"
 
 deps: ## install the missing packages with apt
-	@scripts/deps.sh install $(DEPS)
+	@$(call need,build plot test)
 
 clean: ## remove what was built; results stay
 	rm -rf $(BUILD)

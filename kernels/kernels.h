@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#ifdef __CUDACC__
+#ifdef __cplusplus
 #define BOTH_SIDES static inline __host__ __device__
 #else
 #define BOTH_SIDES static inline

@@ -1,8 +1,6 @@
 #!/bin/sh
-# Finds and installs the Debian or Ubuntu packages that streamlab needs.
-#   deps.sh missing GROUP...   names the packages that are not there
-#   deps.sh install GROUP...   installs them
-# The groups are build, plot, test and lint.
+# deps.sh GROUP... installs the missing Debian or Ubuntu packages of these groups: build, plot, test
+# and lint.
 set -eu
 
 need_program() {
@@ -40,15 +38,11 @@ install() {
     command -v apt-get >/dev/null &&
         as_root apt-get update -qq &&
         as_root env DEBIAN_FRONTEND=noninteractive \
-            apt-get install -qq -y --no-install-recommends "$@" >/dev/null
+            apt-get -o DPkg::Lock::Timeout=300 install -qq -y --no-install-recommends "$@" >/dev/null
 }
 
-verb=$1
-shift
 packages=$(for group; do missing_from "$group"; done | xargs)
-if [ "$verb" = missing ]; then
-    echo "$packages"
-elif [ -n "$packages" ]; then
+if [ -n "$packages" ]; then
     # shellcheck disable=SC2086 # one word a package
     install $packages || {
         echo "Could not install them. Please install these, or your system's equivalents: $packages" >&2

@@ -3,11 +3,13 @@
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 STATIC_SANITIZERS = $(if $(findstring clang,$(shell $(CC) --version)),,-static-libasan -static-libubsan)
 SUPPORT = tests/support/points.c
+TESTING = $(SUPPORT) tests/support/testing.c
 LINK_CHECKED = $(CC) $(SANITIZERS) $(STATIC_SANITIZERS) $(LDFLAGS) -o $@ $(filter %.o,$^)
 
-.PHONY: test test-gpu sanitize bench lint test-deps
+.PHONY: test test-gpu sanitize bench lint test-deps lint-deps
 
 test: $(BUILD)/unit-tests $(BUILD)/streamlab-fake $(BUILD)/gpu-tests $(BUILD)/streamlab ## run every test; those that need a GPU skip without one
+	@$(call need,plot)
 	@$(BUILD)/unit-tests
 	@tests/run.sh tests/cli/*.sh
 	@$(MAKE) test-gpu
@@ -24,7 +26,7 @@ bench: $(BUILD)/streamlab $(if $(NVCC),$(BUILD)/bench) ## measure the speed targ
 	@$(if $(NVCC),$(BUILD)/bench $(PARTS),echo "make bench needs nvcc and a GPU" >&2; exit 3)
 
 test-deps: build-deps
-	@$(call need,plot test)
+	@$(call need,test)
 
 $(BUILD)/checked/%.c.o: %.c | test-deps
 	@mkdir -p $(@D)
@@ -32,14 +34,14 @@ $(BUILD)/checked/%.c.o: %.c | test-deps
 
 $(BUILD)/obj/tests/%.c.o: HOST_FLAGS += -Itests
 
-$(BUILD)/unit-tests: $(call objects,checked,$(CORE) $(SUPPORT) tests/support/fake_gpu.c $(wildcard tests/unit/*.c))
+$(BUILD)/unit-tests: $(call objects,checked,$(CORE) $(TESTING) tests/support/fake_gpu.c $(wildcard tests/unit/*.c))
 	@$(LINK_CHECKED) -lcmocka $(LIBRARIES)
 
 $(BUILD)/streamlab-fake: $(call objects,checked,src/main.c $(CORE) tests/support/fake_gpu.c)
 	@$(LINK_CHECKED) $(LIBRARIES)
 
 GPU_TESTS = $(if $(NVCC),$(filter-out %/no_cuda.c,$(wildcard tests/gpu/*.c)),tests/gpu/no_cuda.c)
-$(BUILD)/gpu-tests: $(call objects,checked,$(CORE) $(BACKEND) $(SUPPORT) $(GPU_TESTS)) $(KERNELS) $(BUILD)/backend
+$(BUILD)/gpu-tests: $(call objects,checked,$(CORE) $(BACKEND) $(TESTING) $(GPU_TESTS)) $(KERNELS) $(BUILD)/backend
 	@$(LINK_CHECKED) -lcmocka $(CUDA_LIBRARIES) $(LIBRARIES)
 
 $(BUILD)/obj/tests/%.cu.o: tests/%.cu tests/support/must.cuh
@@ -49,3 +51,22 @@ $(BUILD)/obj/tests/%.cu.o: tests/%.cu tests/support/must.cuh
 
 $(BUILD)/bench: $(call objects,obj,$(CORE) $(BACKEND) $(SUPPORT) $(wildcard tests/bench/*.c tests/bench/*.cu)) $(KERNELS)
 	@$(CXX) $(LDFLAGS) -o $@ $^ $(CUDA_LIBRARIES) $(LIBRARIES)
+
+SOURCES = $(shell find src kernels tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+NEEDS_CUDA = src/cuda/% tests/gpu/backend.c %.cu
+TIDIED = $(filter-out $(if $(NVCC),,$(NEEDS_CUDA)),$(filter %.c %.cu,$(SOURCES)))
+
+lint: $(addprefix tidy/,$(TIDIED)) ## run clang-format, clang-tidy and shellcheck
+	@clang-format --dry-run --Werror $(SOURCES)
+	@shellcheck .ci/run $(shell find scripts tests -name '*.sh')
+	@echo "lint is clean$(if $(NVCC),, (clang-tidy left out the CUDA code: nvcc was not found))"
+
+lint-deps: build-deps
+	@$(call need,test lint)
+
+tidy/%.c: lint-deps
+	@clang-tidy --quiet $*.c -- $(HOST_FLAGS) -Itests $(CUDA_INCLUDES) -fno-caret-diagnostics
+
+tidy/%.cu: lint-deps
+	@clang-tidy --quiet $*.cu -- -x cuda --cuda-host-only -nocudainc -nocudalib -Wno-unknown-cuda-version -std=c++17 \
+	    -include tests/support/tidy.cuh $(WARNINGS) $(CUDA_INCLUDES) -fno-caret-diagnostics

@@ -29,8 +29,10 @@ static void offer_key(Doctor *doctor, KeyId key, int64_t value, const char *advi
 }
 
 static void otherwise(Doctor *doctor, const char *advice) {
-    if (doctor->cures.count == 0)
-        SET_TEXT(doctor->cures.at[doctor->cures.count++].remedy.advice, "%s", advice);
+    if (doctor->cures.count > 0)
+        return;
+    SET_TEXT(doctor->cures.at[0].remedy.advice, "%s", advice);
+    doctor->cures.count = 1;
 }
 
 #define GRAPH_ADVICE \

@@ -72,6 +72,19 @@ static void note_dependency(Walk *walk, int index, int earlier) {
     note_witness(walk, cause, index, earlier, holder->end - issue_time(walk, span));
 }
 
+// A graph's work starts while its one call is still running, so the call's end says nothing about
+// when it was ready. It waited for the host, unless the device had no room meanwhile.
+static Wait wait_within_graph_launch(const Walk *walk, int index, int earlier, double *ready) {
+    double soonest = walk->spans[walk->spans[index].call].start;
+    if (earlier != NONE)
+        soonest = fmax(soonest, walk->spans[earlier].end);
+    Wait wait = explain_late_start(walk->scene, index, soonest);
+    if (wait.cause != LIMIT_SM_RESOURCES && wait.cause != LIMIT_GRID_LIMIT)
+        return (Wait){LIMIT_LAUNCH, NONE, index};
+    *ready = soonest;
+    return wait;
+}
+
 static int step_back_on_device(Walk *walk, int index) {
     const Span *span = &walk->spans[index];
     if (!span_is_work(span))
@@ -88,6 +101,8 @@ static int step_back_on_device(Walk *walk, int index) {
     double ready = host_was_last ? issued : walk->spans[earlier].end;
 
     Wait wait = explain_late_start(walk->scene, index, ready);
+    if (host_was_last && wait.cause == LIMIT_LAUNCH && walk->spans[span->call].action == DO_GRAPH)
+        wait = wait_within_graph_launch(walk, index, earlier, &ready);
     note_witness(walk, wait.cause, wait.witness, wait.holder, span->start - ready);
     charge(walk, PART_WAIT, wait.cause, wait.holder == NONE ? ready : walk->spans[wait.holder].end);
     if (wait.holder != NONE) {

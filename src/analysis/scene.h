@@ -20,9 +20,9 @@ typedef struct {
     int moment_count;
     int *by_end; // the kernels, copies and memsets, sorted by end
     int work_count;
-    int *previous_call; // by span: the same thread's call before it
-    int *barrier;       // by span: what the legacy default stream's rules make it wait for
-    int *follower;      // by span: the next work or timing event in its stream
+    int *previous_call;  // by span: the same thread's call before it
+    int *barrier;        // by span: what the legacy default stream's rules make it wait for
+    int *follower;       // by span: the next work or timing event in its stream
     bool launches_block; // every launch call outlasted its kernel
 } Scene;
 

@@ -8,7 +8,7 @@
 #define HANDOVER_US 40.0     // from the end of what held it up to its start, or a call's return
 #define SLOW_CALL_US 20.0    // a call that only queues work is quicker
 #define CLOCK_SLACK_US 2.0   // how far host and device times may disagree
-enum { MOST_CANDIDATES = 256, CALLS_TO_FILL_A_QUEUE = 256 };
+enum { MOST_CANDIDATES = 256, CALLS_TO_FILL_A_QUEUE = 500 };
 
 static const Span *span_at(const Scene *scene, int index) {
     return &scene->timeline->spans[index];
@@ -73,7 +73,8 @@ static int find_room_giver(const Scene *scene, int work, double ready) {
     int giver = find_holder(scene, work, ready, takes_room);
     const Span *late = span_at(scene, work);
     int first = scene_last_ended(scene, late->start) + 1;
-    for (int at = first; giver == NONE && at < MIN(scene->work_count, first + MOST_CANDIDATES); at++) {
+    for (int at = first; giver == NONE && at < MIN(scene->work_count, first + MOST_CANDIDATES);
+         at++) {
         const Span *span = span_at(scene, scene->by_end[at]);
         if (span_is_kernel(span) && span->start < late->start)
             giver = scene->by_end[at];
@@ -83,10 +84,12 @@ static int find_room_giver(const Scene *scene, int work, double ready) {
 
 static Wait wait_for_room(const Scene *scene, int work, double ready, Load load) {
     double waited = span_at(scene, work)->start - ready;
-    if (!span_is_kernel(span_at(scene, work)) || fmax(load.capped, load.full) <= fmax(0, waited / 2))
+    if (!span_is_kernel(span_at(scene, work)) ||
+        fmax(load.capped, load.full) <= fmax(0, waited / 2))
         return (Wait){LIMIT_NONE, NONE, NONE};
     Limit cause = load.full >= load.capped ? LIMIT_SM_RESOURCES : LIMIT_GRID_LIMIT;
-    int holder = waited > DISPATCH_US ? find_room_giver(scene, work, ready) : find_holder(scene, work, ready, takes_room);
+    int holder = waited > DISPATCH_US ? find_room_giver(scene, work, ready)
+                                      : find_holder(scene, work, ready, takes_room);
     return (Wait){holder == NONE ? LIMIT_NONE : cause, holder, work};
 }
 
@@ -152,7 +155,8 @@ static bool was_held_by(const Scene *scene, int call, int work, double until) {
         return false;
     if (ended->call == call)
         return scene->launches_block;
-    bool could_block = !action_is_queued(span->action) || call - ended->call >= CALLS_TO_FILL_A_QUEUE;
+    bool could_block =
+        !action_is_queued(span->action) || call - ended->call >= CALLS_TO_FILL_A_QUEUE;
     return could_block && ended->end - span->start > SLOW_CALL_US;
 }
 

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 typedef enum { EXIT_DONE, EXIT_FAILED, EXIT_BAD_INPUT, EXIT_NO_GPU } ExitStatus;
 

@@ -28,10 +28,11 @@ typedef struct {
 
 // Neither ends the line, so that tables can stand side by side.
 void fields_write_names(FILE *out, const Field *fields);
-void fields_write_cells(FILE *out, const Field *fields, const void *record);
+__attribute__((nonnull)) void fields_write_cells(FILE *out, const Field *fields,
+                                                 const void *record);
 bool fields_read_cells(const Csv *csv, const Field *fields, void *record, Error *error);
 
-json_t *fields_to_json(const Field *fields, const void *record);
+__attribute__((nonnull)) json_t *fields_to_json(const Field *fields, const void *record);
 bool fields_from_json(const json_t *object, const Field *fields, void *record, Error *error);
 
 // A whole cell as a finite number.

@@ -17,7 +17,12 @@ PRINTF_LIKE(1) Label label(const char *format, ...);
 // Adds to the text in a buffer, and stops at the buffer's end.
 PRINTF_LIKE(3) void append(char *buffer, size_t size, const char *format, ...);
 #define APPEND(array, ...) append(array, sizeof(array), __VA_ARGS__)
-#define SET_TEXT(array, ...) ((array)[0] = '\0', APPEND(array, __VA_ARGS__))
+#define SET_TEXT(array, ...) append(emptied(array), sizeof(array), __VA_ARGS__)
+
+static inline char *emptied(char *text) {
+    text[0] = '\0';
+    return text;
+}
 
 // These work in place.
 char *skip_bom(char *text);

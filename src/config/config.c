@@ -28,23 +28,25 @@ static bool set_key(Section *section, const char *name, const char *text, int li
            FAIL_IN(error, "%s", keys[id].name);
 }
 
-static Section *find_section(Config *config, const char *name) {
+// 0 when there is none.
+static int line_of_section(const Config *config, const char *name) {
     for (int i = 0; i < config->section_count; i++)
         if (strcasecmp(config->sections[i].name, name) == 0)
-            return &config->sections[i];
-    return NULL;
+            return config->sections[i].line;
+    return 0;
 }
 
 static bool on_section(void *context, const char *name, int line, Error *error) {
     Loader *loader = context;
     Config *config = loader->config;
     bool is_global = strcasecmp(name, "global") == 0;
-    Section *section = is_global ? &config->global : find_section(config, name);
-    if (section && section->line > 0)
-        return FAIL(error, "[%s] is repeated: line %d starts it too", name, section->line);
+    int earlier = is_global ? config->global.line : line_of_section(config, name);
+    if (earlier > 0)
+        return FAIL(error, "[%s] is repeated: line %d starts it too", name, earlier);
+    Section *section = &config->global;
     if (strlen(name) >= NAME_SIZE)
         return FAIL(error, "the section's name is over the limit of %d bytes", NAME_SIZE - 1);
-    if (!section) {
+    if (!is_global) {
         if (config->section_count == MOST_SECTIONS)
             return FAIL(error, "over the limit of %d sections", MOST_SECTIONS);
         PUSH(config->sections, config->section_count, (Section){0});

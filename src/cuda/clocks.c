@@ -11,6 +11,9 @@
 #include "cuda/pool.h"
 
 #define PATIENCE (20 * SECOND)
+#define FRESH (10 * MILLISECOND)
+
+static ClockPair latest;
 
 typedef struct {
     ClockExchange *exchange;
@@ -57,7 +60,13 @@ bool clocks_compare(cudaStream_t stream, ClockPair *pair, Error *error) {
     *pair = asker.best;
     pair->timer_step = (int64_t)asker.exchange->timer_step;
     pair->error += pair->timer_step;
+    latest = *pair;
     return true;
+}
+
+bool clocks_recall(cudaStream_t stream, ClockPair *pair, Error *error) {
+    *pair = latest;
+    return now_ns() - latest.host < FRESH || clocks_compare(stream, pair, error);
 }
 
 int64_t clocks_to_host(ClockPair before, ClockPair after, int64_t device) {

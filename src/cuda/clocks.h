@@ -14,5 +14,8 @@ typedef struct {
 
 bool clocks_compare(cudaStream_t stream, ClockPair *pair, Error *error);
 
+// The last pair if it is fresh, or else a new one.
+bool clocks_recall(cudaStream_t stream, ClockPair *pair, Error *error);
+
 // The clocks drift, so a device time is placed on the line through a pair before and a pair after.
 int64_t clocks_to_host(ClockPair before, ClockPair after, int64_t device);

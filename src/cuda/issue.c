@@ -1,6 +1,6 @@
 #include "cuda/issue.h"
 
-#include "base/clock.h"
+#include "base/ticks.h"
 #include "cuda/crew.h"
 
 // The gate gives up long after all the work could have been queued.
@@ -103,23 +103,28 @@ static int64_t settle_at_gate(const Rig *rig) {
     while (rig->gate->state == GATE_QUEUED) {
     }
     busy_wait(GATE_SETTLING);
-    return now_ns();
+    return now_ticks();
 }
 
 bool issue_ops(Rig *rig, int thread, int first, int end, Error *error) {
-    // One reading of the clock ends a call and starts the next.
-    int64_t now = now_ns();
+    const Op *ops = rig->plan->ops;
+    Instant before = now_instant();
+    int64_t now = now_ticks(); // one reading ends a call and starts the next
     for (int i = first; i < end; i++) {
-        const Op *op = &rig->plan->ops[i];
-        if (op->thread != thread)
+        if (ops[i].thread != thread)
             continue;
-        int64_t start = op->action == DO_RELEASE ? settle_at_gate(rig) : now;
-        cudaError_t result = issue_op(rig, op);
-        now = now_ns();
+        int64_t start = ops[i].action == DO_RELEASE ? settle_at_gate(rig) : now;
+        cudaError_t result = issue_op(rig, &ops[i]);
+        now = now_ticks();
         rig->calls[i] = (CallTime){start, now};
         if (result != cudaSuccess)
-            return cuda_ok(result, action_call(op->action), error);
+            return cuda_ok(result, action_call(ops[i].action), error);
     }
+    Instant after = now_instant();
+    for (int i = first; i < end; i++)
+        if (ops[i].thread == thread)
+            rig->calls[i] = (CallTime){ticks_to_ns(before, after, rig->calls[i].start),
+                                       ticks_to_ns(before, after, rig->calls[i].end)};
     return true;
 }
 

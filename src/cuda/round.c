@@ -13,6 +13,7 @@
 #include "timeline/infer.h"
 
 #define ROUND_TIME (600 * MICROSECOND)
+enum { WARM_UPS = 2 };
 
 // A sample, kept raw until the clocks have been compared again.
 typedef struct {
@@ -49,7 +50,9 @@ static bool get_ready(Rig *rig, Round *round, Error *error) {
 static bool warm_up(Rig *rig, Error *error) {
     int64_t zero = 0;
     rig->warming = true;
-    bool ok = is_cold(rig) || take_sample(rig, &zero, error);
+    bool ok = true;
+    for (int i = 0; ok && !is_cold(rig) && i < WARM_UPS; i++)
+        ok = take_sample(rig, &zero, error);
     rig->warming = false;
     return ok;
 }
@@ -136,7 +139,7 @@ bool take_round(Rig *rig, const Device *device, Round *round, Timeline *timeline
     Recording recording = {.rig = rig, .device = device, .round = round};
     cudaStream_t join = rig_join_stream(rig);
     // A cold sample must hold the process's first launch, so its clocks are compared only after.
-    bool ok = (is_cold(rig) || clocks_compare(join, &recording.before, error)) &&
+    bool ok = (is_cold(rig) || clocks_recall(join, &recording.before, error)) &&
               get_ready(rig, round, error) && warm_up(rig, error) &&
               record_samples(&recording, error);
     crew_stop(rig->crew);

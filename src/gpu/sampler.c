@@ -2,7 +2,6 @@
 #include "gpu/sampler.h"
 
 #include <math.h>
-#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
@@ -30,6 +29,7 @@ typedef struct {
     int trial_count;
     Comparison *comparisons;
     unsigned shuffle_seed;
+    int pass;
 } Sampler;
 
 static bool ask(Gpu *gpu, Trial *trial, Question question, Reply *reply, Timeline *timeline) {
@@ -58,7 +58,7 @@ static void take_round(Gpu *gpu, Trial *trial, bool with_events) {
         trial_add_round(trial, &reply.round, &timeline);
     trial->spent_ns += now_ns() - started;
     timeline_free(&timeline);
-    if (!with_events || trial->event_rounds == SIDE_ROUNDS || trial_is_broken(trial))
+    if (!with_events || trial->event_rounds == EVENT_ROUNDS || trial_is_broken(trial))
         return;
     if (ask(gpu, trial, ASK_EVENTS, &reply, &timeline))
         trial->events[trial->event_rounds++] = reply.round.event;
@@ -91,18 +91,18 @@ static void set_up_trials(Sampler *sampler) {
     }
 }
 
-static bool can_be_compared(const Trial *other) {
-    return !other || trial_is_broken(other) ||
-           other->rounds >= MIN(SIDE_ROUNDS, other->point.min_rounds);
+static bool can_be_compared(Trial *other) {
+    return !other || trial_can_be_baseline(other);
 }
 
-// A baseline keeps pace with the points that need it, until it is settled or half its time is gone.
+// Once it can serve, a baseline joins every other pass, for as long as a point needs it.
 static bool needs_round(Sampler *sampler, int index) {
     Trial *trial = &sampler->trials[index];
     if (index < sampler->batch->count)
         return !trial_has_enough(trial);
-    if (trial_is_broken(trial) ||
-        (can_be_compared(trial) && (trial->spent_ns >= trial->point.max_time / 2 || trial_has_enough(trial))))
+    bool resting = sampler->pass % 2 || trial->spent_ns >= trial->point.max_time / 4 ||
+                   trial_has_enough(trial);
+    if (trial_is_broken(trial) || (trial_can_be_baseline(trial) && resting))
         return false;
     for (int i = 0; i < sampler->batch->count; i++) {
         const Comparison *comparison = &sampler->comparisons[i];
@@ -178,7 +178,7 @@ static bool gpu_run(Executor *executor, const Batch *batch, Error *error) {
                        .comparisons = NEW(Comparison, batch->count)};
     set_up_trials(&sampler);
     bool ok = true;
-    for (int left = batch->count; ok && left > 0;) {
+    for (int left = batch->count; ok && left > 0; sampler.pass++) {
         take_one_round_each(&sampler);
         ok = interrupted() ? FAIL(error, "interrupted") : deliver_finished(&sampler, &left, error);
     }

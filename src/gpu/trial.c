@@ -1,10 +1,11 @@
 #include "gpu/trial.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 
-enum { MOST_ROUNDS = 2000 };
+enum { MOST_ROUNDS = 2000, BASELINE_ROUNDS = 3 };
 
 double trial_wall(Trial *trial) {
     return trial_is_broken(trial) ? NAN : median(trial->walls, trial->rounds);
@@ -40,9 +41,19 @@ bool trial_is_broken(const Trial *trial) {
     return trial->status == STATUS_SKIPPED || trial->status == STATUS_FAILED;
 }
 
+static double precision_of(const Trial *trial) {
+    return (double)trial->point.precision / (100 * PERCENT);
+}
+
 bool trial_is_settled(Trial *trial) {
-    double fraction = (double)trial->point.precision / (100 * PERCENT);
-    return estimate_is_within(estimate_median(trial->walls, trial->rounds), fraction);
+    return estimate_is_within(estimate_median(trial->walls, trial->rounds), precision_of(trial));
+}
+
+// A serial baseline can take n times as long as its point, so two rounds that agree will do.
+bool trial_can_be_baseline(Trial *trial) {
+    if (trial_is_broken(trial) || trial->rounds >= MIN(BASELINE_ROUNDS, trial->point.min_rounds))
+        return true;
+    return trial->rounds == 2 && fabs(trial->walls[0] / trial->walls[1] - 1) <= precision_of(trial);
 }
 
 bool trial_has_enough(Trial *trial) {

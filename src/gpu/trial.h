@@ -3,7 +3,7 @@
 
 #include "gpu/protocol.h"
 
-enum { SIDE_ROUNDS = 3 }; // the least for a baseline, and all that the event pass gets
+enum { EVENT_ROUNDS = 3 };
 
 typedef struct {
     Point point;
@@ -15,7 +15,7 @@ typedef struct {
     double *walls;  // each round's median, in any order
     double *builds; // likewise
     int rounds;
-    double events[SIDE_ROUNDS];
+    double events[EVENT_ROUNDS];
     int event_rounds;
     double clock_error, clock_change;
     int64_t spent_ns;
@@ -26,6 +26,7 @@ void trial_add_round(Trial *trial, const Round *round, Timeline *timeline);
 bool trial_is_broken(const Trial *trial);
 bool trial_is_settled(Trial *trial);
 bool trial_has_enough(Trial *trial);
+bool trial_can_be_baseline(Trial *trial);
 
 double trial_wall(Trial *trial);
 Figures trial_figures(Trial *trial);

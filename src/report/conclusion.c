@@ -1,6 +1,7 @@
 #include "report/conclusion.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
@@ -81,21 +82,24 @@ static void tell_peaks(Paragraph *paragraph, Rows by_length) {
            length_of(by_length.at[plateau]).text, shortest->figures.peak, length_of(shortest).text);
 }
 
-// Overhead that does not grow with the length lets a length beyond the sweep be worked out.
-static double length_beyond(const Row *row, double fraction) {
-    if (row->verdict.limit != LIMIT_LAUNCH && row->verdict.limit != LIMIT_NONE)
+// Where longer kernels cannot meet another limit, the overhead stays as it is, so a length beyond
+// the sweep can be worked out.
+static double length_beyond(const Row *row, const Device *device, double fraction) {
+    const Point *point = &row->point;
+    bool all_fit = point->streams <= device->resident_kernels &&
+                   point->streams * point->work.grid <= device->sms;
+    bool only_launches = row->verdict.limit == LIMIT_LAUNCH || row->verdict.limit == LIMIT_NONE;
+    if (!all_fit || !only_launches || strcmp(point->steps, action_names[DO_KERNEL]) != 0)
         return NAN;
-    double length = ns_to_us(row->point.work.length);
-    double lengths_a_worker = length > 0 ? fmax(1, round(row->verdict.ideal / length)) : 1;
-    double gain = lengths_a_worker * ideal_speedup(row) * (1 - fraction);
-    return length - margin(row, fraction) / gain;
+    return ns_to_us(point->work.length) -
+           margin(row, fraction) / (ideal_speedup(row) * (1 - fraction));
 }
 
-static void tell_length_needed(Paragraph *paragraph, Rows by_length, double fraction,
-                               const char *name) {
+static void tell_length_needed(Paragraph *paragraph, Rows by_length, const Device *device,
+                               double fraction, const char *name) {
     const Row *longest = by_length.at[by_length.count - 1];
     double length = length_to_reach(by_length, fraction);
-    double beyond = length_beyond(longest, fraction);
+    double beyond = length_beyond(longest, device, fraction);
     if (length == 0)
         APPEND(paragraph->text, "%s is already reached at length %s", name,
                length_of(by_length.at[0]).text);
@@ -108,19 +112,20 @@ static void tell_length_needed(Paragraph *paragraph, Rows by_length, double frac
         APPEND(paragraph->text, "%s is not reached by length %s", name, length_of(longest).text);
 }
 
-static void tell_lengths_needed(Paragraph *paragraph, Rows by_length) {
+static void tell_lengths_needed(Paragraph *paragraph, Rows by_length, const Device *device) {
     const Row *longest = by_length.at[by_length.count - 1];
     bool launch_is_the_limit = longest->verdict.limit == LIMIT_LAUNCH;
     if (isnan(longest->speedup) || ideal_speedup(longest) < 1.5 ||
         (by_length.count == 1 && !launch_is_the_limit && longest->verdict.limit != LIMIT_NONE))
         return;
     if (length_to_reach(by_length, 0.9) == 0) {
-        APPEND(paragraph->text, "The speed-up is over 90%% of the ideal %.3gx%s.", ideal_speedup(longest), by_length.count > 1 ? " even at the shortest length" : "");
+        APPEND(paragraph->text, "The speed-up is over 90%% of the ideal %.0fx%s.",
+               ideal_speedup(longest), by_length.count > 1 ? " even at the shortest length" : "");
         return;
     }
-    tell_length_needed(paragraph, by_length, 0.5,
-                       label("Half of the ideal %.3gx speed-up", ideal_speedup(longest)).text);
-    tell_length_needed(paragraph, by_length, 0.9, ", and 90% of it");
+    tell_length_needed(paragraph, by_length, device, 0.5,
+                       label("Half of the ideal %.0fx speed-up", ideal_speedup(longest)).text);
+    tell_length_needed(paragraph, by_length, device, 0.9, ", and 90% of it");
     APPEND(paragraph->text, ".");
 }
 
@@ -138,7 +143,7 @@ static void print_scaling(FILE *out, const Study *study) {
     rows_sort_by(&by_streams, KEY_STREAMS);
     tell_stream_cost(&paragraph, by_streams);
     tell_peaks(&paragraph, by_length);
-    tell_lengths_needed(&paragraph, by_length);
+    tell_lengths_needed(&paragraph, by_length, &study->results->meta.device);
     say(out, 0, "%s", paragraph.text);
     rows_free(&by_length);
     rows_free(&by_streams);

@@ -19,8 +19,8 @@ static void print_rerun(FILE *out, const Proof *proof) {
     }
     APPEND(text, "%.1fx faster", proof->before / proof->after.median);
     if (!isnan(proof->build))
-        APPEND(text, ", after %s to build it (repaid by launch %.0f)", about_time(proof->build).text,
-               ceil(proof->build / saved));
+        APPEND(text, ", after %s to build it (repaid by launch %.0f)",
+               about_time(proof->build).text, ceil(proof->build / saved));
     if ((int)proof->limit != NONE && proof->limit != LIMIT_NONE)
         APPEND(text, "; the limit is then %s", limit_names[proof->limit]);
     say(out, 2, "%s.", text);

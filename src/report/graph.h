@@ -16,7 +16,7 @@ extern const Graph time_graph, speedup_graph, split_graph, timeline_graph, modes
 #define EMBED_SCRIPT(symbol, file)                                      \
     __asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"plots/" file \
             "\"\n.byte 0\n.popsection");                                \
-    extern const char symbol[] __attribute__((visibility("hidden")))
+    extern const char(symbol)[] __attribute__((visibility("hidden")))
 
 // Where one of a study's files goes: graphs/time.png, or graphs/2-name-time.png among several.
 Path graph_path(const Study *study, const char *name, const char *extension);

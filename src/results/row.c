@@ -78,7 +78,9 @@ Row row_from(int number, const Point *point, const Outcome *outcome, const Execu
 // How many of a key's own units make one of its column's.
 static double column_unit(KeyId id) {
     Quantity quantity = keys[id].quantity;
-    return quantity == QUANTITY_TIME ? MICROSECOND : quantity == QUANTITY_PERCENT ? PERCENT : 1;
+    return (double)(quantity == QUANTITY_TIME      ? MICROSECOND
+                    : quantity == QUANTITY_PERCENT ? PERCENT
+                                                   : 1);
 }
 
 static Label column_name(KeyId id) {

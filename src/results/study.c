@@ -5,8 +5,9 @@
 #include "base/alloc.h"
 
 void study_free(Study *study) {
-    rows_free(&study->all);
-    rows_free(&study->good);
+    free(study->all.at);
+    free(study->good.at);
+    *study = (Study){0};
 }
 
 bool study_next(Study *study, const Results *results) {

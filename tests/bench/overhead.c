@@ -44,8 +44,9 @@ static Match take_turns(Point point, PlainMode mode) {
     for (int turn = 0; turn < turns; turn++)
         for (int i = 0; i < 3; i++) {
             int side = (turn + (turn % 2 ? i : 3 - i)) % 3; // every order, in six turns
-            walls[side][turn] = side == 0 ? harness_round(&request, &samples)
-                                          : plain_round(mode, (int)point.streams, point.work.length, samples);
+            walls[side][turn] =
+                side == 0 ? harness_round(&request, &samples)
+                          : plain_round(mode, (int)point.streams, point.work.length, samples);
         }
     return (Match){median(walls[0], turns), median(walls[1], turns), median(walls[2], turns)};
 }
@@ -55,7 +56,8 @@ static void compare(Launch launch, int streams, const char *length) {
                              launch_names[launch], streams, length, PLAIN_THREAD_COUNT);
     Match match = take_turns(point, (PlainMode)launch);
     printf("  %-8s %7d %7s %10.1f %10.1f %7.3f %12.3f", launch_names[launch], streams, length,
-           match.harness, match.plain, match.harness / match.plain, match.plain_again / match.plain);
+           match.harness, match.plain, match.harness / match.plain,
+           match.plain_again / match.plain);
     target(fabs(match.harness - match.plain) <= fmax(1, 0.03 * match.plain));
 }
 

@@ -201,8 +201,9 @@ double plain_round(PlainMode mode, int streams, long long length_ns, int samples
     if (mode == PLAIN_THREADS)
         fanout.start_threads();
     cudaFuncAttributes loaded; // a kernel that loads behind the gate would wait for it
-    MUST(cudaFuncGetAttributes(&loaded, spin));
-    fanout.sample(mode);
+    MUST(cudaFuncGetAttributes(&loaded, (const void *)spin));
+    for (int warm_ups = 0; warm_ups < 2; warm_ups++)
+        fanout.sample(mode);
     std::vector<double> walls(samples);
     for (double &wall : walls)
         wall = fanout.sample(mode);

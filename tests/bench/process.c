@@ -32,7 +32,8 @@ static void time_short_sweep(void) {
         results_free(&run.results);
     }
     double middle = median(seconds, REPEATS);
-    printf("  n = 1..16 at 100 us: %.2f s (%.2f to %.2f), %d points unsettled in %d runs (target: 1.5 s)",
+    printf("  n = 1..16 at 100 us: %.2f s (%.2f to %.2f), %d points unsettled in %d runs (target: "
+           "1.5 s)",
            middle, seconds[0], seconds[REPEATS - 1], unsettled, REPEATS);
     target(middle <= 1.5 && unsettled == 0);
 }
@@ -57,8 +58,9 @@ static void compare_sizes(const char *what, Timed small, Timed large, double fac
     printf("  %s: %.1f s against %.1f s, %.1fx (target: linear, %.0fx)", what, large.seconds,
            small.seconds, large.seconds / small.seconds, factor);
     target(large.seconds <= LINEAR_SLACK * factor * small.seconds);
-    printf("    parent %.0f MB against %.0f, child %.0f MB against %.0f (target: heap under 100 MB)",
-           large.parent_mb, small.parent_mb, large.child_mb, small.child_mb);
+    printf(
+        "    parent %.0f MB against %.0f, child %.0f MB against %.0f (target: heap under 100 MB)",
+        large.parent_mb, small.parent_mb, large.child_mb, small.child_mb);
     target(heap < MOST_HEAP_MB);
     results_free(&small.results);
     results_free(&large.results);
@@ -74,8 +76,10 @@ void bench_process(void) {
     time_short_sweep();
     repeat_point("length=1ms");
     repeat_point("length=10ms");
-    compare_sizes("1024 streams against 128", run_streams("streams=128"), run_streams("streams=1024"), 8);
+    compare_sizes("1024 streams against 128", run_streams("streams=128"),
+                  run_streams("streams=1024"), 8);
     // Ten sizes of a copy that no step makes: the same points, ten times over.
     Timed once = time_default_sweep();
-    compare_sizes("10 times the default's points", once, TIMED_RUN("run", "configs/fanout.ini", "bytes=1KiB..10KiB by 1KiB"), 10);
+    compare_sizes("10 times the default's points", once,
+                  TIMED_RUN("run", "configs/fanout.ini", "bytes=1KiB..10KiB by 1KiB"), 10);
 }

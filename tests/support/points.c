@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "config/steps.h"
 
 Point point_with(const char *format, ...) {
     char text[2 * STEPS_SIZE];
@@ -22,5 +23,34 @@ Point point_with(const char *format, ...) {
         exit(give_up(&error, EXIT_BAD_INPUT));
     Point point = experiment_point(&config.experiments[0], 0);
     config_free(&config);
+    return point;
+}
+
+static Label random_step(int (*below)(int limit), int streams) {
+    Action action = below(2) ? DO_KERNEL : (Action)below(STEP_ACTION_COUNT);
+    Label step = label("%s", action_names[action]);
+    if (action == DO_KERNEL && below(3) == 0)
+        APPEND(step.text, "(length=%dus grid=%d)", below(300), 1 + below(2000));
+    if (action_is_copy(action) && below(2))
+        APPEND(step.text, "(bytes=%dKiB)", 1 + below(20000));
+    if (below(6) == 0)
+        APPEND(step.text, "@%s", below(2) ? "default" : label("%d", below(streams)).text);
+    return step;
+}
+
+Point random_point(int (*below)(int limit)) {
+    int streams = 1 + below(20);
+    char steps[STEPS_SIZE] = "";
+    for (int count = 1 + below(4); count > 0; count--)
+        APPEND(steps, " %s", random_step(below, streams).text);
+    Point point = point_with("streams=%d; steps=%s; length=%dus", streams, steps, below(2000));
+    static const KeyId choices[] = {KEY_LAUNCH,      KEY_RESULT,      KEY_ORDER,
+                                    KEY_STREAM_KIND, KEY_HOST_MEMORY, KEY_KERNEL};
+    for (int i = 0; i < COUNT_OF(choices); i++) {
+        int words = 1;
+        while (keys[choices[i]].words[words])
+            words++;
+        point_set(&point, choices[i], below(2) ? 0 : below(words));
+    }
     return point;
 }

@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# The command line and configs, through the program built on a fake GPU.
+LAB=$ROOT/build/streamlab-fake
+
+test_a_config_mistake_exits_2_before_any_work() {
+    printf '[a]\nstreams = 2\nlenght = 1ms\n' >bad.ini
+    exits 2 "$LAB" run bad.ini
+    has err "bad.ini:3: unknown key 'lenght'; did you mean 'length'?"
+    equal "$(echo *)" "bad.ini err out"
+}
+
+test_bad_command_lines_exit_2() {
+    exits 2 "$LAB"
+    exits 2 "$LAB" rnu
+    has err "did you mean 'run'?"
+    exits 2 "$LAB" run --fast
+    has err "unknown flag --fast"
+    exits 2 "$LAB" run --device
+    exits 2 "$LAB" run --device -1
+    exits 2 "$LAB" run missing.ini
+    has err "cannot read missing.ini"
+    exits 2 "$LAB" run "$ROOT/configs/pitfalls.ini" --only queus
+    has err "did you mean 'queues'?"
+    exits 2 env CUDA_DEVICE_MAX_CONNECTIONS=many "$LAB" run
+    has err "CUDA_DEVICE_MAX_CONNECTIONS in the environment"
+}
+
+test_with_no_gpu_run_exits_3_and_says_why() {
+    exits 3 env CUDA_VISIBLE_DEVICES= "$ROOT/build/streamlab" run
+    has err "no usable GPU: "
+    equal "$(echo *)" "err out"
+}
+
+test_every_shipped_config_checks() {
+    for config in "$ROOT"/configs/*.ini; do
+        exits 0 "$LAB" check "$config"
+    done
+    exits 0 "$LAB" check "$ROOT/configs/fanout.ini"
+    has out "112 points"
+}
+
+test_an_impossible_combination_is_refused_alone_and_skipped_in_a_sweep() {
+    exits 2 "$LAB" check steps='kernel sync' launch=graph
+    has err "cannot go inside a graph"
+    exits 0 "$LAB" run steps='kernel sync' launch=streams,graph streams=2 --out r --no-graphs
+    equal "$(column r status)" "ok skipped"
+    has out "Skipped at launch=graph: a sync step needs the host"
+}
+
+test_the_manual_has_every_key() {
+    exits 0 "$LAB" keys
+    has out "length = 1ms"
+    while read -r key; do
+        has "$ROOT/docs/configuration.md" "| \`$key\` |"
+    done < <(sed -n 's/^\([a-z_]*\) = .*/\1/p' out)
+}
+
+test_make_run_passes_its_variables_on() {
+    ln -s "$ROOT"/{Makefile,configs,scripts,tests} .
+    mkdir build
+    ln -s "$LAB" build/streamlab
+    exits 0 env -u MAKEFLAGS make -o build/streamlab run N=1,2,4 LENGTH=50us
+    equal "$(column results/latest streams)" "1 2 4"
+    equal "$(column results/latest length_us)" "50 50 50"
+    rm results/latest/graphs/time.png
+    exits 0 env -u MAKEFLAGS make -o build/streamlab plot
+    [ -s results/latest/graphs/time.png ]
+}

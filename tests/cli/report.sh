@@ -1,0 +1,78 @@
+# shellcheck shell=bash
+# Tables and graphs from stored results.
+LAB=$ROOT/build/streamlab-fake
+FIXTURES=$ROOT/tests/fixtures
+
+drawn() {
+    local folder=$1 graph
+    shift
+    for graph; do
+        has "$folder/graphs/$graph.svg" "</svg>"
+        [ -s "$folder/graphs/$graph.png" ]
+    done
+    equal "$(cat err)" ""
+}
+
+test_the_readme_shows_the_recorded_run() {
+    exits 0 "$LAB" report "$FIXTURES/fanout" --no-graphs
+    has out "With 16 streams, 16 kernels ran at once"
+    has "$ROOT/README.md" "$(sed '/^Results:/d' out | tr -s '\n ' ' ')"
+}
+
+test_a_recorded_run_is_drawn_with_no_gpu() {
+    cp -r "$FIXTURES/fanout" r
+    exits 0 "$LAB" report r
+    drawn r time speedup split timeline
+    has r/graphs/time.svg "measured on NVIDIA H100"
+}
+
+test_one_point_256_streams_and_modes_are_drawn() {
+    exits 0 "$LAB" run streams=1 length=0 --out one
+    drawn one time speedup split timeline
+    exits 0 "$LAB" run streams=256 --out many --no-rerun
+    drawn many time speedup split timeline
+    exits 0 "$LAB" run "$ROOT/configs/launch-modes.ini" --out modes
+    drawn modes modes
+    has out "The gate is a diagnostic"
+}
+
+test_any_point_gives_its_timeline_and_trace() {
+    cp -r "$FIXTURES/pitfalls" r
+    exits 0 "$LAB" report r --point 7
+    has out "Limit: queues"
+    drawn r point-7
+    has r/graphs/point-7.json '"traceEvents"'
+    exits 2 "$LAB" report r --point 99
+}
+
+test_without_gnuplot_the_results_are_saved_and_the_way_to_draw_is_told() {
+    exits 0 env PATH=/nowhere "$LAB" run streams=2 --out r
+    has err "streamlab report r"
+    equal "$(column r status)" ok
+}
+
+test_a_failing_gnuplot_is_an_error_that_loses_nothing() {
+    ln -s /bin/false gnuplot
+    exits 1 env PATH="$PWD" "$LAB" run streams=2 --out r
+    has err "the results are safe in r"
+    equal "$(column r status)" ok
+}
+
+test_a_name_stays_text_in_graphs() {
+    local name="='\`touch run\`\" <a_b> @x"
+    printf '[%s]\nstreams = 2\n' "$name" >odd.ini
+    exits 0 "$LAB" run odd.ini --out "it's \$here"
+    drawn "it's \$here" time timeline
+    has "it's \$here/graphs/time.svg" "\`touch run\`\" &lt;a_b> @x"
+    equal "$(find . -name run)" ""
+}
+
+test_a_cut_off_or_newer_folder_is_refused() {
+    cp -r "$FIXTURES/pitfalls" r
+    truncate -s -20 r/summary.csv
+    exits 2 "$LAB" report r
+    has err "cut off"
+    sed -i 's/"format": 1/"format": 99/' r/meta.json
+    exits 2 "$LAB" report r
+    has err "format 99 is newer"
+}

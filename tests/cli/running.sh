@@ -1,0 +1,85 @@
+# shellcheck shell=bash
+# A run's life, on a fake GPU: what it saves, and what it keeps when things go wrong.
+LAB=$ROOT/build/streamlab-fake
+
+test_a_run_saves_every_point_in_order() {
+    exits 0 env CUDA_CACHE_DISABLE=1 "$LAB" run streams=1,2,4 length=1ms --out r --no-graphs
+    equal "$(column r streams)" "1 2 4"
+    equal "$(column r peak)" "1 2 4"
+    equal "$(column r wall_us)" "1014.000 1022.000 1038.000"
+    equal "$(column r serial_us)" "1014.000 2014.000 4014.000"
+    equal "$(column r speedup)" "1.000 1.971 3.867"
+    equal "$(cd r && echo * timelines/*)" "cures.csv meta.json samples.csv summary.csv timelines timelines/1.csv timelines/2.csv timelines/3.csv"
+    has r/meta.json '"format": 1'
+    has r/meta.json '"CUDA_CACHE_DISABLE": "1"'
+    has out "Each extra stream adds 8.0 us"
+}
+
+test_a_run_never_overwrites_another() {
+    for _ in 1 2 3 4; do "$LAB" run streams=1 --no-graphs >/dev/null & done
+    wait
+    equal "$(find results -name summary.csv | wc -l)" 4
+    exits 2 "$LAB" run streams=1 --out results/latest
+    has err "never overwrites"
+}
+
+test_a_crash_a_hang_or_a_wrong_answer_costs_one_point() {
+    for fault in "crash the GPU process died" "hang gave no answer" "wrong wrong result"; do
+        exits 1 env FAKE_GPU="${fault%% *}:2" "$LAB" run streams=1..3 timeout=1s --out "$fault" --no-graphs
+        equal "$(column "$fault" status)" "ok failed ok"
+        has out "${fault#* }"
+    done
+}
+
+test_a_shape_that_the_device_refuses_does_not_stop_the_sweep() {
+    exits 0 "$LAB" run streams=2 block=2048,32 --out r --no-graphs
+    equal "$(column r status)" "skipped ok"
+}
+
+test_an_interrupt_or_a_kill_keeps_the_finished_points() {
+    printf '[first]\nstreams = 1, 2\n[stuck]\nstreams = 3\n' >two.ini
+    for signal in INT TERM KILL; do
+        FAKE_GPU=hang:3 "$LAB" run two.ini --out $signal >/dev/null 2>&1 &
+        until [ "$(column $signal status 2>/dev/null)" = "ok ok" ]; do
+            kill -0 $!
+            sleep 0.05
+        done
+        kill -$signal $!
+        wait $! && fail "it ended as if it were done"
+        exits 0 "$LAB" report $signal --no-graphs
+        has err "stopped after 2 of its 3 points"
+    done
+}
+
+test_start_up_keys_are_swept_in_fresh_processes() {
+    exits 0 "$LAB" run streams=2 connections=1,8,32 --out r --no-graphs
+    equal "$(column r status)" "ok ok ok"
+}
+
+test_a_finding_is_rerun_with_its_cure_unless_that_is_turned_off() {
+    exits 0 "$LAB" run streams=8 launch=serial --no-graphs
+    has out "launch=streams: 8.01 ms -> 1.07 ms, 7.5x faster."
+    exits 0 "$LAB" run streams=8 launch=serial --no-graphs --no-rerun
+    has out "launch=streams should help (not tried)"
+    exits 0 "$LAB" run streams=8 length=10us --no-graphs
+    has out "which does not help" # the fake's threads take turns
+}
+
+test_doubtful_numbers_are_marked() {
+    exits 0 env FAKE_GPU=noisy "$LAB" run streams=2 max_time=0 --out r --no-graphs --no-rerun
+    equal "$(column r status)" unsettled
+    has out "* Sampling stopped"
+    exits 0 env FAKE_GPU=throttled "$LAB" run streams=2 --no-graphs
+    has err "clock throttled by 20%"
+    exits 0 env CUDA_LAUNCH_BLOCKING=1 "$LAB" run streams=2 --no-graphs
+    has err "CUDA_LAUNCH_BLOCKING is set"
+    exits 0 "$LAB" run streams=2 length=100ns --no-graphs
+    has err "too coarse"
+}
+
+test_a_length_is_not_predicted_past_the_cap_on_kernels() {
+    exits 0 "$LAB" run streams=16 length=10us --no-graphs --no-rerun
+    has out "(predicted)"
+    exits 0 "$LAB" run streams=256 length=10us --no-graphs --no-rerun
+    lacks out "(predicted)"
+}

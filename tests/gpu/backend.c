@@ -1,0 +1,113 @@
+// The CUDA side, called as the GPU child calls it.
+#include "base/clock.h"
+#include "cuda/clocks.h"
+#include "cuda/issue.h"
+#include "cuda/sample.h"
+#include "gpu/protocol.h"
+#include "support/testing.h"
+
+static Reply ask(Question question, Point point, Solos solos, Timeline *timeline) {
+    Reply reply = {0};
+    Timeline unused = {0};
+    backend_answer(&(Request){question, 0, point, solos}, &reply, timeline ? timeline : &unused);
+    timeline_free(&unused);
+    return reply;
+}
+
+static Device device_or_skip(void) {
+    Reply reply = ask(ASK_DEVICE, point_with("streams=1"), (Solos){0}, NULL);
+    if (reply.status != STATUS_OK) {
+        print_message("no usable GPU: %s\n", reply.error.text);
+        skip();
+    }
+    return reply.device;
+}
+
+static Solos solos_of(Point point) {
+    Reply reply = ask(ASK_SOLOS, point, (Solos){0}, NULL);
+    assert_ok(reply.status == STATUS_OK, reply.error);
+    return reply.solos;
+}
+
+// The length in a round of its own, so that calibration does not mark its own work.
+static double length_alone(Point point) {
+    Solos solos = solos_of(point);
+    double spans[3];
+    for (int i = 0; i < COUNT_OF(spans); i++) {
+        Reply reply = ask(ASK_ROUND, point, solos, NULL);
+        assert_ok(reply.status == STATUS_OK, reply.error);
+        spans[i] = reply.round.readings[reply.round.count - 1].span;
+    }
+    return median(spans, COUNT_OF(spans));
+}
+
+TEST(kernels_last_as_long_as_asked) {
+    Device device = device_or_skip();
+    for (KernelId kernel = 0; kernel <= KERNEL_MEMORY; kernel++)
+        for (int us = 5; us <= 50000; us *= 10) {
+            Point point = point_with("streams=1; kernel=%s; length=%dus", kernel_names[kernel], us);
+            assert_near(length_alone(point), us, fmax(1 + device.timer_step_us, 0.03 * us));
+        }
+    assert_near(length_alone(point_with("streams=1; length=1s")), 1e6, 3e4);
+}
+
+TEST(output_left_by_an_earlier_sample_fails_the_check) {
+    Device device = device_or_skip();
+    for (int i = 0; i < 2 * (KERNEL_MEMORY + 1); i++) {
+        Point point = point_with("streams=3; length=20us; kernel=%s; result=%s",
+                                 kernel_names[i / 2], i % 2 ? "mapped" : "copy");
+        Solos solos = solos_of(point);
+        Plan plan = plan_build(&point);
+        Rig rig;
+        Error error;
+        int64_t zero = 0;
+        assert_ok(rig_open(&rig, &plan, &solos, &device, &error) &&
+                      take_sample(&rig, &zero, &error),
+                  error);
+        // Everything again but the first worker's launch.
+        assert_ok(sample_arm(&rig, &error) && issue_ops(&rig, 0, 1, plan.op_count, &error), error);
+        assert_false(sample_check(&rig, &error));
+        assert_has(error.text, "worker 0's");
+        assert_ok(rig_close(&rig, &error), error);
+        plan_free(&plan);
+    }
+}
+
+TEST(a_time_between_two_clock_readings_lands_within_the_error_bound) {
+    device_or_skip();
+    ClockPair pairs[3];
+    Error error;
+    for (int i = 0; i < COUNT_OF(pairs); i++) {
+        assert_ok(clocks_compare(NULL, &pairs[i], &error), error);
+        nanosleep(&(struct timespec){.tv_nsec = 300 * MILLISECOND}, NULL);
+    }
+    int64_t placed = clocks_to_host(pairs[0], pairs[2], pairs[1].device);
+    assert_near((double)(placed - pairs[1].host), 0,
+                (double)(pairs[0].error + pairs[1].error + pairs[2].error));
+}
+
+static void check_causality(const Timeline *timeline, double slack) {
+    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
+        if (!span_is_kernel(span))
+            continue;
+        assert_true(span->start >= timeline->spans[span->call].start - slack);
+        assert_true(span->start >= -slack && span->end <= timeline_wall(timeline) + slack);
+        assert_true(span->after == NONE || span->start >= timeline->spans[span->after].end - slack);
+    }
+}
+
+TEST(any_possible_point_runs_with_right_answers_and_in_causal_order) {
+    device_or_skip();
+    for (int i = 0; i < 150; i++) {
+        Point point = random_point(random_below);
+        Error error;
+        if (!plan_is_possible(&point, &error))
+            continue;
+        Timeline timeline = {0};
+        Reply reply = ask(ASK_ROUND, point, solos_of(point), &timeline);
+        if (reply.status != STATUS_OK)
+            FAIL_TEST("%s: %s", point_describe(&point, ~(KeySet)0).text, reply.error.text);
+        check_causality(&timeline, reply.round.clock_error);
+        timeline_free(&timeline);
+    }
+}

@@ -1,0 +1,72 @@
+#!/bin/bash
+# Runs every test_* function in the files given, each in an empty folder. A test fails at its first
+# failing command. Set ONLY to run the tests whose names hold that text.
+set -u
+ROOT=$(cd "$(dirname "$0")/.." && pwd)
+export ROOT
+SKIPPED=77
+
+skip() {
+    echo "$1"
+    exit $SKIPPED
+}
+
+# exits STATUS COMMAND...: runs it, with its output in the files out and err.
+exits() {
+    local wanted=$1 status=0
+    shift
+    "$@" >out 2>err || status=$?
+    [ "$status" -eq "$wanted" ] || fail "status $status, not $wanted: $* $(cat out err)"
+}
+
+fail() {
+    echo "$1"
+    exit 1
+}
+
+# has FILE TEXT, wherever the lines were wrapped.
+has() {
+    [[ $(tr -s '\n ' ' ' <"$1") == *"$2"* ]] || fail "$1 lacks '$2': $(head -c 4000 "$1")"
+}
+
+lacks() {
+    [[ $(tr -s '\n ' ' ' <"$1") != *"$2"* ]] || fail "$1 has '$2': $(head -c 4000 "$1")"
+}
+
+equal() {
+    [ "$1" = "$2" ] || fail "'$1' is not '$2'"
+}
+
+# column FOLDER NAME: a column of summary.csv that comes before any quoted cell, on one line.
+column() {
+    awk -F, -v name="$2" 'NR == 1 { while ($++at != name && at <= NF); next } { print $at }' "$1/summary.csv" | xargs
+}
+
+# holds CONDITION, in awk's arithmetic.
+holds() {
+    awk "BEGIN { exit !($1) }" || fail "untrue: $1"
+}
+
+run_test() (
+    set -e
+    # shellcheck source=/dev/null
+    . "$1"
+    cd "$3"
+    "$2"
+)
+
+passed=0 failed=0 skipped=0
+for file; do
+    while read -r test; do
+        folder=$(mktemp -d)
+        output=$(run_test "$file" "$test" "$folder" 2>&1 </dev/null)
+        case $? in
+        0) passed=$((passed + 1)) ;;
+        "$SKIPPED") skipped=$((skipped + 1)) && echo "SKIPPED $test: $output" ;;
+        *) failed=$((failed + 1)) && echo "FAILED $test: $output" ;;
+        esac
+        rm -rf "$folder"
+    done < <(grep -o '^test_[a-z0-9_]*' "$file" | grep -F -- "${ONLY:-}")
+done
+echo "$passed passed, $failed failed, $skipped skipped"
+[ "$failed" -eq 0 ]

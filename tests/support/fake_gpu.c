@@ -1,0 +1,97 @@
+// Stands where src/cuda would, so that the parent's side can be tested with no GPU. Each call takes
+// 4 us, and all work overlaps. FAKE_GPU=crash:3 (or hang, wrong) goes wrong at 3 streams;
+// FAKE_GPU=noisy never settles, and FAKE_GPU=throttled drops the clock.
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "gpu/protocol.h"
+#include "support/devices.h"
+#include "timeline/infer.h"
+
+#define CALL_US 4.0
+
+static bool is_set(const char *mood) {
+    const char *setting = getenv("FAKE_GPU");
+    return setting && strcmp(setting, mood) == 0;
+}
+
+static bool is_set_for(const char *fault, const Point *point) {
+    return is_set(label("%s:%ld", fault, (long)point->streams).text);
+}
+
+static void give_solos(const Point *point, Reply *reply) {
+    Steps steps = point_steps(point);
+    for (int i = 0; i < steps.count; i++) {
+        const Work *work = &steps.at[i].work;
+        double alone = fmax(1, ns_to_us(work->length));
+        reply->solos.steps[i] = (Solo){0, alone, alone, NAN, {(int)work->block, 0, 32}, 32};
+        if (work->block > test_device.threads_per_block) {
+            reply->status = STATUS_SKIPPED;
+            error_set(&reply->error, "the block is too large");
+        }
+    }
+}
+
+static void play(Timeline *timeline, double join_us) {
+    Span *spans = timeline->spans;
+    double last_end = 0;
+    int finish = 0;
+    for (int i = 0; i < timeline->count; i++) {
+        Span *span = &spans[i];
+        finish = span->place == ON_HOST ? i : finish;
+        span->start = span->place == ON_HOST ? i * CALL_US : spans[span->call].end;
+        if (span->place == ON_DEVICE && span->after != NONE)
+            span->start = fmax(span->start, spans[span->after].end);
+        span->end = span->start + (span->place == ON_HOST ? CALL_US
+                                   : span_is_work(span)   ? span->alone
+                                                          : 0);
+        span->block_time = span->block_alone;
+        last_end = fmax(last_end, span->end);
+    }
+    spans[finish].end = last_end + join_us;
+    timeline_infer(timeline);
+}
+
+static void give_round(const Request *request, Round *round, Timeline *timeline) {
+    static unsigned seed;
+    Plan plan = plan_build(&request->point);
+    Layout layout = layout_build(&plan, &request->solos);
+    play(&layout.timeline, is_set("noisy") ? rand_r(&seed) % 10000 : 10);
+    *round = (Round){.readings = {timeline_reading(&layout.timeline)},
+                     .count = 1,
+                     .event = timeline_wall(&layout.timeline) - CALL_US,
+                     .build = plan.captured_count ? 100 : NAN,
+                     .clock_error = 1,
+                     .clock_change = is_set("throttled") ? -20 : 0};
+    *timeline = layout.timeline;
+    layout.timeline = (Timeline){0};
+    layout_free(&layout);
+    plan_free(&plan);
+}
+
+void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {
+    reply->device = test_device;
+    if (request->question == ASK_DEVICE)
+        return;
+    if (request->question == ASK_SOLOS) {
+        give_solos(&request->point, reply);
+        return;
+    }
+    if (is_set_for("crash", &request->point))
+        raise(SIGKILL);
+    if (is_set_for("hang", &request->point))
+        pause();
+    // The real driver reads this once, so a point must meet the process that was started for it.
+    const char *queues = getenv("CUDA_DEVICE_MAX_CONNECTIONS");
+    if (is_set_for("wrong", &request->point) || !queues ||
+        strtol(queues, NULL, 10) != request->point.startup.connections) {
+        reply->status = STATUS_FAILED;
+        error_set(&reply->error, "a kernel gave a wrong result");
+        return;
+    }
+    give_round(request, &reply->round, timeline);
+}

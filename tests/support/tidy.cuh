@@ -1,0 +1,21 @@
+// What nvcc declares by itself, for a clang-tidy that is older than the CUDA toolkit.
+#pragma once
+
+#define __global__ __attribute__((global))
+#define __device__ __attribute__((device))
+#define __host__ __attribute__((host))
+#define __shared__ __attribute__((shared))
+
+#include <stdlib.h>
+
+#include <cuda_runtime.h>
+
+extern const __device__ uint3 threadIdx, blockIdx, blockDim, gridDim;
+extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, cudaStream_t = nullptr);
+
+__device__ void __syncthreads();
+__device__ long long clock64();
+template <typename T> __device__ T __ldcg(const T *);
+template <typename T, typename U> __device__ T atomicAdd(T *, U);
+template <typename T, typename U> __device__ T atomicMin(T *, U);
+template <typename T, typename U> __device__ T atomicMax(T *, U);

@@ -1,0 +1,93 @@
+#include "plan/plan.h"
+#include "support/testing.h"
+#include "timeline/layout.h"
+
+// The plan's operations, on one line.
+static Description planned(const char *settings) {
+    Point point = point_with("streams=2; %s", settings);
+    Plan plan = plan_build(&point);
+    Description text = {""};
+    FILE *out = fmemopen(text.text, sizeof text.text, "w");
+    plan_print(out, &plan);
+    fclose(out);
+    plan_free(&plan);
+    for (char *end = text.text; (end = strchr(end, '\n'));)
+        *end = ';';
+    return text;
+}
+
+TEST(streams_are_joined_by_events_before_the_copy) {
+    assert_string_equal(planned("launch=streams").text,
+                        "kernel @0;record e0 @0;kernel @1;record e1 @1;wait e0 @join;wait e1 "
+                        "@join;result @join;finish @join;");
+}
+
+TEST(each_launch_mode_has_its_shape) {
+    assert_has(planned("launch=serial").text, "kernel @0;kernel @0;record e0 @0;wait e0 @join;");
+    assert_string_equal(planned("launch=fused; result=mapped").text, "kernel @join;finish @join;");
+    assert_has(planned("launch=gated").text, "gate @join;record e0 @join;wait e0 @0;wait e0 @1;");
+    assert_has(planned("launch=gated").text, "result @join;release @join;finish @join;");
+    assert_has(planned("launch=graph").text, "result @join (captured);graph @join;finish @join;");
+    assert_has(planned("launch=threads").text,
+               "kernel @1 (thread 1);record e1 @1 (thread 1);gather");
+}
+
+TEST(order_and_targets_decide_who_issues_what_and_when) {
+    assert_has(planned("steps=h2d kernel").text, "h2d @0;kernel @0;record e0 @0;h2d @1;");
+    assert_has(planned("steps=h2d kernel; order=breadth").text, "h2d @0;h2d @1;kernel @0;");
+    assert_has(planned("steps=h2d@1 kernel@default").text,
+               "kernel @default;record e0 @0;h2d @1;kernel @default;");
+}
+
+TEST(what_cannot_work_is_refused_with_its_reason) {
+    const char *const cases[][2] = {
+        {"launch=graph; steps=kernel sync", "sync step needs the host"},
+        {"launch=graph; steps=d2h; host_memory=pageable", "pageable d2h step"},
+        {"launch=graph; stream_kind=default", "cannot be captured"},
+        {"launch=gated; steps=malloc kernel free", "behind a gate"},
+        {"launch=gated; start=cold", "cold start cannot be gated"},
+        {"launch=gated; launch_blocking=1", "while launches block"},
+        {"launch=fused; steps=h2d kernel", "only kernels can be fused"},
+        {"steps=kernel@2", "needs 3 streams or more"},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        Point point = point_with("streams=2; %s", cases[i][0]);
+        Error error;
+        assert_false(plan_is_possible(&point, &error));
+        assert_has(error.text, cases[i][1]);
+    }
+}
+
+// Follows the links back from the host's last call.
+static int work_awaited(const Layout *layout, const Plan *plan) {
+    const Timeline *timeline = &layout->timeline;
+    bool *awaited = NEW(bool, timeline->count + 1);
+    bool *by_span = awaited + 1; // so that NONE can be marked
+    by_span[timeline->spans[layout->call_of[plan->op_count - 1]].awaits] = true;
+    int count = 0;
+    for (int i = timeline->count - 1; i >= 0; i--)
+        if (by_span[i]) {
+            by_span[timeline->spans[i].after] = by_span[timeline->spans[i].awaits] = true;
+            count += span_is_work(&timeline->spans[i]);
+        }
+    free(awaited);
+    return count;
+}
+
+TEST(any_plan_does_all_its_work_and_waits_for_all_of_it) {
+    static const Solos solos;
+    for (int i = 0; i < 1000; i++) {
+        Point point = random_point(random_below);
+        Error error;
+        if (!plan_is_possible(&point, &error))
+            continue;
+        Plan plan = plan_build(&point);
+        int64_t asked = 0;
+        for (const Step *step = plan.steps.at; step < plan.steps.at + plan.steps.count; step++)
+            asked += action_is_work(step->action) * (step->target < 0 ? point.streams : 1);
+        Layout layout = layout_build(&plan, &solos);
+        assert_int_equal(work_awaited(&layout, &plan) * plan.workers_a_launch, asked);
+        layout_free(&layout);
+        plan_free(&plan);
+    }
+}

@@ -1,0 +1,61 @@
+#include "analysis/stats.h"
+#include "gpu/trial.h"
+#include "support/testing.h"
+
+TEST(the_interval_has_the_ranks_of_the_binomial_table) {
+    const int table[][3] = {{6, 1, 6}, {9, 2, 8}, {20, 6, 15}, {100, 40, 61}};
+    for (int row = 0; row < COUNT_OF(table); row++) {
+        double values[100];
+        for (int i = 0; i < table[row][0]; i++)
+            values[i] = table[row][0] - i;
+        Estimate estimate = estimate_median(values, table[row][0]);
+        assert_near(estimate.median, (table[row][0] + 1) / 2.0, 0);
+        assert_near(estimate.low, table[row][1], 0);
+        assert_near(estimate.high, table[row][2], 0);
+    }
+    assert_true(isnan(estimate_median((double[]){1, 2, 3, 4, 5}, 5).low));
+}
+
+TEST(the_interval_holds_the_true_median_19_times_in_20) {
+    int held = 0;
+    for (int trial = 0; trial < 2000; trial++) {
+        double values[60];
+        int count = 6 + random_below(55);
+        for (int i = 0; i < count; i++)
+            values[i] = pow(random_below(100001) / 50000.0, 4); // skewed, with its median at 1
+        Estimate estimate = estimate_median(values, count);
+        held += estimate.low <= 1 && 1 <= estimate.high;
+    }
+    assert_in_range(held, 1900, 1980);
+}
+
+TEST(one_wild_point_does_not_move_the_slope) {
+    assert_near(robust_slope((double[]){1, 2, 3, 4, 5, 6}, (double[]){5, 10, 900, 20, 25, 30}, 6),
+                5, 1e-9);
+}
+
+static void add_round(Trial *trial, double wall) {
+    Timeline timeline = {NEW(Span, 1), 1};
+    timeline.spans[0].end = wall;
+    trial_add_round(trial, &(Round){.readings = {{.wall = wall}}, .count = 1}, &timeline);
+    timeline_free(&timeline);
+}
+
+TEST(sampling_stops_at_the_precision_but_not_before_the_least_rounds) {
+    Trial trial = {.point = point_with("min_rounds=10")};
+    while (!trial_has_enough(&trial))
+        add_round(&trial, 100 + 0.1 * random_below(5));
+    assert_int_equal(trial.rounds, 10);
+    assert_true(trial_is_settled(&trial));
+    assert_near(timeline_wall(&trial.typical), trial_wall(&trial), 0.11);
+    trial_free(&trial);
+}
+
+TEST(noisy_sampling_stops_unsettled_at_the_time_cap) {
+    Trial trial = {.point = point_with("max_time=20ms")};
+    for (; !trial_has_enough(&trial); trial.spent_ns += MILLISECOND)
+        add_round(&trial, 100 + random_below(100));
+    assert_int_equal(trial.rounds, 20);
+    assert_false(trial_is_settled(&trial));
+    trial_free(&trial);
+}
