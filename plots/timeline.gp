@@ -15,10 +15,10 @@ set yrange [bottom : 0]
 set ytics scale 0
 unset grid
 set grid xtics linetype 1 linecolor rgb '#e4e4e4'
-set key samplen 1.5
+set key invert samplen 1.5
 
 # The outline keeps the shortest spans visible, and parts neighbours.
 set style fill solid 0.75 border
 
 @draw_svg
-plot for [i = 1:8] for [used = 1:(classes_used >> i) & 1] $spans using ($1 == i ? $2 : NaN):4:2:3:($4 - 0.38 * $5):($4 + 0.38 * $5) with boxxyerror linecolor rgb colours[i] title classes[i]
+plot for [i = 8:1:-1] for [used = 1:(classes_used >> i) & 1] $spans using ($1 == i ? $2 : NaN):4:2:3:($4 - 0.38 * $5):($4 + 0.38 * $5) with boxxyerror linecolor rgb colours[i] title classes[i]

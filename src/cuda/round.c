@@ -1,34 +1,16 @@
 #include "cuda/round.h"
 
 #include <math.h>
-#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "cuda/clocks.h"
 #include "cuda/crew.h"
 #include "cuda/issue.h"
+#include "cuda/recording.h"
 #include "cuda/sample.h"
-#include "cuda/stamps.h"
-#include "timeline/infer.h"
 
 #define ROUND_TIME (600 * MICROSECOND)
 enum { WARM_UPS = 2 };
-
-// A sample, kept raw until the clocks have been compared again.
-typedef struct {
-    int64_t zero;
-    CallTime *calls;
-    KernelRecord *records;
-} Raw;
-
-typedef struct {
-    Rig *rig;
-    const Device *device;
-    Round *round;
-    ClockPair before, after;
-    Raw raws[ROUND_MOST_SAMPLES];
-} Recording;
 
 static bool is_cold(const Rig *rig) {
     return rig->plan->point.start == START_COLD;
@@ -67,8 +49,7 @@ static void *duplicate(const void *items, int count, size_t size) {
     return memcpy(allocate((size_t)count, size), items, (size_t)count * size);
 }
 
-static bool record_samples(Recording *recording, Error *error) {
-    Rig *rig = recording->rig;
+static bool record_samples(Rig *rig, Recording *recording, Error *error) {
     int *count = &recording->round->count;
     for (int64_t started = now_ns(); wants_more(rig, *count, started); ++*count) {
         Raw *raw = &recording->raws[*count];
@@ -80,74 +61,19 @@ static bool record_samples(Recording *recording, Error *error) {
     return true;
 }
 
-static void place_kernel(Recording *recording, const Raw *raw, const Op *op, Span *span) {
-    const Plan *plan = recording->rig->plan;
-    Stamps stamps = stamps_of(&raw->records[op->slot], plan->workers_a_launch,
-                              plan->steps.at[op->step].work.grid, recording->device);
-    span->start =
-        ns_to_us(clocks_to_host(recording->before, recording->after, stamps.start) - raw->zero);
-    // The length stays the device's own reading, free of the alignment's error.
-    span->end = span->start + ns_to_us(stamps.end - stamps.start);
-    span->block_time = stamps.block_us;
-    double change = 100 * (stamps.mhz / recording->rig->solos->steps[op->step].mhz - 1);
-    double *largest = &recording->round->clock_change;
-    if (isnan(*largest) || fabs(change) > fabs(*largest))
-        *largest = change;
-}
-
-static void place_sample(Recording *recording, const Raw *raw, Layout *layout) {
-    const Plan *plan = recording->rig->plan;
-    Span *spans = layout->timeline.spans;
-    for (int i = 0; i < plan->op_count; i++) {
-        if (i >= plan->captured_count) {
-            spans[layout->call_of[i]].start = ns_to_us(raw->calls[i].start - raw->zero);
-            spans[layout->call_of[i]].end = ns_to_us(raw->calls[i].end - raw->zero);
-        }
-        if (plan->ops[i].action == DO_KERNEL)
-            place_kernel(recording, raw, &plan->ops[i], &spans[layout->work_of[i]]);
-    }
-}
-
-static int middle_sample(const Round *round) {
-    double walls[ROUND_MOST_SAMPLES];
-    for (int i = 0; i < round->count; i++)
-        walls[i] = round->readings[i].wall;
-    double middle = median(walls, round->count);
-    int index = 0;
-    while (index < round->count - 1 && round->readings[index].wall != middle)
-        index++;
-    return index;
-}
-
-static Timeline read_samples(Recording *recording) {
-    Round *round = recording->round;
-    Layout layout = layout_build(recording->rig->plan, recording->rig->solos);
-    for (int i = 0; i < round->count; i++) {
-        place_sample(recording, &recording->raws[i], &layout);
-        round->readings[i] = timeline_reading(&layout.timeline);
-    }
-    place_sample(recording, &recording->raws[middle_sample(round)], &layout);
-    timeline_infer(&layout.timeline);
-    round->clock_error = ns_to_us(MAX(recording->before.error, recording->after.error));
-    Timeline timeline = layout.timeline;
-    layout.timeline = (Timeline){0};
-    layout_free(&layout);
-    return timeline;
-}
-
 bool take_round(Rig *rig, const Device *device, Round *round, Timeline *timeline, Error *error) {
-    Recording recording = {.rig = rig, .device = device, .round = round};
+    Recording recording = {rig->plan, rig->solos, device, .round = round};
     cudaStream_t join = rig_join_stream(rig);
     // A cold sample must hold the process's first launch, so its clocks are compared only after.
     bool ok = (is_cold(rig) || clocks_recall(join, &recording.before, error)) &&
               get_ready(rig, round, error) && warm_up(rig, error) &&
-              record_samples(&recording, error);
+              record_samples(rig, &recording, error);
     crew_stop(rig->crew);
     ok = ok && clocks_compare(join, &recording.after, error);
     if (is_cold(rig))
         recording.before = recording.after;
     if (ok)
-        *timeline = read_samples(&recording);
+        *timeline = recording_read(&recording);
     for (int i = 0; i < ROUND_MOST_SAMPLES; i++) {
         free(recording.raws[i].calls);
         free(recording.raws[i].records);

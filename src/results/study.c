@@ -12,8 +12,8 @@ void study_free(Study *study) {
 
 bool study_next(Study *study, const Results *results) {
     const Row *end = results->rows + results->row_count;
-    const Row *first = study->all.count ? study->all.at[study->all.count - 1] + 1 : results->rows;
-    int index = study->all.count ? study->index + 1 : 0;
+    const Row *first = study->results ? study->after : results->rows;
+    int index = study->results ? study->index + 1 : 0;
     study_free(study);
     if (first == end)
         return false;
@@ -25,6 +25,7 @@ bool study_next(Study *study, const Results *results) {
             PUSH(study->good.at, study->good.count, row);
         study->swept |= point_differences(&row->point, &first->point);
     }
+    study->after = first + study->all.count;
     study->alone = study->all.count == results->row_count;
     return true;
 }

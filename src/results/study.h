@@ -15,8 +15,9 @@ typedef struct {
     bool alone; // it is the only one
     KindId kind;
     Rows all;
-    Rows good;    // those with figures
-    KeySet swept; // the keys that differ between rows
+    Rows good;        // those with figures
+    KeySet swept;     // the keys that differ between rows
+    const Row *after; // where the next experiment starts
 } Study;
 
 // Steps through the experiments, from a zeroed study. At the end nothing is left to free.

@@ -7,6 +7,8 @@
 #include "base/alloc.h"
 
 #define BULK_COPY_US 20.0
+#define FASTEST_LINK 0.7 // a copy's time over its time alone: the link's speed wanders
+#define SLOWEST_LINK 1.6
 #define SLOWEST_DUPLEX 2.0 // when the two directions share the link, each gets half of it at worst
 enum { FIT_STEPS = 12 };
 
@@ -19,6 +21,10 @@ typedef struct {
 
 static bool is_inferred(const Span *span) {
     return span->place == ON_DEVICE && span->action != DO_KERNEL;
+}
+
+static bool is_bulk_copy(const Span *span) {
+    return span_is_work(span) && action_is_copy(span->action) && span->alone >= BULK_COPY_US;
 }
 
 static void must_end_by(Inference *inference, int index, double time) {
@@ -46,8 +52,7 @@ static bool is_duplex(const Timeline *timeline) {
     bool both_ways = false;
     bool several_streams = false;
     for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
-        if (!span_is_work(span) || !action_is_copy(span->action) || span->alone < BULK_COPY_US ||
-            span_is_pageable_copy(span))
+        if (!is_bulk_copy(span) || span_is_pageable_copy(span))
             continue;
         first = first ? first : span;
         both_ways |= span->action != first->action;
@@ -77,50 +82,89 @@ static double expected_end(const Inference *inference, int index, double stretch
         return inference->wall;
     if (!action_is_work(span->action))
         return span->start;
-    if (!inference->duplex || !action_is_copy(span->action) || span->alone < BULK_COPY_US)
+    if (!is_bulk_copy(span))
         return span->start + span->alone;
-    bool end_was_seen = inference->seen_by[index] < inference->wall;
+    bool end_was_seen = inference->duplex && inference->seen_by[index] < inference->wall;
     return span->start + span->alone * (end_was_seen ? SLOWEST_DUPLEX : stretch);
 }
 
-// Times every inferred span. Returns whether the copies fitted into the wall time uncut.
+// Returns whether a copy fitted before its deadline uncut.
+static bool place_span(Inference *inference, int index, double ready, double *engine_free,
+                       double stretch) {
+    Span *span = &inference->timeline->spans[index];
+    double deadline = inference->seen_by[index];
+    bool is_copy = action_is_copy(span->action);
+    span->start =
+        fmin(deadline, is_copy ? fmax(ready, fmin(*engine_free, deadline - span->alone)) : ready);
+    double end = fmax(span->start, expected_end(inference, index, stretch));
+    span->end = fmin(end, deadline);
+    span->inferred = 1;
+    bool fits = (end <= deadline || !is_bulk_copy(span)) && *engine_free <= deadline - span->alone;
+    if (is_bulk_copy(span))
+        *engine_free = fmax(*engine_free, span->end);
+    return fits || !is_copy || (inference->duplex && deadline < inference->wall);
+}
+
 static bool place_spans(Inference *inference, double stretch) {
     Timeline *timeline = inference->timeline;
     double engine_free[2] = {-INFINITY, -INFINITY};
     Barrier barrier = NO_BARRIER;
     bool fits = true;
     for (int i = 0; i < timeline->count; i++) {
-        Span *span = &timeline->spans[i];
-        if (is_inferred(span)) {
-            double deadline = inference->seen_by[i];
-            bool bulk = action_is_copy(span->action) && span->alone >= BULK_COPY_US;
-            double *engine = &engine_free[span->action == DO_D2H];
-            span->start = ready_time(timeline, span, &barrier);
-            if (action_is_copy(span->action))
-                span->start = fmax(span->start, fmin(*engine, deadline - span->alone));
-            span->start = fmin(span->start, deadline);
-            double end = fmax(span->start, expected_end(inference, i, stretch));
-            span->end = fmin(end, deadline);
-            span->inferred = 1;
-            fits &= !bulk || deadline < inference->wall || end <= deadline;
-            if (bulk)
-                *engine = fmax(*engine, span->end);
-        }
+        const Span *span = &timeline->spans[i];
+        if (is_inferred(span))
+            fits &= place_span(inference, i, ready_time(timeline, span, &barrier),
+                               &engine_free[span->action == DO_D2H], stretch);
         if (span->place == ON_DEVICE)
             barrier_note(&barrier, timeline, i);
     }
     return fits;
 }
 
-// Copies that cross slow each other down by a factor that the wall time reveals.
-static double fit_stretch(Inference *inference) {
-    double fitting = 1;
-    double too_slow = SLOWEST_DUPLEX;
-    for (int step = 0; inference->duplex && step < FIT_STEPS; step++) {
+static double largest_fitting(Inference *inference, double fitting, double too_slow) {
+    for (int step = 0; step < FIT_STEPS; step++) {
         double middle = (fitting + too_slow) / 2;
         *(place_spans(inference, middle) ? &fitting : &too_slow) = middle;
     }
     return fitting;
+}
+
+static int compare_starts(const void *left, const void *right) {
+    double a = (*(const Span *const *)left)->start;
+    double b = (*(const Span *const *)right)->start;
+    return (a > b) - (a < b);
+}
+
+// How long at least one kernel, copy or stretch of CPU work is going on.
+static double busy_time(Inference *inference, double stretch) {
+    const Timeline *timeline = inference->timeline;
+    place_spans(inference, stretch);
+    const Span **sorted = NEW(const Span *, timeline->count);
+    int count = 0;
+    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++)
+        if (span_is_work(span) || span->action == DO_CPU)
+            sorted[count++] = span;
+    qsort(sorted, (size_t)count, sizeof *sorted, compare_starts);
+    double busy = 0;
+    double until = -INFINITY;
+    for (int i = 0; i < count; until = fmax(until, sorted[i++]->end))
+        busy += fmax(0, sorted[i]->end - fmax(until, sorted[i]->start));
+    free(sorted);
+    return busy;
+}
+
+// Copies that cross slow each other down, by a factor that the wall time reveals. Other copies are
+// taken to be slow only where that just closes a gap in which nothing else goes on.
+static double fit_stretch(Inference *inference) {
+    if (!place_spans(inference, 1))
+        return place_spans(inference, FASTEST_LINK) ? largest_fitting(inference, FASTEST_LINK, 1)
+                                                    : 1;
+    if (inference->duplex)
+        return largest_fitting(inference, 1, SLOWEST_DUPLEX);
+    if (place_spans(inference, SLOWEST_LINK))
+        return 1;
+    double stretch = largest_fitting(inference, 1, SLOWEST_LINK);
+    return busy_time(inference, stretch) - busy_time(inference, 1) > BULK_COPY_US ? stretch : 1;
 }
 
 void timeline_infer(Timeline *timeline) {

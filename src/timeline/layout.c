@@ -112,8 +112,8 @@ Layout layout_build(const Plan *plan, const Solos *solos) {
     return builder.layout;
 }
 
-void layout_free(Layout *layout) {
-    timeline_free(&layout->timeline);
+Timeline layout_finish(Layout *layout) {
     free(layout->call_of);
     free(layout->work_of);
+    return layout->timeline;
 }

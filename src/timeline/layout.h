@@ -25,4 +25,6 @@ typedef struct {
 } Layout;
 
 Layout layout_build(const Plan *plan, const Solos *solos);
-void layout_free(Layout *layout);
+
+// Frees all but the timeline, which becomes the caller's.
+Timeline layout_finish(Layout *layout);

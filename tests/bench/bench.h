@@ -4,6 +4,7 @@
 #include "results/results.h"
 
 void bench_overhead(void);
+void bench_steps(void);
 void bench_gains(void);
 void bench_process(void);
 

@@ -61,6 +61,15 @@ static void compare(Launch launch, int streams, const char *length) {
     target(fabs(match.harness - match.plain) <= fmax(1, 0.03 * match.plain));
 }
 
+// The copy after a kernel starts in steps, so a fraction of a microsecond can cost several.
+void bench_steps(void) {
+    static const int lengths_ns[] = {0, 250, 500, 750, 1000, 1500, 2000, 4000, 6000, 8000, 10000};
+    puts("\nOne plain kernel and its copy, against the kernel's length\n  length us  wall us");
+    for (int i = 0; i < COUNT_OF(lengths_ns); i++)
+        printf("  %9.2f %8.1f\n", lengths_ns[i] / 1e3,
+               plain_round(PLAIN_FUSED, 1, lengths_ns[i], 501));
+}
+
 void bench_overhead(void) {
     static const int counts[] = {1, 16, 128};
     static const char *const lengths[] = {"0", "10us", "100us", "1ms"};

@@ -32,7 +32,7 @@ static void time_short_sweep(void) {
         results_free(&run.results);
     }
     double middle = median(seconds, REPEATS);
-    printf("  n = 1..16 at 100 us: %.2f s (%.2f to %.2f), %d points unsettled in %d runs (target: "
+    printf("  n = 1..16 at 100 us: %.2f s (%.2f to %.2f), unsettled points: %d in %d runs (target: "
            "1.5 s)",
            middle, seconds[0], seconds[REPEATS - 1], unsettled, REPEATS);
     target(middle <= 1.5 && unsettled == 0);

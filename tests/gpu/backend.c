@@ -86,14 +86,22 @@ TEST(a_time_between_two_clock_readings_lands_within_the_error_bound) {
                 (double)(pairs[0].error + pairs[1].error + pairs[2].error));
 }
 
-static void check_causality(const Timeline *timeline, double slack) {
-    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
-        if (!span_is_kernel(span))
-            continue;
-        assert_true(span->start >= timeline->spans[span->call].start - slack);
-        assert_true(span->start >= -slack && span->end <= timeline_wall(timeline) + slack);
-        assert_true(span->after == NONE || span->start >= timeline->spans[span->after].end - slack);
-    }
+// Two threads' calls that overlap can reach the default stream in either order.
+static bool follows_its_stream(const Span *spans, const Span *span, double slack) {
+    const Span *earlier = span->after == NONE ? NULL : &spans[span->after];
+    return !earlier || span->start >= earlier->end - slack ||
+           (span->stream_kind == STREAM_DEFAULT &&
+            spans[earlier->call].thread != spans[span->call].thread);
+}
+
+static bool is_causal(const Timeline *timeline, double slack) {
+    const Span *spans = timeline->spans;
+    for (const Span *span = spans; span < spans + timeline->count; span++)
+        if (span_is_kernel(span) && (span->start < fmax(0, spans[span->call].start) - slack ||
+                                     span->end > timeline_wall(timeline) + slack ||
+                                     !follows_its_stream(spans, span, slack)))
+            return false;
+    return true;
 }
 
 TEST(any_possible_point_runs_with_right_answers_and_in_causal_order) {
@@ -105,9 +113,8 @@ TEST(any_possible_point_runs_with_right_answers_and_in_causal_order) {
             continue;
         Timeline timeline = {0};
         Reply reply = ask(ASK_ROUND, point, solos_of(point), &timeline);
-        if (reply.status != STATUS_OK)
+        if (reply.status != STATUS_OK || !is_causal(&timeline, reply.round.clock_error))
             FAIL_TEST("%s: %s", point_describe(&point, ~(KeySet)0).text, reply.error.text);
-        check_causality(&timeline, reply.round.clock_error);
         timeline_free(&timeline);
     }
 }

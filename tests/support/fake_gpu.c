@@ -67,9 +67,7 @@ static void give_round(const Request *request, Round *round, Timeline *timeline)
                      .build = plan.captured_count ? 100 : NAN,
                      .clock_error = 1,
                      .clock_change = is_set("throttled") ? -20 : 0};
-    *timeline = layout.timeline;
-    layout.timeline = (Timeline){0};
-    layout_free(&layout);
+    *timeline = layout_finish(&layout);
     plan_free(&plan);
 }
 

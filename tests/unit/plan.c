@@ -87,7 +87,7 @@ TEST(any_plan_does_all_its_work_and_waits_for_all_of_it) {
             asked += action_is_work(step->action) * (step->target < 0 ? point.streams : 1);
         Layout layout = layout_build(&plan, &solos);
         assert_int_equal(work_awaited(&layout, &plan) * plan.workers_a_launch, asked);
-        layout_free(&layout);
+        free(layout_finish(&layout).spans);
         plan_free(&plan);
     }
 }

@@ -2,6 +2,7 @@
 #include "plan/plan.h"
 #include "results/results.h"
 #include "support/testing.h"
+#include "timeline/infer.h"
 
 #define CASES "tests/fixtures/cases"
 #define PITFALLS "tests/fixtures/pitfalls"
@@ -19,6 +20,7 @@ static Recording recording_of(const Results *results, const Row *row) {
     assert_ok(
         timeline_read(&recording.timeline, timeline_path(results->folder, row->number), &error),
         error);
+    timeline_infer(&recording.timeline);
     recording.verdict = judge(&recording.timeline, &recording.device);
     return recording;
 }
@@ -113,4 +115,17 @@ TEST(kernels_that_contend_are_all_resident) {
     Recording full = recorded(PITFALLS, "contention");
     assert_int_equal(timeline_reading(&full.timeline).peak, 8);
     timeline_free(&full.timeline);
+}
+
+TEST(a_copy_gets_the_blame_though_the_link_has_changed_speed) {
+    const double changes[] = {0.8, 0.98, 1.02, 1.1};
+    for (int i = 0; i < COUNT_OF(changes); i++) {
+        Recording sick = recorded(CASES, "small-upload-behind-big");
+        for (Span *span = sick.timeline.spans; span < sick.timeline.spans + sick.timeline.count;
+             span++)
+            span->alone *= span->bytes > MIB ? changes[i] : 1;
+        timeline_infer(&sick.timeline);
+        assert_int_equal(judge(&sick.timeline, &sick.device).limit, LIMIT_COPY_ENGINE);
+        timeline_free(&sick.timeline);
+    }
 }

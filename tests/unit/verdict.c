@@ -134,7 +134,7 @@ TEST(the_parts_of_any_timeline_add_up_to_its_wall_time) {
         }
         assert_near(sum, timeline_wall(&layout.timeline), 1e-6);
         assert_true(verdict.lost <= sum + 1e-6);
-        layout_free(&layout);
+        free(layout_finish(&layout).spans);
         plan_free(&plan);
     }
 }
