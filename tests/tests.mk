@@ -5,6 +5,8 @@ STATIC_SANITIZERS = $(if $(findstring clang,$(shell $(CC) --version)),,-static-l
 SUPPORT = tests/support/points.c
 TESTING = $(SUPPORT) tests/support/testing.c
 LINK_CHECKED = $(CC) $(SANITIZERS) $(STATIC_SANITIZERS) $(LDFLAGS) -o $@ $(filter %.o,$^)
+# CUDA maps memory where AddressSanitizer would keep a gap.
+RUN_GPU_TESTS = ASAN_OPTIONS=protect_shadow_gap=0 $(BUILD)/gpu-tests && tests/run.sh tests/gpu/*.sh
 
 .PHONY: test test-gpu sanitize bench lint test-deps lint-deps
 
@@ -12,12 +14,10 @@ test: $(BUILD)/unit-tests $(BUILD)/streamlab-fake $(BUILD)/gpu-tests $(BUILD)/st
 	@$(call need,plot)
 	@$(BUILD)/unit-tests
 	@tests/run.sh tests/cli/*.sh
-	@$(MAKE) test-gpu
+	@$(RUN_GPU_TESTS)
 
-# CUDA maps memory where AddressSanitizer would keep a gap.
 test-gpu: $(BUILD)/gpu-tests $(BUILD)/streamlab ## run the tests that need a GPU
-	@ASAN_OPTIONS=protect_shadow_gap=0 $(BUILD)/gpu-tests
-	@tests/run.sh tests/gpu/*.sh
+	@$(RUN_GPU_TESTS)
 
 sanitize: $(BUILD)/streamlab ## run compute-sanitizer's memcheck and racecheck
 	@tests/sanitize.sh

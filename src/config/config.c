@@ -12,6 +12,7 @@ typedef struct {
     Config *config;
     Section *current;
     long value_count;
+    bool any_line;
 } Loader;
 
 static bool set_key(Section *section, const char *name, const char *text, int line, Error *error) {
@@ -55,6 +56,7 @@ static bool on_section(void *context, const char *name, int line, Error *error) 
     }
     section->line = line;
     loader->current = section;
+    loader->any_line = true;
     return true;
 }
 
@@ -67,6 +69,7 @@ static long section_extra_values(const Section *section) {
 
 static bool on_setting(void *context, const char *name, const char *value, int line, Error *error) {
     Loader *loader = context;
+    loader->any_line = true;
     loader->value_count -= section_extra_values(loader->current);
     if (!set_key(loader->current, name, value, line, error))
         return false;
@@ -79,7 +82,9 @@ static bool on_setting(void *context, const char *name, const char *value, int l
 static bool load_file(Config *config, Error *error) {
     Loader loader = {.config = config, .current = &config->global};
     IniVisitor visitor = {.context = &loader, .section = on_section, .setting = on_setting};
-    return !config->path || ini_file_read(config->path, &visitor, error);
+    return !config->path ||
+           (ini_file_read(config->path, &visitor, error) &&
+            (loader.any_line || FAIL(error, "%s has no section and no key", config->path)));
 }
 
 static bool load_defaults(Section *defaults, Error *error) {

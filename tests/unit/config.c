@@ -79,6 +79,7 @@ TEST(a_mistake_has_its_line_and_cause) {
         {"streams = 1..4096\ngrid = 1..4096", "over the limit of 20000"},
         {"streams = 1,,2", "a value is missing"},
         {"streams 4", "expected 'key = value'"},
+        {"# nothing\n", "has no section and no key"},
         {"[open", "must end with ']'"},
         {"precision = 1%, 2%", "one value"},
     };
