@@ -3,8 +3,10 @@
 N =
 LENGTH =
 CONFIG = configs/fanout.ini
+PROFILE =
 RESULTS = results/latest
-export N LENGTH CONFIG RESULTS CC
+export N LENGTH CONFIG PROFILE RESULTS CC
+SWEEP = "$$CONFIG" $${N:+"streams=$$N"} $${LENGTH:+"length=$$LENGTH"} $${PROFILE:+"--profile=$$PROFILE"}
 
 BUILD = build
 CFLAGS ?= -O2 -g
@@ -13,7 +15,7 @@ MAKEFLAGS += --no-print-directory -j$(shell nproc)
 
 WARNINGS = -Wall -Wextra $(if $(CI),-Werror)
 HOST_FLAGS = -std=c11 -D_GNU_SOURCE -Isrc -Ikernels $(WARNINGS)
-LIBRARIES = -Wl,-Bstatic -linih -ljansson -Wl,-Bdynamic -lm -pthread
+LIBRARIES = -Wl,-Bstatic -linih -ljansson -Wl,-Bdynamic -lm -ldl -pthread
 
 CORE = $(filter-out src/cuda/% src/gpu/no_cuda.c,$(wildcard src/*/*.c))
 objects = $(patsubst %,$(BUILD)/$(1)/%.o,$(2))
@@ -39,14 +41,20 @@ endif
 # What `make deps` does, for some groups of packages.
 need = scripts/deps.sh $(1)
 
-.PHONY: all run plot deps clean help build-deps
+.PHONY: all run predict plot deps clean help build-deps
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/streamlab ## build build/streamlab
 
 run: $(BUILD)/streamlab ## measure, then draw: make run [N=1..16] [LENGTH=1ms] [CONFIG=FILE]
 	@$(call need,plot) || true
-	@$< run "$$CONFIG" $${N:+"streams=$$N"} $${LENGTH:+"length=$$LENGTH"}
+	@if $< --has-gpu; then $< run $(SWEEP); else \
+	    echo "This machine has no NVIDIA GPU, so these figures are predicted, not measured." >&2; \
+	    $< predict $(SWEEP); fi
+
+predict: $(BUILD)/streamlab ## the same from the model, whatever the machine has: [PROFILE=h200]
+	@$(call need,plot) || true
+	@$< predict $(SWEEP)
 
 plot: $(BUILD)/streamlab ## draw the latest results again, or those in RESULTS=DIR
 	@$(call need,plot)
@@ -83,9 +91,9 @@ $(BUILD)/obj/%.cu.o: %.cu $(wildcard kernels/*.h kernels/*.cuh) | build-deps
 	@echo "  nvcc $<"
 	@$(NVCC) $(KERNEL_FLAGS) -c $< -o $@
 
-# The scripts are built into the program.
-GRAPHS = $(wildcard src/report/graph*.c)
-$(call objects,obj,$(GRAPHS)) $(call objects,checked,$(GRAPHS)): $(wildcard plots/*.gp)
+# The scripts and the profiles are built into the program.
+EMBEDDERS = $(wildcard src/report/graph*.c) src/model/profile.c
+$(call objects,obj,$(EMBEDDERS)) $(call objects,checked,$(EMBEDDERS)): $(wildcard plots/*.gp configs/devices/*)
 
 include tests/tests.mk
 -include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)

@@ -1,5 +1,6 @@
 # Speed-up against kernel length, a line for each number of streams.
-#   $lines   a block a line: x, wall, its low and high, serial, ideal, speed-up, ideal speed-up
+#   $lines   a block a line: x, wall, its low and high, serial, ideal, speed-up, ideal speed-up,
+#            predicted wall
 #   names, line_count, all_lines, x_name
 
 set title heading('Speed-up over one stream')

@@ -1,6 +1,7 @@
 # What every graph shares. streamlab puts these before it:
 #   stem             the output files' name
 #   source, device   such as 'measured' and the GPU's name
+#   predicted_for    the GPU of the predictions beside measured points, if there are any
 #   caption          the experiment, and the keys held fixed
 # A graph's script calls @draw_svg before its plot command; @draw_png follows the script.
 
@@ -9,7 +10,7 @@ height = 600
 draw_svg = "set terminal svg size width,height dynamic noenhanced font 'sans-serif,13' background 'white'; set output stem.'.svg'"
 draw_png = "set terminal pngcairo size width,height noenhanced dashlength 2 font 'sans-serif,11' background 'white'; set output stem.'.png'; replot; unset output"
 
-heading(what) = what."\n".caption."\n".source.(source eq 'predicted' ? ' for ' : ' on ').device
+heading(what) = what."\n".caption."\n".source.(source eq 'predicted' ? ' for ' : ' on ').device.(predicted_for eq '' ? '' : ', beside the prediction for '.predicted_for)
 
 # Chosen to stay apart for colour-blind readers.
 array palette[10] = [0x0072B2, 0xE69F00, 0x009E73, 0xD55E00, 0x56B4E9, 0xCC79A7, 0x222222, 0x999933, 0x882255, 0x888888]

@@ -1,5 +1,6 @@
 # Wall time against the number of streams, a line for each length.
-#   $lines   a block a line: x, wall, its low and high, serial, ideal, speed-up, ideal speed-up
+#   $lines   a block a line: x, wall, its low and high, serial, ideal, speed-up, ideal speed-up,
+#            predicted wall
 #   names, line_count, all_lines, x_name
 
 set title heading('Wall time against '.x_name)
@@ -14,6 +15,12 @@ stats [*:*][*:*] $lines using 2 nooutput
 least_wall = STATS_min
 stats [*:*][*:*] $lines using ($6 > least_wall / 20 && $6 < $2 ? $6 : $2) nooutput
 low = STATS_min
+beside = predicted_for ne ''
+if (beside) {
+    stats [*:*][*:*] $lines using (valid(9) ? $9 : $2) nooutput
+    low = STATS_min < low ? STATS_min : low
+    high = STATS_max > high ? STATS_max : high
+}
 set logscale y
 set yrange [low / 1.5 : high * 1.5]
 time_text(us) = us >= 1e6 ? sprintf('%g s', us / 1e6) : us >= 1e3 ? sprintf('%g ms', us / 1e3) : sprintf('%g µs', us)
@@ -35,5 +42,7 @@ plot for [i = 1:line_count] $lines index i - 1 using 1:5 with linespoints dashty
      for [i = 1:line_count] $lines index i - 1 using 1:6 with linespoints dashtype 12 linewidth 1.8 pointtype ideal_mark linecolor rgb palette[i] notitle, \
      for [i = 1:line_count] $lines index i - 1 using 1:2:3:4 with yerrorbars pointtype -1 linecolor rgb palette[i] notitle, \
      for [i = line_count:1:-1] $lines index i - 1 using 1:2 with linespoints linewidth 2 pointtype marks[i] pointsize 0.8 linecolor rgb palette[i] title names[i], \
+     for [i = 1:line_count * beside] $lines index i - 1 using 1:9 with points pointtype 4 pointsize 1.6 linecolor rgb palette[i] notitle, \
+     for [i = 1:beside] keyentry with points pointtype 4 pointsize 1.6 linecolor rgb grey title 'predicted', \
      keyentry with linespoints dashtype 11 linewidth 1.4 pointtype serial_mark linecolor rgb grey title 'serial: one stream', \
      keyentry with linespoints dashtype 12 linewidth 1.8 pointtype ideal_mark linecolor rgb grey title 'ideal: one worker alone'

@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "cli/commands.h"
+#include "gpu/presence.h"
 #include "gpu/protocol.h"
 
 typedef struct {
@@ -13,11 +14,20 @@ typedef struct {
     const char *purpose;
 } Command;
 
+#define RUN_FLAGS (FLAG_ONLY | FLAG_OUT | FLAG_PROFILE | FLAG_NO_RERUN | FLAG_NO_GRAPHS)
+
 static const Command commands[] = {
-    {"run", command_run, FLAG_ONLY | FLAG_DEVICE | FLAG_OUT | FLAG_NO_RERUN | FLAG_NO_GRAPHS,
+    {"run", command_run, RUN_FLAGS | FLAG_DEVICE,
      "[CONFIG] [key=value ...] [--only SECTION] [--device N] [--out DIR]\n"
-     "                [--no-rerun] [--no-graphs]",
-     "Measure on the GPU, say what limits the overlap, try the cures, and draw."},
+     "                [--profile NAME|FILE] [--no-rerun] [--no-graphs]",
+     "Measure on the GPU, say what limits the overlap, try the cures, and draw.\n"
+     "      With --profile, the prediction is shown beside each measurement."},
+    {"predict", command_predict, RUN_FLAGS,
+     "[CONFIG] [key=value ...] [--only SECTION] [--profile NAME|FILE]\n"
+     "                    [--out DIR] [--no-rerun] [--no-graphs]",
+     "The same from a model, with no GPU. The profile is h100 (the default), h200 or a file."},
+    {"calibrate", command_calibrate, FLAG_DEVICE | FLAG_OUT, "[--device N] [--out FILE]",
+     "Measure this GPU's profile, for predict."},
     {"check", command_check, FLAG_ONLY | FLAG_PLAN,
      "CONFIG [key=value ...] [--only SECTION] [--plan]",
      "Validate a config and count its points; --plan lists their operations. Needs no GPU."},
@@ -64,6 +74,8 @@ static ExitStatus dispatch(int argc, char **argv) {
     }
     if (strcmp(argv[1], CHILD_COMMAND) == 0)
         return serve_parent();
+    if (strcmp(argv[1], PRESENCE_COMMAND) == 0)
+        return gpu_is_present() ? EXIT_DONE : EXIT_NO_GPU;
     const char *names[COUNT_OF(commands) + 1] = {0};
     for (int i = 0; i < COUNT_OF(commands); i++)
         names[i] = commands[i].name;

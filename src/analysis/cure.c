@@ -5,8 +5,6 @@
 #include "plan/edit.h"
 #include "plan/plan.h"
 
-enum { WARP = 32 };
-
 typedef struct {
     const Point *sick;
     Cures cures;

@@ -51,6 +51,15 @@ static int later_of(const Walk *walk, int a, int b) {
     return walk->spans[b].end > walk->spans[a].end ? b : a;
 }
 
+// A barrier that only passes on the end of the stream's own work is not what held it.
+static int last_dependency(const Walk *walk, int index) {
+    int own = later_of(walk, walk->spans[index].after, walk->spans[index].awaits);
+    int barrier = walk->scene->barrier[index];
+    bool passes_on = own != NONE && barrier != NONE && !span_is_work(&walk->spans[barrier]) &&
+                     walk->scene->barrier[barrier] == own;
+    return passes_on ? own : later_of(walk, own, barrier);
+}
+
 // The host's part ends when the call returns, unless the work began sooner.
 static double issue_time(const Walk *walk, const Span *span) {
     const Span *call = &walk->spans[span->call];
@@ -94,8 +103,7 @@ static int step_back_on_device(Walk *walk, int index) {
     else
         charge(walk, PART_WAIT, walk->cause, span->start);
 
-    int earlier =
-        later_of(walk, later_of(walk, span->after, span->awaits), walk->scene->barrier[index]);
+    int earlier = last_dependency(walk, index);
     double issued = issue_time(walk, span);
     bool host_was_last = earlier == NONE || walk->spans[earlier].end < issued;
     double ready = host_was_last ? issued : walk->spans[earlier].end;

@@ -41,7 +41,8 @@ static bool set_number(const Field *field, void *member, double number, Error *e
     return true;
 }
 
-static bool set_from_text(const Field *field, void *member, const char *text, Error *error) {
+bool field_parse(const Field *field, void *record, const char *text, Error *error) {
+    void *member = (char *)record + field->offset;
     if (field->type == FIELD_TEXT) {
         int length = snprintf(member, field->size, "%s", text);
         return (size_t)length < field->size || FAIL(error, "the text is too long");
@@ -66,25 +67,29 @@ void fields_write_names(FILE *out, const Field *fields) {
         fprintf(out, "%s%s", field == fields ? "" : ",", field->name);
 }
 
+void field_write(FILE *out, const Field *field, const void *record) {
+    const void *member = (const char *)record + field->offset;
+    const char *text = text_in(field, member);
+    if (text)
+        csv_write_text(out, text);
+    else if (!isnan(number_in(field, member)))
+        fprintf(out, "%.*f", field->type == FIELD_REAL ? 3 : 0, number_in(field, member));
+}
+
 void fields_write_cells(FILE *out, const Field *fields, const void *record) {
     for (const Field *field = fields; field->name; field++) {
-        const void *member = (const char *)record + field->offset;
-        const char *text = text_in(field, member);
         if (field != fields)
             fputc(',', out);
-        if (text)
-            csv_write_text(out, text);
-        else if (!isnan(number_in(field, member)))
-            fprintf(out, "%.*f", field->type == FIELD_REAL ? 3 : 0, number_in(field, member));
+        field_write(out, field, record);
     }
 }
 
 bool fields_read_cells(const Csv *csv, const Field *fields, void *record, Error *error) {
     for (const Field *field = fields; field->name; field++) {
         const char *cell = csv_cell(csv, field->name);
-        if (!cell)
+        if (!cell && !field->optional)
             return FAIL(error, "the column %s is missing", field->name);
-        if (!set_from_text(field, (char *)record + field->offset, cell, error))
+        if (!field_parse(field, record, cell ? cell : "", error))
             return FAIL_IN(error, "%s", field->name);
     }
     return true;
@@ -107,22 +112,22 @@ json_t *fields_to_json(const Field *fields, const void *record) {
     return object;
 }
 
-static bool member_from_json(const Field *field, void *member, const json_t *value, Error *error) {
+static bool member_from_json(const Field *field, void *record, const json_t *value, Error *error) {
     if (!value)
-        return FAIL(error, "it is missing");
+        return field->optional ? field_parse(field, record, "", error)
+                               : FAIL(error, "it is missing");
     if (field->type == FIELD_TEXT || field->type == FIELD_WORD)
-        return json_is_string(value) ? set_from_text(field, member, json_string_value(value), error)
+        return json_is_string(value) ? field_parse(field, record, json_string_value(value), error)
                                      : FAIL(error, "expected text");
     if (!json_is_number(value) && !json_is_null(value))
         return FAIL(error, "expected a number");
-    return set_number(field, member, json_is_null(value) ? NAN : json_number_value(value), error);
+    return set_number(field, (char *)record + field->offset,
+                      json_is_null(value) ? NAN : json_number_value(value), error);
 }
 
 bool fields_from_json(const json_t *object, const Field *fields, void *record, Error *error) {
-    for (const Field *field = fields; field->name; field++) {
-        const json_t *value = json_object_get(object, field->name);
-        if (!member_from_json(field, (char *)record + field->offset, value, error))
+    for (const Field *field = fields; field->name; field++)
+        if (!member_from_json(field, record, json_object_get(object, field->name), error))
             return FAIL_IN(error, "%s", field->name);
-    }
     return true;
 }

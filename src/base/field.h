@@ -22,9 +22,13 @@ typedef struct {
     size_t offset;
     size_t size;
     const char *const *words;
+    bool optional; // a file may lack it, and it then reads as empty
 } Field;
 
 #define MEMBER(type, member) .offset = offsetof(type, member), .size = sizeof(((type *)0)->member)
+
+__attribute__((nonnull)) void field_write(FILE *out, const Field *field, const void *record);
+bool field_parse(const Field *field, void *record, const char *text, Error *error);
 
 // Neither ends the line, so that tables can stand side by side.
 void fields_write_names(FILE *out, const Field *fields);

@@ -13,6 +13,7 @@ static const struct option options[] = {
     {"only", required_argument, NULL, FIRST_FLAG + FLAG_ONLY},
     {"device", required_argument, NULL, FIRST_FLAG + FLAG_DEVICE},
     {"out", required_argument, NULL, FIRST_FLAG + FLAG_OUT},
+    {"profile", required_argument, NULL, FIRST_FLAG + FLAG_PROFILE},
     {"no-rerun", no_argument, NULL, FIRST_FLAG + FLAG_NO_RERUN},
     {"no-graphs", no_argument, NULL, FIRST_FLAG + FLAG_NO_GRAPHS},
     {"point", required_argument, NULL, FIRST_FLAG + FLAG_POINT},
@@ -39,6 +40,8 @@ static bool take_flag(Flag flag, Arguments *arguments, Error *error) {
         arguments->only = optarg;
     if (flag == FLAG_OUT)
         arguments->out = optarg;
+    if (flag == FLAG_PROFILE)
+        arguments->profile = optarg;
     if (flag == FLAG_DEVICE)
         return parse_number(optarg, 0, &arguments->device, error);
     return flag != FLAG_POINT || parse_number(optarg, 1, &arguments->point, error);

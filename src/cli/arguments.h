@@ -12,6 +12,7 @@ typedef enum {
     FLAG_POINT = 1 << 5,
     FLAG_PLAN = 1 << 6,
     FLAG_HELP = 1 << 7,
+    FLAG_PROFILE = 1 << 8,
 } Flag;
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     unsigned flags; // those given
     const char *only;
     const char *out;
+    const char *profile;
     int device;
     int point;
 } Arguments;

@@ -3,6 +3,8 @@
 #include "cli/arguments.h"
 
 ExitStatus command_run(const Arguments *arguments);
+ExitStatus command_predict(const Arguments *arguments);
+ExitStatus command_calibrate(const Arguments *arguments);
 ExitStatus command_check(const Arguments *arguments);
 ExitStatus command_report(const Arguments *arguments);
 ExitStatus command_keys(const Arguments *arguments);

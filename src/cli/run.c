@@ -1,91 +1,23 @@
 // streamlab run
-#include <ctype.h>
-#include <string.h>
-
-#include "base/interrupt.h"
 #include "cli/commands.h"
+#include "cli/execute.h"
 #include "gpu/sampler.h"
-#include "report/report.h"
-#include "results/store.h"
-#include "run/run.h"
 
-// The config's name, made safe for a folder's.
-static Label folder_stem(const char *path) {
-    const char *slash = path ? strrchr(path, '/') : NULL;
-    Label stem = label("%s", !path ? "fanout" : slash ? slash + 1 : path);
-    char *dot = strrchr(stem.text, '.');
-    if (dot && dot != stem.text)
-        *dot = '\0';
-    for (char *letter = stem.text; *letter; letter++)
-        if (!isalnum((unsigned char)*letter))
-            *letter = '-';
-    return stem;
-}
-
-static bool all_went_well(const Results *results) {
-    int good = 0;
-    int failed = 0;
-    for (int i = 0; i < results->row_count; i++) {
-        good += row_has_figures(&results->rows[i]);
-        failed += results->rows[i].status == STATUS_FAILED;
-    }
-    if (failed > 0)
-        tell("%d of %d points failed", failed, results->row_count);
-    else if (good == 0)
-        tell("no point has results");
-    return failed == 0 && good > 0;
-}
-
-static ExitStatus report_run(const char *folder, bool graphs) {
-    Error error;
-    Results results;
-    ExitStatus status = results_read(&results, folder, &error)
-                            ? report(stdout, &results, (ReportOptions){.graphs = graphs})
-                            : give_up(&error, EXIT_FAILED);
-    if (status == EXIT_DONE && !all_went_well(&results))
-        status = EXIT_FAILED;
-    results_free(&results);
-    return status;
-}
-
-// Closes the executor, so that the GPU is free while the graphs are drawn.
-static ExitStatus execute(const Arguments *arguments, const Config *config, Executor *executor) {
-    Error error;
-    Path folder;
-    Meta meta = {executor->source, executor->device, config->point_count};
-    Run run = {config, executor, folder.text, .rerun = !(arguments->flags & FLAG_NO_RERUN)};
-    catch_interrupts();
-    bool started = store_create(arguments->out, folder_stem(config->path).text, &folder, &error) &&
-                   meta_write(folder.text, &meta, config, arguments->whole, &error);
-    bool finished = started && run_config(&run, &error);
-    executor->close(executor);
-    if (!started)
-        return give_up(&error, EXIT_FAILED);
-    ExitStatus status = report_run(folder.text, finished && !(arguments->flags & FLAG_NO_GRAPHS));
-    if (finished)
-        return status;
-    tell("%s; the finished points are in %s", error.text, folder.text);
-    return EXIT_FAILED;
-}
-
-static ExitStatus measure(const Arguments *arguments, const Config *config) {
+static ExitStatus measure(const Arguments *arguments, const Config *config, const Profile *beside) {
     Error error;
     Point first = experiment_point(&config->experiments[0], 0);
     Executor *gpu = gpu_open(arguments->device, &first, &error);
-    if (gpu)
-        return execute(arguments, config, gpu);
-    tell("no usable GPU: %s", error.text);
-    return EXIT_NO_GPU;
+    return gpu ? execute(arguments, config, gpu, beside) : give_up(&error, EXIT_NO_GPU);
 }
 
 ExitStatus command_run(const Arguments *arguments) {
     Error error;
     Config config;
-    int skipped = 0;
-    bool sound = arguments_load_config(arguments, &config, &error) &&
-                 config_is_runnable(&config, &skipped, &error) &&
-                 (!arguments->out || store_is_free(arguments->out, &error));
-    ExitStatus status = sound ? measure(arguments, &config) : give_up(&error, EXIT_BAD_INPUT);
+    Profile profile;
+    bool sound = load_runnable(arguments, &config, &error) &&
+                 (!arguments->profile || profile_load(arguments->profile, &profile, &error));
+    ExitStatus status = sound ? measure(arguments, &config, arguments->profile ? &profile : NULL)
+                              : give_up(&error, EXIT_BAD_INPUT);
     config_free(&config);
     return status;
 }

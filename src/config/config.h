@@ -44,3 +44,6 @@ KeySet experiment_swept_keys(const Experiment *experiment);
 
 // Puts the experiment's file, line and name before an error.
 void experiment_locate(const Config *config, const Experiment *experiment, Error *error);
+
+// "streams=4; steps=kernel sync": the defaults, with these keys. A mistake ends the program.
+PRINTF_LIKE(1) Point point_with(const char *format, ...);

@@ -70,7 +70,8 @@ static bool visit_section(Reader *reader, char *line) {
     for (const char *letter = name; *letter; letter++)
         if (iscntrl((unsigned char)*letter))
             return FAIL(reader->error, "the section's name holds a tab or control character");
-    return reader->visitor->section(reader->visitor->context, name, reader->line, reader->error);
+    return !reader->visitor->section ||
+           reader->visitor->section(reader->visitor->context, name, reader->line, reader->error);
 }
 
 static bool prepare_setting(Reader *reader, char *line) {
@@ -111,19 +112,23 @@ static bool is_plain_text(const char *path, const char *text, size_t size, Error
     return true;
 }
 
+bool ini_text_read(const char *name, const char *text, const IniVisitor *visitor, Error *error) {
+    char *copy = new_text("%s", text);
+    Reader reader = {.visitor = visitor, .error = error, .rest = copy};
+    ini_max_line = LONGEST_LINE + 3; // inih keeps room for CR, LF and NUL
+    ini_allow_inline_comments = false;
+    error_set(error, "the line cannot be read"); // unless the reader knows better
+    int refused = ini_parse_stream(feed_line, &reader, visit_setting, &reader);
+    free(copy);
+    return (!refused && !reader.failed) ||
+           FAIL_IN(error, "%s:%d", name, reader.failed ? reader.line : refused);
+}
+
 bool ini_file_read(const char *path, const IniVisitor *visitor, Error *error) {
     size_t size = 0;
     char *text = file_read(path, LARGEST_FILE, &size, error);
-    bool ok = text && is_plain_text(path, text, size, error);
-    if (ok) {
-        Reader reader = {.visitor = visitor, .error = error, .rest = text};
-        ini_max_line = LONGEST_LINE + 3; // inih keeps room for CR, LF and NUL
-        ini_allow_inline_comments = false;
-        error_set(error, "the line cannot be read"); // unless the reader knows better
-        int refused = ini_parse_stream(feed_line, &reader, visit_setting, &reader);
-        if (refused || reader.failed)
-            ok = FAIL_IN(error, "%s:%d", path, reader.failed ? reader.line : refused);
-    }
+    bool ok =
+        text && is_plain_text(path, text, size, error) && ini_text_read(path, text, visitor, error);
     free(text);
     return ok;
 }

@@ -5,9 +5,10 @@
 
 typedef struct {
     void *context;
-    bool (*section)(void *context, const char *name, int line, Error *error);
+    bool (*section)(void *context, const char *name, int line, Error *error); // or NULL
     bool (*setting)(void *context, const char *name, const char *value, int line, Error *error);
 } IniVisitor;
 
 // An error, the visitor's too, starts with the file and line.
 bool ini_file_read(const char *path, const IniVisitor *visitor, Error *error);
+bool ini_text_read(const char *name, const char *text, const IniVisitor *visitor, Error *error);

@@ -4,6 +4,7 @@
 #include "cuda/device.h"
 #include "cuda/round.h"
 #include "cuda/solo.h"
+#include "plan/fit.h"
 
 static bool open_once(const Request *request, Device *device, Error *error) {
     static bool open;
@@ -32,13 +33,6 @@ static bool load_kernels(const Plan *plan, Error *error) {
     return true;
 }
 
-static bool fits(const Plan *plan, const Device *device, Error *error) {
-    for (const Step *step = plan->steps.at; step < plan->steps.at + plan->steps.count; step++)
-        if (step->action == DO_KERNEL && !kernel_fits(&step->work, device, error))
-            return false;
-    return rig_fits(plan, device, error);
-}
-
 static Status sample(const Request *request, const Plan *plan, const Device *device, Reply *reply,
                      Timeline *timeline) {
     Error *error = &reply->error;
@@ -62,7 +56,7 @@ static Status answer_about_point(const Request *request, const Device *device, R
     Status status = STATUS_OK;
     if (request->question != ASK_SOLOS)
         status = sample(request, &plan, device, reply, timeline);
-    else if (!fits(&plan, device, &reply->error))
+    else if (!plan_fits(&plan, device, &reply->error) || !rig_fits_host(&plan, &reply->error))
         status = STATUS_SKIPPED;
     else if (!measure_solos(&request->point, device, &reply->solos, &reply->error))
         status = STATUS_FAILED;

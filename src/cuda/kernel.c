@@ -1,42 +1,19 @@
 #include "cuda/kernel.h"
 
-#include <sys/param.h>
-
 #include "cuda/pool.h"
+#include "plan/fit.h"
 
 #define SHARED_WITHOUT_OPT_IN (48 * KIB)
 enum { TABLE_OVER_CACHE = 8, TABLE_BLOCK = 256 };
 
-typedef struct {
-    const void *const *function;
-    int shared_a_block, shared_a_thread; // the bytes that it needs
-} Kernel;
-
-static const Kernel kernels[KERNEL_COUNT] = {
-    [KERNEL_SHARED] = {&shared_kernel, .shared_a_thread = 2 * sizeof(uint32_t)},
-    [KERNEL_SPIN] = {&spin_kernel, 0, 0},
-    [KERNEL_COMPUTE] = {&compute_kernel, .shared_a_block = sizeof(uint32_t)},
-    [KERNEL_MEMORY] = {&memory_kernel, .shared_a_block = sizeof(uint32_t)},
-};
-
 static const void *function_of(const Work *work) {
-    return *kernels[work->kernel].function;
-}
-
-static int64_t shared_bytes(const Work *work) {
-    const Kernel *kernel = &kernels[work->kernel];
-    return MAX(work->shared, kernel->shared_a_block + kernel->shared_a_thread * work->block);
-}
-
-bool kernel_fits(const Work *work, const Device *device, Error *error) {
-    if (work->block > device->threads_per_block)
-        return FAIL(error, "block = %ld is over this device's limit of %d threads a block",
-                    (long)work->block, device->threads_per_block);
-    if (shared_bytes(work) > device->shared_per_block)
-        return FAIL(error, "shared = %s is over this device's limit of %s a block",
-                    quantity_text(QUANTITY_SIZE, shared_bytes(work)).text,
-                    quantity_text(QUANTITY_SIZE, device->shared_per_block).text);
-    return true;
+    static const void *const *const functions[KERNEL_COUNT] = {
+        [KERNEL_SHARED] = &shared_kernel,
+        [KERNEL_SPIN] = &spin_kernel,
+        [KERNEL_COMPUTE] = &compute_kernel,
+        [KERNEL_MEMORY] = &memory_kernel,
+    };
+    return *functions[work->kernel];
 }
 
 static bool prepare_table(const Device *device, KernelArguments *arguments, Error *error) {

@@ -5,9 +5,6 @@
 #include "kernels.h"
 #include "timeline/layout.h"
 
-// Fails, naming the limit, when the device cannot launch this shape.
-bool kernel_fits(const Work *work, const Device *device, Error *error);
-
 // Gets a kernel ready to launch, and sets what `arguments` needs for it. It loads the kernel only
 // when it must, for the sake of cold starts.
 bool kernel_prepare(const Work *work, const Device *device, KernelArguments *arguments,

@@ -5,24 +5,9 @@
 
 #include "base/alloc.h"
 #include "cuda/pool.h"
+#include "plan/fit.h"
 
-#define BUFFER_ALIGNMENT ((size_t)256)
-
-static bool uses_buffer(Action action) {
-    return action_is_copy(action) || action == DO_MEMSET;
-}
-
-// Each worker has a buffer of its own, as large as its largest step. The last offset is the total.
-static size_t *lay_out_buffers(const Plan *plan) {
-    size_t *offsets = NEW(size_t, plan->point.streams + 1);
-    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
-        if (uses_buffer(op->action))
-            offsets[op->worker + 1] =
-                MAX(offsets[op->worker + 1], (size_t)plan->steps.at[op->step].work.bytes);
-    for (int worker = 1; worker <= plan->point.streams; worker++)
-        offsets[worker] = offsets[worker - 1] + roundup(offsets[worker], BUFFER_ALIGNMENT);
-    return offsets;
-}
+#define GATE_ALIGNMENT ((size_t)256)
 
 static bool copies_with(const Plan *plan, HostMemory memory) {
     for (const Step *step = plan->steps.at; step < plan->steps.at + plan->steps.count; step++)
@@ -31,14 +16,9 @@ static bool copies_with(const Plan *plan, HostMemory memory) {
     return false;
 }
 
-bool rig_fits(const Plan *plan, const Device *device, Error *error) {
-    size_t *offsets = lay_out_buffers(plan);
-    int64_t total = (int64_t)offsets[plan->point.streams];
-    free(offsets);
-    if (total > device->memory_bytes)
-        return FAIL(error, "the streams' buffers need %s, over this device's %s",
-                    about_size(total).text, about_size(device->memory_bytes).text);
-    int64_t on_host = total * (copies_with(plan, HOST_PINNED) + copies_with(plan, HOST_PAGEABLE));
+bool rig_fits_host(const Plan *plan, Error *error) {
+    int64_t on_host =
+        buffer_bytes(plan) * (copies_with(plan, HOST_PINNED) + copies_with(plan, HOST_PAGEABLE));
     int64_t allowed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2;
     return on_host <= allowed ||
            FAIL(error, "the streams' buffers need %s, over the limit of half the host's memory, %s",
@@ -64,7 +44,7 @@ static bool reserve_records(Rig *rig, Error *error) {
     static Pool on_device = {.memory = MEMORY_DEVICE};
     static Pool on_host = {.memory = MEMORY_PINNED};
     const Plan *plan = rig->plan;
-    size_t gate_size = roundup(sizeof(Gate), BUFFER_ALIGNMENT);
+    size_t gate_size = roundup(sizeof(Gate), GATE_ALIGNMENT);
     size_t size =
         (size_t)plan->record_count * sizeof(KernelRecord) + (size_t)plan_result_bytes(plan);
     if (!pool_reserve(&on_device, size, error) || !pool_reserve(&on_host, gate_size + size, error))
@@ -107,7 +87,7 @@ bool rig_open(Rig *rig, const Plan *plan, const Solos *solos, const Device *devi
         .streams = NEW(cudaStream_t, plan->join_stream + 1),
         .events = NEW(cudaEvent_t, plan->event_count),
         .allocations = NEW(void *, plan->allocation_count),
-        .offsets = lay_out_buffers(plan),
+        .offsets = buffer_offsets(plan),
         .calls = NEW(CallTime, plan->op_count),
     };
     bool ok = reserve_buffers(rig, error) && reserve_records(rig, error);

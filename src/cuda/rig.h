@@ -32,8 +32,8 @@ typedef struct {
 bool rig_open(Rig *rig, const Plan *plan, const Solos *solos, const Device *device, Error *error);
 bool rig_close(Rig *rig, Error *error);
 
-// Fails, naming the limit, when the plan's buffers cannot fit this machine.
-bool rig_fits(const Plan *plan, const Device *device, Error *error);
+// Fails, naming the limit, when the plan's buffers cannot fit the host's memory.
+bool rig_fits_host(const Plan *plan, Error *error);
 
 static inline cudaStream_t rig_stream(const Rig *rig, int stream) {
     return stream == DEFAULT_STREAM ? cudaStreamLegacy : rig->streams[stream];

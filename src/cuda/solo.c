@@ -64,7 +64,7 @@ static bool run_at(Stage *stage, uint64_t effort, Error *error) {
 }
 
 // Time is a straight line in effort: find its foot and slope, then correct at the length itself.
-static bool calibrate(Stage *stage, double length, Error *error) {
+static bool find_effort(Stage *stage, double length, Error *error) {
     const Solo *solo = &stage->solos.steps[0];
     if (!run_at(stage, 0, error))
         return false;
@@ -98,7 +98,7 @@ static bool perform(Stage *stage, const Solo *one_block, Error *error) {
         return false;
     if (one_block || step->work.kernel == KERNEL_SPIN)
         return run_at(stage, one_block ? one_block->effort : (uint64_t)step->work.length, error);
-    return calibrate(stage, ns_to_us(step->work.length), error);
+    return find_effort(stage, ns_to_us(step->work.length), error);
 }
 
 static bool measure(Known *known, const Solo *one_block, const Device *device, Error *error) {

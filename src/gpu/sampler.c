@@ -203,7 +203,7 @@ Executor *gpu_open(int device, const Point *first, Error *error) {
     child_ask(&gpu->child, &(Request){ASK_DEVICE, device, .point = *first}, &reply, &none);
     timeline_free(&none);
     if (reply.status != STATUS_OK) {
-        *error = reply.error;
+        error_set(error, "no usable GPU: %.900s", reply.error.text);
         gpu_close(&gpu->executor);
         return NULL;
     }

@@ -71,8 +71,8 @@ static void tell_peaks(Paragraph *paragraph, Rows by_length) {
     while (plateau > 0 && by_length.at[plateau - 1]->figures.peak == most)
         plateau--;
     long streams = (long)longest->point.streams;
-    APPEND(paragraph->text, "With %ld stream%s, %d kernel%s ran at once", streams, plural(streams),
-           most, plural(most));
+    APPEND(paragraph->text, "With %ld stream%s, %d kernel%s %s at once", streams, plural(streams),
+           most, plural(most), longest->source == SOURCE_PREDICTED ? "would run" : "ran");
     if (plateau == 0) {
         APPEND(paragraph->text, "%s. ", by_length.count > 1 ? " at every length" : "");
         return;
@@ -131,8 +131,10 @@ static void tell_lengths_needed(Paragraph *paragraph, Rows by_length, const Devi
 
 // Where other keys are swept too, this speaks of their first values.
 static void print_scaling(FILE *out, const Study *study) {
-    Paragraph paragraph = {""};
+    Paragraph paragraph;
     const Row *first = study->good.at[0];
+    SET_TEXT(paragraph.text, "%s",
+             first->source == SOURCE_PREDICTED ? "All of this is predicted. " : "");
     if (study->swept & ~STREAMS_AND_LENGTH)
         APPEND(paragraph.text,
                "For %s: ", point_describe(&first->point, study->swept & ~STREAMS_AND_LENGTH).text);

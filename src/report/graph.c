@@ -12,7 +12,7 @@
 
 enum { LONGEST_SLUG = 32, LONGEST_TEXT = 110 };
 
-EMBED_SCRIPT(style_script, "style.gp");
+EMBED(style_script, "plots/style.gp");
 
 // Between single quotes gnuplot expands nothing: no backtick, macro or escape.
 void plot_text(FILE *out, const char *variable, const char *text) {
@@ -65,6 +65,7 @@ static bool write_script(const Graph *graph, const Study *study, Error *error) {
     plot_text(out, "stem", file_stem(study, graph->name).text);
     plot_text(out, "source", source_names[meta->source]);
     plot_text(out, "device", meta->device.name);
+    plot_text(out, "predicted_for", meta->predicted_for);
     bool written = graph->write_data(out, study, error);
     fprintf(out, "\n%s\n%s\n@draw_png\n", style_script, graph->script);
     Error later;

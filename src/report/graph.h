@@ -1,6 +1,7 @@
 // A graph is a script from plots/, and a function that writes the data it expects.
 #pragma once
 
+#include "base/embed.h"
 #include "results/study.h"
 
 typedef struct {
@@ -11,12 +12,6 @@ typedef struct {
 } Graph;
 
 extern const Graph time_graph, speedup_graph, split_graph, timeline_graph, modes_graph;
-
-// The scripts are built in, so that the program draws wherever it is copied.
-#define EMBED_SCRIPT(symbol, file)                                      \
-    __asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"plots/" file \
-            "\"\n.byte 0\n.popsection");                                \
-    extern const char(symbol)[] __attribute__((visibility("hidden")))
 
 // Where one of a study's files goes: graphs/time.png, or graphs/2-name-time.png among several.
 Path graph_path(const Study *study, const char *name, const char *extension);

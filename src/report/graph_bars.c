@@ -4,8 +4,8 @@
 
 enum { MOST_BARS = 24, MOST_MODES = 12, MOST_MODE_GROUPS = 4 };
 
-EMBED_SCRIPT(split_script, "split.gp");
-EMBED_SCRIPT(modes_script, "modes.gp");
+EMBED(split_script, "plots/split.gp");
+EMBED(modes_script, "plots/modes.gp");
 
 static bool write_split(FILE *out, const Study *study, Error *error) {
     (void)error;

@@ -6,8 +6,8 @@
 
 enum { MOST_LINES = 10, MOST_TICKS = 16 };
 
-EMBED_SCRIPT(time_script, "time.gp");
-EMBED_SCRIPT(speedup_script, "speedup.gp");
+EMBED(time_script, "plots/time.gp");
+EMBED(speedup_script, "plots/speedup.gp");
 
 typedef struct {
     KeyId x;
@@ -49,10 +49,10 @@ static void write_line(FILE *out, const Axis *axis, Rows line) {
     for (int i = 0; i < line.count; i++) {
         const Row *row = line.at[i];
         const Figures *figures = &row->figures;
-        fprintf(out, "%f %f %f %f %f %f %f %f\n", position(axis, row), figures->wall.median,
+        fprintf(out, "%f %f %f %f %f %f %f %f %f\n", position(axis, row), figures->wall.median,
                 fmin(figures->wall.low, figures->wall.median),
                 fmax(figures->wall.high, figures->wall.median), figures->serial, row->verdict.ideal,
-                row->speedup, ideal_speedup(row));
+                row->speedup, ideal_speedup(row), row->predicted);
     }
     fputs("\n\n", out);
 }

@@ -18,7 +18,7 @@ typedef enum {
     OTHER_WORK
 } Class;
 
-EMBED_SCRIPT(timeline_script, "timeline.gp");
+EMBED(timeline_script, "plots/timeline.gp");
 
 typedef struct {
     int threads, streams;

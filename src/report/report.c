@@ -8,8 +8,10 @@
 
 static void print_heading(FILE *out, const Study *study) {
     const Meta *meta = &study->results->meta;
-    fprintf(out, "%s: %s %s %s\n\n", study->name, source_names[meta->source],
+    fprintf(out, "%s: %s %s %s", study->name, source_names[meta->source],
             meta->source == SOURCE_PREDICTED ? "for" : "on", meta->device.name);
+    fprintf(out, "%s%s\n\n", *meta->predicted_for ? ", beside the prediction for " : "",
+            meta->predicted_for);
 }
 
 static void print_study(FILE *out, const Study *study) {

@@ -25,6 +25,13 @@ static Label interval_cell(const Row *row) {
                  100 * fmax(wall.high - wall.median, wall.median - wall.low) / wall.median);
 }
 
+static Label predicted_cell(const Row *row) {
+    if (isnan(row->predicted))
+        return (Label){""};
+    return label("%s %+4.0f%%", about_time(row->predicted).text,
+                 100 * (row->predicted / row->figures.wall.median - 1));
+}
+
 static Label event_cell(const Row *row) {
     return time_cell(row->figures.event);
 }
@@ -49,6 +56,7 @@ static Label limit_cell(const Row *row) {
 
 const Column wall_column = {"wall", wall_cell, false};
 const Column interval_column = {"+/-", interval_cell, false};
+const Column predicted_column = {"predicted", predicted_cell, false};
 const Column event_column = {"events", event_cell, false};
 const Column submit_column = {"submit", submit_cell, false};
 const Column peak_column = {"peak", peak_cell, false};

@@ -9,7 +9,7 @@ typedef struct {
     bool left_aligned;
 } Column;
 
-extern const Column wall_column, interval_column, event_column, submit_column, peak_column,
-    speedup_column, limit_column;
+extern const Column wall_column, interval_column, predicted_column, event_column, submit_column,
+    peak_column, speedup_column, limit_column;
 
 void print_table(FILE *out, const Study *study, const Column *const *columns);

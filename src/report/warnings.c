@@ -33,7 +33,7 @@ static bool timer_is_fine_enough(const Row *row, const Device *device, Error *wa
     Steps steps = point_steps(&row->point);
     for (const Step *step = steps.at; step < steps.at + steps.count; step++) {
         double length = ns_to_us(step->work.length);
-        if (step->action == DO_KERNEL && length > 0 &&
+        if (row->source == SOURCE_MEASURED && step->action == DO_KERNEL && length > 0 &&
             length < TIMER_STEPS_A_KERNEL * device->timer_step_us)
             return FAIL(warning,
                         "the GPU's timer moves in steps of %.3g us, too coarse for kernels of %s",
@@ -50,7 +50,8 @@ static bool length_is_met(const Row *row, const Device *device, Error *warning) 
         step++;
     double length = ns_to_us(step->work.length);
     bool missed = fabs(row->figures.kernel - length) > fmax(1, LENGTH_TOLERANCE * length);
-    return !missed || step->work.grid != 1 || length < SHORTEST_EXACT_US ||
+    return !missed || row->source != SOURCE_MEASURED || step->work.grid != 1 ||
+           length < SHORTEST_EXACT_US ||
            FAIL(warning,
                 "a kernel meant to last %s took %s alone; is something else using the GPU?",
                 about_time(length).text, about_time(row->figures.kernel).text);

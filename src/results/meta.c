@@ -12,6 +12,7 @@
 static const Field meta_fields[] = {
     {"source", FIELD_WORD, MEMBER(Meta, source), .words = source_names},
     {"points", FIELD_INT, MEMBER(Meta, points)},
+    {"predicted_for", FIELD_TEXT, MEMBER(Meta, predicted_for), .optional = true},
     {0},
 };
 

@@ -9,7 +9,8 @@ enum { RESULTS_FORMAT = 1 };
 typedef struct {
     Source source;
     Device device;
-    int points; // planned
+    int points;                    // planned
+    char predicted_for[NAME_SIZE]; // the device of the predictions beside measured points
 } Meta;
 
 // `command` ends with NULL.

@@ -18,13 +18,14 @@ const Field proof_fields[] = {
     {"after_hi_us", FIELD_REAL, MEMBER(Proof, after.high)},
     {"after_limit", FIELD_WORD, MEMBER(Proof, limit), .words = limit_names},
     {"build_us", FIELD_REAL, MEMBER(Proof, build)},
+    {"device", FIELD_TEXT, MEMBER(Proof, device), .optional = true},
     {"advice", FIELD_TEXT, MEMBER(Proof, remedy.advice)},
     {"note", FIELD_TEXT, MEMBER(Proof, note.text)},
     {0},
 };
 
 Proof proof_untried(const Row *before, const Cure *cure) {
-    return (Proof){
+    Proof proof = {
         .number = before->number,
         .remedy = cure->remedy,
         .source = before->source,
@@ -34,6 +35,8 @@ Proof proof_untried(const Row *before, const Cure *cure) {
         .limit = (Limit)NONE,
         .build = NAN,
     };
+    SET_TEXT(proof.device, "%s", before->device);
+    return proof;
 }
 
 void proof_complete(Proof *proof, const Row *before, const Row *after) {

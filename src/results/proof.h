@@ -22,6 +22,7 @@ typedef struct {
     Limit limit; // afterwards
     double build;
     Error note;
+    char device[NAME_SIZE];
 } Proof;
 
 extern const Field proof_fields[];

@@ -16,10 +16,12 @@ static const Field leading_fields[] = {
 
 static const Field result_fields[] = {
     {"source", FIELD_WORD, MEMBER(Row, source), .words = source_names},
+    {"device", FIELD_TEXT, MEMBER(Row, device), .optional = true},
     {"status", FIELD_WORD, MEMBER(Row, status), .words = status_names},
     {"wall_us", FIELD_REAL, MEMBER(Row, figures.wall.median)},
     {"wall_lo_us", FIELD_REAL, MEMBER(Row, figures.wall.low)},
     {"wall_hi_us", FIELD_REAL, MEMBER(Row, figures.wall.high)},
+    {"predicted_us", FIELD_REAL, MEMBER(Row, predicted), .optional = true},
     {"event_us", FIELD_REAL, MEMBER(Row, figures.event)},
     {"submit_us", FIELD_REAL, MEMBER(Row, figures.submit)},
     {"span_us", FIELD_REAL, MEMBER(Row, figures.span)},
@@ -63,9 +65,10 @@ bool row_has_figures(const Row *row) {
 
 Row row_from(int number, const Point *point, const Outcome *outcome, const Executor *executor) {
     const Figures *figures = &outcome->figures;
-    Row row = {number,          *point,       executor->source,
-               outcome->status, *figures,     figures->serial / figures->wall.median,
-               no_verdict,      outcome->note};
+    Row row = {number,          *point,        executor->source,
+               outcome->status, *figures,      figures->serial / figures->wall.median,
+               no_verdict,      outcome->note, .predicted = NAN};
+    SET_TEXT(row.device, "%s", executor->device.name);
     if (!row_has_figures(&row))
         return row;
     row.verdict = judge(outcome->timeline, &executor->device);

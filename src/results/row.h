@@ -15,6 +15,8 @@ typedef struct {
     double speedup;
     Verdict verdict;
     Error note;
+    double predicted; // the wall time, beside a measured one
+    char device[NAME_SIZE];
 } Row;
 
 // Analyses an outcome.

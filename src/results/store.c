@@ -128,7 +128,8 @@ static bool store_samples(const char *folder, const Row *row, const Outcome *out
 bool store_row(const char *folder, const Row *row, const Outcome *outcome, Error *error) {
     // The row goes last: a point that the summary lists has all its files.
     if (row_has_figures(row) &&
-        !(timeline_write(outcome->timeline, timeline_path(folder, row->number), error) &&
+        !(timeline_write(outcome->timeline, row->source == SOURCE_PREDICTED ? row->device : NULL,
+                         timeline_path(folder, row->number), error) &&
           store_samples(folder, row, outcome, error)))
         return false;
     Lines lines;

@@ -1,6 +1,7 @@
 #include "run/run.h"
 
 #include "base/alloc.h"
+#include "model/predictor.h"
 #include "plan/plan.h"
 #include "results/store.h"
 #include "run/kinds.h"
@@ -39,6 +40,8 @@ bool config_is_runnable(const Config *config, int *skipped, Error *error) {
 
 static bool save(Run *run, int number, const Point *point, const Outcome *outcome, Error *error) {
     Row row = row_from(number, point, outcome, run->executor);
+    if (run->beside && row_has_figures(&row))
+        row.predicted = predicted_wall(point, run->beside);
     progress_show("%d of %d points", ++run->finished, run->config->point_count);
     return store_row(run->folder, &row, outcome, error);
 }

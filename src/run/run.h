@@ -2,11 +2,13 @@
 #pragma once
 
 #include "config/config.h"
+#include "model/profile.h"
 #include "run/executor.h"
 
 typedef struct {
     const Config *config;
     Executor *executor;
+    const Profile *beside; // to predict each point with too, or NULL
     const char *folder;
     bool rerun; // prove the cures
     int finished;

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-enum { WARP = 32, REGISTER_GRAIN = 256, SHARED_GRAIN = 128 };
+enum { REGISTER_GRAIN = 256, SHARED_GRAIN = 128 };
 
 #define DEVICE(member, type) \
     { #member, type, MEMBER(Device, member) }
@@ -28,24 +28,29 @@ const Field device_fields[] = {
     {0},
 };
 
-static int share(int64_t supply, int64_t need) {
-    return need > 0 ? (int)(supply / need) : INT_MAX;
+int64_t sm_supply(const Device *device, SmResource resource) {
+    const int supplies[] = {device->threads_per_sm, device->blocks_per_sm, device->registers_per_sm,
+                            device->shared_per_sm};
+    return supplies[resource];
 }
 
-int blocks_allowed(const Device *device, Footprint footprint, SmResource resource) {
+int64_t block_need(const Device *device, Footprint footprint, SmResource resource) {
     int64_t warps = howmany((int64_t)footprint.block, WARP);
     switch (resource) {
     case SM_THREADS:
-        return share(device->threads_per_sm, warps * WARP);
+        return warps * WARP;
     case SM_REGISTERS:
-        return share(device->registers_per_sm,
-                     warps * roundup((int64_t)footprint.registers * WARP, REGISTER_GRAIN));
+        return warps * roundup((int64_t)footprint.registers * WARP, REGISTER_GRAIN);
     case SM_SHARED:
-        return share(device->shared_per_sm,
-                     roundup((int64_t)footprint.shared + device->shared_reserved, SHARED_GRAIN));
+        return roundup((int64_t)footprint.shared + device->shared_reserved, SHARED_GRAIN);
     default:
-        return device->blocks_per_sm;
+        return 1;
     }
+}
+
+int blocks_allowed(const Device *device, Footprint footprint, SmResource resource) {
+    int64_t need = block_need(device, footprint, resource);
+    return need > 0 ? (int)(sm_supply(device, resource) / need) : INT_MAX;
 }
 
 SmResource scarcest_resource(const Device *device, Footprint footprint) {
@@ -55,4 +60,8 @@ SmResource scarcest_resource(const Device *device, Footprint footprint) {
             blocks_allowed(device, footprint, scarcest))
             scarcest = resource;
     return scarcest;
+}
+
+int blocks_that_fit(const Device *device, Footprint footprint) {
+    return blocks_allowed(device, footprint, scarcest_resource(device, footprint));
 }

@@ -5,6 +5,8 @@
 
 #include "base/field.h"
 
+enum { WARP = 32 };
+
 typedef struct {
     char name[256];
     char compute_capability[16];
@@ -39,3 +41,8 @@ typedef struct {
 // How many such blocks the resource alone would let onto one SM.
 int blocks_allowed(const Device *device, Footprint footprint, SmResource resource);
 SmResource scarcest_resource(const Device *device, Footprint footprint);
+int blocks_that_fit(const Device *device, Footprint footprint);
+
+// How much of a resource an SM has, and how much one block takes.
+int64_t sm_supply(const Device *device, SmResource resource);
+int64_t block_need(const Device *device, Footprint footprint, SmResource resource);

@@ -1,11 +1,15 @@
 #include "timeline/layout.h"
 
+#include <math.h>
+
 #include "base/alloc.h"
 
 typedef struct {
     const Plan *plan;
     const Solos *solos;
-    Layout layout;
+    const OpTimes *times;
+    Timeline timeline;
+    int *call_of;        // by operation: the span of the call that issues it
     int *last_in_stream; // by stream + 1, which puts the default stream at 0
     int *recorded_by;    // by event
     bool used[KERNEL_COUNT];
@@ -30,13 +34,16 @@ static Span span_of(const Plan *plan, const Op *op, Place place) {
 }
 
 static int add(Builder *builder, Span span) {
-    Timeline *timeline = &builder->layout.timeline;
+    Timeline *timeline = &builder->timeline;
     timeline->spans[timeline->count] = span;
     return timeline->count++;
 }
 
 static int add_call(Builder *builder, const Op *op) {
     Span call = span_of(builder->plan, op, ON_HOST);
+    const OpTimes *times = &builder->times[op - builder->plan->ops];
+    call.start = times->called;
+    call.end = times->returned;
     call.thread = op->thread;
     if (builder->plan->point.start == START_COLD && op->action == DO_KERNEL) {
         call.first_use = !builder->used[call.kernel];
@@ -57,8 +64,12 @@ static void describe_work(const Builder *builder, const Op *op, Span *span) {
     span->block_alone = solo->block_alone;
 }
 
-static int add_work(Builder *builder, const Op *op, int call) {
+static void add_work(Builder *builder, const Op *op, int call) {
     Span span = span_of(builder->plan, op, ON_DEVICE);
+    const OpTimes *times = &builder->times[op - builder->plan->ops];
+    span.start = times->start;
+    span.end = times->end;
+    span.block_time = op->action == DO_KERNEL ? times->block_time : NAN;
     span.call = call;
     span.after = builder->last_in_stream[op->stream + 1];
     if (op->action == DO_WAIT)
@@ -69,51 +80,57 @@ static int add_work(Builder *builder, const Op *op, int call) {
     builder->last_in_stream[op->stream + 1] = index;
     if (op->action == DO_RECORD)
         builder->recorded_by[op->slot] = index;
-    return index;
 }
 
-static void add_calls(Builder *builder) {
-    const Plan *plan = builder->plan;
-    // A captured operation's call is the graph launch, which is then the first call.
+static int compare_returns(const void *left, const void *right, void *context) {
+    const OpTimes *times = context;
+    int a = *(const int *)left;
+    int b = *(const int *)right;
+    return times[a].returned != times[b].returned ? (times[a].returned > times[b].returned ? 1 : -1)
+                                                  : a - b;
+}
+
+// Threads race, so the plan does not say in what order their calls reached a shared stream.
+static int *order_of_issue(const Plan *plan, const OpTimes *times) {
+    int *order = NEW(int, plan->op_count);
     for (int i = 0; i < plan->op_count; i++)
-        builder->layout.call_of[i] =
-            i < plan->captured_count ? 0 : add_call(builder, &plan->ops[i]);
+        order[i] = i;
+    if (plan->thread_count > 1)
+        qsort_r(order, (size_t)plan->op_count, sizeof *order, compare_returns, (void *)times);
+    return order;
 }
 
-static void add_device_work(Builder *builder) {
-    Layout *layout = &builder->layout;
-    for (int i = 0; i < builder->plan->op_count; i++) {
-        const Op *op = &builder->plan->ops[i];
-        int call = layout->call_of[i];
-        layout->work_of[i] = action_is_queued(op->action) ? add_work(builder, op, call) : NONE;
-        Span *span = &layout->timeline.spans[call];
-        bool reads_back = op->action == DO_D2H && span_is_pageable_copy(span);
-        if (op->action == DO_SYNC || op->action == DO_FINISH || reads_back)
-            span->awaits = builder->last_in_stream[op->stream + 1];
-    }
+static void add_device_side(Builder *builder, int index) {
+    const Op *op = &builder->plan->ops[index];
+    if (action_is_queued(op->action))
+        add_work(builder, op, builder->call_of[index]);
+    Span *call = &builder->timeline.spans[builder->call_of[index]];
+    bool reads_back = op->action == DO_D2H && span_is_pageable_copy(call);
+    if (op->action == DO_SYNC || op->action == DO_FINISH || reads_back)
+        call->awaits = builder->last_in_stream[op->stream + 1];
 }
 
-Layout layout_build(const Plan *plan, const Solos *solos) {
+Timeline layout_timeline(const Plan *plan, const Solos *solos, const OpTimes *times) {
     Builder builder = {
         .plan = plan,
         .solos = solos,
-        .layout = {.timeline.spans = NEW(Span, 2 * plan->op_count),
-                   .call_of = NEW(int, plan->op_count),
-                   .work_of = NEW(int, plan->op_count)},
+        .times = times,
+        .timeline.spans = NEW(Span, 2 * plan->op_count),
+        .call_of = NEW(int, plan->op_count),
         .last_in_stream = NEW(int, plan->join_stream + 2),
         .recorded_by = NEW(int, plan->event_count),
     };
     for (int i = 0; i < plan->join_stream + 2; i++)
         builder.last_in_stream[i] = NONE;
-    add_calls(&builder);
-    add_device_work(&builder);
+    int *order = order_of_issue(plan, times);
+    // A captured operation's call is the graph launch, which is then span 0.
+    for (int i = plan->captured_count; i < plan->op_count; i++)
+        builder.call_of[order[i]] = add_call(&builder, &plan->ops[order[i]]);
+    for (int i = 0; i < plan->op_count; i++)
+        add_device_side(&builder, order[i]);
+    free(order);
+    free(builder.call_of);
     free(builder.last_in_stream);
     free(builder.recorded_by);
-    return builder.layout;
-}
-
-Timeline layout_finish(Layout *layout) {
-    free(layout->call_of);
-    free(layout->work_of);
-    return layout->timeline;
+    return builder.timeline;
 }

@@ -1,4 +1,4 @@
-// The spans that a plan will leave, linked but not yet timed. An executor fills in the times.
+// The timeline that a plan leaves, given the times that an executor found.
 #pragma once
 
 #include "plan/plan.h"
@@ -18,13 +18,12 @@ typedef struct {
     Solo steps[MOST_STEPS];
 } Solos;
 
+// One operation's call, and its work on the device.
 typedef struct {
-    Timeline timeline;
-    int *call_of; // by operation: the span of the call that issues it
-    int *work_of; // by operation: its span on the device, or NONE
-} Layout;
+    double called, returned;
+    double start, end;
+    double block_time;
+} OpTimes;
 
-Layout layout_build(const Plan *plan, const Solos *solos);
-
-// Frees all but the timeline, which becomes the caller's.
-Timeline layout_finish(Layout *layout);
+// `times` has one for each operation.
+Timeline layout_timeline(const Plan *plan, const Solos *solos, const OpTimes *times);

@@ -82,5 +82,6 @@ typedef struct {
 int barrier_holder(const Barrier *barrier, const Span *span);
 void barrier_note(Barrier *barrier, const Timeline *timeline, int index);
 
-bool timeline_write(const Timeline *timeline, Path path, Error *error);
+// With `predicted_for`, which may be NULL, every row names that device.
+bool timeline_write(const Timeline *timeline, const char *predicted_for, Path path, Error *error);
 bool timeline_read(Timeline *timeline, Path path, Error *error);

@@ -32,15 +32,20 @@ static const Field span_fields[] = {
     {0},
 };
 
-bool timeline_write(const Timeline *timeline, Path path, Error *error) {
+bool timeline_write(const Timeline *timeline, const char *predicted_for, Path path, Error *error) {
     Output output;
     if (!output_open(&output, path, error))
         return false;
     fputs("span,", output.file);
     fields_write_names(output.file, span_fields);
+    fputs(predicted_for ? ",predicted_for" : "", output.file);
     for (int i = 0; i < timeline->count; i++) {
         fprintf(output.file, "\n%d,", i);
         fields_write_cells(output.file, span_fields, &timeline->spans[i]);
+        if (predicted_for) {
+            fputc(',', output.file);
+            csv_write_text(output.file, predicted_for);
+        }
     }
     fputc('\n', output.file);
     return output_close(&output, error);

@@ -1,18 +1,27 @@
 // The speed targets. Each part prints its figures, and says of each target whether it was met.
 #pragma once
 
+#include <stdlib.h>
+
 #include "results/results.h"
+
+#define BENCH_FOLDERS "build/bench-results"
 
 void bench_overhead(void);
 void bench_steps(void);
 void bench_gains(void);
 void bench_process(void);
+void bench_model(void);
+void bench_predict(void);
 
 // Ends a line of figures with "met" or "MISSED", and counts it.
 void target(bool met);
 
 // Ends the program when something that is not being measured goes wrong.
-void require(bool ok, const Error *error);
+static inline void require(bool ok, const Error *error) {
+    if (!ok)
+        exit(give_up(error, EXIT_FAILED));
+}
 
 // One whole run of the real program, with no graphs.
 typedef struct {

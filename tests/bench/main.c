@@ -15,17 +15,12 @@ void target(bool met) {
     target_count++;
 }
 
-void require(bool ok, const Error *error) {
-    if (!ok)
-        exit(give_up(error, EXIT_FAILED));
-}
-
 static bool name_the_gpu(void) {
     Error error;
     Point point = point_with("streams=1");
     Executor *gpu = gpu_open(0, &point, &error);
     if (!gpu) {
-        tell("no usable GPU: %s", error.text);
+        tell("%s", error.text);
         return false;
     }
     printf("%s, driver %s\n", gpu->device.name, gpu->device.driver);
@@ -35,8 +30,10 @@ static bool name_the_gpu(void) {
 
 int main(int argc, char **argv) {
     // Those that start CUDA in this process come last, so that the others have the GPU alone.
-    static const char *const names[] = {"process", "overhead", "steps", "gains", NULL};
-    static void (*const parts[])(void) = {bench_process, bench_overhead, bench_steps, bench_gains};
+    static const char *const names[] = {"process", "model", "predict", "overhead",
+                                        "steps",   "gains", NULL};
+    static void (*const parts[])(void) = {bench_process,  bench_model, bench_predict,
+                                          bench_overhead, bench_steps, bench_gains};
     if (argc > 1 && strcmp(argv[1], CHILD_COMMAND) == 0)
         return serve_parent();
     setlinebuf(stdout);

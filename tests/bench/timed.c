@@ -10,7 +10,6 @@
 #include "bench/bench.h"
 
 #define PROGRAM "build/streamlab"
-#define FOLDERS "build/bench-results"
 enum { MOST_WORDS = 32, POLL_US = 2000 };
 
 // 0 once the process has ended.
@@ -36,7 +35,7 @@ static _Noreturn void become_program(const char *const *words, const char *folde
 Timed timed_run(const char *const *words) {
     static Label folder;
     static int runs;
-    folder = label(FOLDERS "/%d-%d", getpid(), ++runs);
+    folder = label(BENCH_FOLDERS "/%d-%d", getpid(), ++runs);
     Timed timed = {0};
     Error error;
     int64_t started = now_ns();

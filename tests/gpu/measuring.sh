@@ -64,3 +64,11 @@ test_every_wait_policy_works() {
     measure streams=4 length=5ms wait=spin,yield,block
     equal "$(column r peak)" "4 4 4"
 }
+
+test_a_calibrated_profile_predicts_this_gpu() {
+    measure streams=1 --no-rerun
+    rm -r r
+    exits 0 "$LAB" calibrate --out mine.ini
+    measure streams=16 length=5ms steps='kernel kernel' --profile mine.ini --no-rerun
+    holds "($(column r predicted_us) / $(column r wall_us) - 1) ^ 2 < 0.03 ^ 2"
+}

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "gpu/protocol.h"
 #include "support/devices.h"
+#include "support/points.h"
 #include "timeline/infer.h"
 
 #define CALL_US 4.0
@@ -58,17 +59,14 @@ static void play(Timeline *timeline, double join_us) {
 
 static void give_round(const Request *request, Round *round, Timeline *timeline) {
     static unsigned seed;
-    Plan plan = plan_build(&request->point);
-    Layout layout = layout_build(&plan, &request->solos);
-    play(&layout.timeline, is_set("noisy") ? rand_r(&seed) % 10000 : 10);
-    *round = (Round){.readings = {timeline_reading(&layout.timeline)},
+    *timeline = untimed_timeline(&request->point, &request->solos);
+    play(timeline, is_set("noisy") ? rand_r(&seed) % 10000 : 10);
+    *round = (Round){.readings = {timeline_reading(timeline)},
                      .count = 1,
-                     .event = timeline_wall(&layout.timeline) - CALL_US,
-                     .build = plan.captured_count ? 100 : NAN,
+                     .event = timeline_wall(timeline) - CALL_US,
+                     .build = request->point.launch == LAUNCH_GRAPH ? 100 : NAN,
                      .clock_error = 1,
                      .clock_change = is_set("throttled") ? -20 : 0};
-    *timeline = layout_finish(&layout);
-    plan_free(&plan);
 }
 
 void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {

@@ -1,30 +1,7 @@
 #include "support/points.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-
 #include "base/alloc.h"
 #include "config/steps.h"
-
-Point point_with(const char *format, ...) {
-    char text[2 * STEPS_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    char *settings[KEY_COUNT];
-    ConfigSource source = {.overrides = settings};
-    for (char *rest = text; rest && source.override_count < KEY_COUNT;)
-        settings[source.override_count++] = strsep(&rest, ";");
-    Config config;
-    Error error;
-    if (!config_load(&config, &source, &error))
-        exit(give_up(&error, EXIT_BAD_INPUT));
-    Point point = experiment_point(&config.experiments[0], 0);
-    config_free(&config);
-    return point;
-}
 
 static Label random_step(int (*below)(int limit), int streams) {
     Action action = below(2) ? DO_KERNEL : (Action)below(STEP_ACTION_COUNT);
@@ -53,4 +30,13 @@ Point random_point(int (*below)(int limit)) {
         point_set(&point, choices[i], below(2) ? 0 : below(words));
     }
     return point;
+}
+
+Timeline untimed_timeline(const Point *point, const Solos *solos) {
+    Plan plan = plan_build(point);
+    OpTimes *times = NEW(OpTimes, plan.op_count);
+    Timeline timeline = layout_timeline(&plan, solos, times);
+    free(times);
+    plan_free(&plan);
+    return timeline;
 }

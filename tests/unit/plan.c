@@ -59,11 +59,10 @@ TEST(what_cannot_work_is_refused_with_its_reason) {
 }
 
 // Follows the links back from the host's last call.
-static int work_awaited(const Layout *layout, const Plan *plan) {
-    const Timeline *timeline = &layout->timeline;
+static int work_awaited(const Timeline *timeline, const Plan *plan) {
     bool *awaited = NEW(bool, timeline->count + 1);
     bool *by_span = awaited + 1; // so that NONE can be marked
-    by_span[timeline->spans[layout->call_of[plan->op_count - 1]].awaits] = true;
+    by_span[timeline->spans[plan->op_count - plan->captured_count - 1].awaits] = true;
     int count = 0;
     for (int i = timeline->count - 1; i >= 0; i--)
         if (by_span[i]) {
@@ -85,9 +84,9 @@ TEST(any_plan_does_all_its_work_and_waits_for_all_of_it) {
         int64_t asked = 0;
         for (const Step *step = plan.steps.at; step < plan.steps.at + plan.steps.count; step++)
             asked += action_is_work(step->action) * (step->target < 0 ? point.streams : 1);
-        Layout layout = layout_build(&plan, &solos);
-        assert_int_equal(work_awaited(&layout, &plan) * plan.workers_a_launch, asked);
-        free(layout_finish(&layout).spans);
+        Timeline timeline = untimed_timeline(&point, &solos);
+        assert_int_equal(work_awaited(&timeline, &plan) * plan.workers_a_launch, asked);
+        timeline_free(&timeline);
         plan_free(&plan);
     }
 }

@@ -123,18 +123,16 @@ TEST(the_parts_of_any_timeline_add_up_to_its_wall_time) {
         Error error;
         if (!plan_is_possible(&point, &error))
             continue;
-        Plan plan = plan_build(&point);
-        Layout layout = layout_build(&plan, &solos);
-        scatter(&layout.timeline);
-        Verdict verdict = judge(&layout.timeline, &test_device);
+        Timeline timeline = untimed_timeline(&point, &solos);
+        scatter(&timeline);
+        Verdict verdict = judge(&timeline, &test_device);
         double sum = 0;
         for (Part part = 0; part < PART_COUNT; part++) {
             assert_true(verdict.parts[part] >= 0);
             sum += verdict.parts[part];
         }
-        assert_near(sum, timeline_wall(&layout.timeline), 1e-6);
+        assert_near(sum, timeline_wall(&timeline), 1e-6);
         assert_true(verdict.lost <= sum + 1e-6);
-        free(layout_finish(&layout).spans);
-        plan_free(&plan);
+        timeline_free(&timeline);
     }
 }

@@ -1,0 +1,70 @@
+#include "model/predictor.h"
+
+#include <math.h>
+
+#include "base/alloc.h"
+#include "base/interrupt.h"
+#include "model/simulate.h"
+#include "plan/plan.h"
+
+typedef struct {
+    Executor executor;
+    Profile profile;
+} Model;
+
+double predicted_wall(const Point *point, const Profile *profile) {
+    Timeline timeline;
+    Error why_not;
+    if (!plan_is_possible(point, &why_not) || !simulate(point, profile, &timeline, &why_not))
+        return NAN;
+    double wall = timeline_wall(&timeline);
+    timeline_free(&timeline);
+    return wall;
+}
+
+// No intervals, events or samples: the model has no noise, and invents none.
+static Figures figures_of(const Timeline *timeline) {
+    Reading reading = timeline_reading(timeline);
+    Figures figures = no_figures();
+    figures.wall.median = reading.wall;
+    figures.submit = reading.submit;
+    figures.span = reading.span;
+    figures.peak = reading.peak;
+    for (int i = timeline->count - 1; i >= 0; i--)
+        figures.kernel =
+            span_is_kernel(&timeline->spans[i]) ? timeline->spans[i].alone : figures.kernel;
+    return figures;
+}
+
+static bool predict(const Profile *profile, const Batch *batch, int index, Error *error) {
+    Timeline timeline = {0};
+    Outcome outcome = {STATUS_SKIPPED, .figures = no_figures(), .timeline = &timeline};
+    Point point = batch->points[index];
+    if (simulate(&point, profile, &timeline, &outcome.note)) {
+        outcome.status = STATUS_OK;
+        outcome.figures = figures_of(&timeline);
+        point.launch = LAUNCH_SERIAL;
+        outcome.figures.serial = batch->wall_only ? NAN : predicted_wall(&point, profile);
+    }
+    bool ok = batch->deliver(batch->context, index, &outcome, error);
+    timeline_free(&timeline);
+    return ok;
+}
+
+static bool model_run(Executor *executor, const Batch *batch, Error *error) {
+    bool ok = true;
+    for (int i = 0; ok && i < batch->count; i++)
+        ok = interrupted() ? FAIL(error, "interrupted")
+                           : predict(&((Model *)executor)->profile, batch, i, error);
+    return ok;
+}
+
+static void model_close(Executor *executor) {
+    free(executor);
+}
+
+Executor *model_open(const Profile *profile) {
+    Model *model = NEW(Model, 1);
+    *model = (Model){{SOURCE_PREDICTED, profile->device, model_run, model_close}, *profile};
+    return &model->executor;
+}

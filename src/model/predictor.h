@@ -1,0 +1,10 @@
+// The executor that predicts.
+#pragma once
+
+#include "model/profile.h"
+#include "run/executor.h"
+
+Executor *model_open(const Profile *profile);
+
+// The wall time, or NAN when the point cannot be predicted.
+double predicted_wall(const Point *point, const Profile *profile);

@@ -1,0 +1,36 @@
+// A device and its host, as the model knows them. profile.c says what each figure means.
+#pragma once
+
+#include "config/point.h"
+#include "timeline/device.h"
+
+enum { BLOCK_SIZES = 6 }; // 32 threads, doubling up to 1024
+
+// Times are in microseconds, and rates in GB/s.
+typedef struct {
+    Device device;
+    struct {
+        double launch, record, wait, wait_each, event, copy, memset, query, sync;
+        double blocking_launch, blocking_wait;
+        double malloc, map, unmap, unmap_each_mib;
+        double graph, graph_branch, graph_join, graph_copy;
+        double thread_crowding, wake;
+    } host;
+    struct {
+        double dispatch, gap, start_each, block_each, handover, barrier, timestamp, notice,
+            least_kernel, depth;
+    } queue;
+    struct {
+        double least, up, down, crossing, memset;
+        double stage_up, stage_up_cached, stage_down, stage_down_cached, cache_mib;
+    } copy;
+    double loads[KERNEL_COUNT][BLOCK_SIZES];
+} Profile;
+
+// `name` is a shipped profile's, or a file's.
+bool profile_load(const char *name, Profile *profile, Error *error);
+void profile_write(FILE *out, const Profile *profile);
+
+static inline double transfer_us(int64_t bytes, double gb_per_s) {
+    return (double)bytes / gb_per_s / 1e3;
+}

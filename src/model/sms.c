@@ -1,0 +1,243 @@
+#include "model/sms.h"
+
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "model/sharing.h"
+
+#define TOGETHER_US 0.02 // blocks that end this close are taken at once
+enum { WAVES_KEPT_APART = 8 };
+
+// What sets a block's pace.
+typedef enum { BY_TIMER, BY_SM, BY_MEMORY, BOUND_COUNT } Bound;
+
+// Blocks of one grid that came to an SM together.
+typedef struct {
+    Grid *grid;
+    int count;
+    int64_t waves; // each block stands for this many, one after another
+    double start;
+    double finish; // on its pace's clock
+} Cohort;
+
+typedef struct {
+    Cohort *cohorts;
+    int cohort_count;
+    int64_t left[SM_RESOURCE_COUNT];
+    int blocks;
+    int arriving; // during a placement
+    Pace pace;
+    double first_finish[BOUND_COUNT];
+} Sm;
+
+struct Sms {
+    const Profile *profile;
+    Sm *at;
+    int count;
+    Grid **line; // in order of submission; only the first gets room
+    int first, end;
+    int resident;
+    Pace timer, memory;
+    double memory_load;
+    double next_time;
+    void (*ended)(void *context, const Grid *grid);
+    void *context;
+};
+
+static Bound bound_of(const Grid *grid) {
+    return grid->kernel == KERNEL_SPIN     ? BY_TIMER
+           : grid->kernel == KERNEL_MEMORY ? BY_MEMORY
+                                           : BY_SM;
+}
+
+static const Pace *pace_of(const Sms *sms, const Sm *sm, Bound bound) {
+    return bound == BY_SM ? &sm->pace : bound == BY_MEMORY ? &sms->memory : &sms->timer;
+}
+
+static void reconsider(Sm *sm, double now) {
+    double own = 0;
+    double loads[KERNEL_COUNT] = {0};
+    int64_t arithmetic_warps = 0;
+    for (Bound bound = 0; bound < BOUND_COUNT; bound++)
+        sm->first_finish[bound] = INFINITY;
+    for (const Cohort *cohort = sm->cohorts; cohort < sm->cohorts + sm->cohort_count; cohort++) {
+        const Grid *grid = cohort->grid;
+        int64_t warps = grid->kernel == KERNEL_COMPUTE ? grid->needs[SM_THREADS] / WARP : 0;
+        sm->first_finish[bound_of(grid)] = MIN(sm->first_finish[bound_of(grid)], cohort->finish);
+        loads[grid->kernel] += grid->load * cohort->count;
+        arithmetic_warps += warps * cohort->count;
+        if (bound_of(grid) == BY_SM)
+            own = MAX(own, warps ? on_busiest_scheduler(grid->load, warps) : grid->load);
+    }
+    pace_set(&sm->pace, now, own,
+             loads[KERNEL_SHARED] + on_busiest_scheduler(loads[KERNEL_COMPUTE], arithmetic_warps));
+}
+
+static void take_room(Sm *sm, const Grid *grid, int blocks) {
+    for (SmResource resource = 0; resource < SM_RESOURCE_COUNT; resource++)
+        sm->left[resource] -= grid->needs[resource] * blocks;
+    sm->blocks += blocks;
+}
+
+// An idle SM splits its memory between shared memory and cache to suit the first kernel to come,
+// and keeps that split until it is idle again.
+static int64_t shared_set_aside(const Device *device, const Grid *grid) {
+    int64_t set_aside = 8 * KIB;
+    while (set_aside < grid->needs[SM_SHARED] * grid->blocks_per_sm)
+        set_aside *= 2;
+    return MIN(set_aside, device->shared_per_sm);
+}
+
+static bool has_room(const Sm *sm, const Grid *grid) {
+    bool room = true;
+    for (SmResource resource = 0; room && resource < SM_RESOURCE_COUNT; resource++)
+        room = sm->left[resource] >= grid->needs[resource];
+    return room || sm->blocks == 0;
+}
+
+// One more block for each of the emptiest SMs that have room. Returns whether any had.
+static bool deal_blocks(Sms *sms, Grid *grid, int64_t waves) {
+    int fewest = INT_MAX;
+    for (const Sm *sm = sms->at; sm < sms->at + sms->count; sm++)
+        if (sm->blocks < fewest && has_room(sm, grid))
+            fewest = sm->blocks;
+    for (Sm *sm = sms->at; fewest < INT_MAX && sm < sms->at + sms->count && grid->unplaced > 0;
+         sm++) {
+        if (sm->blocks != fewest || !has_room(sm, grid))
+            continue;
+        if (sm->blocks == 0)
+            sm->left[SM_SHARED] = shared_set_aside(&sms->profile->device, grid);
+        take_room(sm, grid, 1);
+        sm->arriving++;
+        grid->unplaced -= waves;
+    }
+    return fewest < INT_MAX;
+}
+
+// The room that a grid's blocks give up goes to its own next blocks, so while it has many waves
+// left they are taken several at a time.
+static void place(Sms *sms, Grid *grid, double now) {
+    int64_t before = grid->unplaced;
+    int64_t waves = MAX(1, before / grid->blocks_per_sm / sms->count / WAVES_KEPT_APART);
+    while (grid->unplaced > 0 && deal_blocks(sms, grid, waves)) {
+    }
+    if (before == grid->blocks && grid->unplaced < before) {
+        grid->times->start = now;
+        sms->resident++;
+    }
+    for (Sm *sm = sms->at; grid->unplaced < before && sm < sms->at + sms->count; sm++) {
+        if (sm->arriving == 0)
+            continue;
+        double finish =
+            pace_reading(pace_of(sms, sm, bound_of(grid)), now) + grid->length * (double)waves;
+        sm->cohorts[sm->cohort_count++] = (Cohort){grid, sm->arriving, waves, now, finish};
+        sms->memory_load += bound_of(grid) == BY_MEMORY ? grid->load * sm->arriving : 0;
+        sm->arriving = 0;
+        reconsider(sm, now);
+    }
+}
+
+static double next_time_on(const Sms *sms, const Sm *sm) {
+    double next = sm->first_finish[BY_TIMER];
+    next = MIN(next, pace_reaches(&sm->pace, sm->first_finish[BY_SM]));
+    return MIN(next, pace_reaches(&sms->memory, sm->first_finish[BY_MEMORY]));
+}
+
+static void fill(Sms *sms, double now) {
+    for (; sms->first < sms->end; sms->first++) {
+        Grid *grid = sms->line[sms->first];
+        if (grid->unplaced < grid->blocks || sms->resident < sms->profile->device.resident_kernels)
+            place(sms, grid, now);
+        if (grid->unplaced > 0)
+            break;
+    }
+    pace_set(&sms->memory, now, 0, fmax(0, sms->memory_load));
+    sms->next_time = INFINITY;
+    for (const Sm *sm = sms->at; sm < sms->at + sms->count; sm++) {
+        double next = next_time_on(sms, sm);
+        sms->next_time = MIN(sms->next_time, next);
+    }
+}
+
+static void retire(Sms *sms, Sm *sm, const Cohort *cohort, double now) {
+    Grid *grid = cohort->grid;
+    take_room(sm, grid, -cohort->count);
+    sms->memory_load -= bound_of(grid) == BY_MEMORY ? grid->load * cohort->count : 0;
+    grid->times->block_time += (now - cohort->start) * cohort->count / (double)grid->blocks;
+    grid->unfinished -= cohort->count * cohort->waves;
+    if (grid->unfinished > 0)
+        return;
+    sms->resident--;
+    sms->ended(sms->context, grid);
+}
+
+void sms_advance(Sms *sms, double now) {
+    for (Sm *sm = sms->at; sm < sms->at + sms->count; sm++) {
+        if (next_time_on(sms, sm) > now + TOGETHER_US)
+            continue;
+        for (Cohort *cohort = sm->cohorts + sm->cohort_count; cohort-- > sm->cohorts;)
+            if (pace_reaches(pace_of(sms, sm, bound_of(cohort->grid)), cohort->finish) <=
+                now + TOGETHER_US) {
+                retire(sms, sm, cohort, now);
+                *cohort = sm->cohorts[--sm->cohort_count];
+            }
+        reconsider(sm, now);
+    }
+    fill(sms, now);
+}
+
+// Between the measured block sizes, on a straight line.
+static double load_of(const double *loads, int64_t warps) {
+    int size = 0;
+    while (size < BLOCK_SIZES - 2 && warps > 2 << size)
+        size++;
+    double beyond = fmin(1, (double)warps / (1 << size) - 1);
+    return loads[size] + (loads[size + 1] - loads[size]) * beyond;
+}
+
+void sms_submit(Sms *sms, Grid *grid, double now) {
+    const Device *device = &sms->profile->device;
+    grid->unplaced = grid->unfinished = grid->blocks;
+    for (SmResource resource = 0; resource < SM_RESOURCE_COUNT; resource++)
+        grid->needs[resource] = block_need(device, grid->footprint, resource);
+    grid->blocks_per_sm = blocks_that_fit(device, grid->footprint);
+    grid->load = load_of(sms->profile->loads[grid->kernel], grid->needs[SM_THREADS] / WARP);
+    sms->line[sms->end++] = grid;
+    if (sms->first == sms->end - 1)
+        fill(sms, now);
+}
+
+double sms_next_time(const Sms *sms) {
+    return sms->next_time;
+}
+
+Sms *sms_new(const Profile *profile, int most_grids, void (*ended)(void *context, const Grid *grid),
+             void *context) {
+    const Device *device = &profile->device;
+    Sms *sms = NEW(Sms, 1);
+    *sms = (Sms){profile,
+                 NEW(Sm, device->sms),
+                 device->sms,
+                 NEW(Grid *, most_grids),
+                 .timer.slowdown = 1,
+                 .memory.slowdown = 1,
+                 .next_time = INFINITY,
+                 .ended = ended,
+                 .context = context};
+    for (Sm *sm = sms->at; sm < sms->at + sms->count; sm++) {
+        *sm = (Sm){.cohorts = NEW(Cohort, device->blocks_per_sm), .pace.slowdown = 1};
+        for (SmResource resource = 0; resource < SM_RESOURCE_COUNT; resource++)
+            sm->left[resource] = sm_supply(device, resource);
+        reconsider(sm, 0);
+    }
+    return sms;
+}
+
+void sms_free(Sms *sms) {
+    for (int i = 0; i < sms->count; i++)
+        free(sms->at[i].cohorts);
+    free(sms->at);
+    free(sms->line);
+    free(sms);
+}

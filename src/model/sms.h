@@ -1,0 +1,31 @@
+// The SMs: where kernels' blocks go, and how they slow each other down.
+#pragma once
+
+#include "model/profile.h"
+#include "timeline/layout.h"
+
+// The caller fills in the first part, and keeps it until it has ended.
+typedef struct {
+    KernelId kernel;
+    int64_t blocks;
+    Footprint footprint;
+    double length;  // of one block alone
+    OpTimes *times; // gets the start and the blocks' mean time
+
+    int64_t unplaced, unfinished;
+    int64_t needs[SM_RESOURCE_COUNT];
+    int blocks_per_sm;
+    double load; // a block's share of its SM, or of the memory's bandwidth
+} Grid;
+
+typedef struct Sms Sms;
+
+Sms *sms_new(const Profile *profile, int most_grids, void (*ended)(void *context, const Grid *grid),
+             void *context);
+void sms_free(Sms *sms);
+
+void sms_submit(Sms *sms, Grid *grid, double now);
+
+// When the next blocks end, or INFINITY. sms_advance() must come to that time before any later one.
+double sms_next_time(const Sms *sms);
+void sms_advance(Sms *sms, double now);

@@ -1,0 +1,19 @@
+// What a plan needs of a device, and whether the device has it.
+#pragma once
+
+#include "plan/plan.h"
+#include "timeline/device.h"
+
+// What was asked for, raised to what the kernel needs.
+int64_t shared_bytes(const Work *work);
+
+// With the most registers that a built-in kernel can have.
+Footprint footprint_of(const Work *work);
+
+// Where each worker's buffer starts: it is as large as the worker's largest copy or memset. One
+// more offset follows, which is the total. Free the list.
+size_t *buffer_offsets(const Plan *plan);
+int64_t buffer_bytes(const Plan *plan);
+
+// Fails, naming the limit, when the device cannot launch a kernel or hold the buffers.
+bool plan_fits(const Plan *plan, const Device *device, Error *error);

@@ -1,0 +1,88 @@
+# shellcheck shell=bash
+# Predictions and profiles.
+LAB=$ROOT/build/streamlab-fake
+H100=$ROOT/configs/devices/h100.ini
+
+test_everything_predicted_says_so_and_for_what() {
+    exits 0 "$LAB" predict streams=1,16 length=10us,1ms --profile h200 --out r
+    has out "predicted for NVIDIA H200"
+    equal "$(column r limit)" "launch launch none none"
+    for file in r/summary.csv r/cures.csv r/timelines/*.csv; do
+        has "$file" predicted
+        equal "$(grep -vc 'NVIDIA H200' "$file")" 1 # the header
+    done
+    for graph in r/graphs/*.svg; do has "$graph" "predicted for NVIDIA H200"; done
+    has r/graphs/timeline.json "(predicted)"
+}
+
+test_a_prediction_invents_no_noise() {
+    exits 0 "$LAB" predict streams=4 --out a --no-graphs
+    exits 0 "$LAB" predict streams=4 --out b --no-graphs
+    cmp a/summary.csv b/summary.csv
+    equal "$(column a wall_lo_us)$(column a wall_hi_us)$(column a event_us)" ""
+    equal "$(wc -l <a/samples.csv)" 1
+}
+
+test_a_cold_start_is_refused_by_name() {
+    exits 0 "$LAB" predict "$ROOT/configs/pitfalls.ini" --out r --no-graphs
+    has out "the model does not cover start = cold"
+    equal "$(column r limit) lazy-load" "$(column r experiment)"
+}
+
+test_an_edited_profile_is_used_however_it_was_saved() {
+    sed 's/^resident_kernels = .*/  Resident_Kernels = "4"/; s/$/\r/' "$H100" >small.ini
+    exits 0 "$LAB" predict streams=16 --profile small.ini --out r --no-graphs
+    equal "$(column r peak) $(column r limit)" "4 grid-limit"
+}
+
+test_a_mistake_in_a_profile_is_named() {
+    local edits=(
+        's/^launch_us/lanch_us/' "did you mean 'launch_us'?"
+        '/^gap_us/d' "gap_us is missing"
+        's/^gap_us = .*/gap_us = 1,5/' "as the decimal point"
+        's/^gap_us = .*/gap_us = 2us/' "write no unit"
+        's/^upload_gb_s = .*/upload_gb_s = 0/' "0 is not from"
+        's/^sms = .*/sms = 0/' "sms is not from 1"
+        's/^format = 1/format = 2/' "reads format 1"
+    )
+    for ((i = 0; i < ${#edits[@]}; i += 2)); do
+        sed "${edits[i]}" "$H100" >bad.ini
+        exits 2 "$LAB" predict --profile bad.ini
+        has err "${edits[i + 1]}"
+    done
+    exits 2 "$LAB" predict --profile a100
+    has err "not h100, h200 or a file"
+}
+
+test_a_measured_run_shows_the_prediction_beside_it() {
+    exits 0 "$LAB" run streams=1,2 --profile h100 --out r
+    exits 0 "$LAB" predict streams=1,2 --out p --no-graphs
+    equal "$(column r source), $(column r predicted_us)" "measured measured, $(column p wall_us)"
+    has r/graphs/time.svg "beside the prediction for NVIDIA H100"
+}
+
+test_a_calibrated_profile_can_be_read_back() {
+    exits 0 "$LAB" calibrate --out mine.ini
+    exits 0 "$LAB" predict streams=2 --profile mine.ini --no-graphs
+    has out "predicted for Test GPU"
+    exits 1 "$LAB" calibrate --out nowhere/mine.ini
+    has out "launch_us = 4"
+}
+
+make_run_with_driver_answer() {
+    echo "int cuInit(unsigned flags) { return $1; }" | cc -shared -x c - -o libcuda.so.1
+    ln -sf "$ROOT"/{Makefile,configs,scripts,tests} .
+    mkdir -p build
+    ln -sf "$ROOT/build/streamlab" build/
+    LD_LIBRARY_PATH=$PWD env -u MAKEFLAGS make -o build/streamlab run N=2 LENGTH=1ms
+}
+
+test_make_run_predicts_with_no_gpu_but_not_with_a_broken_one() {
+    exits 2 make_run_with_driver_answer 999
+    has err "no usable GPU"
+    [ ! -e results ]
+    ! grep -qs 'v000010DE.*bc03' /sys/bus/pci/devices/*/modalias || skip "this machine has a GPU"
+    exits 0 make_run_with_driver_answer 100
+    has err "no NVIDIA GPU, so these figures are predicted"
+    equal "$(column results/latest source)" predicted
+}

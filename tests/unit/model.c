@@ -1,0 +1,143 @@
+#include "analysis/verdict.h"
+#include "model/calibrate.h"
+#include "model/predictor.h"
+#include "model/simulate.h"
+#include "plan/plan.h"
+#include "results/results.h"
+#include "support/testing.h"
+
+static Profile h100(void) {
+    Profile profile;
+    Error error;
+    assert_ok(profile_load("h100", &profile, &error), error);
+    return profile;
+}
+
+static double wall_with(const Profile *profile, const char *settings) {
+    Point point = point_with("kernel=spin; length=10ms; %s", settings);
+    return predicted_wall(&point, profile);
+}
+
+// In lengths of a kernel, so that the overheads round away.
+static int lengths(const char *settings) {
+    Profile profile = h100();
+    return (int)(wall_with(&profile, settings) / 1e4);
+}
+
+TEST(each_mechanism_gives_the_waves_that_it_should) {
+    assert_int_equal(lengths("streams=128"), 1);
+    assert_int_equal(lengths("streams=257"), 3);
+    assert_int_equal(lengths("streams=5; launch=serial"), 5);
+    assert_int_equal(lengths("streams=5; launch_blocking=1"), 5);
+    assert_int_equal(lengths("streams=5; steps=kernel free"), 5);
+    assert_int_equal(lengths("streams=5; steps=kernel d2h; host_memory=pageable"), 5);
+    assert_int_equal(lengths("streams=5; steps=kernel h2d; host_memory=pageable"), 1);
+    assert_int_equal(lengths("streams=5; steps=kernel event@default"), 5);
+    assert_int_equal(lengths("streams=5; steps=kernel event@default; stream_kind=nonblocking"), 1);
+    assert_int_equal(lengths("streams=12; steps=kernel kernel; connections=4"), 4);
+    assert_int_equal(lengths("streams=12; steps=kernel kernel; connections=4; launch=graph"), 2);
+    assert_int_equal(lengths("streams=3; grid=264; block=1024"), 3);
+    assert_int_equal(lengths("streams=1; grid=1000000; block=1024"), 3788); // 264 at a time
+    assert_int_equal(lengths("streams=2; steps=kernel(grid=132)@0 kernel(shared=100KiB)@1"), 2);
+}
+
+TEST(a_changed_profile_answers_what_if) {
+    Profile profile = h100();
+    const char *pipeline = "streams=2; steps=h2d@0 d2h@1; bytes=1GiB";
+    profile.copy.up = profile.copy.down = 1.073741824;
+    profile.copy.crossing = 1.25;
+    assert_near(wall_with(&profile, pipeline), 1.25e6, 100);
+    profile.device.copy_engines = 1;
+    assert_near(wall_with(&profile, pipeline), 2e6, 100);
+    double before = wall_with(&profile, "streams=16");
+    profile.host.launch += 100;
+    assert_near(wall_with(&profile, "streams=16") - before, 1600, 1);
+}
+
+TEST(what_the_model_cannot_do_is_refused_by_name) {
+    const char *const cases[][2] = {
+        {"start=cold", "does not cover start = cold"},
+        {"block=2048", "limit of 1024 threads"},
+        {"streams=2000; launch=gated; connections=1", "would fill behind the gate"},
+    };
+    Profile profile = h100();
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        Point point = point_with("%s", cases[i][0]);
+        Timeline timeline;
+        Error error;
+        assert_false(simulate(&point, &profile, &timeline, &error));
+        assert_has(error.text, cases[i][1]);
+    }
+}
+
+TEST(the_cases_are_predicted_as_they_were_measured) {
+    Profile profile = h100();
+    Results results;
+    Error error;
+    assert_ok(results_read(&results, "tests/fixtures/cases", &error), error);
+    for (const Row *row = results.rows; row < results.rows + results.row_count; row++) {
+        Timeline timeline;
+        assert_ok(simulate(&row->point, &profile, &timeline, &error), error);
+        assert_int_equal(judge(&timeline, &profile.device).limit, row->verdict.limit);
+        if (row->verdict.limit != LIMIT_LAUNCH && row->verdict.limit != LIMIT_COPY_ENGINE)
+            assert_near(timeline_wall(&timeline) / row->figures.wall.median, 1, 0.05);
+        timeline_free(&timeline);
+    }
+    results_free(&results);
+}
+
+static void check_causality(const Timeline *timeline) {
+    const Span *spans = timeline->spans;
+    for (const Span *span = spans; span < spans + timeline->count; span++) {
+        assert_true(span->start <= span->end && span->end <= timeline_wall(timeline));
+        if (!span_is_work(span))
+            continue;
+        assert_true(span->start >= spans[span->call].start);
+        assert_true(span->after == NONE || span->start >= spans[span->after].end ||
+                    timeline_thread_count(timeline) > 1);
+    }
+}
+
+TEST(any_point_is_predicted_in_causal_order_and_the_same_each_time) {
+    Profile profile = h100();
+    for (int i = 0; i < 400; i++) {
+        Point point = random_point(random_below);
+        Error error;
+        Timeline timeline;
+        if (!plan_is_possible(&point, &error))
+            continue;
+        assert_ok(simulate(&point, &profile, &timeline, &error), error);
+        check_causality(&timeline);
+        assert_near(predicted_wall(&point, &profile), timeline_wall(&timeline), 0);
+        timeline_free(&timeline);
+    }
+}
+
+TEST(calibrating_the_model_finds_the_profile_that_it_was_given) {
+    Profile given = h100();
+    Profile found;
+    Error error;
+    Executor *model = model_open(&given);
+    assert_ok(calibrate(model, &found, &error), error);
+    model->close(model);
+    const double pairs[][2] = {
+        {found.host.launch, given.host.launch},
+        {found.host.map, given.host.map},
+        {found.host.graph_branch, given.host.graph_branch},
+        {found.host.thread_crowding, given.host.thread_crowding},
+        {found.queue.dispatch, given.queue.dispatch},
+        {found.queue.gap, given.queue.gap},
+        {found.queue.barrier, given.queue.barrier},
+        {found.queue.notice, given.queue.notice},
+        {found.queue.handover, given.queue.handover},
+        {found.queue.depth, given.queue.depth},
+        {found.copy.up, given.copy.up},
+        {found.copy.crossing, given.copy.crossing},
+        {found.copy.stage_up, given.copy.stage_up},
+        {found.loads[KERNEL_SHARED][3], given.loads[KERNEL_SHARED][3]},
+        {found.loads[KERNEL_COMPUTE][0], given.loads[KERNEL_COMPUTE][0]},
+        {found.loads[KERNEL_MEMORY][5], given.loads[KERNEL_MEMORY][5]},
+    };
+    for (int i = 0; i < COUNT_OF(pairs); i++)
+        assert_near(pairs[i][0] / pairs[i][1], 1, 0.05);
+}
