@@ -8,10 +8,12 @@ static __global__ void read_table(KernelArguments arguments) {
     const KernelRecord &record = arguments.records[stamp.worker];
     const uint4 *table = (const uint4 *)arguments.table;
     uint32_t value = first_value((uint32_t)record.seed, threadIdx.x);
-    // Each block starts somewhere else, on a cache line, and somewhere new in every sample.
-    uint32_t at = scramble(first_value((uint32_t)record.seed, blockIdx.x)) * 8 + threadIdx.x;
+    uint32_t walk = scramble(first_value((uint32_t)record.seed, blockIdx.x));
 #pragma unroll 1
     for (unsigned long long left = record.effort; left > 0; left--) {
+        // Each pass starts on a random cache line. Blocks that read straight on would catch up with
+        // each other, and be served from the cache.
+        uint32_t at = scramble(walk++) * 8 + threadIdx.x;
         uint4 entries[MEMORY_LOADS];
         for (uint4 &entry : entries) {
             entry = __ldcg(&table[at & arguments.table_mask]);

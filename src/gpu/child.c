@@ -41,7 +41,8 @@ static bool start(Child *child, const Point *point, Error *error) {
     if (pid < 0)
         close(ends[0]);
     else
-        *child = (Child){.pid = pid, .socket = ends[0], .startup = point->startup};
+        *child = (Child){
+            .device = child->device, .pid = pid, .socket = ends[0], .startup = point->startup};
     return pid > 0;
 }
 

@@ -6,6 +6,7 @@
 #include "gpu/protocol.h"
 
 typedef struct {
+    int device;
     pid_t pid; // 0 when there is none
     int socket;
     Startup startup;

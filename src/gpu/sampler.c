@@ -1,4 +1,3 @@
-// Samples a batch in interleaved rounds, so that drift in the machine touches every point alike.
 #include "gpu/sampler.h"
 
 #include <math.h>
@@ -6,14 +5,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "gpu/child.h"
 #include "gpu/trial.h"
-
-typedef struct {
-    Executor executor;
-    Child child;
-    int device;
-} Gpu;
 
 // A point of the batch, and the trials that it is compared with.
 typedef struct {
@@ -23,7 +15,7 @@ typedef struct {
 } Comparison;
 
 typedef struct {
-    Gpu *gpu;
+    Child *child;
     const Batch *batch;
     Trial *trials; // the batch's points first, then those that only serve comparisons
     int trial_count;
@@ -32,9 +24,9 @@ typedef struct {
     int pass;
 } Sampler;
 
-static bool ask(Gpu *gpu, Trial *trial, Question question, Reply *reply, Timeline *timeline) {
-    Request request = {question, gpu->device, trial->point, trial->solos};
-    child_ask(&gpu->child, &request, reply, timeline);
+static bool ask(Child *child, Trial *trial, Question question, Reply *reply, Timeline *timeline) {
+    Request request = {question, child->device, trial->point, trial->solos};
+    child_ask(child, &request, reply, timeline);
     if (reply->status != STATUS_OK) {
         trial->status = reply->status;
         trial->note = reply->error;
@@ -42,25 +34,25 @@ static bool ask(Gpu *gpu, Trial *trial, Question question, Reply *reply, Timelin
     return reply->status == STATUS_OK;
 }
 
-static void take_solos(Gpu *gpu, Trial *trial) {
+static void take_solos(Child *child, Trial *trial) {
     Reply reply;
     Timeline none;
-    if (ask(gpu, trial, ASK_SOLOS, &reply, &none))
+    if (ask(child, trial, ASK_SOLOS, &reply, &none))
         trial->solos = reply.solos;
     timeline_free(&none);
 }
 
-static void take_round(Gpu *gpu, Trial *trial, bool with_events) {
+static void take_round(Child *child, Trial *trial, bool with_events) {
     Reply reply;
     Timeline timeline;
     int64_t started = now_ns();
-    if (ask(gpu, trial, ASK_ROUND, &reply, &timeline))
+    if (ask(child, trial, ASK_ROUND, &reply, &timeline))
         trial_add_round(trial, &reply.round, &timeline);
     trial->spent_ns += now_ns() - started;
     timeline_free(&timeline);
     if (!with_events || trial->event_rounds == EVENT_ROUNDS || trial_is_broken(trial))
         return;
-    if (ask(gpu, trial, ASK_EVENTS, &reply, &timeline))
+    if (ask(child, trial, ASK_EVENTS, &reply, &timeline))
         trial->events[trial->event_rounds++] = reply.round.event;
     timeline_free(&timeline);
 }
@@ -81,7 +73,7 @@ static void set_up_trials(Sampler *sampler) {
     const Batch *batch = sampler->batch;
     for (int i = 0; i < batch->count && !interrupted(); i++) {
         sampler->trials[sampler->trial_count].point = batch->points[i];
-        take_solos(sampler->gpu, &sampler->trials[sampler->trial_count++]);
+        take_solos(sampler->child, &sampler->trials[sampler->trial_count++]);
     }
     for (int i = 0; i < batch->count && !batch->wall_only && !interrupted(); i++) {
         const Trial *trial = &sampler->trials[i];
@@ -122,7 +114,7 @@ static void take_one_round_each(Sampler *sampler) {
     }
     for (int i = 0; i < sampler->trial_count && !interrupted(); i++)
         if (needs_round(sampler, order[i]))
-            take_round(sampler->gpu, &sampler->trials[order[i]],
+            take_round(sampler->child, &sampler->trials[order[i]],
                        order[i] < sampler->batch->count && !sampler->batch->wall_only);
     free(order);
 }
@@ -171,8 +163,8 @@ static bool deliver_finished(Sampler *sampler, int *left, Error *error) {
     return true;
 }
 
-static bool gpu_run(Executor *executor, const Batch *batch, Error *error) {
-    Sampler sampler = {.gpu = (Gpu *)executor,
+bool sample_together(Child *child, const Batch *batch, Error *error) {
+    Sampler sampler = {.child = child,
                        .batch = batch,
                        .trials = NEW(Trial, 3 * batch->count),
                        .comparisons = NEW(Comparison, batch->count)};
@@ -187,26 +179,4 @@ static bool gpu_run(Executor *executor, const Batch *batch, Error *error) {
     free(sampler.trials);
     free(sampler.comparisons);
     return ok;
-}
-
-static void gpu_close(Executor *executor) {
-    child_stop(&((Gpu *)executor)->child);
-    free(executor);
-}
-
-Executor *gpu_open(int device, const Point *first, Error *error) {
-    Gpu *gpu = NEW(Gpu, 1);
-    *gpu = (Gpu){.executor = {.source = SOURCE_MEASURED, .run = gpu_run, .close = gpu_close},
-                 .device = device};
-    Reply reply;
-    Timeline none;
-    child_ask(&gpu->child, &(Request){ASK_DEVICE, device, .point = *first}, &reply, &none);
-    timeline_free(&none);
-    if (reply.status != STATUS_OK) {
-        error_set(error, "no usable GPU: %.900s", reply.error.text);
-        gpu_close(&gpu->executor);
-        return NULL;
-    }
-    gpu->executor.device = reply.device;
-    return &gpu->executor;
 }

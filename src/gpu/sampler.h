@@ -1,7 +1,6 @@
-// The executor that measures.
+// Samples a batch in interleaved rounds, so that drift in the machine touches every point alike.
 #pragma once
 
-#include "run/executor.h"
+#include "gpu/child.h"
 
-// Starts CUDA, with the start-up keys of `first`. NULL means that there is no usable GPU.
-Executor *gpu_open(int device, const Point *first, Error *error);
+bool sample_together(Child *child, const Batch *batch, Error *error);

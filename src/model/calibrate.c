@@ -60,13 +60,9 @@ static double wall_of(const Probe *probe) {
 static void read_calls(const Probe *probes, Profile *profile) {
     const Probe *blocking = &probes[PROBE_BLOCKING];
     const Probe *calls = &probes[PROBE_CALLS];
-    const Probe *pending = &probes[PROBE_PENDING];
     profile->host.launch = call_time(&probes[PROBE_NONBLOCKING], DO_KERNEL);
     profile->host.wait = call_time(&probes[PROBE_NONBLOCKING], DO_WAIT);
     profile->host.blocking_launch = fmax(0, call_time(blocking, DO_KERNEL) - profile->host.launch);
-    profile->host.blocking_wait = fmax(0, call_time(blocking, DO_WAIT) - profile->host.wait);
-    profile->host.wait_each =
-        fmax(0, call_time(pending, DO_WAIT) - profile->host.wait) / streams_of(pending);
     profile->host.record = call_time(blocking, DO_RECORD);
     profile->host.event = call_time(calls, DO_EVENT);
     profile->host.copy = (call_time(calls, DO_H2D) + call_time(calls, DO_D2H)) / 2;
@@ -79,6 +75,20 @@ static void read_calls(const Probe *probes, Profile *profile) {
     double slowdown = (call_time(threads, DO_KERNEL) + call_time(threads, DO_RECORD)) /
                       (call_time(blocking, DO_KERNEL) + profile->host.record);
     profile->host.thread_crowding = fmax(0, slowdown - 1) / (double)(threads->point.threads - 1);
+}
+
+// What a long list of pending streams adds to the calls.
+static void read_crowding(const Probe *probes, Profile *profile) {
+    const Probe *crowd = &probes[PROBE_PENDING];
+    const Probe *blocking = &probes[PROBE_PENDING_BLOCKING];
+    double streams = streams_of(crowd);
+    double launch = (call_time(crowd, DO_KERNEL) + call_time(blocking, DO_KERNEL) -
+                     profile->host.blocking_launch) /
+                    2;
+    profile->host.launch_each = fmax(0, launch - profile->host.launch) / streams;
+    profile->host.wait_each = fmax(0, call_time(crowd, DO_WAIT) - profile->host.wait) / streams;
+    profile->host.blocking_wait_each =
+        fmax(0, call_time(blocking, DO_WAIT) - call_time(crowd, DO_WAIT)) / streams;
 }
 
 static void read_allocation(const Probe *small, const Probe *large, Profile *profile) {
@@ -97,11 +107,12 @@ static void read_graphs(const Probe *probes, Profile *profile) {
     double each = fmax(0, many->figures.submit - one) / (streams_of(many) - 1);
     profile->host.graph = fmax(0, one - each);
     profile->host.graph_branch = fmin(each, spacing(many, 0));
-    double join = each - profile->host.graph_branch;
-    profile->host.graph_join = fmax(0, join - profile->host.blocking_wait);
+    profile->host.graph_join = each - profile->host.graph_branch;
     // There the first copy starts the branch.
     profile->host.graph_copy =
-        fmax(0, (copies->figures.submit - profile->host.graph) / streams_of(copies) - join) / 2;
+        fmax(0, (copies->figures.submit - profile->host.graph) / streams_of(copies) -
+                    profile->host.graph_join) /
+        2;
 }
 
 // The kernels that had not ended when the last launch returned.
@@ -188,6 +199,7 @@ bool calibrate(Executor *executor, Profile *profile, Error *error) {
     bool ok = probes_run(executor, probes, error);
     if (ok) {
         read_calls(probes, profile);
+        read_crowding(probes, profile);
         read_allocation(&probes[PROBE_MAP], &probes[PROBE_MAP_LARGE], profile);
         read_graphs(probes, profile);
         read_queues(probes, profile);

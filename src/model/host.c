@@ -10,7 +10,6 @@
 #define LARGEST_SMALL_ALLOCATION MIB
 #define LARGEST_SMALL_MEMSET (4 * KIB)
 #define STAGING_BYTES (2 * MIB)
-enum { MOST_STREAMS_TRACKED = 256 };
 
 // Small allocations share pages, the first of which is already mapped. Returns the bytes to map or
 // unmap.
@@ -39,11 +38,15 @@ static bool is_blocking(const Machine *machine) {
     return machine->plan->point.stream_kind != STREAM_NONBLOCKING;
 }
 
+static double blocking_wait_cost(const Machine *machine) {
+    return is_blocking(machine) * machine->profile->host.blocking_wait_each * machine->crowd;
+}
+
 // Launching a graph goes through its branches much as calls would, but more cheaply.
 static double cost_in_graph(const Machine *machine, const Op *op) {
     const Profile *profile = machine->profile;
     if (op->action == DO_WAIT && op->stream == machine->plan->join_stream)
-        return profile->host.graph_join + is_blocking(machine) * profile->host.blocking_wait;
+        return profile->host.graph_join + blocking_wait_cost(machine);
     if (action_is_copy(op->action) || op->action == DO_EVENT)
         return profile->host.graph_copy;
     return action_is_work(op->action) && machine->last_work[op->stream + 1] == NONE
@@ -51,20 +54,20 @@ static double cost_in_graph(const Machine *machine, const Op *op) {
                : 0;
 }
 
-// The driver keeps track of which streams a wait still depends on.
 static double wait_cost(const Machine *machine, const Op *op) {
     bool pending = !machine->agenda.entries[moment(machine->recorded_by[op->slot], ENDED)].past;
-    return machine->profile->host.wait + pending * machine->profile->host.wait_each *
-                                             MIN(MOST_STREAMS_TRACKED, machine->plan->join_stream);
+    return machine->profile->host.wait +
+           pending * machine->profile->host.wait_each * machine->crowd +
+           blocking_wait_cost(machine);
 }
 
 static double cost_alone(Machine *machine, int op) {
     const Profile *profile = machine->profile;
-    bool blocking = is_blocking(machine);
     switch (machine->plan->ops[op].action) {
     case DO_KERNEL:
     case DO_GATE:
-        return profile->host.launch + blocking * profile->host.blocking_launch;
+        return profile->host.launch + is_blocking(machine) * profile->host.blocking_launch +
+               profile->host.launch_each * machine->crowd;
     case DO_H2D:
     case DO_D2H:
     case DO_RESULT:
@@ -77,7 +80,7 @@ static double cost_alone(Machine *machine, int op) {
     case DO_RECORD:
         return profile->host.record;
     case DO_WAIT:
-        return wait_cost(machine, &machine->plan->ops[op]) + blocking * profile->host.blocking_wait;
+        return wait_cost(machine, &machine->plan->ops[op]);
     case DO_QUERY:
         return profile->host.query;
     case DO_SYNC:

@@ -32,6 +32,7 @@ typedef struct {
     OpTimes *times;
 
     int last_call[MOST_THREADS];
+    int crowd;           // the most streams that have had work pending at once, in an earlier run
     int lock_holder;     // the latest call to take the driver's allocation lock
     int64_t small_bytes; // allocated within shared pages
     int64_t *allocated;  // by allocation: its size
@@ -40,8 +41,9 @@ typedef struct {
 
     int *last_in_stream; // by stream + 1, which puts the default stream at 0
     int *last_work;      // likewise, passing over records and waits
-    int *recorded_by;    // by event
-    Line since_default;  // in blocking streams, since the default stream's last operation
+    int busy_streams, most_busy_streams;
+    int *recorded_by;   // by event
+    Line since_default; // in blocking streams, since the default stream's last operation
     Line queues[QUEUE_KINDS][MOST_CONNECTIONS];
 
     Grid *grids; // by operation
@@ -73,6 +75,7 @@ void host_return(Machine *machine, int op);
 
 // queues.c: puts work in its stream and hardware queue, as of the time `issued`.
 void queues_add(Machine *machine, int op, double issued);
+void queues_end(Machine *machine, int op);
 // Makes a moment wait for what a stream holds, by the legacy default stream's rules too.
 void queues_await(Machine *machine, int waiting, int stream, double delay);
 

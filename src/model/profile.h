@@ -10,8 +10,8 @@ enum { BLOCK_SIZES = 6 }; // 32 threads, doubling up to 1024
 typedef struct {
     Device device;
     struct {
-        double launch, record, wait, wait_each, event, copy, memset, query, sync;
-        double blocking_launch, blocking_wait;
+        double launch, record, wait, event, copy, memset, query, sync;
+        double blocking_launch, launch_each, wait_each, blocking_wait_each;
         double malloc, map, unmap, unmap_each_mib;
         double graph, graph_branch, graph_join, graph_copy;
         double thread_crowding, wake;

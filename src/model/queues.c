@@ -1,5 +1,7 @@
 // When issued work may be dispatched: stream order, events, the legacy default stream, and the
 // hardware queues that streams share.
+#include <sys/param.h>
+
 #include "base/alloc.h"
 #include "model/machine.h"
 
@@ -69,6 +71,17 @@ static void join_queue(Machine *machine, int op) {
     PUSH(queue->ops, queue->count, op);
 }
 
+static void note_work(Machine *machine, int op) {
+    int *last = &machine->last_work[machine->plan->ops[op].stream + 1];
+    machine->busy_streams += *last == NONE || machine->agenda.entries[moment(*last, ENDED)].past;
+    machine->most_busy_streams = MAX(machine->most_busy_streams, machine->busy_streams);
+    *last = op;
+}
+
+void queues_end(Machine *machine, int op) {
+    machine->busy_streams -= machine->last_work[machine->plan->ops[op].stream + 1] == op;
+}
+
 void queues_add(Machine *machine, int index, double issued) {
     const Op *op = &machine->plan->ops[index];
     int dispatched = moment(index, DISPATCHED);
@@ -89,7 +102,7 @@ void queues_add(Machine *machine, int index, double issued) {
     join_queue(machine, index);
     machine->last_in_stream[op->stream + 1] = index;
     if (!is_note)
-        machine->last_work[op->stream + 1] = index;
+        note_work(machine, index);
     agenda_open(&machine->agenda, dispatched,
                 issued + (is_note ? 0 : machine->profile->queue.dispatch));
 }

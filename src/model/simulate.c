@@ -1,18 +1,20 @@
 #include "model/simulate.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "model/machine.h"
 #include "plan/fit.h"
 
-// However short its blocks, a kernel lasts until the last of them has been started and has run.
+enum { MOST_STREAMS_TRACKED = 140 };
+
+// However short its blocks, they start and stamp their worker's record only so fast.
 static void kernel_ended(void *context, const Grid *grid) {
     Machine *machine = context;
-    double dealt =
-        grid->times->start + (double)(grid->blocks - 1) * machine->profile->queue.block_each;
-    agenda_open(&machine->agenda, moment((int)(grid - machine->grids), ENDED),
-                dealt + grid->length);
+    int op = (int)(grid - machine->grids);
+    double least = (double)work_of(machine, op)->grid * machine->profile->queue.block_each;
+    agenda_open(&machine->agenda, moment(op, ENDED), grid->times->start + least);
 }
 
 static int *list_of_none(int count) {
@@ -74,6 +76,7 @@ static void take_moment(Machine *machine) {
         break;
     default:
         machine->times[op].end = now;
+        queues_end(machine, op);
     }
 }
 
@@ -105,10 +108,22 @@ static void frame(const Plan *plan, OpTimes *times) {
                         op->block_time};
 }
 
+// The driver tracks the streams that have work pending, in lists that grow and never shrink. A
+// sample comes after others like it, so a first run finds how long they have become.
+static int crowd_of(const Plan *plan, const Profile *profile) {
+    Machine machine;
+    machine_open(&machine, plan, profile);
+    play(&machine);
+    machine_close(&machine);
+    free(machine.times);
+    return MIN(machine.most_busy_streams, MOST_STREAMS_TRACKED);
+}
+
 // NULL when the host never gets to its last call.
 static OpTimes *times_of(const Plan *plan, const Profile *profile) {
     Machine machine;
     machine_open(&machine, plan, profile);
+    machine.crowd = crowd_of(plan, profile);
     play(&machine);
     bool finished = machine.agenda.entries[moment(plan->op_count - 1, RETURNED)].past;
     machine_close(&machine);

@@ -83,3 +83,9 @@ test_a_length_is_not_predicted_past_the_cap_on_kernels() {
     exits 0 "$LAB" run streams=256 length=10us --no-graphs --no-rerun
     lacks out "(predicted)"
 }
+
+test_many_streams_do_not_slow_the_points_that_have_few() {
+    printf '[a]\nstreams = 200, 1\n[b]\nstreams = 1\n' >mixed.ini
+    exits 0 "$LAB" run mixed.ini --out r --no-graphs --no-rerun
+    equal "$(column r wall_us | cut -d' ' -f2-)" "1014.000 1014.000"
+}

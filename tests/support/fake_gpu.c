@@ -60,7 +60,9 @@ static void play(Timeline *timeline, double join_us) {
 static void give_round(const Request *request, Round *round, Timeline *timeline) {
     static unsigned seed;
     *timeline = untimed_timeline(&request->point, &request->solos);
-    play(timeline, is_set("noisy") ? rand_r(&seed) % 10000 : 10);
+    static bool crowded; // like the real driver, it stays slower after many streams
+    crowded |= request->point.streams > 100;
+    play(timeline, is_set("noisy") ? rand_r(&seed) % 10000 : 10 + crowded);
     *round = (Round){.readings = {timeline_reading(timeline)},
                      .count = 1,
                      .event = timeline_wall(timeline) - CALL_US,

@@ -1,0 +1,20 @@
+// Once many streams have had work pending at the same time, the driver's calls stay slower for the
+// rest of the process. So a point must not follow one with a much larger crowd.
+#pragma once
+
+#include <math.h>
+
+#include "plan/plan.h"
+
+enum { SMALLEST_CROWD = 16, CROWD_CLASSES = 5 }; // each class is twice the one before
+
+static inline int crowd_class(const Point *point) {
+    enum { ISSUE_US = 5 };
+    double pending = (double)point->streams;
+    if (point->launch == LAUNCH_SERIAL || point->launch == LAUNCH_FUSED ||
+        point->stream_kind == STREAM_DEFAULT)
+        return 0;
+    if (point->launch != LAUNCH_GATED) // short work ends while the host is still issuing
+        pending = fmin(pending, rough_serial_us(point) / pending / ISSUE_US);
+    return (int)fmax(0, fmin(CROWD_CLASSES - 1, ceil(log2(pending / SMALLEST_CROWD))));
+}
