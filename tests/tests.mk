@@ -37,7 +37,7 @@ $(BUILD)/obj/tests/%.c.o: HOST_FLAGS += -Itests
 $(BUILD)/unit-tests: $(call objects,checked,$(CORE) $(TESTING) tests/support/fake_gpu.c $(wildcard tests/unit/*.c))
 	@$(LINK_CHECKED) -lcmocka $(LIBRARIES)
 
-$(BUILD)/streamlab-fake: $(call objects,checked,src/main.c $(CORE) tests/support/fake_gpu.c)
+$(BUILD)/streamlab-fake: $(call objects,checked,src/main.c $(CORE) $(SUPPORT) tests/support/fake_gpu.c)
 	@$(LINK_CHECKED) $(LIBRARIES)
 
 GPU_TESTS = $(if $(NVCC),$(filter-out %/no_cuda.c,$(wildcard tests/gpu/*.c)),tests/gpu/no_cuda.c)
