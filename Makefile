@@ -92,7 +92,7 @@ $(BUILD)/obj/%.cu.o: %.cu $(wildcard kernels/*.h kernels/*.cuh) | build-deps
 	@$(NVCC) $(KERNEL_FLAGS) -c $< -o $@
 
 # The scripts and the profiles are built into the program.
-EMBEDDERS = $(wildcard src/report/graph*.c) src/model/profile.c
+EMBEDDERS = $(shell grep -l "^EMBED" $(CORE))
 $(call objects,obj,$(EMBEDDERS)) $(call objects,checked,$(EMBEDDERS)): $(wildcard plots/*.gp configs/devices/*)
 
 include tests/tests.mk

@@ -1,11 +1,6 @@
 // Independent chains of multiply-adds: a few warps keep an SM's integer units full.
+#include "recurrence.cuh"
 #include "stamp.cuh"
-
-// In assembly, or the compiler would merge several steps into one.
-static __device__ __forceinline__ uint32_t step(uint32_t value, uint32_t multiplier) {
-    asm volatile("mad.lo.u32 %0, %0, %1, %2;" : "+r"(value) : "r"(multiplier), "n"(INCREMENT));
-    return value;
-}
 
 static __global__ void multiply_and_add(KernelArguments arguments) {
     extern __shared__ uint32_t word[];
@@ -18,7 +13,7 @@ static __global__ void multiply_and_add(KernelArguments arguments) {
     for (unsigned long long left = record.effort; left > 0; left--) {
 #pragma unroll
         for (uint32_t i = 0; i < COMPUTE_CHAINS * COMPUTE_STEPS; i++)
-            chains[i % COMPUTE_CHAINS] = step(chains[i % COMPUTE_CHAINS], MULTIPLIER);
+            chains[i % COMPUTE_CHAINS] = step(chains[i % COMPUTE_CHAINS]);
     }
     uint32_t sum = 0;
     for (uint32_t chain : chains)

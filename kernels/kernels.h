@@ -27,12 +27,15 @@ typedef struct {
     const void *table; // what the memory kernel reads
     uint32_t table_mask;
     uint32_t blocks_each;
+    void *data; // what the data kernel changes
+    unsigned long long data_entries;
 } KernelArguments;
 
 // All the work is the recurrence x = MULTIPLIER * x + INCREMENT, which the host can jump ahead.
 #define MULTIPLIER 1664525U
 #define INCREMENT 1013904223U
 enum { COMPUTE_CHAINS = 4, COMPUTE_STEPS = 8, MEMORY_LOADS = 4, TABLE_ENTRY_BYTES = 16 };
+enum { DATA_ENTRY_BYTES = 16, PROBE_SIZES = 9, SMALLEST_PROBE = 16, SYMBOL_BYTES = 4096 };
 
 BOTH_SIDES uint32_t scramble(uint32_t x) {
     x = (x ^ (x >> 16)) * 0x9E3779B1U;
@@ -70,9 +73,14 @@ extern const void *const shared_kernel;  // (KernelArguments)
 extern const void *const spin_kernel;    // (KernelArguments)
 extern const void *const compute_kernel; // (KernelArguments)
 extern const void *const memory_kernel;  // (KernelArguments)
+extern const void *const data_kernel;    // (KernelArguments)
 extern const void *const table_kernel;   // (void *table, uint32_t entries)
 extern const void *const clock_kernel;   // (ClockExchange *, unsigned long long limit_ns)
 extern const void *const gate_kernel;    // (Gate *, unsigned long long limit_ns)
+// Each writes the time through the pointer that starts its argument. The argument is
+// SMALLEST_PROBE bytes long, and twice that for each next kernel.
+extern const void *const probe_kernels[PROBE_SIZES];
+extern const void *const probe_symbol; // SYMBOL_BYTES of device memory
 
 #ifdef __cplusplus
 }

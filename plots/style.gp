@@ -12,6 +12,8 @@ draw_png = "set terminal pngcairo size width,height noenhanced dashlength 2 font
 
 heading(what) = what."\n".caption."\n".source.(source eq 'predicted' ? ' for ' : ' on ').device.(predicted_for eq '' ? '' : ', beside the prediction for '.predicted_for)
 
+time_text(us) = us >= 1e6 ? sprintf('%g s', us / 1e6) : us >= 1e3 ? sprintf('%g ms', us / 1e3) : us > 0.99 ? sprintf('%g µs', us) : sprintf('%g ns', us * 1e3)
+
 # Chosen to stay apart for colour-blind readers.
 array palette[10] = [0x0072B2, 0xE69F00, 0x009E73, 0xD55E00, 0x56B4E9, 0xCC79A7, 0x222222, 0x999933, 0x882255, 0x888888]
 array marks[10] = [7, 5, 9, 11, 13, 7, 5, 9, 11, 13]

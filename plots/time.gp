@@ -23,7 +23,7 @@ if (beside) {
 }
 set logscale y
 set yrange [low / 1.5 : high * 1.5]
-time_text(us) = us >= 1e6 ? sprintf('%g s', us / 1e6) : us >= 1e3 ? sprintf('%g ms', us / 1e3) : sprintf('%g µs', us)
+
 set ytics ()
 do for [power = -2:9] {
     do for [digit in (high / low < 300 ? '1 2 5' : '1')] {

@@ -7,7 +7,7 @@ array classes[8] = ['launch call', 'other CUDA call', 'host waits', 'CPU work', 
 array colours[8] = [palette[2], palette[4], 0xCCCCCC, palette[8], palette[1], palette[6], palette[3], palette[10]]
 
 height = lane_count > 20 ? 700 : 260 + 22 * lane_count
-set title heading('A typical sample (limit: '.limit.')')
+set title heading('A typical sample'.(limit eq '' ? '' : ' (limit: '.limit.')'))
 set xlabel 'time ('.unit.')'
 set autoscale xfix
 set offsets graph 0.005, graph 0.005, 0, 0

@@ -13,3 +13,8 @@ static inline int64_t now_ns(void) {
 static inline double ns_to_us(int64_t ns) {
     return (double)ns / 1e3;
 }
+
+static inline void busy_wait(int64_t ns) {
+    for (int64_t until = now_ns() + ns; now_ns() < until;) {
+    }
+}

@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "config/action.h"
+#include "config/rules.h"
 
 static void print_choices(const char *const *words, int count) {
     for (int i = 0; i < count && words[i]; i++)
@@ -27,6 +28,27 @@ static void print_values(KeyId id) {
     puts(key->single ? "; one value only" : "");
 }
 
+// Nothing for a key that every kind takes.
+static void print_takers(KeyId id) {
+    if ((STARTUP_KEYS | SAMPLING_KEYS | KEY_BIT(KEY_KIND)) & KEY_BIT(id))
+        return;
+    const char *before = "    for kind = ";
+    for (KindId kind = 0; kind < KIND_COUNT; kind++) {
+        if (!(kind_rules[kind].keys & KEY_BIT(id)))
+            continue;
+        printf("%s%s", before, kind_names[kind]);
+        before = ", ";
+    }
+    putchar('\n');
+}
+
+static void print_kind_defaults(void) {
+    puts("\nSome kinds have defaults of their own:");
+    for (KindId kind = 0; kind < KIND_COUNT; kind++)
+        if (kind_rules[kind].defaults)
+            printf("    %s: %s\n", kind_names[kind], kind_rules[kind].defaults);
+}
+
 ExitStatus command_keys(const Arguments *arguments) {
     if (arguments->word_count > 0) {
         tell("keys takes no arguments");
@@ -39,7 +61,9 @@ ExitStatus command_keys(const Arguments *arguments) {
             printf(", or $%s if that is set", key->environment);
         printf("\n    %s\n    ", key->meaning);
         print_values(id);
+        print_takers(id);
     }
+    print_kind_defaults();
     puts("\nA list (1, 2, 4) or a range (1..16, 1..256 by x2, 10us..50us by 10us) sweeps a key.");
     return EXIT_DONE;
 }

@@ -2,12 +2,24 @@
 #include "cli/commands.h"
 #include "cli/execute.h"
 #include "model/predictor.h"
+#include "model/simulate.h"
+
+static bool all_are_planned(const Config *config, Error *error) {
+    for (int i = 0; i < config->experiment_count; i++) {
+        const Experiment *experiment = &config->experiments[i];
+        if (!model_covers(experiment->kind, error)) {
+            experiment_locate(config, experiment, error);
+            return false;
+        }
+    }
+    return true;
+}
 
 ExitStatus command_predict(const Arguments *arguments) {
     Error error;
     Config config;
     Profile profile;
-    bool sound = load_runnable(arguments, &config, &error) &&
+    bool sound = load_runnable(arguments, &config, &error) && all_are_planned(&config, &error) &&
                  profile_load(arguments->profile ? arguments->profile : "h100", &profile, &error);
     ExitStatus status = sound ? execute(arguments, &config, model_open(&profile), NULL)
                               : give_up(&error, EXIT_BAD_INPUT);

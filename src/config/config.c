@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "config/ini_file.h"
+#include "config/rules.h"
 
 enum { MOST_SECTIONS = 1000 };
 
@@ -16,20 +17,6 @@ typedef struct {
     long value_count;
     bool any_line;
 } Loader;
-
-static bool set_key(Section *section, const char *name, const char *text, int line, Error *error) {
-    KeyId id = KEY_COUNT;
-    if (!key_find(name, &id, error))
-        return false;
-    if (section->values[id].count > 0 && line > 0)
-        return FAIL(error, "%s is repeated: line %d sets it too", keys[id].name,
-                    section->lines[id]);
-    if (section->values[id].count > 0)
-        return FAIL(error, "%s is repeated", keys[id].name);
-    section->lines[id] = line;
-    return values_parse(id, text, &section->values[id], error) ||
-           FAIL_IN(error, "%s", keys[id].name);
-}
 
 // 0 when there is none.
 static int line_of_section(const Config *config, const char *name) {
@@ -73,7 +60,7 @@ static bool on_setting(void *context, const char *name, const char *value, int l
     Loader *loader = context;
     loader->any_line = true;
     loader->value_count -= section_extra_values(loader->current);
-    if (!set_key(loader->current, name, value, line, error))
+    if (!section_set(loader->current, name, value, line, error))
         return false;
     // Counted as the file is read, so that a file of huge ranges is refused at once.
     loader->value_count += section_extra_values(loader->current);
@@ -89,49 +76,79 @@ static bool load_file(Config *config, Error *error) {
             (loader.any_line || FAIL(error, "%s has no section and no key", config->path)));
 }
 
-static bool load_defaults(Section *defaults, Error *error) {
+static bool load_environment(Section *environment, Error *error) {
     for (KeyId id = 0; id < KEY_COUNT; id++) {
-        const Key *key = &keys[id];
-        const char *text = key->environment ? getenv(key->environment) : NULL;
-        if (!values_parse(id, text && *text ? text : key->fallback, &defaults->values[id], error))
-            return FAIL_IN(error, "%s in the environment", key->environment);
+        const char *text = keys[id].environment ? getenv(keys[id].environment) : NULL;
+        if (text && *text && !values_parse(id, text, &environment->values[id], error))
+            return FAIL_IN(error, "%s in the environment", keys[id].environment);
     }
     return true;
 }
 
-static bool load_override(Section *command_line, const char *argument, Error *error) {
-    char *name = new_text("%s", argument);
-    char *equals = strchr(name, '=');
-    if (equals)
-        *equals = '\0';
-    bool ok = equals ? set_key(command_line, trim(name), equals + 1, 0, error)
-                     : FAIL(error, "expected key=value, not '%.200s'", argument);
-    free(name);
-    return ok || FAIL_IN(error, "command line");
+// From the strongest source that sets the key, or NULL.
+static const Values *values_given(const Config *config, const Section *section, KeyId id) {
+    const Section *strongest_first[] = {&config->command_line, section, &config->global,
+                                        &config->environment};
+    for (int i = 0; i < COUNT_OF(strongest_first); i++)
+        if (strongest_first[i]->values[id].count > 0)
+            return &strongest_first[i]->values[id];
+    return NULL;
+}
+
+static KindId kind_of(const Config *config, const Section *section) {
+    const Values *kind = values_given(config, section, KEY_KIND);
+    return kind ? (KindId)kind->numbers[0] : KIND_FANOUT;
+}
+
+// A key that nothing takes would be dropped in silence. `kind` is one that might have taken it.
+static bool all_are_taken(const Config *config, const Section *section, KeySet taken, KindId kind,
+                          Error *error) {
+    for (KeyId id = 0; id < KEY_COUNT; id++) {
+        if (section->values[id].count == 0 || (taken & KEY_BIT(id)))
+            continue;
+        error_set(error, "%s means nothing to kind = %s; `streamlab keys` says which kinds take it",
+                  keys[id].name, kind_names[kind]);
+        return section == &config->command_line
+                   ? FAIL_IN(error, "command line")
+                   : FAIL_IN(error, "%s:%d", config->path, section->lines[id]);
+    }
+    return true;
 }
 
 static bool add_experiment(Config *config, const Section *section, Error *error) {
-    const Section *strongest_first[] = {&config->command_line, section, &config->global,
-                                        &config->defaults};
-    Experiment experiment = {.name = section->name, .line = section->line};
-    double points = 1;
+    Experiment experiment = {
+        .name = section->name, .line = section->line, .kind = kind_of(config, section)};
+    KeySet taken = kind_rules[experiment.kind].keys;
+    if (!all_are_taken(config, section, taken, experiment.kind, error))
+        return false;
     for (KeyId id = 0; id < KEY_COUNT; id++) {
-        int source = 0;
-        while (source < COUNT_OF(strongest_first) - 1 && !strongest_first[source]->values[id].count)
-            source++;
-        experiment.values[id] = &strongest_first[source]->values[id];
-        points *= experiment.values[id]->count;
+        const Values *given = values_given(config, section, id);
+        if (taken & KEY_BIT(id))
+            experiment.values[id] = given ? given : &default_section(experiment.kind)->values[id];
     }
-    if (config->point_count + points > MOST_POINTS) {
-        error_set(error, "the sweep has %.0f points, over the limit of %d",
-                  config->point_count + points, MOST_POINTS);
+    double points = config->point_count + experiment_combinations(&experiment);
+    if (points > MOST_POINTS) {
+        error_set(error, "the sweep has %.0f points, over the limit of %d", points, MOST_POINTS);
         experiment_locate(config, &experiment, error);
         return false;
     }
-    experiment.point_count = (int)points;
+    experiment_expand(&experiment);
     config->point_count += experiment.point_count;
     PUSH(config->experiments, config->experiment_count, experiment);
     return true;
+}
+
+// [global] and the command line may serve several kinds, so one taker is enough.
+static bool shared_keys_are_taken(const Config *config, Error *error) {
+    KeySet by_experiments = 0;
+    for (int i = 0; i < config->experiment_count; i++)
+        by_experiments |= kind_rules[config->experiments[i].kind].keys;
+    KeySet by_sections = by_experiments;
+    for (int i = 0; i < config->section_count; i++)
+        by_sections |= kind_rules[kind_of(config, &config->sections[i])].keys;
+    KindId kind = config->experiments[0].kind;
+    return all_are_taken(config, &config->global, by_sections, kind, error) &&
+           all_are_taken(config, &config->command_line, by_experiments, kind, error);
 }
 
 static bool add_experiments(Config *config, const char *only, Error *error) {
@@ -151,44 +168,24 @@ static bool add_experiments(Config *config, const char *only, Error *error) {
 
 bool config_load(Config *config, const ConfigSource *source, Error *error) {
     *config = (Config){.path = source->path, .global.name = "global"};
-    bool ok = load_defaults(&config->defaults, error) && load_file(config, error);
+    bool ok = load_environment(&config->environment, error) && load_file(config, error);
     for (int i = 0; ok && i < source->override_count; i++)
-        ok = load_override(&config->command_line, source->overrides[i], error);
-    return ok && add_experiments(config, source->only, error);
-}
-
-static void section_free(Section *section) {
-    for (KeyId id = 0; id < KEY_COUNT; id++)
-        values_free(&section->values[id]);
+        ok = section_assign(&config->command_line, source->overrides[i], error) ||
+             FAIL_IN(error, "command line");
+    return ok && add_experiments(config, source->only, error) &&
+           shared_keys_are_taken(config, error);
 }
 
 void config_free(Config *config) {
-    section_free(&config->defaults);
+    section_free(&config->environment);
     section_free(&config->global);
     section_free(&config->command_line);
     for (int i = 0; i < config->section_count; i++)
         section_free(&config->sections[i]);
     free(config->sections);
+    for (int i = 0; i < config->experiment_count; i++)
+        free(config->experiments[i].combinations);
     free(config->experiments);
-}
-
-Point experiment_point(const Experiment *experiment, int index) {
-    Point point = {0};
-    SET_TEXT(point.experiment, "%s", experiment->name);
-    for (int id = KEY_COUNT - 1; id >= 0; id--) {
-        const Values *values = experiment->values[id];
-        values_apply(values, index % values->count, (KeyId)id, &point);
-        index /= values->count;
-    }
-    return point;
-}
-
-KeySet experiment_swept_keys(const Experiment *experiment) {
-    KeySet swept = 0;
-    for (KeyId id = 0; id < KEY_COUNT; id++)
-        if (experiment->values[id]->count > 1)
-            swept |= KEY_BIT(id);
-    return swept;
 }
 
 void experiment_locate(const Config *config, const Experiment *experiment, Error *error) {
@@ -204,13 +201,10 @@ Point point_with(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    char *settings[KEY_COUNT];
-    ConfigSource source = {.overrides = settings};
-    for (char *rest = text; rest && source.override_count < KEY_COUNT;)
-        settings[source.override_count++] = strsep(&rest, ";");
-    Config config;
+    Config config = {.global.name = "global"};
     Error error;
-    if (!config_load(&config, &source, &error))
+    section_assign_all(&config.command_line, text);
+    if (!load_environment(&config.environment, &error) || !add_experiments(&config, NULL, &error))
         exit(give_up(&error, EXIT_BAD_INPUT));
     Point point = experiment_point(&config.experiments[0], 0);
     config_free(&config);

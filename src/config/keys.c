@@ -2,8 +2,35 @@
 
 #include <string.h>
 
-const char *const kind_names[] = {"fanout", NULL};
-const char *const kernel_names[] = {"shared", "spin", "compute", "memory", NULL};
+#include "config/calls.h"
+#include "config/rules.h"
+
+const char *const kind_names[] = {"fanout",   "latency", "blocking", "cpu-overlap",
+                                  "pipeline", "loop",    NULL};
+#define CHOSEN_KERNELS "shared", "spin", "compute", "memory"
+const char *const kernel_names[] = {CHOSEN_KERNELS, "data", NULL};
+const char *const call_names[] = {"cudaLaunchKernel",
+                                  "cudaMemcpy-h2d",
+                                  "cudaMemcpy-d2h",
+                                  "cudaMemcpyAsync-h2d",
+                                  "cudaMemcpyAsync-d2h",
+                                  "cudaMemcpyFromSymbol",
+                                  "cudaMemcpyFromSymbolAsync",
+                                  "cudaMemset",
+                                  "cudaMemsetAsync",
+                                  "cudaMalloc",
+                                  "cudaFree",
+                                  "cudaMallocAsync",
+                                  "cudaFreeAsync",
+                                  "cudaMallocHost",
+                                  "cudaFreeHost",
+                                  "cudaEventRecord",
+                                  "cudaEventQuery",
+                                  "cudaEventSynchronize",
+                                  "cudaStreamWaitEvent",
+                                  "cudaStreamQuery",
+                                  "cudaStreamSynchronize",
+                                  NULL};
 const char *const launch_names[] = {"streams", "serial", "gated", "graph",
                                     "threads", "fused",  NULL};
 const char *const host_memory_names[] = {"pinned", "pageable", NULL};
@@ -12,6 +39,10 @@ static const char *const result_names[] = {"copy", "mapped", NULL};
 static const char *const order_names[] = {"depth", "breadth", NULL};
 static const char *const wait_names[] = {"spin", "yield", "block", NULL};
 static const char *const start_names[] = {"warm", "cold", NULL};
+static const char *const kernel_choices[] = {CHOSEN_KERNELS, NULL};
+static const char *const loading_names[] = {"lazy", "eager", NULL};
+static const char *const control_names[] = {"sync",     "batched",    "mapped", "while",
+                                            "unrolled", "persistent", NULL};
 
 #define CHOICE(member, names) .offset = offsetof(Point, member), .words = (names)
 #define NUMBER(member, kind, low, high) \
@@ -28,10 +59,17 @@ const Key keys[KEY_COUNT] = {
                              .meaning = "1 makes every launch wait for its kernel"},
     [KEY_WAIT] = {"wait", "spin", CHOICE(startup.wait, wait_names),
                   .meaning = "how the host waits for the device"},
+    [KEY_LOADING] = {"loading", "lazy", "CUDA_MODULE_LOADING",
+                     CHOICE(startup.loading, loading_names),
+                     .meaning = "load each kernel at its first launch, or all as CUDA starts"},
     [KEY_START] = {"start", "warm", CHOICE(start, start_names),
                    .meaning = "cold takes each sample in a new process, with no warm-up"},
+    [KEY_CALL] = {"call", "cudaLaunchKernel", CHOICE(call, call_names),
+                  .meaning = "the call to time behind a running kernel"},
+    [KEY_CONTROL] = {"control", "sync", CHOICE(control, control_names),
+                     .meaning = "how the loop learns that its work is done"},
     [KEY_STEPS] = {"steps", "kernel", .meaning = "what each stream does, in order"},
-    [KEY_KERNEL] = {"kernel", "shared", CHOICE(work.kernel, kernel_names),
+    [KEY_KERNEL] = {"kernel", "shared", CHOICE(work.kernel, kernel_choices),
                     .meaning = "spin waits on the timer; the others do fixed work"},
     [KEY_GRID] = {"grid", "1", NUMBER(work.grid, COUNT, 1, INT32_MAX),
                   .meaning = "blocks in a kernel"},
@@ -57,6 +95,18 @@ const Key keys[KEY_COUNT] = {
                     .meaning = "copy results in the join stream, or write them to pinned memory"},
     [KEY_STREAMS] = {"streams", "1..16", NUMBER(streams, COUNT, 1, MOST_STREAMS),
                      .meaning = "worker streams; the join stream is one more"},
+    [KEY_ARGUMENT_BYTES] = {"argument_bytes", "16B", NUMBER(argument_bytes, SIZE, 16, 4 * KIB),
+                            .meaning = "size of the kernel's arguments, a power of two"},
+    [KEY_CPU_TIME] = {"cpu_time", "1ms", NUMBER(cpu_time, TIME, 0, 60 * SECOND),
+                      .meaning = "how long a cpu step keeps the host busy"},
+    [KEY_CHUNKS] = {"chunks", "32", NUMBER(chunks, COUNT, 1, MOST_STREAMS),
+                    .meaning = "equal pieces that the data is cut into"},
+    [KEY_ITEMS] = {"items", "16384", NUMBER(items, COUNT, 1, 1 << 24),
+                   .meaning = "items on the worklist at the start"},
+    [KEY_EVERY] = {"every", "10", NUMBER(every, COUNT, 1, 1000),
+                   .meaning = "passes between checks, when batched or unrolled"},
+    [KEY_PASSES] = {"passes", "100", NUMBER(passes, COUNT, 1, 100000),
+                    .meaning = "passes that the worklist takes to empty"},
     [KEY_PRECISION] = {"precision", "1%", NUMBER(precision, PERCENT, PERCENT / 1000, 100 * PERCENT),
                        .single = true,
                        .meaning = "sample until the median's 95% interval is this close to it"},
@@ -136,6 +186,7 @@ Description point_value(const Point *point, KeyId id) {
 
 Description point_describe(const Point *point, KeySet shown) {
     Description description = {""};
+    shown &= ~idle_keys(point);
     for (KeyId id = 0; id < KEY_COUNT; id++) {
         if (!(shown & KEY_BIT(id)))
             continue;

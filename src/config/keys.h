@@ -12,7 +12,10 @@ typedef enum {
     KEY_CONNECTIONS,
     KEY_LAUNCH_BLOCKING,
     KEY_WAIT,
+    KEY_LOADING,
     KEY_START,
+    KEY_CALL,
+    KEY_CONTROL,
     KEY_STEPS,
     KEY_KERNEL,
     KEY_GRID,
@@ -27,6 +30,12 @@ typedef enum {
     KEY_THREADS,
     KEY_RESULT,
     KEY_STREAMS,
+    KEY_ARGUMENT_BYTES,
+    KEY_CPU_TIME,
+    KEY_CHUNKS,
+    KEY_ITEMS,
+    KEY_EVERY,
+    KEY_PASSES,
     KEY_PRECISION,
     KEY_MIN_ROUNDS,
     KEY_MAX_TIME,
@@ -61,6 +70,12 @@ void point_set(Point *point, KeyId id, int64_t value);
 // Sets of keys, one bit a key.
 typedef uint64_t KeySet;
 #define KEY_BIT(id) ((KeySet)1 << (id))
+#define STARTUP_KEYS                                                               \
+    (KEY_BIT(KEY_CONNECTIONS) | KEY_BIT(KEY_LAUNCH_BLOCKING) | KEY_BIT(KEY_WAIT) | \
+     KEY_BIT(KEY_LOADING))
+#define SAMPLING_KEYS                                                           \
+    (KEY_BIT(KEY_PRECISION) | KEY_BIT(KEY_MIN_ROUNDS) | KEY_BIT(KEY_MAX_TIME) | \
+     KEY_BIT(KEY_TIMEOUT))
 
 KeySet point_differences(const Point *a, const Point *b);
 
@@ -71,5 +86,5 @@ typedef struct {
 // One key's value: "10us".
 Description point_value(const Point *point, KeyId id);
 
-// Some keys as the command line takes them: "length=10us streams=16".
+// Some keys as the command line takes them: "length=10us streams=16". Idle keys are left out.
 Description point_describe(const Point *point, KeySet shown);

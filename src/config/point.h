@@ -13,8 +13,23 @@ enum {
 };
 
 // Each enum follows the order of its word list; the first word is the default.
-typedef enum { KIND_FANOUT, KIND_COUNT } KindId;
-typedef enum { KERNEL_SHARED, KERNEL_SPIN, KERNEL_COMPUTE, KERNEL_MEMORY, KERNEL_COUNT } KernelId;
+typedef enum {
+    KIND_FANOUT,
+    KIND_LATENCY,
+    KIND_BLOCKING,
+    KIND_CPU_OVERLAP,
+    KIND_PIPELINE,
+    KIND_LOOP,
+    KIND_COUNT,
+} KindId;
+typedef enum {
+    KERNEL_SHARED,
+    KERNEL_SPIN,
+    KERNEL_COMPUTE,
+    KERNEL_MEMORY,
+    KERNEL_COUNT,               // of those that the key can name
+    KERNEL_DATA = KERNEL_COUNT, // a pipeline's
+} KernelId;
 typedef enum {
     LAUNCH_STREAMS,
     LAUNCH_SERIAL,
@@ -29,6 +44,15 @@ typedef enum { HOST_PINNED, HOST_PAGEABLE } HostMemory;
 typedef enum { STREAM_BLOCKING, STREAM_NONBLOCKING, STREAM_DEFAULT } StreamKind;
 typedef enum { WAIT_SPIN, WAIT_YIELD, WAIT_BLOCK } WaitPolicy;
 typedef enum { START_WARM, START_COLD } Start;
+typedef enum { LOADING_LAZY, LOADING_EAGER } Loading;
+typedef enum {
+    CONTROL_SYNC,
+    CONTROL_BATCHED,
+    CONTROL_MAPPED,
+    CONTROL_WHILE,
+    CONTROL_UNROLLED,
+    CONTROL_PERSISTENT,
+} Control;
 
 extern const char *const kind_names[];
 extern const char *const kernel_names[];
@@ -52,6 +76,7 @@ typedef struct {
     int64_t connections;
     int64_t launch_blocking;
     int64_t wait;
+    int64_t loading;
 } Startup;
 
 typedef struct {
@@ -65,6 +90,14 @@ typedef struct {
     int64_t stream_kind;
     int64_t threads;
     int64_t start;
+    int64_t argument_bytes;
+    int64_t call;
+    int64_t cpu_time; // ns
+    int64_t chunks;
+    int64_t control;
+    int64_t every;
+    int64_t items;
+    int64_t passes;
     Work work;
     Startup startup;
     int64_t precision; // millionths of a percent

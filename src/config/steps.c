@@ -4,10 +4,13 @@
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
+#include "kernels.h"
 
 #define SPACES " \t"
+enum { DATA_BLOCK = 256, DATA_MOST_BLOCKS = 1024 };
 
 // The keys that mean something to each step.
 static const KeySet keys_of_action[STEP_ACTION_COUNT] = {
@@ -161,18 +164,38 @@ bool steps_text(const Steps *steps, char text[STEPS_SIZE], Error *error) {
     return true;
 }
 
+// A pipeline's bytes and length are those of all the data, and each chunk has its share.
+static Work chunk_work(const Point *point) {
+    Work work = point->work;
+    work.kernel = KERNEL_DATA;
+    work.bytes = roundup(howmany(work.bytes, point->chunks), DATA_ENTRY_BYTES);
+    work.length /= point->chunks;
+    work.block = DATA_BLOCK;
+    work.grid = MIN(DATA_MOST_BLOCKS, howmany(work.bytes / DATA_ENTRY_BYTES, DATA_BLOCK));
+    return work;
+}
+
+static void fill_in(Step *step, const Point *point) {
+    Point from = {.work = point->kind == KIND_PIPELINE ? chunk_work(point) : point->work};
+    if (point->kind == KIND_CPU_OVERLAP && step->action == DO_CPU)
+        from.work.length = point->cpu_time;
+    KeySet taken = keys_of_action[step->action] & ~step->overrides;
+    if (from.work.kernel == KERNEL_DATA)
+        taken |= KEY_BIT(KEY_BYTES);
+    Point merged = {.work = step->work};
+    for (KeyId id = 0; id < KEY_COUNT; id++)
+        if (taken & KEY_BIT(id))
+            point_set(&merged, id, point_get(&from, id));
+    step->work = merged.work;
+}
+
 Steps point_steps(const Point *point) {
     Steps steps;
     Error error;
     bool parsed = steps_parse(point->steps, &steps, &error);
     assert(parsed && "a point holds only what steps_text() wrote");
     (void)parsed;
-    for (Step *step = steps.at; step < steps.at + steps.count; step++) {
-        Point merged = {.work = step->work};
-        for (KeyId id = 0; id < KEY_COUNT; id++)
-            if (keys_of_action[step->action] & ~step->overrides & KEY_BIT(id))
-                point_set(&merged, id, point_get(point, id));
-        step->work = merged.work;
-    }
+    for (int i = 0; i < steps.count; i++)
+        fill_in(&steps.at[i], point);
     return steps;
 }

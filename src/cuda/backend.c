@@ -1,15 +1,24 @@
 // Answers the parent's requests on the GPU.
 #include "base/clock.h"
+#include "config/rules.h"
+#include "cuda/blocking.h"
 #include "cuda/clocks.h"
 #include "cuda/device.h"
+#include "cuda/latency.h"
+#include "cuda/loop.h"
 #include "cuda/round.h"
 #include "cuda/solo.h"
 #include "plan/fit.h"
 
+static double opening_us; // from the first call to a context; 0 until then
+
 static bool open_once(const Request *request, Device *device, Error *error) {
-    static bool open;
-    open = open ||
-           device_open(request->device, (WaitPolicy)request->point.startup.wait, device, error);
+    if (opening_us > 0)
+        return true;
+    int64_t started = now_ns();
+    bool open =
+        device_open(request->device, (WaitPolicy)request->point.startup.wait, device, error);
+    opening_us = open ? ns_to_us(now_ns() - started) : 0;
     return open;
 }
 
@@ -64,12 +73,35 @@ static Status answer_about_point(const Request *request, const Device *device, R
     return status;
 }
 
+static bool run_own_round(const Point *point, const Device *device, Round *round, Error *error) {
+    *round = empty_round();
+    if (point->kind == KIND_BLOCKING)
+        return blocking_round(point, round, error);
+    if (point->kind == KIND_LOOP)
+        return loop_round(point, device, round, error);
+    round->metrics.of[METRIC_CONTEXT] = opening_us;
+    return latency_round(point, round, error);
+}
+
+// The kinds that no plan expresses use features that a device or its driver may lack.
+static Status answer_with_no_plan(const Point *point, const Device *device, Reply *reply) {
+    if (run_own_round(point, device, &reply->round, &reply->error))
+        return STATUS_OK;
+    cudaError_t cause = cudaGetLastError();
+    if (cause != cudaErrorNotSupported && cause != cudaErrorCallRequiresNewerDriver)
+        return STATUS_FAILED;
+    error_prefix(&reply->error, "this GPU or its driver lacks a feature");
+    return STATUS_SKIPPED;
+}
+
 void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {
     static Device device;
     if (!open_once(request, &device, &reply->error) ||
         (!request_is_cold(request) && !load_helpers(&device, &reply->error)))
         reply->status = STATUS_FAILED;
     else if (request->question != ASK_DEVICE)
-        reply->status = answer_about_point(request, &device, reply, timeline);
+        reply->status = kind_rules[request->point.kind].planned
+                            ? answer_about_point(request, &device, reply, timeline)
+                            : answer_with_no_plan(&request->point, &device, reply);
     reply->device = device;
 }

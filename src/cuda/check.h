@@ -13,3 +13,8 @@ static inline bool cuda_ok(cudaError_t result, const char *call, Error *error) {
     return result == cudaSuccess || FAIL(error, "%.*s failed: %s", (int)strcspn(call, "("), call,
                                          cudaGetErrorString(result));
 }
+
+// For a query, "not yet" is an answer.
+static inline cudaError_t unless_pending(cudaError_t result) {
+    return result == cudaErrorNotReady ? cudaSuccess : result;
+}

@@ -8,30 +8,30 @@
 #define GATE_LIMIT_AN_OP (100 * MICROSECOND)
 #define GATE_SETTLING (30 * MICROSECOND)
 
-static void busy_wait(int64_t ns) {
-    for (int64_t until = now_ns() + ns; now_ns() < until;) {
-    }
+// A pipeline warms up with next to no data, as it has so much.
+static size_t bytes_to_move(const Rig *rig, const Work *work) {
+    return rig->warming && rig->plan->point.kind == KIND_PIPELINE ? DATA_ENTRY_BYTES
+                                                                  : (size_t)work->bytes;
 }
 
 static cudaError_t launch(const Rig *rig, const Op *op, const Work *work, cudaStream_t stream) {
     KernelArguments arguments = rig->arguments;
     arguments.records += op->slot;
     arguments.results += op->slot;
+    if (work->kernel == KERNEL_DATA) {
+        arguments.data = rig->on_device + rig->offsets[op->worker];
+        arguments.data_entries = bytes_to_move(rig, work) / DATA_ENTRY_BYTES;
+    }
     return kernel_launch(work, rig->plan->workers_a_launch, &arguments, stream);
 }
 
 static cudaError_t copy(const Rig *rig, const Op *op, const Work *work, cudaStream_t stream) {
     char *on_device = rig->on_device + rig->offsets[op->worker];
     char *on_host = rig->on_host[work->host_memory] + rig->offsets[op->worker];
-    size_t bytes = (size_t)work->bytes;
+    size_t bytes = bytes_to_move(rig, work);
     return op->action == DO_H2D
                ? cudaMemcpyAsync(on_device, on_host, bytes, cudaMemcpyHostToDevice, stream)
                : cudaMemcpyAsync(on_host, on_device, bytes, cudaMemcpyDeviceToHost, stream);
-}
-
-static cudaError_t query(cudaStream_t stream) {
-    cudaError_t result = cudaStreamQuery(stream);
-    return result == cudaErrorNotReady ? cudaSuccess : result;
 }
 
 static cudaError_t free_allocation(Rig *rig, int slot) {
@@ -56,7 +56,7 @@ static cudaError_t issue_step(Rig *rig, const Op *op, cudaStream_t stream) {
                                         rig->plan->captured_count ? cudaEventRecordExternal
                                                                   : cudaEventRecordDefault);
     case DO_QUERY:
-        return query(stream);
+        return unless_pending(cudaStreamQuery(stream));
     case DO_SYNC:
         return cudaStreamSynchronize(stream);
     case DO_MALLOC:

@@ -7,10 +7,9 @@
 enum { TABLE_OVER_CACHE = 8, TABLE_BLOCK = 256 };
 
 static const void *function_of(const Work *work) {
-    static const void *const *const functions[KERNEL_COUNT] = {
-        [KERNEL_SHARED] = &shared_kernel,
-        [KERNEL_SPIN] = &spin_kernel,
-        [KERNEL_COMPUTE] = &compute_kernel,
+    static const void *const *const functions[] = {
+        [KERNEL_DATA] = &data_kernel,     [KERNEL_SHARED] = &shared_kernel,
+        [KERNEL_SPIN] = &spin_kernel,     [KERNEL_COMPUTE] = &compute_kernel,
         [KERNEL_MEMORY] = &memory_kernel,
     };
     return *functions[work->kernel];

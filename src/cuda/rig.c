@@ -29,7 +29,7 @@ static bool reserve_buffers(Rig *rig, Error *error) {
     static Pool on_device = {.memory = MEMORY_DEVICE};
     static Pool on_host[] = {
         [HOST_PINNED] = {.memory = MEMORY_PINNED}, [HOST_PAGEABLE] = {.memory = MEMORY_PAGEABLE}};
-    size_t total = rig->offsets[rig->plan->point.streams];
+    size_t total = rig->offsets[rig->plan->worker_count];
     bool ok = pool_reserve(&on_device, total, error);
     rig->on_device = on_device.bytes;
     for (HostMemory memory = HOST_PINNED; ok && memory <= HOST_PAGEABLE; memory++) {

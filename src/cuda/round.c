@@ -17,7 +17,7 @@ static bool is_cold(const Rig *rig) {
 }
 
 static bool get_ready(Rig *rig, Round *round, Error *error) {
-    *round = (Round){.event = NAN, .build = NAN, .clock_change = NAN};
+    *round = empty_round();
     if (rig->plan->thread_count > 1)
         return crew_start(rig, error);
     if (rig->plan->captured_count == 0)

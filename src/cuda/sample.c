@@ -1,6 +1,7 @@
 #include "cuda/sample.h"
 
 #include "base/clock.h"
+#include "cuda/cargo.h"
 #include "cuda/crew.h"
 #include "cuda/issue.h"
 #include "gpu/answer.h"
@@ -45,6 +46,7 @@ bool sample_arm(Rig *rig, Error *error) {
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
         if (op->action == DO_KERNEL)
             arm_kernel(rig, op);
+    cargo_fill(rig);
     *rig->gate = (Gate){.state = GATE_QUEUED};
     return arm_allocations(rig, error) &&
            CUDA(cudaMemcpyAsync(rig->arguments.records, rig->records, record_bytes(rig),
@@ -77,7 +79,7 @@ bool sample_check(Rig *rig, Error *error) {
     for (const Op *op = plan->ops; ok && op < plan->ops + plan->op_count; op++)
         if (op->action == DO_KERNEL)
             ok = check_kernel(rig, op, error);
-    return ok;
+    return ok && cargo_check(rig, error);
 }
 
 static bool end_sample(Rig *rig, Error *error) {

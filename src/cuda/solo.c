@@ -85,7 +85,7 @@ static bool find_effort(Stage *stage, double length, Error *error) {
     return true;
 }
 
-static bool perform(Stage *stage, const Solo *one_block, Error *error) {
+static bool perform(Stage *stage, const Solo *gauge, Error *error) {
     const Step *step = &stage->plan.steps.at[0];
     Solo *solo = &stage->solos.steps[0];
     *solo = (Solo){.block_alone = NAN, .mhz = NAN};
@@ -96,18 +96,18 @@ static bool perform(Stage *stage, const Solo *one_block, Error *error) {
         return run_at(stage, 0, error);
     if (!kernel_inspect(&step->work, solo, error))
         return false;
-    if (one_block || step->work.kernel == KERNEL_SPIN)
-        return run_at(stage, one_block ? one_block->effort : (uint64_t)step->work.length, error);
+    if (gauge || step->work.kernel == KERNEL_SPIN)
+        return run_at(stage, gauge ? gauge->effort : (uint64_t)step->work.length, error);
     return find_effort(stage, ns_to_us(step->work.length), error);
 }
 
-static bool measure(Known *known, const Solo *one_block, const Device *device, Error *error) {
+static bool measure(Known *known, const Solo *gauge, const Device *device, Error *error) {
     Point point = {.streams = 1, .launch = LAUNCH_SERIAL, .work = known->work};
     SET_TEXT(point.steps, "%s", action_names[known->action]);
     Stage stage = {.plan = plan_build(&point), .device = device};
     Error later;
     bool ok = rig_open(&stage.rig, &stage.plan, &stage.solos, device, error) &&
-              perform(&stage, one_block, error);
+              perform(&stage, gauge, error);
     ok = rig_close(&stage.rig, ok ? error : &later) && ok;
     plan_free(&stage.plan);
     known->solo = stage.solos.steps[0];
@@ -115,7 +115,7 @@ static bool measure(Known *known, const Solo *one_block, const Device *device, E
 }
 
 // Remembered for the life of the process, so that every point of a sweep does the same work.
-static bool recall(Known *wanted, const Solo *one_block, const Device *device, Error *error) {
+static bool recall(Known *wanted, const Solo *gauge, const Device *device, Error *error) {
     static Known *known;
     static int known_count;
     for (int i = 0; i < known_count; i++)
@@ -124,28 +124,39 @@ static bool recall(Known *wanted, const Solo *one_block, const Device *device, E
             wanted->solo = known[i].solo;
             return true;
         }
-    if (!measure(wanted, one_block, device, error))
+    if (!measure(wanted, gauge, device, error))
         return false;
     PUSH(known, known_count, *wanted);
     return true;
 }
 
-static bool measure_step(const Step *step, const Device *device, Solo *solo, Error *error) {
+// A kernel's effort is found in the shape for which `length` is meant, its gauge.
+static bool measure_step(const Step *step, Work gauge_work, const Device *device, Solo *solo,
+                         Error *error) {
     Known whole = {.action = step->action, .work = step->work};
-    Known one_block = whole;
-    one_block.work.grid = 1;
-    bool has_blocks = step->action == DO_KERNEL && step->work.grid > 1;
-    bool ok = (!has_blocks || recall(&one_block, NULL, device, error)) &&
-              recall(&whole, has_blocks ? &one_block.solo : NULL, device, error);
+    Known gauge = {.action = step->action, .work = gauge_work};
+    bool has_gauge =
+        step->action == DO_KERNEL && memcmp(&gauge.work, &whole.work, sizeof(Work)) != 0;
+    bool ok = (!has_gauge || recall(&gauge, NULL, device, error)) &&
+              recall(&whole, has_gauge ? &gauge.solo : NULL, device, error);
     *solo = whole.solo;
     return ok;
+}
+
+// One block; or for a pipeline, all the data in one chunk.
+static Work gauge_of(const Point *point, int step) {
+    Point unchunked = *point;
+    unchunked.chunks = 1;
+    Work work = point_steps(&unchunked).at[step].work;
+    work.grid = work.kernel == KERNEL_DATA ? work.grid : 1;
+    return work;
 }
 
 bool measure_solos(const Point *point, const Device *device, Solos *solos, Error *error) {
     Steps steps = point_steps(point);
     for (int i = 0; i < steps.count; i++)
         if (action_is_work(steps.at[i].action) &&
-            !measure_step(&steps.at[i], device, &solos->steps[i], error))
+            !measure_step(&steps.at[i], gauge_of(point, i), device, &solos->steps[i], error))
             return false;
     return true;
 }

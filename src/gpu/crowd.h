@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "config/rules.h"
 #include "plan/plan.h"
 
 enum { SMALLEST_CROWD = 16, CROWD_CLASSES = 5 }; // each class is twice the one before
@@ -11,8 +12,8 @@ enum { SMALLEST_CROWD = 16, CROWD_CLASSES = 5 }; // each class is twice the one 
 static inline int crowd_class(const Point *point) {
     enum { ISSUE_US = 5 };
     double pending = (double)point->streams;
-    if (point->launch == LAUNCH_SERIAL || point->launch == LAUNCH_FUSED ||
-        point->stream_kind == STREAM_DEFAULT)
+    if (!kind_rules[point->kind].planned || point->launch == LAUNCH_SERIAL ||
+        point->launch == LAUNCH_FUSED || point->stream_kind == STREAM_DEFAULT)
         return 0;
     if (point->launch != LAUNCH_GATED) // short work ends while the host is still issuing
         pending = fmin(pending, rough_serial_us(point) / pending / ISSUE_US);

@@ -25,7 +25,7 @@ typedef struct {
 // Whether it must be the first thing that its process does.
 static inline bool request_is_cold(const Request *request) {
     bool sampling = request->question == ASK_ROUND || request->question == ASK_EVENTS;
-    return sampling && request->point.start == START_COLD;
+    return sampling && (request->point.start == START_COLD || request->point.kind == KIND_LATENCY);
 }
 
 typedef struct {
@@ -35,7 +35,21 @@ typedef struct {
     double build;
     double clock_error;
     double clock_change;
+    Metrics metrics;
 } Round;
+
+static inline Round empty_round(void) {
+    return (Round){.event = NAN,
+                   .build = NAN,
+                   .clock_error = NAN,
+                   .clock_change = NAN,
+                   .metrics = no_metrics()};
+}
+
+// A sample of a kind with no plan has only a wall time.
+static inline void round_add_wall(Round *round, double us) {
+    round->readings[round->count++] = (Reading){us, .submit = NAN, .span = NAN, .peak = NONE};
+}
 
 // The timeline's spans follow it.
 typedef struct {

@@ -5,12 +5,12 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "config/rules.h"
 #include "gpu/trial.h"
 
 // A point of the batch, and the trials that it is compared with.
 typedef struct {
-    Trial *serial;
-    Trial *plain; // for a graph: the same work through streams
+    Trial *references[REFERENCE_COUNT]; // NULL where it has none
     bool delivered;
 } Comparison;
 
@@ -36,8 +36,8 @@ static bool ask(Child *child, Trial *trial, Question question, Reply *reply, Tim
 
 static void take_solos(Child *child, Trial *trial) {
     Reply reply;
-    Timeline none;
-    if (ask(child, trial, ASK_SOLOS, &reply, &none))
+    Timeline none = {0};
+    if (kind_rules[trial->point.kind].planned && ask(child, trial, ASK_SOLOS, &reply, &none))
         trial->solos = reply.solos;
     timeline_free(&none);
 }
@@ -50,41 +50,48 @@ static void take_round(Child *child, Trial *trial, bool with_events) {
         trial_add_round(trial, &reply.round, &timeline);
     trial->spent_ns += now_ns() - started;
     timeline_free(&timeline);
-    if (!with_events || trial->event_rounds == EVENT_ROUNDS || trial_is_broken(trial))
+    if (!with_events || trial->point.kind != KIND_FANOUT || trial->event_rounds == EVENT_ROUNDS ||
+        trial_is_broken(trial))
         return;
     if (ask(child, trial, ASK_EVENTS, &reply, &timeline))
         trial->events[trial->event_rounds++] = reply.round.event;
     timeline_free(&timeline);
 }
 
-// The trial for the same work launched another way, made if the batch has none.
-static Trial *relative_of(Sampler *sampler, const Trial *trial, Launch launch) {
-    Point point = trial->point;
-    point.launch = launch;
+static Trial *add_trial(Sampler *sampler, const Point *point) {
+    Trial *trial = &sampler->trials[sampler->trial_count++];
+    trial->point = *point;
+    take_solos(sampler->child, trial);
+    return trial;
+}
+
+// Made if the batch has none.
+static Trial *reference_of(Sampler *sampler, const Trial *trial, Reference reference) {
+    Point point;
+    if (trial_is_broken(trial) || !reference_point(&trial->point, reference, &point))
+        return NULL;
     for (int i = 0; i < sampler->trial_count; i++)
         if (point_differences(&sampler->trials[i].point, &point) == 0)
             return &sampler->trials[i];
-    Trial *relative = &sampler->trials[sampler->trial_count++];
-    *relative = (Trial){.point = point, .solos = trial->solos, .status = trial->status};
-    return relative;
+    return add_trial(sampler, &point);
 }
 
 static void set_up_trials(Sampler *sampler) {
     const Batch *batch = sampler->batch;
-    for (int i = 0; i < batch->count && !interrupted(); i++) {
-        sampler->trials[sampler->trial_count].point = batch->points[i];
-        take_solos(sampler->child, &sampler->trials[sampler->trial_count++]);
-    }
-    for (int i = 0; i < batch->count && !batch->wall_only && !interrupted(); i++) {
-        const Trial *trial = &sampler->trials[i];
-        sampler->comparisons[i].serial = relative_of(sampler, trial, LAUNCH_SERIAL);
-        if (trial->point.launch == LAUNCH_GRAPH)
-            sampler->comparisons[i].plain = relative_of(sampler, trial, LAUNCH_STREAMS);
-    }
+    for (int i = 0; i < batch->count && !interrupted(); i++)
+        add_trial(sampler, &batch->points[i]);
+    for (int i = 0; i < batch->count && !batch->wall_only && !interrupted(); i++)
+        for (Reference reference = 0; reference < REFERENCE_COUNT; reference++)
+            sampler->comparisons[i].references[reference] =
+                reference_of(sampler, &sampler->trials[i], reference);
 }
 
-static bool can_be_compared(Trial *other) {
-    return !other || trial_can_be_baseline(other);
+static bool can_be_compared(const Comparison *comparison) {
+    for (Reference reference = 0; reference < REFERENCE_COUNT; reference++)
+        if (comparison->references[reference] &&
+            !trial_can_be_baseline(comparison->references[reference]))
+            return false;
+    return true;
 }
 
 // Once it can serve, a baseline joins every other pass, for as long as a point needs it.
@@ -98,8 +105,9 @@ static bool needs_round(Sampler *sampler, int index) {
         return false;
     for (int i = 0; i < sampler->batch->count; i++) {
         const Comparison *comparison = &sampler->comparisons[i];
-        if (!comparison->delivered && (comparison->serial == trial || comparison->plain == trial))
-            return true;
+        for (Reference reference = 0; reference < REFERENCE_COUNT; reference++)
+            if (!comparison->delivered && comparison->references[reference] == trial)
+                return true;
     }
     return false;
 }
@@ -134,14 +142,15 @@ static Outcome outcome_of(Trial *trial, const Comparison *comparison) {
         return outcome;
     Figures *figures = &outcome.figures;
     outcome.status = trial_is_settled(trial) ? STATUS_OK : STATUS_UNSETTLED;
-    figures->kernel = first_kernel_alone(trial);
-    if (comparison->serial)
-        figures->serial = trial_wall(comparison->serial);
-    if (comparison->serial && trial_is_broken(comparison->serial))
-        error_set(&outcome.note, "no serial baseline: %.900s", comparison->serial->note.text);
-    double saved = comparison->plain ? trial_wall(comparison->plain) - figures->wall.median : 0;
-    if (saved > 0)
-        figures->repay = ceil(figures->build / saved);
+    figures->kernel = kind_rules[trial->point.kind].planned ? first_kernel_alone(trial) : NAN;
+    double walls[REFERENCE_COUNT];
+    for (Reference reference = 0; reference < REFERENCE_COUNT; reference++) {
+        Trial *other = comparison->references[reference];
+        walls[reference] = other ? trial_wall(other) : NAN;
+        if (other && trial_is_broken(other))
+            error_set(&outcome.note, "no baseline: %.900s", other->note.text);
+    }
+    figures_compare(figures, walls);
     return outcome;
 }
 
@@ -150,7 +159,7 @@ static bool deliver_finished(Sampler *sampler, int *left, Error *error) {
     for (int i = 0; i < batch->count; i++) {
         Comparison *comparison = &sampler->comparisons[i];
         Trial *trial = &sampler->trials[i];
-        bool comparable = can_be_compared(comparison->serial) && can_be_compared(comparison->plain);
+        bool comparable = can_be_compared(comparison);
         if (comparison->delivered || !trial_has_enough(trial) ||
             !(comparable || trial_is_broken(trial)))
             continue;
@@ -166,7 +175,7 @@ static bool deliver_finished(Sampler *sampler, int *left, Error *error) {
 bool sample_together(Child *child, const Batch *batch, Error *error) {
     Sampler sampler = {.child = child,
                        .batch = batch,
-                       .trials = NEW(Trial, 3 * batch->count),
+                       .trials = NEW(Trial, (1 + REFERENCE_COUNT) * batch->count),
                        .comparisons = NEW(Comparison, batch->count)};
     set_up_trials(&sampler);
     bool ok = true;

@@ -30,8 +30,11 @@ void trial_add_round(Trial *trial, const Round *round, Timeline *timeline) {
     }
     trial->builds = grow(trial->builds, (size_t)trial->rounds, sizeof *trial->builds);
     trial->builds[trial->rounds] = round->build;
+    trial->metrics = grow(trial->metrics, (size_t)trial->rounds, sizeof *trial->metrics);
+    trial->metrics[trial->rounds] = round->metrics;
     PUSH(trial->walls, trial->rounds, median(walls, round->count));
-    trial->clock_error = fmax(trial->clock_error, round->clock_error);
+    trial->clock_error =
+        trial->rounds == 1 ? round->clock_error : fmax(trial->clock_error, round->clock_error);
     if (trial->rounds == 1 || fabs(round->clock_change) > fabs(trial->clock_change))
         trial->clock_change = round->clock_change;
     keep_if_typical(trial, timeline);
@@ -79,6 +82,18 @@ static void add_sample_medians(const Trial *trial, Figures *figures) {
     free(values);
 }
 
+// Over the rounds that have the figure.
+static double median_metric(const Trial *trial, Metric metric) {
+    double *values = NEW(double, trial->rounds);
+    int count = 0;
+    for (int i = 0; i < trial->rounds; i++)
+        if (!isnan(trial->metrics[i].of[metric]))
+            values[count++] = trial->metrics[i].of[metric];
+    double middle = median(values, count);
+    free(values);
+    return middle;
+}
+
 Figures trial_figures(Trial *trial) {
     Figures figures = no_figures();
     if (trial_is_broken(trial))
@@ -91,6 +106,8 @@ Figures trial_figures(Trial *trial) {
     figures.rounds = trial->rounds;
     figures.samples = trial->sample_count;
     add_sample_medians(trial, &figures);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        figures.metrics.of[metric] = median_metric(trial, metric);
     return figures;
 }
 
@@ -98,5 +115,6 @@ void trial_free(Trial *trial) {
     free(trial->samples);
     free(trial->walls);
     free(trial->builds);
+    free(trial->metrics);
     timeline_free(&trial->typical);
 }

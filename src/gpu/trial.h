@@ -12,8 +12,9 @@ typedef struct {
     Error note;
     Sample *samples;
     int sample_count;
-    double *walls;  // each round's median, in any order
-    double *builds; // likewise
+    double *walls;    // each round's median, in any order
+    double *builds;   // likewise
+    Metrics *metrics; // each round's
     int rounds;
     double events[EVENT_ROUNDS];
     int event_rounds;

@@ -156,7 +156,7 @@ static void read_link(const Probe *probes, Profile *profile) {
     double both = wall_of(&probes[PROBE_CROSSING]) - overhead;
     profile->copy.up = gb_per_s(&probes[PROBE_UP], up);
     profile->copy.down = gb_per_s(&probes[PROBE_DOWN], down);
-    profile->copy.crossing = fmax(1, (both - fabs(up - down)) / fmin(up, down));
+    profile->copy.crossing = fmax(1, (both - fabs(up - down)) / fmax(1, fmin(up, down)));
     profile->copy.memset =
         gb_per_s(&probes[PROBE_MEMSET], wall_of(&probes[PROBE_MEMSET]) - overhead);
 }

@@ -36,6 +36,16 @@ static Figures figures_of(const Timeline *timeline) {
     return figures;
 }
 
+static void add_references(Figures *figures, const Point *point, const Profile *profile) {
+    double walls[REFERENCE_COUNT];
+    for (Reference reference = 0; reference < REFERENCE_COUNT; reference++) {
+        Point other;
+        walls[reference] =
+            reference_point(point, reference, &other) ? predicted_wall(&other, profile) : NAN;
+    }
+    figures_compare(figures, walls);
+}
+
 static bool predict(const Profile *profile, const Batch *batch, int index, Error *error) {
     Timeline timeline = {0};
     Outcome outcome = {STATUS_SKIPPED, .figures = no_figures(), .timeline = &timeline};
@@ -43,8 +53,8 @@ static bool predict(const Profile *profile, const Batch *batch, int index, Error
     if (simulate(&point, profile, &timeline, &outcome.note)) {
         outcome.status = STATUS_OK;
         outcome.figures = figures_of(&timeline);
-        point.launch = LAUNCH_SERIAL;
-        outcome.figures.serial = batch->wall_only ? NAN : predicted_wall(&point, profile);
+        if (!batch->wall_only)
+            add_references(&outcome.figures, &point, profile);
     }
     bool ok = batch->deliver(batch->context, index, &outcome, error);
     timeline_free(&timeline);

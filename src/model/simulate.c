@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "config/rules.h"
 #include "model/machine.h"
 #include "plan/fit.h"
 
@@ -165,11 +166,28 @@ static bool simulate_plan(const Plan *plan, const Profile *profile, Timeline *ti
     return true;
 }
 
+bool model_covers(KindId kind, Error *error) {
+    return kind_rules[kind].planned ||
+           FAIL(error, "the model does not cover kind = %s, which can only be measured on a GPU",
+                kind_names[kind]);
+}
+
+// A chunk's kernel is arithmetic that fills the device for its length.
+static void stand_in_for_data_kernels(Steps *steps, const Device *device) {
+    for (Step *step = steps->at; step < steps->at + steps->count; step++)
+        if (step->action == DO_KERNEL && step->work.kernel == KERNEL_DATA)
+            step->work = (Work){KERNEL_COMPUTE, step->work.length, device->sms,
+                                .block = device->threads_per_block};
+}
+
 bool simulate(const Point *point, const Profile *profile, Timeline *timeline, Error *error) {
+    if (!model_covers((KindId)point->kind, error))
+        return false;
     if (point->start == START_COLD)
         return FAIL(error,
                     "the model does not cover start = cold, as loading depends on the program");
     Plan plan = plan_build(point);
+    stand_in_for_data_kernels(&plan.steps, &profile->device);
     bool ok =
         plan_fits(&plan, &profile->device, error) && simulate_plan(&plan, profile, timeline, error);
     plan_free(&plan);

@@ -19,19 +19,19 @@ Footprint footprint_of(const Work *work) {
 }
 
 size_t *buffer_offsets(const Plan *plan) {
-    size_t *offsets = NEW(size_t, plan->point.streams + 1);
+    size_t *offsets = NEW(size_t, plan->worker_count + 1);
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
-        if (action_is_copy(op->action) || op->action == DO_MEMSET)
+        if (action_is_work(op->action))
             offsets[op->worker + 1] =
                 MAX(offsets[op->worker + 1], (size_t)plan->steps.at[op->step].work.bytes);
-    for (int worker = 1; worker <= plan->point.streams; worker++)
+    for (int worker = 1; worker <= plan->worker_count; worker++)
         offsets[worker] = offsets[worker - 1] + roundup(offsets[worker], BUFFER_ALIGNMENT);
     return offsets;
 }
 
 int64_t buffer_bytes(const Plan *plan) {
     size_t *offsets = buffer_offsets(plan);
-    int64_t total = (int64_t)offsets[plan->point.streams];
+    int64_t total = (int64_t)offsets[plan->worker_count];
     free(offsets);
     return total;
 }

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "config/rules.h"
 
 typedef struct {
     Plan plan;
@@ -18,17 +19,21 @@ static void add(Plan *plan, Action action, int stream, int slot) {
     PUSH(plan->ops, plan->op_count, op);
 }
 
+static int worker_count(const Point *point) {
+    return (int)(point->kind == KIND_PIPELINE ? point->chunks : point->streams);
+}
+
 static int worker_stream_count(const Point *point) {
     if (point->stream_kind == STREAM_DEFAULT || point->launch == LAUNCH_FUSED)
         return 0;
-    return point->launch == LAUNCH_SERIAL ? 1 : (int)point->streams;
+    return point->launch == LAUNCH_SERIAL ? 1 : MIN((int)point->streams, worker_count(point));
 }
 
 static int stream_of(const Plan *plan, int worker, const Step *step) {
     if (step->target == ON_DEFAULT_STREAM || plan->point.stream_kind == STREAM_DEFAULT)
         return DEFAULT_STREAM;
     // A fused launch needs no join, so it goes in the join stream, which is then stream 0.
-    return plan->join_stream > 1 ? worker : 0;
+    return plan->join_stream > 0 ? worker % plan->join_stream : 0;
 }
 
 static bool runs_on(const Step *step, int worker) {
@@ -86,15 +91,13 @@ static void record_for_join(Builder *builder, int stream, int thread) {
 // Records a stream's event once its last worker has issued everything.
 static void end_worker(Builder *builder, int worker) {
     const Plan *plan = &builder->plan;
-    if (plan->join_stream == plan->point.streams)
-        record_for_join(builder, worker, worker % plan->thread_count);
-    else if (plan->join_stream == 1 && worker == plan->point.streams - 1)
-        record_for_join(builder, 0, 0);
+    if (worker >= plan->worker_count - plan->join_stream)
+        record_for_join(builder, worker % plan->join_stream, worker % plan->thread_count);
 }
 
 static void add_workers(Builder *builder) {
     const Plan *plan = &builder->plan;
-    int workers = (int)plan->point.streams / plan->workers_a_launch;
+    int workers = plan->worker_count / plan->workers_a_launch;
     if (plan->point.order == ORDER_BREADTH)
         for (int step = 0; step < plan->steps.count; step++)
             for (int worker = 0; worker < workers; worker++)
@@ -157,10 +160,11 @@ static void add_everything(Builder *builder) {
 }
 
 Plan plan_build(const Point *point) {
-    int workers = (int)point->streams;
+    int workers = worker_count(point);
     Builder builder = {
         .plan = {.point = *point,
                  .steps = point_steps(point),
+                 .worker_count = workers,
                  .join_stream = worker_stream_count(point),
                  .thread_count =
                      point->launch == LAUNCH_THREADS ? MIN((int)point->threads, workers) : 1,
@@ -213,13 +217,20 @@ void plan_print(FILE *out, const Plan *plan) {
 
 double rough_serial_us(const Point *point) {
     enum { CALL_US = 5, BLOCKS_AT_ONCE = 128, BYTES_A_US = 10000 };
+    enum { PASS_US = 25, ITEMS_A_US = 1000 };
+    if (point->kind == KIND_LOOP)
+        return (double)point->passes * (PASS_US + (double)point->items / ITEMS_A_US);
+    if (!kind_rules[point->kind].planned)
+        return ns_to_us(point->work.length) + (double)point->work.bytes / BYTES_A_US;
     Steps steps = point_steps(point);
     double total = 0;
     for (const Step *step = steps.at; step < steps.at + steps.count; step++) {
-        double waves = fmax(1, (double)step->work.grid / BLOCKS_AT_ONCE);
+        double waves = step->work.kernel == KERNEL_DATA
+                           ? 1
+                           : fmax(1, (double)step->work.grid / BLOCKS_AT_ONCE);
         double each = CALL_US + (ns_to_us(step->work.length) + 1) * waves +
                       (double)step->work.bytes / BYTES_A_US;
-        total += each * (step->target < 0 ? (double)point->streams : 1);
+        total += each * (step->target < 0 ? worker_count(point) : 1);
     }
     return total;
 }

@@ -23,6 +23,7 @@ typedef struct {
     Op *ops; // in the order of issue, thread by thread
     int op_count;
     int captured_count; // this many operations at the start go into a graph
+    int worker_count;
     int join_stream;
     int thread_count;
     int event_count;

@@ -1,6 +1,8 @@
 // The combinations of keys that no device can run.
 #include "plan/plan.h"
 
+#define SHORTEST_TO_WAIT_FOR (100 * MICROSECOND)
+
 static bool holds_the_host(const Step *step) {
     Action action = step->action;
     return action == DO_SYNC || action == DO_MALLOC || action == DO_FREE || action == DO_CPU ||
@@ -58,8 +60,23 @@ static bool step_is_possible(const Point *point, const Step *step, Error *error)
     }
 }
 
+static bool has_step(const Steps *steps, Action action) {
+    for (int i = 0; i < steps->count; i++)
+        if (steps->at[i].action == action)
+            return true;
+    return false;
+}
+
 bool plan_is_possible(const Point *point, Error *error) {
+    if (point->kind == KIND_BLOCKING && point->work.length < SHORTEST_TO_WAIT_FOR)
+        return FAIL(error, "a length under %s is too short to tell a wait from a slow call",
+                    key_text(KEY_LENGTH, SHORTEST_TO_WAIT_FOR).text);
+    if (point->argument_bytes & (point->argument_bytes - 1))
+        return FAIL(error, "argument_bytes must be a power of two");
     Steps steps = point_steps(point);
+    if (point->kind == KIND_CPU_OVERLAP &&
+        !(has_step(&steps, DO_KERNEL) && has_step(&steps, DO_CPU)))
+        return FAIL(error, "kind = cpu-overlap needs a kernel step and a cpu step");
     for (int i = 0; i < steps.count; i++)
         if (!step_is_possible(point, &steps.at[i], error))
             return false;

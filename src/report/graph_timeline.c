@@ -2,6 +2,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "report/columns.h"
 #include "report/graph.h"
 
 enum { MOST_LANE_NAMES = 20 };
@@ -108,7 +109,7 @@ static bool write_timeline(FILE *out, const Study *study, Error *error) {
     bool in_ms = timeline_wall(&timeline) >= 2000;
     Lanes lanes = lanes_of(&timeline);
     plot_caption(out, study, row, study->swept | KEY_BIT(KEY_STREAMS) | KEY_BIT(KEY_LENGTH));
-    plot_text(out, "limit", limit_names[row->verdict.limit]);
+    plot_text(out, "limit", limit_column.cell(row).text);
     plot_text(out, "unit", in_ms ? "ms" : "\u00b5s");
     write_lane_names(out, &lanes);
     write_spans(out, &timeline, &lanes, in_ms ? 1e3 : 1);

@@ -1,34 +1,37 @@
 #include "report/prose.h"
 
 #include <stdarg.h>
-#include <string.h>
 
-enum { WIDTH = 88 };
-
-// A number stays on the same line as its unit.
-static size_t word_length(const char *text) {
-    size_t length = strcspn(text, " ");
-    if (length == 0 || !strchr("0123456789", text[length - 1]) || !text[length])
-        return length;
-    size_t next = strcspn(text + length + 1, " ");
-    return next <= strlen("MiB,") ? length + 1 + next : length;
-}
+#include "base/memo.h"
+#include "kinds/kinds.h"
+#include "report/findings.h"
 
 void say(FILE *out, int indent, const char *format, ...) {
-    char text[8192];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    int column = 0;
-    for (const char *word = text; *word; word += strspn(word, " ")) {
-        int length = (int)word_length(word);
-        if (column > 0 && column + 1 + length > WIDTH) {
-            fputc('\n', out);
-            column = 0;
-        }
-        column += fprintf(out, "%*s%.*s", column > 0 ? 1 : indent, "", length, word);
-        word += length;
-    }
+    fprintf(out, "%*s", indent, "");
+    vfprintf(out, format, arguments);
     fputc('\n', out);
+    va_end(arguments);
+}
+
+Description provenance(const Meta *meta) {
+    Description text;
+    SET_TEXT(text.text, "%s %s %s%s%s", source_names[meta->source],
+             meta->source == SOURCE_PREDICTED ? "for" : "on", meta->device.name,
+             *meta->predicted_for ? ", beside the prediction for " : "", meta->predicted_for);
+    return text;
+}
+
+char *conclusion_of(const Study *study) {
+    Memo memo;
+    FILE *out = memo_open(&memo);
+    print_missing(out, study);
+    if (study->good.count > 0 && study->results->meta.source == SOURCE_PREDICTED)
+        say(out, 0, "All of this is predicted.");
+    if (study->good.count > 0 && study->one_point && kinds[study->kind]->tries_cures)
+        print_finding(out, study, study->good.at[0]);
+    else if (study->good.count > 0)
+        kinds[study->kind]->conclude(out, study);
+    return memo_close(&memo);
 }

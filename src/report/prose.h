@@ -1,9 +1,14 @@
-// Sentences on a terminal.
+// Prose is a paragraph to a line. Its indent, 0, 2 or 4, says what it belongs to, and each format
+// lays it out in its own way.
 #pragma once
 
 #include <stdio.h>
 
-#include "base/error.h"
+#include "results/study.h"
 
-// Wraps at spaces, indents every line, and ends the last.
 PRINTF_LIKE(3) void say(FILE *out, int indent, const char *format, ...);
+
+// "measured on NVIDIA H200".
+Description provenance(const Meta *meta);
+// What an experiment comes to, or with `study->one_point` that point. Free it.
+char *conclusion_of(const Study *study);

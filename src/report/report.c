@@ -1,29 +1,12 @@
 #include "report/report.h"
 
 #include "base/interrupt.h"
+#include "config/rules.h"
+#include "kinds/kinds.h"
 #include "report/findings.h"
 #include "report/perfetto.h"
+#include "report/terminal.h"
 #include "report/warnings.h"
-#include "run/kinds.h"
-
-static void print_heading(FILE *out, const Study *study) {
-    const Meta *meta = &study->results->meta;
-    fprintf(out, "%s: %s %s %s", study->name, source_names[meta->source],
-            meta->source == SOURCE_PREDICTED ? "for" : "on", meta->device.name);
-    fprintf(out, "%s%s\n\n", *meta->predicted_for ? ", beside the prediction for " : "",
-            meta->predicted_for);
-}
-
-static void print_study(FILE *out, const Study *study) {
-    const Kind *kind = &kinds[study->kind];
-    print_heading(out, study);
-    print_table(out, study, kind->columns);
-    fputc('\n', out);
-    print_missing(out, study);
-    if (study->good.count > 0)
-        kind->conclude(out, study);
-    fputc('\n', out);
-}
 
 static bool write_trace(const Study *study, const char *name, Error *error) {
     const Results *results = study->results;
@@ -40,8 +23,10 @@ static bool write_trace(const Study *study, const char *name, Error *error) {
 
 // Goes on without gnuplot, since the scripts can be run elsewhere.
 static Drawing draw_study(const Study *study, Error *error) {
-    Drawing drawing = write_trace(study, timeline_graph.name, error) ? DRAWN : NOT_DRAWN;
-    for (const Graph *const *graph = kinds[study->kind].graphs; *graph && drawing != NOT_DRAWN;
+    bool has_timelines = kind_rules[study->kind].planned;
+    Drawing drawing =
+        !has_timelines || write_trace(study, timeline_graph.name, error) ? DRAWN : NOT_DRAWN;
+    for (const Graph *const *graph = kinds[study->kind]->graphs; *graph && drawing != NOT_DRAWN;
          graph++)
         if (!(*graph)->applies || (*graph)->applies(study))
             drawing = graph_draw(*graph, study, error);
@@ -85,21 +70,17 @@ static ExitStatus report_all(FILE *out, const Results *results, bool graphs) {
 static ExitStatus report_point(FILE *out, Study study, const Row *row) {
     study.all = (Rows){&row, 1};
     study.good = (Rows){&row, row_has_figures(row)};
-    study.alone = true;
-    print_heading(out, &study);
-    print_table(out, &study, kinds[study.kind].columns);
-    fputc('\n', out);
-    print_missing(out, &study);
-    if (!row_has_figures(row))
+    study.alone = study.one_point = true;
+    print_study(out, &study);
+    if (!row_has_figures(row) || !kind_rules[study.kind].planned)
         return EXIT_DONE;
-    print_finding(out, &study, row);
     Label name = label("point-%d", row->number);
     Graph graph = timeline_graph;
     graph.name = name.text;
     Error error;
     if (!write_trace(&study, name.text, &error))
         return give_up(&error, EXIT_FAILED);
-    fprintf(out, "\nTrace:   %s\n", graph_path(&study, name.text, "json").text);
+    fprintf(out, "Trace:   %s\n", graph_path(&study, name.text, "json").text);
     return end_drawing(out, study.results, graph_draw(&graph, &study, &error), &error);
 }
 

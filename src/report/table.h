@@ -1,15 +1,25 @@
-// The short table of an experiment's points.
+// The short table of an experiment's points, as cells that each format lays out in its own way.
 #pragma once
 
+#include "report/columns.h"
 #include "results/study.h"
 
+enum { MOST_COLUMNS = KEY_COUNT + 16 };
+
 typedef struct {
-    const char *heading;
-    Label (*cell)(const Row *row); // a column whose cells are all empty is left out
-    bool left_aligned;
-} Column;
+    Column column;
+    KeyId key; // KEY_COUNT unless the column is a key's
+    int width;
+} Shown;
 
-extern const Column wall_column, interval_column, predicted_column, event_column, submit_column,
-    peak_column, speedup_column, limit_column;
+typedef struct {
+    Rows rows;
+    Shown columns[MOST_COLUMNS];
+    int column_count;
+    char footnotes[2][128]; // each may be empty
+} Table;
 
-void print_table(FILE *out, const Study *study, const Column *const *columns);
+// A long sweep is thinned to about `most_rows`. Free the table's rows.
+Table table_of(const Study *study, int most_rows);
+// With no row, the heading.
+Description table_cell(const Shown *shown, const Row *row);

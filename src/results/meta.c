@@ -32,6 +32,8 @@ static json_t *cuda_settings(void) {
 static json_t *resolved_keys(const Experiment *experiment) {
     json_t *resolved = json_object();
     for (KeyId id = 0; id < KEY_COUNT; id++) {
+        if (!experiment->values[id])
+            continue;
         json_t *list = json_array();
         Point holder;
         for (int i = 0; i < experiment->values[id]->count; i++) {

@@ -1,6 +1,7 @@
 #include "results/results.h"
 
 #include "base/alloc.h"
+#include "results/summary.h"
 
 Path timeline_path(const char *folder, int number) {
     return path_in(folder, label("timelines/%d.csv", number).text);

@@ -1,6 +1,7 @@
 // One point's results: a row of summary.csv.
 #pragma once
 
+#include "analysis/behaviour.h"
 #include "analysis/verdict.h"
 #include "run/executor.h"
 
@@ -17,12 +18,16 @@ typedef struct {
     Error note;
     double predicted; // the wall time, beside a measured one
     char device[NAME_SIZE];
+    Behaviour behaviour; // of a call behind a kernel
 } Row;
 
 // Analyses an outcome.
 Row row_from(int number, const Point *point, const Outcome *outcome, const Executor *executor);
 bool row_has_figures(const Row *row);
 
-void row_write_header(FILE *out);
-void row_write(FILE *out, const Row *row);
-bool row_read(const Csv *csv, Row *row, Error *error);
+static inline double row_metric(const Row *row, Metric metric) {
+    return row->figures.metrics.of[metric];
+}
+
+// Every figure and verdict is absent.
+Row blank_row(int number, const Point *point, Source source, const Device *device);

@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/memo.h"
+#include "results/summary.h"
 
 #define PARENT "results"
 
@@ -20,21 +22,11 @@ static const Field sample_fields[] = {
     {0},
 };
 
-// Lines gathered in memory, to reach their file in one piece.
-typedef struct {
-    FILE *out;
-    char *text;
-    size_t size;
-} Lines;
-
-static FILE *lines_open(Lines *lines) {
-    return lines->out = must_exist(open_memstream(&lines->text, &lines->size));
-}
-
-static bool lines_append(Lines *lines, const char *folder, const char *name, Error *error) {
-    must_exist(fclose(lines->out) == 0 ? lines->text : NULL);
-    bool ok = file_append(path_in(folder, name).text, lines->text, error);
-    free(lines->text);
+// Lines are gathered in memory, to reach their file in one piece.
+static bool lines_append(Memo *lines, const char *folder, const char *name, Error *error) {
+    char *text = memo_close(lines);
+    bool ok = file_append(path_in(folder, name).text, text, error);
+    free(text);
     return ok;
 }
 
@@ -85,16 +77,16 @@ static bool make_dated_folder(const char *stem, Path *folder, Error *error) {
 }
 
 static bool write_headers(const char *folder, Error *error) {
-    Lines lines;
-    row_write_header(lines_open(&lines));
+    Memo lines;
+    row_write_header(memo_open(&lines));
     if (!lines_append(&lines, folder, "summary.csv", error))
         return false;
-    fputs("point,", lines_open(&lines));
+    fputs("point,", memo_open(&lines));
     fields_write_names(lines.out, sample_fields);
     fputc('\n', lines.out);
     if (!lines_append(&lines, folder, "samples.csv", error))
         return false;
-    fields_write_names(lines_open(&lines), proof_fields);
+    fields_write_names(memo_open(&lines), proof_fields);
     fputc('\n', lines.out);
     return lines_append(&lines, folder, "cures.csv", error);
 }
@@ -115,8 +107,8 @@ bool store_create(const char *asked, const char *stem, Path *folder, Error *erro
 
 static bool store_samples(const char *folder, const Row *row, const Outcome *outcome,
                           Error *error) {
-    Lines lines;
-    lines_open(&lines);
+    Memo lines;
+    memo_open(&lines);
     for (int i = 0; i < outcome->figures.samples; i++) {
         fprintf(lines.out, "%d,", row->number);
         fields_write_cells(lines.out, sample_fields, &outcome->samples[i]);
@@ -127,19 +119,21 @@ static bool store_samples(const char *folder, const Row *row, const Outcome *out
 
 bool store_row(const char *folder, const Row *row, const Outcome *outcome, Error *error) {
     // The row goes last: a point that the summary lists has all its files.
-    if (row_has_figures(row) &&
-        !(timeline_write(outcome->timeline, row->source == SOURCE_PREDICTED ? row->device : NULL,
-                         timeline_path(folder, row->number), error) &&
-          store_samples(folder, row, outcome, error)))
+    const char *predicted_for = row->source == SOURCE_PREDICTED ? row->device : NULL;
+    if (row_has_figures(row) && outcome->timeline->count > 0 &&
+        !timeline_write(outcome->timeline, predicted_for, timeline_path(folder, row->number),
+                        error))
         return false;
-    Lines lines;
-    row_write(lines_open(&lines), row);
+    if (row_has_figures(row) && !store_samples(folder, row, outcome, error))
+        return false;
+    Memo lines;
+    row_write(memo_open(&lines), row);
     return lines_append(&lines, folder, "summary.csv", error);
 }
 
 bool store_proof(const char *folder, const Proof *proof, Error *error) {
-    Lines lines;
-    fields_write_cells(lines_open(&lines), proof_fields, proof);
+    Memo lines;
+    fields_write_cells(memo_open(&lines), proof_fields, proof);
     fputc('\n', lines.out);
     return lines_append(&lines, folder, "cures.csv", error);
 }

@@ -3,11 +3,27 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "config/rules.h"
 
 void study_free(Study *study) {
     free(study->all.at);
     free(study->good.at);
     *study = (Study){0};
+}
+
+KeySet rows_swept(Rows rows) {
+    KeySet swept = 0;
+    for (KeyId id = 0; id < KEY_COUNT; id++) {
+        const Point *first = NULL;
+        for (int i = 0; i < rows.count && !(swept & KEY_BIT(id)); i++) {
+            const Point *point = &rows.at[i]->point;
+            if (idle_keys(point) & KEY_BIT(id))
+                continue;
+            first = first ? first : point;
+            swept |= point_differences(first, point) & KEY_BIT(id);
+        }
+    }
+    return swept;
 }
 
 bool study_next(Study *study, const Results *results) {
@@ -18,13 +34,14 @@ bool study_next(Study *study, const Results *results) {
     if (first == end)
         return false;
     *study = (Study){results, first->point.experiment, index, .kind = (KindId)first->point.kind};
-    for (const Row *row = first; row < end && strcmp(row->point.experiment, study->name) == 0;
+    for (const Row *row = first; row < end && row->point.kind == study->kind &&
+                                 strcmp(row->point.experiment, study->name) == 0;
          row++) {
         PUSH(study->all.at, study->all.count, row);
         if (row_has_figures(row))
             PUSH(study->good.at, study->good.count, row);
-        study->swept |= point_differences(&row->point, &first->point);
     }
+    study->swept = rows_swept(study->all);
     study->after = first + study->all.count;
     study->alone = study->all.count == results->row_count;
     return true;
@@ -80,7 +97,7 @@ Rows rows_with_findings(Rows rows) {
     Rows worst = {0};
     for (int i = 0; i < rows.count; i++) {
         const Verdict *verdict = &rows.at[i]->verdict;
-        if (verdict->limit == LIMIT_NONE)
+        if (verdict->limit == LIMIT_NONE || (int)verdict->limit == NONE)
             continue;
         int same = 0;
         while (same < worst.count && (worst.at[same]->verdict.limit != verdict->limit ||
@@ -131,7 +148,32 @@ void rows_thin(Rows *rows, int most) {
     rows->count = most;
 }
 
+const Row *rows_quickest(Rows rows) {
+    const Row *quickest = NULL;
+    for (int i = 0; i < rows.count; i++)
+        if (!quickest || rows.at[i]->figures.wall.median < quickest->figures.wall.median)
+            quickest = rows.at[i];
+    return quickest;
+}
+
+Rows rows_with(Rows rows, KeyId key, int64_t value) {
+    Rows found = {0};
+    for (int i = 0; i < rows.count; i++)
+        if (point_get(&rows.at[i]->point, key) == value)
+            PUSH(found.at, found.count, rows.at[i]);
+    return found;
+}
+
+const Row *quickest_with(Rows rows, KeyId key, int64_t value) {
+    Rows found = rows_with(rows, key, value);
+    const Row *quickest = rows_quickest(found);
+    rows_free(&found);
+    return quickest;
+}
+
 const Row *study_featured(const Study *study) {
+    if (!kind_rules[study->kind].judged)
+        return rows_quickest(study->good);
     Rows findings = rows_with_findings(study->good);
     const Row *featured =
         findings.count > 0 ? findings.at[0] : study->good.at[study->good.count - 1];

@@ -11,8 +11,9 @@ typedef struct {
 typedef struct {
     const Results *results;
     const char *name;
-    int index;  // among the folder's experiments, from 0
-    bool alone; // it is the only one
+    int index;      // among the folder's experiments, from 0
+    bool alone;     // it is the only one
+    bool one_point; // it has been narrowed to one row
     KindId kind;
     Rows all;
     Rows good;        // those with figures
@@ -25,9 +26,16 @@ bool study_next(Study *study, const Results *results);
 void study_free(Study *study);
 
 void rows_free(Rows *rows);
+// The keys that differ between rows in which they are not idle.
+KeySet rows_swept(Rows rows);
+// These give NULL when there is no such row.
+const Row *rows_quickest(Rows rows);
+const Row *quickest_with(Rows rows, KeyId key, int64_t value);
 
 // Each of these gives a new list. The rows that differ from `like` in no key but the `loose` ones:
 Rows rows_like(Rows rows, const Row *like, KeySet loose);
+// Those with one value of a key:
+Rows rows_with(Rows rows, KeyId key, int64_t value);
 // The first row of each group that differs only in the `loose` keys:
 Rows rows_distinct(Rows rows, KeySet loose);
 // The worst row of each distinct finding, the worst of all first:
@@ -38,5 +46,6 @@ void rows_sort_by(Rows *rows, KeyId key);
 void rows_keep_largest(Rows *rows, KeyId key);
 void rows_thin(Rows *rows, int most); // evenly, keeping both ends
 
-// The row that has the most to show: the worst finding, or else the last row.
+// The row that has the most to show: the worst finding, or else the last row. With no verdicts,
+// the quickest.
 const Row *study_featured(const Study *study);

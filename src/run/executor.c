@@ -15,5 +15,15 @@ Figures no_figures(void) {
         .repay = NAN,
         .clock_error = NAN,
         .clock_change = NAN,
+        .metrics = no_metrics(),
     };
+}
+
+void figures_compare(Figures *figures, const double walls[REFERENCE_COUNT]) {
+    figures->serial = walls[REFERENCE_SERIAL];
+    double saved = walls[REFERENCE_STREAMS] - figures->wall.median;
+    figures->repay = saved > 0 ? ceil(figures->build / saved) : NAN;
+    double kernel = figures->metrics.of[METRIC_WHOLE_KERNEL] = walls[REFERENCE_KERNEL];
+    double copies = figures->metrics.of[METRIC_COPIES] = walls[REFERENCE_COPIES];
+    figures->metrics.of[METRIC_BOUND] = isnan(kernel + copies) ? NAN : fmax(kernel, copies);
 }

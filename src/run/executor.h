@@ -3,6 +3,8 @@
 
 #include "analysis/overlap.h"
 #include "analysis/stats.h"
+#include "plan/reference.h"
+#include "run/metric.h"
 
 typedef enum { SOURCE_MEASURED, SOURCE_PREDICTED, SOURCE_TRACED } Source;
 
@@ -30,16 +32,19 @@ typedef struct {
     double clock_error;  // the bound on host against device times
     double clock_change; // the SM clock against that at calibration, in percent
     int rounds, samples;
+    Metrics metrics;
 } Figures;
 
 Figures no_figures(void);
+// Adds what follows from the references' wall times, which are NAN where there is none.
+void figures_compare(Figures *figures, const double walls[REFERENCE_COUNT]);
 
 typedef struct {
     Status status;
     Error note; // why it was skipped or failed
     Figures figures;
     const Sample *samples;
-    const Timeline *timeline; // a typical sample's
+    const Timeline *timeline; // a typical sample's; empty for a kind with no plan
 } Outcome;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "run/prove.h"
 
+#include "kinds/kinds.h"
 #include "results/store.h"
 #include "results/study.h"
 #include "run/progress.h"
@@ -48,6 +49,8 @@ bool prove_cures(Run *run, const Results *results, Error *error) {
     Study study = {0};
     bool ok = true;
     while (ok && study_next(&study, results)) {
+        if (!kinds[study.kind]->tries_cures)
+            continue;
         Rows findings = rows_with_findings(study.good);
         for (int i = 0; ok && i < findings.count; i++)
             ok = prove_finding(run, findings.at[i], error);

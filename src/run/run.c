@@ -4,7 +4,7 @@
 #include "model/predictor.h"
 #include "plan/plan.h"
 #include "results/store.h"
-#include "run/kinds.h"
+
 #include "run/progress.h"
 #include "run/prove.h"
 
@@ -60,10 +60,9 @@ static bool run_pending(Pending *pending, Error *error) {
 }
 
 static bool has_room_for(const Pending *pending, const Point *point) {
-    const KeySet startup =
-        KEY_BIT(KEY_CONNECTIONS) | KEY_BIT(KEY_LAUNCH_BLOCKING) | KEY_BIT(KEY_WAIT);
+
     return pending->count < BATCH_POINTS && pending->round_us < BATCH_ROUND_US &&
-           !(point_differences(&pending->points[0], point) & startup);
+           !(point_differences(&pending->points[0], point) & STARTUP_KEYS);
 }
 
 static bool add_point(Pending *pending, int number, const Point *point, Error *error) {
@@ -78,7 +77,8 @@ static bool add_point(Pending *pending, int number, const Point *point, Error *e
     return true;
 }
 
-bool run_plans(Run *run, const Experiment *experiment, int first, Error *error) {
+// `first` is the first point's number.
+static bool run_experiment(Run *run, const Experiment *experiment, int first, Error *error) {
     Pending *pending = NEW(Pending, 1);
     pending->run = run;
     bool ok = true;
@@ -97,7 +97,7 @@ bool run_config(Run *run, Error *error) {
     bool ok = true;
     for (int i = 0, first = 1; ok && i < config->experiment_count; i++) {
         const Experiment *experiment = &config->experiments[i];
-        ok = kinds[experiment_point(experiment, 0).kind].run(run, experiment, first, error);
+        ok = run_experiment(run, experiment, first, error);
         first += experiment->point_count;
     }
     Results results = {0};

@@ -19,6 +19,3 @@ bool config_is_runnable(const Config *config, int *skipped, Error *error);
 
 // A failed point is no failure here: it is saved as one.
 bool run_config(Run *run, Error *error);
-
-// The runner for experiments that plans can express. `first` is the first point's number.
-bool run_plans(Run *run, const Experiment *experiment, int first, Error *error);

@@ -14,6 +14,8 @@ extern const __device__ uint3 threadIdx, blockIdx, blockDim, gridDim;
 extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, cudaStream_t = nullptr);
 
 __device__ void __syncthreads();
+__device__ void __threadfence();
+__device__ void cudaGraphSetConditional(unsigned long long, unsigned);
 __device__ long long clock64();
 template <typename T> __device__ T __ldcg(const T *);
 template <typename T, typename U> __device__ T atomicAdd(T *, U);

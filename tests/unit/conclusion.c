@@ -1,4 +1,4 @@
-#include "report/conclusion.h"
+#include "kinds/fanout.h"
 #include "report/modes.h"
 #include "support/testing.h"
 

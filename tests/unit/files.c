@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "report/perfetto.h"
 #include "results/results.h"
+#include "results/summary.h"
 #include "support/testing.h"
 
 #define A_TIMELINE "tests/fixtures/cases/timelines/2.csv" // 16 kernels, joined and copied

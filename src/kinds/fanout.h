@@ -3,8 +3,6 @@
 
 #include "results/study.h"
 
-void conclude_fanout(FILE *out, const Study *study);
-
 // The best speed-up that the row's work allows.
 double ideal_speedup(const Row *row);
 

@@ -1,10 +1,11 @@
-#include "report/conclusion.h"
+#include "kinds/fanout.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "kinds/kinds.h"
 #include "report/findings.h"
 #include "report/modes.h"
 #include "report/prose.h"
@@ -131,14 +132,8 @@ static void tell_lengths_needed(Paragraph *paragraph, Rows by_length, const Devi
 
 // Where other keys are swept too, this speaks of their first values.
 static void print_scaling(FILE *out, const Study *study) {
-    Paragraph paragraph;
-    const Row *first = study->good.at[0];
-    SET_TEXT(paragraph.text, "%s",
-             first->source == SOURCE_PREDICTED ? "All of this is predicted. " : "");
-    if (study->swept & ~STREAMS_AND_LENGTH)
-        APPEND(paragraph.text,
-               "For %s: ", point_describe(&first->point, study->swept & ~STREAMS_AND_LENGTH).text);
-    Rows by_length = rows_like(study->good, first, STREAMS_AND_LENGTH);
+    Paragraph paragraph = {""};
+    Rows by_length = narrow_conclusion(out, study, study->good.at[0], STREAMS_AND_LENGTH);
     rows_keep_largest(&by_length, KEY_STREAMS);
     rows_sort_by(&by_length, KEY_LENGTH);
     Rows by_streams = rows_like(study->good, by_length.at[0], KEY_BIT(KEY_STREAMS));
@@ -151,8 +146,24 @@ static void print_scaling(FILE *out, const Study *study) {
     rows_free(&by_streams);
 }
 
-void conclude_fanout(FILE *out, const Study *study) {
+static void conclude(FILE *out, const Study *study) {
     print_scaling(out, study);
     print_modes(out, study);
     print_findings(out, study);
 }
+
+static Label event_cell(const Row *row) {
+    return time_cell(row->figures.event);
+}
+
+static const Column event_column = {"events", "what timing events around the work report",
+                                    .cell = event_cell};
+
+const Kind fanout_kind = {
+    .shown = STREAMS_AND_LENGTH,
+    .columns = COLUMNS(&wall_column, &interval_column, &predicted_column, &event_column,
+                       &submit_column, &peak_column, &speedup_column, &limit_column),
+    .conclude = conclude,
+    .graphs = GRAPHS(&time_graph, &speedup_graph, &split_graph, &timeline_graph, &modes_graph),
+    .tries_cures = true,
+};

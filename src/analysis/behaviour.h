@@ -1,0 +1,14 @@
+// What a call does when a kernel is running.
+#pragma once
+
+typedef enum { BEHAVIOUR_AT_ONCE, BEHAVIOUR_SLOW, BEHAVIOUR_WAITS, BEHAVIOUR_COUNT } Behaviour;
+extern const char *const behaviour_names[];
+
+#define AT_ONCE_US 50.0
+
+// The call's time behind a kernel, and that kernel's length.
+typedef struct {
+    double call, length;
+} Behind;
+
+Behaviour behaviour_of(Behind shorter, Behind longer);

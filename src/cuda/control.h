@@ -1,0 +1,24 @@
+// The ways to run the worklist's loop until its count is 0.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "cuda/rig.h"
+#include "worklist.h"
+
+typedef struct {
+    Control control;
+    int every; // passes between checks
+    uint32_t items;
+    Worklist list;
+    cudaGraphExec_t graph;
+    unsigned resident_blocks; // for the persistent kernel
+    CallTime *copies;         // each read of the count by the host
+    int copy_count;
+} Loop;
+
+// Builds what the control needs beforehand. Close it after a failure too.
+bool control_open(Loop *loop, const Device *device, Error *error);
+bool control_close(Loop *loop, Error *error);
+// Returns once the host knows that the loop has ended.
+bool control_run(Loop *loop, Error *error);

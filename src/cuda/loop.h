@@ -1,0 +1,8 @@
+// kind = loop: a worklist that the device empties, under one of several controls.
+#pragma once
+
+#include "config/point.h"
+#include "gpu/protocol.h"
+#include "timeline/device.h"
+
+bool loop_round(const Point *point, const Device *device, Round *round, Error *error);

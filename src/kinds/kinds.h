@@ -1,0 +1,30 @@
+// How each kind of experiment is reported. config/rules.c has the keys that it takes.
+#pragma once
+
+#include "report/columns.h"
+#include "report/graph.h"
+
+typedef struct {
+    KeySet shown;                 // keys that its table has even when they are not swept
+    const Column *const *columns; // the lists end with NULL
+    void (*conclude)(FILE *out, const Study *study);
+    const Graph *const *graphs;
+    bool tries_cures;
+} Kind;
+
+#define COLUMNS(...)          \
+    (const Column *const[]) { \
+        __VA_ARGS__, NULL     \
+    }
+#define GRAPHS(...)          \
+    (const Graph *const[]) { \
+        __VA_ARGS__, NULL    \
+    }
+
+extern const Kind fanout_kind, latency_kind, blocking_kind, cpu_overlap_kind, pipeline_kind,
+    loop_kind;
+extern const Kind *const kinds[KIND_COUNT];
+
+// Where keys outside `loose` are swept too, a conclusion speaks of one setting of them, that of
+// `row`, and says so. Gives those rows; free the list.
+Rows narrow_conclusion(FILE *out, const Study *study, const Row *row, KeySet loose);

@@ -1,0 +1,99 @@
+#include "report/lines.h"
+
+#include "base/alloc.h"
+#include "kinds/kinds.h"
+
+enum { MOST_LINES = 10, MOST_TICKS = 16 };
+
+EMBED(curves_script, "plots/curves.gp");
+
+typedef struct {
+    KeyId x;
+    bool logarithmic;
+    double zero; // where 0 goes on a logarithmic axis
+} Axis;
+
+static double position(const Axis *axis, const Row *row) {
+    int64_t value = point_get(&row->point, axis->x);
+    return value == 0 && axis->logarithmic ? axis->zero : (double)value;
+}
+
+// Ticks stand at the swept values, spelled as in the config.
+static Axis write_axis(FILE *out, const Study *study, KeyId x) {
+    Rows ticks = rows_distinct(study->good, ~KEY_BIT(x));
+    rows_sort_by(&ticks, x);
+    int first = ticks.count > 1 && point_get(&ticks.at[0]->point, x) == 0;
+    double least = fmax(1, (double)point_get(&ticks.at[first]->point, x));
+    double most = (double)point_get(&ticks.at[ticks.count - 1]->point, x);
+    double middle = (double)point_get(&ticks.at[ticks.count / 2]->point, x);
+    Axis axis = {x, most >= 8 * least && middle < most / 3, least / 4};
+    double from = position(&axis, ticks.at[0]);
+    double margin = ticks.count > 1 ? (most - from) / 40 : fmax(1, most / 2);
+    if (axis.logarithmic)
+        fprintf(out, "set logscale x\nset xrange [%f:%f]\n", from / 1.2, most * 1.2);
+    else
+        fprintf(out, "set xrange [%f:%f]\n", from - margin, most + margin);
+    rows_thin(&ticks, keys[x].quantity == QUANTITY_COUNT ? MOST_TICKS : MOST_TICKS / 2);
+    for (int i = 0; i < ticks.count; i++)
+        fprintf(out, "%s'%s' %f", i ? ", " : "set xtics (",
+                point_value(&ticks.at[i]->point, x).text, position(&axis, ticks.at[i]));
+    fputs(")\n", out);
+    plot_text(out, "x_name",
+              x == KEY_LENGTH     ? "kernel length"
+              : x == KEY_CPU_TIME ? "time of the CPU's work"
+                                  : keys[x].name);
+    rows_free(&ticks);
+    return axis;
+}
+
+static void write_line(FILE *out, const Axis *axis, Rows line, FigureWriter *write_figures) {
+    for (int i = 0; i < line.count; i++) {
+        fprintf(out, "%f ", position(axis, line.at[i]));
+        write_figures(out, line.at[i]);
+        fputc('\n', out);
+    }
+    fputs("\n\n", out);
+}
+
+void write_lines(FILE *out, const Study *study, KeyId x, KeyId named, FigureWriter *write_figures) {
+    Axis axis = write_axis(out, study, x);
+    Rows lines = rows_distinct(study->good, KEY_BIT(x));
+    int all = lines.count;
+    rows_thin(&lines, all > MOST_LINES ? MOST_LINES / 2 + 1 : MOST_LINES);
+    KeySet other = study->swept & ~KEY_BIT(x);
+    fprintf(out, "line_count = %d\nall_lines = %d\narray names[line_count]\n", lines.count, all);
+    for (int i = 0; i < lines.count; i++)
+        plot_element(out, "names", i,
+                     point_describe(&lines.at[i]->point, other ? other : KEY_BIT(named)).text);
+    fputs("$lines << END\n", out);
+    for (int i = 0; i < lines.count; i++) {
+        Rows line = rows_like(study->good, lines.at[i], KEY_BIT(x));
+        rows_sort_by(&line, x);
+        write_line(out, &axis, line, write_figures);
+        rows_free(&line);
+    }
+    fputs("END\n", out);
+    plot_caption(out, study, lines.at[0], kinds[study->kind]->shown & ~study->swept & ~KEY_BIT(x));
+    rows_free(&lines);
+}
+
+KeyId swept_number(const Study *study, KeyId preferred) {
+    if (study->swept & KEY_BIT(preferred))
+        return preferred;
+    for (KeyId id = 0; id < KEY_COUNT; id++)
+        if ((study->swept & KEY_BIT(id)) && key_is_number(id))
+            return id;
+    return preferred;
+}
+
+void write_curves(FILE *out, const Study *study, const Curves *curves) {
+    plot_text(out, "what", curves->title);
+    plot_text(out, "y_name", curves->y_name);
+    plot_text(out, "y_format", curves->y_format);
+    int guide_count = 0;
+    fprintf(out, "array guides[%d]\n", COUNT_OF(curves->guides));
+    for (; guide_count < COUNT_OF(curves->guides) && curves->guides[guide_count]; guide_count++)
+        plot_element(out, "guides", guide_count, curves->guides[guide_count]);
+    fprintf(out, "guide_count = %d\n", guide_count);
+    write_lines(out, study, swept_number(study, curves->x), curves->named, curves->write_figures);
+}

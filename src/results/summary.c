@@ -1,0 +1,166 @@
+#include "results/summary.h"
+
+#include "config/rules.h"
+#include "config/section.h"
+#include "config/steps.h"
+
+static const char *const status_names[] = {"ok", "unsettled", "skipped", "failed", NULL};
+
+static const Field leading_fields[] = {
+    {"point", FIELD_INT, MEMBER(Row, number)},
+    {"experiment", FIELD_TEXT, MEMBER(Row, point.experiment)},
+    {0},
+};
+
+#define METRIC(name, id) \
+    { name, FIELD_REAL, MEMBER(Row, figures.metrics.of[METRIC_##id]), .optional = true }
+
+static const Field result_fields[] = {
+    {"source", FIELD_WORD, MEMBER(Row, source), .words = source_names},
+    {"device", FIELD_TEXT, MEMBER(Row, device), .optional = true},
+    {"status", FIELD_WORD, MEMBER(Row, status), .words = status_names},
+    {"wall_us", FIELD_REAL, MEMBER(Row, figures.wall.median)},
+    {"wall_lo_us", FIELD_REAL, MEMBER(Row, figures.wall.low)},
+    {"wall_hi_us", FIELD_REAL, MEMBER(Row, figures.wall.high)},
+    {"predicted_us", FIELD_REAL, MEMBER(Row, predicted), .optional = true},
+    {"event_us", FIELD_REAL, MEMBER(Row, figures.event)},
+    {"submit_us", FIELD_REAL, MEMBER(Row, figures.submit)},
+    {"span_us", FIELD_REAL, MEMBER(Row, figures.span)},
+    {"peak", FIELD_INT, MEMBER(Row, figures.peak)},
+    {"speedup", FIELD_REAL, MEMBER(Row, speedup)},
+    {"limit", FIELD_WORD, MEMBER(Row, verdict.limit), .words = limit_names},
+    {"detail", FIELD_WORD, MEMBER(Row, verdict.detail), .words = detail_names},
+    {"second_limit", FIELD_WORD, MEMBER(Row, verdict.second), .words = limit_names},
+    {"lost_us", FIELD_REAL, MEMBER(Row, verdict.lost)},
+    {"serial_us", FIELD_REAL, MEMBER(Row, figures.serial)},
+    {"ideal_us", FIELD_REAL, MEMBER(Row, verdict.ideal)},
+    {"kernel_us", FIELD_REAL, MEMBER(Row, figures.kernel)},
+    {"issue_us", FIELD_REAL, MEMBER(Row, verdict.parts[PART_ISSUE])},
+    {"wait_us", FIELD_REAL, MEMBER(Row, verdict.parts[PART_WAIT])},
+    {"work_us", FIELD_REAL, MEMBER(Row, verdict.parts[PART_WORK])},
+    {"slowdown_us", FIELD_REAL, MEMBER(Row, verdict.parts[PART_SLOWDOWN])},
+    {"join_us", FIELD_REAL, MEMBER(Row, verdict.parts[PART_JOIN])},
+    {"build_us", FIELD_REAL, MEMBER(Row, figures.build)},
+    {"repay_launches", FIELD_REAL, MEMBER(Row, figures.repay)},
+    METRIC("started_us", STARTED),
+    METRIC("registers", REGISTERS),
+    METRIC("occupancy_percent", OCCUPANCY),
+    METRIC("context_us", CONTEXT),
+    METRIC("first_launch_us", FIRST_LAUNCH),
+    METRIC("call_us", CALL),
+    METRIC("call_p90_us", CALL_P90),
+    METRIC("call_p99_us", CALL_P99),
+    METRIC("to_start_us", TO_START),
+    METRIC("to_start_p90_us", TO_START_P90),
+    METRIC("to_start_p99_us", TO_START_P99),
+    METRIC("trip_us", TRIP),
+    METRIC("trip_p90_us", TRIP_P90),
+    METRIC("trip_p99_us", TRIP_P99),
+    METRIC("cpu_call_us", CPU_CALL),
+    METRIC("queue_depth", QUEUE_DEPTH),
+    METRIC("idle_us", IDLE),
+    METRIC("behind_long_us", BEHIND_LONG),
+    METRIC("long_length_us", LONG_LENGTH),
+    {"behaviour", FIELD_WORD, MEMBER(Row, behaviour), .words = behaviour_names, .optional = true},
+    METRIC("throughput_gb_s", THROUGHPUT),
+    METRIC("whole_kernel_us", WHOLE_KERNEL),
+    METRIC("copies_us", COPIES),
+    METRIC("bound_us", BOUND),
+    METRIC("pass_work_us", PASS_WORK),
+    METRIC("pass_overhead_us", PASS_OVERHEAD),
+    METRIC("wasted_passes", WASTED),
+    METRIC("copy_wait_us", COPY_WAIT),
+    METRIC("copy_move_us", COPY_MOVE),
+    {"rounds", FIELD_INT, MEMBER(Row, figures.rounds)},
+    {"samples", FIELD_INT, MEMBER(Row, figures.samples)},
+    {"clock_error_us", FIELD_REAL, MEMBER(Row, figures.clock_error)},
+    {"clock_change_percent", FIELD_REAL, MEMBER(Row, figures.clock_change)},
+    {"evidence", FIELD_TEXT, MEMBER(Row, verdict.evidence)},
+    {"note", FIELD_TEXT, MEMBER(Row, note.text)},
+    {0},
+};
+
+// How many of a key's own units make one of its column's.
+static double column_unit(KeyId id) {
+    Quantity quantity = keys[id].quantity;
+    return (double)(quantity == QUANTITY_TIME      ? MICROSECOND
+                    : quantity == QUANTITY_PERCENT ? PERCENT
+                                                   : 1);
+}
+
+static Label column_name(KeyId id) {
+    return label("%s%s", keys[id].name, keys[id].quantity == QUANTITY_TIME ? "_us" : "");
+}
+
+void row_write_header(FILE *out) {
+    fields_write_names(out, leading_fields);
+    for (KeyId id = 0; id < KEY_COUNT; id++)
+        fprintf(out, ",%s", column_name(id).text);
+    fputc(',', out);
+    fields_write_names(out, result_fields);
+    fputc('\n', out);
+}
+
+void row_write(FILE *out, const Row *row) {
+    fields_write_cells(out, leading_fields, row);
+    for (KeyId id = 0; id < KEY_COUNT; id++) {
+        fputc(',', out);
+        if (idle_keys(&row->point) & KEY_BIT(id))
+            continue;
+        if (key_is_number(id))
+            fprintf(out, "%.14g", (double)point_get(&row->point, id) / column_unit(id));
+        else
+            csv_write_text(out, point_value(&row->point, id).text);
+    }
+    fputc(',', out);
+    fields_write_cells(out, result_fields, row);
+    fputc('\n', out);
+}
+
+static bool read_key(KeyId id, const char *cell, Point *point, Error *error) {
+    Steps steps;
+    if (id == KEY_STEPS)
+        return steps_parse(cell, &steps, error) && steps_text(&steps, point->steps, error);
+    int64_t value = 0;
+    double number = 0;
+    if (key_is_number(id) && !parse_real(cell, &number, error))
+        return false;
+    if (key_is_number(id))
+        value = llround(fmax(-1, fmin(1e18, number * column_unit(id))));
+    bool ok =
+        key_is_number(id) ? key_in_range(id, value, error) : key_parse(id, cell, &value, error);
+    point_set(point, id, value);
+    return ok;
+}
+
+static bool is_whole(const Row *row) {
+    if (row->number < 1 || (int)row->source == NONE || (int)row->status == NONE)
+        return false;
+    bool has_verdict = (int)row->verdict.limit != NONE || !kind_rules[row->point.kind].judged;
+    bool has_behaviour = (int)row->behaviour != NONE || row->point.kind != KIND_BLOCKING;
+    return !row_has_figures(row) || (row->figures.wall.median > 0 && has_verdict && has_behaviour);
+}
+
+// An idle key is empty, and a key that is newer than the file has no column. Both read as defaults.
+static bool read_point(const Csv *csv, Point *point, Error *error) {
+    const char *kind = csv_cell(csv, keys[KEY_KIND].name);
+    int index = NONE;
+    if (!choose_word(kind_names, kind ? kind : "", "kind", &index, error))
+        return false;
+    *point = default_point((KindId)index);
+    for (KeyId id = KEY_KIND + 1; id < KEY_COUNT; id++) {
+        const char *cell = csv_cell(csv, column_name(id).text);
+        if (cell && !(idle_keys(point) & KEY_BIT(id)) && !read_key(id, cell, point, error))
+            return FAIL_IN(error, "%s", column_name(id).text);
+    }
+    return true;
+}
+
+bool row_read(const Csv *csv, Row *row, Error *error) {
+    *row = (Row){0};
+    if (!read_point(csv, &row->point, error) ||
+        !fields_read_cells(csv, leading_fields, row, error) ||
+        !fields_read_cells(csv, result_fields, row, error))
+        return false;
+    return is_whole(row) || FAIL(error, "the point, source, status, wall_us or limit is empty");
+}
