@@ -1,13 +1,13 @@
 # One sample: the host's calls above a lane for each stream.
 #   $spans   a row a span: its class, start, end, the middle of its lane, and the lane's height
-#   classes_used (a bit for each), lane_count, bottom, limit, unit
+#   classes_used (a bit for each), lane_count, bottom, what, limit, unit
 
-guessed = source eq 'predicted' ? '' : ' (inferred)'
-array classes[8] = ['launch call', 'other CUDA call', 'host waits', 'CPU work', 'kernel', 'upload'.guessed, 'download'.guessed, 'memset or gate'.guessed]
+guessed = source eq 'measured' ? ' (inferred)' : ''
+array classes[8] = ['launch call', 'other CUDA call', 'host waits', 'CPU work', 'kernel', 'upload'.guessed, 'download'.guessed, 'other device work'.guessed]
 array colours[8] = [palette[2], palette[4], 0xCCCCCC, palette[8], palette[1], palette[6], palette[3], palette[10]]
 
 height = lane_count > 20 ? 700 : 260 + 22 * lane_count
-set title heading('A typical sample'.(limit eq '' ? '' : ' (limit: '.limit.')'))
+set title heading(what.(limit eq '' ? '' : ' (limit: '.limit.')'))
 set xlabel 'time ('.unit.')'
 set autoscale xfix
 set offsets graph 0.005, graph 0.005, 0, 0

@@ -4,25 +4,26 @@ SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-fr
 STATIC_SANITIZERS = $(if $(findstring clang,$(shell $(CC) --version)),,-static-libasan -static-libubsan)
 SUPPORT = tests/support/points.c
 TESTING = $(SUPPORT) tests/support/testing.c
+PROGRAMS = $(if $(NVCC),$(BUILD)/pitfalls)
 LINK_CHECKED = $(CC) $(SANITIZERS) $(STATIC_SANITIZERS) $(LDFLAGS) -o $@ $(filter %.o,$^)
 # CUDA maps memory where AddressSanitizer would keep a gap.
 RUN_GPU_TESTS = ASAN_OPTIONS=protect_shadow_gap=0 $(BUILD)/gpu-tests && tests/run.sh tests/gpu/*.sh
 
 .PHONY: test test-gpu sanitize bench lint test-deps lint-deps
 
-test: $(BUILD)/unit-tests $(BUILD)/streamlab-fake $(BUILD)/gpu-tests $(BUILD)/streamlab ## run every test; those that need a GPU skip without one
+test: $(BUILD)/unit-tests $(BUILD)/streamlab-fake $(BUILD)/gpu-tests $(BUILD)/streamlab $(PROGRAMS) ## run every test; those that need a GPU skip without one
 	@$(call need,plot)
 	@$(BUILD)/unit-tests
 	@tests/run.sh tests/cli/*.sh
 	@$(RUN_GPU_TESTS)
 
-test-gpu: $(BUILD)/gpu-tests $(BUILD)/streamlab ## run the tests that need a GPU
+test-gpu: $(BUILD)/gpu-tests $(BUILD)/streamlab $(PROGRAMS) ## run the tests that need a GPU
 	@$(RUN_GPU_TESTS)
 
 sanitize: $(BUILD)/streamlab ## run compute-sanitizer's memcheck and racecheck
 	@tests/sanitize.sh
 
-bench: $(BUILD)/streamlab $(if $(NVCC),$(BUILD)/bench) ## measure the speed targets: make bench [PARTS=overhead]
+bench: $(BUILD)/streamlab $(PROGRAMS) $(if $(NVCC),$(BUILD)/bench) ## measure the speed targets: make bench [PARTS=overhead]
 	@$(if $(NVCC),$(BUILD)/bench $(PARTS),echo "make bench needs nvcc and a GPU" >&2; exit 3)
 
 test-deps: build-deps
@@ -49,12 +50,15 @@ $(BUILD)/obj/tests/%.cu.o: tests/%.cu tests/support/must.cuh
 	@echo "  nvcc $<"
 	@$(NVCC) -O2 $(GENCODE) -Wno-deprecated-gpu-targets $(addprefix -Xcompiler ,$(WARNINGS)) -c $< -o $@
 
+$(BUILD)/pitfalls: $(call objects,obj,tests/programs/pitfalls.cu)
+	@$(CXX) $(LDFLAGS) -o $@ $^ $(CUDA_LIBRARIES) -pthread
+
 $(BUILD)/bench: $(call objects,obj,$(CORE) $(BACKEND) $(SUPPORT) $(wildcard tests/bench/*.c tests/bench/*.cu)) $(KERNELS)
 	@$(CXX) $(LDFLAGS) -o $@ $^ $(CUDA_LIBRARIES) $(LIBRARIES)
 
 SOURCES = $(shell find src kernels tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 NEEDS_CUDA = src/cuda/% tests/gpu/backend.c %.cu
-TIDIED = $(filter-out $(if $(NVCC),,$(NEEDS_CUDA)),$(filter %.c %.cu,$(SOURCES)))
+TIDIED = $(filter-out $(if $(NVCC),,$(NEEDS_CUDA)) $(if $(HAS_CUPTI),,src/cupti/%),$(filter %.c %.cu,$(SOURCES)))
 
 lint: $(addprefix tidy/,$(TIDIED)) ## run clang-format, clang-tidy and shellcheck
 	@clang-format --dry-run --Werror $(SOURCES)

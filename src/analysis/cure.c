@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "analysis/advice.h"
+#include "config/rules.h"
 #include "plan/edit.h"
 #include "plan/plan.h"
 
@@ -13,8 +15,12 @@ typedef struct {
 // Passes over a change that changes nothing, or that cannot work.
 static void offer(Doctor *doctor, Point cured, const char *advice) {
     KeySet changed = point_differences(doctor->sick, &cured);
+    // Only its author knows what shapes the user's kernel can take.
+    const KeySet shape = KEY_BIT(KEY_GRID) | KEY_BIT(KEY_BLOCK) | KEY_BIT(KEY_SHARED);
+    KeySet fixed = idle_keys(&cured) | (cured.kind == KIND_OWN_KERNEL ? shape : 0);
     Error why_not;
-    if (!changed || !plan_is_possible(&cured, &why_not) || doctor->cures.count == MOST_CURES)
+    if (!changed || (changed & fixed) || !plan_is_possible(&cured, &why_not) ||
+        doctor->cures.count == MOST_CURES)
         return;
     Cure *cure = &doctor->cures.at[doctor->cures.count++];
     cure->point = cured;
@@ -32,15 +38,6 @@ static void otherwise(Doctor *doctor, const char *advice) {
     SET_TEXT(doctor->cures.at[0].remedy.advice, "%s", advice);
     doctor->cures.count = 1;
 }
-
-#define GRAPH_ADVICE \
-    "Capture the work once with cudaStreamBeginCapture, and replay it with cudaGraphLaunch."
-#define FUSE_ADVICE                                                                         \
-    "Launch one kernel that holds every stream's blocks, and find each block's input from " \
-    "blockIdx."
-#define PIN_ADVICE \
-    "Allocate the host buffers with cudaMallocHost, or pin them with cudaHostRegister."
-#define FULL "The GPU is simply full, so streams cannot help: only less work will."
 
 static void cure_launch(Doctor *doctor) {
     const Point *sick = doctor->sick;
@@ -70,9 +67,7 @@ static void cure_serial(Doctor *doctor) {
     Point cured = without_default_stream(doctor->sick);
     if (cured.launch == LAUNCH_SERIAL)
         cured.launch = LAUNCH_STREAMS;
-    offer(
-        doctor, cured,
-        "Give each independent piece of work a stream from cudaStreamCreate, and launch into it.");
+    offer(doctor, cured, STREAMS_ADVICE);
 }
 
 static void cure_host_block(Doctor *doctor, Detail detail) {
@@ -84,19 +79,16 @@ static void cure_host_block(Doctor *doctor, Detail detail) {
             doctor, without_steps(sick, DO_SYNC, DO_SYNC),
             "Take cudaStreamSynchronize out of the loop, and wait once when everything is issued.");
     else if (detail == DETAIL_ALLOCATION)
-        offer(doctor, without_steps(sick, DO_MALLOC, DO_FREE),
-              "Call cudaMalloc before the loop and cudaFree after it, and reuse the buffers.");
+        offer(doctor, without_steps(sick, DO_MALLOC, DO_FREE), ALLOCATION_ADVICE);
     else if (detail == DETAIL_BLOCKING_LAUNCH)
-        offer_key(doctor, KEY_LAUNCH_BLOCKING, 0, "Unset CUDA_LAUNCH_BLOCKING.");
+        offer_key(doctor, KEY_LAUNCH_BLOCKING, 0, BLOCKING_LAUNCH_ADVICE);
     else
         offer_key(doctor, KEY_LAUNCH, LAUNCH_GRAPH, GRAPH_ADVICE);
 }
 
 static void cure_queues(Doctor *doctor) {
-    offer_key(doctor, KEY_ORDER, ORDER_BREADTH,
-              "Swap the loops: issue one step to every stream, then the next step.");
-    offer_key(doctor, KEY_CONNECTIONS, MOST_CONNECTIONS,
-              "Set CUDA_DEVICE_MAX_CONNECTIONS=32 before the program starts CUDA.");
+    offer_key(doctor, KEY_ORDER, ORDER_BREADTH, BREADTH_ADVICE);
+    offer_key(doctor, KEY_CONNECTIONS, MOST_CONNECTIONS, CONNECTIONS_ADVICE);
     offer(doctor, without_steps(doctor->sick, DO_EVENT, DO_EVENT),
           "Drop the timing events, or create them with cudaEventDisableTiming.");
 }
@@ -133,18 +125,16 @@ static void cure_sm_resources(Doctor *doctor, const Timeline *timeline, const De
                kernel->grid < (int64_t)kernel->blocks_per_sm * device->sms) {
         int64_t room = block * kernel->blocks_per_sm / wanted / WARP * WARP;
         if (room > 0)
-            offer(
-                doctor, with_at_most(sick, KEY_BLOCK, room),
-                "Use fewer threads a block, if the kernel can do its work with them. If it cannot, "
-                "the GPU is full and streams cannot help.");
+            offer(doctor, with_at_most(sick, KEY_BLOCK, room),
+                  "Use fewer threads a block, if the kernel can do its work with them. If it "
+                  "cannot, the GPU is full and streams cannot help.");
     }
-    otherwise(doctor, FULL);
+    otherwise(doctor, FULL_ADVICE);
 }
 
 static void cure_copy_engine(Doctor *doctor) {
     offer_key(doctor, KEY_HOST_MEMORY, HOST_PINNED, PIN_ADVICE);
-    offer(doctor, with_largest_copy_last(doctor->sick),
-          "Issue the small copies that kernels wait for before the large one.");
+    offer(doctor, with_largest_copy_last(doctor->sick), SMALL_COPIES_ADVICE);
     otherwise(doctor,
               "The link is simply full, so streams cannot help: only moving fewer bytes will.");
 }
@@ -162,17 +152,14 @@ static void prescribe(Doctor *doctor, const Verdict *verdict, const Timeline *ti
         cure_host_block(doctor, verdict->detail);
         break;
     case LIMIT_HOST_WORK:
-        offer(doctor, with_cpu_last(doctor->sick),
-              "Issue the GPU's work to every stream first, and do the CPU's while it runs.");
+        offer(doctor, with_cpu_last(doctor->sick), CPU_LAST_ADVICE);
         otherwise(doctor, "The CPU's own work takes the time, so streams cannot help.");
         break;
     case LIMIT_LAUNCH_HELD:
-        offer(doctor, with_query_after_kernels(doctor->sick),
-              "Call cudaStreamQuery after the launch, so that the driver sends it.");
+        offer(doctor, with_query_after_kernels(doctor->sick), FLUSH_ADVICE);
         break;
     case LIMIT_DEFAULT_STREAM:
-        offer_key(doctor, KEY_STREAM_KIND, STREAM_NONBLOCKING,
-                  "Create the streams with cudaStreamCreateWithFlags and cudaStreamNonBlocking.");
+        offer_key(doctor, KEY_STREAM_KIND, STREAM_NONBLOCKING, NONBLOCKING_ADVICE);
         break;
     case LIMIT_QUEUES:
         cure_queues(doctor);
@@ -182,17 +169,16 @@ static void prescribe(Doctor *doctor, const Verdict *verdict, const Timeline *ti
         break;
     case LIMIT_GRID_LIMIT:
         offer_key(doctor, KEY_LAUNCH, LAUNCH_FUSED, FUSE_ADVICE);
+        otherwise(doctor, FUSE_ADVICE);
         break;
     case LIMIT_CONTENTION:
-        otherwise(doctor, FULL);
+        otherwise(doctor, FULL_ADVICE);
         break;
     case LIMIT_COPY_ENGINE:
         cure_copy_engine(doctor);
         break;
     case LIMIT_LAZY_LOAD:
-        offer_key(doctor, KEY_START, START_WARM,
-                  "Launch each kernel once before the work that matters, or set "
-                  "CUDA_MODULE_LOADING=EAGER.");
+        offer_key(doctor, KEY_START, START_WARM, PRELOAD_ADVICE);
         break;
     default:
         break;
@@ -203,7 +189,6 @@ Cures cures_for(const Point *point, const Verdict *verdict, const Timeline *time
                 const Device *device) {
     Doctor doctor = {.sick = point};
     prescribe(&doctor, verdict, timeline, device);
-    otherwise(&doctor,
-              "No single change is known to cure this. The timeline shows where the time goes.");
+    otherwise(&doctor, NO_ADVICE);
     return doctor.cures;
 }

@@ -33,7 +33,7 @@ Clause blocked_call_evidence(const Scene *scene, const Blame *blame) {
     const Span *call = span_at(scene, blame->witness);
     const Span *work = span_at(scene, blame->holder);
     Clause clause;
-    SET_TEXT(clause.text, "%s", action_call(call->action));
+    SET_TEXT(clause.text, "%s", span_name(scene->timeline, call));
     if (span_is_pageable_copy(call))
         APPEND(clause.text, " of %s %s pageable memory", about_size(call->bytes).text,
                call->action == DO_H2D ? "from" : "to");
@@ -115,7 +115,7 @@ static void tell_from_witness(Clause *clause, const Scene *scene, Limit cause, c
     case LIMIT_LAUNCH_HELD:
         SET_TEXT(clause->text,
                  "issued work sat for %s on an idle device, and started only when %s flushed it",
-                 held.text, action_call(span->action));
+                 held.text, span_name(scene->timeline, span));
         break;
     case LIMIT_DEFAULT_STREAM:
         SET_TEXT(clause->text, "work in the legacy default stream waits for every blocking stream, "

@@ -31,14 +31,14 @@ static void note_witness(Walk *walk, Limit cause, int witness, int holder, doubl
 static void charge_own_work(Walk *walk, int index) {
     const Span *span = &walk->spans[index];
     double extra = fmax(0, walk->cursor - span->start - span->alone);
-    double slower = extra;
+    bool crowded = scene_load(walk->scene, span->start, span->end).full > 0;
+    double slower = span_is_kernel(span) && crowded && isnan(span->block_alone) ? 0 : extra;
     if (span_is_kernel(span) && span->block_alone > 0)
         slower = fmin(extra, span->alone * fmax(0, span->block_time / span->block_alone - 1));
     Limit sharing = action_is_copy(span->action) ? LIMIT_COPY_ENGINE : LIMIT_CONTENTION;
     charge(walk, PART_SLOWDOWN, sharing, walk->cursor - slower);
     note_witness(walk, sharing, index, NONE, slower);
 
-    bool crowded = scene_load(walk->scene, span->start, span->end).full > 0;
     Limit late_blocks = crowded ? LIMIT_SM_RESOURCES : LIMIT_LAUNCH;
     charge(walk, PART_WAIT, late_blocks, walk->cursor - (extra - slower));
     note_witness(walk, late_blocks, index, NONE, extra - slower);
@@ -60,12 +60,6 @@ static int last_dependency(const Walk *walk, int index) {
     return passes_on ? own : later_of(walk, own, barrier);
 }
 
-// The host's part ends when the call returns, unless the work began sooner.
-static double issue_time(const Walk *walk, const Span *span) {
-    const Span *call = &walk->spans[span->call];
-    return span_is_pageable_copy(span) ? call->start : fmin(call->end, span->start);
-}
-
 static void note_dependency(Walk *walk, int index, int earlier) {
     const Span *span = &walk->spans[index];
     const Span *holder = &walk->spans[earlier];
@@ -78,7 +72,8 @@ static void note_dependency(Walk *walk, int index, int earlier) {
     if (cause == LIMIT_NONE)
         return;
     walk->cause = cause;
-    note_witness(walk, cause, index, earlier, holder->end - issue_time(walk, span));
+    note_witness(walk, cause, index, earlier,
+                 holder->end - issue_time(walk->scene->timeline, span));
 }
 
 // A graph's work starts while its one call is still running, so the call's end says nothing about
@@ -104,7 +99,7 @@ static int step_back_on_device(Walk *walk, int index) {
         charge(walk, PART_WAIT, walk->cause, span->start);
 
     int earlier = last_dependency(walk, index);
-    double issued = issue_time(walk, span);
+    double issued = issue_time(walk->scene->timeline, span);
     bool host_was_last = earlier == NONE || walk->spans[earlier].end < issued;
     double ready = host_was_last ? issued : walk->spans[earlier].end;
 

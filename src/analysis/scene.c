@@ -8,8 +8,7 @@
 // A kernel that ends is replaced a few microseconds later, so "at the limit" allows a little less.
 #define NEARLY_ALL 0.95
 
-// The part of the whole device that a kernel's blocks take.
-static double device_share(const Device *device, const Span *kernel) {
+double device_share(const Device *device, const Span *kernel) {
     double room = (double)kernel->blocks_per_sm * device->sms;
     return room > 0 ? fmin(1, kernel->grid / room) : 0;
 }
@@ -18,7 +17,7 @@ static Moment carried_to(Moment moment, double time) {
     double elapsed = time - moment.time;
     moment.capped_so_far += moment.capped ? elapsed : 0;
     moment.full_so_far += moment.full ? elapsed : 0;
-    moment.busy_so_far += moment.busy ? elapsed : 0;
+    moment.busy_so_far += moment.running > 0 ? elapsed : 0;
     moment.time = time;
     return moment;
 }
@@ -37,7 +36,7 @@ static void index_moments(Scene *scene) {
         moment.starts_so_far += edges[i].change > 0;
         moment.capped = running >= NEARLY_ALL * scene->device->resident_kernels;
         moment.full = taken >= NEARLY_ALL;
-        moment.busy = running > 0;
+        moment.running = (uint16_t)running;
         scene->moments[i] = moment;
     }
     free(edges);
@@ -135,6 +134,7 @@ Load scene_load(const Scene *scene, double from, double to) {
         .full = last.full_so_far - first.full_so_far,
         .busy = last.busy_so_far - first.busy_so_far,
         .kernel_starts = last.starts_so_far - first.starts_so_far,
+        .running_at_first = first.running,
     };
 }
 

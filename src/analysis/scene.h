@@ -10,7 +10,7 @@ typedef struct {
     int starts_so_far;
     bool capped; // as many kernels as the device can hold
     bool full;   // no room on the SMs
-    bool busy;
+    uint16_t running;
 } Moment;
 
 typedef struct {
@@ -33,9 +33,13 @@ void scene_free(Scene *scene);
 typedef struct {
     double capped, full, busy;
     int kernel_starts;
+    int running_at_first;
 } Load;
 
 Load scene_load(const Scene *scene, double from, double to);
 
 // The position in `by_end` of the last work to end by `time`, or NONE.
 int scene_last_ended(const Scene *scene, double time);
+
+// The part of the whole device that a kernel's blocks take.
+double device_share(const Device *device, const Span *kernel);

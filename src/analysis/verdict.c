@@ -6,7 +6,6 @@
 #include "analysis/evidence.h"
 #include "analysis/waits.h"
 
-#define GOOD_ENOUGH 1.2   // wall time over ideal time
 #define LARGE_SECOND 0.25 // a second cause's share of all the lost time
 
 const char *const limit_names[] = {
@@ -42,7 +41,7 @@ static Limit costliest(const CriticalPath *path, Limit except) {
     return worst;
 }
 
-static Detail detail_of(const Scene *scene, Limit limit, const Blame *blame) {
+Detail detail_of(const Scene *scene, Limit limit, const Blame *blame) {
     const Span *spans = scene->timeline->spans;
     if (limit == LIMIT_SM_RESOURCES)
         return (Detail)scarcest_resource(scene->device, crowding_kernel(scene, blame)->footprint);
@@ -51,11 +50,13 @@ static Detail detail_of(const Scene *scene, Limit limit, const Blame *blame) {
     const Span *call = &spans[blame->witness];
     if (span_is_pageable_copy(call))
         return DETAIL_PAGEABLE;
-    if (call->action == DO_SYNC)
+    if (call->action == DO_SYNC || call->action == DO_QUERY || action_is_copy(call->action))
         return DETAIL_SYNC;
     if (call->action == DO_MALLOC || call->action == DO_FREE)
         return DETAIL_ALLOCATION;
-    return spans[blame->holder].call == blame->witness ? DETAIL_BLOCKING_LAUNCH : DETAIL_FULL_QUEUE;
+    return blame->holder == NONE || spans[blame->holder].call == blame->witness
+               ? DETAIL_BLOCKING_LAUNCH
+               : DETAIL_FULL_QUEUE;
 }
 
 static Blame longest_blocked_launch(const Scene *scene) {

@@ -29,4 +29,7 @@ typedef struct {
     char evidence[768];
 } Verdict;
 
+#define GOOD_ENOUGH 1.2 // wall time over ideal time
+
+Detail detail_of(const Scene *scene, Limit limit, const Blame *blame);
 Verdict judge(const Timeline *timeline, const Device *device);

@@ -73,14 +73,12 @@ static bool read_rows(Csv *csv, CsvRowReader *read_row, void *context, Error *er
 }
 
 bool csv_read(Path path, CsvRowReader *read_row, void *context, Error *error) {
-    size_t size = 0;
-    Csv csv = {.text = file_read(path.text, LARGEST_FILE, &size, error)};
+    Csv csv = {.text = text_file_read(path.text, LARGEST_FILE, error)};
     if (!csv.text)
         return false;
     csv.next = skip_bom(csv.text);
-    bool ok = strlen(csv.text) == size || FAIL(error, "%s is not a UTF-8 text file", path.text);
-    if (ok && !read_rows(&csv, read_row, context, error))
-        ok = FAIL_IN(error, "%s:%d", path.text, csv.line);
+    bool ok =
+        read_rows(&csv, read_row, context, error) || FAIL_IN(error, "%s:%d", path.text, csv.line);
     free(csv.text);
     return ok;
 }

@@ -95,6 +95,43 @@ bool fields_read_cells(const Csv *csv, const Field *fields, void *record, Error 
     return true;
 }
 
+bool fields_save(Path path, const Field *fields, const void *items, size_t size, int count,
+                 Error *error) {
+    Output output;
+    if (!output_open(&output, path, error))
+        return false;
+    fields_write_names(output.file, fields);
+    for (int i = 0; i < count; i++) {
+        fputc('\n', output.file);
+        fields_write_cells(output.file, fields, (const char *)items + (size_t)i * size);
+    }
+    fputc('\n', output.file);
+    return output_close(&output, error);
+}
+
+typedef struct {
+    const Field *fields;
+    char *items;
+    size_t size;
+    int most, count;
+} Loading;
+
+static bool load_item(const Csv *csv, void *context, Error *error) {
+    Loading *loading = context;
+    if (loading->count == loading->most)
+        return FAIL(error, "over the limit of %d rows", loading->most);
+    return fields_read_cells(csv, loading->fields,
+                             loading->items + (size_t)loading->count++ * loading->size, error);
+}
+
+bool fields_load(Path path, const Field *fields, void *items, size_t size, int most, int *count,
+                 Error *error) {
+    Loading loading = {fields, items, size, most, 0};
+    bool ok = csv_read(path, load_item, &loading, error);
+    *count = loading.count;
+    return ok;
+}
+
 static json_t *member_to_json(const Field *field, const void *member) {
     const char *text = text_in(field, member);
     if (text)

@@ -36,6 +36,12 @@ __attribute__((nonnull)) void fields_write_cells(FILE *out, const Field *fields,
                                                  const void *record);
 bool fields_read_cells(const Csv *csv, const Field *fields, void *record, Error *error);
 
+// A whole file, from or into an array of `count` items of `size` bytes, with room for `most`.
+bool fields_save(Path path, const Field *fields, const void *items, size_t size, int count,
+                 Error *error);
+bool fields_load(Path path, const Field *fields, void *items, size_t size, int most, int *count,
+                 Error *error);
+
 __attribute__((nonnull)) json_t *fields_to_json(const Field *fields, const void *record);
 bool fields_from_json(const json_t *object, const Field *fields, void *record, Error *error);
 

@@ -53,6 +53,17 @@ char *file_read(const char *path, size_t most_bytes, size_t *size, Error *error)
     return NULL;
 }
 
+char *text_file_read(const char *path, size_t most_bytes, Error *error) {
+    size_t size = 0;
+    char *text = file_read(path, most_bytes, &size, error);
+    if (!text || (strlen(text) == size && strncmp(text, "\xFF\xFE", 2) != 0 &&
+                  strncmp(text, "\xFE\xFF", 2) != 0))
+        return text;
+    error_set(error, "%s is UTF-16 or not text; save it as UTF-8", path);
+    free(text);
+    return NULL;
+}
+
 bool output_open(Output *output, Path path, Error *error) {
     output->path = path;
     SET_TEXT(output->draft.text, "%s.%d.part", path.text, (int)getpid());

@@ -15,6 +15,9 @@ Path path_in(const char *folder, const char *name);
 // The contents with a NUL after them, or NULL. `size` may be NULL.
 char *file_read(const char *path, size_t most_bytes, size_t *size, Error *error);
 
+// The same, refusing UTF-16 and anything else that is not plain text.
+char *text_file_read(const char *path, size_t most_bytes, Error *error);
+
 // A file that appears under its name whole or not at all.
 typedef struct {
     FILE *file;

@@ -3,8 +3,11 @@
 
 #include "cli/commands.h"
 #include "config/rules.h"
+#include "own/program.h"
 #include "plan/plan.h"
 #include "run/run.h"
+
+#define ASSUMED_CAPABILITY "9.0" // to compile the user's kernel for, with no GPU to ask
 
 static void print_plan(const Point *point, KeySet swept) {
     printf("\n[%s] %s\n", point->experiment, point_describe(point, swept).text);
@@ -45,7 +48,8 @@ ExitStatus command_check(const Arguments *arguments) {
     int skipped = 0;
     bool sound = (arguments->word_count > 0 || FAIL(&error, "check needs a config, or keys")) &&
                  arguments_load_config(arguments, &config, &error) &&
-                 config_is_runnable(&config, &skipped, &error);
+                 config_is_runnable(&config, &skipped, &error) &&
+                 programs_are_sound(&config, ASSUMED_CAPABILITY, &error);
     for (int i = 0; sound && i < config.experiment_count; i++)
         print_experiment(&config.experiments[i], arguments->flags & FLAG_PLAN);
     if (sound && (config.experiment_count > 1 || skipped > 0))

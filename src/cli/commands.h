@@ -8,3 +8,5 @@ ExitStatus command_calibrate(const Arguments *arguments);
 ExitStatus command_check(const Arguments *arguments);
 ExitStatus command_report(const Arguments *arguments);
 ExitStatus command_keys(const Arguments *arguments);
+// Gives the program's own exit status.
+ExitStatus command_trace(const Arguments *arguments);

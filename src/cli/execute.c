@@ -11,21 +11,7 @@
 bool load_runnable(const Arguments *arguments, Config *config, Error *error) {
     int skipped = 0;
     return arguments_load_config(arguments, config, error) &&
-           config_is_runnable(config, &skipped, error) &&
-           (!arguments->out || store_is_free(arguments->out, error));
-}
-
-// The config's name, made safe for a folder's.
-static Label folder_stem(const char *path) {
-    const char *slash = path ? strrchr(path, '/') : NULL;
-    Label stem = label("%s", !path ? "fanout" : slash ? slash + 1 : path);
-    char *dot = strrchr(stem.text, '.');
-    if (dot && dot != stem.text)
-        *dot = '\0';
-    for (char *letter = stem.text; *letter; letter++)
-        if (!isalnum((unsigned char)*letter))
-            *letter = '-';
-    return stem;
+           config_is_runnable(config, &skipped, error) && store_is_free(arguments->out, error);
 }
 
 static bool all_went_well(const Results *results) {
@@ -62,8 +48,11 @@ ExitStatus execute(const Arguments *arguments, const Config *config, Executor *e
     SET_TEXT(meta.predicted_for, "%s", beside ? beside->device.name : "");
     Run run = {config, executor, beside, folder.text, .rerun = !(arguments->flags & FLAG_NO_RERUN)};
     catch_interrupts();
-    bool started = store_create(arguments->out, folder_stem(config->path).text, &folder, &error) &&
-                   meta_write(folder.text, &meta, config, arguments->whole, &error);
+    bool started =
+        store_create(arguments->out,
+                     config->path ? config->path : kind_names[config->experiments[0].kind], &folder,
+                     &error) &&
+        meta_write(folder.text, &meta, config, arguments->whole, &error);
     bool finished = started && run_config(&run, &error);
     executor->close(executor);
     if (!started)

@@ -20,6 +20,10 @@ static void print_values(KeyId id) {
     const Key *key = &keys[id];
     if (id == KEY_STEPS)
         print_choices(action_names, STEP_ACTION_COUNT);
+    else if (key_is_text(id))
+        printf("text of up to %zu characters", key->text_size - 1);
+    else if (id == KEY_KIND)
+        print_choices(key->words, KIND_TRACE);
     else if (key->words)
         print_choices(key->words, INT32_MAX);
     else
@@ -56,7 +60,7 @@ ExitStatus command_keys(const Arguments *arguments) {
     }
     for (KeyId id = 0; id < KEY_COUNT; id++) {
         const Key *key = &keys[id];
-        printf("%s = %s", key->name, key->fallback);
+        printf("%s = %s", key->name, *key->fallback ? key->fallback : "(nothing)");
         if (key->environment)
             printf(", or $%s if that is set", key->environment);
         printf("\n    %s\n    ", key->meaning);

@@ -2,12 +2,18 @@
 #include "cli/commands.h"
 #include "cli/execute.h"
 #include "gpu/measurer.h"
+#include "own/program.h"
 
 static ExitStatus measure(const Arguments *arguments, const Config *config, const Profile *beside) {
     Error error;
     Point first = experiment_point(&config->experiments[0], 0);
     Executor *gpu = gpu_open(arguments->device, &first, &error);
-    return gpu ? execute(arguments, config, gpu, beside) : give_up(&error, EXIT_NO_GPU);
+    if (!gpu)
+        return give_up(&error, EXIT_NO_GPU);
+    if (programs_are_sound(config, gpu->device.compute_capability, &error))
+        return execute(arguments, config, gpu, beside);
+    gpu->close(gpu);
+    return give_up(&error, EXIT_BAD_INPUT);
 }
 
 ExitStatus command_run(const Arguments *arguments) {

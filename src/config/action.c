@@ -3,8 +3,9 @@
 #include <stddef.h>
 
 const char *const action_names[] = {
-    "kernel", "h2d",  "d2h",    "memset", "event", "query",   "sync",  "malloc", "free", "cpu",
-    "record", "wait", "result", "finish", "gate",  "release", "graph", "gather", NULL,
+    "kernel", "h2d",     "d2h",   "memset", "event", "query",  "sync",
+    "malloc", "free",    "cpu",   "record", "wait",  "result", "finish",
+    "gate",   "release", "graph", "gather", "d2d",   "call",   NULL,
 };
 
 const char *action_call(Action action) {
@@ -27,6 +28,8 @@ const char *action_call(Action action) {
         [DO_RELEASE] = "opening the gate",
         [DO_GRAPH] = "cudaGraphLaunch",
         [DO_GATHER] = "waiting for threads",
+        [DO_D2D] = "cudaMemcpyAsync",
+        [DO_CALL] = "a CUDA call",
     };
     return calls[action];
 }
@@ -36,7 +39,7 @@ bool action_is_copy(Action action) {
 }
 
 bool action_is_work(Action action) {
-    return action == DO_KERNEL || action == DO_MEMSET || action_is_copy(action);
+    return action == DO_KERNEL || action == DO_MEMSET || action == DO_D2D || action_is_copy(action);
 }
 
 bool action_is_queued(Action action) {

@@ -24,6 +24,9 @@ typedef enum {
     DO_RELEASE, // the host opens the gate
     DO_GRAPH,   // the captured operations, in one launch
     DO_GATHER,  // the main thread waits for the other threads
+    // What else a traced program does.
+    DO_D2D,  // a copy within or between devices
+    DO_CALL, // any other CUDA call
     ACTION_COUNT,
 } Action;
 

@@ -56,11 +56,27 @@ static long section_extra_values(const Section *section) {
     return count;
 }
 
+// A file that a config names is found from the config's own folder.
+static bool resolve_file(Section *section, const char *config_path, Error *error) {
+    const char *slash = strrchr(config_path, '/');
+    char **file = section->values[KEY_FILE].texts;
+    if (!slash || **file == '/' || !**file)
+        return true;
+    char *resolved = new_text("%.*s/%s", (int)(slash - config_path), config_path, *file);
+    free(*file);
+    *file = resolved;
+    return strlen(resolved) < TEXT_SIZE ||
+           FAIL(error, "file: its path is over the limit of %d characters", TEXT_SIZE - 1);
+}
+
 static bool on_setting(void *context, const char *name, const char *value, int line, Error *error) {
     Loader *loader = context;
     loader->any_line = true;
     loader->value_count -= section_extra_values(loader->current);
     if (!section_set(loader->current, name, value, line, error))
+        return false;
+    if (loader->current->lines[KEY_FILE] == line &&
+        !resolve_file(loader->current, loader->config->path, error))
         return false;
     // Counted as the file is read, so that a file of huge ranges is refused at once.
     loader->value_count += section_extra_values(loader->current);
@@ -97,7 +113,9 @@ static const Values *values_given(const Config *config, const Section *section, 
 
 static KindId kind_of(const Config *config, const Section *section) {
     const Values *kind = values_given(config, section, KEY_KIND);
-    return kind ? (KindId)kind->numbers[0] : KIND_FANOUT;
+    if (kind)
+        return (KindId)kind->numbers[0];
+    return values_given(config, section, KEY_FILE) ? KIND_OWN_KERNEL : KIND_FANOUT;
 }
 
 // A key that nothing takes would be dropped in silence. `kind` is one that might have taken it.

@@ -105,13 +105,6 @@ static int visit_setting(void *context, const char *section, const char *name, c
     return !reader->failed;
 }
 
-static bool is_plain_text(const char *path, const char *text, size_t size, Error *error) {
-    bool utf16_mark = strncmp(text, "\xFF\xFE", 2) == 0 || strncmp(text, "\xFE\xFF", 2) == 0;
-    if (utf16_mark || strlen(text) != size)
-        return FAIL(error, "%s is UTF-16 or not text; save it as UTF-8", path);
-    return true;
-}
-
 bool ini_text_read(const char *name, const char *text, const IniVisitor *visitor, Error *error) {
     char *copy = new_text("%s", text);
     Reader reader = {.visitor = visitor, .error = error, .rest = copy};
@@ -125,10 +118,8 @@ bool ini_text_read(const char *name, const char *text, const IniVisitor *visitor
 }
 
 bool ini_file_read(const char *path, const IniVisitor *visitor, Error *error) {
-    size_t size = 0;
-    char *text = file_read(path, LARGEST_FILE, &size, error);
-    bool ok =
-        text && is_plain_text(path, text, size, error) && ini_text_read(path, text, visitor, error);
+    char *text = text_file_read(path, LARGEST_FILE, error);
+    bool ok = text && ini_text_read(path, text, visitor, error);
     free(text);
     return ok;
 }

@@ -5,10 +5,10 @@
 #include "config/calls.h"
 #include "config/rules.h"
 
-const char *const kind_names[] = {"fanout",   "latency", "blocking", "cpu-overlap",
-                                  "pipeline", "loop",    NULL};
+const char *const kind_names[] = {"fanout", "latency",    "blocking", "cpu-overlap", "pipeline",
+                                  "loop",   "own-kernel", "trace",    NULL};
 #define CHOSEN_KERNELS "shared", "spin", "compute", "memory"
-const char *const kernel_names[] = {CHOSEN_KERNELS, "data", NULL};
+const char *const kernel_names[] = {CHOSEN_KERNELS, "data", "own", NULL};
 const char *const call_names[] = {"cudaLaunchKernel",
                                   "cudaMemcpy-h2d",
                                   "cudaMemcpy-d2h",
@@ -45,6 +45,7 @@ static const char *const control_names[] = {"sync",     "batched",    "mapped", 
                                             "unrolled", "persistent", NULL};
 
 #define CHOICE(member, names) .offset = offsetof(Point, member), .words = (names)
+#define TEXT(member) .offset = offsetof(Point, member), .text_size = sizeof(((Point *)0)->member)
 #define NUMBER(member, kind, low, high) \
     .offset = offsetof(Point, member), .quantity = QUANTITY_##kind, .least = (low), .most = (high)
 
@@ -68,7 +69,13 @@ const Key keys[KEY_COUNT] = {
                   .meaning = "the call to time behind a running kernel"},
     [KEY_CONTROL] = {"control", "sync", CHOICE(control, control_names),
                      .meaning = "how the loop learns that its work is done"},
-    [KEY_STEPS] = {"steps", "kernel", .meaning = "what each stream does, in order"},
+    [KEY_FILE] = {"file", "", TEXT(own.file), .single = true,
+                  .meaning = "the .cu or .ptx file that holds your kernel"},
+    [KEY_FUNCTION] = {"function", "", TEXT(own.function), .single = true,
+                      .meaning = "its __global__ function, if the file has several"},
+    [KEY_ARGUMENTS] = {"arguments", "", TEXT(own.arguments), .single = true,
+                       .meaning = "its arguments, such as: float[4096] random, int 4096"},
+    [KEY_STEPS] = {"steps", "kernel", TEXT(steps), .meaning = "what each stream does, in order"},
     [KEY_KERNEL] = {"kernel", "shared", CHOICE(work.kernel, kernel_choices),
                     .meaning = "spin waits on the timer; the others do fixed work"},
     [KEY_GRID] = {"grid", "1", NUMBER(work.grid, COUNT, 1, INT32_MAX),
@@ -131,7 +138,15 @@ bool key_find(const char *name, KeyId *id, Error *error) {
 }
 
 bool key_is_number(KeyId id) {
-    return id != KEY_STEPS && !keys[id].words;
+    return !key_is_text(id) && !keys[id].words;
+}
+
+bool key_is_text(KeyId id) {
+    return keys[id].text_size > 0;
+}
+
+char *point_text(const Point *point, KeyId id) {
+    return (char *)point + keys[id].offset;
 }
 
 bool key_in_range(KeyId id, int64_t value, Error *error) {
@@ -171,7 +186,7 @@ void point_set(Point *point, KeyId id, int64_t value) {
 KeySet point_differences(const Point *a, const Point *b) {
     KeySet different = 0;
     for (KeyId id = 0; id < KEY_COUNT; id++)
-        if (id == KEY_STEPS ? strcmp(a->steps, b->steps) != 0
+        if (key_is_text(id) ? strcmp(point_text(a, id), point_text(b, id)) != 0
                             : point_get(a, id) != point_get(b, id))
             different |= KEY_BIT(id);
     return different;
@@ -180,7 +195,7 @@ KeySet point_differences(const Point *a, const Point *b) {
 Description point_value(const Point *point, KeyId id) {
     Description value;
     SET_TEXT(value.text, "%s",
-             id == KEY_STEPS ? point->steps : key_text(id, point_get(point, id)).text);
+             key_is_text(id) ? point_text(point, id) : key_text(id, point_get(point, id)).text);
     return value;
 }
 
@@ -190,7 +205,7 @@ Description point_describe(const Point *point, KeySet shown) {
     for (KeyId id = 0; id < KEY_COUNT; id++) {
         if (!(shown & KEY_BIT(id)))
             continue;
-        const char *quote = id == KEY_STEPS ? "'" : "";
+        const char *quote = key_is_text(id) ? "'" : "";
         APPEND(description.text, "%s%s=%s%s%s", description.text[0] ? " " : "", keys[id].name,
                quote, point_value(point, id).text, quote);
     }

@@ -16,6 +16,9 @@ typedef enum {
     KEY_START,
     KEY_CALL,
     KEY_CONTROL,
+    KEY_FILE,
+    KEY_FUNCTION,
+    KEY_ARGUMENTS,
     KEY_STEPS,
     KEY_KERNEL,
     KEY_GRID,
@@ -48,7 +51,8 @@ typedef struct {
     const char *fallback;    // the default, as a config would write it
     const char *environment; // a variable that replaces the default
     const char *meaning;
-    const char *const *words; // the choices; NULL for a number, and for steps
+    const char *const *words; // the choices; NULL for a number or text
+    size_t text_size;         // 0 unless its value is text
     size_t offset;            // in Point
     int64_t least, most;
     Quantity quantity;
@@ -60,7 +64,11 @@ extern const Key keys[KEY_COUNT];
 bool key_find(const char *name, KeyId *id, Error *error);
 bool key_is_number(KeyId id);
 
-// These serve every key but steps, whose value is text.
+bool key_is_text(KeyId id);
+// For a key whose value is text.
+char *point_text(const Point *point, KeyId id);
+
+// These serve the other keys.
 bool key_parse(KeyId id, const char *text, int64_t *value, Error *error);
 bool key_in_range(KeyId id, int64_t value, Error *error);
 Label key_text(KeyId id, int64_t value);

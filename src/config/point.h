@@ -10,6 +10,7 @@ enum {
     MOST_CONNECTIONS = 32,
     NAME_SIZE = 256,
     STEPS_SIZE = 1024,
+    TEXT_SIZE = 512,
 };
 
 // Each enum follows the order of its word list; the first word is the default.
@@ -20,6 +21,8 @@ typedef enum {
     KIND_CPU_OVERLAP,
     KIND_PIPELINE,
     KIND_LOOP,
+    KIND_OWN_KERNEL,
+    KIND_TRACE, // no config can ask for it
     KIND_COUNT,
 } KindId;
 typedef enum {
@@ -29,6 +32,7 @@ typedef enum {
     KERNEL_MEMORY,
     KERNEL_COUNT,               // of those that the key can name
     KERNEL_DATA = KERNEL_COUNT, // a pipeline's
+    KERNEL_OWN,                 // the user's
 } KernelId;
 typedef enum {
     LAUNCH_STREAMS,
@@ -79,9 +83,17 @@ typedef struct {
     int64_t loading;
 } Startup;
 
+// The keys that name the user's kernel.
+typedef struct {
+    char file[TEXT_SIZE];
+    char function[TEXT_SIZE];
+    char arguments[TEXT_SIZE];
+} OwnKernel;
+
 typedef struct {
     char experiment[NAME_SIZE];
     char steps[STEPS_SIZE]; // as steps_text() writes them
+    OwnKernel own;
     int64_t kind;
     int64_t streams;
     int64_t launch;

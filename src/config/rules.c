@@ -1,5 +1,7 @@
 #include "config/rules.h"
 
+#include <stdio.h>
+
 #include "config/calls.h"
 
 #define KEY(name) KEY_BIT(KEY_##name)
@@ -25,6 +27,10 @@ const Rules kind_rules[KIND_COUNT] = {
          "steps=h2d kernel d2h; streams=4; bytes=256MiB; length=4ms; min_rounds=6; precision=5%",
          .planned = true},
     [KIND_LOOP] = {COMMON | KEY(CONTROL) | KEY(ITEMS) | KEY(EVERY) | KEY(PASSES)},
+    [KIND_OWN_KERNEL] = {COMMON | SHAPE | COPIES | STREAMS | LAUNCHES | KEY(FILE) | KEY(FUNCTION) |
+                             KEY(ARGUMENTS),
+                         .planned = true, .judged = true},
+    [KIND_TRACE] = {KEY(KIND)},
 };
 
 KeySet idle_keys(const Point *point) {

@@ -177,6 +177,11 @@ static Work chunk_work(const Point *point) {
 
 static void fill_in(Step *step, const Point *point) {
     Point from = {.work = point->kind == KIND_PIPELINE ? chunk_work(point) : point->work};
+    if (point->kind == KIND_OWN_KERNEL && step->action == DO_KERNEL &&
+        !(step->overrides & KEY_BIT(KEY_KERNEL))) {
+        from.work.kernel = KERNEL_OWN;
+        from.work.length = 0;
+    }
     if (point->kind == KIND_CPU_OVERLAP && step->action == DO_CPU)
         from.work.length = point->cpu_time;
     KeySet taken = keys_of_action[step->action] & ~step->overrides;

@@ -2,9 +2,11 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/alloc.h"
+#include "config/inputs.h"
 #include "config/steps.h"
 
 typedef struct {
@@ -33,9 +35,9 @@ static bool add_steps(Values *values, const char *text, Error *error) {
     if (!steps_parse(text, &steps, error) || !steps_text(&steps, spelled, error))
         return false;
     for (int i = 0; i < values->count; i++)
-        if (strcmp(values->steps[i], spelled) == 0)
+        if (strcmp(values->texts[i], spelled) == 0)
             return true;
-    PUSH(values->steps, values->count, new_text("%s", spelled));
+    PUSH(values->texts, values->count, new_text("%s", spelled));
     return true;
 }
 
@@ -141,11 +143,26 @@ static char *take_item(char **rest) {
     return unquote(item);
 }
 
+// Taken whole, commas and all.
+static bool add_text(KeyId id, Values *values, const char *text, Error *error) {
+    Inputs inputs;
+    if (strlen(text) >= keys[id].text_size)
+        return FAIL(error, "over the limit of %zu characters", keys[id].text_size - 1);
+    if (id == KEY_ARGUMENTS && !inputs_parse(text, &inputs, error))
+        return false;
+    PUSH(values->texts, values->count, new_text("%s", text));
+    return true;
+}
+
 bool values_parse(KeyId id, const char *text, Values *values, Error *error) {
     *values = (Values){0};
     char *copy = new_text("%s", text);
     char *rest = unquote(copy);
     bool ok = !key_is_number(id) || commas_are_clear(id, rest, error);
+    if (key_is_text(id) && keys[id].single) {
+        ok = add_text(id, values, rest, error);
+        rest = NULL;
+    }
     while (ok && rest)
         ok = add_item(id, values, take_item(&rest), error);
     if (ok && keys[id].single && values->count > 1)
@@ -157,16 +174,16 @@ bool values_parse(KeyId id, const char *text, Values *values, Error *error) {
 }
 
 void values_free(Values *values) {
-    for (int i = 0; values->steps && i < values->count; i++)
-        free(values->steps[i]);
-    free(values->steps);
+    for (int i = 0; values->texts && i < values->count; i++)
+        free(values->texts[i]);
+    free(values->texts);
     free(values->numbers);
     *values = (Values){0};
 }
 
 void values_apply(const Values *values, int index, KeyId id, Point *point) {
-    if (id == KEY_STEPS)
-        SET_TEXT(point->steps, "%s", values->steps[index]);
+    if (key_is_text(id))
+        snprintf(point_text(point, id), keys[id].text_size, "%s", values->texts[index]);
     else
         point_set(point, id, values->numbers[index]);
 }

@@ -4,8 +4,8 @@
 #include "config/keys.h"
 
 typedef struct {
-    int64_t *numbers; // every key but steps
-    char **steps;
+    int64_t *numbers; // or for a key whose value is text:
+    char **texts;
     int count;
 } Values;
 

@@ -6,6 +6,7 @@
 #include "cuda/device.h"
 #include "cuda/latency.h"
 #include "cuda/loop.h"
+#include "cuda/own.h"
 #include "cuda/round.h"
 #include "cuda/solo.h"
 #include "plan/fit.h"
@@ -63,9 +64,13 @@ static Status answer_about_point(const Request *request, const Device *device, R
                                  Timeline *timeline) {
     Plan plan = plan_build(&request->point);
     Status status = STATUS_OK;
-    if (request->question != ASK_SOLOS)
+    bool is_own = plan_has_own_kernel(&plan);
+    if (is_own && !own_load(&request->point, device, &reply->error))
+        status = STATUS_FAILED;
+    else if (request->question != ASK_SOLOS)
         status = sample(request, &plan, device, reply, timeline);
-    else if (!plan_fits(&plan, device, &reply->error) || !rig_fits_host(&plan, &reply->error))
+    else if (!plan_fits(&plan, device, &reply->error) || !rig_fits_host(&plan, &reply->error) ||
+             (is_own && !own_fits(&plan, device, &reply->error)))
         status = STATUS_SKIPPED;
     else if (!measure_solos(&request->point, device, &reply->solos, &reply->error))
         status = STATUS_FAILED;
@@ -99,6 +104,10 @@ void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {
     if (!open_once(request, &device, &reply->error) ||
         (!request_is_cold(request) && !load_helpers(&device, &reply->error)))
         reply->status = STATUS_FAILED;
+    else if (request->question == ASK_TRACING_COST)
+        reply->status = tracing_cost(&reply->round.metrics.of[METRIC_TRACING], &reply->error)
+                            ? STATUS_OK
+                            : STATUS_FAILED;
     else if (request->question != ASK_DEVICE)
         reply->status = kind_rules[request->point.kind].planned
                             ? answer_about_point(request, &device, reply, timeline)

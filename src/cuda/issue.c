@@ -2,6 +2,7 @@
 
 #include "base/ticks.h"
 #include "cuda/crew.h"
+#include "cuda/own.h"
 
 // The gate gives up long after all the work could have been queued.
 #define GATE_LIMIT (250 * MILLISECOND)
@@ -15,6 +16,8 @@ static size_t bytes_to_move(const Rig *rig, const Work *work) {
 }
 
 static cudaError_t launch(const Rig *rig, const Op *op, const Work *work, cudaStream_t stream) {
+    if (work->kernel == KERNEL_OWN)
+        return own_launch(work, op->worker, stream);
     KernelArguments arguments = rig->arguments;
     arguments.records += op->slot;
     arguments.results += op->slot;

@@ -1,5 +1,6 @@
 #include "cuda/kernel.h"
 
+#include "cuda/own.h"
 #include "cuda/pool.h"
 #include "plan/fit.h"
 
@@ -33,7 +34,7 @@ static bool prepare_table(const Device *device, KernelArguments *arguments, Erro
 
 bool kernel_prepare(const Work *work, const Device *device, KernelArguments *arguments,
                     Error *error) {
-    if (shared_bytes(work) > SHARED_WITHOUT_OPT_IN &&
+    if (work->kernel != KERNEL_OWN && shared_bytes(work) > SHARED_WITHOUT_OPT_IN &&
         !CUDA(cudaFuncSetAttribute(function_of(work), cudaFuncAttributeMaxDynamicSharedMemorySize,
                                    device->shared_per_block)))
         return false;
@@ -41,6 +42,8 @@ bool kernel_prepare(const Work *work, const Device *device, KernelArguments *arg
 }
 
 bool kernel_inspect(const Work *work, Solo *solo, Error *error) {
+    if (work->kernel == KERNEL_OWN)
+        return own_inspect(work, solo, error);
     struct cudaFuncAttributes attributes;
     if (!CUDA(cudaFuncGetAttributes(&attributes, function_of(work))))
         return false;

@@ -6,6 +6,7 @@
 #include "cuda/clocks.h"
 #include "cuda/kernel.h"
 #include "cuda/pool.h"
+#include "cupti/recorder.h"
 #include "gpu/protocol.h"
 
 enum {
@@ -120,4 +121,36 @@ bool latency_round(const Point *point, Round *round, Error *error) {
     round->metrics.of[METRIC_FIRST_LAUNCH] = ns_to_us(first.finished - first.called);
     round->metrics.of[METRIC_CPU_CALL] = time_cpu_call(point->argument_bytes);
     return ok && CUDA(cudaStreamDestroy(prober.stream));
+}
+
+// The median over bursts that are short enough not to fill the queue.
+static bool time_a_launch(const Prober *prober, double *us, Error *error) {
+    enum { BURSTS = 21, BURST = 500 };
+    double times[BURSTS];
+    bool ok = true;
+    for (int burst = 0; ok && burst < BURSTS; burst++) {
+        int64_t started = now_ns();
+        for (int i = 0; ok && i < BURST; i++)
+            ok = CUDA(launch_probe(SMALLEST_PROBE, prober->started, prober->stream));
+        times[burst] = ns_to_us(now_ns() - started) / BURST;
+        ok = ok && CUDA(cudaStreamSynchronize(prober->stream));
+    }
+    *us = ok ? median(times, BURSTS) : NAN;
+    return ok;
+}
+
+static void discard(Record record, const char *name) {
+    (void)record;
+    (void)name;
+}
+
+bool tracing_cost(double *us, Error *error) {
+    Prober prober = {0};
+    double plain = 0;
+    bool ok = CUDA(cudaMalloc((void **)&prober.started, sizeof *prober.started)) &&
+              CUDA(cudaStreamCreate(&prober.stream)) && time_a_launch(&prober, &plain, error) &&
+              recorder_start(RECORD_EVERYTHING, discard, error) &&
+              time_a_launch(&prober, us, error);
+    *us = fmax(0, *us - plain);
+    return ok;
 }

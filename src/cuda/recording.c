@@ -12,8 +12,11 @@ static void place_kernel(Recording *recording, const Raw *raw, const Op *op, OpT
     const Plan *plan = recording->plan;
     Stamps stamps = stamps_of(&raw->records[op->slot], plan->workers_a_launch,
                               plan->steps.at[op->step].work.grid, recording->device);
-    times->start =
-        ns_to_us(clocks_to_host(recording->before, recording->after, stamps.start) - raw->zero);
+    bool on_host_clock = plan->steps.at[op->step].work.kernel == KERNEL_OWN;
+    times->start = ns_to_us(
+        (on_host_clock ? stamps.start
+                       : clocks_to_host(recording->before, recording->after, stamps.start)) -
+        raw->zero);
     // The length stays the device's own reading, free of the alignment's error.
     times->end = times->start + ns_to_us(stamps.end - stamps.start);
     times->block_time = stamps.block_us;

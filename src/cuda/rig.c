@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "cuda/own.h"
 #include "cuda/pool.h"
 #include "plan/fit.h"
 
@@ -94,7 +95,10 @@ bool rig_open(Rig *rig, const Plan *plan, const Solos *solos, const Device *devi
     for (int i = 0; ok && i < plan->steps.count; i++)
         if (plan->steps.at[i].action == DO_KERNEL)
             ok = kernel_prepare(&plan->steps.at[i].work, device, &rig->arguments, error);
-    return ok && create_streams(rig, error) && create_events(rig, error);
+    // A graph is captured before any sample, and must find the buffers in their places.
+    return ok && create_streams(rig, error) && create_events(rig, error) &&
+           (!plan_has_own_kernel(plan) ||
+            own_refill(plan->worker_count, rig_join_stream(rig), error));
 }
 
 static bool destroy_event(cudaEvent_t event, Error *error) {

@@ -4,6 +4,8 @@
 #include "cuda/cargo.h"
 #include "cuda/crew.h"
 #include "cuda/issue.h"
+#include "cuda/own.h"
+#include "cuda/own_times.h"
 #include "gpu/answer.h"
 
 // No two launches share a seed, so output left by an earlier sample is always wrong.
@@ -49,6 +51,8 @@ bool sample_arm(Rig *rig, Error *error) {
     cargo_fill(rig);
     *rig->gate = (Gate){.state = GATE_QUEUED};
     return arm_allocations(rig, error) &&
+           (!plan_has_own_kernel(plan) ||
+            own_refill(plan->worker_count, rig_join_stream(rig), error)) &&
            CUDA(cudaMemcpyAsync(rig->arguments.records, rig->records, record_bytes(rig),
                                 cudaMemcpyHostToDevice, rig_join_stream(rig))) &&
            CUDA(cudaStreamSynchronize(rig_join_stream(rig)));
@@ -77,13 +81,14 @@ bool sample_check(Rig *rig, Error *error) {
                                    cudaMemcpyDeviceToHost, rig_join_stream(rig))) &&
               CUDA(cudaStreamSynchronize(rig_join_stream(rig)));
     for (const Op *op = plan->ops; ok && op < plan->ops + plan->op_count; op++)
-        if (op->action == DO_KERNEL)
+        if (op->action == DO_KERNEL && plan->steps.at[op->step].work.kernel != KERNEL_OWN)
             ok = check_kernel(rig, op, error);
     return ok && cargo_check(rig, error);
 }
 
 static bool end_sample(Rig *rig, Error *error) {
-    bool ok = (!rig->crew || crew_succeeded(rig->crew, error)) && sample_check(rig, error);
+    bool ok = (!rig->crew || crew_succeeded(rig->crew, error)) && sample_check(rig, error) &&
+              (!plan_has_own_kernel(rig->plan) || own_times_collect(rig, error));
     for (int slot = 0; ok && slot < rig->plan->allocation_count; slot++) {
         ok = !rig->allocations[slot] || CUDA(cudaFree(rig->allocations[slot]));
         rig->allocations[slot] = NULL;

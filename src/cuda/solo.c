@@ -96,7 +96,7 @@ static bool perform(Stage *stage, const Solo *gauge, Error *error) {
         return run_at(stage, 0, error);
     if (!kernel_inspect(&step->work, solo, error))
         return false;
-    if (gauge || step->work.kernel == KERNEL_SPIN)
+    if (gauge || step->work.kernel == KERNEL_SPIN || step->work.kernel == KERNEL_OWN)
         return run_at(stage, gauge ? gauge->effort : (uint64_t)step->work.length, error);
     return find_effort(stage, ns_to_us(step->work.length), error);
 }
@@ -118,6 +118,8 @@ static bool measure(Known *known, const Solo *gauge, const Device *device, Error
 static bool recall(Known *wanted, const Solo *gauge, const Device *device, Error *error) {
     static Known *known;
     static int known_count;
+    if (wanted->work.kernel == KERNEL_OWN) // its work does not say which kernel it is
+        return measure(wanted, NULL, device, error);
     for (int i = 0; i < known_count; i++)
         if (known[i].action == wanted->action &&
             memcmp(&known[i].work, &wanted->work, sizeof(Work)) == 0) {
@@ -143,12 +145,12 @@ static bool measure_step(const Step *step, Work gauge_work, const Device *device
     return ok;
 }
 
-// One block; or for a pipeline, all the data in one chunk.
+// One block; or for a pipeline, all the data in one chunk. The user's kernel has no length to meet.
 static Work gauge_of(const Point *point, int step) {
     Point unchunked = *point;
     unchunked.chunks = 1;
     Work work = point_steps(&unchunked).at[step].work;
-    work.grid = work.kernel == KERNEL_DATA ? work.grid : 1;
+    work.grid = work.kernel < KERNEL_COUNT ? 1 : work.grid;
     return work;
 }
 

@@ -16,7 +16,7 @@ Stamps stamps_of(const KernelRecord *records, int count, int64_t blocks_each,
         ns += (double)record->block_ns;
         cycles += (double)record->block_cycles;
     }
-    stamps.block_us = ns / 1e3 / (double)blocks_each / count;
+    stamps.block_us = cycles > 0 ? ns / 1e3 / (double)blocks_each / count : NAN;
     bool readable = stamps.block_us >= STEPS_TO_READ_THE_CLOCK * device->timer_step_us;
     stamps.mhz = readable ? cycles / ns * 1e3 : NAN;
     return stamps;

@@ -5,8 +5,8 @@
 #include "timeline/device.h"
 
 typedef struct {
-    int64_t start, end; // on the device's timer
-    double block_us;    // the mean
+    int64_t start, end; // on the device's timer; for the user's kernel, on the host's clock
+    double block_us;    // the mean; NAN for the user's kernel
     double mhz;         // NAN when the blocks were too short for the timer
 } Stamps;
 

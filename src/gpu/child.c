@@ -91,7 +91,7 @@ static bool exchange(Child *child, const Request *request, Reply *reply, Timelin
     int64_t deadline = now_ns() + (int64_t)fmin(allowed_us * 1e3, 1e18);
     if (send_bytes(child->socket, request, sizeof *request) &&
         receive_bytes(child->socket, reply, sizeof *reply, deadline)) {
-        *timeline = (Timeline){NEW(Span, reply->span_count), reply->span_count};
+        *timeline = (Timeline){NEW(Span, reply->span_count), .count = reply->span_count};
         if (receive_bytes(child->socket, timeline->spans, (size_t)timeline->count * sizeof(Span),
                           deadline))
             return true;
@@ -102,13 +102,16 @@ static bool exchange(Child *child, const Request *request, Reply *reply, Timelin
 
 void child_ask(Child *child, const Request *request, Reply *reply, Timeline *timeline) {
     const Point *point = &request->point;
-    if (request_is_cold(request) ||
+    // CUPTI slows a process's launches, even after it is switched off.
+    bool uses_cupti = point->kind == KIND_OWN_KERNEL || request->question == ASK_TRACING_COST;
+    if (request_is_cold(request) || (child->used_cupti && !uses_cupti) ||
         memcmp(&child->startup, &point->startup, sizeof point->startup) != 0)
         child_stop(child);
     *timeline = (Timeline){0};
     if ((!child->pid && !start(child, point, &reply->error)) ||
         !exchange(child, request, reply, timeline))
         reply->status = STATUS_FAILED;
+    child->used_cupti = uses_cupti;
     // After a fault, a CUDA context stays broken.
     if (reply->status == STATUS_FAILED)
         child_stop(child);

@@ -10,6 +10,7 @@ typedef struct {
     pid_t pid; // 0 when there is none
     int socket;
     Startup startup;
+    bool used_cupti;
 } Child;
 
 // Starts a process where the request needs a new one. Trouble comes back as a failed reply.

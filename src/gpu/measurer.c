@@ -1,6 +1,7 @@
 #include "gpu/measurer.h"
 
 #include "base/alloc.h"
+#include "config/section.h"
 #include "gpu/crowd.h"
 #include "gpu/sampler.h"
 
@@ -66,4 +67,19 @@ Executor *gpu_open(int device, const Point *first, Error *error) {
     }
     gpu->executor.device = reply.device;
     return &gpu->executor;
+}
+
+bool gpu_tracing_cost(int device, Device *facts, double *us, Error *error) {
+    Child child = {.device = device};
+    Reply reply;
+    Timeline none;
+    child_ask(&child, &(Request){ASK_TRACING_COST, device, .point = default_point(KIND_LATENCY)},
+              &reply, &none);
+    child_stop(&child);
+    timeline_free(&none);
+    if (reply.status != STATUS_OK)
+        return FAIL(error, "%s", reply.error.text);
+    *facts = reply.device;
+    *us = reply.round.metrics.of[METRIC_TRACING];
+    return true;
 }

@@ -10,9 +10,10 @@ enum { CHILD_SOCKET = 3, ROUND_MOST_SAMPLES = 9 };
 
 typedef enum {
     ASK_DEVICE,
-    ASK_SOLOS,  // calibrate the point's kernels, and time each step alone
-    ASK_ROUND,  // a few samples, and the timeline of the middle one
-    ASK_EVENTS, // a few samples between timing events
+    ASK_SOLOS,        // calibrate the point's kernels, and time each step alone
+    ASK_ROUND,        // a few samples, and the timeline of the middle one
+    ASK_EVENTS,       // a few samples between timing events
+    ASK_TRACING_COST, // what tracing adds to a launch
 } Question;
 
 typedef struct {

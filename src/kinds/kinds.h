@@ -22,7 +22,7 @@ typedef struct {
     }
 
 extern const Kind fanout_kind, latency_kind, blocking_kind, cpu_overlap_kind, pipeline_kind,
-    loop_kind;
+    loop_kind, own_kernel_kind, trace_kind;
 extern const Kind *const kinds[KIND_COUNT];
 
 // Where keys outside `loose` are swept too, a conclusion speaks of one setting of them, that of

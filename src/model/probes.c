@@ -67,7 +67,7 @@ static bool keep(void *context, int index, const Outcome *outcome, Error *error)
         return FAIL(error, "cannot calibrate: %.900s", outcome->note.text);
     const Timeline *timeline = outcome->timeline;
     probe->figures = outcome->figures;
-    probe->timeline = (Timeline){NEW(Span, timeline->count), timeline->count};
+    probe->timeline = (Timeline){NEW(Span, timeline->count), .count = timeline->count};
     memcpy(probe->timeline.spans, timeline->spans, (size_t)timeline->count * sizeof(Span));
     return true;
 }

@@ -167,7 +167,7 @@ static bool simulate_plan(const Plan *plan, const Profile *profile, Timeline *ti
 }
 
 bool model_covers(KindId kind, Error *error) {
-    return kind_rules[kind].planned ||
+    return (kind_rules[kind].planned && kind != KIND_OWN_KERNEL) ||
            FAIL(error, "the model does not cover kind = %s, which can only be measured on a GPU",
                 kind_names[kind]);
 }

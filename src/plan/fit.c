@@ -11,7 +11,7 @@ enum { MOST_REGISTERS = 32 };
 int64_t shared_bytes(const Work *work) {
     if (work->kernel == KERNEL_SHARED)
         return MAX(work->shared, 2 * WORD * work->block);
-    return MAX(work->shared, work->kernel == KERNEL_SPIN ? 0 : WORD);
+    return MAX(work->shared, work->kernel == KERNEL_SPIN || work->kernel == KERNEL_OWN ? 0 : WORD);
 }
 
 Footprint footprint_of(const Work *work) {

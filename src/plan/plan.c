@@ -193,6 +193,13 @@ StreamKind plan_stream_kind(const Plan *plan, int stream) {
     return plan->point.stream_kind == STREAM_NONBLOCKING ? STREAM_NONBLOCKING : STREAM_BLOCKING;
 }
 
+bool plan_has_own_kernel(const Plan *plan) {
+    for (int i = 0; i < plan->steps.count; i++)
+        if (plan->steps.at[i].work.kernel == KERNEL_OWN)
+            return true;
+    return false;
+}
+
 int64_t plan_result_bytes(const Plan *plan) {
     return MAX(plan->record_count, 1) * (int64_t)sizeof(uint32_t);
 }

@@ -40,6 +40,7 @@ Plan plan_build(const Point *point);
 void plan_free(Plan *plan);
 
 StreamKind plan_stream_kind(const Plan *plan, int stream);
+bool plan_has_own_kernel(const Plan *plan);
 int64_t plan_result_bytes(const Plan *plan);
 void plan_print(FILE *out, const Plan *plan);
 

@@ -37,6 +37,8 @@ static bool fits_behind_a_gate(const Point *point, const Step *step, Error *erro
 static bool can_be_fused(const Point *point, const Step *step, Error *error) {
     if (step->action != DO_KERNEL)
         return FAIL(error, "only kernels can be fused, not a %s step", step_name(step).text);
+    if (step->work.kernel == KERNEL_OWN)
+        return FAIL(error, "your own kernel cannot be fused, as each launch has its own arguments");
     if (step->target != ON_EVERY_STREAM)
         return FAIL(error, "a fused launch has no streams for a step with @ to choose from");
     if (step->work.grid * point->streams > INT32_MAX)
@@ -68,6 +70,8 @@ static bool has_step(const Steps *steps, Action action) {
 }
 
 bool plan_is_possible(const Point *point, Error *error) {
+    if (point->kind == KIND_TRACE)
+        return FAIL(error, "a config cannot trace a program: use `streamlab trace -- PROGRAM`");
     if (point->kind == KIND_BLOCKING && point->work.length < SHORTEST_TO_WAIT_FOR)
         return FAIL(error, "a length under %s is too short to tell a wait from a slow call",
                     key_text(KEY_LENGTH, SHORTEST_TO_WAIT_FOR).text);

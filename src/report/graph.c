@@ -106,3 +106,9 @@ Drawing graph_draw(const Graph *graph, const Study *study, Error *error) {
     error_set(error, "gnuplot failed on %.900s", script.text);
     return NOT_DRAWN;
 }
+
+TimeUnit time_unit_for(double us) {
+    return us >= 2e6   ? (TimeUnit){"s", 1e6}
+           : us >= 2e3 ? (TimeUnit){"ms", 1e3}
+                       : (TimeUnit){"\u00b5s", 1};
+}

@@ -25,3 +25,10 @@ Drawing graph_draw(const Graph *graph, const Study *study, Error *error);
 void plot_text(FILE *out, const char *variable, const char *text);
 void plot_element(FILE *out, const char *array, int index, const char *text);
 void plot_caption(FILE *out, const Study *study, const Row *row, KeySet fixed);
+
+// The unit for an axis that spans this many microseconds.
+typedef struct {
+    const char *name;
+    double us;
+} TimeUnit;
+TimeUnit time_unit_for(double us);

@@ -1,4 +1,5 @@
 // The two graphs of bars: the split of the wall time, and the launch modes side by side.
+#include "kinds/kinds.h"
 #include "report/graph.h"
 #include "report/modes.h"
 
@@ -10,7 +11,7 @@ EMBED(modes_script, "plots/modes.gp");
 static bool write_split(FILE *out, const Study *study, Error *error) {
     (void)error;
     Rows bars = rows_like(study->good, study->good.at[0], ~(KeySet)0);
-    KeySet named = study->swept ? study->swept : KEY_BIT(KEY_LENGTH);
+    KeySet named = study->swept ? study->swept : kinds[study->kind]->shown;
     if (bars.count > MOST_BARS && (named & ~KEY_BIT(KEY_STREAMS))) {
         rows_keep_largest(&bars, KEY_STREAMS);
         named &= ~KEY_BIT(KEY_STREAMS);

@@ -2,10 +2,12 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "kinds/kinds.h"
 #include "report/columns.h"
 #include "report/graph.h"
+#include "timeline/excerpt.h"
 
-enum { MOST_LANE_NAMES = 20 };
+enum { MOST_LANE_NAMES = 20, MOST_TRACED_DRAWN = 64 };
 
 // In the order of `classes` in the script.
 typedef enum {
@@ -22,7 +24,7 @@ typedef enum {
 EMBED(timeline_script, "plots/timeline.gp");
 
 typedef struct {
-    int threads, streams;
+    int threads, streams, join;
     bool has_default;
     double tall; // the height of the host's lanes and the join's, which must show among hundreds
 } Lanes;
@@ -42,7 +44,7 @@ static Class class_of(const Span *span) {
 }
 
 static bool is_worker_stream(const Lanes *lanes, int stream) {
-    return stream != NONE && stream != lanes->streams - 1;
+    return stream != NONE && stream != lanes->join;
 }
 
 // The middle of a lane, counting down from the top.
@@ -60,7 +62,8 @@ static double thread_lane(const Lanes *lanes, int thread) {
 
 static Lanes lanes_of(const Timeline *timeline) {
     Lanes lanes = {.threads = timeline_thread_count(timeline),
-                   .streams = timeline_stream_count(timeline)};
+                   .streams = timeline_stream_count(timeline),
+                   .join = timeline_join_stream(timeline)};
     for (int i = 0; i < timeline->count; i++)
         lanes.has_default |= timeline->spans[i].stream_kind == STREAM_DEFAULT;
     lanes.tall = fmax(1, (double)lanes.streams / MAX(MOST_LANE_NAMES, 2 * lanes.threads));
@@ -76,13 +79,15 @@ static void write_lane_names(FILE *out, const Lanes *lanes) {
     int stride = 1;
     while (lanes->streams > stride * MOST_LANE_NAMES)
         stride *= 2;
-    for (int stream = 0; stream < lanes->streams - stride; stream += stride)
-        fprintf(out, "'%s' %f, ", stream_label(stream, lanes->streams).text,
+    bool has_join = lanes->join < lanes->streams;
+    for (int stream = 0; stream < lanes->streams - (has_join ? stride : 0); stream += stride)
+        fprintf(out, "'%s' %f, ", stream_label(stream, lanes->join).text,
                 stream_lane(lanes, stream));
     if (lanes->has_default)
         fprintf(out, "'default' %f, ", stream_lane(lanes, NONE));
-    double join = stream_lane(lanes, lanes->streams - 1);
-    fprintf(out, "'join' %f)\nbottom = %f\n", join, join + lanes->tall / 2);
+    double last = stream_lane(lanes, lanes->streams - 1);
+    fprintf(out, "'%s' %f)\nbottom = %f\n", has_join ? "join" : "", has_join ? last : -1,
+            last + lanes->tall / 2);
     fprintf(out, "lane_count = %d\n", lanes->threads + lanes->streams + lanes->has_default);
 }
 
@@ -101,18 +106,59 @@ static void write_spans(FILE *out, const Timeline *timeline, const Lanes *lanes,
     fprintf(out, "END\nclasses_used = %u\n", used);
 }
 
+// Gives the excerpt's streams and threads the first lanes, and starts it at 0. Returns the time
+// that 0 stands for.
+static double tidy_excerpt(Timeline *excerpt) {
+    Names streams = {0};
+    Names threads = {0};
+    double origin = INFINITY;
+    Span *end = excerpt->spans + excerpt->count;
+    for (const Span *span = excerpt->spans; span < end; span++)
+        origin =
+            span->place == ON_HOST && span->action != DO_CPU ? fmin(origin, span->start) : origin;
+    for (Span *span = excerpt->spans; span < end; span++) {
+        span->start = fmax(0, span->start - origin);
+        span->end = fmax(0, span->end - origin);
+        bool has_lane = span_is_drawn(span) && span->stream != NONE;
+        span->stream = has_lane ? names_add(&streams, label("%d", span->stream).text) : NONE;
+        if (span->place == ON_HOST)
+            span->thread = names_add(&threads, label("%d", span->thread).text);
+    }
+    names_free(&streams);
+    names_free(&threads);
+    return origin;
+}
+
+// Of a whole program, only a few dozen operations can be told apart.
+static void narrow_to_focus(FILE *out, Timeline *timeline, const Row *row) {
+    double steady_from = row_metric(row, METRIC_START_UP);
+    Timeline excerpt =
+        timeline_excerpt(timeline, (Stretch){steady_from, steady_from + row->figures.wall.median},
+                         row_metric(row, METRIC_FOCUS), MOST_TRACED_DRAWN);
+    timeline_free(timeline);
+    *timeline = excerpt;
+    plot_text(out, "what",
+              label("From %s after start-up",
+                    about_time(fmax(0, tidy_excerpt(timeline) - steady_from)).text)
+                  .text);
+}
+
 static bool write_timeline(FILE *out, const Study *study, Error *error) {
     const Row *row = study_featured(study);
     Timeline timeline;
     if (!timeline_read(&timeline, timeline_path(study->results->folder, row->number), error))
         return false;
-    bool in_ms = timeline_wall(&timeline) >= 2000;
+    if (study->kind == KIND_TRACE)
+        narrow_to_focus(out, &timeline, row);
+    else
+        plot_text(out, "what", "A typical sample");
+    TimeUnit unit = time_unit_for(timeline_wall(&timeline));
     Lanes lanes = lanes_of(&timeline);
-    plot_caption(out, study, row, study->swept | KEY_BIT(KEY_STREAMS) | KEY_BIT(KEY_LENGTH));
+    plot_caption(out, study, row, study->swept | kinds[study->kind]->shown);
     plot_text(out, "limit", limit_column.cell(row).text);
-    plot_text(out, "unit", in_ms ? "ms" : "\u00b5s");
+    plot_text(out, "unit", unit.name);
     write_lane_names(out, &lanes);
-    write_spans(out, &timeline, &lanes, in_ms ? 1e3 : 1);
+    write_spans(out, &timeline, &lanes, unit.us);
     timeline_free(&timeline);
     return true;
 }

@@ -60,11 +60,11 @@ static json_t *details_of(const Span *span) {
 }
 
 static void add_slice(Trace *trace, const Span *span) {
-    Label name = span->place == ON_HOST ? label("%s", action_call(span->action))
-                 : span_is_kernel(span) ? label("%s kernel", kernel_names[span->kernel])
-                                        : label("%s%s", action_names[span->action],
-                                                span->inferred ? " (inferred)" : "");
-    json_t *slice = add_event(trace, "X", name.text, process_of(span), track_of(span));
+    char *name = new_text("%s%s%s", span_name(trace->timeline, span),
+                          span_is_kernel(span) && span->name == NONE ? " kernel" : "",
+                          span->inferred ? " (inferred)" : "");
+    json_t *slice = add_event(trace, "X", name, process_of(span), track_of(span));
+    free(name);
     json_put(slice, "ts", json_real(trace_time(trace, span->start)));
     json_put(slice, "dur",
              json_real(trace_time(trace, span->end) - trace_time(trace, span->start)));
@@ -85,10 +85,11 @@ static void name_tracks(Trace *trace, const char *device_name) {
     for (int thread = 0, count = timeline_thread_count(trace->timeline); thread < count; thread++)
         add_name(trace, "thread_name", HOST_PROCESS, FIRST_THREAD_TRACK + thread,
                  label("thread %d", thread).text);
+    int join = timeline_join_stream(trace->timeline);
     for (int stream = NONE, count = timeline_stream_count(trace->timeline); stream < count;
          stream++)
         add_name(trace, "thread_name", DEVICE_PROCESS, FIRST_STREAM_TRACK + stream,
-                 stream_label(stream, count).text);
+                 stream_label(stream, join).text);
 }
 
 bool perfetto_write(const Timeline *timeline, const char *device_name, Path path, Error *error) {

@@ -8,6 +8,10 @@
 #include "report/terminal.h"
 #include "report/warnings.h"
 
+static bool has_timelines(const Study *study) {
+    return kind_rules[study->kind].planned || study->kind == KIND_TRACE;
+}
+
 static bool write_trace(const Study *study, const char *name, Error *error) {
     const Results *results = study->results;
     char device[sizeof results->meta.device.name + 16];
@@ -23,9 +27,8 @@ static bool write_trace(const Study *study, const char *name, Error *error) {
 
 // Goes on without gnuplot, since the scripts can be run elsewhere.
 static Drawing draw_study(const Study *study, Error *error) {
-    bool has_timelines = kind_rules[study->kind].planned;
     Drawing drawing =
-        !has_timelines || write_trace(study, timeline_graph.name, error) ? DRAWN : NOT_DRAWN;
+        !has_timelines(study) || write_trace(study, timeline_graph.name, error) ? DRAWN : NOT_DRAWN;
     for (const Graph *const *graph = kinds[study->kind]->graphs; *graph && drawing != NOT_DRAWN;
          graph++)
         if (!(*graph)->applies || (*graph)->applies(study))
@@ -72,7 +75,7 @@ static ExitStatus report_point(FILE *out, Study study, const Row *row) {
     study.good = (Rows){&row, row_has_figures(row)};
     study.alone = study.one_point = true;
     print_study(out, &study);
-    if (!row_has_figures(row) || !kind_rules[study.kind].planned)
+    if (!row_has_figures(row) || !has_timelines(&study))
         return EXIT_DONE;
     Label name = label("point-%d", row->number);
     Graph graph = timeline_graph;

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "results/summary.h"
+#include "results/traced.h"
 
 Path timeline_path(const char *folder, int number) {
     return path_in(folder, label("timelines/%d.csv", number).text);
@@ -23,6 +24,8 @@ static bool read_row(const Csv *csv, void *context, Error *error) {
         return FAIL(error, "over the limit of %d points", MOST_POINTS);
     if (!row_read(csv, &row, error))
         return false;
+    if ((row.point.kind == KIND_TRACE) != (results->meta.source == SOURCE_TRACED))
+        return FAIL(error, "the kind does not go with the source in meta.json");
     PUSH(results->rows, results->row_count, row);
     return true;
 }
@@ -43,6 +46,8 @@ bool results_read(Results *results, const char *folder, Error *error) {
     bool ok = meta_read(folder, &results->meta, error) &&
               csv_read(path_in(folder, "summary.csv"), read_row, results, error) &&
               csv_read(path_in(folder, "cures.csv"), read_proof, results, error);
+    if (ok && results->meta.source == SOURCE_TRACED)
+        ok = diagnosis_read(folder, results->diagnosis = NEW(Diagnosis, 1), error);
     sort_rows(results->rows, results->row_count);
     return ok;
 }
@@ -50,4 +55,5 @@ bool results_read(Results *results, const char *folder, Error *error) {
 void results_free(Results *results) {
     free(results->rows);
     free(results->proofs);
+    free(results->diagnosis);
 }

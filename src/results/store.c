@@ -1,7 +1,9 @@
 #include "results/store.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -35,7 +37,23 @@ static bool already_used(const char *folder, Error *error) {
                 folder);
 }
 
+// The nearest folder that exists, at or above `folder`, must take new files.
+static bool can_be_made(const char *folder, Error *error) {
+    char *copy = new_text("%s", folder);
+    char *nearest = copy;
+    while (access(nearest, F_OK) != 0 && errno == ENOENT && strcmp(nearest, ".") != 0)
+        nearest = dirname(nearest);
+    bool ok = access(nearest, W_OK) == 0 ||
+              FAIL(error, "cannot write in %s: %s", nearest, strerror(errno));
+    free(copy);
+    return ok;
+}
+
 bool store_is_free(const char *folder, Error *error) {
+    if (!can_be_made(folder ? folder : PARENT, error))
+        return false;
+    if (!folder)
+        return true;
     if (!*folder)
         return FAIL(error, "the results folder has no name");
     DIR *listing = opendir(folder);
@@ -91,11 +109,24 @@ static bool write_headers(const char *folder, Error *error) {
     return lines_append(&lines, folder, "cures.csv", error);
 }
 
-bool store_create(const char *asked, const char *stem, Path *folder, Error *error) {
+// A file's name, made safe for a folder's.
+static Label stem_of(const char *path) {
+    const char *slash = strrchr(path, '/');
+    Label stem = label("%s", slash ? slash + 1 : path);
+    char *dot = strrchr(stem.text, '.');
+    if (dot && dot != stem.text)
+        *dot = '\0';
+    for (char *letter = stem.text; *letter; letter++)
+        if (!isalnum((unsigned char)*letter))
+            *letter = '-';
+    return stem;
+}
+
+bool store_create(const char *asked, const char *path, Path *folder, Error *error) {
     if (asked)
         SET_TEXT(folder->text, "%s", asked);
     if (!make_folders(asked ? asked : PARENT, error) ||
-        (!asked && !make_dated_folder(stem, folder, error)))
+        (!asked && !make_dated_folder(stem_of(path).text, folder, error)))
         return false;
     // Of two runs given the same folder, the one that makes this owns it.
     if (mkdir(path_in(folder->text, "timelines").text, 0777) != 0)

@@ -3,11 +3,12 @@
 
 #include "results/results.h"
 
-// Fails when `folder` cannot take a new run. It makes nothing.
+// Fails when `folder`, or with NULL results/, cannot take a new run. It makes nothing.
 bool store_is_free(const char *folder, Error *error);
 
-// Makes the folder that was `asked` for, or with NULL a new one under results/, named after `stem`.
-bool store_create(const char *asked, const char *stem, Path *folder, Error *error);
+// Makes the folder that was `asked` for, or with NULL a new one under results/, named after
+// the file at `path`.
+bool store_create(const char *asked, const char *path, Path *folder, Error *error);
 
 bool store_row(const char *folder, const Row *row, const Outcome *outcome, Error *error);
 bool store_proof(const char *folder, const Proof *proof, Error *error);

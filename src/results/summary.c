@@ -3,6 +3,7 @@
 #include "config/rules.h"
 #include "config/section.h"
 #include "config/steps.h"
+#include "model/machine.h"
 
 static const char *const status_names[] = {"ok", "unsettled", "skipped", "failed", NULL};
 
@@ -71,6 +72,12 @@ static const Field result_fields[] = {
     METRIC("wasted_passes", WASTED),
     METRIC("copy_wait_us", COPY_WAIT),
     METRIC("copy_move_us", COPY_MOVE),
+    METRIC("start_up_us", START_UP),
+    METRIC("start_up_loading_us", START_UP_LOADING),
+    METRIC("busy_us", BUSY),
+    METRIC("kernels", KERNELS),
+    METRIC("tracing_us", TRACING),
+    METRIC("focus_us", FOCUS),
     {"rounds", FIELD_INT, MEMBER(Row, figures.rounds)},
     {"samples", FIELD_INT, MEMBER(Row, figures.samples)},
     {"clock_error_us", FIELD_REAL, MEMBER(Row, figures.clock_error)},
@@ -121,6 +128,10 @@ static bool read_key(KeyId id, const char *cell, Point *point, Error *error) {
     Steps steps;
     if (id == KEY_STEPS)
         return steps_parse(cell, &steps, error) && steps_text(&steps, point->steps, error);
+    if (key_is_text(id))
+        return (size_t)snprintf(point_text(point, id), keys[id].text_size, "%s", cell) <
+                   keys[id].text_size ||
+               FAIL(error, "the text is too long");
     int64_t value = 0;
     double number = 0;
     if (key_is_number(id) && !parse_real(cell, &number, error))

@@ -12,7 +12,7 @@ typedef struct {
     int *call_of;        // by operation: the span of the call that issues it
     int *last_in_stream; // by stream + 1, which puts the default stream at 0
     int *recorded_by;    // by event
-    bool used[KERNEL_COUNT];
+    bool used[KERNEL_OWN + 1];
 } Builder;
 
 static Span span_of(const Plan *plan, const Op *op, Place place) {

@@ -17,6 +17,7 @@ Span blank_span(Place place, Action action) {
         .call = NONE,
         .after = NONE,
         .awaits = NONE,
+        .name = NONE,
         .kernel = (KernelId)NONE,
         .grid = NONE,
         .footprint = {NONE, NONE, NONE},
@@ -27,7 +28,21 @@ Span blank_span(Place place, Action action) {
 
 void timeline_free(Timeline *timeline) {
     free(timeline->spans);
+    names_free(&timeline->names);
     *timeline = (Timeline){0};
+}
+
+const char *span_name(const Timeline *timeline, const Span *span) {
+    if (span->name != NONE)
+        return timeline->names.at[span->name];
+    if (span->place == ON_HOST)
+        return action_call(span->action);
+    return span->action == DO_KERNEL ? kernel_names[span->kernel] : action_names[span->action];
+}
+
+double issue_time(const Timeline *timeline, const Span *work) {
+    const Span *call = &timeline->spans[work->call];
+    return span_is_pageable_copy(work) ? call->start : fmin(call->end, work->start);
 }
 
 bool span_is_pageable_copy(const Span *span) {
@@ -36,6 +51,13 @@ bool span_is_pageable_copy(const Span *span) {
 
 bool span_is_drawn(const Span *span) {
     return span_is_work(span) || span->action == DO_RESULT || span->action == DO_GATE;
+}
+
+int timeline_call_count(const Timeline *timeline) {
+    int count = 0;
+    while (count < timeline->count && timeline->spans[count].place == ON_HOST)
+        count++;
+    return count;
 }
 
 double timeline_wall(const Timeline *timeline) {
@@ -59,10 +81,17 @@ int timeline_thread_count(const Timeline *timeline) {
     return highest + 1;
 }
 
-Label stream_label(int stream, int stream_count) {
+int timeline_join_stream(const Timeline *timeline) {
+    for (int i = 0; i < timeline->count; i++)
+        if (timeline->spans[i].action == DO_FINISH)
+            return timeline->spans[i].stream;
+    return MOST_STREAMS + 1;
+}
+
+Label stream_label(int stream, int join_stream) {
     if (stream == NONE)
         return label("default");
-    return stream == stream_count - 1 ? label("join") : label("stream %d", stream);
+    return stream == join_stream ? label("join") : label("stream %d", stream);
 }
 
 int barrier_holder(const Barrier *barrier, const Span *span) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/file.h"
+#include "base/names.h"
 #include "base/text.h"
 #include "config/action.h"
 #include "config/point.h"
@@ -26,6 +27,7 @@ typedef struct {
     int call;   // the host call that issued it
     int after;  // the work before it in its stream
     int awaits; // a wait's event; for a host call, the work that it is known to wait for
+    int name;   // in the timeline's names, for a traced program's calls and kernels
     KernelId kernel;
     int grid;
     Footprint footprint;
@@ -39,6 +41,7 @@ typedef struct {
 typedef struct {
     Span *spans;
     int count;
+    Names names;
 } Timeline;
 
 Span blank_span(Place place, Action action);
@@ -56,11 +59,17 @@ static inline bool span_is_work(const Span *span) {
     return span->place == ON_DEVICE && action_is_work(span->action);
 }
 
+// The call's name, or the work's.
+const char *span_name(const Timeline *timeline, const Span *span);
+// The host's part in device work ends when its call returns, unless the work began sooner.
+double issue_time(const Timeline *timeline, const Span *work);
 bool span_is_pageable_copy(const Span *span);
 
 // Whether device work takes time, unlike a record or a wait.
 bool span_is_drawn(const Span *span);
 
+// The host's spans, which is also where the device's begin.
+int timeline_call_count(const Timeline *timeline);
 // When the last host call returned.
 double timeline_wall(const Timeline *timeline);
 
@@ -68,8 +77,10 @@ double timeline_wall(const Timeline *timeline);
 int timeline_stream_count(const Timeline *timeline);
 int timeline_thread_count(const Timeline *timeline);
 
-// "stream 3", "default", or for the last stream "join".
-Label stream_label(int stream, int stream_count);
+// A traced program has none, and then this is a number that no stream has.
+int timeline_join_stream(const Timeline *timeline);
+// "stream 3", "default" or "join".
+Label stream_label(int stream, int join_stream);
 
 // The work that the legacy default stream's rules make a span wait for, or NONE.
 // barrier_note() must see the device spans in order, each once its end is known.

@@ -38,10 +38,13 @@ bool timeline_write(const Timeline *timeline, const char *predicted_for, Path pa
         return false;
     fputs("span,", output.file);
     fields_write_names(output.file, span_fields);
-    fputs(predicted_for ? ",predicted_for" : "", output.file);
+    fputs(predicted_for ? ",name,predicted_for" : ",name", output.file);
     for (int i = 0; i < timeline->count; i++) {
         fprintf(output.file, "\n%d,", i);
         fields_write_cells(output.file, span_fields, &timeline->spans[i]);
+        int name = timeline->spans[i].name;
+        fputc(',', output.file);
+        csv_write_text(output.file, name == NONE ? "" : timeline->names.at[name]);
         if (predicted_for) {
             fputc(',', output.file);
             csv_write_text(output.file, predicted_for);
@@ -71,6 +74,8 @@ static bool read_span(const Csv *csv, void *context, Error *error) {
     Span span;
     if (!fields_read_cells(csv, span_fields, &span, error))
         return false;
+    const char *name = csv_cell(csv, "name");
+    span.name = name && *name ? names_add(&timeline->names, name) : NONE;
     if (!is_sound(&span, timeline))
         return FAIL(error, "the span's times, numbers or links make no sense");
     PUSH(timeline->spans, timeline->count, span);

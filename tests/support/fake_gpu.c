@@ -68,6 +68,7 @@ static void give_round(const Request *request, Round *round, Timeline *timeline)
                      .event = timeline_wall(timeline) - CALL_US,
                      .build = request->point.launch == LAUNCH_GRAPH ? 100 : NAN,
                      .clock_error = 1,
+                     .metrics = no_metrics(),
                      .clock_change = is_set("throttled") ? -20 : 0};
 }
 
@@ -75,6 +76,10 @@ void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {
     reply->device = test_device;
     if (request->question == ASK_DEVICE)
         return;
+    if (request->question == ASK_TRACING_COST) {
+        reply->round.metrics.of[METRIC_TRACING] = 1.5;
+        return;
+    }
     if (request->question == ASK_SOLOS) {
         give_solos(&request->point, reply);
         return;
@@ -92,4 +97,15 @@ void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {
         return;
     }
     give_round(request, &reply->round, timeline);
+}
+
+// A test's program copies recorded files into place by itself.
+bool recorder_is_available(Error *error) {
+    (void)error;
+    return true;
+}
+
+const char *injection_library(size_t *size) {
+    *size = 0;
+    return "";
 }

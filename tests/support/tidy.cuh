@@ -15,6 +15,8 @@ extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, cudaStre
 
 __device__ void __syncthreads();
 __device__ void __threadfence();
+__device__ void __trap();
+__device__ float rsqrtf(float);
 __device__ void cudaGraphSetConditional(unsigned long long, unsigned);
 __device__ long long clock64();
 template <typename T> __device__ T __ldcg(const T *);

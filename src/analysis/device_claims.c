@@ -1,0 +1,124 @@
+#include "analysis/claims.h"
+#include "analysis/verdict.h"
+#include "analysis/waits.h"
+#include "base/alloc.h"
+
+#define NEARLY_ALL 0.9
+#define SMALL_SHARE 0.5 // of the device: two such kernels would fit at once
+
+// Gives the time from which nothing else explains the wait.
+static double claim_barrier(Ledger *ledger, int index, double ready) {
+    const Span *spans = ledger->scene->timeline->spans;
+    int barrier = ledger->scene->barrier[index];
+    if (barrier == NONE || spans[barrier].end <= ready)
+        return ready;
+    Stretch delay = while_there_was_room(ledger, (Stretch){ready, spans[barrier].end});
+    ledger_claim(
+        ledger, (Claim){LIMIT_DEFAULT_STREAM, delay, index, barrier, spans[barrier].call, barrier});
+    return spans[barrier].end;
+}
+
+static void claim_late_start(Ledger *ledger, int index, int lockstep) {
+    const Timeline *timeline = ledger->scene->timeline;
+    const Span *work = &timeline->spans[index];
+    double ready = claim_barrier(
+        ledger, index, fmax(issue_time(timeline, work), stream_ready(ledger->scene, index)));
+    if (work->start <= ready)
+        return;
+    Wait wait = explain_late_start(ledger->scene, index, ready);
+    Claim claim = {wait.cause, {ready, work->start}, wait.witness, wait.holder, work->call, index};
+    // Dispatch, and a queue of copies, cost nothing while kernels keep running.
+    if (wait.cause != LIMIT_SM_RESOURCES && wait.cause != LIMIT_GRID_LIMIT &&
+        wait.cause != LIMIT_QUEUES)
+        claim.delay = while_no_kernel_ran(ledger, claim.delay);
+    if (wait.cause == LIMIT_LAUNCH && lockstep != NONE)
+        claim = (Claim){LIMIT_HOST_BLOCK, claim.delay, lockstep, NONE, lockstep, index};
+    ledger_claim(ledger, claim);
+}
+
+static void claim_slowdown(Ledger *ledger, int index) {
+    const Span *work = &ledger->scene->timeline->spans[index];
+    Stretch delay = {work->start + work->alone, work->end};
+    bool crowded = scene_load(ledger->scene, work->start, work->end).full > 0;
+    ledger_claim(ledger, (Claim){crowded ? LIMIT_SM_RESOURCES : LIMIT_CONTENTION, delay, index,
+                                 NONE, work->call, index});
+}
+
+void claim_device_delays(Ledger *ledger, const int *lockstep) {
+    const Timeline *timeline = ledger->scene->timeline;
+    for (int i = timeline_call_count(timeline); i < timeline->count; i++) {
+        const Span *work = &timeline->spans[i];
+        // A trace does not show which of a graph's nodes wait for which.
+        if (span_is_work(work) && timeline->spans[work->call].action != DO_GRAPH)
+            claim_late_start(ledger, i, lockstep[work->call]);
+        if (!isnan(work->alone))
+            claim_slowdown(ledger, i);
+    }
+}
+
+static bool one_stream_has_it_all(const Ledger *ledger) {
+    const Timeline *timeline = ledger->scene->timeline;
+    double *by_stream = NEW(double, MOST_STREAMS + 2);
+    double total = 0;
+    double most = 0;
+    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
+        double time = span_is_kernel(span)
+                          ? stretch_length(stretch_within(stretch_of(span), ledger->steady))
+                          : 0;
+        total += time;
+        most = fmax(most, by_stream[span->stream + 1] += time);
+    }
+    free(by_stream);
+    return most >= NEARLY_ALL * total;
+}
+
+// Three in a row, since a pair is nearly always a producer and its consumer.
+void claim_serial_work(Ledger *ledger) {
+    const Timeline *timeline = ledger->scene->timeline;
+    const Span *spans = timeline->spans;
+    if (!one_stream_has_it_all(ledger))
+        return;
+    for (int i = 0, earlier = NONE, first = NONE; i < timeline->count; i++) {
+        if (!span_is_kernel(&spans[i]))
+            continue;
+        bool is_queued = first != NONE && spans[first].stream == spans[i].stream &&
+                         issue_time(timeline, &spans[i]) < spans[first].end;
+        if (is_queued && device_share(ledger->scene->device, &spans[earlier]) <= SMALL_SHARE)
+            ledger_claim(ledger, (Claim){LIMIT_SERIAL, stretch_of(&spans[earlier]), i, earlier,
+                                         spans[i].call, i});
+        first = earlier;
+        earlier = i;
+    }
+}
+
+static int shape_of(Names *shapes, const Span *kernel) {
+    return names_add(shapes, label("%d %d %d %d", kernel->name, kernel->grid,
+                                   kernel->footprint.block, kernel->footprint.shared)
+                                 .text);
+}
+
+static int kernels_met(const Scene *scene, const Span *kernel) {
+    Load load = scene_load(scene, kernel->start, nextafter(kernel->end, -INFINITY));
+    return load.running_at_first + load.kernel_starts;
+}
+
+void find_times_alone(Timeline *timeline, const Scene *scene) {
+    Names shapes = {0};
+    double *longest = NEW(double, timeline->count); // by shape
+    Span *end = timeline->spans + timeline->count;
+    for (const Span *span = timeline->spans; span < end; span++)
+        if (span_is_kernel(span) && kernels_met(scene, span) == 1) {
+            int shape = shape_of(&shapes, span);
+            longest[shape] = fmax(longest[shape], span_duration(span));
+        }
+    for (Span *span = timeline->spans; span < end; span++) {
+        int met = span_is_kernel(span) ? kernels_met(scene, span) : 0;
+        double alone = met > 1 ? longest[shape_of(&shapes, span)] : 0;
+        // Sharing with n others cannot cost more than n times. Beyond that, it had other arguments.
+        if (span_duration(span) > GOOD_ENOUGH * alone &&
+            span_duration(span) <= GOOD_ENOUGH * alone * met)
+            span->alone = alone;
+    }
+    free(longest);
+    names_free(&shapes);
+}

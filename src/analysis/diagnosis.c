@@ -1,0 +1,81 @@
+#include "analysis/diagnosis.h"
+
+#include "analysis/claims.h"
+#include "analysis/steady.h"
+#include "base/alloc.h"
+
+#define WORTH_NAMING 0.05 // of the steady time
+
+static double longest_chain(const Timeline *timeline, Stretch steady) {
+    int first = timeline_call_count(timeline);
+    double *chain = NEW(double, timeline->count - first);
+    double longest = 0;
+    for (int i = first; i < timeline->count; i++) {
+        const Span *span = &timeline->spans[i];
+        double before = fmax(span->after == NONE ? 0 : chain[span->after - first],
+                             span->awaits == NONE ? 0 : chain[span->awaits - first]);
+        chain[i - first] =
+            before + fmin(span->alone, stretch_length(stretch_within(stretch_of(span), steady)));
+        longest = fmax(longest, chain[i - first]);
+    }
+    free(chain);
+    return longest;
+}
+
+static int costliest_first(const void *left, const void *right) {
+    double a = ((const Finding *)left)->cost;
+    double b = ((const Finding *)right)->cost;
+    return (a < b) - (a > b);
+}
+
+// Causes can hold things up at the same time, and nothing beats the longest chain, so together they
+// are scaled down to what could be won.
+static void add_findings(Diagnosis *diagnosis, Ledger *ledger, double winnable) {
+    double costs[LIMIT_COUNT];
+    double total = 0;
+    for (Limit cause = 0; cause < LIMIT_COUNT; cause++)
+        total += costs[cause] = ledger_cost(ledger, cause);
+    double wall = stretch_length(diagnosis->steady);
+    double lost = fmin(total, winnable);
+    for (Limit cause = 0; cause < LIMIT_COUNT && wall > GOOD_ENOUGH * (wall - lost); cause++)
+        if (costs[cause] * lost / total >= WORTH_NAMING * wall)
+            diagnosis->findings[diagnosis->finding_count++] =
+                finding_for(ledger, cause, costs[cause] * lost / total);
+    qsort(diagnosis->findings, (size_t)diagnosis->finding_count, sizeof(Finding), costliest_first);
+    if (diagnosis->finding_count > 0)
+        diagnosis->focus = ledger->accounts[diagnosis->findings[0].limit].worst_at;
+}
+
+static void find_losses(Diagnosis *diagnosis, const Scene *scene) {
+    double wall = stretch_length(diagnosis->steady);
+    Ledger ledger = ledger_open(scene, diagnosis->steady);
+    int *lockstep = NEW(int, timeline_call_count(scene->timeline));
+    claim_host_delays(&ledger, lockstep);
+    claim_device_delays(&ledger, lockstep);
+    free(lockstep);
+    add_findings(diagnosis, &ledger, wall - diagnosis->ideal);
+    ledger_close(&ledger);
+    if (diagnosis->finding_count > 0)
+        return;
+    // A stream's work may be truly dependent, so this is offered only when nothing surer is.
+    ledger = ledger_open(scene, diagnosis->steady);
+    claim_serial_work(&ledger);
+    add_findings(diagnosis, &ledger, wall);
+    ledger_close(&ledger);
+}
+
+void diagnose(Timeline *timeline, const Device *device, Diagnosis *diagnosis) {
+    Scene scene = scene_build(timeline, device);
+    Stretch steady = steady_stretch(timeline);
+    find_times_alone(timeline, &scene);
+    *diagnosis = (Diagnosis){steady, .ideal = longest_chain(timeline, steady),
+                             .focus = (steady.from + steady.to) / 2,
+                             .activity = activity_of(&scene, steady)};
+    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
+        diagnosis->loading += span->first_use && span->end <= steady.from ? span_duration(span) : 0;
+        diagnosis->kernel_count +=
+            span_is_kernel(span) && span->end > steady.from && span->start <= steady.to;
+    }
+    find_losses(diagnosis, &scene);
+    scene_free(&scene);
+}

@@ -1,0 +1,149 @@
+// streamlab trace
+#include <string.h>
+
+#include "base/alloc.h"
+#include "cli/arguments.h"
+#include "cupti/recorder.h"
+#include "gpu/measurer.h"
+#include "report/report.h"
+#include "results/store.h"
+#include "results/traced.h"
+#include "timeline/excerpt.h"
+#include "trace/assemble.h"
+#include "trace/launcher.h"
+
+// What the timeline file and Perfetto get of a longer program. The findings cover all of it.
+enum { MOST_OPERATIONS_KEPT = 20000 };
+
+typedef struct {
+    Device device;
+    Diagnosis diagnosis;
+    Timeline kept;
+    Row row;
+} Traced;
+
+#define NOTE(note, ...) \
+    (APPEND((note)->text, "%s", *(note)->text ? "; " : ""), APPEND((note)->text, __VA_ARGS__))
+
+static Error notes_on(const Capture *capture, const Launched *launched, int other_devices) {
+    Error note = {""};
+    if (launched->signal)
+        NOTE(&note, "the program was killed (%s)", strsignal(launched->signal));
+    if (capture->unfinished > 0)
+        NOTE(&note,
+             "%d process%s did not end through exit(), so the last 0.2 s of work may be missing",
+             capture->unfinished, capture->unfinished == 1 ? "" : "es");
+    if (capture->dropped > 0)
+        NOTE(&note, "CUPTI dropped %ld records, so the GPU looks less busy than it was",
+             (long)capture->dropped);
+    if (capture->cut)
+        NOTE(&note, "only the first %d records were read", MOST_RECORDS);
+    if (*capture->trouble.text)
+        NOTE(&note, "a process could not be traced: %.300s", capture->trouble.text);
+    if (capture->processes > 1)
+        NOTE(&note, "%d processes used CUDA, and on one GPU processes take turns unless MPS is on",
+             capture->processes);
+    if (other_devices > 0)
+        NOTE(&note, "only the busiest of %d GPUs is shown", other_devices + 1);
+    return note;
+}
+
+static bool nothing_to_report(const Capture *capture, const Error *note, Error *error) {
+    return FAIL(error, "there is nothing to report: %s%s%.800s",
+                capture->processes == 0
+                    ? "the program never used CUDA"
+                    : "the program started CUDA, but no kernel or copy was recorded",
+                *note->text ? "; " : "", note->text);
+}
+
+static bool holds_work(const Timeline *timeline) {
+    for (int i = timeline->count - 1; i >= 0; i--)
+        if (span_is_work(&timeline->spans[i]))
+            return true;
+    return false;
+}
+
+static bool analyse(Traced *traced, Capture *capture, const Launched *launched, const char *program,
+                    Error *error) {
+    int others = 0;
+    int device = capture_busiest_device(capture, &others);
+    Error note = notes_on(capture, launched, others);
+    double tracing_us = NAN;
+    if (device == NONE)
+        return nothing_to_report(capture, &note, error);
+    if (!gpu_tracing_cost(device, &traced->device, &tracing_us, error))
+        return FAIL_IN(error, "cannot read the facts of GPU %d", device);
+    Timeline timeline = assemble_timeline(capture, device, &traced->device, launched->started);
+    bool ok = holds_work(&timeline) || nothing_to_report(capture, &note, error);
+    if (ok) {
+        diagnose(&timeline, &traced->device, &traced->diagnosis);
+        traced->kept = timeline_excerpt(&timeline, (Stretch){-INFINITY, INFINITY},
+                                        traced->diagnosis.focus, MOST_OPERATIONS_KEPT);
+        int operations = timeline.count - timeline_call_count(&timeline);
+        if (operations > MOST_OPERATIONS_KEPT)
+            NOTE(&note, "the findings cover all %d operations, and the timeline's files keep %d",
+                 operations, MOST_OPERATIONS_KEPT);
+        const char *slash = strrchr(program, '/');
+        traced->row =
+            diagnosis_row(&traced->diagnosis, slash ? slash + 1 : program, &traced->device);
+        traced->row.figures.metrics.of[METRIC_TRACING] = tracing_us;
+        traced->row.note = note;
+    }
+    timeline_free(&timeline);
+    return ok;
+}
+
+static bool save_and_report(const Traced *traced, const Arguments *arguments, Error *error) {
+    Path folder;
+    Results results = {0};
+    Meta meta = {SOURCE_TRACED, traced->device, .points = 1};
+    bool ok = store_create(arguments->out, arguments->words[0], &folder, error) &&
+              meta_write(folder.text, &meta, &(Config){0}, arguments->whole, error) &&
+              diagnosis_write(folder.text, &traced->diagnosis, error) &&
+              store_row(folder.text, &traced->row, &(Outcome){.timeline = &traced->kept}, error) &&
+              results_read(&results, folder.text, error);
+    if (ok)
+        report(stderr, &results, (ReportOptions){.graphs = !(arguments->flags & FLAG_NO_GRAPHS)});
+    results_free(&results);
+    return ok;
+}
+
+static void report_trace(const Launched *launched, const Arguments *arguments) {
+    Error error;
+    Capture capture;
+    Traced *traced = NEW(Traced, 1);
+    bool ok = capture_read(&capture, launched->folder.text, &error) &&
+              analyse(traced, &capture, launched, arguments->words[0], &error);
+    capture_free(&capture);
+    if (!ok || !save_and_report(traced, arguments, &error))
+        tell("%s", error.text);
+    timeline_free(&traced->kept);
+    free(traced);
+}
+
+static ExitStatus run_traced(Launched *launched, const Arguments *arguments) {
+    Error error;
+    char **command = NEW(char *, arguments->word_count + 1);
+    memcpy(command, arguments->words, (size_t)arguments->word_count * sizeof *command);
+    bool ran = launcher_run(launched, command, &error);
+    free(command);
+    if (!ran)
+        return give_up(&error, EXIT_BAD_INPUT);
+    report_trace(launched, arguments);
+    return (ExitStatus)launched->status;
+}
+
+ExitStatus command_trace(const Arguments *arguments) {
+    Error error;
+    Launched launched;
+    if (!(arguments->word_count > 0 ||
+          FAIL(&error, "trace needs a program: streamlab trace -- ./app")) ||
+        !store_is_free(arguments->out, &error))
+        return give_up(&error, EXIT_BAD_INPUT);
+    if (!recorder_is_available(&error))
+        return give_up(&error, EXIT_FAILED);
+    ExitStatus status = launcher_prepare(&launched, &error) ? run_traced(&launched, arguments)
+                                                            : give_up(&error, EXIT_FAILED);
+    launcher_clean_up(&launched);
+    return status;
+}

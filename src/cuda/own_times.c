@@ -1,0 +1,64 @@
+#include "cuda/own_times.h"
+
+#include "base/alloc.h"
+#include "cuda/own.h"
+#include "cupti/recorder.h"
+
+static Record *kernels;
+static int kernel_count;
+
+static void keep_kernel(Record record, const char *name) {
+    if (record.kind == RECORD_KERNEL && own_symbol() && strcmp(name, own_symbol()) == 0)
+        PUSH(kernels, kernel_count, record);
+}
+
+bool own_times_start(Error *error) {
+    static bool started;
+    started = started || recorder_start(RECORD_ONLY_KERNELS, keep_kernel, error);
+    return started;
+}
+
+// A graph's kernels share one call, and their nodes are numbered as they were captured.
+static int compare_issue(const void *left, const void *right) {
+    const Record *a = left;
+    const Record *b = right;
+    return a->correlation != b->correlation
+               ? (a->correlation > b->correlation) - (a->correlation < b->correlation)
+               : (a->id > b->id) - (a->id < b->id);
+}
+
+// Brings the operation's record to `next`. Threads race, so with them only each stream keeps order.
+static bool find_record(const Rig *rig, const Op *op, int next, Error *error) {
+    uint32_t stream = 0;
+    bool by_stream = rig->plan->thread_count > 1;
+    if (by_stream && !recorder_stream(rig_stream(rig, op->stream), &stream, error))
+        return false;
+    int at = next;
+    while (by_stream && at < kernel_count && kernels[at].owner != stream)
+        at++;
+    if (at == kernel_count || kernels[at].end == 0)
+        return FAIL(error, "CUPTI has no record of worker %d's kernel", op->worker);
+    Record found = kernels[at];
+    memmove(&kernels[next + 1], &kernels[next], (size_t)(at - next) * sizeof found);
+    kernels[next] = found;
+    return true;
+}
+
+bool own_times_collect(Rig *rig, Error *error) {
+    const Plan *plan = rig->plan;
+    if (!recorder_flush(true, error))
+        return false;
+    if (kernel_count > 1)
+        qsort(kernels, (size_t)kernel_count, sizeof *kernels, compare_issue);
+    int next = 0;
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++) {
+        if (op->action != DO_KERNEL || plan->steps.at[op->step].work.kernel != KERNEL_OWN)
+            continue;
+        if (!find_record(rig, op, next, error))
+            return false;
+        rig->records[op->slot].first_start = (unsigned long long)kernels[next].start;
+        rig->records[op->slot].last_end = (unsigned long long)kernels[next++].end;
+    }
+    kernel_count = 0;
+    return true;
+}

@@ -1,0 +1,9 @@
+#include "base/embed.h"
+#include "cupti/recorder.h"
+
+EMBED(injection_bytes, INJECTION_LIBRARY);
+
+const char *injection_library(size_t *size) {
+    *size = (size_t)(injection_bytes_end - injection_bytes);
+    return injection_bytes;
+}

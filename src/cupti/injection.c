@@ -1,0 +1,119 @@
+// The library that CUDA loads into a traced program, as CUDA_INJECTION64_PATH asks. It writes the
+// process's records to a file of its own, and never disturbs the program.
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/names.h"
+#include "cupti/recorder.h"
+
+#define FLUSH_EVERY_US 200000 // bounds what a crash can lose
+enum { BATCH_BYTES = 1 << 20 };
+
+static struct {
+    pid_t process; // a forked child must leave the file alone
+    int file;
+    Names names;
+    char batch[BATCH_BYTES];
+    size_t used;
+    bool ended;
+} log_file;
+
+static pthread_mutex_t batch_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t flush_lock = PTHREAD_MUTEX_INITIALIZER;
+
+// After a failed write the file stays cut off, which the reader reports.
+static void write_batch(void) {
+    if (log_file.file >= 0 &&
+        write(log_file.file, log_file.batch, log_file.used) != (ssize_t)log_file.used) {
+        tell("cannot write the trace, so it ends here; is the disk under TMPDIR full?");
+        log_file.file = -1;
+    }
+    log_file.used = 0;
+}
+
+static void put(const void *bytes, size_t size) {
+    if (log_file.used + size > BATCH_BYTES)
+        write_batch();
+    memcpy(log_file.batch + log_file.used, bytes, size);
+    log_file.used += size;
+}
+
+static void put_record(Record record, const char *name) {
+    pthread_mutex_lock(&batch_lock);
+    int known = log_file.names.count;
+    record.name = name ? (uint32_t)names_add(&log_file.names, name) : 0;
+    if (name && log_file.names.count > known) {
+        Record announcement = {.amount = (int64_t)strnlen(name, LONGEST_NAME), .kind = RECORD_NAME};
+        put(&announcement, sizeof announcement);
+        put(name, (size_t)announcement.amount);
+    }
+    put(&record, sizeof record);
+    pthread_mutex_unlock(&batch_lock);
+}
+
+static void save_batch(void) {
+    pthread_mutex_lock(&batch_lock);
+    write_batch();
+    pthread_mutex_unlock(&batch_lock);
+}
+
+static bool flush(bool last) {
+    Error error;
+    pthread_mutex_lock(&flush_lock);
+    bool going = !log_file.ended;
+    if (going && !recorder_flush(last, &error))
+        put_record((Record){.kind = RECORD_TROUBLE}, error.text);
+    else if (going && last)
+        put_record((Record){.kind = RECORD_END}, NULL);
+    log_file.ended |= last;
+    save_batch();
+    pthread_mutex_unlock(&flush_lock);
+    return going;
+}
+
+static void *flush_now_and_then(void *unused) {
+    do
+        usleep(FLUSH_EVERY_US);
+    while (flush(false));
+    return unused;
+}
+
+static void flush_at_exit(void) {
+    if (getpid() == log_file.process)
+        flush(true);
+}
+
+// The program's signals stay with its own threads.
+static bool start_flushing(Error *error) {
+    sigset_t all;
+    sigset_t before;
+    pthread_t thread;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int refused = pthread_create(&thread, NULL, flush_now_and_then, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return (!refused && atexit(flush_at_exit) == 0) ||
+           FAIL(error, "cannot start a thread: %s", strerror(refused));
+}
+
+__attribute__((visibility("default"))) int InitializeInjection(void) {
+    const char *folder = getenv(RECORDS_FOLDER);
+    if (!folder || log_file.process)
+        return 1;
+    char *path = new_text("%s/XXXXXX" RECORDS_SUFFIX, folder);
+    log_file.process = getpid();
+    log_file.file = mkostemps(path, (int)strlen(RECORDS_SUFFIX), O_CLOEXEC);
+    Error error;
+    if (log_file.file < 0)
+        tell("cannot trace process %d: %s: %s", log_file.process, path, strerror(errno));
+    else if (!recorder_start(RECORD_EVERYTHING, put_record, &error) || !start_flushing(&error))
+        put_record((Record){.kind = RECORD_TROUBLE}, error.text);
+    save_batch();
+    free(path);
+    return 1;
+}

@@ -1,0 +1,22 @@
+// Records this process's CUDA activity. A build without CUPTI's headers takes gpu/no_cupti.c.
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+#include "cupti/record.h"
+
+typedef enum { RECORD_ONLY_KERNELS, RECORD_EVERYTHING } Coverage;
+
+// Called for one record at a time, on any thread. `name` is NULL unless it is a call or a kernel.
+typedef void RecordSink(Record record, const char *name);
+
+bool recorder_is_available(Error *error);
+bool recorder_start(Coverage coverage, RecordSink *sink, Error *error);
+// Hands over the records that are complete; with `everything`, the others too.
+bool recorder_flush(bool everything, Error *error);
+// The `owner` of a stream's records.
+bool recorder_stream(void *stream, uint32_t *owner, Error *error);
+
+// The library that makes a program record itself, as the bytes of its file.
+const char *injection_library(size_t *size);

@@ -1,0 +1,102 @@
+// Newer releases add members to the end of these structs, so the oldest supported names serve all.
+#include "cupti/translate.h"
+
+#include "config/point.h"
+
+static Record of_kernel(const CUpti_ActivityKernel9 *kernel) {
+    return (Record){(int64_t)kernel->start,
+                    (int64_t)kernel->end,
+                    (int64_t)kernel->gridX * kernel->gridY * kernel->gridZ,
+                    kernel->correlationId,
+                    kernel->streamId,
+                    .id = (uint32_t)kernel->graphNodeId,
+                    .shared = (uint32_t)(kernel->staticSharedMemory + kernel->dynamicSharedMemory),
+                    .block = (uint16_t)(kernel->blockX * kernel->blockY * kernel->blockZ),
+                    .registers = kernel->registersPerThread,
+                    .kind = RECORD_KERNEL,
+                    .device = (uint8_t)kernel->deviceId};
+}
+
+static Record of_copy(const CUpti_ActivityMemcpy5 *copy) {
+    bool up = copy->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ||
+              copy->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA;
+    bool down = copy->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH ||
+                copy->copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH;
+    bool pageable = (up ? copy->srcKind : copy->dstKind) == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
+    return (Record){(int64_t)copy->start,
+                    (int64_t)copy->end,
+                    (int64_t)copy->bytes,
+                    copy->correlationId,
+                    copy->streamId,
+                    .kind = up     ? RECORD_UPLOAD
+                            : down ? RECORD_DOWNLOAD
+                                   : RECORD_DEVICE_COPY,
+                    .device = (uint8_t)copy->deviceId,
+                    .variety = pageable ? HOST_PAGEABLE : HOST_PINNED};
+}
+
+static Record of_memset(const CUpti_ActivityMemset4 *fill) {
+    return (Record){(int64_t)fill->start,
+                    (int64_t)fill->end,
+                    (int64_t)fill->bytes,
+                    fill->correlationId,
+                    fill->streamId,
+                    .kind = RECORD_MEMSET,
+                    .device = (uint8_t)fill->deviceId};
+}
+
+static Record of_call(const CUpti_ActivityAPI *call) {
+    return (Record){(int64_t)call->start, (int64_t)call->end, .correlation = call->correlationId,
+                    call->threadId,       call->cbid,         .kind = RECORD_CALL};
+}
+
+static Record of_event(const CUpti_ActivityCudaEvent *event) {
+    return (Record){.correlation = event->correlationId,
+                    event->streamId,
+                    .id = event->eventId,
+                    .kind = RECORD_EVENT};
+}
+
+static bool of_wait(const CUpti_ActivitySynchronization *wait, Record *record) {
+    *record = (Record){.correlation = wait->correlationId,
+                       wait->streamId,
+                       .id = wait->cudaEventId,
+                       .kind = RECORD_WAIT};
+    return wait->type == CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_WAIT_EVENT;
+}
+
+static Record of_stream(const CUpti_ActivityStream *stream) {
+    StreamKind kind = stream->flag == CUPTI_ACTIVITY_STREAM_CREATE_FLAG_NULL ? STREAM_DEFAULT
+                      : stream->flag == CUPTI_ACTIVITY_STREAM_CREATE_FLAG_DEFAULT
+                          ? STREAM_BLOCKING
+                          : STREAM_NONBLOCKING;
+    return (Record){.owner = stream->streamId, .kind = RECORD_STREAM, .variety = (uint8_t)kind};
+}
+
+bool translate(const CUpti_Activity *activity, Record *record, const char **kernel_name) {
+    const void *details = activity;
+    switch (activity->kind) {
+    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
+        *record = of_kernel(details);
+        *kernel_name = ((const CUpti_ActivityKernel9 *)details)->name;
+        return true;
+    case CUPTI_ACTIVITY_KIND_MEMCPY:
+        *record = of_copy(details);
+        return true;
+    case CUPTI_ACTIVITY_KIND_MEMSET:
+        *record = of_memset(details);
+        return true;
+    case CUPTI_ACTIVITY_KIND_RUNTIME:
+    case CUPTI_ACTIVITY_KIND_DRIVER:
+        *record = of_call(details);
+        return true;
+    case CUPTI_ACTIVITY_KIND_CUDA_EVENT:
+        *record = of_event(details);
+        return true;
+    case CUPTI_ACTIVITY_KIND_STREAM:
+        *record = of_stream(details);
+        return true;
+    default:
+        return activity->kind == CUPTI_ACTIVITY_KIND_SYNCHRONIZATION && of_wait(details, record);
+    }
+}

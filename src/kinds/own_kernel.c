@@ -1,0 +1,89 @@
+// The user's kernel: how many of its launches are worth running at once?
+#include "kinds/kinds.h"
+#include "report/findings.h"
+#include "report/lines.h"
+#include "report/modes.h"
+#include "report/prose.h"
+
+#define NEARLY_BEST 0.9
+
+static double throughput(const Row *row) {
+    return (double)row->point.streams / row->figures.wall.median;
+}
+
+static void tell_worth(FILE *out, Rows by_streams) {
+    const Row *best = by_streams.at[0];
+    for (int i = 1; i < by_streams.count; i++)
+        best = throughput(by_streams.at[i]) > throughput(best) ? by_streams.at[i] : best;
+    int enough = 0;
+    while (throughput(by_streams.at[enough]) < NEARLY_BEST * throughput(best))
+        enough++;
+    const Row *worth = by_streams.at[enough];
+    long streams = (long)worth->point.streams;
+    Label gain = number_cell(", %.1fx as fast as on one stream", worth->speedup);
+    if (enough == by_streams.count - 1)
+        say(out, 0,
+            "It still gains at %ld streams, where %d run at once%s. Sweep more streams to find the "
+            "limit.",
+            streams, worth->figures.peak, gain.text);
+    else
+        say(out, 0, "%ld stream%s worth using: %d run at once%s. More streams add %.0f%% at most.",
+            streams, streams == 1 ? " is" : "s are", worth->figures.peak, gain.text,
+            100 * (throughput(best) / throughput(worth) - 1));
+}
+
+static void conclude(FILE *out, const Study *study) {
+    Rows by_streams = narrow_conclusion(out, study, study->good.at[0], KEY_BIT(KEY_STREAMS));
+    rows_sort_by(&by_streams, KEY_STREAMS);
+    const Row *first = by_streams.at[0];
+    const OwnKernel *own = &first->point.own;
+    say(out, 0,
+        "%s takes %s alone. It uses %.0f registers a thread, and its blocks can fill %.0f%% of an "
+        "SM's threads. Its output is not checked.",
+        *own->function ? own->function : own->file, about_time(first->figures.kernel).text,
+        row_metric(first, METRIC_REGISTERS), row_metric(first, METRIC_OCCUPANCY));
+    if (by_streams.count > 1)
+        tell_worth(out, by_streams);
+    print_modes(out, study);
+    print_findings(out, study);
+    rows_free(&by_streams);
+}
+
+static void write_figures(FILE *out, const Row *row) {
+    fprintf(out, "%f %ld", row->speedup, (long)row->point.streams);
+}
+
+static bool write_graph(FILE *out, const Study *study, Error *error) {
+    (void)error;
+    write_curves(out, study,
+                 &(Curves){"Speed-up over one stream",
+                           "serial time / wall time",
+                           "%gx",
+                           {"ideal"},
+                           KEY_STREAMS,
+                           KEY_BLOCK,
+                           write_figures});
+    return true;
+}
+
+static Label registers_cell(const Row *row) {
+    return number_cell("%.0f", row_metric(row, METRIC_REGISTERS));
+}
+
+static Label occupancy_cell(const Row *row) {
+    return number_cell("%.0f%%", row_metric(row, METRIC_OCCUPANCY));
+}
+
+static const Column registers_column = {"registers", "for each thread", .cell = registers_cell};
+static const Column occupancy_column = {
+    "occupancy", "the share of an SM's threads that such blocks can fill", .cell = occupancy_cell};
+
+const Kind own_kernel_kind = {
+    .shown = KEY_BIT(KEY_STREAMS),
+    .columns = COLUMNS(&wall_column, &interval_column, &submit_column, &peak_column,
+                       &speedup_column, &registers_column, &occupancy_column, &limit_column),
+    .conclude = conclude,
+    .graphs = GRAPHS(&(const Graph){"speedup", curves_script, NULL, write_graph}, &split_graph,
+                     &timeline_graph, &modes_graph),
+    .tries_cures = true,
+};

@@ -1,0 +1,127 @@
+#include "own/compiler.h"
+
+#include <dlfcn.h>
+#include <libgen.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/library.h"
+#include "base/text.h"
+
+// Declared here, so that streamlab builds where NVRTC is not installed. 0 is success.
+typedef struct Unit *Unit;
+int nvrtcCreateProgram(Unit *, const char *, const char *, int, const char *const *,
+                       const char *const *);
+int nvrtcAddNameExpression(Unit, const char *);
+int nvrtcCompileProgram(Unit, int, const char *const *);
+int nvrtcGetLoweredName(Unit, const char *, const char **);
+int nvrtcGetProgramLogSize(Unit, size_t *);
+int nvrtcGetProgramLog(Unit, char *);
+int nvrtcGetPTXSize(Unit, size_t *);
+int nvrtcGetPTX(Unit, char *);
+int nvrtcGetCUBINSize(Unit, size_t *);
+int nvrtcGetCUBIN(Unit, char *);
+int nvrtcDestroyProgram(Unit *);
+const char *nvrtcGetErrorString(int);
+
+// clang-format off
+#define FUNCTIONS(X) \
+    X(nvrtcCreateProgram) X(nvrtcAddNameExpression) X(nvrtcCompileProgram) X(nvrtcGetLoweredName) \
+    X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetPTXSize) X(nvrtcGetPTX) \
+    X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcDestroyProgram) X(nvrtcGetErrorString)
+// clang-format on
+
+static struct { FUNCTIONS(AS_MEMBER) } nvrtc;
+
+// NVRTC has no C library, but has built in what kernels use of it. These stand in for its headers.
+#define INTEGERS                                                                                  \
+    "typedef signed char int8_t; typedef unsigned char uint8_t; typedef short int16_t; typedef "  \
+    "unsigned short uint16_t; typedef int int32_t; typedef unsigned uint32_t; typedef long long " \
+    "int64_t; typedef unsigned long long uint64_t;\n"
+#define PI "#define M_PI 3.14159265358979323846\n"
+static const char *const header_names[] = {
+    "stdint.h", "cstdint", "math.h",         "cmath",
+    "stdio.h",  "cstdio",  "stdlib.h",       "cstdlib",
+    "stddef.h", "cstddef", "assert.h",       "cassert",
+    "string.h", "cuda.h",  "cuda_runtime.h", "device_launch_parameters.h"};
+
+static bool nvrtc_ok(int result, Error *error) {
+    return result == 0 || FAIL(error, "NVRTC failed: %s", nvrtc.nvrtcGetErrorString(result));
+}
+
+static bool fetch(Unit unit, int (*get_size)(Unit, size_t *), int (*get)(Unit, char *), char **text,
+                  Error *error) {
+    size_t size = 0;
+    if (!nvrtc_ok(get_size(unit, &size), error))
+        return false;
+    *text = NEW(char, size + 1);
+    return nvrtc_ok(get(unit, *text), error);
+}
+
+static bool explain_failure(Unit unit, const char *path, Error *error) {
+    char *log = NULL;
+    if (fetch(unit, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, &log, error)) {
+        bool has_host_code = strstr(log, "host function") || strstr(log, "open source file");
+        error_set(error, "%.200s does not compile:\n%.640s%s", path, trim(log),
+                  has_host_code ? "\nOnly device code is compiled here. For a file with host code "
+                                  "or system headers, run `nvcc -ptx` on it and name the .ptx file."
+                                : "");
+    }
+    free(log);
+    return false;
+}
+
+static char *folder_option(const char *file, const char *below) {
+    char *copy = new_text("%s", file);
+    char *option = new_text("-I%s%s", dirname(copy), below);
+    free(copy);
+    return option;
+}
+
+// Headers come from beside the file, and from the toolkit that NVRTC came from.
+static bool run_compiler(Unit unit, const char *path, const char *capability, Error *error) {
+    Dl_info library = {.dli_fname = ""};
+    dladdr((void *)nvrtc.nvrtcCompileProgram, &library);
+    char *options[] = {new_text("-arch=sm_%ld", lround(10 * strtod(capability, NULL))),
+                       new_text("-w"), folder_option(path, ""),
+                       folder_option(library.dli_fname, "/../include"),
+                       folder_option(library.dli_fname, "/../include/cccl")};
+    int result = nvrtc.nvrtcCompileProgram(unit, COUNT_OF(options), (const char *const *)options);
+    for (int i = 0; i < COUNT_OF(options); i++)
+        free(options[i]);
+    return result == 0 || explain_failure(unit, path, error);
+}
+
+bool compile(const char *source, const char *path, const char *instance, const char *capability,
+             Compiled *output, Error *error) {
+    *output = (Compiled){0};
+    if (!library_load(TOOLKIT_LIBRARY("nvrtc"), (const char *const[]){FUNCTIONS(AS_NAME) NULL},
+                      &nvrtc, error))
+        return FAIL_IN(error, "cannot load NVRTC");
+    const char *headers[COUNT_OF(header_names)];
+    for (int i = 0; i < COUNT_OF(headers); i++)
+        headers[i] = strstr(header_names[i], "stdint") ? INTEGERS
+                     : strstr(header_names[i], "math") ? PI
+                                                       : "";
+    Unit unit = NULL;
+    if (!nvrtc_ok(
+            nvrtc.nvrtcCreateProgram(&unit, source, path, COUNT_OF(headers), headers, header_names),
+            error))
+        return false;
+    const char *symbol = NULL;
+    bool ok = (!instance || nvrtc_ok(nvrtc.nvrtcAddNameExpression(unit, instance), error)) &&
+              run_compiler(unit, path, capability, error) &&
+              (!instance || nvrtc_ok(nvrtc.nvrtcGetLoweredName(unit, instance, &symbol), error)) &&
+              fetch(unit, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX, &output->ptx, error) &&
+              fetch(unit, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN, &output->native, error);
+    output->instance = symbol ? new_text("%s", symbol) : NULL;
+    int destroyed = nvrtc.nvrtcDestroyProgram(&unit);
+    return ok && nvrtc_ok(destroyed, error);
+}
+
+void compiled_free(Compiled *output) {
+    free(output->ptx);
+    free(output->native);
+    free(output->instance);
+}

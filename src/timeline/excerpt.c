@@ -1,0 +1,69 @@
+#include "timeline/excerpt.h"
+
+#include <sys/param.h>
+
+#include "base/alloc.h"
+
+enum { CALLS_AN_OPERATION = 4 };
+
+typedef struct {
+    int first, end;
+} Range;
+
+// With nothing issued within the bounds, they are passed over.
+static Range work_around(const Timeline *timeline, Stretch bounds, double focus, int most) {
+    const Span *spans = timeline->spans;
+    Range all = {timeline_call_count(timeline), timeline->count};
+    Range within = all;
+    while (within.first < within.end && spans[spans[within.first].call].end <= bounds.from)
+        within.first++;
+    while (within.first < within.end && spans[spans[within.end - 1].call].start > bounds.to)
+        within.end--;
+    within = within.first < within.end ? within : all;
+    int middle = within.first;
+    while (middle < within.end && spans[middle].end < focus)
+        middle++;
+    int first = MAX(within.first, MIN(middle - most / 2, within.end - most));
+    return (Range){first, MIN(within.end, first + most)};
+}
+
+static Span *copy_span(Timeline *excerpt, const Timeline *timeline, int index) {
+    Span *span = &excerpt->spans[excerpt->count++];
+    *span = timeline->spans[index];
+    if (span->name != NONE)
+        span->name = names_add(&excerpt->names, timeline->names.at[span->name]);
+    return span;
+}
+
+static int relink(int link, Range work, int shift) {
+    return link >= work.first && link < work.end ? link + shift : NONE;
+}
+
+Timeline timeline_excerpt(const Timeline *timeline, Stretch bounds, double focus, int most) {
+    Range work = work_around(timeline, bounds, focus, most);
+    Range calls = {timeline->count, 0};
+    for (int i = work.first; i < work.end; i++)
+        calls = (Range){MIN(calls.first, timeline->spans[i].call),
+                        MAX(calls.end, timeline->spans[i].call + 1)};
+    if (calls.end < timeline_call_count(timeline) && timeline->spans[calls.end].action == DO_SYNC)
+        calls.end++;
+    int *place =
+        NEW(int, MAX(0, calls.end - calls.first)); // at first, 1 for a call that issues work
+    for (int i = work.first; i < work.end; i++)
+        place[timeline->spans[i].call - calls.first] = 1;
+    Timeline excerpt = {.spans = NEW(Span, (CALLS_AN_OPERATION + 2) * most)};
+    // A program that polls can make any number of calls.
+    for (int i = calls.first, spare = CALLS_AN_OPERATION * most; i < calls.end; i++)
+        if (place[i - calls.first] || spare-- > 0) {
+            place[i - calls.first] = excerpt.count;
+            copy_span(&excerpt, timeline, i)->awaits = NONE;
+        }
+    for (int i = work.first, shift = excerpt.count - work.first; i < work.end; i++) {
+        Span *span = copy_span(&excerpt, timeline, i);
+        span->call = place[span->call - calls.first];
+        span->after = relink(span->after, work, shift);
+        span->awaits = relink(span->awaits, work, shift);
+    }
+    free(place);
+    return excerpt;
+}

@@ -1,0 +1,118 @@
+#include "trace/capture.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/demangle.h"
+#include "base/file.h"
+#include "base/text.h"
+
+// One process's file.
+typedef struct {
+    FILE *file;
+    int *names; // the capture's number for each of the file's
+    int name_count;
+    bool ended;
+} Reader;
+
+// "cudaMemcpyAsync_ptsz_v7000" is cudaMemcpyAsync.
+static void cut_call_suffix(char *name) {
+    char *version = strstr(name, "_v");
+    char *suffix = version && isdigit((unsigned char)version[2]) ? version : NULL;
+    char *per_thread = strstr(name, "_pt");
+    suffix = per_thread && (!suffix || per_thread < suffix) ? per_thread : suffix;
+    if (suffix && strncmp(name, "cu", 2) == 0 && !strchr(name, ' '))
+        *suffix = '\0';
+}
+
+static bool read_name(Reader *reader, Capture *capture, int64_t length) {
+    static char symbol[LONGEST_NAME + 1];
+    if (length < 0 || length > LONGEST_NAME ||
+        fread(symbol, 1, (size_t)length, reader->file) != (size_t)length)
+        return false;
+    symbol[length] = '\0';
+    char *name = demangle(symbol);
+    cut_call_suffix(name);
+    PUSH(reader->names, reader->name_count, names_add(&capture->names, name));
+    free(name);
+    return true;
+}
+
+// False when the file makes no sense from here on.
+static bool take_record(Reader *reader, Capture *capture, Record record) {
+    if (record.kind == RECORD_NAME)
+        return read_name(reader, capture, record.amount);
+    bool is_named =
+        record.kind == RECORD_CALL || record.kind == RECORD_KERNEL || record.kind == RECORD_TROUBLE;
+    if (record.kind > RECORD_END || (is_named && record.name >= (uint32_t)reader->name_count))
+        return false;
+    record.name = is_named ? (uint32_t)reader->names[record.name] : 0;
+    record.process = (uint16_t)capture->processes;
+    Records *list = record.kind == RECORD_CALL     ? &capture->calls
+                    : record.kind == RECORD_STREAM ? &capture->streams
+                                                   : &capture->work;
+    if (record.kind <= RECORD_STREAM)
+        PUSH(list->at, list->count, record);
+    if (record.kind == RECORD_TROUBLE)
+        error_set(&capture->trouble, "%s", capture->names.at[record.name]);
+    capture->dropped += record.kind == RECORD_DROPPED ? record.amount : 0;
+    reader->ended |= record.kind == RECORD_END;
+    capture->cut = capture->calls.count + capture->work.count >= MOST_RECORDS ||
+                   capture->processes == UINT16_MAX;
+    return true;
+}
+
+static bool read_process(Capture *capture, Path path, Error *error) {
+    Reader reader = {.file = fopen(path.text, "rb")};
+    if (!reader.file)
+        return FAIL(error, "cannot read %s: %s", path.text, strerror(errno));
+    Record record;
+    while (!capture->cut && fread(&record, sizeof record, 1, reader.file) == 1 &&
+           take_record(&reader, capture, record)) {
+    }
+    bool ok = !ferror(reader.file) || FAIL(error, "cannot read %s: %s", path.text, strerror(errno));
+    capture->processes++;
+    capture->unfinished += !reader.ended && !capture->cut;
+    fclose(reader.file);
+    free(reader.names);
+    return ok;
+}
+
+bool capture_read(Capture *capture, const char *folder, Error *error) {
+    *capture = (Capture){0};
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return FAIL(error, "cannot read %s: %s", folder, strerror(errno));
+    bool ok = true;
+    for (struct dirent *entry = readdir(listing); ok && entry && !capture->cut;
+         entry = readdir(listing))
+        if (strstr(entry->d_name, RECORDS_SUFFIX))
+            ok = read_process(capture, path_in(folder, entry->d_name), error);
+    closedir(listing);
+    return ok;
+}
+
+void capture_free(Capture *capture) {
+    free(capture->calls.at);
+    free(capture->work.at);
+    free(capture->streams.at);
+    names_free(&capture->names);
+    *capture = (Capture){0};
+}
+
+int capture_busiest_device(const Capture *capture, int *others) {
+    int counts[UINT8_MAX + 1] = {0};
+    for (const Record *work = capture->work.at; work < capture->work.at + capture->work.count;
+         work++)
+        counts[work->device] += record_is_timed_work(work);
+    int busiest = NONE;
+    *others = 0;
+    for (int device = 0; device < COUNT_OF(counts); device++) {
+        *others += counts[device] > 0 && busiest != NONE;
+        busiest = counts[device] > (busiest == NONE ? 0 : counts[busiest]) ? device : busiest;
+    }
+    return busiest;
+}

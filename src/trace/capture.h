@@ -1,0 +1,29 @@
+// The records that a program's processes left, read back.
+#pragma once
+
+#include "base/error.h"
+#include "base/names.h"
+#include "cupti/record.h"
+
+enum { MOST_RECORDS = 20000000 };
+
+typedef struct {
+    Record *at;
+    int count;
+} Records;
+
+typedef struct {
+    Records calls, work, streams; // `name` is now a number in `names`
+    Names names;                  // as people know them
+    int processes;
+    int unfinished; // those that did not leave in good order
+    int64_t dropped;
+    bool cut;      // there were more than MOST_RECORDS
+    Error trouble; // why some process could not be traced; or empty
+} Capture;
+
+// Free it after a failure too.
+bool capture_read(Capture *capture, const char *folder, Error *error);
+void capture_free(Capture *capture);
+// The device with the most work, or NONE. `others` counts the other devices that had some.
+int capture_busiest_device(const Capture *capture, int *others);

@@ -1,0 +1,19 @@
+// Runs the user's program with CUDA set to record it.
+#pragma once
+
+#include <stdint.h>
+
+#include "base/file.h"
+
+typedef struct {
+    Path folder;     // a temporary one, where each process leaves its records
+    int64_t started; // on the host's clock
+    int status;      // as a shell would give it
+    int signal;      // that ended the program, or 0
+} Launched;
+
+// Makes the folder, and puts the recording library in it.
+bool launcher_prepare(Launched *launched, Error *error);
+// Fails only when the program cannot be started. `command` ends with NULL.
+bool launcher_run(Launched *launched, char *const *command, Error *error);
+void launcher_clean_up(const Launched *launched);

@@ -1,0 +1,217 @@
+// Plain CUDA, as people write it: `pitfalls NAME` falls into the pitfall of that name. The shapes
+// suit a GPU with 132 SMs.
+#include <chrono>
+#include <cstring>
+#include <thread>
+#include <vector>
+
+#include "../support/must.cuh"
+
+constexpr int STREAMS = 8;
+constexpr long long MS = 1000000;
+
+static std::vector<cudaStream_t> streams;
+static char *on_device;
+
+namespace demo {
+
+template <int variant> __global__ void wait_for(long long ns) {
+    spin_for(ns);
+}
+
+__global__ void multiply(unsigned *out, int passes) {
+    unsigned chains[4] = {threadIdx.x, 1, 2, 3};
+    for (int i = 0; i < passes * 4; i++)
+        for (unsigned &chain : chains)
+            chain = chain * chain + i;
+    out[threadIdx.x] = chains[0] + chains[1] + chains[2] + chains[3];
+}
+
+__global__ void count_down(int *counter) {
+    --*counter;
+}
+
+__global__ void time_itself(long long ns, long long *took) {
+    long long start = device_ns();
+    spin_for(ns);
+    *took = device_ns() - start;
+}
+
+} // namespace demo
+
+static void launch(long long ns, cudaStream_t stream, int grid = 1, size_t shared = 0) {
+    demo::wait_for<0><<<grid, 32, shared, stream>>>(ns);
+}
+
+static void work_on_the_cpu(long long ns) {
+    auto until = std::chrono::steady_clock::now() + std::chrono::nanoseconds(ns);
+    while (std::chrono::steady_clock::now() < until) {
+    }
+}
+
+static void set_up(int stream_count) {
+    MUST(cudaMalloc(&on_device, 65 << 20));
+    launch(0, nullptr);
+    MUST(cudaDeviceSynchronize());
+    streams.resize(stream_count);
+    for (cudaStream_t &stream : streams)
+        MUST(cudaStreamCreate(&stream));
+}
+
+// Five times over: `step` for each stream, and a wait for them all.
+template <typename Step> static void repeat(int stream_count, Step step) {
+    set_up(stream_count);
+    for (int round = 0; round < 5; round++) {
+        for (cudaStream_t stream : streams)
+            step(stream);
+        MUST(cudaDeviceSynchronize());
+    }
+}
+
+static void contention() {
+    set_up(STREAMS);
+    for (int alone = 0; alone < 2; alone++)
+        demo::multiply<<<132, 128>>>((unsigned *)on_device, 20000);
+    for (int round = 0; round < 5; round++) {
+        MUST(cudaDeviceSynchronize());
+        for (cudaStream_t stream : streams)
+            demo::multiply<<<132, 128, 0, stream>>>((unsigned *)on_device, 20000);
+    }
+}
+
+static void copy_engine() {
+    char *pinned = nullptr;
+    MUST(cudaMallocHost(&pinned, 64 << 20));
+    repeat(2, [=](cudaStream_t stream) {
+        bool is_large = stream == streams[0];
+        MUST(cudaMemcpyAsync(on_device + (is_large ? 1 << 20 : 0), pinned,
+                             is_large ? 64 << 20 : 64 << 10, cudaMemcpyHostToDevice, stream));
+        if (!is_large)
+            launch(MS, stream);
+    });
+}
+
+static void lazy_load() {
+    set_up(4);
+    for (auto kernel : {demo::wait_for<1>, demo::wait_for<2>, demo::wait_for<3>, demo::wait_for<4>})
+        for (cudaStream_t stream : streams)
+            kernel<<<1, 32, 0, stream>>>(10000);
+}
+
+static void loop() {
+    set_up(0);
+    int count = 200;
+    MUST(cudaMemcpy(on_device, &count, sizeof count, cudaMemcpyHostToDevice));
+    while (count > 0) {
+        launch(5000, nullptr);
+        demo::count_down<<<1, 1>>>((int *)on_device);
+        MUST(cudaMemcpy(&count, on_device, sizeof count, cudaMemcpyDeviceToHost));
+    }
+}
+
+static void threads() {
+    set_up(STREAMS);
+    std::vector<std::thread> feeders;
+    feeders.reserve(STREAMS);
+    for (cudaStream_t stream : streams)
+        feeders.emplace_back([=] {
+            for (int i = 0; i < 10; i++) {
+                launch(2 * MS, stream);
+                MUST(cudaStreamSynchronize(stream));
+            }
+        });
+    for (std::thread &feeder : feeders)
+        feeder.join();
+}
+
+// Prints each kernel's own reading of its length, in microseconds.
+static void stamps() {
+    set_up(0);
+    for (long long ns = 1000; ns <= 10 * MS; ns *= 10) {
+        long long took = 0;
+        demo::time_itself<<<1, 1>>>(ns, (long long *)on_device);
+        MUST(cudaMemcpy(&took, on_device, sizeof took, cudaMemcpyDeviceToHost));
+        printf("%.3f\n", (double)took / 1e3);
+    }
+}
+
+// Prints the microseconds that each launch took.
+static void million() {
+    constexpr int LAUNCHES = 1000000;
+    set_up(4);
+    auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < LAUNCHES; i++)
+        launch(0, streams[i % 4]);
+    MUST(cudaDeviceSynchronize());
+    printf("%.3f\n",
+           std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
+                   .count() /
+               LAUNCHES);
+}
+
+static void none() {
+    repeat(STREAMS, [](cudaStream_t stream) { launch(MS, stream); });
+}
+
+static void crash() {
+    none();
+    work_on_the_cpu(500 * MS);
+    abort();
+}
+
+static void read_back(cudaStream_t stream) {
+    char result[4096];
+    launch(MS, stream);
+    MUST(cudaMemcpyAsync(result, on_device, sizeof result, cudaMemcpyDeviceToHost, stream));
+}
+
+static void prepare_and_launch(cudaStream_t stream) {
+    work_on_the_cpu(MS);
+    launch(MS / 4, stream);
+}
+
+static void launch_and_fence(cudaStream_t stream) {
+    launch(MS, stream);
+    launch(0, nullptr);
+}
+
+static void launch_twice(cudaStream_t stream) {
+    launch(MS, stream);
+    launch(MS, stream);
+}
+
+static const struct {
+    const char *name;
+    void (*run)();
+} cases[] = {
+    {"none", none},
+    {"launch", [] { repeat(64, [](cudaStream_t stream) { launch(10000, stream); }); }},
+    {"serial", [] { repeat(STREAMS, [](cudaStream_t) { launch(MS, nullptr); }); }},
+    {"host-block", [] { repeat(STREAMS, read_back); }},
+    {"host-work", [] { repeat(STREAMS, prepare_and_launch); }},
+    {"default-stream", [] { repeat(STREAMS, launch_and_fence); }},
+    {"queues", [] { repeat(16, launch_twice); }},
+    {"sm-resources",
+     [] { repeat(STREAMS, [](cudaStream_t stream) { launch(MS, stream, 132, 40 << 10); }); }},
+    {"grid-limit", [] { repeat(192, [](cudaStream_t stream) { launch(5 * MS, stream); }); }},
+    {"contention", contention},
+    {"copy-engine", copy_engine},
+    {"lazy-load", lazy_load},
+    {"loop", loop},
+    {"threads", threads},
+    {"stamps", stamps},
+    {"million", million},
+    {"crash", crash},
+};
+
+int main(int argc, char **argv) {
+    for (const auto &known : cases)
+        if (argc == 2 && strcmp(argv[1], known.name) == 0) {
+            known.run();
+            MUST(cudaGetLastError());
+            MUST(cudaDeviceSynchronize());
+            return 0;
+        }
+    fputs("usage: pitfalls NAME\n", stderr);
+    return 2;
+}

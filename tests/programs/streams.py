@@ -1,0 +1,44 @@
+"""PyTorch on several streams, as people write it: `streams.py small|item|overlap`."""
+
+import sys
+from collections.abc import Callable
+
+import torch
+
+ROUNDS: int = 50
+
+
+def small(matrix: torch.Tensor) -> None:
+    """A product that is over before Python has issued the next."""
+    torch.mm(matrix, matrix)
+
+
+def item(matrix: torch.Tensor) -> None:
+    """The same, with its sum read back inside the loop."""
+    torch.mm(matrix, matrix).sum().item()
+
+
+def overlap(matrix: torch.Tensor) -> None:
+    """A scan down a few long columns, which keeps one block busy for a long time."""
+    torch.cumsum(matrix, dim=0)
+
+
+def main(name: str) -> None:
+    steps: dict[str, Callable[[torch.Tensor], None]] = {
+        "small": small,
+        "item": item,
+        "overlap": overlap,
+    }
+    shape = (20000, 32) if name == "overlap" else (64, 64)
+    streams = [torch.cuda.Stream() for _ in range(4)]
+    matrices = [torch.rand(shape, device="cuda") for _ in streams]
+    torch.cuda.synchronize()
+    for _ in range(ROUNDS):
+        for stream, matrix in zip(streams, matrices):
+            with torch.cuda.stream(stream):
+                steps[name](matrix)
+    torch.cuda.synchronize()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
