@@ -50,7 +50,7 @@ $(BUILD)/obj/tests/%.cu.o: tests/%.cu tests/support/must.cuh
 	@echo "  nvcc $<"
 	@$(NVCC) -O2 $(GENCODE) -Wno-deprecated-gpu-targets $(addprefix -Xcompiler ,$(WARNINGS)) -c $< -o $@
 
-$(BUILD)/pitfalls: $(call objects,obj,tests/programs/pitfalls.cu)
+$(BUILD)/pitfalls: $(call objects,obj,tests/programs/pitfalls.cu tests/programs/module.cu)
 	@$(CXX) $(LDFLAGS) -o $@ $^ $(CUDA_LIBRARIES) -pthread
 
 $(BUILD)/bench: $(call objects,obj,$(CORE) $(BACKEND) $(SUPPORT) $(wildcard tests/bench/*.c tests/bench/*.cu)) $(KERNELS)

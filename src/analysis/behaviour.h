@@ -4,7 +4,7 @@
 typedef enum { BEHAVIOUR_AT_ONCE, BEHAVIOUR_SLOW, BEHAVIOUR_WAITS, BEHAVIOUR_COUNT } Behaviour;
 extern const char *const behaviour_names[];
 
-#define AT_ONCE_US 50.0
+#define AT_ONCE_US 30.0
 
 // The call's time behind a kernel, and that kernel's length.
 typedef struct {

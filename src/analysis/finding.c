@@ -7,21 +7,21 @@
 #include "analysis/evidence.h"
 #include "base/demangle.h"
 
-enum { MOST_NAMED = 3, LONGEST_SHOWN = 100 };
+enum { MOST_NAMED = 3, LONGEST_SHOWN = 70 };
 
 static const char *const advice_by_limit[LIMIT_COUNT] = {
     [LIMIT_LAUNCH] = GRAPH_ADVICE " Or batch the work into fewer, larger kernels.",
-    [LIMIT_SERIAL] =
-        "If they need each other's results, this is no fault. Otherwise: " STREAMS_ADVICE,
+    [LIMIT_SERIAL] = STREAMS_ADVICE " If the kernels need each other's results, this is no fault.",
     [LIMIT_HOST_BLOCK] =
         "Wait once, when every stream has its work. If the host needs a value each time, keep the "
         "decision on the GPU: configs/loop.ini compares the ways.",
     [LIMIT_HOST_WORK] = CPU_LAST_ADVICE,
     [LIMIT_LAUNCH_HELD] = FLUSH_ADVICE,
-    [LIMIT_DEFAULT_STREAM] = "Unless the streams need that work's results: " NONBLOCKING_ADVICE,
+    [LIMIT_DEFAULT_STREAM] =
+        NONBLOCKING_ADVICE " Use events where they do need that work's results.",
     [LIMIT_QUEUES] = BREADTH_ADVICE " " CONNECTIONS_ADVICE,
-    [LIMIT_SM_RESOURCES] =
-        "Let each block take less of that resource, if the kernel allows. Otherwise: " FULL_ADVICE,
+    [LIMIT_SM_RESOURCES] = "Let each block take less of that resource, if the kernel allows. If "
+                           "not, the GPU is full and streams cannot help.",
     [LIMIT_GRID_LIMIT] = FUSE_ADVICE,
     [LIMIT_CONTENTION] = FULL_ADVICE,
     [LIMIT_COPY_ENGINE] = SMALL_COPIES_ADVICE " If they are all large, the link is full.",

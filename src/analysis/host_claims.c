@@ -7,7 +7,7 @@
 #include "model/machine.h"
 
 #define SLOW_CALL_US 20.0
-enum { LOOK_AHEAD = 8, FEW_OPERATIONS = 8, MOST_CALLS_BETWEEN = 64 };
+enum { LOOK_AHEAD = 8, FEW_OPERATIONS = 8, MOST_CALLS_BETWEEN = 64, MOST_CALLS_TO_A_JOIN = 1024 };
 
 typedef struct {
     int coming[LOOK_AHEAD]; // the next work that it issues, soonest first
@@ -69,6 +69,24 @@ static int find_lockstep(const Walk *walk, int blocking) {
     return NONE;
 }
 
+// A wait that follows work in several streams is a join, which has to come some time.
+static bool is_join(const Walk *walk, int blocking) {
+    int stream = NONE;
+    int call = walk->scene->previous_call[blocking];
+    for (int seen = 0; call != NONE && seen < MOST_CALLS_TO_A_JOIN;
+         seen++, call = walk->scene->previous_call[call]) {
+        const Span *work = walk->work_of[call] ? &walk->spans[walk->work_of[call]] : NULL;
+        if (stream != NONE && blocks(walk, call))
+            return false;
+        if (!work || work->action == DO_D2H || work->stream == NONE)
+            continue;
+        if (stream != NONE && work->stream != stream)
+            return true;
+        stream = work->stream;
+    }
+    return false;
+}
+
 // A download needs the results before it, so it is never counted as held up.
 static void note_work(Walk *walk, int call) {
     Thread *thread = &walk->threads[walk->spans[call].thread];
@@ -88,7 +106,7 @@ static int soonest_ready(const Walk *walk, const Thread *thread) {
     return soonest;
 }
 
-// CPU work is a loss only from when the device ran out of work.
+// CPU work and a join are a loss only from when the device ran out of work.
 static Stretch until_device_ran_out(const Walk *walk, Stretch delay) {
     int last = scene_last_ended(walk->scene, delay.to);
     if (scene_load(walk->scene, delay.to, delay.to).running_at_first > 0)
@@ -109,8 +127,11 @@ static void claim_call(Walk *walk, int index, Limit cause) {
     Stretch delay = {fmax(previous == NONE ? call->start : walk->spans[previous].end,
                           stream_ready(walk->scene, work)),
                      fmin(call->end, walk->spans[work].start)};
-    delay = cause == LIMIT_HOST_WORK ? until_device_ran_out(walk, delay)
-                                     : while_there_was_room(walk->ledger, delay);
+    bool only_when_idle =
+        cause == LIMIT_HOST_WORK ||
+        (cause == LIMIT_HOST_BLOCK && stretch_length(delay) > SLOW_CALL_US && is_join(walk, index));
+    delay = only_when_idle ? until_device_ran_out(walk, delay)
+                           : while_there_was_room(walk->ledger, delay);
     int culprit = cause == LIMIT_LAUNCH && thread->lockstep != NONE ? thread->lockstep : index;
     ledger_claim(walk->ledger,
                  (Claim){culprit == index ? cause : LIMIT_HOST_BLOCK, delay, culprit, NONE,

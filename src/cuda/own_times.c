@@ -6,8 +6,10 @@
 
 static Record *kernels;
 static int kernel_count;
+static bool any_dropped;
 
 static void keep_kernel(Record record, const char *name) {
+    any_dropped |= record.kind == RECORD_DROPPED;
     if (record.kind == RECORD_KERNEL && own_symbol() && strcmp(name, own_symbol()) == 0)
         PUSH(kernels, kernel_count, record);
 }
@@ -44,21 +46,36 @@ static bool find_record(const Rig *rig, const Op *op, int next, Error *error) {
     return true;
 }
 
-bool own_times_collect(Rig *rig, Error *error) {
-    const Plan *plan = rig->plan;
-    if (!recorder_flush(true, error))
-        return false;
-    if (kernel_count > 1)
-        qsort(kernels, (size_t)kernel_count, sizeof *kernels, compare_issue);
-    int next = 0;
-    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++) {
-        if (op->action != DO_KERNEL || plan->steps.at[op->step].work.kernel != KERNEL_OWN)
+static bool is_own_launch(const Plan *plan, const Op *op) {
+    return op->action == DO_KERNEL && plan->steps.at[op->step].work.kernel == KERNEL_OWN;
+}
+
+static bool fill_sample(const Rig *rig, KernelRecord *records, int next, Error *error) {
+    for (const Op *op = rig->plan->ops; op < rig->plan->ops + rig->plan->op_count; op++) {
+        if (!is_own_launch(rig->plan, op))
             continue;
         if (!find_record(rig, op, next, error))
             return false;
-        rig->records[op->slot].first_start = (unsigned long long)kernels[next].start;
-        rig->records[op->slot].last_end = (unsigned long long)kernels[next++].end;
+        records[op->slot].first_start = (unsigned long long)kernels[next].start;
+        records[op->slot].last_end = (unsigned long long)kernels[next++].end;
     }
-    kernel_count = 0;
     return true;
+}
+
+bool own_times_collect(const Rig *rig, const Raw *samples, int count, Error *error) {
+    int launches = 0;
+    for (int i = 0; i < rig->plan->op_count; i++)
+        launches += is_own_launch(rig->plan, &rig->plan->ops[i]);
+    if (launches == 0)
+        return true;
+    if (!recorder_flush(true, error))
+        return false;
+    if (any_dropped || kernel_count < count * launches)
+        return FAIL(error, "CUPTI dropped some of the kernels' records");
+    qsort(kernels, (size_t)kernel_count, sizeof *kernels, compare_issue);
+    bool ok = true;
+    for (int i = 0; ok && i < count; i++)
+        ok = fill_sample(rig, samples[i].records, kernel_count - (count - i) * launches, error);
+    kernel_count = 0;
+    return ok;
 }

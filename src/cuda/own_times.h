@@ -1,8 +1,10 @@
 // The user's kernel does not stamp itself, so its times come from CUPTI.
 #pragma once
 
+#include "cuda/recording.h"
 #include "cuda/rig.h"
 
 bool own_times_start(Error *error);
-// After a sample: puts each launch's start and end in its record, on the host's clock.
-bool own_times_collect(Rig *rig, Error *error);
+// For the rig's last `count` samples, puts each launch's start and end in its record, on the host's
+// clock. The next launch takes CUPTI a millisecond, so this must not come between samples.
+bool own_times_collect(const Rig *rig, const Raw *samples, int count, Error *error);

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "cuda/crew.h"
 #include "cuda/issue.h"
+#include "cuda/own_times.h"
 #include "cuda/recording.h"
 #include "cuda/sample.h"
 
@@ -58,7 +59,7 @@ static bool record_samples(Rig *rig, Recording *recording, Error *error) {
         raw->calls = duplicate(rig->calls, rig->plan->op_count, sizeof *rig->calls);
         raw->records = duplicate(rig->records, rig->plan->record_count, sizeof *rig->records);
     }
-    return true;
+    return own_times_collect(rig, recording->raws, *count, error);
 }
 
 bool take_round(Rig *rig, const Device *device, Round *round, Timeline *timeline, Error *error) {

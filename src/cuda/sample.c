@@ -5,7 +5,7 @@
 #include "cuda/crew.h"
 #include "cuda/issue.h"
 #include "cuda/own.h"
-#include "cuda/own_times.h"
+
 #include "gpu/answer.h"
 
 // No two launches share a seed, so output left by an earlier sample is always wrong.
@@ -87,8 +87,7 @@ bool sample_check(Rig *rig, Error *error) {
 }
 
 static bool end_sample(Rig *rig, Error *error) {
-    bool ok = (!rig->crew || crew_succeeded(rig->crew, error)) && sample_check(rig, error) &&
-              (!plan_has_own_kernel(rig->plan) || own_times_collect(rig, error));
+    bool ok = (!rig->crew || crew_succeeded(rig->crew, error)) && sample_check(rig, error);
     for (int slot = 0; ok && slot < rig->plan->allocation_count; slot++) {
         ok = !rig->allocations[slot] || CUDA(cudaFree(rig->allocations[slot]));
         rig->allocations[slot] = NULL;

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "cuda/own_times.h"
 #include "cuda/sample.h"
 #include "cuda/stamps.h"
 
@@ -31,7 +32,8 @@ static bool run_once(Stage *stage, Solo *solo, Error *error) {
     if (step->action != DO_KERNEL)
         return take_event_sample(&stage->rig, (Enclosed){0, 1}, &solo->alone, error);
     int64_t zero = 0;
-    if (!take_sample(&stage->rig, &zero, error))
+    if (!take_sample(&stage->rig, &zero, error) ||
+        !own_times_collect(&stage->rig, &(Raw){.records = stage->rig.records}, 1, error))
         return false;
     Stamps stamps = stamps_of(stage->rig.records, 1, step->work.grid, stage->device);
     solo->alone = ns_to_us(stamps.end - stamps.start);

@@ -9,7 +9,7 @@
 #include "base/units.h"
 #include "cupti/translate.h"
 
-#define BUFFER_BYTES ((size_t)(4 * MIB))
+#define BUFFER_BYTES ((size_t)MIB)
 
 // clang-format off
 #define FUNCTIONS(X) \

@@ -54,6 +54,10 @@ static void conclude(FILE *out, const Study *study) {
     Rows settings = rows_distinct(study->good, loose);
     for (int i = 0; i < settings.count; i++) {
         Rows rows = narrow_conclusion(out, study, settings.at[i], loose);
+        if (settings.at[i]->point.startup.launch_blocking)
+            say(out, 0,
+                "Launches block, so the running kernel's own launch, on another thread, has not "
+                "returned. Other calls can wait for that too.");
         tell_calls(
             out, rows, BEHAVIOUR_WAITS,
             "These wait for the running kernel, so keep them out of a loop that feeds streams:");
@@ -99,7 +103,7 @@ static const Column behind_column = {"behind", "its time behind a kernel of this
 static const Column longer_column = {
     "longer", "its time behind a kernel at least four times as long", .metric = METRIC_BEHIND_LONG};
 static const Column behaviour_column = {
-    "it", "waits, if its time grows with the kernel; or else slow, from 50 us up",
+    "behaviour", "waits, if its time grows with the kernel; or else slow, from 30 us up",
     .cell = behaviour_cell, .left_aligned = true};
 
 const Kind blocking_kind = {

@@ -13,9 +13,11 @@ constexpr long long MS = 1000000;
 static std::vector<cudaStream_t> streams;
 static char *on_device;
 
+void launch_from_library(long long ns, cudaStream_t stream);
+
 namespace demo {
 
-template <int variant> __global__ void wait_for(long long ns) {
+__global__ void wait_for(long long ns) {
     spin_for(ns);
 }
 
@@ -40,7 +42,7 @@ __global__ void time_itself(long long ns, long long *took) {
 } // namespace demo
 
 static void launch(long long ns, cudaStream_t stream, int grid = 1, size_t shared = 0) {
-    demo::wait_for<0><<<grid, 32, shared, stream>>>(ns);
+    demo::wait_for<<<grid, 32, shared, stream>>>(ns);
 }
 
 static void work_on_the_cpu(long long ns) {
@@ -93,9 +95,10 @@ static void copy_engine() {
 
 static void lazy_load() {
     set_up(4);
-    for (auto kernel : {demo::wait_for<1>, demo::wait_for<2>, demo::wait_for<3>, demo::wait_for<4>})
-        for (cudaStream_t stream : streams)
-            kernel<<<1, 32, 0, stream>>>(10000);
+    for (cudaStream_t stream : streams)
+        launch(10000, stream);
+    for (cudaStream_t stream : streams)
+        launch_from_library(10000, stream);
 }
 
 static void loop() {
