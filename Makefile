@@ -79,7 +79,7 @@ clean: ## remove what was built; results stay
 	rm -rf $(BUILD)
 
 help: ## list these targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' Makefile tests/tests.mk | \
+	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' Makefile packaging/install.mk tests/tests.mk | \
 	    awk '{ at = index($$0, ":"); printf "  %-9s %s\n", substr($$0, 1, at - 1), substr($$0, at + 1) }'
 
 build-deps:
@@ -113,7 +113,7 @@ $(INJECTION): src/cupti/injection.c $(RECORDER) $(addprefix src/base/,alloc.c er
 HOST_FLAGS += -DINJECTION_LIBRARY='"$(INJECTION)"'
 $(call objects,obj,src/cupti/embedded.c) $(call objects,checked,src/cupti/embedded.c): $(INJECTION)
 EMBEDDERS = $(shell grep -l "^EMBED" $(CORE))
-$(call objects,obj,$(EMBEDDERS)) $(call objects,checked,$(EMBEDDERS)): $(wildcard plots/*.gp configs/devices/*)
+$(call objects,obj,$(EMBEDDERS)) $(call objects,checked,$(EMBEDDERS)): $(wildcard plots/* configs/devices/*)
 
-include tests/tests.mk
+include packaging/install.mk tests/tests.mk
 -include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)

@@ -21,15 +21,7 @@ if (beside) {
     low = STATS_min < low ? STATS_min : low
     high = STATS_max > high ? STATS_max : high
 }
-set logscale y
-set yrange [low / 1.5 : high * 1.5]
-
-set ytics ()
-do for [power = -2:9] {
-    do for [digit in (high / low < 300 ? '1 2 5' : '1')] {
-        set ytics add (time_text(digit * 10.0**power) digit * 10.0**power)
-    }
-}
+@time_axis
 
 # A single x has no line to draw, so the serial and ideal times become marks.
 stats [*:*][*:*] $lines using 1 nooutput

@@ -1,6 +1,6 @@
 #!/bin/sh
-# deps.sh GROUP... installs the missing Debian or Ubuntu packages of these groups: build, plot, test
-# and lint.
+# deps.sh GROUP... installs the missing Debian or Ubuntu packages of these groups: build, plot, test,
+# fuzz and lint.
 set -eu
 
 need_program() {
@@ -21,6 +21,10 @@ missing_from() {
         ;;
     plot) need_program gnuplot "gnuplot-nox fonts-dejavu-core" ;;
     test) need_header cmocka.h libcmocka-dev ;;
+    fuzz)
+        echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
+            clang -x c -fsanitize=fuzzer,address -o /dev/null - 2>/dev/null || echo clang libclang-rt-dev
+        ;;
     lint)
         need_program clang-format clang-format
         need_program clang-tidy clang-tidy

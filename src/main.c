@@ -1,7 +1,9 @@
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/version.h"
 #include "cli/commands.h"
 #include "gpu/presence.h"
 #include "gpu/protocol.h"
@@ -14,28 +16,33 @@ typedef struct {
     const char *purpose;
 } Command;
 
-#define RUN_FLAGS (FLAG_ONLY | FLAG_OUT | FLAG_PROFILE | FLAG_NO_RERUN | FLAG_NO_GRAPHS)
+#define REPORT_FLAGS (FLAG_NO_GRAPHS | FLAG_FORMAT)
+#define RUN_FLAGS (REPORT_FLAGS | FLAG_ONLY | FLAG_OUT | FLAG_PROFILE | FLAG_NO_RERUN)
 
 static const Command commands[] = {
     {"run", command_run, RUN_FLAGS | FLAG_DEVICE,
      "[CONFIG] [key=value ...] [--only SECTION] [--device N] [--out DIR]\n"
-     "                [--profile NAME|FILE] [--no-rerun] [--no-graphs]",
+     "                [--profile NAME|FILE] [--format F] [--no-rerun] [--no-graphs]",
      "Measure on the GPU, say what limits the overlap, try the cures, and draw.\n"
      "      With --profile, the prediction is shown beside each measurement."},
     {"predict", command_predict, RUN_FLAGS,
      "[CONFIG] [key=value ...] [--only SECTION] [--profile NAME|FILE]\n"
-     "                    [--out DIR] [--no-rerun] [--no-graphs]",
+     "                    [--out DIR] [--format F] [--no-rerun] [--no-graphs]",
      "The same from a model, with no GPU. The profile is h100 (the default), h200 or a file."},
-    {"calibrate", command_calibrate, FLAG_DEVICE | FLAG_OUT, "[--device N] [--out FILE]",
-     "Measure this GPU's profile, for predict."},
-    {"trace", command_trace, FLAG_OUT | FLAG_NO_GRAPHS,
-     "[--out DIR] [--no-graphs] -- PROGRAM [ARG ...]",
+    {"trace", command_trace, REPORT_FLAGS | FLAG_OUT,
+     "[--out DIR] [--format F] [--no-graphs] -- PROGRAM [ARG ...]",
      "Run any CUDA program, and say on stderr where its GPU time is lost."},
+    {"report", command_report, REPORT_FLAGS | FLAG_POINT,
+     "DIR [--point N] [--format F] [--no-graphs]",
+     "Print and draw saved results again; --point gives one point's timeline and trace."},
+    {"compare", command_compare, FLAG_THRESHOLD | FLAG_OUT | FLAG_NO_GRAPHS,
+     "DIR DIR... [--threshold 5%] [--out DIR] [--no-graphs]",
+     "Set runs beside the first. With a threshold, exit 1 on a regression."},
     {"check", command_check, FLAG_ONLY | FLAG_PLAN,
      "CONFIG [key=value ...] [--only SECTION] [--plan]",
      "Validate a config and count its points; --plan lists their operations. Needs no GPU."},
-    {"report", command_report, FLAG_POINT | FLAG_NO_GRAPHS, "DIR [--point N] [--no-graphs]",
-     "Print and draw saved results again; --point gives one point's timeline and trace."},
+    {"calibrate", command_calibrate, FLAG_DEVICE | FLAG_OUT, "[--device N] [--out FILE]",
+     "Measure this GPU's profile, for predict."},
     {"keys", command_keys, 0, "", "List every config key, with its unit, default and meaning."},
 };
 
@@ -50,7 +57,9 @@ static void print_help(FILE *out) {
           out);
     for (int i = 0; i < COUNT_OF(commands); i++)
         print_command(out, &commands[i]);
-    fputs("\nExit status: 0 done, 1 the run failed, 2 bad input, 3 no usable GPU.\n", out);
+    fputs("  streamlab --version\n\nThe format F is text, csv, json or markdown.\n"
+          "Exit status: 0 done, 1 a failure or a regression, 2 bad input, 3 no usable GPU.\n",
+          out);
 }
 
 static ExitStatus perform(const Command *command, int argc, char **argv) {
@@ -75,6 +84,10 @@ static ExitStatus dispatch(int argc, char **argv) {
         print_help(argc < 2 ? stderr : stdout);
         return argc < 2 ? EXIT_BAD_INPUT : EXIT_DONE;
     }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("streamlab " VERSION);
+        return EXIT_DONE;
+    }
     if (strcmp(argv[1], CHILD_COMMAND) == 0)
         return serve_parent();
     if (strcmp(argv[1], PRESENCE_COMMAND) == 0)
@@ -89,7 +102,13 @@ static ExitStatus dispatch(int argc, char **argv) {
     return perform(&commands[index], argc, argv);
 }
 
+static void pass_over(int number) {
+    (void)number;
+}
+
 int main(int argc, char **argv) {
+    // Past a file size limit, a write then fails like any other. Handlers do not outlive exec.
+    signal(SIGXFSZ, pass_over);
     ExitStatus status = dispatch(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return (int)status;

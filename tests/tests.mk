@@ -9,7 +9,7 @@ LINK_CHECKED = $(CC) $(SANITIZERS) $(STATIC_SANITIZERS) $(LDFLAGS) -o $@ $(filte
 # CUDA maps memory where AddressSanitizer would keep a gap.
 RUN_GPU_TESTS = ASAN_OPTIONS=protect_shadow_gap=0 $(BUILD)/gpu-tests && tests/run.sh tests/gpu/*.sh
 
-.PHONY: test test-gpu sanitize bench lint test-deps lint-deps
+.PHONY: test test-gpu sanitize fuzz bench lint test-deps fuzz-deps lint-deps
 
 test: $(BUILD)/unit-tests $(BUILD)/streamlab-fake $(BUILD)/gpu-tests $(BUILD)/streamlab $(PROGRAMS) ## run every test; those that need a GPU skip without one
 	@$(call need,plot)
@@ -22,6 +22,10 @@ test-gpu: $(BUILD)/gpu-tests $(BUILD)/streamlab $(PROGRAMS) ## run the tests tha
 
 sanitize: $(BUILD)/streamlab ## run compute-sanitizer's memcheck and racecheck
 	@tests/sanitize.sh
+
+FUZZERS = $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/%,$(wildcard tests/fuzz/*.c))
+fuzz: $(FUZZERS) ## fuzz the config, steps and results readers: make fuzz [FUZZ_TIME=30], in seconds each
+	@tests/fuzz/run.sh $(BUILD)/fuzz $(or $(FUZZ_TIME),30)
 
 bench: $(BUILD)/streamlab $(PROGRAMS) $(if $(NVCC),$(BUILD)/bench) ## measure the speed targets: make bench [PARTS=overhead]
 	@$(if $(NVCC),$(BUILD)/bench $(PARTS),echo "make bench needs nvcc and a GPU" >&2; exit 3)
@@ -56,13 +60,24 @@ $(BUILD)/pitfalls: $(call objects,obj,tests/programs/pitfalls.cu tests/programs/
 $(BUILD)/bench: $(call objects,obj,$(CORE) $(BACKEND) $(SUPPORT) $(wildcard tests/bench/*.c tests/bench/*.cu)) $(KERNELS)
 	@$(CXX) $(LDFLAGS) -o $@ $^ $(CUDA_LIBRARIES) $(LIBRARIES)
 
+fuzz-deps: build-deps
+	@$(call need,fuzz)
+
+$(BUILD)/fuzzed/%.c.o: %.c | fuzz-deps
+	@mkdir -p $(@D)
+	@clang $(HOST_FLAGS) -Itests -O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link -MMD -MP -c $< -o $@
+
+$(FUZZERS): $(BUILD)/fuzz/%: $(call objects,fuzzed,tests/fuzz/%.c $(CORE) src/gpu/no_cuda.c src/gpu/no_cupti.c)
+	@mkdir -p $(@D)
+	@clang $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
+
 SOURCES = $(shell find src kernels tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 NEEDS_CUDA = src/cuda/% tests/gpu/backend.c %.cu
 TIDIED = $(filter-out $(if $(NVCC),,$(NEEDS_CUDA)) $(if $(HAS_CUPTI),,src/cupti/%),$(filter %.c %.cu,$(SOURCES)))
 
 lint: $(addprefix tidy/,$(TIDIED)) ## run clang-format, clang-tidy and shellcheck
 	@clang-format --dry-run --Werror $(SOURCES)
-	@shellcheck .ci/run $(shell find scripts tests -name '*.sh')
+	@shellcheck .ci/run packaging/completion.bash $(shell find scripts tests -name '*.sh')
 	@echo "lint is clean$(if $(NVCC),, (clang-tidy left out the CUDA code: nvcc was not found))"
 
 lint-deps: build-deps

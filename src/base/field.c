@@ -135,7 +135,7 @@ bool fields_load(Path path, const Field *fields, void *items, size_t size, int m
 static json_t *member_to_json(const Field *field, const void *member) {
     const char *text = text_in(field, member);
     if (text)
-        return json_text(text);
+        return *text ? json_text(text) : json_null();
     double number = number_in(field, member);
     if (isnan(number))
         return json_null();
@@ -150,16 +150,16 @@ json_t *fields_to_json(const Field *fields, const void *record) {
 }
 
 static bool member_from_json(const Field *field, void *record, const json_t *value, Error *error) {
-    if (!value)
-        return field->optional ? field_parse(field, record, "", error)
-                               : FAIL(error, "it is missing");
+    if (!value && !field->optional)
+        return FAIL(error, "it is missing");
+    if (!value || json_is_null(value))
+        return field_parse(field, record, "", error);
     if (field->type == FIELD_TEXT || field->type == FIELD_WORD)
         return json_is_string(value) ? field_parse(field, record, json_string_value(value), error)
                                      : FAIL(error, "expected text");
-    if (!json_is_number(value) && !json_is_null(value))
+    if (!json_is_number(value))
         return FAIL(error, "expected a number");
-    return set_number(field, (char *)record + field->offset,
-                      json_is_null(value) ? NAN : json_number_value(value), error);
+    return set_number(field, (char *)record + field->offset, json_number_value(value), error);
 }
 
 bool fields_from_json(const json_t *object, const Field *fields, void *record, Error *error) {

@@ -17,13 +17,20 @@ void json_add(json_t *array, json_t *value) {
     must_exist(json_array_append_new(array, value) == 0 ? array : NULL);
 }
 
-bool json_save(json_t *value, Path path, size_t flags, Error *error) {
+void json_print(FILE *out, json_t *value, size_t flags) {
     char *text = must_exist(json_dumps(value, flags | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS)));
     json_decref(value);
-    Output output;
-    bool ok = output_open(&output, path, error);
-    if (ok)
-        fprintf(output.file, "%s\n", text);
+    fputs(text, out);
     free(text);
-    return ok && output_close(&output, error);
+}
+
+bool json_save(json_t *value, Path path, size_t flags, Error *error) {
+    Output output;
+    if (!output_open(&output, path, error)) {
+        json_decref(value);
+        return false;
+    }
+    json_print(output.file, value, flags);
+    fputc('\n', output.file);
+    return output_close(&output, error);
 }

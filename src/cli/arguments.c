@@ -14,6 +14,8 @@ static const struct option options[] = {
     {"device", required_argument, NULL, FIRST_FLAG + FLAG_DEVICE},
     {"out", required_argument, NULL, FIRST_FLAG + FLAG_OUT},
     {"profile", required_argument, NULL, FIRST_FLAG + FLAG_PROFILE},
+    {"format", required_argument, NULL, FIRST_FLAG + FLAG_FORMAT},
+    {"threshold", required_argument, NULL, FIRST_FLAG + FLAG_THRESHOLD},
     {"no-rerun", no_argument, NULL, FIRST_FLAG + FLAG_NO_RERUN},
     {"no-graphs", no_argument, NULL, FIRST_FLAG + FLAG_NO_GRAPHS},
     {"point", required_argument, NULL, FIRST_FLAG + FLAG_POINT},
@@ -32,6 +34,14 @@ static bool parse_number(const char *text, int least, int *number, Error *error)
     return true;
 }
 
+// "5" could be meant as a factor, and "0.05" as a fraction, so it needs its %.
+static bool parse_threshold(const char *text, double *fraction, Error *error) {
+    int64_t value = 0;
+    bool ok = quantity_parse(QUANTITY_PERCENT, text, &value, error);
+    *fraction = (double)value / (100 * PERCENT);
+    return ok;
+}
+
 static bool take_flag(Flag flag, Arguments *arguments, Error *error) {
     if (arguments->flags & flag)
         return FAIL(error, "it is given twice");
@@ -42,6 +52,10 @@ static bool take_flag(Flag flag, Arguments *arguments, Error *error) {
         arguments->out = optarg;
     if (flag == FLAG_PROFILE)
         arguments->profile = optarg;
+    if (flag == FLAG_FORMAT)
+        return choose_word(format_names, optarg, "format", (int *)&arguments->format, error);
+    if (flag == FLAG_THRESHOLD)
+        return parse_threshold(optarg, &arguments->threshold, error);
     if (flag == FLAG_DEVICE)
         return parse_number(optarg, 0, &arguments->device, error);
     return flag != FLAG_POINT || parse_number(optarg, 1, &arguments->point, error);
@@ -74,6 +88,11 @@ bool arguments_parse(int argc, char **argv, unsigned allowed, Arguments *argumen
 
 void arguments_free(Arguments *arguments) {
     free(arguments->words);
+}
+
+ReportOptions arguments_report_options(const Arguments *arguments) {
+    return (ReportOptions){arguments->point, .graphs = !(arguments->flags & FLAG_NO_GRAPHS),
+                           .page = true, .format = arguments->format};
 }
 
 static bool is_file_name(const char *word) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/config.h"
+#include "report/report.h"
 
 typedef enum {
     FLAG_ONLY = 1 << 0,
@@ -13,6 +14,8 @@ typedef enum {
     FLAG_PLAN = 1 << 6,
     FLAG_HELP = 1 << 7,
     FLAG_PROFILE = 1 << 8,
+    FLAG_FORMAT = 1 << 9,
+    FLAG_THRESHOLD = 1 << 10,
 } Flag;
 
 typedef struct {
@@ -25,11 +28,16 @@ typedef struct {
     const char *profile;
     int device;
     int point;
+    Format format;
+    double threshold; // a fraction
 } Arguments;
 
 // argv[1] is the command. Free the arguments after a failure too.
 bool arguments_parse(int argc, char **argv, unsigned allowed, Arguments *arguments, Error *error);
 void arguments_free(Arguments *arguments);
+
+// For a report on a new folder.
+ReportOptions arguments_report_options(const Arguments *arguments);
 
 // Reads the words as [CONFIG] [key=value ...]. Free the config after a failure too.
 bool arguments_load_config(const Arguments *arguments, Config *config, Error *error);

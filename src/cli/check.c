@@ -5,6 +5,7 @@
 #include "config/rules.h"
 #include "own/program.h"
 #include "plan/plan.h"
+#include "run/estimate.h"
 #include "run/run.h"
 
 #define ASSUMED_CAPABILITY "9.0" // to compile the user's kernel for, with no GPU to ask
@@ -55,6 +56,8 @@ ExitStatus command_check(const Arguments *arguments) {
     if (sound && (config.experiment_count > 1 || skipped > 0))
         printf("%d points in all%s\n", config.point_count,
                skipped ? label(", of which %d will be skipped", skipped).text : "");
+    if (sound && *long_sweep_time(&config).text)
+        printf("Measuring takes %s.\n", long_sweep_time(&config).text);
     config_free(&config);
     return sound ? EXIT_DONE : give_up(&error, EXIT_BAD_INPUT);
 }

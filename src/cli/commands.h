@@ -7,6 +7,7 @@ ExitStatus command_predict(const Arguments *arguments);
 ExitStatus command_calibrate(const Arguments *arguments);
 ExitStatus command_check(const Arguments *arguments);
 ExitStatus command_report(const Arguments *arguments);
+ExitStatus command_compare(const Arguments *arguments);
 ExitStatus command_keys(const Arguments *arguments);
 // Gives the program's own exit status.
 ExitStatus command_trace(const Arguments *arguments);

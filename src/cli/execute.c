@@ -28,12 +28,11 @@ static bool all_went_well(const Results *results) {
     return failed == 0 && good > 0;
 }
 
-static ExitStatus report_run(const char *folder, bool graphs) {
+static ExitStatus report_run(const char *folder, ReportOptions options) {
     Error error;
     Results results;
-    ExitStatus status = results_read(&results, folder, &error)
-                            ? report(stdout, &results, (ReportOptions){.graphs = graphs})
-                            : give_up(&error, EXIT_FAILED);
+    ExitStatus status = results_read(&results, folder, &error) ? report(stdout, &results, options)
+                                                               : give_up(&error, EXIT_FAILED);
     if (status == EXIT_DONE && !all_went_well(&results))
         status = EXIT_FAILED;
     results_free(&results);
@@ -57,7 +56,9 @@ ExitStatus execute(const Arguments *arguments, const Config *config, Executor *e
     executor->close(executor);
     if (!started)
         return give_up(&error, EXIT_FAILED);
-    ExitStatus status = report_run(folder.text, finished && !(arguments->flags & FLAG_NO_GRAPHS));
+    ReportOptions options = arguments_report_options(arguments);
+    options.graphs &= finished;
+    ExitStatus status = report_run(folder.text, options);
     if (finished)
         return status;
     tell("%s; the finished points are in %s", error.text, folder.text);

@@ -9,7 +9,8 @@ ExitStatus command_report(const Arguments *arguments) {
     }
     Error error;
     Results results;
-    ReportOptions options = {arguments->point, .graphs = !(arguments->flags & FLAG_NO_GRAPHS)};
+    ReportOptions options = arguments_report_options(arguments);
+    options.page = options.graphs; // with no graphs it only reads, and a page that has them stays
     ExitStatus status = results_read(&results, arguments->words[0], &error)
                             ? report(stdout, &results, options)
                             : give_up(&error, EXIT_BAD_INPUT);

@@ -3,6 +3,7 @@
 #include "cli/execute.h"
 #include "gpu/measurer.h"
 #include "own/program.h"
+#include "run/estimate.h"
 
 static ExitStatus measure(const Arguments *arguments, const Config *config, const Profile *beside) {
     Error error;
@@ -10,10 +11,15 @@ static ExitStatus measure(const Arguments *arguments, const Config *config, cons
     Executor *gpu = gpu_open(arguments->device, &first, &error);
     if (!gpu)
         return give_up(&error, EXIT_NO_GPU);
-    if (programs_are_sound(config, gpu->device.compute_capability, &error))
-        return execute(arguments, config, gpu, beside);
-    gpu->close(gpu);
-    return give_up(&error, EXIT_BAD_INPUT);
+    if (!programs_are_sound(config, gpu->device.compute_capability, &error)) {
+        gpu->close(gpu);
+        return give_up(&error, EXIT_BAD_INPUT);
+    }
+    Label time = long_sweep_time(config);
+    if (*time.text)
+        tell("measuring %d point%s takes %s; Ctrl-C keeps those that are done", config->point_count,
+             plural(config->point_count), time.text);
+    return execute(arguments, config, gpu, beside);
 }
 
 ExitStatus command_run(const Arguments *arguments) {

@@ -103,7 +103,7 @@ static bool save_and_report(const Traced *traced, const Arguments *arguments, Er
               store_row(folder.text, &traced->row, &(Outcome){.timeline = &traced->kept}, error) &&
               results_read(&results, folder.text, error);
     if (ok)
-        report(stderr, &results, (ReportOptions){.graphs = !(arguments->flags & FLAG_NO_GRAPHS)});
+        report(stderr, &results, arguments_report_options(arguments));
     results_free(&results);
     return ok;
 }

@@ -50,7 +50,7 @@ static void conclude(FILE *out, const Study *study) {
 }
 
 static void write_figures(FILE *out, const Row *row) {
-    fprintf(out, "%f %ld", row->speedup, (long)row->point.streams);
+    fprintf(out, "%f %d", row->speedup, row->figures.peak);
 }
 
 static bool write_graph(FILE *out, const Study *study, Error *error) {
@@ -59,7 +59,7 @@ static bool write_graph(FILE *out, const Study *study, Error *error) {
                  &(Curves){"Speed-up over one stream",
                            "serial time / wall time",
                            "%gx",
-                           {"ideal"},
+                           {"kernels at once"},
                            KEY_STREAMS,
                            KEY_BLOCK,
                            write_figures});

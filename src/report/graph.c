@@ -35,8 +35,8 @@ void plot_element(FILE *out, const char *array, int index, const char *text) {
 
 void plot_caption(FILE *out, const Study *study, const Row *row, KeySet fixed) {
     char caption[2 * sizeof(Description)];
-    SET_TEXT(caption, "%s%s%s", study->name, fixed ? ": " : "",
-             point_describe(&row->point, fixed).text);
+    Description settings = point_describe(&row->point, fixed);
+    SET_TEXT(caption, "%s%s%s", study->name, *settings.text ? ": " : "", settings.text);
     plot_text(out, "caption", caption);
 }
 
@@ -105,6 +105,10 @@ Drawing graph_draw(const Graph *graph, const Study *study, Error *error) {
         return DRAWN;
     error_set(error, "gnuplot failed on %.900s", script.text);
     return NOT_DRAWN;
+}
+
+bool graph_applies(const Graph *graph, const Study *study) {
+    return study->good.count > 0 && (!graph->applies || graph->applies(study));
 }
 
 TimeUnit time_unit_for(double us) {

@@ -13,6 +13,8 @@ typedef struct {
 
 extern const Graph time_graph, speedup_graph, split_graph, timeline_graph, modes_graph;
 
+bool graph_applies(const Graph *graph, const Study *study);
+
 // Where one of a study's files goes: graphs/time.png, or graphs/2-name-time.png among several.
 Path graph_path(const Study *study, const char *name, const char *extension);
 

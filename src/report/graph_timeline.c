@@ -70,7 +70,8 @@ static Lanes lanes_of(const Timeline *timeline) {
     return lanes;
 }
 
-static void write_lane_names(FILE *out, const Lanes *lanes) {
+// `names` holds the streams' own, where their lanes have been numbered anew.
+static void write_lane_names(FILE *out, const Lanes *lanes, const Names *names) {
     fputs("set ytics (", out);
     for (int thread = 0; thread < lanes->threads;
          thread += howmany(lanes->threads, MOST_LANE_NAMES / 2))
@@ -81,7 +82,8 @@ static void write_lane_names(FILE *out, const Lanes *lanes) {
         stride *= 2;
     bool has_join = lanes->join < lanes->streams;
     for (int stream = 0; stream < lanes->streams - (has_join ? stride : 0); stream += stride)
-        fprintf(out, "'%s' %f, ", stream_label(stream, lanes->join).text,
+        fprintf(out, "'%s' %f, ",
+                stream < names->count ? names->at[stream] : stream_label(stream, lanes->join).text,
                 stream_lane(lanes, stream));
     if (lanes->has_default)
         fprintf(out, "'default' %f, ", stream_lane(lanes, NONE));
@@ -108,8 +110,7 @@ static void write_spans(FILE *out, const Timeline *timeline, const Lanes *lanes,
 
 // Gives the excerpt's streams and threads the first lanes, and starts it at 0. Returns the time
 // that 0 stands for.
-static double tidy_excerpt(Timeline *excerpt) {
-    Names streams = {0};
+static double tidy_excerpt(Timeline *excerpt, Names *streams) {
     Names threads = {0};
     double origin = INFINITY;
     Span *end = excerpt->spans + excerpt->count;
@@ -120,27 +121,26 @@ static double tidy_excerpt(Timeline *excerpt) {
         span->start = fmax(0, span->start - origin);
         span->end = fmax(0, span->end - origin);
         bool has_lane = span_is_drawn(span) && span->stream != NONE;
-        span->stream = has_lane ? names_add(&streams, label("%d", span->stream).text) : NONE;
+        span->stream = has_lane ? names_add(streams, label("stream %d", span->stream).text) : NONE;
         if (span->place == ON_HOST)
             span->thread = names_add(&threads, label("%d", span->thread).text);
     }
-    names_free(&streams);
     names_free(&threads);
     return origin;
 }
 
 // Of a whole program, only a few dozen operations can be told apart.
-static void narrow_to_focus(FILE *out, Timeline *timeline, const Row *row) {
+static void narrow_to_focus(FILE *out, Timeline *timeline, const Row *row, Names *streams) {
     double steady_from = row_metric(row, METRIC_START_UP);
     Timeline excerpt =
         timeline_excerpt(timeline, (Stretch){steady_from, steady_from + row->figures.wall.median},
                          row_metric(row, METRIC_FOCUS), MOST_TRACED_DRAWN);
     timeline_free(timeline);
     *timeline = excerpt;
+    double since = tidy_excerpt(timeline, streams) - steady_from;
     plot_text(out, "what",
-              label("From %s after start-up",
-                    about_time(fmax(0, tidy_excerpt(timeline) - steady_from)).text)
-                  .text);
+              since < 1 ? "The start of the steady work"
+                        : label("From %s into the steady work", about_time(since).text).text);
 }
 
 static bool write_timeline(FILE *out, const Study *study, Error *error) {
@@ -148,8 +148,9 @@ static bool write_timeline(FILE *out, const Study *study, Error *error) {
     Timeline timeline;
     if (!timeline_read(&timeline, timeline_path(study->results->folder, row->number), error))
         return false;
+    Names streams = {0};
     if (study->kind == KIND_TRACE)
-        narrow_to_focus(out, &timeline, row);
+        narrow_to_focus(out, &timeline, row, &streams);
     else
         plot_text(out, "what", "A typical sample");
     TimeUnit unit = time_unit_for(timeline_wall(&timeline));
@@ -157,7 +158,8 @@ static bool write_timeline(FILE *out, const Study *study, Error *error) {
     plot_caption(out, study, row, study->swept | kinds[study->kind]->shown);
     plot_text(out, "limit", limit_column.cell(row).text);
     plot_text(out, "unit", unit.name);
-    write_lane_names(out, &lanes);
+    write_lane_names(out, &lanes, &streams);
+    names_free(&streams);
     write_spans(out, &timeline, &lanes, unit.us);
     timeline_free(&timeline);
     return true;

@@ -4,6 +4,7 @@
 #include "config/rules.h"
 #include "kinds/kinds.h"
 #include "report/findings.h"
+#include "report/page.h"
 #include "report/perfetto.h"
 #include "report/terminal.h"
 #include "report/warnings.h"
@@ -31,7 +32,7 @@ static Drawing draw_study(const Study *study, Error *error) {
         !has_timelines(study) || write_trace(study, timeline_graph.name, error) ? DRAWN : NOT_DRAWN;
     for (const Graph *const *graph = kinds[study->kind]->graphs; *graph && drawing != NOT_DRAWN;
          graph++)
-        if (!(*graph)->applies || (*graph)->applies(study))
+        if (graph_applies(*graph, study))
             drawing = graph_draw(*graph, study, error);
     return drawing;
 }
@@ -51,50 +52,74 @@ static ExitStatus end_drawing(FILE *out, const Results *results, Drawing drawing
     return EXIT_DONE;
 }
 
-static ExitStatus report_all(FILE *out, const Results *results, bool graphs) {
-    Study study = {0};
-    while (study_next(&study, results))
-        print_study(out, &study);
-    fprintf(out, "Results: %s\n", results->folder);
-    fflush(out);
-    print_warnings(stderr, results);
+// Only the text format has room for anything but the table.
+static FILE *beside(FILE *out, Format format) {
+    return format == FORMAT_TEXT ? out : stderr;
+}
+
+static ExitStatus draw_all(FILE *out, const Results *results, bool *drawn) {
     Error error;
+    Study study = {0};
     Drawing drawing = DRAWN;
     bool any = false;
-    while (graphs && drawing != NOT_DRAWN && !interrupted() && study_next(&study, results)) {
+    while (drawing != NOT_DRAWN && !interrupted() && study_next(&study, results)) {
         drawing = study.good.count > 0 ? draw_study(&study, &error) : drawing;
         any |= study.good.count > 0;
     }
     study_free(&study);
+    *drawn = drawing == DRAWN && !interrupted();
     return any ? end_drawing(out, results, drawing, &error) : EXIT_DONE;
 }
 
+static ExitStatus report_all(FILE *out, const Results *results, ReportOptions options) {
+    Study study = {0};
+    format_begin(out, options.format);
+    while (study_next(&study, results))
+        format_study(out, options.format, &study);
+    format_end(out, options.format);
+    FILE *aside = beside(out, options.format);
+    fprintf(aside, "Results: %s\n", results->folder);
+    fflush(out);
+    print_warnings(stderr, "streamlab: warning: ", results);
+    bool drawn = false;
+    ExitStatus status = options.graphs ? draw_all(aside, results, &drawn) : EXIT_DONE;
+    Error error;
+    if (options.page && !page_write(results, drawn, &error))
+        return end_drawing(aside, results, NOT_DRAWN, &error);
+    if (options.page)
+        fprintf(aside, "Report:  %s\n", path_in(results->folder, "report.html").text);
+    return status;
+}
+
 // The study, narrowed to the one point.
-static ExitStatus report_point(FILE *out, Study study, const Row *row) {
+static ExitStatus report_point(FILE *out, Study study, const Row *row, ReportOptions options) {
     study.all = (Rows){&row, 1};
     study.good = (Rows){&row, row_has_figures(row)};
     study.alone = study.one_point = true;
-    print_study(out, &study);
-    if (!row_has_figures(row) || !has_timelines(&study))
+    format_begin(out, options.format);
+    format_study(out, options.format, &study);
+    format_end(out, options.format);
+    if (!options.graphs || !row_has_figures(row) || !has_timelines(&study))
         return EXIT_DONE;
+    FILE *aside = beside(out, options.format);
     Label name = label("point-%d", row->number);
     Graph graph = timeline_graph;
     graph.name = name.text;
     Error error;
     if (!write_trace(&study, name.text, &error))
         return give_up(&error, EXIT_FAILED);
-    fprintf(out, "Trace:   %s\n", graph_path(&study, name.text, "json").text);
-    return end_drawing(out, study.results, graph_draw(&graph, &study, &error), &error);
+    fprintf(aside, "Trace:   %s\n", graph_path(&study, name.text, "json").text);
+    return end_drawing(aside, study.results, graph_draw(&graph, &study, &error), &error);
 }
 
 ExitStatus report(FILE *out, const Results *results, ReportOptions options) {
     if (options.point == 0)
-        return report_all(out, results, options.graphs);
+        return report_all(out, results, options);
     Study study = {0};
     while (study_next(&study, results))
         for (int i = 0; i < study.all.count; i++)
             if (study.all.at[i]->number == options.point) {
-                ExitStatus status = report_point(out, study, study.all.at[i]);
+                ExitStatus status = report_point(out, study, study.all.at[i], options);
                 study_free(&study);
                 return status;
             }

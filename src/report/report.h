@@ -1,13 +1,14 @@
-// Everything that is made from a results folder: tables, conclusions, graphs and traces.
+// Everything that is made from a results folder: tables, conclusions, graphs, traces and the page.
 #pragma once
 
-#include "results/results.h"
+#include "report/format.h"
 
-// With `point` above 0, only that point's verdict, timeline graph and trace.
 typedef struct {
-    int point;
+    int point; // above 0: only that point's verdict, timeline graph and trace
     bool graphs;
+    bool page;
+    Format format;
 } ReportOptions;
 
-// The text goes to `out`, and warnings to stderr.
+// The tables go to `out`, and warnings to stderr.
 ExitStatus report(FILE *out, const Results *results, ReportOptions options);

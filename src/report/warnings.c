@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "base/alloc.h"
 #include "base/clock.h"
+#include "config/rules.h"
 #include "config/steps.h"
 
 #define THROTTLE_PERCENT 3.0
@@ -33,7 +35,8 @@ static bool timer_is_fine_enough(const Row *row, const Device *device, Error *wa
     Steps steps = point_steps(&row->point);
     for (const Step *step = steps.at; step < steps.at + steps.count; step++) {
         double length = ns_to_us(step->work.length);
-        if (row->source == SOURCE_MEASURED && step->action == DO_KERNEL && length > 0 &&
+        if (row->source == SOURCE_MEASURED && kind_rules[row->point.kind].planned &&
+            step->action == DO_KERNEL && length > 0 &&
             length < TIMER_STEPS_A_KERNEL * device->timer_step_us)
             return FAIL(warning,
                         "the GPU's timer moves in steps of %.3g us, too coarse for kernels of %s",
@@ -57,7 +60,7 @@ static bool length_is_met(const Row *row, const Device *device, Error *warning) 
                 about_time(length).text, about_time(row->figures.kernel).text);
 }
 
-static void warn_once(FILE *out, const Results *results, Check *check) {
+static void warn_once(FILE *out, const char *lead, const Results *results, Check *check) {
     Error first;
     Error other;
     int count = 0;
@@ -65,15 +68,14 @@ static void warn_once(FILE *out, const Results *results, Check *check) {
         count +=
             row_has_figures(row) && !check(row, &results->meta.device, count ? &other : &first);
     if (count > 0)
-        fprintf(out, "streamlab: warning: %s (%d point%s)\n", first.text, count, plural(count));
+        fprintf(out, "%s%s (%d point%s)\n", lead, first.text, count, plural(count));
 }
 
-void print_warnings(FILE *out, const Results *results) {
-    warn_once(out, results, launches_return);
-    warn_once(out, results, clock_is_steady);
-    warn_once(out, results, timer_is_fine_enough);
-    warn_once(out, results, length_is_met);
+void print_warnings(FILE *out, const char *lead, const Results *results) {
+    Check *const checks[] = {launches_return, clock_is_steady, timer_is_fine_enough, length_is_met};
+    for (int i = 0; i < COUNT_OF(checks); i++)
+        warn_once(out, lead, results, checks[i]);
     if (results->row_count < results->meta.points)
-        fprintf(out, "streamlab: warning: the run stopped after %d of its %d points\n",
-                results->row_count, results->meta.points);
+        fprintf(out, "%sthe run stopped after %d of its %d points\n", lead, results->row_count,
+                results->meta.points);
 }

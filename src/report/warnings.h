@@ -3,4 +3,5 @@
 
 #include "results/results.h"
 
-void print_warnings(FILE *out, const Results *results);
+// A line each, after `lead`.
+void print_warnings(FILE *out, const char *lead, const Results *results);

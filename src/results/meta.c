@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/json.h"
+#include "base/version.h"
 #include "results/row.h"
 
 static const Field meta_fields[] = {
@@ -49,6 +50,7 @@ static void describe_run(json_t *root, const Config *config, char *const *comman
     char started[32];
     time_t now = time(NULL);
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
+    json_put(root, "version", json_text(VERSION));
     json_put(root, "started", json_text(started));
     struct utsname system;
     json_put(root, "host", uname(&system) == 0 ? json_text(system.nodename) : json_null());
@@ -72,6 +74,26 @@ bool meta_write(const char *folder, const Meta *meta, const Config *config, char
     return json_save(root, path_in(folder, "meta.json"), JSON_INDENT(2), error);
 }
 
+static const char *text_of(const json_t *value) {
+    return json_is_string(value) ? json_string_value(value) : "";
+}
+
+// These are only shown, so any may be absent, and a long one is cut.
+static void read_description(const json_t *root, Meta *meta) {
+    SET_TEXT(meta->version, "%s", text_of(json_object_get(root, "version")));
+    SET_TEXT(meta->started, "%s", text_of(json_object_get(root, "started")));
+    SET_TEXT(meta->host, "%s", text_of(json_object_get(root, "host")));
+    const json_t *command = json_object_get(root, "command");
+    for (size_t i = 0; i < json_array_size(command); i++) {
+        const char *word = text_of(json_array_get(command, i));
+        APPEND(meta->command, strchr(word, ' ') ? "%s'%s'" : "%s%s", i ? " " : "", word);
+    }
+    json_t *environment = json_object_get(root, "environment");
+    for (void *at = json_object_iter(environment); at; at = json_object_iter_next(environment, at))
+        APPEND(meta->environment, "%s%s=%s", *meta->environment ? " " : "",
+               json_object_iter_key(at), text_of(json_object_iter_value(at)));
+}
+
 static bool read_root(const json_t *root, Meta *meta, Error *error) {
     json_int_t format = json_integer_value(json_object_get(root, "format"));
     if (format > RESULTS_FORMAT)
@@ -81,6 +103,7 @@ static bool read_root(const json_t *root, Meta *meta, Error *error) {
         return FAIL(error, "it states no format, so these are not streamlab's results");
     if (!fields_from_json(root, meta_fields, meta, error))
         return false;
+    read_description(root, meta);
     if ((int)meta->source == NONE)
         return FAIL(error, "the source is empty");
     return fields_from_json(json_object_get(root, "device"), device_fields, &meta->device, error) ||

@@ -11,6 +11,12 @@ typedef struct {
     Device device;
     int points;                    // planned
     char predicted_for[NAME_SIZE]; // the device of the predictions beside measured points
+    // meta_write() finds these out for itself.
+    char version[32];
+    char started[32];
+    char host[NAME_SIZE];
+    char command[1024];
+    char environment[1024]; // the CUDA_* variables
 } Meta;
 
 // `command` ends with NULL.

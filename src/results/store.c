@@ -89,8 +89,6 @@ static bool make_dated_folder(const char *stem, Path *folder, Error *error) {
         if (errno != EEXIST)
             return FAIL(error, "cannot create %s: %s", folder->text, strerror(errno));
     }
-    if (!point_latest_at(folder->text + strlen(PARENT "/"), error))
-        tell("warning: %s", error->text);
     return true;
 }
 
@@ -122,12 +120,18 @@ static Label stem_of(const char *path) {
     return stem;
 }
 
-bool store_create(const char *asked, const char *path, Path *folder, Error *error) {
+bool store_make_folder(const char *asked, const char *path, Path *folder, Error *error) {
     if (asked)
         SET_TEXT(folder->text, "%s", asked);
-    if (!make_folders(asked ? asked : PARENT, error) ||
-        (!asked && !make_dated_folder(stem_of(path).text, folder, error)))
+    return make_folders(asked ? asked : PARENT, error) &&
+           (asked || make_dated_folder(stem_of(path).text, folder, error));
+}
+
+bool store_create(const char *asked, const char *path, Path *folder, Error *error) {
+    if (!store_make_folder(asked, path, folder, error))
         return false;
+    if (!asked && !point_latest_at(folder->text + strlen(PARENT "/"), error))
+        tell("warning: %s", error->text);
     // Of two runs given the same folder, the one that makes this owns it.
     if (mkdir(path_in(folder->text, "timelines").text, 0777) != 0)
         return errno == EEXIST

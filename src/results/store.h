@@ -10,6 +10,9 @@ bool store_is_free(const char *folder, Error *error);
 // the file at `path`.
 bool store_create(const char *asked, const char *path, Path *folder, Error *error);
 
+// The same for something that is not a run: the folder stays empty, and results/latest as it is.
+bool store_make_folder(const char *asked, const char *path, Path *folder, Error *error);
+
 bool store_row(const char *folder, const Row *row, const Outcome *outcome, Error *error);
 bool store_proof(const char *folder, const Proof *proof, Error *error);
 

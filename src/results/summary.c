@@ -1,5 +1,7 @@
 #include "results/summary.h"
 
+#include "base/alloc.h"
+#include "base/json.h"
 #include "config/rules.h"
 #include "config/section.h"
 #include "config/steps.h"
@@ -122,6 +124,24 @@ void row_write(FILE *out, const Row *row) {
     fputc(',', out);
     fields_write_cells(out, result_fields, row);
     fputc('\n', out);
+}
+
+static json_t *key_to_json(const Point *point, KeyId id) {
+    if (idle_keys(point) & KEY_BIT(id))
+        return json_null();
+    if (!key_is_number(id))
+        return json_text(point_value(point, id).text);
+    int64_t value = point_get(point, id);
+    return column_unit(id) == 1 ? json_integer(value) : json_real((double)value / column_unit(id));
+}
+
+json_t *row_to_json(const Row *row) {
+    json_t *object = fields_to_json(leading_fields, row);
+    for (KeyId id = 0; id < KEY_COUNT; id++)
+        json_put(object, column_name(id).text, key_to_json(&row->point, id));
+    must_exist(json_object_update_new(object, fields_to_json(result_fields, row)) == 0 ? object
+                                                                                       : NULL);
+    return object;
 }
 
 static bool read_key(KeyId id, const char *cell, Point *point, Error *error) {

@@ -1,0 +1,29 @@
+# Installing and packing. The Makefile includes this. Paths reach the shell as variables, so they
+# may hold spaces.
+
+PREFIX ?= /usr/local
+export PREFIX DESTDIR
+ROOT = $$DESTDIR$$PREFIX
+VERSION = $(shell sed -n 's/.*VERSION "\(.*\)"/\1/p' src/base/version.h)
+# Each keeps its path, so that the example config finds its kernel and the manual its pictures.
+SHARED = README.md LICENSE $(wildcard configs/*.ini configs/devices/* kernels/examples/* docs/*.md docs/images/*)
+
+.PHONY: install uninstall dist
+
+install: $(BUILD)/streamlab ## install the program, its man page, completion and examples: [PREFIX=/usr/local] [DESTDIR=]
+	@install -D $< "$(ROOT)/bin/streamlab"
+	@install -D -m 644 packaging/streamlab.1 "$(ROOT)/share/man/man1/streamlab.1"
+	@install -D -m 644 packaging/completion.bash "$(ROOT)/share/bash-completion/completions/streamlab"
+	@for file in $(SHARED); do install -D -m 644 $$file "$(ROOT)/share/streamlab/$$file" || exit; done
+	@echo "Installed $(ROOT)/bin/streamlab. Its examples and manual are in $(ROOT)/share/streamlab."
+
+uninstall: ## remove what install put there
+	@rm -f "$(ROOT)/bin/streamlab" "$(ROOT)/share/man/man1/streamlab.1" "$(ROOT)/share/bash-completion/completions/streamlab"
+	@for file in $(SHARED); do rm -f "$(ROOT)/share/streamlab/$$file" || exit; done
+	@[ ! -d "$(ROOT)/share/streamlab" ] || find "$(ROOT)/share/streamlab" -type d -empty -delete
+
+dist: ## pack the source as streamlab-VERSION.tar.gz
+	@tar --create --gzip --file streamlab-$(VERSION).tar.gz --transform 's,^,streamlab-$(VERSION)/,' \
+	    --owner=0 --group=0 --sort=name --exclude=__pycache__ Makefile README.md LICENSE .ci .clang-format \
+	    .clang-tidy .gitignore configs docs kernels packaging plots scripts src tests
+	@echo streamlab-$(VERSION).tar.gz

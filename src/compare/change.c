@@ -1,0 +1,36 @@
+#include "compare/change.h"
+
+// An interval holds only within its own process. Between processes, the part of the time that is
+// not the device's own work also moves, by up to this share of itself or this many microseconds.
+#define OVERHEAD_DRIFT 0.12
+#define LEAST_DRIFT_US 2.0
+
+static double drift_of(const Row *row) {
+    double wall = row->figures.wall.median;
+    double overhead = wall - (row->source == SOURCE_TRACED ? 0 : fmax(0, row->verdict.ideal));
+    return row->source == SOURCE_PREDICTED ? 0 : fmax(LEAST_DRIFT_US, OVERHEAD_DRIFT * overhead);
+}
+
+// How far the interval reaches toward the other run's median.
+static double reach_toward(Estimate own, Estimate other) {
+    return fmax(0, other.median > own.median ? own.high - own.median : own.median - own.low);
+}
+
+Change change_between(const Row *before, const Row *after) {
+    if (!row_has_figures(before) || !row_has_figures(after))
+        return (Change){NAN, NAN,
+                        .broke = row_has_figures(before) && after->status == STATUS_FAILED};
+    Estimate a = before->figures.wall;
+    Estimate b = after->figures.wall;
+    double drift = drift_of(before->source == SOURCE_PREDICTED ? after : before);
+    return (Change){b.median / a.median,
+                    .noise = (reach_toward(a, b) + reach_toward(b, a) + drift) / a.median};
+}
+
+bool change_is_real(Change change) {
+    return change.broke || fabs(change.ratio - 1) > change.noise;
+}
+
+bool change_is_regression(Change change, double threshold) {
+    return change.broke || change.ratio - 1 > fmax(threshold, change.noise);
+}

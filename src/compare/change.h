@@ -1,0 +1,15 @@
+// How a point changed from one run to another.
+#pragma once
+
+#include "results/row.h"
+
+typedef struct {
+    double ratio; // of the wall times; NAN unless both have one
+    double noise; // the fraction by which they could differ by chance
+    bool broke;   // it had figures, and now it failed
+} Change;
+
+Change change_between(const Row *before, const Row *after);
+bool change_is_real(Change change);
+// `threshold` is a fraction.
+bool change_is_regression(Change change, double threshold);

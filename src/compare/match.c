@@ -1,0 +1,57 @@
+#include "compare/match.h"
+
+#include <strings.h>
+
+#include "base/alloc.h"
+
+static Study find_study(const Study *baseline, const Results *run) {
+    Study study = {0};
+    while (study_next(&study, run))
+        if (study.kind == baseline->kind &&
+            ((study.alone && baseline->alone) || strcasecmp(study.name, baseline->name) == 0))
+            break;
+    return study;
+}
+
+static void find_twins(Matching *matching, int run) {
+    const Study *study = &matching->studies[run];
+    KeySet identity = matching->baseline->swept | study->swept;
+    Names points = {0};
+    const Row **rows = NEW(const Row *, study->all.count + matching->count);
+    for (int i = 0; i < study->all.count; i++)
+        rows[names_add(&points, point_describe(&study->all.at[i]->point, identity).text)] =
+            study->all.at[i];
+    for (Match *match = matching->matches; match < matching->matches + matching->count; match++)
+        match->twins[run] =
+            rows[names_add(&points, point_describe(&match->row.point, identity).text)];
+    matching->identity |= identity;
+    names_free(&points);
+    free(rows);
+}
+
+Matching matching_of(const Study *baseline, const Results *runs, int run_count) {
+    Matching matching = {baseline, .run_count = run_count,
+                         .matches = NEW(Match, baseline->all.count), .count = baseline->all.count};
+    for (int i = 0; i < matching.count; i++)
+        matching.matches[i] = (Match){*baseline->all.at[i], {baseline->all.at[i]}};
+    for (int run = 1; run < run_count; run++) {
+        matching.studies[run] = find_study(baseline, &runs[run]);
+        find_twins(&matching, run);
+    }
+    int kept = 0;
+    for (int i = 0; i < matching.count; i++) {
+        bool has_twin = false;
+        for (int run = 1; run < run_count; run++)
+            has_twin |= matching.matches[i].twins[run] != NULL;
+        if (has_twin)
+            matching.matches[kept++] = matching.matches[i];
+    }
+    matching.count = kept;
+    return matching;
+}
+
+void matching_free(Matching *matching) {
+    for (int run = 1; run < matching->run_count; run++)
+        study_free(&matching->studies[run]);
+    free(matching->matches);
+}

@@ -1,0 +1,29 @@
+// The same experiment in several runs, point by point. The first run is the baseline.
+#pragma once
+
+#include "results/study.h"
+
+enum { MOST_RUNS = 8 };
+
+typedef struct {
+    Row row;                     // the baseline's; first, so that a Row pointer leads back here
+    const Row *twins[MOST_RUNS]; // by run; NULL where it has no such point
+} Match;
+
+typedef struct {
+    const Study *baseline;
+    Study studies[MOST_RUNS]; // by run, from 1; zeroed where it has no such experiment
+    int run_count;
+    KeySet identity; // the keys that tell points apart
+    Match *matches;  // those that some other run has
+    int count;
+} Matching;
+
+// Experiments are paired by name, or when each run has only one. Points are paired by the keys that
+// either run sweeps, so that runs with another fixed setting can still be compared.
+Matching matching_of(const Study *baseline, const Results *runs, int run_count);
+void matching_free(Matching *matching);
+
+static inline char run_letter(int run) {
+    return (char)('A' + run);
+}

@@ -1,0 +1,66 @@
+#include "compare/overlay.h"
+
+#include "base/alloc.h"
+#include "kinds/kinds.h"
+#include "report/lines.h"
+#include "report/prose.h"
+
+EMBED(overlay_script, "plots/overlay.gp");
+
+// What a graph is given, with the runs behind it.
+typedef struct {
+    Study study;
+    const Results *runs;
+    int run_count;
+} Overlay;
+
+static void write_walls(FILE *out, const Row *row) {
+    const Match *match = (const Match *)row;
+    for (int run = 0; run < MOST_RUNS; run++)
+        fprintf(out, "%f ",
+                match->twins[run] && row_has_figures(match->twins[run])
+                    ? match->twins[run]->figures.wall.median
+                    : NAN);
+}
+
+// Of the keys that the kind's table always shows, the last that is a number.
+static KeyId natural_axis(KindId kind) {
+    for (int id = KEY_COUNT - 1; id >= 0; id--)
+        if ((kinds[kind]->shown & KEY_BIT(id)) && key_is_number((KeyId)id))
+            return (KeyId)id;
+    return KEY_KIND;
+}
+
+static bool write_overlay(FILE *out, const Study *study, Error *error) {
+    (void)error;
+    const Overlay *overlay = (const Overlay *)study;
+    fprintf(out, "run_count = %d\narray runs[run_count]\n", overlay->run_count);
+    for (int run = 0; run < overlay->run_count; run++) {
+        const Results *results = &overlay->runs[run];
+        char name[sizeof(Path)];
+        SET_TEXT(name, "%c: %s, in %s", run_letter(run), provenance(&results->meta).text,
+                 results->folder);
+        plot_element(out, "runs", run, name);
+    }
+    write_lines(out, study, swept_number(study, natural_axis(study->kind)), KEY_KIND, write_walls);
+    return true;
+}
+
+Drawing overlay_draw(const Matching *matching, const Results *runs, const char *folder,
+                     Error *error) {
+    Results place = {folder, .meta = runs->meta};
+    Overlay overlay = {*matching->baseline, runs, matching->run_count};
+    Study *study = &overlay.study;
+    study->results = &place;
+    study->good = (Rows){0};
+    for (int i = 0; i < matching->count; i++)
+        if (row_has_figures(&matching->matches[i].row))
+            PUSH(study->good.at, study->good.count, &matching->matches[i].row);
+    study->swept = rows_swept(study->good);
+    Drawing drawing =
+        study->good.count > 0
+            ? graph_draw(&(Graph){"compare", overlay_script, NULL, write_overlay}, study, error)
+            : DRAWN;
+    rows_free(&study->good);
+    return drawing;
+}

@@ -1,0 +1,33 @@
+#include "report/format.h"
+
+#include "base/json.h"
+#include "report/markdown.h"
+#include "report/terminal.h"
+#include "results/summary.h"
+
+const char *const format_names[] = {"text", "csv", "json", "markdown", NULL};
+
+void format_begin(FILE *out, Format format) {
+    if (format == FORMAT_CSV)
+        row_write_header(out);
+    if (format == FORMAT_JSON)
+        fputc('[', out);
+}
+
+void format_study(FILE *out, Format format, const Study *study) {
+    if (format == FORMAT_TEXT)
+        print_study(out, study);
+    if (format == FORMAT_MARKDOWN)
+        print_markdown(out, study);
+    for (int i = 0; format == FORMAT_CSV && i < study->all.count; i++)
+        row_write(out, study->all.at[i]);
+    for (int i = 0; format == FORMAT_JSON && i < study->all.count; i++) {
+        fputs(study->one_point || (i == 0 && study->index == 0) ? "\n" : ",\n", out);
+        json_print(out, row_to_json(study->all.at[i]), 0);
+    }
+}
+
+void format_end(FILE *out, Format format) {
+    if (format == FORMAT_JSON)
+        fputs("\n]\n", out);
+}

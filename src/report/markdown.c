@@ -1,0 +1,73 @@
+#include "report/markdown.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "report/prose.h"
+#include "report/table.h"
+
+enum { MOST_ROWS = 60 };
+
+// An underscore within a word means nothing to Markdown, and keys are full of them.
+static void put_text(FILE *out, const char *text) {
+    for (const char *at = text; *at; at++) {
+        bool within_word = *at == '_' && at > text && isalnum((unsigned char)at[-1]) &&
+                           isalnum((unsigned char)at[1]);
+        if (strchr("\\`*_<[]|&#~$", *at) && !within_word)
+            fputc('\\', out);
+        fputc(*at, out);
+    }
+}
+
+static void put_row(FILE *out, const Table *table, const Row *row) {
+    for (int i = 0; i < table->column_count; i++) {
+        fputs("| ", out);
+        put_text(out, table_cell(&table->columns[i], row).text);
+        fputc(' ', out);
+    }
+    fputs("|\n", out);
+}
+
+static void put_table(FILE *out, const Study *study) {
+    Table table = table_of(study, MOST_ROWS);
+    put_row(out, &table, NULL);
+    for (int i = 0; i < table.column_count; i++)
+        fputs(table.columns[i].column.left_aligned ? "| --- " : "| ---: ", out);
+    fputs("|\n", out);
+    for (int i = 0; i < table.rows.count; i++)
+        put_row(out, &table, table.rows.at[i]);
+    for (int i = 0; i < COUNT_OF(table.footnotes); i++)
+        if (table.footnotes[i][0]) {
+            fputc('\n', out);
+            put_text(out, table.footnotes[i]);
+            fputc('\n', out);
+        }
+    rows_free(&table.rows);
+}
+
+// Indented prose becomes a list.
+static void put_prose(FILE *out, char *prose) {
+    for (char *rest = prose; rest;) {
+        char *line = strsep(&rest, "\n");
+        int indent = (int)strspn(line, " ");
+        if (!*line)
+            continue;
+        fputs(indent > 2 ? "  - " : indent > 0 ? "- " : "\n", out);
+        put_text(out, line + indent);
+        fputc('\n', out);
+    }
+}
+
+void print_markdown(FILE *out, const Study *study) {
+    fputs("### ", out);
+    put_text(out, study->name);
+    fputs(": ", out);
+    put_text(out, provenance(&study->results->meta).text);
+    fputs("\n\n", out);
+    put_table(out, study);
+    char *conclusion = conclusion_of(study);
+    put_prose(out, conclusion);
+    fputc('\n', out);
+    free(conclusion);
+}

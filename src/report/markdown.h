@@ -1,0 +1,6 @@
+// An experiment for a forum post.
+#pragma once
+
+#include "results/study.h"
+
+void print_markdown(FILE *out, const Study *study);

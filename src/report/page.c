@@ -1,0 +1,169 @@
+#include "report/page.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/memo.h"
+#include "kinds/kinds.h"
+#include "report/machine.h"
+#include "report/prose.h"
+#include "report/table.h"
+#include "report/warnings.h"
+
+enum { MOST_ROWS = 1000 };
+#define LARGEST_GRAPH ((size_t)(64 * MIB))
+
+EMBED(page_style, "plots/page.css");
+
+static void put_text(FILE *out, const char *text) {
+    for (; *text; text++) {
+        if (strchr("<>&\"'", *text))
+            fprintf(out, "&#%d;", *text);
+        else
+            fputc(*text, out);
+    }
+}
+
+// `style` is a class, or NULL.
+static void put(FILE *out, const char *tag, const char *style, const char *text) {
+    fprintf(out, "<%s%s>", tag, style ? label(" class=\"%s\"", style).text : "");
+    put_text(out, text);
+    fprintf(out, "</%s>\n", tag);
+}
+
+// Frees the prose. `style` is that of the paragraphs with no indent.
+static void put_prose(FILE *out, char *prose, const char *style) {
+    for (char *rest = prose; rest;) {
+        char *line = strsep(&rest, "\n");
+        int indent = (int)strspn(line, " ");
+        bool is_limit = strncmp(line, "Limit:", strlen("Limit:")) == 0;
+        if (*line)
+            put(out, "p",
+                indent > 2   ? "indent4"
+                : indent > 0 ? "indent2"
+                : is_limit   ? "limit"
+                             : style,
+                line + indent);
+    }
+    free(prose);
+}
+
+static bool put_conclusion(FILE *out, const Study *study, Error *error) {
+    (void)error;
+    put_prose(out, conclusion_of(study), NULL);
+    return true;
+}
+
+// As an image, so that its ids cannot meet another's, and nothing in it can run.
+static bool put_graph(FILE *out, const Study *study, const Graph *graph, Error *error) {
+    char *svg = file_read(graph_path(study, graph->name, "svg").text, LARGEST_GRAPH, NULL, error);
+    if (!svg)
+        return false;
+    fprintf(out, "<div class=\"wide\"><img alt=\"The %s graph\" src=\"data:image/svg+xml,",
+            graph->name);
+    for (const unsigned char *byte = (unsigned char *)svg; *byte; byte++)
+        fprintf(out, isprint(*byte) && !strchr("%#\"<>&", *byte) ? "%c" : "%%%02X", *byte);
+    fputs("\"></div>\n", out);
+    free(svg);
+    return true;
+}
+
+static bool put_graphs(FILE *out, const Study *study, Error *error) {
+    bool ok = true;
+    for (const Graph *const *graph = kinds[study->kind]->graphs; ok && *graph; graph++)
+        ok = !graph_applies(*graph, study) || put_graph(out, study, *graph, error);
+    return ok;
+}
+
+static bool put_table(FILE *out, const Study *study, Error *error) {
+    (void)error;
+    Table table = table_of(study, MOST_ROWS);
+    const Shown *end = table.columns + table.column_count;
+    fputs("<div class=\"wide rows\" tabindex=\"0\"><table>\n", out);
+    for (int i = NONE; i < table.rows.count; i++) {
+        fputs("<tr>", out);
+        for (const Shown *shown = table.columns; shown < end; shown++)
+            put(out, i == NONE ? "th" : "td", shown->column.left_aligned ? "left" : NULL,
+                table_cell(shown, i == NONE ? NULL : table.rows.at[i]).text);
+        fputs("</tr>\n", out);
+    }
+    fputs("</table></div>\n", out);
+    for (int i = 0; i < COUNT_OF(table.footnotes); i++)
+        if (table.footnotes[i][0])
+            put(out, "p", "note", table.footnotes[i]);
+    fputs("<dl>\n", out);
+    for (const Shown *shown = table.columns; shown < end; shown++) {
+        put(out, "dt", NULL, shown->column.heading);
+        put(out, "dd", NULL, shown->column.meaning);
+    }
+    fputs("</dl>\n", out);
+    rows_free(&table.rows);
+    return true;
+}
+
+static bool put_each(FILE *out, const Results *results,
+                     bool (*put_part)(FILE *, const Study *, Error *), Error *error) {
+    Study study = {0};
+    bool ok = true;
+    while (ok && study_next(&study, results)) {
+        if (!study.alone)
+            put(out, "h3", NULL, study.name);
+        ok = put_part(out, &study, error);
+    }
+    study_free(&study);
+    return ok;
+}
+
+static void put_head(FILE *out, const Results *results) {
+    const Row *rows = results->rows;
+    bool alone = results->row_count > 0 &&
+                 strcmp(rows->point.experiment, rows[results->row_count - 1].point.experiment) == 0;
+    char title[NAME_SIZE + 16];
+    SET_TEXT(title, "streamlab: %s", alone ? rows->point.experiment : "results");
+    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" "
+          "content=\"width=device-width, initial-scale=1\">\n",
+          out);
+    put(out, "title", NULL, title);
+    fprintf(out, "<style>\n%s</style>\n", page_style);
+    put(out, "h1", NULL, title);
+    put(out, "p", "origin", provenance(&results->meta).text);
+    fputs("<nav><a href=\"#graphs\">Graphs</a><a href=\"#tables\">Tables</a><a "
+          "href=\"#machine\">The machine</a></nav>\n",
+          out);
+}
+
+static void put_machine(FILE *out, const Meta *meta) {
+    Facts facts = facts_of(meta);
+    fputs("<h2 id=\"machine\">The machine</h2>\n<dl>\n", out);
+    for (const Fact *fact = facts.at; fact < facts.at + FACT_COUNT; fact++)
+        if (*fact->value) {
+            put(out, "dt", NULL, fact->name);
+            put(out, "dd", NULL, fact->value);
+        }
+    fputs("</dl>\n</html>\n", out);
+}
+
+bool page_write(const Results *results, bool has_graphs, Error *error) {
+    Output output;
+    if (!output_open(&output, path_in(results->folder, "report.html"), error))
+        return false;
+    FILE *out = output.file;
+    put_head(out, results);
+    fputs("<h2>Conclusions</h2>\n", out);
+    Memo warnings;
+    print_warnings(memo_open(&warnings), "Warning: ", results);
+    put_prose(out, memo_close(&warnings), "warning");
+    put_each(out, results, put_conclusion, error);
+    fputs("<h2 id=\"graphs\">Graphs</h2>\n", out);
+    if (!has_graphs)
+        put(out, "p", "note",
+            "None were drawn. Where gnuplot is installed, streamlab report on this folder adds "
+            "them.");
+    bool ok = !has_graphs || put_each(out, results, put_graphs, error);
+    fprintf(out, "<h2 id=\"tables\">Tables%s</h2>\n",
+            results->meta.source == SOURCE_PREDICTED ? " of predicted figures" : "");
+    put_each(out, results, put_table, error);
+    put_machine(out, &results->meta);
+    Error later;
+    return output_close(&output, ok ? error : &later) && ok;
+}

@@ -1,0 +1,54 @@
+#include "run/estimate.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "plan/plan.h"
+
+#define WORTH_MENTIONING_US 20e6
+#define ROUND_US 2000.0 // making streams, warming up and comparing the clocks
+#define NEW_PROCESS_US 400e3
+#define FILLED_AND_CHECKED_A_US 3000.0
+enum { EXTRA_ROUNDS = 3, BASELINE_ROUNDS = 2, MOST_AT_ONCE = 128, BLOCKING_KERNELS = 6 };
+
+// Small kernels are taken to overlap, and nothing else to.
+static double sample_us(const Point *point) {
+    double serial = rough_serial_us(point);
+    if (point->kind == KIND_BLOCKING)
+        return BLOCKING_KERNELS * ns_to_us(point->work.length);
+    if (point->kind == KIND_PIPELINE)
+        return serial + (double)point->work.bytes / FILLED_AND_CHECKED_A_US;
+    bool overlaps = point->kind == KIND_FANOUT && point->launch != LAUNCH_SERIAL &&
+                    strcmp(point->steps, "kernel") == 0;
+    return overlaps
+               ? serial /
+                     fmax(1, fmin((double)point->streams, MOST_AT_ONCE / (double)point->work.grid))
+               : serial;
+}
+
+// About half of all points settle before their time is up.
+static double point_us(const Point *point) {
+    bool is_fanout = point->kind == KIND_FANOUT;
+    double round = ROUND_US + sample_us(point) +
+                   (point->kind == KIND_LATENCY || point->start == START_COLD ? NEW_PROCESS_US : 0);
+    double sampling = fmax(round * (double)(point->min_rounds + (is_fanout ? EXTRA_ROUNDS : 0)),
+                           ns_to_us(point->max_time) / 2);
+    return sampling + (is_fanout ? BASELINE_ROUNDS * rough_serial_us(point) : 0);
+}
+
+Label long_sweep_time(const Config *config) {
+    double us = 0;
+    for (const Experiment *experiment = config->experiments;
+         experiment < config->experiments + config->experiment_count; experiment++)
+        for (int i = 0; i < experiment->point_count; i++) {
+            Point point = experiment_point(experiment, i);
+            us += point_us(&point);
+        }
+    if (us < WORTH_MENTIONING_US)
+        return (Label){""};
+    double minutes = us / 60e6;
+    return minutes < 1.5   ? label("about %.0f0 s (predicted)", us / 10e6)
+           : minutes < 120 ? label("about %.0f min (predicted)", minutes)
+                           : label("about %.0f hours (predicted)", minutes / 60);
+}

@@ -1,0 +1,56 @@
+// A results folder, as its files joined by form feeds. What loads must go through every report.
+#include "base/memo.h"
+#include "compare/listing.h"
+#include "fuzz/fuzz.h"
+#include "kinds/kinds.h"
+#include "report/format.h"
+#include "report/page.h"
+#include "report/perfetto.h"
+
+static const char *const files[] = {"meta.json",       "summary.csv",  "cures.csv",
+                                    "timelines/1.csv", "findings.csv", "concurrency.csv",
+                                    "activity.csv"};
+
+static void unpack(const uint8_t *data, size_t size) {
+    Error error;
+    if (!make_folders("fuzzed/timelines", &error))
+        abort();
+    for (int i = 0; i < COUNT_OF(files); i++) {
+        const uint8_t *end = memchr(data, '\f', size);
+        size_t length = end ? (size_t)(end - data) : size;
+        write_whole(path_in("fuzzed", files[i]).text, data, length);
+        data += length + (end != NULL);
+        size -= length + (end != NULL);
+    }
+}
+
+static void report_study(FILE *out, const Study *study, const Results *both) {
+    Error error;
+    for (Format format = FORMAT_TEXT; format <= FORMAT_MARKDOWN; format++)
+        format_study(out, format, study);
+    for (const Graph *const *graph = kinds[study->kind]->graphs; *graph; graph++)
+        if (graph_applies(*graph, study))
+            (*graph)->write_data(out, study, &error);
+    Matching matching = matching_of(study, both, 2);
+    print_matching(out, &matching, 0);
+    matching_free(&matching);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    unpack(data, size);
+    Memo memo;
+    Error error;
+    Results results;
+    Timeline timeline = {0};
+    Study study = {0};
+    memo_open(&memo);
+    bool loaded = results_read(&results, "fuzzed", &error) && page_write(&results, false, &error);
+    while (loaded && study_next(&study, &results))
+        report_study(memo.out, &study, (Results[]){results, results});
+    if (loaded && timeline_read(&timeline, timeline_path("fuzzed", 1), &error))
+        perfetto_write(&timeline, "", path_in("fuzzed", "trace.json"), &error);
+    timeline_free(&timeline);
+    results_free(&results);
+    free(memo_close(&memo));
+    return 0;
+}

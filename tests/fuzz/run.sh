@@ -1,0 +1,23 @@
+#!/bin/sh
+# run.sh FOLDER SECONDS runs each fuzzer in FOLDER, from seeds made of the configs and fixtures.
+# What it learns stays there, and so does any input that breaks something.
+set -eu
+root=$(pwd)
+cd "$1"
+mkdir -p config.corpus steps.corpus results.corpus
+cp "$root"/configs/*.ini "$root"/configs/devices/h100.ini config.corpus
+grep -h '^steps\|^arguments' "$root"/configs/*.ini "$root"/tests/fixtures/cases.ini | cut -d= -f2- | split -l 1 - steps.corpus/seed
+for meta in "$root"/tests/fixtures/*/meta.json; do
+    run=${meta%/*}
+    for file in meta.json summary.csv cures.csv timelines/1.csv findings.csv concurrency.csv activity.csv; do
+        case $file in
+        meta.json) cat "$run/$file" ;;
+        *) [ ! -f "$run/$file" ] || head -n 9 "$run/$file" ;;
+        esac
+        printf '\f'
+    done >"results.corpus/${run##*/}"
+done
+for fuzzer in config steps results; do
+    "./$fuzzer" -max_total_time="$2" -timeout=10 "$fuzzer.corpus" 2>"$fuzzer.log" || { tail -n 40 "$fuzzer.log" && exit 1; }
+    echo "$fuzzer: $(tail -n 1 "$fuzzer.log")"
+done
