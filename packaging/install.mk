@@ -5,6 +5,7 @@ PREFIX ?= /usr/local
 export PREFIX DESTDIR
 ROOT = $$DESTDIR$$PREFIX
 VERSION = $(shell sed -n 's/.*VERSION "\(.*\)"/\1/p' src/base/version.h)
+export ARCHIVE ?= streamlab-$(VERSION).tar.gz
 # Each keeps its path, so that the example config finds its kernel and the manual its pictures.
 SHARED = README.md LICENSE $(wildcard configs/*.ini configs/devices/* kernels/examples/* docs/*.md docs/images/*)
 
@@ -23,7 +24,7 @@ uninstall: ## remove what install put there
 	@[ ! -d "$(ROOT)/share/streamlab" ] || find "$(ROOT)/share/streamlab" -type d -empty -delete
 
 dist: ## pack the source as streamlab-VERSION.tar.gz
-	@tar --create --gzip --file streamlab-$(VERSION).tar.gz --transform 's,^,streamlab-$(VERSION)/,' \
+	@tar --create --gzip --file "$$ARCHIVE" --transform 's,^,streamlab-$(VERSION)/,' \
 	    --owner=0 --group=0 --sort=name --exclude=__pycache__ Makefile README.md LICENSE .ci .clang-format \
 	    .clang-tidy .gitignore configs docs kernels packaging plots scripts src tests
-	@echo streamlab-$(VERSION).tar.gz
+	@echo "$$ARCHIVE"

@@ -42,9 +42,32 @@ column() {
     awk -F, -v name="$2" 'NR == 1 { while ($++at != name && at <= NF); next } { print $at }' "$1/summary.csv" | xargs
 }
 
+# set_column FOLDER NAME POINT VALUE, for such a column.
+set_column() {
+    awk -F, -v OFS=, -v name="$2" -v point="$3" -v value="$4" \
+        'NR == 1 { while ($++at != name && at <= NF); } $1 == point { $at = value } 1' "$1/summary.csv" >edited
+    mv edited "$1/summary.csv"
+}
+
 # holds CONDITION, in awk's arithmetic.
 holds() {
     awk "BEGIN { exit !($1) }" || fail "untrue: $1"
+}
+
+need_gpu() {
+    "$ROOT/build/streamlab" --has-gpu || skip "it needs an NVIDIA GPU"
+}
+
+# measure ARGUMENT...: a run on the real GPU, into r.
+measure() {
+    local status=0
+    "$ROOT/build/streamlab" run "$@" --out r --no-graphs >out 2>err || status=$?
+    [ $status -ne 3 ] || skip "$(cat err)"
+    [ $status -eq 0 ] || fail "$(cat out err)"
+}
+
+need_132_sms() {
+    grep -q '"sms": 132' r/meta.json || skip "it needs a GPU with 132 SMs"
 }
 
 run_test() (

@@ -69,22 +69,23 @@ static int find_lockstep(const Walk *walk, int blocking) {
     return NONE;
 }
 
-// A wait that follows work in several streams is a join, which has to come some time.
+// A wait that follows work in several streams is a join, which has to come some time. Work in the
+// default stream is one already.
 static bool is_join(const Walk *walk, int blocking) {
     int stream = NONE;
+    bool fed = false;
     int call = walk->scene->previous_call[blocking];
-    for (int seen = 0; call != NONE && seen < MOST_CALLS_TO_A_JOIN;
+    for (int seen = 0; call != NONE && seen < MOST_CALLS_TO_A_JOIN && !(fed && blocks(walk, call));
          seen++, call = walk->scene->previous_call[call]) {
         const Span *work = walk->work_of[call] ? &walk->spans[walk->work_of[call]] : NULL;
-        if (stream != NONE && blocks(walk, call))
-            return false;
-        if (!work || work->action == DO_D2H || work->stream == NONE)
+        if (!work || work->action == DO_D2H)
             continue;
-        if (stream != NONE && work->stream != stream)
+        if (stream != NONE && work->stream != NONE && work->stream != stream)
             return true;
-        stream = work->stream;
+        stream = MAX(stream, work->stream);
+        fed = true;
     }
-    return false;
+    return stream == NONE;
 }
 
 // A download needs the results before it, so it is never counted as held up.

@@ -142,6 +142,8 @@ Timeline assemble_timeline(Capture *capture, int device_number, const Device *de
     Timeline timeline = {NEW(Span, 2 * capture->calls.count + capture->work.count),
                          .names = capture->names};
     capture->names = (Names){0};
+    for (int i = 0; i < capture->calls.count; i++) // a container can have a clock of its own
+        zero = MIN(zero, capture->calls.at[i].start);
     add_calls(&timeline, capture, zero);
     Builder builder = {&timeline, device, zero, select_work(capture, device_number),
                        .launched = NEW(bool, timeline.names.count)};

@@ -13,6 +13,8 @@ void bench_gains(void);
 void bench_process(void);
 void bench_model(void);
 void bench_predict(void);
+void bench_questions(void);
+void bench_trace(void);
 
 // Ends a line of figures with "met" or "MISSED", and counts it.
 void target(bool met);

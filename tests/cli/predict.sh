@@ -71,7 +71,7 @@ test_a_calibrated_profile_can_be_read_back() {
 
 make_run_with_driver_answer() {
     echo "int cuInit(unsigned flags) { return $1; }" | cc -shared -x c - -o libcuda.so.1
-    ln -sf "$ROOT"/{Makefile,configs,scripts,tests} .
+    ln -sf "$ROOT"/{Makefile,configs,packaging,scripts,tests} .
     mkdir -p build
     ln -sf "$ROOT/build/streamlab" build/
     LD_LIBRARY_PATH=$PWD env -u MAKEFLAGS make -o build/streamlab run N=2 LENGTH=1ms

@@ -9,7 +9,7 @@ test_a_run_saves_every_point_in_order() {
     equal "$(column r wall_us)" "1014.000 1022.000 1038.000"
     equal "$(column r serial_us)" "1014.000 2014.000 4014.000"
     equal "$(column r speedup)" "1.000 1.971 3.867"
-    equal "$(cd r && echo * timelines/*)" "cures.csv meta.json samples.csv summary.csv timelines timelines/1.csv timelines/2.csv timelines/3.csv"
+    equal "$(cd r && echo * timelines/*)" "cures.csv meta.json report.html samples.csv summary.csv timelines timelines/1.csv timelines/2.csv timelines/3.csv"
     has r/meta.json '"format": 1'
     has r/meta.json '"CUDA_CACHE_DISABLE": "1"'
     has out "Each extra stream adds 8.0 us"
@@ -88,4 +88,30 @@ test_many_streams_do_not_slow_the_points_that_have_few() {
     printf '[a]\nstreams = 200, 1\n[b]\nstreams = 1\n' >mixed.ini
     exits 0 "$LAB" run mixed.ini --out r --no-graphs --no-rerun
     equal "$(column r wall_us | cut -d' ' -f2-)" "1014.000 1014.000"
+}
+
+test_a_full_disk_is_an_error_that_keeps_the_finished_points() {
+    # shellcheck disable=SC2016 # for the inner shell
+    exits 1 bash -c 'ulimit -f 8; exec "$0" predict streams=1..4 "length=1us..100us by 1us" --out r' "$LAB"
+    has err "cannot write r/summary.csv: File too large; the finished points are in r"
+    exits 0 "$LAB" report r --no-graphs
+    has err "the run stopped after"
+    holds "$(column r status | wc -w) > 10"
+}
+
+test_an_unwritable_folder_is_refused_before_any_work() {
+    touch file
+    exits 2 "$LAB" run --out file/r
+    has err "file/r: Not a directory"
+    "$LAB" run streams=1 --out /proc/streamlab/r 2>err && fail "it ran"
+    has err "/proc"
+}
+
+test_a_long_sweep_announces_its_time() {
+    exits 0 "$LAB" check streams=1..64 length=1s
+    has out "min (predicted)"
+    exits 0 "$LAB" run streams=16 length=2s --out r --no-graphs
+    has err "measuring 1 point takes about"
+    exits 2 timeout 5 "$LAB" check streams=1..999999999
+    has err "over the limit of 4096"
 }

@@ -118,3 +118,38 @@ TEST(any_possible_point_runs_with_right_answers_and_in_causal_order) {
         timeline_free(&timeline);
     }
 }
+
+TEST(a_pipeline_that_misses_a_download_fails_its_check) {
+    Device device = device_or_skip();
+    Point point = point_with("kind=pipeline; bytes=1000000B; chunks=3; length=100us");
+    Solos solos = solos_of(point);
+    Plan plan = plan_build(&point);
+    Rig rig;
+    Error error;
+    int64_t zero = 0;
+    assert_ok(rig_open(&rig, &plan, &solos, &device, &error) && take_sample(&rig, &zero, &error),
+              error);
+    assert_int_equal(plan.ops[2].action, DO_D2H);
+    assert_ok(sample_arm(&rig, &error) && issue_ops(&rig, 0, 0, 2, &error) &&
+                  issue_ops(&rig, 0, 3, plan.op_count, &error),
+              error);
+    assert_false(sample_check(&rig, &error));
+    assert_has(error.text, "of chunk 0 came back wrong");
+    assert_ok(rig_close(&rig, &error), error);
+    plan_free(&plan);
+}
+
+TEST(a_gpu_out_of_memory_costs_one_point) {
+    device_or_skip();
+    size_t free_bytes = 0;
+    size_t total = 0;
+    void *hog = NULL;
+    assert_int_equal(cudaMemGetInfo(&free_bytes, &total), cudaSuccess);
+    assert_int_equal(cudaMalloc(&hog, free_bytes - GIB), cudaSuccess);
+    Reply reply =
+        ask(ASK_SOLOS, point_with("streams=1; steps=memset; bytes=2GiB"), (Solos){0}, NULL);
+    assert_int_equal(cudaFree(hog), cudaSuccess);
+    assert_int_equal(reply.status, STATUS_FAILED);
+    assert_has(reply.error.text,
+               "cannot get 2 GiB of GPU memory: cudaMalloc failed: out of memory");
+}

@@ -2,16 +2,7 @@
 # The real program on a real GPU. The cases are shaped for one with 132 SMs: an H100 or H200.
 LAB=$ROOT/build/streamlab
 
-measure() {
-    local status=0
-    "$LAB" run "$@" --out r --no-graphs >out 2>err || status=$?
-    [ $status -ne 3 ] || skip "$(cat err)"
-    [ $status -eq 0 ] || fail "$(cat out err)"
-}
 
-need_132_sms() {
-    grep -q '"sms": 132' r/meta.json || skip "it needs a GPU with 132 SMs"
-}
 
 test_long_kernels_overlap_and_short_ones_wait_for_the_host() {
     measure streams=16 length=10us,10ms

@@ -1,6 +1,9 @@
+#include <sys/param.h>
+
 #include "gpu/answer.h"
 #include "kernels.h"
 #include "support/testing.h"
+#include "worklist.h"
 
 enum { LARGEST_BLOCK = 70 };
 
@@ -36,4 +39,22 @@ TEST(another_seed_or_less_work_gives_another_answer) {
             assert_int_not_equal(answer, expected_answer(kernel, 32, 1000, seed + 1));
             assert_true(kernel == KERNEL_SPIN || answer != expected_answer(kernel, 32, 999, seed));
         }
+}
+
+TEST(a_worklists_answer_is_that_of_running_it) {
+    for (int i = 0; i < 50; i++) {
+        uint32_t items = 1 + random_below(300);
+        uint32_t passes = 1 + random_below(100);
+        uint32_t answer = 0;
+        uint32_t longest = 0;
+        for (uint32_t index = 0; index < items; index++) {
+            WorkItem item = first_item(index, items, passes, i);
+            longest = MAX(longest, item.passes_left);
+            for (item.value = item.value * MULTIPLIER + INCREMENT; --item.passes_left > 0;)
+                item.value = (item.value * MULTIPLIER + INCREMENT) * MULTIPLIER + INCREMENT;
+            answer += item.value;
+        }
+        assert_int_equal(worklist_answer(items, passes, i), answer);
+        assert_int_equal(longest, passes);
+    }
 }

@@ -1,4 +1,5 @@
 #include "plan/plan.h"
+#include "kernels.h"
 #include "support/testing.h"
 #include "timeline/layout.h"
 
@@ -88,5 +89,24 @@ TEST(any_plan_does_all_its_work_and_waits_for_all_of_it) {
         assert_int_equal(work_awaited(&timeline, &plan) * plan.workers_a_launch, asked);
         timeline_free(&timeline);
         plan_free(&plan);
+    }
+}
+
+TEST(a_pipelines_chunks_take_turns_on_its_streams) {
+    assert_string_equal(
+        planned("kind=pipeline; chunks=3").text,
+        "h2d @0;kernel @0;d2h @0;h2d @1;kernel @1;d2h @1;record e0 @1;h2d @0;kernel @0;d2h "
+        "@0;record e1 @0;wait e1 @join;wait e0 @join;result @join;finish @join;");
+}
+
+TEST(the_chunks_of_any_pipeline_cover_its_data) {
+    for (int i = 0; i < 200; i++) {
+        Point point = point_with("kind=pipeline; bytes=%dB; chunks=%d", 1 + random_below(1 << 30),
+                                 1 + random_below(MOST_STREAMS));
+        Work kernel = point_steps(&point).at[1].work;
+        assert_in_range(kernel.bytes * point.chunks - point.work.bytes, 0,
+                        DATA_ENTRY_BYTES * point.chunks);
+        assert_int_equal(kernel.bytes % DATA_ENTRY_BYTES, 0);
+        assert_true(kernel.grid >= 1);
     }
 }

@@ -32,7 +32,7 @@ static void kernel(Sketch *sketch, int issuer, double start, double end) {
 }
 
 static Verdict verdict_on(Sketch *sketch) {
-    return judge(&(Timeline){sketch->spans, sketch->count}, &test_device);
+    return judge(&(Timeline){sketch->spans, .count = sketch->count}, &test_device);
 }
 
 static Verdict verdict_with_wall(double wall) {
@@ -99,7 +99,7 @@ TEST(a_kernel_that_ends_as_another_starts_does_not_overlap_it) {
     kernel(&sketch, launch, 10, 20);
     kernel(&sketch, launch, 20, 30);
     kernel(&sketch, launch, 25, 25);
-    Reading reading = timeline_reading(&(Timeline){sketch.spans, sketch.count});
+    Reading reading = timeline_reading(&(Timeline){sketch.spans, .count = sketch.count});
     assert_int_equal(reading.peak, 2);
     assert_near(reading.span, 20, 1e-9);
 }

@@ -1,0 +1,79 @@
+// The targets of the pipeline, the loop and traces.
+#include <stdlib.h>
+
+#include "bench/bench.h"
+#include "results/study.h"
+#include <sys/stat.h>
+#include <time.h>
+
+#define LAUNCH_TIME BENCH_FOLDERS "/launch-us"
+#define MILLION "build/pitfalls million >" LAUNCH_TIME
+
+static void bench_pipeline(void) {
+    Timed run =
+        TIMED_RUN("run", "configs/pipeline.ini", "host_memory=pinned", "order=depth", "streams=4");
+    Study study = {0};
+    study_next(&study, &run.results);
+    const Row *best = rows_quickest(study.good);
+    double wall = best->figures.wall.median;
+    double bound = row_metric(best, METRIC_BOUND);
+    printf("  256 MiB in %ld chunks: %s against a bound of %s, %.2fx (target: 1.1x)",
+           (long)best->point.chunks, about_time(wall).text, about_time(bound).text, wall / bound);
+    target(wall <= 1.1 * bound);
+    study_free(&study);
+    results_free(&run.results);
+}
+
+static void bench_loop(void) {
+    Timed run = TIMED_RUN("run", "configs/loop.ini", "passes=1000");
+    const Row *rows = run.results.rows;
+    double plain = row_metric(&rows[CONTROL_SYNC], METRIC_PASS_OVERHEAD);
+    double best = INFINITY;
+    for (Control control = CONTROL_WHILE; control <= CONTROL_PERSISTENT; control++)
+        best = fmin(best, row_metric(&rows[control], METRIC_PASS_OVERHEAD));
+    printf("  overhead a pass: %.1f us driven by the device, %.1f us with a copy, %.2f of it "
+           "(target: 0.2)",
+           best, plain, best / plain);
+    target(best <= plain / 5);
+    results_free(&run.results);
+}
+
+void bench_questions(void) {
+    puts("\nThe pipeline, and the loop at 1000 passes");
+    bench_pipeline();
+    bench_loop();
+}
+
+static double launch_time(void) {
+    Error error;
+    char *text = file_read(LAUNCH_TIME, KIB, NULL, &error);
+    require(text, &error);
+    double us = strtod(text, NULL);
+    free(text);
+    return us;
+}
+
+// The program writes its figure as it ends, and all the time after that is the analysis's.
+void bench_trace(void) {
+    Error error;
+    puts("\nA million kernels, traced");
+    require(make_folders(BENCH_FOLDERS, &error) &&
+                (system(MILLION) == 0 || FAIL(&error, "build/pitfalls failed")),
+            &error);
+    double plain = launch_time();
+    Timed run = TIMED_RUN("trace", "--", "sh", "-c", (MILLION));
+    struct stat file;
+    require(stat(LAUNCH_TIME, &file) == 0 || FAIL(&error, "cannot find " LAUNCH_TIME), &error);
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    double seconds = (double)(now.tv_sec - file.st_mtim.tv_sec) +
+                     (double)(now.tv_nsec - file.st_mtim.tv_nsec) / SECOND;
+    double kernels = row_metric(run.results.rows, METRIC_KERNELS);
+    printf("  %.0f kernels analysed in %.1f s and %.0f MB (target: 5 s, 500 MB)", kernels, seconds,
+           run.parent_mb);
+    target(kernels >= 1e6 && seconds < 5 && run.parent_mb < 500);
+    printf("  a launch takes %.2f us plain and %.2f us traced: %.2f us more (target: 2 us)", plain,
+           launch_time(), launch_time() - plain);
+    target(launch_time() - plain <= 2);
+    results_free(&run.results);
+}

@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# streamlab compare. The two fixtures are runs of one sweep, one after the other, on an H100.
+LAB=$ROOT/build/streamlab-fake
+FIRST=$ROOT/tests/fixtures/fanout
+AGAIN=$ROOT/tests/fixtures/fanout-again
+
+# slow_down FOLDER POINT: by 20%.
+slow_down() {
+    local name
+    for name in wall_us wall_lo_us wall_hi_us; do
+        set_column "$1" $name "$2" "$(column "$1" $name | awk -v at="$2" '{ print 1.2 * $at }')"
+    done
+}
+
+test_two_runs_on_one_machine_do_not_trip_it() {
+    exits 0 "$LAB" compare "$FIRST" "$AGAIN" --threshold 5% --out c
+    has out "B matches 112 of A's 112 points"
+    has out "No regression"
+    has c/graphs/compare.svg "run B"
+    exits 0 "$LAB" compare "$AGAIN" "$FIRST" --threshold 5% --no-graphs
+    [ ! -e results ]
+}
+
+test_a_planted_slowdown_trips_it_only_past_the_threshold() {
+    for point in 32 112; do # bound by launches, and by its kernels
+        cp -r "$FIRST" slow
+        slow_down slow $point
+        exits 1 "$LAB" compare "$FIRST" slow --threshold 5% --no-graphs
+        has out "REGRESSED"
+        has out "1 regression beyond"
+        exits 0 "$LAB" compare "$FIRST" slow --threshold 25% --no-graphs
+        exits 0 "$LAB" compare "$FIRST" slow --no-graphs
+        exits 0 "$LAB" compare slow "$FIRST" --threshold 5% --no-graphs
+        rm -r slow
+    done
+}
+
+test_what_differed_is_listed() {
+    exits 0 "$LAB" predict streams=1..4 --out a --no-graphs
+    exits 0 "$LAB" predict streams=2..8 length=1.2ms --profile h200 --out b --no-graphs
+    exits 1 "$LAB" compare a b a --threshold 10%
+    has out "device: 'NVIDIA H200', where A has 'NVIDIA H100"
+    has out "B has length=1200us, where A has 1ms."
+    has out "B matches 3 of A's 4 points"
+    has results/*-compare/graphs/compare.svg "predicted for NVIDIA H200"
+    [ ! -e results/latest ]
+}
+
+test_a_point_that_now_fails_is_a_regression() {
+    exits 0 "$LAB" run streams=1..3 --out a --no-graphs
+    exits 1 env FAKE_GPU=wrong:3 "$LAB" run streams=1..3 --out b --no-graphs
+    exits 1 "$LAB" compare a b --threshold 5% --no-graphs
+    has out "(failed) REGRESSED streams=3"
+}
+
+test_a_guard_that_compares_nothing_does_not_pass() {
+    exits 2 "$LAB" compare "$FIRST" "$ROOT/tests/fixtures/loop" --threshold 5%
+    has err "has no point in common"
+    exits 2 "$LAB" compare "$FIRST"
+    exits 2 "$LAB" compare "$FIRST" "$AGAIN" --threshold 5
+    has err "use %"
+}
+
+test_jobs_started_at_once_never_collide() {
+    for job in $(seq 12); do
+        "$LAB" predict streams="$job" --no-graphs >/dev/null 2>>errors &
+    done
+    wait
+    equal "$(cat errors)" ""
+    equal "$(for run in results/2*; do column "$run" streams; done | sort -n | xargs)" "$(seq 12 | xargs)"
+    [ -s results/latest/report.html ]
+}

@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Installing, and what is installed.
+LAB=$ROOT/build/streamlab
+
+test_an_archive_installs_and_works_with_its_source_gone() {
+    unset MAKEFLAGS
+    local archive=$PWD/source.tar.gz
+    exits 0 make -C "$ROOT" dist ARCHIVE="$archive"
+    mkdir "the source" "any folder"
+    tar -xzf "$archive" -C "the source" --strip-components 1
+    local places=(-C "the source" NVCC= CFLAGS=-O0 DESTDIR="$PWD/a stage" PREFIX="/my tools")
+    exits 0 make "${places[@]}" install
+    cp -r "a stage/my tools" "moved away"
+    exits 0 make "${places[@]}" uninstall
+    equal "$(find "a stage" -type f)" ""
+    rm -r "the source"
+    cd "any folder" || return
+    exits 0 "../moved away/bin/streamlab" predict "../moved away/share/streamlab/configs/fanout.ini"
+    [ -s results/latest/graphs/time.png ]
+    [ -s "../moved away/share/man/man1/streamlab.1" ]
+}
+
+test_the_man_page_and_the_manual_have_every_command_and_flag() {
+    exits 0 "$LAB" --help
+    sed 's/\\-/-/g' "$ROOT/packaging/streamlab.1" >page
+    while read -r word; do
+        has page "$word"
+        has "$ROOT/docs/configuration.md" "$word"
+    done < <(grep -oE -- '--[a-z-]+|^  streamlab [a-z]+' out)
+}
+
+# completes WORD...: what bash would offer for the last word.
+completes() {
+    # shellcheck source=packaging/completion.bash
+    . "$ROOT/packaging/completion.bash"
+    COMP_WORDS=("$LAB" "$@")
+    COMP_CWORD=$#
+    _streamlab "$LAB" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+    echo "${COMPREPLY[*]}"
+}
+
+test_completion_knows_commands_flags_keys_and_choices() {
+    equal "$(completes c)" "compare check calibrate"
+    equal "$(completes compare --t)" "--threshold"
+    equal "$(completes run stream)" "stream_kind= streams="
+    equal "$(completes run launch = g)" "gated graph"
+    equal "$(completes run order =)" "depth breadth"
+    equal "$(completes report --format m)" "markdown"
+}

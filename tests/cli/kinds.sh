@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# The other four questions, from runs recorded on an H100.
+LAB=$ROOT/build/streamlab-fake
+
+# recorded NAME GRAPH: reports a fixture, which must draw that graph with no complaint.
+recorded() {
+    cp -r "$ROOT/tests/fixtures/$1" r
+    exits 0 "$LAB" report r
+    has "r/graphs/$2.svg" "measured on NVIDIA H100"
+    equal "$(cat err)" ""
+}
+
+test_latency_tells_start_up_from_steady_launches() {
+    recorded latency latency
+    has out "With lazy loading, the context takes 244 ms, and the first launch 363 us more."
+    has out "With 4 KiB of arguments, the call takes 4.6 us"
+    has out "A stream holds 1022 launches"
+}
+
+test_blocking_names_the_calls_that_wait() {
+    recorded blocking blocking
+    has out "streams: cudaMemcpy-h2d, cudaMemcpy-d2h, cudaMemcpyAsync-h2d (pageable 64MiB), cudaMemcpyAsync-d2h (pageable 4KiB; pageable 64MiB),"
+    has out "cudaMallocHost (64MiB). These return at once: cudaLaunchKernel,"
+}
+
+test_the_cpu_overlaps_unless_it_waits_first() {
+    recorded cpu-overlap overlap
+    has out "kernel cpu: they overlap."
+    has out "kernel sync cpu: they do not overlap."
+    has out "No launch was held back."
+}
+
+test_the_pipeline_names_its_best_setting_and_bound() {
+    recorded pipeline pipeline
+    has out "The best setting is host_memory=pinned order=depth streams=4 chunks=32"
+    has out "That is 1.02 times the bound, which the link sets"
+}
+
+test_the_loop_names_its_best_form() {
+    recorded loop loop
+    has out "2.8 us waits for the kernels and 7.3 us moves the bytes"
+    has out "The quickest at 1000 passes is control=unrolled every=10"
+    has out "Batching beats checking each pass"
+    # The batched check at 5 passes, made slower than the plain one.
+    set_column r wall_us 7 99
+    exits 0 "$LAB" report r --no-graphs
+    has out "Batching can lose: at 5 passes, checking every 10 wastes 5"
+}
+
+test_kinds_with_plans_are_predicted_and_the_others_refused_by_name() {
+    exits 0 "$LAB" predict "$ROOT/configs/pipeline.ini" --out p
+    has out "All of this is predicted. Yes, copies overlap compute."
+    exits 0 "$LAB" predict "$ROOT/configs/cpu-overlap.ini" --out c
+    has c/graphs/overlap.svg "predicted for"
+    for kind in latency blocking loop own-kernel; do
+        exits 2 "$LAB" predict "$ROOT/configs/$kind.ini"
+        has err "the model does not cover kind = $kind"
+    done
+}
+
+test_a_key_that_the_kind_does_not_take_is_refused() {
+    exits 2 "$LAB" check "$ROOT/configs/loop.ini" streams=4
+    has err "command line: streams means nothing to kind = loop"
+    printf '[global]\nstreams = 2\n[a]\n[b]\nkind = loop\n' >mixed.ini
+    exits 0 "$LAB" check mixed.ini --only b
+    echo 'chunks = 4' >>mixed.ini
+    exits 2 "$LAB" check mixed.ini
+    has err "mixed.ini:6: chunks means nothing to kind = loop"
+    exits 2 "$LAB" check kind=trace
+}
+
+test_an_idle_key_makes_no_extra_points() {
+    exits 0 "$LAB" check kind=loop control=sync,batched every=2,4,8
+    has out "4 points"
+}

@@ -1,0 +1,87 @@
+# shellcheck shell=bash
+# The other kinds, the user's kernel and traces, on a real GPU.
+LAB=$ROOT/build/streamlab
+PROGRAMS=$ROOT/tests/programs
+
+# own STATUS FUNCTION ARGUMENTS [KEY ...]
+own() {
+    need_gpu
+    rm -rf r
+    exits "$1" "$LAB" run "file=$PROGRAMS/own.cu" "function=$2" "arguments=$3" "${@:4}" max_time=0 --out r --no-graphs --no-rerun
+}
+
+traced() {
+    need_gpu
+    rm -rf r
+    exits 0 "$LAB" trace --out r --no-graphs -- "$@"
+}
+
+test_a_launch_waits_only_when_launches_block() {
+    measure kind=blocking launch_blocking=0,1
+    equal "$(column r behaviour)" "at-once waits"
+}
+
+test_the_first_launch_is_the_slow_one() {
+    measure kind=latency min_rounds=1 max_time=0
+    holds "$(column r context_us) > $(column r first_launch_us) && $(column r first_launch_us) > $(column r trip_us)"
+    holds "$(column r to_start_us) < $(column r trip_us) && $(column r queue_depth) > 100"
+}
+
+test_every_loop_gives_the_cpus_answer_at_any_size() {
+    measure "$ROOT/configs/loop.ini" items=1,1000,1000000 passes=1,12 min_rounds=1 max_time=0
+    equal "$(column r wasted_passes | tr ' ' '\n' | sort -u | xargs)" "0.000 8.000 9.000"
+}
+
+test_an_own_kernel_gets_its_arguments_in_every_mode() {
+    own 0 insist 'int[8] index, float[1] 7, int 8, double 0.5, int stream' block=1 streams=5 launch=streams,gated,graph,threads
+    has out "Its output is not checked."
+    own 1 insist 'int[8] index, float[1] 6, int 8, double 0.5, int stream' block=1 streams=1
+}
+
+test_an_own_kernel_that_faults_or_hangs_costs_its_point() {
+    own 1 fault_on_third 'int stream' streams=3,2
+    equal "$(column r status | cut -d' ' -f1) $(column r wall_us | wc -w)" "failed 1"
+    own 1 hang_on_third 'int[1], int stream' streams=3,2 timeout=2s
+    has out "Failed at streams=3: the GPU gave no answer"
+    equal "$(column r wall_us | wc -w)" 1
+}
+
+test_ptx_runs_too() {
+    printf '.version 7.0\n.target sm_60\n.address_size 64\n.visible .entry k()\n{\nret;\n}\n' >k.ptx
+    measure file=k.ptx streams=2 max_time=0 --no-rerun
+    holds "$(column r submit_us) < 100"
+}
+
+test_each_plain_program_gets_its_verdict() {
+    for name in none launch serial host-block host-work default-stream queues sm-resources \
+        grid-limit contention copy-engine lazy-load; do
+        traced "$ROOT/build/pitfalls" $name
+        need_132_sms
+        equal "$(column r limit)" $name
+    done
+    traced "$ROOT/build/pitfalls" loop
+    equal "$(column r limit)" host-block
+}
+
+test_cupti_agrees_with_a_kernels_own_stamps() {
+    traced "$ROOT/build/pitfalls" stamps
+    equal "$(wc -l <out)" 5
+    while read -r stamped recorded; do
+        holds "($recorded - $stamped) ^ 2 <= 4 || ($recorded / $stamped - 1) ^ 2 <= 1e-4"
+    done < <(paste out <(awk -F, '/time_itself/ { print $5 - $4 }' r/timelines/1.csv))
+}
+
+test_child_processes_are_traced() {
+    # shellcheck disable=SC2016 # for the inner shell
+    traced sh -c '"$0" none & "$0" threads; wait' "$ROOT/build/pitfalls"
+    equal "$(grep -c '^[0-9]*,device,kernel' r/timelines/1.csv)" 122
+}
+
+test_pytorch_gets_its_verdicts() {
+    need_gpu
+    python3 -c 'import importlib.util as u; exit(not u.find_spec("torch"))' || skip "it needs PyTorch"
+    for pair in small:launch item:host-block overlap:none; do
+        traced python3 "$PROGRAMS/streams.py" "${pair%:*}"
+        equal "$(column r limit)" "${pair#*:}"
+    done
+}

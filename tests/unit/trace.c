@@ -1,0 +1,122 @@
+// Traces built by hand, and real ones cut short.
+#include <unistd.h>
+
+#include "analysis/diagnosis.h"
+#include "support/devices.h"
+#include "support/testing.h"
+#include "trace/assemble.h"
+
+typedef struct {
+    Capture capture;
+    int64_t now;
+    uint32_t correlation;
+} Recorder;
+
+static uint32_t add_call(Recorder *recorder, const char *name, int64_t until) {
+    Capture *capture = &recorder->capture;
+    Record call = {recorder->now, until, .correlation = ++recorder->correlation,
+                   .name = (uint32_t)names_add(&capture->names, name)};
+    PUSH(capture->calls.at, capture->calls.count, call);
+    recorder->now = until;
+    return call.correlation;
+}
+
+// It starts at once. Gives its end.
+static int64_t add_launch(Recorder *recorder, uint32_t stream, int64_t length) {
+    Capture *capture = &recorder->capture;
+    uint32_t correlation = add_call(recorder, "cudaLaunchKernel", recorder->now + 4 * MICROSECOND);
+    Record kernel = {recorder->now,
+                     recorder->now + length,
+                     1,
+                     correlation,
+                     stream,
+                     (uint32_t)names_add(&capture->names, "k"),
+                     .block = 32,
+                     .kind = RECORD_KERNEL};
+    PUSH(capture->work.at, capture->work.count, kernel);
+    return kernel.end;
+}
+
+static Diagnosis *diagnosis_of(Capture *capture) {
+    static Diagnosis diagnosis;
+    Timeline timeline = assemble_timeline(capture, 0, &test_device, 0);
+    diagnose(&timeline, &test_device, &diagnosis);
+    timeline_free(&timeline);
+    capture_free(capture);
+    return &diagnosis;
+}
+
+// Four kernels of 3 ms at once, after the same kernel alone for `alone`, if that is not 0.
+static Diagnosis *after_running_alone(int64_t alone) {
+    Recorder recorder = {.capture.processes = 1, .now = SECOND};
+    if (alone)
+        add_call(&recorder, "cudaDeviceSynchronize", add_launch(&recorder, 0, alone));
+    for (uint32_t stream = 0; stream < 4; stream++)
+        add_launch(&recorder, stream, 3 * MILLISECOND);
+    return diagnosis_of(&recorder.capture);
+}
+
+TEST(contention_needs_the_same_work_seen_alone) {
+    assert_int_equal(after_running_alone(MILLISECOND)->findings[0].limit, LIMIT_CONTENTION);
+    assert_int_equal(after_running_alone(0)->finding_count, 0);
+    assert_int_equal(after_running_alone(3 * MILLISECOND)->finding_count, 0);
+    assert_int_equal(after_running_alone(MICROSECOND)->finding_count, 0); // a warm-up with no work
+}
+
+TEST(setting_up_after_the_first_kernel_is_still_start_up) {
+    Recorder recorder = {.capture.processes = 1, .now = SECOND};
+    add_launch(&recorder, 0, MICROSECOND);
+    add_call(&recorder, "cudaMallocHost", 2 * SECOND);
+    for (uint32_t stream = 0; stream < 8; stream++)
+        add_launch(&recorder, stream, MILLISECOND);
+    const Diagnosis *diagnosis = diagnosis_of(&recorder.capture);
+    assert_near(diagnosis->steady.from, 2e6, 0);
+    assert_near(stretch_length(diagnosis->steady), 1032, 1e-6);
+    assert_near(diagnosis->activity.busy, 1028, 1e-3);
+    assert_near(diagnosis->activity.levels[8].time, 972, 1e-6);
+    assert_int_equal(diagnosis->finding_count, 0);
+}
+
+TEST(any_trace_accounts_for_its_time_and_loses_no_more_than_it_has) {
+    static const char *const others[] = {"cudaStreamSynchronize", "cudaMalloc", "cudaStreamQuery",
+                                         "cuModuleLoad"};
+    for (int i = 0; i < 300; i++) {
+        Recorder recorder = {.capture.processes = 1, .now = SECOND};
+        for (int left = 1 + random_below(40); left > 0; left--) {
+            add_launch(&recorder, random_below(4), 1 + random_below(500000));
+            recorder.now += random_below(3) ? 0 : random_below(400000);
+            if (random_below(3) == 0)
+                add_call(&recorder, others[random_below(COUNT_OF(others))],
+                         recorder.now + random_below(400000));
+        }
+        const Diagnosis *diagnosis = diagnosis_of(&recorder.capture);
+        double wall = stretch_length(diagnosis->steady);
+        double levels = 0;
+        double lost = 0;
+        for (int level = 0; level < diagnosis->activity.level_count; level++)
+            levels += diagnosis->activity.levels[level].time;
+        for (int found = 0; found < diagnosis->finding_count; found++)
+            lost += diagnosis->findings[found].cost;
+        assert_near(levels, wall, 1e-3);
+        assert_near(diagnosis->activity.busy + diagnosis->activity.levels[0].time, wall, 1e-3);
+        assert_true(wall > 0 && lost <= wall + 1e-3);
+    }
+}
+
+TEST(a_cut_off_file_keeps_its_whole_records_and_dropped_ones_are_counted) {
+    Error error;
+    size_t size = 0;
+    char *bytes = file_read("tests/fixtures/traces/none.records", MIB, &size, &error);
+    char folder[] = "/tmp/streamlab-test-XXXXXX";
+    assert_ok(bytes && mkdtemp(folder), error);
+    Output output;
+    assert_ok(output_open(&output, path_in(folder, "a" RECORDS_SUFFIX), &error), error);
+    fwrite(&(Record){.amount = 7, .kind = RECORD_DROPPED}, sizeof(Record), 1, output.file);
+    fwrite(bytes, 1, size - 1, output.file);
+    Capture capture;
+    assert_ok(output_close(&output, &error) && capture_read(&capture, folder, &error), error);
+    assert_true(capture.dropped == 7 && capture.unfinished == 1 && capture.work.count == 41);
+    assert_true(unlink(output.path.text) == 0 && rmdir(folder) == 0);
+    capture_free(&capture);
+    free(bytes);
+}
