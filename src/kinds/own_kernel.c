@@ -42,6 +42,8 @@ static void conclude(FILE *out, const Study *study) {
         "SM's threads. Its output is not checked.",
         *own->function ? own->function : own->file, about_time(first->figures.kernel).text,
         row_metric(first, METRIC_REGISTERS), row_metric(first, METRIC_OCCUPANCY));
+    say(out, 0,
+        "CUPTI times it, which makes each launch a few microseconds slower than in your program.");
     if (by_streams.count > 1)
         tell_worth(out, by_streams);
     print_modes(out, study);

@@ -40,10 +40,11 @@ test_an_own_kernel_gets_its_arguments_in_every_mode() {
 
 test_an_own_kernel_that_faults_or_hangs_costs_its_point() {
     own 1 fault_on_third 'int stream' streams=3,2
-    equal "$(column r status | cut -d' ' -f1) $(column r wall_us | wc -w)" "failed 1"
+    has out "Failed at streams=3"
+    equal "$(echo r/timelines/*)" r/timelines/2.csv
     own 1 hang_on_third 'int[1], int stream' streams=3,2 timeout=2s
     has out "Failed at streams=3: the GPU gave no answer"
-    equal "$(column r wall_us | wc -w)" 1
+    equal "$(echo r/timelines/*)" r/timelines/2.csv
 }
 
 test_ptx_runs_too() {

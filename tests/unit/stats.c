@@ -35,7 +35,7 @@ TEST(one_wild_point_does_not_move_the_slope) {
 }
 
 static void add_round(Trial *trial, double wall) {
-    Timeline timeline = {NEW(Span, 1), 1};
+    Timeline timeline = {NEW(Span, 1), .count = 1};
     timeline.spans[0].end = wall;
     trial_add_round(trial, &(Round){.readings = {{.wall = wall}}, .count = 1}, &timeline);
     timeline_free(&timeline);
