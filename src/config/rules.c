@@ -15,9 +15,9 @@ const Rules kind_rules[KIND_COUNT] = {
     [KIND_FANOUT] = {COMMON | SHAPE | COPIES | STREAMS | LAUNCHES | KEY(KERNEL) | KEY(LENGTH) |
                          KEY(RESULT) | KEY(START),
                      .planned = true, .judged = true},
-    [KIND_LATENCY] = {COMMON | KEY(ARGUMENT_BYTES), "min_rounds=6; precision=10%"},
+    [KIND_LATENCY] = {COMMON | KEY(ARGUMENT_BYTES), .defaults = "min_rounds=6; precision=10%"},
     [KIND_BLOCKING] = {COMMON | COPIES | KEY(CALL) | KEY(LENGTH) | KEY(STREAM_KIND),
-                       "length=2ms; min_rounds=6; precision=20%"},
+                       .defaults = "length=2ms; min_rounds=6; precision=20%"},
     [KIND_CPU_OVERLAP] = {COMMON | SHAPE | COPIES | KEY(STEPS) | KEY(KERNEL) | KEY(LENGTH) |
                               KEY(CPU_TIME) | KEY(STREAM_KIND),
                           "streams=1; steps=kernel cpu, kernel sync cpu", .planned = true,
@@ -26,11 +26,11 @@ const Rules kind_rules[KIND_COUNT] = {
         {COMMON | COPIES | STREAMS | KEY(CHUNKS) | KEY(LENGTH),
          "steps=h2d kernel d2h; streams=4; bytes=256MiB; length=4ms; min_rounds=6; precision=5%",
          .planned = true},
-    [KIND_LOOP] = {COMMON | KEY(CONTROL) | KEY(ITEMS) | KEY(EVERY) | KEY(PASSES)},
+    [KIND_LOOP] = {.keys = COMMON | KEY(CONTROL) | KEY(ITEMS) | KEY(EVERY) | KEY(PASSES)},
     [KIND_OWN_KERNEL] = {COMMON | SHAPE | COPIES | STREAMS | LAUNCHES | KEY(FILE) | KEY(FUNCTION) |
                              KEY(ARGUMENTS),
                          .planned = true, .judged = true},
-    [KIND_TRACE] = {KEY(KIND)},
+    [KIND_TRACE] = {.keys = KEY(KIND)},
 };
 
 KeySet idle_keys(const Point *point) {

@@ -60,20 +60,21 @@ static Status sample(const Request *request, const Plan *plan, const Device *dev
     return ok ? STATUS_OK : gate_gave_up ? STATUS_SKIPPED : STATUS_FAILED;
 }
 
+static Status time_alone(const Plan *plan, const Device *device, Reply *reply) {
+    Error *error = &reply->error;
+    if (!plan_fits(plan, device, error) || !rig_fits_host(plan, error) ||
+        (plan_has_own_kernel(plan) && !own_fits(plan, device, error)))
+        return STATUS_SKIPPED;
+    return measure_solos(&plan->point, device, &reply->solos, error) ? STATUS_OK : STATUS_FAILED;
+}
+
 static Status answer_about_point(const Request *request, const Device *device, Reply *reply,
                                  Timeline *timeline) {
     Plan plan = plan_build(&request->point);
-    Status status = STATUS_OK;
-    bool is_own = plan_has_own_kernel(&plan);
-    if (is_own && !own_load(&request->point, device, &reply->error))
-        status = STATUS_FAILED;
-    else if (request->question != ASK_SOLOS)
-        status = sample(request, &plan, device, reply, timeline);
-    else if (!plan_fits(&plan, device, &reply->error) || !rig_fits_host(&plan, &reply->error) ||
-             (is_own && !own_fits(&plan, device, &reply->error)))
-        status = STATUS_SKIPPED;
-    else if (!measure_solos(&request->point, device, &reply->solos, &reply->error))
-        status = STATUS_FAILED;
+    Status status = STATUS_FAILED;
+    if (!plan_has_own_kernel(&plan) || own_load(&request->point, device, &reply->error))
+        status = request->question == ASK_SOLOS ? time_alone(&plan, device, reply)
+                                                : sample(request, &plan, device, reply, timeline);
     plan_free(&plan);
     return status;
 }

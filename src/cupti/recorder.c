@@ -12,8 +12,14 @@
 #define BUFFER_BYTES ((size_t)MIB)
 
 // clang-format off
+#define CAN_CHOOSE_CALLS (CUDA_VERSION >= 12050)
+#if CAN_CHOOSE_CALLS
+#define CHOOSING_FUNCTIONS(X) X(cuptiActivityEnableDriverApi) X(cuptiActivityEnableRuntimeApi)
+#else
+#define CHOOSING_FUNCTIONS(X)
+#endif
 #define FUNCTIONS(X) \
-    X(cuptiActivityEnable) X(cuptiActivityEnableDriverApi) X(cuptiActivityEnableRuntimeApi) \
+    X(cuptiActivityEnable) CHOOSING_FUNCTIONS(X) \
     X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord) X(cuptiActivityGetNumDroppedRecords) \
     X(cuptiActivityRegisterCallbacks) X(cuptiActivityRegisterTimestampCallback) \
     X(cuptiGetCallbackName) X(cuptiGetResultString) X(cuptiGetStreamIdEx)
@@ -76,6 +82,7 @@ static uint64_t CUPTIAPI host_time(void) {
     return (uint64_t)now_ns();
 }
 
+#if CAN_CHOOSE_CALLS
 // Frameworks make several of these for each launch. They only read the host's own state.
 static bool is_chatter(const char *name) {
     static const char *const parts[] = {
@@ -89,9 +96,8 @@ static bool is_chatter(const char *name) {
     return false;
 }
 
-static bool record_calls(Error *error) {
-    bool ok = CUPTI(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_RUNTIME)) &&
-              CUPTI(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_DRIVER));
+static bool silence_chatter(Error *error) {
+    bool ok = true;
     for (uint32_t call = 1; ok && call < CUPTI_RUNTIME_TRACE_CBID_SIZE; call++)
         if (is_chatter(call_name(CUPTI_CB_DOMAIN_RUNTIME_API, call)))
             ok = CUPTI(cuptiActivityEnableRuntimeApi(call, 0));
@@ -99,6 +105,15 @@ static bool record_calls(Error *error) {
         if (is_chatter(call_name(CUPTI_CB_DOMAIN_DRIVER_API, call)))
             ok = CUPTI(cuptiActivityEnableDriverApi(call, 0));
     return ok;
+}
+
+#else
+#define silence_chatter(error) true
+#endif
+
+static bool record_calls(Error *error) {
+    return CUPTI(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_RUNTIME)) &&
+           CUPTI(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_DRIVER)) && silence_chatter(error);
 }
 
 bool recorder_is_available(Error *error) {

@@ -74,7 +74,7 @@ void host_call(Machine *machine, int op);
 void host_return(Machine *machine, int op);
 
 // queues.c: puts work in its stream and hardware queue, as of the time `issued`.
-void queues_add(Machine *machine, int op, double issued);
+void queues_add(Machine *machine, int index, double issued);
 void queues_end(Machine *machine, int op);
 // Makes a moment wait for what a stream holds, by the legacy default stream's rules too.
 void queues_await(Machine *machine, int waiting, int stream, double delay);

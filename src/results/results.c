@@ -42,7 +42,7 @@ static bool read_proof(const Csv *csv, void *context, Error *error) {
 }
 
 bool results_read(Results *results, const char *folder, Error *error) {
-    *results = (Results){.folder = folder};
+    *results = (Results){.folder = folder, .rows = NEW(Row, 0)};
     bool ok = meta_read(folder, &results->meta, error) &&
               csv_read(path_in(folder, "summary.csv"), read_row, results, error) &&
               csv_read(path_in(folder, "cures.csv"), read_proof, results, error);

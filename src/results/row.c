@@ -55,7 +55,8 @@ Row row_from(int number, const Point *point, const Outcome *outcome, const Execu
     if (!row_has_figures(&row))
         return row;
     const double *of = figures->metrics.of;
-    add_timeline_metrics(&row.figures, outcome->timeline, &executor->device);
+    if (outcome->timeline->count > 0)
+        add_timeline_metrics(&row.figures, outcome->timeline, &executor->device);
     if (point->kind == KIND_BLOCKING)
         row.behaviour = behaviour_of((Behind){figures->wall.median, ns_to_us(point->work.length)},
                                      (Behind){of[METRIC_BEHIND_LONG], of[METRIC_LONG_LENGTH]});

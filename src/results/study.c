@@ -33,17 +33,18 @@ bool study_next(Study *study, const Results *results) {
     study_free(study);
     if (first == end)
         return false;
-    *study = (Study){results, first->point.experiment, index, .kind = (KindId)first->point.kind};
-    for (const Row *row = first; row < end && row->point.kind == study->kind &&
-                                 strcmp(row->point.experiment, study->name) == 0;
+    Study next = {results, first->point.experiment, index, .kind = (KindId)first->point.kind};
+    for (const Row *row = first;
+         row < end && row->point.kind == next.kind && strcmp(row->point.experiment, next.name) == 0;
          row++) {
-        PUSH(study->all.at, study->all.count, row);
+        PUSH(next.all.at, next.all.count, row);
         if (row_has_figures(row))
-            PUSH(study->good.at, study->good.count, row);
+            PUSH(next.good.at, next.good.count, row);
     }
-    study->swept = rows_swept(study->all);
-    study->after = first + study->all.count;
-    study->alone = study->all.count == results->row_count;
+    next.swept = rows_swept(next.all);
+    next.after = first + next.all.count;
+    next.alone = next.all.count == results->row_count;
+    *study = next;
     return true;
 }
 

@@ -81,8 +81,13 @@ static bool read_process(Capture *capture, Path path, Error *error) {
     return ok;
 }
 
+Capture empty_capture(void) {
+    return (Capture){
+        .calls.at = NEW(Record, 0), .work.at = NEW(Record, 0), .streams.at = NEW(Record, 0)};
+}
+
 bool capture_read(Capture *capture, const char *folder, Error *error) {
-    *capture = (Capture){0};
+    *capture = empty_capture();
     DIR *listing = opendir(folder);
     if (!listing)
         return FAIL(error, "cannot read %s: %s", folder, strerror(errno));

@@ -22,6 +22,7 @@ typedef struct {
     Error trouble; // why some process could not be traced; or empty
 } Capture;
 
+Capture empty_capture(void);
 // Free it after a failure too.
 bool capture_read(Capture *capture, const char *folder, Error *error);
 void capture_free(Capture *capture);

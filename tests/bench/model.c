@@ -91,7 +91,7 @@ static void report_scores(const Survey *survey, const Profile *profile) {
 
 static Profile timed_calibration(Survey *survey) {
     Error error;
-    Profile profile;
+    Profile profile = {0};
     int64_t started = now_ns();
     Point first = point_with("connections=8");
     survey->gpu = gpu_open(0, &first, &error);

@@ -6,6 +6,7 @@
 #include "report/format.h"
 #include "report/page.h"
 #include "report/perfetto.h"
+#include <string.h>
 
 static const char *const files[] = {"meta.json",       "summary.csv",  "cures.csv",
                                     "timelines/1.csv", "findings.csv", "concurrency.csv",

@@ -12,6 +12,12 @@ typedef struct {
     uint32_t correlation;
 } Recorder;
 
+static Recorder new_recorder(void) {
+    Recorder recorder = {empty_capture(), .now = SECOND};
+    recorder.capture.processes = 1;
+    return recorder;
+}
+
 static uint32_t add_call(Recorder *recorder, const char *name, int64_t until) {
     Capture *capture = &recorder->capture;
     Record call = {recorder->now, until, .correlation = ++recorder->correlation,
@@ -48,7 +54,7 @@ static Diagnosis *diagnosis_of(Capture *capture) {
 
 // Four kernels of 3 ms at once, after the same kernel alone for `alone`, if that is not 0.
 static Diagnosis *after_running_alone(int64_t alone) {
-    Recorder recorder = {.capture.processes = 1, .now = SECOND};
+    Recorder recorder = new_recorder();
     if (alone)
         add_call(&recorder, "cudaDeviceSynchronize", add_launch(&recorder, 0, alone));
     for (uint32_t stream = 0; stream < 4; stream++)
@@ -64,7 +70,7 @@ TEST(contention_needs_the_same_work_seen_alone) {
 }
 
 TEST(setting_up_after_the_first_kernel_is_still_start_up) {
-    Recorder recorder = {.capture.processes = 1, .now = SECOND};
+    Recorder recorder = new_recorder();
     add_launch(&recorder, 0, MICROSECOND);
     add_call(&recorder, "cudaMallocHost", 2 * SECOND);
     for (uint32_t stream = 0; stream < 8; stream++)
@@ -81,7 +87,7 @@ TEST(any_trace_accounts_for_its_time_and_loses_no_more_than_it_has) {
     static const char *const others[] = {"cudaStreamSynchronize", "cudaMalloc", "cudaStreamQuery",
                                          "cuModuleLoad"};
     for (int i = 0; i < 300; i++) {
-        Recorder recorder = {.capture.processes = 1, .now = SECOND};
+        Recorder recorder = new_recorder();
         for (int left = 1 + random_below(40); left > 0; left--) {
             add_launch(&recorder, random_below(4), 1 + random_below(500000));
             recorder.now += random_below(3) ? 0 : random_below(400000);
@@ -113,7 +119,7 @@ TEST(a_cut_off_file_keeps_its_whole_records_and_dropped_ones_are_counted) {
     assert_ok(output_open(&output, path_in(folder, "a" RECORDS_SUFFIX), &error), error);
     fwrite(&(Record){.amount = 7, .kind = RECORD_DROPPED}, sizeof(Record), 1, output.file);
     fwrite(bytes, 1, size - 1, output.file);
-    Capture capture;
+    Capture capture = {0};
     assert_ok(output_close(&output, &error) && capture_read(&capture, folder, &error), error);
     assert_true(capture.dropped == 7 && capture.unfinished == 1 && capture.work.count == 41);
     assert_true(unlink(output.path.text) == 0 && rmdir(folder) == 0);
