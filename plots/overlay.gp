@@ -20,9 +20,10 @@ do for [column = 2:1 + run_count] {
 }
 @time_axis
 array run_marks[8] = [7, 4, 8, 12, 10, 6, 1, 2]
+array dashes[2] = [1, 11]
 size(run) = run == 1 ? 0.7 : 1.3
 
 @draw_svg
 plot for [i = line_count:1:-1] $lines index i - 1 using 1:2 with linespoints linewidth 2 pointtype 7 pointsize size(1) linecolor rgb palette[i] title names[i], \
      for [run = 2:run_count] for [i = 1:line_count] $lines index i - 1 using 1:(column(1 + run)) with linespoints dashtype 11 pointtype run_marks[run] pointsize size(run) linecolor rgb palette[i] notitle, \
-     for [run = 1:run_count] keyentry with linespoints dashtype (run == 1 ? 1 : 11) pointtype run_marks[run] pointsize size(run) linecolor rgb grey title 'run '.runs[run][1:1]
+     for [run = 1:run_count] keyentry with linespoints dashtype dashes[1 + (run > 1)] pointtype run_marks[run] pointsize size(run) linecolor rgb grey title 'run '.substr(runs[run], 1, 1)

@@ -28,6 +28,14 @@ static int costliest_first(const void *left, const void *right) {
     return (a < b) - (a > b);
 }
 
+// Where the evidence names one delay, that one. The slowest launch of all is only a hiccup.
+static double focus_on(const Ledger *ledger, Limit cause) {
+    const Account *account = &ledger->accounts[cause];
+    Stretch typical = account->delays[account->count / 2];
+    return cause == LIMIT_LAUNCH || cause == LIMIT_HOST_BLOCK ? (typical.from + typical.to) / 2
+                                                              : account->worst_at;
+}
+
 // Causes can hold things up at the same time, and nothing beats the longest chain, so together they
 // are scaled down to what could be won.
 static void add_findings(Diagnosis *diagnosis, Ledger *ledger, double winnable) {
@@ -43,7 +51,7 @@ static void add_findings(Diagnosis *diagnosis, Ledger *ledger, double winnable) 
                 finding_for(ledger, cause, costs[cause] * lost / total);
     qsort(diagnosis->findings, (size_t)diagnosis->finding_count, sizeof(Finding), costliest_first);
     if (diagnosis->finding_count > 0)
-        diagnosis->focus = ledger->accounts[diagnosis->findings[0].limit].worst_at;
+        diagnosis->focus = focus_on(ledger, diagnosis->findings[0].limit);
 }
 
 static void find_losses(Diagnosis *diagnosis, const Scene *scene) {

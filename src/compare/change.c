@@ -3,12 +3,14 @@
 // An interval holds only within its own process. Between processes, the part of the time that is
 // not the device's own work also moves, by up to this share of itself or this many microseconds.
 #define OVERHEAD_DRIFT 0.12
-#define LEAST_DRIFT_US 2.0
+#define LEAST_DRIFT_US 4.0
+#define LEAST_LATENCY_DRIFT_US 1.0 // its samples are from many processes already
 
 static double drift_of(const Row *row) {
     double wall = row->figures.wall.median;
     double overhead = wall - (row->source == SOURCE_TRACED ? 0 : fmax(0, row->verdict.ideal));
-    return row->source == SOURCE_PREDICTED ? 0 : fmax(LEAST_DRIFT_US, OVERHEAD_DRIFT * overhead);
+    double least = row->point.kind == KIND_LATENCY ? LEAST_LATENCY_DRIFT_US : LEAST_DRIFT_US;
+    return row->source == SOURCE_PREDICTED ? 0 : fmax(least, OVERHEAD_DRIFT * overhead);
 }
 
 // How far the interval reaches toward the other run's median.

@@ -16,8 +16,10 @@ static size_t bytes_to_move(const Rig *rig, const Work *work) {
 }
 
 static cudaError_t launch(const Rig *rig, const Op *op, const Work *work, cudaStream_t stream) {
-    if (work->kernel == KERNEL_OWN)
+    static const Work empty = {KERNEL_SPIN, .grid = 1, .block = 1};
+    if (work->kernel == KERNEL_OWN && !rig->warming)
         return own_launch(work, op->worker, stream);
+    work = work->kernel == KERNEL_OWN ? &empty : work;
     KernelArguments arguments = rig->arguments;
     arguments.records += op->slot;
     arguments.results += op->slot;

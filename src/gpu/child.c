@@ -84,10 +84,18 @@ static void explain_silence(Child *child, int64_t deadline, double allowed_us, E
         error_set(error, "the GPU process left with status %d", WEXITSTATUS(status));
 }
 
+// No key says how long the user's kernel is, so that comes from its time alone.
+static double work_us(const Request *request) {
+    double alone = 0;
+    for (int i = 0; request->point.kind == KIND_OWN_KERNEL && i < MOST_STEPS; i++)
+        alone += request->solos.steps[i].alone;
+    return rough_serial_us(&request->point) + alone * (double)request->point.streams;
+}
+
 static bool exchange(Child *child, const Request *request, Reply *reply, Timeline *timeline) {
     double allowed_us = ns_to_us(request->point.timeout);
     if (request->question != ASK_DEVICE)
-        allowed_us += DEADLINE_FACTOR * rough_serial_us(&request->point);
+        allowed_us += DEADLINE_FACTOR * work_us(request);
     int64_t deadline = now_ns() + (int64_t)fmin(allowed_us * 1e3, 1e18);
     if (send_bytes(child->socket, request, sizeof *request) &&
         receive_bytes(child->socket, reply, sizeof *reply, deadline)) {

@@ -15,7 +15,8 @@ static inline int crowd_class(const Point *point) {
     if (!kind_rules[point->kind].planned || point->launch == LAUNCH_SERIAL ||
         point->launch == LAUNCH_FUSED || point->stream_kind == STREAM_DEFAULT)
         return 0;
-    if (point->launch != LAUNCH_GATED) // short work ends while the host is still issuing
+    // Short work ends while the host is still issuing. The user's kernel may be long.
+    if (point->launch != LAUNCH_GATED && point->kind != KIND_OWN_KERNEL)
         pending = fmin(pending, rough_serial_us(point) / pending / ISSUE_US);
     return (int)fmax(0, fmin(CROWD_CLASSES - 1, ceil(log2(pending / SMALLEST_CROWD))));
 }

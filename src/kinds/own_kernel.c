@@ -40,7 +40,7 @@ static void conclude(FILE *out, const Study *study) {
     say(out, 0,
         "%s takes %s alone. It uses %.0f registers a thread, and its blocks can fill %.0f%% of an "
         "SM's threads. Its output is not checked.",
-        *own->function ? own->function : own->file, about_time(first->figures.kernel).text,
+        *own->function ? own->function : "The kernel", about_time(first->figures.kernel).text,
         row_metric(first, METRIC_REGISTERS), row_metric(first, METRIC_OCCUPANCY));
     say(out, 0,
         "CUPTI times it, which makes each launch a few microseconds slower than in your program.");

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "base/alloc.h"
 #include "kinds/kinds.h"
 #include "report/columns.h"
 #include "report/graph.h"
@@ -108,9 +109,21 @@ static void write_spans(FILE *out, const Timeline *timeline, const Lanes *lanes,
     fprintf(out, "END\nclasses_used = %u\n", used);
 }
 
+// In their own order.
+static void name_streams_used(const Timeline *excerpt, Names *streams) {
+    bool used[MOST_STREAMS + 1] = {false};
+    for (const Span *span = excerpt->spans; span < excerpt->spans + excerpt->count; span++)
+        if (span_is_drawn(span) && span->stream != NONE)
+            used[span->stream] = true;
+    for (int stream = 0; stream < COUNT_OF(used); stream++)
+        if (used[stream])
+            names_add(streams, label("stream %d", stream).text);
+}
+
 // Gives the excerpt's streams and threads the first lanes, and starts it at 0. Returns the time
 // that 0 stands for.
 static double tidy_excerpt(Timeline *excerpt, Names *streams) {
+    name_streams_used(excerpt, streams);
     Names threads = {0};
     double origin = INFINITY;
     Span *end = excerpt->spans + excerpt->count;
