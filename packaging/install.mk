@@ -2,6 +2,10 @@
 # may hold spaces.
 
 PREFIX ?= /usr/local
+# sh and zsh leave the tilde in PREFIX=~/.local as it is.
+with_home = $(if $(filter ~ ~/%,$(firstword $(1))),$(HOME)$(patsubst ~%,%,$(1)),$(1))
+override PREFIX := $(call with_home,$(PREFIX))
+override DESTDIR := $(call with_home,$(DESTDIR))
 export PREFIX DESTDIR
 ROOT = $$DESTDIR$$PREFIX
 VERSION = $(shell sed -n 's/.*VERSION "\(.*\)"/\1/p' src/base/version.h)

@@ -15,7 +15,7 @@ heading(what) = what."\n".caption."\n".source.(source eq 'predicted' ? ' for ' :
 time_text(us) = us >= 1e6 ? sprintf('%g s', us / 1e6) : us >= 1e3 ? sprintf('%g ms', us / 1e3) : us > 0.99 ? sprintf('%g µs', us) : sprintf('%g ns', us * 1e3)
 
 # A logarithmic y axis for times from low to high.
-time_axis = "set logscale y; set yrange [low / 1.5 : high * 1.5]; set ytics (); set for [power = -2:9] for [digit in (high / low < 300 ? '1 2 5' : '1')] ytics add (time_text(digit * 10.0**power) digit * 10.0**power)"
+time_axis = "set logscale y; set yrange [low / 1.5 : high * 1.5]; set ytics (); set for [power = -2:9] for [digit in (high / low < 5 ? '1 1.5 2 3 4 5 7' : high / low < 300 ? '1 2 5' : '1')] ytics add (time_text(digit * 10.0**power) digit * 10.0**power)"
 
 # Chosen to stay apart for colour-blind readers.
 array palette[10] = [0x0072B2, 0xE69F00, 0x009E73, 0xD55E00, 0x56B4E9, 0xCC79A7, 0x222222, 0x999933, 0x882255, 0x888888]

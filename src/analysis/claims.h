@@ -11,7 +11,8 @@ double stream_ready(const Scene *scene, int work);
 void claim_host_delays(Ledger *ledger, int *lockstep);
 // Work that was issued and ready, and started late or ran slowly.
 void claim_device_delays(Ledger *ledger, const int *lockstep);
-// Small kernels queued behind each other, when nearly all the work is in one stream.
+// Small kernels, or kernels and their copies, that took turns in one stream with nothing beside
+// them.
 void claim_serial_work(Ledger *ledger);
 
 // Gives `alone` to each kernel that ran slower among others than the same kernel ever did alone.

@@ -1,9 +1,11 @@
+#include <string.h>
+
 #include "analysis/claims.h"
 #include "analysis/verdict.h"
 #include "analysis/waits.h"
 #include "base/alloc.h"
 
-#define NEARLY_ALL 0.9
+enum { RECURRING = 3, CALLS_TO_LOOK_BACK = 4 };
 #define SMALL_SHARE 0.5 // of the device: two such kernels would fit at once
 
 // Gives the time from which nothing else explains the wait.
@@ -16,6 +18,17 @@ static double claim_barrier(Ledger *ledger, int index, double ready) {
     ledger_claim(
         ledger, (Claim){LIMIT_DEFAULT_STREAM, delay, index, barrier, spans[barrier].call, barrier});
     return spans[barrier].end;
+}
+
+// A trace has the call that queues a host function, but not the function's own time.
+static int host_function_before(const Scene *scene, int call) {
+    for (int seen = 0; seen < CALLS_TO_LOOK_BACK && (call = scene->previous_call[call]) != NONE;
+         seen++) {
+        const char *name = span_name(scene->timeline, &scene->timeline->spans[call]);
+        if (strstr(name, "HostFunc") || strstr(name, "AddCallback"))
+            return call;
+    }
+    return NONE;
 }
 
 static void claim_late_start(Ledger *ledger, int index, int lockstep) {
@@ -31,6 +44,10 @@ static void claim_late_start(Ledger *ledger, int index, int lockstep) {
     if (wait.cause != LIMIT_SM_RESOURCES && wait.cause != LIMIT_GRID_LIMIT &&
         wait.cause != LIMIT_QUEUES)
         claim.delay = while_no_kernel_ran(ledger, claim.delay);
+    int function =
+        wait.cause == LIMIT_UNKNOWN ? host_function_before(ledger->scene, work->call) : NONE;
+    if (function != NONE)
+        claim = (Claim){LIMIT_HOST_WORK, claim.delay, function, NONE, function, index};
     if (wait.cause == LIMIT_LAUNCH && lockstep != NONE)
         claim = (Claim){LIMIT_HOST_BLOCK, claim.delay, lockstep, NONE, lockstep, index};
     ledger_claim(ledger, claim);
@@ -56,34 +73,40 @@ void claim_device_delays(Ledger *ledger, const int *lockstep) {
     }
 }
 
-static bool one_stream_has_it_all(const Ledger *ledger) {
+static int kernels_met(const Scene *scene, const Span *kernel) {
+    Load load = scene_load(scene, kernel->start, nextafter(kernel->end, -INFINITY));
+    return load.running_at_first + load.kernel_starts;
+}
+
+// Uploads that keep coming between kernels are chunks, whose copies could overlap other chunks'
+// work.
+static void claim_serial_copies(Ledger *ledger) {
     const Timeline *timeline = ledger->scene->timeline;
-    double *by_stream = NEW(double, MOST_STREAMS + 2);
-    double total = 0;
-    double most = 0;
-    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
-        double time = span_is_kernel(span)
-                          ? stretch_length(stretch_within(stretch_of(span), ledger->steady))
-                          : 0;
-        total += time;
-        most = fmax(most, by_stream[span->stream + 1] += time);
-    }
-    free(by_stream);
-    return most >= NEARLY_ALL * total;
+    const Span *spans = timeline->spans;
+    int first = timeline_call_count(timeline);
+    int chunks = 0;
+    for (int i = first; i < timeline->count; i++)
+        chunks += span_is_kernel(&spans[i]) && spans[i].after != NONE &&
+                  spans[spans[i].after].action == DO_H2D;
+    for (int i = first; chunks >= RECURRING && i < timeline->count; i++)
+        if (action_is_copy(spans[i].action) && spans[i].after != NONE)
+            ledger_claim(ledger,
+                         (Claim){LIMIT_SERIAL, while_no_kernel_ran(ledger, stretch_of(&spans[i])),
+                                 i, spans[i].after, spans[i].call, i});
 }
 
 // Three in a row, since a pair is nearly always a producer and its consumer.
 void claim_serial_work(Ledger *ledger) {
     const Timeline *timeline = ledger->scene->timeline;
     const Span *spans = timeline->spans;
-    if (!one_stream_has_it_all(ledger))
-        return;
+    claim_serial_copies(ledger);
     for (int i = 0, earlier = NONE, first = NONE; i < timeline->count; i++) {
         if (!span_is_kernel(&spans[i]))
             continue;
         bool is_queued = first != NONE && spans[first].stream == spans[i].stream &&
                          issue_time(timeline, &spans[i]) < spans[first].end;
-        if (is_queued && device_share(ledger->scene->device, &spans[earlier]) <= SMALL_SHARE)
+        if (is_queued && kernels_met(ledger->scene, &spans[earlier]) == 1 &&
+            device_share(ledger->scene->device, &spans[earlier]) <= SMALL_SHARE)
             ledger_claim(ledger, (Claim){LIMIT_SERIAL, stretch_of(&spans[earlier]), i, earlier,
                                          spans[i].call, i});
         first = earlier;
@@ -97,11 +120,6 @@ static int shape_of(Names *shapes, const Span *kernel) {
                                  .text);
 }
 
-static int kernels_met(const Scene *scene, const Span *kernel) {
-    Load load = scene_load(scene, kernel->start, nextafter(kernel->end, -INFINITY));
-    return load.running_at_first + load.kernel_starts;
-}
-
 void find_times_alone(Timeline *timeline, const Scene *scene) {
     Names shapes = {0};
     double *longest = NEW(double, timeline->count); // by shape
@@ -113,7 +131,8 @@ void find_times_alone(Timeline *timeline, const Scene *scene) {
         }
     for (Span *span = timeline->spans; span < end; span++) {
         int met = span_is_kernel(span) ? kernels_met(scene, span) : 0;
-        double alone = met > 1 ? longest[shape_of(&shapes, span)] : 0;
+        bool shares_sms = met > 1 && (int64_t)span->grid * met > scene->device->sms;
+        double alone = shares_sms ? longest[shape_of(&shapes, span)] : 0;
         // Sharing with n others cannot cost more than n times. Beyond that, it had other arguments.
         if (span_duration(span) > GOOD_ENOUGH * alone &&
             span_duration(span) <= GOOD_ENOUGH * alone * met)

@@ -6,6 +6,8 @@
 
 #define WORTH_NAMING 0.05 // of the steady time
 
+#define PIPELINED 0.15 // likewise: the time in which copies and kernels overlap
+
 static double longest_chain(const Timeline *timeline, Stretch steady) {
     int first = timeline_call_count(timeline);
     double *chain = NEW(double, timeline->count - first);
@@ -20,6 +22,24 @@ static double longest_chain(const Timeline *timeline, Stretch steady) {
     }
     free(chain);
     return longest;
+}
+
+// Where copies overlap kernels, something is bound to queue: the two directions of the link and the
+// SMs cannot all be equally busy. Gives the time that the busiest needs, or 0 for no such pipeline.
+static double pipeline_bound(const Scene *scene, Stretch steady) {
+    const Timeline *timeline = scene->timeline;
+    double copying[2] = {0};
+    double overlapped[2] = {0};
+    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
+        Stretch copy = stretch_within(stretch_of(span), steady);
+        if (!span_is_work(span) || !action_is_copy(span->action) || stretch_length(copy) <= 0)
+            continue;
+        copying[span->action == DO_D2H] += stretch_length(copy);
+        overlapped[span->action == DO_D2H] += scene_load(scene, copy.from, copy.to).busy;
+    }
+    if (fmax(overlapped[0], overlapped[1]) < PIPELINED * stretch_length(steady))
+        return 0;
+    return fmax(fmax(copying[0], copying[1]), scene_load(scene, steady.from, steady.to).full);
 }
 
 static int costliest_first(const void *left, const void *right) {
@@ -61,9 +81,10 @@ static void find_losses(Diagnosis *diagnosis, const Scene *scene) {
     claim_host_delays(&ledger, lockstep);
     claim_device_delays(&ledger, lockstep);
     free(lockstep);
-    add_findings(diagnosis, &ledger, wall - diagnosis->ideal);
+    double bound = pipeline_bound(scene, diagnosis->steady);
+    add_findings(diagnosis, &ledger, wall - fmax(diagnosis->ideal, bound));
     ledger_close(&ledger);
-    if (diagnosis->finding_count > 0)
+    if (diagnosis->finding_count > 0 || bound > 0)
         return;
     // A stream's work may be truly dependent, so this is offered only when nothing surer is.
     ledger = ledger_open(scene, diagnosis->steady);

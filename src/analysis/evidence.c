@@ -2,10 +2,6 @@
 
 #include <math.h>
 
-static const Span *span_at(const Scene *scene, int index) {
-    return &scene->timeline->spans[index];
-}
-
 static Label stream_name(const Span *span) {
     return span->stream_kind == STREAM_DEFAULT ? label("the default stream")
                                                : label("stream %d", span->stream);

@@ -11,7 +11,7 @@ enum { MOST_NAMED = 3, LONGEST_SHOWN = 70 };
 
 static const char *const advice_by_limit[LIMIT_COUNT] = {
     [LIMIT_LAUNCH] = GRAPH_ADVICE " Or batch the work into fewer, larger kernels.",
-    [LIMIT_SERIAL] = STREAMS_ADVICE " If the kernels need each other's results, this is no fault.",
+    [LIMIT_SERIAL] = STREAMS_ADVICE " If the pieces need each other's results, this is no fault.",
     [LIMIT_HOST_BLOCK] =
         "Wait once, when every stream has its work. If the host needs a value each time, keep the "
         "decision on the GPU: configs/loop.ini compares the ways.",
@@ -66,8 +66,8 @@ static Clause evidence_of(const Ledger *ledger, Limit cause) {
     if (cause == LIMIT_HOST_BLOCK)
         return (Clause){"the host waited for the device, and only then issued more work"};
     if (cause == LIMIT_SERIAL)
-        return (Clause){"small kernels queued behind each other in one stream, which a trace "
-                        "cannot tell from true dependence"};
+        return (Clause){"work that could overlap took turns in one stream, which a trace cannot "
+                        "tell from true dependence"};
     return evidence_for(ledger->scene, &path, cause);
 }
 

@@ -4,9 +4,7 @@
 
 #include "analysis/claims.h"
 #include "base/alloc.h"
-#include "model/machine.h"
 
-#define SLOW_CALL_US 20.0
 enum { LOOK_AHEAD = 8, FEW_OPERATIONS = 8, MOST_CALLS_BETWEEN = 64, MOST_CALLS_TO_A_JOIN = 1024 };
 
 typedef struct {
@@ -36,15 +34,25 @@ double stream_ready(const Scene *scene, int work) {
     return ready;
 }
 
+// A query that follows another, or the sleep between the two.
+static bool polls(const Walk *walk, int index) {
+    int previous = walk->scene->previous_call[index];
+    if (previous != NONE && walk->spans[previous].action == DO_CPU)
+        previous = walk->scene->previous_call[previous];
+    // The call that ends a gap comes right after it.
+    const Span *query = &walk->spans[index + (walk->spans[index].action == DO_CPU)];
+    return query->action == DO_QUERY && previous != NONE &&
+           walk->spans[previous].action == DO_QUERY;
+}
+
 static bool blocks(const Walk *walk, int index) {
     const Span *call = &walk->spans[index];
-    int previous = walk->scene->previous_call[index];
     bool is_slow = span_duration(call) > SLOW_CALL_US;
     if (action_is_copy(call->action))
         return !strstr(span_name(walk->scene->timeline, call), "Async") ||
                (span_is_pageable_copy(call) && (is_slow || call->action == DO_D2H));
-    if (call->action == DO_QUERY) // twice in a row is polling
-        return previous != NONE && walk->spans[previous].action == DO_QUERY;
+    if (call->action == DO_QUERY || call->action == DO_CPU)
+        return polls(walk, index);
     if (call->action == DO_MALLOC || call->action == DO_FREE)
         return is_slow;
     return call->action == DO_SYNC || (call->action == DO_KERNEL && walk->scene->launches_block);

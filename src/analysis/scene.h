@@ -29,6 +29,10 @@ typedef struct {
 Scene scene_build(const Timeline *timeline, const Device *device);
 void scene_free(Scene *scene);
 
+static inline const Span *span_at(const Scene *scene, int index) {
+    return &scene->timeline->spans[index];
+}
+
 // How the device spent a stretch of time.
 typedef struct {
     double capped, full, busy;

@@ -6,7 +6,6 @@
 
 #define EARLY 0.25
 #define LATE 0.9
-#define SLOW_CALL_US 50.0
 
 // How much of the device's work has been issued, by count and by time, as the calls go by.
 typedef struct {
@@ -65,7 +64,8 @@ static bool sets_up(const Timeline *timeline, const Span *call, const bool *recu
             (span_duration(call) > SLOW_CALL_US || strstr(span_name(timeline, call), "Create")));
 }
 
-// Draws a stretch in to the work that it holds. Copies after the last kernel only fetch results.
+// Draws a stretch in to the work that it holds. Copies after the last kernel only fetch results,
+// unless they take longer than all the rest.
 static Stretch close_in(const Timeline *timeline, Stretch stretch) {
     Stretch work = {INFINITY, -INFINITY};
     double last_kernel = -INFINITY;
@@ -77,8 +77,13 @@ static Stretch close_in(const Timeline *timeline, Stretch stretch) {
                          fmax(work.to, span->end)};
         last_kernel = span_is_kernel(span) ? fmax(last_kernel, span->end) : last_kernel;
     }
-    return stretch_within((Stretch){work.from, isinf(last_kernel) ? work.to : last_kernel},
-                          stretch);
+    double fetching = 0;
+    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++)
+        fetching += span_is_work(span) && span->start >= last_kernel && span->start <= stretch.to
+                        ? span_duration(span)
+                        : 0;
+    return stretch_within(
+        (Stretch){work.from, fetching > last_kernel - work.from ? work.to : last_kernel}, stretch);
 }
 
 Stretch steady_stretch(const Timeline *timeline) {

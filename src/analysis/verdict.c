@@ -50,7 +50,8 @@ Detail detail_of(const Scene *scene, Limit limit, const Blame *blame) {
     const Span *call = &spans[blame->witness];
     if (span_is_pageable_copy(call))
         return DETAIL_PAGEABLE;
-    if (call->action == DO_SYNC || call->action == DO_QUERY || action_is_copy(call->action))
+    if (call->action == DO_SYNC || call->action == DO_QUERY || call->action == DO_CPU ||
+        action_is_copy(call->action))
         return DETAIL_SYNC;
     if (call->action == DO_MALLOC || call->action == DO_FREE)
         return DETAIL_ALLOCATION;

@@ -6,13 +6,9 @@
 #define DISPATCH_US 20.0     // ready work takes up to this long to start on an idle device
 #define DISPATCH_EACH_US 8.0 // and this much more for each kernel that starts before it
 #define HANDOVER_US 40.0     // from the end of what held it up to its start, or a call's return
-#define SLOW_CALL_US 20.0    // a call that only queues work is quicker
-#define CLOCK_SLACK_US 2.0   // how far host and device times may disagree
-enum { MOST_CANDIDATES = 256, CALLS_TO_FILL_A_QUEUE = 500 };
 
-static const Span *span_at(const Scene *scene, int index) {
-    return &scene->timeline->spans[index];
-}
+#define CLOCK_SLACK_US 2.0 // how far host and device times may disagree
+enum { MOST_CANDIDATES = 256, CALLS_TO_FILL_A_QUEUE = 500 };
 
 typedef bool Holds(const Scene *scene, int holder, int work);
 

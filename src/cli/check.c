@@ -56,8 +56,9 @@ ExitStatus command_check(const Arguments *arguments) {
     if (sound && (config.experiment_count > 1 || skipped > 0))
         printf("%d points in all%s\n", config.point_count,
                skipped ? label(", of which %d will be skipped", skipped).text : "");
-    if (sound && *long_sweep_time(&config).text)
-        printf("Measuring takes %s.\n", long_sweep_time(&config).text);
+    Label time = sound ? long_sweep_time(&config, SOURCE_MEASURED) : (Label){""};
+    if (*time.text)
+        printf("Measuring takes %s.\n", time.text);
     config_free(&config);
     return sound ? EXIT_DONE : give_up(&error, EXIT_BAD_INPUT);
 }

@@ -60,18 +60,22 @@ static ExitStatus conclude(const Comparison *comparison, const Arguments *argume
         printf("\nGraphs:  %s\n", path_in(comparison->folder.text, "graphs").text);
     else if (comparison->drawing != DRAWN)
         tell("%s", comparison->why_not_drawn.text);
-    // A guard that compared nothing must not pass.
+    // A guard must not pass on a run that died part way, or that it could not compare at all.
+    bool unfinished = false;
     for (int run = 1; run < comparison->run_count; run++) {
         const Results *results = &comparison->runs[run];
-        if (results->row_count < results->meta.points)
-            tell("warning: %s stopped after %d of its %d points", results->folder,
-                 results->row_count, results->meta.points);
+        if (results->row_count < results->meta.points) {
+            tell("%s stopped after %d of its %d points", results->folder, results->row_count,
+                 results->meta.points);
+            unfinished = arguments->flags & FLAG_THRESHOLD;
+        }
         if (comparison->matched[run] == 0) {
             tell("%s has no point in common with %s", results->folder, comparison->runs->folder);
             return EXIT_BAD_INPUT;
         }
     }
-    return regressions > 0 || comparison->drawing == NOT_DRAWN ? EXIT_FAILED : EXIT_DONE;
+    return regressions > 0 || unfinished || comparison->drawing == NOT_DRAWN ? EXIT_FAILED
+                                                                             : EXIT_DONE;
 }
 
 ExitStatus command_compare(const Arguments *arguments) {

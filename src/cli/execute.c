@@ -6,6 +6,7 @@
 #include "base/interrupt.h"
 #include "report/report.h"
 #include "results/store.h"
+#include "run/estimate.h"
 #include "run/run.h"
 
 bool load_runnable(const Arguments *arguments, Config *config, Error *error) {
@@ -46,6 +47,9 @@ ExitStatus execute(const Arguments *arguments, const Config *config, Executor *e
     Meta meta = {executor->source, executor->device, .points = config->point_count};
     SET_TEXT(meta.predicted_for, "%s", beside ? beside->device.name : "");
     Run run = {config, executor, beside, folder.text, .rerun = !(arguments->flags & FLAG_NO_RERUN)};
+    Label time = long_sweep_time(config, executor->source);
+    if (*time.text)
+        tell("this sweep takes %s; Ctrl-C keeps the points that are done", time.text);
     catch_interrupts();
     bool started =
         store_create(arguments->out,

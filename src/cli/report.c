@@ -10,7 +10,7 @@ ExitStatus command_report(const Arguments *arguments) {
     Error error;
     Results results;
     ReportOptions options = arguments_report_options(arguments);
-    options.page = options.graphs; // with no graphs it only reads, and a page that has them stays
+    options.page = options.graphs; // with no graphs it only reads
     ExitStatus status = results_read(&results, arguments->words[0], &error)
                             ? report(stdout, &results, options)
                             : give_up(&error, EXIT_BAD_INPUT);

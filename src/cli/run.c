@@ -3,7 +3,6 @@
 #include "cli/execute.h"
 #include "gpu/measurer.h"
 #include "own/program.h"
-#include "run/estimate.h"
 
 static ExitStatus measure(const Arguments *arguments, const Config *config, const Profile *beside) {
     Error error;
@@ -15,10 +14,6 @@ static ExitStatus measure(const Arguments *arguments, const Config *config, cons
         gpu->close(gpu);
         return give_up(&error, EXIT_BAD_INPUT);
     }
-    Label time = long_sweep_time(config);
-    if (*time.text)
-        tell("measuring %d point%s takes %s; Ctrl-C keeps those that are done", config->point_count,
-             plural(config->point_count), time.text);
     return execute(arguments, config, gpu, beside);
 }
 

@@ -28,6 +28,14 @@ static const Type types[] = {
     {"signed char", 1, false, true},
     {"char", 1, false, true},
     {"bool", 1, false, false},
+    {"int8_t", 1, false, true},
+    {"int16_t", 2, false, true},
+    {"int32_t", 4, false, true},
+    {"int64_t", 8, false, true},
+    {"uint8_t", 1, false, false},
+    {"uint16_t", 2, false, false},
+    {"uint32_t", 4, false, false},
+    {"uint64_t", 8, false, false},
 };
 
 static const char *const fill_names[] = {"random", "index", "stream", "grid", "block", NULL};
@@ -72,6 +80,8 @@ static bool parse_fill(const char *text, Input *input, Error *error) {
     input->fill = word == NONE ? FILL_NUMBER : (Fill)word;
     if ((word != NONE && (word <= FILL_INDEX) == is_buffer) || (is_buffer && !*text))
         return true;
+    int truth = find_word((const char *const[]){"false", "true", NULL}, text);
+    text = truth == NONE ? text : truth ? "1" : "0";
     char *end = NULL;
     input->number = strtold(text, &end);
     if (end == text || (*end && !(input->type->is_float && strcasecmp(end, "f") == 0)))
@@ -86,10 +96,12 @@ static bool parse_fill(const char *text, Input *input, Error *error) {
 static bool parse_input(char *text, Input *input, Error *error) {
     *input = (Input){.type = type_at(text)};
     if (!input->type)
-        return FAIL(error,
-                    "'%.40s' does not start with a type; write a scalar as 'int 256', and a buffer "
-                    "as 'float[4096] random'",
-                    text);
+        return FAIL(
+            error,
+            "'%.40s' does not start with a type: float, double or one of C's integers. Write a "
+            "scalar as 'int 256', and a buffer as 'float[4096] random'. For a pointer to float4, "
+            "half or a struct, give a buffer of such a type, by size: 'float[1MiB]'",
+            text);
     text = trim(text + strlen(input->type->name));
     return (*text != '[' || parse_count(&text, input, error)) && parse_fill(text, input, error);
 }

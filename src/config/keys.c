@@ -85,15 +85,19 @@ const Key keys[KEY_COUNT] = {
     [KEY_SHARED] = {"shared", "0", NUMBER(work.shared, SIZE, 0, GIB),
                     .meaning = "shared memory a block, raised to what the kernel needs"},
     [KEY_BYTES] = {"bytes", "4KiB", NUMBER(work.bytes, SIZE, 1, 64 * GIB),
-                   .meaning = "size of each copy, memset and malloc step"},
+                   .meaning =
+                       "size of each copy, memset and allocation; in a pipeline, of all the data"},
     [KEY_HOST_MEMORY] = {"host_memory", "pinned", CHOICE(work.host_memory, host_memory_names),
                          .meaning = "the host's side of each copy step"},
     [KEY_STREAM_KIND] = {"stream_kind", "blocking", CHOICE(stream_kind, stream_kind_names),
                          .meaning = "default puts every worker on the legacy default stream"},
-    [KEY_ORDER] = {"order", "depth", CHOICE(order, order_names),
-                   .meaning = "issue stream by stream, or step by step"},
+    [KEY_ORDER] =
+        {"order", "depth", CHOICE(order, order_names),
+         .meaning =
+             "depth issues all of one stream's or chunk's steps first; breadth goes step by step"},
     [KEY_LENGTH] = {"length", "1ms", NUMBER(work.length, TIME, 0, 60 * SECOND),
-                    .meaning = "how long one block runs alone, and a cpu step; 0 is the least"},
+                    .meaning = "how long one block of the kernel runs alone; in a pipeline, the "
+                               "kernel on all the data"},
     [KEY_LAUNCH] = {"launch", "streams", CHOICE(launch, launch_names),
                     .meaning = "how the work is submitted"},
     [KEY_THREADS] = {"threads", "4", NUMBER(threads, COUNT, 1, MOST_THREADS),

@@ -9,8 +9,7 @@
 #include "cuda/own_times.h"
 #include "cuda/pool.h"
 #include "own/program.h"
-
-#define BUFFER_ALIGNMENT ((size_t)256)
+#include "plan/fit.h"
 
 // The runtime can load code from memory only from CUDA 12.8 on, so this is the driver's work.
 // clang-format off

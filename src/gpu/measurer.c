@@ -71,15 +71,17 @@ Executor *gpu_open(int device, const Point *first, Error *error) {
 
 bool gpu_tracing_cost(int device, Device *facts, double *us, Error *error) {
     Child child = {.device = device};
-    Reply reply;
+    Reply reply = {0};
     Timeline none;
     child_ask(&child, &(Request){ASK_TRACING_COST, device, .point = default_point(KIND_LATENCY)},
               &reply, &none);
     child_stop(&child);
     timeline_free(&none);
-    if (reply.status != STATUS_OK)
+    if (reply.device.sms == 0)
         return FAIL(error, "%s", reply.error.text);
+    if (reply.status != STATUS_OK)
+        tell("warning: cannot measure what tracing costs: %s", reply.error.text);
     *facts = reply.device;
-    *us = reply.round.metrics.of[METRIC_TRACING];
+    *us = reply.status == STATUS_OK ? reply.round.metrics.of[METRIC_TRACING] : NAN;
     return true;
 }

@@ -49,23 +49,19 @@ static void tell_calls(FILE *out, Rows rows, Behaviour behaviour, const char *he
     say(out, 2, "%s.", list);
 }
 
+static void conclude_setting(FILE *out, Rows rows) {
+    if (rows.at[0]->point.startup.launch_blocking)
+        say(out, 0,
+            "Launches block, so the running kernel's own launch, on another thread, has not "
+            "returned. Other calls can wait for that too.");
+    tell_calls(out, rows, BEHAVIOUR_WAITS,
+               "These wait for the running kernel, so keep them out of a loop that feeds streams:");
+    tell_calls(out, rows, BEHAVIOUR_SLOW, "These do not wait, but are slow by themselves:");
+    tell_calls(out, rows, BEHAVIOUR_AT_ONCE, "These return at once:");
+}
+
 static void conclude(FILE *out, const Study *study) {
-    const KeySet loose = VARIANT_KEYS | KEY_BIT(KEY_CALL);
-    Rows settings = rows_distinct(study->good, loose);
-    for (int i = 0; i < settings.count; i++) {
-        Rows rows = narrow_conclusion(out, study, settings.at[i], loose);
-        if (settings.at[i]->point.startup.launch_blocking)
-            say(out, 0,
-                "Launches block, so the running kernel's own launch, on another thread, has not "
-                "returned. Other calls can wait for that too.");
-        tell_calls(
-            out, rows, BEHAVIOUR_WAITS,
-            "These wait for the running kernel, so keep them out of a loop that feeds streams:");
-        tell_calls(out, rows, BEHAVIOUR_SLOW, "These do not wait, but are slow by themselves:");
-        tell_calls(out, rows, BEHAVIOUR_AT_ONCE, "These return at once:");
-        rows_free(&rows);
-    }
-    rows_free(&settings);
+    conclude_each(out, study, VARIANT_KEYS | KEY_BIT(KEY_CALL), conclude_setting);
 }
 
 static bool write_graph(FILE *out, const Study *study, Error *error) {

@@ -46,9 +46,12 @@ static void tell_variant(FILE *out, const Row *row) {
     const char *outcome = was_held(row)   ? "the launch is held back"
                           : overlaps(row) ? "they overlap"
                                           : "they do not overlap";
-    say(out, 2, "%s: %s. The kernel starts %s after the first call, and the total is %s.",
+    say(out, 2,
+        "%s: %s. The kernel starts %s after the first call. The total is %s, against %s for the "
+        "longer side and %s for the sum.",
         row->point.steps, outcome, about_time(row_metric(row, METRIC_STARTED)).text,
-        about_time(row->figures.wall.median).text);
+        about_time(row->figures.wall.median).text, about_time(longer_side(row)).text,
+        about_time(both_sides(row)).text);
 }
 
 static void tell_holding(FILE *out, Rows variants) {
@@ -65,8 +68,8 @@ static void tell_holding(FILE *out, Rows variants) {
                 "launch was held back.");
         else
             say(out, 0,
-                "The GPU did not run while the CPU worked. Try steps = kernel cpu, with launches "
-                "that do not block.");
+                "No: something before the CPU's work waits for the GPU, such as a sync, a pageable "
+                "copy or a launch that blocks.");
         return;
     }
     say(out, 0,
@@ -78,9 +81,8 @@ static void tell_holding(FILE *out, Rows variants) {
         say(out, 2, "Nothing here cured it. Try an event or query step right after the kernel.");
 }
 
-static void conclude(FILE *out, const Study *study) {
-    const Row *telling = most_telling(study->good);
-    Rows rows = narrow_conclusion(out, study, telling, KEY_BIT(KEY_STEPS) | KEY_BIT(KEY_CPU_TIME));
+static void conclude_setting(FILE *out, Rows rows) {
+    const Row *telling = most_telling(rows);
     Rows variants = rows_like(rows, telling, KEY_BIT(KEY_STEPS));
     Sides sides = sides_of(telling);
     // Launching and joining cost tens of microseconds, which would pass for a lack of overlap.
@@ -89,16 +91,17 @@ static void conclude(FILE *out, const Study *study) {
             "The CPU's work and the kernel must both last 100 us or more to tell whether they "
             "overlap.");
     } else {
-        say(out, 0,
-            "With %s of work on the CPU and %s on the GPU, overlap would give %s, and none %s:",
-            about_time(sides.cpu).text, about_time(sides.gpu).text,
-            about_time(longer_side(telling)).text, about_time(both_sides(telling)).text);
+        say(out, 0, "At %s, where overlap has the most to gain:",
+            point_describe(&telling->point, KEY_BIT(KEY_CPU_TIME)).text);
         for (int i = 0; i < variants.count; i++)
             tell_variant(out, variants.at[i]);
         tell_holding(out, variants);
     }
-    rows_free(&rows);
     rows_free(&variants);
+}
+
+static void conclude(FILE *out, const Study *study) {
+    conclude_each(out, study, KEY_BIT(KEY_STEPS) | KEY_BIT(KEY_CPU_TIME), conclude_setting);
 }
 
 static void write_figures(FILE *out, const Row *row) {

@@ -2,6 +2,8 @@
 
 #include "report/prose.h"
 
+enum { MOST_SETTINGS = 8 };
+
 const Kind *const kinds[KIND_COUNT] = {
     [KIND_FANOUT] = &fanout_kind,         [KIND_LATENCY] = &latency_kind,
     [KIND_BLOCKING] = &blocking_kind,     [KIND_CPU_OVERLAP] = &cpu_overlap_kind,
@@ -10,7 +12,23 @@ const Kind *const kinds[KIND_COUNT] = {
 };
 
 Rows narrow_conclusion(FILE *out, const Study *study, const Row *row, KeySet loose) {
-    if (study->swept & ~loose && !study->one_point)
+    if (study->swept & ~loose)
         say(out, 0, "For %s:", point_describe(&row->point, study->swept & ~loose).text);
     return rows_like(study->good, row, loose);
+}
+
+void conclude_each(FILE *out, const Study *study, KeySet loose,
+                   void (*conclude)(FILE *out, Rows rows)) {
+    Rows settings = rows_distinct(study->good, loose);
+    int all = settings.count;
+    rows_thin(&settings, MOST_SETTINGS);
+    for (int i = 0; i < settings.count; i++) {
+        fputs(i > 0 ? "\n" : "", out);
+        Rows rows = narrow_conclusion(out, study, settings.at[i], loose);
+        conclude(out, rows);
+        rows_free(&rows);
+    }
+    if (all > settings.count)
+        say(out, 0, "These are %d of %d settings; summary.csv has them all.", settings.count, all);
+    rows_free(&settings);
 }

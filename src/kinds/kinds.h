@@ -25,6 +25,9 @@ extern const Kind fanout_kind, latency_kind, blocking_kind, cpu_overlap_kind, pi
     loop_kind, own_kernel_kind, trace_kind;
 extern const Kind *const kinds[KIND_COUNT];
 
-// Where keys outside `loose` are swept too, a conclusion speaks of one setting of them, that of
-// `row`, and says so. Gives those rows; free the list.
+// Where keys outside `loose` are swept too, says which setting of them, that of `row`, is spoken
+// of. Gives those rows; free the list.
 Rows narrow_conclusion(FILE *out, const Study *study, const Row *row, KeySet loose);
+// The same for each such setting in turn.
+void conclude_each(FILE *out, const Study *study, KeySet loose,
+                   void (*conclude)(FILE *out, Rows rows));

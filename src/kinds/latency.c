@@ -59,9 +59,7 @@ static void tell_depth(FILE *out, const Row *row) {
             depth);
 }
 
-static void conclude(FILE *out, const Study *study) {
-    Rows rows = narrow_conclusion(out, study, study->good.at[0],
-                                  KEY_BIT(KEY_ARGUMENT_BYTES) | KEY_BIT(KEY_LOADING));
+static void conclude_setting(FILE *out, Rows rows) {
     Rows sizes = rows_like(rows, rows.at[0], KEY_BIT(KEY_ARGUMENT_BYTES));
     rows_sort_by(&sizes, KEY_ARGUMENT_BYTES);
     rows_thin(&sizes, 2);
@@ -70,8 +68,11 @@ static void conclude(FILE *out, const Study *study) {
     for (int i = 0; i < sizes.count; i++)
         tell_steady(out, sizes.at[i]);
     tell_depth(out, sizes.at[0]);
-    rows_free(&rows);
     rows_free(&sizes);
+}
+
+static void conclude(FILE *out, const Study *study) {
+    conclude_each(out, study, KEY_BIT(KEY_ARGUMENT_BYTES) | KEY_BIT(KEY_LOADING), conclude_setting);
 }
 
 static void add_start_up_rungs(Ladder *ladder, const Study *study, Metric metric,

@@ -72,8 +72,7 @@ static void tell_batching(FILE *out, Rows rows) {
             "Batching beats checking each pass at every count here, despite its wasted passes.");
 }
 
-static void conclude(FILE *out, const Study *study) {
-    Rows rows = narrow_conclusion(out, study, study->good.at[0], FORM | KEY_BIT(KEY_PASSES));
+static void conclude_setting(FILE *out, Rows rows) {
     Rows longest = rows_like(rows, rows.at[0], FORM | KEY_BIT(KEY_PASSES));
     rows_keep_largest(&longest, KEY_PASSES);
     const Row *plain = quickest_with(longest, KEY_CONTROL, CONTROL_SYNC);
@@ -82,9 +81,12 @@ static void conclude(FILE *out, const Study *study) {
     if (longest.count > 1 || !plain)
         tell_best(out, rows_quickest(longest), plain);
     tell_batching(out, rows);
-    say(out, 0, "Every run gave the same answer as the CPU.");
-    rows_free(&rows);
     rows_free(&longest);
+}
+
+static void conclude(FILE *out, const Study *study) {
+    conclude_each(out, study, FORM | KEY_BIT(KEY_PASSES), conclude_setting);
+    say(out, 0, "Every run gave the same answer as the CPU.");
 }
 
 static void write_figures(FILE *out, const Row *row) {

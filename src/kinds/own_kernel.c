@@ -32,23 +32,26 @@ static void tell_worth(FILE *out, Rows by_streams) {
             100 * (throughput(best) / throughput(worth) - 1));
 }
 
-static void conclude(FILE *out, const Study *study) {
-    Rows by_streams = narrow_conclusion(out, study, study->good.at[0], KEY_BIT(KEY_STREAMS));
+static void conclude_setting(FILE *out, Rows by_streams) {
     rows_sort_by(&by_streams, KEY_STREAMS);
     const Row *first = by_streams.at[0];
     const OwnKernel *own = &first->point.own;
     say(out, 0,
         "%s takes %s alone. It uses %.0f registers a thread, and its blocks can fill %.0f%% of an "
-        "SM's threads. Its output is not checked.",
+        "SM's threads.",
         *own->function ? own->function : "The kernel", about_time(first->figures.kernel).text,
         row_metric(first, METRIC_REGISTERS), row_metric(first, METRIC_OCCUPANCY));
-    say(out, 0,
-        "CUPTI times it, which makes each launch a few microseconds slower than in your program.");
     if (by_streams.count > 1)
         tell_worth(out, by_streams);
+}
+
+static void conclude(FILE *out, const Study *study) {
+    conclude_each(out, study, KEY_BIT(KEY_STREAMS), conclude_setting);
+    say(out, 0,
+        "Its output is not checked. CUPTI times it, which makes each launch a few microseconds "
+        "slower than in your program.");
     print_modes(out, study);
     print_findings(out, study);
-    rows_free(&by_streams);
 }
 
 static void write_figures(FILE *out, const Row *row) {

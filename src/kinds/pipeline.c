@@ -5,7 +5,6 @@
 
 #define SETTINGS \
     (KEY_BIT(KEY_CHUNKS) | KEY_BIT(KEY_STREAMS) | KEY_BIT(KEY_ORDER) | KEY_BIT(KEY_HOST_MEMORY))
-#define REAL_GAIN 1.1
 
 static double over_bound(const Row *row) {
     return row->figures.wall.median / row_metric(row, METRIC_BOUND);
@@ -33,8 +32,7 @@ static void tell_handicap(FILE *out, Rows rows, const Row *best, KeyId key, int6
             other->figures.wall.median / best->figures.wall.median);
 }
 
-static void conclude(FILE *out, const Study *study) {
-    Rows rows = narrow_conclusion(out, study, study->good.at[0], SETTINGS);
+static void conclude_setting(FILE *out, Rows rows) {
     const Row *best = rows_quickest(rows);
     const char *answer = isnan(best->speedup)         ? ""
                          : best->speedup >= REAL_GAIN ? "Yes, copies overlap compute. "
@@ -49,9 +47,12 @@ static void conclude(FILE *out, const Study *study) {
     tell_handicap(out, rows, best, KEY_STREAMS, 1);
     tell_handicap(out, rows, best, KEY_ORDER, !best->point.order);
     tell_handicap(out, rows, best, KEY_HOST_MEMORY, !best->point.work.host_memory);
-    if (best->source == SOURCE_MEASURED)
+}
+
+static void conclude(FILE *out, const Study *study) {
+    conclude_each(out, study, SETTINGS, conclude_setting);
+    if (study->results->meta.source == SOURCE_MEASURED)
         say(out, 0, "Every word was checked after every sample.");
-    rows_free(&rows);
 }
 
 static void write_figures(FILE *out, const Row *row) {

@@ -53,9 +53,11 @@ static void conclude(FILE *out, const Study *study) {
         about_time(row->figures.wall.median).text,
         percent_of_wall(row, row_metric(row, METRIC_BUSY)));
     tell_levels(out, row, &diagnosis->activity);
-    say(out, 0, "Tracing adds %s to a launch on this machine, or about %s to the host's time here.",
-        about_time(row_metric(row, METRIC_TRACING)).text,
-        about_time(kernels * row_metric(row, METRIC_TRACING)).text);
+    if (!isnan(row_metric(row, METRIC_TRACING)))
+        say(out, 0,
+            "Tracing adds %s to a launch on this machine, or about %s to the host's time here.",
+            about_time(row_metric(row, METRIC_TRACING)).text,
+            about_time(kernels * row_metric(row, METRIC_TRACING)).text);
     for (int i = 0; i < diagnosis->finding_count; i++)
         tell_finding(out, row, &diagnosis->findings[i]);
     if (diagnosis->finding_count > 0)

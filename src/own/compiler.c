@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/embed.h"
 #include "base/library.h"
 #include "base/text.h"
 
@@ -34,17 +35,32 @@ const char *nvrtcGetErrorString(int);
 
 static struct { FUNCTIONS(AS_MEMBER) } nvrtc;
 
-// NVRTC has no C library, but has built in what kernels use of it. These stand in for its headers.
-#define INTEGERS                                                                                  \
-    "typedef signed char int8_t; typedef unsigned char uint8_t; typedef short int16_t; typedef "  \
-    "unsigned short uint16_t; typedef int int32_t; typedef unsigned uint32_t; typedef long long " \
-    "int64_t; typedef unsigned long long uint64_t;\n"
-#define PI "#define M_PI 3.14159265358979323846\n"
-static const char *const header_names[] = {
-    "stdint.h", "cstdint", "math.h",         "cmath",
-    "stdio.h",  "cstdio",  "stdlib.h",       "cstdlib",
-    "stddef.h", "cstddef", "assert.h",       "cassert",
-    "string.h", "cuda.h",  "cuda_runtime.h", "device_launch_parameters.h"};
+EMBED(standard_header, "kernels/standard.cuh");
+
+// All but the first of these only include the first.
+static const char *const header_names[] = {"streamlab-standard.h",
+                                           "stdint.h",
+                                           "cstdint",
+                                           "math.h",
+                                           "cmath",
+                                           "float.h",
+                                           "cfloat",
+                                           "limits.h",
+                                           "climits",
+                                           "stdio.h",
+                                           "cstdio",
+                                           "stdlib.h",
+                                           "cstdlib",
+                                           "stddef.h",
+                                           "cstddef",
+                                           "assert.h",
+                                           "cassert",
+                                           "string.h",
+                                           "cstring",
+                                           "algorithm",
+                                           "cuda.h",
+                                           "cuda_runtime.h",
+                                           "device_launch_parameters.h"};
 
 static bool nvrtc_ok(int result, Error *error) {
     return result == 0 || FAIL(error, "NVRTC failed: %s", nvrtc.nvrtcGetErrorString(result));
@@ -101,9 +117,7 @@ bool compile(const char *source, const char *path, const char *instance, const c
         return FAIL_IN(error, "cannot load NVRTC");
     const char *headers[COUNT_OF(header_names)];
     for (int i = 0; i < COUNT_OF(headers); i++)
-        headers[i] = strstr(header_names[i], "stdint") ? INTEGERS
-                     : strstr(header_names[i], "math") ? PI
-                                                       : "";
+        headers[i] = i == 0 ? standard_header : "#include <streamlab-standard.h>\n";
     Unit unit = NULL;
     if (!nvrtc_ok(
             nvrtc.nvrtcCreateProgram(&unit, source, path, COUNT_OF(headers), headers, header_names),

@@ -32,13 +32,14 @@ static bool are_alike(const Type *a, const Type *b) {
     return a->size == b->size && a->is_float == b->is_float;
 }
 
-// A pointer to a struct or a vector takes a buffer of anything.
+// A pointer to a struct or a vector takes a buffer of anything, and one to pointers takes none.
 static bool suits_cpp(const Input *input, const char *parameter) {
     const Type *type = type_at(parameter);
     const char *star = strrchr(parameter, '*');
     if (!star || strchr(star, '>'))
         return input->count == 0 && (!type || are_alike(type, input->type));
-    return input->count > 0 && (!type || are_alike(type, input->type));
+    return input->count > 0 && star == strchr(parameter, '*') &&
+           (!type || are_alike(type, input->type));
 }
 
 // As in ".param .u64 name". A struct is an array of bytes, which no argument can give.

@@ -4,7 +4,6 @@
 
 #include "base/alloc.h"
 
-#define BUFFER_ALIGNMENT ((size_t)256)
 enum { MOST_REGISTERS = 32 };
 #define WORD ((int64_t)sizeof(uint32_t))
 

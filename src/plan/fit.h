@@ -4,6 +4,8 @@
 #include "plan/plan.h"
 #include "timeline/device.h"
 
+#define BUFFER_ALIGNMENT ((size_t)256)
+
 // What was asked for, raised to what the kernel needs.
 int64_t shared_bytes(const Work *work);
 

@@ -1,4 +1,5 @@
 // The combinations of keys that no device can run.
+#include "kernels.h"
 #include "plan/plan.h"
 
 #define SHORTEST_TO_WAIT_FOR (100 * MICROSECOND)
@@ -75,6 +76,8 @@ bool plan_is_possible(const Point *point, Error *error) {
     if (point->kind == KIND_BLOCKING && point->work.length < SHORTEST_TO_WAIT_FOR)
         return FAIL(error, "a length under %s is too short to tell a wait from a slow call",
                     key_text(KEY_LENGTH, SHORTEST_TO_WAIT_FOR).text);
+    if (point->kind == KIND_PIPELINE && point->work.bytes < point->chunks * DATA_ENTRY_BYTES)
+        return FAIL(error, "each chunk needs %d bytes or more", DATA_ENTRY_BYTES);
     if (point->argument_bytes & (point->argument_bytes - 1))
         return FAIL(error, "argument_bytes must be a power of two");
     Steps steps = point_steps(point);

@@ -95,5 +95,7 @@ void write_curves(FILE *out, const Study *study, const Curves *curves) {
     for (; guide_count < COUNT_OF(curves->guides) && curves->guides[guide_count]; guide_count++)
         plot_element(out, "guides", guide_count, curves->guides[guide_count]);
     fprintf(out, "guide_count = %d\n", guide_count);
-    write_lines(out, study, swept_number(study, curves->x), curves->named, curves->write_figures);
+    KeyId x = swept_number(study, curves->x);
+    write_lines(out, study, x, x == curves->named ? curves->x : curves->named,
+                curves->write_figures);
 }

@@ -31,7 +31,7 @@ char *conclusion_of(const Study *study) {
         say(out, 0, "All of this is predicted.");
     if (study->good.count > 0 && study->one_point && kinds[study->kind]->tries_cures)
         print_finding(out, study, study->good.at[0]);
-    else if (study->good.count > 0)
+    else if (study->good.count > 0 && (!study->one_point || study->kind == KIND_TRACE))
         kinds[study->kind]->conclude(out, study);
     return memo_close(&memo);
 }

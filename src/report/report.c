@@ -1,5 +1,7 @@
 #include "report/report.h"
 
+#include <unistd.h>
+
 #include "base/interrupt.h"
 #include "config/rules.h"
 #include "kinds/kinds.h"
@@ -84,10 +86,13 @@ static ExitStatus report_all(FILE *out, const Results *results, ReportOptions op
     bool drawn = false;
     ExitStatus status = options.graphs ? draw_all(aside, results, &drawn) : EXIT_DONE;
     Error error;
-    if (options.page && !page_write(results, drawn, &error))
+    Path page = path_in(results->folder, "report.html");
+    bool keep_page =
+        !drawn && access(page.text, F_OK) == 0; // it may hold graphs that cannot be drawn now
+    if (options.page && !keep_page && !page_write(results, drawn, &error))
         return end_drawing(aside, results, NOT_DRAWN, &error);
     if (options.page)
-        fprintf(aside, "Report:  %s\n", path_in(results->folder, "report.html").text);
+        fprintf(aside, "Report:  %s\n", page.text);
     return status;
 }
 

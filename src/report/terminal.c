@@ -18,7 +18,8 @@ static size_t word_length(const char *text) {
     return next <= strlen("MiB,") ? length + 1 + next : length;
 }
 
-void print_wrapped(FILE *out, const char *prose) {
+// Each line keeps its indent.
+static void print_wrapped(FILE *out, const char *prose) {
     for (; *prose; prose += *prose == '\n') {
         int indent = (int)strspn(prose, " ");
         int column = 0;

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#define REAL_GAIN 1.1 // short experiments drift by several percent within a run
-
 static const char *const effect_names[] = {"helps",   "no-help", "not-tried",
                                            "no-cure", "failed",  NULL};
 

@@ -4,6 +4,8 @@
 #include "analysis/cure.h"
 #include "results/row.h"
 
+#define REAL_GAIN 1.1 // short experiments drift by several percent within a run
+
 typedef enum {
     EFFECT_HELPS,
     EFFECT_NO_HELP,

@@ -157,16 +157,11 @@ const Row *rows_quickest(Rows rows) {
     return quickest;
 }
 
-Rows rows_with(Rows rows, KeyId key, int64_t value) {
+const Row *quickest_with(Rows rows, KeyId key, int64_t value) {
     Rows found = {0};
     for (int i = 0; i < rows.count; i++)
         if (point_get(&rows.at[i]->point, key) == value)
             PUSH(found.at, found.count, rows.at[i]);
-    return found;
-}
-
-const Row *quickest_with(Rows rows, KeyId key, int64_t value) {
-    Rows found = rows_with(rows, key, value);
     const Row *quickest = rows_quickest(found);
     rows_free(&found);
     return quickest;

@@ -34,8 +34,7 @@ const Row *quickest_with(Rows rows, KeyId key, int64_t value);
 
 // Each of these gives a new list. The rows that differ from `like` in no key but the `loose` ones:
 Rows rows_like(Rows rows, const Row *like, KeySet loose);
-// Those with one value of a key:
-Rows rows_with(Rows rows, KeyId key, int64_t value);
+
 // The first row of each group that differs only in the `loose` keys:
 Rows rows_distinct(Rows rows, KeySet loose);
 // The worst row of each distinct finding, the worst of all first:

@@ -5,7 +5,6 @@
 #include "config/rules.h"
 #include "config/section.h"
 #include "config/steps.h"
-#include "model/machine.h"
 
 static const char *const status_names[] = {"ok", "unsettled", "skipped", "failed", NULL};
 

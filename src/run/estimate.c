@@ -37,13 +37,21 @@ static double point_us(const Point *point) {
     return sampling + (is_fanout ? BASELINE_ROUNDS * rough_serial_us(point) : 0);
 }
 
-Label long_sweep_time(const Config *config) {
+// Most of it goes to writing the timeline.
+static double prediction_us(const Point *point) {
+    enum { POINT_US = 300, STEP_US = 25 };
+    return POINT_US + STEP_US *
+                          (double)(point->kind == KIND_PIPELINE ? point->chunks : point->streams) *
+                          point_steps(point).count;
+}
+
+Label long_sweep_time(const Config *config, Source source) {
     double us = 0;
     for (const Experiment *experiment = config->experiments;
          experiment < config->experiments + config->experiment_count; experiment++)
         for (int i = 0; i < experiment->point_count; i++) {
             Point point = experiment_point(experiment, i);
-            us += point_us(&point);
+            us += source == SOURCE_PREDICTED ? prediction_us(&point) : point_us(&point);
         }
     if (us < WORTH_MENTIONING_US)
         return (Label){""};

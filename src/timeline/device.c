@@ -48,7 +48,8 @@ int64_t block_need(const Device *device, Footprint footprint, SmResource resourc
     }
 }
 
-int blocks_allowed(const Device *device, Footprint footprint, SmResource resource) {
+// How many such blocks the resource alone would let onto one SM.
+static int blocks_allowed(const Device *device, Footprint footprint, SmResource resource) {
     int64_t need = block_need(device, footprint, resource);
     return need > 0 ? (int)(sm_supply(device, resource) / need) : INT_MAX;
 }

@@ -38,8 +38,6 @@ typedef struct {
     int registers; // a thread
 } Footprint;
 
-// How many such blocks the resource alone would let onto one SM.
-int blocks_allowed(const Device *device, Footprint footprint, SmResource resource);
 SmResource scarcest_resource(const Device *device, Footprint footprint);
 int blocks_that_fit(const Device *device, Footprint footprint);
 

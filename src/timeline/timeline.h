@@ -8,6 +8,8 @@
 #include "config/point.h"
 #include "timeline/device.h"
 
+#define SLOW_CALL_US 20.0 // a call that only queues work is quicker
+
 typedef enum { ON_HOST, ON_DEVICE } Place;
 
 // An int that does not apply is NONE, and a double is NAN.

@@ -21,6 +21,7 @@ typedef struct {
     Names stream_keys, event_keys;
     Stream *streams;
     int numbered;
+    Barrier barrier;
     int *recorded_by; // by event
     bool *launched;   // by name
 } Builder;
@@ -57,7 +58,7 @@ static void describe_kernel(Builder *builder, const Record *record, Span *span) 
     span->footprint = (Footprint){record->block, (int)record->shared, record->registers};
     span->blocks_per_sm = MAX(1, blocks_that_fit(builder->device, span->footprint));
     call->first_use |= !builder->launched[span->name] && call->action != DO_GRAPH &&
-                       fmin(call->end, span->start) - call->start > LOADING_US;
+                       fmin(call->end, span->start) - call->start > SLOW_CALL_US;
     builder->launched[span->name] = true;
 }
 
@@ -80,9 +81,11 @@ static void describe_link(Builder *builder, const Record *record, Span *span) {
         *recorder = builder->timeline->count;
     else
         span->awaits = *recorder;
-    span->start = span->end =
-        fmax(span->after == NONE ? spans[span->call].start : spans[span->after].end,
-             span->awaits == NONE ? 0 : spans[span->awaits].end);
+    const int earlier[] = {span->after, span->awaits, barrier_holder(&builder->barrier, span)};
+    span->end = span->after == NONE ? spans[span->call].start : 0;
+    for (int i = 0; i < COUNT_OF(earlier); i++)
+        span->end = earlier[i] == NONE ? span->end : fmax(span->end, spans[earlier[i]].end);
+    span->start = span->end;
     span->inferred = 1;
 }
 
@@ -107,6 +110,7 @@ static void add_work(Builder *builder, const Record *record) {
     }
     stream->last = timeline->count;
     timeline->spans[timeline->count++] = span;
+    barrier_note(&builder->barrier, timeline, stream->last);
 }
 
 static int compare_issue(const void *left, const void *right) {
@@ -145,7 +149,11 @@ Timeline assemble_timeline(Capture *capture, int device_number, const Device *de
     for (int i = 0; i < capture->calls.count; i++) // a container can have a clock of its own
         zero = MIN(zero, capture->calls.at[i].start);
     add_calls(&timeline, capture, zero);
-    Builder builder = {&timeline, device, zero, select_work(capture, device_number),
+    Builder builder = {&timeline,
+                       device,
+                       zero,
+                       select_work(capture, device_number),
+                       .barrier = NO_BARRIER,
                        .launched = NEW(bool, timeline.names.count)};
     for (const Record *stream = capture->streams.at;
          stream < capture->streams.at + capture->streams.count; stream++)

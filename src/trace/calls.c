@@ -77,7 +77,7 @@ static int add_call(Builder *builder, const Record *record, int64_t zero) {
     call.end = ns_to_us(MAX(record->start, record->end) - zero);
     call.thread = thread % MOST_THREADS;
     call.name = (int)record->name;
-    call.first_use = call.action == DO_CALL && span_duration(&call) > LOADING_US &&
+    call.first_use = call.action == DO_CALL && span_duration(&call) > SLOW_CALL_US &&
                      can_load(timeline->names.at[call.name]);
     int last = builder->last_call[thread];
     if (last != NONE && call.start < timeline->spans[last].end)

@@ -4,9 +4,6 @@
 #include "timeline/timeline.h"
 #include "trace/capture.h"
 
-// A call that only queues work is quicker than this.
-#define LOADING_US 20.0
-
 // Adds the calls to the timeline, with CPU work in the long gaps between them, and frees them. Each
 // work record's `correlation` becomes its call's span, or NO_CALL. `zero` is on the host's clock.
 void add_calls(Timeline *timeline, Capture *capture, int64_t zero);

@@ -70,3 +70,10 @@ test_jobs_started_at_once_never_collide() {
     equal "$(for run in results/2*; do column "$run" streams; done | sort -n | xargs)" "$(seq 12 | xargs)"
     [ -s results/latest/report.html ]
 }
+
+test_a_run_that_died_part_way_does_not_pass() {
+    cp -r "$FIRST" cut
+    sed -i 3q cut/summary.csv
+    exits 1 "$LAB" compare "$FIRST" cut --threshold 5% --no-graphs
+    has err "cut stopped after 2 of its 112 points"
+}

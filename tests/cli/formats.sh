@@ -53,3 +53,10 @@ test_every_stored_folder_opens_whole() {
         has $name/report.html "<img"
     done
 }
+
+test_a_page_with_graphs_outlives_a_failing_gnuplot() {
+    exits 0 "$LAB" run streams=2 --out r
+    ln -s /bin/false gnuplot
+    exits 1 env PATH="$PWD" "$LAB" report r
+    has r/report.html "<img"
+}

@@ -13,6 +13,9 @@ test_an_archive_installs_and_works_with_its_source_gone() {
     cp -r "a stage/my tools" "moved away"
     exits 0 make "${places[@]}" uninstall
     equal "$(find "a stage" -type f)" ""
+    # shellcheck disable=SC2088 # make must expand it
+    HOME=$PWD/home exits 0 make -C "the source" NVCC= 'PREFIX=~/.local' install
+    [ -x home/.local/bin/streamlab ]
     rm -r "the source"
     cd "any folder" || return
     exits 0 "../moved away/bin/streamlab" predict "../moved away/share/streamlab/configs/fanout.ini"

@@ -73,3 +73,14 @@ test_an_idle_key_makes_no_extra_points() {
     exits 0 "$LAB" check kind=loop control=sync,batched every=2,4,8
     has out "4 points"
 }
+
+test_each_setting_of_another_key_gets_its_own_conclusion() {
+    exits 0 "$LAB" predict kind=cpu-overlap steps='kernel d2h cpu' host_memory=pinned,pageable --no-graphs
+    has out "No launch was held back. For host_memory=pageable:"
+    has out "kernel d2h cpu: they do not overlap."
+    exits 0 "$LAB" predict kind=pipeline bytes=16B,1GiB streams=1,2 --out r
+    has out "each chunk needs 16 bytes or more"
+    has r/graphs/pipeline.svg ">chunks=32<"
+    exits 0 "$LAB" report r --point 3 --no-graphs
+    lacks out "The best setting"
+}

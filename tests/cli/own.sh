@@ -50,6 +50,17 @@ test_a_compile_error_points_to_its_file_and_line() {
     has err 'my code/step.cuh(2): error: identifier "missing"'
 }
 
+test_the_usual_headers_serve_in_any_order() {
+    need_nvrtc
+    local kernel='__global__ void k(std::uint32_t *n, float **) { *n = std::sqrt(FLT_MAX) < INFINITY; }'
+    for headers in "cmath float.h cooperative_groups.h cuda_fp16.h" "cooperative_groups.h cstdint stdio.h"; do
+        # shellcheck disable=SC2086 # one word a header
+        { printf '#include <%s>\n' $headers && echo "$kernel"; } >k.cu
+        FILE=k.cu takes 2 k 'unsigned[1], float[1]'
+        has err "argument 2 is a buffer of float, and its parameter is float**"
+    done
+}
+
 test_ptx_needs_no_compiler() {
     printf '// .entry old(\n.visible .entry k(\n .param .u64 .ptr .align 1 p,\n .param .f32 x\n)\n{\n}\n' >k.ptx
     FILE=k.ptx takes 0 '' 'float[4], float 1'

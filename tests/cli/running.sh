@@ -111,7 +111,7 @@ test_a_long_sweep_announces_its_time() {
     exits 0 "$LAB" check streams=1..64 length=1s
     has out "min (predicted)"
     exits 0 "$LAB" run streams=16 length=2s --out r --no-graphs
-    has err "measuring 1 point takes about"
+    has err "this sweep takes about"
     exits 2 timeout 5 "$LAB" check streams=1..999999999
     has err "over the limit of 4096"
 }

@@ -20,6 +20,8 @@ TEST(arguments_keep_their_exact_values) {
     assert_true(largest == UINT64_MAX && least == -128 && half == 0.5F);
     assert_int_equal(inputs.at[3].count, 128);
     assert_int_equal(parsed(" ").count, 0);
+    assert_int_equal(parsed("uint16_t[4] 1, bool true").at[0].type->size, 2);
+    assert_true(parsed("bool true").at[0].number == 1);
 }
 
 TEST(random_integers_can_index_their_own_buffer) {
