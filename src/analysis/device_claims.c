@@ -6,7 +6,6 @@
 #include "base/alloc.h"
 
 enum { RECURRING = 3, CALLS_TO_LOOK_BACK = 4 };
-#define SMALL_SHARE 0.5 // of the device: two such kernels would fit at once
 
 // Gives the time from which nothing else explains the wait.
 static double claim_barrier(Ledger *ledger, int index, double ready) {
@@ -95,7 +94,17 @@ static void claim_serial_copies(Ledger *ledger) {
                                  i, spans[i].after, spans[i].call, i});
 }
 
-// Three in a row, since a pair is nearly always a producer and its consumer.
+static bool is_queued_behind(const Timeline *timeline, int earlier, int later) {
+    const Span *spans = timeline->spans;
+    return earlier != NONE && spans[earlier].stream == spans[later].stream &&
+           issue_time(timeline, &spans[later]) < spans[earlier].end;
+}
+
+static bool leaves_room(const Scene *scene, const Span *kernel) {
+    return kernel->grid <= scene->device->sms / 2 && kernels_met(scene, kernel) == 1;
+}
+
+// The same kernel twice, or three in a row: any other pair is a producer and its consumer.
 void claim_serial_work(Ledger *ledger) {
     const Timeline *timeline = ledger->scene->timeline;
     const Span *spans = timeline->spans;
@@ -103,10 +112,9 @@ void claim_serial_work(Ledger *ledger) {
     for (int i = 0, earlier = NONE, first = NONE; i < timeline->count; i++) {
         if (!span_is_kernel(&spans[i]))
             continue;
-        bool is_queued = first != NONE && spans[first].stream == spans[i].stream &&
-                         issue_time(timeline, &spans[i]) < spans[first].end;
-        if (is_queued && kernels_met(ledger->scene, &spans[earlier]) == 1 &&
-            device_share(ledger->scene->device, &spans[earlier]) <= SMALL_SHARE)
+        bool repeats = earlier != NONE && spans[earlier].name == spans[i].name;
+        if (is_queued_behind(timeline, repeats ? earlier : first, i) &&
+            leaves_room(ledger->scene, &spans[earlier]))
             ledger_claim(ledger, (Claim){LIMIT_SERIAL, stretch_of(&spans[earlier]), i, earlier,
                                          spans[i].call, i});
         first = earlier;

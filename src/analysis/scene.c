@@ -8,7 +8,8 @@
 // A kernel that ends is replaced a few microseconds later, so "at the limit" allows a little less.
 #define NEARLY_ALL 0.95
 
-double device_share(const Device *device, const Span *kernel) {
+// The part of the whole device that a kernel's blocks take.
+static double device_share(const Device *device, const Span *kernel) {
     double room = (double)kernel->blocks_per_sm * device->sms;
     return room > 0 ? fmin(1, kernel->grid / room) : 0;
 }

@@ -44,6 +44,3 @@ Load scene_load(const Scene *scene, double from, double to);
 
 // The position in `by_end` of the last work to end by `time`, or NONE.
 int scene_last_ended(const Scene *scene, double time);
-
-// The part of the whole device that a kernel's blocks take.
-double device_share(const Device *device, const Span *kernel);

@@ -78,9 +78,10 @@ test_each_setting_of_another_key_gets_its_own_conclusion() {
     exits 0 "$LAB" predict kind=cpu-overlap steps='kernel d2h cpu' host_memory=pinned,pageable --no-graphs
     has out "No launch was held back. For host_memory=pageable:"
     has out "kernel d2h cpu: they do not overlap."
-    exits 0 "$LAB" predict kind=pipeline bytes=16B,1GiB streams=1,2 --out r
-    has out "each chunk needs 16 bytes or more"
+    exits 2 "$LAB" predict kind=pipeline bytes=16B
+    has err "each chunk needs 16 bytes or more"
+    exits 0 "$LAB" predict kind=pipeline streams=1,2 --out r
     has r/graphs/pipeline.svg ">chunks=32<"
-    exits 0 "$LAB" report r --point 3 --no-graphs
+    exits 0 "$LAB" report r --point 1 --no-graphs
     lacks out "The best setting"
 }
