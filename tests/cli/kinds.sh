@@ -85,3 +85,18 @@ test_each_setting_of_another_key_gets_its_own_conclusion() {
     exits 0 "$LAB" report r --point 1 --no-graphs
     lacks out "The best setting"
 }
+
+test_an_own_kernel_says_how_many_streams_are_worth_using() {
+    recorded own-kernel speedup
+    has out "It uses 32 registers a thread"
+    has out "128 streams are worth using"
+    has out "Its output is not checked."
+}
+
+test_the_manual_shows_the_recorded_conclusions() {
+    cat "$ROOT"/docs/{experiments,own-code}.md >manual
+    for name in latency blocking cpu-overlap pipeline loop own-kernel format-1-trace; do
+        exits 0 "$LAB" report "$ROOT/tests/fixtures/$name" --no-graphs
+        has manual "$(awk '/^Results:/ { exit } blanks >= 2; /^$/ { blanks++ }' out | tr -s '\n ' ' ')"
+    done
+}
