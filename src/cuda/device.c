@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/alloc.h"
 #include "base/text.h"
 #include "cuda/check.h"
 

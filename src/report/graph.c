@@ -8,8 +8,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-
 enum { LONGEST_SLUG = 32, LONGEST_TEXT = 110 };
 
 EMBED(style_script, "plots/style.gp");

@@ -2,7 +2,6 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "base/alloc.h"
 #include "kinds/kinds.h"
 #include "report/columns.h"
 #include "report/graph.h"
@@ -109,39 +108,6 @@ static void write_spans(FILE *out, const Timeline *timeline, const Lanes *lanes,
     fprintf(out, "END\nclasses_used = %u\n", used);
 }
 
-// In their own order.
-static void name_streams_used(const Timeline *excerpt, Names *streams) {
-    bool used[MOST_STREAMS + 1] = {false};
-    for (const Span *span = excerpt->spans; span < excerpt->spans + excerpt->count; span++)
-        if (span_is_drawn(span) && span->stream != NONE)
-            used[span->stream] = true;
-    for (int stream = 0; stream < COUNT_OF(used); stream++)
-        if (used[stream])
-            names_add(streams, label("stream %d", stream).text);
-}
-
-// Gives the excerpt's streams and threads the first lanes, and starts it at 0. Returns the time
-// that 0 stands for.
-static double tidy_excerpt(Timeline *excerpt, Names *streams) {
-    name_streams_used(excerpt, streams);
-    Names threads = {0};
-    double origin = INFINITY;
-    Span *end = excerpt->spans + excerpt->count;
-    for (const Span *span = excerpt->spans; span < end; span++)
-        origin =
-            span->place == ON_HOST && span->action != DO_CPU ? fmin(origin, span->start) : origin;
-    for (Span *span = excerpt->spans; span < end; span++) {
-        span->start = fmax(0, span->start - origin);
-        span->end = fmax(0, span->end - origin);
-        bool has_lane = span_is_drawn(span) && span->stream != NONE;
-        span->stream = has_lane ? names_add(streams, label("stream %d", span->stream).text) : NONE;
-        if (span->place == ON_HOST)
-            span->thread = names_add(&threads, label("%d", span->thread).text);
-    }
-    names_free(&threads);
-    return origin;
-}
-
 // Of a whole program, only a few dozen operations can be told apart.
 static void narrow_to_focus(FILE *out, Timeline *timeline, const Row *row, Names *streams) {
     double steady_from = row_metric(row, METRIC_START_UP);
@@ -150,7 +116,7 @@ static void narrow_to_focus(FILE *out, Timeline *timeline, const Row *row, Names
                          row_metric(row, METRIC_FOCUS), MOST_TRACED_DRAWN);
     timeline_free(timeline);
     *timeline = excerpt;
-    double since = tidy_excerpt(timeline, streams) - steady_from;
+    double since = excerpt_for_drawing(timeline, streams) - steady_from;
     plot_text(out, "what",
               since < 1 ? "The start of the steady work"
                         : label("From %s into the steady work", about_time(since).text).text);

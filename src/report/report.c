@@ -5,10 +5,8 @@
 #include "base/interrupt.h"
 #include "config/rules.h"
 #include "kinds/kinds.h"
-#include "report/findings.h"
 #include "report/page.h"
 #include "report/perfetto.h"
-#include "report/terminal.h"
 #include "report/warnings.h"
 
 static bool has_timelines(const Study *study) {

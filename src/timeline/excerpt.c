@@ -67,3 +67,34 @@ Timeline timeline_excerpt(const Timeline *timeline, Stretch bounds, double focus
     free(place);
     return excerpt;
 }
+
+// In their own order.
+static void name_streams_used(const Timeline *excerpt, Names *streams) {
+    bool used[MOST_STREAMS + 1] = {false};
+    for (const Span *span = excerpt->spans; span < excerpt->spans + excerpt->count; span++)
+        if (span_is_drawn(span) && span->stream != NONE)
+            used[span->stream] = true;
+    for (int stream = 0; stream < COUNT_OF(used); stream++)
+        if (used[stream])
+            names_add(streams, label("stream %d", stream).text);
+}
+
+double excerpt_for_drawing(Timeline *excerpt, Names *streams) {
+    name_streams_used(excerpt, streams);
+    Names threads = {0};
+    double origin = INFINITY;
+    Span *end = excerpt->spans + excerpt->count;
+    for (const Span *span = excerpt->spans; span < end; span++)
+        origin =
+            span->place == ON_HOST && span->action != DO_CPU ? fmin(origin, span->start) : origin;
+    for (Span *span = excerpt->spans; span < end; span++) {
+        span->start = fmax(0, span->start - origin);
+        span->end = fmax(0, span->end - origin);
+        bool has_lane = span_is_drawn(span) && span->stream != NONE;
+        span->stream = has_lane ? names_add(streams, label("stream %d", span->stream).text) : NONE;
+        if (span->place == ON_HOST)
+            span->thread = names_add(&threads, label("%d", span->thread).text);
+    }
+    names_free(&threads);
+    return origin;
+}
