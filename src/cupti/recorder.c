@@ -111,9 +111,23 @@ static bool silence_chatter(Error *error) {
 #define silence_chatter(error) true
 #endif
 
-static bool record_calls(Error *error) {
-    return CUPTI(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_RUNTIME)) &&
-           CUPTI(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_DRIVER)) && silence_chatter(error);
+static bool enable(CUpti_ActivityKind kind, Error *error) {
+    return CUPTI(cuptiActivityEnable(kind)) || FAIL_IN(error, "activity kind %d", kind);
+}
+
+// CUPTI 12.4 calls a kind invalid that CUPTI 13 takes. A trace can do without these.
+static bool enable_if_offered(CUpti_ActivityKind kind, Error *error) {
+    CUptiResult result = cupti.cuptiActivityEnable(kind);
+    return result == CUPTI_ERROR_INVALID_KIND || cupti_ok(result, "cuptiActivityEnable", error);
+}
+
+static bool record_the_rest(Error *error) {
+    return enable(CUPTI_ACTIVITY_KIND_MEMCPY, error) && enable(CUPTI_ACTIVITY_KIND_MEMSET, error) &&
+           enable_if_offered(CUPTI_ACTIVITY_KIND_STREAM, error) &&
+           enable_if_offered(CUPTI_ACTIVITY_KIND_CUDA_EVENT, error) &&
+           enable_if_offered(CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, error) &&
+           enable(CUPTI_ACTIVITY_KIND_RUNTIME, error) &&
+           enable(CUPTI_ACTIVITY_KIND_DRIVER, error) && silence_chatter(error);
 }
 
 bool recorder_is_available(Error *error) {
@@ -123,20 +137,13 @@ bool recorder_is_available(Error *error) {
 }
 
 bool recorder_start(Coverage coverage, RecordSink *new_sink, Error *error) {
-    // The plain KERNEL kind would make kernels run one at a time.
-    static const CUpti_ActivityKind wanted[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                                                CUPTI_ACTIVITY_KIND_MEMCPY,
-                                                CUPTI_ACTIVITY_KIND_MEMSET,
-                                                CUPTI_ACTIVITY_KIND_STREAM,
-                                                CUPTI_ACTIVITY_KIND_CUDA_EVENT,
-                                                CUPTI_ACTIVITY_KIND_SYNCHRONIZATION};
     sink = new_sink;
-    bool ok = recorder_is_available(error) &&
-              CUPTI(cuptiActivityRegisterTimestampCallback(host_time)) &&
-              CUPTI(cuptiActivityRegisterCallbacks(give_buffer, take_buffer));
-    for (int i = 0; ok && i < (coverage == RECORD_EVERYTHING ? COUNT_OF(wanted) : 1); i++)
-        ok = CUPTI(cuptiActivityEnable(wanted[i]));
-    return ok && (coverage != RECORD_EVERYTHING || record_calls(error));
+    // The plain KERNEL kind would make kernels run one at a time.
+    return recorder_is_available(error) &&
+           CUPTI(cuptiActivityRegisterTimestampCallback(host_time)) &&
+           CUPTI(cuptiActivityRegisterCallbacks(give_buffer, take_buffer)) &&
+           enable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, error) &&
+           (coverage != RECORD_EVERYTHING || record_the_rest(error));
 }
 
 bool recorder_flush(bool everything, Error *error) {
