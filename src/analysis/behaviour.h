@@ -1,7 +1,7 @@
 // What a call does when a kernel is running.
 #pragma once
 
-typedef enum { BEHAVIOUR_AT_ONCE, BEHAVIOUR_SLOW, BEHAVIOUR_WAITS, BEHAVIOUR_COUNT } Behaviour;
+typedef enum { BEHAVIOUR_AT_ONCE, BEHAVIOUR_SLOW, BEHAVIOUR_WAITS } Behaviour;
 extern const char *const behaviour_names[];
 
 #define AT_ONCE_US 30.0

@@ -23,15 +23,10 @@ typedef struct {
 } Walk;
 
 double stream_ready(const Scene *scene, int work) {
-    const Span *spans = scene->timeline->spans;
-    const Span *span = &spans[work];
+    const Span *span = &scene->timeline->spans[work];
     // Work is put in the default stream so that it will wait for the others.
-    const int earlier[] = {span->after, span->awaits,
-                           span->stream_kind == STREAM_DEFAULT ? scene->barrier[work] : NONE};
-    double ready = -INFINITY;
-    for (int i = 0; i < COUNT_OF(earlier); i++)
-        ready = earlier[i] == NONE ? ready : fmax(ready, spans[earlier[i]].end);
-    return ready;
+    int holder = span->stream_kind == STREAM_DEFAULT ? scene->barrier[work] : NONE;
+    return earlier_work_end(scene->timeline, span, holder);
 }
 
 // A query that follows another, or the sleep between the two.

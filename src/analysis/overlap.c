@@ -53,16 +53,15 @@ Reading timeline_reading(const Timeline *timeline) {
     return reading;
 }
 
-WorkerTime worker_time(const Timeline *timeline) {
+double longest_worker_time(const Timeline *timeline) {
     double *by_worker = NEW(double, MOST_STREAMS);
-    WorkerTime time = {0};
+    double longest = 0;
     for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
         if (!span_is_work(span) || span->worker == NONE || isnan(span->alone))
             continue;
         by_worker[span->worker] += span->alone;
-        time.longest = fmax(time.longest, by_worker[span->worker]);
-        time.total += span->alone;
+        longest = fmax(longest, by_worker[span->worker]);
     }
     free(by_worker);
-    return time;
+    return longest;
 }

@@ -12,12 +12,8 @@ typedef struct {
 
 Reading timeline_reading(const Timeline *timeline);
 
-// The device time that the longest worker needs alone, and that all of them need.
-typedef struct {
-    double longest, total;
-} WorkerTime;
-
-WorkerTime worker_time(const Timeline *timeline);
+// The device time that the longest worker needs alone.
+double longest_worker_time(const Timeline *timeline);
 
 // A kernel's start or end. Edges come sorted by time, ends first.
 typedef struct {

@@ -96,7 +96,7 @@ static void write_evidence(Verdict *verdict, const Scene *scene, const CriticalP
 Verdict judge(const Timeline *timeline, const Device *device) {
     Scene scene = scene_build(timeline, device);
     CriticalPath path = critical_path(&scene);
-    Verdict verdict = {.detail = DETAIL_NONE, .ideal = worker_time(timeline).longest};
+    Verdict verdict = {.detail = DETAIL_NONE, .ideal = longest_worker_time(timeline)};
     memcpy(verdict.parts, path.parts, sizeof verdict.parts);
     double wall = timeline_wall(timeline);
     if (wall > GOOD_ENOUGH * verdict.ideal) {

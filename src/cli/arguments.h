@@ -36,7 +36,6 @@ typedef struct {
 bool arguments_parse(int argc, char **argv, unsigned allowed, Arguments *arguments, Error *error);
 void arguments_free(Arguments *arguments);
 
-// For a report on a new folder.
 ReportOptions arguments_report_options(const Arguments *arguments);
 
 // Reads the words as [CONFIG] [key=value ...]. Free the config after a failure too.

@@ -4,7 +4,7 @@
 #include "model/predictor.h"
 #include "model/simulate.h"
 
-static bool all_are_planned(const Config *config, Error *error) {
+static bool model_covers_all(const Config *config, Error *error) {
     for (int i = 0; i < config->experiment_count; i++) {
         const Experiment *experiment = &config->experiments[i];
         if (!model_covers(experiment->kind, error)) {
@@ -19,7 +19,7 @@ ExitStatus command_predict(const Arguments *arguments) {
     Error error;
     Config config;
     Profile profile;
-    bool sound = load_runnable(arguments, &config, &error) && all_are_planned(&config, &error) &&
+    bool sound = load_runnable(arguments, &config, &error) && model_covers_all(&config, &error) &&
                  profile_load(arguments->profile ? arguments->profile : "h100", &profile, &error);
     ExitStatus status = sound ? execute(arguments, &config, model_open(&profile), NULL)
                               : give_up(&error, EXIT_BAD_INPUT);

@@ -39,7 +39,7 @@ static void print_settings(FILE *out, const Matching *matching, int run) {
             const Row *twin = match->twins[run];
             if (!twin || idle_keys(&twin->point) & KEY_BIT(id))
                 continue;
-            if (point_differences(&match->row.point, &twin->point) & KEY_BIT(id))
+            if (points_differ_in(&match->row.point, &twin->point, id))
                 fprintf(out, "  %c has %s, where A has %s.\n", run_letter(run),
                         point_describe(&twin->point, KEY_BIT(id)).text,
                         point_value(&match->row.point, id).text);

@@ -13,8 +13,7 @@ static Study find_study(const Study *baseline, const Results *run) {
     return study;
 }
 
-static void find_twins(Matching *matching, int run) {
-    const Study *study = &matching->studies[run];
+static void find_twins(Matching *matching, const Study *study, int run) {
     KeySet identity = matching->baseline->swept | study->swept;
     Names points = {0};
     const Row **rows = NEW(const Row *, study->all.count + matching->count);
@@ -35,8 +34,9 @@ Matching matching_of(const Study *baseline, const Results *runs, int run_count) 
     for (int i = 0; i < matching.count; i++)
         matching.matches[i] = (Match){*baseline->all.at[i], {baseline->all.at[i]}};
     for (int run = 1; run < run_count; run++) {
-        matching.studies[run] = find_study(baseline, &runs[run]);
-        find_twins(&matching, run);
+        Study study = find_study(baseline, &runs[run]);
+        find_twins(&matching, &study, run);
+        study_free(&study);
     }
     int kept = 0;
     for (int i = 0; i < matching.count; i++) {
@@ -51,7 +51,5 @@ Matching matching_of(const Study *baseline, const Results *runs, int run_count) 
 }
 
 void matching_free(Matching *matching) {
-    for (int run = 1; run < matching->run_count; run++)
-        study_free(&matching->studies[run]);
     free(matching->matches);
 }

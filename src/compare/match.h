@@ -12,7 +12,6 @@ typedef struct {
 
 typedef struct {
     const Study *baseline;
-    Study studies[MOST_RUNS]; // by run, from 1; zeroed where it has no such experiment
     int run_count;
     KeySet identity; // the keys that tell points apart
     Match *matches;  // those that some other run has

@@ -187,11 +187,15 @@ void point_set(Point *point, KeyId id, int64_t value) {
     *(int64_t *)((char *)point + keys[id].offset) = value;
 }
 
+bool points_differ_in(const Point *a, const Point *b, KeyId id) {
+    return key_is_text(id) ? strcmp(point_text(a, id), point_text(b, id)) != 0
+                           : point_get(a, id) != point_get(b, id);
+}
+
 KeySet point_differences(const Point *a, const Point *b) {
     KeySet different = 0;
     for (KeyId id = 0; id < KEY_COUNT; id++)
-        if (key_is_text(id) ? strcmp(point_text(a, id), point_text(b, id)) != 0
-                            : point_get(a, id) != point_get(b, id))
+        if (points_differ_in(a, b, id))
             different |= KEY_BIT(id);
     return different;
 }

@@ -85,6 +85,7 @@ typedef uint64_t KeySet;
     (KEY_BIT(KEY_PRECISION) | KEY_BIT(KEY_MIN_ROUNDS) | KEY_BIT(KEY_MAX_TIME) | \
      KEY_BIT(KEY_TIMEOUT))
 
+bool points_differ_in(const Point *a, const Point *b, KeyId id);
 KeySet point_differences(const Point *a, const Point *b);
 
 typedef struct {

@@ -48,7 +48,6 @@ typedef enum { HOST_PINNED, HOST_PAGEABLE } HostMemory;
 typedef enum { STREAM_BLOCKING, STREAM_NONBLOCKING, STREAM_DEFAULT } StreamKind;
 typedef enum { WAIT_SPIN, WAIT_YIELD, WAIT_BLOCK } WaitPolicy;
 typedef enum { START_WARM, START_COLD } Start;
-typedef enum { LOADING_LAZY, LOADING_EAGER } Loading;
 typedef enum {
     CONTROL_SYNC,
     CONTROL_BATCHED,

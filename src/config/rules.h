@@ -6,7 +6,7 @@
 typedef struct {
     KeySet keys;
     const char *defaults; // those of its own, as "key=value; key=value"
-    bool planned;         // a plan expresses it, so it has timelines and can be predicted
+    bool planned;         // a plan expresses it, so it has timelines
     bool judged;          // its timelines get a verdict
 } Rules;
 

@@ -84,10 +84,6 @@ static bool write_graph(FILE *out, const Study *study, Error *error) {
     return true;
 }
 
-static Label behind_cell(const Row *row) {
-    return time_cell(row->figures.wall.median);
-}
-
 static Label behaviour_cell(const Row *row) {
     return label("%s", row_has_figures(row) ? behaviour_names[row->behaviour] : "");
 }
@@ -95,7 +91,7 @@ static Label behaviour_cell(const Row *row) {
 static const Column idle_column = {"idle", "the call's time on an idle device",
                                    .metric = METRIC_IDLE};
 static const Column behind_column = {"behind", "its time behind a kernel of this length",
-                                     .cell = behind_cell};
+                                     .cell = wall_cell};
 static const Column longer_column = {
     "longer", "its time behind a kernel at least four times as long", .metric = METRIC_BEHIND_LONG};
 static const Column behaviour_column = {

@@ -85,10 +85,6 @@ static bool write_activity(FILE *out, const Study *study, Error *error) {
     return true;
 }
 
-static Label steady_cell(const Row *row) {
-    return time_cell(row->figures.wall.median);
-}
-
 static Label busy_cell(const Row *row) {
     return number_cell("%.0f%%", percent_of_wall(row, row_metric(row, METRIC_BUSY)));
 }
@@ -100,7 +96,7 @@ static Label kernels_cell(const Row *row) {
 static const Column start_up_column = {"start-up", "from the program's start to its steady work",
                                        .metric = METRIC_START_UP};
 static const Column steady_column = {"steady", "from there to the end of the last kernel",
-                                     .cell = steady_cell};
+                                     .cell = wall_cell};
 static const Column busy_column = {
     "busy", "the share of that time with a kernel, copy or memset going on", .cell = busy_cell};
 static const Column kernels_column = {"kernels", "those in the steady work", .cell = kernels_cell};

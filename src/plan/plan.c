@@ -19,14 +19,14 @@ static void add(Plan *plan, Action action, int stream, int slot) {
     PUSH(plan->ops, plan->op_count, op);
 }
 
-static int worker_count(const Point *point) {
+int point_worker_count(const Point *point) {
     return (int)(point->kind == KIND_PIPELINE ? point->chunks : point->streams);
 }
 
 static int worker_stream_count(const Point *point) {
     if (point->stream_kind == STREAM_DEFAULT || point->launch == LAUNCH_FUSED)
         return 0;
-    return point->launch == LAUNCH_SERIAL ? 1 : MIN((int)point->streams, worker_count(point));
+    return point->launch == LAUNCH_SERIAL ? 1 : MIN((int)point->streams, point_worker_count(point));
 }
 
 static int stream_of(const Plan *plan, int worker, const Step *step) {
@@ -160,7 +160,7 @@ static void add_everything(Builder *builder) {
 }
 
 Plan plan_build(const Point *point) {
-    int workers = worker_count(point);
+    int workers = point_worker_count(point);
     Builder builder = {
         .plan = {.point = *point,
                  .steps = point_steps(point),
@@ -237,7 +237,7 @@ double rough_serial_us(const Point *point) {
                            : fmax(1, (double)step->work.grid / BLOCKS_AT_ONCE);
         double each = CALL_US + (ns_to_us(step->work.length) + 1) * waves +
                       (double)step->work.bytes / BYTES_A_US;
-        total += each * (step->target < 0 ? worker_count(point) : 1);
+        total += each * (step->target < 0 ? point_worker_count(point) : 1);
     }
     return total;
 }

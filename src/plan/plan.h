@@ -44,5 +44,7 @@ bool plan_has_own_kernel(const Plan *plan);
 int64_t plan_result_bytes(const Plan *plan);
 void plan_print(FILE *out, const Plan *plan);
 
+int point_worker_count(const Point *point);
+
 // A rough time for the point's work done one piece after another, on a small GPU.
 double rough_serial_us(const Point *point);

@@ -12,7 +12,7 @@ Label number_cell(const char *format, double value) {
     return isnan(value) ? (Label){""} : label(format, value);
 }
 
-static Label wall_cell(const Row *row) {
+Label wall_cell(const Row *row) {
     return time_cell(row->figures.wall.median);
 }
 

@@ -17,4 +17,5 @@ extern const Column wall_column, interval_column, predicted_column, submit_colum
 
 // Each is empty for NAN. A column whose cells are all empty is left out.
 Label time_cell(double us);
+Label wall_cell(const Row *row);
 Label number_cell(const char *format, double value);

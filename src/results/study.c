@@ -20,7 +20,8 @@ KeySet rows_swept(Rows rows) {
             if (idle_keys(point) & KEY_BIT(id))
                 continue;
             first = first ? first : point;
-            swept |= point_differences(first, point) & KEY_BIT(id);
+            if (points_differ_in(first, point, id))
+                swept |= KEY_BIT(id);
         }
     }
     return swept;

@@ -40,9 +40,7 @@ static double point_us(const Point *point) {
 // Most of it goes to writing the timeline.
 static double prediction_us(const Point *point) {
     enum { POINT_US = 300, STEP_US = 25 };
-    return POINT_US + STEP_US *
-                          (double)(point->kind == KIND_PIPELINE ? point->chunks : point->streams) *
-                          point_steps(point).count;
+    return POINT_US + STEP_US * (double)point_worker_count(point) * point_steps(point).count;
 }
 
 Label long_sweep_time(const Config *config, Source source) {

@@ -61,16 +61,11 @@ static bool is_duplex(const Timeline *timeline) {
     return both_ways && several_streams;
 }
 
-static double end_of(const Timeline *timeline, int index) {
-    return index == NONE ? -INFINITY : timeline->spans[index].end;
-}
-
 static double ready_time(const Timeline *timeline, const Span *span, const Barrier *barrier) {
     const Span *call = &timeline->spans[span->call];
     // A pageable copy moves its bytes, and a graph begins, while the call is still running.
     bool during_call = span_is_pageable_copy(span) || call->action == DO_GRAPH;
-    double ready = fmax(end_of(timeline, span->after), end_of(timeline, span->awaits));
-    ready = fmax(ready, end_of(timeline, barrier_holder(barrier, span)));
+    double ready = earlier_work_end(timeline, span, barrier_holder(barrier, span));
     return fmax(ready, during_call ? call->start : call->end);
 }
 

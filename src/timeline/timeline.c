@@ -109,3 +109,12 @@ void barrier_note(Barrier *barrier, const Timeline *timeline, int index) {
              (latest == NONE || span->end > timeline->spans[latest].end))
         barrier->latest_blocking = index;
 }
+
+static double end_of(const Timeline *timeline, int index) {
+    return index == NONE ? -INFINITY : timeline->spans[index].end;
+}
+
+double earlier_work_end(const Timeline *timeline, const Span *span, int holder) {
+    double own = fmax(end_of(timeline, span->after), end_of(timeline, span->awaits));
+    return fmax(own, end_of(timeline, holder));
+}

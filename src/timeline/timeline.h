@@ -95,6 +95,9 @@ typedef struct {
 int barrier_holder(const Barrier *barrier, const Span *span);
 void barrier_note(Barrier *barrier, const Timeline *timeline, int index);
 
+// The last end among what the span follows, what it awaits and `holder`; -INFINITY with none.
+double earlier_work_end(const Timeline *timeline, const Span *span, int holder);
+
 // With `predicted_for`, which may be NULL, every row names that device.
 bool timeline_write(const Timeline *timeline, const char *predicted_for, Path path, Error *error);
 bool timeline_read(Timeline *timeline, Path path, Error *error);

@@ -81,10 +81,9 @@ static void describe_link(Builder *builder, const Record *record, Span *span) {
         *recorder = builder->timeline->count;
     else
         span->awaits = *recorder;
-    const int earlier[] = {span->after, span->awaits, barrier_holder(&builder->barrier, span)};
-    span->end = span->after == NONE ? spans[span->call].start : 0;
-    for (int i = 0; i < COUNT_OF(earlier); i++)
-        span->end = earlier[i] == NONE ? span->end : fmax(span->end, spans[earlier[i]].end);
+    double earliest = span->after == NONE ? spans[span->call].start : 0;
+    int holder = barrier_holder(&builder->barrier, span);
+    span->end = fmax(earliest, earlier_work_end(builder->timeline, span, holder));
     span->start = span->end;
     span->inferred = 1;
 }
