@@ -72,7 +72,7 @@ static int most_important_first(const void *left, const void *right) {
 static Label wall_text(const Row *row) {
     return !row                   ? label("-")
            : row_has_figures(row) ? time_cell(row->figures.wall.median)
-                                  : label(row->status == STATUS_FAILED ? "(failed)" : "(skipped)");
+                                  : label("%s", row_absence(row));
 }
 
 static void print_match(FILE *out, const Matching *matching, const Match *match, double threshold) {

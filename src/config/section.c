@@ -61,8 +61,9 @@ const Section *default_section(KindId kind) {
 }
 
 Point default_point(KindId kind) {
+    const Section *defaults = default_section(kind);
     Point point = {0};
     for (KeyId id = 0; id < KEY_COUNT; id++)
-        values_apply(&default_section(kind)->values[id], 0, id, &point);
+        values_apply(&defaults->values[id], 0, id, &point);
     return point;
 }

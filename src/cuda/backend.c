@@ -9,6 +9,7 @@
 #include "cuda/own.h"
 #include "cuda/round.h"
 #include "cuda/solo.h"
+#include "cuda/tracing_cost.h"
 #include "plan/fit.h"
 
 static double opening_us; // from the first call to a context; 0 until then

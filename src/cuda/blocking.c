@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "base/thread.h"
 #include "cuda/call.h"
 #include "cuda/kernel.h"
 #include "cuda/pool.h"
@@ -49,9 +50,8 @@ static bool time_behind_kernel(Caller *caller, int64_t length, double *us, Error
     background.gate = mapped.bytes;
     *background.gate = (Gate){.state = GATE_QUEUED};
     pthread_t thread;
-    int refused = pthread_create(&thread, NULL, launch_background, &background);
-    if (refused)
-        return FAIL(error, "cannot start a thread: %s", strerror(refused));
+    if (!thread_start(&thread, launch_background, &background, error))
+        return false;
     while (background.gate->state == GATE_QUEUED && background.result == cudaSuccess) {
     }
     busy_wait(SETTLING);

@@ -1,26 +1,21 @@
 #include "cuda/call.h"
 
-#include "cuda/check.h"
-#include "cuda/latency.h"
+#include "cuda/kernel.h"
 #include "cuda/pool.h"
-#include "kernels.h"
 
 bool caller_open(Caller *caller, const Point *point, Error *error) {
-    static Pool on_device = {.memory = MEMORY_DEVICE};
-    static Pool on_host[] = {
-        [HOST_PINNED] = {.memory = MEMORY_PINNED}, [HOST_PAGEABLE] = {.memory = MEMORY_PAGEABLE}};
     Call call = (Call)point->call;
     *caller =
         (Caller){call, .bytes = call_takes_bytes(call) ? (size_t)point->work.bytes : SYMBOL_BYTES};
-    Pool *host = &on_host[point->work.host_memory];
+    Pool *host = &host_buffers[point->work.host_memory];
     unsigned flags =
         point->stream_kind == STREAM_NONBLOCKING ? cudaStreamNonBlocking : cudaStreamDefault;
-    bool ok = pool_reserve(&on_device, caller->bytes, error) &&
+    bool ok = pool_reserve(&device_buffers, caller->bytes, error) &&
               (!call_takes_host_memory(call) || pool_reserve(host, caller->bytes, error)) &&
               (point->stream_kind == STREAM_DEFAULT ||
                CUDA(cudaStreamCreateWithFlags(&caller->stream, flags))) &&
               CUDA(cudaEventCreate(&caller->event));
-    caller->on_device = on_device.bytes;
+    caller->on_device = device_buffers.bytes;
     caller->on_host = host->bytes;
     return ok;
 }

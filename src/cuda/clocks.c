@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 #include "base/clock.h"
+#include "base/thread.h"
 #include "cuda/kernel.h"
 #include "cuda/pool.h"
 
@@ -46,9 +47,8 @@ bool clocks_compare(cudaStream_t stream, ClockPair *pair, Error *error) {
     memset(mapped.bytes, 0, sizeof(ClockExchange));
     Asker asker = {.exchange = mapped.bytes, .best.error = INT64_MAX};
     pthread_t thread;
-    int refused = pthread_create(&thread, NULL, ask_for_time, &asker);
-    if (refused)
-        return FAIL(error, "cannot start a thread: %s", strerror(refused));
+    if (!thread_start(&thread, ask_for_time, &asker, error))
+        return false;
     bool launched = cuda_ok(launch_one_thread(clock_kernel, asker.exchange, PATIENCE, stream),
                             "launching a kernel", error);
     asker.abandoned = !launched;

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/alloc.h"
+#include "base/thread.h"
 #include "cuda/issue.h"
 
 enum { DISMISSED = -1, SPINS_BEFORE_YIELD = 4096 };
@@ -57,9 +58,8 @@ bool crew_start(Rig *rig, Error *error) {
         Hand *hand = &crew->hands[crew->count];
         *hand = (Hand){.crew = crew, .number = crew->count + 1};
         crew->busy++;
-        int refused = pthread_create(&hand->thread, NULL, work, hand);
-        if (refused)
-            return FAIL(error, "cannot start a thread: %s", strerror(refused));
+        if (!thread_start(&hand->thread, work, hand, error))
+            return false;
     }
     crew_gather(crew);
     return true;

@@ -66,3 +66,12 @@ cudaError_t launch_one_thread(const void *kernel, void *first, unsigned long lon
     const dim3 one = {1, 1, 1};
     return cudaLaunchKernel(kernel, one, one, (void *[]){&first, &second}, 0, stream);
 }
+
+cudaError_t launch_probe(int64_t argument_bytes, void *started, cudaStream_t stream) {
+    static void *argument[LARGEST_PROBE / sizeof(void *)];
+    const dim3 one = {1, 1, 1};
+    argument[0] = started;
+    const void *kernel =
+        probe_kernels[__builtin_ctzl((unsigned long)argument_bytes / SMALLEST_PROBE)];
+    return cudaLaunchKernel(kernel, one, one, (void *[]){argument}, 0, stream);
+}

@@ -19,3 +19,5 @@ cudaError_t kernel_launch(const Work *work, int workers, KernelArguments *argume
 // For the helper kernels, which take two arguments.
 cudaError_t launch_one_thread(const void *kernel, void *first, unsigned long long second,
                               cudaStream_t stream);
+// The probe kernel with this many bytes of arguments, which writes its start time to `started`.
+cudaError_t launch_probe(int64_t argument_bytes, void *started, cudaStream_t stream);

@@ -6,15 +6,8 @@
 #include "cuda/clocks.h"
 #include "cuda/kernel.h"
 #include "cuda/pool.h"
-#include "cupti/recorder.h"
-#include "gpu/protocol.h"
 
-enum {
-    LAUNCHES = 1000,
-    WARM_UPS = 100,
-    CPU_CALLS = 100000,
-    LARGEST_ARGUMENT = SMALLEST_PROBE << (PROBE_SIZES - 1)
-};
+enum { LAUNCHES = 1000, WARM_UPS = 100, CPU_CALLS = 100000 };
 // Long enough to fill the queue on a slow host.
 #define QUEUE_PLUG (50 * MILLISECOND)
 
@@ -23,15 +16,6 @@ typedef struct {
     cudaStream_t stream;
     unsigned long long *started; // on the device, one for each launch
 } Prober;
-
-cudaError_t launch_probe(int64_t argument_bytes, void *started, cudaStream_t stream) {
-    static void *argument[LARGEST_ARGUMENT / sizeof(void *)];
-    const dim3 one = {1, 1, 1};
-    argument[0] = started;
-    const void *kernel =
-        probe_kernels[__builtin_ctzl((unsigned long)argument_bytes / SMALLEST_PROBE)];
-    return cudaLaunchKernel(kernel, one, one, (void *[]){argument}, 0, stream);
-}
 
 typedef struct {
     int64_t called, returned, finished;
@@ -81,8 +65,8 @@ static bool time_steady_launches(const Prober *prober, Round *round, Error *erro
 
 // A function that gets its own copy of the arguments, as a kernel does.
 static double time_cpu_call(int64_t argument_bytes) {
-    static char argument[LARGEST_ARGUMENT];
-    static char copy[LARGEST_ARGUMENT];
+    static char argument[LARGEST_PROBE];
+    static char copy[LARGEST_PROBE];
     void *(*volatile function)(void *, const void *, size_t) = memcpy;
     int64_t started = now_ns();
     for (int i = 0; i < CPU_CALLS; i++)
@@ -121,36 +105,4 @@ bool latency_round(const Point *point, Round *round, Error *error) {
     round->metrics.of[METRIC_FIRST_LAUNCH] = ns_to_us(first.finished - first.called);
     round->metrics.of[METRIC_CPU_CALL] = time_cpu_call(point->argument_bytes);
     return ok && CUDA(cudaStreamDestroy(prober.stream));
-}
-
-// The median over bursts that are short enough not to fill the queue.
-static bool time_a_launch(const Prober *prober, double *us, Error *error) {
-    enum { BURSTS = 21, BURST = 500 };
-    double times[BURSTS];
-    bool ok = true;
-    for (int burst = 0; ok && burst < BURSTS; burst++) {
-        int64_t started = now_ns();
-        for (int i = 0; ok && i < BURST; i++)
-            ok = CUDA(launch_probe(SMALLEST_PROBE, prober->started, prober->stream));
-        times[burst] = ns_to_us(now_ns() - started) / BURST;
-        ok = ok && CUDA(cudaStreamSynchronize(prober->stream));
-    }
-    *us = ok ? median(times, BURSTS) : NAN;
-    return ok;
-}
-
-static void discard(Record record, const char *name) {
-    (void)record;
-    (void)name;
-}
-
-bool tracing_cost(double *us, Error *error) {
-    Prober prober = {0};
-    double plain = 0;
-    bool ok = CUDA(cudaMalloc((void **)&prober.started, sizeof *prober.started)) &&
-              CUDA(cudaStreamCreate(&prober.stream)) && time_a_launch(&prober, &plain, error) &&
-              recorder_start(RECORD_EVERYTHING, discard, error) &&
-              time_a_launch(&prober, us, error);
-    *us = fmax(0, *us - plain);
-    return ok;
 }

@@ -111,7 +111,7 @@ bool loop_round(const Point *point, const Device *device, Round *round, Error *e
     bool ok = reserve_list(&loop, point, error);
     int64_t started = now_ns();
     ok = ok && control_open(&loop, device, error);
-    round->build = loop.graph ? ns_to_us(now_ns() - started) : NAN;
+    round->metrics.of[METRIC_BUILD] = loop.graph ? ns_to_us(now_ns() - started) : NAN;
     ok = ok && measure(&loop, (uint32_t)point->passes, round, error);
     Error later;
     return control_close(&loop, ok ? error : &later) && ok;

@@ -121,9 +121,13 @@ static char *buffers_of(int worker) {
     return (char *)own.buffers.bytes + (size_t)worker * worker_bytes();
 }
 
+bool own_reserve(int workers, Error *error) {
+    return pool_reserve(&own.buffers, (size_t)workers * worker_bytes(), error);
+}
+
 // Each copy doubles the workers that are done.
 bool own_refill(int workers, cudaStream_t stream, Error *error) {
-    bool ok = pool_reserve(&own.buffers, (size_t)workers * worker_bytes(), error);
+    bool ok = true;
     for (int done = 0, more = 1; ok && worker_bytes() > 0 && done < workers; done += more) {
         more = MAX(1, MIN(done, workers - done));
         ok = CUDA(cudaMemcpyAsync(buffers_of(done),

@@ -11,6 +11,8 @@ const char *own_symbol(void);
 bool own_inspect(const Work *work, Solo *solo, Error *error);
 // Fails, with the reason, when the device cannot launch the plan's kernels or hold their buffers.
 bool own_fits(const Plan *plan, const Device *device, Error *error);
+// Places the workers' buffers. It comes before a graph is captured, which holds their addresses.
+bool own_reserve(int workers, Error *error);
 // Gives each worker's buffers their first contents again.
 bool own_refill(int workers, cudaStream_t stream, Error *error);
 cudaError_t own_launch(const Work *work, int worker, cudaStream_t stream);

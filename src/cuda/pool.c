@@ -4,9 +4,14 @@
 #include <sys/param.h>
 
 #include "base/units.h"
+#include "config/point.h"
 #include "cuda/check.h"
 
 #define GRAIN ((size_t)(64 * KIB))
+
+Pool device_buffers = {.memory = MEMORY_DEVICE};
+Pool host_buffers[] = {
+    [HOST_PINNED] = {.memory = MEMORY_PINNED}, [HOST_PAGEABLE] = {.memory = MEMORY_PAGEABLE}};
 
 static bool release(Pool *pool, Error *error) {
     void *bytes = pool->bytes;

@@ -15,3 +15,6 @@ typedef struct {
 
 // Growing loses the contents.
 bool pool_reserve(Pool *pool, size_t size, Error *error);
+
+// What copies and memsets work on, for one point at a time. The host's are by HostMemory.
+extern Pool device_buffers, host_buffers[2];

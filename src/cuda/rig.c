@@ -27,17 +27,14 @@ bool rig_fits_host(const Plan *plan, Error *error) {
 }
 
 static bool reserve_buffers(Rig *rig, Error *error) {
-    static Pool on_device = {.memory = MEMORY_DEVICE};
-    static Pool on_host[] = {
-        [HOST_PINNED] = {.memory = MEMORY_PINNED}, [HOST_PAGEABLE] = {.memory = MEMORY_PAGEABLE}};
     size_t total = rig->offsets[rig->plan->worker_count];
-    bool ok = pool_reserve(&on_device, total, error);
-    rig->on_device = on_device.bytes;
+    bool ok = pool_reserve(&device_buffers, total, error);
+    rig->on_device = device_buffers.bytes;
     for (HostMemory memory = HOST_PINNED; ok && memory <= HOST_PAGEABLE; memory++) {
-        ok = !copies_with(rig->plan, memory) || pool_reserve(&on_host[memory], total, error);
-        rig->on_host[memory] = on_host[memory].bytes;
+        ok = !copies_with(rig->plan, memory) || pool_reserve(&host_buffers[memory], total, error);
+        rig->on_host[memory] = host_buffers[memory].bytes;
     }
-    return ok;
+    return ok && (!plan_has_own_kernel(rig->plan) || own_reserve(rig->plan->worker_count, error));
 }
 
 // On each side, the records and then the results. The host's side starts with the gate.
@@ -95,10 +92,7 @@ bool rig_open(Rig *rig, const Plan *plan, const Solos *solos, const Device *devi
     for (int i = 0; ok && i < plan->steps.count; i++)
         if (plan->steps.at[i].action == DO_KERNEL)
             ok = kernel_prepare(&plan->steps.at[i].work, device, &rig->arguments, error);
-    // A graph is captured before any sample, and must find the buffers in their places.
-    return ok && create_streams(rig, error) && create_events(rig, error) &&
-           (!plan_has_own_kernel(plan) ||
-            own_refill(plan->worker_count, rig_join_stream(rig), error));
+    return ok && create_streams(rig, error) && create_events(rig, error);
 }
 
 static bool destroy_event(cudaEvent_t event, Error *error) {

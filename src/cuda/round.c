@@ -25,7 +25,7 @@ static bool get_ready(Rig *rig, Round *round, Error *error) {
         return true;
     int64_t started = now_ns();
     bool built = build_graph(rig, error);
-    round->build = ns_to_us(now_ns() - started);
+    round->metrics.of[METRIC_BUILD] = ns_to_us(now_ns() - started);
     return built;
 }
 

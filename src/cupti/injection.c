@@ -9,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "base/names.h"
+#include "base/thread.h"
 #include "cupti/recorder.h"
 
 #define FLUSH_EVERY_US 200000 // bounds what a crash can lose
@@ -95,10 +96,9 @@ static bool start_flushing(Error *error) {
     pthread_t thread;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int refused = pthread_create(&thread, NULL, flush_now_and_then, NULL);
+    bool started = thread_start(&thread, flush_now_and_then, NULL, error);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return (!refused && atexit(flush_at_exit) == 0) ||
-           FAIL(error, "cannot start a thread: %s", strerror(refused));
+    return started && (atexit(flush_at_exit) == 0 || FAIL(error, "atexit failed"));
 }
 
 __attribute__((visibility("default"))) int InitializeInjection(void) {

@@ -33,18 +33,13 @@ typedef struct {
     Reading readings[ROUND_MOST_SAMPLES];
     int count;
     double event;
-    double build;
     double clock_error;
     double clock_change;
     Metrics metrics;
 } Round;
 
 static inline Round empty_round(void) {
-    return (Round){.event = NAN,
-                   .build = NAN,
-                   .clock_error = NAN,
-                   .clock_change = NAN,
-                   .metrics = no_metrics()};
+    return (Round){.event = NAN, .clock_error = NAN, .clock_change = NAN, .metrics = no_metrics()};
 }
 
 // A sample of a kind with no plan has only a wall time.

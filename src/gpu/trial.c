@@ -28,8 +28,6 @@ void trial_add_round(Trial *trial, const Round *round, Timeline *timeline) {
         walls[i] = round->readings[i].wall;
         PUSH(trial->samples, trial->sample_count, ((Sample){trial->rounds, round->readings[i]}));
     }
-    trial->builds = grow(trial->builds, (size_t)trial->rounds, sizeof *trial->builds);
-    trial->builds[trial->rounds] = round->build;
     trial->metrics = grow(trial->metrics, (size_t)trial->rounds, sizeof *trial->metrics);
     trial->metrics[trial->rounds] = round->metrics;
     PUSH(trial->walls, trial->rounds, median(walls, round->count));
@@ -100,7 +98,6 @@ Figures trial_figures(Trial *trial) {
         return figures;
     figures.wall = estimate_median(trial->walls, trial->rounds);
     figures.event = median(trial->events, trial->event_rounds);
-    figures.build = median(trial->builds, trial->rounds);
     figures.clock_error = trial->clock_error;
     figures.clock_change = trial->clock_change;
     figures.rounds = trial->rounds;
@@ -114,7 +111,6 @@ Figures trial_figures(Trial *trial) {
 void trial_free(Trial *trial) {
     free(trial->samples);
     free(trial->walls);
-    free(trial->builds);
     free(trial->metrics);
     timeline_free(&trial->typical);
 }

@@ -13,7 +13,6 @@ typedef struct {
     Sample *samples;
     int sample_count;
     double *walls;    // each round's median, in any order
-    double *builds;   // likewise
     Metrics *metrics; // each round's
     int rounds;
     double events[EVENT_ROUNDS];

@@ -35,15 +35,14 @@ static void tell_plain_loop(FILE *out, const Row *plain) {
 }
 
 static void tell_best(FILE *out, const Row *best, const Row *plain) {
+    double build = row_metric(best, METRIC_BUILD);
     say(out, 0, "The quickest at %ld passes is %s, with an overhead of %s a pass%s%s.",
         (long)best->point.passes, point_describe(&best->point, FORM).text,
         about_time(overhead(best)).text,
         number_cell(": %.1fx less than the copy's",
                     plain && plain != best ? overhead(plain) / overhead(best) : NAN)
             .text,
-        isnan(best->figures.build)
-            ? ""
-            : label(", after %s to build its graph", about_time(best->figures.build).text).text);
+        isnan(build) ? "" : label(", after %s to build its graph", about_time(build).text).text);
     say(out, 2, "%s", advice[best->point.control]);
 }
 

@@ -80,10 +80,10 @@ void print_modes(FILE *out, const Study *study) {
     if (study->swept & MODE_KEYS)
         print_winners(out, study);
     const Row *graph = example_of(study, LAUNCH_GRAPH);
-    if (graph && !isnan(graph->figures.build)) {
+    if (graph && !isnan(row_metric(graph, METRIC_BUILD))) {
         double repay = graph->figures.repay;
         say(out, 0, "Building the graph takes %s at %s, which %s.",
-            about_time(graph->figures.build).text, where(study, graph).text,
+            about_time(row_metric(graph, METRIC_BUILD)).text, where(study, graph).text,
             isnan(repay)
                 ? "is never repaid: streams are no slower"
                 : label("is repaid after %.0f launch%s", repay, repay == 1 ? "" : "es").text);

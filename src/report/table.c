@@ -10,9 +10,7 @@
 #define SHARE_OF_A_THINNED_TABLE 0.4
 
 static Label status_cell(const Row *row) {
-    return label("%s", row_has_figures(row)            ? ""
-                       : row->status == STATUS_SKIPPED ? "(skipped)"
-                                                       : "(failed)");
+    return label("%s", row_absence(row));
 }
 
 static const Column status_column = {"status", "whether a point has no figures",

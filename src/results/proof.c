@@ -40,7 +40,8 @@ Proof proof_untried(const Row *before, const Cure *cure) {
 void proof_complete(Proof *proof, const Row *before, const Row *after) {
     proof->after = after->figures.wall;
     proof->limit = after->verdict.limit;
-    proof->build = isnan(before->figures.build) ? after->figures.build : NAN; // only a new cost
+    // A graph that both runs build is no new cost.
+    proof->build = isnan(row_metric(before, METRIC_BUILD)) ? row_metric(after, METRIC_BUILD) : NAN;
     proof->note = after->note;
     bool intervals_meet = proof->after.high >= before->figures.wall.low;
     bool helps = proof->before >= REAL_GAIN * proof->after.median && !intervals_meet;

@@ -18,6 +18,10 @@ bool row_has_figures(const Row *row) {
     return row->status == STATUS_OK || row->status == STATUS_UNSETTLED;
 }
 
+const char *row_absence(const Row *row) {
+    return row_has_figures(row) ? "" : row->status == STATUS_SKIPPED ? "(skipped)" : "(failed)";
+}
+
 Row blank_row(int number, const Point *point, Source source, const Device *device) {
     Row row = {number,           *point,
                source,           .figures = no_figures(),

@@ -24,6 +24,8 @@ typedef struct {
 // Analyses an outcome.
 Row row_from(int number, const Point *point, const Outcome *outcome, const Executor *executor);
 bool row_has_figures(const Row *row);
+// "(skipped)" or "(failed)" for a row with no figures, and otherwise "".
+const char *row_absence(const Row *row);
 
 static inline double row_metric(const Row *row, Metric metric) {
     return row->figures.metrics.of[metric];

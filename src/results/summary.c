@@ -42,7 +42,7 @@ static const Field result_fields[] = {
     {"work_us", FIELD_REAL, MEMBER(Row, verdict.parts[PART_WORK])},
     {"slowdown_us", FIELD_REAL, MEMBER(Row, verdict.parts[PART_SLOWDOWN])},
     {"join_us", FIELD_REAL, MEMBER(Row, verdict.parts[PART_JOIN])},
-    {"build_us", FIELD_REAL, MEMBER(Row, figures.build)},
+    {"build_us", FIELD_REAL, MEMBER(Row, figures.metrics.of[METRIC_BUILD])},
     {"repay_launches", FIELD_REAL, MEMBER(Row, figures.repay)},
     METRIC("started_us", STARTED),
     METRIC("registers", REGISTERS),

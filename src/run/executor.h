@@ -27,8 +27,7 @@ typedef struct {
     int peak;
     double serial;       // the wall time on one stream
     double kernel;       // the first kernel step, alone
-    double build;        // making the graph
-    double repay;        // graph launches that win the build back
+    double repay;        // launches that win a graph's build back
     double clock_error;  // the bound on host against device times
     double clock_change; // the SM clock against that at calibration, in percent
     int rounds, samples;

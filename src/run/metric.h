@@ -1,9 +1,10 @@
-// The figures that only some kinds have. docs/results.md says what each means.
+// The figures that only some points have. docs/results.md says what each means.
 #pragma once
 
 #include <math.h>
 
 typedef enum {
+    METRIC_BUILD,
     METRIC_STARTED,
     METRIC_REGISTERS,
     METRIC_OCCUPANCY,

@@ -66,10 +66,10 @@ static void give_round(const Request *request, Round *round, Timeline *timeline)
     *round = (Round){.readings = {timeline_reading(timeline)},
                      .count = 1,
                      .event = timeline_wall(timeline) - CALL_US,
-                     .build = request->point.launch == LAUNCH_GRAPH ? 100 : NAN,
                      .clock_error = 1,
                      .metrics = no_metrics(),
                      .clock_change = is_set("throttled") ? -20 : 0};
+    round->metrics.of[METRIC_BUILD] = request->point.launch == LAUNCH_GRAPH ? 100 : NAN;
 }
 
 void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {
