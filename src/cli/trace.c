@@ -36,9 +36,6 @@ static Error notes_on(const Capture *capture, const Launched *launched, int othe
     if (capture->dropped > 0)
         NOTE(&note, "CUPTI dropped %ld records, so the GPU looks less busy than it was",
              (long)capture->dropped);
-    if (capture->work.count > 0 && capture->streams.count == 0)
-        NOTE(&note,
-             "CUPTI did not describe the streams, so waits for the default stream cannot be named");
     if (capture->cut)
         NOTE(&note, "only the first %d records were read", MOST_RECORDS);
     if (*capture->trouble.text)

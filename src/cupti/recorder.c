@@ -115,17 +115,16 @@ static bool enable(CUpti_ActivityKind kind, Error *error) {
     return CUPTI(cuptiActivityEnable(kind)) || FAIL_IN(error, "activity kind %d", kind);
 }
 
-// CUPTI 12.4 calls a kind invalid that CUPTI 13 takes. A trace can do without these.
-static bool enable_if_offered(CUpti_ActivityKind kind, Error *error) {
-    CUptiResult result = cupti.cuptiActivityEnable(kind);
+// CUPTI 12.4 calls this kind invalid, and sends its records with those of synchronization.
+static bool enable_events(Error *error) {
+    CUptiResult result = cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CUDA_EVENT);
     return result == CUPTI_ERROR_INVALID_KIND || cupti_ok(result, "cuptiActivityEnable", error);
 }
 
 static bool record_the_rest(Error *error) {
     return enable(CUPTI_ACTIVITY_KIND_MEMCPY, error) && enable(CUPTI_ACTIVITY_KIND_MEMSET, error) &&
-           enable_if_offered(CUPTI_ACTIVITY_KIND_STREAM, error) &&
-           enable_if_offered(CUPTI_ACTIVITY_KIND_CUDA_EVENT, error) &&
-           enable_if_offered(CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, error) &&
+           enable(CUPTI_ACTIVITY_KIND_STREAM, error) && enable_events(error) &&
+           enable(CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, error) &&
            enable(CUPTI_ACTIVITY_KIND_RUNTIME, error) &&
            enable(CUPTI_ACTIVITY_KIND_DRIVER, error) && silence_chatter(error);
 }

@@ -64,6 +64,13 @@ test_each_plain_program_gets_its_verdict() {
     equal "$(column r limit)" host-block
 }
 
+test_a_trace_follows_waits_to_their_events() {
+    traced "$ROOT/build/pitfalls" joined
+    equal "$(column r limit)" none
+    equal "$(awk -F, 'NR == 1 { while ($++at != "awaits"); } $2 == "device" && $3 == "wait" && $at != "" { print $at }' \
+        r/timelines/1.csv | sort -u | wc -l)" 8
+}
+
 test_cupti_agrees_with_a_kernels_own_stamps() {
     traced "$ROOT/build/pitfalls" stamps
     equal "$(wc -l <out)" 5

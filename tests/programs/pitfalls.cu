@@ -156,6 +156,21 @@ static void none() {
     repeat(STREAMS, [](cudaStream_t stream) { launch(MS, stream); });
 }
 
+// The last kernel waits for all the others, through their events.
+static void joined() {
+    set_up(STREAMS);
+    cudaStream_t last = nullptr;
+    cudaEvent_t done = nullptr;
+    MUST(cudaStreamCreate(&last));
+    MUST(cudaEventCreateWithFlags(&done, cudaEventDisableTiming));
+    for (cudaStream_t stream : streams) {
+        launch(5 * MS, stream);
+        MUST(cudaEventRecord(done, stream));
+        MUST(cudaStreamWaitEvent(last, done));
+    }
+    launch(5 * MS, last);
+}
+
 static void crash() {
     none();
     work_on_the_cpu(500 * MS);
@@ -202,6 +217,7 @@ static const struct {
     {"lazy-load", lazy_load},
     {"loop", loop},
     {"threads", threads},
+    {"joined", joined},
     {"stamps", stamps},
     {"million", million},
     {"crash", crash},
