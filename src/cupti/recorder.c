@@ -12,7 +12,7 @@
 #define BUFFER_BYTES ((size_t)MIB)
 
 // clang-format off
-#define CAN_CHOOSE_CALLS (CUDA_VERSION >= 12050)
+#define CAN_CHOOSE_CALLS (CUDA_VERSION >= 12060)
 #if CAN_CHOOSE_CALLS
 #define CHOOSING_FUNCTIONS(X) X(cuptiActivityEnableDriverApi) X(cuptiActivityEnableRuntimeApi)
 #else
