@@ -5,10 +5,16 @@ _streamlab_words() {
     mapfile -t -O ${#COMPREPLY[@]} COMPREPLY < <(compgen -W "$1" -- "$2")
 }
 
-# The choices of a key that has some.
+# The choices of a flag or key that has some.
 _streamlab_choices() {
-    "$1" keys | awk -v key="$2" '$1 == key && $2 == "=" { getline; getline; if ($0 !~ / from |^ *text/) print }' |
-        sed 's/;.*//; s/,//g'
+    case $2 in
+    --format) echo text csv json markdown ;;
+    --profile) echo h100 h200 ;;
+    *)
+        "$1" keys | awk -v key="$2" '$1 == key && $2 == "=" { getline; getline; if ($0 !~ / from |^ *text/) print }' |
+            sed 's/;.*//; s/,//g'
+        ;;
+    esac
 }
 
 _streamlab() {
@@ -23,11 +29,11 @@ _streamlab() {
     elif [[ $before == = ]]; then
         local key=${COMP_WORDS[COMP_CWORD - 1]}
         [[ $key == = ]] && key=${COMP_WORDS[COMP_CWORD - 2]}
-        _streamlab_words "$(_streamlab_choices "$program" "$key")" "$word"
-    elif [[ $before == --format ]]; then
-        _streamlab_words "text csv json markdown" "$word"
-    elif [[ $before == --profile ]]; then
-        _streamlab_words "h100 h200" "$word"
+        _streamlab_words "$(_streamlab_choices "$program" "$key")" "${word##*,}"
+        # The earlier values of a list stay.
+        COMPREPLY=("${COMPREPLY[@]/#/${word%"${word##*,}"}}")
+    elif [[ $before == @(--format|--profile) ]]; then
+        _streamlab_words "$(_streamlab_choices "$program" "$before")" "$word"
     elif [[ $word == -* ]]; then
         _streamlab_words "$("$program" "$command" --help 2>/dev/null | grep -o -- '--[a-z][a-z-]*' | sort -u)" "$word"
     elif [[ $command == @(run|predict|check) && $before != --* && -n $word ]]; then

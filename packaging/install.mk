@@ -3,7 +3,7 @@
 
 PREFIX ?= /usr/local
 # sh and zsh leave the tilde in PREFIX=~/.local as it is.
-with_home = $(if $(filter ~ ~/%,$(firstword $(1))),$(HOME)$(patsubst ~%,%,$(1)),$(1))
+with_home = $(if $(filter ~ ~/%,$(firstword $(1))),$(HOME)$(subst <start>~,,<start>$(1)),$(1))
 override PREFIX := $(call with_home,$(PREFIX))
 override DESTDIR := $(call with_home,$(DESTDIR))
 export PREFIX DESTDIR

@@ -1,13 +1,12 @@
 # One figure against a swept key, with up to two guides in grey.
 #   $lines   a block a line: x, y, then each guide's y
-#   what, y_name, y_format, guides, guide_count, names, line_count, all_lines, x_name
+#   what, y_name, y_format, guides, guide_count, names, line_count, x_name
 
 width = 1150
 set title heading(what)
 set xlabel x_name
 set ylabel y_name
 set format y y_format
-if (all_lines > line_count) { set key title sprintf('%d of %d lines', line_count, all_lines) }
 
 high = 0
 do for [column = 2:2 + guide_count] {

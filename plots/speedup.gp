@@ -1,13 +1,12 @@
-# Speed-up against kernel length, a line for each number of streams.
+# Speed-up against kernel length, or another swept key where there is one length.
 #   $lines   a block a line: x, wall, its low and high, serial, ideal, speed-up, ideal speed-up,
 #            predicted wall
-#   names, line_count, all_lines, x_name
+#   names, line_count, x_name
 
 set title heading('Speed-up over one stream')
 set xlabel x_name
 set ylabel 'serial time / wall time'
 set format y '%gx'
-if (all_lines > line_count) { set key title sprintf('%d of %d lines', line_count, all_lines) }
 
 stats [*:*][*:*] $lines using ($7 > $8 ? $7 : $8) nooutput
 set yrange [0 : STATS_max * 1.08]

@@ -1,12 +1,11 @@
 # Wall time against the number of streams, a line for each length.
 #   $lines   a block a line: x, wall, its low and high, serial, ideal, speed-up, ideal speed-up,
 #            predicted wall
-#   names, line_count, all_lines, x_name
+#   names, line_count, x_name
 
 set title heading('Wall time against '.x_name)
 set xlabel x_name
 set ylabel 'wall time'
-if (all_lines > line_count) { set key title sprintf('%d of %d lines', line_count, all_lines) }
 
 stats [*:*][*:*] $lines using ($5 > $2 ? $5 : $2) nooutput
 high = STATS_max

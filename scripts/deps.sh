@@ -19,7 +19,7 @@ missing_from() {
         need_header ini.h libinih-dev
         need_header jansson.h libjansson-dev
         ;;
-    plot) need_program gnuplot "gnuplot-nox fonts-dejavu-core" ;;
+    plot) need_program gnuplot "gnuplot-nox fonts-dejavu-core fonts-droid-fallback" ;;
     test) need_header cmocka.h libcmocka-dev ;;
     fuzz)
         echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |

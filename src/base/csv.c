@@ -53,7 +53,8 @@ static bool take_row(Csv *csv, int *count, Error *error) {
             return FAIL(error, "more than %d columns", CSV_MOST_COLUMNS);
         end = take_cell(csv, &csv->cells[*count]);
     }
-    return end == '\n' || FAIL(error, "the file is cut off in this line");
+    return end == '\n' ||
+           FAIL(error, "the file is cut off in this line; remove it to read the rest");
 }
 
 static bool read_rows(Csv *csv, CsvRowReader *read_row, void *context, Error *error) {

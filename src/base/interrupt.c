@@ -1,13 +1,19 @@
 #include "base/interrupt.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stddef.h>
+#include <unistd.h>
 
 static volatile sig_atomic_t caught;
 
 static void note_interrupt(int number) {
     (void)number;
     caught = 1;
+    static const char notice[] = "\nstreamlab: stopping; interrupt again to stop at once\n";
+    int saved = errno;
+    if (write(STDERR_FILENO, notice, sizeof notice - 1) < 0)
+        errno = saved;
 }
 
 void catch_interrupts(void) {

@@ -95,11 +95,26 @@ ReportOptions arguments_report_options(const Arguments *arguments) {
                            .page = true, .format = arguments->format};
 }
 
+const char *arguments_profile(const Arguments *arguments) {
+    return arguments->profile ? arguments->profile : "h100";
+}
+
+// As when `streams = 4` is typed with its spaces.
+static bool has_loose_equals(const Arguments *arguments) {
+    for (int i = 1; i < arguments->word_count; i++)
+        if (arguments->words[i][0] == '=' && access(arguments->words[i], F_OK) != 0)
+            return true;
+    return false;
+}
+
 static bool is_file_name(const char *word) {
     return !strchr(word, '=') || access(word, F_OK) == 0;
 }
 
 bool arguments_load_config(const Arguments *arguments, Config *config, Error *error) {
+    *config = (Config){0};
+    if (has_loose_equals(arguments))
+        return FAIL(error, "on the command line, write key=value with no spaces around the '='");
     ConfigSource source = {.only = arguments->only};
     char **overrides = NEW(char *, arguments->word_count);
     for (int i = 0; i < arguments->word_count; i++) {

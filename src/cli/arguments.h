@@ -37,6 +37,7 @@ bool arguments_parse(int argc, char **argv, unsigned allowed, Arguments *argumen
 void arguments_free(Arguments *arguments);
 
 ReportOptions arguments_report_options(const Arguments *arguments);
+const char *arguments_profile(const Arguments *arguments);
 
 // Reads the words as [CONFIG] [key=value ...]. Free the config after a failure too.
 bool arguments_load_config(const Arguments *arguments, Config *config, Error *error);

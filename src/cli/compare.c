@@ -11,7 +11,7 @@ typedef struct {
     Path folder; // for the graphs; empty until one is drawn
     Drawing drawing;
     Error why_not_drawn;
-    int matched[MOST_RUNS];
+    int compared[MOST_RUNS];
     int regressions;
 } Comparison;
 
@@ -41,41 +41,65 @@ static void compare_studies(Comparison *comparison, const Arguments *arguments) 
         Matching matching = matching_of(&study, comparison->runs, comparison->run_count);
         comparison->regressions += print_matching(
             stdout, &matching, arguments->flags & FLAG_THRESHOLD ? arguments->threshold : NAN);
-        for (int i = 0; i < matching.count; i++)
-            for (int run = 1; run < comparison->run_count; run++)
-                comparison->matched[run] += matching.matches[i].twins[run] != NULL;
+        for (int run = 1; run < comparison->run_count; run++)
+            comparison->compared[run] += matching_compared(&matching, run);
         if (!(arguments->flags & FLAG_NO_GRAPHS))
             draw(comparison, &matching, arguments->out);
         matching_free(&matching);
     }
 }
 
-static ExitStatus conclude(const Comparison *comparison, const Arguments *arguments) {
-    int regressions = comparison->regressions;
-    if (arguments->flags & FLAG_THRESHOLD)
-        printf("\n%s regression%s beyond both the noise and the threshold of %g%%.\n",
-               regressions ? label("%d", regressions).text : "No", regressions > 1 ? "s" : "",
-               100 * arguments->threshold);
-    if (comparison->drawing == DRAWN && *comparison->folder.text)
-        printf("\nGraphs:  %s\n", path_in(comparison->folder.text, "graphs").text);
-    else if (comparison->drawing != DRAWN)
-        tell("%s", comparison->why_not_drawn.text);
-    // A guard must not pass on a run that died part way, or that it could not compare at all.
-    bool unfinished = false;
-    for (int run = 1; run < comparison->run_count; run++) {
+static bool is_unfinished(const Results *results) {
+    return results->row_count < results->meta.points;
+}
+
+// Warns of the points that could not be compared. False if some run has no others.
+static bool all_have_common_ground(const Comparison *comparison) {
+    bool all = true;
+    for (int run = 0; run < comparison->run_count; run++) {
         const Results *results = &comparison->runs[run];
-        if (results->row_count < results->meta.points) {
+        if (is_unfinished(results))
             tell("%s stopped after %d of its %d points", results->folder, results->row_count,
                  results->meta.points);
-            unfinished = arguments->flags & FLAG_THRESHOLD;
-        }
-        if (comparison->matched[run] == 0) {
-            tell("%s has no point in common with %s", results->folder, comparison->runs->folder);
-            return EXIT_BAD_INPUT;
+        if (run > 0 && comparison->compared[run] == 0) {
+            tell("%s has no point in common with those that ran in %s", results->folder,
+                 comparison->runs->folder);
+            all = false;
         }
     }
-    return regressions > 0 || unfinished || comparison->drawing == NOT_DRAWN ? EXIT_FAILED
-                                                                             : EXIT_DONE;
+    return all;
+}
+
+// A guard must not pass on a run that died part way.
+static bool passes(const Comparison *comparison, double threshold) {
+    int regressions = comparison->regressions;
+    int compared = 0;
+    int unfinished = 0;
+    for (int run = 1; run < comparison->run_count; run++) {
+        compared += comparison->compared[run];
+        unfinished = is_unfinished(&comparison->runs[run]) ? run : unfinished;
+    }
+    if (unfinished)
+        printf("\n%c does not pass, as it stopped part way.\n", run_letter(unfinished));
+    if (regressions > 0 || !unfinished)
+        printf("\n%s regression%s beyond both the noise and the threshold of %g%%, in %d point%s "
+               "compared.\n",
+               regressions ? label("%d", regressions).text : "No", regressions > 1 ? "s" : "",
+               100 * threshold, compared, plural(compared));
+    return regressions == 0 && !unfinished;
+}
+
+// With a threshold the status is the verdict alone, so that a failed graph is not taken for one.
+static ExitStatus conclude(const Comparison *comparison, const Arguments *arguments) {
+    if (!all_have_common_ground(comparison))
+        return EXIT_BAD_INPUT;
+    bool ok = arguments->flags & FLAG_THRESHOLD ? passes(comparison, arguments->threshold)
+                                                : comparison->drawing != NOT_DRAWN;
+    if (comparison->drawing != DRAWN)
+        tell("%s", comparison->why_not_drawn.text);
+    else if (*comparison->folder.text)
+        printf("\nGraphs:  %s\n", path_in(comparison->folder.text, "graphs").text);
+    return ok ? EXIT_DONE : EXIT_FAILED;
 }
 
 ExitStatus command_compare(const Arguments *arguments) {

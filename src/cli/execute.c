@@ -46,6 +46,8 @@ ExitStatus execute(const Arguments *arguments, const Config *config, Executor *e
     Path folder;
     Meta meta = {executor->source, executor->device, .points = config->point_count};
     SET_TEXT(meta.predicted_for, "%s", beside ? beside->device.name : "");
+    if (beside || executor->source == SOURCE_PREDICTED)
+        SET_TEXT(meta.profile, "%s", arguments_profile(arguments));
     Run run = {config, executor, beside, folder.text, .rerun = !(arguments->flags & FLAG_NO_RERUN)};
     Label time = long_sweep_time(config, executor->source);
     if (*time.text)

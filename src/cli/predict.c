@@ -20,7 +20,7 @@ ExitStatus command_predict(const Arguments *arguments) {
     Config config;
     Profile profile;
     bool sound = load_runnable(arguments, &config, &error) && model_covers_all(&config, &error) &&
-                 profile_load(arguments->profile ? arguments->profile : "h100", &profile, &error);
+                 profile_load(arguments_profile(arguments), &profile, &error);
     ExitStatus status = sound ? execute(arguments, &config, model_open(&profile), NULL)
                               : give_up(&error, EXIT_BAD_INPUT);
     config_free(&config);

@@ -20,8 +20,7 @@ static double reach_toward(Estimate own, Estimate other) {
 
 Change change_between(const Row *before, const Row *after) {
     if (!row_has_figures(before) || !row_has_figures(after))
-        return (Change){NAN, NAN,
-                        .broke = row_has_figures(before) && after->status == STATUS_FAILED};
+        return (Change){NAN, NAN, .broke = row_has_figures(before)};
     Estimate a = before->figures.wall;
     Estimate b = after->figures.wall;
     double drift = drift_of(before->source == SOURCE_PREDICTED ? after : before);

@@ -6,7 +6,7 @@
 typedef struct {
     double ratio; // of the wall times; NAN unless both have one
     double noise; // the fraction by which they could differ by chance
-    bool broke;   // it had figures, and now it failed
+    bool broke;   // it had figures, and now it failed or was skipped
 } Change;
 
 Change change_between(const Row *before, const Row *after);

@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "compare/change.h"
-#include "config/rules.h"
+
 #include "report/columns.h"
 #include "report/machine.h"
 #include "report/prose.h"
@@ -31,20 +31,14 @@ void print_runs(FILE *out, const Results *runs, int run_count) {
     }
 }
 
-// The fixed keys that differ. A key can be idle in some points, so each is looked for in turn.
 static void print_settings(FILE *out, const Matching *matching, int run) {
-    for (KeyId id = 0; id < KEY_COUNT; id++)
-        for (const Match *match = matching->matches; match < matching->matches + matching->count;
-             match++) {
-            const Row *twin = match->twins[run];
-            if (!twin || idle_keys(&twin->point) & KEY_BIT(id))
-                continue;
-            if (points_differ_in(&match->row.point, &twin->point, id))
-                fprintf(out, "  %c has %s, where A has %s.\n", run_letter(run),
-                        point_describe(&twin->point, KEY_BIT(id)).text,
-                        point_value(&match->row.point, id).text);
-            break;
-        }
+    for (KeyId id = 0; id < KEY_COUNT; id++) {
+        const Match *match = matching_difference(matching, run, id);
+        if (match)
+            fprintf(out, "  %c has %s, where A has %s.\n", run_letter(run),
+                    point_describe(&match->twins[run]->point, KEY_BIT(id)).text,
+                    point_value(&match->row.point, id).text);
+    }
 }
 
 static Change change_in(const Match *match, int run) {
@@ -81,9 +75,9 @@ static void print_match(FILE *out, const Matching *matching, const Match *match,
         Change change = change_in(match, run);
         const char *word = !isnan(threshold) && change_is_regression(change, threshold)
                                ? "REGRESSED"
-                           : !change_is_real(change) ? ""
-                           : change.ratio < 1        ? "faster"
-                                                     : "slower";
+                           : change.broke || !change_is_real(change) ? ""
+                           : change.ratio < 1                        ? "faster"
+                                                                     : "slower";
         fprintf(out, "  %9s %7s %6s %-9s", wall_text(match->twins[run]).text,
                 number_cell("%+.1f%%", 100 * (change.ratio - 1)).text,
                 number_cell("%.1f%%", 100 * change.noise).text, word);
@@ -117,6 +111,7 @@ static int sum_up(FILE *out, const Matching *matching, int run, double threshold
     int timed = 0;
     int slower = 0;
     int faster = 0;
+    int broken = 0;
     int regressions = 0;
     for (const Match *match = matching->matches; match < matching->matches + matching->count;
          match++) {
@@ -125,7 +120,8 @@ static int sum_up(FILE *out, const Matching *matching, int run, double threshold
         ratios[timed] = change.ratio;
         timed += !isnan(change.ratio);
         faster += change_is_real(change) && change.ratio < 1;
-        slower += change_is_regression(change, 0);
+        slower += change_is_real(change) && change.ratio > 1;
+        broken += change.broke;
         regressions += !isnan(threshold) && change_is_regression(change, threshold);
     }
     fprintf(
@@ -133,6 +129,9 @@ static int sum_up(FILE *out, const Matching *matching, int run, double threshold
         run_letter(run), matched, matching->baseline->all.count,
         number_cell(", with a median change of %+.1f%%", 100 * (median(ratios, timed) - 1)).text,
         slower, faster);
+    if (broken > 0)
+        fprintf(out, "  %c has no result for %d point%s that ran in A.\n", run_letter(run), broken,
+                plural(broken));
     free(ratios);
     return regressions;
 }

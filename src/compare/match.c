@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/alloc.h"
+#include "config/rules.h"
 
 static Study find_study(const Study *baseline, const Results *run) {
     Study study = {0};
@@ -52,4 +53,22 @@ Matching matching_of(const Study *baseline, const Results *runs, int run_count) 
 
 void matching_free(Matching *matching) {
     free(matching->matches);
+}
+
+int matching_compared(const Matching *matching, int run) {
+    int count = 0;
+    for (int i = 0; i < matching->count; i++)
+        count += matching->matches[i].twins[run] && row_has_figures(&matching->matches[i].row);
+    return count;
+}
+
+// A key can be idle in some points, so the first that uses it decides.
+const Match *matching_difference(const Matching *matching, int run, KeyId id) {
+    for (const Match *match = matching->matches; match < matching->matches + matching->count;
+         match++) {
+        const Row *twin = match->twins[run];
+        if (twin && !(idle_keys(&twin->point) & KEY_BIT(id)))
+            return points_differ_in(&match->row.point, &twin->point, id) ? match : NULL;
+    }
+    return NULL;
 }

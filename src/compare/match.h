@@ -23,6 +23,11 @@ typedef struct {
 Matching matching_of(const Study *baseline, const Results *runs, int run_count);
 void matching_free(Matching *matching);
 
+// How many of the baseline's points with figures the run also has.
+int matching_compared(const Matching *matching, int run);
+// A point of the run that sets this fixed key otherwise than the baseline; or NULL.
+const Match *matching_difference(const Matching *matching, int run, KeyId id);
+
 static inline char run_letter(int run) {
     return (char)('A' + run);
 }

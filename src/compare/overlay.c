@@ -11,7 +11,7 @@ EMBED(overlay_script, "plots/overlay.gp");
 typedef struct {
     Study study;
     const Results *runs;
-    int run_count;
+    const Matching *matching;
 } Overlay;
 
 static void write_walls(FILE *out, const Row *row) {
@@ -31,17 +31,26 @@ static KeyId natural_axis(KindId kind) {
     return KEY_KIND;
 }
 
+// The settings come before the folder, as a long name is cut at its end.
+static void write_run_name(FILE *out, const Overlay *overlay, int run) {
+    const Results *results = &overlay->runs[run];
+    char name[sizeof(Path)];
+    SET_TEXT(name, "%c: %s", run_letter(run), provenance(&results->meta).text);
+    for (KeyId id = 0; id < KEY_COUNT; id++) {
+        const Match *match = matching_difference(overlay->matching, run, id);
+        if (match)
+            APPEND(name, ", %s", point_describe(&match->twins[run]->point, KEY_BIT(id)).text);
+    }
+    APPEND(name, ", in %s", results->folder);
+    plot_element(out, "runs", run, name);
+}
+
 static bool write_overlay(FILE *out, const Study *study, Error *error) {
     (void)error;
     const Overlay *overlay = (const Overlay *)study;
-    fprintf(out, "run_count = %d\narray runs[run_count]\n", overlay->run_count);
-    for (int run = 0; run < overlay->run_count; run++) {
-        const Results *results = &overlay->runs[run];
-        char name[sizeof(Path)];
-        SET_TEXT(name, "%c: %s, in %s", run_letter(run), provenance(&results->meta).text,
-                 results->folder);
-        plot_element(out, "runs", run, name);
-    }
+    fprintf(out, "run_count = %d\narray runs[run_count]\n", overlay->matching->run_count);
+    for (int run = 0; run < overlay->matching->run_count; run++)
+        write_run_name(out, overlay, run);
     write_lines(out, study, swept_number(study, natural_axis(study->kind)), KEY_KIND, write_walls);
     return true;
 }
@@ -49,7 +58,7 @@ static bool write_overlay(FILE *out, const Study *study, Error *error) {
 Drawing overlay_draw(const Matching *matching, const Results *runs, const char *folder,
                      Error *error) {
     Results place = {folder, .meta = runs->meta};
-    Overlay overlay = {*matching->baseline, runs, matching->run_count};
+    Overlay overlay = {*matching->baseline, runs, matching};
     Study *study = &overlay.study;
     study->results = &place;
     study->good = (Rows){0};

@@ -84,9 +84,20 @@ static bool on_setting(void *context, const char *name, const char *value, int l
            FAIL(error, "the sweeps so far are over the limit of %d points", MOST_POINTS);
 }
 
+// Any words would do as a file's or a function's name, so those are taken as comments.
+static bool is_value(const char *name, const char *text) {
+    KeyId id = KEY_COUNT;
+    Values values = {0};
+    Error why_not;
+    bool parses = key_find(name, &id, &why_not) && id != KEY_FILE && id != KEY_FUNCTION &&
+                  text[strspn(text, " \t")] && values_parse(id, text, &values, &why_not);
+    values_free(&values);
+    return parses;
+}
+
 static bool load_file(Config *config, Error *error) {
     Loader loader = {.config = config, .current = &config->global};
-    IniVisitor visitor = {.context = &loader, .section = on_section, .setting = on_setting};
+    IniVisitor visitor = {&loader, on_section, on_setting, is_value};
     return !config->path ||
            (ini_file_read(config->path, &visitor, error) &&
             (loader.any_line || FAIL(error, "%s has no section and no key", config->path)));

@@ -16,6 +16,7 @@ typedef struct {
     const IniVisitor *visitor;
     Error *error;
     char *rest;
+    char *joined; // what follows a ';' that touches this line's value; or NULL
     int line;
     bool failed;
 } Reader;
@@ -37,7 +38,7 @@ static char *take_line(Reader *reader) {
     return trim(skip_bom(line));
 }
 
-static void cut_comment(char *line) {
+static char *find_comment(char *line) {
     char quote = '\0';
     for (; *line && (quote || (*line != '#' && *line != ';')); line++) {
         if (*line == quote)
@@ -45,7 +46,16 @@ static void cut_comment(char *line) {
         else if (!quote && (*line == '"' || *line == '\''))
             quote = *line;
     }
-    *line = '\0';
+    return line;
+}
+
+static void cut_comment(Reader *reader, char *line) {
+    char *comment = find_comment(line);
+    bool touches = *comment == ';' && comment > line && !isspace((unsigned char)comment[-1]);
+    reader->joined = touches ? comment + 1 : NULL;
+    *comment = '\0';
+    if (touches)
+        *find_comment(reader->joined) = '\0';
 }
 
 // The first ']' that only a comment follows, so that a name may hold brackets.
@@ -75,7 +85,7 @@ static bool visit_section(Reader *reader, char *line) {
 }
 
 static bool prepare_setting(Reader *reader, char *line) {
-    cut_comment(line);
+    cut_comment(reader, line);
     if (strlen(line) > LONGEST_LINE)
         return FAIL(reader->error, "the line is over the limit of %d characters", LONGEST_LINE);
     if (!is_utf8(line))
@@ -102,6 +112,12 @@ static int visit_setting(void *context, const char *section, const char *name, c
     Reader *reader = context;
     const IniVisitor *visitor = reader->visitor;
     reader->failed = !visitor->setting(visitor->context, name, value, reader->line, reader->error);
+    if (!reader->failed && reader->joined && visitor->is_value &&
+        visitor->is_value(name, reader->joined))
+        reader->failed = !FAIL(reader->error,
+                               "';' starts a comment, so '%.60s' would be dropped; put commas "
+                               "between values, or a space before the ';'",
+                               trim(reader->joined));
     return !reader->failed;
 }
 

@@ -7,6 +7,8 @@ typedef struct {
     void *context;
     bool (*section)(void *context, const char *name, int line, Error *error); // or NULL
     bool (*setting)(void *context, const char *name, const char *value, int line, Error *error);
+    // Whether `text` could be a value of the setting, to tell `1;2` from a comment. Or NULL.
+    bool (*is_value)(const char *name, const char *text);
 } IniVisitor;
 
 // An error, the visitor's too, starts with the file and line.

@@ -38,6 +38,11 @@ void plot_caption(FILE *out, const Study *study, const Row *row, KeySet fixed) {
     plot_text(out, "caption", caption);
 }
 
+void plot_share_shown(FILE *out, int shown, int all, const char *things) {
+    if (shown < all)
+        fprintf(out, "set key title '%d of %d %s'\n", shown, all, things);
+}
+
 static Label file_stem(const Study *study, const char *name) {
     if (study->alone)
         return label("%s", name);

@@ -27,6 +27,8 @@ Drawing graph_draw(const Graph *graph, const Study *study, Error *error);
 void plot_text(FILE *out, const char *variable, const char *text);
 void plot_element(FILE *out, const char *array, int index, const char *text);
 void plot_caption(FILE *out, const Study *study, const Row *row, KeySet fixed);
+// Heads the key with "6 of 16 lines", when some are left out.
+void plot_share_shown(FILE *out, int shown, int all, const char *things);
 
 // The unit for an axis that spans this many microseconds.
 typedef struct {

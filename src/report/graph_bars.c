@@ -3,7 +3,7 @@
 #include "report/graph.h"
 #include "report/modes.h"
 
-enum { MOST_BARS = 24, MOST_MODES = 12, MOST_MODE_GROUPS = 4 };
+enum { MOST_BARS = 32, MOST_MODES = 12, MOST_MODE_GROUPS = 4 };
 
 EMBED(split_script, "plots/split.gp");
 EMBED(modes_script, "plots/modes.gp");
@@ -16,7 +16,9 @@ static bool write_split(FILE *out, const Study *study, Error *error) {
         rows_keep_largest(&bars, KEY_STREAMS);
         named &= ~KEY_BIT(KEY_STREAMS);
     }
+    int all = bars.count;
     rows_thin(&bars, MOST_BARS);
+    plot_share_shown(out, bars.count, all, "points");
     plot_caption(out, study, bars.at[0], (KEY_BIT(KEY_STREAMS) | KEY_BIT(KEY_LENGTH)) & ~named);
     fprintf(out, "bar_count = %d\narray names[bar_count]\narray totals[bar_count]\n", bars.count);
     for (int i = 0; i < bars.count; i++) {
@@ -73,6 +75,9 @@ static bool write_modes(FILE *out, const Study *study, Error *error) {
     for (int i = 0; i < contests.count; i++)
         line = write_contest(out, study, contests.at[i], line);
     fprintf(out, "END\nline_count = %d\n", line - 1);
+    Rows all = rows_like(study->good, contests.at[0], ~KEY_BIT(KEY_STREAMS));
+    plot_share_shown(out, line - 1 - contests.count, all.count, "points");
+    rows_free(&all);
     rows_free(&modes);
     rows_free(&contests);
     return true;

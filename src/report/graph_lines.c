@@ -15,17 +15,20 @@ static void write_figures(FILE *out, const Row *row) {
             ideal_speedup(row), row->predicted);
 }
 
-static bool write_time(FILE *out, const Study *study, Error *error) {
-    (void)error;
-    KeyId x = swept_number(study, KEY_STREAMS);
+static bool write_against(FILE *out, const Study *study, KeyId preferred) {
+    KeyId x = swept_number(study, preferred);
     write_lines(out, study, x, x == KEY_LENGTH ? KEY_STREAMS : KEY_LENGTH, write_figures);
     return true;
 }
 
+static bool write_time(FILE *out, const Study *study, Error *error) {
+    (void)error;
+    return write_against(out, study, KEY_STREAMS);
+}
+
 static bool write_speedup(FILE *out, const Study *study, Error *error) {
     (void)error;
-    write_lines(out, study, KEY_LENGTH, KEY_STREAMS, write_figures);
-    return true;
+    return write_against(out, study, KEY_LENGTH);
 }
 
 static bool has_speedups(const Study *study) {

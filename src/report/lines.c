@@ -61,7 +61,8 @@ void write_lines(FILE *out, const Study *study, KeyId x, KeyId named, FigureWrit
     int all = lines.count;
     rows_thin(&lines, all > MOST_LINES ? MOST_LINES / 2 + 1 : MOST_LINES);
     KeySet other = study->swept & ~KEY_BIT(x);
-    fprintf(out, "line_count = %d\nall_lines = %d\narray names[line_count]\n", lines.count, all);
+    plot_share_shown(out, lines.count, all, "lines");
+    fprintf(out, "line_count = %d\narray names[line_count]\n", lines.count);
     for (int i = 0; i < lines.count; i++)
         plot_element(out, "names", i,
                      point_describe(&lines.at[i]->point, other ? other : KEY_BIT(named)).text);

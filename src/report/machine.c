@@ -23,6 +23,7 @@ Facts facts_of(const Meta *meta) {
         device->threads_per_sm, about_size(device->shared_per_sm).text);
     set(fact++, "memory", "%s, and %d copy engines", about_size(device->memory_bytes).text,
         device->copy_engines);
+    set(fact++, "profile", "%s", meta->profile);
     set(fact++, "driver", "%s", device->driver);
     set(fact++, "toolkit", "%s", device->toolkit);
     set(fact++, "environment", "%s", meta->environment);

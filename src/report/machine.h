@@ -3,7 +3,7 @@
 
 #include "results/meta.h"
 
-enum { FACT_COUNT = 12 };
+enum { FACT_COUNT = 13 };
 
 typedef struct {
     const char *name;

@@ -70,6 +70,7 @@ bool meta_write(const char *folder, const Meta *meta, const Config *config, char
     json_t *root = fields_to_json(meta_fields, meta);
     json_put(root, "format", json_integer(RESULTS_FORMAT));
     json_put(root, "device", fields_to_json(device_fields, &meta->device));
+    json_put(root, "profile", json_text(meta->profile));
     describe_run(root, config, command);
     return json_save(root, path_in(folder, "meta.json"), JSON_INDENT(2), error);
 }
@@ -83,6 +84,7 @@ static void read_description(const json_t *root, Meta *meta) {
     SET_TEXT(meta->version, "%s", text_of(json_object_get(root, "version")));
     SET_TEXT(meta->started, "%s", text_of(json_object_get(root, "started")));
     SET_TEXT(meta->host, "%s", text_of(json_object_get(root, "host")));
+    SET_TEXT(meta->profile, "%s", text_of(json_object_get(root, "profile")));
     const json_t *command = json_object_get(root, "command");
     for (size_t i = 0; i < json_array_size(command); i++) {
         const char *word = text_of(json_array_get(command, i));

@@ -37,10 +37,15 @@ static double point_us(const Point *point) {
     return sampling + (is_fanout ? BASELINE_ROUNDS * rough_serial_us(point) : 0);
 }
 
-// Most of it goes to writing the timeline.
+// Most of it goes to writing the timeline, until a grid has many waves to place.
 static double prediction_us(const Point *point) {
-    enum { POINT_US = 300, STEP_US = 25 };
-    return POINT_US + STEP_US * (double)point_worker_count(point) * point_steps(point).count;
+    enum { POINT_US = 300, STEP_US = 25, DOUBLING_US = 800, FEW_BLOCKS = 10000 };
+    Steps steps = point_steps(point);
+    double worker_us = STEP_US * steps.count;
+    for (const Step *step = steps.at; step < steps.at + steps.count; step++)
+        if (step->action == DO_KERNEL)
+            worker_us += DOUBLING_US * log2(1 + (double)step->work.grid / FEW_BLOCKS);
+    return POINT_US + worker_us * (double)point_worker_count(point);
 }
 
 Label long_sweep_time(const Config *config, Source source) {

@@ -42,7 +42,8 @@ test_what_differed_is_listed() {
     has out "device: 'NVIDIA H200', where A has 'NVIDIA H100"
     has out "B has length=1200us, where A has 1ms."
     has out "B matches 3 of A's 4 points"
-    has results/*-compare/graphs/compare.svg "predicted for NVIDIA H200"
+    has out "profile: 'h200', where A has 'h100'"
+    has results/*-compare/graphs/compare.svg "predicted for NVIDIA H200, length=1200us, in b"
     [ ! -e results/latest ]
 }
 
@@ -53,9 +54,27 @@ test_a_point_that_now_fails_is_a_regression() {
     has out "(failed) REGRESSED streams=3"
 }
 
+test_a_point_that_is_now_skipped_is_a_regression() {
+    sed 's/^shared_per_block.*/shared_per_block = 49152/' "$ROOT/configs/devices/h100.ini" >small.ini
+    exits 0 "$LAB" predict streams=4 shared=200KiB --out a --no-graphs
+    exits 1 "$LAB" predict streams=4 shared=200KiB --profile small.ini --out b --no-graphs
+    exits 1 "$LAB" compare a b --threshold 5% --no-graphs
+    has out "(skipped) REGRESSED"
+    has out "0 slower, 0 faster. B has no result for 1 point that ran in A."
+    exits 2 "$LAB" compare b a --threshold 5% --no-graphs
+}
+
+test_a_failing_gnuplot_is_not_taken_for_a_regression() {
+    ln -s /bin/false gnuplot
+    PATH=$PWD:$PATH exits 0 "$LAB" compare "$FIRST" "$AGAIN" --threshold 5%
+    has err "gnuplot failed"
+    PATH=$PWD:$PATH exits 1 "$LAB" compare "$FIRST" "$AGAIN"
+}
+
 test_a_guard_that_compares_nothing_does_not_pass() {
     exits 2 "$LAB" compare "$FIRST" "$ROOT/tests/fixtures/loop" --threshold 5%
     has err "has no point in common"
+    lacks out "No regression"
     exits 2 "$LAB" compare "$FIRST"
     exits 2 "$LAB" compare "$FIRST" "$AGAIN" --threshold 5
     has err "use %"
@@ -76,4 +95,8 @@ test_a_run_that_died_part_way_does_not_pass() {
     sed -i 3q cut/summary.csv
     exits 1 "$LAB" compare "$FIRST" cut --threshold 5% --no-graphs
     has err "cut stopped after 2 of its 112 points"
+    lacks out "No regression"
+    exits 0 "$LAB" compare cut "$FIRST" --threshold 5% --no-graphs
+    has err "cut stopped after 2"
+    has out "in 2 points compared"
 }

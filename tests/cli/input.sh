@@ -17,6 +17,8 @@ test_bad_command_lines_exit_2() {
     has err "unknown flag --fast"
     exits 2 "$LAB" run --device
     exits 2 "$LAB" run --device -1
+    exits 2 "$LAB" check streams = 4
+    has err "no spaces around the '='"
     exits 2 "$LAB" run missing.ini
     has err "cannot read missing.ini"
     exits 2 "$LAB" run "$ROOT/configs/pitfalls.ini" --only queus

@@ -14,8 +14,8 @@ test_an_archive_installs_and_works_with_its_source_gone() {
     exits 0 make "${places[@]}" uninstall
     equal "$(find "a stage" -type f)" ""
     # shellcheck disable=SC2088 # make must expand it
-    HOME=$PWD/home exits 0 make -C "the source" NVCC= 'PREFIX=~/.local' install
-    [ -x home/.local/bin/streamlab ]
+    HOME=$PWD/home exits 0 make -C "the source" NVCC= 'PREFIX=~/two  spaces' install
+    [ -x "home/two  spaces/bin/streamlab" ]
     rm -r "the source"
     cd "any folder" || return
     exits 0 "../moved away/bin/streamlab" predict "../moved away/share/streamlab/configs/fanout.ini"
@@ -49,4 +49,6 @@ test_completion_knows_commands_flags_keys_and_choices() {
     equal "$(completes run launch = g)" "gated graph"
     equal "$(completes run order =)" "depth breadth"
     equal "$(completes report --format m)" "markdown"
+    equal "$(completes report --format = j)" "json"
+    equal "$(completes run launch = graph,th)" "graph,threads"
 }

@@ -86,3 +86,21 @@ test_make_run_predicts_with_no_gpu_but_not_with_a_broken_one() {
     has err "no NVIDIA GPU, so these figures are predicted"
     equal "$(column results/latest source)" predicted
 }
+
+test_one_length_is_drawn_against_what_is_swept() {
+    exits 0 "$LAB" predict streams=1..16 --out r
+    has r/graphs/speedup.gp "x_name = 'streams'"
+    has r/graphs/speedup.gp "line_count = 1 "
+}
+
+test_a_graph_says_when_it_leaves_points_out() {
+    exits 0 "$LAB" predict streams=2 length=10us..80us\ by\ 10us launch=streams,graph,fused result=copy,mapped --out r
+    has r/graphs/split.svg "32 of 48 points"
+    has r/graphs/modes.svg "24 of 48 points"
+}
+
+test_a_long_prediction_says_so_and_answers_an_interrupt() {
+    timeout --foreground -k 1 2 "$LAB" predict streams=4096 grid=2000000000 >out 2>err || true
+    has err "this sweep takes about"
+    has err "interrupt again"
+}

@@ -77,6 +77,9 @@ TEST(a_mistake_has_its_line_and_cause) {
         {"streams = 0", "the least is 1"},
         {"streams = 1..999999999", "over the limit of 4096"},
         {"streams = 1..4096\ngrid = 1..4096", "over the limit of 20000"},
+        {"streams = 1;2;4", ":1: ';' starts a comment, so '2' would be dropped"},
+        {"length = 1ms; 2ms # two", "so '2ms' would be dropped"},
+        {"steps = kernel; sync", "so 'sync' would be dropped"},
         {"streams = 1,,2", "a value is missing"},
         {"streams 4", "expected 'key = value'"},
         {"# nothing\n", "has no section and no key"},
@@ -103,7 +106,8 @@ static const char *any_of(const char *const *choices, int count) {
 static void add_untidily(Listing *text, const char *key, const char *value, const char *line_end) {
     static const char *const blanks[] = {"", " ", "\t", "   ", "\u00a0"};
     static const char *const quotes[] = {"", "\"", "'"};
-    static const char *const comments[] = {"", " # it's = 3", "; [b]", "#"};
+    static const char *const comments[] = {"",  " # it's = 3", "; [b]",         "#",
+                                           ";", " ; 4",        ";4 is too many"};
     APPEND(text->text, "%s", any_of(blanks, COUNT_OF(blanks)));
     for (; *key; key++)
         APPEND(text->text, "%c", random_below(2) ? toupper(*key) : *key);
