@@ -99,16 +99,16 @@ const char *arguments_profile(const Arguments *arguments) {
     return arguments->profile ? arguments->profile : "h100";
 }
 
+static bool is_file_name(const char *word) {
+    return !strchr(word, '=') || access(word, F_OK) == 0;
+}
+
 // As when `streams = 4` is typed with its spaces.
 static bool has_loose_equals(const Arguments *arguments) {
     for (int i = 1; i < arguments->word_count; i++)
-        if (arguments->words[i][0] == '=' && access(arguments->words[i], F_OK) != 0)
+        if (arguments->words[i][0] == '=' && !is_file_name(arguments->words[i]))
             return true;
     return false;
-}
-
-static bool is_file_name(const char *word) {
-    return !strchr(word, '=') || access(word, F_OK) == 0;
 }
 
 bool arguments_load_config(const Arguments *arguments, Config *config, Error *error) {

@@ -49,16 +49,12 @@ static void compare_studies(Comparison *comparison, const Arguments *arguments) 
     }
 }
 
-static bool is_unfinished(const Results *results) {
-    return results->row_count < results->meta.points;
-}
-
 // Warns of the points that could not be compared. False if some run has no others.
 static bool all_have_common_ground(const Comparison *comparison) {
     bool all = true;
     for (int run = 0; run < comparison->run_count; run++) {
         const Results *results = &comparison->runs[run];
-        if (is_unfinished(results))
+        if (results_are_unfinished(results))
             tell("%s stopped after %d of its %d points", results->folder, results->row_count,
                  results->meta.points);
         if (run > 0 && comparison->compared[run] == 0) {
@@ -77,7 +73,7 @@ static bool passes(const Comparison *comparison, double threshold) {
     int unfinished = 0;
     for (int run = 1; run < comparison->run_count; run++) {
         compared += comparison->compared[run];
-        unfinished = is_unfinished(&comparison->runs[run]) ? run : unfinished;
+        unfinished = results_are_unfinished(&comparison->runs[run]) ? run : unfinished;
     }
     if (unfinished)
         printf("\n%c does not pass, as it stopped part way.\n", run_letter(unfinished));

@@ -29,7 +29,7 @@ Change change_between(const Row *before, const Row *after) {
 }
 
 bool change_is_real(Change change) {
-    return change.broke || fabs(change.ratio - 1) > change.noise;
+    return fabs(change.ratio - 1) > change.noise;
 }
 
 bool change_is_regression(Change change, double threshold) {

@@ -10,6 +10,7 @@ typedef struct {
 } Change;
 
 Change change_between(const Row *before, const Row *after);
+// Whether the two times differ by more than the noise.
 bool change_is_real(Change change);
 // `threshold` is a fraction.
 bool change_is_regression(Change change, double threshold);

@@ -5,7 +5,6 @@
 
 #include "base/alloc.h"
 #include "compare/change.h"
-
 #include "report/columns.h"
 #include "report/machine.h"
 #include "report/prose.h"
@@ -46,13 +45,14 @@ static Change change_in(const Match *match, int run) {
                              : (Change){NAN, NAN, false};
 }
 
-// Real slowdowns first, then real gains, then the rest by size.
+// Points that broke first, then real slowdowns, then real gains, then the rest by size.
 static double importance(const Match *match) {
     double most = 0;
     for (int run = 1; run < MOST_RUNS; run++) {
         Change change = change_in(match, run);
-        double size = change.broke ? 1 : 1 - fmin(change.ratio, 1 / change.ratio);
-        most = fmax(most, size + (!change_is_real(change) ? 0 : change.ratio < 1 ? 1 : 2));
+        double size = 1 - fmin(change.ratio, 1 / change.ratio);
+        int rank = !change_is_real(change) ? 0 : change.ratio < 1 ? 1 : 2;
+        most = fmax(most, change.broke ? 3 : rank + size);
     }
     return most;
 }
@@ -75,9 +75,9 @@ static void print_match(FILE *out, const Matching *matching, const Match *match,
         Change change = change_in(match, run);
         const char *word = !isnan(threshold) && change_is_regression(change, threshold)
                                ? "REGRESSED"
-                           : change.broke || !change_is_real(change) ? ""
-                           : change.ratio < 1                        ? "faster"
-                                                                     : "slower";
+                           : !change_is_real(change) ? ""
+                           : change.ratio < 1        ? "faster"
+                                                     : "slower";
         fprintf(out, "  %9s %7s %6s %-9s", wall_text(match->twins[run]).text,
                 number_cell("%+.1f%%", 100 * (change.ratio - 1)).text,
                 number_cell("%.1f%%", 100 * change.noise).text, word);

@@ -107,17 +107,23 @@ static char *feed_line(char *buffer, int size, void *context) {
     return reader->failed ? NULL : buffer;
 }
 
+static bool comment_is_clear(const Reader *reader, const char *name) {
+    const IniVisitor *visitor = reader->visitor;
+    if (!reader->joined || !visitor->is_value || !visitor->is_value(name, reader->joined))
+        return true;
+    return FAIL(reader->error,
+                "';' starts a comment, so '%.60s' would be dropped; put commas between values, or "
+                "a space before the ';'",
+                trim(reader->joined));
+}
+
 static int visit_setting(void *context, const char *section, const char *name, const char *value) {
     (void)section;
     Reader *reader = context;
     const IniVisitor *visitor = reader->visitor;
-    reader->failed = !visitor->setting(visitor->context, name, value, reader->line, reader->error);
-    if (!reader->failed && reader->joined && visitor->is_value &&
-        visitor->is_value(name, reader->joined))
-        reader->failed = !FAIL(reader->error,
-                               "';' starts a comment, so '%.60s' would be dropped; put commas "
-                               "between values, or a space before the ';'",
-                               trim(reader->joined));
+    reader->failed =
+        !visitor->setting(visitor->context, name, value, reader->line, reader->error) ||
+        !comment_is_clear(reader, name);
     return !reader->failed;
 }
 

@@ -39,7 +39,7 @@ void trial_add_round(Trial *trial, const Round *round, Timeline *timeline) {
 }
 
 bool trial_is_broken(const Trial *trial) {
-    return trial->status == STATUS_SKIPPED || trial->status == STATUS_FAILED;
+    return !status_has_figures(trial->status);
 }
 
 static double precision_of(const Trial *trial) {

@@ -18,11 +18,13 @@ static Sides sides_of(const Row *row) {
 }
 
 static double longer_side(const Row *row) {
-    return fmax(sides_of(row).cpu, sides_of(row).gpu);
+    Sides sides = sides_of(row);
+    return fmax(sides.cpu, sides.gpu);
 }
 
 static double both_sides(const Row *row) {
-    return sides_of(row).cpu + sides_of(row).gpu;
+    Sides sides = sides_of(row);
+    return sides.cpu + sides.gpu;
 }
 
 static bool overlaps(const Row *row) {

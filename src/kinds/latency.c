@@ -116,10 +116,6 @@ static bool write_graph(FILE *out, const Study *study, Error *error) {
     return true;
 }
 
-static Label depth_cell(const Row *row) {
-    return number_cell("%.0f", row_metric(row, METRIC_QUEUE_DEPTH));
-}
-
 static const Column columns[] = {
     {"context", "from a fresh process's first CUDA call to its context", .metric = METRIC_CONTEXT},
     {"first", "the first launch, and the wait for it", .metric = METRIC_FIRST_LAUNCH},
@@ -129,7 +125,8 @@ static const Column columns[] = {
     {"round trip", "a launch, and the wait for it", .metric = METRIC_TRIP},
     {"p99", "the 99th percentile of the round trip", .metric = METRIC_TRIP_P99},
     {"CPU call", "a function call that copies the same arguments", .metric = METRIC_CPU_CALL},
-    {"depth", "the launches that a stream holds before a call blocks", .cell = depth_cell},
+    {"depth", "the launches that a stream holds before a call blocks", .metric = METRIC_QUEUE_DEPTH,
+     .format = "%.0f"},
 };
 
 const Kind latency_kind = {

@@ -51,10 +51,10 @@ static void tell_batching(FILE *out, Rows rows) {
     bool compared = false;
     for (int i = 0; i < rows.count; i++) {
         const Row *row = rows.at[i];
+        if (row->point.control != CONTROL_BATCHED)
+            continue;
         Rows rivals = rows_like(rows, row, FORM);
-        const Row *plain = row->point.control == CONTROL_BATCHED
-                               ? quickest_with(rivals, KEY_CONTROL, CONTROL_SYNC)
-                               : NULL;
+        const Row *plain = quickest_with(rivals, KEY_CONTROL, CONTROL_SYNC);
         compared |= plain != NULL;
         if (plain && row->figures.wall.median > plain->figures.wall.median &&
             (!loser || row->point.passes > loser->point.passes))
@@ -105,15 +105,11 @@ static bool write_graph(FILE *out, const Study *study, Error *error) {
     return true;
 }
 
-static Label wasted_cell(const Row *row) {
-    return number_cell("%.0f", row_metric(row, METRIC_WASTED));
-}
-
 static const Column overhead_column = {"overhead",
                                        "the wall time less the time spent on items, for each pass",
                                        .metric = METRIC_PASS_OVERHEAD};
 static const Column wasted_column = {"wasted", "passes launched after the list was empty",
-                                     .cell = wasted_cell};
+                                     .metric = METRIC_WASTED, .format = "%.0f"};
 static const Column wait_column = {"copy waits",
                                    "the part of each copy call before the kernels had ended",
                                    .metric = METRIC_COPY_WAIT};

@@ -71,17 +71,11 @@ static bool write_graph(FILE *out, const Study *study, Error *error) {
     return true;
 }
 
-static Label registers_cell(const Row *row) {
-    return number_cell("%.0f", row_metric(row, METRIC_REGISTERS));
-}
-
-static Label occupancy_cell(const Row *row) {
-    return number_cell("%.0f%%", row_metric(row, METRIC_OCCUPANCY));
-}
-
-static const Column registers_column = {"registers", "for each thread", .cell = registers_cell};
-static const Column occupancy_column = {
-    "occupancy", "the share of an SM's threads that such blocks can fill", .cell = occupancy_cell};
+static const Column registers_column = {"registers", "for each thread", .metric = METRIC_REGISTERS,
+                                        .format = "%.0f"};
+static const Column occupancy_column = {"occupancy",
+                                        "the share of an SM's threads that such blocks can fill",
+                                        .metric = METRIC_OCCUPANCY, .format = "%.0f%%"};
 
 const Kind own_kernel_kind = {
     .shown = KEY_BIT(KEY_STREAMS),

@@ -73,16 +73,12 @@ static bool write_graph(FILE *out, const Study *study, Error *error) {
     return true;
 }
 
-static Label throughput_cell(const Row *row) {
-    return number_cell("%.1f", row_metric(row, METRIC_THROUGHPUT));
-}
-
 static Label bound_cell(const Row *row) {
     return number_cell("%.2fx", over_bound(row));
 }
 
 static const Column throughput_column = {"GB/s", "the data's size over the wall time",
-                                         .cell = throughput_cell};
+                                         .metric = METRIC_THROUGHPUT, .format = "%.1f"};
 static const Column bound_column = {
     "of bound",
     "the wall time over the longer of the kernel alone and the two whole copies at once",

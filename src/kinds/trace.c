@@ -89,17 +89,14 @@ static Label busy_cell(const Row *row) {
     return number_cell("%.0f%%", percent_of_wall(row, row_metric(row, METRIC_BUSY)));
 }
 
-static Label kernels_cell(const Row *row) {
-    return number_cell("%.0f", row_metric(row, METRIC_KERNELS));
-}
-
 static const Column start_up_column = {"start-up", "from the program's start to its steady work",
                                        .metric = METRIC_START_UP};
 static const Column steady_column = {"steady", "from there to the end of the last kernel",
                                      .cell = wall_cell};
 static const Column busy_column = {
     "busy", "the share of that time with a kernel, copy or memset going on", .cell = busy_cell};
-static const Column kernels_column = {"kernels", "those in the steady work", .cell = kernels_cell};
+static const Column kernels_column = {"kernels", "those in the steady work",
+                                      .metric = METRIC_KERNELS, .format = "%.0f"};
 
 const Kind trace_kind = {
     .columns = COLUMNS(&start_up_column, &steady_column, &kernels_column, &busy_column,

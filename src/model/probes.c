@@ -63,7 +63,7 @@ static Point point_of(ProbeId id, const Device *device) {
 
 static bool keep(void *context, int index, const Outcome *outcome, Error *error) {
     Probe *probe = (Probe *)context + index;
-    if (outcome->status == STATUS_SKIPPED || outcome->status == STATUS_FAILED)
+    if (!status_has_figures(outcome->status))
         return FAIL(error, "cannot calibrate: %.900s", outcome->note.text);
     const Timeline *timeline = outcome->timeline;
     probe->figures = outcome->figures;

@@ -75,7 +75,7 @@ void print_warnings(FILE *out, const char *lead, const Results *results) {
     Check *const checks[] = {launches_return, clock_is_steady, timer_is_fine_enough, length_is_met};
     for (int i = 0; i < COUNT_OF(checks); i++)
         warn_once(out, lead, results, checks[i]);
-    if (results->row_count < results->meta.points)
+    if (results_are_unfinished(results))
         fprintf(out, "%sthe run stopped after %d of its %d points\n", lead, results->row_count,
                 results->meta.points);
 }

@@ -12,7 +12,8 @@ typedef struct {
     int points;                    // planned
     char predicted_for[NAME_SIZE]; // the device of the predictions beside measured points
     char profile[256];             // the model's, as the user named it
-                                   // meta_write() finds these out for itself.
+
+    // meta_write() finds these out for itself.
     char version[32];
     char started[32];
     char host[NAME_SIZE];

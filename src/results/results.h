@@ -19,4 +19,8 @@ typedef struct {
 bool results_read(Results *results, const char *folder, Error *error);
 void results_free(Results *results);
 
+static inline bool results_are_unfinished(const Results *results) {
+    return results->row_count < results->meta.points;
+}
+
 Path timeline_path(const char *folder, int number);

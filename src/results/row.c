@@ -15,7 +15,7 @@ static const Verdict no_verdict = {
 };
 
 bool row_has_figures(const Row *row) {
-    return row->status == STATUS_OK || row->status == STATUS_UNSETTLED;
+    return status_has_figures(row->status);
 }
 
 const char *row_absence(const Row *row) {

@@ -15,6 +15,10 @@ typedef enum {
     STATUS_FAILED,
 } Status;
 
+static inline bool status_has_figures(Status status) {
+    return status == STATUS_OK || status == STATUS_UNSETTLED;
+}
+
 typedef struct {
     int round;
     Reading reading;
