@@ -6,7 +6,8 @@ CONFIG = configs/fanout.ini
 PROFILE =
 RESULTS = results/latest
 export N LENGTH CONFIG PROFILE RESULTS CC
-SWEEP = "$$CONFIG" $${N:+"streams=$$N"} $${LENGTH:+"length=$$LENGTH"} $${PROFILE:+"--profile=$$PROFILE"}
+# The names of the variables on make's command line, for scripts/sweep.sh.
+GIVEN = $(foreach name,$(.VARIABLES),$(if $(findstring command line,$(origin $(name))),'$(subst ',,$(name))'))
 
 BUILD = build
 CFLAGS ?= -O2 -g
@@ -17,25 +18,37 @@ WARNINGS = -Wall -Wextra $(if $(CI),-Werror)
 HOST_FLAGS = -std=c11 -D_GNU_SOURCE -Isrc -Ikernels $(WARNINGS) -DTOOLKIT_MAJOR=$(or $(TOOLKIT_MAJOR),13)
 # NVRTC and CUPTI are loaded when needed: from LD_LIBRARY_PATH, or else from these folders.
 RUN_PATH = $(addprefix -Wl$(comma)-rpath$(comma),$(TOOLKIT_FOLDERS) /usr/local/cuda/lib64 /usr/local/cuda/extras/CUPTI/lib64)
-LIBRARIES = $(RUN_PATH) -Wl,-Bstatic -linih -ljansson -Wl,-Bdynamic -lstdc++ -lm -ldl -pthread
+# The static library where there is one, so that the program can be copied to another machine.
+library = $(or $(filter /%,$(shell $(CC) -print-file-name=lib$(1).a)),-l$(1))
+LIBRARIES = $(RUN_PATH) $(call library,inih) $(call library,jansson) -lstdc++ -lm -ldl -pthread
 comma = ,
 
 CORE = $(filter-out src/cuda/% src/cupti/% src/gpu/no_%,$(wildcard src/*/*.c))
 objects = $(patsubst %,$(BUILD)/$(1)/%.o,$(2))
 
+TOOLKIT := $(if $(NVCC),$(shell $(NVCC) --version | sed -n 's/.*release \([0-9.]*\).*/\1/p'))
+LEFT_OUT = $(if $(TOOLKIT),,nvcc was not found$(comma) so this build can predict but not measure or trace.)
+ifneq ($(filter 8.% 9.% 10.% 11.%,$(TOOLKIT)),)
+override NVCC =
+LEFT_OUT = CUDA $(TOOLKIT) can only predict: measuring and tracing need 12.0, and the loop's WHILE graphs 12.4.
+else ifneq ($(filter 12.0 12.1 12.2 12.3,$(TOOLKIT)),)
+LEFT_OUT = CUDA $(TOOLKIT) builds everything but the loop's controls while and unrolled, which need 12.4.
+endif
+
 ifneq ($(NVCC),)
 # nvcc knows where its toolkit is, wherever that was installed.
 toolkit = $(shell $(NVCC) --dryrun -x cu /dev/null 2>&1 | sed -n 's/^.. $(1)= *//p' | tr -d '"')
-TOOLKIT_MAJOR := $(shell $(NVCC) --version | sed -n 's/.*release \([0-9]*\).*/\1/p')
+TOOLKIT_MAJOR := $(basename $(TOOLKIT))
 CUPTI_HOME := $(wildcard $(call toolkit,TOP)/extras/CUPTI)
 TOOLKIT_INCLUDES := $(patsubst -I%,%,$(call toolkit,INCLUDES)) $(addsuffix /include,$(CUPTI_HOME))
 TOOLKIT_FOLDERS := $(patsubst -L%,%,$(filter-out %/stubs,$(call toolkit,LIBRARIES))) $(addsuffix /lib64,$(CUPTI_HOME))
 CUDA_INCLUDES = $(addprefix -isystem ,$(TOOLKIT_INCLUDES))
 CUDA_LIBRARIES = $(addprefix -L,$(TOOLKIT_FOLDERS)) -lcudart_static -ldl -lrt
-# Native code, because the device's timer is unspecified under JIT. Newer GPUs get PTX.
-ARCHS ?= $(filter $(patsubst sm_%,%,$(shell $(NVCC) --list-gpu-code)),60 70 75 80 86 89 90 100 120)
+# Native code, because the device's timer is unspecified under JIT. Code for x.0 also runs on x.1 and
+# up, except on Jetson boards. Any other GPU compiles the PTX of the oldest or the newest target.
+ARCHS ?= $(filter $(patsubst sm_%,%,$(shell $(NVCC) --list-gpu-code)),60 62 70 72 75 80 86 87 89 90 100 101 110 120)
 GENCODE := $(foreach arch,$(ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
-           -gencode arch=compute_$(lastword $(ARCHS)),code=compute_$(lastword $(ARCHS))
+           $(foreach arch,$(sort $(firstword $(ARCHS)) $(lastword $(ARCHS))),-gencode arch=compute_$(arch),code=compute_$(arch))
 # With more than 32 registers a thread, an SM could not fill with threads.
 KERNEL_FLAGS = -O2 -maxrregcount=32 $(GENCODE) -Wno-deprecated-gpu-targets \
                $(addprefix -Xcompiler ,$(WARNINGS) -fno-exceptions -fno-threadsafe-statics)
@@ -45,7 +58,7 @@ else
 BACKEND = src/gpu/no_cuda.c
 endif
 
-RECORDER = src/cupti/recorder.c src/cupti/translate.c
+RECORDER = $(filter-out %/embedded.c %/injection.c,$(wildcard src/cupti/*.c))
 INJECTION = $(BUILD)/libstreamlab-trace.so
 HAS_CUPTI = $(wildcard $(addsuffix /cupti.h,$(TOOLKIT_INCLUDES) $(if $(NVCC),/usr/include)))
 BACKEND += $(if $(HAS_CUPTI),$(RECORDER) src/cupti/embedded.c,src/gpu/no_cupti.c)
@@ -58,19 +71,19 @@ need = scripts/deps.sh $(1)
 
 all: $(BUILD)/streamlab ## build build/streamlab
 
-run: $(BUILD)/streamlab ## measure, then draw: make run [N=1..16] [LENGTH=1ms] [CONFIG=FILE]
+run: $(BUILD)/streamlab ## measure, then draw: make run [N=1..16] [LENGTH=1ms] [CONFIG=FILE] [key=value ...]
 	@$(call need,plot) || true
-	@if $< --has-gpu; then $< run $(SWEEP); else \
+	@if $< --has-gpu; then scripts/sweep.sh $< run $(GIVEN); else \
 	    echo "This machine has no NVIDIA GPU, so these figures are predicted, not measured." >&2; \
-	    $< predict $(SWEEP); fi
+	    scripts/sweep.sh $< predict $(GIVEN); fi
 
 predict: $(BUILD)/streamlab ## the same from the model, whatever the machine has: [PROFILE=h200]
 	@$(call need,plot) || true
-	@$< predict $(SWEEP)
+	@scripts/sweep.sh $< predict $(GIVEN)
 
 plot: $(BUILD)/streamlab ## draw the latest results again, or those in RESULTS=DIR
 	@$(call need,plot)
-	@$< report "$$RESULTS"
+	@scripts/sweep.sh $< report $(GIVEN)
 
 deps: ## install the missing packages with apt
 	@$(call need,build plot test)
@@ -85,26 +98,27 @@ help: ## list these targets
 build-deps:
 	@$(call need,build)
 
-# Changes when nvcc or CUPTI comes or goes, so that the program is linked again.
+# Changes with the toolkit, its targets or CUPTI, so that what depends on them is built again.
 $(BUILD)/backend: build-deps
 	@mkdir -p $(@D)
-	@echo '$(NVCC) $(BACKEND)' | cmp -s - $@ || echo '$(NVCC) $(BACKEND)' > $@
+	@echo '$(NVCC) $(TOOLKIT) $(ARCHS) $(BACKEND)' | cmp -s - $@ || echo '$(NVCC) $(TOOLKIT) $(ARCHS) $(BACKEND)' > $@
 
 $(BUILD)/streamlab: $(call objects,obj,src/main.c $(CORE) $(BACKEND)) $(KERNELS) $(BUILD)/backend
-	@echo "  link $@$(if $(NVCC),, (without CUDA: nvcc was not found))"
+	@echo "  link $@"
+	@$(if $(LEFT_OUT),echo "$(LEFT_OUT)" >&2)
 	@$(CC) $(LDFLAGS) -o $@ $(filter %.o,$^) $(CUDA_LIBRARIES) $(LIBRARIES)
 
-$(BUILD)/obj/%.c.o: %.c | build-deps
+$(BUILD)/obj/%.c.o: %.c $(BUILD)/backend
 	@mkdir -p $(@D)
 	@$(CC) $(HOST_FLAGS) $(CUDA_INCLUDES) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/obj/%.cu.o: %.cu $(wildcard kernels/*.h kernels/*.cuh) | build-deps
+$(BUILD)/obj/%.cu.o: %.cu $(wildcard kernels/*.h kernels/*.cuh) $(BUILD)/backend
 	@mkdir -p $(@D)
 	@echo "  nvcc $<"
 	@$(NVCC) $(KERNEL_FLAGS) -c $< -o $@
 
-$(INJECTION): src/cupti/injection.c $(RECORDER) $(addprefix src/base/,alloc.c error.c library.c names.c text.c) \
-              $(wildcard src/cupti/*.h src/base/*.h) | build-deps
+$(INJECTION): src/cupti/injection.c $(RECORDER) $(addprefix src/base/,alloc.c error.c library.c names.c printable.c text.c) \
+              $(wildcard src/cupti/*.h src/base/*.h) $(BUILD)/backend
 	@mkdir -p $(@D)
 	@$(CC) $(HOST_FLAGS) $(CUDA_INCLUDES) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC -fvisibility=hidden \
 	    -ffunction-sections -Wl,--gc-sections,-z,nodelete -s -o $@ $(filter %.c,$^) $(RUN_PATH) -ldl -pthread

@@ -3,6 +3,8 @@
 
 #include "kernels.h"
 
+#define HAS_WHILE_NODES (CUDART_VERSION >= 12040)
+
 enum { WORKLIST_BLOCK = 256 };
 
 typedef struct {

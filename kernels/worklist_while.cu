@@ -1,6 +1,7 @@
 // The last kernel in the body of a graph's WHILE node.
 #include "worklist.cuh"
 
+#if HAS_WHILE_NODES
 static __global__ void gather_and_decide(Worklist list) {
     uint32_t count = gather(list);
     if (thread_number() == 0)
@@ -8,3 +9,4 @@ static __global__ void gather_and_decide(Worklist list) {
 }
 
 const void *const gather_and_decide_kernel = (const void *)gather_and_decide;
+#endif

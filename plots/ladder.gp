@@ -1,6 +1,6 @@
 # Times that span many powers of ten: a bar and two marks on each rung.
 #   $rungs   a row a rung: its line, its group, the bar, and the marks
-#   what, names, figures, groups, mark_names, rung_count
+#   what, groups, mark_names, rung_count, and the ticks of both y axes
 
 width = 1200
 height = 190 + 19 * (rung_count > 5 ? rung_count : 5)
@@ -22,12 +22,8 @@ do for [power = -3:8] { set xtics add (time_text(10.0**power) 10.0**power) }
 
 set yrange [rung_count + 0.7 : 0.3]
 set y2range [rung_count + 0.7 : 0.3]
-set ytics () scale 0
-set y2tics () scale 0
-do for [i = 1:rung_count] {
-    set ytics add (names[i] i)
-    set y2tics add (figures[i] i)
-}
+set ytics scale 0
+set y2tics scale 0
 unset grid
 set grid xtics linetype 1 linecolor rgb '#e4e4e4'
 set border 1

@@ -1,7 +1,7 @@
 # The launch modes side by side.
-#   $bars   a row a line: its number, its role, its gain, its name and its figures
+#   $bars   a row a line: its number, its role and its gain
 #           (roles: 0 a heading, 1 a mode, 2 the best mode, 3 gated)
-#   line_count, plain
+#   notes (by line: its heading, or its figures), line_count, plain, and the y axis's ticks
 
 width = 1100
 height = 180 + 19 * line_count
@@ -21,6 +21,6 @@ array roles[3] = ['a mode', 'the quickest', 'gated: a diagnostic only']
 array colours[3] = [palette[5], palette[1], 0xBBBBBB]
 
 @draw_svg
-plot for [i = 1:3] $bars using (0):1:(0):($2 == i ? $3 : 0):($1 - 0.38):($1 + 0.38):ytic($2 > 0 ? strcol(4) : '') with boxxyerror linecolor rgb colours[i] title roles[i], \
-     $bars using ($3 > 1 ? $3 : 1):1:5 with labels left offset 0.5, 0 notitle, \
-     $bars using (0):1:($2 == 0 ? strcol(4) : '') with labels left offset 0.5, 0 font 'sans-serif:Bold' notitle
+plot for [i = 1:3] $bars using (0):1:(0):($2 == i ? $3 : 0):($1 - 0.38):($1 + 0.38) with boxxyerror linecolor rgb colours[i] title roles[i], \
+     $bars using ($3 > 1 ? $3 : 1):1:($2 > 0 ? notes[int($1)] : '') with labels left offset 0.5, 0 notitle, \
+     $bars using (0):1:($2 == 0 ? notes[int($1)] : '') with labels left offset 0.5, 0 font 'sans-serif:Bold' notitle

@@ -1,6 +1,6 @@
 # Where each wall time goes, along its critical path.
 #   $bars   a row a point: its line, then the six edges of its five parts, in percent
-#   names, totals, bar_count
+#   bar_count, and the ticks of both y axes
 
 array parts[5] = ['issuing on the host', 'waiting on the device', 'the work itself', 'slowdown from sharing', 'join and copy']
 array colours[5] = [palette[2], palette[4], palette[1], palette[6], palette[3]]
@@ -13,12 +13,8 @@ set format x '%g%%'
 set xrange [0:100]
 set yrange [bar_count + 0.6 : 0.4]
 set y2range [bar_count + 0.6 : 0.4]
-set ytics () scale 0
-set y2tics () scale 0
-do for [i = 1:bar_count] {
-    set ytics add (names[i] i)
-    set y2tics add (totals[i] i)
-}
+set ytics scale 0
+set y2tics scale 0
 unset grid
 set border 1
 set key samplen 1.5

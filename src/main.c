@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/interrupt.h"
 #include "base/version.h"
 #include "cli/commands.h"
 #include "gpu/presence.h"
@@ -32,11 +33,11 @@ static const Command commands[] = {
     {"trace", command_trace, REPORT_FLAGS | FLAG_OUT,
      "[--out DIR] [--format F] [--no-graphs] -- PROGRAM [ARG ...]",
      "Run any CUDA program, and say on stderr where its GPU time is lost."},
-    {"report", command_report, REPORT_FLAGS | FLAG_POINT,
-     "DIR [--point N] [--format F] [--no-graphs]",
+    {"report", command_report, REPORT_FLAGS | FLAG_POINT | FLAG_ONLY,
+     "DIR [--only SECTION] [--point N] [--format F] [--no-graphs]",
      "Print and draw saved results again; --point gives one point's timeline and trace."},
-    {"compare", command_compare, FLAG_THRESHOLD | FLAG_OUT | FLAG_NO_GRAPHS,
-     "DIR DIR... [--threshold 5%] [--out DIR] [--no-graphs]",
+    {"compare", command_compare, FLAG_THRESHOLD | FLAG_ONLY | FLAG_OUT | FLAG_NO_GRAPHS,
+     "DIR DIR... [--threshold 5%] [--only SECTION] [--out DIR] [--no-graphs]",
      "Set runs beside the first. With a threshold, exit 1 on a regression."},
     {"check", command_check, FLAG_ONLY | FLAG_PLAN,
      "CONFIG [key=value ...] [--only SECTION] [--plan]",
@@ -102,13 +103,9 @@ static ExitStatus dispatch(int argc, char **argv) {
     return perform(&commands[index], argc, argv);
 }
 
-static void pass_over(int number) {
-    (void)number;
-}
-
 int main(int argc, char **argv) {
-    // Past a file size limit, a write then fails like any other. Handlers do not outlive exec.
-    signal(SIGXFSZ, pass_over);
+    survive_signal(SIGXFSZ);  // past a file size limit, a write then fails like any other
+    signal(SIGCHLD, SIG_DFL); // if the parent left it ignored, no child could be waited for
     ExitStatus status = dispatch(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return (int)status;

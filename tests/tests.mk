@@ -33,7 +33,7 @@ bench: $(BUILD)/streamlab $(PROGRAMS) $(if $(NVCC),$(BUILD)/bench) ## measure th
 test-deps: build-deps
 	@$(call need,test)
 
-$(BUILD)/checked/%.c.o: %.c | test-deps
+$(BUILD)/checked/%.c.o: %.c $(BUILD)/backend | test-deps
 	@mkdir -p $(@D)
 	@$(CC) $(HOST_FLAGS) -Itests $(CUDA_INCLUDES) $(CPPFLAGS) -O1 -g $(SANITIZERS) -MMD -MP -c $< -o $@
 
@@ -47,7 +47,7 @@ $(BUILD)/streamlab-fake: $(call objects,checked,src/main.c $(CORE) $(SUPPORT) te
 
 GPU_TESTS = $(if $(NVCC),$(filter-out %/no_cuda.c,$(wildcard tests/gpu/*.c)),tests/gpu/no_cuda.c)
 $(BUILD)/gpu-tests: $(call objects,checked,$(CORE) $(BACKEND) $(TESTING) $(GPU_TESTS)) $(KERNELS) $(BUILD)/backend
-	@$(LINK_CHECKED) -lcmocka $(CUDA_LIBRARIES) $(LIBRARIES)
+	@$(LINK_CHECKED) -Wl,--wrap=cudaLaunchKernel,--wrap=cudaStreamQuery -lcmocka $(CUDA_LIBRARIES) $(LIBRARIES)
 
 $(BUILD)/obj/tests/%.cu.o: tests/%.cu tests/support/must.cuh
 	@mkdir -p $(@D)
@@ -72,7 +72,7 @@ $(FUZZERS): $(BUILD)/fuzz/%: $(call objects,fuzzed,tests/fuzz/%.c $(CORE) src/gp
 	@clang $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
 
 SOURCES = $(shell find src kernels tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
-NEEDS_CUDA = src/cuda/% tests/gpu/backend.c %.cu
+NEEDS_CUDA = src/cuda/% $(filter-out %/no_cuda.c,$(wildcard tests/gpu/*.c)) %.cu
 TIDIED = $(filter-out $(if $(NVCC),,$(NEEDS_CUDA)) $(if $(HAS_CUPTI),,src/cupti/%),$(filter %.c %.cu,$(SOURCES)))
 
 lint: $(addprefix tidy/,$(TIDIED)) ## run clang-format, clang-tidy and shellcheck

@@ -23,5 +23,8 @@
 #define SMALL_COPIES_ADVICE "Issue the small copies that kernels wait for before the large one."
 #define PRELOAD_ADVICE \
     "Launch each kernel once before the work that matters, or set CUDA_MODULE_LOADING=EAGER."
+#define CARVEOUT_ADVICE                                            \
+    "Launch the kernel with the most shared memory first, or set " \
+    "cudaFuncAttributePreferredSharedMemoryCarveout to 100 on the kernels that run beside it."
 #define FULL_ADVICE "The GPU is simply full, so streams cannot help: only less work will."
 #define NO_ADVICE "No single change is known to cure this. The timeline shows where the time goes."

@@ -102,6 +102,23 @@ static const Span *largest_kernel(const Timeline *timeline) {
     return largest;
 }
 
+// Whether the first kernel leaves its SMs too little shared memory for a later one that would fit.
+static bool split_is_too_small(const Timeline *timeline, const Device *device) {
+    const Span *first = NULL;
+    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
+        if (!span_is_kernel(span))
+            continue;
+        int64_t both = first ? block_need(device, first->footprint, SM_SHARED) +
+                                   block_need(device, span->footprint, SM_SHARED)
+                             : 0;
+        if (first && both > shared_set_aside(device, first->footprint) &&
+            both <= device->shared_per_sm)
+            return true;
+        first = first ? first : span;
+    }
+    return false;
+}
+
 // Shrinks whatever ran out, until every stream's blocks fit at once.
 static void cure_sm_resources(Doctor *doctor, const Timeline *timeline, const Device *device) {
     const Point *sick = doctor->sick;
@@ -165,7 +182,10 @@ static void prescribe(Doctor *doctor, const Verdict *verdict, const Timeline *ti
         cure_queues(doctor);
         break;
     case LIMIT_SM_RESOURCES:
-        cure_sm_resources(doctor, timeline, device);
+        if (verdict->detail == DETAIL_SHARED_MEMORY && split_is_too_small(timeline, device))
+            otherwise(doctor, CARVEOUT_ADVICE);
+        else
+            cure_sm_resources(doctor, timeline, device);
         break;
     case LIMIT_GRID_LIMIT:
         offer_key(doctor, KEY_LAUNCH, LAUNCH_FUSED, FUSE_ADVICE);

@@ -1,6 +1,7 @@
 #include "analysis/evidence.h"
 
 #include <math.h>
+#include <string.h>
 
 static Label stream_name(const Span *span) {
     return span->stream_kind == STREAM_DEFAULT ? label("the default stream")
@@ -44,15 +45,46 @@ Clause blocked_call_evidence(const Scene *scene, const Blame *blame) {
     return clause;
 }
 
-const Span *crowding_kernel(const Scene *scene, const Blame *blame) {
+// The kernel whose blocks filled the SMs.
+static const Span *crowding_kernel(const Scene *scene, const Blame *blame) {
     return span_at(scene, blame->holder != NONE ? blame->holder : blame->witness);
+}
+
+// A kernel of another shape can lack what the running ones would not.
+static Shortage shortage_of_another_shape(const Scene *scene, const Blame *blame) {
+    const Span *late = span_at(scene, blame->witness);
+    bool alike =
+        memcmp(&late->footprint, &crowding_kernel(scene, blame)->footprint, sizeof(Footprint)) == 0;
+    return alike ? (Shortage){NONE, 0} : shortage_for(scene, blame->witness, blame->holder);
+}
+
+Shortage shortage_behind(const Scene *scene, const Blame *blame) {
+    Shortage shortage = shortage_of_another_shape(scene, blame);
+    if (shortage.resource == NONE)
+        shortage.resource =
+            (int)scarcest_resource(scene->device, crowding_kernel(scene, blame)->footprint);
+    return shortage;
+}
+
+static void tell_split(Clause *clause, const Span *late, Shortage shortage) {
+    SET_TEXT(clause->text,
+             "a kernel in %s needs %s of shared memory a block, but the running kernels left each "
+             "SM set to %s of it, and an SM changes that split with its cache only when it is idle",
+             stream_name(late).text, about_size(late->footprint.shared).text,
+             about_size(shortage.set_aside).text);
 }
 
 static void tell_sm_resources(Clause *clause, const Scene *scene, const Blame *blame) {
     const Device *device = scene->device;
-    const Span *kernel = crowding_kernel(scene, blame);
+    Shortage own = shortage_of_another_shape(scene, blame);
+    const Span *kernel =
+        own.resource == NONE ? crowding_kernel(scene, blame) : span_at(scene, blame->witness);
+    if (own.set_aside > 0) {
+        tell_split(clause, kernel, own);
+        return;
+    }
     Footprint need = kernel->footprint;
-    SmResource resource = scarcest_resource(device, need);
+    int resource = shortage_behind(scene, blame).resource;
     if (resource == SM_THREADS)
         SET_TEXT(clause->text, "the SMs ran out of threads (%d each, %d a block)",
                  device->threads_per_sm, need.block);
@@ -64,8 +96,12 @@ static void tell_sm_resources(Clause *clause, const Scene *scene, const Blame *b
                  about_size(device->shared_per_sm).text, about_size(need.shared).text);
     else
         SET_TEXT(clause->text, "the SMs ran out of block slots (%d each)", device->blocks_per_sm);
-    APPEND(clause->text, ", so %ld blocks fit at once, and one kernel has %d",
-           (long)kernel->blocks_per_sm * device->sms, kernel->grid);
+    if (own.resource != NONE)
+        APPEND(clause->text, ", so no block of a kernel in %s fitted beside those running",
+               stream_name(kernel).text);
+    else
+        APPEND(clause->text, ", so %ld blocks fit at once, and one kernel has %d",
+               (long)kernel->blocks_per_sm * device->sms, kernel->grid);
 }
 
 static void tell_queues(Clause *clause, const Scene *scene, const Blame *blame) {
@@ -92,6 +128,14 @@ static void tell_copy_engine(Clause *clause, const Scene *scene, const Blame *bl
                  work_name(span_at(scene, blame->holder)).text);
     if (copy->inferred)
         APPEND(clause->text, " (copy times are inferred)");
+}
+
+static void tell_memsets(Clause *clause, const Span *memset, const Blame *blame) {
+    SET_TEXT(clause->text,
+             "the memsets share the memory's bandwidth, which one alone fills: one of %s took %s%s",
+             about_size(memset->bytes).text, about_time(blame->held).text,
+             memset->inferred ? " longer than alone (memset times are inferred)"
+                              : " longer than alone");
 }
 
 static void tell_from_witness(Clause *clause, const Scene *scene, Limit cause, const Blame *blame) {
@@ -156,6 +200,8 @@ Clause evidence_for(const Scene *scene, const CriticalPath *path, Limit cause) {
         tell_queues(&clause, scene, blame);
     else if (cause == LIMIT_COPY_ENGINE)
         tell_copy_engine(&clause, scene, blame);
+    else if (cause == LIMIT_CONTENTION && span_at(scene, blame->witness)->action == DO_MEMSET)
+        tell_memsets(&clause, span_at(scene, blame->witness), blame);
     else
         tell_from_witness(&clause, scene, cause, blame);
     return clause;

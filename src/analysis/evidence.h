@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/path.h"
+#include "analysis/room.h"
 #include "base/units.h"
 
 typedef struct {
@@ -11,5 +12,5 @@ typedef struct {
 Clause evidence_for(const Scene *scene, const CriticalPath *path, Limit cause);
 Clause blocked_call_evidence(const Scene *scene, const Blame *blame);
 
-// The kernel whose blocks filled the SMs.
-const Span *crowding_kernel(const Scene *scene, const Blame *blame);
+// What the SMs ran out of.
+Shortage shortage_behind(const Scene *scene, const Blame *blame);

@@ -6,6 +6,7 @@
 #include "analysis/advice.h"
 #include "analysis/evidence.h"
 #include "base/demangle.h"
+#include "base/printable.h"
 
 enum { MOST_NAMED = 3, LONGEST_SHOWN = 70 };
 
@@ -52,8 +53,8 @@ static void list_costliest(char *list, size_t size, const Names *names, const do
             return;
         named[count] = best;
         char *bare = bare_name(names->at[best]);
-        append(list, size, "%s%.*s%s", count ? "; " : "", LONGEST_SHOWN, bare,
-               strlen(bare) > LONGEST_SHOWN ? "..." : "");
+        append(list, size, "%s%.*s%s", count ? "; " : "", (int)whole_letters(bare, LONGEST_SHOWN),
+               bare, strlen(bare) > LONGEST_SHOWN ? "..." : "");
         free(bare);
     }
 }

@@ -5,10 +5,18 @@
 
 #include "base/alloc.h"
 
-static int compare_edges(const void *left, const void *right) {
+// Within a tick: ends, then each kernel that starts and ends in it, then starts.
+static int rank_in_tick(const Edge *edge, const Span *spans) {
+    return span_duration(&spans[edge->span]) > 0 ? edge->change : 0;
+}
+
+static int compare_edges(const void *left, const void *right, void *spans) {
     const Edge *a = left;
     const Edge *b = right;
-    return a->time != b->time ? (a->time > b->time) - (a->time < b->time) : a->change - b->change;
+    if (a->time != b->time)
+        return (a->time > b->time) - (a->time < b->time);
+    int by_rank = rank_in_tick(a, spans) - rank_in_tick(b, spans);
+    return by_rank ? by_rank : a->span != b->span ? a->span - b->span : b->change - a->change;
 }
 
 Edge *kernel_edges(const Timeline *timeline, int *count) {
@@ -19,10 +27,9 @@ Edge *kernel_edges(const Timeline *timeline, int *count) {
         if (!span_is_kernel(span))
             continue;
         edges[(*count)++] = (Edge){span->start, i, +1};
-        // A kernel shorter than the timer's step still ran.
-        edges[(*count)++] = (Edge){fmax(span->end, nextafter(span->start, INFINITY)), i, -1};
+        edges[(*count)++] = (Edge){span->end, i, -1};
     }
-    qsort(edges, (size_t)*count, sizeof *edges, compare_edges);
+    qsort_r(edges, (size_t)*count, sizeof *edges, compare_edges, timeline->spans);
     return edges;
 }
 
@@ -54,13 +61,15 @@ Reading timeline_reading(const Timeline *timeline) {
 }
 
 double longest_worker_time(const Timeline *timeline) {
-    double *by_worker = NEW(double, MOST_STREAMS);
+    double *by_worker = NEW(double, 2 * MOST_STREAMS);
     double longest = 0;
     for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
         if (!span_is_work(span) || span->worker == NONE || isnan(span->alone))
             continue;
-        by_worker[span->worker] += span->alone;
-        longest = fmax(longest, by_worker[span->worker]);
+        double *chain = &by_worker[2 * span->worker + (span->stream_kind == STREAM_NONBLOCKING)];
+        // A pageable upload can be quicker than alone, by staging while earlier work runs.
+        *chain += fmin(span->alone, span_duration(span));
+        longest = fmax(longest, *chain);
     }
     free(by_worker);
     return longest;

@@ -12,10 +12,12 @@ typedef struct {
 
 Reading timeline_reading(const Timeline *timeline);
 
-// The device time that the longest worker needs alone.
+// The device time that the longest worker needs alone. Its steps in a non-blocking stream can run
+// beside those in the default stream, so the two are counted apart.
 double longest_worker_time(const Timeline *timeline);
 
-// A kernel's start or end. Edges come sorted by time, ends first.
+// A kernel's start or end. The timer moves in steps, of 1 us before Hopper, so what happens in one
+// tick has no known order. It is sorted so as to show no overlap that is not certain.
 typedef struct {
     double time;
     int span;

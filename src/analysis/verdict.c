@@ -44,7 +44,7 @@ static Limit costliest(const CriticalPath *path, Limit except) {
 Detail detail_of(const Scene *scene, Limit limit, const Blame *blame) {
     const Span *spans = scene->timeline->spans;
     if (limit == LIMIT_SM_RESOURCES)
-        return (Detail)scarcest_resource(scene->device, crowding_kernel(scene, blame)->footprint);
+        return (Detail)shortage_behind(scene, blame).resource;
     if (limit != LIMIT_HOST_BLOCK)
         return DETAIL_NONE;
     const Span *call = &spans[blame->witness];

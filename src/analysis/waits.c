@@ -3,6 +3,8 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "analysis/room.h"
+
 #define DISPATCH_US 20.0     // ready work takes up to this long to start on an idle device
 #define DISPATCH_EACH_US 8.0 // and this much more for each kernel that starts before it
 #define HANDOVER_US 40.0     // from the end of what held it up to its start, or a call's return
@@ -32,10 +34,13 @@ static bool takes_room(const Scene *scene, int holder, int work) {
     return span_is_kernel(span_at(scene, holder));
 }
 
+static bool leaves_no_room(const Scene *scene, int holder, int work) {
+    return takes_room(scene, holder, work) && shortage_for(scene, work, holder).resource != NONE;
+}
+
 static bool takes_the_engine(const Scene *scene, int holder, int work) {
-    Action held = span_at(scene, work)->action;
-    Action holding = span_at(scene, holder)->action;
-    return scene->device->copy_engines > 1 ? holding == held : action_is_copy(holding);
+    int engine = engine_of(scene->device, span_at(scene, work)->action);
+    return engine != NONE && engine == engine_of(scene->device, span_at(scene, holder)->action);
 }
 
 // A queue stops at an operation that must wait for its own stream's earlier work. That is either
@@ -91,10 +96,14 @@ static Wait wait_for_room(const Scene *scene, int work, double ready, Load load)
 
 static Wait wait_in_line(const Scene *scene, int work, double ready) {
     const Span *late = span_at(scene, work);
-    int holder =
-        action_is_copy(late->action) ? find_holder(scene, work, ready, takes_the_engine) : NONE;
+    int holder = find_holder(scene, work, ready, takes_the_engine);
     if (holder != NONE)
-        return (Wait){LIMIT_COPY_ENGINE, holder, work};
+        return (Wait){late->action == DO_MEMSET ? LIMIT_CONTENTION : LIMIT_COPY_ENGINE, holder,
+                      work};
+    // The SMs need not be full to have no room for this kernel's shape.
+    holder = span_is_kernel(late) ? find_holder(scene, work, ready, leaves_no_room) : NONE;
+    if (holder != NONE && late->start - span_at(scene, holder)->end < HANDOVER_US)
+        return (Wait){LIMIT_SM_RESOURCES, holder, work};
     holder = find_holder(scene, work, ready, stops_the_queue);
     if (holder == NONE)
         return (Wait){LIMIT_NONE, NONE, NONE};

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/printable.h"
 #include "base/units.h"
 
 #define LARGEST_FILE ((size_t)GIB)
@@ -24,62 +25,99 @@ void csv_write_text(FILE *out, const char *text) {
     fputs(quote, out);
 }
 
-// Unquotes the next cell in place, and returns the character that ended it.
+// Where a spreadsheet parts cells with semicolons, it writes "1,5" for 1.5.
+static void restore_decimal_point(char *cell) {
+    char *comma = strchr(cell, ',');
+    if (comma && comma > cell && comma == strrchr(cell, ',') &&
+        !cell[strspn(cell, "0123456789,E+-")])
+        *comma = '.';
+}
+
+// Unquotes the next cell in place, and returns the character that ended it: a separator, '\n', or
+// at the end of the file '\0', unless a quote is still open.
 static char take_cell(Csv *csv, char **cell) {
     char *from = csv->next;
     char *to = from;
+    bool quoted = false;
     *cell = from;
-    for (bool quoted = false; *from && (quoted || (*from != ',' && *from != '\n')); from++) {
+    for (; *from && (quoted || (*from != csv->separator && *from != '\n' && *from != '\r'));
+         from++) {
         if (quoted && from[0] == '"' && from[1] == '"')
             *to++ = *from++;
         else if (*from == '"')
             quoted = !quoted;
-        else if (quoted || *from != '\r')
+        else
             *to++ = *from;
     }
-    char end = *from;
+    char end = (char)(quoted ? '"' : *from == '\r' ? '\n' : *from);
+    csv->next = from + (*from != '\0') + (from[0] == '\r' && from[1] == '\n');
     *to = '\0';
-    csv->next = from + (end != '\0');
-    if (**cell == '\'' && needs_apostrophe(*cell + 1))
-        ++*cell;
+    *cell += **cell == '\'' && needs_apostrophe(*cell + 1);
+    make_printable(*cell);
+    if (csv->separator == ';')
+        restore_decimal_point(*cell);
     return end;
 }
 
+// A last row with no line end is whole if it has all its cells.
 static bool take_row(Csv *csv, int *count, Error *error) {
     csv->line++;
-    char end = ',';
-    for (*count = 0; end == ','; ++*count) {
+    char end = csv->separator;
+    for (*count = 0; end == csv->separator; ++*count) {
         if (*count == CSV_MOST_COLUMNS)
             return FAIL(error, "more than %d columns", CSV_MOST_COLUMNS);
         end = take_cell(csv, &csv->cells[*count]);
     }
-    return end == '\n' ||
+    return end == '\n' || (end == '\0' && *count >= csv->column_count) ||
            FAIL(error, "the file is cut off in this line; remove it to read the rest");
 }
 
-static bool read_rows(Csv *csv, CsvRowReader *read_row, void *context, Error *error) {
-    if (!take_row(csv, &csv->column_count, error))
-        return false;
-    memcpy(csv->columns, csv->cells, (size_t)csv->column_count * sizeof *csv->cells);
-    while (csv->next[strspn(csv->next, "\r\n")]) {
-        int count = 0;
-        if (!take_row(csv, &count, error))
-            return false;
-        if (count != csv->column_count)
-            return FAIL(error, "%d cells under %d columns", count, csv->column_count);
-        if (!read_row(csv, context, error))
-            return false;
+// Spreadsheets write an empty row as its separators.
+static bool has_more_rows(Csv *csv) {
+    for (;; csv->line++) {
+        char *end = csv->next + strspn(csv->next, ",;\t \"");
+        if (*end != '\n' && *end != '\r')
+            return *end != '\0';
+        csv->next = end + 1 + (end[0] == '\r' && end[1] == '\n');
     }
-    return true;
+}
+
+static bool take_header(Csv *csv, Error *error) {
+    if (!has_more_rows(csv))
+        return FAIL(error, "the file is empty");
+    if (strncmp(csv->next, "sep=", strlen("sep=")) == 0) { // Excel's hint
+        csv->next += strcspn(csv->next, "\r\n");
+        has_more_rows(csv);
+    }
+    csv->separator = csv->next[strcspn(csv->next, ",;\t|\r\n")];
+    if (strchr("\r\n", csv->separator))
+        return FAIL(error, "the first line must name the columns, with commas between them");
+    int count = 0;
+    bool ok = take_row(csv, &count, error);
+    for (; ok && csv->column_count < count; csv->column_count++)
+        csv->columns[csv->column_count] = trim(csv->cells[csv->column_count]);
+    return ok;
+}
+
+static bool read_rows(Csv *csv, CsvRowReader *read_row, void *context, Error *error) {
+    bool ok = take_header(csv, error);
+    for (int count = 0; ok && has_more_rows(csv);)
+        ok =
+            take_row(csv, &count, error) &&
+            (count == csv->column_count ||
+             FAIL(error, "%d cells under %d columns%s", count, csv->column_count,
+                  count > 2 * csv->column_count ? "; the first line must name the columns" : "")) &&
+            read_row(csv, context, error);
+    return ok;
 }
 
 bool csv_read(Path path, CsvRowReader *read_row, void *context, Error *error) {
-    Csv csv = {.text = text_file_read(path.text, LARGEST_FILE, error)};
+    Csv csv = {.text = stored_text_read(path.text, LARGEST_FILE, error)};
     if (!csv.text)
         return false;
     csv.next = skip_bom(csv.text);
-    bool ok =
-        read_rows(&csv, read_row, context, error) || FAIL_IN(error, "%s:%d", path.text, csv.line);
+    bool ok = read_rows(&csv, read_row, context, error) ||
+              FAIL_IN(error, "%s:%d", path.text, csv.line + !csv.column_count);
     free(csv.text);
     return ok;
 }

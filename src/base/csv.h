@@ -1,4 +1,5 @@
-// CSV as in RFC 4180, with users' text kept as text in a spreadsheet.
+// CSV as in RFC 4180, with users' text kept as text in a spreadsheet. The reader also takes a
+// file as editors and spreadsheets save it again, and makes every cell printable.
 #pragma once
 
 #include <stdio.h>
@@ -10,6 +11,7 @@ enum { CSV_MOST_COLUMNS = 256 };
 typedef struct {
     char *text;
     char *next;
+    char separator;
     int line; // of the row in `cells`
     int column_count;
     const char *columns[CSV_MOST_COLUMNS + 1];

@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/json.h"
+#include "base/printable.h"
 #include "base/text.h"
 
 // The member as a number, NAN when it is absent.
@@ -45,6 +46,7 @@ bool field_parse(const Field *field, void *record, const char *text, Error *erro
     void *member = (char *)record + field->offset;
     if (field->type == FIELD_TEXT) {
         int length = snprintf(member, field->size, "%s", text);
+        make_printable(member);
         return (size_t)length < field->size || FAIL(error, "the text is too long");
     }
     if (field->type == FIELD_WORD) {

@@ -2,17 +2,26 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/printable.h"
 #include "base/units.h"
 
 Path path_in(const char *folder, const char *name) {
     Path path;
     SET_TEXT(path.text, "%s/%s", folder, name);
     return path;
+}
+
+Path printable_path(const char *path) {
+    Path shown;
+    SET_TEXT(shown.text, "%s", path);
+    make_printable(shown.text);
+    return shown;
 }
 
 static bool failed_to(const char *verb, const char *path, Error *error) {
@@ -64,10 +73,19 @@ char *text_file_read(const char *path, size_t most_bytes, Error *error) {
     return NULL;
 }
 
+char *stored_text_read(const char *path, size_t most_bytes, Error *error) {
+    struct stat facts;
+    if (stat(path, &facts) != 0 || S_ISREG(facts.st_mode))
+        return text_file_read(path, most_bytes, error);
+    error_set(error, "cannot read %s: it is not a regular file", path);
+    return NULL;
+}
+
 bool output_open(Output *output, Path path, Error *error) {
     output->path = path;
     SET_TEXT(output->draft.text, "%s.%d.part", path.text, (int)getpid());
-    output->file = fopen(output->draft.text, "w");
+    unlink(output->draft.text);
+    output->file = fopen(output->draft.text, "wxe");
     return output->file || failed_to("write", path.text, error);
 }
 
@@ -101,4 +119,21 @@ bool make_folders(const char *path, Error *error) {
     }
     free(walk);
     return ok;
+}
+
+bool is_really(const char *path, unsigned type) {
+    struct stat facts;
+    return lstat(path, &facts) == 0 && (facts.st_mode & S_IFMT) == type;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int type, struct FTW *place) {
+    (void)facts;
+    (void)type;
+    (void)place;
+    return remove(path);
+}
+
+bool remove_folder(const char *path, Error *error) {
+    return nftw(path, remove_entry, 1, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT ||
+           failed_to("remove", path, error);
 }

@@ -11,6 +11,8 @@ typedef struct {
 } Path;
 
 Path path_in(const char *folder, const char *name);
+// A path as it may be shown on a terminal.
+Path printable_path(const char *path);
 
 // The contents with a NUL after them, or NULL. `size` may be NULL.
 char *file_read(const char *path, size_t most_bytes, size_t *size, Error *error);
@@ -18,7 +20,11 @@ char *file_read(const char *path, size_t most_bytes, size_t *size, Error *error)
 // The same, refusing UTF-16 and anything else that is not plain text.
 char *text_file_read(const char *path, size_t most_bytes, Error *error);
 
-// A file that appears under its name whole or not at all.
+// The same for a file in a results folder, where a pipe or a device would hang the reader.
+char *stored_text_read(const char *path, size_t most_bytes, Error *error);
+
+// A file that appears under its name whole or not at all. A link under that name is replaced,
+// and never followed.
 typedef struct {
     FILE *file;
     Path path;
@@ -33,3 +39,7 @@ bool file_append(const char *path, const char *text, Error *error);
 
 // Makes a folder and those above it. One that exists is fine.
 bool make_folders(const char *path, Error *error);
+// Whether it is there and is itself of this type, such as S_IFDIR, and not a link to one.
+bool is_really(const char *path, unsigned type);
+// With all that it holds, following no link. One that is not there is fine.
+bool remove_folder(const char *path, Error *error);

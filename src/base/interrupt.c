@@ -5,6 +5,9 @@
 #include <stddef.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
+
+static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static volatile sig_atomic_t caught;
 
 static void note_interrupt(int number) {
@@ -16,11 +19,36 @@ static void note_interrupt(int number) {
         errno = saved;
 }
 
+static void handle(int number, void (*handler)(int), unsigned flags) {
+    struct sigaction before;
+    if (number != SIGHUP || (sigaction(number, NULL, &before) == 0 && before.sa_handler != SIG_IGN))
+        sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = (int)flags}, NULL);
+}
+
 void catch_interrupts(void) {
-    // A second signal ends the program at once.
-    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = (int)SA_RESETHAND};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    for (int i = 0; i < COUNT_OF(interrupts); i++)
+        handle(interrupts[i], note_interrupt, SA_RESETHAND); // a second ends the program at once
+}
+
+void handle_interrupts(void (*handler)(int number)) {
+    for (int i = 0; i < COUNT_OF(interrupts); i++)
+        handle(interrupts[i], handler, SA_RESTART);
+}
+
+void hold_interrupts(bool held) {
+    sigset_t set;
+    sigemptyset(&set);
+    for (int i = 0; i < COUNT_OF(interrupts); i++)
+        sigaddset(&set, interrupts[i]);
+    sigprocmask(held ? SIG_BLOCK : SIG_UNBLOCK, &set, NULL);
+}
+
+static void pass_over(int number) {
+    (void)number;
+}
+
+void survive_signal(int number) {
+    handle(number, pass_over, SA_RESTART);
 }
 
 bool interrupted(void) {

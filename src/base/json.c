@@ -1,12 +1,15 @@
 #include "base/json.h"
 
 #include "base/alloc.h"
+#include "base/printable.h"
 
 enum { SIGNIFICANT_DIGITS = 12 };
 
 json_t *json_text(const char *text) {
-    json_t *string = json_string(text);
-    return string ? string : json_string("(not UTF-8)");
+    char *copy = make_printable(new_text("%s", text));
+    json_t *string = json_string(copy);
+    free(copy);
+    return string;
 }
 
 void json_put(json_t *object, const char *name, json_t *value) {

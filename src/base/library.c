@@ -15,3 +15,8 @@ bool library_load(const char *file, const char *const *names, void *functions, E
     }
     return true;
 }
+
+void *library_optional(const char *file, const char *name) {
+    void *library = dlopen(file, RTLD_NOW | RTLD_NOLOAD);
+    return library ? dlsym(library, name) : NULL;
+}

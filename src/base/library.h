@@ -12,6 +12,9 @@
 // list.
 bool library_load(const char *file, const char *const *names, void *functions, Error *error);
 
+// A function that only some releases of a loaded library have, or NULL.
+void *library_optional(const char *file, const char *name);
+
 // A list of functions is a macro that applies its argument to each name.
 #define AS_MEMBER(function) __typeof__(function) *(function);
 #define AS_NAME(function) QUOTED(function),

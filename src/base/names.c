@@ -8,12 +8,17 @@
 
 enum { FEWEST_SLOTS = 64 };
 
-// The name's slot, or the empty one where it belongs. The hash is FNV-1a.
-static int *slot_of(const Names *names, const char *name) {
+// FNV-1a.
+uint32_t name_hash(const char *name) {
     uint32_t hash = 2166136261U;
     for (const char *letter = name; *letter; letter++)
         hash = (hash ^ (unsigned char)*letter) * 16777619U;
-    size_t at = hash % names->slot_count;
+    return hash;
+}
+
+// The name's slot, or the empty one where it belongs.
+static int *slot_of(const Names *names, const char *name) {
+    size_t at = name_hash(name) % names->slot_count;
     while (names->slots[at] && strcmp(names->at[names->slots[at] - 1], name) != 0)
         at = (at + 1) % names->slot_count;
     return &names->slots[at];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct {
     char **at;
@@ -10,5 +11,6 @@ typedef struct {
     size_t slot_count;
 } Names;
 
+uint32_t name_hash(const char *name);
 int names_add(Names *names, const char *name);
 void names_free(Names *names);

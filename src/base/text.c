@@ -9,13 +9,20 @@
 
 #include <jansson.h>
 
+#include "base/printable.h"
+
 enum { LONGEST_WORD = 40, MOST_WORDS_LISTED = 12 };
+
+void format_into(char *buffer, size_t size, const char *format, va_list arguments) {
+    if ((size_t)vsnprintf(buffer, size, format, arguments) >= size)
+        buffer[whole_letters(buffer, size - 1)] = '\0';
+}
 
 Label label(const char *format, ...) {
     Label result;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(result.text, sizeof result.text, format, arguments);
+    format_into(result.text, sizeof result.text, format, arguments);
     va_end(arguments);
     return result;
 }
@@ -24,7 +31,7 @@ void append(char *buffer, size_t size, const char *format, ...) {
     size_t used = strlen(buffer);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(buffer + used, size - used, format, arguments);
+    format_into(buffer + used, size - used, format, arguments);
     va_end(arguments);
 }
 

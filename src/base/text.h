@@ -1,6 +1,7 @@
 // Small string helpers. A "word list" is an array of strings that ends with NULL.
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #include "base/error.h"
@@ -13,6 +14,9 @@ typedef struct {
 } Label;
 
 PRINTF_LIKE(1) Label label(const char *format, ...);
+
+// vsnprintf, but text that does not fit is cut between letters.
+void format_into(char *buffer, size_t size, const char *format, va_list arguments);
 
 // Adds to the text in a buffer, and stops at the buffer's end.
 PRINTF_LIKE(3) void append(char *buffer, size_t size, const char *format, ...);

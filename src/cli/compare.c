@@ -1,15 +1,18 @@
 // streamlab compare
 #include "base/alloc.h"
+
 #include "cli/arguments.h"
 #include "compare/listing.h"
 #include "compare/overlay.h"
 #include "results/store.h"
+#include <strings.h>
 
 typedef struct {
     Results runs[MOST_RUNS];
     int run_count;
     Path folder; // for the graphs; empty until one is drawn
     Drawing drawing;
+    int drawable; // experiments
     Error why_not_drawn;
     int compared[MOST_RUNS];
     int regressions;
@@ -21,12 +24,13 @@ static bool read_runs(Comparison *comparison, const Arguments *arguments, Error 
     bool ok = arguments->flags & FLAG_NO_GRAPHS || store_is_free(arguments->out, error);
     for (int i = 0; ok && i < arguments->word_count; i++)
         ok = results_read(&comparison->runs[comparison->run_count++], arguments->words[i], error);
-    return ok;
+    return ok && has_experiment(comparison->runs, arguments->only, error);
 }
 
 static void draw(Comparison *comparison, const Matching *matching, const char *out) {
     Error *error = &comparison->why_not_drawn;
-    if (comparison->drawing == NOT_DRAWN || matching->count == 0)
+    if (comparison->drawing == NOT_DRAWN || matching->count == 0 ||
+        comparison->drawable++ >= MOST_EXPERIMENTS_DRAWN)
         return;
     bool has_folder =
         *comparison->folder.text || store_make_folder(out, "compare", &comparison->folder, error);
@@ -38,6 +42,8 @@ static void draw(Comparison *comparison, const Matching *matching, const char *o
 static void compare_studies(Comparison *comparison, const Arguments *arguments) {
     Study study = {0};
     while (study_next(&study, comparison->runs)) {
+        if (arguments->only && strcasecmp(study.name, arguments->only) != 0)
+            continue;
         Matching matching = matching_of(&study, comparison->runs, comparison->run_count);
         comparison->regressions += print_matching(
             stdout, &matching, arguments->flags & FLAG_THRESHOLD ? arguments->threshold : NAN);
@@ -95,6 +101,9 @@ static ExitStatus conclude(const Comparison *comparison, const Arguments *argume
         tell("%s", comparison->why_not_drawn.text);
     else if (*comparison->folder.text)
         printf("\nGraphs:  %s\n", path_in(comparison->folder.text, "graphs").text);
+    if (comparison->drawing == DRAWN && comparison->drawable > MOST_EXPERIMENTS_DRAWN)
+        tell("drew the first %d of %d experiments; for another, compare with --only SECTION",
+             MOST_EXPERIMENTS_DRAWN, comparison->drawable);
     return ok ? EXIT_DONE : EXIT_FAILED;
 }
 

@@ -11,7 +11,9 @@ ExitStatus command_report(const Arguments *arguments) {
     Results results;
     ReportOptions options = arguments_report_options(arguments);
     options.page = options.graphs; // with no graphs it only reads
-    ExitStatus status = results_read(&results, arguments->words[0], &error)
+    options.only = arguments->only;
+    ExitStatus status = results_read(&results, arguments->words[0], &error) &&
+                                has_experiment(&results, options.only, &error)
                             ? report(stdout, &results, options)
                             : give_up(&error, EXIT_BAD_INPUT);
     results_free(&results);

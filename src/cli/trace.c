@@ -1,7 +1,9 @@
 // streamlab trace
+#include <signal.h>
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/interrupt.h"
 #include "cli/arguments.h"
 #include "cupti/recorder.h"
 #include "gpu/measurer.h"
@@ -31,11 +33,15 @@ static Error notes_on(const Capture *capture, const Launched *launched, int othe
         NOTE(&note, "the program was killed (%s)", strsignal(launched->signal));
     if (capture->unfinished > 0)
         NOTE(&note,
-             "%d process%s did not end through exit(), so the last 0.2 s of work may be missing",
+             "%d process%s did not end through exit(), so work from before that may be missing",
              capture->unfinished, capture->unfinished == 1 ? "" : "es");
     if (capture->dropped > 0)
         NOTE(&note, "CUPTI dropped %ld records, so the GPU looks less busy than it was",
              (long)capture->dropped);
+    if (capture->untimed > 0)
+        NOTE(&note,
+             "CUPTI gave no times for %d kernel%s or cop%s, so the GPU looks less busy than it was",
+             capture->untimed, plural(capture->untimed), capture->untimed == 1 ? "y" : "ies");
     if (capture->cut)
         NOTE(&note, "only the first %d records were read", MOST_RECORDS);
     if (*capture->trouble.text)
@@ -93,44 +99,50 @@ static bool analyse(Traced *traced, Capture *capture, const Launched *launched, 
     return ok;
 }
 
-static bool save_and_report(const Traced *traced, const Arguments *arguments, Error *error) {
-    Path folder;
-    Results results = {0};
+static bool save(const Traced *traced, const Arguments *arguments, Path *folder, Error *error) {
     Meta meta = {SOURCE_TRACED, traced->device, .points = 1};
-    bool ok = store_create(arguments->out, arguments->words[0], &folder, error) &&
-              meta_write(folder.text, &meta, &(Config){0}, arguments->whole, error) &&
-              diagnosis_write(folder.text, &traced->diagnosis, error) &&
-              store_row(folder.text, &traced->row, &(Outcome){.timeline = &traced->kept}, error) &&
-              results_read(&results, folder.text, error);
-    if (ok)
-        report(stderr, &results, arguments_report_options(arguments));
-    results_free(&results);
+    return store_create(arguments->out, arguments->words[0], folder, error) &&
+           meta_write(folder->text, &meta, &(Config){0}, arguments->whole, error) &&
+           diagnosis_write(folder->text, &traced->diagnosis, error) &&
+           store_row(folder->text, &traced->row, &(Outcome){.timeline = &traced->kept}, error);
+}
+
+static bool save_trace(const Launched *launched, const Arguments *arguments, Path *folder,
+                       Error *error) {
+    Capture capture;
+    Traced *traced = NEW(Traced, 1);
+    bool ok = capture_read(&capture, launched->folder.text, error) &&
+              analyse(traced, &capture, launched, arguments->words[0], error);
+    capture_free(&capture);
+    ok = ok && save(traced, arguments, folder, error);
+    timeline_free(&traced->kept);
+    free(traced);
     return ok;
 }
 
+// The program may have run for hours, so nothing stops us until its results are saved.
 static void report_trace(const Launched *launched, const Arguments *arguments) {
     Error error;
-    Capture capture;
-    Traced *traced = NEW(Traced, 1);
-    bool ok = capture_read(&capture, launched->folder.text, &error) &&
-              analyse(traced, &capture, launched, arguments->words[0], &error);
-    capture_free(&capture);
-    if (!ok || !save_and_report(traced, arguments, &error))
+    Path folder;
+    Results results = {0};
+    hold_interrupts(true);
+    bool saved = save_trace(launched, arguments, &folder, &error);
+    launcher_clean_up(launched);
+    catch_interrupts();
+    hold_interrupts(false);
+    if (saved && results_read(&results, folder.text, &error))
+        report(stderr, &results, arguments_report_options(arguments));
+    else
         tell("%s", error.text);
-    timeline_free(&traced->kept);
-    free(traced);
+    results_free(&results);
 }
 
-static ExitStatus run_traced(Launched *launched, const Arguments *arguments) {
-    Error error;
+static bool run_program(Launched *launched, const Arguments *arguments, Error *error) {
     char **command = NEW(char *, arguments->word_count + 1);
     memcpy(command, arguments->words, (size_t)arguments->word_count * sizeof *command);
-    bool ran = launcher_run(launched, command, &error);
+    bool ran = launcher_run(launched, command, error);
     free(command);
-    if (!ran)
-        return give_up(&error, EXIT_BAD_INPUT);
-    report_trace(launched, arguments);
-    return (ExitStatus)launched->status;
+    return ran;
 }
 
 ExitStatus command_trace(const Arguments *arguments) {
@@ -142,8 +154,12 @@ ExitStatus command_trace(const Arguments *arguments) {
         return give_up(&error, EXIT_BAD_INPUT);
     if (!recorder_is_available(&error))
         return give_up(&error, EXIT_FAILED);
-    ExitStatus status = launcher_prepare(&launched, &error) ? run_traced(&launched, arguments)
-                                                            : give_up(&error, EXIT_FAILED);
-    launcher_clean_up(&launched);
-    return status;
+    survive_signal(SIGPIPE); // whoever reads the report may have gone
+    bool prepared = launcher_prepare(&launched, &error);
+    if (!prepared || !run_program(&launched, arguments, &error)) {
+        launcher_clean_up(&launched);
+        return give_up(&error, prepared ? EXIT_BAD_INPUT : EXIT_FAILED);
+    }
+    report_trace(&launched, arguments);
+    return (ExitStatus)launched.status;
 }

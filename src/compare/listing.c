@@ -14,7 +14,7 @@ enum { MOST_ROWS = 30 };
 void print_runs(FILE *out, const Results *runs, int run_count) {
     Facts first = facts_of(&runs->meta);
     for (int run = 0; run < run_count; run++) {
-        fprintf(out, "%c: %s, %s\n", run_letter(run), runs[run].folder,
+        fprintf(out, "%c: %s, %s\n", run_letter(run), printable_path(runs[run].folder).text,
                 provenance(&runs[run].meta).text);
         Facts facts = facts_of(&runs[run].meta);
         int differences = 0;

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "base/alloc.h"
+#include "base/printable.h"
 #include "config/ini_file.h"
 #include "config/rules.h"
 
@@ -42,6 +43,7 @@ static bool on_section(void *context, const char *name, int line, Error *error) 
         PUSH(config->sections, config->section_count, (Section){0});
         section = &config->sections[config->section_count - 1];
         SET_TEXT(section->name, "%s", name);
+        make_printable(section->name);
     }
     section->line = line;
     loader->current = section;

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "config/rules.h"
 #include "config/section.h"
+#include "config/steps.h"
 
 static int value_count(const Experiment *experiment, KeyId id) {
     return experiment->values[id] ? experiment->values[id]->count : 1;
@@ -31,11 +32,23 @@ static Point combine(const Experiment *experiment, int combination, KeySet *move
     return point;
 }
 
+// The keys that some of the swept sequences of steps take, and so only those need to sweep.
+static KeySet keys_some_steps_take(const Experiment *experiment) {
+    KeySet taken = 0;
+    Point point = default_point(experiment->kind);
+    for (int i = 0; experiment->values[KEY_STEPS] && i < value_count(experiment, KEY_STEPS); i++) {
+        values_apply(experiment->values[KEY_STEPS], i, KEY_STEPS, &point);
+        taken |= ~keys_no_step_takes(&point);
+    }
+    return taken;
+}
+
 void experiment_expand(Experiment *experiment) {
+    KeySet taken = keys_some_steps_take(experiment);
     for (int i = 0, count = (int)experiment_combinations(experiment); i < count; i++) {
         KeySet moved = 0;
         Point point = combine(experiment, i, &moved);
-        if (!(moved & idle_keys(&point)))
+        if (!(moved & (idle_keys(&point) | (taken & keys_no_step_takes(&point)))))
             PUSH(experiment->combinations, experiment->point_count, i);
     }
 }

@@ -1,7 +1,9 @@
 #include "config/keys.h"
 
+#include <limits.h>
 #include <string.h>
 
+#include "base/alloc.h"
 #include "config/calls.h"
 #include "config/rules.h"
 
@@ -79,7 +81,7 @@ const Key keys[KEY_COUNT] = {
     [KEY_KERNEL] = {"kernel", "shared", CHOICE(work.kernel, kernel_choices),
                     .meaning = "spin waits on the timer; the others do fixed work"},
     [KEY_GRID] = {"grid", "1", NUMBER(work.grid, COUNT, 1, INT32_MAX),
-                  .meaning = "blocks in a kernel"},
+                  .meaning = "blocks in a kernel; 2/SM is two for each of the GPU's SMs"},
     [KEY_BLOCK] = {"block", "32", NUMBER(work.block, COUNT, 1, 65536),
                    .meaning = "threads in a block"},
     [KEY_SHARED] = {"shared", "0", NUMBER(work.shared, SIZE, 0, GIB),
@@ -159,12 +161,36 @@ bool key_in_range(KeyId id, int64_t value, Error *error) {
         return FAIL(error, "%s is too small: the least is %s", key_text(id, value).text,
                     key_text(id, key->least).text);
     if (value > key->most)
-        return FAIL(error, "%s is over the limit of %s", key_text(id, value).text,
+        return FAIL(error, "%s is over the limit of %s", quantity_text(key->quantity, value).text,
                     key_text(id, key->most).text);
     return true;
 }
 
+// Where "/SM" or "per SM" starts, if it ends the text; or NULL.
+static const char *per_sm_suffix(const char *text) {
+    const char *suffix = strchr(text, '/') ? strchr(text, '/') : strcasestr(text, "per");
+    const char *unit = suffix ? suffix + (*suffix == '/' ? 1 : strlen("per")) : "";
+    return strcasecmp(unit + strspn(unit, " "), "SM") == 0 ? suffix : NULL;
+}
+
+static bool parse_grid(const char *text, int64_t *grid, Error *error) {
+    enum { MOST_FOR_AN_SM = 500000 }; // so that the grid can be launched on any GPU
+    const char *suffix = per_sm_suffix(text);
+    if (!suffix && strcasestr(text, "SM"))
+        return FAIL(error, "'%.60s' is not a grid: write 2/SM for two blocks on each SM", text);
+    char *number = new_text("%.*s", suffix ? (int)(suffix - text) : INT_MAX, text);
+    bool ok = quantity_parse(QUANTITY_COUNT, trim(number), grid, error) &&
+              key_in_range(KEY_GRID, *grid, error) &&
+              (!suffix || *grid <= MOST_FOR_AN_SM ||
+               FAIL(error, "%.60s is over the limit of %d/SM", text, MOST_FOR_AN_SM));
+    *grid += suffix ? PER_SM : 0;
+    free(number);
+    return ok;
+}
+
 bool key_parse(KeyId id, const char *text, int64_t *value, Error *error) {
+    if (id == KEY_GRID)
+        return parse_grid(text, value, error);
     if (key_is_number(id))
         return quantity_parse(keys[id].quantity, text, value, error) &&
                key_in_range(id, *value, error);
@@ -176,6 +202,8 @@ bool key_parse(KeyId id, const char *text, int64_t *value, Error *error) {
 
 Label key_text(KeyId id, int64_t value) {
     const Key *key = &keys[id];
+    if (id == KEY_GRID && value > PER_SM)
+        return label("%ld/SM", (long)(value - PER_SM));
     return key->words ? label("%s", key->words[value]) : quantity_text(key->quantity, value);
 }
 

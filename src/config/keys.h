@@ -61,6 +61,13 @@ typedef struct {
 
 extern const Key keys[KEY_COUNT];
 
+// "grid = 2/SM" is held as PER_SM + 2, until a device is known.
+#define PER_SM (INT64_C(1) << 40)
+
+static inline int64_t blocks_in(int64_t grid, int sms) {
+    return grid > PER_SM ? (grid - PER_SM) * sms : grid;
+}
+
 bool key_find(const char *name, KeyId *id, Error *error);
 bool key_is_number(KeyId id);
 

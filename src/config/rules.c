@@ -41,5 +41,7 @@ KeySet idle_keys(const Point *point) {
         idle |= KEY(HOST_MEMORY);
     if (point->control != CONTROL_BATCHED && point->control != CONTROL_UNROLLED)
         idle |= KEY(EVERY);
+    if (point->launch != LAUNCH_THREADS)
+        idle |= KEY(THREADS);
     return idle;
 }

@@ -204,3 +204,13 @@ Steps point_steps(const Point *point) {
         fill_in(&steps.at[i], point);
     return steps;
 }
+
+KeySet keys_no_step_takes(const Point *point) {
+    KeySet untaken = 0;
+    for (int action = 0; action < STEP_ACTION_COUNT; action++)
+        untaken |= keys_of_action[action];
+    Steps steps = point_steps(point);
+    for (const Step *step = steps.at; step < steps.at + steps.count; step++)
+        untaken &= ~(keys_of_action[step->action] & ~step->overrides);
+    return untaken;
+}

@@ -27,3 +27,5 @@ bool steps_text(const Steps *steps, char text[STEPS_SIZE], Error *error);
 
 // A point's steps, with the point's values filled in.
 Steps point_steps(const Point *point);
+// The keys of a step that none of this point's steps takes from the point.
+KeySet keys_no_step_takes(const Point *point);

@@ -13,6 +13,7 @@ typedef struct {
     int64_t first, last;
     int64_t stride; // added each time, unless there is a factor
     double factor;
+    int64_t unit; // PER_SM for grids that are stated so; it is added to each value
 } Range;
 
 static bool too_many(Error *error) {
@@ -68,6 +69,11 @@ static bool parse_range(KeyId id, char *text, Range *range, Error *error) {
     if (range->first > range->last)
         return FAIL(error, "the range runs backward: write %s..%s", key_text(id, range->last).text,
                     key_text(id, range->first).text);
+    if (id == KEY_GRID && range->first <= PER_SM && range->last > PER_SM)
+        return FAIL(error, "write /SM at both ends of the range, as in 1/SM..8/SM");
+    range->unit = id == KEY_GRID && range->first > PER_SM ? PER_SM : 0;
+    range->first -= range->unit;
+    range->last -= range->unit;
     if (by)
         return parse_stride(id, trim(by + 2), range, error);
     return keys[id].quantity == QUANTITY_COUNT ||
@@ -98,7 +104,7 @@ static bool add_range(KeyId id, Values *values, char *text, Error *error) {
         return too_many(error);
     bool ok = true;
     for (int i = 0; ok && i <= (int)steps; i++)
-        ok = add_number(values, range_value(&range, i), error);
+        ok = add_number(values, range.unit + range_value(&range, i), error);
     return ok;
 }
 

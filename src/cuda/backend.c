@@ -3,6 +3,7 @@
 #include "config/rules.h"
 #include "cuda/blocking.h"
 #include "cuda/clocks.h"
+#include "cuda/control.h"
 #include "cuda/device.h"
 #include "cuda/latency.h"
 #include "cuda/loop.h"
@@ -92,6 +93,8 @@ static bool run_own_round(const Point *point, const Device *device, Round *round
 
 // The kinds that no plan expresses use features that a device or its driver may lack.
 static Status answer_with_no_plan(const Point *point, const Device *device, Reply *reply) {
+    if (!control_is_built((Control)point->control, &reply->error))
+        return STATUS_SKIPPED;
     if (run_own_round(point, device, &reply->round, &reply->error))
         return STATUS_OK;
     cudaError_t cause = cudaGetLastError();

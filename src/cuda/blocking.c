@@ -1,6 +1,7 @@
 #include "cuda/blocking.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
@@ -8,6 +9,7 @@
 #include "cuda/call.h"
 #include "cuda/kernel.h"
 #include "cuda/pool.h"
+#include "cuda/spin.h"
 #include "gpu/protocol.h"
 
 // The longer kernel also outlasts a slow call, or a wait could hide inside it.
@@ -19,17 +21,21 @@ typedef struct {
     cudaStream_t stream;
     Gate *gate;
     int64_t length;
-    _Atomic cudaError_t result;
+    bool ok;
+    Error error;
+    atomic_bool done;
 } Background;
 
 // On a thread of its own, so that a kernel can be running even when launches block.
 static void *launch_background(void *context) {
     Background *background = context;
-    cudaError_t result = cudaSetDevice(background->device);
-    if (result == cudaSuccess)
-        result = launch_one_thread(gate_kernel, background->gate,
-                                   (unsigned long long)background->length, background->stream);
-    background->result = result;
+    Error *error = &background->error;
+    background->ok =
+        CUDA(cudaSetDevice(background->device)) &&
+        CUDA(launch_one_thread(gate_kernel, background->gate,
+                               (unsigned long long)background->length, background->stream)) &&
+        await_gate(background->gate, background->stream, error);
+    background->done = true;
     return NULL;
 }
 
@@ -52,12 +58,13 @@ static bool time_behind_kernel(Caller *caller, int64_t length, double *us, Error
     pthread_t thread;
     if (!thread_start(&thread, launch_background, &background, error))
         return false;
-    while (background.gate->state == GATE_QUEUED && background.result == cudaSuccess) {
+    while (background.gate->state == GATE_QUEUED &&
+           !background.done) { // that thread's wait is bounded
     }
     busy_wait(SETTLING);
     bool ok = time_call(caller, us, error);
     pthread_join(thread, NULL);
-    return ok && cuda_ok(background.result, "launching a kernel", error);
+    return ok && (background.ok || FAIL(error, "%s", background.error.text));
 }
 
 // With a length of 0, on an idle device.

@@ -10,6 +10,7 @@
 #include "base/thread.h"
 #include "cuda/kernel.h"
 #include "cuda/pool.h"
+#include "cuda/spin.h"
 
 #define PATIENCE (20 * SECOND)
 #define FRESH (10 * MILLISECOND)
@@ -50,7 +51,8 @@ bool clocks_compare(cudaStream_t stream, ClockPair *pair, Error *error) {
     if (!thread_start(&thread, ask_for_time, &asker, error))
         return false;
     bool launched = cuda_ok(launch_one_thread(clock_kernel, asker.exchange, PATIENCE, stream),
-                            "launching a kernel", error);
+                            "launching a kernel", error) &&
+                    flush_launches(stream, error);
     asker.abandoned = !launched;
     pthread_join(thread, NULL);
     if (!launched || !CUDA(cudaStreamSynchronize(stream)))

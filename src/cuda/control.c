@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "cuda/check.h"
+#include "cuda/spin.h"
 
 static const dim3 block = {WORKLIST_BLOCK, 1, 1};
 
@@ -44,13 +45,15 @@ static bool loop_with_flag(Loop *loop, Error *error) {
     for (uint32_t count = loop->items, passes = 1; count > 0; passes++) {
         if (!launch_passes(loop, count, gather_kernel, NULL, error))
             return false;
-        while (*loop->list.flag >> 32 != passes) {
-        }
+        for (Spin spin = spin_begin(NULL); *loop->list.flag >> 32 != passes;)
+            if (!spin_goes_on(&spin, error))
+                return false;
         count = (uint32_t)*loop->list.flag;
     }
     return CUDA(cudaStreamSynchronize(NULL));
 }
 
+#if HAS_WHILE_NODES
 static cudaError_t add_node(cudaGraph_t graph, struct cudaGraphNodeParams *parameters) {
     cudaGraphNode_t node = NULL;
 #if CUDART_VERSION >= 13000
@@ -84,9 +87,23 @@ static bool build_while_graph(Loop *loop, Error *error) {
            CUDA(cudaGraphInstantiate(&loop->graph, graph, 0)) && CUDA(cudaGraphDestroy(graph));
 }
 
+#endif
+
+static bool needs_while_node(Control control) {
+    return control == CONTROL_WHILE || control == CONTROL_UNROLLED;
+}
+
+bool control_is_built(Control control, Error *error) {
+    return HAS_WHILE_NODES || !needs_while_node(control) ||
+           FAIL(error, "a graph's WHILE node needs CUDA 12.4, and streamlab was built with an "
+                       "older toolkit");
+}
+
 bool control_open(Loop *loop, const Device *device, Error *error) {
-    if (loop->control == CONTROL_WHILE || loop->control == CONTROL_UNROLLED)
+#if HAS_WHILE_NODES
+    if (needs_while_node(loop->control))
         return build_while_graph(loop, error);
+#endif
     int each_sm = 0;
     bool ok = CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each_sm, persistent_kernel,
                                                                  WORKLIST_BLOCK, 0));

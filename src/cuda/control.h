@@ -17,6 +17,8 @@ typedef struct {
     int copy_count;
 } Loop;
 
+// Fails, saying so, when the control needs a newer toolkit than this program was built with.
+bool control_is_built(Control control, Error *error);
 // Builds what the control needs beforehand. Close it after a failure too.
 bool control_open(Loop *loop, const Device *device, Error *error);
 bool control_close(Loop *loop, Error *error);

@@ -3,6 +3,7 @@
 #include "base/ticks.h"
 #include "cuda/crew.h"
 #include "cuda/own.h"
+#include "cuda/spin.h"
 
 // The gate gives up long after all the work could have been queued.
 #define GATE_LIMIT (250 * MILLISECOND)
@@ -104,11 +105,12 @@ static cudaError_t issue_op(Rig *rig, const Op *op) {
 }
 
 // The clock starts once the gate is running and the last calls have reached the device.
-static int64_t settle_at_gate(const Rig *rig) {
-    while (rig->gate->state == GATE_QUEUED) {
-    }
+static bool settle_at_gate(const Rig *rig, int64_t *now, Error *error) {
+    if (!await_gate(rig->gate, rig_join_stream(rig), error))
+        return false;
     busy_wait(GATE_SETTLING);
-    return now_ticks();
+    *now = now_ticks();
+    return true;
 }
 
 bool issue_ops(Rig *rig, int thread, int first, int end, Error *error) {
@@ -118,7 +120,9 @@ bool issue_ops(Rig *rig, int thread, int first, int end, Error *error) {
     for (int i = first; i < end; i++) {
         if (ops[i].thread != thread)
             continue;
-        int64_t start = ops[i].action == DO_RELEASE ? settle_at_gate(rig) : now;
+        if (ops[i].action == DO_RELEASE && !settle_at_gate(rig, &now, error))
+            return false;
+        int64_t start = now;
         cudaError_t result = issue_op(rig, &ops[i]);
         now = now_ticks();
         rig->calls[i] = (CallTime){start, now};

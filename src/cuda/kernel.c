@@ -5,7 +5,7 @@
 #include "plan/fit.h"
 
 #define SHARED_WITHOUT_OPT_IN (48 * KIB)
-enum { TABLE_OVER_CACHE = 8, TABLE_BLOCK = 256 };
+enum { TABLE_BLOCK = 256 };
 
 static const void *function_of(const Work *work) {
     static const void *const *const functions[] = {
@@ -18,9 +18,7 @@ static const void *function_of(const Work *work) {
 
 static bool prepare_table(const Device *device, KernelArguments *arguments, Error *error) {
     static Pool table = {.memory = MEMORY_DEVICE};
-    uint32_t entries = TABLE_BLOCK;
-    while ((int64_t)entries * TABLE_ENTRY_BYTES < TABLE_OVER_CACHE * device->l2_bytes)
-        entries *= 2;
+    uint32_t entries = (uint32_t)(table_bytes(device) / TABLE_ENTRY_BYTES);
     bool filled = table.bytes != NULL;
     if (!pool_reserve(&table, (size_t)entries * TABLE_ENTRY_BYTES, error))
         return false;

@@ -6,6 +6,7 @@
 #include "cuda/clocks.h"
 #include "cuda/kernel.h"
 #include "cuda/pool.h"
+#include "cuda/spin.h"
 
 enum { LAUNCHES = 1000, WARM_UPS = 100, CPU_CALLS = 100000 };
 // Long enough to fill the queue on a slow host.
@@ -82,7 +83,8 @@ static bool find_queue_depth(const Prober *prober, double *depth, Error *error) 
     Gate *plug = mapped.bytes;
     *plug = (Gate){.state = GATE_QUEUED};
     int64_t called = now_ns();
-    bool ok = CUDA(launch_one_thread(gate_kernel, plug, QUEUE_PLUG, prober->stream));
+    bool ok = CUDA(launch_one_thread(gate_kernel, plug, QUEUE_PLUG, prober->stream)) &&
+              await_gate(plug, prober->stream, error);
     int accepted = 0;
     for (; ok && plug->state != GATE_TIMED_OUT; accepted++) {
         called = now_ns();

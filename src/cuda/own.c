@@ -111,7 +111,8 @@ bool own_fits(const Plan *plan, const Device *device, Error *error) {
                 error, "with this kernel's own %s, shared is over the device's limit of %s a block",
                 about_size(own.static_shared).text, about_size(device->shared_per_block).text);
     }
-    int64_t needed = (int64_t)worker_bytes() * (plan->worker_count + 1);
+    int64_t needed =
+        (int64_t)worker_bytes() * (plan->worker_count + 1) + device_bytes(plan, device);
     return needed <= device->memory_bytes ||
            FAIL(error, "the kernel's buffers need %s, over this device's %s",
                 about_size(needed).text, about_size(device->memory_bytes).text);

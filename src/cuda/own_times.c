@@ -38,8 +38,8 @@ static bool find_record(const Rig *rig, const Op *op, int next, Error *error) {
     int at = next;
     while (by_stream && at < kernel_count && kernels[at].owner != stream)
         at++;
-    if (at == kernel_count || kernels[at].end == 0)
-        return FAIL(error, "CUPTI has no record of worker %d's kernel", op->worker);
+    if (at == kernel_count || !record_is_timed_work(&kernels[at]))
+        return FAIL(error, "CUPTI gave no times for worker %d's kernel", op->worker);
     Record found = kernels[at];
     memmove(&kernels[next + 1], &kernels[next], (size_t)(at - next) * sizeof found);
     kernels[next] = found;

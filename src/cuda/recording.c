@@ -13,12 +13,14 @@ static void place_kernel(Recording *recording, const Raw *raw, const Op *op, OpT
     Stamps stamps = stamps_of(&raw->records[op->slot], plan->workers_a_launch,
                               plan->steps.at[op->step].work.grid, recording->device);
     bool on_host_clock = plan->steps.at[op->step].work.kernel == KERNEL_OWN;
-    times->start = ns_to_us(
-        (on_host_clock ? stamps.start
-                       : clocks_to_host(recording->before, recording->after, stamps.start)) -
-        raw->zero);
-    // The length stays the device's own reading, free of the alignment's error.
-    times->end = times->start + ns_to_us(stamps.end - stamps.start);
+    // Both ends take the same way, so a kernel that ends in the tick in which another starts still
+    // ends as that one starts.
+    if (!on_host_clock) {
+        stamps.start = clocks_to_host(recording->before, recording->after, stamps.start);
+        stamps.end = clocks_to_host(recording->before, recording->after, stamps.end);
+    }
+    times->start = ns_to_us(stamps.start - raw->zero);
+    times->end = ns_to_us(stamps.end - raw->zero);
     times->block_time = stamps.block_us;
     double change = 100 * (stamps.mhz / recording->solos->steps[op->step].mhz - 1);
     double *largest = &recording->round->clock_change;
@@ -60,6 +62,6 @@ Timeline recording_read(Recording *recording) {
     }
     round->clock_error = ns_to_us(MAX(recording->before.error, recording->after.error));
     Timeline middle = timeline_of(recording, &recording->raws[middle_sample(round)]);
-    timeline_infer(&middle);
+    timeline_infer(&middle, recording->device);
     return middle;
 }

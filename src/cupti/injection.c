@@ -12,7 +12,7 @@
 #include "base/thread.h"
 #include "cupti/recorder.h"
 
-#define FLUSH_EVERY_US 200000 // bounds what a crash can lose
+#define FLUSH_EVERY_US 200000 // CUPTI hands over only the buffers whose work has all ended
 enum { BATCH_BYTES = 1 << 20 };
 
 static struct {

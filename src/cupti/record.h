@@ -42,8 +42,12 @@ typedef struct {
     uint8_t padding[3];
 } Record;
 
-// Work that had not ended when it was recorded has no times.
+static inline bool record_is_work(const Record *record) {
+    return record->kind >= RECORD_KERNEL && record->kind <= RECORD_MEMSET;
+}
+
+// Work that had not ended when it was recorded has no times. CUPTI 12.6.2 to 13.0 can also leave
+// them out of a kernel that had.
 static inline bool record_is_timed_work(const Record *record) {
-    return record->kind >= RECORD_KERNEL && record->kind <= RECORD_MEMSET && record->start > 0 &&
-           record->end >= record->start;
+    return record_is_work(record) && record->start > 0 && record->end >= record->start;
 }

@@ -5,46 +5,15 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "base/library.h"
 #include "base/units.h"
+#include "cupti/arguments.h"
+#include "cupti/library.h"
 #include "cupti/translate.h"
 
 #define BUFFER_BYTES ((size_t)MIB)
 
-// clang-format off
-#define CAN_CHOOSE_CALLS (CUDA_VERSION >= 12060)
-#if CAN_CHOOSE_CALLS
-#define CHOOSING_FUNCTIONS(X) X(cuptiActivityEnableDriverApi) X(cuptiActivityEnableRuntimeApi)
-#else
-#define CHOOSING_FUNCTIONS(X)
-#endif
-#define FUNCTIONS(X) \
-    X(cuptiActivityEnable) CHOOSING_FUNCTIONS(X) \
-    X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord) X(cuptiActivityGetNumDroppedRecords) \
-    X(cuptiActivityRegisterCallbacks) X(cuptiActivityRegisterTimestampCallback) \
-    X(cuptiGetCallbackName) X(cuptiGetResultString) X(cuptiGetStreamIdEx)
-// clang-format on
-
-static struct { FUNCTIONS(AS_MEMBER) } cupti;
-
 static RecordSink *sink;
 static pthread_mutex_t sink_lock = PTHREAD_MUTEX_INITIALIZER;
-
-#define CUPTI(call) cupti_ok(cupti.call, #call, error)
-
-static bool cupti_ok(CUptiResult result, const char *call, Error *error) {
-    const char *reason = "unknown error";
-    if (result == CUPTI_SUCCESS)
-        return true;
-    cupti.cuptiGetResultString(result, &reason);
-    return FAIL(error, "%.*s failed: %s", (int)strcspn(call, "("), call, reason);
-}
-
-static const char *call_name(CUpti_CallbackDomain domain, uint32_t number) {
-    const char *name = NULL;
-    return cupti.cuptiGetCallbackName(domain, number, &name) == CUPTI_SUCCESS && name ? name
-                                                                                      : "unknown";
-}
 
 // With no buffer, CUPTI drops records and counts them.
 static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *most_records) {
@@ -64,10 +33,10 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
         if (!translate(activity, &record, &name))
             continue;
         if (record.kind == RECORD_CALL)
-            name = call_name(activity->kind == CUPTI_ACTIVITY_KIND_DRIVER
-                                 ? CUPTI_CB_DOMAIN_DRIVER_API
-                                 : CUPTI_CB_DOMAIN_RUNTIME_API,
-                             record.name);
+            name = cupti_call_name(activity->kind == CUPTI_ACTIVITY_KIND_DRIVER
+                                       ? CUPTI_CB_DOMAIN_DRIVER_API
+                                       : CUPTI_CB_DOMAIN_RUNTIME_API,
+                                   record.name);
         sink(record, record.kind == RECORD_KERNEL && !name ? "unknown" : name);
     }
     size_t dropped = 0;
@@ -82,7 +51,6 @@ static uint64_t CUPTIAPI host_time(void) {
     return (uint64_t)now_ns();
 }
 
-#if CAN_CHOOSE_CALLS
 // Frameworks make several of these for each launch. They only read the host's own state.
 static bool is_chatter(const char *name) {
     static const char *const parts[] = {
@@ -96,43 +64,37 @@ static bool is_chatter(const char *name) {
     return false;
 }
 
-static bool silence_chatter(Error *error) {
+// A CUPTI from before 12.6 cannot leave calls out, and then they are recorded like the rest.
+static bool silence_chatter(CUpti_CallbackDomain domain, uint32_t calls, const char *chooser,
+                            Error *error) {
+    CUptiResult (*choose)(CUpti_CallbackId, uint8_t) = library_optional(CUPTI_LIBRARY, chooser);
     bool ok = true;
-    for (uint32_t call = 1; ok && call < CUPTI_RUNTIME_TRACE_CBID_SIZE; call++)
-        if (is_chatter(call_name(CUPTI_CB_DOMAIN_RUNTIME_API, call)))
-            ok = CUPTI(cuptiActivityEnableRuntimeApi(call, 0));
-    for (uint32_t call = 1; ok && call < CUPTI_DRIVER_TRACE_CBID_SIZE; call++)
-        if (is_chatter(call_name(CUPTI_CB_DOMAIN_DRIVER_API, call)))
-            ok = CUPTI(cuptiActivityEnableDriverApi(call, 0));
+    for (uint32_t call = 1; choose && ok && call < calls; call++)
+        if (is_chatter(cupti_call_name(domain, call)))
+            ok = cupti_ok(choose(call, 0), chooser, error);
     return ok;
 }
-
-#else
-#define silence_chatter(error) true
-#endif
 
 static bool enable(CUpti_ActivityKind kind, Error *error) {
     return CUPTI(cuptiActivityEnable(kind)) || FAIL_IN(error, "activity kind %d", kind);
 }
 
-// CUPTI 12.4 calls this kind invalid, and sends its records with those of synchronization.
-static bool enable_events(Error *error) {
-    CUptiResult result = cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CUDA_EVENT);
-    return result == CUPTI_ERROR_INVALID_KIND || cupti_ok(result, "cuptiActivityEnable", error);
-}
-
 static bool record_the_rest(Error *error) {
-    return enable(CUPTI_ACTIVITY_KIND_MEMCPY, error) && enable(CUPTI_ACTIVITY_KIND_MEMSET, error) &&
-           enable(CUPTI_ACTIVITY_KIND_STREAM, error) && enable_events(error) &&
-           enable(CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, error) &&
-           enable(CUPTI_ACTIVITY_KIND_RUNTIME, error) &&
-           enable(CUPTI_ACTIVITY_KIND_DRIVER, error) && silence_chatter(error);
+    static const CUpti_ActivityKind kinds[] = {
+        CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET,
+        CUPTI_ACTIVITY_KIND_STREAM, CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER};
+    bool ok = true;
+    for (int i = 0; ok && i < COUNT_OF(kinds); i++)
+        ok = enable(kinds[i], error);
+    return ok && arguments_watch(sink, error) &&
+           silence_chatter(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_SIZE,
+                           "cuptiActivityEnableRuntimeApi", error) &&
+           silence_chatter(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE,
+                           "cuptiActivityEnableDriverApi", error);
 }
 
 bool recorder_is_available(Error *error) {
-    return library_load(TOOLKIT_LIBRARY("cupti"), (const char *const[]){FUNCTIONS(AS_NAME) NULL},
-                        &cupti, error) ||
-           FAIL_IN(error, "cannot load CUPTI");
+    return cupti_load(error);
 }
 
 bool recorder_start(Coverage coverage, RecordSink *new_sink, Error *error) {

@@ -8,7 +8,8 @@
 
 typedef enum { RECORD_ONLY_KERNELS, RECORD_EVERYTHING } Coverage;
 
-// Called for one record at a time, on any thread. `name` is NULL unless it is a call or a kernel.
+// Called on any thread; with RECORD_EVERYTHING, on several at once. `name` is NULL unless it is a
+// call or a kernel.
 typedef void RecordSink(Record record, const char *name);
 
 bool recorder_is_available(Error *error);

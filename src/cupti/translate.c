@@ -35,6 +35,16 @@ static Record of_copy(const CUpti_ActivityMemcpy5 *copy) {
                     .variety = pageable ? HOST_PAGEABLE : HOST_PINNED};
 }
 
+static Record of_peer_copy(const CUpti_ActivityMemcpyPtoP4 *copy) {
+    return (Record){(int64_t)copy->start,
+                    (int64_t)copy->end,
+                    (int64_t)copy->bytes,
+                    copy->correlationId,
+                    copy->streamId,
+                    .kind = RECORD_DEVICE_COPY,
+                    .device = (uint8_t)copy->deviceId};
+}
+
 static Record of_memset(const CUpti_ActivityMemset4 *fill) {
     return (Record){(int64_t)fill->start,
                     (int64_t)fill->end,
@@ -48,21 +58,6 @@ static Record of_memset(const CUpti_ActivityMemset4 *fill) {
 static Record of_call(const CUpti_ActivityAPI *call) {
     return (Record){(int64_t)call->start, (int64_t)call->end, .correlation = call->correlationId,
                     call->threadId,       call->cbid,         .kind = RECORD_CALL};
-}
-
-static Record of_event(const CUpti_ActivityCudaEvent *event) {
-    return (Record){.correlation = event->correlationId,
-                    event->streamId,
-                    .id = event->eventId,
-                    .kind = RECORD_EVENT};
-}
-
-static bool of_wait(const CUpti_ActivitySynchronization *wait, Record *record) {
-    *record = (Record){.correlation = wait->correlationId,
-                       wait->streamId,
-                       .id = wait->cudaEventId,
-                       .kind = RECORD_WAIT};
-    return wait->type == CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_WAIT_EVENT;
 }
 
 static Record of_stream(const CUpti_ActivityStream *stream) {
@@ -90,13 +85,13 @@ bool translate(const CUpti_Activity *activity, Record *record, const char **kern
     case CUPTI_ACTIVITY_KIND_DRIVER:
         *record = of_call(details);
         return true;
-    case CUPTI_ACTIVITY_KIND_CUDA_EVENT:
-        *record = of_event(details);
+    case CUPTI_ACTIVITY_KIND_MEMCPY2:
+        *record = of_peer_copy(details);
         return true;
     case CUPTI_ACTIVITY_KIND_STREAM:
         *record = of_stream(details);
         return true;
     default:
-        return activity->kind == CUPTI_ACTIVITY_KIND_SYNCHRONIZATION && of_wait(details, record);
+        return false;
     }
 }

@@ -71,7 +71,7 @@ static Trial *reference_of(Sampler *sampler, const Trial *trial, Reference refer
     if (trial_is_broken(trial) || !reference_point(&trial->point, reference, &point))
         return NULL;
     for (int i = 0; i < sampler->trial_count; i++)
-        if (point_differences(&sampler->trials[i].point, &point) == 0)
+        if (!(point_differences(&sampler->trials[i].point, &point) & ~idle_keys(&point)))
             return &sampler->trials[i];
     return add_trial(sampler, &point);
 }

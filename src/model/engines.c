@@ -38,12 +38,12 @@ static bool is_busy(const Engine *engine) {
 
 // Copies that are mostly bytes slow each other when they cross.
 static double slowdown_of(const Machine *machine, int index) {
-    for (const Engine *engine = machine->engines; engine <= machine->engines + DOWN_ENGINE;
+    for (const Engine *engine = machine->engines; engine <= machine->engines + ENGINE_DOWN;
          engine++)
         if (!is_busy(engine) ||
             link_us(machine, engine->line.ops[engine->current]) < machine->profile->copy.least)
             return 1;
-    return index <= DOWN_ENGINE ? machine->profile->copy.crossing : 1;
+    return index <= ENGINE_DOWN ? machine->profile->copy.crossing : 1;
 }
 
 static double time_alone(const Machine *machine, int op) {
@@ -75,19 +75,19 @@ static double free_at(const Machine *machine, int index) {
 
 double engines_next_time(const Machine *machine) {
     double next = INFINITY;
-    for (int i = 0; i < ENGINE_COUNT; i++)
+    for (int i = 0; i < ALL_ENGINES; i++)
         next = fmin(next, free_at(machine, i));
     return next;
 }
 
 void engines_advance(Machine *machine, double now) {
-    bool done[ENGINE_COUNT];
-    for (int i = 0; i < ENGINE_COUNT; i++) {
+    bool done[ALL_ENGINES];
+    for (int i = 0; i < ALL_ENGINES; i++) {
         done[i] = free_at(machine, i) <= now;
         machine->engines[i].left -= (now - machine->engines_at) / slowdown_of(machine, i);
     }
     machine->engines_at = now;
-    for (Engine *engine = machine->engines; engine < machine->engines + ENGINE_COUNT; engine++)
+    for (Engine *engine = machine->engines; engine < machine->engines + ALL_ENGINES; engine++)
         if (done[engine - machine->engines]) {
             agenda_open(&machine->agenda, moment(engine->line.ops[engine->current++], ENDED), now);
             begin_next(machine, engine);
@@ -97,11 +97,9 @@ void engines_advance(Machine *machine, double now) {
 // NONE for what waits for no engine. A pageable download goes at the host's pace.
 static int engine_for(const Machine *machine, int op) {
     Action action = machine->plan->ops[op].action;
-    if (action == DO_H2D)
-        return is_inline_upload(machine, op) ? NONE : UP_ENGINE;
-    if (action == DO_RESULT || (action == DO_D2H && !is_pageable_copy(machine, op)))
-        return machine->profile->device.copy_engines > 1 ? DOWN_ENGINE : UP_ENGINE;
-    return action == DO_MEMSET ? FILL_ENGINE : action == DO_EVENT ? STAMP_ENGINE : NONE;
+    if (is_inline_upload(machine, op) || (action == DO_D2H && is_pageable_copy(machine, op)))
+        return NONE;
+    return action == DO_EVENT ? ENGINE_TIMESTAMP : engine_of(&machine->profile->device, action);
 }
 
 static void join_line(Machine *machine, Engine *engine, int op) {

@@ -9,7 +9,7 @@
 typedef enum { CALLED, RETURNED, DISPATCHED, OFFERED, ENDED, STAGE_COUNT } Stage;
 
 enum { UPLOADS, DOWNLOADS, KERNELS, QUEUE_KINDS };
-enum { UP_ENGINE, DOWN_ENGINE, FILL_ENGINE, STAMP_ENGINE, ENGINE_COUNT };
+enum { ENGINE_TIMESTAMP = ENGINE_COUNT, ALL_ENGINES }; // timing events take turns too
 enum { STAGING_BUFFERS = 4 };
 
 // Operations, in order.
@@ -49,7 +49,7 @@ typedef struct {
     Grid *grids; // by operation
     Sms *sms;
     double last_kernel_start;
-    Engine engines[ENGINE_COUNT];
+    Engine engines[ALL_ENGINES];
     double engines_at;
 } Machine;
 

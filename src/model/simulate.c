@@ -51,7 +51,7 @@ static void machine_close(Machine *machine) {
                      machine->since_default.ops};
     for (int i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
-    for (int i = 0; i < ENGINE_COUNT; i++)
+    for (int i = 0; i < ALL_ENGINES; i++)
         free(machine->engines[i].line.ops);
     for (int i = 0; i < QUEUE_KINDS * MOST_CONNECTIONS; i++)
         free(machine->queues[i / MOST_CONNECTIONS][i % MOST_CONNECTIONS].ops);

@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "base/units.h"
 #include "model/sharing.h"
 
 #define TOGETHER_US 0.02 // blocks that end this close are taken at once
@@ -80,15 +79,6 @@ static void take_room(Sm *sm, const Grid *grid, int blocks) {
     sm->blocks += blocks;
 }
 
-// An idle SM splits its memory between shared memory and cache to suit the first kernel to come,
-// and keeps that split until it is idle again.
-static int64_t shared_set_aside(const Device *device, const Grid *grid) {
-    int64_t set_aside = 8 * KIB;
-    while (set_aside < grid->needs[SM_SHARED] * grid->blocks_per_sm)
-        set_aside *= 2;
-    return MIN(set_aside, device->shared_per_sm);
-}
-
 static bool has_room(const Sm *sm, const Grid *grid) {
     bool room = true;
     for (SmResource resource = 0; room && resource < SM_RESOURCE_COUNT; resource++)
@@ -107,7 +97,7 @@ static bool deal_blocks(Sms *sms, Grid *grid, int64_t waves) {
         if (sm->blocks != fewest || !has_room(sm, grid))
             continue;
         if (sm->blocks == 0)
-            sm->left[SM_SHARED] = shared_set_aside(&sms->profile->device, grid);
+            sm->left[SM_SHARED] = grid->shared_set_aside;
         take_room(sm, grid, 1);
         sm->arriving++;
         grid->unplaced -= waves;
@@ -202,6 +192,7 @@ void sms_submit(Sms *sms, Grid *grid, double now) {
     for (SmResource resource = 0; resource < SM_RESOURCE_COUNT; resource++)
         grid->needs[resource] = block_need(device, grid->footprint, resource);
     grid->blocks_per_sm = blocks_that_fit(device, grid->footprint);
+    grid->shared_set_aside = shared_set_aside(device, grid->footprint);
     grid->load = load_of(sms->profile->loads[grid->kernel], grid->needs[SM_THREADS] / WARP);
     sms->line[sms->end++] = grid;
     if (sms->first == sms->end - 1)

@@ -15,6 +15,7 @@ typedef struct {
     int64_t unplaced, unfinished;
     int64_t needs[SM_RESOURCE_COUNT];
     int blocks_per_sm;
+    int64_t shared_set_aside;
     double load; // a block's share of its SM, or of the memory's bandwidth
 } Grid;
 

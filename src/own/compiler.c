@@ -23,6 +23,8 @@ int nvrtcGetPTXSize(Unit, size_t *);
 int nvrtcGetPTX(Unit, char *);
 int nvrtcGetCUBINSize(Unit, size_t *);
 int nvrtcGetCUBIN(Unit, char *);
+int nvrtcGetNumSupportedArchs(int *);
+int nvrtcGetSupportedArchs(int *);
 int nvrtcDestroyProgram(Unit *);
 const char *nvrtcGetErrorString(int);
 
@@ -30,7 +32,8 @@ const char *nvrtcGetErrorString(int);
 #define FUNCTIONS(X) \
     X(nvrtcCreateProgram) X(nvrtcAddNameExpression) X(nvrtcCompileProgram) X(nvrtcGetLoweredName) \
     X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetPTXSize) X(nvrtcGetPTX) \
-    X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcDestroyProgram) X(nvrtcGetErrorString)
+    X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcDestroyProgram) X(nvrtcGetErrorString) \
+    X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs)
 // clang-format on
 
 static struct { FUNCTIONS(AS_MEMBER) } nvrtc;
@@ -95,11 +98,33 @@ static char *folder_option(const char *file, const char *below) {
     return option;
 }
 
+typedef struct {
+    int arch;    // as in 90
+    bool native; // it is the GPU's own
+} Target;
+
+// The newest architecture that NVRTC knows and the GPU can run.
+static bool choose_target(const char *capability, Target *target, Error *error) {
+    int wanted = (int)lround(10 * strtod(capability, NULL));
+    int count = 0;
+    if (!nvrtc_ok(nvrtc.nvrtcGetNumSupportedArchs(&count), error))
+        return false;
+    int *known = NEW(int, count); // in rising order
+    bool ok = nvrtc_ok(nvrtc.nvrtcGetSupportedArchs(known), error);
+    *target = (Target){0};
+    for (int i = 0; i < count && known[i] <= wanted; i++)
+        *target = (Target){known[i], known[i] == wanted};
+    free(known);
+    return ok &&
+           (target->arch > 0 ||
+            FAIL(error, "this NVRTC is too new for a GPU of compute capability %s", capability));
+}
+
 // Headers come from beside the file, and from the toolkit that NVRTC came from.
-static bool run_compiler(Unit unit, const char *path, const char *capability, Error *error) {
+static bool run_compiler(Unit unit, const char *path, Target target, Error *error) {
     Dl_info library = {.dli_fname = ""};
     dladdr((void *)nvrtc.nvrtcCompileProgram, &library);
-    char *options[] = {new_text("-arch=sm_%ld", lround(10 * strtod(capability, NULL))),
+    char *options[] = {new_text("-arch=%s_%d", target.native ? "sm" : "compute", target.arch),
                        new_text("-w"), folder_option(path, ""),
                        folder_option(library.dli_fname, "/../include"),
                        folder_option(library.dli_fname, "/../include/cccl")};
@@ -119,16 +144,19 @@ bool compile(const char *source, const char *path, const char *instance, const c
     for (int i = 0; i < COUNT_OF(headers); i++)
         headers[i] = i == 0 ? standard_header : "#include <streamlab-standard.h>\n";
     Unit unit = NULL;
-    if (!nvrtc_ok(
+    Target target;
+    if (!choose_target(capability, &target, error) ||
+        !nvrtc_ok(
             nvrtc.nvrtcCreateProgram(&unit, source, path, COUNT_OF(headers), headers, header_names),
             error))
         return false;
     const char *symbol = NULL;
     bool ok = (!instance || nvrtc_ok(nvrtc.nvrtcAddNameExpression(unit, instance), error)) &&
-              run_compiler(unit, path, capability, error) &&
+              run_compiler(unit, path, target, error) &&
               (!instance || nvrtc_ok(nvrtc.nvrtcGetLoweredName(unit, instance, &symbol), error)) &&
               fetch(unit, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX, &output->ptx, error) &&
-              fetch(unit, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN, &output->native, error);
+              (!target.native ||
+               fetch(unit, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN, &output->native, error));
     output->instance = symbol ? new_text("%s", symbol) : NULL;
     int destroyed = nvrtc.nvrtcDestroyProgram(&unit);
     return ok && nvrtc_ok(destroyed, error);

@@ -5,7 +5,7 @@
 
 typedef struct {
     char *ptx;
-    char *native;
+    char *native;   // NULL for a GPU that NVRTC does not know, whose driver must compile the PTX
     char *instance; // the symbol of the template's instance, if one was asked for
 } Compiled;
 

@@ -48,8 +48,9 @@ static bool build_source(Program *program, Entry *entry, const char *source, con
          FAIL_IN(error, "%s", own->file));
     if (ok && strcmp(entry->name, entry->symbol) == 0)
         learn_types(entry, source, own->file, capability);
-    program->image = compiled.native;
-    compiled.native = NULL;
+    char **image = compiled.native ? &compiled.native : &compiled.ptx;
+    program->image = *image;
+    *image = NULL;
     compiled_free(&compiled);
     return ok;
 }

@@ -41,6 +41,14 @@ static int64_t divide(int64_t old, int64_t factor) {
     return howmany(old, factor);
 }
 
+static int64_t to_blocks(int64_t grid, int64_t sms) {
+    return blocks_in(grid, (int)sms);
+}
+
+Point with_sms(const Point *point, int sms) {
+    return with_change(point, KEY_GRID, to_blocks, sms);
+}
+
 Point with_key(const Point *point, KeyId key, int64_t value) {
     return with_change(point, key, replace, value);
 }

@@ -7,6 +7,9 @@
 Point with_key(const Point *point, KeyId key, int64_t value);
 Point with_at_most(const Point *point, KeyId key, int64_t most);
 
+// With each grid that is stated for an SM turned into blocks.
+Point with_sms(const Point *point, int sms);
+
 // The same threads, in blocks `factor` times as large.
 Point with_merged_blocks(const Point *point, int64_t factor);
 

@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 
-enum { MOST_REGISTERS = 32 };
+enum { MOST_REGISTERS = 32, TABLE_OVER_CACHE = 8 };
 #define WORD ((int64_t)sizeof(uint32_t))
 
 int64_t shared_bytes(const Work *work) {
@@ -35,6 +35,42 @@ int64_t buffer_bytes(const Plan *plan) {
     return total;
 }
 
+int64_t table_bytes(const Device *device) {
+    int64_t bytes = 4 * KIB;
+    while (bytes < TABLE_OVER_CACHE * device->l2_bytes)
+        bytes *= 2;
+    return bytes;
+}
+
+// Threads race, so each may be at its own peak at the same time.
+static int64_t peak_allocated(const Plan *plan) {
+    int64_t *sizes = NEW(int64_t, plan->allocation_count);
+    int64_t held[MOST_THREADS] = {0};
+    int64_t peaks[MOST_THREADS] = {0};
+    int64_t total = 0;
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++) {
+        if (op->action != DO_MALLOC && op->action != DO_FREE)
+            continue;
+        if (sizes[op->slot] == 0) {
+            sizes[op->slot] = plan->steps.at[op->step].work.bytes;
+            total += op->action == DO_FREE ? sizes[op->slot] : 0; // allocated before the timing
+        }
+        held[op->thread] += op->action == DO_MALLOC ? sizes[op->slot] : -sizes[op->slot];
+        peaks[op->thread] = MAX(peaks[op->thread], held[op->thread]);
+    }
+    for (int thread = 0; thread < plan->thread_count; thread++)
+        total += peaks[thread];
+    free(sizes);
+    return total;
+}
+
+int64_t device_bytes(const Plan *plan, const Device *device) {
+    bool has_table = false;
+    for (const Step *step = plan->steps.at; step < plan->steps.at + plan->steps.count; step++)
+        has_table |= step->work.kernel == KERNEL_MEMORY;
+    return buffer_bytes(plan) + peak_allocated(plan) + (has_table ? table_bytes(device) : 0);
+}
+
 static bool kernel_fits(const Work *work, const Device *device, Error *error) {
     if (work->block > device->threads_per_block)
         return FAIL(error, "block = %ld is over this device's limit of %d threads a block",
@@ -51,7 +87,9 @@ bool plan_fits(const Plan *plan, const Device *device, Error *error) {
     for (const Step *step = plan->steps.at; step < plan->steps.at + plan->steps.count; step++)
         if (step->action == DO_KERNEL && !kernel_fits(&step->work, device, error))
             return false;
-    return buffer_bytes(plan) <= device->memory_bytes ||
-           FAIL(error, "the streams' buffers need %s, over this device's %s",
-                about_size(buffer_bytes(plan)).text, about_size(device->memory_bytes).text);
+    int64_t needed = device_bytes(plan, device);
+    return needed <= device->memory_bytes ||
+           FAIL(error,
+                "the streams' buffers and allocations need %s at once, over this device's %s",
+                about_size(needed).text, about_size(device->memory_bytes).text);
 }

@@ -17,5 +17,10 @@ Footprint footprint_of(const Work *work);
 size_t *buffer_offsets(const Plan *plan);
 int64_t buffer_bytes(const Plan *plan);
 
-// Fails, naming the limit, when the device cannot launch a kernel or hold the buffers.
+// What the memory kernel reads: a power of two, several times the size of the cache.
+int64_t table_bytes(const Device *device);
+// The most device memory that the plan holds at once: its buffers, that table, and its allocations.
+int64_t device_bytes(const Plan *plan, const Device *device);
+
+// Fails, naming the limit, when the device cannot launch a kernel or hold the memory.
 bool plan_fits(const Plan *plan, const Device *device, Error *error);

@@ -42,7 +42,7 @@ static bool can_be_fused(const Point *point, const Step *step, Error *error) {
         return FAIL(error, "your own kernel cannot be fused, as each launch has its own arguments");
     if (step->target != ON_EVERY_STREAM)
         return FAIL(error, "a fused launch has no streams for a step with @ to choose from");
-    if (step->work.grid * point->streams > INT32_MAX)
+    if (blocks_in(step->work.grid, 1) * point->streams > INT32_MAX)
         return FAIL(error, "the fused grid is over the limit of %d blocks", INT32_MAX);
     return true;
 }

@@ -14,7 +14,7 @@ void format_begin(FILE *out, Format format) {
         fputc('[', out);
 }
 
-void format_study(FILE *out, Format format, const Study *study) {
+void format_study(FILE *out, Format format, const Study *study, bool first) {
     if (format == FORMAT_TEXT)
         print_study(out, study);
     if (format == FORMAT_MARKDOWN)
@@ -22,7 +22,7 @@ void format_study(FILE *out, Format format, const Study *study) {
     for (int i = 0; format == FORMAT_CSV && i < study->all.count; i++)
         row_write(out, study->all.at[i]);
     for (int i = 0; format == FORMAT_JSON && i < study->all.count; i++) {
-        fputs(study->one_point || (i == 0 && study->index == 0) ? "\n" : ",\n", out);
+        fputs(first && i == 0 ? "\n" : ",\n", out);
         json_print(out, row_to_json(study->all.at[i]), 0);
     }
 }

@@ -8,5 +8,5 @@ extern const char *const format_names[];
 
 // The two halves of a listing that `format_study` fills.
 void format_begin(FILE *out, Format format);
-void format_study(FILE *out, Format format, const Study *study);
+void format_study(FILE *out, Format format, const Study *study, bool first);
 void format_end(FILE *out, Format format);

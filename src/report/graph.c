@@ -2,45 +2,22 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/wait.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { LONGEST_SLUG = 32, LONGEST_TEXT = 110 };
+#include "base/memo.h"
+
+enum { LONGEST_SLUG = 32 };
+#define LARGEST_FILE ((size_t)(64 * MIB))
 
 EMBED(style_script, "plots/style.gp");
-
-// Between single quotes gnuplot expands nothing: no backtick, macro or escape.
-void plot_text(FILE *out, const char *variable, const char *text) {
-    fprintf(out, "%s = '", variable);
-    int letters = 0;
-    for (; *text; text++) {
-        bool continues_a_letter = ((unsigned char)*text & 0xC0) == 0x80;
-        if (!continues_a_letter && letters++ == LONGEST_TEXT)
-            break;
-        if (*text == '\'')
-            fputc('\'', out);
-        fputc(iscntrl((unsigned char)*text) ? ' ' : *text, out);
-    }
-    fputs(*text ? "...'\n" : "'\n", out);
-}
-
-void plot_element(FILE *out, const char *array, int index, const char *text) {
-    plot_text(out, label("%s[%d]", array, index + 1).text, text);
-}
 
 void plot_caption(FILE *out, const Study *study, const Row *row, KeySet fixed) {
     char caption[2 * sizeof(Description)];
     Description settings = point_describe(&row->point, fixed);
     SET_TEXT(caption, "%s%s%s", study->name, *settings.text ? ": " : "", settings.text);
     plot_text(out, "caption", caption);
-}
-
-void plot_share_shown(FILE *out, int shown, int all, const char *things) {
-    if (shown < all)
-        fprintf(out, "set key title '%d of %d %s'\n", shown, all, things);
 }
 
 static Label file_stem(const Study *study, const char *name) {
@@ -58,12 +35,21 @@ Path graph_path(const Study *study, const char *name, const char *extension) {
     return path;
 }
 
-static bool write_script(const Graph *graph, const Study *study, Error *error) {
+bool make_graphs_folder(const Study *study, Error *error) {
+    Path folder = path_in(study->results->folder, "graphs");
+    return make_folders(folder.text, error) &&
+           (is_really(folder.text, S_IFDIR) ||
+            FAIL(error,
+                 "%.800s is a link or a file, and streamlab writes only inside the results "
+                 "folder; remove it to draw",
+                 folder.text));
+}
+
+// NULL on failure. Free it.
+static char *script_of(const Graph *graph, const Study *study, Error *error) {
     const Meta *meta = &study->results->meta;
-    Output output;
-    if (!output_open(&output, graph_path(study, graph->name, "gp"), error))
-        return false;
-    FILE *out = output.file;
+    Memo script;
+    FILE *out = memo_open(&script);
     fputs("set encoding utf8\n", out);
     plot_text(out, "stem", file_stem(study, graph->name).text);
     plot_text(out, "source", source_names[meta->source]);
@@ -71,43 +57,65 @@ static bool write_script(const Graph *graph, const Study *study, Error *error) {
     plot_text(out, "predicted_for", meta->predicted_for);
     bool written = graph->write_data(out, study, error);
     fprintf(out, "\n%s\n%s\n@draw_png\n", style_script, graph->script);
-    Error later;
-    return output_close(&output, written ? error : &later) && written;
+    char *text = memo_close(&script);
+    if (written)
+        return text;
+    free(text);
+    return NULL;
 }
 
-// With no shell between, and in the script's folder, so that no path has to be quoted.
-static int spawn_gnuplot(const char *folder, char *script, pid_t *pid) {
-    posix_spawn_file_actions_t actions;
-    int problem = posix_spawn_file_actions_init(&actions);
-    if (problem)
-        return problem;
-    problem = posix_spawn_file_actions_addchdir_np(&actions, folder);
-    if (!problem)
-        problem =
-            posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    if (!problem)
-        problem = posix_spawnp(pid, "gnuplot", &actions, NULL,
-                               (char *[]){"gnuplot", "-d", script, NULL}, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return problem;
+static char *stored_file(const Graph *graph, const Study *study, const char *extension) {
+    Error absent;
+    Path path = graph_path(study, graph->name, extension);
+    bool is_inside = is_really(path_in(study->results->folder, "graphs").text, S_IFDIR) &&
+                     is_really(path.text, S_IFREG);
+    return is_inside ? file_read(path.text, LARGEST_FILE, NULL, &absent) : NULL;
+}
+
+static bool is_stored(const char *script, const Graph *graph, const Study *study) {
+    char *stored = stored_file(graph, study, "gp");
+    bool same = script && stored && strcmp(script, stored) == 0;
+    free(stored);
+    return same;
+}
+
+static bool remove_picture(Path path, Error *error) {
+    return unlink(path.text) == 0 || errno == ENOENT ||
+           FAIL(error, "cannot replace %.800s: %s", path.text, strerror(errno));
+}
+
+// Pictures of other data go first, so that none outlives its script if gnuplot cannot run.
+static bool replace_script(const char *script, const Graph *graph, const Study *study,
+                           Error *error) {
+    Output output;
+    if (!remove_picture(graph_path(study, graph->name, "svg"), error) ||
+        !remove_picture(graph_path(study, graph->name, "png"), error) ||
+        !output_open(&output, graph_path(study, graph->name, "gp"), error))
+        return false;
+    fputs(script, output.file);
+    return output_close(&output, error);
 }
 
 Drawing graph_draw(const Graph *graph, const Study *study, Error *error) {
-    Path folder = path_in(study->results->folder, "graphs");
-    if (!make_folders(folder.text, error) || !write_script(graph, study, error))
-        return NOT_DRAWN;
-    Path script = graph_path(study, graph->name, "gp");
-    pid_t pid = 0;
-    int status = 0;
-    int problem = spawn_gnuplot(folder.text, strrchr(script.text, '/') + 1, &pid);
-    if (problem) {
-        error_set(error, "cannot run gnuplot: %s", strerror(problem));
-        return problem == ENOENT ? NO_GNUPLOT : NOT_DRAWN;
-    }
-    if (waitpid(pid, &status, 0) == pid && WIFEXITED(status) && WEXITSTATUS(status) == 0)
-        return DRAWN;
-    error_set(error, "gnuplot failed on %.900s", script.text);
-    return NOT_DRAWN;
+    char *script = script_of(graph, study, error);
+    bool ready = script && make_graphs_folder(study, error) &&
+                 (is_stored(script, graph, study) || replace_script(script, graph, study, error));
+    free(script);
+    return ready ? gnuplot_run(path_in(study->results->folder, "graphs").text,
+                               file_stem(study, graph->name).text, error)
+                 : NOT_DRAWN;
+}
+
+char *graph_current_svg(const Graph *graph, const Study *study) {
+    Error unreadable;
+    char *svg = graph_applies(graph, study) ? stored_file(graph, study, "svg") : NULL;
+    char *script = svg ? script_of(graph, study, &unreadable) : NULL;
+    bool current = script && is_stored(script, graph, study);
+    free(script);
+    if (current)
+        return svg;
+    free(svg);
+    return NULL;
 }
 
 bool graph_applies(const Graph *graph, const Study *study) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/embed.h"
+#include "report/gnuplot.h"
 #include "results/study.h"
 
 typedef struct {
@@ -18,17 +19,18 @@ bool graph_applies(const Graph *graph, const Study *study);
 // Where one of a study's files goes: graphs/time.png, or graphs/2-name-time.png among several.
 Path graph_path(const Study *study, const char *name, const char *extension);
 
-typedef enum { DRAWN, NO_GNUPLOT, NOT_DRAWN } Drawing;
+// A drawing takes about half a second, and adds about 100 kB to the page.
+enum { MOST_EXPERIMENTS_DRAWN = 25 };
 
+// Makes graphs/. It must not be a link, which could lead out of the results folder.
+bool make_graphs_folder(const Study *study, Error *error);
 // Writes a script that holds its own data, and runs gnuplot on it for an SVG and a PNG.
 Drawing graph_draw(const Graph *graph, const Study *study, Error *error);
+// The SVG, if there is one that was drawn from the results as they are now; or NULL. Free it.
+char *graph_current_svg(const Graph *graph, const Study *study);
 
-// For write_data: a string variable, an element of an array, and the line under the title.
-void plot_text(FILE *out, const char *variable, const char *text);
-void plot_element(FILE *out, const char *array, int index, const char *text);
+// For write_data: the line under the title.
 void plot_caption(FILE *out, const Study *study, const Row *row, KeySet fixed);
-// Heads the key with "6 of 16 lines", when some are left out.
-void plot_share_shown(FILE *out, int shown, int all, const char *things);
 
 // The unit for an axis that spans this many microseconds.
 typedef struct {

@@ -1,4 +1,5 @@
 // The two graphs of bars: the split of the wall time, and the launch modes side by side.
+#include "base/memo.h"
 #include "kinds/kinds.h"
 #include "report/graph.h"
 #include "report/modes.h"
@@ -20,10 +21,10 @@ static bool write_split(FILE *out, const Study *study, Error *error) {
     rows_thin(&bars, MOST_BARS);
     plot_share_shown(out, bars.count, all, "points");
     plot_caption(out, study, bars.at[0], (KEY_BIT(KEY_STREAMS) | KEY_BIT(KEY_LENGTH)) & ~named);
-    fprintf(out, "bar_count = %d\narray names[bar_count]\narray totals[bar_count]\n", bars.count);
+    fprintf(out, "bar_count = %d\nset ytics ()\nset y2tics ()\n", bars.count);
     for (int i = 0; i < bars.count; i++) {
-        plot_element(out, "names", i, point_describe(&bars.at[i]->point, named).text);
-        plot_element(out, "totals", i, about_time(bars.at[i]->figures.wall.median).text);
+        plot_tick(out, "y", point_describe(&bars.at[i]->point, named).text, i + 1);
+        plot_tick(out, "y2", about_time(bars.at[i]->figures.wall.median).text, i + 1);
     }
     fputs("$bars << END\n", out);
     for (int i = 0; i < bars.count; i++) {
@@ -40,23 +41,23 @@ static bool write_split(FILE *out, const Study *study, Error *error) {
     return true;
 }
 
-// Returns the next free line.
-static int write_contest(FILE *out, const Study *study, const Row *contest, int line) {
+// Its text goes to `out`, and its numbers to `bars`. Returns the next free line.
+static int write_contest(FILE *out, FILE *bars, const Study *study, const Row *contest, int line) {
     Rows modes = rows_like(study->good, contest, MODE_KEYS);
     const Row *best = best_mode(modes);
     double plain = plainest_mode(modes)->figures.wall.median;
     rows_thin(&modes, MOST_MODES);
-    fprintf(out, "%d 0 0 \"%.60s\" \"\"\n", line++,
-            point_describe(&contest->point, (study->swept | KEY_BIT(KEY_LENGTH)) & ~MODE_KEYS &
-                                                ~KEY_BIT(KEY_STREAMS))
-                .text);
-    for (int i = 0; i < modes.count; i++) {
+    KeySet named = (study->swept | KEY_BIT(KEY_LENGTH)) & ~MODE_KEYS & ~KEY_BIT(KEY_STREAMS);
+    plot_element(out, "notes", line - 1, point_describe(&contest->point, named).text);
+    fprintf(bars, "%d 0 0\n", line++);
+    for (int i = 0; i < modes.count; i++, line++) {
         const Row *row = modes.at[i];
         double wall = row->figures.wall.median;
         int role = row == best ? 2 : row->point.launch == LAUNCH_GATED ? 3 : 1;
-        fprintf(out, "%d %d %f \"%s\" \"%.2fx, %s\"\n", line++, role, plain / wall,
-                point_describe(&row->point, study->swept & MODE_KEYS).text, plain / wall,
-                about_time(wall).text);
+        plot_tick(out, "y", point_describe(&row->point, study->swept & MODE_KEYS).text, line);
+        plot_element(out, "notes", line - 1,
+                     label("%.2fx, %s", plain / wall, about_time(wall).text).text);
+        fprintf(bars, "%d %d %f\n", line, role, plain / wall);
     }
     rows_free(&modes);
     return line;
@@ -70,11 +71,14 @@ static bool write_modes(FILE *out, const Study *study, Error *error) {
     plot_text(out, "plain",
               point_describe(&plainest_mode(modes)->point, study->swept & MODE_KEYS).text);
     plot_caption(out, study, contests.at[0], KEY_BIT(KEY_STREAMS));
-    fputs("$bars << END\n", out);
+    fprintf(out, "array notes[%d]\nset ytics ()\n", MOST_MODE_GROUPS * (1 + MOST_MODES));
+    Memo bars;
+    memo_open(&bars);
     int line = 1;
     for (int i = 0; i < contests.count; i++)
-        line = write_contest(out, study, contests.at[i], line);
-    fprintf(out, "END\nline_count = %d\n", line - 1);
+        line = write_contest(out, bars.out, study, contests.at[i], line);
+    fprintf(out, "$bars << END\n%sEND\nline_count = %d\n", memo_close(&bars), line - 1);
+    free(bars.text);
     Rows all = rows_like(study->good, contests.at[0], ~KEY_BIT(KEY_STREAMS));
     plot_share_shown(out, line - 1 - contests.count, all.count, "points");
     rows_free(&all);

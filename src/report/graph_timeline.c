@@ -72,24 +72,26 @@ static Lanes lanes_of(const Timeline *timeline) {
 
 // `names` holds the streams' own, where their lanes have been numbered anew.
 static void write_lane_names(FILE *out, const Lanes *lanes, const Names *names) {
-    fputs("set ytics (", out);
+    fputs("set ytics ()\n", out);
     for (int thread = 0; thread < lanes->threads;
          thread += howmany(lanes->threads, MOST_LANE_NAMES / 2))
-        fprintf(out, "'%s' %f, ", lanes->threads > 1 ? label("thread %d", thread).text : "host",
-                thread_lane(lanes, thread));
+        plot_tick(out, "y", lanes->threads > 1 ? label("thread %d", thread).text : "host",
+                  thread_lane(lanes, thread));
     int stride = 1;
     while (lanes->streams > stride * MOST_LANE_NAMES)
         stride *= 2;
     bool has_join = lanes->join < lanes->streams;
     for (int stream = 0; stream < lanes->streams - (has_join ? stride : 0); stream += stride)
-        fprintf(out, "'%s' %f, ",
-                stream < names->count ? names->at[stream] : stream_label(stream, lanes->join).text,
-                stream_lane(lanes, stream));
+        plot_tick(out, "y",
+                  stream < names->count ? names->at[stream]
+                                        : stream_label(stream, lanes->join).text,
+                  stream_lane(lanes, stream));
     if (lanes->has_default)
-        fprintf(out, "'default' %f, ", stream_lane(lanes, NONE));
+        plot_tick(out, "y", "default", stream_lane(lanes, NONE));
     double last = stream_lane(lanes, lanes->streams - 1);
-    fprintf(out, "'%s' %f)\nbottom = %f\n", has_join ? "join" : "", has_join ? last : -1,
-            last + lanes->tall / 2);
+    if (has_join)
+        plot_tick(out, "y", "join", last);
+    fprintf(out, "bottom = %f\n", last + lanes->tall / 2);
     fprintf(out, "lane_count = %d\n", lanes->threads + lanes->streams + lanes->has_default);
 }
 

@@ -34,10 +34,9 @@ static Axis write_axis(FILE *out, const Study *study, KeyId x) {
     else
         fprintf(out, "set xrange [%f:%f]\n", from - margin, most + margin);
     rows_thin(&ticks, keys[x].quantity == QUANTITY_COUNT ? MOST_TICKS : MOST_TICKS / 2);
+    fputs("set xtics ()\n", out);
     for (int i = 0; i < ticks.count; i++)
-        fprintf(out, "%s'%s' %f", i ? ", " : "set xtics (",
-                point_value(&ticks.at[i]->point, x).text, position(&axis, ticks.at[i]));
-    fputs(")\n", out);
+        plot_tick(out, "x", point_value(&ticks.at[i]->point, x).text, position(&axis, ticks.at[i]));
     plot_text(out, "x_name",
               x == KEY_LENGTH     ? "kernel length"
               : x == KEY_CPU_TIME ? "time of the CPU's work"
@@ -93,8 +92,10 @@ void write_curves(FILE *out, const Study *study, const Curves *curves) {
     plot_text(out, "y_format", curves->y_format);
     int guide_count = 0;
     fprintf(out, "array guides[%d]\n", COUNT_OF(curves->guides));
-    for (; guide_count < COUNT_OF(curves->guides) && curves->guides[guide_count]; guide_count++)
-        plot_element(out, "guides", guide_count, curves->guides[guide_count]);
+    for (int i = 0; i < COUNT_OF(curves->guides); i++) { // gnuplot 5.2 reads even those it skips
+        plot_element(out, "guides", i, curves->guides[i] ? curves->guides[i] : "");
+        guide_count += curves->guides[i] != NULL;
+    }
     fprintf(out, "guide_count = %d\n", guide_count);
     KeyId x = swept_number(study, curves->x);
     write_lines(out, study, x, x == curves->named ? curves->x : curves->named,

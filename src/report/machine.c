@@ -8,7 +8,7 @@ PRINTF_LIKE(3) static void set(Fact *fact, const char *name, const char *format,
     fact->name = name;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(fact->value, sizeof fact->value, format, arguments);
+    format_into(fact->value, sizeof fact->value, format, arguments);
     va_end(arguments);
 }
 

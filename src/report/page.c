@@ -11,7 +11,6 @@
 #include "report/warnings.h"
 
 enum { MOST_ROWS = 1000 };
-#define LARGEST_GRAPH ((size_t)(64 * MIB))
 
 EMBED(page_style, "plots/page.css");
 
@@ -48,35 +47,51 @@ static void put_prose(FILE *out, char *prose, const char *style) {
     free(prose);
 }
 
-static bool put_conclusion(FILE *out, const Study *study, Error *error) {
-    (void)error;
+static void put_conclusion(FILE *out, const Study *study) {
     put_prose(out, conclusion_of(study), NULL);
-    return true;
 }
 
 // As an image, so that its ids cannot meet another's, and nothing in it can run.
-static bool put_graph(FILE *out, const Study *study, const Graph *graph, Error *error) {
-    char *svg = file_read(graph_path(study, graph->name, "svg").text, LARGEST_GRAPH, NULL, error);
-    if (!svg)
-        return false;
+static void put_graph(FILE *out, const Graph *graph, const char *svg) {
     fprintf(out, "<div class=\"wide\"><img alt=\"The %s graph\" src=\"data:image/svg+xml,",
             graph->name);
-    for (const unsigned char *byte = (unsigned char *)svg; *byte; byte++)
+    for (const unsigned char *byte = (const unsigned char *)svg; *byte; byte++)
         fprintf(out, isprint(*byte) && !strchr("%#\"<>&", *byte) ? "%c" : "%%%02X", *byte);
     fputs("\"></div>\n", out);
-    free(svg);
-    return true;
 }
 
-static bool put_graphs(FILE *out, const Study *study, Error *error) {
-    bool ok = true;
-    for (const Graph *const *graph = kinds[study->kind]->graphs; ok && *graph; graph++)
-        ok = !graph_applies(*graph, study) || put_graph(out, study, *graph, error);
-    return ok;
+// Returns whether it had any.
+static bool put_graphs_of(FILE *out, const Study *study) {
+    int count = 0;
+    for (const Graph *const *graph = kinds[study->kind]->graphs; *graph; graph++) {
+        char *svg = graph_current_svg(*graph, study);
+        if (svg && count++ == 0 && !study->alone)
+            put(out, "h3", NULL, study->name);
+        if (svg)
+            put_graph(out, *graph, svg);
+        free(svg);
+    }
+    return count > 0;
 }
 
-static bool put_table(FILE *out, const Study *study, Error *error) {
-    (void)error;
+static void put_graphs(FILE *out, const Results *results) {
+    Study study = {0};
+    int drawn = 0;
+    int all = 0;
+    for (; study_next(&study, results); all += study.good.count > 0)
+        drawn += put_graphs_of(out, &study);
+    if (drawn == 0)
+        put(out, "p", "note",
+            "None were drawn. Where gnuplot is installed, streamlab report on this folder adds "
+            "them.");
+    else if (drawn < all)
+        fprintf(out,
+                "<p class=\"note\">These are the graphs of %d of %d experiments. To add another's, "
+                "run streamlab report on this folder with --only and its name.</p>\n",
+                drawn, all);
+}
+
+static void put_table(FILE *out, const Study *study) {
     Table table = table_of(study, MOST_ROWS);
     const Shown *end = table.columns + table.column_count;
     fputs("<div class=\"wide rows\" tabindex=\"0\"><table>\n", out);
@@ -98,20 +113,15 @@ static bool put_table(FILE *out, const Study *study, Error *error) {
     }
     fputs("</dl>\n", out);
     rows_free(&table.rows);
-    return true;
 }
 
-static bool put_each(FILE *out, const Results *results,
-                     bool (*put_part)(FILE *, const Study *, Error *), Error *error) {
+static void put_each(FILE *out, const Results *results, void (*put_part)(FILE *, const Study *)) {
     Study study = {0};
-    bool ok = true;
-    while (ok && study_next(&study, results)) {
+    while (study_next(&study, results)) {
         if (!study.alone)
             put(out, "h3", NULL, study.name);
-        ok = put_part(out, &study, error);
+        put_part(out, &study);
     }
-    study_free(&study);
-    return ok;
 }
 
 static void put_head(FILE *out, const Results *results) {
@@ -143,7 +153,7 @@ static void put_machine(FILE *out, const Meta *meta) {
     fputs("</dl>\n</html>\n", out);
 }
 
-bool page_write(const Results *results, bool has_graphs, Error *error) {
+bool page_write(const Results *results, Error *error) {
     Output output;
     if (!output_open(&output, path_in(results->folder, "report.html"), error))
         return false;
@@ -153,17 +163,12 @@ bool page_write(const Results *results, bool has_graphs, Error *error) {
     Memo warnings;
     print_warnings(memo_open(&warnings), "Warning: ", results);
     put_prose(out, memo_close(&warnings), "warning");
-    put_each(out, results, put_conclusion, error);
+    put_each(out, results, put_conclusion);
     fputs("<h2 id=\"graphs\">Graphs</h2>\n", out);
-    if (!has_graphs)
-        put(out, "p", "note",
-            "None were drawn. Where gnuplot is installed, streamlab report on this folder adds "
-            "them.");
-    bool ok = !has_graphs || put_each(out, results, put_graphs, error);
+    put_graphs(out, results);
     fprintf(out, "<h2 id=\"tables\">Tables%s</h2>\n",
             results->meta.source == SOURCE_PREDICTED ? " of predicted figures" : "");
-    put_each(out, results, put_table, error);
+    put_each(out, results, put_table);
     put_machine(out, &results->meta);
-    Error later;
-    return output_close(&output, ok ? error : &later) && ok;
+    return output_close(&output, error);
 }

@@ -3,5 +3,5 @@
 
 #include "results/results.h"
 
-// With `has_graphs`, they have been drawn, and go into the page.
-bool page_write(const Results *results, bool has_graphs, Error *error);
+// It holds the graphs that have been drawn from these results, now or earlier.
+bool page_write(const Results *results, Error *error);

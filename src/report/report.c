@@ -1,6 +1,6 @@
 #include "report/report.h"
 
-#include <unistd.h>
+#include <strings.h>
 
 #include "base/interrupt.h"
 #include "config/rules.h"
@@ -20,7 +20,7 @@ static bool write_trace(const Study *study, const char *name, Error *error) {
     Timeline timeline;
     bool ok = timeline_read(&timeline,
                             timeline_path(results->folder, study_featured(study)->number), error) &&
-              make_folders(path_in(results->folder, "graphs").text, error) &&
+              make_graphs_folder(study, error) &&
               perfetto_write(&timeline, device, graph_path(study, name, "json"), error);
     timeline_free(&timeline);
     return ok;
@@ -48,7 +48,7 @@ static ExitStatus end_drawing(FILE *out, const Results *results, Drawing drawing
             "gnuplot is not installed, so nothing was drawn. Where it is, run: streamlab report %s",
             results->folder);
     else
-        fprintf(out, "Graphs:  %s\n", path_in(results->folder, "graphs").text);
+        fprintf(out, "Graphs:  %s\n", printable_path(path_in(results->folder, "graphs").text).text);
     return EXIT_DONE;
 }
 
@@ -57,40 +57,46 @@ static FILE *beside(FILE *out, Format format) {
     return format == FORMAT_TEXT ? out : stderr;
 }
 
-static ExitStatus draw_all(FILE *out, const Results *results, bool *drawn) {
+static bool is_chosen(const Study *study, ReportOptions options) {
+    return !options.only || strcasecmp(study->name, options.only) == 0;
+}
+
+static ExitStatus draw_all(FILE *out, const Results *results, ReportOptions options) {
     Error error;
     Study study = {0};
     Drawing drawing = DRAWN;
-    bool any = false;
-    while (drawing != NOT_DRAWN && !interrupted() && study_next(&study, results)) {
-        drawing = study.good.count > 0 ? draw_study(&study, &error) : drawing;
-        any |= study.good.count > 0;
-    }
+    int count = 0;
+    while (drawing != NOT_DRAWN && !interrupted() && study_next(&study, results))
+        if (study.good.count > 0 && is_chosen(&study, options) && count++ < MOST_EXPERIMENTS_DRAWN)
+            drawing = draw_study(&study, &error);
     study_free(&study);
-    *drawn = drawing == DRAWN && !interrupted();
-    return any ? end_drawing(out, results, drawing, &error) : EXIT_DONE;
+    if (count > MOST_EXPERIMENTS_DRAWN && drawing == DRAWN)
+        tell("drew the first %d of %d experiments; for another, run: streamlab report %s --only "
+             "SECTION",
+             MOST_EXPERIMENTS_DRAWN, count, results->folder);
+    return count > 0 ? end_drawing(out, results, drawing, &error) : EXIT_DONE;
 }
 
 static ExitStatus report_all(FILE *out, const Results *results, ReportOptions options) {
     Study study = {0};
     format_begin(out, options.format);
-    while (study_next(&study, results))
-        format_study(out, options.format, &study);
+    for (bool first = true; study_next(&study, results);)
+        if (is_chosen(&study, options)) {
+            format_study(out, options.format, &study, first);
+            first = false;
+        }
     format_end(out, options.format);
     FILE *aside = beside(out, options.format);
-    fprintf(aside, "Results: %s\n", results->folder);
+    fprintf(aside, "Results: %s\n", printable_path(results->folder).text);
     fflush(out);
     print_warnings(stderr, "streamlab: warning: ", results);
-    bool drawn = false;
-    ExitStatus status = options.graphs ? draw_all(aside, results, &drawn) : EXIT_DONE;
+    ExitStatus status = options.graphs ? draw_all(aside, results, options) : EXIT_DONE;
     Error error;
-    Path page = path_in(results->folder, "report.html");
-    bool keep_page =
-        !drawn && access(page.text, F_OK) == 0; // it may hold graphs that cannot be drawn now
-    if (options.page && !keep_page && !page_write(results, drawn, &error))
+    if (options.page && !page_write(results, &error))
         return end_drawing(aside, results, NOT_DRAWN, &error);
     if (options.page)
-        fprintf(aside, "Report:  %s\n", page.text);
+        fprintf(aside, "Report:  %s\n",
+                printable_path(path_in(results->folder, "report.html").text).text);
     return status;
 }
 
@@ -100,7 +106,7 @@ static ExitStatus report_point(FILE *out, Study study, const Row *row, ReportOpt
     study.good = (Rows){&row, row_has_figures(row)};
     study.alone = study.one_point = true;
     format_begin(out, options.format);
-    format_study(out, options.format, &study);
+    format_study(out, options.format, &study, true);
     format_end(out, options.format);
     if (!options.graphs || !row_has_figures(row) || !has_timelines(&study))
         return EXIT_DONE;
@@ -111,7 +117,8 @@ static ExitStatus report_point(FILE *out, Study study, const Row *row, ReportOpt
     Error error;
     if (!write_trace(&study, name.text, &error))
         return give_up(&error, EXIT_FAILED);
-    fprintf(aside, "Trace:   %s\n", graph_path(&study, name.text, "json").text);
+    fprintf(aside, "Trace:   %s\n",
+            printable_path(graph_path(&study, name.text, "json").text).text);
     return end_drawing(aside, study.results, graph_draw(&graph, &study, &error), &error);
 }
 

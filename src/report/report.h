@@ -4,7 +4,8 @@
 #include "report/format.h"
 
 typedef struct {
-    int point; // above 0: only that point's verdict, timeline graph and trace
+    int point;        // above 0: only that point's verdict, timeline graph and trace
+    const char *only; // one experiment's name, or NULL for all
     bool graphs;
     bool page;
     Format format;

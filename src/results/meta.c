@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/json.h"
+#include "base/printable.h"
 #include "base/version.h"
 #include "results/row.h"
 
@@ -94,6 +95,10 @@ static void read_description(const json_t *root, Meta *meta) {
     for (void *at = json_object_iter(environment); at; at = json_object_iter_next(environment, at))
         APPEND(meta->environment, "%s%s=%s", *meta->environment ? " " : "",
                json_object_iter_key(at), text_of(json_object_iter_value(at)));
+    char *const shown[] = {meta->version, meta->started, meta->host,
+                           meta->profile, meta->command, meta->environment};
+    for (int i = 0; i < COUNT_OF(shown); i++)
+        make_printable(shown[i]);
 }
 
 static bool read_root(const json_t *root, Meta *meta, Error *error) {
@@ -114,7 +119,7 @@ static bool read_root(const json_t *root, Meta *meta, Error *error) {
 
 bool meta_read(const char *folder, Meta *meta, Error *error) {
     Path path = path_in(folder, "meta.json");
-    char *text = file_read(path.text, 64 * MIB, NULL, error);
+    char *text = stored_text_read(path.text, 64 * MIB, error);
     if (!text)
         return false;
     json_error_t problem;

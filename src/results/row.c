@@ -67,6 +67,8 @@ Row row_from(int number, const Point *point, const Outcome *outcome, const Execu
     if (!kind_rules[point->kind].judged)
         return row;
     row.verdict = judge(outcome->timeline, &executor->device);
+    // Work is timed alone at another moment, and may have been a little slower then.
+    row.verdict.ideal = fmin(row.verdict.ideal, figures->wall.median);
     // The timeline is one sample near the median. The parts should add up to the median itself.
     for (Part part = 0; part < PART_COUNT; part++)
         row.verdict.parts[part] *= figures->wall.median / timeline_wall(outcome->timeline);

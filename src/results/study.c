@@ -49,6 +49,17 @@ bool study_next(Study *study, const Results *results) {
     return true;
 }
 
+bool has_experiment(const Results *results, const char *name, Error *error) {
+    const char **names = NEW(const char *, results->row_count + 1);
+    Study study = {0};
+    while (study_next(&study, results))
+        names[study.index] = study.name;
+    int index = NONE;
+    bool found = !name || choose_word(names, name, "section", &index, error);
+    free(names);
+    return found;
+}
+
 void rows_free(Rows *rows) {
     free(rows->at);
     *rows = (Rows){0};

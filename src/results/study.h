@@ -25,6 +25,9 @@ typedef struct {
 bool study_next(Study *study, const Results *results);
 void study_free(Study *study);
 
+// Fails, naming the nearest, when no experiment has this name. NULL stands for any.
+bool has_experiment(const Results *results, const char *name, Error *error);
+
 void rows_free(Rows *rows);
 // The keys that differ between rows in which they are not idle.
 KeySet rows_swept(Rows rows);

@@ -88,6 +88,11 @@ static const Field result_fields[] = {
     {0},
 };
 
+// Format 1 has `threads` in every row of a kind that takes it.
+static KeySet blank_keys(const Point *point) {
+    return idle_keys(point) & ~(kind_rules[point->kind].keys & KEY_BIT(KEY_THREADS));
+}
+
 // How many of a key's own units make one of its column's.
 static double column_unit(KeyId id) {
     Quantity quantity = keys[id].quantity;
@@ -113,7 +118,7 @@ void row_write(FILE *out, const Row *row) {
     fields_write_cells(out, leading_fields, row);
     for (KeyId id = 0; id < KEY_COUNT; id++) {
         fputc(',', out);
-        if (idle_keys(&row->point) & KEY_BIT(id))
+        if (blank_keys(&row->point) & KEY_BIT(id))
             continue;
         if (key_is_number(id))
             fprintf(out, "%.14g", (double)point_get(&row->point, id) / column_unit(id));
@@ -126,7 +131,7 @@ void row_write(FILE *out, const Row *row) {
 }
 
 static json_t *key_to_json(const Point *point, KeyId id) {
-    if (idle_keys(point) & KEY_BIT(id))
+    if (blank_keys(point) & KEY_BIT(id))
         return json_null();
     if (!key_is_number(id))
         return json_text(point_value(point, id).text);
@@ -175,12 +180,14 @@ static bool is_whole(const Row *row) {
 static bool read_point(const Csv *csv, Point *point, Error *error) {
     const char *kind = csv_cell(csv, keys[KEY_KIND].name);
     int index = NONE;
-    if (!choose_word(kind_names, kind ? kind : "", "kind", &index, error))
+    if (!kind)
+        return FAIL(error, "the column kind is missing; the first line must name the columns");
+    if (!choose_word(kind_names, kind, "kind", &index, error))
         return false;
     *point = default_point((KindId)index);
     for (KeyId id = KEY_KIND + 1; id < KEY_COUNT; id++) {
         const char *cell = csv_cell(csv, column_name(id).text);
-        if (cell && !(idle_keys(point) & KEY_BIT(id)) && !read_key(id, cell, point, error))
+        if (cell && !(blank_keys(point) & KEY_BIT(id)) && !read_key(id, cell, point, error))
             return FAIL_IN(error, "%s", column_name(id).text);
     }
     return true;

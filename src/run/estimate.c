@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "plan/edit.h"
 #include "plan/plan.h"
 
 #define WORTH_MENTIONING_US 20e6
@@ -53,7 +54,8 @@ Label long_sweep_time(const Config *config, Source source) {
     for (const Experiment *experiment = config->experiments;
          experiment < config->experiments + config->experiment_count; experiment++)
         for (int i = 0; i < experiment->point_count; i++) {
-            Point point = experiment_point(experiment, i);
+            Point stated = experiment_point(experiment, i);
+            Point point = with_sms(&stated, MOST_AT_ONCE);
             us += source == SOURCE_PREDICTED ? prediction_us(&point) : point_us(&point);
         }
     if (us < WORTH_MENTIONING_US)

@@ -5,6 +5,7 @@
 #include "plan/plan.h"
 #include "results/store.h"
 
+#include "plan/edit.h"
 #include "run/progress.h"
 #include "run/prove.h"
 
@@ -83,7 +84,8 @@ static bool run_experiment(Run *run, const Experiment *experiment, int first, Er
     pending->run = run;
     bool ok = true;
     for (int index = 0; ok && index < experiment->point_count; index++) {
-        Point point = experiment_point(experiment, index);
+        Point stated = experiment_point(experiment, index);
+        Point point = with_sms(&stated, run->executor->device.sms);
         ok = add_point(pending, first + index, &point, error);
     }
     ok = ok && run_pending(pending, error);

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "base/field.h"
+#include "config/action.h"
 
 enum { WARP = 32 };
 
@@ -44,3 +45,15 @@ int blocks_that_fit(const Device *device, Footprint footprint);
 // How much of a resource an SM has, and how much one block takes.
 int64_t sm_supply(const Device *device, SmResource resource);
 int64_t block_need(const Device *device, Footprint footprint, SmResource resource);
+
+// An idle SM splits its memory between shared memory and cache to suit the first kernel to come,
+// and keeps that split until it is idle again. This is the shared memory that such a kernel leaves
+// it.
+int64_t shared_set_aside(const Device *device, Footprint footprint);
+
+// What does one operation at a time, in the order in which they become ready. Memsets have no
+// engine of their own, but one large memset takes all the memory's bandwidth, so they take turns
+// too.
+typedef enum { ENGINE_UP, ENGINE_DOWN, ENGINE_MEMSET, ENGINE_COUNT } EngineId;
+// NONE for an action that needs none.
+int engine_of(const Device *device, Action action);

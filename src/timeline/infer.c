@@ -1,4 +1,4 @@
-// Work starts when it is issued, its stream is ready and its copy engine is free. It lasts as long
+// Work starts when it is issued, its stream is ready and its engine is free. It lasts as long
 // as it does alone, but ends before anything that was seen to follow it.
 #include "timeline/infer.h"
 
@@ -14,6 +14,7 @@ enum { FIT_STEPS = 12 };
 
 typedef struct {
     Timeline *timeline;
+    const Device *device;
     double *seen_by; // by span: when it is known to have ended
     double wall;
     bool duplex;
@@ -23,8 +24,9 @@ static bool is_inferred(const Span *span) {
     return span->place == ON_DEVICE && span->action != DO_KERNEL;
 }
 
-static bool is_bulk_copy(const Span *span) {
-    return span_is_work(span) && action_is_copy(span->action) && span->alone >= BULK_COPY_US;
+// A copy or a memset that is long enough to hold others up.
+static bool is_bulk(const Span *span) {
+    return span_is_work(span) && span->action != DO_KERNEL && span->alone >= BULK_COPY_US;
 }
 
 static void must_end_by(Inference *inference, int index, double time) {
@@ -52,7 +54,7 @@ static bool is_duplex(const Timeline *timeline) {
     bool both_ways = false;
     bool several_streams = false;
     for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
-        if (!is_bulk_copy(span) || span_is_pageable_copy(span))
+        if (!is_bulk(span) || span->action == DO_MEMSET || span_is_pageable_copy(span))
             continue;
         first = first ? first : span;
         both_ways |= span->action != first->action;
@@ -77,39 +79,41 @@ static double expected_end(const Inference *inference, int index, double stretch
         return inference->wall;
     if (!action_is_work(span->action))
         return span->start;
-    if (!is_bulk_copy(span))
+    if (!is_bulk(span) || span->action == DO_MEMSET)
         return span->start + span->alone;
     bool end_was_seen = inference->duplex && inference->seen_by[index] < inference->wall;
     return span->start + span->alone * (end_was_seen ? SLOWEST_DUPLEX : stretch);
 }
 
-// Returns whether a copy fitted before its deadline uncut.
-static bool place_span(Inference *inference, int index, double ready, double *engine_free,
+// Returns whether a copy fitted before its deadline uncut. `engines_free` is by engine.
+static bool place_span(Inference *inference, int index, double ready, double *engines_free,
                        double stretch) {
     Span *span = &inference->timeline->spans[index];
     double deadline = inference->seen_by[index];
-    bool is_copy = action_is_copy(span->action);
-    span->start =
-        fmin(deadline, is_copy ? fmax(ready, fmin(*engine_free, deadline - span->alone)) : ready);
+    int engine = span_is_work(span) ? engine_of(inference->device, span->action) : NONE;
+    double engine_free = engine == NONE ? -INFINITY : engines_free[engine];
+    span->start = fmin(
+        deadline, engine == NONE ? ready : fmax(ready, fmin(engine_free, deadline - span->alone)));
     double end = fmax(span->start, expected_end(inference, index, stretch));
     span->end = fmin(end, deadline);
     span->inferred = 1;
-    bool fits = (end <= deadline || !is_bulk_copy(span)) && *engine_free <= deadline - span->alone;
-    if (is_bulk_copy(span))
-        *engine_free = fmax(*engine_free, span->end);
-    return fits || !is_copy || (inference->duplex && deadline < inference->wall);
+    bool fits = (end <= deadline || !is_bulk(span)) && engine_free <= deadline - span->alone;
+    if (engine != NONE && is_bulk(span))
+        engines_free[engine] = fmax(engine_free, span->end);
+    return fits || !action_is_copy(span->action) ||
+           (inference->duplex && deadline < inference->wall);
 }
 
 static bool place_spans(Inference *inference, double stretch) {
     Timeline *timeline = inference->timeline;
-    double engine_free[2] = {-INFINITY, -INFINITY};
+    double engines_free[ENGINE_COUNT] = {-INFINITY, -INFINITY, -INFINITY};
     Barrier barrier = NO_BARRIER;
     bool fits = true;
     for (int i = 0; i < timeline->count; i++) {
         const Span *span = &timeline->spans[i];
         if (is_inferred(span))
-            fits &= place_span(inference, i, ready_time(timeline, span, &barrier),
-                               &engine_free[span->action == DO_D2H], stretch);
+            fits &= place_span(inference, i, ready_time(timeline, span, &barrier), engines_free,
+                               stretch);
         if (span->place == ON_DEVICE)
             barrier_note(&barrier, timeline, i);
     }
@@ -162,12 +166,13 @@ static double fit_stretch(Inference *inference) {
     return busy_time(inference, stretch) - busy_time(inference, 1) > BULK_COPY_US ? stretch : 1;
 }
 
-void timeline_infer(Timeline *timeline) {
+void timeline_infer(Timeline *timeline, const Device *device) {
     Inference inference = {
         .timeline = timeline,
+        .device = device,
         .seen_by = NEW(double, timeline->count),
         .wall = timeline_wall(timeline),
-        .duplex = is_duplex(timeline),
+        .duplex = device->copy_engines > 1 && is_duplex(timeline),
     };
     find_deadlines(&inference);
     place_spans(&inference, fit_stretch(&inference));

@@ -4,4 +4,4 @@
 #include "timeline/timeline.h"
 
 // Kernels and host calls must have their times. The other spans get theirs, marked as inferred.
-void timeline_infer(Timeline *timeline);
+void timeline_infer(Timeline *timeline, const Device *device);

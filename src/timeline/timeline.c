@@ -2,7 +2,12 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
+
+#include "base/printable.h"
+
+enum { LONGEST_SPAN_NAME = 200 };
 
 Span blank_span(Place place, Action action) {
     return (Span){
@@ -30,6 +35,17 @@ void timeline_free(Timeline *timeline) {
     free(timeline->spans);
     names_free(&timeline->names);
     *timeline = (Timeline){0};
+}
+
+int span_name_add(Names *names, const char *name) {
+    char kept[LONGEST_SPAN_NAME + 1];
+    if (strlen(name) > LONGEST_SPAN_NAME)
+        SET_TEXT(kept, "%.*s...%08x",
+                 (int)whole_letters(name, LONGEST_SPAN_NAME - strlen("...12345678")), name,
+                 name_hash(name));
+    else
+        SET_TEXT(kept, "%s", name);
+    return names_add(names, make_printable(kept));
 }
 
 const char *span_name(const Timeline *timeline, const Span *span) {

@@ -61,6 +61,9 @@ static inline bool span_is_work(const Span *span) {
     return span->place == ON_DEVICE && action_is_work(span->action);
 }
 
+// Adds a call's or a kernel's name. Every span's row repeats it, so a long one is cut, and ends in
+// a hash of the whole, which keeps it apart from others.
+int span_name_add(Names *names, const char *name);
 // The call's name, or the work's.
 const char *span_name(const Timeline *timeline, const Span *span);
 // The host's part in device work ends when its call returns, unless the work began sooner.

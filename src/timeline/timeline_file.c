@@ -75,7 +75,7 @@ static bool read_span(const Csv *csv, void *context, Error *error) {
     if (!fields_read_cells(csv, span_fields, &span, error))
         return false;
     const char *name = csv_cell(csv, "name");
-    span.name = name && *name ? names_add(&timeline->names, name) : NONE;
+    span.name = name && *name ? span_name_add(&timeline->names, name) : NONE;
     if (!is_sound(&span, timeline))
         return FAIL(error, "the span's times, numbers or links make no sense");
     PUSH(timeline->spans, timeline->count, span);

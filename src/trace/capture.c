@@ -9,55 +9,72 @@
 #include "base/demangle.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "timeline/timeline.h"
+
+// A name in a process's file. A kernel can be named like a call, so each use has its own number.
+typedef struct {
+    char *symbol;
+    int as_call, as_kernel; // in the capture's names, or NONE before the first such use
+} Name;
 
 // One process's file.
 typedef struct {
     FILE *file;
-    int *names; // the capture's number for each of the file's
+    Name *names;
     int name_count;
     bool ended;
 } Reader;
 
 // "cudaMemcpyAsync_ptsz_v7000" is cudaMemcpyAsync.
-static void cut_call_suffix(char *name) {
+static char *without_call_suffix(char *name) {
     char *version = strstr(name, "_v");
-    char *suffix = version && isdigit((unsigned char)version[2]) ? version : NULL;
+    if (version && isdigit((unsigned char)version[2]))
+        *version = '\0';
     char *per_thread = strstr(name, "_pt");
-    suffix = per_thread && (!suffix || per_thread < suffix) ? per_thread : suffix;
-    if (suffix && strncmp(name, "cu", 2) == 0 && !strchr(name, ' '))
-        *suffix = '\0';
+    if (per_thread)
+        *per_thread = '\0';
+    return name;
 }
 
-static bool read_name(Reader *reader, Capture *capture, int64_t length) {
+static uint32_t number_of(Name *name, bool is_call, Capture *capture) {
+    int *number = is_call ? &name->as_call : &name->as_kernel;
+    if (*number == NONE) {
+        char *text = demangle(name->symbol);
+        *number = span_name_add(&capture->names, is_call ? without_call_suffix(text) : text);
+        free(text);
+    }
+    return (uint32_t)*number;
+}
+
+static bool read_name(Reader *reader, int64_t length) {
     static char symbol[LONGEST_NAME + 1];
     if (length < 0 || length > LONGEST_NAME ||
         fread(symbol, 1, (size_t)length, reader->file) != (size_t)length)
         return false;
     symbol[length] = '\0';
-    char *name = demangle(symbol);
-    cut_call_suffix(name);
-    PUSH(reader->names, reader->name_count, names_add(&capture->names, name));
-    free(name);
+    PUSH(reader->names, reader->name_count, ((Name){new_text("%s", symbol), NONE, NONE}));
     return true;
 }
 
 // False when the file makes no sense from here on.
 static bool take_record(Reader *reader, Capture *capture, Record record) {
     if (record.kind == RECORD_NAME)
-        return read_name(reader, capture, record.amount);
+        return read_name(reader, record.amount);
     bool is_named =
         record.kind == RECORD_CALL || record.kind == RECORD_KERNEL || record.kind == RECORD_TROUBLE;
     if (record.kind > RECORD_END || (is_named && record.name >= (uint32_t)reader->name_count))
         return false;
-    record.name = is_named ? (uint32_t)reader->names[record.name] : 0;
+    if (record.kind == RECORD_TROUBLE)
+        error_set(&capture->trouble, "%s", reader->names[record.name].symbol);
+    record.name =
+        is_named ? number_of(&reader->names[record.name], record.kind == RECORD_CALL, capture) : 0;
+    capture->untimed += record_is_work(&record) && !record_is_timed_work(&record);
     record.process = (uint16_t)capture->processes;
     Records *list = record.kind == RECORD_CALL     ? &capture->calls
                     : record.kind == RECORD_STREAM ? &capture->streams
                                                    : &capture->work;
     if (record.kind <= RECORD_STREAM)
         PUSH(list->at, list->count, record);
-    if (record.kind == RECORD_TROUBLE)
-        error_set(&capture->trouble, "%s", capture->names.at[record.name]);
     capture->dropped += record.kind == RECORD_DROPPED ? record.amount : 0;
     reader->ended |= record.kind == RECORD_END;
     capture->cut = capture->calls.count + capture->work.count >= MOST_RECORDS ||
@@ -77,6 +94,8 @@ static bool read_process(Capture *capture, Path path, Error *error) {
     capture->processes++;
     capture->unfinished += !reader.ended && !capture->cut;
     fclose(reader.file);
+    for (int i = 0; i < reader.name_count; i++)
+        free(reader.names[i].symbol);
     free(reader.names);
     return ok;
 }

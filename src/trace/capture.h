@@ -18,6 +18,7 @@ typedef struct {
     int processes;
     int unfinished; // those that did not leave in good order
     int64_t dropped;
+    int untimed;   // kernels, copies and memsets that came with no times
     bool cut;      // there were more than MOST_RECORDS
     Error trouble; // why some process could not be traced; or empty
 } Capture;

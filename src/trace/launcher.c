@@ -1,15 +1,18 @@
 #include "trace/launcher.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/text.h"
 #include "cupti/recorder.h"
 
 #define INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
@@ -18,29 +21,37 @@ enum { SIGNALLED = 128 };
 
 static volatile pid_t program;
 
+// The keyboard's signals reach the program by themselves. Either way, what it has done is reported.
+static void pass_on(int number) {
+    if (number != SIGINT && number != SIGQUIT && program > 0)
+        kill(program, number);
+}
+
+// It stays in memory, because nothing can be loaded from a TMPDIR that is mounted noexec. The
+// program's processes open it through this process's entry in /proc.
+static bool offer_library(Path *path, Error *error) {
+    size_t size = 0;
+    const char *library = injection_library(&size);
+    int file = memfd_create(LIBRARY_NAME, MFD_CLOEXEC);
+    if (file < 0 || write(file, library, size) != (ssize_t)size ||
+        !realpath("/proc/self", path->text))
+        return FAIL(error, "cannot set up the recording library: %s", strerror(errno));
+    APPEND(path->text, "/fd/%d", file);
+    return true;
+}
+
 bool launcher_prepare(Launched *launched, Error *error) {
     const char *temporary = getenv("TMPDIR");
     *launched = (Launched){
         .folder = path_in(temporary && *temporary == '/' ? temporary : "/tmp", "streamlab-XXXXXX")};
-    if (!mkdtemp(launched->folder.text))
-        return FAIL(error, "cannot create %s: %s", launched->folder.text, strerror(errno));
-    size_t size = 0;
-    const char *library = injection_library(&size);
-    Output output;
-    if (!output_open(&output, path_in(launched->folder.text, LIBRARY_NAME), error))
-        return false;
-    fwrite(library, 1, size, output.file);
-    return output_close(&output, error);
-}
-
-// Ctrl-C reaches the program by itself. Either way, what it has done is still reported.
-static void pass_on(int number) {
-    if (number == SIGTERM && program > 0)
-        kill(program, number);
+    handle_interrupts(pass_on);
+    return (mkdtemp(launched->folder.text) ||
+            FAIL(error, "cannot create %s: %s", launched->folder.text, strerror(errno))) &&
+           offer_library(&launched->library, error);
 }
 
 static bool start(Launched *launched, char *const *command, Error *error) {
-    if (setenv(INJECTION_VARIABLE, path_in(launched->folder.text, LIBRARY_NAME).text, 1) != 0 ||
+    if (setenv(INJECTION_VARIABLE, launched->library.text, 1) != 0 ||
         setenv(RECORDS_FOLDER, launched->folder.text, 1) != 0)
         return FAIL(error, "cannot set the program's environment: %s", strerror(errno));
     pid_t pid = 0;
@@ -52,29 +63,18 @@ static bool start(Launched *launched, char *const *command, Error *error) {
 }
 
 bool launcher_run(Launched *launched, char *const *command, Error *error) {
-    struct sigaction waiting = {.sa_handler = pass_on, .sa_flags = SA_RESTART};
-    struct sigaction before[2];
-    sigaction(SIGINT, &waiting, &before[0]);
-    sigaction(SIGTERM, &waiting, &before[1]);
     int status = 0;
     bool ok = start(launched, command, error) &&
               (waitpid(program, &status, 0) == program ||
                FAIL(error, "cannot wait for %s: %s", command[0], strerror(errno)));
-    sigaction(SIGINT, &before[0], NULL);
-    sigaction(SIGTERM, &before[1], NULL);
+    program = 0;
     launched->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     launched->status = launched->signal ? SIGNALLED + launched->signal : WEXITSTATUS(status);
     return ok;
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int type, struct FTW *place) {
-    (void)facts;
-    (void)type;
-    (void)place;
-    return remove(path);
-}
-
 void launcher_clean_up(const Launched *launched) {
-    if (nftw(launched->folder.text, remove_entry, 1, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
-        tell("warning: cannot remove %s: %s", launched->folder.text, strerror(errno));
+    Error error;
+    if (!remove_folder(launched->folder.text, &error))
+        tell("warning: %s", error.text);
 }

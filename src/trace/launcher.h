@@ -7,12 +7,13 @@
 
 typedef struct {
     Path folder;     // a temporary one, where each process leaves its records
+    Path library;    // that makes a process record itself
     int64_t started; // on the host's clock
     int status;      // as a shell would give it
     int signal;      // that ended the program, or 0
 } Launched;
 
-// Makes the folder, and puts the recording library in it.
+// Makes the folder and the library. From here on, an interrupt goes to the program and not to us.
 bool launcher_prepare(Launched *launched, Error *error);
 // Fails only when the program cannot be started. `command` ends with NULL.
 bool launcher_run(Launched *launched, char *const *command, Error *error);

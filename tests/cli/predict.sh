@@ -104,3 +104,31 @@ test_a_long_prediction_says_so_and_answers_an_interrupt() {
     has err "this sweep takes about"
     has err "interrupt again"
 }
+
+test_a_grid_can_be_stated_for_each_sm() {
+    sed 's/^sms = .*/sms = 20/' "$ROOT/configs/devices/h100.ini" >small.ini
+    exits 0 "$LAB" predict streams=2 'grid=3, 1/SM..4/sm by x2, 5 per SM' --profile small.ini --out r --no-graphs
+    equal "$(column r grid)" "3 20 40 80 100"
+    exits 0 "$LAB" predict streams=2 'steps=kernel(grid=2/SM)' --profile small.ini --out s --no-graphs
+    equal "$(column s steps)" "kernel(grid=40)"
+    exits 2 "$LAB" check 'grid=8 SMs'
+    has err "write 2/SM"
+    exits 2 "$LAB" check 'grid=1..2/SM'
+}
+
+test_a_key_that_only_some_points_use_adds_no_others() {
+    exits 0 "$LAB" predict streams=4 launch=streams,threads threads=2,4 --out r --no-graphs
+    equal "$(column r launch), $(column r threads)" "streams threads threads, 2 2 4"
+    exits 0 "$LAB" predict streams=4 'steps=kernel, kernel d2h' 'bytes=1KiB, 2KiB' --out s --no-graphs
+    equal "$(column s bytes)" "1024 1024 2048"
+}
+
+test_make_takes_its_variables_in_any_case_and_keys_too() {
+    sweep() {
+        env -u MAKEFLAGS make -n -C "$ROOT" predict "$@" | grep '^scripts/sweep.sh' | cut -d' ' -f4- |
+            xargs env CONFIG="$ROOT/configs/fanout.ini" "$@" "$ROOT/scripts/sweep.sh" "$LAB" predict
+    }
+    exits 0 sweep n=4 Length=20us kernel=spin strems=3
+    equal "$(column results/latest streams) $(column results/latest length_us) $(column results/latest kernel)" "4 20 spin"
+    has err "strems means nothing here"
+}

@@ -76,3 +76,9 @@ test_a_cut_off_or_newer_folder_is_refused() {
     exits 2 "$LAB" report r
     has err "format 99 is newer"
 }
+
+test_a_graph_with_no_guides_gives_gnuplot_every_name() {
+    cp -r "$FIXTURES/loop" r
+    exits 0 "$LAB" report r
+    has r/graphs/loop.gp "guides[1] = '' guides[2] = '' guide_count = 0"
+}

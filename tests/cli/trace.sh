@@ -85,3 +85,32 @@ test_the_temporary_folder_goes() {
     TMPDIR=$PWD/temporary replay 0 "leave none" --no-graphs
     rmdir temporary
 }
+
+# shellcheck disable=SC2016 # for the inner shell
+test_no_signal_loses_the_run_or_leaves_its_folder() {
+    mkdir temporary
+    export TMPDIR=$PWD/temporary
+    replay 129 'leave none; kill -HUP $PPID; exec sleep 20' --no-graphs
+    equal "$(column r peak)" 8
+    for signal in INT TERM HUP; do
+        FAKE_GPU=signal:$signal replay 0 "leave none" --no-graphs
+        equal "$(column r peak)" 8
+    done
+    rm -r r
+    "$LAB" trace --out r -- sh -c 'cp "$0" "$STREAMLAB_RECORDS"; sleep 0.2' "$TRACES/none.records" 2>&1 | true
+    has r/report.html "<img"
+    rmdir temporary
+}
+
+test_children_are_waited_for_though_sigchld_was_ignored() {
+    # shellcheck disable=SC2016 # for the inner shell
+    exits 7 env --ignore-signal=CHLD "$LAB" trace --out r -- \
+        sh -c 'cp "$0" "$STREAMLAB_RECORDS"; exit 7' "$TRACES/none.records"
+    has r/report.html "<img"
+}
+
+test_the_library_is_not_loaded_from_tmpdir() {
+    # shellcheck disable=SC2016 # for the inner shell
+    replay 0 'readlink "$CUDA_INJECTION64_PATH"; ls "$STREAMLAB_RECORDS"'
+    equal "$(cat out)" "/memfd:libstreamlab-trace.so (deleted)"
+}

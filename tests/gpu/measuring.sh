@@ -2,8 +2,6 @@
 # The real program on a real GPU. The cases are shaped for one with 132 SMs: an H100 or H200.
 LAB=$ROOT/build/streamlab
 
-
-
 test_long_kernels_overlap_and_short_ones_wait_for_the_host() {
     measure streams=16 length=10us,10ms
     equal "$(column r limit)" "launch none"
@@ -62,4 +60,21 @@ test_a_calibrated_profile_predicts_this_gpu() {
     exits 0 "$LAB" calibrate --out mine.ini
     measure streams=16 length=5ms steps='kernel kernel' --profile mine.ini --no-rerun
     holds "($(column r predicted_us) / $(column r wall_us) - 1) ^ 2 < 0.03 ^ 2"
+}
+
+test_memsets_share_the_bandwidth() {
+    measure streams=8 'steps=memset, memset kernel' bytes=1GiB --no-rerun
+    equal "$(column r limit)" "contention contention"
+}
+
+test_an_sm_keeps_its_split_of_shared_memory() {
+    measure streams=2 kernel=spin length=10ms \
+        'steps=kernel(grid=1/SM)@0 kernel(shared=100KiB)@1, kernel(shared=100KiB)@1 kernel(grid=1/SM)@0' order=breadth
+    need_132_sms
+    equal "$(column r limit), $(column r detail)" "sm-resources none, shared-memory"
+}
+
+test_allocations_past_the_devices_memory_are_skipped() {
+    measure streams=32 'steps=malloc kernel' 'bytes=4KiB, 64GiB' length=0 min_rounds=1 max_time=0 --no-rerun
+    has out "allocations need 2048 GiB at once"
 }

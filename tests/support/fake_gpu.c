@@ -1,6 +1,7 @@
 // Stands where src/cuda would, so that the parent's side can be tested with no GPU. Each call takes
 // 4 us, and all work overlaps. FAKE_GPU=crash:3 (or hang, wrong) goes wrong at 3 streams;
-// FAKE_GPU=noisy never settles, and FAKE_GPU=throttled drops the clock.
+// FAKE_GPU=noisy never settles, and FAKE_GPU=throttled drops the clock. FAKE_GPU=signal:INT
+// sends that signal to streamlab while it analyses a trace.
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -54,7 +55,7 @@ static void play(Timeline *timeline, double join_us) {
         last_end = fmax(last_end, span->end);
     }
     spans[finish].end = last_end + join_us;
-    timeline_infer(timeline);
+    timeline_infer(timeline, &test_device);
 }
 
 static void give_round(const Request *request, Round *round, Timeline *timeline) {
@@ -77,6 +78,12 @@ void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {
     if (request->question == ASK_DEVICE)
         return;
     if (request->question == ASK_TRACING_COST) {
+        int number = is_set("signal:INT")    ? SIGINT
+                     : is_set("signal:TERM") ? SIGTERM
+                     : is_set("signal:HUP")  ? SIGHUP
+                                             : 0;
+        kill(getppid(), number);
+        raise(number);
         reply->round.metrics.of[METRIC_TRACING] = 1.5;
         return;
     }

@@ -3,11 +3,17 @@
 #include "base/alloc.h"
 #include "config/steps.h"
 
-static Label random_step(int (*below)(int limit), int streams) {
+static Description random_step(int (*below)(int limit), int streams) {
     Action action = below(2) ? DO_KERNEL : (Action)below(STEP_ACTION_COUNT);
-    Label step = label("%s", action_names[action]);
+    Description step;
+    SET_TEXT(step.text, "%s", action_names[action]);
     if (action == DO_KERNEL && below(3) == 0)
         APPEND(step.text, "(length=%dus grid=%d)", below(300), 1 + below(2000));
+    else if (action == DO_KERNEL && below(4) == 0)
+        APPEND(step.text, "(block=%d shared=%dKiB grid=%d)", 32 << below(6), below(2) * below(200),
+               1 + below(300));
+    if (action == DO_MEMSET && below(2))
+        APPEND(step.text, "(bytes=%dMiB)", 1 + below(500));
     if (action_is_copy(action) && below(2))
         APPEND(step.text, "(bytes=%dKiB)", 1 + below(20000));
     if (below(6) == 0)

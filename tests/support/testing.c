@@ -52,6 +52,13 @@ const char *scratch_file(const char *bytes, size_t size) {
     return path.text;
 }
 
+Profile h100(void) {
+    Profile profile;
+    Error error;
+    assert_ok(profile_load("h100", &profile, &error), error);
+    return profile;
+}
+
 int main(int argc, char **argv) {
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);

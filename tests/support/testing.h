@@ -11,6 +11,7 @@
 #include <cmocka.h>
 
 #include "base/alloc.h"
+#include "model/profile.h"
 #include "support/points.h"
 
 void register_test(const char *name, CMUnitTestFunction test);
@@ -44,3 +45,6 @@ int random_below(int limit);
 
 // A file that holds these bytes, until the next call.
 const char *scratch_file(const char *bytes, size_t size);
+
+// The shipped profile.
+Profile h100(void);

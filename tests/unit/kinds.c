@@ -30,7 +30,7 @@ static Row row_under_holding_driver(const char *steps, Action flushes) {
     times[0].end = sent + 1005;
     Solos solos = {.steps[0] = {.alone = 1000, .footprint = {32, 0, 32}, .blocks_per_sm = 32}};
     Timeline timeline = layout_timeline(&plan, &solos, times);
-    timeline_infer(&timeline);
+    timeline_infer(&timeline, &test_device);
     Outcome outcome = {.figures = no_figures(), .timeline = &timeline};
     outcome.figures.wall.median = now;
     Row row = row_from(1, &point, &outcome, &(Executor){.device = test_device});

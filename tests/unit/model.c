@@ -6,13 +6,6 @@
 #include "results/results.h"
 #include "support/testing.h"
 
-static Profile h100(void) {
-    Profile profile;
-    Error error;
-    assert_ok(profile_load("h100", &profile, &error), error);
-    return profile;
-}
-
 static double wall_with(const Profile *profile, const char *settings) {
     Point point = point_with("kernel=spin; length=10ms; %s", settings);
     return predicted_wall(&point, profile);
@@ -58,6 +51,10 @@ TEST(what_the_model_cannot_do_is_refused_by_name) {
     const char *const cases[][2] = {
         {"start=cold", "does not cover start = cold"},
         {"block=2048", "limit of 1024 threads"},
+        {"streams=4; steps=malloc kernel; bytes=64GiB", "need 256 GiB at once"},
+        {"streams=2; steps=free; bytes=40GiB", "need 80 GiB at once"},
+        {"streams=2; steps=malloc free; bytes=40GiB; launch=threads", "need 80 GiB at once"},
+        {"streams=2; steps=malloc free; bytes=40GiB; order=breadth", "need 80 GiB at once"},
         {"streams=2000; launch=gated; connections=1", "would fill behind the gate"},
     };
     Profile profile = h100();
@@ -68,6 +65,11 @@ TEST(what_the_model_cannot_do_is_refused_by_name) {
         assert_false(simulate(&point, &profile, &timeline, &error));
         assert_has(error.text, cases[i][1]);
     }
+}
+
+TEST(memory_that_is_freed_can_be_allocated_again) {
+    Profile profile = h100();
+    assert_true(wall_with(&profile, "streams=4; steps=malloc kernel free; bytes=64GiB") > 4e4);
 }
 
 TEST(the_cases_are_predicted_as_they_were_measured) {

@@ -20,7 +20,7 @@ static Recording recording_of(const Results *results, const Row *row) {
     assert_ok(
         timeline_read(&recording.timeline, timeline_path(results->folder, row->number), &error),
         error);
-    timeline_infer(&recording.timeline);
+    timeline_infer(&recording.timeline, &recording.device);
     recording.verdict = judge(&recording.timeline, &recording.device);
     return recording;
 }
@@ -124,7 +124,7 @@ TEST(a_copy_gets_the_blame_though_the_link_has_changed_speed) {
         for (Span *span = sick.timeline.spans; span < sick.timeline.spans + sick.timeline.count;
              span++)
             span->alone *= span->bytes > MIB ? changes[i] : 1;
-        timeline_infer(&sick.timeline);
+        timeline_infer(&sick.timeline, &sick.device);
         assert_int_equal(judge(&sick.timeline, &sick.device).limit, LIMIT_COPY_ENGINE);
         timeline_free(&sick.timeline);
     }

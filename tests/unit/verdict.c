@@ -104,6 +104,16 @@ TEST(a_kernel_that_ends_as_another_starts_does_not_overlap_it) {
     assert_near(reading.span, 20, 1e-9);
 }
 
+TEST(kernels_within_one_tick_of_the_timer_are_not_taken_to_overlap) {
+    Sketch sketch = {0};
+    int launch = call(&sketch, DO_GRAPH, 0, 0, 4);
+    kernel(&sketch, launch, 10.24, 11.264);
+    kernel(&sketch, launch, 11.264, 11.264);
+    kernel(&sketch, launch, 11.264, 11.264);
+    kernel(&sketch, launch, 11.264, 12.288);
+    assert_int_equal(timeline_reading(&(Timeline){sketch.spans, .count = sketch.count}).peak, 1);
+}
+
 // Calls in order, and device work at any time at all.
 static void scatter(Timeline *timeline) {
     double now = 0;

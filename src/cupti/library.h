@@ -1,0 +1,32 @@
+// CUPTI, loaded when it is needed. A traced program may have loaded its own copy already, as
+// PyTorch does, and that can be older than the headers that streamlab was built with.
+#pragma once
+
+#include <cupti.h>
+
+#include "base/library.h"
+
+#define CUPTI_LIBRARY TOOLKIT_LIBRARY("cupti")
+
+// Every release from CUDA 12.0 on has these.
+// clang-format off
+#define CUPTI_FUNCTIONS(X) \
+    X(cuptiActivityEnable) X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord) \
+    X(cuptiActivityGetNumDroppedRecords) X(cuptiActivityRegisterCallbacks) \
+    X(cuptiActivityRegisterTimestampCallback) X(cuptiEnableCallback) X(cuptiGetCallbackName) \
+    X(cuptiGetResultString) X(cuptiGetStreamIdEx) X(cuptiSubscribe)
+// clang-format on
+
+typedef struct {
+    CUPTI_FUNCTIONS(AS_MEMBER)
+} Cupti;
+
+extern Cupti cupti;
+
+bool cupti_load(Error *error);
+
+#define CUPTI(call) cupti_ok(cupti.call, #call, error)
+bool cupti_ok(CUptiResult result, const char *call, Error *error);
+
+// "unknown" for a number that this release does not have.
+const char *cupti_call_name(CUpti_CallbackDomain domain, uint32_t number);

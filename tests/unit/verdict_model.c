@@ -1,0 +1,75 @@
+// Verdicts on the model's timelines, where the true cause is known.
+#include "analysis/verdict.h"
+#include "model/simulate.h"
+#include "support/testing.h"
+
+typedef struct {
+    double wall, needed; // the longest worker's time alone
+    Verdict verdict;
+} Judged;
+
+static Judged judged(Point point) {
+    Profile profile = h100();
+    Timeline timeline;
+    Error error;
+    assert_ok(simulate(&point, &profile, &timeline, &error), error);
+    Judged result = {timeline_wall(&timeline), longest_worker_time(&timeline),
+                     judge(&timeline, &profile.device)};
+    timeline_free(&timeline);
+    return result;
+}
+
+TEST(memsets_share_the_memorys_bandwidth) {
+    double one = judged(point_with("streams=1; steps=memset; bytes=1GiB")).needed;
+    const char *const sequences[] = {"memset", "memset kernel"};
+    for (int i = 0; i < COUNT_OF(sequences); i++) {
+        Verdict verdict =
+            judged(point_with("streams=8; steps=%s; bytes=1GiB", sequences[i])).verdict;
+        assert_int_equal(verdict.limit, LIMIT_CONTENTION);
+        assert_near(verdict.lost, 7 * one, 0.02 * one);
+        assert_has(verdict.evidence, "bandwidth");
+    }
+}
+
+TEST(a_kernel_can_lack_room_on_sms_that_are_not_full) {
+    const struct {
+        const char *steps, *evidence;
+        Detail detail;
+    } cases[] = {
+        {"kernel(grid=132)@0 kernel(shared=100KiB)@1", "set to 32 KiB", DETAIL_SHARED_MEMORY},
+        {"kernel(grid=396 block=384)@0 kernel(block=1024)@1", "1024 a block", DETAIL_THREADS},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        Verdict verdict =
+            judged(point_with("streams=2; kernel=spin; length=10ms; steps=%s", cases[i].steps))
+                .verdict;
+        assert_int_equal(verdict.limit, LIMIT_SM_RESOURCES);
+        assert_int_equal(verdict.detail, cases[i].detail);
+        assert_near(verdict.lost, 1e4, 50);
+        assert_has(verdict.evidence, cases[i].evidence);
+    }
+}
+
+TEST(only_a_blocking_stream_chains_its_work_to_the_default_streams) {
+    const char *settings = "streams=1; steps=kernel kernel@default; stream_kind=%s";
+    assert_near(judged(point_with(settings, "nonblocking")).verdict.ideal, 1000, 1);
+    assert_near(judged(point_with(settings, "blocking")).verdict.ideal, 2000, 1);
+}
+
+TEST(the_ideal_never_exceeds_the_wall_time_and_unknown_is_rare) {
+    int count = 0;
+    int unknown = 0;
+    while (count < 1200) {
+        Point point = random_point(random_below);
+        Error error;
+        if (!plan_is_possible(&point, &error))
+            continue;
+        Judged result = judged(point);
+        if (result.needed > result.wall)
+            FAIL_TEST("an ideal of %g in %g: %s", result.needed, result.wall,
+                      point_describe(&point, ~(KeySet)0).text);
+        unknown += result.verdict.limit == LIMIT_UNKNOWN;
+        count++;
+    }
+    assert_in_range(unknown, 0, count / 200);
+}
