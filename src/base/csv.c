@@ -36,7 +36,7 @@ static void restore_decimal_point(char *cell) {
 // Unquotes the next cell in place, and returns the character that ended it: a separator, '\n', or
 // at the end of the file '\0', unless a quote is still open.
 static char take_cell(Csv *csv, char **cell) {
-    char *from = csv->next;
+    char *from = csv->next + (csv->padded && *csv->next == ' ');
     char *to = from;
     bool quoted = false;
     *cell = from;
@@ -89,9 +89,11 @@ static bool take_header(Csv *csv, Error *error) {
         csv->next += strcspn(csv->next, "\r\n");
         has_more_rows(csv);
     }
-    csv->separator = csv->next[strcspn(csv->next, ",;\t|\r\n")];
+    const char *separator = csv->next + strcspn(csv->next, ",;\t|\r\n");
+    csv->separator = *separator;
     if (strchr("\r\n", csv->separator))
         return FAIL(error, "the first line must name the columns, with commas between them");
+    csv->padded = separator[1] == ' ';
     int count = 0;
     bool ok = take_row(csv, &count, error);
     for (; ok && csv->column_count < count; csv->column_count++)

@@ -12,7 +12,8 @@ typedef struct {
     char *text;
     char *next;
     char separator;
-    int line; // of the row in `cells`
+    bool padded; // a space follows each separator
+    int line;    // of the row in `cells`
     int column_count;
     const char *columns[CSV_MOST_COLUMNS + 1];
     char *cells[CSV_MOST_COLUMNS];

@@ -68,6 +68,8 @@ static void tell_stream_cost(Paragraph *paragraph, Rows by_streams) {
 static void tell_peaks(Paragraph *paragraph, Rows by_length) {
     const Row *longest = by_length.at[by_length.count - 1];
     int most = longest->figures.peak;
+    if (most == 0)
+        return;
     int plateau = by_length.count - 1;
     while (plateau > 0 && by_length.at[plateau - 1]->figures.peak == most)
         plateau--;

@@ -182,6 +182,8 @@ static bool read_point(const Csv *csv, Point *point, Error *error) {
     int index = NONE;
     if (!kind)
         return FAIL(error, "the column kind is missing; the first line must name the columns");
+    if (!*kind)
+        return FAIL(error, "the kind is empty, so this line is not a point; remove it");
     if (!choose_word(kind_names, kind, "kind", &index, error))
         return false;
     *point = default_point((KindId)index);

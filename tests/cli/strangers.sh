@@ -68,6 +68,7 @@ test_a_summary_reads_the_same_after_an_editor_or_a_spreadsheet() {
     reads_the_same tr , '\t'
     reads_the_same tr '\n' '\r'
     reads_the_same sed -E 's/,/;/g; s/([0-9])\.([0-9])/\1,\2/g; s/$/\r/; 1i sep=;'
+    reads_the_same sed 's/,/, /g'
     reads_the_same sed '3i ,,,,'
     sed -i '1i My results, Monday' r/summary.csv
     exits 2 "$LAB" report r --no-graphs

@@ -45,7 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Timeline timeline = {0};
     Study study = {0};
     memo_open(&memo);
-    bool loaded = results_read(&results, "fuzzed", &error) && page_write(&results, false, &error);
+    bool loaded = results_read(&results, "fuzzed", &error) && page_write(&results, &error);
     while (loaded && study_next(&study, &results))
         report_study(memo.out, &study, (Results[]){results, results});
     if (loaded && timeline_read(&timeline, timeline_path("fuzzed", 1), &error))

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "cuda/clocks.h"
 #include "cuda/issue.h"
+#include "cuda/pool.h"
 #include "cuda/sample.h"
 
 // The length in a round of its own, so that calibration does not mark its own work.
@@ -122,10 +123,11 @@ TEST(a_gpu_out_of_memory_costs_one_point) {
     void *hog = NULL;
     assert_int_equal(cudaMemGetInfo(&free_bytes, &total), cudaSuccess);
     assert_int_equal(cudaMalloc(&hog, free_bytes - GIB), cudaSuccess);
+    int gib = (int)(device_buffers.size / GIB) + 3; // earlier tests' buffers are given back first
     Reply reply =
-        ask(ASK_SOLOS, point_with("streams=1; steps=memset; bytes=2GiB"), (Solos){0}, NULL);
+        ask(ASK_SOLOS, point_with("streams=1; steps=memset; bytes=%dGiB", gib), (Solos){0}, NULL);
     assert_int_equal(cudaFree(hog), cudaSuccess);
     assert_int_equal(reply.status, STATUS_FAILED);
-    assert_has(reply.error.text,
-               "cannot get 2 GiB of GPU memory: cudaMalloc failed: out of memory");
+    assert_has(reply.error.text, label("cannot get %d GiB of GPU memory", gib).text);
+    assert_has(reply.error.text, "cudaMalloc failed: out of memory");
 }

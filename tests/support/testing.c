@@ -36,11 +36,6 @@ void check_near(double value, double expected, double tolerance, const char *fil
         FAIL_TEST("%s:%d: %g is not within %g of %g", file, line, value, tolerance, expected);
 }
 
-void check_ok(bool ok, const Error *error, const char *file, int line) {
-    if (!ok)
-        FAIL_TEST("%s:%d: %s", file, line, error->text);
-}
-
 const char *scratch_file(const char *bytes, size_t size) {
     static Label path;
     static int file = NONE;

@@ -34,11 +34,14 @@ void register_test(const char *name, CMUnitTestFunction test);
 #define assert_has(text, part) check_has((text), (part), __FILE__, __LINE__)
 #define assert_near(value, expected, tolerance) \
     check_near((value), (expected), (tolerance), __FILE__, __LINE__)
-#define assert_ok(ok, error) check_ok((ok), &(error), __FILE__, __LINE__)
+#define assert_ok(ok, error)               \
+    do {                                   \
+        if (!(ok))                         \
+            FAIL_TEST("%s", (error).text); \
+    } while (0)
 
 void check_has(const char *text, const char *part, const char *file, int line);
 void check_near(double value, double expected, double tolerance, const char *file, int line);
-void check_ok(bool ok, const Error *error, const char *file, int line);
 
 // From 0 to below `limit`. Every test starts from the same seed.
 int random_below(int limit);

@@ -38,7 +38,7 @@ static const char *const awkward[] = {"\nEND\nsystem('>../../ran')\n",
                                       "\r",
                                       "\377",
                                       "\342\202",
-                                      "\342\200\256",
+                                      "\342\200\256\342\200\254",
                                       "\303\251",
                                       "7",
                                       " "};
@@ -52,7 +52,7 @@ static void scrawl(char *text, size_t size) {
 
 TEST(printable_text_keeps_its_letters_and_loses_its_controls) {
     char text[] = "\303\251\346\227\245\360\237\231\202\t\033\302\233\300\257\355\240\200\342\200"
-                  "\256a\342\202";
+                  "\250a\342\202";
     assert_string_equal(make_printable(text),
                         "\303\251\346\227\245\360\237\231\202 ???????????a??");
     assert_int_equal(whole_letters("a\346\227\245", 3), 1);
