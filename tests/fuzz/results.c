@@ -28,7 +28,7 @@ static void unpack(const uint8_t *data, size_t size) {
 static void report_study(FILE *out, const Study *study, const Results *both) {
     Error error;
     for (Format format = FORMAT_TEXT; format <= FORMAT_MARKDOWN; format++)
-        format_study(out, format, study);
+        format_study(out, format, study, study->index == 0);
     for (const Graph *const *graph = kinds[study->kind]->graphs; *graph; graph++)
         if (graph_applies(*graph, study))
             (*graph)->write_data(out, study, &error);
