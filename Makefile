@@ -23,7 +23,7 @@ library = $(or $(filter /%,$(shell $(CC) -print-file-name=lib$(1).a)),-l$(1))
 LIBRARIES = $(RUN_PATH) $(call library,inih) $(call library,jansson) -lstdc++ -lm -ldl -pthread
 comma = ,
 
-CORE = $(filter-out src/cuda/% src/cupti/% src/gpu/no_%,$(wildcard src/*/*.c))
+CORE = $(filter-out src/cuda/% src/cupti/% src/measure/no_%,$(wildcard src/*/*.c))
 objects = $(patsubst %,$(BUILD)/$(1)/%.o,$(2))
 
 TOOLKIT := $(if $(NVCC),$(shell $(NVCC) --version | sed -n 's/.*release \([0-9.]*\).*/\1/p'))
@@ -55,13 +55,13 @@ KERNEL_FLAGS = -O2 -maxrregcount=32 $(GENCODE) -Wno-deprecated-gpu-targets \
 BACKEND = $(wildcard src/cuda/*.c)
 KERNELS = $(call objects,obj,$(wildcard kernels/*.cu))
 else
-BACKEND = src/gpu/no_cuda.c
+BACKEND = src/measure/no_cuda.c
 endif
 
 RECORDER = $(filter-out %/embedded.c %/injection.c,$(wildcard src/cupti/*.c))
 INJECTION = $(BUILD)/libstreamlab-trace.so
 HAS_CUPTI = $(wildcard $(addsuffix /cupti.h,$(TOOLKIT_INCLUDES) $(if $(NVCC),/usr/include)))
-BACKEND += $(if $(HAS_CUPTI),$(RECORDER) src/cupti/embedded.c,src/gpu/no_cupti.c)
+BACKEND += $(if $(HAS_CUPTI),$(RECORDER) src/cupti/embedded.c,src/measure/no_cupti.c)
 
 # What `make deps` does, for some groups of packages.
 need = scripts/deps.sh $(1)

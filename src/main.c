@@ -6,8 +6,8 @@
 #include "base/interrupt.h"
 #include "base/version.h"
 #include "cli/commands.h"
-#include "gpu/presence.h"
-#include "gpu/protocol.h"
+#include "measure/presence.h"
+#include "measure/protocol.h"
 
 typedef struct {
     const char *name;

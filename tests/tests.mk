@@ -67,7 +67,7 @@ $(BUILD)/fuzzed/%.c.o: %.c | fuzz-deps
 	@mkdir -p $(@D)
 	@clang $(HOST_FLAGS) -Itests -O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link -MMD -MP -c $< -o $@
 
-$(FUZZERS): $(BUILD)/fuzz/%: $(call objects,fuzzed,tests/fuzz/%.c $(CORE) src/gpu/no_cuda.c src/gpu/no_cupti.c)
+$(FUZZERS): $(BUILD)/fuzz/%: $(call objects,fuzzed,tests/fuzz/%.c $(CORE) src/measure/no_cuda.c src/measure/no_cupti.c)
 	@mkdir -p $(@D)
 	@clang $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
 

@@ -1,8 +1,8 @@
 // How busy the device was, and with how many kernels at once.
 #pragma once
 
-#include "analysis/scene.h"
-#include "timeline/stretch.h"
+#include "analysis/index.h"
+#include "timeline/interval.h"
 
 enum { MOST_LEVELS = 256, SLICES = 200 };
 
@@ -25,4 +25,4 @@ typedef struct {
     int slice_count;
 } Activity;
 
-Activity activity_of(const Scene *scene, Stretch stretch);
+Activity activity_of(const TimelineIndex *indexed, Interval stretch);

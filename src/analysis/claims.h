@@ -4,7 +4,7 @@
 #include "analysis/ledger.h"
 
 // When the work before it in its stream, and any event that it waits for, had ended.
-double stream_ready(const Scene *scene, int work);
+double stream_ready(const TimelineIndex *indexed, int work);
 
 // Work that its stream was ready for, and that the host had not yet issued. `lockstep`, by call,
 // gets the blocking call whose price a call's work also pays, or NONE.
@@ -16,4 +16,4 @@ void claim_device_delays(Ledger *ledger, const int *lockstep);
 void claim_serial_work(Ledger *ledger);
 
 // Gives `alone` to each kernel that ran slower among others than the same kernel ever did alone.
-void find_times_alone(Timeline *timeline, const Scene *scene);
+void find_times_alone(Timeline *timeline, const TimelineIndex *indexed);

@@ -3,8 +3,8 @@
 #include <sys/param.h>
 
 #include "analysis/advice.h"
-#include "config/rules.h"
-#include "plan/edit.h"
+#include "config/edit.h"
+#include "config/kinds.h"
 #include "plan/plan.h"
 
 typedef struct {

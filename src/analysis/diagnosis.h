@@ -6,7 +6,7 @@
 #include "analysis/limit.h"
 
 typedef struct {
-    Stretch steady;
+    Interval steady;
     double loading;   // the part of start-up that went to loading kernels
     double ideal;     // the longest chain of work that streams and events keep in order
     double focus;     // a time at which the first finding shows

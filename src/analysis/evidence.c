@@ -26,11 +26,11 @@ static void tell_launch(Clause *clause, const CriticalPath *path) {
              about_time(path->parts[PART_JOIN]).text);
 }
 
-Clause blocked_call_evidence(const Scene *scene, const Blame *blame) {
-    const Span *call = span_at(scene, blame->witness);
-    const Span *work = span_at(scene, blame->holder);
+Clause blocked_call_evidence(const TimelineIndex *indexed, const Blame *blame) {
+    const Span *call = span_at(indexed, blame->witness);
+    const Span *work = span_at(indexed, blame->holder);
     Clause clause;
-    SET_TEXT(clause.text, "%s", span_name(scene->timeline, call));
+    SET_TEXT(clause.text, "%s", span_name(indexed->timeline, call));
     if (span_is_pageable_copy(call))
         APPEND(clause.text, " of %s %s pageable memory", about_size(call->bytes).text,
                call->action == DO_H2D ? "from" : "to");
@@ -46,23 +46,23 @@ Clause blocked_call_evidence(const Scene *scene, const Blame *blame) {
 }
 
 // The kernel whose blocks filled the SMs.
-static const Span *crowding_kernel(const Scene *scene, const Blame *blame) {
-    return span_at(scene, blame->holder != NONE ? blame->holder : blame->witness);
+static const Span *crowding_kernel(const TimelineIndex *indexed, const Blame *blame) {
+    return span_at(indexed, blame->holder != NONE ? blame->holder : blame->witness);
 }
 
 // A kernel of another shape can lack what the running ones would not.
-static Shortage shortage_of_another_shape(const Scene *scene, const Blame *blame) {
-    const Span *late = span_at(scene, blame->witness);
-    bool alike =
-        memcmp(&late->footprint, &crowding_kernel(scene, blame)->footprint, sizeof(Footprint)) == 0;
-    return alike ? (Shortage){NONE, 0} : shortage_for(scene, blame->witness, blame->holder);
+static Shortage shortage_of_another_shape(const TimelineIndex *indexed, const Blame *blame) {
+    const Span *late = span_at(indexed, blame->witness);
+    bool alike = memcmp(&late->footprint, &crowding_kernel(indexed, blame)->footprint,
+                        sizeof(Footprint)) == 0;
+    return alike ? (Shortage){NONE, 0} : shortage_for(indexed, blame->witness, blame->holder);
 }
 
-Shortage shortage_behind(const Scene *scene, const Blame *blame) {
-    Shortage shortage = shortage_of_another_shape(scene, blame);
+Shortage shortage_behind(const TimelineIndex *indexed, const Blame *blame) {
+    Shortage shortage = shortage_of_another_shape(indexed, blame);
     if (shortage.resource == NONE)
         shortage.resource =
-            (int)scarcest_resource(scene->device, crowding_kernel(scene, blame)->footprint);
+            (int)scarcest_resource(indexed->device, crowding_kernel(indexed, blame)->footprint);
     return shortage;
 }
 
@@ -74,17 +74,17 @@ static void tell_split(Clause *clause, const Span *late, Shortage shortage) {
              about_size(shortage.set_aside).text);
 }
 
-static void tell_sm_resources(Clause *clause, const Scene *scene, const Blame *blame) {
-    const Device *device = scene->device;
-    Shortage own = shortage_of_another_shape(scene, blame);
+static void tell_sm_resources(Clause *clause, const TimelineIndex *indexed, const Blame *blame) {
+    const Device *device = indexed->device;
+    Shortage own = shortage_of_another_shape(indexed, blame);
     const Span *kernel =
-        own.resource == NONE ? crowding_kernel(scene, blame) : span_at(scene, blame->witness);
+        own.resource == NONE ? crowding_kernel(indexed, blame) : span_at(indexed, blame->witness);
     if (own.set_aside > 0) {
         tell_split(clause, kernel, own);
         return;
     }
     Footprint need = kernel->footprint;
-    int resource = shortage_behind(scene, blame).resource;
+    int resource = shortage_behind(indexed, blame).resource;
     if (resource == SM_THREADS)
         SET_TEXT(clause->text, "the SMs ran out of threads (%d each, %d a block)",
                  device->threads_per_sm, need.block);
@@ -104,28 +104,28 @@ static void tell_sm_resources(Clause *clause, const Scene *scene, const Blame *b
                (long)kernel->blocks_per_sm * device->sms, kernel->grid);
 }
 
-static void tell_queues(Clause *clause, const Scene *scene, const Blame *blame) {
-    const Span *late = span_at(scene, blame->witness);
+static void tell_queues(Clause *clause, const TimelineIndex *indexed, const Blame *blame) {
+    const Span *late = span_at(indexed, blame->witness);
     SET_TEXT(clause->text,
              "a %s in %s was ready and had room, but sat for %s in a hardware queue behind "
              "another stream's %s",
              work_name(late).text, stream_name(late).text, about_time(blame->held).text,
-             work_name(span_at(scene, blame->holder)).text);
-    int follower = scene->follower[blame->holder];
+             work_name(span_at(indexed, blame->holder)).text);
+    int follower = indexed->follower[blame->holder];
     if (follower != NONE && follower < blame->witness)
         APPEND(clause->text, " and the %s waiting for it",
-               work_name(span_at(scene, follower)).text);
+               work_name(span_at(indexed, follower)).text);
 }
 
-static void tell_copy_engine(Clause *clause, const Scene *scene, const Blame *blame) {
-    const Span *copy = span_at(scene, blame->witness);
+static void tell_copy_engine(Clause *clause, const TimelineIndex *indexed, const Blame *blame) {
+    const Span *copy = span_at(indexed, blame->witness);
     if (blame->holder == NONE)
         SET_TEXT(clause->text, "a %s took %.1fx as long as alone, on a shared link",
                  work_name(copy).text, span_duration(copy) / copy->alone);
     else
         SET_TEXT(clause->text, "a %s waited %s for the copy engine, behind a %s",
                  work_name(copy).text, about_time(blame->held).text,
-                 work_name(span_at(scene, blame->holder)).text);
+                 work_name(span_at(indexed, blame->holder)).text);
     if (copy->inferred)
         APPEND(clause->text, " (copy times are inferred)");
 }
@@ -138,8 +138,9 @@ static void tell_memsets(Clause *clause, const Span *memset, const Blame *blame)
                               : " longer than alone");
 }
 
-static void tell_from_witness(Clause *clause, const Scene *scene, Limit cause, const Blame *blame) {
-    const Span *span = span_at(scene, blame->witness);
+static void tell_from_witness(Clause *clause, const TimelineIndex *indexed, Limit cause,
+                              const Blame *blame) {
+    const Span *span = span_at(indexed, blame->witness);
     Label held = about_time(blame->held);
     switch (cause) {
     case LIMIT_SERIAL:
@@ -155,7 +156,7 @@ static void tell_from_witness(Clause *clause, const Scene *scene, Limit cause, c
     case LIMIT_LAUNCH_HELD:
         SET_TEXT(clause->text,
                  "issued work sat for %s on an idle device, and started only when %s flushed it",
-                 held.text, span_name(scene->timeline, span));
+                 held.text, span_name(indexed->timeline, span));
         break;
     case LIMIT_DEFAULT_STREAM:
         SET_TEXT(clause->text, "work in the legacy default stream waits for every blocking stream, "
@@ -164,7 +165,7 @@ static void tell_from_witness(Clause *clause, const Scene *scene, Limit cause, c
     case LIMIT_GRID_LIMIT:
         SET_TEXT(clause->text,
                  "the device runs at most %d kernels at once, and a kernel waited %s for a place",
-                 scene->device->resident_kernels, held.text);
+                 indexed->device->resident_kernels, held.text);
         break;
     case LIMIT_CONTENTION:
         SET_TEXT(clause->text,
@@ -185,7 +186,7 @@ static void tell_from_witness(Clause *clause, const Scene *scene, Limit cause, c
     }
 }
 
-Clause evidence_for(const Scene *scene, const CriticalPath *path, Limit cause) {
+Clause evidence_for(const TimelineIndex *indexed, const CriticalPath *path, Limit cause) {
     const Blame *blame = &path->causes[cause];
     Clause clause = {"nothing on the timeline says why"};
     if (cause == LIMIT_LAUNCH)
@@ -193,16 +194,16 @@ Clause evidence_for(const Scene *scene, const CriticalPath *path, Limit cause) {
     else if (blame->witness == NONE)
         return clause;
     else if (cause == LIMIT_HOST_BLOCK)
-        clause = blocked_call_evidence(scene, blame);
+        clause = blocked_call_evidence(indexed, blame);
     else if (cause == LIMIT_SM_RESOURCES)
-        tell_sm_resources(&clause, scene, blame);
+        tell_sm_resources(&clause, indexed, blame);
     else if (cause == LIMIT_QUEUES)
-        tell_queues(&clause, scene, blame);
+        tell_queues(&clause, indexed, blame);
     else if (cause == LIMIT_COPY_ENGINE)
-        tell_copy_engine(&clause, scene, blame);
-    else if (cause == LIMIT_CONTENTION && span_at(scene, blame->witness)->action == DO_MEMSET)
-        tell_memsets(&clause, span_at(scene, blame->witness), blame);
+        tell_copy_engine(&clause, indexed, blame);
+    else if (cause == LIMIT_CONTENTION && span_at(indexed, blame->witness)->action == DO_MEMSET)
+        tell_memsets(&clause, span_at(indexed, blame->witness), blame);
     else
-        tell_from_witness(&clause, scene, cause, blame);
+        tell_from_witness(&clause, indexed, cause, blame);
     return clause;
 }

@@ -9,8 +9,8 @@ typedef struct {
     char text[256];
 } Clause;
 
-Clause evidence_for(const Scene *scene, const CriticalPath *path, Limit cause);
-Clause blocked_call_evidence(const Scene *scene, const Blame *blame);
+Clause evidence_for(const TimelineIndex *indexed, const CriticalPath *path, Limit cause);
+Clause blocked_call_evidence(const TimelineIndex *indexed, const Blame *blame);
 
 // What the SMs ran out of.
-Shortage shortage_behind(const Scene *scene, const Blame *blame);
+Shortage shortage_behind(const TimelineIndex *indexed, const Blame *blame);

@@ -69,14 +69,14 @@ static Clause evidence_of(const Ledger *ledger, Limit cause) {
     if (cause == LIMIT_SERIAL)
         return (Clause){"work that could overlap took turns in one stream, which a trace cannot "
                         "tell from true dependence"};
-    return evidence_for(ledger->scene, &path, cause);
+    return evidence_for(ledger->indexed, &path, cause);
 }
 
 Finding finding_for(const Ledger *ledger, Limit cause, double cost) {
     const Account *account = &ledger->accounts[cause];
-    const Names *names = &ledger->scene->timeline->names;
+    const Names *names = &ledger->indexed->timeline->names;
     Finding finding = {
-        .limit = cause, .detail = detail_of(ledger->scene, cause, &account->worst), .cost = cost};
+        .limit = cause, .detail = detail_of(ledger->indexed, cause, &account->worst), .cost = cost};
     SET_TEXT(finding.evidence, "%s", evidence_of(ledger, cause).text);
     SET_TEXT(finding.advice, "%s", advice_for(cause, finding.detail));
     list_costliest(finding.calls, sizeof finding.calls, names, account->calls);

@@ -16,24 +16,24 @@ typedef struct {
 
 typedef struct {
     Ledger *ledger;
-    const Scene *scene;
+    const TimelineIndex *indexed;
     const Span *spans;
     int *work_of; // by call: the first work that it issues, or 0
     Thread threads[MOST_THREADS];
 } Walk;
 
-double stream_ready(const Scene *scene, int work) {
-    const Span *span = &scene->timeline->spans[work];
+double stream_ready(const TimelineIndex *indexed, int work) {
+    const Span *span = &indexed->timeline->spans[work];
     // Work is put in the default stream so that it will wait for the others.
-    int holder = span->stream_kind == STREAM_DEFAULT ? scene->barrier[work] : NONE;
-    return earlier_work_end(scene->timeline, span, holder);
+    int holder = span->stream_kind == STREAM_DEFAULT ? indexed->barrier[work] : NONE;
+    return earlier_work_end(indexed->timeline, span, holder);
 }
 
 // A query that follows another, or the sleep between the two.
 static bool polls(const Walk *walk, int index) {
-    int previous = walk->scene->previous_call[index];
+    int previous = walk->indexed->previous_call[index];
     if (previous != NONE && walk->spans[previous].action == DO_CPU)
-        previous = walk->scene->previous_call[previous];
+        previous = walk->indexed->previous_call[previous];
     // The call that ends a gap comes right after it.
     const Span *query = &walk->spans[index + (walk->spans[index].action == DO_CPU)];
     return query->action == DO_QUERY && previous != NONE &&
@@ -44,13 +44,13 @@ static bool blocks(const Walk *walk, int index) {
     const Span *call = &walk->spans[index];
     bool is_slow = span_duration(call) > SLOW_CALL_US;
     if (action_is_copy(call->action))
-        return !strstr(span_name(walk->scene->timeline, call), "Async") ||
+        return !strstr(span_name(walk->indexed->timeline, call), "Async") ||
                (span_is_pageable_copy(call) && (is_slow || call->action == DO_D2H));
     if (call->action == DO_QUERY || call->action == DO_CPU)
         return polls(walk, index);
     if (call->action == DO_MALLOC || call->action == DO_FREE)
         return is_slow;
-    return call->action == DO_SYNC || (call->action == DO_KERNEL && walk->scene->launches_block);
+    return call->action == DO_SYNC || (call->action == DO_KERNEL && walk->indexed->launches_block);
 }
 
 // A host that feeds one stream a few operations between waits never gets ahead of the device, so
@@ -58,9 +58,9 @@ static bool blocks(const Walk *walk, int index) {
 static int find_lockstep(const Walk *walk, int blocking) {
     const Span *first = NULL;
     int operations = 0;
-    int call = walk->scene->previous_call[blocking];
+    int call = walk->indexed->previous_call[blocking];
     for (int seen = 0; call != NONE && seen < MOST_CALLS_BETWEEN;
-         seen++, call = walk->scene->previous_call[call]) {
+         seen++, call = walk->indexed->previous_call[call]) {
         if (blocks(walk, call))
             return call;
         const Span *work = walk->work_of[call] ? &walk->spans[walk->work_of[call]] : NULL;
@@ -77,9 +77,9 @@ static int find_lockstep(const Walk *walk, int blocking) {
 static bool is_join(const Walk *walk, int blocking) {
     int stream = NONE;
     bool fed = false;
-    int call = walk->scene->previous_call[blocking];
+    int call = walk->indexed->previous_call[blocking];
     for (int seen = 0; call != NONE && seen < MOST_CALLS_TO_A_JOIN && !(fed && blocks(walk, call));
-         seen++, call = walk->scene->previous_call[call]) {
+         seen++, call = walk->indexed->previous_call[call]) {
         const Span *work = walk->work_of[call] ? &walk->spans[walk->work_of[call]] : NULL;
         if (!work || work->action == DO_D2H)
             continue;
@@ -105,18 +105,18 @@ static void note_work(Walk *walk, int call) {
 static int soonest_ready(const Walk *walk, const Thread *thread) {
     int soonest = thread->coming[0];
     for (int i = 1; i < thread->coming_count; i++)
-        if (stream_ready(walk->scene, thread->coming[i]) < stream_ready(walk->scene, soonest))
+        if (stream_ready(walk->indexed, thread->coming[i]) < stream_ready(walk->indexed, soonest))
             soonest = thread->coming[i];
     return soonest;
 }
 
 // CPU work and a join are a loss only from when the device ran out of work.
-static Stretch until_device_ran_out(const Walk *walk, Stretch delay) {
-    int last = scene_last_ended(walk->scene, delay.to);
-    if (scene_load(walk->scene, delay.to, delay.to).running_at_first > 0)
-        return (Stretch){0, 0};
+static Interval until_device_ran_out(const Walk *walk, Interval delay) {
+    int last = last_ended_by(walk->indexed, delay.to);
+    if (load_between(walk->indexed, delay.to, delay.to).running_at_first > 0)
+        return (Interval){0, 0};
     delay.from =
-        last == NONE ? delay.from : fmax(delay.from, walk->spans[walk->scene->by_end[last]].end);
+        last == NONE ? delay.from : fmax(delay.from, walk->spans[walk->indexed->by_end[last]].end);
     return delay;
 }
 
@@ -126,14 +126,14 @@ static void claim_call(Walk *walk, int index, Limit cause) {
     const Thread *thread = &walk->threads[call->thread];
     if (thread->coming_count == 0)
         return;
-    int previous = walk->scene->previous_call[index];
+    int previous = walk->indexed->previous_call[index];
     int work = cause == LIMIT_LAUNCH ? thread->coming[0] : soonest_ready(walk, thread);
-    Stretch delay = {fmax(previous == NONE ? call->start : walk->spans[previous].end,
-                          stream_ready(walk->scene, work)),
-                     fmin(call->end, walk->spans[work].start)};
+    Interval delay = {fmax(previous == NONE ? call->start : walk->spans[previous].end,
+                           stream_ready(walk->indexed, work)),
+                      fmin(call->end, walk->spans[work].start)};
     bool only_when_idle =
-        cause == LIMIT_HOST_WORK ||
-        (cause == LIMIT_HOST_BLOCK && stretch_length(delay) > SLOW_CALL_US && is_join(walk, index));
+        cause == LIMIT_HOST_WORK || (cause == LIMIT_HOST_BLOCK &&
+                                     interval_length(delay) > SLOW_CALL_US && is_join(walk, index));
     delay = only_when_idle ? until_device_ran_out(walk, delay)
                            : while_there_was_room(walk->ledger, delay);
     int culprit = cause == LIMIT_LAUNCH && thread->lockstep != NONE ? thread->lockstep : index;
@@ -159,9 +159,9 @@ static void step_back(Walk *walk, int index) {
 }
 
 void claim_host_delays(Ledger *ledger, int *lockstep) {
-    const Timeline *timeline = ledger->scene->timeline;
+    const Timeline *timeline = ledger->indexed->timeline;
     int call_count = timeline_call_count(timeline);
-    Walk walk = {ledger, ledger->scene, timeline->spans, .work_of = NEW(int, call_count)};
+    Walk walk = {ledger, ledger->indexed, timeline->spans, .work_of = NEW(int, call_count)};
     for (int i = timeline->count - 1; i >= call_count; i--)
         if (span_is_work(&timeline->spans[i]))
             walk.work_of[timeline->spans[i].call] = i;

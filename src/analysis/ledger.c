@@ -2,9 +2,9 @@
 
 #include "base/alloc.h"
 
-Ledger ledger_open(const Scene *scene, Stretch steady) {
-    Ledger ledger = {.scene = scene, .steady = steady};
-    int names = scene->timeline->names.count;
+Ledger ledger_open(const TimelineIndex *indexed, Interval steady) {
+    Ledger ledger = {.indexed = indexed, .steady = steady};
+    int names = indexed->timeline->names.count;
     for (Limit cause = 0; cause < LIMIT_COUNT; cause++)
         ledger.accounts[cause] = (Account){.calls = NEW(double, names),
                                            .kernels = NEW(double, names),
@@ -12,20 +12,20 @@ Ledger ledger_open(const Scene *scene, Stretch steady) {
     return ledger;
 }
 
-static bool touch(Stretch a, Stretch b) {
+static bool touch(Interval a, Interval b) {
     return a.from <= b.to && b.from <= a.to;
 }
 
 void ledger_claim(Ledger *ledger, Claim claim) {
     Account *account = &ledger->accounts[claim.cause];
-    const Span *spans = ledger->scene->timeline->spans;
-    Stretch delay = stretch_within(claim.delay, ledger->steady);
-    double time = stretch_length(delay);
+    const Span *spans = ledger->indexed->timeline->spans;
+    Interval delay = interval_within(claim.delay, ledger->steady);
+    double time = interval_length(delay);
     if (time <= 0)
         return;
-    Stretch *last = account->count > 0 ? &account->delays[account->count - 1] : NULL;
+    Interval *last = account->count > 0 ? &account->delays[account->count - 1] : NULL;
     if (last && touch(*last, delay))
-        *last = (Stretch){fmin(last->from, delay.from), fmax(last->to, delay.to)};
+        *last = (Interval){fmin(last->from, delay.from), fmax(last->to, delay.to)};
     else
         PUSH(account->delays, account->count, delay);
     if (spans[claim.call].name != NONE)
@@ -39,8 +39,8 @@ void ledger_claim(Ledger *ledger, Claim claim) {
 }
 
 static int compare_froms(const void *left, const void *right) {
-    double a = ((const Stretch *)left)->from;
-    double b = ((const Stretch *)right)->from;
+    double a = ((const Interval *)left)->from;
+    double b = ((const Interval *)right)->from;
     return (a > b) - (a < b);
 }
 
@@ -51,8 +51,8 @@ double ledger_cost(Ledger *ledger, Limit cause) {
     double cost = 0;
     double covered = -INFINITY;
     for (int i = 0; i < account->count; covered = fmax(covered, account->delays[i++].to))
-        cost += stretch_length(
-            (Stretch){fmax(covered, account->delays[i].from), account->delays[i].to});
+        cost += interval_length(
+            (Interval){fmax(covered, account->delays[i].from), account->delays[i].to});
     return cost;
 }
 
@@ -64,14 +64,14 @@ void ledger_close(Ledger *ledger) {
     }
 }
 
-Stretch while_there_was_room(const Ledger *ledger, Stretch delay) {
-    if (stretch_length(delay) > 0)
-        delay.from += scene_load(ledger->scene, delay.from, delay.to).full;
+Interval while_there_was_room(const Ledger *ledger, Interval delay) {
+    if (interval_length(delay) > 0)
+        delay.from += load_between(ledger->indexed, delay.from, delay.to).full;
     return delay;
 }
 
-Stretch while_no_kernel_ran(const Ledger *ledger, Stretch delay) {
-    if (stretch_length(delay) > 0)
-        delay.from += scene_load(ledger->scene, delay.from, delay.to).busy;
+Interval while_no_kernel_ran(const Ledger *ledger, Interval delay) {
+    if (interval_length(delay) > 0)
+        delay.from += load_between(ledger->indexed, delay.from, delay.to).busy;
     return delay;
 }

@@ -6,7 +6,7 @@
 #include "analysis/waits.h"
 
 typedef struct {
-    const Scene *scene;
+    const TimelineIndex *indexed;
     const Span *spans;
     CriticalPath path;
     double cursor; // everything later is accounted for
@@ -31,7 +31,7 @@ static void note_witness(Walk *walk, Limit cause, int witness, int holder, doubl
 static void charge_own_work(Walk *walk, int index) {
     const Span *span = &walk->spans[index];
     double extra = fmax(0, walk->cursor - span->start - span->alone);
-    bool crowded = scene_load(walk->scene, span->start, span->end).full > 0;
+    bool crowded = load_between(walk->indexed, span->start, span->end).full > 0;
     double slower = span_is_kernel(span) && crowded && isnan(span->block_alone) ? 0 : extra;
     if (span_is_kernel(span) && span->block_alone > 0)
         slower = fmin(extra, span->alone * fmax(0, span->block_time / span->block_alone - 1));
@@ -54,9 +54,9 @@ static int later_of(const Walk *walk, int a, int b) {
 // A barrier that only passes on the end of the stream's own work is not what held it.
 static int last_dependency(const Walk *walk, int index) {
     int own = later_of(walk, walk->spans[index].after, walk->spans[index].awaits);
-    int barrier = walk->scene->barrier[index];
+    int barrier = walk->indexed->barrier[index];
     bool passes_on = own != NONE && barrier != NONE && !span_is_work(&walk->spans[barrier]) &&
-                     walk->scene->barrier[barrier] == own;
+                     walk->indexed->barrier[barrier] == own;
     return passes_on ? own : later_of(walk, own, barrier);
 }
 
@@ -73,7 +73,7 @@ static void note_dependency(Walk *walk, int index, int earlier) {
         return;
     walk->cause = cause;
     note_witness(walk, cause, index, earlier,
-                 holder->end - issue_time(walk->scene->timeline, span));
+                 holder->end - issue_time(walk->indexed->timeline, span));
 }
 
 // A graph's work starts while its one call is still running, so the call's end says nothing about
@@ -82,7 +82,7 @@ static Wait wait_within_graph_launch(const Walk *walk, int index, int earlier, d
     double soonest = walk->spans[walk->spans[index].call].start;
     if (earlier != NONE)
         soonest = fmax(soonest, walk->spans[earlier].end);
-    Wait wait = explain_late_start(walk->scene, index, soonest);
+    Wait wait = explain_late_start(walk->indexed, index, soonest);
     if (wait.cause != LIMIT_SM_RESOURCES && wait.cause != LIMIT_GRID_LIMIT)
         return (Wait){LIMIT_LAUNCH, NONE, index};
     *ready = soonest;
@@ -99,11 +99,11 @@ static int step_back_on_device(Walk *walk, int index) {
         charge(walk, PART_WAIT, walk->cause, span->start);
 
     int earlier = last_dependency(walk, index);
-    double issued = issue_time(walk->scene->timeline, span);
+    double issued = issue_time(walk->indexed->timeline, span);
     bool host_was_last = earlier == NONE || walk->spans[earlier].end < issued;
     double ready = host_was_last ? issued : walk->spans[earlier].end;
 
-    Wait wait = explain_late_start(walk->scene, index, ready);
+    Wait wait = explain_late_start(walk->indexed, index, ready);
     if (host_was_last && wait.cause == LIMIT_LAUNCH && walk->spans[span->call].action == DO_GRAPH)
         wait = wait_within_graph_launch(walk, index, earlier, &ready);
     note_witness(walk, wait.cause, wait.witness, wait.holder, span->start - ready);
@@ -127,7 +127,7 @@ static Limit cause_of_call(const Span *call) {
 static int step_back_on_host(Walk *walk, int index) {
     const Span *call = &walk->spans[index];
     charge(walk, PART_ISSUE, LIMIT_LAUNCH, call->end);
-    int holder = call_waited_for(walk->scene, index, walk->cursor);
+    int holder = call_waited_for(walk->indexed, index, walk->cursor);
     if (holder != NONE) {
         walk->cause = LIMIT_HOST_BLOCK;
         note_witness(walk, LIMIT_HOST_BLOCK, index, holder, span_duration(call));
@@ -136,7 +136,7 @@ static int step_back_on_host(Walk *walk, int index) {
     }
     note_witness(walk, cause_of_call(call), index, NONE, span_duration(call));
     charge(walk, PART_ISSUE, cause_of_call(call), call->start);
-    return walk->scene->previous_call[index];
+    return walk->indexed->previous_call[index];
 }
 
 // After the last work ends there is only the join, unless the host is still busy with its own.
@@ -144,7 +144,7 @@ static void charge_tail(Walk *walk, double last_end) {
     double tail = walk->cursor - last_end;
     double busy[MOST_THREADS] = {0};
     double busiest = 0;
-    for (int i = 0; i < walk->scene->timeline->count && walk->spans[i].place == ON_HOST; i++) {
+    for (int i = 0; i < walk->indexed->timeline->count && walk->spans[i].place == ON_HOST; i++) {
         const Span *call = &walk->spans[i];
         if (call->action != DO_CPU || call->end <= last_end)
             continue;
@@ -156,15 +156,15 @@ static void charge_tail(Walk *walk, double last_end) {
     charge(walk, PART_JOIN, LIMIT_LAUNCH, last_end);
 }
 
-CriticalPath critical_path(const Scene *scene) {
-    const Timeline *timeline = scene->timeline;
-    Walk walk = {.scene = scene,
+CriticalPath critical_path(const TimelineIndex *indexed) {
+    const Timeline *timeline = indexed->timeline;
+    Walk walk = {.indexed = indexed,
                  .spans = timeline->spans,
                  .cursor = timeline_wall(timeline),
                  .cause = LIMIT_UNKNOWN};
     for (Limit cause = 0; cause < LIMIT_COUNT; cause++)
         walk.path.causes[cause] = (Blame){.witness = NONE, .holder = NONE};
-    int index = scene->work_count > 0 ? scene->by_end[scene->work_count - 1] : NONE;
+    int index = indexed->work_count > 0 ? indexed->by_end[indexed->work_count - 1] : NONE;
     walk.worker = index == NONE ? NONE : walk.spans[index].worker;
     charge_tail(&walk, index == NONE ? 0 : walk.spans[index].end);
     // A call is met at most twice, before and after the work that it waited for.

@@ -1,8 +1,8 @@
 // The critical path: every microsecond of the wall time, put down to one part and one cause.
 #pragma once
 
+#include "analysis/index.h"
 #include "analysis/limit.h"
-#include "analysis/scene.h"
 
 typedef enum { PART_ISSUE, PART_WAIT, PART_WORK, PART_SLOWDOWN, PART_JOIN, PART_COUNT } Part;
 
@@ -18,4 +18,4 @@ typedef struct {
     Blame causes[LIMIT_COUNT]; // LIMIT_NONE holds the work itself
 } CriticalPath;
 
-CriticalPath critical_path(const Scene *scene);
+CriticalPath critical_path(const TimelineIndex *indexed);

@@ -9,12 +9,13 @@ typedef struct {
     int64_t set_aside;
 } Usage;
 
-static Usage usage_at(const Scene *scene, double time) {
-    const Device *device = scene->device;
+static Usage usage_at(const TimelineIndex *indexed, double time) {
+    const Device *device = indexed->device;
     Usage usage = {0};
-    int first = scene_last_ended(scene, time) + 1;
-    for (int at = first; at < MIN(scene->work_count, first + 2 * device->resident_kernels); at++) {
-        const Span *span = span_at(scene, scene->by_end[at]);
+    int first = last_ended_by(indexed, time) + 1;
+    for (int at = first; at < MIN(indexed->work_count, first + 2 * device->resident_kernels);
+         at++) {
+        const Span *span = span_at(indexed, indexed->by_end[at]);
         if (!span_is_kernel(span) || span->start > time)
             continue;
         double blocks = fmin((double)span->grid / device->sms, span->blocks_per_sm);
@@ -25,11 +26,11 @@ static Usage usage_at(const Scene *scene, double time) {
     return usage;
 }
 
-Shortage shortage_for(const Scene *scene, int kernel, int holder) {
-    const Device *device = scene->device;
-    Footprint footprint = span_at(scene, kernel)->footprint;
-    double time = fmin(span_at(scene, holder)->end, span_at(scene, kernel)->start);
-    Usage usage = usage_at(scene, nextafter(time, -INFINITY));
+Shortage shortage_for(const TimelineIndex *indexed, int kernel, int holder) {
+    const Device *device = indexed->device;
+    Footprint footprint = span_at(indexed, kernel)->footprint;
+    double time = fmin(span_at(indexed, holder)->end, span_at(indexed, kernel)->start);
+    Usage usage = usage_at(indexed, nextafter(time, -INFINITY));
     if (usage.used[SM_BLOCK_SLOTS] < 1 - 1e-9) // some SM was idle
         return (Shortage){NONE, 0};
     for (SmResource resource = 0; resource < SM_RESOURCE_COUNT; resource++)

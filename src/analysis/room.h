@@ -1,7 +1,7 @@
 // Whether a kernel that was ready had room on any SM, beside the kernels that were running.
 #pragma once
 
-#include "analysis/scene.h"
+#include "analysis/index.h"
 
 typedef struct {
     int resource;      // the SmResource that ran out, or NONE if there was room
@@ -9,4 +9,4 @@ typedef struct {
 } Shortage;
 
 // Just before the kernel `holder` ended. Blocks are taken to be spread evenly over the SMs.
-Shortage shortage_for(const Scene *scene, int kernel, int holder);
+Shortage shortage_for(const TimelineIndex *indexed, int kernel, int holder);

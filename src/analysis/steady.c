@@ -66,15 +66,15 @@ static bool sets_up(const Timeline *timeline, const Span *call, const bool *recu
 
 // Draws a stretch in to the work that it holds. Copies after the last kernel only fetch results,
 // unless they take longer than all the rest.
-static Stretch close_in(const Timeline *timeline, Stretch stretch) {
-    Stretch work = {INFINITY, -INFINITY};
+static Interval close_in(const Timeline *timeline, Interval stretch) {
+    Interval work = {INFINITY, -INFINITY};
     double last_kernel = -INFINITY;
     for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
         if (!span_is_work(span) || span->end <= stretch.from || span->start > stretch.to)
             continue;
         double called = timeline->spans[span->call].start;
-        work = (Stretch){fmin(work.from, called >= stretch.from ? called : span->start),
-                         fmax(work.to, span->end)};
+        work = (Interval){fmin(work.from, called >= stretch.from ? called : span->start),
+                          fmax(work.to, span->end)};
         last_kernel = span_is_kernel(span) ? fmax(last_kernel, span->end) : last_kernel;
     }
     double fetching = 0;
@@ -82,14 +82,14 @@ static Stretch close_in(const Timeline *timeline, Stretch stretch) {
         fetching += span_is_work(span) && span->start >= last_kernel && span->start <= stretch.to
                         ? span_duration(span)
                         : 0;
-    return stretch_within(
-        (Stretch){work.from, fetching > last_kernel - work.from ? work.to : last_kernel}, stretch);
+    return interval_within(
+        (Interval){work.from, fetching > last_kernel - work.from ? work.to : last_kernel}, stretch);
 }
 
-Stretch steady_stretch(const Timeline *timeline) {
+Interval steady_stretch(const Timeline *timeline) {
     Progress progress = no_progress(timeline);
     bool *recurs = find_recurring(progress);
-    Stretch steady = {-INFINITY, INFINITY};
+    Interval steady = {-INFINITY, INFINITY};
     for (int i = 0; timeline->spans[i].place == ON_HOST && isinf(steady.to); i++) {
         const Span *call = &timeline->spans[i];
         advance_to(&progress, i);
@@ -100,5 +100,6 @@ Stretch steady_stretch(const Timeline *timeline) {
     }
     free(recurs);
     steady = close_in(timeline, steady);
-    return stretch_length(steady) > 0 ? steady : close_in(timeline, (Stretch){-INFINITY, INFINITY});
+    return interval_length(steady) > 0 ? steady
+                                       : close_in(timeline, (Interval){-INFINITY, INFINITY});
 }

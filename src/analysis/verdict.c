@@ -41,10 +41,10 @@ static Limit costliest(const CriticalPath *path, Limit except) {
     return worst;
 }
 
-Detail detail_of(const Scene *scene, Limit limit, const Blame *blame) {
-    const Span *spans = scene->timeline->spans;
+Detail detail_of(const TimelineIndex *indexed, Limit limit, const Blame *blame) {
+    const Span *spans = indexed->timeline->spans;
     if (limit == LIMIT_SM_RESOURCES)
-        return (Detail)shortage_behind(scene, blame).resource;
+        return (Detail)shortage_behind(indexed, blame).resource;
     if (limit != LIMIT_HOST_BLOCK)
         return DETAIL_NONE;
     const Span *call = &spans[blame->witness];
@@ -60,42 +60,44 @@ Detail detail_of(const Scene *scene, Limit limit, const Blame *blame) {
                : DETAIL_FULL_QUEUE;
 }
 
-static Blame longest_blocked_launch(const Scene *scene) {
+static Blame longest_blocked_launch(const TimelineIndex *indexed) {
     Blame blocked = {.witness = NONE, .holder = NONE};
-    const Span *spans = scene->timeline->spans;
-    for (int i = 0; i < scene->timeline->count && spans[i].place == ON_HOST; i++) {
+    const Span *spans = indexed->timeline->spans;
+    for (int i = 0; i < indexed->timeline->count && spans[i].place == ON_HOST; i++) {
         if (spans[i].action != DO_KERNEL || span_duration(&spans[i]) <= blocked.held)
             continue;
-        int holder = call_waited_for(scene, i, spans[i].end);
+        int holder = call_waited_for(indexed, i, spans[i].end);
         if (holder != NONE)
             blocked = (Blame){.witness = i, .holder = holder, .held = span_duration(&spans[i])};
     }
     return blocked;
 }
 
-static void write_evidence(Verdict *verdict, const Scene *scene, const CriticalPath *path) {
+static void write_evidence(Verdict *verdict, const TimelineIndex *indexed,
+                           const CriticalPath *path) {
     if (verdict->limit == LIMIT_NONE)
         SET_TEXT(verdict->evidence, "The wall time is within %.0f%% of the %s that the work needs.",
-                 ceil(100 * fabs(timeline_wall(scene->timeline) / verdict->ideal - 1)),
+                 ceil(100 * fabs(timeline_wall(indexed->timeline) / verdict->ideal - 1)),
                  about_time(verdict->ideal).text);
     else
         SET_TEXT(verdict->evidence, "%s lost: %s.", about_time(verdict->lost).text,
-                 evidence_for(scene, path, verdict->limit).text);
+                 evidence_for(indexed, path, verdict->limit).text);
     if (verdict->second != LIMIT_NONE)
         APPEND(verdict->evidence, " Another %s goes to %s: %s.",
                about_time(path->causes[verdict->second].time).text, limit_names[verdict->second],
-               evidence_for(scene, path, verdict->second).text);
+               evidence_for(indexed, path, verdict->second).text);
 
-    Blame blocked = longest_blocked_launch(scene);
-    bool told = (verdict->limit == LIMIT_HOST_BLOCK || verdict->second == LIMIT_HOST_BLOCK) &&
-                scene->timeline->spans[path->causes[LIMIT_HOST_BLOCK].witness].action == DO_KERNEL;
+    Blame blocked = longest_blocked_launch(indexed);
+    bool told =
+        (verdict->limit == LIMIT_HOST_BLOCK || verdict->second == LIMIT_HOST_BLOCK) &&
+        indexed->timeline->spans[path->causes[LIMIT_HOST_BLOCK].witness].action == DO_KERNEL;
     if (blocked.witness != NONE && !told)
-        APPEND(verdict->evidence, " Also, %s.", blocked_call_evidence(scene, &blocked).text);
+        APPEND(verdict->evidence, " Also, %s.", blocked_call_evidence(indexed, &blocked).text);
 }
 
 Verdict judge(const Timeline *timeline, const Device *device) {
-    Scene scene = scene_build(timeline, device);
-    CriticalPath path = critical_path(&scene);
+    TimelineIndex indexed = index_build(timeline, device);
+    CriticalPath path = critical_path(&indexed);
     Verdict verdict = {.detail = DETAIL_NONE, .ideal = longest_worker_time(timeline)};
     memcpy(verdict.parts, path.parts, sizeof verdict.parts);
     double wall = timeline_wall(timeline);
@@ -103,12 +105,12 @@ Verdict judge(const Timeline *timeline, const Device *device) {
         forgive_ideal_time(&path, verdict.ideal);
         verdict.limit = costliest(&path, LIMIT_NONE);
         verdict.lost = path.causes[verdict.limit].time;
-        verdict.detail = detail_of(&scene, verdict.limit, &path.causes[verdict.limit]);
+        verdict.detail = detail_of(&indexed, verdict.limit, &path.causes[verdict.limit]);
         Limit second = costliest(&path, verdict.limit);
         if (path.causes[second].time >= LARGE_SECOND * (wall - verdict.ideal))
             verdict.second = second;
     }
-    write_evidence(&verdict, &scene, &path);
-    scene_free(&scene);
+    write_evidence(&verdict, &indexed, &path);
+    index_free(&indexed);
     return verdict;
 }

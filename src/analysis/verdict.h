@@ -31,5 +31,5 @@ typedef struct {
 
 #define GOOD_ENOUGH 1.2 // wall time over ideal time
 
-Detail detail_of(const Scene *scene, Limit limit, const Blame *blame);
+Detail detail_of(const TimelineIndex *indexed, Limit limit, const Blame *blame);
 Verdict judge(const Timeline *timeline, const Device *device);

@@ -1,8 +1,8 @@
 // Why did this wait? Asked of device work that was ready, and of a host call that took long.
 #pragma once
 
+#include "analysis/index.h"
 #include "analysis/limit.h"
-#include "analysis/scene.h"
 
 typedef struct {
     Limit cause;
@@ -11,7 +11,7 @@ typedef struct {
 } Wait;
 
 // `ready` is when the work had been issued and its stream let it run.
-Wait explain_late_start(const Scene *scene, int work, double ready);
+Wait explain_late_start(const TimelineIndex *indexed, int work, double ready);
 
 // The device work that a call had waited for by the time `until`, or NONE.
-int call_waited_for(const Scene *scene, int call, double until);
+int call_waited_for(const TimelineIndex *indexed, int call, double until);

@@ -1,7 +1,7 @@
 // streamlab calibrate
 #include "model/calibrate.h"
 #include "cli/commands.h"
-#include "gpu/measurer.h"
+#include "measure/measurer.h"
 #include "run/progress.h"
 
 static bool save(const Profile *profile, const char *name, Error *error) {

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "config/rules.h"
+#include "config/kinds.h"
 #include "own/program.h"
 #include "plan/plan.h"
 #include "run/estimate.h"
@@ -33,7 +33,7 @@ static void print_experiment(const Experiment *experiment, bool with_plans) {
         Point point = experiment_point(experiment, index);
         Error reason;
         if (plan_is_possible(&point, &reason)) {
-            if (with_plans && kind_rules[point.kind].planned)
+            if (with_plans && kinds[point.kind].planned)
                 print_plan(&point, swept);
         } else if (strcmp(reason.text, last.text) != 0) {
             printf("  will skip %s and its like: %s\n", point_describe(&point, swept).text,

@@ -39,12 +39,12 @@ static void draw(Comparison *comparison, const Matching *matching, const char *o
                    : NOT_DRAWN;
 }
 
-static void compare_studies(Comparison *comparison, const Arguments *arguments) {
-    Study study = {0};
-    while (study_next(&study, comparison->runs)) {
-        if (arguments->only && strcasecmp(study.name, arguments->only) != 0)
+static void compare_sweeps(Comparison *comparison, const Arguments *arguments) {
+    Sweep sweep = {0};
+    while (sweep_next(&sweep, comparison->runs)) {
+        if (arguments->only && strcasecmp(sweep.name, arguments->only) != 0)
             continue;
-        Matching matching = matching_of(&study, comparison->runs, comparison->run_count);
+        Matching matching = matching_of(&sweep, comparison->runs, comparison->run_count);
         comparison->regressions += print_matching(
             stdout, &matching, arguments->flags & FLAG_THRESHOLD ? arguments->threshold : NAN);
         for (int run = 1; run < comparison->run_count; run++)
@@ -113,7 +113,7 @@ ExitStatus command_compare(const Arguments *arguments) {
     bool sound = read_runs(comparison, arguments, &error);
     if (sound) {
         print_runs(stdout, comparison->runs, comparison->run_count);
-        compare_studies(comparison, arguments);
+        compare_sweeps(comparison, arguments);
     }
     ExitStatus status = sound ? conclude(comparison, arguments) : give_up(&error, EXIT_BAD_INPUT);
     for (int run = 0; run < comparison->run_count; run++)

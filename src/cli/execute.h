@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/arguments.h"
+#include "executor/executor.h"
 #include "model/profile.h"
-#include "run/executor.h"
 
 // Everything that can be refused before any work. Free the config after a failure too.
 bool load_runnable(const Arguments *arguments, Config *config, Error *error);

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
-#include "config/action.h"
-#include "config/rules.h"
+#include "config/kinds.h"
+#include "plan/action.h"
 
 static void print_choices(const char *const *words, int count) {
     for (int i = 0; i < count && words[i]; i++)
@@ -38,7 +38,7 @@ static void print_takers(KeyId id) {
         return;
     const char *before = "    for kind = ";
     for (KindId kind = 0; kind < KIND_COUNT; kind++) {
-        if (!(kind_rules[kind].keys & KEY_BIT(id)))
+        if (!(kinds[kind].keys & KEY_BIT(id)))
             continue;
         printf("%s%s", before, kind_names[kind]);
         before = ", ";
@@ -49,8 +49,8 @@ static void print_takers(KeyId id) {
 static void print_kind_defaults(void) {
     puts("\nSome kinds have defaults of their own:");
     for (KindId kind = 0; kind < KIND_COUNT; kind++)
-        if (kind_rules[kind].defaults)
-            printf("    %s: %s\n", kind_names[kind], kind_rules[kind].defaults);
+        if (kinds[kind].defaults)
+            printf("    %s: %s\n", kind_names[kind], kinds[kind].defaults);
 }
 
 ExitStatus command_keys(const Arguments *arguments) {

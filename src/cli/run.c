@@ -1,7 +1,7 @@
 // streamlab run
 #include "cli/commands.h"
 #include "cli/execute.h"
-#include "gpu/measurer.h"
+#include "measure/measurer.h"
 #include "own/program.h"
 
 static ExitStatus measure(const Arguments *arguments, const Config *config, const Profile *beside) {

@@ -6,7 +6,7 @@
 #include "base/interrupt.h"
 #include "cli/arguments.h"
 #include "cupti/recorder.h"
-#include "gpu/measurer.h"
+#include "measure/measurer.h"
 #include "report/report.h"
 #include "results/store.h"
 #include "results/traced.h"
@@ -27,36 +27,36 @@ typedef struct {
 #define NOTE(note, ...) \
     (APPEND((note)->text, "%s", *(note)->text ? "; " : ""), APPEND((note)->text, __VA_ARGS__))
 
-static Error notes_on(const Capture *capture, const Launched *launched, int other_devices) {
+static Error notes_on(const Recording *recording, const Launched *launched, int other_devices) {
     Error note = {""};
     if (launched->signal)
         NOTE(&note, "the program was killed (%s)", strsignal(launched->signal));
-    if (capture->unfinished > 0)
+    if (recording->unfinished > 0)
         NOTE(&note,
              "%d process%s did not end through exit(), so work from before that may be missing",
-             capture->unfinished, capture->unfinished == 1 ? "" : "es");
-    if (capture->dropped > 0)
+             recording->unfinished, recording->unfinished == 1 ? "" : "es");
+    if (recording->dropped > 0)
         NOTE(&note, "CUPTI dropped %ld records, so the GPU looks less busy than it was",
-             (long)capture->dropped);
-    if (capture->untimed > 0)
+             (long)recording->dropped);
+    if (recording->untimed > 0)
         NOTE(&note,
              "CUPTI gave no times for %d kernel%s or cop%s, so the GPU looks less busy than it was",
-             capture->untimed, plural(capture->untimed), capture->untimed == 1 ? "y" : "ies");
-    if (capture->cut)
+             recording->untimed, plural(recording->untimed), recording->untimed == 1 ? "y" : "ies");
+    if (recording->cut)
         NOTE(&note, "only the first %d records were read", MOST_RECORDS);
-    if (*capture->trouble.text)
-        NOTE(&note, "a process could not be traced: %.300s", capture->trouble.text);
-    if (capture->processes > 1)
+    if (*recording->trouble.text)
+        NOTE(&note, "a process could not be traced: %.300s", recording->trouble.text);
+    if (recording->processes > 1)
         NOTE(&note, "%d processes used CUDA, and on one GPU processes take turns unless MPS is on",
-             capture->processes);
+             recording->processes);
     if (other_devices > 0)
         NOTE(&note, "only the busiest of %d GPUs is shown", other_devices + 1);
     return note;
 }
 
-static bool nothing_to_report(const Capture *capture, const Error *note, Error *error) {
+static bool nothing_to_report(const Recording *recording, const Error *note, Error *error) {
     return FAIL(error, "there is nothing to report: %s%s%.800s",
-                capture->processes == 0
+                recording->processes == 0
                     ? "the program never used CUDA"
                     : "the program started CUDA, but no kernel or copy was recorded",
                 *note->text ? "; " : "", note->text);
@@ -69,21 +69,21 @@ static bool holds_work(const Timeline *timeline) {
     return false;
 }
 
-static bool analyse(Traced *traced, Capture *capture, const Launched *launched, const char *program,
-                    Error *error) {
+static bool analyse(Traced *traced, Recording *recording, const Launched *launched,
+                    const char *program, Error *error) {
     int others = 0;
-    int device = capture_busiest_device(capture, &others);
-    Error note = notes_on(capture, launched, others);
+    int device = recording_busiest_device(recording, &others);
+    Error note = notes_on(recording, launched, others);
     double tracing_us = NAN;
     if (device == NONE)
-        return nothing_to_report(capture, &note, error);
+        return nothing_to_report(recording, &note, error);
     if (!gpu_tracing_cost(device, &traced->device, &tracing_us, error))
         return FAIL_IN(error, "cannot read the facts of GPU %d", device);
-    Timeline timeline = assemble_timeline(capture, device, &traced->device, launched->started);
-    bool ok = holds_work(&timeline) || nothing_to_report(capture, &note, error);
+    Timeline timeline = assemble_timeline(recording, device, &traced->device, launched->started);
+    bool ok = holds_work(&timeline) || nothing_to_report(recording, &note, error);
     if (ok) {
         diagnose(&timeline, &traced->device, &traced->diagnosis);
-        traced->kept = timeline_excerpt(&timeline, (Stretch){-INFINITY, INFINITY},
+        traced->kept = timeline_excerpt(&timeline, (Interval){-INFINITY, INFINITY},
                                         traced->diagnosis.focus, MOST_OPERATIONS_KEPT);
         int operations = timeline.count - timeline_call_count(&timeline);
         if (operations > MOST_OPERATIONS_KEPT)
@@ -109,11 +109,11 @@ static bool save(const Traced *traced, const Arguments *arguments, Path *folder,
 
 static bool save_trace(const Launched *launched, const Arguments *arguments, Path *folder,
                        Error *error) {
-    Capture capture;
+    Recording recording;
     Traced *traced = NEW(Traced, 1);
-    bool ok = capture_read(&capture, launched->folder.text, error) &&
-              analyse(traced, &capture, launched, arguments->words[0], error);
-    capture_free(&capture);
+    bool ok = recording_read(&recording, launched->folder.text, error) &&
+              analyse(traced, &recording, launched, arguments->words[0], error);
+    recording_free(&recording);
     ok = ok && save(traced, arguments, folder, error);
     timeline_free(&traced->kept);
     free(traced);

@@ -3,24 +3,24 @@
 #include <strings.h>
 
 #include "base/alloc.h"
-#include "config/rules.h"
+#include "config/kinds.h"
 
-static Study find_study(const Study *baseline, const Results *run) {
-    Study study = {0};
-    while (study_next(&study, run))
-        if (study.kind == baseline->kind &&
-            ((study.alone && baseline->alone) || strcasecmp(study.name, baseline->name) == 0))
+static Sweep find_sweep(const Sweep *baseline, const Results *run) {
+    Sweep sweep = {0};
+    while (sweep_next(&sweep, run))
+        if (sweep.kind == baseline->kind &&
+            ((sweep.alone && baseline->alone) || strcasecmp(sweep.name, baseline->name) == 0))
             break;
-    return study;
+    return sweep;
 }
 
-static void find_twins(Matching *matching, const Study *study, int run) {
-    KeySet identity = matching->baseline->swept | study->swept;
+static void find_twins(Matching *matching, const Sweep *sweep, int run) {
+    KeySet identity = matching->baseline->swept | sweep->swept;
     Names points = {0};
-    const Row **rows = NEW(const Row *, study->all.count + matching->count);
-    for (int i = 0; i < study->all.count; i++)
-        rows[names_add(&points, point_describe(&study->all.at[i]->point, identity).text)] =
-            study->all.at[i];
+    const Row **rows = NEW(const Row *, sweep->all.count + matching->count);
+    for (int i = 0; i < sweep->all.count; i++)
+        rows[names_add(&points, point_describe(&sweep->all.at[i]->point, identity).text)] =
+            sweep->all.at[i];
     for (Match *match = matching->matches; match < matching->matches + matching->count; match++)
         match->twins[run] =
             rows[names_add(&points, point_describe(&match->row.point, identity).text)];
@@ -29,15 +29,15 @@ static void find_twins(Matching *matching, const Study *study, int run) {
     free(rows);
 }
 
-Matching matching_of(const Study *baseline, const Results *runs, int run_count) {
+Matching matching_of(const Sweep *baseline, const Results *runs, int run_count) {
     Matching matching = {baseline, .run_count = run_count,
                          .matches = NEW(Match, baseline->all.count), .count = baseline->all.count};
     for (int i = 0; i < matching.count; i++)
         matching.matches[i] = (Match){*baseline->all.at[i], {baseline->all.at[i]}};
     for (int run = 1; run < run_count; run++) {
-        Study study = find_study(baseline, &runs[run]);
-        find_twins(&matching, &study, run);
-        study_free(&study);
+        Sweep sweep = find_sweep(baseline, &runs[run]);
+        find_twins(&matching, &sweep, run);
+        sweep_free(&sweep);
     }
     int kept = 0;
     for (int i = 0; i < matching.count; i++) {

@@ -1,7 +1,7 @@
 // The same experiment in several runs, point by point. The first run is the baseline.
 #pragma once
 
-#include "results/study.h"
+#include "results/sweep.h"
 
 enum { MOST_RUNS = 8 };
 
@@ -11,7 +11,7 @@ typedef struct {
 } Match;
 
 typedef struct {
-    const Study *baseline;
+    const Sweep *baseline;
     int run_count;
     KeySet identity; // the keys that tell points apart
     Match *matches;  // those that some other run has
@@ -20,7 +20,7 @@ typedef struct {
 
 // Experiments are paired by name, or when each run has only one. Points are paired by the keys that
 // either run sweeps, so that runs with another fixed setting can still be compared.
-Matching matching_of(const Study *baseline, const Results *runs, int run_count);
+Matching matching_of(const Sweep *baseline, const Results *runs, int run_count);
 void matching_free(Matching *matching);
 
 // How many of the baseline's points with figures the run also has.

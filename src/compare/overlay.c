@@ -1,7 +1,7 @@
 #include "compare/overlay.h"
 
 #include "base/alloc.h"
-#include "kinds/kinds.h"
+#include "report/kind.h"
 #include "report/lines.h"
 #include "report/prose.h"
 
@@ -9,7 +9,7 @@ EMBED(overlay_script, "plots/overlay.gp");
 
 // What a graph is given, with the runs behind it.
 typedef struct {
-    Study study;
+    Sweep sweep;
     const Results *runs;
     const Matching *matching;
 } Overlay;
@@ -26,7 +26,7 @@ static void write_walls(FILE *out, const Row *row) {
 // Of the keys that the kind's table always shows, the last that is a number.
 static KeyId natural_axis(KindId kind) {
     for (int id = KEY_COUNT - 1; id >= 0; id--)
-        if ((kinds[kind]->shown & KEY_BIT(id)) && key_is_number((KeyId)id))
+        if ((kind_reports[kind]->shown & KEY_BIT(id)) && key_is_number((KeyId)id))
             return (KeyId)id;
     return KEY_KIND;
 }
@@ -45,13 +45,13 @@ static void write_run_name(FILE *out, const Overlay *overlay, int run) {
     plot_element(out, "runs", run, name);
 }
 
-static bool write_overlay(FILE *out, const Study *study, Error *error) {
+static bool write_overlay(FILE *out, const Sweep *sweep, Error *error) {
     (void)error;
-    const Overlay *overlay = (const Overlay *)study;
+    const Overlay *overlay = (const Overlay *)sweep;
     fprintf(out, "run_count = %d\narray runs[run_count]\n", overlay->matching->run_count);
     for (int run = 0; run < overlay->matching->run_count; run++)
         write_run_name(out, overlay, run);
-    write_lines(out, study, swept_number(study, natural_axis(study->kind)), KEY_KIND, write_walls);
+    write_lines(out, sweep, swept_number(sweep, natural_axis(sweep->kind)), KEY_KIND, write_walls);
     return true;
 }
 
@@ -59,17 +59,17 @@ Drawing overlay_draw(const Matching *matching, const Results *runs, const char *
                      Error *error) {
     Results place = {folder, .meta = runs->meta};
     Overlay overlay = {*matching->baseline, runs, matching};
-    Study *study = &overlay.study;
-    study->results = &place;
-    study->good = (Rows){0};
+    Sweep *sweep = &overlay.sweep;
+    sweep->results = &place;
+    sweep->good = (Rows){0};
     for (int i = 0; i < matching->count; i++)
         if (row_has_figures(&matching->matches[i].row))
-            PUSH(study->good.at, study->good.count, &matching->matches[i].row);
-    study->swept = rows_swept(study->good);
+            PUSH(sweep->good.at, sweep->good.count, &matching->matches[i].row);
+    sweep->swept = rows_swept(sweep->good);
     Drawing drawing =
-        study->good.count > 0
-            ? graph_draw(&(Graph){"compare", overlay_script, NULL, write_overlay}, study, error)
+        sweep->good.count > 0
+            ? graph_draw(&(Graph){"compare", overlay_script, NULL, write_overlay}, sweep, error)
             : DRAWN;
-    rows_free(&study->good);
+    rows_free(&sweep->good);
     return drawing;
 }

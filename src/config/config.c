@@ -8,7 +8,7 @@
 #include "base/alloc.h"
 #include "base/printable.h"
 #include "config/ini_file.h"
-#include "config/rules.h"
+#include "config/kinds.h"
 
 enum { MOST_SECTIONS = 1000 };
 
@@ -149,7 +149,7 @@ static bool all_are_taken(const Config *config, const Section *section, KeySet t
 static bool add_experiment(Config *config, const Section *section, Error *error) {
     Experiment experiment = {
         .name = section->name, .line = section->line, .kind = kind_of(config, section)};
-    KeySet taken = kind_rules[experiment.kind].keys;
+    KeySet taken = kinds[experiment.kind].keys;
     if (!all_are_taken(config, section, taken, experiment.kind, error))
         return false;
     for (KeyId id = 0; id < KEY_COUNT; id++) {
@@ -173,10 +173,10 @@ static bool add_experiment(Config *config, const Section *section, Error *error)
 static bool shared_keys_are_taken(const Config *config, Error *error) {
     KeySet by_experiments = 0;
     for (int i = 0; i < config->experiment_count; i++)
-        by_experiments |= kind_rules[config->experiments[i].kind].keys;
+        by_experiments |= kinds[config->experiments[i].kind].keys;
     KeySet by_sections = by_experiments;
     for (int i = 0; i < config->section_count; i++)
-        by_sections |= kind_rules[kind_of(config, &config->sections[i])].keys;
+        by_sections |= kinds[kind_of(config, &config->sections[i])].keys;
     KindId kind = config->experiments[0].kind;
     return all_are_taken(config, &config->global, by_sections, kind, error) &&
            all_are_taken(config, &config->command_line, by_experiments, kind, error);

@@ -1,7 +1,7 @@
 #include "config/experiment.h"
 
 #include "base/alloc.h"
-#include "config/rules.h"
+#include "config/kinds.h"
 #include "config/section.h"
 #include "config/steps.h"
 

@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "config/calls.h"
-#include "config/rules.h"
+#include "config/kinds.h"
 
 const char *const kind_names[] = {"fanout", "latency",    "blocking", "cpu-overlap", "pipeline",
                                   "loop",   "own-kernel", "trace",    NULL};

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "config/rules.h"
+#include "config/kinds.h"
 
 bool section_set(Section *section, const char *name, const char *text, int line, Error *error) {
     KeyId id = KEY_COUNT;
@@ -50,8 +50,8 @@ const Section *default_section(KindId kind) {
     if (section->values[KEY_KIND].count > 0)
         return section;
     section_assign_all(section, label("kind=%s", kind_names[kind]).text);
-    if (kind_rules[kind].defaults)
-        section_assign_all(section, kind_rules[kind].defaults);
+    if (kinds[kind].defaults)
+        section_assign_all(section, kinds[kind].defaults);
     Error error;
     for (KeyId id = 0; id < KEY_COUNT; id++)
         if (section->values[id].count == 0 &&

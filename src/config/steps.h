@@ -1,8 +1,8 @@
 // The steps language: "h2d(bytes=1MiB)@0 kernel kernel(length=0)@default".
 #pragma once
 
-#include "config/action.h"
 #include "config/keys.h"
+#include "plan/action.h"
 
 enum { MOST_STEPS = 64 };
 enum { ON_EVERY_STREAM = -1, ON_DEFAULT_STREAM = -2 };

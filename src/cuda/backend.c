@@ -1,6 +1,7 @@
 // Answers the parent's requests on the GPU.
 #include "base/clock.h"
-#include "config/rules.h"
+#include "config/kinds.h"
+#include "cuda/alone.h"
 #include "cuda/blocking.h"
 #include "cuda/clocks.h"
 #include "cuda/control.h"
@@ -9,7 +10,6 @@
 #include "cuda/loop.h"
 #include "cuda/own.h"
 #include "cuda/round.h"
-#include "cuda/solo.h"
 #include "cuda/tracing_cost.h"
 #include "plan/fit.h"
 
@@ -38,7 +38,7 @@ static bool load_helpers(Device *device, Error *error) {
 }
 
 static bool load_kernels(const Plan *plan, Error *error) {
-    Solo unused;
+    Alone unused;
     for (const Step *step = plan->steps.at; step < plan->steps.at + plan->steps.count; step++)
         if (step->action == DO_KERNEL && !kernel_inspect(&step->work, &unused, error))
             return false;
@@ -48,26 +48,27 @@ static bool load_kernels(const Plan *plan, Error *error) {
 static Status sample(const Request *request, const Plan *plan, const Device *device, Reply *reply,
                      Timeline *timeline) {
     Error *error = &reply->error;
-    Rig rig;
-    bool ok =
-        rig_open(&rig, plan, &request->solos, device, error) &&
-        (plan->point.start == START_COLD || load_kernels(plan, error)) &&
-        (request->question == ASK_ROUND ? take_round(&rig, device, &reply->round, timeline, error)
-                                        : take_event_round(&rig, &reply->round, error));
-    bool gate_gave_up =
-        plan->point.launch == LAUNCH_GATED && rig.gate && rig.gate->state == GATE_TIMED_OUT;
+    Resources resources;
+    bool ok = resources_open(&resources, plan, &request->alone_times, device, error) &&
+              (plan->point.start == START_COLD || load_kernels(plan, error)) &&
+              (request->question == ASK_ROUND
+                   ? take_round(&resources, device, &reply->round, timeline, error)
+                   : take_event_round(&resources, &reply->round, error));
+    bool gate_gave_up = plan->point.launch == LAUNCH_GATED && resources.gate &&
+                        resources.gate->state == GATE_TIMED_OUT;
     Error later;
-    if (!rig_close(&rig, ok ? error : &later))
+    if (!resources_close(&resources, ok ? error : &later))
         return STATUS_FAILED;
     return ok ? STATUS_OK : gate_gave_up ? STATUS_SKIPPED : STATUS_FAILED;
 }
 
 static Status time_alone(const Plan *plan, const Device *device, Reply *reply) {
     Error *error = &reply->error;
-    if (!plan_fits(plan, device, error) || !rig_fits_host(plan, error) ||
+    if (!plan_fits(plan, device, error) || !resources_fits_host(plan, error) ||
         (plan_has_own_kernel(plan) && !own_fits(plan, device, error)))
         return STATUS_SKIPPED;
-    return measure_solos(&plan->point, device, &reply->solos, error) ? STATUS_OK : STATUS_FAILED;
+    return measure_alone(&plan->point, device, &reply->alone_times, error) ? STATUS_OK
+                                                                           : STATUS_FAILED;
 }
 
 static Status answer_about_point(const Request *request, const Device *device, Reply *reply,
@@ -75,7 +76,7 @@ static Status answer_about_point(const Request *request, const Device *device, R
     Plan plan = plan_build(&request->point);
     Status status = STATUS_FAILED;
     if (!plan_has_own_kernel(&plan) || own_load(&request->point, device, &reply->error))
-        status = request->question == ASK_SOLOS ? time_alone(&plan, device, reply)
+        status = request->question == ASK_ALONE ? time_alone(&plan, device, reply)
                                                 : sample(request, &plan, device, reply, timeline);
     plan_free(&plan);
     return status;
@@ -114,7 +115,7 @@ void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {
                             ? STATUS_OK
                             : STATUS_FAILED;
     else if (request->question != ASK_DEVICE)
-        reply->status = kind_rules[request->point.kind].planned
+        reply->status = kinds[request->point.kind].planned
                             ? answer_about_point(request, &device, reply, timeline)
                             : answer_with_no_plan(&request->point, &device, reply);
     reply->device = device;

@@ -10,7 +10,7 @@
 #include "cuda/kernel.h"
 #include "cuda/pool.h"
 #include "cuda/spin.h"
-#include "gpu/protocol.h"
+#include "measure/protocol.h"
 
 // The longer kernel also outlasts a slow call, or a wait could hide inside it.
 enum { LONGER = 4 };

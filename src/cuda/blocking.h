@@ -3,6 +3,6 @@
 
 #include "base/error.h"
 #include "config/point.h"
-#include "gpu/protocol.h"
+#include "measure/protocol.h"
 
 bool blocking_round(const Point *point, Round *round, Error *error);

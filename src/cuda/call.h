@@ -1,4 +1,4 @@
-// One CUDA call on trial, with what it needs before and what it leaves behind.
+// The CUDA call that kind = blocking times, with what it needs before and what it leaves behind.
 #pragma once
 
 #include <cuda_runtime_api.h>

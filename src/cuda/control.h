@@ -3,7 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "cuda/rig.h"
+#include "cuda/resources.h"
 #include "worklist.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/point.h"
-#include "timeline/device.h"
+#include "plan/device.h"
 
 // Creates the context. It loads no kernel, and leaves the timer's step unknown.
 bool device_open(int index, WaitPolicy wait, Device *device, Error *error);

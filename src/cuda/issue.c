@@ -1,7 +1,7 @@
 #include "cuda/issue.h"
 
 #include "base/ticks.h"
-#include "cuda/crew.h"
+#include "cuda/host_threads.h"
 #include "cuda/own.h"
 #include "cuda/spin.h"
 
@@ -11,138 +11,141 @@
 #define GATE_SETTLING (30 * MICROSECOND)
 
 // A pipeline warms up with next to no data, as it has so much.
-static size_t bytes_to_move(const Rig *rig, const Work *work) {
-    return rig->warming && rig->plan->point.kind == KIND_PIPELINE ? DATA_ENTRY_BYTES
-                                                                  : (size_t)work->bytes;
+static size_t bytes_to_move(const Resources *resources, const Work *work) {
+    return resources->warming && resources->plan->point.kind == KIND_PIPELINE ? DATA_ENTRY_BYTES
+                                                                              : (size_t)work->bytes;
 }
 
-static cudaError_t launch(const Rig *rig, const Op *op, const Work *work, cudaStream_t stream) {
+static cudaError_t launch(const Resources *resources, const Op *op, const Work *work,
+                          cudaStream_t stream) {
     static const Work empty = {KERNEL_SPIN, .grid = 1, .block = 1};
-    if (work->kernel == KERNEL_OWN && !rig->warming)
+    if (work->kernel == KERNEL_OWN && !resources->warming)
         return own_launch(work, op->worker, stream);
     work = work->kernel == KERNEL_OWN ? &empty : work;
-    KernelArguments arguments = rig->arguments;
+    KernelArguments arguments = resources->arguments;
     arguments.records += op->slot;
     arguments.results += op->slot;
     if (work->kernel == KERNEL_DATA) {
-        arguments.data = rig->on_device + rig->offsets[op->worker];
-        arguments.data_entries = bytes_to_move(rig, work) / DATA_ENTRY_BYTES;
+        arguments.data = resources->on_device + resources->offsets[op->worker];
+        arguments.data_entries = bytes_to_move(resources, work) / DATA_ENTRY_BYTES;
     }
-    return kernel_launch(work, rig->plan->workers_a_launch, &arguments, stream);
+    return kernel_launch(work, resources->plan->workers_a_launch, &arguments, stream);
 }
 
-static cudaError_t copy(const Rig *rig, const Op *op, const Work *work, cudaStream_t stream) {
-    char *on_device = rig->on_device + rig->offsets[op->worker];
-    char *on_host = rig->on_host[work->host_memory] + rig->offsets[op->worker];
-    size_t bytes = bytes_to_move(rig, work);
+static cudaError_t copy(const Resources *resources, const Op *op, const Work *work,
+                        cudaStream_t stream) {
+    char *on_device = resources->on_device + resources->offsets[op->worker];
+    char *on_host = resources->on_host[work->host_memory] + resources->offsets[op->worker];
+    size_t bytes = bytes_to_move(resources, work);
     return op->action == DO_H2D
                ? cudaMemcpyAsync(on_device, on_host, bytes, cudaMemcpyHostToDevice, stream)
                : cudaMemcpyAsync(on_host, on_device, bytes, cudaMemcpyDeviceToHost, stream);
 }
 
-static cudaError_t free_allocation(Rig *rig, int slot) {
-    void *allocation = rig->allocations[slot];
-    rig->allocations[slot] = NULL;
+static cudaError_t free_allocation(Resources *resources, int slot) {
+    void *allocation = resources->allocations[slot];
+    resources->allocations[slot] = NULL;
     return cudaFree(allocation);
 }
 
-static cudaError_t issue_step(Rig *rig, const Op *op, cudaStream_t stream) {
-    const Work *work = &rig->plan->steps.at[op->step].work;
+static cudaError_t issue_step(Resources *resources, const Op *op, cudaStream_t stream) {
+    const Work *work = &resources->plan->steps.at[op->step].work;
     switch (op->action) {
     case DO_KERNEL:
-        return launch(rig, op, work, stream);
+        return launch(resources, op, work, stream);
     case DO_H2D:
     case DO_D2H:
-        return copy(rig, op, work, stream);
+        return copy(resources, op, work, stream);
     case DO_MEMSET:
-        return cudaMemsetAsync(rig->on_device + rig->offsets[op->worker], 1, (size_t)work->bytes,
-                               stream);
+        return cudaMemsetAsync(resources->on_device + resources->offsets[op->worker], 1,
+                               (size_t)work->bytes, stream);
     case DO_EVENT: // a captured record would otherwise only mark a dependency
-        return cudaEventRecordWithFlags(rig->events[op->slot], stream,
-                                        rig->plan->captured_count ? cudaEventRecordExternal
-                                                                  : cudaEventRecordDefault);
+        return cudaEventRecordWithFlags(resources->events[op->slot], stream,
+                                        resources->plan->captured_count ? cudaEventRecordExternal
+                                                                        : cudaEventRecordDefault);
     case DO_QUERY:
         return unless_pending(cudaStreamQuery(stream));
     case DO_SYNC:
         return cudaStreamSynchronize(stream);
     case DO_MALLOC:
-        return cudaMalloc(&rig->allocations[op->slot], (size_t)work->bytes);
+        return cudaMalloc(&resources->allocations[op->slot], (size_t)work->bytes);
     case DO_FREE:
-        return free_allocation(rig, op->slot);
+        return free_allocation(resources, op->slot);
     default:
-        busy_wait(rig->warming ? 0 : work->length);
+        busy_wait(resources->warming ? 0 : work->length);
         return cudaSuccess;
     }
 }
 
-static cudaError_t issue_op(Rig *rig, const Op *op) {
-    const Plan *plan = rig->plan;
-    cudaStream_t stream = rig_stream(rig, op->stream);
+static cudaError_t issue_op(Resources *resources, const Op *op) {
+    const Plan *plan = resources->plan;
+    cudaStream_t stream = resources_stream(resources, op->stream);
     switch (op->action) {
     case DO_RECORD:
-        return cudaEventRecord(rig->events[op->slot], stream);
+        return cudaEventRecord(resources->events[op->slot], stream);
     case DO_WAIT:
-        return cudaStreamWaitEvent(stream, rig->events[op->slot], 0);
+        return cudaStreamWaitEvent(stream, resources->events[op->slot], 0);
     case DO_RESULT:
-        return cudaMemcpyAsync(rig->results, rig->arguments.results,
+        return cudaMemcpyAsync(resources->results, resources->arguments.results,
                                (size_t)plan_result_bytes(plan), cudaMemcpyDeviceToHost, stream);
     case DO_FINISH:
         return cudaStreamSynchronize(stream);
     case DO_GATE:
-        return launch_one_thread(gate_kernel, rig->gate,
+        return launch_one_thread(gate_kernel, resources->gate,
                                  GATE_LIMIT + GATE_LIMIT_AN_OP * plan->op_count, stream);
     case DO_RELEASE:
-        rig->gate->open = 1;
+        resources->gate->open = 1;
         return cudaSuccess;
     case DO_GRAPH:
-        return cudaGraphLaunch(rig->graph, stream);
+        return cudaGraphLaunch(resources->graph, stream);
     case DO_GATHER:
-        crew_gather(rig->crew);
+        host_threads_gather(resources->threads);
         return cudaSuccess;
     default:
-        return issue_step(rig, op, stream);
+        return issue_step(resources, op, stream);
     }
 }
 
 // The clock starts once the gate is running and the last calls have reached the device.
-static bool settle_at_gate(const Rig *rig, int64_t *now, Error *error) {
-    if (!await_gate(rig->gate, rig_join_stream(rig), error))
+static bool settle_at_gate(const Resources *resources, int64_t *now, Error *error) {
+    if (!await_gate(resources->gate, resources_join_stream(resources), error))
         return false;
     busy_wait(GATE_SETTLING);
     *now = now_ticks();
     return true;
 }
 
-bool issue_ops(Rig *rig, int thread, int first, int end, Error *error) {
-    const Op *ops = rig->plan->ops;
+bool issue_ops(Resources *resources, int thread, int first, int end, Error *error) {
+    const Op *ops = resources->plan->ops;
     Instant before = now_instant();
     int64_t now = now_ticks(); // one reading ends a call and starts the next
     for (int i = first; i < end; i++) {
         if (ops[i].thread != thread)
             continue;
-        if (ops[i].action == DO_RELEASE && !settle_at_gate(rig, &now, error))
+        if (ops[i].action == DO_RELEASE && !settle_at_gate(resources, &now, error))
             return false;
         int64_t start = now;
-        cudaError_t result = issue_op(rig, &ops[i]);
+        cudaError_t result = issue_op(resources, &ops[i]);
         now = now_ticks();
-        rig->calls[i] = (CallTime){start, now};
+        resources->calls[i] = (CallTime){start, now};
         if (result != cudaSuccess)
             return cuda_ok(result, action_call(ops[i].action), error);
     }
     Instant after = now_instant();
     for (int i = first; i < end; i++)
         if (ops[i].thread == thread)
-            rig->calls[i] = (CallTime){ticks_to_ns(before, after, rig->calls[i].start),
-                                       ticks_to_ns(before, after, rig->calls[i].end)};
+            resources->calls[i] = (CallTime){ticks_to_ns(before, after, resources->calls[i].start),
+                                             ticks_to_ns(before, after, resources->calls[i].end)};
     return true;
 }
 
-bool build_graph(Rig *rig, Error *error) {
-    cudaStream_t origin = rig_join_stream(rig);
+bool build_graph(Resources *resources, Error *error) {
+    cudaStream_t origin = resources_join_stream(resources);
     cudaGraph_t graph = NULL;
     return CUDA(cudaStreamBeginCapture(origin, cudaStreamCaptureModeGlobal)) &&
-           issue_ops(rig, 0, 0, rig->plan->captured_count, error) &&
+           issue_ops(resources, 0, 0, resources->plan->captured_count, error) &&
            CUDA(cudaStreamEndCapture(origin, &graph)) &&
-           CUDA(cudaGraphInstantiate(&rig->graph, graph, 0)) && CUDA(cudaGraphDestroy(graph)) &&
-           CUDA(cudaGraphUpload(rig->graph, origin)) && CUDA(cudaStreamSynchronize(origin));
+           CUDA(cudaGraphInstantiate(&resources->graph, graph, 0)) &&
+           CUDA(cudaGraphDestroy(graph)) && CUDA(cudaGraphUpload(resources->graph, origin)) &&
+           CUDA(cudaStreamSynchronize(origin));
 }

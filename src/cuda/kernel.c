@@ -39,15 +39,15 @@ bool kernel_prepare(const Work *work, const Device *device, KernelArguments *arg
     return work->kernel != KERNEL_MEMORY || prepare_table(device, arguments, error);
 }
 
-bool kernel_inspect(const Work *work, Solo *solo, Error *error) {
+bool kernel_inspect(const Work *work, Alone *alone, Error *error) {
     if (work->kernel == KERNEL_OWN)
-        return own_inspect(work, solo, error);
+        return own_inspect(work, alone, error);
     struct cudaFuncAttributes attributes;
     if (!CUDA(cudaFuncGetAttributes(&attributes, function_of(work))))
         return false;
-    solo->footprint = (Footprint){(int)work->block, (int)shared_bytes(work), attributes.numRegs};
+    alone->footprint = (Footprint){(int)work->block, (int)shared_bytes(work), attributes.numRegs};
     return CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-        &solo->blocks_per_sm, function_of(work), (int)work->block, (size_t)shared_bytes(work)));
+        &alone->blocks_per_sm, function_of(work), (int)work->block, (size_t)shared_bytes(work)));
 }
 
 cudaError_t kernel_launch(const Work *work, int workers, KernelArguments *arguments,

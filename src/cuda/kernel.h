@@ -11,7 +11,7 @@ bool kernel_prepare(const Work *work, const Device *device, KernelArguments *arg
                     Error *error);
 
 // Fills in the footprint and how many blocks fit an SM.
-bool kernel_inspect(const Work *work, Solo *solo, Error *error);
+bool kernel_inspect(const Work *work, Alone *alone, Error *error);
 
 cudaError_t kernel_launch(const Work *work, int workers, KernelArguments *arguments,
                           cudaStream_t stream);

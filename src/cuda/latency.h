@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "config/point.h"
-#include "gpu/protocol.h"
+#include "measure/protocol.h"
 
 // Must hold the process's first launch.
 bool latency_round(const Point *point, Round *round, Error *error);

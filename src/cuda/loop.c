@@ -4,12 +4,12 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "config/rules.h"
+#include "config/kinds.h"
 #include "cuda/clocks.h"
 #include "cuda/control.h"
 #include "cuda/pool.h"
-#include "gpu/answer.h"
-#include "gpu/protocol.h"
+#include "measure/answer.h"
+#include "measure/protocol.h"
 
 enum { WARM_UP_PASSES = 3 };
 

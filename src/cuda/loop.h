@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/point.h"
-#include "gpu/protocol.h"
-#include "timeline/device.h"
+#include "measure/protocol.h"
+#include "plan/device.h"
 
 bool loop_round(const Point *point, const Device *device, Round *round, Error *error);

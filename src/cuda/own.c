@@ -92,11 +92,11 @@ const char *own_symbol(void) {
     return own.program.symbol;
 }
 
-bool own_inspect(const Work *work, Solo *solo, Error *error) {
-    solo->footprint =
+bool own_inspect(const Work *work, Alone *alone, Error *error) {
+    alone->footprint =
         (Footprint){(int)work->block, (int)work->shared + own.static_shared, own.registers};
     return DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor(
-        &solo->blocks_per_sm, own.function, (int)work->block, (size_t)work->shared));
+        &alone->blocks_per_sm, own.function, (int)work->block, (size_t)work->shared));
 }
 
 bool own_fits(const Plan *plan, const Device *device, Error *error) {

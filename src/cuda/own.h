@@ -8,7 +8,7 @@
 // Compiles and loads the point's kernel, unless it is the one that is loaded.
 bool own_load(const Point *point, const Device *device, Error *error);
 const char *own_symbol(void);
-bool own_inspect(const Work *work, Solo *solo, Error *error);
+bool own_inspect(const Work *work, Alone *alone, Error *error);
 // Fails, with the reason, when the device cannot launch the plan's kernels or hold their buffers.
 bool own_fits(const Plan *plan, const Device *device, Error *error);
 // Places the workers' buffers. It comes before a graph is captured, which holds their addresses.

@@ -30,10 +30,10 @@ static int compare_issue(const void *left, const void *right) {
 }
 
 // Brings the operation's record to `next`. Threads race, so with them only each stream keeps order.
-static bool find_record(const Rig *rig, const Op *op, int next, Error *error) {
+static bool find_record(const Resources *resources, const Op *op, int next, Error *error) {
     uint32_t stream = 0;
-    bool by_stream = rig->plan->thread_count > 1;
-    if (by_stream && !recorder_stream(rig_stream(rig, op->stream), &stream, error))
+    bool by_stream = resources->plan->thread_count > 1;
+    if (by_stream && !recorder_stream(resources_stream(resources, op->stream), &stream, error))
         return false;
     int at = next;
     while (by_stream && at < kernel_count && kernels[at].owner != stream)
@@ -50,11 +50,12 @@ static bool is_own_launch(const Plan *plan, const Op *op) {
     return op->action == DO_KERNEL && plan->steps.at[op->step].work.kernel == KERNEL_OWN;
 }
 
-static bool fill_sample(const Rig *rig, KernelRecord *records, int next, Error *error) {
-    for (const Op *op = rig->plan->ops; op < rig->plan->ops + rig->plan->op_count; op++) {
-        if (!is_own_launch(rig->plan, op))
+static bool fill_sample(const Resources *resources, KernelRecord *records, int next, Error *error) {
+    for (const Op *op = resources->plan->ops; op < resources->plan->ops + resources->plan->op_count;
+         op++) {
+        if (!is_own_launch(resources->plan, op))
             continue;
-        if (!find_record(rig, op, next, error))
+        if (!find_record(resources, op, next, error))
             return false;
         records[op->slot].first_start = (unsigned long long)kernels[next].start;
         records[op->slot].last_end = (unsigned long long)kernels[next++].end;
@@ -62,10 +63,11 @@ static bool fill_sample(const Rig *rig, KernelRecord *records, int next, Error *
     return true;
 }
 
-bool own_times_collect(const Rig *rig, const Raw *samples, int count, Error *error) {
+bool own_times_collect(const Resources *resources, const RawSample *samples, int count,
+                       Error *error) {
     int launches = 0;
-    for (int i = 0; i < rig->plan->op_count; i++)
-        launches += is_own_launch(rig->plan, &rig->plan->ops[i]);
+    for (int i = 0; i < resources->plan->op_count; i++)
+        launches += is_own_launch(resources->plan, &resources->plan->ops[i]);
     if (launches == 0)
         return true;
     if (!recorder_flush(true, error))
@@ -75,7 +77,8 @@ bool own_times_collect(const Rig *rig, const Raw *samples, int count, Error *err
     qsort(kernels, (size_t)kernel_count, sizeof *kernels, compare_issue);
     bool ok = true;
     for (int i = 0; ok && i < count; i++)
-        ok = fill_sample(rig, samples[i].records, kernel_count - (count - i) * launches, error);
+        ok = fill_sample(resources, samples[i].records, kernel_count - (count - i) * launches,
+                         error);
     kernel_count = 0;
     return ok;
 }

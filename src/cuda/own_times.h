@@ -1,10 +1,11 @@
 // The user's kernel does not stamp itself, so its times come from CUPTI.
 #pragma once
 
-#include "cuda/recording.h"
-#include "cuda/rig.h"
+#include "cuda/raw_round.h"
+#include "cuda/resources.h"
 
 bool own_times_start(Error *error);
-// For the rig's last `count` samples, puts each launch's start and end in its record, on the host's
-// clock. The next launch takes CUPTI a millisecond, so this must not come between samples.
-bool own_times_collect(const Rig *rig, const Raw *samples, int count, Error *error);
+// For the last `count` samples, puts each launch's start and end in its record, on the
+// host's clock. The next launch takes CUPTI a millisecond, so this must not come between samples.
+bool own_times_collect(const Resources *resources, const RawSample *samples, int count,
+                       Error *error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels.h"
-#include "timeline/device.h"
+#include "plan/device.h"
 
 typedef struct {
     int64_t start, end; // on the device's timer; for the user's kernel, on the host's clock

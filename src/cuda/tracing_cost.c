@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "analysis/stats.h"
 #include "base/clock.h"
+#include "base/stats.h"
 #include "cuda/kernel.h"
 #include "cupti/recorder.h"
 

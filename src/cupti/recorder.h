@@ -1,4 +1,4 @@
-// Records this process's CUDA activity. A build without CUPTI's headers takes gpu/no_cupti.c.
+// Records this process's CUDA activity. A build without CUPTI's headers takes measure/no_cupti.c.
 #pragma once
 
 #include <stddef.h>

@@ -1,7 +1,7 @@
 // "Which calls block?"
 #include "config/calls.h"
-#include "config/rules.h"
-#include "kinds/kinds.h"
+#include "config/kinds.h"
+#include "report/kind.h"
 #include "report/ladder.h"
 #include "report/prose.h"
 
@@ -60,27 +60,27 @@ static void conclude_setting(FILE *out, Rows rows) {
     tell_calls(out, rows, BEHAVIOUR_AT_ONCE, "These return at once:");
 }
 
-static void conclude(FILE *out, const Study *study) {
-    conclude_each(out, study, VARIANT_KEYS | KEY_BIT(KEY_CALL), conclude_setting);
+static void conclude(FILE *out, const Sweep *sweep) {
+    conclude_each(out, sweep, VARIANT_KEYS | KEY_BIT(KEY_CALL), conclude_setting);
 }
 
-static bool write_graph(FILE *out, const Study *study, Error *error) {
+static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
     (void)error;
     Ladder ladder = {"How long each call holds the host behind a running kernel",
                      {"returns at once", "slow", "waits for the device"},
                      .marks = {"on an idle device", "behind a longer kernel"}};
-    for (int i = 0; i < study->good.count; i++) {
-        const Row *row = study->good.at[i];
+    for (int i = 0; i < sweep->good.count; i++) {
+        const Row *row = sweep->good.at[i];
         char variant[sizeof(Description)] = "";
         append_variant(variant, sizeof variant, row,
-                       (study->swept | VARIANT_KEYS) & ~KEY_BIT(KEY_CALL));
+                       (sweep->swept | VARIANT_KEYS) & ~KEY_BIT(KEY_CALL));
         Rung rung = {.group = (int)row->behaviour,
                      row->figures.wall.median,
                      {row_metric(row, METRIC_IDLE), row_metric(row, METRIC_BEHIND_LONG)}};
         ladder_add(&ladder, rung, "%s%s%s", call_names[row->point.call], *variant ? ", " : "",
                    variant);
     }
-    write_ladder(out, study, &ladder);
+    write_ladder(out, sweep, &ladder);
     return true;
 }
 
@@ -98,7 +98,7 @@ static const Column behaviour_column = {
     "behaviour", "waits, if its time grows with the kernel; or else slow, from 30 us up",
     .cell = behaviour_cell, .left_aligned = true};
 
-const Kind blocking_kind = {
+const KindReport blocking_kind = {
     .shown = KEY_BIT(KEY_CALL) | VARIANT_KEYS | KEY_BIT(KEY_LENGTH),
     .columns = COLUMNS(&idle_column, &behind_column, &longer_column, &behaviour_column),
     .conclude = conclude,

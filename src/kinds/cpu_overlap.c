@@ -1,7 +1,7 @@
 // "Does the GPU run while my CPU works?"
 #include "base/clock.h"
 #include "config/steps.h"
-#include "kinds/kinds.h"
+#include "report/kind.h"
 #include "report/lines.h"
 #include "report/prose.h"
 
@@ -102,8 +102,8 @@ static void conclude_setting(FILE *out, Rows rows) {
     rows_free(&variants);
 }
 
-static void conclude(FILE *out, const Study *study) {
-    conclude_each(out, study, KEY_BIT(KEY_STEPS) | KEY_BIT(KEY_CPU_TIME), conclude_setting);
+static void conclude(FILE *out, const Sweep *sweep) {
+    conclude_each(out, sweep, KEY_BIT(KEY_STEPS) | KEY_BIT(KEY_CPU_TIME), conclude_setting);
 }
 
 static void write_figures(FILE *out, const Row *row) {
@@ -111,9 +111,9 @@ static void write_figures(FILE *out, const Row *row) {
             longer_side(row) / 1e3);
 }
 
-static bool write_graph(FILE *out, const Study *study, Error *error) {
+static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
     (void)error;
-    write_curves(out, study,
+    write_curves(out, sweep,
                  &(Curves){"A kernel, and work on the CPU",
                            "total time",
                            "%g ms",
@@ -138,7 +138,7 @@ static const Column sum_column = {"sum", "the two together: no overlap", .cell =
 static const Column started_column = {"started", "from the first call to the kernel's start",
                                       .metric = METRIC_STARTED};
 
-const Kind cpu_overlap_kind = {
+const KindReport cpu_overlap_kind = {
     .shown = KEY_BIT(KEY_STEPS) | KEY_BIT(KEY_LENGTH) | KEY_BIT(KEY_CPU_TIME),
     .columns = COLUMNS(&wall_column, &interval_column, &predicted_column, &longer_column,
                        &sum_column, &started_column),

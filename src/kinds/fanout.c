@@ -5,8 +5,8 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "kinds/kinds.h"
 #include "report/findings.h"
+#include "report/kind.h"
 #include "report/modes.h"
 #include "report/prose.h"
 
@@ -133,25 +133,25 @@ static void tell_lengths_needed(Paragraph *paragraph, Rows by_length, const Devi
 }
 
 // Where other keys are swept too, this speaks of their first values.
-static void print_scaling(FILE *out, const Study *study) {
+static void print_scaling(FILE *out, const Sweep *sweep) {
     Paragraph paragraph = {""};
-    Rows by_length = narrow_conclusion(out, study, study->good.at[0], STREAMS_AND_LENGTH);
+    Rows by_length = narrow_conclusion(out, sweep, sweep->good.at[0], STREAMS_AND_LENGTH);
     rows_keep_largest(&by_length, KEY_STREAMS);
     rows_sort_by(&by_length, KEY_LENGTH);
-    Rows by_streams = rows_like(study->good, by_length.at[0], KEY_BIT(KEY_STREAMS));
+    Rows by_streams = rows_like(sweep->good, by_length.at[0], KEY_BIT(KEY_STREAMS));
     rows_sort_by(&by_streams, KEY_STREAMS);
     tell_stream_cost(&paragraph, by_streams);
     tell_peaks(&paragraph, by_length);
-    tell_lengths_needed(&paragraph, by_length, &study->results->meta.device);
+    tell_lengths_needed(&paragraph, by_length, &sweep->results->meta.device);
     say(out, 0, "%s", paragraph.text);
     rows_free(&by_length);
     rows_free(&by_streams);
 }
 
-static void conclude(FILE *out, const Study *study) {
-    print_scaling(out, study);
-    print_modes(out, study);
-    print_findings(out, study);
+static void conclude(FILE *out, const Sweep *sweep) {
+    print_scaling(out, sweep);
+    print_modes(out, sweep);
+    print_findings(out, sweep);
 }
 
 static Label event_cell(const Row *row) {
@@ -161,7 +161,7 @@ static Label event_cell(const Row *row) {
 static const Column event_column = {"events", "what timing events around the work report",
                                     .cell = event_cell};
 
-const Kind fanout_kind = {
+const KindReport fanout_kind = {
     .shown = STREAMS_AND_LENGTH,
     .columns = COLUMNS(&wall_column, &interval_column, &predicted_column, &event_column,
                        &submit_column, &peak_column, &speedup_column, &limit_column),

@@ -1,7 +1,7 @@
 // What a fanout sweep comes to, in plain words.
 #pragma once
 
-#include "results/study.h"
+#include "results/sweep.h"
 
 // The best speed-up that the row's work allows.
 double ideal_speedup(const Row *row);

@@ -1,6 +1,6 @@
 // "My launch takes 100 ms": start-up, the first launch and steady launches, told apart.
 #include "base/alloc.h"
-#include "kinds/kinds.h"
+#include "report/kind.h"
 #include "report/ladder.h"
 #include "report/prose.h"
 
@@ -71,25 +71,25 @@ static void conclude_setting(FILE *out, Rows rows) {
     rows_free(&sizes);
 }
 
-static void conclude(FILE *out, const Study *study) {
-    conclude_each(out, study, KEY_BIT(KEY_ARGUMENT_BYTES) | KEY_BIT(KEY_LOADING), conclude_setting);
+static void conclude(FILE *out, const Sweep *sweep) {
+    conclude_each(out, sweep, KEY_BIT(KEY_ARGUMENT_BYTES) | KEY_BIT(KEY_LOADING), conclude_setting);
 }
 
-static void add_start_up_rungs(Ladder *ladder, const Study *study, Metric metric,
+static void add_start_up_rungs(Ladder *ladder, const Sweep *sweep, Metric metric,
                                const char *name) {
-    Rows settings = rows_distinct(study->good, KEY_BIT(KEY_ARGUMENT_BYTES));
-    KeySet named = (study->swept | KEY_BIT(KEY_LOADING)) & ~KEY_BIT(KEY_ARGUMENT_BYTES);
+    Rows settings = rows_distinct(sweep->good, KEY_BIT(KEY_ARGUMENT_BYTES));
+    KeySet named = (sweep->swept | KEY_BIT(KEY_LOADING)) & ~KEY_BIT(KEY_ARGUMENT_BYTES);
     for (int i = 0; i < settings.count; i++)
         ladder_add(ladder,
                    (Rung){.group = START_UP,
-                          start_up_time(study->good, settings.at[i], metric),
+                          start_up_time(sweep->good, settings.at[i], metric),
                           {NAN, NAN}},
                    "%s, %s", name, point_describe(&settings.at[i]->point, named).text);
     rows_free(&settings);
 }
 
-static void add_steady_rungs(Ladder *ladder, const Study *study, Metric metric, const char *name) {
-    Rows sizes = rows_like(study->good, study->good.at[0], KEY_BIT(KEY_ARGUMENT_BYTES));
+static void add_steady_rungs(Ladder *ladder, const Sweep *sweep, Metric metric, const char *name) {
+    Rows sizes = rows_like(sweep->good, sweep->good.at[0], KEY_BIT(KEY_ARGUMENT_BYTES));
     for (int i = 0; i < sizes.count; i++) {
         const double *times = &sizes.at[i]->figures.metrics.of[metric];
         Rung rung = metric == METRIC_CPU_CALL
@@ -101,18 +101,18 @@ static void add_steady_rungs(Ladder *ladder, const Study *study, Metric metric, 
     rows_free(&sizes);
 }
 
-static bool write_graph(FILE *out, const Study *study, Error *error) {
+static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
     (void)error;
     Ladder ladder = {"What a launch costs",
                      {"once a process", "every launch: median", "for comparison"},
                      .marks = {"90th percentile", "99th percentile"}};
-    add_start_up_rungs(&ladder, study, METRIC_CONTEXT, "creating the context");
-    add_start_up_rungs(&ladder, study, METRIC_FIRST_LAUNCH, "the first round trip");
-    add_steady_rungs(&ladder, study, METRIC_TRIP, "round trip");
-    add_steady_rungs(&ladder, study, METRIC_TO_START, "call to start");
-    add_steady_rungs(&ladder, study, METRIC_CALL, "the call");
-    add_steady_rungs(&ladder, study, METRIC_CPU_CALL, "a CPU call");
-    write_ladder(out, study, &ladder);
+    add_start_up_rungs(&ladder, sweep, METRIC_CONTEXT, "creating the context");
+    add_start_up_rungs(&ladder, sweep, METRIC_FIRST_LAUNCH, "the first round trip");
+    add_steady_rungs(&ladder, sweep, METRIC_TRIP, "round trip");
+    add_steady_rungs(&ladder, sweep, METRIC_TO_START, "call to start");
+    add_steady_rungs(&ladder, sweep, METRIC_CALL, "the call");
+    add_steady_rungs(&ladder, sweep, METRIC_CPU_CALL, "a CPU call");
+    write_ladder(out, sweep, &ladder);
     return true;
 }
 
@@ -129,7 +129,7 @@ static const Column columns[] = {
      .format = "%.0f"},
 };
 
-const Kind latency_kind = {
+const KindReport latency_kind = {
     .shown = KEY_BIT(KEY_LOADING) | KEY_BIT(KEY_ARGUMENT_BYTES),
     .columns = COLUMNS(&columns[0], &columns[1], &columns[2], &columns[3], &columns[4], &columns[5],
                        &columns[6], &columns[7]),

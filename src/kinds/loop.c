@@ -1,5 +1,5 @@
 // "My while loop reads a counter back each pass, and the GPU idles."
-#include "kinds/kinds.h"
+#include "report/kind.h"
 #include "report/lines.h"
 #include "report/prose.h"
 
@@ -83,8 +83,8 @@ static void conclude_setting(FILE *out, Rows rows) {
     rows_free(&longest);
 }
 
-static void conclude(FILE *out, const Study *study) {
-    conclude_each(out, study, FORM | KEY_BIT(KEY_PASSES), conclude_setting);
+static void conclude(FILE *out, const Sweep *sweep) {
+    conclude_each(out, sweep, FORM | KEY_BIT(KEY_PASSES), conclude_setting);
     say(out, 0, "Every run gave the same answer as the CPU.");
 }
 
@@ -92,9 +92,9 @@ static void write_figures(FILE *out, const Row *row) {
     fprintf(out, "%f", overhead(row));
 }
 
-static bool write_graph(FILE *out, const Study *study, Error *error) {
+static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
     (void)error;
-    write_curves(out, study,
+    write_curves(out, sweep,
                  &(Curves){"What controlling the loop costs",
                            "overhead a pass",
                            "%g \u00b5s",
@@ -115,7 +115,7 @@ static const Column wait_column = {"copy waits",
                                    .metric = METRIC_COPY_WAIT};
 static const Column move_column = {"moves", "the rest of that call", .metric = METRIC_COPY_MOVE};
 
-const Kind loop_kind = {
+const KindReport loop_kind = {
     .shown = FORM | KEY_BIT(KEY_PASSES),
     .columns = COLUMNS(&wall_column, &interval_column, &overhead_column, &wasted_column,
                        &wait_column, &move_column),

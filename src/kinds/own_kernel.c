@@ -1,6 +1,6 @@
 // The user's kernel: how many of its launches are worth running at once?
-#include "kinds/kinds.h"
 #include "report/findings.h"
+#include "report/kind.h"
 #include "report/lines.h"
 #include "report/modes.h"
 #include "report/prose.h"
@@ -45,22 +45,22 @@ static void conclude_setting(FILE *out, Rows by_streams) {
         tell_worth(out, by_streams);
 }
 
-static void conclude(FILE *out, const Study *study) {
-    conclude_each(out, study, KEY_BIT(KEY_STREAMS), conclude_setting);
+static void conclude(FILE *out, const Sweep *sweep) {
+    conclude_each(out, sweep, KEY_BIT(KEY_STREAMS), conclude_setting);
     say(out, 0,
         "Its output is not checked. CUPTI times it, which makes each launch a few microseconds "
         "slower than in your program.");
-    print_modes(out, study);
-    print_findings(out, study);
+    print_modes(out, sweep);
+    print_findings(out, sweep);
 }
 
 static void write_figures(FILE *out, const Row *row) {
     fprintf(out, "%f %d", row->speedup, row->figures.peak);
 }
 
-static bool write_graph(FILE *out, const Study *study, Error *error) {
+static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
     (void)error;
-    write_curves(out, study,
+    write_curves(out, sweep,
                  &(Curves){"Speed-up over one stream",
                            "serial time / wall time",
                            "%gx",
@@ -77,7 +77,7 @@ static const Column occupancy_column = {"occupancy",
                                         "the share of an SM's threads that such blocks can fill",
                                         .metric = METRIC_OCCUPANCY, .format = "%.0f%%"};
 
-const Kind own_kernel_kind = {
+const KindReport own_kernel_kind = {
     .shown = KEY_BIT(KEY_STREAMS),
     .columns = COLUMNS(&wall_column, &interval_column, &submit_column, &peak_column,
                        &speedup_column, &registers_column, &occupancy_column, &limit_column),

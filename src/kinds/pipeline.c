@@ -1,5 +1,5 @@
 // "Can copies overlap compute?"
-#include "kinds/kinds.h"
+#include "report/kind.h"
 #include "report/lines.h"
 #include "report/prose.h"
 
@@ -49,9 +49,9 @@ static void conclude_setting(FILE *out, Rows rows) {
     tell_handicap(out, rows, best, KEY_HOST_MEMORY, !best->point.work.host_memory);
 }
 
-static void conclude(FILE *out, const Study *study) {
-    conclude_each(out, study, SETTINGS, conclude_setting);
-    if (study->results->meta.source == SOURCE_MEASURED)
+static void conclude(FILE *out, const Sweep *sweep) {
+    conclude_each(out, sweep, SETTINGS, conclude_setting);
+    if (sweep->results->meta.source == SOURCE_MEASURED)
         say(out, 0, "Every word was checked after every sample.");
 }
 
@@ -60,9 +60,9 @@ static void write_figures(FILE *out, const Row *row) {
     fprintf(out, "%f %f", throughput, throughput * over_bound(row));
 }
 
-static bool write_graph(FILE *out, const Study *study, Error *error) {
+static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
     (void)error;
-    write_curves(out, study,
+    write_curves(out, sweep,
                  &(Curves){"Data going up, through a kernel and down",
                            "throughput",
                            "%g GB/s",
@@ -84,7 +84,7 @@ static const Column bound_column = {
     "the wall time over the longer of the kernel alone and the two whole copies at once",
     .cell = bound_cell};
 
-const Kind pipeline_kind = {
+const KindReport pipeline_kind = {
     .shown = KEY_BIT(KEY_BYTES) | KEY_BIT(KEY_STREAMS) | KEY_BIT(KEY_CHUNKS),
     .columns = COLUMNS(&wall_column, &interval_column, &predicted_column, &throughput_column,
                        &bound_column),

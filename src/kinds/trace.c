@@ -1,7 +1,7 @@
 // A traced program.
 #include <sys/param.h>
 
-#include "kinds/kinds.h"
+#include "report/kind.h"
 #include "report/prose.h"
 
 #define WORTH_SHOWING 0.005
@@ -41,9 +41,9 @@ static void tell_finding(FILE *out, const Row *row, const Finding *finding) {
     say(out, 2, "Fix: %s", finding->advice);
 }
 
-static void conclude(FILE *out, const Study *study) {
-    const Row *row = study->good.at[0];
-    const Diagnosis *diagnosis = study->results->diagnosis;
+static void conclude(FILE *out, const Sweep *sweep) {
+    const Row *row = sweep->good.at[0];
+    const Diagnosis *diagnosis = sweep->results->diagnosis;
     double kernels = row_metric(row, METRIC_KERNELS);
     say(out, 0,
         "Start-up took %s, of which %s loaded kernels, and is left out. In the %s of steady work "
@@ -66,15 +66,15 @@ static void conclude(FILE *out, const Study *study) {
     say(out, 0, "No finding: nothing that a trace can show makes the steady work 20%% longer.");
 }
 
-static bool has_slices(const Study *study) {
-    return study->results->diagnosis->activity.slice_count > 1;
+static bool has_slices(const Sweep *sweep) {
+    return sweep->results->diagnosis->activity.slice_count > 1;
 }
 
-static bool write_activity(FILE *out, const Study *study, Error *error) {
+static bool write_activity(FILE *out, const Sweep *sweep, Error *error) {
     (void)error;
-    const Activity *activity = &study->results->diagnosis->activity;
-    TimeUnit unit = time_unit_for(study->good.at[0]->figures.wall.median);
-    plot_caption(out, study, study->good.at[0], 0);
+    const Activity *activity = &sweep->results->diagnosis->activity;
+    TimeUnit unit = time_unit_for(sweep->good.at[0]->figures.wall.median);
+    plot_caption(out, sweep, sweep->good.at[0], 0);
     plot_text(out, "unit", unit.name);
     fputs("$slices << END\n", out);
     for (const Slice *slice = activity->slices; slice < activity->slices + activity->slice_count;
@@ -98,7 +98,7 @@ static const Column busy_column = {
 static const Column kernels_column = {"kernels", "those in the steady work",
                                       .metric = METRIC_KERNELS, .format = "%.0f"};
 
-const Kind trace_kind = {
+const KindReport trace_kind = {
     .columns = COLUMNS(&start_up_column, &steady_column, &kernels_column, &busy_column,
                        &peak_column, &limit_column),
     .conclude = conclude,

@@ -74,21 +74,23 @@ static void read_calls(const Probe *probes, Profile *profile) {
     const Probe *threads = &probes[PROBE_THREADS];
     double slowdown = (call_time(threads, DO_KERNEL) + call_time(threads, DO_RECORD)) /
                       (call_time(blocking, DO_KERNEL) + profile->host.record);
-    profile->host.thread_crowding = fmax(0, slowdown - 1) / (double)(threads->point.threads - 1);
+    profile->host.thread_pending_costs =
+        fmax(0, slowdown - 1) / (double)(threads->point.threads - 1);
 }
 
 // What a long list of pending streams adds to the calls.
-static void read_crowding(const Probe *probes, Profile *profile) {
-    const Probe *crowd = &probes[PROBE_PENDING];
+static void read_pending_costs(const Probe *probes, Profile *profile) {
+    const Probe *pending_streams = &probes[PROBE_PENDING];
     const Probe *blocking = &probes[PROBE_PENDING_BLOCKING];
-    double streams = streams_of(crowd);
-    double launch = (call_time(crowd, DO_KERNEL) + call_time(blocking, DO_KERNEL) -
+    double streams = streams_of(pending_streams);
+    double launch = (call_time(pending_streams, DO_KERNEL) + call_time(blocking, DO_KERNEL) -
                      profile->host.blocking_launch) /
                     2;
     profile->host.launch_each = fmax(0, launch - profile->host.launch) / streams;
-    profile->host.wait_each = fmax(0, call_time(crowd, DO_WAIT) - profile->host.wait) / streams;
+    profile->host.wait_each =
+        fmax(0, call_time(pending_streams, DO_WAIT) - profile->host.wait) / streams;
     profile->host.blocking_wait_each =
-        fmax(0, call_time(blocking, DO_WAIT) - call_time(crowd, DO_WAIT)) / streams;
+        fmax(0, call_time(blocking, DO_WAIT) - call_time(pending_streams, DO_WAIT)) / streams;
 }
 
 static void read_allocation(const Probe *small, const Probe *large, Profile *profile) {
@@ -199,7 +201,7 @@ bool calibrate(Executor *executor, Profile *profile, Error *error) {
     bool ok = probes_run(executor, probes, error);
     if (ok) {
         read_calls(probes, profile);
-        read_crowding(probes, profile);
+        read_pending_costs(probes, profile);
         read_allocation(&probes[PROBE_MAP], &probes[PROBE_MAP_LARGE], profile);
         read_graphs(probes, profile);
         read_queues(probes, profile);

@@ -1,7 +1,7 @@
 // Measures a profile.
 #pragma once
 
+#include "executor/executor.h"
 #include "model/profile.h"
-#include "run/executor.h"
 
 bool calibrate(Executor *executor, Profile *profile, Error *error);

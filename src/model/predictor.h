@@ -1,8 +1,8 @@
 // The executor that predicts.
 #pragma once
 
+#include "executor/executor.h"
 #include "model/profile.h"
-#include "run/executor.h"
 
 Executor *model_open(const Profile *profile);
 

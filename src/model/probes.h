@@ -1,8 +1,8 @@
 // The small experiments that a profile is read from. Each isolates one of the model's mechanisms.
 #pragma once
 
+#include "executor/executor.h"
 #include "model/profile.h"
-#include "run/executor.h"
 
 enum { CACHE_PROBES = 5 }; // of 2 MiB in all, doubling
 

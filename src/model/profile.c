@@ -52,7 +52,7 @@ static const Figure figures[] = {
     {"graph_branch_us", AT(host.graph_branch), .meaning = "and this more to start each branch"},
     {"graph_join_us", AT(host.graph_join), .meaning = "to join each branch"},
     {"graph_copy_us", AT(host.graph_copy), .meaning = "and for each copy"},
-    {"thread_crowding", AT(host.thread_crowding),
+    {"thread_pending_costs", AT(host.thread_pending_costs),
      .meaning = "what each other thread adds to a call, as a share"},
 
     {"dispatch_us", AT(queue.dispatch), "from a call's return to the start of its work",

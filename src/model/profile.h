@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/point.h"
-#include "timeline/device.h"
+#include "plan/device.h"
 
 enum { BLOCK_SIZES = 6 }; // 32 threads, doubling up to 1024
 
@@ -14,7 +14,7 @@ typedef struct {
         double blocking_launch, launch_each, wait_each, blocking_wait_each;
         double malloc, map, unmap, unmap_each_mib;
         double graph, graph_branch, graph_join, graph_copy;
-        double thread_crowding, wake;
+        double thread_pending_costs, wake;
     } host;
     struct {
         double dispatch, gap, start_each, block_each, handover, barrier, timestamp, notice,

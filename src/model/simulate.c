@@ -4,18 +4,18 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "config/rules.h"
-#include "model/machine.h"
+#include "config/kinds.h"
+#include "model/simulation.h"
 #include "plan/fit.h"
 
 enum { MOST_STREAMS_TRACKED = 140 };
 
 // However short its blocks, they start and stamp their worker's record only so fast.
 static void kernel_ended(void *context, const Grid *grid) {
-    Machine *machine = context;
-    int op = (int)(grid - machine->grids);
-    double least = (double)work_of(machine, op)->grid * machine->profile->queue.block_each;
-    agenda_open(&machine->agenda, moment(op, ENDED), grid->times->start + least);
+    Simulation *sim = context;
+    int op = (int)(grid - sim->grids);
+    double least = (double)work_of(sim, op)->grid * sim->profile->queue.block_each;
+    schedule_open(&sim->schedule, moment(op, ENDED), grid->times->start + least);
 }
 
 static int *list_of_none(int count) {
@@ -25,11 +25,11 @@ static int *list_of_none(int count) {
     return list;
 }
 
-static void machine_open(Machine *machine, const Plan *plan, const Profile *profile) {
-    *machine = (Machine){
+static void simulation_open(Simulation *sim, const Plan *plan, const Profile *profile) {
+    *sim = (Simulation){
         .plan = plan,
         .profile = profile,
-        .agenda = agenda_new(plan->op_count * STAGE_COUNT),
+        .schedule = schedule_new(plan->op_count * STAGE_COUNT),
         .times = NEW(OpTimes, plan->op_count),
         .allocated = NEW(int64_t, plan->allocation_count),
         .buffers_are_cached = (double)buffer_bytes(plan) <= profile->copy.cache_mib * MIB,
@@ -37,65 +37,64 @@ static void machine_open(Machine *machine, const Plan *plan, const Profile *prof
         .last_work = list_of_none(plan->join_stream + 2),
         .recorded_by = list_of_none(plan->event_count),
         .grids = NEW(Grid, plan->op_count),
-        .sms = sms_new(profile, plan->op_count, kernel_ended, machine),
+        .sms = sms_new(profile, plan->op_count, kernel_ended, sim),
         .lock_holder = NONE,
         .last_kernel_start = -INFINITY,
     };
 }
 
-static void machine_close(Machine *machine) {
-    agenda_free(&machine->agenda);
-    sms_free(machine->sms);
-    void *lists[] = {machine->allocated,        machine->last_in_stream, machine->last_work,
-                     machine->recorded_by,      machine->grids,          machine->staged.ops,
-                     machine->since_default.ops};
+static void simulation_close(Simulation *sim) {
+    schedule_free(&sim->schedule);
+    sms_free(sim->sms);
+    void *lists[] = {sim->allocated, sim->last_in_stream, sim->last_work,        sim->recorded_by,
+                     sim->grids,     sim->staged.ops,     sim->since_default.ops};
     for (int i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
     for (int i = 0; i < ALL_ENGINES; i++)
-        free(machine->engines[i].line.ops);
+        free(sim->engines[i].line.ops);
     for (int i = 0; i < QUEUE_KINDS * MOST_CONNECTIONS; i++)
-        free(machine->queues[i / MOST_CONNECTIONS][i % MOST_CONNECTIONS].ops);
+        free(sim->queues[i / MOST_CONNECTIONS][i % MOST_CONNECTIONS].ops);
 }
 
-static void take_moment(Machine *machine) {
-    int taken = agenda_take(&machine->agenda);
+static void take_moment(Simulation *sim) {
+    int taken = schedule_take(&sim->schedule);
     int op = taken / STAGE_COUNT;
-    double now = machine->agenda.now;
+    double now = sim->schedule.now;
     switch ((Stage)(taken % STAGE_COUNT)) {
     case CALLED:
-        host_call(machine, op);
+        host_call(sim, op);
         break;
     case RETURNED:
-        machine->times[op].returned = now;
-        host_return(machine, op);
+        sim->times[op].returned = now;
+        host_return(sim, op);
         break;
     case DISPATCHED:
-        engines_dispatch(machine, op);
+        engines_dispatch(sim, op);
         break;
     case OFFERED:
-        sms_submit(machine->sms, &machine->grids[op], now);
+        sms_submit(sim->sms, &sim->grids[op], now);
         break;
     default:
-        machine->times[op].end = now;
-        queues_end(machine, op);
+        sim->times[op].end = now;
+        queues_end(sim, op);
     }
 }
 
-static void play(Machine *machine) {
-    host_start(machine);
+static void play(Simulation *sim) {
+    host_start(sim);
     for (;;) {
-        double blocks = sms_next_time(machine->sms);
-        double copies = engines_next_time(machine);
-        double next = fmin(agenda_next_time(&machine->agenda), fmin(blocks, copies));
+        double blocks = sms_next_time(sim->sms);
+        double copies = engines_next_time(sim);
+        double next = fmin(schedule_next_time(&sim->schedule), fmin(blocks, copies));
         if (isinf(next))
             return;
-        machine->agenda.now = next;
+        sim->schedule.now = next;
         if (next == blocks)
-            sms_advance(machine->sms, next);
+            sms_advance(sim->sms, next);
         else if (next == copies)
-            engines_advance(machine, next);
+            engines_advance(sim, next);
         else
-            take_moment(machine);
+            take_moment(sim);
     }
 }
 
@@ -111,44 +110,44 @@ static void frame(const Plan *plan, OpTimes *times) {
 
 // The driver tracks the streams that have work pending, in lists that grow and never shrink. A
 // sample comes after others like it, so a first run finds how long they have become.
-static int crowd_of(const Plan *plan, const Profile *profile) {
-    Machine machine;
-    machine_open(&machine, plan, profile);
-    play(&machine);
-    machine_close(&machine);
-    free(machine.times);
-    return MIN(machine.most_busy_streams, MOST_STREAMS_TRACKED);
+static int most_pending_streams(const Plan *plan, const Profile *profile) {
+    Simulation sim;
+    simulation_open(&sim, plan, profile);
+    play(&sim);
+    simulation_close(&sim);
+    free(sim.times);
+    return MIN(sim.most_busy_streams, MOST_STREAMS_TRACKED);
 }
 
 // NULL when the host never gets to its last call.
 static OpTimes *times_of(const Plan *plan, const Profile *profile) {
-    Machine machine;
-    machine_open(&machine, plan, profile);
-    machine.crowd = crowd_of(plan, profile);
-    play(&machine);
-    bool finished = machine.agenda.entries[moment(plan->op_count - 1, RETURNED)].past;
-    machine_close(&machine);
+    Simulation sim;
+    simulation_open(&sim, plan, profile);
+    sim.pending_streams = most_pending_streams(plan, profile);
+    play(&sim);
+    bool finished = sim.schedule.entries[moment(plan->op_count - 1, RETURNED)].past;
+    simulation_close(&sim);
     if (!finished) {
-        free(machine.times);
+        free(sim.times);
         return NULL;
     }
-    frame(plan, machine.times);
-    return machine.times;
+    frame(plan, sim.times);
+    return sim.times;
 }
 
-static Solo solo_of(const Step *step, const Profile *profile) {
+static Alone time_alone_of(const Step *step, const Profile *profile) {
     Point point = {
         .streams = 1, .launch = LAUNCH_SERIAL, .work = step->work, .startup.connections = 1};
     SET_TEXT(point.steps, "%s", action_names[step->action]);
     Plan plan = plan_build(&point);
     OpTimes *times = must_exist(times_of(&plan, profile));
-    Solo solo = {.alone = times->end - times->start,
-                 .block_alone = times->block_time,
-                 .footprint = footprint_of(&step->work)};
-    solo.blocks_per_sm = blocks_that_fit(&profile->device, solo.footprint);
+    Alone alone = {.time = times->end - times->start,
+                   .block_time = times->block_time,
+                   .footprint = footprint_of(&step->work)};
+    alone.blocks_per_sm = blocks_that_fit(&profile->device, alone.footprint);
     free(times);
     plan_free(&plan);
-    return solo;
+    return alone;
 }
 
 static bool simulate_plan(const Plan *plan, const Profile *profile, Timeline *timeline,
@@ -157,17 +156,17 @@ static bool simulate_plan(const Plan *plan, const Profile *profile, Timeline *ti
     if (!times)
         return FAIL(error, "the launch queue would fill behind the gate; use fewer streams or "
                            "steps, or more connections");
-    Solos solos = {0};
+    AloneTimes alone_times = {0};
     for (int i = 0; i < plan->steps.count; i++)
         if (action_is_work(plan->steps.at[i].action))
-            solos.steps[i] = solo_of(&plan->steps.at[i], profile);
-    *timeline = layout_timeline(plan, &solos, times);
+            alone_times.steps[i] = time_alone_of(&plan->steps.at[i], profile);
+    *timeline = layout_timeline(plan, &alone_times, times);
     free(times);
     return true;
 }
 
 bool model_covers(KindId kind, Error *error) {
-    return (kind_rules[kind].planned && kind != KIND_OWN_KERNEL) ||
+    return (kinds[kind].planned && kind != KIND_OWN_KERNEL) ||
            FAIL(error, "the model does not cover kind = %s, which can only be measured on a GPU",
                 kind_names[kind]);
 }

@@ -1,8 +1,8 @@
 // What a plan needs of a device, and whether the device has it.
 #pragma once
 
+#include "plan/device.h"
 #include "plan/plan.h"
-#include "timeline/device.h"
 
 #define BUFFER_ALIGNMENT ((size_t)256)
 

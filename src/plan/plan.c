@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "config/rules.h"
+#include "config/kinds.h"
 
 typedef struct {
     Plan plan;
@@ -227,7 +227,7 @@ double rough_serial_us(const Point *point) {
     enum { PASS_US = 25, ITEMS_A_US = 1000 };
     if (point->kind == KIND_LOOP)
         return (double)point->passes * (PASS_US + (double)point->items / ITEMS_A_US);
-    if (!kind_rules[point->kind].planned)
+    if (!kinds[point->kind].planned)
         return ns_to_us(point->work.length) + (double)point->work.bytes / BYTES_A_US;
     Steps steps = point_steps(point);
     double total = 0;

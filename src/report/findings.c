@@ -40,55 +40,55 @@ static void print_proof(FILE *out, const Proof *proof) {
     }
 }
 
-static void print_evidence(FILE *out, const Study *study, const Row *row) {
+static void print_evidence(FILE *out, const Sweep *sweep, const Row *row) {
     say(out, 2, "%s", row->verdict.evidence);
-    for (int i = 0; i < study->results->proof_count; i++)
-        if (study->results->proofs[i].number == row->number)
-            print_proof(out, &study->results->proofs[i]);
+    for (int i = 0; i < sweep->results->proof_count; i++)
+        if (sweep->results->proofs[i].number == row->number)
+            print_proof(out, &sweep->results->proofs[i]);
 }
 
-void print_finding(FILE *out, const Study *study, const Row *row) {
-    say(out, 0, "Limit: %s%s%s", limit_names[row->verdict.limit], study->swept ? ", at " : "",
-        point_describe(&row->point, study->swept).text);
-    print_evidence(out, study, row);
+void print_finding(FILE *out, const Sweep *sweep, const Row *row) {
+    say(out, 0, "Limit: %s%s%s", limit_names[row->verdict.limit], sweep->swept ? ", at " : "",
+        point_describe(&row->point, sweep->swept).text);
+    print_evidence(out, sweep, row);
 }
 
-static int count_alike(const Study *study, const Verdict *verdict) {
+static int count_alike(const Sweep *sweep, const Verdict *verdict) {
     int count = 0;
-    for (int i = 0; i < study->good.count; i++)
-        count += study->good.at[i]->verdict.limit == verdict->limit &&
-                 study->good.at[i]->verdict.detail == verdict->detail;
+    for (int i = 0; i < sweep->good.count; i++)
+        count += sweep->good.at[i]->verdict.limit == verdict->limit &&
+                 sweep->good.at[i]->verdict.detail == verdict->detail;
     return count;
 }
 
 // A launch that blocks matters even where nothing is lost yet, and the evidence has it.
-static void print_all_clear(FILE *out, const Study *study) {
-    const Row *last = study_featured(study);
+static void print_all_clear(FILE *out, const Sweep *sweep) {
+    const Row *last = sweep_featured(sweep);
     fputc('\n', out);
-    if (study->good.count == 1) {
-        print_finding(out, study, last);
+    if (sweep->good.count == 1) {
+        print_finding(out, sweep, last);
         return;
     }
     say(out, 0, "Limit: none, at every point; the last is %s",
-        point_describe(&last->point, study->swept).text);
-    print_evidence(out, study, last);
+        point_describe(&last->point, sweep->swept).text);
+    print_evidence(out, sweep, last);
 }
 
-void print_findings(FILE *out, const Study *study) {
-    Rows findings = rows_with_findings(study->good);
+void print_findings(FILE *out, const Sweep *sweep) {
+    Rows findings = rows_with_findings(sweep->good);
     if (findings.count == 0)
-        print_all_clear(out, study);
+        print_all_clear(out, sweep);
     for (int i = 0; i < findings.count; i++) {
         const Row *row = findings.at[i];
-        int alike = count_alike(study, &row->verdict);
+        int alike = count_alike(sweep, &row->verdict);
         fputc('\n', out);
         if (alike == 1) {
-            print_finding(out, study, row);
+            print_finding(out, sweep, row);
             continue;
         }
         say(out, 0, "Limit: %s, at %d of %d points; worst at %s", limit_names[row->verdict.limit],
-            alike, study->good.count, point_describe(&row->point, study->swept).text);
-        print_evidence(out, study, row);
+            alike, sweep->good.count, point_describe(&row->point, sweep->swept).text);
+        print_evidence(out, sweep, row);
     }
     rows_free(&findings);
 }
@@ -100,22 +100,22 @@ static int count_with_note(Rows rows, int from, int to, const char *note) {
     return count;
 }
 
-void print_missing(FILE *out, const Study *study) {
+void print_missing(FILE *out, const Sweep *sweep) {
     int reasons = 0;
-    for (int i = 0; i < study->all.count && reasons <= MOST_REASONS; i++) {
-        const Row *row = study->all.at[i];
-        if (!row->note.text[0] || count_with_note(study->all, 0, i, row->note.text) > 0)
+    for (int i = 0; i < sweep->all.count && reasons <= MOST_REASONS; i++) {
+        const Row *row = sweep->all.at[i];
+        if (!row->note.text[0] || count_with_note(sweep->all, 0, i, row->note.text) > 0)
             continue;
         if (reasons++ == MOST_REASONS) {
             say(out, 0, "The note column of summary.csv has the other reasons.");
             break;
         }
-        int more = count_with_note(study->all, i + 1, study->all.count, row->note.text);
+        int more = count_with_note(sweep->all, i + 1, sweep->all.count, row->note.text);
         say(out, 0, "%s%s%s%s: %s.",
             row->status == STATUS_SKIPPED  ? "Skipped"
             : row->status == STATUS_FAILED ? "Failed"
                                            : "Note",
-            study->swept ? " at " : "", point_describe(&row->point, study->swept).text,
+            sweep->swept ? " at " : "", point_describe(&row->point, sweep->swept).text,
             more ? label(" and %d more", more).text : "", row->note.text);
     }
 }

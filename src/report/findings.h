@@ -1,12 +1,12 @@
 // Each thing that held an experiment back: its evidence, and its cures as they were tried.
 #pragma once
 
-#include "results/study.h"
+#include "results/sweep.h"
 
-void print_findings(FILE *out, const Study *study);
+void print_findings(FILE *out, const Sweep *sweep);
 
 // One point's verdict, in full.
-void print_finding(FILE *out, const Study *study, const Row *row);
+void print_finding(FILE *out, const Sweep *sweep, const Row *row);
 
 // The points that have no figures, by reason.
-void print_missing(FILE *out, const Study *study);
+void print_missing(FILE *out, const Sweep *sweep);

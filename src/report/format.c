@@ -14,16 +14,16 @@ void format_begin(FILE *out, Format format) {
         fputc('[', out);
 }
 
-void format_study(FILE *out, Format format, const Study *study, bool first) {
+void format_sweep(FILE *out, Format format, const Sweep *sweep, bool first) {
     if (format == FORMAT_TEXT)
-        print_study(out, study);
+        print_sweep(out, sweep);
     if (format == FORMAT_MARKDOWN)
-        print_markdown(out, study);
-    for (int i = 0; format == FORMAT_CSV && i < study->all.count; i++)
-        row_write(out, study->all.at[i]);
-    for (int i = 0; format == FORMAT_JSON && i < study->all.count; i++) {
+        print_markdown(out, sweep);
+    for (int i = 0; format == FORMAT_CSV && i < sweep->all.count; i++)
+        row_write(out, sweep->all.at[i]);
+    for (int i = 0; format == FORMAT_JSON && i < sweep->all.count; i++) {
         fputs(first && i == 0 ? "\n" : ",\n", out);
-        json_print(out, row_to_json(study->all.at[i]), 0);
+        json_print(out, row_to_json(sweep->all.at[i]), 0);
     }
 }
 

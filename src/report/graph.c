@@ -13,30 +13,30 @@ enum { LONGEST_SLUG = 32 };
 
 EMBED(style_script, "plots/style.gp");
 
-void plot_caption(FILE *out, const Study *study, const Row *row, KeySet fixed) {
+void plot_caption(FILE *out, const Sweep *sweep, const Row *row, KeySet fixed) {
     char caption[2 * sizeof(Description)];
     Description settings = point_describe(&row->point, fixed);
-    SET_TEXT(caption, "%s%s%s", study->name, *settings.text ? ": " : "", settings.text);
+    SET_TEXT(caption, "%s%s%s", sweep->name, *settings.text ? ": " : "", settings.text);
     plot_text(out, "caption", caption);
 }
 
-static Label file_stem(const Study *study, const char *name) {
-    if (study->alone)
+static Label file_stem(const Sweep *sweep, const char *name) {
+    if (sweep->alone)
         return label("%s", name);
     char slug[LONGEST_SLUG] = "";
-    for (size_t i = 0; i < sizeof slug - 1 && study->name[i]; i++)
-        slug[i] = isalnum((unsigned char)study->name[i]) ? study->name[i] : '-';
-    return label("%d-%.24s-%s", study->index + 1, slug, name);
+    for (size_t i = 0; i < sizeof slug - 1 && sweep->name[i]; i++)
+        slug[i] = isalnum((unsigned char)sweep->name[i]) ? sweep->name[i] : '-';
+    return label("%d-%.24s-%s", sweep->index + 1, slug, name);
 }
 
-Path graph_path(const Study *study, const char *name, const char *extension) {
-    Path path = path_in(study->results->folder, "graphs/");
-    APPEND(path.text, "%s.%s", file_stem(study, name).text, extension);
+Path graph_path(const Sweep *sweep, const char *name, const char *extension) {
+    Path path = path_in(sweep->results->folder, "graphs/");
+    APPEND(path.text, "%s.%s", file_stem(sweep, name).text, extension);
     return path;
 }
 
-bool make_graphs_folder(const Study *study, Error *error) {
-    Path folder = path_in(study->results->folder, "graphs");
+bool make_graphs_folder(const Sweep *sweep, Error *error) {
+    Path folder = path_in(sweep->results->folder, "graphs");
     return make_folders(folder.text, error) &&
            (is_really(folder.text, S_IFDIR) ||
             FAIL(error,
@@ -46,16 +46,16 @@ bool make_graphs_folder(const Study *study, Error *error) {
 }
 
 // NULL on failure. Free it.
-static char *script_of(const Graph *graph, const Study *study, Error *error) {
-    const Meta *meta = &study->results->meta;
+static char *script_of(const Graph *graph, const Sweep *sweep, Error *error) {
+    const Meta *meta = &sweep->results->meta;
     Memo script;
     FILE *out = memo_open(&script);
     fputs("set encoding utf8\n", out);
-    plot_text(out, "stem", file_stem(study, graph->name).text);
+    plot_text(out, "stem", file_stem(sweep, graph->name).text);
     plot_text(out, "source", source_names[meta->source]);
     plot_text(out, "device", meta->device.name);
     plot_text(out, "predicted_for", meta->predicted_for);
-    bool written = graph->write_data(out, study, error);
+    bool written = graph->write_data(out, sweep, error);
     fprintf(out, "\n%s\n%s\n@draw_png\n", style_script, graph->script);
     char *text = memo_close(&script);
     if (written)
@@ -64,16 +64,16 @@ static char *script_of(const Graph *graph, const Study *study, Error *error) {
     return NULL;
 }
 
-static char *stored_file(const Graph *graph, const Study *study, const char *extension) {
+static char *stored_file(const Graph *graph, const Sweep *sweep, const char *extension) {
     Error absent;
-    Path path = graph_path(study, graph->name, extension);
-    bool is_inside = is_really(path_in(study->results->folder, "graphs").text, S_IFDIR) &&
+    Path path = graph_path(sweep, graph->name, extension);
+    bool is_inside = is_really(path_in(sweep->results->folder, "graphs").text, S_IFDIR) &&
                      is_really(path.text, S_IFREG);
     return is_inside ? file_read(path.text, LARGEST_FILE, NULL, &absent) : NULL;
 }
 
-static bool is_stored(const char *script, const Graph *graph, const Study *study) {
-    char *stored = stored_file(graph, study, "gp");
+static bool is_stored(const char *script, const Graph *graph, const Sweep *sweep) {
+    char *stored = stored_file(graph, sweep, "gp");
     bool same = script && stored && strcmp(script, stored) == 0;
     free(stored);
     return same;
@@ -85,32 +85,32 @@ static bool remove_picture(Path path, Error *error) {
 }
 
 // Pictures of other data go first, so that none outlives its script if gnuplot cannot run.
-static bool replace_script(const char *script, const Graph *graph, const Study *study,
+static bool replace_script(const char *script, const Graph *graph, const Sweep *sweep,
                            Error *error) {
     Output output;
-    if (!remove_picture(graph_path(study, graph->name, "svg"), error) ||
-        !remove_picture(graph_path(study, graph->name, "png"), error) ||
-        !output_open(&output, graph_path(study, graph->name, "gp"), error))
+    if (!remove_picture(graph_path(sweep, graph->name, "svg"), error) ||
+        !remove_picture(graph_path(sweep, graph->name, "png"), error) ||
+        !output_open(&output, graph_path(sweep, graph->name, "gp"), error))
         return false;
     fputs(script, output.file);
     return output_close(&output, error);
 }
 
-Drawing graph_draw(const Graph *graph, const Study *study, Error *error) {
-    char *script = script_of(graph, study, error);
-    bool ready = script && make_graphs_folder(study, error) &&
-                 (is_stored(script, graph, study) || replace_script(script, graph, study, error));
+Drawing graph_draw(const Graph *graph, const Sweep *sweep, Error *error) {
+    char *script = script_of(graph, sweep, error);
+    bool ready = script && make_graphs_folder(sweep, error) &&
+                 (is_stored(script, graph, sweep) || replace_script(script, graph, sweep, error));
     free(script);
-    return ready ? gnuplot_run(path_in(study->results->folder, "graphs").text,
-                               file_stem(study, graph->name).text, error)
+    return ready ? gnuplot_run(path_in(sweep->results->folder, "graphs").text,
+                               file_stem(sweep, graph->name).text, error)
                  : NOT_DRAWN;
 }
 
-char *graph_current_svg(const Graph *graph, const Study *study) {
+char *graph_current_svg(const Graph *graph, const Sweep *sweep) {
     Error unreadable;
-    char *svg = graph_applies(graph, study) ? stored_file(graph, study, "svg") : NULL;
-    char *script = svg ? script_of(graph, study, &unreadable) : NULL;
-    bool current = script && is_stored(script, graph, study);
+    char *svg = graph_applies(graph, sweep) ? stored_file(graph, sweep, "svg") : NULL;
+    char *script = svg ? script_of(graph, sweep, &unreadable) : NULL;
+    bool current = script && is_stored(script, graph, sweep);
     free(script);
     if (current)
         return svg;
@@ -118,8 +118,8 @@ char *graph_current_svg(const Graph *graph, const Study *study) {
     return NULL;
 }
 
-bool graph_applies(const Graph *graph, const Study *study) {
-    return study->good.count > 0 && (!graph->applies || graph->applies(study));
+bool graph_applies(const Graph *graph, const Sweep *sweep) {
+    return sweep->good.count > 0 && (!graph->applies || graph->applies(sweep));
 }
 
 TimeUnit time_unit_for(double us) {

@@ -3,34 +3,34 @@
 
 #include "base/embed.h"
 #include "report/gnuplot.h"
-#include "results/study.h"
+#include "results/sweep.h"
 
 typedef struct {
     const char *name;
     const char *script;
-    bool (*applies)(const Study *study); // NULL for always
-    bool (*write_data)(FILE *out, const Study *study, Error *error);
+    bool (*applies)(const Sweep *sweep); // NULL for always
+    bool (*write_data)(FILE *out, const Sweep *sweep, Error *error);
 } Graph;
 
 extern const Graph time_graph, speedup_graph, split_graph, timeline_graph, modes_graph;
 
-bool graph_applies(const Graph *graph, const Study *study);
+bool graph_applies(const Graph *graph, const Sweep *sweep);
 
-// Where one of a study's files goes: graphs/time.png, or graphs/2-name-time.png among several.
-Path graph_path(const Study *study, const char *name, const char *extension);
+// Where one of a sweep's files goes: graphs/time.png, or graphs/2-name-time.png among several.
+Path graph_path(const Sweep *sweep, const char *name, const char *extension);
 
 // A drawing takes about half a second, and adds about 100 kB to the page.
 enum { MOST_EXPERIMENTS_DRAWN = 25 };
 
 // Makes graphs/. It must not be a link, which could lead out of the results folder.
-bool make_graphs_folder(const Study *study, Error *error);
+bool make_graphs_folder(const Sweep *sweep, Error *error);
 // Writes a script that holds its own data, and runs gnuplot on it for an SVG and a PNG.
-Drawing graph_draw(const Graph *graph, const Study *study, Error *error);
+Drawing graph_draw(const Graph *graph, const Sweep *sweep, Error *error);
 // The SVG, if there is one that was drawn from the results as they are now; or NULL. Free it.
-char *graph_current_svg(const Graph *graph, const Study *study);
+char *graph_current_svg(const Graph *graph, const Sweep *sweep);
 
 // For write_data: the line under the title.
-void plot_caption(FILE *out, const Study *study, const Row *row, KeySet fixed);
+void plot_caption(FILE *out, const Sweep *sweep, const Row *row, KeySet fixed);
 
 // The unit for an axis that spans this many microseconds.
 typedef struct {

@@ -15,25 +15,25 @@ static void write_figures(FILE *out, const Row *row) {
             ideal_speedup(row), row->predicted);
 }
 
-static bool write_against(FILE *out, const Study *study, KeyId preferred) {
-    KeyId x = swept_number(study, preferred);
-    write_lines(out, study, x, x == KEY_LENGTH ? KEY_STREAMS : KEY_LENGTH, write_figures);
+static bool write_against(FILE *out, const Sweep *sweep, KeyId preferred) {
+    KeyId x = swept_number(sweep, preferred);
+    write_lines(out, sweep, x, x == KEY_LENGTH ? KEY_STREAMS : KEY_LENGTH, write_figures);
     return true;
 }
 
-static bool write_time(FILE *out, const Study *study, Error *error) {
+static bool write_time(FILE *out, const Sweep *sweep, Error *error) {
     (void)error;
-    return write_against(out, study, KEY_STREAMS);
+    return write_against(out, sweep, KEY_STREAMS);
 }
 
-static bool write_speedup(FILE *out, const Study *study, Error *error) {
+static bool write_speedup(FILE *out, const Sweep *sweep, Error *error) {
     (void)error;
-    return write_against(out, study, KEY_LENGTH);
+    return write_against(out, sweep, KEY_LENGTH);
 }
 
-static bool has_speedups(const Study *study) {
-    for (int i = 0; i < study->good.count; i++)
-        if (!isnan(study->good.at[i]->speedup))
+static bool has_speedups(const Sweep *sweep) {
+    for (int i = 0; i < sweep->good.count; i++)
+        if (!isnan(sweep->good.at[i]->speedup))
             return true;
     return false;
 }

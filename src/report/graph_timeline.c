@@ -2,9 +2,9 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "kinds/kinds.h"
 #include "report/columns.h"
 #include "report/graph.h"
+#include "report/kind.h"
 #include "timeline/excerpt.h"
 
 enum { MOST_LANE_NAMES = 20, MOST_TRACED_DRAWN = 64 };
@@ -114,7 +114,7 @@ static void write_spans(FILE *out, const Timeline *timeline, const Lanes *lanes,
 static void narrow_to_focus(FILE *out, Timeline *timeline, const Row *row, Names *streams) {
     double steady_from = row_metric(row, METRIC_START_UP);
     Timeline excerpt =
-        timeline_excerpt(timeline, (Stretch){steady_from, steady_from + row->figures.wall.median},
+        timeline_excerpt(timeline, (Interval){steady_from, steady_from + row->figures.wall.median},
                          row_metric(row, METRIC_FOCUS), MOST_TRACED_DRAWN);
     timeline_free(timeline);
     *timeline = excerpt;
@@ -124,19 +124,19 @@ static void narrow_to_focus(FILE *out, Timeline *timeline, const Row *row, Names
                         : label("From %s into the steady work", about_time(since).text).text);
 }
 
-static bool write_timeline(FILE *out, const Study *study, Error *error) {
-    const Row *row = study_featured(study);
+static bool write_timeline(FILE *out, const Sweep *sweep, Error *error) {
+    const Row *row = sweep_featured(sweep);
     Timeline timeline;
-    if (!timeline_read(&timeline, timeline_path(study->results->folder, row->number), error))
+    if (!timeline_read(&timeline, timeline_path(sweep->results->folder, row->number), error))
         return false;
     Names streams = {0};
-    if (study->kind == KIND_TRACE)
+    if (sweep->kind == KIND_TRACE)
         narrow_to_focus(out, &timeline, row, &streams);
     else
         plot_text(out, "what", "A typical sample");
     TimeUnit unit = time_unit_for(timeline_wall(&timeline));
     Lanes lanes = lanes_of(&timeline);
-    plot_caption(out, study, row, study->swept | kinds[study->kind]->shown);
+    plot_caption(out, sweep, row, sweep->swept | kind_reports[sweep->kind]->shown);
     plot_text(out, "limit", limit_column.cell(row).text);
     plot_text(out, "unit", unit.name);
     write_lane_names(out, &lanes, &streams);

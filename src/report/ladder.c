@@ -3,7 +3,7 @@
 #include <stdarg.h>
 
 #include "base/alloc.h"
-#include "kinds/kinds.h"
+#include "report/kind.h"
 
 enum { MOST_RUNGS = 80 };
 
@@ -26,10 +26,10 @@ static void thin(FILE *out, Ladder *ladder) {
     ladder->count = MOST_RUNGS;
 }
 
-void write_ladder(FILE *out, const Study *study, Ladder *ladder) {
+void write_ladder(FILE *out, const Sweep *sweep, Ladder *ladder) {
     thin(out, ladder);
-    plot_caption(out, study, study->good.at[0],
-                 kinds[study->kind]->shown & KEY_BIT(KEY_LENGTH) & ~study->swept);
+    plot_caption(out, sweep, sweep->good.at[0],
+                 kind_reports[sweep->kind]->shown & KEY_BIT(KEY_LENGTH) & ~sweep->swept);
     plot_text(out, "what", ladder->title);
     fprintf(out, "rung_count = %d\narray groups[3]\narray mark_names[2]\n", ladder->count);
     fputs("set ytics ()\nset y2tics ()\n", out);

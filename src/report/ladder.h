@@ -1,7 +1,7 @@
 // For plots/ladder.gp: times that span many powers of ten, a rung for each.
 #pragma once
 
-#include "results/study.h"
+#include "results/sweep.h"
 
 typedef struct {
     char name[96];
@@ -20,4 +20,4 @@ typedef struct {
 extern const char ladder_script[];
 PRINTF_LIKE(3) void ladder_add(Ladder *ladder, Rung rung, const char *name_format, ...);
 // A long ladder is thinned evenly, and says so. This frees the rungs.
-void write_ladder(FILE *out, const Study *study, Ladder *ladder);
+void write_ladder(FILE *out, const Sweep *sweep, Ladder *ladder);

@@ -1,7 +1,7 @@
 #include "report/lines.h"
 
 #include "base/alloc.h"
-#include "kinds/kinds.h"
+#include "report/kind.h"
 
 enum { MOST_LINES = 10, MOST_TICKS = 16 };
 
@@ -19,8 +19,8 @@ static double position(const Axis *axis, const Row *row) {
 }
 
 // Ticks stand at the swept values, spelled as in the config.
-static Axis write_axis(FILE *out, const Study *study, KeyId x) {
-    Rows ticks = rows_distinct(study->good, ~KEY_BIT(x));
+static Axis write_axis(FILE *out, const Sweep *sweep, KeyId x) {
+    Rows ticks = rows_distinct(sweep->good, ~KEY_BIT(x));
     rows_sort_by(&ticks, x);
     int first = ticks.count > 1 && point_get(&ticks.at[0]->point, x) == 0;
     double least = fmax(1, (double)point_get(&ticks.at[first]->point, x));
@@ -54,12 +54,12 @@ static void write_line(FILE *out, const Axis *axis, Rows line, FigureWriter *wri
     fputs("\n\n", out);
 }
 
-void write_lines(FILE *out, const Study *study, KeyId x, KeyId named, FigureWriter *write_figures) {
-    Axis axis = write_axis(out, study, x);
-    Rows lines = rows_distinct(study->good, KEY_BIT(x));
+void write_lines(FILE *out, const Sweep *sweep, KeyId x, KeyId named, FigureWriter *write_figures) {
+    Axis axis = write_axis(out, sweep, x);
+    Rows lines = rows_distinct(sweep->good, KEY_BIT(x));
     int all = lines.count;
     rows_thin(&lines, all > MOST_LINES ? MOST_LINES / 2 + 1 : MOST_LINES);
-    KeySet other = study->swept & ~KEY_BIT(x);
+    KeySet other = sweep->swept & ~KEY_BIT(x);
     plot_share_shown(out, lines.count, all, "lines");
     fprintf(out, "line_count = %d\narray names[line_count]\n", lines.count);
     for (int i = 0; i < lines.count; i++)
@@ -67,26 +67,27 @@ void write_lines(FILE *out, const Study *study, KeyId x, KeyId named, FigureWrit
                      point_describe(&lines.at[i]->point, other ? other : KEY_BIT(named)).text);
     fputs("$lines << END\n", out);
     for (int i = 0; i < lines.count; i++) {
-        Rows line = rows_like(study->good, lines.at[i], KEY_BIT(x));
+        Rows line = rows_like(sweep->good, lines.at[i], KEY_BIT(x));
         rows_sort_by(&line, x);
         write_line(out, &axis, line, write_figures);
         rows_free(&line);
     }
     fputs("END\n", out);
-    plot_caption(out, study, lines.at[0], kinds[study->kind]->shown & ~study->swept & ~KEY_BIT(x));
+    plot_caption(out, sweep, lines.at[0],
+                 kind_reports[sweep->kind]->shown & ~sweep->swept & ~KEY_BIT(x));
     rows_free(&lines);
 }
 
-KeyId swept_number(const Study *study, KeyId preferred) {
-    if (study->swept & KEY_BIT(preferred))
+KeyId swept_number(const Sweep *sweep, KeyId preferred) {
+    if (sweep->swept & KEY_BIT(preferred))
         return preferred;
     for (KeyId id = 0; id < KEY_COUNT; id++)
-        if ((study->swept & KEY_BIT(id)) && key_is_number(id))
+        if ((sweep->swept & KEY_BIT(id)) && key_is_number(id))
             return id;
     return preferred;
 }
 
-void write_curves(FILE *out, const Study *study, const Curves *curves) {
+void write_curves(FILE *out, const Sweep *sweep, const Curves *curves) {
     plot_text(out, "what", curves->title);
     plot_text(out, "y_name", curves->y_name);
     plot_text(out, "y_format", curves->y_format);
@@ -97,7 +98,7 @@ void write_curves(FILE *out, const Study *study, const Curves *curves) {
         guide_count += curves->guides[i] != NULL;
     }
     fprintf(out, "guide_count = %d\n", guide_count);
-    KeyId x = swept_number(study, curves->x);
-    write_lines(out, study, x, x == curves->named ? curves->x : curves->named,
+    KeyId x = swept_number(sweep, curves->x);
+    write_lines(out, sweep, x, x == curves->named ? curves->x : curves->named,
                 curves->write_figures);
 }

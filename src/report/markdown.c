@@ -29,8 +29,8 @@ static void put_row(FILE *out, const Table *table, const Row *row) {
     fputs("|\n", out);
 }
 
-static void put_table(FILE *out, const Study *study) {
-    Table table = table_of(study, MOST_ROWS);
+static void put_table(FILE *out, const Sweep *sweep) {
+    Table table = table_of(sweep, MOST_ROWS);
     put_row(out, &table, NULL);
     for (int i = 0; i < table.column_count; i++)
         fputs(table.columns[i].column.left_aligned ? "| --- " : "| ---: ", out);
@@ -59,14 +59,14 @@ static void put_prose(FILE *out, char *prose) {
     }
 }
 
-void print_markdown(FILE *out, const Study *study) {
+void print_markdown(FILE *out, const Sweep *sweep) {
     fputs("### ", out);
-    put_text(out, study->name);
+    put_text(out, sweep->name);
     fputs(": ", out);
-    put_text(out, provenance(&study->results->meta).text);
+    put_text(out, provenance(&sweep->results->meta).text);
     fputs("\n\n", out);
-    put_table(out, study);
-    char *conclusion = conclusion_of(study);
+    put_table(out, sweep);
+    char *conclusion = conclusion_of(sweep);
     put_prose(out, conclusion);
     fputc('\n', out);
     free(conclusion);

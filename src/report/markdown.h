@@ -1,6 +1,6 @@
 // An experiment for a forum post.
 #pragma once
 
-#include "results/study.h"
+#include "results/sweep.h"
 
-void print_markdown(FILE *out, const Study *study);
+void print_markdown(FILE *out, const Sweep *sweep);

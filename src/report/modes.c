@@ -27,43 +27,43 @@ const Row *plainest_mode(Rows modes) {
     return plainest;
 }
 
-Rows mode_contests(const Study *study) {
-    Rows contests = rows_distinct(study->good, MODE_KEYS);
+Rows mode_contests(const Sweep *sweep) {
+    Rows contests = rows_distinct(sweep->good, MODE_KEYS);
     rows_keep_largest(&contests, KEY_STREAMS);
     rows_thin(&contests, MOST_CONTESTS);
     return contests;
 }
 
-static void print_winner(FILE *out, const Study *study, const Row *contest) {
-    Rows modes = rows_like(study->good, contest, MODE_KEYS);
+static void print_winner(FILE *out, const Sweep *sweep, const Row *contest) {
+    Rows modes = rows_like(sweep->good, contest, MODE_KEYS);
     const Row *best = best_mode(modes);
     const Row *plain = plainest_mode(modes);
-    KeySet mode = study->swept & MODE_KEYS;
+    KeySet mode = sweep->swept & MODE_KEYS;
     if (best)
         say(out, 2, "%s: %s, %s (%.2fx)",
-            point_describe(&contest->point, (study->swept | KEY_BIT(KEY_LENGTH)) & ~MODE_KEYS).text,
+            point_describe(&contest->point, (sweep->swept | KEY_BIT(KEY_LENGTH)) & ~MODE_KEYS).text,
             point_describe(&best->point, mode).text, about_time(best->figures.wall.median).text,
             plain->figures.wall.median / best->figures.wall.median);
     rows_free(&modes);
 }
 
-static void print_winners(FILE *out, const Study *study) {
-    Rows contests = mode_contests(study);
-    Rows modes = rows_like(study->good, contests.at[0], MODE_KEYS);
+static void print_winners(FILE *out, const Sweep *sweep) {
+    Rows contests = mode_contests(sweep);
+    Rows modes = rows_like(sweep->good, contests.at[0], MODE_KEYS);
     fputc('\n', out);
     say(out, 0, "The quickest way to launch, and its gain over %s:",
-        point_describe(&plainest_mode(modes)->point, study->swept & MODE_KEYS).text);
+        point_describe(&plainest_mode(modes)->point, sweep->swept & MODE_KEYS).text);
     for (int i = 0; i < contests.count; i++)
-        print_winner(out, study, contests.at[i]);
+        print_winner(out, sweep, contests.at[i]);
     rows_free(&modes);
     rows_free(&contests);
 }
 
 // The first row of a mode at the most streams.
-static const Row *example_of(const Study *study, Launch launch) {
+static const Row *example_of(const Sweep *sweep, Launch launch) {
     const Row *example = NULL;
-    for (int i = 0; i < study->good.count; i++) {
-        const Row *row = study->good.at[i];
+    for (int i = 0; i < sweep->good.count; i++) {
+        const Row *row = sweep->good.at[i];
         if (row->point.launch == launch &&
             (!example || row->point.streams > example->point.streams))
             example = row;
@@ -71,25 +71,25 @@ static const Row *example_of(const Study *study, Launch launch) {
     return example;
 }
 
-static Description where(const Study *study, const Row *row) {
+static Description where(const Sweep *sweep, const Row *row) {
     return point_describe(&row->point,
-                          (study->swept | KEY_BIT(KEY_STREAMS)) & ~KEY_BIT(KEY_LAUNCH));
+                          (sweep->swept | KEY_BIT(KEY_STREAMS)) & ~KEY_BIT(KEY_LAUNCH));
 }
 
-void print_modes(FILE *out, const Study *study) {
-    if (study->swept & MODE_KEYS)
-        print_winners(out, study);
-    const Row *graph = example_of(study, LAUNCH_GRAPH);
+void print_modes(FILE *out, const Sweep *sweep) {
+    if (sweep->swept & MODE_KEYS)
+        print_winners(out, sweep);
+    const Row *graph = example_of(sweep, LAUNCH_GRAPH);
     if (graph && !isnan(row_metric(graph, METRIC_BUILD))) {
         double repay = graph->figures.repay;
         say(out, 0, "Building the graph takes %s at %s, which %s.",
-            about_time(row_metric(graph, METRIC_BUILD)).text, where(study, graph).text,
+            about_time(row_metric(graph, METRIC_BUILD)).text, where(sweep, graph).text,
             isnan(repay)
                 ? "is never repaid: streams are no slower"
                 : label("is repaid after %.0f launch%s", repay, repay == 1 ? "" : "es").text);
     }
-    const Row *gated = example_of(study, LAUNCH_GATED);
+    const Row *gated = example_of(sweep, LAUNCH_GATED);
     if (gated)
         say(out, 0, "The gate is a diagnostic, not a speed-up: at %s it hides %s of issuing.",
-            where(study, gated).text, about_time(gated->figures.submit).text);
+            where(sweep, gated).text, about_time(gated->figures.submit).text);
 }

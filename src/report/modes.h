@@ -1,7 +1,7 @@
 // Ways of launching the same work, compared.
 #pragma once
 
-#include "results/study.h"
+#include "results/sweep.h"
 
 #define MODE_KEYS (KEY_BIT(KEY_LAUNCH) | KEY_BIT(KEY_THREADS) | KEY_BIT(KEY_RESULT))
 
@@ -11,7 +11,7 @@ const Row *best_mode(Rows modes);
 const Row *plainest_mode(Rows modes);
 
 // The rows at the most streams, for one of each setting of the other keys. Free the list.
-Rows mode_contests(const Study *study);
+Rows mode_contests(const Sweep *sweep);
 
 // Names the best mode for each length, and what graphs and gates leave out of the wall time.
-void print_modes(FILE *out, const Study *study);
+void print_modes(FILE *out, const Sweep *sweep);

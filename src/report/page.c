@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/memo.h"
-#include "kinds/kinds.h"
+#include "report/kind.h"
 #include "report/machine.h"
 #include "report/prose.h"
 #include "report/table.h"
@@ -47,8 +47,8 @@ static void put_prose(FILE *out, char *prose, const char *style) {
     free(prose);
 }
 
-static void put_conclusion(FILE *out, const Study *study) {
-    put_prose(out, conclusion_of(study), NULL);
+static void put_conclusion(FILE *out, const Sweep *sweep) {
+    put_prose(out, conclusion_of(sweep), NULL);
 }
 
 // As an image, so that its ids cannot meet another's, and nothing in it can run.
@@ -61,12 +61,12 @@ static void put_graph(FILE *out, const Graph *graph, const char *svg) {
 }
 
 // Returns whether it had any.
-static bool put_graphs_of(FILE *out, const Study *study) {
+static bool put_graphs_of(FILE *out, const Sweep *sweep) {
     int count = 0;
-    for (const Graph *const *graph = kinds[study->kind]->graphs; *graph; graph++) {
-        char *svg = graph_current_svg(*graph, study);
-        if (svg && count++ == 0 && !study->alone)
-            put(out, "h3", NULL, study->name);
+    for (const Graph *const *graph = kind_reports[sweep->kind]->graphs; *graph; graph++) {
+        char *svg = graph_current_svg(*graph, sweep);
+        if (svg && count++ == 0 && !sweep->alone)
+            put(out, "h3", NULL, sweep->name);
         if (svg)
             put_graph(out, *graph, svg);
         free(svg);
@@ -75,11 +75,11 @@ static bool put_graphs_of(FILE *out, const Study *study) {
 }
 
 static void put_graphs(FILE *out, const Results *results) {
-    Study study = {0};
+    Sweep sweep = {0};
     int drawn = 0;
     int all = 0;
-    for (; study_next(&study, results); all += study.good.count > 0)
-        drawn += put_graphs_of(out, &study);
+    for (; sweep_next(&sweep, results); all += sweep.good.count > 0)
+        drawn += put_graphs_of(out, &sweep);
     if (drawn == 0)
         put(out, "p", "note",
             "None were drawn. Where gnuplot is installed, streamlab report on this folder adds "
@@ -91,8 +91,8 @@ static void put_graphs(FILE *out, const Results *results) {
                 drawn, all);
 }
 
-static void put_table(FILE *out, const Study *study) {
-    Table table = table_of(study, MOST_ROWS);
+static void put_table(FILE *out, const Sweep *sweep) {
+    Table table = table_of(sweep, MOST_ROWS);
     const Shown *end = table.columns + table.column_count;
     fputs("<div class=\"wide rows\" tabindex=\"0\"><table>\n", out);
     for (int i = NONE; i < table.rows.count; i++) {
@@ -115,12 +115,12 @@ static void put_table(FILE *out, const Study *study) {
     rows_free(&table.rows);
 }
 
-static void put_each(FILE *out, const Results *results, void (*put_part)(FILE *, const Study *)) {
-    Study study = {0};
-    while (study_next(&study, results)) {
-        if (!study.alone)
-            put(out, "h3", NULL, study.name);
-        put_part(out, &study);
+static void put_each(FILE *out, const Results *results, void (*put_part)(FILE *, const Sweep *)) {
+    Sweep sweep = {0};
+    while (sweep_next(&sweep, results)) {
+        if (!sweep.alone)
+            put(out, "h3", NULL, sweep.name);
+        put_part(out, &sweep);
     }
 }
 

@@ -3,8 +3,8 @@
 #include <stdarg.h>
 
 #include "base/memo.h"
-#include "kinds/kinds.h"
 #include "report/findings.h"
+#include "report/kind.h"
 
 void say(FILE *out, int indent, const char *format, ...) {
     va_list arguments;
@@ -23,15 +23,15 @@ Description provenance(const Meta *meta) {
     return text;
 }
 
-char *conclusion_of(const Study *study) {
+char *conclusion_of(const Sweep *sweep) {
     Memo memo;
     FILE *out = memo_open(&memo);
-    print_missing(out, study);
-    if (study->good.count > 0 && study->results->meta.source == SOURCE_PREDICTED)
+    print_missing(out, sweep);
+    if (sweep->good.count > 0 && sweep->results->meta.source == SOURCE_PREDICTED)
         say(out, 0, "All of this is predicted.");
-    if (study->good.count > 0 && study->one_point && kinds[study->kind]->tries_cures)
-        print_finding(out, study, study->good.at[0]);
-    else if (study->good.count > 0 && (!study->one_point || study->kind == KIND_TRACE))
-        kinds[study->kind]->conclude(out, study);
+    if (sweep->good.count > 0 && sweep->one_point && kind_reports[sweep->kind]->tries_cures)
+        print_finding(out, sweep, sweep->good.at[0]);
+    else if (sweep->good.count > 0 && (!sweep->one_point || sweep->kind == KIND_TRACE))
+        kind_reports[sweep->kind]->conclude(out, sweep);
     return memo_close(&memo);
 }

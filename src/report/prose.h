@@ -4,11 +4,11 @@
 
 #include <stdio.h>
 
-#include "results/study.h"
+#include "results/sweep.h"
 
 PRINTF_LIKE(3) void say(FILE *out, int indent, const char *format, ...);
 
 // "measured on NVIDIA H200".
 Description provenance(const Meta *meta);
-// What an experiment comes to, or with `study->one_point` that point. Free it.
-char *conclusion_of(const Study *study);
+// What an experiment comes to, or with `sweep->one_point` that point. Free it.
+char *conclusion_of(const Sweep *sweep);

@@ -3,37 +3,37 @@
 #include <strings.h>
 
 #include "base/interrupt.h"
-#include "config/rules.h"
-#include "kinds/kinds.h"
+#include "config/kinds.h"
+#include "report/kind.h"
 #include "report/page.h"
 #include "report/perfetto.h"
 #include "report/warnings.h"
 
-static bool has_timelines(const Study *study) {
-    return kind_rules[study->kind].planned || study->kind == KIND_TRACE;
+static bool has_timelines(const Sweep *sweep) {
+    return kinds[sweep->kind].planned || sweep->kind == KIND_TRACE;
 }
 
-static bool write_trace(const Study *study, const char *name, Error *error) {
-    const Results *results = study->results;
+static bool write_trace(const Sweep *sweep, const char *name, Error *error) {
+    const Results *results = sweep->results;
     char device[sizeof results->meta.device.name + 16];
     SET_TEXT(device, "%s (%s)", results->meta.device.name, source_names[results->meta.source]);
     Timeline timeline;
     bool ok = timeline_read(&timeline,
-                            timeline_path(results->folder, study_featured(study)->number), error) &&
-              make_graphs_folder(study, error) &&
-              perfetto_write(&timeline, device, graph_path(study, name, "json"), error);
+                            timeline_path(results->folder, sweep_featured(sweep)->number), error) &&
+              make_graphs_folder(sweep, error) &&
+              perfetto_write(&timeline, device, graph_path(sweep, name, "json"), error);
     timeline_free(&timeline);
     return ok;
 }
 
 // Goes on without gnuplot, since the scripts can be run elsewhere.
-static Drawing draw_study(const Study *study, Error *error) {
+static Drawing draw_sweep(const Sweep *sweep, Error *error) {
     Drawing drawing =
-        !has_timelines(study) || write_trace(study, timeline_graph.name, error) ? DRAWN : NOT_DRAWN;
-    for (const Graph *const *graph = kinds[study->kind]->graphs; *graph && drawing != NOT_DRAWN;
-         graph++)
-        if (graph_applies(*graph, study))
-            drawing = graph_draw(*graph, study, error);
+        !has_timelines(sweep) || write_trace(sweep, timeline_graph.name, error) ? DRAWN : NOT_DRAWN;
+    for (const Graph *const *graph = kind_reports[sweep->kind]->graphs;
+         *graph && drawing != NOT_DRAWN; graph++)
+        if (graph_applies(*graph, sweep))
+            drawing = graph_draw(*graph, sweep, error);
     return drawing;
 }
 
@@ -57,19 +57,19 @@ static FILE *beside(FILE *out, Format format) {
     return format == FORMAT_TEXT ? out : stderr;
 }
 
-static bool is_chosen(const Study *study, ReportOptions options) {
-    return !options.only || strcasecmp(study->name, options.only) == 0;
+static bool is_chosen(const Sweep *sweep, ReportOptions options) {
+    return !options.only || strcasecmp(sweep->name, options.only) == 0;
 }
 
 static ExitStatus draw_all(FILE *out, const Results *results, ReportOptions options) {
     Error error;
-    Study study = {0};
+    Sweep sweep = {0};
     Drawing drawing = DRAWN;
     int count = 0;
-    while (drawing != NOT_DRAWN && !interrupted() && study_next(&study, results))
-        if (study.good.count > 0 && is_chosen(&study, options) && count++ < MOST_EXPERIMENTS_DRAWN)
-            drawing = draw_study(&study, &error);
-    study_free(&study);
+    while (drawing != NOT_DRAWN && !interrupted() && sweep_next(&sweep, results))
+        if (sweep.good.count > 0 && is_chosen(&sweep, options) && count++ < MOST_EXPERIMENTS_DRAWN)
+            drawing = draw_sweep(&sweep, &error);
+    sweep_free(&sweep);
     if (count > MOST_EXPERIMENTS_DRAWN && drawing == DRAWN)
         tell("drew the first %d of %d experiments; for another, run: streamlab report %s --only "
              "SECTION",
@@ -78,11 +78,11 @@ static ExitStatus draw_all(FILE *out, const Results *results, ReportOptions opti
 }
 
 static ExitStatus report_all(FILE *out, const Results *results, ReportOptions options) {
-    Study study = {0};
+    Sweep sweep = {0};
     format_begin(out, options.format);
-    for (bool first = true; study_next(&study, results);)
-        if (is_chosen(&study, options)) {
-            format_study(out, options.format, &study, first);
+    for (bool first = true; sweep_next(&sweep, results);)
+        if (is_chosen(&sweep, options)) {
+            format_sweep(out, options.format, &sweep, first);
             first = false;
         }
     format_end(out, options.format);
@@ -100,37 +100,37 @@ static ExitStatus report_all(FILE *out, const Results *results, ReportOptions op
     return status;
 }
 
-// The study, narrowed to the one point.
-static ExitStatus report_point(FILE *out, Study study, const Row *row, ReportOptions options) {
-    study.all = (Rows){&row, 1};
-    study.good = (Rows){&row, row_has_figures(row)};
-    study.alone = study.one_point = true;
+// The sweep, narrowed to the one point.
+static ExitStatus report_point(FILE *out, Sweep sweep, const Row *row, ReportOptions options) {
+    sweep.all = (Rows){&row, 1};
+    sweep.good = (Rows){&row, row_has_figures(row)};
+    sweep.alone = sweep.one_point = true;
     format_begin(out, options.format);
-    format_study(out, options.format, &study, true);
+    format_sweep(out, options.format, &sweep, true);
     format_end(out, options.format);
-    if (!options.graphs || !row_has_figures(row) || !has_timelines(&study))
+    if (!options.graphs || !row_has_figures(row) || !has_timelines(&sweep))
         return EXIT_DONE;
     FILE *aside = beside(out, options.format);
     Label name = label("point-%d", row->number);
     Graph graph = timeline_graph;
     graph.name = name.text;
     Error error;
-    if (!write_trace(&study, name.text, &error))
+    if (!write_trace(&sweep, name.text, &error))
         return give_up(&error, EXIT_FAILED);
     fprintf(aside, "Trace:   %s\n",
-            printable_path(graph_path(&study, name.text, "json").text).text);
-    return end_drawing(aside, study.results, graph_draw(&graph, &study, &error), &error);
+            printable_path(graph_path(&sweep, name.text, "json").text).text);
+    return end_drawing(aside, sweep.results, graph_draw(&graph, &sweep, &error), &error);
 }
 
 ExitStatus report(FILE *out, const Results *results, ReportOptions options) {
     if (options.point == 0)
         return report_all(out, results, options);
-    Study study = {0};
-    while (study_next(&study, results))
-        for (int i = 0; i < study.all.count; i++)
-            if (study.all.at[i]->number == options.point) {
-                ExitStatus status = report_point(out, study, study.all.at[i], options);
-                study_free(&study);
+    Sweep sweep = {0};
+    while (sweep_next(&sweep, results))
+        for (int i = 0; i < sweep.all.count; i++)
+            if (sweep.all.at[i]->number == options.point) {
+                ExitStatus status = report_point(out, sweep, sweep.all.at[i], options);
+                sweep_free(&sweep);
                 return status;
             }
     tell("%s has no point %d; see the first column of summary.csv", results->folder, options.point);

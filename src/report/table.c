@@ -4,8 +4,8 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "config/rules.h"
-#include "kinds/kinds.h"
+#include "config/kinds.h"
+#include "report/kind.h"
 
 #define SHARE_OF_A_THINNED_TABLE 0.4
 
@@ -46,27 +46,27 @@ static bool add_column(Table *table, Column column, KeyId key) {
 }
 
 // A long sweep shows a few of its stream counts.
-static Rows rows_to_show(const Study *study, int most_rows) {
-    Rows counts = rows_distinct(study->all, ~KEY_BIT(KEY_STREAMS));
+static Rows rows_to_show(const Sweep *sweep, int most_rows) {
+    Rows counts = rows_distinct(sweep->all, ~KEY_BIT(KEY_STREAMS));
     rows_sort_by(&counts, KEY_STREAMS);
-    if (study->all.count > most_rows)
+    if (sweep->all.count > most_rows)
         rows_thin(&counts, MAX(1, (int)(SHARE_OF_A_THINNED_TABLE * most_rows) * counts.count /
-                                      study->all.count));
+                                      sweep->all.count));
     Rows shown = {0};
-    for (int i = 0; i < study->all.count; i++)
+    for (int i = 0; i < sweep->all.count; i++)
         for (int j = 0; j < counts.count; j++)
-            if (study->all.at[i]->point.streams == counts.at[j]->point.streams)
-                PUSH(shown.at, shown.count, study->all.at[i]);
+            if (sweep->all.at[i]->point.streams == counts.at[j]->point.streams)
+                PUSH(shown.at, shown.count, sweep->all.at[i]);
     rows_free(&counts);
     rows_thin(&shown, most_rows);
     return shown;
 }
 
-Table table_of(const Study *study, int most_rows) {
-    const Kind *kind = kinds[study->kind];
-    Table table = {.rows = rows_to_show(study, most_rows)};
+Table table_of(const Sweep *sweep, int most_rows) {
+    const KindReport *kind = kind_reports[sweep->kind];
+    Table table = {.rows = rows_to_show(sweep, most_rows)};
     for (KeyId id = 0; id < KEY_COUNT; id++)
-        if ((study->swept | kind->shown) & KEY_BIT(id))
+        if ((sweep->swept | kind->shown) & KEY_BIT(id))
             add_column(
                 &table,
                 (Column){keys[id].name, keys[id].meaning, .left_aligned = !key_is_number(id)}, id);
@@ -79,8 +79,8 @@ Table table_of(const Study *study, int most_rows) {
             SET_TEXT(
                 table.footnotes[0],
                 "* Sampling stopped before the 95%% interval reached the precision asked for.");
-    if (table.rows.count < study->all.count)
+    if (table.rows.count < sweep->all.count)
         SET_TEXT(table.footnotes[1], "These are %d of %d points; summary.csv has them all.",
-                 table.rows.count, study->all.count);
+                 table.rows.count, sweep->all.count);
     return table;
 }

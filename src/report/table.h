@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/columns.h"
-#include "results/study.h"
+#include "results/sweep.h"
 
 enum { MOST_COLUMNS = KEY_COUNT + 16 };
 
@@ -20,6 +20,6 @@ typedef struct {
 } Table;
 
 // A long sweep is thinned to about `most_rows`. Free the table's rows.
-Table table_of(const Study *study, int most_rows);
+Table table_of(const Sweep *sweep, int most_rows);
 // With no row, the heading.
 Description table_cell(const Shown *shown, const Row *row);

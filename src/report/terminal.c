@@ -53,8 +53,8 @@ static void print_line(FILE *out, const Table *table, const Row *row) {
     fputc('\n', out);
 }
 
-static void print_table(FILE *out, const Study *study) {
-    Table table = table_of(study, MOST_ROWS);
+static void print_table(FILE *out, const Sweep *sweep) {
+    Table table = table_of(sweep, MOST_ROWS);
     print_line(out, &table, NULL);
     for (int i = 0; i < table.rows.count; i++)
         print_line(out, &table, table.rows.at[i]);
@@ -64,10 +64,10 @@ static void print_table(FILE *out, const Study *study) {
     rows_free(&table.rows);
 }
 
-void print_study(FILE *out, const Study *study) {
-    fprintf(out, "%s: %s\n\n", study->name, provenance(&study->results->meta).text);
-    print_table(out, study);
-    char *conclusion = conclusion_of(study);
+void print_sweep(FILE *out, const Sweep *sweep) {
+    fprintf(out, "%s: %s\n\n", sweep->name, provenance(&sweep->results->meta).text);
+    print_table(out, sweep);
+    char *conclusion = conclusion_of(sweep);
     fputc('\n', out);
     print_wrapped(out, conclusion);
     fputc('\n', out);

@@ -1,6 +1,6 @@
 // An experiment on a terminal.
 #pragma once
 
-#include "results/study.h"
+#include "results/sweep.h"
 
-void print_study(FILE *out, const Study *study);
+void print_sweep(FILE *out, const Sweep *sweep);

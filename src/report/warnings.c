@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "config/rules.h"
+#include "config/kinds.h"
 #include "config/steps.h"
 
 #define THROTTLE_PERCENT 3.0
@@ -35,7 +35,7 @@ static bool timer_is_fine_enough(const Row *row, const Device *device, Error *wa
     Steps steps = point_steps(&row->point);
     for (const Step *step = steps.at; step < steps.at + steps.count; step++) {
         double length = ns_to_us(step->work.length);
-        if (row->source == SOURCE_MEASURED && kind_rules[row->point.kind].planned &&
+        if (row->source == SOURCE_MEASURED && kinds[row->point.kind].planned &&
             step->action == DO_KERNEL && length > 0 &&
             length < TIMER_STEPS_A_KERNEL * device->timer_step_us)
             return FAIL(warning,

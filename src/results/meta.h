@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/config.h"
-#include "run/executor.h"
+#include "executor/executor.h"
 
 enum { RESULTS_FORMAT = 1 };
 

@@ -1,7 +1,7 @@
 #include "results/row.h"
 
 #include "base/clock.h"
-#include "config/rules.h"
+#include "config/kinds.h"
 
 const char *const source_names[] = {"measured", "predicted", "traced", NULL};
 
@@ -64,7 +64,7 @@ Row row_from(int number, const Point *point, const Outcome *outcome, const Execu
     if (point->kind == KIND_BLOCKING)
         row.behaviour = behaviour_of((Behind){figures->wall.median, ns_to_us(point->work.length)},
                                      (Behind){of[METRIC_BEHIND_LONG], of[METRIC_LONG_LENGTH]});
-    if (!kind_rules[point->kind].judged)
+    if (!kinds[point->kind].judged)
         return row;
     row.verdict = judge(outcome->timeline, &executor->device);
     // Work is timed alone at another moment, and may have been a little slower then.

@@ -1,9 +1,9 @@
 // One point's results: a row of summary.csv.
 #pragma once
 
-#include "analysis/behaviour.h"
 #include "analysis/verdict.h"
-#include "run/executor.h"
+#include "executor/executor.h"
+#include "figures/blocking.h"
 
 extern const char *const source_names[];
 

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/json.h"
-#include "config/rules.h"
+#include "config/kinds.h"
 #include "config/section.h"
 #include "config/steps.h"
 
@@ -90,7 +90,7 @@ static const Field result_fields[] = {
 
 // Format 1 has `threads` in every row of a kind that takes it.
 static KeySet blank_keys(const Point *point) {
-    return idle_keys(point) & ~(kind_rules[point->kind].keys & KEY_BIT(KEY_THREADS));
+    return idle_keys(point) & ~(kinds[point->kind].keys & KEY_BIT(KEY_THREADS));
 }
 
 // How many of a key's own units make one of its column's.
@@ -171,7 +171,7 @@ static bool read_key(KeyId id, const char *cell, Point *point, Error *error) {
 static bool is_whole(const Row *row) {
     if (row->number < 1 || (int)row->source == NONE || (int)row->status == NONE)
         return false;
-    bool has_verdict = (int)row->verdict.limit != NONE || !kind_rules[row->point.kind].judged;
+    bool has_verdict = (int)row->verdict.limit != NONE || !kinds[row->point.kind].judged;
     bool has_behaviour = (int)row->behaviour != NONE || row->point.kind != KIND_BLOCKING;
     return !row_has_figures(row) || (row->figures.wall.median > 0 && has_verdict && has_behaviour);
 }

@@ -67,7 +67,7 @@ Row diagnosis_row(const Diagnosis *diagnosis, const char *program, const Device 
     Point point = default_point(KIND_TRACE);
     SET_TEXT(point.experiment, "%s", program);
     Row row = blank_row(1, &point, SOURCE_TRACED, device);
-    row.figures.wall.median = fmax(1e-3, stretch_length(diagnosis->steady));
+    row.figures.wall.median = fmax(1e-3, interval_length(diagnosis->steady));
     row.figures.peak = diagnosis->activity.level_count - 1;
     double *of = row.figures.metrics.of;
     of[METRIC_START_UP] = diagnosis->steady.from;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "plan/edit.h"
+#include "config/edit.h"
 #include "plan/plan.h"
 
 #define WORTH_MENTIONING_US 20e6

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "config/config.h"
-#include "run/executor.h"
+#include "executor/executor.h"
 
 // "about 3 min (predicted)", for a sweep that is long enough to mention; or else empty.
 Label long_sweep_time(const Config *config, Source source);

@@ -1,8 +1,8 @@
 #include "run/prove.h"
 
-#include "kinds/kinds.h"
+#include "report/kind.h"
 #include "results/store.h"
-#include "results/study.h"
+#include "results/sweep.h"
 #include "run/progress.h"
 
 typedef struct {
@@ -46,16 +46,16 @@ static bool prove_finding(const Run *run, const Row *row, Error *error) {
 }
 
 bool prove_cures(Run *run, const Results *results, Error *error) {
-    Study study = {0};
+    Sweep sweep = {0};
     bool ok = true;
-    while (ok && study_next(&study, results)) {
-        if (!kinds[study.kind]->tries_cures)
+    while (ok && sweep_next(&sweep, results)) {
+        if (!kind_reports[sweep.kind]->tries_cures)
             continue;
-        Rows findings = rows_with_findings(study.good);
+        Rows findings = rows_with_findings(sweep.good);
         for (int i = 0; ok && i < findings.count; i++)
             ok = prove_finding(run, findings.at[i], error);
         rows_free(&findings);
     }
-    study_free(&study);
+    sweep_free(&sweep);
     return ok;
 }

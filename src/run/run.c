@@ -5,7 +5,7 @@
 #include "plan/plan.h"
 #include "results/store.h"
 
-#include "plan/edit.h"
+#include "config/edit.h"
 #include "run/progress.h"
 #include "run/prove.h"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "config/config.h"
+#include "executor/executor.h"
 #include "model/profile.h"
-#include "run/executor.h"
 
 typedef struct {
     const Config *config;

@@ -11,7 +11,7 @@ typedef struct {
 } Range;
 
 // With nothing issued within the bounds, they are passed over.
-static Range work_around(const Timeline *timeline, Stretch bounds, double focus, int most) {
+static Range work_around(const Timeline *timeline, Interval bounds, double focus, int most) {
     const Span *spans = timeline->spans;
     Range all = {timeline_call_count(timeline), timeline->count};
     Range within = all;
@@ -39,7 +39,7 @@ static int relink(int link, Range work, int shift) {
     return link >= work.first && link < work.end ? link + shift : NONE;
 }
 
-Timeline timeline_excerpt(const Timeline *timeline, Stretch bounds, double focus, int most) {
+Timeline timeline_excerpt(const Timeline *timeline, Interval bounds, double focus, int most) {
     Range work = work_around(timeline, bounds, focus, most);
     Range calls = {timeline->count, 0};
     for (int i = work.first; i < work.end; i++)

@@ -6,7 +6,7 @@
 
 typedef struct {
     const Plan *plan;
-    const Solos *solos;
+    const AloneTimes *alone_times;
     const OpTimes *times;
     Timeline timeline;
     int *call_of;        // by operation: the span of the call that issues it
@@ -54,14 +54,14 @@ static int add_call(Builder *builder, const Op *op) {
 
 static void describe_work(const Builder *builder, const Op *op, Span *span) {
     const Plan *plan = builder->plan;
-    const Solo *solo = &builder->solos->steps[op->step];
-    span->alone = solo->alone;
+    const Alone *alone = &builder->alone_times->steps[op->step];
+    span->alone = alone->time;
     if (op->action != DO_KERNEL)
         return;
     span->grid = (int)plan->steps.at[op->step].work.grid * plan->workers_a_launch;
-    span->footprint = solo->footprint;
-    span->blocks_per_sm = solo->blocks_per_sm;
-    span->block_alone = solo->block_alone;
+    span->footprint = alone->footprint;
+    span->blocks_per_sm = alone->blocks_per_sm;
+    span->block_alone = alone->block_time;
 }
 
 static void add_work(Builder *builder, const Op *op, int call) {
@@ -110,10 +110,10 @@ static void add_device_side(Builder *builder, int index) {
         call->awaits = builder->last_in_stream[op->stream + 1];
 }
 
-Timeline layout_timeline(const Plan *plan, const Solos *solos, const OpTimes *times) {
+Timeline layout_timeline(const Plan *plan, const AloneTimes *alone_times, const OpTimes *times) {
     Builder builder = {
         .plan = plan,
-        .solos = solos,
+        .alone_times = alone_times,
         .times = times,
         .timeline.spans = NEW(Span, 2 * plan->op_count),
         .call_of = NEW(int, plan->op_count),

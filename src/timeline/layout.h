@@ -7,16 +7,16 @@
 // One step with the device to itself.
 typedef struct {
     uint64_t effort; // what its kernel is told to do, to last `length`
-    double alone;
-    double block_alone;
+    double time;
+    double block_time;
     double mhz; // the SM clock meanwhile; NAN when the kernel is too short to tell
     Footprint footprint;
     int blocks_per_sm;
-} Solo;
+} Alone;
 
 typedef struct {
-    Solo steps[MOST_STEPS];
-} Solos;
+    Alone steps[MOST_STEPS];
+} AloneTimes;
 
 // One operation's call, and its work on the device.
 typedef struct {
@@ -26,4 +26,4 @@ typedef struct {
 } OpTimes;
 
 // `times` has one for each operation.
-Timeline layout_timeline(const Plan *plan, const Solos *solos, const OpTimes *times);
+Timeline layout_timeline(const Plan *plan, const AloneTimes *alone_times, const OpTimes *times);

@@ -4,9 +4,9 @@
 #include "base/file.h"
 #include "base/names.h"
 #include "base/text.h"
-#include "config/action.h"
 #include "config/point.h"
-#include "timeline/device.h"
+#include "plan/action.h"
+#include "plan/device.h"
 
 #define SLOW_CALL_US 20.0 // a call that only queues work is quicker
 

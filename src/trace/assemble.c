@@ -121,9 +121,9 @@ static int compare_issue(const void *left, const void *right) {
 }
 
 // Leaves the device's work in the order of issue, and gives the process that has most of it.
-static int select_work(Capture *capture, int device_number) {
-    Records *work = &capture->work;
-    int *counts = NEW(int, capture->processes);
+static int select_work(Recording *recording, int device_number) {
+    Records *work = &recording->work;
+    int *counts = NEW(int, recording->processes);
     int busiest = 0;
     int kept = 0;
     for (const Record *record = work->at; record < work->at + work->count; record++) {
@@ -140,32 +140,32 @@ static int select_work(Capture *capture, int device_number) {
     return busiest;
 }
 
-Timeline assemble_timeline(Capture *capture, int device_number, const Device *device,
+Timeline assemble_timeline(Recording *recording, int device_number, const Device *device,
                            int64_t zero) {
-    Timeline timeline = {NEW(Span, 2 * capture->calls.count + capture->work.count),
-                         .names = capture->names};
-    capture->names = (Names){0};
-    for (int i = 0; i < capture->calls.count; i++) // a container can have a clock of its own
-        zero = MIN(zero, capture->calls.at[i].start);
-    add_calls(&timeline, capture, zero);
+    Timeline timeline = {NEW(Span, 2 * recording->calls.count + recording->work.count),
+                         .names = recording->names};
+    recording->names = (Names){0};
+    for (int i = 0; i < recording->calls.count; i++) // a container can have a clock of its own
+        zero = MIN(zero, recording->calls.at[i].start);
+    add_calls(&timeline, recording, zero);
     Builder builder = {&timeline,
                        device,
                        zero,
-                       select_work(capture, device_number),
+                       select_work(recording, device_number),
                        .barrier = NO_BARRIER,
                        .launched = NEW(bool, timeline.names.count)};
-    for (const Record *stream = capture->streams.at;
-         stream < capture->streams.at + capture->streams.count; stream++)
+    for (const Record *stream = recording->streams.at;
+         stream < recording->streams.at + recording->streams.count; stream++)
         if (stream->process == builder.main_process && stream->variety <= STREAM_DEFAULT)
             stream_of(&builder, stream)->kind = (StreamKind)stream->variety;
-    for (int i = 0; i < capture->work.count; i++)
-        add_work(&builder, &capture->work.at[i]);
+    for (int i = 0; i < recording->work.count; i++)
+        add_work(&builder, &recording->work.at[i]);
     names_free(&builder.stream_keys);
     names_free(&builder.event_keys);
     free(builder.streams);
     free(builder.recorded_by);
     free(builder.launched);
-    free(capture->work.at);
-    capture->work = (Records){0};
+    free(recording->work.at);
+    recording->work = (Records){0};
     return timeline;
 }

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "timeline/timeline.h"
-#include "trace/capture.h"
+#include "trace/recording.h"
 
-// One device's timeline, starting at `zero` on the host's clock. It uses up the capture's records
+// One device's timeline, starting at `zero` on the host's clock. It uses up the recording's records
 // and names.
-Timeline assemble_timeline(Capture *capture, int device_number, const Device *device, int64_t zero);
+Timeline assemble_timeline(Recording *recording, int device_number, const Device *device,
+                           int64_t zero);

@@ -47,13 +47,13 @@ static int compare_starts(const void *left, const void *right) {
                                 : (a->end < b->end) - (a->end > b->end);
 }
 
-static Correlations *make_correlations(const Capture *capture) {
-    Correlations *by_process = NEW(Correlations, capture->processes);
-    for (const Record *call = capture->calls.at; call < capture->calls.at + capture->calls.count;
-         call++)
+static Correlations *make_correlations(const Recording *recording) {
+    Correlations *by_process = NEW(Correlations, recording->processes);
+    for (const Record *call = recording->calls.at;
+         call < recording->calls.at + recording->calls.count; call++)
         by_process[call->process].count =
             MAX(by_process[call->process].count, call->correlation + (size_t)1);
-    for (int i = 0; i < capture->processes; i++)
+    for (int i = 0; i < recording->processes; i++)
         by_process[i].spans = NEW(int, by_process[i].count);
     return by_process;
 }
@@ -94,23 +94,24 @@ static int add_call(Builder *builder, const Record *record, int64_t zero) {
     return builder->last_call[thread] = timeline->count++;
 }
 
-void add_calls(Timeline *timeline, Capture *capture, int64_t zero) {
+void add_calls(Timeline *timeline, Recording *recording, int64_t zero) {
     Builder builder = {timeline, .action_of = NEW(Action, timeline->names.count)};
     for (int name = 0; name < timeline->names.count; name++)
         builder.action_of[name] = action_named(timeline->names.at[name]);
-    Correlations *by_process = make_correlations(capture);
-    Records *calls = &capture->calls;
+    Correlations *by_process = make_correlations(recording);
+    Records *calls = &recording->calls;
     if (calls->count > 1)
         qsort(calls->at, (size_t)calls->count, sizeof *calls->at, compare_starts);
     for (const Record *call = calls->at; call < calls->at + calls->count; call++)
         by_process[call->process].spans[call->correlation] = 1 + add_call(&builder, call, zero);
-    for (Record *work = capture->work.at; work < capture->work.at + capture->work.count; work++) {
+    for (Record *work = recording->work.at; work < recording->work.at + recording->work.count;
+         work++) {
         const Correlations *known = &by_process[work->process];
         work->correlation = work->correlation < known->count
                                 ? (uint32_t)(known->spans[work->correlation] - 1)
                                 : NO_CALL;
     }
-    for (int i = 0; i < capture->processes; i++)
+    for (int i = 0; i < recording->processes; i++)
         free(by_process[i].spans);
     free(by_process);
     free(builder.action_of);

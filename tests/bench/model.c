@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "bench/bench.h"
 #include "bench/shapes.h"
-#include "gpu/measurer.h"
+#include "measure/measurer.h"
 #include "model/calibrate.h"
 #include "model/simulate.h"
 #include "results/store.h"

@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "bench/bench.h"
 #include "bench/plain.h"
-#include "gpu/protocol.h"
+#include "measure/protocol.h"
 #include "support/points.h"
 
 enum { MOST_TURNS = 200, LEAST_TURNS = 10 };
@@ -34,8 +34,8 @@ static double harness_round(const Request *request, int *samples) {
 }
 
 static Match take_turns(Point point, PlainMode mode) {
-    Request request = {.question = ASK_SOLOS, .point = point};
-    request.solos = answer(&request).solos;
+    Request request = {.question = ASK_ALONE, .point = point};
+    request.alone_times = answer(&request).alone_times;
     request.question = ASK_ROUND;
     int samples = 0;
     double wall = harness_round(&request, &samples);

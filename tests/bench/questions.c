@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "bench/bench.h"
-#include "results/study.h"
+#include "results/sweep.h"
 #include <sys/stat.h>
 #include <time.h>
 
@@ -12,15 +12,15 @@
 static void bench_pipeline(void) {
     Timed run =
         TIMED_RUN("run", "configs/pipeline.ini", "host_memory=pinned", "order=depth", "streams=4");
-    Study study = {0};
-    study_next(&study, &run.results);
-    const Row *best = rows_quickest(study.good);
+    Sweep sweep = {0};
+    sweep_next(&sweep, &run.results);
+    const Row *best = rows_quickest(sweep.good);
     double wall = best->figures.wall.median;
     double bound = row_metric(best, METRIC_BOUND);
     printf("  256 MiB in %ld chunks: %s against a bound of %s, %.2fx (target: 1.1x)",
            (long)best->point.chunks, about_time(wall).text, about_time(bound).text, wall / bound);
     target(wall <= 1.1 * bound);
-    study_free(&study);
+    sweep_free(&sweep);
     results_free(&run.results);
 }
 

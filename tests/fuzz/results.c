@@ -2,8 +2,8 @@
 #include "base/memo.h"
 #include "compare/listing.h"
 #include "fuzz/fuzz.h"
-#include "kinds/kinds.h"
 #include "report/format.h"
+#include "report/kind.h"
 #include "report/page.h"
 #include "report/perfetto.h"
 #include <string.h>
@@ -25,14 +25,14 @@ static void unpack(const uint8_t *data, size_t size) {
     }
 }
 
-static void report_study(FILE *out, const Study *study, const Results *both) {
+static void report_sweep(FILE *out, const Sweep *sweep, const Results *both) {
     Error error;
     for (Format format = FORMAT_TEXT; format <= FORMAT_MARKDOWN; format++)
-        format_study(out, format, study, study->index == 0);
-    for (const Graph *const *graph = kinds[study->kind]->graphs; *graph; graph++)
-        if (graph_applies(*graph, study))
-            (*graph)->write_data(out, study, &error);
-    Matching matching = matching_of(study, both, 2);
+        format_sweep(out, format, sweep, sweep->index == 0);
+    for (const Graph *const *graph = kind_reports[sweep->kind]->graphs; *graph; graph++)
+        if (graph_applies(*graph, sweep))
+            (*graph)->write_data(out, sweep, &error);
+    Matching matching = matching_of(sweep, both, 2);
     print_matching(out, &matching, 0);
     matching_free(&matching);
 }
@@ -43,11 +43,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Error error;
     Results results;
     Timeline timeline = {0};
-    Study study = {0};
+    Sweep sweep = {0};
     memo_open(&memo);
     bool loaded = results_read(&results, "fuzzed", &error) && page_write(&results, &error);
-    while (loaded && study_next(&study, &results))
-        report_study(memo.out, &study, (Results[]){results, results});
+    while (loaded && sweep_next(&sweep, &results))
+        report_sweep(memo.out, &sweep, (Results[]){results, results});
     if (loaded && timeline_read(&timeline, timeline_path("fuzzed", 1), &error))
         perfetto_write(&timeline, "", path_in("fuzzed", "trace.json"), &error);
     timeline_free(&timeline);

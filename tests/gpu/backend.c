@@ -8,10 +8,10 @@
 
 // The length in a round of its own, so that calibration does not mark its own work.
 static double length_alone(Point point) {
-    Solos solos = solos_of(point);
+    AloneTimes alone_times = alone_times_of(point);
     double spans[3];
     for (int i = 0; i < COUNT_OF(spans); i++) {
-        Reply reply = ask(ASK_ROUND, point, solos, NULL);
+        Reply reply = ask(ASK_ROUND, point, alone_times, NULL);
         assert_ok(reply.status == STATUS_OK, reply.error);
         spans[i] = reply.round.readings[reply.round.count - 1].span;
     }
@@ -33,19 +33,21 @@ TEST(output_left_by_an_earlier_sample_fails_the_check) {
     for (int i = 0; i < 2 * (KERNEL_MEMORY + 1); i++) {
         Point point = point_with("streams=3; length=20us; kernel=%s; result=%s",
                                  kernel_names[i / 2], i % 2 ? "mapped" : "copy");
-        Solos solos = solos_of(point);
+        AloneTimes alone_times = alone_times_of(point);
         Plan plan = plan_build(&point);
-        Rig rig;
+        Resources resources;
         Error error;
         int64_t zero = 0;
-        assert_ok(rig_open(&rig, &plan, &solos, &device, &error) &&
-                      take_sample(&rig, &zero, &error),
+        assert_ok(resources_open(&resources, &plan, &alone_times, &device, &error) &&
+                      take_sample(&resources, &zero, &error),
                   error);
         // Everything again but the first worker's launch.
-        assert_ok(sample_arm(&rig, &error) && issue_ops(&rig, 0, 1, plan.op_count, &error), error);
-        assert_false(sample_check(&rig, &error));
+        assert_ok(sample_arm(&resources, &error) &&
+                      issue_ops(&resources, 0, 1, plan.op_count, &error),
+                  error);
+        assert_false(sample_check(&resources, &error));
         assert_has(error.text, "worker 0's");
-        assert_ok(rig_close(&rig, &error), error);
+        assert_ok(resources_close(&resources, &error), error);
         plan_free(&plan);
     }
 }
@@ -89,7 +91,7 @@ TEST(any_possible_point_runs_with_right_answers_and_in_causal_order) {
         if (!plan_is_possible(&point, &error))
             continue;
         Timeline timeline = {0};
-        Reply reply = ask(ASK_ROUND, point, solos_of(point), &timeline);
+        Reply reply = ask(ASK_ROUND, point, alone_times_of(point), &timeline);
         if (reply.status != STATUS_OK || !is_causal(&timeline, reply.round.clock_error))
             FAIL_TEST("%s: %s", point_describe(&point, ~(KeySet)0).text, reply.error.text);
         timeline_free(&timeline);
@@ -99,20 +101,21 @@ TEST(any_possible_point_runs_with_right_answers_and_in_causal_order) {
 TEST(a_pipeline_that_misses_a_download_fails_its_check) {
     Device device = device_or_skip();
     Point point = point_with("kind=pipeline; bytes=1000000B; chunks=3; length=100us");
-    Solos solos = solos_of(point);
+    AloneTimes alone_times = alone_times_of(point);
     Plan plan = plan_build(&point);
-    Rig rig;
+    Resources resources;
     Error error;
     int64_t zero = 0;
-    assert_ok(rig_open(&rig, &plan, &solos, &device, &error) && take_sample(&rig, &zero, &error),
+    assert_ok(resources_open(&resources, &plan, &alone_times, &device, &error) &&
+                  take_sample(&resources, &zero, &error),
               error);
     assert_int_equal(plan.ops[2].action, DO_D2H);
-    assert_ok(sample_arm(&rig, &error) && issue_ops(&rig, 0, 0, 2, &error) &&
-                  issue_ops(&rig, 0, 3, plan.op_count, &error),
+    assert_ok(sample_arm(&resources, &error) && issue_ops(&resources, 0, 0, 2, &error) &&
+                  issue_ops(&resources, 0, 3, plan.op_count, &error),
               error);
-    assert_false(sample_check(&rig, &error));
+    assert_false(sample_check(&resources, &error));
     assert_has(error.text, "of chunk 0 came back wrong");
-    assert_ok(rig_close(&rig, &error), error);
+    assert_ok(resources_close(&resources, &error), error);
     plan_free(&plan);
 }
 
@@ -124,8 +127,8 @@ TEST(a_gpu_out_of_memory_costs_one_point) {
     assert_int_equal(cudaMemGetInfo(&free_bytes, &total), cudaSuccess);
     assert_int_equal(cudaMalloc(&hog, free_bytes - GIB), cudaSuccess);
     int gib = (int)(device_buffers.size / GIB) + 3; // earlier tests' buffers are given back first
-    Reply reply =
-        ask(ASK_SOLOS, point_with("streams=1; steps=memset; bytes=%dGiB", gib), (Solos){0}, NULL);
+    Reply reply = ask(ASK_ALONE, point_with("streams=1; steps=memset; bytes=%dGiB", gib),
+                      (AloneTimes){0}, NULL);
     assert_int_equal(cudaFree(hog), cudaSuccess);
     assert_int_equal(reply.status, STATUS_FAILED);
     assert_has(reply.error.text, label("cannot get %d GiB of GPU memory", gib).text);

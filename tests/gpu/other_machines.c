@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 
 #include "base/clock.h"
-#include "cuda/recording.h"
+#include "cuda/raw_round.h"
 #include "own/program.h"
 #include "support/backend.h"
 #include "support/devices.h"
@@ -54,11 +54,12 @@ TEST(a_launch_that_the_driver_holds_is_flushed) {
                  {gather_kernel, "kind=loop; control=mapped; passes=3"}};
     for (int i = 0; i < COUNT_OF(cases); i++) {
         Point point = point_with("%s", cases[i].settings);
-        Solos solos = point.kind == KIND_FANOUT ? solos_of(point) : (Solos){0};
+        AloneTimes alone_times =
+            point.kind == KIND_FANOUT ? alone_times_of(point) : (AloneTimes){0};
         // Each is loaded first, as loading a kernel would wait for the held stream.
-        assert_int_equal(ask(ASK_ROUND, point, solos, NULL).status, STATUS_OK);
+        assert_int_equal(ask(ASK_ROUND, point, alone_times, NULL).status, STATUS_OK);
         held = cases[i].kernel;
-        Reply reply = ask(ASK_ROUND, point, solos, NULL);
+        Reply reply = ask(ASK_ROUND, point, alone_times, NULL);
         held = NULL;
         assert_ok(reply.status == STATUS_OK, reply.error);
         assert_false(gave_up);
@@ -75,19 +76,19 @@ TEST(kernels_that_follow_each_other_within_a_tick_do_not_overlap) {
         tick += random_below(3) * random_below(20);
         records[i].last_end = (uint64_t)tick * TICK;
     }
-    static const Solos solos;
+    static const AloneTimes alone_times;
     Round round = {.count = 1};
-    Recording recording = {&plan,
-                           &solos,
-                           &test_device,
-                           &round,
-                           .before = {.host = 1000},
-                           .after = {.host = 2998000, .device = 3000000},
-                           .raws = {{0, NEW(CallTime, plan.op_count), records}}};
-    Timeline timeline = recording_read(&recording);
+    RawRound raw_round = {&plan,
+                          &alone_times,
+                          &test_device,
+                          &round,
+                          .before = {.host = 1000},
+                          .after = {.host = 2998000, .device = 3000000},
+                          .samples = {{0, NEW(CallTime, plan.op_count), records}}};
+    Timeline timeline = raw_round_read(&raw_round);
     assert_int_equal(round.readings[0].peak, 1);
     timeline_free(&timeline);
-    free(recording.raws[0].calls);
+    free(raw_round.samples[0].calls);
     plan_free(&plan);
 }
 

@@ -1,7 +1,7 @@
 // A made-up device, for tests that have no GPU.
 #pragma once
 
-#include "timeline/device.h"
+#include "plan/device.h"
 
 static const Device test_device = {
     .name = "Test GPU",

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "gpu/protocol.h"
+#include "measure/protocol.h"
 #include "support/devices.h"
 #include "support/points.h"
 #include "timeline/infer.h"
@@ -25,12 +25,12 @@ static bool is_set_for(const char *fault, const Point *point) {
     return is_set(label("%s:%ld", fault, (long)point->streams).text);
 }
 
-static void give_solos(const Point *point, Reply *reply) {
+static void give_alone_times(const Point *point, Reply *reply) {
     Steps steps = point_steps(point);
     for (int i = 0; i < steps.count; i++) {
         const Work *work = &steps.at[i].work;
         double alone = fmax(1, ns_to_us(work->length));
-        reply->solos.steps[i] = (Solo){0, alone, alone, NAN, {(int)work->block, 0, 32}, 32};
+        reply->alone_times.steps[i] = (Alone){0, alone, alone, NAN, {(int)work->block, 0, 32}, 32};
         if (work->block > test_device.threads_per_block) {
             reply->status = STATUS_SKIPPED;
             error_set(&reply->error, "the block is too large");
@@ -60,7 +60,7 @@ static void play(Timeline *timeline, double join_us) {
 
 static void give_round(const Request *request, Round *round, Timeline *timeline) {
     static unsigned seed;
-    *timeline = untimed_timeline(&request->point, &request->solos);
+    *timeline = untimed_timeline(&request->point, &request->alone_times);
     static bool crowded; // like the real driver, it stays slower after many streams
     crowded |= request->point.streams > 100;
     play(timeline, is_set("noisy") ? rand_r(&seed) % 10000 : 10 + crowded);
@@ -87,8 +87,8 @@ void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {
         reply->round.metrics.of[METRIC_TRACING] = 1.5;
         return;
     }
-    if (request->question == ASK_SOLOS) {
-        give_solos(&request->point, reply);
+    if (request->question == ASK_ALONE) {
+        give_alone_times(&request->point, reply);
         return;
     }
     if (is_set_for("crash", &request->point))

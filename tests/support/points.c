@@ -38,10 +38,10 @@ Point random_point(int (*below)(int limit)) {
     return point;
 }
 
-Timeline untimed_timeline(const Point *point, const Solos *solos) {
+Timeline untimed_timeline(const Point *point, const AloneTimes *alone_times) {
     Plan plan = plan_build(point);
     OpTimes *times = NEW(OpTimes, plan.op_count);
-    Timeline timeline = layout_timeline(&plan, solos, times);
+    Timeline timeline = layout_timeline(&plan, alone_times, times);
     free(times);
     plan_free(&plan);
     return timeline;

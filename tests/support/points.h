@@ -8,4 +8,4 @@
 Point random_point(int (*below)(int limit));
 
 // The point's spans, linked, with every time at 0.
-Timeline untimed_timeline(const Point *point, const Solos *solos);
+Timeline untimed_timeline(const Point *point, const AloneTimes *alone_times);

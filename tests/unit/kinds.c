@@ -28,8 +28,9 @@ static Row row_under_holding_driver(const char *steps, Action flushes) {
     }
     times[0].start = sent + 5;
     times[0].end = sent + 1005;
-    Solos solos = {.steps[0] = {.alone = 1000, .footprint = {32, 0, 32}, .blocks_per_sm = 32}};
-    Timeline timeline = layout_timeline(&plan, &solos, times);
+    AloneTimes alone_times = {
+        .steps[0] = {.time = 1000, .footprint = {32, 0, 32}, .blocks_per_sm = 32}};
+    Timeline timeline = layout_timeline(&plan, &alone_times, times);
     timeline_infer(&timeline, &test_device);
     Outcome outcome = {.figures = no_figures(), .timeline = &timeline};
     outcome.figures.wall.median = now;
@@ -43,14 +44,14 @@ static void assert_conclusion(Action flushes, const char *part) {
     Row rows[] = {row_under_holding_driver("kernel cpu", flushes),
                   row_under_holding_driver("kernel event cpu", flushes),
                   row_under_holding_driver("kernel query cpu", flushes)};
-    Study study = {0};
-    assert_true(study_next(&study, &(Results){.rows = rows, .row_count = COUNT_OF(rows)}));
-    char *conclusion = conclusion_of(&study);
+    Sweep sweep = {0};
+    assert_true(sweep_next(&sweep, &(Results){.rows = rows, .row_count = COUNT_OF(rows)}));
+    char *conclusion = conclusion_of(&sweep);
     assert_has(conclusion, "kernel cpu: the launch is held back. The kernel starts 1.01 ms after");
     assert_has(conclusion, "unconfirmed on Windows");
     assert_has(conclusion, part);
     free(conclusion);
-    study_free(&study);
+    sweep_free(&sweep);
 }
 
 TEST(a_driver_that_holds_launches_is_found_with_the_call_that_cures_it) {

@@ -126,7 +126,7 @@ TEST(calibrating_the_model_finds_the_profile_that_it_was_given) {
         {found.host.launch, given.host.launch},
         {found.host.map, given.host.map},
         {found.host.graph_branch, given.host.graph_branch},
-        {found.host.thread_crowding, given.host.thread_crowding},
+        {found.host.thread_pending_costs, given.host.thread_pending_costs},
         {found.queue.dispatch, given.queue.dispatch},
         {found.queue.gap, given.queue.gap},
         {found.queue.barrier, given.queue.barrier},

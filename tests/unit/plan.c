@@ -75,7 +75,7 @@ static int work_awaited(const Timeline *timeline, const Plan *plan) {
 }
 
 TEST(any_plan_does_all_its_work_and_waits_for_all_of_it) {
-    static const Solos solos;
+    static const AloneTimes alone_times;
     for (int i = 0; i < 1000; i++) {
         Point point = random_point(random_below);
         Error error;
@@ -85,7 +85,7 @@ TEST(any_plan_does_all_its_work_and_waits_for_all_of_it) {
         int64_t asked = 0;
         for (const Step *step = plan.steps.at; step < plan.steps.at + plan.steps.count; step++)
             asked += action_is_work(step->action) * (step->target < 0 ? point.streams : 1);
-        Timeline timeline = untimed_timeline(&point, &solos);
+        Timeline timeline = untimed_timeline(&point, &alone_times);
         assert_int_equal(work_awaited(&timeline, &plan) * plan.workers_a_launch, asked);
         timeline_free(&timeline);
         plan_free(&plan);

@@ -12,17 +12,17 @@ typedef struct {
     Timeline timeline;
     Device device;
     Verdict verdict;
-} Recording;
+} Measured;
 
-static Recording recording_of(const Results *results, const Row *row) {
-    Recording recording = {.point = row->point, .device = results->meta.device};
+static Measured measured_from(const Results *results, const Row *row) {
+    Measured measured = {.point = row->point, .device = results->meta.device};
     Error error;
     assert_ok(
-        timeline_read(&recording.timeline, timeline_path(results->folder, row->number), &error),
+        timeline_read(&measured.timeline, timeline_path(results->folder, row->number), &error),
         error);
-    timeline_infer(&recording.timeline, &recording.device);
-    recording.verdict = judge(&recording.timeline, &recording.device);
-    return recording;
+    timeline_infer(&measured.timeline, &measured.device);
+    measured.verdict = judge(&measured.timeline, &measured.device);
+    return measured;
 }
 
 static Results results_in(const char *folder) {
@@ -32,14 +32,14 @@ static Results results_in(const char *folder) {
     return results;
 }
 
-static Recording recorded(const char *folder, const char *name) {
+static Measured recorded(const char *folder, const char *name) {
     Results results = results_in(folder);
     const Row *row = results.rows;
     while (strcmp(row->point.experiment, name) != 0)
         assert_true(++row < results.rows + results.row_count);
-    Recording recording = recording_of(&results, row);
+    Measured measured = measured_from(&results, row);
     results_free(&results);
-    return recording;
+    return measured;
 }
 
 TEST(every_case_gets_the_verdict_in_its_comment) {
@@ -49,13 +49,13 @@ TEST(every_case_gets_the_verdict_in_its_comment) {
     Results results = results_in(CASES);
     assert_int_equal(results.row_count, results.meta.points);
     for (const Row *row = results.rows; row < results.rows + results.row_count; row++) {
-        Recording recording = recording_of(&results, row);
-        char *heading = new_text("limit: %s\n[%s]", limit_names[recording.verdict.limit],
-                                 row->point.experiment);
+        Measured measured = measured_from(&results, row);
+        char *heading =
+            new_text("limit: %s\n[%s]", limit_names[measured.verdict.limit], row->point.experiment);
         if (!strstr(config, heading))
             FAIL_TEST("wrong %s", heading);
         free(heading);
-        timeline_free(&recording.timeline);
+        timeline_free(&measured.timeline);
     }
     results_free(&results);
     free(config);
@@ -65,13 +65,13 @@ TEST(every_pitfall_gets_the_verdict_that_it_is_named_after) {
     Results results = results_in(PITFALLS);
     assert_int_equal(results.row_count, LIMIT_COUNT - 2); // not launch-held, nor unknown
     for (const Row *row = results.rows; row < results.rows + results.row_count; row++) {
-        Recording recording = recording_of(&results, row);
-        assert_string_equal(limit_names[recording.verdict.limit], row->point.experiment);
+        Measured measured = measured_from(&results, row);
+        assert_string_equal(limit_names[measured.verdict.limit], row->point.experiment);
         double sum = 0;
         for (Part part = 0; part < PART_COUNT; part++)
-            sum += recording.verdict.parts[part];
-        assert_near(sum, timeline_wall(&recording.timeline), 1e-6);
-        timeline_free(&recording.timeline);
+            sum += measured.verdict.parts[part];
+        assert_near(sum, timeline_wall(&measured.timeline), 1e-6);
+        timeline_free(&measured.timeline);
     }
     results_free(&results);
 }
@@ -96,7 +96,7 @@ TEST(the_evidence_names_the_call_or_resource_and_the_cure_fits_it) {
         {PITFALLS, "lazy-load", "loads its module", "start=warm"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
-        Recording sick = recorded(cases[i][0], cases[i][1]);
+        Measured sick = recorded(cases[i][0], cases[i][1]);
         assert_has(sick.verdict.evidence, cases[i][2]);
         Remedy first =
             cures_for(&sick.point, &sick.verdict, &sick.timeline, &sick.device).at[0].remedy;
@@ -106,13 +106,13 @@ TEST(the_evidence_names_the_call_or_resource_and_the_cure_fits_it) {
 }
 
 TEST(kernels_that_start_during_a_graph_launch_do_not_wait_for_room) {
-    Recording graph = recorded(CASES, "too-short-graph");
+    Measured graph = recorded(CASES, "too-short-graph");
     assert_int_equal(graph.verdict.second, LIMIT_NONE);
     timeline_free(&graph.timeline);
 }
 
 TEST(kernels_that_contend_are_all_resident) {
-    Recording full = recorded(PITFALLS, "contention");
+    Measured full = recorded(PITFALLS, "contention");
     assert_int_equal(timeline_reading(&full.timeline).peak, 8);
     timeline_free(&full.timeline);
 }
@@ -120,7 +120,7 @@ TEST(kernels_that_contend_are_all_resident) {
 TEST(a_copy_gets_the_blame_though_the_link_has_changed_speed) {
     const double changes[] = {0.8, 0.98, 1.02, 1.1};
     for (int i = 0; i < COUNT_OF(changes); i++) {
-        Recording sick = recorded(CASES, "small-upload-behind-big");
+        Measured sick = recorded(CASES, "small-upload-behind-big");
         for (Span *span = sick.timeline.spans; span < sick.timeline.spans + sick.timeline.count;
              span++)
             span->alone *= span->bytes > MIB ? changes[i] : 1;

@@ -1,5 +1,5 @@
-#include "analysis/stats.h"
-#include "gpu/trial.h"
+#include "base/stats.h"
+#include "measure/point_samples.h"
 #include "support/testing.h"
 
 TEST(the_interval_has_the_ranks_of_the_binomial_table) {
@@ -34,28 +34,28 @@ TEST(one_wild_point_does_not_move_the_slope) {
                 5, 1e-9);
 }
 
-static void add_round(Trial *trial, double wall) {
+static void add_round(PointSamples *trial, double wall) {
     Timeline timeline = {NEW(Span, 1), .count = 1};
     timeline.spans[0].end = wall;
-    trial_add_round(trial, &(Round){.readings = {{.wall = wall}}, .count = 1}, &timeline);
+    samples_add_round(trial, &(Round){.readings = {{.wall = wall}}, .count = 1}, &timeline);
     timeline_free(&timeline);
 }
 
 TEST(sampling_stops_at_the_precision_but_not_before_the_least_rounds) {
-    Trial trial = {.point = point_with("min_rounds=10")};
-    while (!trial_has_enough(&trial))
+    PointSamples trial = {.point = point_with("min_rounds=10")};
+    while (!samples_are_enough(&trial))
         add_round(&trial, 100 + 0.1 * random_below(5));
     assert_int_equal(trial.rounds, 10);
-    assert_true(trial_is_settled(&trial));
-    assert_near(timeline_wall(&trial.typical), trial_wall(&trial), 0.11);
-    trial_free(&trial);
+    assert_true(samples_are_settled(&trial));
+    assert_near(timeline_wall(&trial.typical), samples_wall(&trial), 0.11);
+    samples_free(&trial);
 }
 
 TEST(noisy_sampling_stops_unsettled_at_the_time_cap) {
-    Trial trial = {.point = point_with("max_time=20ms")};
-    for (; !trial_has_enough(&trial); trial.spent_ns += MILLISECOND)
+    PointSamples trial = {.point = point_with("max_time=20ms")};
+    for (; !samples_are_enough(&trial); trial.spent_ns += MILLISECOND)
         add_round(&trial, 100 + random_below(100));
     assert_int_equal(trial.rounds, 20);
-    assert_false(trial_is_settled(&trial));
-    trial_free(&trial);
+    assert_false(samples_are_settled(&trial));
+    samples_free(&trial);
 }

@@ -8,20 +8,20 @@
 #include "trace/assemble.h"
 
 typedef struct {
-    Capture capture;
+    Recording capture;
     int64_t now;
     uint32_t correlation;
     int grid;
 } Recorder;
 
 static Recorder new_recorder(void) {
-    Recorder recorder = {empty_capture(), .now = SECOND, .grid = 1};
+    Recorder recorder = {empty_recording(), .now = SECOND, .grid = 1};
     recorder.capture.processes = 1;
     return recorder;
 }
 
 static uint32_t add_call(Recorder *recorder, const char *name, int64_t until) {
-    Capture *capture = &recorder->capture;
+    Recording *capture = &recorder->capture;
     Record call = {recorder->now, until, .correlation = ++recorder->correlation,
                    .name = (uint32_t)names_add(&capture->names, name)};
     PUSH(capture->calls.at, capture->calls.count, call);
@@ -32,7 +32,7 @@ static uint32_t add_call(Recorder *recorder, const char *name, int64_t until) {
 // It starts once it is issued, and no sooner than `ready`. Gives its end.
 static int64_t add_work(Recorder *recorder, RecordKind kind, uint32_t stream, int64_t ready,
                         int64_t length) {
-    Capture *capture = &recorder->capture;
+    Recording *capture = &recorder->capture;
     const char *call = kind == RECORD_KERNEL  ? "cudaLaunchKernel"
                        : kind == RECORD_EVENT ? "cudaEventRecord"
                                               : "cudaMemcpyAsync";
@@ -50,12 +50,12 @@ static int64_t add_launch(Recorder *recorder, uint32_t stream, int64_t length) {
     return add_work(recorder, RECORD_KERNEL, stream, 0, length);
 }
 
-static Diagnosis *diagnosis_of(Capture *capture) {
+static Diagnosis *diagnosis_of(Recording *capture) {
     static Diagnosis diagnosis;
     Timeline timeline = assemble_timeline(capture, 0, &test_device, 0);
     diagnose(&timeline, &test_device, &diagnosis);
     timeline_free(&timeline);
-    capture_free(capture);
+    recording_free(capture);
     return &diagnosis;
 }
 
@@ -144,7 +144,7 @@ TEST(setting_up_after_the_first_kernel_is_still_start_up) {
         add_launch(&recorder, stream, MILLISECOND);
     const Diagnosis *diagnosis = diagnosis_of(&recorder.capture);
     assert_near(diagnosis->steady.from, 2e6, 0);
-    assert_near(stretch_length(diagnosis->steady), 1032, 1e-6);
+    assert_near(interval_length(diagnosis->steady), 1032, 1e-6);
     assert_near(diagnosis->activity.busy, 1028, 1e-3);
     assert_near(diagnosis->activity.levels[8].time, 972, 1e-6);
     assert_int_equal(diagnosis->finding_count, 0);
@@ -163,7 +163,7 @@ TEST(any_trace_accounts_for_its_time_and_loses_no_more_than_it_has) {
                          recorder.now + random_below(400000));
         }
         const Diagnosis *diagnosis = diagnosis_of(&recorder.capture);
-        double wall = stretch_length(diagnosis->steady);
+        double wall = interval_length(diagnosis->steady);
         double levels = 0;
         double lost = 0;
         for (int level = 0; level < diagnosis->activity.level_count; level++)
@@ -186,10 +186,10 @@ TEST(a_cut_off_file_keeps_its_whole_records_and_dropped_ones_are_counted) {
     assert_ok(output_open(&output, path_in(folder, "a" RECORDS_SUFFIX), &error), error);
     fwrite(&(Record){.amount = 7, .kind = RECORD_DROPPED}, sizeof(Record), 1, output.file);
     fwrite(bytes, 1, size - 1, output.file);
-    Capture capture = {0};
-    assert_ok(output_close(&output, &error) && capture_read(&capture, folder, &error), error);
+    Recording capture = {0};
+    assert_ok(output_close(&output, &error) && recording_read(&capture, folder, &error), error);
     assert_true(capture.dropped == 7 && capture.unfinished == 1 && capture.work.count == 41);
     assert_true(unlink(output.path.text) == 0 && rmdir(folder) == 0);
-    capture_free(&capture);
+    recording_free(&capture);
     free(bytes);
 }

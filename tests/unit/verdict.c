@@ -127,13 +127,13 @@ static void scatter(Timeline *timeline) {
 }
 
 TEST(the_parts_of_any_timeline_add_up_to_its_wall_time) {
-    static const Solos solos;
+    static const AloneTimes alone_times;
     for (int i = 0; i < 1500; i++) {
         Point point = random_point(random_below);
         Error error;
         if (!plan_is_possible(&point, &error))
             continue;
-        Timeline timeline = untimed_timeline(&point, &solos);
+        Timeline timeline = untimed_timeline(&point, &alone_times);
         scatter(&timeline);
         Verdict verdict = judge(&timeline, &test_device);
         double sum = 0;

@@ -1,0 +1,29 @@
+#include "config/reference.h"
+
+#include "config/kinds.h"
+
+static bool pipeline_reference(Reference reference, Point *point) {
+    point->chunks = point->streams = 1;
+    point->order = ORDER_DEPTH;
+    if (reference == REFERENCE_SERIAL || reference == REFERENCE_STREAMS)
+        return reference == REFERENCE_SERIAL;
+    point->work.host_memory = HOST_PINNED;
+    SET_TEXT(point->steps, "%s", reference == REFERENCE_KERNEL ? "kernel" : "h2d@0 d2h@1");
+    if (reference == REFERENCE_COPIES) {
+        point->kind = KIND_FANOUT;
+        point->streams = 2;
+        point->stream_kind = STREAM_BLOCKING;
+    }
+    return true;
+}
+
+bool reference_point(const Point *point, Reference reference, Point *other) {
+    *other = *point;
+    if (point->kind == KIND_PIPELINE)
+        return pipeline_reference(reference, other);
+    if (idle_keys(point) & KEY_BIT(KEY_LAUNCH))
+        return false;
+    other->launch = reference == REFERENCE_SERIAL ? LAUNCH_SERIAL : LAUNCH_STREAMS;
+    return reference == REFERENCE_SERIAL ||
+           (reference == REFERENCE_STREAMS && point->launch == LAUNCH_GRAPH);
+}

@@ -1,0 +1,69 @@
+// An executor turns points into timelines, with the figures that go with them.
+#pragma once
+
+#include "base/stats.h"
+#include "config/reference.h"
+#include "run/metric.h"
+#include "timeline/reading.h"
+
+typedef enum { SOURCE_MEASURED, SOURCE_PREDICTED, SOURCE_TRACED } Source;
+
+typedef enum {
+    STATUS_OK,
+    STATUS_UNSETTLED, // the time cap came before the interval was narrow enough
+    STATUS_SKIPPED,   // it cannot work, here or anywhere
+    STATUS_FAILED,
+} Status;
+
+static inline bool status_has_figures(Status status) {
+    return status == STATUS_OK || status == STATUS_UNSETTLED;
+}
+
+typedef struct {
+    int round;
+    Reading reading;
+} Sample;
+
+// Times are medians in microseconds, and NAN where there is none.
+typedef struct {
+    Estimate wall;
+    double event, submit, span;
+    int peak;
+    double serial;       // the wall time on one stream
+    double kernel;       // the first kernel step, alone
+    double repay;        // launches that win a graph's build back
+    double clock_error;  // the bound on host against device times
+    double clock_change; // the SM clock against that at calibration, in percent
+    int rounds, samples;
+    Metrics metrics;
+} Figures;
+
+Figures no_figures(void);
+// Adds what follows from the references' wall times, which are NAN where there is none.
+void figures_compare(Figures *figures, const double walls[REFERENCE_COUNT]);
+
+typedef struct {
+    Status status;
+    Error note; // why it was skipped or failed
+    Figures figures;
+    const Sample *samples;
+    const Timeline *timeline; // a typical sample's; empty for a kind with no plan
+} Outcome;
+
+typedef struct {
+    const Point *points;
+    int count;
+    bool wall_only; // no baseline and no event pass
+    // Gets each point as it finishes, in any order. Returning false stops the batch.
+    bool (*deliver)(void *context, int index, const Outcome *outcome, Error *error);
+    void *context;
+} Batch;
+
+typedef struct Executor Executor;
+struct Executor {
+    Source source;
+    Device device;
+    // A batch's points share their start-up keys, and each has a possible plan.
+    bool (*run)(Executor *executor, const Batch *batch, Error *error);
+    void (*close)(Executor *executor);
+};

@@ -1,6 +1,0 @@
-// Samples a batch in interleaved rounds, so that drift in the machine touches every point alike.
-#pragma once
-
-#include "gpu/child.h"
-
-bool sample_together(Child *child, const Batch *batch, Error *error);

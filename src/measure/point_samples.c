@@ -1,0 +1,119 @@
+#include "measure/point_samples.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/alloc.h"
+
+enum { MOST_ROUNDS = 2000, BASELINE_ROUNDS = 3 };
+
+double samples_wall(PointSamples *samples) {
+    return samples_failed(samples) ? NAN : median(samples->walls, samples->rounds);
+}
+
+// Keeping every round's timeline would cost too much, so only the most typical so far stays.
+static void keep_if_typical(PointSamples *samples, Timeline *timeline) {
+    double wall = samples_wall(samples);
+    if (samples->typical.count == 0 ||
+        fabs(timeline_wall(timeline) - wall) < fabs(timeline_wall(&samples->typical) - wall)) {
+        Timeline replaced = samples->typical;
+        samples->typical = *timeline;
+        *timeline = replaced;
+    }
+}
+
+void samples_add_round(PointSamples *samples, const Round *round, Timeline *timeline) {
+    double walls[ROUND_MOST_SAMPLES];
+    for (int i = 0; i < round->count; i++) {
+        walls[i] = round->readings[i].wall;
+        PUSH(samples->all, samples->sample_count, ((Sample){samples->rounds, round->readings[i]}));
+    }
+    samples->metrics = grow(samples->metrics, (size_t)samples->rounds, sizeof *samples->metrics);
+    samples->metrics[samples->rounds] = round->metrics;
+    PUSH(samples->walls, samples->rounds, median(walls, round->count));
+    samples->clock_error =
+        samples->rounds == 1 ? round->clock_error : fmax(samples->clock_error, round->clock_error);
+    if (samples->rounds == 1 || fabs(round->clock_change) > fabs(samples->clock_change))
+        samples->clock_change = round->clock_change;
+    keep_if_typical(samples, timeline);
+}
+
+bool samples_failed(const PointSamples *samples) {
+    return !status_has_figures(samples->status);
+}
+
+static double precision_of(const PointSamples *samples) {
+    return (double)samples->point.precision / (100 * PERCENT);
+}
+
+bool samples_are_settled(PointSamples *samples) {
+    return estimate_is_within(estimate_median(samples->walls, samples->rounds),
+                              precision_of(samples));
+}
+
+// A serial baseline can take n times as long as its point, so two rounds that agree will do.
+bool samples_can_be_baseline(PointSamples *samples) {
+    if (samples_failed(samples) ||
+        samples->rounds >= MIN(BASELINE_ROUNDS, samples->point.min_rounds))
+        return true;
+    return samples->rounds == 2 &&
+           fabs(samples->walls[0] / samples->walls[1] - 1) <= precision_of(samples);
+}
+
+bool samples_are_enough(PointSamples *samples) {
+    if (samples_failed(samples) || samples->rounds >= MOST_ROUNDS)
+        return true;
+    return samples->rounds >= samples->point.min_rounds &&
+           (samples->spent_ns >= samples->point.max_time || samples_are_settled(samples));
+}
+
+static void add_sample_medians(const PointSamples *samples, Figures *figures) {
+    int count = samples->sample_count;
+    double *values = NEW(double, 3 * count);
+    double *spans = values + count;
+    double *peaks = spans + count;
+    for (int i = 0; i < count; i++) {
+        values[i] = samples->all[i].reading.submit;
+        spans[i] = samples->all[i].reading.span;
+        peaks[i] = samples->all[i].reading.peak;
+    }
+    figures->submit = median(values, count);
+    figures->span = median(spans, count);
+    figures->peak = (int)median(peaks, count);
+    free(values);
+}
+
+// Over the rounds that have the figure.
+static double median_metric(const PointSamples *samples, Metric metric) {
+    double *values = NEW(double, samples->rounds);
+    int count = 0;
+    for (int i = 0; i < samples->rounds; i++)
+        if (!isnan(samples->metrics[i].of[metric]))
+            values[count++] = samples->metrics[i].of[metric];
+    double middle = median(values, count);
+    free(values);
+    return middle;
+}
+
+Figures samples_figures(PointSamples *samples) {
+    Figures figures = no_figures();
+    if (samples_failed(samples))
+        return figures;
+    figures.wall = estimate_median(samples->walls, samples->rounds);
+    figures.event = median(samples->events, samples->event_rounds);
+    figures.clock_error = samples->clock_error;
+    figures.clock_change = samples->clock_change;
+    figures.rounds = samples->rounds;
+    figures.samples = samples->sample_count;
+    add_sample_medians(samples, &figures);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        figures.metrics.of[metric] = median_metric(samples, metric);
+    return figures;
+}
+
+void samples_free(PointSamples *samples) {
+    free(samples->all);
+    free(samples->walls);
+    free(samples->metrics);
+    timeline_free(&samples->typical);
+}

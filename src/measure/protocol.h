@@ -1,0 +1,68 @@
+// What the parent and its GPU child say to each other. Both are the same program, so structs travel
+// as they are. Each request stands alone, which lets a new child take over from a dead one.
+#pragma once
+
+#include "executor/executor.h"
+#include "timeline/layout.h"
+
+#define CHILD_COMMAND "--gpu-child"
+enum { CHILD_SOCKET = 3, ROUND_MOST_SAMPLES = 9 };
+
+typedef enum {
+    ASK_DEVICE,
+    ASK_ALONE,        // calibrate the point's kernels, and time each step alone
+    ASK_ROUND,        // a few samples, and the timeline of the middle one
+    ASK_EVENTS,       // a few samples between timing events
+    ASK_TRACING_COST, // what tracing adds to a launch
+} Question;
+
+typedef struct {
+    Question question;
+    int device;
+    Point point;
+    AloneTimes alone_times;
+} Request;
+
+// Whether it must be the first thing that its process does.
+static inline bool request_is_cold(const Request *request) {
+    bool sampling = request->question == ASK_ROUND || request->question == ASK_EVENTS;
+    return sampling && (request->point.start == START_COLD || request->point.kind == KIND_LATENCY);
+}
+
+typedef struct {
+    Reading readings[ROUND_MOST_SAMPLES];
+    int count;
+    double event;
+    double clock_error;
+    double clock_change;
+    Metrics metrics;
+} Round;
+
+static inline Round empty_round(void) {
+    return (Round){.event = NAN, .clock_error = NAN, .clock_change = NAN, .metrics = no_metrics()};
+}
+
+// A sample of a kind with no plan has only a wall time.
+static inline void round_add_wall(Round *round, double us) {
+    round->readings[round->count++] = (Reading){us, .submit = NAN, .span = NAN, .peak = NONE};
+}
+
+// The timeline's spans follow it.
+typedef struct {
+    Status status;
+    Error error;
+    Device device;
+    AloneTimes alone_times;
+    Round round;
+    int span_count;
+} Reply;
+
+// Both fail when the other side has gone; receiving also at the deadline, or on an interrupt.
+bool send_bytes(int socket, const void *bytes, size_t size);
+bool receive_bytes(int socket, void *bytes, size_t size, int64_t deadline_ns);
+
+// The child's whole life.
+ExitStatus serve_parent(void);
+
+// Answers one request on the GPU. src/cuda has it; a build without CUDA takes no_cuda.c.
+void backend_answer(const Request *request, Reply *reply, Timeline *timeline);

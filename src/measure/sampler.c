@@ -1,0 +1,193 @@
+#include "measure/sampler.h"
+
+#include <math.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "config/kinds.h"
+#include "measure/point_samples.h"
+
+// A point of the batch, and the sampled that it is compared with.
+typedef struct {
+    PointSamples *references[REFERENCE_COUNT]; // NULL where it has none
+    bool delivered;
+} Comparison;
+
+typedef struct {
+    Child *child;
+    const Batch *batch;
+    PointSamples *sampled; // the batch's points first, then those that only serve comparisons
+    int sampled_count;
+    Comparison *comparisons;
+    unsigned shuffle_seed;
+    int pass;
+} Sampler;
+
+static bool ask(Child *child, PointSamples *samples, Question question, Reply *reply,
+                Timeline *timeline) {
+    Request request = {question, child->device, samples->point, samples->alone_times};
+    child_ask(child, &request, reply, timeline);
+    if (reply->status != STATUS_OK) {
+        samples->status = reply->status;
+        samples->note = reply->error;
+    }
+    return reply->status == STATUS_OK;
+}
+
+static void take_alone_times(Child *child, PointSamples *samples) {
+    Reply reply;
+    Timeline none = {0};
+    if (kinds[samples->point.kind].planned && ask(child, samples, ASK_ALONE, &reply, &none))
+        samples->alone_times = reply.alone_times;
+    timeline_free(&none);
+}
+
+static void take_round(Child *child, PointSamples *samples, bool with_events) {
+    Reply reply;
+    Timeline timeline;
+    int64_t started = now_ns();
+    if (ask(child, samples, ASK_ROUND, &reply, &timeline))
+        samples_add_round(samples, &reply.round, &timeline);
+    samples->spent_ns += now_ns() - started;
+    timeline_free(&timeline);
+    if (!with_events || samples->point.kind != KIND_FANOUT ||
+        samples->event_rounds == EVENT_ROUNDS || samples_failed(samples))
+        return;
+    if (ask(child, samples, ASK_EVENTS, &reply, &timeline))
+        samples->events[samples->event_rounds++] = reply.round.event;
+    timeline_free(&timeline);
+}
+
+static PointSamples *add_point(Sampler *sampler, const Point *point) {
+    PointSamples *samples = &sampler->sampled[sampler->sampled_count++];
+    samples->point = *point;
+    take_alone_times(sampler->child, samples);
+    return samples;
+}
+
+// Made if the batch has none.
+static PointSamples *reference_of(Sampler *sampler, const PointSamples *samples,
+                                  Reference reference) {
+    Point point;
+    if (samples_failed(samples) || !reference_point(&samples->point, reference, &point))
+        return NULL;
+    for (int i = 0; i < sampler->sampled_count; i++)
+        if (!(point_differences(&sampler->sampled[i].point, &point) & ~idle_keys(&point)))
+            return &sampler->sampled[i];
+    return add_point(sampler, &point);
+}
+
+static void set_up_points(Sampler *sampler) {
+    const Batch *batch = sampler->batch;
+    for (int i = 0; i < batch->count && !interrupted(); i++)
+        add_point(sampler, &batch->points[i]);
+    for (int i = 0; i < batch->count && !batch->wall_only && !interrupted(); i++)
+        for (Reference reference = 0; reference < REFERENCE_COUNT; reference++)
+            sampler->comparisons[i].references[reference] =
+                reference_of(sampler, &sampler->sampled[i], reference);
+}
+
+static bool can_be_compared(const Comparison *comparison) {
+    for (Reference reference = 0; reference < REFERENCE_COUNT; reference++)
+        if (comparison->references[reference] &&
+            !samples_can_be_baseline(comparison->references[reference]))
+            return false;
+    return true;
+}
+
+// Once it can serve, a baseline joins every other pass, for as long as a point needs it.
+static bool needs_round(Sampler *sampler, int index) {
+    PointSamples *samples = &sampler->sampled[index];
+    if (index < sampler->batch->count)
+        return !samples_are_enough(samples);
+    bool resting = sampler->pass % 2 || samples->spent_ns >= samples->point.max_time / 4 ||
+                   samples_are_enough(samples);
+    if (samples_failed(samples) || (samples_can_be_baseline(samples) && resting))
+        return false;
+    for (int i = 0; i < sampler->batch->count; i++) {
+        const Comparison *comparison = &sampler->comparisons[i];
+        for (Reference reference = 0; reference < REFERENCE_COUNT; reference++)
+            if (!comparison->delivered && comparison->references[reference] == samples)
+                return true;
+    }
+    return false;
+}
+
+// In a new order each time, so that no point always follows the same other.
+static void take_one_round_each(Sampler *sampler) {
+    int *order = NEW(int, sampler->sampled_count);
+    for (int i = 0; i < sampler->sampled_count; i++) {
+        int place = rand_r(&sampler->shuffle_seed) % (i + 1);
+        order[i] = order[place];
+        order[place] = i;
+    }
+    for (int i = 0; i < sampler->sampled_count && !interrupted(); i++)
+        if (needs_round(sampler, order[i]))
+            take_round(sampler->child, &sampler->sampled[order[i]],
+                       order[i] < sampler->batch->count && !sampler->batch->wall_only);
+    free(order);
+}
+
+static double first_kernel_alone(const PointSamples *samples) {
+    Steps steps = point_steps(&samples->point);
+    for (int i = 0; i < steps.count; i++)
+        if (steps.at[i].action == DO_KERNEL)
+            return samples->alone_times.steps[i].time;
+    return NAN;
+}
+
+static Outcome outcome_of(PointSamples *samples, const Comparison *comparison) {
+    Outcome outcome = {samples->status, samples->note, samples_figures(samples), samples->all,
+                       &samples->typical};
+    if (samples_failed(samples))
+        return outcome;
+    Figures *figures = &outcome.figures;
+    outcome.status = samples_are_settled(samples) ? STATUS_OK : STATUS_UNSETTLED;
+    figures->kernel = kinds[samples->point.kind].planned ? first_kernel_alone(samples) : NAN;
+    double walls[REFERENCE_COUNT];
+    for (Reference reference = 0; reference < REFERENCE_COUNT; reference++) {
+        PointSamples *other = comparison->references[reference];
+        walls[reference] = other ? samples_wall(other) : NAN;
+        if (other && samples_failed(other))
+            error_set(&outcome.note, "no baseline: %.900s", other->note.text);
+    }
+    figures_compare(figures, walls);
+    return outcome;
+}
+
+static bool deliver_finished(Sampler *sampler, int *left, Error *error) {
+    const Batch *batch = sampler->batch;
+    for (int i = 0; i < batch->count; i++) {
+        Comparison *comparison = &sampler->comparisons[i];
+        PointSamples *samples = &sampler->sampled[i];
+        bool comparable = can_be_compared(comparison);
+        if (comparison->delivered || !samples_are_enough(samples) ||
+            !(comparable || samples_failed(samples)))
+            continue;
+        Outcome outcome = outcome_of(samples, comparison);
+        if (!batch->deliver(batch->context, i, &outcome, error))
+            return false;
+        comparison->delivered = true;
+        --*left;
+    }
+    return true;
+}
+
+bool sample_together(Child *child, const Batch *batch, Error *error) {
+    Sampler sampler = {.child = child,
+                       .batch = batch,
+                       .sampled = NEW(PointSamples, (1 + REFERENCE_COUNT) * batch->count),
+                       .comparisons = NEW(Comparison, batch->count)};
+    set_up_points(&sampler);
+    bool ok = true;
+    for (int left = batch->count; ok && left > 0; sampler.pass++) {
+        take_one_round_each(&sampler);
+        ok = interrupted() ? FAIL(error, "interrupted") : deliver_finished(&sampler, &left, error);
+    }
+    for (int i = 0; i < sampler.sampled_count; i++)
+        samples_free(&sampler.sampled[i]);
+    free(sampler.sampled);
+    free(sampler.comparisons);
+    return ok;
+}

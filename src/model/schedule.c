@@ -1,0 +1,92 @@
+#include "model/schedule.h"
+
+#include <math.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+Schedule schedule_new(int moment_count) {
+    Schedule schedule = {.entries = NEW(Entry, moment_count), .due = NEW(int, moment_count)};
+    for (int i = 0; i < moment_count; i++)
+        schedule.entries[i].first_waiter = NONE;
+    return schedule;
+}
+
+void schedule_free(Schedule *schedule) {
+    free(schedule->entries);
+    free(schedule->waiters);
+    free(schedule->due);
+}
+
+// Ties go to the lower number, which keeps the model deterministic and streams in order.
+static bool comes_first(const Schedule *schedule, int a, int b) {
+    double difference = schedule->entries[a].time - schedule->entries[b].time;
+    return difference < 0 || (difference == 0 && a < b);
+}
+
+static void make_due(Schedule *schedule, int moment) {
+    Entry *entry = &schedule->entries[moment];
+    if (!entry->open || entry->unmet > 0)
+        return;
+    entry->time = fmax(entry->time, schedule->now);
+    int at = schedule->due_count++;
+    for (; at > 0 && comes_first(schedule, moment, schedule->due[(at - 1) / 2]); at = (at - 1) / 2)
+        schedule->due[at] = schedule->due[(at - 1) / 2];
+    schedule->due[at] = moment;
+}
+
+static void drop_first(Schedule *schedule) {
+    int *due = schedule->due;
+    int last = due[--schedule->due_count];
+    int at = 0;
+    for (int child = 1; child < schedule->due_count; at = child, child = 2 * at + 1) {
+        child +=
+            child + 1 < schedule->due_count && comes_first(schedule, due[child + 1], due[child]);
+        if (comes_first(schedule, last, due[child]))
+            break;
+        due[at] = due[child];
+    }
+    due[at] = last;
+}
+
+void schedule_after(Schedule *schedule, int moment, int earlier, double delay) {
+    if (earlier == NONE)
+        return;
+    Entry *entry = &schedule->entries[moment];
+    Entry *awaited = &schedule->entries[earlier];
+    if (awaited->past) {
+        entry->time = fmax(entry->time, awaited->time + delay);
+        return;
+    }
+    entry->unmet++;
+    PUSH(schedule->waiters, schedule->waiter_count,
+         ((Waiter){moment, awaited->first_waiter, delay}));
+    awaited->first_waiter = schedule->waiter_count - 1;
+}
+
+void schedule_open(Schedule *schedule, int moment, double time) {
+    Entry *entry = &schedule->entries[moment];
+    entry->time = fmax(entry->time, time);
+    entry->open = true;
+    make_due(schedule, moment);
+}
+
+double schedule_next_time(const Schedule *schedule) {
+    return schedule->due_count > 0 ? schedule->entries[schedule->due[0]].time : INFINITY;
+}
+
+int schedule_take(Schedule *schedule) {
+    int moment = schedule->due[0];
+    drop_first(schedule);
+    Entry *entry = &schedule->entries[moment];
+    entry->past = true;
+    schedule->now = entry->time;
+    for (int at = entry->first_waiter; at != NONE; at = schedule->waiters[at].next) {
+        const Waiter *waiter = &schedule->waiters[at];
+        Entry *later = &schedule->entries[waiter->moment];
+        later->time = fmax(later->time, schedule->now + waiter->delay);
+        later->unmet--;
+        make_due(schedule, waiter->moment);
+    }
+    return moment;
+}

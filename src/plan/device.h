@@ -1,0 +1,59 @@
+// What analysis needs to know about a GPU.
+#pragma once
+
+#include <stdint.h>
+
+#include "base/field.h"
+#include "plan/action.h"
+
+enum { WARP = 32 };
+
+typedef struct {
+    char name[256];
+    char compute_capability[16];
+    char driver[64];  // such as "580.65.06, CUDA 13.0"
+    char toolkit[16]; // the runtime that was linked
+    int sms;
+    int threads_per_sm;
+    int blocks_per_sm;
+    int registers_per_sm;
+    int shared_per_sm;
+    int threads_per_block;
+    int shared_per_block;
+    int shared_reserved; // by the driver, for each block
+    int resident_kernels;
+    int copy_engines;
+    int64_t l2_bytes;
+    int64_t memory_bytes;
+    double timer_step_us;
+} Device;
+
+extern const Field device_fields[];
+
+typedef enum { SM_THREADS, SM_BLOCK_SLOTS, SM_REGISTERS, SM_SHARED, SM_RESOURCE_COUNT } SmResource;
+
+// What one block takes from an SM.
+typedef struct {
+    int block;
+    int shared;
+    int registers; // a thread
+} Footprint;
+
+SmResource scarcest_resource(const Device *device, Footprint footprint);
+int blocks_that_fit(const Device *device, Footprint footprint);
+
+// How much of a resource an SM has, and how much one block takes.
+int64_t sm_supply(const Device *device, SmResource resource);
+int64_t block_need(const Device *device, Footprint footprint, SmResource resource);
+
+// An idle SM splits its memory between shared memory and cache to suit the first kernel to come,
+// and keeps that split until it is idle again. This is the shared memory that such a kernel leaves
+// it.
+int64_t shared_set_aside(const Device *device, Footprint footprint);
+
+// What does one operation at a time, in the order in which they become ready. Memsets have no
+// engine of their own, but one large memset takes all the memory's bandwidth, so they take turns
+// too.
+typedef enum { ENGINE_UP, ENGINE_DOWN, ENGINE_MEMSET, ENGINE_COUNT } EngineId;
+// NONE for an action that needs none.
+int engine_of(const Device *device, Action action);

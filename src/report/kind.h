@@ -1,0 +1,33 @@
+// How each kind of experiment is reported. config/rules.c has the keys that it takes.
+#pragma once
+
+#include "report/columns.h"
+#include "report/graph.h"
+
+typedef struct {
+    KeySet shown;                 // keys that its table has even when they are not swept
+    const Column *const *columns; // the lists end with NULL
+    void (*conclude)(FILE *out, const Sweep *sweep);
+    const Graph *const *graphs;
+    bool tries_cures;
+} KindReport;
+
+#define COLUMNS(...)          \
+    (const Column *const[]) { \
+        __VA_ARGS__, NULL     \
+    }
+#define GRAPHS(...)          \
+    (const Graph *const[]) { \
+        __VA_ARGS__, NULL    \
+    }
+
+extern const KindReport fanout_kind, latency_kind, blocking_kind, cpu_overlap_kind, pipeline_kind,
+    loop_kind, own_kernel_kind, trace_kind;
+extern const KindReport *const kind_reports[KIND_COUNT];
+
+// Where keys outside `loose` are swept too, says which setting of them, that of `row`, is spoken
+// of. Gives those rows; free the list.
+Rows narrow_conclusion(FILE *out, const Sweep *sweep, const Row *row, KeySet loose);
+// The same for each such setting in turn.
+void conclude_each(FILE *out, const Sweep *sweep, KeySet loose,
+                   void (*conclude)(FILE *out, Rows rows));

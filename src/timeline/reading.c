@@ -1,0 +1,76 @@
+#include "timeline/reading.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/alloc.h"
+
+// Within a tick: ends, then each kernel that starts and ends in it, then starts.
+static int rank_in_tick(const Edge *edge, const Span *spans) {
+    return span_duration(&spans[edge->span]) > 0 ? edge->change : 0;
+}
+
+static int compare_edges(const void *left, const void *right, void *spans) {
+    const Edge *a = left;
+    const Edge *b = right;
+    if (a->time != b->time)
+        return (a->time > b->time) - (a->time < b->time);
+    int by_rank = rank_in_tick(a, spans) - rank_in_tick(b, spans);
+    return by_rank ? by_rank : a->span != b->span ? a->span - b->span : b->change - a->change;
+}
+
+Edge *kernel_edges(const Timeline *timeline, int *count) {
+    Edge *edges = NEW(Edge, 2 * timeline->count);
+    *count = 0;
+    for (int i = 0; i < timeline->count; i++) {
+        const Span *span = &timeline->spans[i];
+        if (!span_is_kernel(span))
+            continue;
+        edges[(*count)++] = (Edge){span->start, i, +1};
+        edges[(*count)++] = (Edge){span->end, i, -1};
+    }
+    qsort_r(edges, (size_t)*count, sizeof *edges, compare_edges, timeline->spans);
+    return edges;
+}
+
+static double submit_time(const Timeline *timeline) {
+    double first = INFINITY;
+    double last = -INFINITY;
+    for (int i = 0; i < timeline->count && timeline->spans[i].place == ON_HOST; i++) {
+        const Span *call = &timeline->spans[i];
+        if (call->action == DO_FINISH || call->action == DO_RELEASE)
+            continue;
+        first = fmin(first, call->start);
+        last = fmax(last, call->end);
+    }
+    return fmax(0, last - first);
+}
+
+Reading timeline_reading(const Timeline *timeline) {
+    Reading reading = {.wall = timeline_wall(timeline), .submit = submit_time(timeline)};
+    int count = 0;
+    Edge *edges = kernel_edges(timeline, &count);
+    int running = 0;
+    for (int i = 0; i < count; i++) {
+        running += edges[i].change;
+        reading.peak = MAX(reading.peak, running);
+    }
+    reading.span = count > 0 ? edges[count - 1].time - edges[0].time : NAN;
+    free(edges);
+    return reading;
+}
+
+double longest_worker_time(const Timeline *timeline) {
+    double *by_worker = NEW(double, 2 * MOST_STREAMS);
+    double longest = 0;
+    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
+        if (!span_is_work(span) || span->worker == NONE || isnan(span->alone))
+            continue;
+        double *chain = &by_worker[2 * span->worker + (span->stream_kind == STREAM_NONBLOCKING)];
+        // A pageable upload can be quicker than alone, by staging while earlier work runs.
+        *chain += fmin(span->alone, span_duration(span));
+        longest = fmax(longest, *chain);
+    }
+    free(by_worker);
+    return longest;
+}
