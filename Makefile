@@ -117,7 +117,7 @@ $(BUILD)/obj/%.cu.o: %.cu $(wildcard kernels/*.h kernels/*.cuh) $(BUILD)/backend
 	@echo "  nvcc $<"
 	@$(NVCC) $(KERNEL_FLAGS) -c $< -o $@
 
-$(INJECTION): src/cupti/injection.c $(RECORDER) $(addprefix src/base/,alloc.c error.c library.c names.c printable.c text.c) \
+$(INJECTION): src/cupti/injection.c $(RECORDER) $(addprefix src/base/,alloc.c error.c ids.c library.c names.c printable.c text.c) \
               $(wildcard src/cupti/*.h src/base/*.h) $(BUILD)/backend
 	@mkdir -p $(@D)
 	@$(CC) $(HOST_FLAGS) $(CUDA_INCLUDES) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC -fvisibility=hidden \

@@ -3,8 +3,8 @@
 #   classes_used (a bit for each), lane_count, bottom, what, limit, unit
 
 guessed = source eq 'measured' ? ' (inferred)' : ''
-array classes[8] = ['launch call', 'other CUDA call', 'host waits', 'CPU work', 'kernel', 'upload'.guessed, 'download'.guessed, 'other device work'.guessed]
-array colours[8] = [palette[2], palette[4], 0xCCCCCC, palette[8], palette[1], palette[6], palette[3], palette[10]]
+array classes[9] = ['launch call', 'other CUDA call', 'host waits', 'CPU work', 'kernel', 'upload'.guessed, 'download'.guessed, 'other device work'.guessed, 'host function']
+array colours[9] = [palette[2], palette[4], 0xCCCCCC, palette[8], palette[1], palette[6], palette[3], palette[10], palette[5]]
 
 height = lane_count > 20 ? 700 : 260 + 22 * lane_count
 set title heading(what.(limit eq '' ? '' : ' (limit: '.limit.')'))
@@ -21,4 +21,4 @@ set key invert samplen 1.5
 set style fill solid 0.75 border
 
 @draw_svg
-plot for [i = 8:1:-1] for [used = 1:(classes_used >> i) & 1] $spans using ($1 == i ? $2 : NaN):4:2:3:($4 - 0.38 * $5):($4 + 0.38 * $5) with boxxyerror linecolor rgb colours[i] title classes[i]
+plot for [i = 9:1:-1] for [used = 1:(classes_used >> i) & 1] $spans using ($1 == i ? $2 : NaN):4:2:3:($4 - 0.38 * $5):($4 + 0.38 * $5) with boxxyerror linecolor rgb colours[i] title classes[i]

@@ -1,3 +1,4 @@
+// The table of commands, the help that comes from it, and the choice among them.
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
@@ -32,7 +33,10 @@ static const Command commands[] = {
      "The same from a model, with no GPU. The profile is h100 (the default), h200 or a file."},
     {"trace", command_trace, REPORT_FLAGS | FLAG_OUT,
      "[--out DIR] [--format F] [--no-graphs] -- PROGRAM [ARG ...]",
-     "Run any CUDA program, and say on stderr where its GPU time is lost."},
+     "Run any CUDA program, and say on stderr which fixes would speed it up, and by how much."},
+    {"explain", command_explain, REPORT_FLAGS | FLAG_OUT | FLAG_PROFILE,
+     "DIR [--profile NAME|FILE] [--out DIR] [--format F] [--no-graphs]",
+     "Analyse a trace's folder again, into a new one. Needs no GPU."},
     {"report", command_report, REPORT_FLAGS | FLAG_POINT | FLAG_ONLY,
      "DIR [--only SECTION] [--point N] [--format F] [--no-graphs]",
      "Print and draw saved results again; --point gives one point's timeline and trace."},

@@ -24,7 +24,7 @@ sanitize: $(BUILD)/streamlab ## run compute-sanitizer's memcheck and racecheck
 	@tests/sanitize.sh
 
 FUZZERS = $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/%,$(wildcard tests/fuzz/*.c))
-fuzz: $(FUZZERS) ## fuzz the config, steps and results readers: make fuzz [FUZZ_TIME=30], in seconds each
+fuzz: $(FUZZERS) ## fuzz the config, steps, results and recording readers: make fuzz [FUZZ_TIME=30], in seconds each
 	@tests/fuzz/run.sh $(BUILD)/fuzz $(or $(FUZZ_TIME),30)
 
 bench: $(BUILD)/streamlab $(PROGRAMS) $(if $(NVCC),$(BUILD)/bench) ## measure the speed targets: make bench [PARTS=overhead]
@@ -73,9 +73,12 @@ $(FUZZERS): $(BUILD)/fuzz/%: $(call objects,fuzzed,tests/fuzz/%.c $(CORE) src/me
 
 SOURCES = $(shell find src kernels tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 NEEDS_CUDA = src/cuda/% $(filter-out %/no_cuda.c,$(wildcard tests/gpu/*.c)) %.cu
-TIDIED = $(filter-out $(if $(NVCC),,$(NEEDS_CUDA)) $(if $(HAS_CUPTI),,src/cupti/%),$(filter %.c %.cu,$(SOURCES)))
+# clang-tidy cannot parse Thrust, and cuBLAS need not be installed.
+USES_LIBRARIES = $(addprefix tests/programs/known/,track_stepper.cu tensor_chain.cu)
+TIDIED = $(filter-out $(USES_LIBRARIES) $(if $(NVCC),,$(NEEDS_CUDA)) $(if $(HAS_CUPTI),,src/cupti/%),$(filter %.c %.cu,$(SOURCES)))
 
-lint: $(addprefix tidy/,$(TIDIED)) ## run clang-format, clang-tidy and shellcheck
+lint: $(addprefix tidy/,$(TIDIED)) ## run clang-format, clang-tidy and shellcheck, and check that includes point one way
+	@scripts/layers.sh
 	@clang-format --dry-run --Werror $(SOURCES)
 	@shellcheck .ci/run packaging/completion.bash $(shell find scripts tests -name '*.sh')
 	@echo "lint is clean$(if $(NVCC),, (clang-tidy left out the CUDA code: nvcc was not found))"

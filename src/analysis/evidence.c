@@ -12,7 +12,7 @@ static Label work_name(const Span *span) {
     if (action_is_copy(span->action))
         return label("%s %s", about_size(span->bytes).text,
                      span->action == DO_H2D ? "upload" : "download");
-    return label("%s", span->action == DO_EVENT ? "timing event" : action_names[span->action]);
+    return label("%s", span->action == DO_EVENT ? "timing event" : actions[span->action].name);
 }
 
 static void tell_launch(Clause *clause, const CriticalPath *path) {
@@ -37,7 +37,7 @@ Clause blocked_call_evidence(const TimelineIndex *indexed, const Blame *blame) {
     APPEND(clause.text, " held the host for %s", about_time(blame->held).text);
     if (work->call == blame->witness)
         APPEND(clause.text, ", until its own %s had run",
-               action_is_copy(work->action) ? "copy" : action_names[work->action]);
+               action_is_copy(work->action) ? "copy" : actions[work->action].name);
     else if (action_is_queued(call->action))
         APPEND(clause.text, ", until the full launch queue had room");
     else

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "timeline/barriers.h"
 
 // A kernel that ends is replaced a few microseconds later, so "at the limit" allows a little less.
 #define NEARLY_ALL 0.95
@@ -24,7 +25,7 @@ static Moment carried_to(Moment moment, double time) {
 }
 
 static void index_moments(TimelineIndex *indexed) {
-    Edge *edges = kernel_edges(indexed->timeline, &indexed->moment_count);
+    KernelEdge *edges = kernel_edges(indexed->timeline, &indexed->moment_count);
     indexed->moments = NEW(Moment, indexed->moment_count);
     Moment moment = {0};
     int running = 0;
@@ -64,7 +65,7 @@ static void index_links(TimelineIndex *indexed) {
     int last_call[MOST_THREADS];
     for (int thread = 0; thread < MOST_THREADS; thread++)
         last_call[thread] = NONE;
-    Barrier barrier = NO_BARRIER;
+    Barriers barriers = barriers_of(timeline);
     for (int i = 0; i < timeline->count; i++) {
         const Span *span = &timeline->spans[i];
         indexed->previous_call[i] = indexed->barrier[i] = indexed->follower[i] = NONE;
@@ -73,11 +74,11 @@ static void index_links(TimelineIndex *indexed) {
             last_call[span->thread] = i;
             continue;
         }
-        indexed->barrier[i] = barrier_holder(&barrier, span);
-        barrier_note(&barrier, timeline, i);
+        indexed->barrier[i] = barrier_holder(&barriers, timeline, i);
         if (span->after != NONE && (action_is_work(span->action) || span->action == DO_EVENT))
             indexed->follower[span->after] = i;
     }
+    barriers_free(&barriers);
 }
 
 static bool every_launch_blocks(const Timeline *timeline) {

@@ -5,6 +5,8 @@
 
 #include "analysis/evidence.h"
 #include "analysis/waits.h"
+#include "base/alloc.h"
+#include "plan/blocking.h"
 
 #define LARGE_SECOND 0.25 // a second cause's share of all the lost time
 
@@ -13,11 +15,13 @@ const char *const limit_names[] = {
     "launch-held", "default-stream", "queues",    "sm-resources", "grid-limit",
     "contention",  "copy-engine",    "lazy-load", "unknown",      NULL,
 };
+ONE_ROW_EACH(limit_names, LIMIT_COUNT);
 
 const char *const detail_names[] = {
     "threads", "block-slots", "registers",       "shared-memory", "pageable",
     "sync",    "allocation",  "blocking-launch", "full-queue",    NULL,
 };
+ONE_ROW_EACH(detail_names, DETAIL_COUNT);
 
 // The path may hold less of its last worker than the longest worker needs. That much of the other
 // workers' time would have passed anyway, so it is not lost.
@@ -41,7 +45,7 @@ static Limit costliest(const CriticalPath *path, Limit except) {
     return worst;
 }
 
-Detail detail_of(const TimelineIndex *indexed, Limit limit, const Blame *blame) {
+static Detail detail_of(const TimelineIndex *indexed, Limit limit, const Blame *blame) {
     const Span *spans = indexed->timeline->spans;
     if (limit == LIMIT_SM_RESOURCES)
         return (Detail)shortage_behind(indexed, blame).resource;
@@ -50,10 +54,10 @@ Detail detail_of(const TimelineIndex *indexed, Limit limit, const Blame *blame) 
     const Span *call = &spans[blame->witness];
     if (span_is_pageable_copy(call))
         return DETAIL_PAGEABLE;
-    if (call->action == DO_SYNC || call->action == DO_QUERY || call->action == DO_CPU ||
+    if (action_only_waits(call->action) || call->action == DO_QUERY || call->action == DO_CPU ||
         action_is_copy(call->action))
         return DETAIL_SYNC;
-    if (call->action == DO_MALLOC || call->action == DO_FREE)
+    if (actions[call->action].sets_up)
         return DETAIL_ALLOCATION;
     return blame->holder == NONE || spans[blame->holder].call == blame->witness
                ? DETAIL_BLOCKING_LAUNCH

@@ -14,6 +14,7 @@ typedef enum {
     DETAIL_ALLOCATION,
     DETAIL_BLOCKING_LAUNCH,
     DETAIL_FULL_QUEUE,
+    DETAIL_COUNT,
     DETAIL_NONE = NONE,
 } Detail;
 
@@ -31,5 +32,4 @@ typedef struct {
 
 #define GOOD_ENOUGH 1.2 // wall time over ideal time
 
-Detail detail_of(const TimelineIndex *indexed, Limit limit, const Blame *blame);
 Verdict judge(const Timeline *timeline, const Device *device);

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "analysis/room.h"
+#include "plan/blocking.h"
 
 #define DISPATCH_US 20.0     // ready work takes up to this long to start on an idle device
 #define DISPATCH_EACH_US 8.0 // and this much more for each kernel that starts before it
@@ -171,12 +172,13 @@ int call_waited_for(const TimelineIndex *indexed, int call, double until) {
     if (until <= span->start || span->action == DO_CPU || span->action == DO_GRAPH ||
         span->action == DO_GATHER || span->first_use)
         return NONE;
+    HostWait wait = host_wait_of(span->action, span->host_memory, span->bytes);
     if (span->awaits != NONE && span_at(indexed, span->awaits)->end > span->start)
         return span->awaits;
-    if (span->action == DO_H2D && span_is_pageable_copy(span))
+    if (wait == WAITS_FOR_STAGING)
         return until - span->start > SLOW_CALL_US ? own_upload(indexed, call, until) : NONE;
     int work = ended_during(indexed, call, until);
-    if (work == NONE || span->action == DO_FREE || span->action == DO_SYNC)
+    if (work == NONE || (wait != WAITS_FOR_NOTHING && !action_is_queued(span->action)))
         return work;
     return was_held_by(indexed, call, work, until) ? work : NONE;
 }

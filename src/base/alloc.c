@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 void *must_exist(void *memory) {
     if (!memory) {
@@ -13,6 +14,18 @@ void *must_exist(void *memory) {
 
 void *allocate(size_t count, size_t size) {
     return must_exist(calloc(count ? count : 1, size));
+}
+
+int *list_of_none(int count) {
+    return memset(NEW(int, count), 0xFF, (size_t)count * sizeof(int));
+}
+
+void *duplicate(const void *items, int count, size_t size) {
+    size_t room = 1;
+    while (room < (size_t)count)
+        room *= 2;
+    void *copy = allocate(room, size);
+    return count > 0 ? memcpy(copy, items, (size_t)count * size) : copy;
 }
 
 void *grow(void *items, size_t count, size_t size) {

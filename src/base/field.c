@@ -21,7 +21,9 @@ static double number_in(const Field *field, const void *member) {
 // The member as text, NULL when it is a number.
 static const char *text_in(const Field *field, const void *member) {
     if (field->type == FIELD_WORD)
-        return *(const int *)member == NONE ? "" : field->words[*(const int *)member];
+        return *(const int *)member == NONE
+                   ? ""
+                   : word_at(field->words, field->stride, *(const int *)member);
     return field->type == FIELD_TEXT ? member : NULL;
 }
 
@@ -51,7 +53,7 @@ bool field_parse(const Field *field, void *record, const char *text, Error *erro
     }
     if (field->type == FIELD_WORD) {
         *(int *)member = NONE;
-        return !*text || choose_word(field->words, text, "word", member, error);
+        return !*text || choose_row(field->words, field->stride, text, "word", member, error);
     }
     double number = NAN;
     return (!*text || parse_real(text, &number, error)) && set_number(field, member, number, error);

@@ -22,6 +22,7 @@ typedef struct {
     size_t offset;
     size_t size;
     const char *const *words;
+    size_t stride; // see NAMES_IN
     bool optional; // a file may lack it, and it then reads as empty
 } Field;
 

@@ -73,12 +73,14 @@ char *text_file_read(const char *path, size_t most_bytes, Error *error) {
     return NULL;
 }
 
-char *stored_text_read(const char *path, size_t most_bytes, Error *error) {
+bool is_no_pipe(const char *path, Error *error) {
     struct stat facts;
-    if (stat(path, &facts) != 0 || S_ISREG(facts.st_mode))
-        return text_file_read(path, most_bytes, error);
-    error_set(error, "cannot read %s: it is not a regular file", path);
-    return NULL;
+    return stat(path, &facts) != 0 || S_ISREG(facts.st_mode) ||
+           FAIL(error, "cannot read %s: it is not a regular file", path);
+}
+
+char *stored_text_read(const char *path, size_t most_bytes, Error *error) {
+    return is_no_pipe(path, error) ? text_file_read(path, most_bytes, error) : NULL;
 }
 
 bool output_open(Output *output, Path path, Error *error) {

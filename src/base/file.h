@@ -20,7 +20,9 @@ char *file_read(const char *path, size_t most_bytes, size_t *size, Error *error)
 // The same, refusing UTF-16 and anything else that is not plain text.
 char *text_file_read(const char *path, size_t most_bytes, Error *error);
 
-// The same for a file in a results folder, where a pipe or a device would hang the reader.
+// In a results folder, a pipe or a device would hang the reader. A file that is not there passes.
+bool is_no_pipe(const char *path, Error *error);
+// text_file_read(), after that check.
 char *stored_text_read(const char *path, size_t most_bytes, Error *error);
 
 // A file that appears under its name whole or not at all. A link under that name is replaced,

@@ -11,7 +11,7 @@
 
 #include "base/printable.h"
 
-enum { LONGEST_WORD = 40, MOST_WORDS_LISTED = 12 };
+enum { LONGEST_WORD = 40, MOST_WORDS_LISTED = 12, MOST_ROWS = 64 };
 
 void format_into(char *buffer, size_t size, const char *format, va_list arguments) {
     if ((size_t)vsnprintf(buffer, size, format, arguments) >= size)
@@ -109,4 +109,17 @@ bool choose_word(const char *const *words, const char *word, const char *what, i
             APPEND(error->text, "%s%s%s", i ? ", " : " (one of ", words[i],
                    i == count - 1 ? ")" : "");
     return false;
+}
+
+const char *word_at(const char *const *first, size_t stride, int index) {
+    return *(const char *const *)((const char *)first +
+                                  (size_t)index * (stride ? stride : sizeof *first));
+}
+
+bool choose_row(const char *const *first, size_t stride, const char *word, const char *what,
+                int *index, Error *error) {
+    const char *words[MOST_ROWS + 1] = {0};
+    for (int i = 0; i < MOST_ROWS && (words[i] = word_at(first, stride, i)); i++) {
+    }
+    return choose_word(words, word, what, index, error);
 }

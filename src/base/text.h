@@ -42,3 +42,10 @@ int find_word(const char *const *words, const char *word);
 // Finds `word`, or fails with the nearest one. `what` names the kind of word, such as "key".
 bool choose_word(const char *const *words, const char *word, const char *what, int *index,
                  Error *error);
+
+// A table whose rows each hold a name serves as a word list too: `first` is the first row's name,
+// and `stride` the size of a row, or 0 for a plain list. A row with no name ends it.
+#define NAMES_IN(table) .words = &(table)[0].name, .stride = sizeof *(table)
+const char *word_at(const char *const *first, size_t stride, int index);
+bool choose_row(const char *const *first, size_t stride, const char *word, const char *what,
+                int *index, Error *error);

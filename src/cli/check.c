@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "config/build.h"
 #include "config/kinds.h"
 #include "own/program.h"
-#include "plan/plan.h"
 #include "run/estimate.h"
 #include "run/run.h"
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/interrupt.h"
+#include "config/kinds.h"
 #include "report/report.h"
 #include "results/store.h"
 #include "run/estimate.h"
@@ -55,7 +56,7 @@ ExitStatus execute(const Arguments *arguments, const Config *config, Executor *e
     catch_interrupts();
     bool started =
         store_create(arguments->out,
-                     config->path ? config->path : kind_names[config->experiments[0].kind], &folder,
+                     config->path ? config->path : kinds[config->experiments[0].kind].name, &folder,
                      &error) &&
         meta_write(folder.text, &meta, config, arguments->whole, &error);
     bool finished = started && run_config(&run, &error);

@@ -5,9 +5,9 @@
 #include "config/kinds.h"
 #include "plan/action.h"
 
-static void print_choices(const char *const *words, int count) {
-    for (int i = 0; i < count && words[i]; i++)
-        printf("%s%s", i ? ", " : "", words[i]);
+static void print_choices(const char *const *words, size_t stride, int count) {
+    for (int i = 0; i < count && word_at(words, stride, i); i++)
+        printf("%s%s", i ? ", " : "", word_at(words, stride, i));
 }
 
 static void print_values(KeyId id) {
@@ -19,13 +19,13 @@ static void print_values(KeyId id) {
     };
     const Key *key = &keys[id];
     if (id == KEY_STEPS)
-        print_choices(action_names, STEP_ACTION_COUNT);
+        print_choices(&actions->name, sizeof *actions, STEP_ACTION_COUNT);
     else if (key_is_text(id))
         printf("text of up to %zu characters", key->text_size - 1);
     else if (id == KEY_KIND)
-        print_choices(key->words, KIND_TRACE);
+        print_choices(key->words, key->stride, KIND_TRACE);
     else if (key->words)
-        print_choices(key->words, INT32_MAX);
+        print_choices(key->words, key->stride, INT32_MAX);
     else
         printf("%s from %s to %s", nouns[key->quantity], key_text(id, key->least).text,
                key_text(id, key->most).text);
@@ -40,7 +40,7 @@ static void print_takers(KeyId id) {
     for (KindId kind = 0; kind < KIND_COUNT; kind++) {
         if (!(kinds[kind].keys & KEY_BIT(id)))
             continue;
-        printf("%s%s", before, kind_names[kind]);
+        printf("%s%s", before, kinds[kind].name);
         before = ", ";
     }
     putchar('\n');
@@ -50,7 +50,7 @@ static void print_kind_defaults(void) {
     puts("\nSome kinds have defaults of their own:");
     for (KindId kind = 0; kind < KIND_COUNT; kind++)
         if (kinds[kind].defaults)
-            printf("    %s: %s\n", kind_names[kind], kinds[kind].defaults);
+            printf("    %s: %s\n", kinds[kind].name, kinds[kind].defaults);
 }
 
 ExitStatus command_keys(const Arguments *arguments) {

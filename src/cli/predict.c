@@ -2,7 +2,6 @@
 #include "cli/commands.h"
 #include "cli/execute.h"
 #include "model/predictor.h"
-#include "model/simulate.h"
 
 static bool model_covers_all(const Config *config, Error *error) {
     for (int i = 0; i < config->experiment_count; i++) {

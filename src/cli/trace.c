@@ -4,119 +4,51 @@
 
 #include "base/alloc.h"
 #include "base/interrupt.h"
-#include "cli/arguments.h"
+#include "cli/commands.h"
 #include "cupti/recorder.h"
 #include "measure/measurer.h"
 #include "report/report.h"
 #include "results/store.h"
 #include "results/traced.h"
-#include "timeline/excerpt.h"
-#include "trace/assemble.h"
+#include "trace/collect.h"
 #include "trace/launcher.h"
 
-// What the timeline file and Perfetto get of a longer program. The findings cover all of it.
-enum { MOST_OPERATIONS_KEPT = 20000 };
-
-typedef struct {
-    Device device;
-    Diagnosis diagnosis;
-    Timeline kept;
-    Row row;
-} Traced;
-
-#define NOTE(note, ...) \
-    (APPEND((note)->text, "%s", *(note)->text ? "; " : ""), APPEND((note)->text, __VA_ARGS__))
-
-static Error notes_on(const Recording *recording, const Launched *launched, int other_devices) {
-    Error note = {""};
-    if (launched->signal)
-        NOTE(&note, "the program was killed (%s)", strsignal(launched->signal));
-    if (recording->unfinished > 0)
-        NOTE(&note,
-             "%d process%s did not end through exit(), so work from before that may be missing",
-             recording->unfinished, recording->unfinished == 1 ? "" : "es");
-    if (recording->dropped > 0)
-        NOTE(&note, "CUPTI dropped %ld records, so the GPU looks less busy than it was",
-             (long)recording->dropped);
-    if (recording->untimed > 0)
-        NOTE(&note,
-             "CUPTI gave no times for %d kernel%s or cop%s, so the GPU looks less busy than it was",
-             recording->untimed, plural(recording->untimed), recording->untimed == 1 ? "y" : "ies");
-    if (recording->cut)
-        NOTE(&note, "only the first %d records were read", MOST_RECORDS);
-    if (*recording->trouble.text)
-        NOTE(&note, "a process could not be traced: %.300s", recording->trouble.text);
-    if (recording->processes > 1)
-        NOTE(&note, "%d processes used CUDA, and on one GPU processes take turns unless MPS is on",
-             recording->processes);
-    if (other_devices > 0)
-        NOTE(&note, "only the busiest of %d GPUs is shown", other_devices + 1);
-    return note;
-}
-
-static bool nothing_to_report(const Recording *recording, const Error *note, Error *error) {
+static bool nothing_to_report(const Recording *recording, Error *error) {
     return FAIL(error, "there is nothing to report: %s%s%.800s",
                 recording->processes == 0
                     ? "the program never used CUDA"
                     : "the program started CUDA, but no kernel or copy was recorded",
-                *note->text ? "; " : "", note->text);
+                *recording->note.text ? "; " : "", recording->note.text);
 }
 
-static bool holds_work(const Timeline *timeline) {
-    for (int i = timeline->count - 1; i >= 0; i--)
-        if (span_is_work(&timeline->spans[i]))
-            return true;
-    return false;
-}
-
-static bool analyse(Traced *traced, Recording *recording, const Launched *launched,
-                    const char *program, Error *error) {
+static bool save_recording(Recording *recording, const Arguments *arguments, Path *folder,
+                           Error *error) {
     int others = 0;
     int device = recording_busiest_device(recording, &others);
-    Error note = notes_on(recording, launched, others);
-    double tracing_us = NAN;
     if (device == NONE)
-        return nothing_to_report(recording, &note, error);
-    if (!gpu_tracing_cost(device, &traced->device, &tracing_us, error))
+        return nothing_to_report(recording, error);
+    Meta meta = {SOURCE_TRACED, .points = 1};
+    if (!gpu_trace_costs(device, &meta.device, &meta.trace_costs, error))
         return FAIL_IN(error, "cannot read the facts of GPU %d", device);
-    Timeline timeline = assemble_timeline(recording, device, &traced->device, launched->started);
-    bool ok = holds_work(&timeline) || nothing_to_report(recording, &note, error);
-    if (ok) {
-        diagnose(&timeline, &traced->device, &traced->diagnosis);
-        traced->kept = timeline_excerpt(&timeline, (Interval){-INFINITY, INFINITY},
-                                        traced->diagnosis.focus, MOST_OPERATIONS_KEPT);
-        int operations = timeline.count - timeline_call_count(&timeline);
-        if (operations > MOST_OPERATIONS_KEPT)
-            NOTE(&note, "the findings cover all %d operations, and the timeline's files keep %d",
-                 operations, MOST_OPERATIONS_KEPT);
-        const char *slash = strrchr(program, '/');
-        traced->row =
-            diagnosis_row(&traced->diagnosis, slash ? slash + 1 : program, &traced->device);
-        traced->row.figures.metrics.of[METRIC_TRACING] = tracing_us;
-        traced->row.note = note;
-    }
-    timeline_free(&timeline);
-    return ok;
-}
-
-static bool save(const Traced *traced, const Arguments *arguments, Path *folder, Error *error) {
-    Meta meta = {SOURCE_TRACED, traced->device, .points = 1};
-    return store_create(arguments->out, arguments->words[0], folder, error) &&
+    SET_TEXT(meta.profile, "%s", arguments_profile(arguments));
+    const char *program = arguments->words[0];
+    const char *slash = strrchr(program, '/');
+    Profile profile;
+    return profile_load(meta.profile, &profile, error) &&
+           store_create(arguments->out, program, folder, error) &&
            meta_write(folder->text, &meta, &(Config){0}, arguments->whole, error) &&
-           diagnosis_write(folder->text, &traced->diagnosis, error) &&
-           store_row(folder->text, &traced->row, &(Outcome){.timeline = &traced->kept}, error);
+           store_explained(folder->text, recording, slash ? slash + 1 : program, &meta, profile,
+                           error);
 }
 
 static bool save_trace(const Launched *launched, const Arguments *arguments, Path *folder,
                        Error *error) {
-    Recording recording;
-    Traced *traced = NEW(Traced, 1);
-    bool ok = recording_read(&recording, launched->folder.text, error) &&
-              analyse(traced, &recording, launched, arguments->words[0], error);
+    Recording recording = {.zero = launched->started};
+    if (launched->signal)
+        recording_note(&recording, "the program was killed (%s)", strsignal(launched->signal));
+    bool ok = recording_collect(&recording, launched->folder.text, error) &&
+              save_recording(&recording, arguments, folder, error);
     recording_free(&recording);
-    ok = ok && save(traced, arguments, folder, error);
-    timeline_free(&traced->kept);
-    free(traced);
     return ok;
 }
 

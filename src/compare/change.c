@@ -1,5 +1,9 @@
 #include "compare/change.h"
 
+#include <math.h>
+
+#include "config/kinds.h"
+
 // An interval holds only within its own process. Between processes, the part of the time that is
 // not the device's own work also moves, by up to this share of itself or this many microseconds.
 #define OVERHEAD_DRIFT 0.12
@@ -9,7 +13,7 @@
 static double drift_of(const Row *row) {
     double wall = row->figures.wall.median;
     double overhead = wall - (row->source == SOURCE_TRACED ? 0 : fmax(0, row->verdict.ideal));
-    double least = row->point.kind == KIND_LATENCY ? LEAST_LATENCY_DRIFT_US : LEAST_DRIFT_US;
+    double least = kinds[row->point.kind].fresh_process ? LEAST_LATENCY_DRIFT_US : LEAST_DRIFT_US;
     return row->source == SOURCE_PREDICTED ? 0 : fmax(least, OVERHEAD_DRIFT * overhead);
 }
 

@@ -1,3 +1,4 @@
+// The graphs of a comparison, with a line for each run.
 #pragma once
 
 #include "compare/match.h"

@@ -138,7 +138,7 @@ static bool all_are_taken(const Config *config, const Section *section, KeySet t
         if (section->values[id].count == 0 || (taken & KEY_BIT(id)))
             continue;
         error_set(error, "%s means nothing to kind = %s; `streamlab keys` says which kinds take it",
-                  keys[id].name, kind_names[kind]);
+                  keys[id].name, kinds[kind].name);
         return section == &config->command_line
                    ? FAIL_IN(error, "command line")
                    : FAIL_IN(error, "%s:%d", config->path, section->lines[id]);

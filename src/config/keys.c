@@ -6,11 +6,8 @@
 #include "base/alloc.h"
 #include "config/calls.h"
 #include "config/kinds.h"
+#include "config/launch.h"
 
-const char *const kind_names[] = {"fanout", "latency",    "blocking", "cpu-overlap", "pipeline",
-                                  "loop",   "own-kernel", "trace",    NULL};
-#define CHOSEN_KERNELS "shared", "spin", "compute", "memory"
-const char *const kernel_names[] = {CHOSEN_KERNELS, "data", "own", NULL};
 const char *const call_names[] = {"cudaLaunchKernel",
                                   "cudaMemcpy-h2d",
                                   "cudaMemcpy-d2h",
@@ -33,10 +30,6 @@ const char *const call_names[] = {"cudaLaunchKernel",
                                   "cudaStreamQuery",
                                   "cudaStreamSynchronize",
                                   NULL};
-const char *const launch_names[] = {"streams", "serial", "gated", "graph",
-                                    "threads", "fused",  NULL};
-const char *const host_memory_names[] = {"pinned", "pageable", NULL};
-const char *const stream_kind_names[] = {"blocking", "nonblocking", "default", NULL};
 static const char *const result_names[] = {"copy", "mapped", NULL};
 static const char *const order_names[] = {"depth", "breadth", NULL};
 static const char *const wait_names[] = {"spin", "yield", "block", NULL};
@@ -46,13 +39,21 @@ static const char *const loading_names[] = {"lazy", "eager", NULL};
 static const char *const control_names[] = {"sync",     "batched",    "mapped", "while",
                                             "unrolled", "persistent", NULL};
 
+ONE_ROW_EACH(call_names, CALL_STREAM_SYNC + 1);
+ONE_ROW_EACH(result_names, RESULT_MAPPED + 1);
+ONE_ROW_EACH(order_names, ORDER_BREADTH + 1);
+ONE_ROW_EACH(wait_names, WAIT_BLOCK + 1);
+ONE_ROW_EACH(start_names, START_COLD + 1);
+ONE_ROW_EACH(control_names, CONTROL_PERSISTENT + 1);
+
+#define ROW_OF(member, table) .offset = offsetof(Point, member), NAMES_IN(table)
 #define CHOICE(member, names) .offset = offsetof(Point, member), .words = (names)
 #define TEXT(member) .offset = offsetof(Point, member), .text_size = sizeof(((Point *)0)->member)
 #define NUMBER(member, kind, low, high) \
     .offset = offsetof(Point, member), .quantity = QUANTITY_##kind, .least = (low), .most = (high)
 
-const Key keys[KEY_COUNT] = {
-    [KEY_KIND] = {"kind", "fanout", CHOICE(kind, kind_names), .single = true,
+const Key keys[] = {
+    [KEY_KIND] = {"kind", "fanout", ROW_OF(kind, kinds), .single = true,
                   .meaning = "which experiment"},
     [KEY_CONNECTIONS] = {"connections", "8", "CUDA_DEVICE_MAX_CONNECTIONS",
                          NUMBER(startup.connections, COUNT, 1, MOST_CONNECTIONS),
@@ -100,7 +101,7 @@ const Key keys[KEY_COUNT] = {
     [KEY_LENGTH] = {"length", "1ms", NUMBER(work.length, TIME, 0, 60 * SECOND),
                     .meaning = "how long one block of the kernel runs alone; in a pipeline, the "
                                "kernel on all the data"},
-    [KEY_LAUNCH] = {"launch", "streams", CHOICE(launch, launch_names),
+    [KEY_LAUNCH] = {"launch", "streams", ROW_OF(launch, launch_modes),
                     .meaning = "how the work is submitted"},
     [KEY_THREADS] = {"threads", "4", NUMBER(threads, COUNT, 1, MOST_THREADS),
                      .meaning = "host threads for launch = threads"},
@@ -130,14 +131,13 @@ const Key keys[KEY_COUNT] = {
     [KEY_TIMEOUT] = {"timeout", "60s", NUMBER(timeout, TIME, MILLISECOND, 3600 * SECOND),
                      .single = true,
                      .meaning = "how far a round may overrun its work before it counts as hung"},
+    {0},
 };
+ONE_ROW_EACH(keys, KEY_COUNT);
 
 bool key_find(const char *name, KeyId *id, Error *error) {
-    const char *names[KEY_COUNT + 1] = {0};
-    for (KeyId key = 0; key < KEY_COUNT; key++)
-        names[key] = keys[key].name;
     int index = NONE;
-    if (!choose_word(names, name, "key", &index, error))
+    if (!choose_row(&keys->name, sizeof *keys, name, "key", &index, error))
         return false;
     *id = (KeyId)index;
     return true;
@@ -195,7 +195,7 @@ bool key_parse(KeyId id, const char *text, int64_t *value, Error *error) {
         return quantity_parse(keys[id].quantity, text, value, error) &&
                key_in_range(id, *value, error);
     int index = NONE;
-    bool found = choose_word(keys[id].words, text, "value", &index, error);
+    bool found = choose_row(keys[id].words, keys[id].stride, text, "value", &index, error);
     *value = index;
     return found;
 }
@@ -204,7 +204,8 @@ Label key_text(KeyId id, int64_t value) {
     const Key *key = &keys[id];
     if (id == KEY_GRID && value > PER_SM)
         return label("%ld/SM", (long)(value - PER_SM));
-    return key->words ? label("%s", key->words[value]) : quantity_text(key->quantity, value);
+    return key->words ? label("%s", word_at(key->words, key->stride, (int)value))
+                      : quantity_text(key->quantity, value);
 }
 
 int64_t point_get(const Point *point, KeyId id) {

@@ -52,6 +52,7 @@ typedef struct {
     const char *environment; // a variable that replaces the default
     const char *meaning;
     const char *const *words; // the choices; NULL for a number or text
+    size_t stride;            // see NAMES_IN
     size_t text_size;         // 0 unless its value is text
     size_t offset;            // in Point
     int64_t least, most;
@@ -59,7 +60,7 @@ typedef struct {
     bool single; // takes no list or range
 } Key;
 
-extern const Key keys[KEY_COUNT];
+extern const Key keys[];
 
 // "grid = 2/SM" is held as PER_SM + 2, until a device is known.
 #define PER_SM (INT64_C(1) << 40)

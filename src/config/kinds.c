@@ -1,8 +1,8 @@
 #include "config/kinds.h"
 
-#include <stdio.h>
-
+#include "base/alloc.h"
 #include "config/calls.h"
+#include "config/launch.h"
 
 #define KEY(name) KEY_BIT(KEY_##name)
 #define COMMON (KEY(KIND) | STARTUP_KEYS | SAMPLING_KEYS)
@@ -11,37 +11,44 @@
 #define STREAMS (KEY(STREAMS) | KEY(STREAM_KIND) | KEY(ORDER))
 #define LAUNCHES (KEY(STEPS) | KEY(LAUNCH) | KEY(THREADS))
 
-const Kind kinds[KIND_COUNT] = {
-    [KIND_FANOUT] = {COMMON | SHAPE | COPIES | STREAMS | LAUNCHES | KEY(KERNEL) | KEY(LENGTH) |
+const Kind kinds[] = {
+    [KIND_FANOUT] = {"fanout",
+                     COMMON | SHAPE | COPIES | STREAMS | LAUNCHES | KEY(KERNEL) | KEY(LENGTH) |
                          KEY(RESULT) | KEY(START),
-                     .planned = true, .judged = true},
-    [KIND_LATENCY] = {COMMON | KEY(ARGUMENT_BYTES), .defaults = "min_rounds=6; precision=10%"},
-    [KIND_BLOCKING] = {COMMON | COPIES | KEY(CALL) | KEY(LENGTH) | KEY(STREAM_KIND),
+                     .planned = true, .judged = true, .tries_cures = true, .times_events = true},
+    [KIND_LATENCY] = {"latency", COMMON | KEY(ARGUMENT_BYTES), "min_rounds=6; precision=10%",
+                      .fresh_process = true},
+    [KIND_BLOCKING] = {"blocking", COMMON | COPIES | KEY(CALL) | KEY(LENGTH) | KEY(STREAM_KIND),
                        .defaults = "length=2ms; min_rounds=6; precision=20%"},
-    [KIND_CPU_OVERLAP] = {COMMON | SHAPE | COPIES | KEY(STEPS) | KEY(KERNEL) | KEY(LENGTH) |
+    [KIND_CPU_OVERLAP] = {"cpu-overlap",
+                          COMMON | SHAPE | COPIES | KEY(STEPS) | KEY(KERNEL) | KEY(LENGTH) |
                               KEY(CPU_TIME) | KEY(STREAM_KIND),
                           "streams=1; steps=kernel cpu, kernel sync cpu", .planned = true,
                           .judged = true},
     [KIND_PIPELINE] =
-        {COMMON | COPIES | STREAMS | KEY(CHUNKS) | KEY(LENGTH),
+        {"pipeline", COMMON | COPIES | STREAMS | KEY(CHUNKS) | KEY(LENGTH),
          "steps=h2d kernel d2h; streams=4; bytes=256MiB; length=4ms; min_rounds=6; precision=5%",
-         .planned = true},
-    [KIND_LOOP] = {.keys = COMMON | KEY(CONTROL) | KEY(ITEMS) | KEY(EVERY) | KEY(PASSES)},
-    [KIND_OWN_KERNEL] = {COMMON | SHAPE | COPIES | STREAMS | LAUNCHES | KEY(FILE) | KEY(FUNCTION) |
+         .planned = true, .chunked = true},
+    [KIND_LOOP] = {"loop", .keys = COMMON | KEY(CONTROL) | KEY(ITEMS) | KEY(EVERY) | KEY(PASSES)},
+    [KIND_OWN_KERNEL] = {"own-kernel",
+                         COMMON | SHAPE | COPIES | STREAMS | LAUNCHES | KEY(FILE) | KEY(FUNCTION) |
                              KEY(ARGUMENTS),
-                         .planned = true, .judged = true},
-    [KIND_TRACE] = {.keys = KEY(KIND)},
+                         .planned = true, .judged = true, .tries_cures = true, .own_kernel = true},
+    [KIND_TRACE] = {"trace", KEY(KIND), .recorded = true},
+    {0},
 };
+ONE_ROW_EACH(kinds, KIND_COUNT);
 
 KeySet idle_keys(const Point *point) {
     KeySet idle = ~kinds[point->kind].keys;
-    if (point->kind == KIND_BLOCKING && !call_takes_bytes((Call)point->call))
+    bool times_a_call = !(idle & KEY(CALL));
+    if (times_a_call && !call_takes_bytes((Call)point->call))
         idle |= KEY(BYTES);
-    if (point->kind == KIND_BLOCKING && !call_takes_host_memory((Call)point->call))
+    if (times_a_call && !call_takes_host_memory((Call)point->call))
         idle |= KEY(HOST_MEMORY);
     if (point->control != CONTROL_BATCHED && point->control != CONTROL_UNROLLED)
         idle |= KEY(EVERY);
-    if (point->launch != LAUNCH_THREADS)
+    if (!launch_of(point)->threads)
         idle |= KEY(THREADS);
     return idle;
 }

@@ -1,16 +1,24 @@
-// What each kind of experiment makes of the keys.
+// The kinds of experiment, a row for each: the keys that it takes, and how it is run. How it is
+// reported is in src/kinds, and its own figures are in src/figures.
 #pragma once
 
 #include "config/keys.h"
 
 typedef struct {
+    const char *name;
     KeySet keys;
     const char *defaults; // those of its own, as "key=value; key=value"
     bool planned;         // a plan expresses it, so it has timelines
     bool judged;          // its timelines get a verdict
+    bool tries_cures;     // and each verdict is run again with its fixes
+    bool times_events;    // it also reports what timing events around the work say
+    bool chunked;         // its workers are chunks of one buffer, which share its streams
+    bool own_kernel;      // its kernel is the user's, which only CUPTI can time
+    bool fresh_process;   // each round needs a new one
+    bool recorded;        // it comes from a program, and no config can ask for it
 } Kind;
 
-extern const Kind kinds[KIND_COUNT];
+extern const Kind kinds[];
 
 // The keys that make no difference to this point.
 KeySet idle_keys(const Point *point);

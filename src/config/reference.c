@@ -1,6 +1,7 @@
 #include "config/reference.h"
 
 #include "config/kinds.h"
+#include "config/launch.h"
 
 static bool pipeline_reference(Reference reference, Point *point) {
     point->chunks = point->streams = 1;
@@ -19,11 +20,11 @@ static bool pipeline_reference(Reference reference, Point *point) {
 
 bool reference_point(const Point *point, Reference reference, Point *other) {
     *other = *point;
-    if (point->kind == KIND_PIPELINE)
+    if (kinds[point->kind].chunked)
         return pipeline_reference(reference, other);
     if (idle_keys(point) & KEY_BIT(KEY_LAUNCH))
         return false;
     other->launch = reference == REFERENCE_SERIAL ? LAUNCH_SERIAL : LAUNCH_STREAMS;
     return reference == REFERENCE_SERIAL ||
-           (reference == REFERENCE_STREAMS && point->launch == LAUNCH_GRAPH);
+           (reference == REFERENCE_STREAMS && launch_of(point)->graph);
 }

@@ -49,7 +49,7 @@ const Section *default_section(KindId kind) {
     Section *section = &sections[kind];
     if (section->values[KEY_KIND].count > 0)
         return section;
-    section_assign_all(section, label("kind=%s", kind_names[kind]).text);
+    section_assign_all(section, label("kind=%s", kinds[kind].name).text);
     if (kinds[kind].defaults)
         section_assign_all(section, kinds[kind].defaults);
     Error error;

@@ -7,22 +7,21 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "config/kinds.h"
 #include "kernels.h"
 
 #define SPACES " \t"
 enum { DATA_BLOCK = 256, DATA_MOST_BLOCKS = 1024 };
 
-// The keys that mean something to each step.
-static const KeySet keys_of_action[STEP_ACTION_COUNT] = {
-    [DO_KERNEL] = KEY_BIT(KEY_KERNEL) | KEY_BIT(KEY_LENGTH) | KEY_BIT(KEY_GRID) |
-                  KEY_BIT(KEY_BLOCK) | KEY_BIT(KEY_SHARED),
-    [DO_H2D] = KEY_BIT(KEY_BYTES) | KEY_BIT(KEY_HOST_MEMORY),
-    [DO_D2H] = KEY_BIT(KEY_BYTES) | KEY_BIT(KEY_HOST_MEMORY),
-    [DO_MEMSET] = KEY_BIT(KEY_BYTES),
-    [DO_MALLOC] = KEY_BIT(KEY_BYTES),
-    [DO_FREE] = KEY_BIT(KEY_BYTES),
-    [DO_CPU] = KEY_BIT(KEY_LENGTH),
-};
+// The keys that mean something to a step.
+static KeySet keys_of(Action action) {
+    const KeySet shape =
+        KEY_BIT(KEY_KERNEL) | KEY_BIT(KEY_GRID) | KEY_BIT(KEY_BLOCK) | KEY_BIT(KEY_SHARED);
+    unsigned takes = actions[action].takes;
+    return (takes & TAKES_SHAPE ? shape : 0) | (takes & TAKES_LENGTH ? KEY_BIT(KEY_LENGTH) : 0) |
+           (takes & TAKES_BYTES ? KEY_BIT(KEY_BYTES) : 0) |
+           (takes & TAKES_HOST_MEMORY ? KEY_BIT(KEY_HOST_MEMORY) : 0);
+}
 
 // Cuts off the text up to one of `stops`, and moves past it and any spaces.
 static char *take_until(const char **text, const char *stops) {
@@ -35,7 +34,8 @@ static char *take_until(const char **text, const char *stops) {
 
 static bool parse_action(const char **text, Step *step, Error *error) {
     const char *names[STEP_ACTION_COUNT + 1] = {0};
-    memcpy(names, action_names, STEP_ACTION_COUNT * sizeof *names);
+    for (int i = 0; i < STEP_ACTION_COUNT; i++)
+        names[i] = actions[i].name;
     const char *start = *text;
     char *name = take_until(text, SPACES "(@");
     int index = NONE;
@@ -64,7 +64,7 @@ static bool set_override(Step *step, char *name, char *text, Error *error) {
     KeyId id = KEY_COUNT;
     if (!key_find(trim(name), &id, error))
         return false;
-    if (!(keys_of_action[step->action] & KEY_BIT(id)))
+    if (!(keys_of(step->action) & KEY_BIT(id)))
         return FAIL(error, "%s means nothing to this step", keys[id].name);
     if (step->overrides & KEY_BIT(id))
         return FAIL(error, "%s is set twice", keys[id].name);
@@ -125,7 +125,7 @@ static bool parse_step(const char **text, Step *step, Error *error) {
         return false;
     if ((**text == '(' && !parse_overrides(text, step, error)) ||
         (**text == '@' && !parse_target(text, step, error)))
-        return FAIL_IN(error, "%s", action_names[step->action]);
+        return FAIL_IN(error, "%s", actions[step->action].name);
     return true;
 }
 
@@ -142,7 +142,7 @@ bool steps_parse(const char *text, Steps *steps, Error *error) {
 
 static Description step_text(const Step *step) {
     Description result;
-    SET_TEXT(result.text, "%s", action_names[step->action]);
+    SET_TEXT(result.text, "%s", actions[step->action].name);
     if (step->overrides)
         APPEND(result.text, "(%s)",
                point_describe(&(Point){.work = step->work}, step->overrides).text);
@@ -176,15 +176,15 @@ static Work chunk_work(const Point *point) {
 }
 
 static void fill_in(Step *step, const Point *point) {
-    Point from = {.work = point->kind == KIND_PIPELINE ? chunk_work(point) : point->work};
-    if (point->kind == KIND_OWN_KERNEL && step->action == DO_KERNEL &&
+    Point from = {.work = kinds[point->kind].chunked ? chunk_work(point) : point->work};
+    if (kinds[point->kind].own_kernel && step->action == DO_KERNEL &&
         !(step->overrides & KEY_BIT(KEY_KERNEL))) {
         from.work.kernel = KERNEL_OWN;
         from.work.length = 0;
     }
-    if (point->kind == KIND_CPU_OVERLAP && step->action == DO_CPU)
+    if ((kinds[point->kind].keys & KEY_BIT(KEY_CPU_TIME)) && step->action == DO_CPU)
         from.work.length = point->cpu_time;
-    KeySet taken = keys_of_action[step->action] & ~step->overrides;
+    KeySet taken = keys_of(step->action) & ~step->overrides;
     if (from.work.kernel == KERNEL_DATA)
         taken |= KEY_BIT(KEY_BYTES);
     Point merged = {.work = step->work};
@@ -207,10 +207,10 @@ Steps point_steps(const Point *point) {
 
 KeySet keys_no_step_takes(const Point *point) {
     KeySet untaken = 0;
-    for (int action = 0; action < STEP_ACTION_COUNT; action++)
-        untaken |= keys_of_action[action];
+    for (Action action = 0; (int)action < STEP_ACTION_COUNT; action++)
+        untaken |= keys_of(action);
     Steps steps = point_steps(point);
     for (const Step *step = steps.at; step < steps.at + steps.count; step++)
-        untaken &= ~(keys_of_action[step->action] & ~step->overrides);
+        untaken &= ~(keys_of(step->action) & ~step->overrides);
     return untaken;
 }

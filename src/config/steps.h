@@ -4,7 +4,6 @@
 #include "config/keys.h"
 #include "plan/action.h"
 
-enum { MOST_STEPS = 64 };
 enum { ON_EVERY_STREAM = -1, ON_DEFAULT_STREAM = -2 };
 
 typedef struct {

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "config/build.h"
 #include "cuda/own_times.h"
 #include "cuda/sample.h"
 #include "cuda/stamps.h"
@@ -28,15 +29,15 @@ typedef struct {
 } Known;
 
 static bool run_once(Stage *stage, Alone *alone, Error *error) {
-    const Step *step = &stage->plan.steps.at[0];
-    if (step->action != DO_KERNEL)
+    const Task *task = &stage->plan.tasks[0];
+    if (task->action != DO_KERNEL)
         return take_event_sample(&stage->resources, (Enclosed){0, 1}, &alone->time, error);
     int64_t zero = 0;
     if (!take_sample(&stage->resources, &zero, error) ||
         !own_times_collect(&stage->resources, &(RawSample){.records = stage->resources.records}, 1,
                            error))
         return false;
-    Stamps stamps = stamps_of(stage->resources.records, 1, step->work.grid, stage->device);
+    Stamps stamps = stamps_of(stage->resources.records, 1, task->work.grid, stage->device);
     alone->time = ns_to_us(stamps.end - stamps.start);
     alone->block_time = stamps.block_us;
     alone->mhz = stamps.mhz;
@@ -51,7 +52,7 @@ static int compare_alone(const void *left, const void *right) {
 
 // Leaves the middle one of a few runs in the stage.
 static bool run_at(Stage *stage, uint64_t effort, Error *error) {
-    Alone *alone = &stage->alone_times.steps[0];
+    Alone *alone = &stage->alone_times.of[0];
     alone->effort = effort;
     Alone runs[MOST_RUNS];
     int count = 0;
@@ -68,7 +69,7 @@ static bool run_at(Stage *stage, uint64_t effort, Error *error) {
 
 // Time is a straight line in effort: find its foot and slope, then correct at the length itself.
 static bool find_effort(Stage *stage, double length, Error *error) {
-    const Alone *alone = &stage->alone_times.steps[0];
+    const Alone *alone = &stage->alone_times.of[0];
     if (!run_at(stage, 0, error))
         return false;
     double foot = alone->time;
@@ -89,31 +90,29 @@ static bool find_effort(Stage *stage, double length, Error *error) {
 }
 
 static bool perform(Stage *stage, const Alone *gauge, Error *error) {
-    const Step *step = &stage->plan.steps.at[0];
-    Alone *alone = &stage->alone_times.steps[0];
+    const Task *task = &stage->plan.tasks[0];
+    Alone *alone = &stage->alone_times.of[0];
     *alone = (Alone){.block_time = NAN, .mhz = NAN};
     Alone warm_up = *alone;
     if (!run_once(stage, &warm_up, error))
         return false;
-    if (step->action != DO_KERNEL)
+    if (task->action != DO_KERNEL)
         return run_at(stage, 0, error);
-    if (!kernel_inspect(&step->work, alone, error))
+    if (!kernel_inspect(&task->work, alone, error))
         return false;
-    if (gauge || step->work.kernel == KERNEL_SPIN || step->work.kernel == KERNEL_OWN)
-        return run_at(stage, gauge ? gauge->effort : (uint64_t)step->work.length, error);
-    return find_effort(stage, ns_to_us(step->work.length), error);
+    if (gauge || task->work.kernel == KERNEL_SPIN || task->work.kernel == KERNEL_OWN)
+        return run_at(stage, gauge ? gauge->effort : (uint64_t)task->work.length, error);
+    return find_effort(stage, ns_to_us(task->work.length), error);
 }
 
 static bool measure(Known *known, const Alone *gauge, const Device *device, Error *error) {
-    Point point = {.streams = 1, .launch = LAUNCH_SERIAL, .work = known->work};
-    SET_TEXT(point.steps, "%s", action_names[known->action]);
-    Stage stage = {.plan = plan_build(&point), .device = device};
+    Stage stage = {.plan = plan_of_one_step(known->action, known->work), .device = device};
     Error later;
     bool ok = resources_open(&stage.resources, &stage.plan, &stage.alone_times, device, error) &&
               perform(&stage, gauge, error);
     ok = resources_close(&stage.resources, ok ? error : &later) && ok;
     plan_free(&stage.plan);
-    known->alone = stage.alone_times.steps[0];
+    known->alone = stage.alone_times.of[0];
     return ok;
 }
 
@@ -162,7 +161,7 @@ bool measure_alone(const Point *point, const Device *device, AloneTimes *alone_t
     Steps steps = point_steps(point);
     for (int i = 0; i < steps.count; i++)
         if (action_is_work(steps.at[i].action) &&
-            !measure_step(&steps.at[i], gauge_of(point, i), device, &alone_times->steps[i], error))
+            !measure_step(&steps.at[i], gauge_of(point, i), device, &alone_times->of[i], error))
             return false;
     return true;
 }

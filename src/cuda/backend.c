@@ -1,5 +1,6 @@
 // Answers the parent's requests on the GPU.
 #include "base/clock.h"
+#include "config/build.h"
 #include "config/kinds.h"
 #include "cuda/alone.h"
 #include "cuda/blocking.h"
@@ -10,7 +11,8 @@
 #include "cuda/loop.h"
 #include "cuda/own.h"
 #include "cuda/round.h"
-#include "cuda/tracing_cost.h"
+#include "cuda/trace_costs.h"
+#include "figures/latency.h"
 #include "plan/fit.h"
 
 static double opening_us; // from the first call to a context; 0 until then
@@ -39,8 +41,8 @@ static bool load_helpers(Device *device, Error *error) {
 
 static bool load_kernels(const Plan *plan, Error *error) {
     Alone unused;
-    for (const Step *step = plan->steps.at; step < plan->steps.at + plan->steps.count; step++)
-        if (step->action == DO_KERNEL && !kernel_inspect(&step->work, &unused, error))
+    for (const Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
+        if (task->action == DO_KERNEL && !kernel_inspect(&task->work, &unused, error))
             return false;
     return true;
 }
@@ -50,25 +52,23 @@ static Status sample(const Request *request, const Plan *plan, const Device *dev
     Error *error = &reply->error;
     Resources resources;
     bool ok = resources_open(&resources, plan, &request->alone_times, device, error) &&
-              (plan->point.start == START_COLD || load_kernels(plan, error)) &&
+              (plan->cold || load_kernels(plan, error)) &&
               (request->question == ASK_ROUND
                    ? take_round(&resources, device, &reply->round, timeline, error)
                    : take_event_round(&resources, &reply->round, error));
-    bool gate_gave_up = plan->point.launch == LAUNCH_GATED && resources.gate &&
-                        resources.gate->state == GATE_TIMED_OUT;
+    bool gate_gave_up = plan->gated && resources.gate && resources.gate->state == GATE_TIMED_OUT;
     Error later;
     if (!resources_close(&resources, ok ? error : &later))
         return STATUS_FAILED;
     return ok ? STATUS_OK : gate_gave_up ? STATUS_SKIPPED : STATUS_FAILED;
 }
 
-static Status time_alone(const Plan *plan, const Device *device, Reply *reply) {
+static Status time_alone(const Point *point, const Plan *plan, const Device *device, Reply *reply) {
     Error *error = &reply->error;
     if (!plan_fits(plan, device, error) || !resources_fits_host(plan, error) ||
         (plan_has_own_kernel(plan) && !own_fits(plan, device, error)))
         return STATUS_SKIPPED;
-    return measure_alone(&plan->point, device, &reply->alone_times, error) ? STATUS_OK
-                                                                           : STATUS_FAILED;
+    return measure_alone(point, device, &reply->alone_times, error) ? STATUS_OK : STATUS_FAILED;
 }
 
 static Status answer_about_point(const Request *request, const Device *device, Reply *reply,
@@ -76,7 +76,7 @@ static Status answer_about_point(const Request *request, const Device *device, R
     Plan plan = plan_build(&request->point);
     Status status = STATUS_FAILED;
     if (!plan_has_own_kernel(&plan) || own_load(&request->point, device, &reply->error))
-        status = request->question == ASK_ALONE ? time_alone(&plan, device, reply)
+        status = request->question == ASK_ALONE ? time_alone(&request->point, &plan, device, reply)
                                                 : sample(request, &plan, device, reply, timeline);
     plan_free(&plan);
     return status;
@@ -88,7 +88,7 @@ static bool run_own_round(const Point *point, const Device *device, Round *round
         return blocking_round(point, round, error);
     if (point->kind == KIND_LOOP)
         return loop_round(point, device, round, error);
-    round->metrics.of[METRIC_CONTEXT] = opening_us;
+    round->own.of[LATENCY_CONTEXT] = opening_us;
     return latency_round(point, round, error);
 }
 
@@ -111,9 +111,8 @@ void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {
         (!request_is_cold(request) && !load_helpers(&device, &reply->error)))
         reply->status = STATUS_FAILED;
     else if (request->question == ASK_TRACING_COST)
-        reply->status = tracing_cost(&reply->round.metrics.of[METRIC_TRACING], &reply->error)
-                            ? STATUS_OK
-                            : STATUS_FAILED;
+        reply->status =
+            measure_trace_costs(&reply->trace_costs, &reply->error) ? STATUS_OK : STATUS_FAILED;
     else if (request->question != ASK_DEVICE)
         reply->status = kinds[request->point.kind].planned
                             ? answer_about_point(request, &device, reply, timeline)

@@ -10,6 +10,7 @@
 #include "cuda/kernel.h"
 #include "cuda/pool.h"
 #include "cuda/spin.h"
+#include "figures/blocking.h"
 #include "measure/protocol.h"
 
 // The longer kernel also outlasts a slow call, or a wait could hide inside it.
@@ -76,15 +77,15 @@ static bool take_time(Caller *caller, int64_t length, double *us, Error *error) 
 }
 
 static bool take_times(Caller *caller, int64_t length, Round *round, Error *error) {
-    double *of = round->metrics.of;
+    double *of = round->own.of;
     double behind_short = 0;
     for (int warm = 0; warm <= 1; warm++)
-        if (!take_time(caller, 0, &of[METRIC_IDLE], error))
+        if (!take_time(caller, 0, &of[BLOCKING_IDLE], error))
             return false;
-    int64_t longer = LONGER * MAX(length, llround(of[METRIC_IDLE] * MICROSECOND));
-    of[METRIC_LONG_LENGTH] = ns_to_us(longer);
+    int64_t longer = LONGER * MAX(length, llround(of[BLOCKING_IDLE] * MICROSECOND));
+    of[BLOCKING_LONG_LENGTH] = ns_to_us(longer);
     bool ok = take_time(caller, length, &behind_short, error) &&
-              take_time(caller, longer, &of[METRIC_BEHIND_LONG], error);
+              take_time(caller, longer, &of[BLOCKING_BEHIND_LONG], error);
     round_add_wall(round, behind_short);
     return ok;
 }

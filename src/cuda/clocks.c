@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
+#include "base/units.h"
 #include "cuda/kernel.h"
 #include "cuda/pool.h"
 #include "cuda/spin.h"

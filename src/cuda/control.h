@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include "config/point.h"
 #include "cuda/resources.h"
 #include "worklist.h"
 

@@ -1,6 +1,7 @@
 #include "cuda/issue.h"
 
 #include "base/ticks.h"
+#include "base/units.h"
 #include "cuda/host_threads.h"
 #include "cuda/own.h"
 #include "cuda/spin.h"
@@ -12,8 +13,7 @@
 
 // A pipeline warms up with next to no data, as it has so much.
 static size_t bytes_to_move(const Resources *resources, const Work *work) {
-    return resources->warming && resources->plan->point.kind == KIND_PIPELINE ? DATA_ENTRY_BYTES
-                                                                              : (size_t)work->bytes;
+    return resources->warming && resources->plan->chunked ? DATA_ENTRY_BYTES : (size_t)work->bytes;
 }
 
 static cudaError_t launch(const Resources *resources, const Op *op, const Work *work,
@@ -49,7 +49,7 @@ static cudaError_t free_allocation(Resources *resources, int slot) {
 }
 
 static cudaError_t issue_step(Resources *resources, const Op *op, cudaStream_t stream) {
-    const Work *work = &resources->plan->steps.at[op->step].work;
+    const Work *work = &resources->plan->tasks[op->task].work;
     switch (op->action) {
     case DO_KERNEL:
         return launch(resources, op, work, stream);
@@ -129,7 +129,7 @@ bool issue_ops(Resources *resources, int thread, int first, int end, Error *erro
         now = now_ticks();
         resources->calls[i] = (CallTime){start, now};
         if (result != cudaSuccess)
-            return cuda_ok(result, action_call(ops[i].action), error);
+            return cuda_ok(result, actions[ops[i].action].call, error);
     }
     Instant after = now_instant();
     for (int i = first; i < end; i++)

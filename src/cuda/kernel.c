@@ -1,5 +1,6 @@
 #include "cuda/kernel.h"
 
+#include "base/units.h"
 #include "cuda/own.h"
 #include "cuda/pool.h"
 #include "plan/fit.h"

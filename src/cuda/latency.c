@@ -7,6 +7,7 @@
 #include "cuda/kernel.h"
 #include "cuda/pool.h"
 #include "cuda/spin.h"
+#include "figures/latency.h"
 
 enum { LAUNCHES = 1000, WARM_UPS = 100, CPU_CALLS = 100000 };
 // Long enough to fill the queue on a slow host.
@@ -33,10 +34,10 @@ static bool take_trip(const Prober *prober, int index, Trip *trip, Error *error)
     return ok;
 }
 
-static void set_percentiles(Round *round, Metric first, double *values) {
-    round->metrics.of[first] = median(values, LAUNCHES);
-    round->metrics.of[first + 1] = values[LAUNCHES * 90 / 100 - 1];
-    round->metrics.of[first + 2] = values[LAUNCHES * 99 / 100 - 1];
+static void set_percentiles(Round *round, int first, double *values) {
+    round->own.of[first] = median(values, LAUNCHES);
+    round->own.of[first + 1] = values[LAUNCHES * 90 / 100 - 1];
+    round->own.of[first + 2] = values[LAUNCHES * 99 / 100 - 1];
 }
 
 static bool time_steady_launches(const Prober *prober, Round *round, Error *error) {
@@ -56,11 +57,11 @@ static bool time_steady_launches(const Prober *prober, Round *round, Error *erro
         times[1][i] = ns_to_us(clocks_to_host(before, after, started[i]) - trips[i].called);
         times[2][i] = ns_to_us(trips[i].finished - trips[i].called);
     }
-    set_percentiles(round, METRIC_CALL, times[0]);
-    set_percentiles(round, METRIC_TO_START, times[1]);
-    set_percentiles(round, METRIC_TRIP, times[2]);
+    set_percentiles(round, LATENCY_CALL, times[0]);
+    set_percentiles(round, LATENCY_TO_START, times[1]);
+    set_percentiles(round, LATENCY_TRIP, times[2]);
     round->clock_error = ns_to_us(MAX(before.error, after.error));
-    round_add_wall(round, round->metrics.of[METRIC_TRIP]);
+    round_add_wall(round, round->own.of[LATENCY_TRIP]);
     return true;
 }
 
@@ -103,8 +104,8 @@ bool latency_round(const Point *point, Round *round, Error *error) {
     prober.started = stamps.bytes;
     Trip first;
     bool ok = take_trip(&prober, 0, &first, error) && time_steady_launches(&prober, round, error) &&
-              find_queue_depth(&prober, &round->metrics.of[METRIC_QUEUE_DEPTH], error);
-    round->metrics.of[METRIC_FIRST_LAUNCH] = ns_to_us(first.finished - first.called);
-    round->metrics.of[METRIC_CPU_CALL] = time_cpu_call(point->argument_bytes);
+              find_queue_depth(&prober, &round->own.of[LATENCY_QUEUE_DEPTH], error);
+    round->own.of[LATENCY_FIRST_LAUNCH] = ns_to_us(first.finished - first.called);
+    round->own.of[LATENCY_CPU_CALL] = time_cpu_call(point->argument_bytes);
     return ok && CUDA(cudaStreamDestroy(prober.stream));
 }

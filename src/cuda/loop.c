@@ -8,6 +8,7 @@
 #include "cuda/clocks.h"
 #include "cuda/control.h"
 #include "cuda/pool.h"
+#include "figures/loop.h"
 #include "measure/answer.h"
 #include "measure/protocol.h"
 
@@ -85,8 +86,8 @@ static bool split_copies(const Loop *loop, ClockPair before, Round *round, Error
         waiting += MAX(0, MIN(kernels_ended, copy.end) - copy.start);
     }
     free(ends);
-    round->metrics.of[METRIC_COPY_WAIT] = ns_to_us(waiting) / loop->copy_count;
-    round->metrics.of[METRIC_COPY_MOVE] = ns_to_us(total - waiting) / loop->copy_count;
+    round->own.of[LOOP_COPY_WAIT] = ns_to_us(waiting) / loop->copy_count;
+    round->own.of[LOOP_COPY_MOVE] = ns_to_us(total - waiting) / loop->copy_count;
     return ok;
 }
 
@@ -98,9 +99,9 @@ static bool measure(Loop *loop, uint32_t passes, Round *round, Error *error) {
         return false;
     double work = ns_to_us((int64_t)lap.state.work_ns);
     round_add_wall(round, lap.wall);
-    round->metrics.of[METRIC_PASS_WORK] = work / passes;
-    round->metrics.of[METRIC_PASS_OVERHEAD] = (lap.wall - work) / passes;
-    round->metrics.of[METRIC_WASTED] = lap.state.wasted_passes;
+    round->own.of[LOOP_PASS_WORK] = work / passes;
+    round->own.of[LOOP_PASS_OVERHEAD] = (lap.wall - work) / passes;
+    round->own.of[LOOP_WASTED] = lap.state.wasted_passes;
     return loop->copy_count == 0 || split_copies(loop, before, round, error);
 }
 
@@ -111,7 +112,7 @@ bool loop_round(const Point *point, const Device *device, Round *round, Error *e
     bool ok = reserve_list(&loop, point, error);
     int64_t started = now_ns();
     ok = ok && control_open(&loop, device, error);
-    round->metrics.of[METRIC_BUILD] = loop.graph ? ns_to_us(now_ns() - started) : NAN;
+    round->build = loop.graph ? ns_to_us(now_ns() - started) : NAN;
     ok = ok && measure(&loop, (uint32_t)point->passes, round, error);
     Error later;
     return control_close(&loop, ok ? error : &later) && ok;

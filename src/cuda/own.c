@@ -100,13 +100,13 @@ bool own_inspect(const Work *work, Alone *alone, Error *error) {
 }
 
 bool own_fits(const Plan *plan, const Device *device, Error *error) {
-    for (const Step *step = plan->steps.at; step < plan->steps.at + plan->steps.count; step++) {
-        if (step->work.kernel == KERNEL_OWN && step->work.block > own.most_threads)
+    for (const Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
+        if (task->work.kernel == KERNEL_OWN && task->work.block > own.most_threads)
             return FAIL(
                 error, "this kernel, with %d registers a thread, allows at most %d threads a block",
                 own.registers, own.most_threads);
-        if (step->work.kernel == KERNEL_OWN &&
-            step->work.shared + own.static_shared > device->shared_per_block)
+        if (task->work.kernel == KERNEL_OWN &&
+            task->work.shared + own.static_shared > device->shared_per_block)
             return FAIL(
                 error, "with this kernel's own %s, shared is over the device's limit of %s a block",
                 about_size(own.static_shared).text, about_size(device->shared_per_block).text);

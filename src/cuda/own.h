@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include "config/point.h"
 #include "timeline/layout.h"
 
 // Compiles and loads the point's kernel, unless it is the one that is loaded.

@@ -47,7 +47,7 @@ static bool find_record(const Resources *resources, const Op *op, int next, Erro
 }
 
 static bool is_own_launch(const Plan *plan, const Op *op) {
-    return op->action == DO_KERNEL && plan->steps.at[op->step].work.kernel == KERNEL_OWN;
+    return op->action == DO_KERNEL && plan->tasks[op->task].work.kernel == KERNEL_OWN;
 }
 
 static bool fill_sample(const Resources *resources, KernelRecord *records, int next, Error *error) {

@@ -10,14 +10,13 @@ typedef struct {
 } Chunk;
 
 static bool has_data(const Resources *resources) {
-    return resources->plan->point.kind == KIND_PIPELINE && resources->plan->steps.count > 1 &&
-           !resources->warming;
+    return resources->plan->chunked && resources->plan->task_count > 1 && !resources->warming;
 }
 
 static Chunk chunk_of(const Resources *resources, const Op *kernel) {
-    char *buffer = resources->on_host[resources->plan->point.work.host_memory] +
+    char *buffer = resources->on_host[resources->plan->tasks[0].work.host_memory] +
                    resources->offsets[kernel->worker];
-    size_t bytes = (size_t)resources->plan->steps.at[kernel->step].work.bytes;
+    size_t bytes = (size_t)resources->plan->tasks[kernel->task].work.bytes;
     const KernelRecord *record = &resources->records[kernel->slot];
     return (Chunk){(uint32_t *)buffer, bytes / sizeof(uint32_t), (uint32_t)record->seed,
                    record->effort};

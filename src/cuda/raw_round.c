@@ -11,8 +11,8 @@
 static void place_kernel(RawRound *raw_round, const RawSample *raw, const Op *op, OpTimes *times) {
     const Plan *plan = raw_round->plan;
     Stamps stamps = stamps_of(&raw->records[op->slot], plan->workers_a_launch,
-                              plan->steps.at[op->step].work.grid, raw_round->device);
-    bool on_host_clock = plan->steps.at[op->step].work.kernel == KERNEL_OWN;
+                              plan->tasks[op->task].work.grid, raw_round->device);
+    bool on_host_clock = plan->tasks[op->task].work.kernel == KERNEL_OWN;
     // Both ends take the same way, so a kernel that ends in the tick in which another starts still
     // ends as that one starts.
     if (!on_host_clock) {
@@ -22,7 +22,7 @@ static void place_kernel(RawRound *raw_round, const RawSample *raw, const Op *op
     times->start = ns_to_us(stamps.start - raw->zero);
     times->end = ns_to_us(stamps.end - raw->zero);
     times->block_time = stamps.block_us;
-    double change = 100 * (stamps.mhz / raw_round->alone_times->steps[op->step].mhz - 1);
+    double change = 100 * (stamps.mhz / raw_round->alone_times->of[op->task].mhz - 1);
     double *largest = &raw_round->round->clock_change;
     if (isnan(*largest) || fabs(change) > fabs(*largest))
         *largest = change;

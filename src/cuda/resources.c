@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/units.h"
 #include "cuda/own.h"
 #include "cuda/pool.h"
 #include "plan/fit.h"
@@ -11,8 +12,8 @@
 #define GATE_ALIGNMENT ((size_t)256)
 
 static bool copies_with(const Plan *plan, HostMemory memory) {
-    for (const Step *step = plan->steps.at; step < plan->steps.at + plan->steps.count; step++)
-        if (action_is_copy(step->action) && step->work.host_memory == memory)
+    for (const Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
+        if (action_is_copy(task->action) && task->work.host_memory == memory)
             return true;
     return false;
 }
@@ -54,15 +55,14 @@ static bool reserve_records(Resources *resources, Error *error) {
     resources->results = (uint32_t *)(resources->records + plan->record_count);
     resources->arguments.records = on_device.bytes;
     resources->arguments.results =
-        plan->point.result == RESULT_MAPPED
-            ? resources->results
-            : (uint32_t *)(resources->arguments.records + plan->record_count);
+        plan->mapped_results ? resources->results
+                             : (uint32_t *)(resources->arguments.records + plan->record_count);
     return true;
 }
 
 static bool create_streams(Resources *resources, Error *error) {
     const Plan *plan = resources->plan;
-    bool nonblocking = plan_stream_kind(plan, 0) == STREAM_NONBLOCKING;
+    bool nonblocking = plan->streams[0].kind == STREAM_NONBLOCKING;
     bool ok = true;
     for (int stream = 0; ok && stream <= plan->join_stream; stream++)
         ok = CUDA(cudaStreamCreateWithFlags(
@@ -94,9 +94,9 @@ bool resources_open(Resources *resources, const Plan *plan, const AloneTimes *al
         .calls = NEW(CallTime, plan->op_count),
     };
     bool ok = reserve_buffers(resources, error) && reserve_records(resources, error);
-    for (int i = 0; ok && i < plan->steps.count; i++)
-        if (plan->steps.at[i].action == DO_KERNEL)
-            ok = kernel_prepare(&plan->steps.at[i].work, device, &resources->arguments, error);
+    for (int i = 0; ok && i < plan->task_count; i++)
+        if (plan->tasks[i].action == DO_KERNEL)
+            ok = kernel_prepare(&plan->tasks[i].work, device, &resources->arguments, error);
     return ok && create_streams(resources, error) && create_events(resources, error);
 }
 

@@ -37,7 +37,8 @@ bool resources_close(Resources *resources, Error *error);
 bool resources_fits_host(const Plan *plan, Error *error);
 
 static inline cudaStream_t resources_stream(const Resources *resources, int stream) {
-    return stream == DEFAULT_STREAM ? cudaStreamLegacy : resources->streams[stream];
+    return resources->plan->streams[stream].kind == STREAM_DEFAULT ? cudaStreamLegacy
+                                                                   : resources->streams[stream];
 }
 
 static inline cudaStream_t resources_join_stream(const Resources *resources) {

@@ -14,7 +14,7 @@
 enum { WARM_UPS = 2 };
 
 static bool is_cold(const Resources *resources) {
-    return resources->plan->point.start == START_COLD;
+    return resources->plan->cold;
 }
 
 static bool get_ready(Resources *resources, Round *round, Error *error) {
@@ -25,7 +25,7 @@ static bool get_ready(Resources *resources, Round *round, Error *error) {
         return true;
     int64_t started = now_ns();
     bool built = build_graph(resources, error);
-    round->metrics.of[METRIC_BUILD] = ns_to_us(now_ns() - started);
+    round->build = ns_to_us(now_ns() - started);
     return built;
 }
 
@@ -44,10 +44,6 @@ static bool warm_up(Resources *resources, Error *error) {
 static bool wants_more(const Resources *resources, int count, int64_t started) {
     return count % 2 == 0 ||
            (!is_cold(resources) && count < ROUND_MOST_SAMPLES && now_ns() - started < ROUND_TIME);
-}
-
-static void *duplicate(const void *items, int count, size_t size) {
-    return memcpy(allocate((size_t)count, size), items, (size_t)count * size);
 }
 
 static bool record_samples(Resources *resources, RawRound *raw_round, Error *error) {
@@ -88,7 +84,7 @@ bool take_round(Resources *resources, const Device *device, Round *round, Timeli
 bool take_event_round(Resources *resources, Round *round, Error *error) {
     const Plan *plan = resources->plan;
     // Everything but the final wait, and the gate and its release.
-    int gate = plan->point.launch == LAUNCH_GATED;
+    int gate = plan->gated;
     Enclosed work = {plan->captured_count + gate, plan->op_count - 1 - gate};
     double times[ROUND_MOST_SAMPLES];
     int count = 0;

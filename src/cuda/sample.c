@@ -21,7 +21,7 @@ static size_t record_bytes(const Resources *resources) {
 static void arm_kernel(Resources *resources, const Op *op) {
     for (int i = 0; i < resources->plan->workers_a_launch; i++)
         resources->records[op->slot + i] = (KernelRecord){
-            .effort = resources->warming ? 0 : resources->alone_times->steps[op->step].effort,
+            .effort = resources->warming ? 0 : resources->alone_times->of[op->task].effort,
             .seed = new_seed(),
             .first_start = ULLONG_MAX,
         };
@@ -37,7 +37,7 @@ static bool arm_allocations(Resources *resources, Error *error) {
         next_slot += first_use;
         if (first_use && op->action == DO_FREE &&
             !CUDA(cudaMalloc(&resources->allocations[op->slot],
-                             (size_t)plan->steps.at[op->step].work.bytes)))
+                             (size_t)plan->tasks[op->task].work.bytes)))
             return false;
     }
     return true;
@@ -60,7 +60,7 @@ bool sample_arm(Resources *resources, Error *error) {
 }
 
 static bool check_kernel(const Resources *resources, const Op *op, Error *error) {
-    const Work *work = &resources->plan->steps.at[op->step].work;
+    const Work *work = &resources->plan->tasks[op->task].work;
     for (int i = 0; i < resources->plan->workers_a_launch; i++) {
         const KernelRecord *record = &resources->records[op->slot + i];
         uint32_t result = resources->results[op->slot + i];
@@ -83,7 +83,7 @@ bool sample_check(Resources *resources, Error *error) {
                                    resources_join_stream(resources))) &&
               CUDA(cudaStreamSynchronize(resources_join_stream(resources)));
     for (const Op *op = plan->ops; ok && op < plan->ops + plan->op_count; op++)
-        if (op->action == DO_KERNEL && plan->steps.at[op->step].work.kernel != KERNEL_OWN)
+        if (op->action == DO_KERNEL && plan->tasks[op->task].work.kernel != KERNEL_OWN)
             ok = check_kernel(resources, op, error);
     return ok && pipeline_data_check(resources, error);
 }
@@ -110,7 +110,7 @@ bool take_sample(Resources *resources, int64_t *zero, Error *error) {
         host_threads_go(resources->threads);
     if (!issue_ops(resources, 0, plan->captured_count, plan->op_count, error))
         return false;
-    int first = plan->point.launch == LAUNCH_GATED ? plan->op_count - 2 : plan->captured_count;
+    int first = plan->gated ? plan->op_count - 2 : plan->captured_count;
     *zero = resources->threads ? go : resources->calls[first].start;
     return end_sample(resources, error);
 }

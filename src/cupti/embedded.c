@@ -1,3 +1,4 @@
+// The library that a traced program loads is built into streamlab, so that it is one file to copy.
 #include "base/embed.h"
 #include "cupti/recorder.h"
 

@@ -101,6 +101,16 @@ static bool start_flushing(Error *error) {
     return started && (atexit(flush_at_exit) == 0 || FAIL(error, "atexit failed"));
 }
 
+static void put_settings(void) {
+    const char *connections = getenv("CUDA_DEVICE_MAX_CONNECTIONS");
+    const char *loading = getenv("CUDA_MODULE_LOADING");
+    if (connections)
+        put_record((Record){.amount = strtol(connections, NULL, 10), .kind = RECORD_CONNECTIONS},
+                   NULL);
+    if (loading && strcasecmp(loading, "EAGER") == 0)
+        put_record((Record){.kind = RECORD_EAGER_LOADING}, NULL);
+}
+
 __attribute__((visibility("default"))) int InitializeInjection(void) {
     const char *folder = getenv(RECORDS_FOLDER);
     if (!folder || log_file.process)
@@ -113,6 +123,7 @@ __attribute__((visibility("default"))) int InitializeInjection(void) {
         tell("cannot trace process %d: %s: %s", log_file.process, path, strerror(errno));
     else if (!recorder_start(RECORD_EVERYTHING, put_record, &error) || !start_flushing(&error))
         put_record((Record){.kind = RECORD_TROUBLE}, error.text);
+    put_settings();
     save_batch();
     free(path);
     return 1;

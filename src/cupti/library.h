@@ -14,7 +14,8 @@
     X(cuptiActivityEnable) X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord) \
     X(cuptiActivityGetNumDroppedRecords) X(cuptiActivityRegisterCallbacks) \
     X(cuptiActivityRegisterTimestampCallback) X(cuptiEnableCallback) X(cuptiGetCallbackName) \
-    X(cuptiGetResultString) X(cuptiGetStreamIdEx) X(cuptiSubscribe)
+    X(cuptiGetResultString) X(cuptiGetStreamIdEx) X(cuptiSubscribe) X(cuptiGetDeviceId) \
+    X(cuptiGetGraphNodeId) X(cuptiActivityConfigureUnifiedMemoryCounter)
 // clang-format on
 
 typedef struct {

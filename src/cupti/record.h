@@ -1,4 +1,4 @@
-// CUPTI's activity records, cut down to what a timeline needs. A traced process writes them to a
+// CUPTI's activity records, cut down to what a replay needs. A traced process writes them to a
 // file as they are, and the streamlab that started it reads them back.
 #pragma once
 
@@ -19,11 +19,24 @@ typedef enum {
     RECORD_MEMSET,
     RECORD_EVENT,
     RECORD_WAIT,
-    RECORD_STREAM,  // `variety` is its StreamKind
+    RECORD_STREAM,  // `variety` is its StreamKind, and `amount` its priority
     RECORD_DROPPED, // `amount` were lost
     RECORD_NAME,    // `amount` bytes follow: the next name
     RECORD_TROUBLE, // `name` says why the process could not be traced
     RECORD_END,     // the process left in good order
+    // Results folders store these numbers, so a new kind goes last.
+    RECORD_STREAM_TARGET, // the stream that a call waits for or asks about
+    RECORD_EVENT_TARGET,  // likewise its event, as `id`
+    RECORD_DEVICE_TARGET, // likewise its device
+    RECORD_NEW_EVENT,     // `variety` is 1 if it has timing
+    RECORD_WAIT_VALUE,
+    RECORD_HOST_FUNCTION,
+    RECORD_DEPENDENCY,    // the graph node `id` waits for the node `owner`
+    RECORD_CLONE,         // the graph node `id` is a copy of the node `owner`
+    RECORD_PAGE_FAULTS,   // a kernel waited for managed memory
+    RECORD_CONNECTIONS,   // `amount` is the process's CUDA_DEVICE_MAX_CONNECTIONS
+    RECORD_EAGER_LOADING, // its CUDA_MODULE_LOADING is EAGER
+    RECORD_KINDS,
 } RecordKind;
 
 typedef struct {
@@ -41,6 +54,11 @@ typedef struct {
     uint8_t variety; // a copy's HostMemory
     uint8_t padding[3];
 } Record;
+
+// CUPTI's 64 bits are a graph's number and the node's own. Nodes of one graph keep their order.
+static inline uint32_t node_id(uint64_t cupti_id) {
+    return (uint32_t)(cupti_id >> 32) * 40503U + (uint32_t)cupti_id;
+}
 
 static inline bool record_is_work(const Record *record) {
     return record->kind >= RECORD_KERNEL && record->kind <= RECORD_MEMSET;

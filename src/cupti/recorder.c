@@ -58,6 +58,8 @@ static bool is_chatter(const char *name) {
         "IsCapturing",    "CaptureInfo",  "CtxGet",     "CtxSetCurrent",
         "GetProcAddress", "DeviceGet",    "PointerGet", "GetDriverEntryPoint",
         "StreamGet",      "KernelGetName"};
+    if (strstr(name, "DeviceGetAttribute")) // some attributes are read from the GPU, slowly
+        return false;
     for (int i = 0; i < COUNT_OF(parts); i++)
         if (strstr(name, parts[i]))
             return true;

@@ -1,7 +1,7 @@
 // Newer releases add members to the end of these structs, so the oldest supported names serve all.
 #include "cupti/translate.h"
 
-#include "config/point.h"
+#include "plan/work.h"
 
 static Record of_kernel(const CUpti_ActivityKernel9 *kernel) {
     return (Record){(int64_t)kernel->start,
@@ -9,7 +9,7 @@ static Record of_kernel(const CUpti_ActivityKernel9 *kernel) {
                     (int64_t)kernel->gridX * kernel->gridY * kernel->gridZ,
                     kernel->correlationId,
                     kernel->streamId,
-                    .id = (uint32_t)kernel->graphNodeId,
+                    .id = node_id(kernel->graphNodeId),
                     .shared = (uint32_t)(kernel->staticSharedMemory + kernel->dynamicSharedMemory),
                     .block = (uint16_t)(kernel->blockX * kernel->blockY * kernel->blockZ),
                     .registers = kernel->registersPerThread,
@@ -28,6 +28,7 @@ static Record of_copy(const CUpti_ActivityMemcpy5 *copy) {
                     (int64_t)copy->bytes,
                     copy->correlationId,
                     copy->streamId,
+                    .id = node_id(copy->graphNodeId),
                     .kind = up     ? RECORD_UPLOAD
                             : down ? RECORD_DOWNLOAD
                                    : RECORD_DEVICE_COPY,
@@ -41,18 +42,16 @@ static Record of_peer_copy(const CUpti_ActivityMemcpyPtoP4 *copy) {
                     (int64_t)copy->bytes,
                     copy->correlationId,
                     copy->streamId,
+                    .id = node_id(copy->graphNodeId),
                     .kind = RECORD_DEVICE_COPY,
                     .device = (uint8_t)copy->deviceId};
 }
 
 static Record of_memset(const CUpti_ActivityMemset4 *fill) {
-    return (Record){(int64_t)fill->start,
-                    (int64_t)fill->end,
-                    (int64_t)fill->bytes,
-                    fill->correlationId,
-                    fill->streamId,
-                    .kind = RECORD_MEMSET,
-                    .device = (uint8_t)fill->deviceId};
+    return (Record){(int64_t)fill->start,  (int64_t)fill->end,
+                    (int64_t)fill->bytes,  fill->correlationId,
+                    fill->streamId,        .id = node_id(fill->graphNodeId),
+                    .kind = RECORD_MEMSET, .device = (uint8_t)fill->deviceId};
 }
 
 static Record of_call(const CUpti_ActivityAPI *call) {
@@ -65,7 +64,15 @@ static Record of_stream(const CUpti_ActivityStream *stream) {
                       : stream->flag == CUPTI_ACTIVITY_STREAM_CREATE_FLAG_DEFAULT
                           ? STREAM_BLOCKING
                           : STREAM_NONBLOCKING;
-    return (Record){.owner = stream->streamId, .kind = RECORD_STREAM, .variety = (uint8_t)kind};
+    return (Record){.amount = (int32_t)stream->priority,
+                    .owner = stream->streamId,
+                    .kind = RECORD_STREAM,
+                    .variety = (uint8_t)kind};
+}
+
+static Record of_page_faults(const CUpti_ActivityUnifiedMemoryCounter2 *counter) {
+    return (Record){(int64_t)counter->start, (int64_t)counter->end, (int64_t)counter->value,
+                    .kind = RECORD_PAGE_FAULTS, .device = (uint8_t)counter->srcId};
 }
 
 bool translate(const CUpti_Activity *activity, Record *record, const char **kernel_name) {
@@ -87,6 +94,9 @@ bool translate(const CUpti_Activity *activity, Record *record, const char **kern
         return true;
     case CUPTI_ACTIVITY_KIND_MEMCPY2:
         *record = of_peer_copy(details);
+        return true;
+    case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
+        *record = of_page_faults(details);
         return true;
     case CUPTI_ACTIVITY_KIND_STREAM:
         *record = of_stream(details);

@@ -1,3 +1,4 @@
+// One of CUPTI's activity records, as a Record.
 #pragma once
 
 #include <cupti.h>

@@ -2,27 +2,15 @@
 
 #include <math.h>
 
-Figures no_figures(void) {
-    return (Figures){
-        .wall = {NAN, NAN, NAN},
-        .event = NAN,
-        .submit = NAN,
-        .span = NAN,
-        .peak = NONE,
-        .serial = NAN,
-        .kernel = NAN,
-        .repay = NAN,
-        .clock_error = NAN,
-        .clock_change = NAN,
-        .metrics = no_metrics(),
-    };
-}
+#include "figures/pipeline.h"
 
 void figures_compare(Figures *figures, const double walls[REFERENCE_COUNT]) {
     figures->serial = walls[REFERENCE_SERIAL];
     double saved = walls[REFERENCE_STREAMS] - figures->wall.median;
-    figures->repay = saved > 0 ? ceil(figures->metrics.of[METRIC_BUILD] / saved) : NAN;
-    double kernel = figures->metrics.of[METRIC_WHOLE_KERNEL] = walls[REFERENCE_KERNEL];
-    double copies = figures->metrics.of[METRIC_COPIES] = walls[REFERENCE_COPIES];
-    figures->metrics.of[METRIC_BOUND] = isnan(kernel + copies) ? NAN : fmax(kernel, copies);
+    figures->repay = saved > 0 ? ceil(figures->build / saved) : NAN;
+    if (isnan(walls[REFERENCE_KERNEL]) && isnan(walls[REFERENCE_COPIES])) // it is no pipeline
+        return;
+    double kernel = figures->own.of[PIPELINE_WHOLE_KERNEL] = walls[REFERENCE_KERNEL];
+    double copies = figures->own.of[PIPELINE_COPIES] = walls[REFERENCE_COPIES];
+    figures->own.of[PIPELINE_BOUND] = isnan(kernel + copies) ? NAN : fmax(kernel, copies);
 }

@@ -3,7 +3,7 @@
 
 #include "base/stats.h"
 #include "config/reference.h"
-#include "run/metric.h"
+#include "figures/figures.h"
 #include "timeline/reading.h"
 
 typedef enum { SOURCE_MEASURED, SOURCE_PREDICTED, SOURCE_TRACED } Source;
@@ -24,21 +24,6 @@ typedef struct {
     Reading reading;
 } Sample;
 
-// Times are medians in microseconds, and NAN where there is none.
-typedef struct {
-    Estimate wall;
-    double event, submit, span;
-    int peak;
-    double serial;       // the wall time on one stream
-    double kernel;       // the first kernel step, alone
-    double repay;        // launches that win a graph's build back
-    double clock_error;  // the bound on host against device times
-    double clock_change; // the SM clock against that at calibration, in percent
-    int rounds, samples;
-    Metrics metrics;
-} Figures;
-
-Figures no_figures(void);
 // Adds what follows from the references' wall times, which are NAN where there is none.
 void figures_compare(Figures *figures, const double walls[REFERENCE_COUNT]);
 

@@ -1,5 +1,17 @@
-// What a call does when a kernel is running.
+// The figures of kind = blocking: what a call does while a kernel is running.
 #pragma once
+
+#include "figures/figures.h"
+
+enum {
+    BLOCKING_IDLE,        // the call's time on an idle device
+    BLOCKING_BEHIND_LONG, // and behind the longer kernel
+    BLOCKING_LONG_LENGTH, // that kernel's length
+    BLOCKING_BEHAVIOUR,   // a Behaviour
+    BLOCKING_FIGURES,
+};
+
+extern const OwnColumn blocking_columns[];
 
 typedef enum { BEHAVIOUR_AT_ONCE, BEHAVIOUR_SLOW, BEHAVIOUR_WAITS } Behaviour;
 extern const char *const behaviour_names[];

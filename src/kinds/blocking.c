@@ -1,4 +1,5 @@
 // "Which calls block?"
+#include "figures/blocking.h"
 #include "config/calls.h"
 #include "config/kinds.h"
 #include "report/kind.h"
@@ -6,6 +7,10 @@
 #include "report/prose.h"
 
 #define VARIANT_KEYS (KEY_BIT(KEY_BYTES) | KEY_BIT(KEY_HOST_MEMORY))
+
+static Behaviour behaviour_in(const Row *row) {
+    return (Behaviour)own_figure(row, BLOCKING_BEHAVIOUR);
+}
 
 static void append_variant(char *text, size_t size, const Row *row, KeySet named) {
     const char *before = "";
@@ -24,7 +29,7 @@ static void append_call(char *list, size_t size, Rows variants, Behaviour behavi
     char names[sizeof(Description)] = "";
     int count = 0;
     for (int i = 0; i < variants.count; i++)
-        if (variants.at[i]->behaviour == behaviour) {
+        if (behaviour_in(variants.at[i]) == behaviour) {
             APPEND(names, "%s", count++ ? "; " : "");
             append_variant(names, sizeof names, variants.at[i], VARIANT_KEYS);
         }
@@ -74,9 +79,9 @@ static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
         char variant[sizeof(Description)] = "";
         append_variant(variant, sizeof variant, row,
                        (sweep->swept | VARIANT_KEYS) & ~KEY_BIT(KEY_CALL));
-        Rung rung = {.group = (int)row->behaviour,
+        Rung rung = {.group = (int)behaviour_in(row),
                      row->figures.wall.median,
-                     {row_metric(row, METRIC_IDLE), row_metric(row, METRIC_BEHIND_LONG)}};
+                     {own_figure(row, BLOCKING_IDLE), own_figure(row, BLOCKING_BEHIND_LONG)}};
         ladder_add(&ladder, rung, "%s%s%s", call_names[row->point.call], *variant ? ", " : "",
                    variant);
     }
@@ -85,15 +90,16 @@ static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
 }
 
 static Label behaviour_cell(const Row *row) {
-    return label("%s", row_has_figures(row) ? behaviour_names[row->behaviour] : "");
+    return label("%s", row_has_figures(row) ? behaviour_names[behaviour_in(row)] : "");
 }
 
 static const Column idle_column = {"idle", "the call's time on an idle device",
-                                   .metric = METRIC_IDLE};
+                                   .figure = BLOCKING_IDLE};
 static const Column behind_column = {"behind", "its time behind a kernel of this length",
                                      .cell = wall_cell};
-static const Column longer_column = {
-    "longer", "its time behind a kernel at least four times as long", .metric = METRIC_BEHIND_LONG};
+static const Column longer_column = {"longer",
+                                     "its time behind a kernel at least four times as long",
+                                     .figure = BLOCKING_BEHIND_LONG};
 static const Column behaviour_column = {
     "behaviour", "waits, if its time grows with the kernel; or else slow, from 30 us up",
     .cell = behaviour_cell, .left_aligned = true};

@@ -51,7 +51,7 @@ static void tell_variant(FILE *out, const Row *row) {
     say(out, 2,
         "%s: %s. The kernel starts %s after the first call. The total is %s, against %s for the "
         "longer side and %s for the sum.",
-        row->point.steps, outcome, about_time(row_metric(row, METRIC_STARTED)).text,
+        row->point.steps, outcome, about_time(row->figures.started).text,
         about_time(row->figures.wall.median).text, about_time(longer_side(row)).text,
         about_time(both_sides(row)).text);
 }
@@ -132,11 +132,15 @@ static Label sum_cell(const Row *row) {
     return time_cell(both_sides(row));
 }
 
+static Label started_cell(const Row *row) {
+    return time_cell(row->figures.started);
+}
+
 static const Column longer_column = {
     "max", "the longer of the CPU's work and the GPU's: full overlap", .cell = longer_cell};
 static const Column sum_column = {"sum", "the two together: no overlap", .cell = sum_cell};
 static const Column started_column = {"started", "from the first call to the kernel's start",
-                                      .metric = METRIC_STARTED};
+                                      .cell = started_cell};
 
 const KindReport cpu_overlap_kind = {
     .shown = KEY_BIT(KEY_STEPS) | KEY_BIT(KEY_LENGTH) | KEY_BIT(KEY_CPU_TIME),

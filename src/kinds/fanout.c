@@ -20,10 +20,6 @@ static Label length_of(const Row *row) {
     return key_text(KEY_LENGTH, row->point.work.length);
 }
 
-double ideal_speedup(const Row *row) {
-    return fmin((double)row->point.streams, fmax(1, row->figures.serial / row->verdict.ideal));
-}
-
 // How far the serial time exceeds what the target needs. Both times are close to straight lines in
 // the length, so this is too, which speed-up itself is not.
 static double margin(const Row *row, double fraction) {
@@ -92,7 +88,7 @@ static double length_beyond(const Row *row, const Device *device, double fractio
     bool all_fit = point->streams <= device->resident_kernels &&
                    point->streams * point->work.grid <= device->sms;
     bool only_launches = row->verdict.limit == LIMIT_LAUNCH || row->verdict.limit == LIMIT_NONE;
-    if (!all_fit || !only_launches || strcmp(point->steps, action_names[DO_KERNEL]) != 0)
+    if (!all_fit || !only_launches || strcmp(point->steps, actions[DO_KERNEL].name) != 0)
         return NAN;
     return ns_to_us(point->work.length) -
            margin(row, fraction) / (ideal_speedup(row) * (1 - fraction));
@@ -167,5 +163,4 @@ const KindReport fanout_kind = {
                        &submit_column, &peak_column, &speedup_column, &limit_column),
     .conclude = conclude,
     .graphs = GRAPHS(&time_graph, &speedup_graph, &split_graph, &timeline_graph, &modes_graph),
-    .tries_cures = true,
 };

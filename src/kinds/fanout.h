@@ -3,9 +3,6 @@
 
 #include "results/sweep.h"
 
-// The best speed-up that the row's work allows.
-double ideal_speedup(const Row *row);
-
 // The length at which rows, sorted by length, first reach a fraction of their ideal speed-up:
 // 0 when the shortest does, and NAN when none does.
 double length_to_reach(Rows by_length, double fraction);

@@ -1,4 +1,5 @@
 // "My while loop reads a counter back each pass, and the GPU idles."
+#include "figures/loop.h"
 #include "report/kind.h"
 #include "report/lines.h"
 #include "report/prose.h"
@@ -21,7 +22,7 @@ static const char *const advice[] = {
 };
 
 static double overhead(const Row *row) {
-    return row_metric(row, METRIC_PASS_OVERHEAD);
+    return own_figure(row, LOOP_PASS_OVERHEAD);
 }
 
 static void tell_plain_loop(FILE *out, const Row *plain) {
@@ -29,13 +30,13 @@ static void tell_plain_loop(FILE *out, const Row *plain) {
         "At %ld passes, copying the count back makes a pass cost %s on top of its %s of work. Of "
         "each copy call, %s waits for the kernels and %s moves the bytes.",
         (long)plain->point.passes, about_time(overhead(plain)).text,
-        about_time(row_metric(plain, METRIC_PASS_WORK)).text,
-        about_time(row_metric(plain, METRIC_COPY_WAIT)).text,
-        about_time(row_metric(plain, METRIC_COPY_MOVE)).text);
+        about_time(own_figure(plain, LOOP_PASS_WORK)).text,
+        about_time(own_figure(plain, LOOP_COPY_WAIT)).text,
+        about_time(own_figure(plain, LOOP_COPY_MOVE)).text);
 }
 
 static void tell_best(FILE *out, const Row *best, const Row *plain) {
-    double build = row_metric(best, METRIC_BUILD);
+    double build = best->figures.build;
     say(out, 0, "The quickest at %ld passes is %s, with an overhead of %s a pass%s%s.",
         (long)best->point.passes, point_describe(&best->point, FORM).text,
         about_time(overhead(best)).text,
@@ -65,7 +66,7 @@ static void tell_batching(FILE *out, Rows rows) {
         say(out, 0,
             "Batching can lose: at %ld passes, checking every %ld wastes %.0f and is slower than "
             "checking each.",
-            (long)loser->point.passes, (long)loser->point.every, row_metric(loser, METRIC_WASTED));
+            (long)loser->point.passes, (long)loser->point.every, own_figure(loser, LOOP_WASTED));
     else if (compared)
         say(out, 0,
             "Batching beats checking each pass at every count here, despite its wasted passes.");
@@ -107,13 +108,13 @@ static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
 
 static const Column overhead_column = {"overhead",
                                        "the wall time less the time spent on items, for each pass",
-                                       .metric = METRIC_PASS_OVERHEAD};
+                                       .figure = LOOP_PASS_OVERHEAD};
 static const Column wasted_column = {"wasted", "passes launched after the list was empty",
-                                     .metric = METRIC_WASTED, .format = "%.0f"};
+                                     .figure = LOOP_WASTED, .format = "%.0f"};
 static const Column wait_column = {"copy waits",
                                    "the part of each copy call before the kernels had ended",
-                                   .metric = METRIC_COPY_WAIT};
-static const Column move_column = {"moves", "the rest of that call", .metric = METRIC_COPY_MOVE};
+                                   .figure = LOOP_COPY_WAIT};
+static const Column move_column = {"moves", "the rest of that call", .figure = LOOP_COPY_MOVE};
 
 const KindReport loop_kind = {
     .shown = FORM | KEY_BIT(KEY_PASSES),

@@ -40,7 +40,7 @@ static void conclude_setting(FILE *out, Rows by_streams) {
         "%s takes %s alone. It uses %.0f registers a thread, and its blocks can fill %.0f%% of an "
         "SM's threads.",
         *own->function ? own->function : "The kernel", about_time(first->figures.kernel).text,
-        row_metric(first, METRIC_REGISTERS), row_metric(first, METRIC_OCCUPANCY));
+        first->figures.registers, first->figures.occupancy);
     if (by_streams.count > 1)
         tell_worth(out, by_streams);
 }
@@ -71,11 +71,17 @@ static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
     return true;
 }
 
-static const Column registers_column = {"registers", "for each thread", .metric = METRIC_REGISTERS,
-                                        .format = "%.0f"};
-static const Column occupancy_column = {"occupancy",
-                                        "the share of an SM's threads that such blocks can fill",
-                                        .metric = METRIC_OCCUPANCY, .format = "%.0f%%"};
+static Label registers_cell(const Row *row) {
+    return number_cell("%.0f", row->figures.registers);
+}
+
+static Label occupancy_cell(const Row *row) {
+    return number_cell("%.0f%%", row->figures.occupancy);
+}
+
+static const Column registers_column = {"registers", "for each thread", .cell = registers_cell};
+static const Column occupancy_column = {
+    "occupancy", "the share of an SM's threads that such blocks can fill", .cell = occupancy_cell};
 
 const KindReport own_kernel_kind = {
     .shown = KEY_BIT(KEY_STREAMS),
@@ -84,5 +90,4 @@ const KindReport own_kernel_kind = {
     .conclude = conclude,
     .graphs = GRAPHS(&(const Graph){"speedup", curves_script, NULL, write_graph}, &split_graph,
                      &timeline_graph, &modes_graph),
-    .tries_cures = true,
 };

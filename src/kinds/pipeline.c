@@ -1,4 +1,5 @@
 // "Can copies overlap compute?"
+#include "figures/pipeline.h"
 #include "report/kind.h"
 #include "report/lines.h"
 #include "report/prose.h"
@@ -7,12 +8,12 @@
     (KEY_BIT(KEY_CHUNKS) | KEY_BIT(KEY_STREAMS) | KEY_BIT(KEY_ORDER) | KEY_BIT(KEY_HOST_MEMORY))
 
 static double over_bound(const Row *row) {
-    return row->figures.wall.median / row_metric(row, METRIC_BOUND);
+    return row->figures.wall.median / own_figure(row, PIPELINE_BOUND);
 }
 
 static void tell_bound(FILE *out, const Row *best) {
-    double kernel = row_metric(best, METRIC_WHOLE_KERNEL);
-    double copies = row_metric(best, METRIC_COPIES);
+    double kernel = own_figure(best, PIPELINE_WHOLE_KERNEL);
+    double copies = own_figure(best, PIPELINE_COPIES);
     if (isnan(over_bound(best)))
         return;
     say(out, 0,
@@ -41,7 +42,7 @@ static void conclude_setting(FILE *out, Rows rows) {
         "%sThe best setting is %s: %s goes up, through the kernel and down in %s, or %.1f GB/s%s.",
         answer, point_describe(&best->point, SETTINGS).text,
         about_size(best->point.work.bytes).text, about_time(best->figures.wall.median).text,
-        row_metric(best, METRIC_THROUGHPUT),
+        best->figures.throughput,
         number_cell(", %.1fx as fast as in one piece", best->speedup).text);
     tell_bound(out, best);
     tell_handicap(out, rows, best, KEY_STREAMS, 1);
@@ -56,7 +57,7 @@ static void conclude(FILE *out, const Sweep *sweep) {
 }
 
 static void write_figures(FILE *out, const Row *row) {
-    double throughput = row_metric(row, METRIC_THROUGHPUT);
+    double throughput = row->figures.throughput;
     fprintf(out, "%f %f", throughput, throughput * over_bound(row));
 }
 
@@ -77,8 +78,12 @@ static Label bound_cell(const Row *row) {
     return number_cell("%.2fx", over_bound(row));
 }
 
+static Label throughput_cell(const Row *row) {
+    return number_cell("%.1f", row->figures.throughput);
+}
+
 static const Column throughput_column = {"GB/s", "the data's size over the wall time",
-                                         .metric = METRIC_THROUGHPUT, .format = "%.1f"};
+                                         .cell = throughput_cell};
 static const Column bound_column = {
     "of bound",
     "the wall time over the longer of the kernel alone and the two whole copies at once",

@@ -12,6 +12,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "config/build.h"
 
 // Calibration runs a kernel a few times over, and the estimate of its work is rough.
 #define DEADLINE_FACTOR 10.0
@@ -87,8 +88,8 @@ static void explain_silence(Child *child, int64_t deadline, double allowed_us, E
 // No key says how long the user's kernel is, so that comes from its time alone.
 static double work_us(const Request *request) {
     double alone = 0;
-    for (int i = 0; request->point.kind == KIND_OWN_KERNEL && i < MOST_STEPS; i++)
-        alone += request->alone_times.steps[i].time;
+    for (int i = 0; kinds[request->point.kind].own_kernel && i < MOST_STEPS; i++)
+        alone += request->alone_times.of[i].time;
     return rough_serial_us(&request->point) + alone * (double)request->point.streams;
 }
 
@@ -111,7 +112,7 @@ static bool exchange(Child *child, const Request *request, Reply *reply, Timelin
 void child_ask(Child *child, const Request *request, Reply *reply, Timeline *timeline) {
     const Point *point = &request->point;
     // CUPTI slows a process's launches, even after it is switched off.
-    bool uses_cupti = point->kind == KIND_OWN_KERNEL || request->question == ASK_TRACING_COST;
+    bool uses_cupti = kinds[point->kind].own_kernel || request->question == ASK_TRACING_COST;
     if (request_is_cold(request) || (child->used_cupti && !uses_cupti) ||
         memcmp(&child->startup, &point->startup, sizeof point->startup) != 0)
         child_stop(child);

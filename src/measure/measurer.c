@@ -69,7 +69,7 @@ Executor *gpu_open(int device, const Point *first, Error *error) {
     return &gpu->executor;
 }
 
-bool gpu_tracing_cost(int device, Device *facts, double *us, Error *error) {
+bool gpu_trace_costs(int device, Device *facts, TraceCosts *costs, Error *error) {
     Child child = {.device = device};
     Reply reply = {0};
     Timeline none;
@@ -82,6 +82,6 @@ bool gpu_tracing_cost(int device, Device *facts, double *us, Error *error) {
     if (reply.status != STATUS_OK)
         tell("warning: cannot measure what tracing costs: %s", reply.error.text);
     *facts = reply.device;
-    *us = reply.status == STATUS_OK ? reply.round.metrics.of[METRIC_TRACING] : NAN;
+    *costs = reply.status == STATUS_OK ? reply.trace_costs : unknown_trace_costs();
     return true;
 }

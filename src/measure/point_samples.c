@@ -28,8 +28,8 @@ void samples_add_round(PointSamples *samples, const Round *round, Timeline *time
         walls[i] = round->readings[i].wall;
         PUSH(samples->all, samples->sample_count, ((Sample){samples->rounds, round->readings[i]}));
     }
-    samples->metrics = grow(samples->metrics, (size_t)samples->rounds, sizeof *samples->metrics);
-    samples->metrics[samples->rounds] = round->metrics;
+    samples->each_round = grow(samples->each_round, (size_t)samples->rounds, sizeof *round);
+    samples->each_round[samples->rounds] = *round;
     PUSH(samples->walls, samples->rounds, median(walls, round->count));
     samples->clock_error =
         samples->rounds == 1 ? round->clock_error : fmax(samples->clock_error, round->clock_error);
@@ -83,13 +83,14 @@ static void add_sample_medians(const PointSamples *samples, Figures *figures) {
     free(values);
 }
 
-// Over the rounds that have the figure.
-static double median_metric(const PointSamples *samples, Metric metric) {
+// Over the rounds that have the figure, which is given as a member of the first.
+static double median_over_rounds(const PointSamples *samples, const double *figure) {
     double *values = NEW(double, samples->rounds);
     int count = 0;
-    for (int i = 0; i < samples->rounds; i++)
-        if (!isnan(samples->metrics[i].of[metric]))
-            values[count++] = samples->metrics[i].of[metric];
+    for (int i = 0; i < samples->rounds; i++) {
+        values[count] = *(const double *)((const char *)figure + (size_t)i * sizeof(Round));
+        count += !isnan(values[count]);
+    }
     double middle = median(values, count);
     free(values);
     return middle;
@@ -106,14 +107,15 @@ Figures samples_figures(PointSamples *samples) {
     figures.rounds = samples->rounds;
     figures.samples = samples->sample_count;
     add_sample_medians(samples, &figures);
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        figures.metrics.of[metric] = median_metric(samples, metric);
+    figures.build = median_over_rounds(samples, &samples->each_round->build);
+    for (int i = 0; i < MOST_OWN_FIGURES; i++)
+        figures.own.of[i] = median_over_rounds(samples, &samples->each_round->own.of[i]);
     return figures;
 }
 
 void samples_free(PointSamples *samples) {
     free(samples->all);
     free(samples->walls);
-    free(samples->metrics);
+    free(samples->each_round);
     timeline_free(&samples->typical);
 }

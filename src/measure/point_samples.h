@@ -12,8 +12,8 @@ typedef struct {
     Error note;
     Sample *all;
     int sample_count;
-    double *walls;    // each round's median, in any order
-    Metrics *metrics; // each round's
+    double *walls; // each round's median, in any order
+    Round *each_round;
     int rounds;
     double events[EVENT_ROUNDS];
     int event_rounds;

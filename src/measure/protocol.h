@@ -2,8 +2,10 @@
 // as they are. Each request stands alone, which lets a new child take over from a dead one.
 #pragma once
 
+#include "config/kinds.h"
 #include "executor/executor.h"
 #include "timeline/layout.h"
+#include "trace/costs.h"
 
 #define CHILD_COMMAND "--gpu-child"
 enum { CHILD_SOCKET = 3, ROUND_MOST_SAMPLES = 9 };
@@ -13,7 +15,7 @@ typedef enum {
     ASK_ALONE,        // calibrate the point's kernels, and time each step alone
     ASK_ROUND,        // a few samples, and the timeline of the middle one
     ASK_EVENTS,       // a few samples between timing events
-    ASK_TRACING_COST, // what tracing adds to a launch
+    ASK_TRACING_COST, // what tracing adds to each kind of call
 } Question;
 
 typedef struct {
@@ -26,7 +28,8 @@ typedef struct {
 // Whether it must be the first thing that its process does.
 static inline bool request_is_cold(const Request *request) {
     bool sampling = request->question == ASK_ROUND || request->question == ASK_EVENTS;
-    return sampling && (request->point.start == START_COLD || request->point.kind == KIND_LATENCY);
+    return sampling &&
+           (request->point.start == START_COLD || kinds[request->point.kind].fresh_process);
 }
 
 typedef struct {
@@ -35,11 +38,16 @@ typedef struct {
     double event;
     double clock_error;
     double clock_change;
-    Metrics metrics;
+    double build;
+    OwnFigures own;
 } Round;
 
 static inline Round empty_round(void) {
-    return (Round){.event = NAN, .clock_error = NAN, .clock_change = NAN, .metrics = no_metrics()};
+    return (Round){.event = NAN,
+                   .clock_error = NAN,
+                   .clock_change = NAN,
+                   .build = NAN,
+                   .own = no_own_figures()};
 }
 
 // A sample of a kind with no plan has only a wall time.
@@ -54,6 +62,7 @@ typedef struct {
     Device device;
     AloneTimes alone_times;
     Round round;
+    TraceCosts trace_costs;
     int span_count;
 } Reply;
 

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "config/kinds.h"
+#include "config/steps.h"
 #include "measure/point_samples.h"
 
 // A point of the batch, and the sampled that it is compared with.
@@ -51,7 +52,7 @@ static void take_round(Child *child, PointSamples *samples, bool with_events) {
         samples_add_round(samples, &reply.round, &timeline);
     samples->spent_ns += now_ns() - started;
     timeline_free(&timeline);
-    if (!with_events || samples->point.kind != KIND_FANOUT ||
+    if (!with_events || !kinds[samples->point.kind].times_events ||
         samples->event_rounds == EVENT_ROUNDS || samples_failed(samples))
         return;
     if (ask(child, samples, ASK_EVENTS, &reply, &timeline))
@@ -133,7 +134,7 @@ static double first_kernel_alone(const PointSamples *samples) {
     Steps steps = point_steps(&samples->point);
     for (int i = 0; i < steps.count; i++)
         if (steps.at[i].action == DO_KERNEL)
-            return samples->alone_times.steps[i].time;
+            return samples->alone_times.of[i].time;
     return NAN;
 }
 

@@ -74,8 +74,7 @@ static void read_calls(const Probe *probes, Profile *profile) {
     const Probe *threads = &probes[PROBE_THREADS];
     double slowdown = (call_time(threads, DO_KERNEL) + call_time(threads, DO_RECORD)) /
                       (call_time(blocking, DO_KERNEL) + profile->host.record);
-    profile->host.thread_pending_costs =
-        fmax(0, slowdown - 1) / (double)(threads->point.threads - 1);
+    profile->host.thread_crowding = fmax(0, slowdown - 1) / (double)(threads->point.threads - 1);
 }
 
 // What a long list of pending streams adds to the calls.
@@ -158,7 +157,7 @@ static void read_link(const Probe *probes, Profile *profile) {
     double both = wall_of(&probes[PROBE_CROSSING]) - overhead;
     profile->copy.up = gb_per_s(&probes[PROBE_UP], up);
     profile->copy.down = gb_per_s(&probes[PROBE_DOWN], down);
-    profile->copy.crossing = fmax(1, (both - fabs(up - down)) / fmax(1, fmin(up, down)));
+    profile->copy.crossing = crossing_of(up, down, both);
     profile->copy.memset =
         gb_per_s(&probes[PROBE_MEMSET], wall_of(&probes[PROBE_MEMSET]) - overhead);
 }

@@ -1,18 +1,18 @@
-// What dispatched work does: kernels go to the SMs, and copies, memsets and timing events take
-// turns on their engines.
+// What dispatched work does: kernels go to the SMs, and copies, memsets, timing events and host
+// functions take turns on their engines.
 #include <math.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "model/simulation.h"
+#include "plan/blocking.h"
 #include "plan/fit.h"
 
-#define LARGEST_INLINE_UPLOAD (24 * KIB) // these travel in the command itself
 #define STAGING_CHUNK MIB
 
-bool is_inline_upload(const Simulation *sim, int op) {
-    return sim->plan->ops[op].action == DO_H2D && work_of(sim, op)->bytes <= LARGEST_INLINE_UPLOAD;
+static Gpu *gpu_of(const Simulation *sim, int op) {
+    return &sim->gpus[stream_of(sim->plan, &sim->plan->ops[op])->device];
 }
 
 double staging_us(const Simulation *sim, int op, int64_t bytes) {
@@ -26,7 +26,7 @@ double staging_us(const Simulation *sim, int op, int64_t bytes) {
 static double link_us(const Simulation *sim, int op) {
     const Profile *profile = sim->profile;
     Action action = sim->plan->ops[op].action;
-    int64_t bytes = action == DO_RESULT ? plan_result_bytes(sim->plan) : work_of(sim, op)->bytes;
+    int64_t bytes = action == DO_RESULT ? plan_result_bytes(sim->plan) : bytes_of(sim, op);
     return transfer_us(bytes, action == DO_H2D ? profile->copy.up : profile->copy.down);
 }
 
@@ -35,92 +35,122 @@ static bool is_busy(const Engine *engine) {
 }
 
 // Copies that are mostly bytes slow each other when they cross.
-static double slowdown_of(const Simulation *sim, int index) {
-    for (const Engine *engine = sim->engines; engine <= sim->engines + ENGINE_DOWN; engine++)
+static double slowdown_of(const Simulation *sim, const Gpu *gpu, int index) {
+    if (index > ENGINE_DOWN)
+        return 1;
+    for (const Engine *engine = gpu->engines; engine <= gpu->engines + ENGINE_DOWN; engine++)
         if (!is_busy(engine) ||
             link_us(sim, engine->line.ops[engine->current]) < sim->profile->copy.least)
             return 1;
-    return index <= ENGINE_DOWN ? sim->profile->copy.crossing : 1;
+    const Engine *engine = &gpu->engines[index];
+    return sim->plan->ops[engine->line.ops[engine->current]].crossed ? 1
+                                                                     : sim->profile->copy.crossing;
 }
 
-static double time_alone(const Simulation *sim, int op) {
+static double time_alone(const Simulation *sim, int index) {
     const Profile *profile = sim->profile;
-    Action action = sim->plan->ops[op].action;
-    int64_t bytes = work_of(sim, op)->bytes;
-    if (action == DO_MEMSET)
-        return profile->queue.least_kernel + transfer_us(bytes, profile->copy.memset);
-    if (action == DO_D2H && is_pageable_copy(sim, op))
-        return profile->copy.least + staging_us(sim, op, bytes);
-    if (action_is_copy(action) || action == DO_RESULT)
-        return profile->copy.least + link_us(sim, op);
-    return action == DO_EVENT ? profile->queue.timestamp : 0;
+    const Op *op = &sim->plan->ops[index];
+    if (!isnan(op->recorded.duration))
+        return op->recorded.duration;
+    if (op->action == DO_MEMSET)
+        return profile->queue.least_kernel +
+               transfer_us(bytes_of(sim, index), profile->copy.memset);
+    if (op->action == DO_D2H && op_is_pageable_copy(sim->plan, op))
+        return profile->copy.least + staging_us(sim, index, bytes_of(sim, index));
+    if (action_is_copy(op->action) || op->action == DO_RESULT)
+        return profile->copy.least + link_us(sim, index);
+    return op->action == DO_EVENT ? profile->queue.timestamp : 0;
 }
 
-static void begin_next(Simulation *sim, Engine *engine) {
+static void begin_next(Simulation *sim, const Gpu *gpu, Engine *engine) {
     if (!is_busy(engine))
         return;
     int op = engine->line.ops[engine->current];
-    sim->times[op].start = sim->engines_at;
+    sim->times[op].start = gpu->engines_at;
     engine->left = time_alone(sim, op);
 }
 
-static double free_at(const Simulation *sim, int index) {
-    const Engine *engine = &sim->engines[index];
-    return is_busy(engine) ? sim->engines_at + engine->left * slowdown_of(sim, index) : INFINITY;
+static double free_at(const Simulation *sim, const Gpu *gpu, int index) {
+    const Engine *engine = &gpu->engines[index];
+    return is_busy(engine) ? gpu->engines_at + engine->left * slowdown_of(sim, gpu, index)
+                           : INFINITY;
 }
 
-double engines_next_time(const Simulation *sim) {
-    double next = INFINITY;
+static void find_next_end(const Simulation *sim, Gpu *gpu) {
+    gpu->next_engine_end = INFINITY;
     for (int i = 0; i < ALL_ENGINES; i++)
-        next = fmin(next, free_at(sim, i));
-    return next;
+        gpu->next_engine_end = fmin(gpu->next_engine_end, free_at(sim, gpu, i));
 }
 
-void engines_advance(Simulation *sim, double now) {
+void engines_advance(Simulation *sim, Gpu *gpu, double now) {
     bool done[ALL_ENGINES];
     for (int i = 0; i < ALL_ENGINES; i++) {
-        done[i] = free_at(sim, i) <= now;
-        sim->engines[i].left -= (now - sim->engines_at) / slowdown_of(sim, i);
+        done[i] = free_at(sim, gpu, i) <= now;
+        gpu->engines[i].left -= (now - gpu->engines_at) / slowdown_of(sim, gpu, i);
     }
-    sim->engines_at = now;
-    for (Engine *engine = sim->engines; engine < sim->engines + ALL_ENGINES; engine++)
-        if (done[engine - sim->engines]) {
+    gpu->engines_at = now;
+    for (Engine *engine = gpu->engines; engine < gpu->engines + ALL_ENGINES; engine++)
+        if (done[engine - gpu->engines]) {
             schedule_open(&sim->schedule, moment(engine->line.ops[engine->current++], ENDED), now);
-            begin_next(sim, engine);
+            begin_next(sim, gpu, engine);
         }
+    find_next_end(sim, gpu);
 }
 
-// NONE for what waits for no engine. A pageable download goes at the host's pace.
-static int engine_for(const Simulation *sim, int op) {
-    Action action = sim->plan->ops[op].action;
-    if (is_inline_upload(sim, op) || (action == DO_D2H && is_pageable_copy(sim, op)))
-        return NONE;
-    return action == DO_EVENT ? ENGINE_TIMESTAMP : engine_of(&sim->profile->device, action);
+// NONE for what waits for no engine.
+static int engine_for(const Simulation *sim, const Op *op) {
+    if (op->action == DO_EVENT || op->action == DO_HOST_FUNCTION)
+        return op->action == DO_EVENT ? ENGINE_TIMESTAMP : ENGINE_HOST_FUNCTION;
+    return op_engine(sim->plan, op, &sim->profile->device);
 }
 
-static void join_line(Simulation *sim, Engine *engine, int op) {
-    if (is_pageable_copy(sim, op)) // its last piece goes once the call has staged it
+static void join_line(Simulation *sim, int index) {
+    const Op *op = &sim->plan->ops[index];
+    Gpu *gpu = gpu_of(sim, index);
+    Engine *engine = &gpu->engines[engine_for(sim, op)];
+    // A pageable upload's last piece goes once the call has staged it.
+    if (op_is_pageable_copy(sim->plan, op) && isnan(op->recorded.duration))
         schedule_after(
-            &sim->schedule, moment(op, ENDED), moment(op, RETURNED),
-            transfer_us(MIN(work_of(sim, op)->bytes, STAGING_CHUNK), sim->profile->copy.up));
-    engines_advance(sim, sim->schedule.now);
-    PUSH(engine->line.ops, engine->line.count, op);
+            &sim->schedule, moment(index, ENDED), moment(index, RETURNED),
+            transfer_us(MIN(bytes_of(sim, index), STAGING_CHUNK), sim->profile->copy.up));
+    engines_advance(sim, gpu, sim->schedule.now);
+    PUSH(engine->line.ops, engine->line.count, index);
     if (engine->current == engine->line.count - 1)
-        begin_next(sim, engine);
+        begin_next(sim, gpu, engine);
+    find_next_end(sim, gpu);
 }
 
-static void dispatch_kernel(Simulation *sim, int op) {
-    const Work *work = work_of(sim, op);
-    sim->grids[op] = (Grid){
+void engines_offer(Simulation *sim, int index) {
+    const Op *op = &sim->plan->ops[index];
+    const Work *work = work_of(sim->plan, op);
+    Gpu *gpu = gpu_of(sim, index);
+    if (!isnan(op->recorded.duration)) {
+        shares_add(&gpu->shares, sim->plan, index, op->recorded.duration, sim->schedule.now);
+        shares_next_end(&gpu->shares, &gpu->next_kernel_end);
+        return;
+    }
+    sim->grids[index] = (Grid){
         .kernel = (KernelId)work->kernel,
         .blocks = work->grid * sim->plan->workers_a_launch,
         .footprint = footprint_of(work),
         .length = fmax(ns_to_us(work->length), sim->profile->queue.least_kernel),
-        .times = &sim->times[op],
+        .times = &sim->times[index],
     };
-    sim->last_kernel_start =
-        fmax(sim->schedule.now, sim->last_kernel_start + sim->profile->queue.start_each);
-    schedule_open(&sim->schedule, moment(op, OFFERED), sim->last_kernel_start);
+    sms_submit(sim->sms, &sim->grids[index], sim->schedule.now);
+}
+
+void engines_end_kernel(Simulation *sim, Gpu *gpu) {
+    double now = 0;
+    int place = shares_next_end(&gpu->shares, &now);
+    schedule_open(&sim->schedule, moment(shares_remove(&gpu->shares, place, now).op, ENDED), now);
+    shares_next_end(&gpu->shares, &gpu->next_kernel_end);
+}
+
+static void dispatch_kernel(Simulation *sim, int op) {
+    Gpu *gpu = gpu_of(sim, op);
+    gpu->last_kernel_start =
+        fmax(sim->schedule.now, gpu->last_kernel_start + sim->profile->queue.start_each);
+    schedule_open(&sim->schedule, moment(op, OFFERED), gpu->last_kernel_start);
 }
 
 void engines_dispatch(Simulation *sim, int op) {
@@ -133,8 +163,8 @@ void engines_dispatch(Simulation *sim, int op) {
                        sim->profile->queue.gap);
     if (action == DO_KERNEL)
         dispatch_kernel(sim, op);
-    else if (engine_for(sim, op) != NONE)
-        join_line(sim, &sim->engines[engine_for(sim, op)], op);
+    else if (engine_for(sim, &plan->ops[op]) != NONE)
+        join_line(sim, op);
     else
         schedule_open(&sim->schedule, moment(op, ENDED), now + time_alone(sim, op));
 }

@@ -4,13 +4,71 @@
 
 #include "base/alloc.h"
 #include "base/interrupt.h"
+#include "config/build.h"
+#include "config/kinds.h"
 #include "model/simulate.h"
-#include "plan/plan.h"
+#include "plan/fit.h"
 
 typedef struct {
     Executor executor;
     Profile profile;
 } Model;
+
+static Alone time_alone(const Task *task, const Machine *machine) {
+    Plan plan = plan_of_one_step(task->action, task->work);
+    OpTimes *times = must_exist(simulate_plan(&plan, machine));
+    Alone alone = {.time = times->end - times->start,
+                   .block_time = times->block_time,
+                   .footprint = footprint_of(&task->work)};
+    alone.blocks_per_sm = blocks_that_fit(&machine->profile.device, alone.footprint);
+    free(times);
+    plan_free(&plan);
+    return alone;
+}
+
+static bool timeline_of(const Plan *plan, const Profile *profile, Timeline *timeline,
+                        Error *error) {
+    Machine machine = machine_of(profile);
+    OpTimes *times = simulate_plan(plan, &machine);
+    if (!times)
+        return FAIL(error, "the launch queue would fill behind the gate; use fewer streams or "
+                           "steps, or more connections");
+    AloneTimes alone_times = {0};
+    for (int i = 0; i < plan->task_count; i++)
+        if (action_is_work(plan->tasks[i].action))
+            alone_times.of[i] = time_alone(&plan->tasks[i], &machine);
+    *timeline = layout_timeline(plan, &alone_times, times);
+    free(times);
+    return true;
+}
+
+bool model_covers(KindId kind, Error *error) {
+    return (kinds[kind].planned && !kinds[kind].own_kernel) ||
+           FAIL(error, "the model does not cover kind = %s, which can only be measured on a GPU",
+                kinds[kind].name);
+}
+
+// A chunk's kernel is arithmetic that fills the device for its length.
+static void stand_in_for_data_kernels(Plan *plan, const Device *device) {
+    for (Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
+        if (task->action == DO_KERNEL && task->work.kernel == KERNEL_DATA)
+            task->work = (Work){KERNEL_COMPUTE, task->work.length, device->sms,
+                                .block = device->threads_per_block};
+}
+
+bool simulate(const Point *point, const Profile *profile, Timeline *timeline, Error *error) {
+    if (!model_covers((KindId)point->kind, error))
+        return false;
+    if (point->start == START_COLD)
+        return FAIL(error,
+                    "the model does not cover start = cold, as loading depends on the program");
+    Plan plan = plan_build(point);
+    stand_in_for_data_kernels(&plan, &profile->device);
+    bool ok =
+        plan_fits(&plan, &profile->device, error) && timeline_of(&plan, profile, timeline, error);
+    plan_free(&plan);
+    return ok;
+}
 
 double predicted_wall(const Point *point, const Profile *profile) {
     Timeline timeline;

@@ -14,7 +14,7 @@ EMBED(h200_profile, "configs/devices/h200.ini");
 
 #define LARGEST_FIGURE 1e7
 #define LEAST_RATE 1e-3
-enum { MOST_SMS = 4096, MOST_BLOCKS_AN_SM = 256, MOST_SETTINGS = 128 };
+enum { MOST_SETTINGS = 128 };
 
 typedef struct {
     const char *name;
@@ -52,7 +52,7 @@ static const Figure figures[] = {
     {"graph_branch_us", AT(host.graph_branch), .meaning = "and this more to start each branch"},
     {"graph_join_us", AT(host.graph_join), .meaning = "to join each branch"},
     {"graph_copy_us", AT(host.graph_copy), .meaning = "and for each copy"},
-    {"thread_pending_costs", AT(host.thread_pending_costs),
+    {"thread_crowding", AT(host.thread_crowding),
      .meaning = "what each other thread adds to a call, as a share"},
 
     {"dispatch_us", AT(queue.dispatch), "from a call's return to the start of its work",
@@ -177,13 +177,7 @@ static bool is_complete(const Reader *reader, Error *error) {
     for (int i = 0; i < reader->count; i++)
         if (reader->lines[i] == 0)
             return FAIL(error, "%s is missing", reader->names[i]);
-    const Device *device = &reader->profile->device;
-    if (device->sms < 1 || device->sms > MOST_SMS)
-        return FAIL(error, "sms is not from 1 to %d", MOST_SMS);
-    if (device->blocks_per_sm < 1 || device->blocks_per_sm > MOST_BLOCKS_AN_SM)
-        return FAIL(error, "blocks_per_sm is not from 1 to %d", MOST_BLOCKS_AN_SM);
-    return (device->resident_kernels > 0 && device->copy_engines > 0) ||
-           FAIL(error, "resident_kernels and copy_engines must be 1 or more");
+    return device_is_usable(&reader->profile->device, error);
 }
 
 bool profile_load(const char *name, Profile *profile, Error *error) {

@@ -1,6 +1,8 @@
 // A device and its host, as the model knows them. profile.c says what each figure means.
 #pragma once
 
+#include <math.h>
+
 #include "config/point.h"
 #include "plan/device.h"
 
@@ -14,7 +16,7 @@ typedef struct {
         double blocking_launch, launch_each, wait_each, blocking_wait_each;
         double malloc, map, unmap, unmap_each_mib;
         double graph, graph_branch, graph_join, graph_copy;
-        double thread_pending_costs, wake;
+        double thread_crowding, wake;
     } host;
     struct {
         double dispatch, gap, start_each, block_each, handover, barrier, timestamp, notice,
@@ -33,4 +35,9 @@ void profile_write(FILE *out, const Profile *profile);
 
 static inline double transfer_us(int64_t bytes, double gb_per_s) {
     return (double)bytes / gb_per_s / 1e3;
+}
+
+// How many times slower two copies are while they cross, from their times alone and together.
+static inline double crossing_of(double up, double down, double both) {
+    return fmax(1, (both - fabs(up - down)) / fmax(1, fmin(up, down)));
 }

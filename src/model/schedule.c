@@ -6,7 +6,8 @@
 #include "base/text.h"
 
 Schedule schedule_new(int moment_count) {
-    Schedule schedule = {.entries = NEW(Entry, moment_count), .due = NEW(int, moment_count)};
+    Schedule schedule = {
+        .entries = NEW(Entry, moment_count), .spare_waiters = NONE, .due = NEW(int, moment_count)};
     for (int i = 0; i < moment_count; i++)
         schedule.entries[i].first_waiter = NONE;
     return schedule;
@@ -59,9 +60,14 @@ void schedule_after(Schedule *schedule, int moment, int earlier, double delay) {
         return;
     }
     entry->unmet++;
-    PUSH(schedule->waiters, schedule->waiter_count,
-         ((Waiter){moment, awaited->first_waiter, delay}));
-    awaited->first_waiter = schedule->waiter_count - 1;
+    if (schedule->spare_waiters == NONE) {
+        schedule->spare_waiters = schedule->waiter_count;
+        PUSH(schedule->waiters, schedule->waiter_count, (Waiter){.next = NONE});
+    }
+    int at = schedule->spare_waiters;
+    schedule->spare_waiters = schedule->waiters[at].next;
+    schedule->waiters[at] = (Waiter){moment, awaited->first_waiter, delay};
+    awaited->first_waiter = at;
 }
 
 void schedule_open(Schedule *schedule, int moment, double time) {
@@ -81,8 +87,11 @@ int schedule_take(Schedule *schedule) {
     Entry *entry = &schedule->entries[moment];
     entry->past = true;
     schedule->now = entry->time;
-    for (int at = entry->first_waiter; at != NONE; at = schedule->waiters[at].next) {
-        const Waiter *waiter = &schedule->waiters[at];
+    for (int at = entry->first_waiter, next = NONE; at != NONE; at = next) {
+        Waiter *waiter = &schedule->waiters[at];
+        next = waiter->next;
+        waiter->next = schedule->spare_waiters;
+        schedule->spare_waiters = at;
         Entry *later = &schedule->entries[waiter->moment];
         later->time = fmax(later->time, schedule->now + waiter->delay);
         later->unmet--;

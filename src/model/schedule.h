@@ -6,9 +6,9 @@
 
 typedef struct {
     double time; // the earliest that it can come; final once it has
-    int unmet;   // the moments that it still waits for
     int first_waiter;
-    bool open, past;
+    int unmet : 30; // the moments that it still waits for
+    bool open : 1, past : 1;
 } Entry;
 
 typedef struct {
@@ -21,7 +21,8 @@ typedef struct {
     Entry *entries;
     Waiter *waiters;
     int waiter_count;
-    int *due; // a heap of the open moments that wait for nothing
+    int spare_waiters; // a list of those that are done with
+    int *due;          // a heap of the open moments that wait for nothing
     int due_count;
     double now;
 } Schedule;

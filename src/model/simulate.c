@@ -4,56 +4,77 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "config/kinds.h"
+#include "base/units.h"
 #include "model/simulation.h"
 #include "plan/fit.h"
 
 enum { MOST_STREAMS_TRACKED = 140 };
 
+Machine machine_of(const Profile *profile) {
+    return (Machine){*profile, .delays = delays_of(profile)};
+}
+
 // However short its blocks, they start and stamp their worker's record only so fast.
 static void kernel_ended(void *context, const Grid *grid) {
     Simulation *sim = context;
     int op = (int)(grid - sim->grids);
-    double least = (double)work_of(sim, op)->grid * sim->profile->queue.block_each;
+    double least =
+        (double)work_of(sim->plan, &sim->plan->ops[op])->grid * sim->profile->queue.block_each;
     schedule_open(&sim->schedule, moment(op, ENDED), grid->times->start + least);
 }
 
-static int *list_of_none(int count) {
-    int *list = NEW(int, count);
-    for (int i = 0; i < count; i++)
-        list[i] = NONE;
-    return list;
+static bool is_from_a_config(const Plan *plan) {
+    return plan->worker_count > 0;
 }
 
-static void simulation_open(Simulation *sim, const Plan *plan, const Profile *profile) {
+static void simulation_open(Simulation *sim, const Plan *plan, const Machine *machine) {
+    const Profile *profile = &machine->profile;
     *sim = (Simulation){
-        .plan = plan,
-        .profile = profile,
-        .schedule = schedule_new(plan->op_count * STAGE_COUNT),
+        plan,
+        profile,
+        &machine->delays,
+        schedule_new(plan->op_count * STAGE_COUNT),
+        order_new(plan),
         .times = NEW(OpTimes, plan->op_count),
-        .allocated = NEW(int64_t, plan->allocation_count),
-        .buffers_are_cached = (double)buffer_bytes(plan) <= profile->copy.cache_mib * MIB,
-        .last_in_stream = list_of_none(plan->join_stream + 2),
-        .last_work = list_of_none(plan->join_stream + 2),
-        .recorded_by = list_of_none(plan->event_count),
-        .grids = NEW(Grid, plan->op_count),
-        .sms = sms_new(profile, plan->op_count, kernel_ended, sim),
+        .next_call = NEW(int, plan->op_count),
+        .last_call = NEW(int, plan->thread_count),
         .lock_holder = NONE,
-        .last_kernel_start = -INFINITY,
+        .allocated = NEW(int64_t, plan->allocation_count),
+        .pending_work = list_of_none(plan->stream_count),
+        .queues = NEW(Queues, plan->context_count),
+        .gpus = NEW(Gpu, plan->device_count),
     };
+    for (int i = 0; i < plan->device_count; i++)
+        sim->gpus[i] = (Gpu){.next_engine_end = INFINITY,
+                             .shares = {&profile->device, machine->endless_room,
+                                        .endless_throughput = machine->endless_throughput},
+                             .next_kernel_end = INFINITY,
+                             .last_kernel_start = -INFINITY};
+    if (!is_from_a_config(plan))
+        return;
+    sim->buffers_are_cached = (double)buffer_bytes(plan) <= profile->copy.cache_mib * MIB;
+    sim->grids = NEW(Grid, plan->op_count);
+    sim->sms = sms_new(profile, plan->op_count, kernel_ended, sim);
 }
 
+// It leaves the times.
 static void simulation_close(Simulation *sim) {
     schedule_free(&sim->schedule);
-    sms_free(sim->sms);
-    void *lists[] = {sim->allocated, sim->last_in_stream, sim->last_work,        sim->recorded_by,
-                     sim->grids,     sim->staged.ops,     sim->since_default.ops};
+    order_free(sim->order);
+    if (sim->sms)
+        sms_free(sim->sms);
+    for (Gpu *gpu = sim->gpus; gpu < sim->gpus + sim->plan->device_count; gpu++) {
+        shares_free(&gpu->shares);
+        for (int i = 0; i < ALL_ENGINES; i++)
+            free(gpu->engines[i].line.ops);
+    }
+    for (Queues *queues = sim->queues; queues < sim->queues + sim->plan->context_count; queues++)
+        for (int i = 0; i < QUEUE_KINDS * MOST_CONNECTIONS; i++)
+            free(queues->of[i / MOST_CONNECTIONS][i % MOST_CONNECTIONS].ops);
+    void *lists[] = {sim->next_call,    sim->last_call, sim->allocated, sim->staged.ops,
+                     sim->pending_work, sim->queues,    sim->gpus,      sim->grids};
     for (int i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
-    for (int i = 0; i < ALL_ENGINES; i++)
-        free(sim->engines[i].line.ops);
-    for (int i = 0; i < QUEUE_KINDS * MOST_CONNECTIONS; i++)
-        free(sim->queues[i / MOST_CONNECTIONS][i % MOST_CONNECTIONS].ops);
 }
 
 static void take_moment(Simulation *sim) {
@@ -72,7 +93,7 @@ static void take_moment(Simulation *sim) {
         engines_dispatch(sim, op);
         break;
     case OFFERED:
-        sms_submit(sim->sms, &sim->grids[op], now);
+        engines_offer(sim, op);
         break;
     default:
         sim->times[op].end = now;
@@ -80,29 +101,47 @@ static void take_moment(Simulation *sim) {
     }
 }
 
-static void play(Simulation *sim) {
+// Takes whatever comes next. False once nothing does.
+static bool take_step(Simulation *sim) {
+    Gpu *first = sim->gpus;
+    for (Gpu *gpu = first + 1; gpu < sim->gpus + sim->plan->device_count; gpu++)
+        if (MIN(gpu->next_engine_end, gpu->next_kernel_end) <
+            MIN(first->next_engine_end, first->next_kernel_end))
+            first = gpu;
+    double blocks = sim->sms ? sms_next_time(sim->sms) : first->next_kernel_end;
+    double on_device = MIN(blocks, first->next_engine_end);
+    double on_schedule = schedule_next_time(&sim->schedule);
+    double next = MIN(on_schedule, on_device);
+    if (isinf(next))
+        return false;
+    sim->schedule.now = next;
+    if (next == blocks && sim->sms)
+        sms_advance(sim->sms, next);
+    else if (next == blocks)
+        engines_end_kernel(sim, first);
+    else if (next == on_device)
+        engines_advance(sim, first, next);
+    else
+        take_moment(sim);
+    return true;
+}
+
+// Returns whether every call returned.
+static bool play(Simulation *sim) {
     host_start(sim);
-    for (;;) {
-        double blocks = sms_next_time(sim->sms);
-        double copies = engines_next_time(sim);
-        double next = fmin(schedule_next_time(&sim->schedule), fmin(blocks, copies));
-        if (isinf(next))
-            return;
-        sim->schedule.now = next;
-        if (next == blocks)
-            sms_advance(sim->sms, next);
-        else if (next == copies)
-            engines_advance(sim, next);
-        else
-            take_moment(sim);
+    while (take_step(sim)) {
     }
+    for (int i = 0; i < sim->plan->op_count; i++)
+        if (!has_come(sim, i, RETURNED))
+            return false;
+    return true;
 }
 
 // Timing starts at a gate's release, and a graph's call covers all that it issues.
 static void frame(const Plan *plan, OpTimes *times) {
     if (plan->captured_count > 0)
         times[plan->captured_count].called = 0;
-    double zero = plan->point.launch == LAUNCH_GATED ? times[plan->op_count - 2].called : 0;
+    double zero = plan->gated ? times[plan->op_count - 2].called : 0;
     for (OpTimes *op = times; op < times + plan->op_count; op++)
         *op = (OpTimes){op->called - zero, op->returned - zero, op->start - zero, op->end - zero,
                         op->block_time};
@@ -110,22 +149,20 @@ static void frame(const Plan *plan, OpTimes *times) {
 
 // The driver tracks the streams that have work pending, in lists that grow and never shrink. A
 // sample comes after others like it, so a first run finds how long they have become.
-static int most_pending_streams(const Plan *plan, const Profile *profile) {
+static int most_pending_streams(const Plan *plan, const Machine *machine) {
     Simulation sim;
-    simulation_open(&sim, plan, profile);
+    simulation_open(&sim, plan, machine);
     play(&sim);
     simulation_close(&sim);
     free(sim.times);
     return MIN(sim.most_busy_streams, MOST_STREAMS_TRACKED);
 }
 
-// NULL when the host never gets to its last call.
-static OpTimes *times_of(const Plan *plan, const Profile *profile) {
+OpTimes *simulate_plan(const Plan *plan, const Machine *machine) {
     Simulation sim;
-    simulation_open(&sim, plan, profile);
-    sim.pending_streams = most_pending_streams(plan, profile);
-    play(&sim);
-    bool finished = sim.schedule.entries[moment(plan->op_count - 1, RETURNED)].past;
+    simulation_open(&sim, plan, machine);
+    sim.pending_streams = is_from_a_config(plan) ? most_pending_streams(plan, machine) : 0;
+    bool finished = play(&sim);
     simulation_close(&sim);
     if (!finished) {
         free(sim.times);
@@ -135,60 +172,11 @@ static OpTimes *times_of(const Plan *plan, const Profile *profile) {
     return sim.times;
 }
 
-static Alone time_alone_of(const Step *step, const Profile *profile) {
-    Point point = {
-        .streams = 1, .launch = LAUNCH_SERIAL, .work = step->work, .startup.connections = 1};
-    SET_TEXT(point.steps, "%s", action_names[step->action]);
-    Plan plan = plan_build(&point);
-    OpTimes *times = must_exist(times_of(&plan, profile));
-    Alone alone = {.time = times->end - times->start,
-                   .block_time = times->block_time,
-                   .footprint = footprint_of(&step->work)};
-    alone.blocks_per_sm = blocks_that_fit(&profile->device, alone.footprint);
+double replay(const Plan *plan, const Machine *machine) {
+    OpTimes *times = simulate_plan(plan, machine);
+    double end = times ? 0 : NAN;
+    for (int i = 0; times && i < plan->op_count; i++)
+        end = fmax(end, fmax(times[i].returned, times[i].end));
     free(times);
-    plan_free(&plan);
-    return alone;
-}
-
-static bool simulate_plan(const Plan *plan, const Profile *profile, Timeline *timeline,
-                          Error *error) {
-    OpTimes *times = times_of(plan, profile);
-    if (!times)
-        return FAIL(error, "the launch queue would fill behind the gate; use fewer streams or "
-                           "steps, or more connections");
-    AloneTimes alone_times = {0};
-    for (int i = 0; i < plan->steps.count; i++)
-        if (action_is_work(plan->steps.at[i].action))
-            alone_times.steps[i] = time_alone_of(&plan->steps.at[i], profile);
-    *timeline = layout_timeline(plan, &alone_times, times);
-    free(times);
-    return true;
-}
-
-bool model_covers(KindId kind, Error *error) {
-    return (kinds[kind].planned && kind != KIND_OWN_KERNEL) ||
-           FAIL(error, "the model does not cover kind = %s, which can only be measured on a GPU",
-                kind_names[kind]);
-}
-
-// A chunk's kernel is arithmetic that fills the device for its length.
-static void stand_in_for_data_kernels(Steps *steps, const Device *device) {
-    for (Step *step = steps->at; step < steps->at + steps->count; step++)
-        if (step->action == DO_KERNEL && step->work.kernel == KERNEL_DATA)
-            step->work = (Work){KERNEL_COMPUTE, step->work.length, device->sms,
-                                .block = device->threads_per_block};
-}
-
-bool simulate(const Point *point, const Profile *profile, Timeline *timeline, Error *error) {
-    if (!model_covers((KindId)point->kind, error))
-        return false;
-    if (point->start == START_COLD)
-        return FAIL(error,
-                    "the model does not cover start = cold, as loading depends on the program");
-    Plan plan = plan_build(point);
-    stand_in_for_data_kernels(&plan.steps, &profile->device);
-    bool ok =
-        plan_fits(&plan, &profile->device, error) && simulate_plan(&plan, profile, timeline, error);
-    plan_free(&plan);
-    return ok;
+    return end;
 }

@@ -1,10 +1,19 @@
-// The model: a deterministic event simulation that turns a plan into a timeline.
+// The model: a deterministic event simulation that plays a plan by CUDA's rules.
 #pragma once
 
-#include "model/profile.h"
-#include "timeline/timeline.h"
+#include "model/delays.h"
+#include "timeline/layout.h"
 
-// The point must be possible. Fails, naming it, on what the model or the device cannot do.
-bool simulate(const Point *point, const Profile *profile, Timeline *timeline, Error *error);
+// The machine that a plan is played on.
+typedef struct {
+    Profile profile;
+    Delays delays;
+    bool endless_room, endless_throughput; // for recorded kernels, to ask what those limits cost
+} Machine;
 
-bool model_covers(KindId kind, Error *error);
+Machine machine_of(const Profile *profile);
+
+// Each operation's times, or NULL when the host never gets to its last call. Free them.
+OpTimes *simulate_plan(const Plan *plan, const Machine *machine);
+// When the plan's last call has returned and its last work has ended; NAN if that never comes.
+double replay(const Plan *plan, const Machine *machine);

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/demangle.h"
 #include "base/file.h"
+#include "config/kinds.h"
 #include "own/compiler.h"
 #include "own/entry.h"
 #include "own/signature.h"
@@ -94,7 +95,7 @@ bool programs_are_sound(const Config *config, const char *capability, Error *err
         Point point = experiment_point(&config->experiments[i], 0);
         Program program = {0};
         ok =
-            point.kind != KIND_OWN_KERNEL || program_build(&program, &point.own, capability, error);
+            !kinds[point.kind].own_kernel || program_build(&program, &point.own, capability, error);
         if (!ok)
             experiment_locate(config, &config->experiments[i], error);
         program_free(&program);

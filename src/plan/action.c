@@ -1,48 +1,42 @@
 #include "plan/action.h"
 
-#include <stddef.h>
+#include "base/alloc.h"
 
-const char *const action_names[] = {
-    "kernel", "h2d",     "d2h",   "memset", "event", "query",  "sync",
-    "malloc", "free",    "cpu",   "record", "wait",  "result", "finish",
-    "gate",   "release", "graph", "gather", "d2d",   "call",   NULL,
+#define WORK .queued = true, .work = true
+#define MARKER .queued = true, .marker = true
+#define COPY TAKES_BYTES | TAKES_HOST_MEMORY, WORK, .copy = true
+#define ALLOCATION .needs_host = true, .sets_up = true
+
+const ActionFacts actions[] = {
+    [DO_KERNEL] = {"kernel", "cudaLaunchKernel", TAKES_SHAPE | TAKES_LENGTH, WORK},
+    [DO_H2D] = {"h2d", "cudaMemcpyAsync", COPY},
+    [DO_D2H] = {"d2h", "cudaMemcpyAsync", COPY},
+    [DO_MEMSET] = {"memset", "cudaMemsetAsync", TAKES_BYTES, WORK},
+    [DO_EVENT] = {"event", "cudaEventRecord", .queued = true},
+    [DO_QUERY] = {"query", .call = "cudaStreamQuery"},
+    [DO_SYNC] = {"sync", "cudaStreamSynchronize", .waits = WAITS_FOR_STREAM, .needs_host = true},
+    [DO_MALLOC] = {"malloc", "cudaMalloc", TAKES_BYTES, ALLOCATION},
+    [DO_FREE] = {"free", "cudaFree", TAKES_BYTES, WAITS_FOR_DEVICE, ALLOCATION},
+    [DO_CPU] = {"cpu", "CPU work", TAKES_LENGTH, .needs_host = true},
+    [DO_RECORD] = {"record", "cudaEventRecord", MARKER},
+    [DO_WAIT] = {"wait", "cudaStreamWaitEvent", MARKER},
+    [DO_RESULT] = {"result", "cudaMemcpyAsync", .queued = true},
+    [DO_FINISH] = {"finish", "cudaStreamSynchronize", .waits = WAITS_FOR_STREAM},
+    [DO_GATE] = {"gate", "cudaLaunchKernel", .queued = true},
+    [DO_RELEASE] = {"release", .call = "opening the gate"},
+    [DO_GRAPH] = {"graph", "cudaGraphLaunch", .marker = true},
+    [DO_GATHER] = {"gather", .call = "waiting for threads"},
+    [DO_D2D] = {"d2d", "cudaMemcpyAsync", WORK},
+    [DO_CALL] = {"call", .call = "a CUDA call"},
+    [DO_EVENT_SYNC] = {"event-sync", "cudaEventSynchronize", .waits = WAITS_FOR_EVENT},
+    [DO_DEVICE_SYNC] = {"device-sync", "cudaDeviceSynchronize", .waits = WAITS_FOR_DEVICE},
+    [DO_HOST_FUNCTION] = {"hostfn", "cudaLaunchHostFunc", .queued = true},
+    [DO_WAIT_VALUE] = {"wait-value", "cuStreamWaitValue32", .queued = true},
+    [DO_LOAD] = {"load", "cuModuleLoad", .sets_up = true},
+    [DO_SET_UP] = {"set-up", "a call that sets something up", .sets_up = true},
+    [DO_BUILD_GRAPH] = {"build-graph", "cudaGraphInstantiate", .sets_up = true},
+    [DO_JOIN] = {"join", "cudaStreamWaitEvent", MARKER},
+    [DO_NOTHING] = {"nothing", .call = "nothing"},
+    {0},
 };
-
-const char *action_call(Action action) {
-    static const char *const calls[ACTION_COUNT] = {
-        [DO_KERNEL] = "cudaLaunchKernel",
-        [DO_H2D] = "cudaMemcpyAsync",
-        [DO_D2H] = "cudaMemcpyAsync",
-        [DO_MEMSET] = "cudaMemsetAsync",
-        [DO_EVENT] = "cudaEventRecord",
-        [DO_QUERY] = "cudaStreamQuery",
-        [DO_SYNC] = "cudaStreamSynchronize",
-        [DO_MALLOC] = "cudaMalloc",
-        [DO_FREE] = "cudaFree",
-        [DO_CPU] = "CPU work",
-        [DO_RECORD] = "cudaEventRecord",
-        [DO_WAIT] = "cudaStreamWaitEvent",
-        [DO_RESULT] = "cudaMemcpyAsync",
-        [DO_FINISH] = "cudaStreamSynchronize",
-        [DO_GATE] = "cudaLaunchKernel",
-        [DO_RELEASE] = "opening the gate",
-        [DO_GRAPH] = "cudaGraphLaunch",
-        [DO_GATHER] = "waiting for threads",
-        [DO_D2D] = "cudaMemcpyAsync",
-        [DO_CALL] = "a CUDA call",
-    };
-    return calls[action];
-}
-
-bool action_is_copy(Action action) {
-    return action == DO_H2D || action == DO_D2H;
-}
-
-bool action_is_work(Action action) {
-    return action == DO_KERNEL || action == DO_MEMSET || action == DO_D2D || action_is_copy(action);
-}
-
-bool action_is_queued(Action action) {
-    return action_is_work(action) || action == DO_EVENT || action == DO_RECORD ||
-           action == DO_WAIT || action == DO_RESULT || action == DO_GATE;
-}
+ONE_ROW_EACH(actions, ACTION_COUNT);

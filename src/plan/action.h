@@ -1,4 +1,5 @@
-// Everything that the host or the device can be seen to do.
+// Everything that the host or the device can be seen to do, with one row of facts for each. Code
+// asks the row, so a new action needs only that and its handlers on the GPU and in the model.
 #pragma once
 
 #include <stdbool.h>
@@ -15,28 +16,68 @@ typedef enum {
     DO_MALLOC,
     DO_FREE,
     DO_CPU,
-    // What a plan adds around them.
+    // What a config's plan adds around them.
     DO_RECORD,  // an event with timing disabled
     DO_WAIT,    // one stream waits for another's event
     DO_RESULT,  // the results go to the host
     DO_FINISH,  // the host waits for the join stream
     DO_GATE,    // a kernel that holds everything back
     DO_RELEASE, // the host opens the gate
-    DO_GRAPH,   // the captured operations, in one launch
+    DO_GRAPH,   // the captured operations before it, in one launch
     DO_GATHER,  // the main thread waits for the other threads
-    // What else a traced program does.
+    // What else a recorded program does.
     DO_D2D,  // a copy within or between devices
     DO_CALL, // any other CUDA call
+    DO_EVENT_SYNC,
+    DO_DEVICE_SYNC,
+    DO_HOST_FUNCTION,
+    DO_WAIT_VALUE,  // a stream waits for a word in memory
+    DO_LOAD,        // a call that can load a module
+    DO_SET_UP,      // making or destroying a stream, event or mapping, or asking about the device
+    DO_BUILD_GRAPH, // capturing, instantiating or destroying a graph
+    // What a fix leaves in an operation's place.
+    DO_JOIN,    // every stream waits for all the others, with no part for the host
+    DO_NOTHING, // only the host's time before it remains
     ACTION_COUNT,
 } Action;
 
 enum { STEP_ACTION_COUNT = DO_CPU + 1 };
 
-extern const char *const action_names[];
+// What a call waits for before it returns.
+typedef enum {
+    WAITS_FOR_NOTHING,
+    WAITS_FOR_STREAM,
+    WAITS_FOR_EVENT,
+    WAITS_FOR_DEVICE,
+    WAITS_FOR_STAGING, // its bytes must pass through the driver's pinned buffers
+} HostWait;
 
-// The CUDA call behind an action, or a few words where there is none.
-const char *action_call(Action action);
+// The parts of a Work that mean something to a step.
+enum { TAKES_SHAPE = 1, TAKES_LENGTH = 2, TAKES_BYTES = 4, TAKES_HOST_MEMORY = 8 };
 
-bool action_is_copy(Action action);
-bool action_is_work(Action action);   // a worker's kernel, copy or memset
-bool action_is_queued(Action action); // takes a place in a stream
+typedef struct {
+    const char *name; // in configs and timelines
+    const char *call; // the CUDA call behind it, or a few words where there is none
+    unsigned takes;
+    HostWait waits;  // whatever its arguments; host_wait_of() has the whole rule
+    bool queued;     // it takes a place in a stream
+    bool marker;     // but sends the device nothing, and only passes on what came before it
+    bool work;       // a kernel, copy or memset
+    bool copy;       // between the host and the device
+    bool needs_host; // so it cannot be queued ahead of time
+    bool sets_up;    // a program need not do it in its loop
+} ActionFacts;
+
+extern const ActionFacts actions[];
+
+static inline bool action_is_copy(Action action) {
+    return actions[action].copy;
+}
+
+static inline bool action_is_work(Action action) {
+    return actions[action].work;
+}
+
+static inline bool action_is_queued(Action action) {
+    return actions[action].queued;
+}

@@ -9,6 +9,8 @@
 
 enum { REGISTER_GRAIN = 256 };
 
+enum { MOST_SMS = 4096, MOST_BLOCKS_AN_SM = 256, MOST_RESIDENT_KERNELS = 1 << 24 };
+
 #define DEVICE(member, type) \
     { #member, type, MEMBER(Device, member) }
 
@@ -32,6 +34,16 @@ const Field device_fields[] = {
     DEVICE(timer_step_us, FIELD_REAL),
     {0},
 };
+
+bool device_is_usable(const Device *device, Error *error) {
+    if (device->sms < 1 || device->sms > MOST_SMS)
+        return FAIL(error, "sms is not from 1 to %d", MOST_SMS);
+    if (device->blocks_per_sm < 1 || device->blocks_per_sm > MOST_BLOCKS_AN_SM)
+        return FAIL(error, "blocks_per_sm is not from 1 to %d", MOST_BLOCKS_AN_SM);
+    if (device->resident_kernels < 1 || device->resident_kernels > MOST_RESIDENT_KERNELS)
+        return FAIL(error, "resident_kernels is not from 1 to %d", MOST_RESIDENT_KERNELS);
+    return device->copy_engines > 0 || FAIL(error, "copy_engines must be 1 or more");
+}
 
 int64_t sm_supply(const Device *device, SmResource resource) {
     const int supplies[] = {device->threads_per_sm, device->blocks_per_sm, device->registers_per_sm,

@@ -30,6 +30,9 @@ typedef struct {
 
 extern const Field device_fields[];
 
+// For facts that came from a file: fails if the model could not work with them.
+bool device_is_usable(const Device *device, Error *error);
+
 typedef enum { SM_THREADS, SM_BLOCK_SLOTS, SM_REGISTERS, SM_SHARED, SM_RESOURCE_COUNT } SmResource;
 
 // What one block takes from an SM.

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "base/units.h"
 
 enum { MOST_REGISTERS = 32, TABLE_OVER_CACHE = 8 };
 #define WORD ((int64_t)sizeof(uint32_t))
@@ -17,12 +18,18 @@ Footprint footprint_of(const Work *work) {
     return (Footprint){(int)work->block, (int)shared_bytes(work), MOST_REGISTERS};
 }
 
+Footprint footprint_of_task(const Task *task) {
+    Footprint footprint = footprint_of(&task->work);
+    footprint.registers = task->registers > 0 ? task->registers : footprint.registers;
+    return footprint;
+}
+
 size_t *buffer_offsets(const Plan *plan) {
     size_t *offsets = NEW(size_t, plan->worker_count + 1);
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
         if (action_is_work(op->action))
             offsets[op->worker + 1] =
-                MAX(offsets[op->worker + 1], (size_t)plan->steps.at[op->step].work.bytes);
+                MAX(offsets[op->worker + 1], (size_t)plan->tasks[op->task].work.bytes);
     for (int worker = 1; worker <= plan->worker_count; worker++)
         offsets[worker] = offsets[worker - 1] + roundup(offsets[worker], BUFFER_ALIGNMENT);
     return offsets;
@@ -52,7 +59,7 @@ static int64_t peak_allocated(const Plan *plan) {
         if (op->action != DO_MALLOC && op->action != DO_FREE)
             continue;
         if (sizes[op->slot] == 0) {
-            sizes[op->slot] = plan->steps.at[op->step].work.bytes;
+            sizes[op->slot] = plan->tasks[op->task].work.bytes;
             total += op->action == DO_FREE ? sizes[op->slot] : 0; // allocated before the timing
         }
         held[op->thread] += op->action == DO_MALLOC ? sizes[op->slot] : -sizes[op->slot];
@@ -66,8 +73,8 @@ static int64_t peak_allocated(const Plan *plan) {
 
 int64_t device_bytes(const Plan *plan, const Device *device) {
     bool has_table = false;
-    for (const Step *step = plan->steps.at; step < plan->steps.at + plan->steps.count; step++)
-        has_table |= step->work.kernel == KERNEL_MEMORY;
+    for (const Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
+        has_table |= task->work.kernel == KERNEL_MEMORY;
     return buffer_bytes(plan) + peak_allocated(plan) + (has_table ? table_bytes(device) : 0);
 }
 
@@ -84,8 +91,8 @@ static bool kernel_fits(const Work *work, const Device *device, Error *error) {
 }
 
 bool plan_fits(const Plan *plan, const Device *device, Error *error) {
-    for (const Step *step = plan->steps.at; step < plan->steps.at + plan->steps.count; step++)
-        if (step->action == DO_KERNEL && !kernel_fits(&step->work, device, error))
+    for (const Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
+        if (task->action == DO_KERNEL && !kernel_fits(&task->work, device, error))
             return false;
     int64_t needed = device_bytes(plan, device);
     return needed <= device->memory_bytes ||

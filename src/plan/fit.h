@@ -12,6 +12,9 @@ int64_t shared_bytes(const Work *work);
 // With the most registers that a built-in kernel can have.
 Footprint footprint_of(const Work *work);
 
+// With its own registers, where they were recorded.
+Footprint footprint_of_task(const Task *task);
+
 // Where each worker's buffer starts: it is as large as the worker's largest copy or memset. One
 // more offset follows, which is the total. Free the list.
 size_t *buffer_offsets(const Plan *plan);

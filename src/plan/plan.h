@@ -1,50 +1,128 @@
-// A plan: a point as a flat list of operations on numbered streams. No CUDA call builds it.
+// A plan is what a program asks of CUDA: a table of streams, and a list of operations on them. A
+// config builds one, and so does a recording. The GPU can run the first kind, and the model can run
+// both. A plan makes no CUDA call and knows nothing of where it came from.
 #pragma once
 
+#include <math.h>
 #include <stdio.h>
 
-#include "config/steps.h"
+#include "base/names.h"
+#include "base/text.h"
+#include "plan/action.h"
+#include "plan/work.h"
 
-// Streams count from 0, and the join stream is the last. The legacy default stream has no number.
-enum { DEFAULT_STREAM = NONE };
+typedef struct {
+    StreamKind kind;
+    int number;   // as people count them; NONE for a legacy default stream
+    int priority; // as in CUDA, a lower number is more urgent
+    int sms;      // the size of its partition of the device, or 0 for all of it
+    int device, process;
+    int context; // one for each pair of those two, counted from 0
+} Stream;
+
+// What an operation does. Operations that do the same share a task; a config has one for each step.
+typedef struct {
+    Action action;
+    int registers;  // a thread, for a recorded kernel
+    int call, name; // in the plan's names: the CUDA call and the kernel; or NONE
+    Work work;
+} Task;
+
+// What a recording says of an operation, in microseconds. For NAN, the model uses its profile.
+typedef struct {
+    float gap;      // the host's time outside CUDA before the call
+    float call;     // the call's own time, without any wait for the device
+    float tail;     // from the end of what the call waited for until it returned
+    float duration; // of its work on the device, with the device to itself
+} Recorded;
 
 typedef struct {
     Action action;
-    int stream;
+    int stream; // a call that names none has one of its context's
     int thread;
-    int worker; // NONE for the plan's own operations
-    int step;   // likewise
-    int slot;   // which event, allocation or kernel record it uses
+    int worker;       // NONE for what belongs to no worker
+    int task;         // NONE for what a config's plan adds
+    int slot;         // which event, allocation or kernel record it uses
+    int dependencies; // the first of its own, in the plan's list; or NONE
+    int woken_by;     // another thread's call, from whose return its gap counts; or NONE
+    Recorded recorded;
+    bool captured : 1; // it is issued by the launch of a graph, and keeps its stream's order
+    bool node : 1;     // likewise, but in the order of its dependencies; that launch has this too
+    bool synchronous : 1; // a copy by cudaMemcpy and not cudaMemcpyAsync
+    bool loads : 1;       // it loads a module
+    bool drains : 1;      // it was seen to wait for the whole device, as loading can
+    bool returns : 1;     // it was seen not to wait, whatever the rule for its kind of call
+    bool crossed : 1; // a copy whose duration includes sharing the link with the other direction
 } Op;
 
+// An operation waits for an earlier one, besides what its stream makes it wait for.
 typedef struct {
-    Point point;
-    Steps steps;
-    Op *ops; // in the order of issue, thread by thread
-    int op_count;
-    int captured_count; // this many operations at the start go into a graph
+    int earlier;
+    int next; // the same operation's next dependency, or NONE
+} Dependency;
+
+typedef struct {
+    Stream *streams;
+    Task *tasks;
+    Op *ops; // each thread's are in the order of issue
+    Dependency *dependencies;
+    int stream_count, task_count, op_count, dependency_count;
+    int thread_count, event_count, context_count, device_count;
+    const Names *names; // not the plan's own; NULL if its tasks have none
+    Startup startup;
+
+    // What the GPU needs, to run a config's plan and check its results.
     int worker_count;
-    int join_stream;
-    int thread_count;
-    int event_count;
+    int join_stream;    // the workers' streams come before it, and the default stream after
+    int captured_count; // this many operations at the start go into a graph
     int allocation_count;
     int record_count;     // one for each worker's kernel
     int workers_a_launch; // more than 1 only when fused
+    bool gated;           // timing starts at the release, which is the call before the last
+    bool cold;            // no kernel is loaded beforehand
+    bool mapped_results;  // the kernels write their results to the host themselves
+    bool chunked;         // the workers are the chunks of a pipeline
 } Plan;
 
-// Fails, with the reason, on a combination of keys that cannot work on any device.
-bool plan_is_possible(const Point *point, Error *error);
-
-// The point must be possible.
-Plan plan_build(const Point *point);
+// It has no task, no links and nothing recorded.
+Op blank_op(Action action, int stream);
+Plan plan_copy(const Plan *plan);
 void plan_free(Plan *plan);
 
-StreamKind plan_stream_kind(const Plan *plan, int stream);
+// These give the new row's index.
+int plan_add_stream(Plan *plan, Stream stream);
+int plan_add_task(Plan *plan, Task task);
+void plan_add_dependency(Plan *plan, int op, int earlier);
+
+// Leaves the operations listed in `kept`, in that order. Links to any other are cut.
+void plan_rearrange(Plan *plan, const int *kept, int count);
+// A new plan with the operations from `first` up to `end`.
+Plan plan_slice(const Plan *plan, int first, int end);
+
+// All zeros for an operation with no task.
+const Work *work_of(const Plan *plan, const Op *op);
+
+static inline const Stream *stream_of(const Plan *plan, const Op *op) {
+    return &plan->streams[op->stream];
+}
+
+static inline bool op_is_queued(const Op *op) {
+    return action_is_queued(op->action) || op->node;
+}
+
+// It is part of a graph, and so has no call of its own.
+static inline bool op_is_in_graph(const Op *op) {
+    return op->captured || (op->node && op->action != DO_GRAPH);
+}
+
+static inline bool op_is_pageable_copy(const Plan *plan, const Op *op) {
+    return action_is_copy(op->action) && work_of(plan, op)->host_memory == HOST_PAGEABLE;
+}
+
+static inline double recorded_or(float recorded, double otherwise) {
+    return isnan(recorded) ? otherwise : recorded;
+}
+
 bool plan_has_own_kernel(const Plan *plan);
 int64_t plan_result_bytes(const Plan *plan);
 void plan_print(FILE *out, const Plan *plan);
-
-int point_worker_count(const Point *point);
-
-// A rough time for the point's work done one piece after another, on a small GPU.
-double rough_serial_us(const Point *point);

@@ -1,5 +1,7 @@
 #include "report/columns.h"
 
+#include <math.h>
+
 #include "base/units.h"
 
 Label time_cell(double us) {

@@ -6,9 +6,9 @@
 typedef struct {
     const char *heading;
     const char *meaning;
-    Label (*cell)(const Row *row); // with none, the cell is `metric`
-    Metric metric;
-    const char *format; // for a metric that is not a time
+    Label (*cell)(const Row *row); // with none, the cell is the kind's own `figure`
+    int figure;
+    const char *format; // for a figure that is not a time
     bool left_aligned;
 } Column;
 

@@ -1,5 +1,6 @@
 // The two graphs of bars: the split of the wall time, and the launch modes side by side.
 #include "base/memo.h"
+#include "config/launch.h"
 #include "report/graph.h"
 #include "report/kind.h"
 #include "report/modes.h"
@@ -53,7 +54,7 @@ static int write_contest(FILE *out, FILE *bars, const Sweep *sweep, const Row *c
     for (int i = 0; i < modes.count; i++, line++) {
         const Row *row = modes.at[i];
         double wall = row->figures.wall.median;
-        int role = row == best ? 2 : row->point.launch == LAUNCH_GATED ? 3 : 1;
+        int role = row == best ? 2 : launch_of(&row->point)->gated ? 3 : 1;
         plot_tick(out, "y", point_describe(&row->point, sweep->swept & MODE_KEYS).text, line);
         plot_element(out, "notes", line - 1,
                      label("%.2fx, %s", plain / wall, about_time(wall).text).text);

@@ -1,7 +1,6 @@
 // The two graphs of lines: time against streams, and speed-up against length.
 #include <math.h>
 
-#include "kinds/fanout.h"
 #include "report/graph.h"
 #include "report/lines.h"
 

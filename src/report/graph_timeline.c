@@ -2,6 +2,9 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "config/kinds.h"
+#include "figures/trace.h"
+#include "plan/blocking.h"
 #include "report/columns.h"
 #include "report/graph.h"
 #include "report/kind.h"
@@ -18,7 +21,8 @@ typedef enum {
     KERNEL,
     UPLOAD,
     DOWNLOAD,
-    OTHER_WORK
+    OTHER_WORK,
+    HOST_FUNCTION,
 } Class;
 
 EMBED(timeline_script, "plots/timeline.gp");
@@ -31,6 +35,8 @@ typedef struct {
 
 static Class class_of(const Span *span) {
     Action action = span->action;
+    if (span->place == ON_DEVICE && action == DO_HOST_FUNCTION)
+        return HOST_FUNCTION;
     if (span->place == ON_DEVICE)
         return action == DO_KERNEL                       ? KERNEL
                : action == DO_H2D                        ? UPLOAD
@@ -38,7 +44,7 @@ static Class class_of(const Span *span) {
                                                          : OTHER_WORK;
     if (action == DO_KERNEL || action == DO_GRAPH)
         return LAUNCH_CALL;
-    if (action == DO_SYNC || action == DO_FINISH || action == DO_GATHER)
+    if (action_only_waits(action) || action == DO_GATHER)
         return HOST_WAITS;
     return action == DO_CPU ? CPU_WORK : OTHER_CALL;
 }
@@ -65,7 +71,8 @@ static Lanes lanes_of(const Timeline *timeline) {
                    .streams = timeline_stream_count(timeline),
                    .join = timeline_join_stream(timeline)};
     for (int i = 0; i < timeline->count; i++)
-        lanes.has_default |= timeline->spans[i].stream_kind == STREAM_DEFAULT;
+        lanes.has_default |= timeline->spans[i].place == ON_DEVICE &&
+                             timeline->spans[i].stream_kind == STREAM_DEFAULT;
     lanes.tall = fmax(1, (double)lanes.streams / MAX(MOST_LANE_NAMES, 2 * lanes.threads));
     return lanes;
 }
@@ -112,10 +119,10 @@ static void write_spans(FILE *out, const Timeline *timeline, const Lanes *lanes,
 
 // Of a whole program, only a few dozen operations can be told apart.
 static void narrow_to_focus(FILE *out, Timeline *timeline, const Row *row, Names *streams) {
-    double steady_from = row_metric(row, METRIC_START_UP);
+    double steady_from = own_figure(row, TRACE_START_UP);
     Timeline excerpt =
         timeline_excerpt(timeline, (Interval){steady_from, steady_from + row->figures.wall.median},
-                         row_metric(row, METRIC_FOCUS), MOST_TRACED_DRAWN);
+                         own_figure(row, TRACE_FOCUS), MOST_TRACED_DRAWN);
     timeline_free(timeline);
     *timeline = excerpt;
     double since = excerpt_for_drawing(timeline, streams) - steady_from;
@@ -130,7 +137,7 @@ static bool write_timeline(FILE *out, const Sweep *sweep, Error *error) {
     if (!timeline_read(&timeline, timeline_path(sweep->results->folder, row->number), error))
         return false;
     Names streams = {0};
-    if (sweep->kind == KIND_TRACE)
+    if (kinds[sweep->kind].recorded)
         narrow_to_focus(out, &timeline, row, &streams);
     else
         plot_text(out, "what", "A typical sample");

@@ -4,13 +4,6 @@
 
 enum { MOST_SETTINGS = 8 };
 
-const KindReport *const kind_reports[KIND_COUNT] = {
-    [KIND_FANOUT] = &fanout_kind,         [KIND_LATENCY] = &latency_kind,
-    [KIND_BLOCKING] = &blocking_kind,     [KIND_CPU_OVERLAP] = &cpu_overlap_kind,
-    [KIND_PIPELINE] = &pipeline_kind,     [KIND_LOOP] = &loop_kind,
-    [KIND_OWN_KERNEL] = &own_kernel_kind, [KIND_TRACE] = &trace_kind,
-};
-
 Rows narrow_conclusion(FILE *out, const Sweep *sweep, const Row *row, KeySet loose) {
     if (sweep->swept & ~loose)
         say(out, 0, "For %s:", point_describe(&row->point, sweep->swept & ~loose).text);

@@ -1,4 +1,5 @@
-// How each kind of experiment is reported. config/rules.c has the keys that it takes.
+// How each kind of experiment is reported. Each has a file in src/kinds, which
+// also holds the table of them.
 #pragma once
 
 #include "report/columns.h"
@@ -9,7 +10,6 @@ typedef struct {
     const Column *const *columns; // the lists end with NULL
     void (*conclude)(FILE *out, const Sweep *sweep);
     const Graph *const *graphs;
-    bool tries_cures;
 } KindReport;
 
 #define COLUMNS(...)          \
@@ -23,7 +23,7 @@ typedef struct {
 
 extern const KindReport fanout_kind, latency_kind, blocking_kind, cpu_overlap_kind, pipeline_kind,
     loop_kind, own_kernel_kind, trace_kind;
-extern const KindReport *const kind_reports[KIND_COUNT];
+extern const KindReport *const kind_reports[];
 
 // Where keys outside `loose` are swept too, says which setting of them, that of `row`, is spoken
 // of. Gives those rows; free the list.

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "config/launch.h"
 #include "report/prose.h"
 
 enum { MOST_CONTESTS = 12 };
@@ -9,7 +10,7 @@ enum { MOST_CONTESTS = 12 };
 const Row *best_mode(Rows modes) {
     const Row *best = NULL;
     for (int i = 0; i < modes.count; i++)
-        if (modes.at[i]->point.launch != LAUNCH_GATED &&
+        if (!launch_of(&modes.at[i]->point)->gated &&
             (!best || modes.at[i]->figures.wall.median < best->figures.wall.median))
             best = modes.at[i];
     return best;
@@ -80,10 +81,10 @@ void print_modes(FILE *out, const Sweep *sweep) {
     if (sweep->swept & MODE_KEYS)
         print_winners(out, sweep);
     const Row *graph = example_of(sweep, LAUNCH_GRAPH);
-    if (graph && !isnan(row_metric(graph, METRIC_BUILD))) {
+    if (graph && !isnan(graph->figures.build)) {
         double repay = graph->figures.repay;
         say(out, 0, "Building the graph takes %s at %s, which %s.",
-            about_time(row_metric(graph, METRIC_BUILD)).text, where(sweep, graph).text,
+            about_time(graph->figures.build).text, where(sweep, graph).text,
             isnan(repay)
                 ? "is never repaid: streams are no slower"
                 : label("is repaid after %.0f launch%s", repay, repay == 1 ? "" : "es").text);

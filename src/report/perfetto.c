@@ -43,7 +43,7 @@ static void add_name(Trace *trace, const char *what, int process, int track, con
 
 static json_t *details_of(const Span *span) {
     json_t *details = json_object();
-    json_put(details, "operation", json_text(action_names[span->action]));
+    json_put(details, "operation", json_text(actions[span->action].name));
     if (span->worker != NONE)
         json_put(details, "worker", json_integer(span->worker));
     if (span->bytes > 0)

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 
 #include "base/memo.h"
+#include "config/kinds.h"
 #include "report/findings.h"
 #include "report/kind.h"
 
@@ -29,9 +30,9 @@ char *conclusion_of(const Sweep *sweep) {
     print_missing(out, sweep);
     if (sweep->good.count > 0 && sweep->results->meta.source == SOURCE_PREDICTED)
         say(out, 0, "All of this is predicted.");
-    if (sweep->good.count > 0 && sweep->one_point && kind_reports[sweep->kind]->tries_cures)
+    if (sweep->good.count > 0 && sweep->one_point && kinds[sweep->kind].tries_cures)
         print_finding(out, sweep, sweep->good.at[0]);
-    else if (sweep->good.count > 0 && (!sweep->one_point || sweep->kind == KIND_TRACE))
+    else if (sweep->good.count > 0 && (!sweep->one_point || kinds[sweep->kind].recorded))
         kind_reports[sweep->kind]->conclude(out, sweep);
     return memo_close(&memo);
 }

@@ -10,7 +10,7 @@
 #include "report/warnings.h"
 
 static bool has_timelines(const Sweep *sweep) {
-    return kinds[sweep->kind].planned || sweep->kind == KIND_TRACE;
+    return kinds[sweep->kind].planned || kinds[sweep->kind].recorded;
 }
 
 static bool write_trace(const Sweep *sweep, const char *name, Error *error) {

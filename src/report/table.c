@@ -16,8 +16,8 @@ static Label status_cell(const Row *row) {
 static const Column status_column = {"status", "whether a point has no figures",
                                      .cell = status_cell, .left_aligned = true};
 
-static Label metric_cell(const Column *column, const Row *row) {
-    double value = row_metric(row, column->metric);
+static Label figure_cell(const Column *column, const Row *row) {
+    double value = own_figure(row, column->figure);
     return column->format ? number_cell(column->format, value) : time_cell(value);
 }
 
@@ -28,7 +28,7 @@ Description table_cell(const Shown *shown, const Row *row) {
         SET_TEXT(text.text, "%s", column->heading);
     else if (shown->key == KEY_COUNT)
         SET_TEXT(text.text, "%s",
-                 (column->cell ? column->cell(row) : metric_cell(column, row)).text);
+                 (column->cell ? column->cell(row) : figure_cell(column, row)).text);
     else if (!(idle_keys(&row->point) & KEY_BIT(shown->key)))
         text = point_value(&row->point, shown->key);
     return text;

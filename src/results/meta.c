@@ -72,6 +72,8 @@ bool meta_write(const char *folder, const Meta *meta, const Config *config, char
     json_put(root, "format", json_integer(RESULTS_FORMAT));
     json_put(root, "device", fields_to_json(device_fields, &meta->device));
     json_put(root, "profile", json_text(meta->profile));
+    if (meta->source == SOURCE_TRACED)
+        json_put(root, "trace_costs", fields_to_json(trace_cost_fields, &meta->trace_costs));
     describe_run(root, config, command);
     return json_save(root, path_in(folder, "meta.json"), JSON_INDENT(2), error);
 }
@@ -113,20 +115,38 @@ static bool read_root(const json_t *root, Meta *meta, Error *error) {
     read_description(root, meta);
     if ((int)meta->source == NONE)
         return FAIL(error, "the source is empty");
+    if (!fields_from_json(json_object_get(root, "trace_costs"), trace_cost_fields,
+                          &meta->trace_costs, error))
+        return FAIL_IN(error, "trace_costs");
     return fields_from_json(json_object_get(root, "device"), device_fields, &meta->device, error) ||
            FAIL_IN(error, "device");
 }
 
-bool meta_read(const char *folder, Meta *meta, Error *error) {
-    Path path = path_in(folder, "meta.json");
+static json_t *load_root(Path path, Error *error) {
     char *text = stored_text_read(path.text, 64 * MIB, error);
     if (!text)
-        return false;
+        return NULL;
     json_error_t problem;
     json_t *root = json_loads(skip_bom(text), 0, &problem);
-    bool ok = root ? read_root(root, meta, error) || FAIL_IN(error, "%s", path.text)
-                   : FAIL(error, "%s:%d: %s", path.text, problem.line, problem.text);
-    json_decref(root);
+    if (!root)
+        error_set(error, "%s:%d: %s", path.text, problem.line, problem.text);
     free(text);
+    return root;
+}
+
+bool meta_read(const char *folder, Meta *meta, Error *error) {
+    Path path = path_in(folder, "meta.json");
+    json_t *root = load_root(path, error);
+    bool ok = root && (read_root(root, meta, error) || FAIL_IN(error, "%s", path.text));
+    json_decref(root);
     return ok;
+}
+
+bool meta_copy(const char *from, const char *to, const char *profile, Error *error) {
+    json_t *root = load_root(path_in(from, "meta.json"), error);
+    if (!root)
+        return false;
+    json_put(root, "version", json_text(VERSION));
+    json_put(root, "profile", json_text(profile));
+    return json_save(root, path_in(to, "meta.json"), JSON_INDENT(2), error);
 }

@@ -3,6 +3,7 @@
 
 #include "config/config.h"
 #include "executor/executor.h"
+#include "trace/costs.h"
 
 enum { RESULTS_FORMAT = 1 };
 
@@ -12,6 +13,7 @@ typedef struct {
     int points;                    // planned
     char predicted_for[NAME_SIZE]; // the device of the predictions beside measured points
     char profile[256];             // the model's, as the user named it
+    TraceCosts trace_costs;        // for a traced program
 
     // meta_write() finds these out for itself.
     char version[32];
@@ -25,3 +27,5 @@ typedef struct {
 bool meta_write(const char *folder, const Meta *meta, const Config *config, char *const *command,
                 Error *error);
 bool meta_read(const char *folder, Meta *meta, Error *error);
+// For the same recording, explained again by this version and with this profile.
+bool meta_copy(const char *from, const char *to, const char *profile, Error *error);

@@ -41,7 +41,7 @@ void proof_complete(Proof *proof, const Row *before, const Row *after) {
     proof->after = after->figures.wall;
     proof->limit = after->verdict.limit;
     // A graph that both runs build is no new cost.
-    proof->build = isnan(row_metric(before, METRIC_BUILD)) ? row_metric(after, METRIC_BUILD) : NAN;
+    proof->build = isnan(before->figures.build) ? after->figures.build : NAN;
     proof->note = after->note;
     bool intervals_meet = proof->after.high >= before->figures.wall.low;
     bool helps = proof->before >= REAL_GAIN * proof->after.median && !intervals_meet;

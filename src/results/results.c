@@ -1,6 +1,7 @@
 #include "results/results.h"
 
 #include "base/alloc.h"
+#include "config/kinds.h"
 #include "results/summary.h"
 #include "results/traced.h"
 
@@ -24,7 +25,7 @@ static bool read_row(const Csv *csv, void *context, Error *error) {
         return FAIL(error, "over the limit of %d points", MOST_POINTS);
     if (!row_read(csv, &row, error))
         return false;
-    if ((row.point.kind == KIND_TRACE) != (results->meta.source == SOURCE_TRACED))
+    if ((kinds[row.point.kind].recorded) != (results->meta.source == SOURCE_TRACED))
         return FAIL(error, "the kind does not go with the source in meta.json");
     PUSH(results->rows, results->row_count, row);
     return true;
@@ -47,7 +48,7 @@ bool results_read(Results *results, const char *folder, Error *error) {
               csv_read(path_in(folder, "summary.csv"), read_row, results, error) &&
               csv_read(path_in(folder, "cures.csv"), read_proof, results, error);
     if (ok && results->meta.source == SOURCE_TRACED)
-        ok = diagnosis_read(folder, results->diagnosis = NEW(Diagnosis, 1), error);
+        ok = explanation_read(folder, results->explanation = NEW(Explanation, 1), error);
     sort_rows(results->rows, results->row_count);
     return ok;
 }
@@ -55,5 +56,5 @@ bool results_read(Results *results, const char *folder, Error *error) {
 void results_free(Results *results) {
     free(results->rows);
     free(results->proofs);
-    free(results->diagnosis);
+    free(results->explanation);
 }

@@ -1,7 +1,7 @@
 // A results folder, read back. Every table and graph comes from this.
 #pragma once
 
-#include "analysis/diagnosis.h"
+#include "explain/explanation.h"
 #include "results/meta.h"
 #include "results/proof.h"
 
@@ -12,7 +12,7 @@ typedef struct {
     int row_count;
     Proof *proofs;
     int proof_count;
-    Diagnosis *diagnosis; // NULL unless a program was traced
+    Explanation *explanation; // NULL unless a program was traced
 } Results;
 
 // Free them after a failure too.

@@ -1,7 +1,10 @@
 #include "results/row.h"
 
+#include <math.h>
+
 #include "base/clock.h"
 #include "config/kinds.h"
+#include "figures/blocking.h"
 
 const char *const source_names[] = {"measured", "predicted", "traced", NULL};
 
@@ -22,31 +25,34 @@ const char *row_absence(const Row *row) {
     return row_has_figures(row) ? "" : row->status == STATUS_SKIPPED ? "(skipped)" : "(failed)";
 }
 
+double ideal_speedup(const Row *row) {
+    return fmin((double)row->point.streams, fmax(1, row->figures.serial / row->verdict.ideal));
+}
+
 Row blank_row(int number, const Point *point, Source source, const Device *device) {
-    Row row = {number,           *point,
-               source,           .figures = no_figures(),
-               .speedup = NAN,   .verdict = no_verdict,
-               .predicted = NAN, .behaviour = (Behaviour)NONE};
+    Row row = {number,          *point,
+               source,          .figures = no_figures(),
+               .speedup = NAN,  .verdict = no_verdict,
+               .predicted = NAN};
     SET_TEXT(row.device, "%s", device->name);
     return row;
 }
 
-static void add_timeline_metrics(Figures *figures, const Timeline *timeline, const Device *device) {
-    double *of = figures->metrics.of;
+static void add_timeline_figures(Figures *figures, const Timeline *timeline, const Device *device) {
     const Span *first = NULL;
     double uploaded = 0;
     for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
         first = span_is_kernel(span) && (!first || span->start < first->start) ? span : first;
         uploaded += span_is_work(span) && span->action == DO_H2D ? (double)span->bytes : 0;
     }
-    of[METRIC_THROUGHPUT] = uploaded > 0 ? uploaded / figures->wall.median / 1e3 : NAN;
+    figures->throughput = uploaded > 0 ? uploaded / figures->wall.median / 1e3 : NAN;
     if (!first)
         return;
-    of[METRIC_STARTED] = first->start;
-    of[METRIC_REGISTERS] = first->footprint.registers;
-    of[METRIC_OCCUPANCY] = 100.0 * first->blocks_per_sm *
-                           (double)block_need(device, first->footprint, SM_THREADS) /
-                           device->threads_per_sm;
+    figures->started = first->start;
+    figures->registers = first->footprint.registers;
+    figures->occupancy = 100.0 * first->blocks_per_sm *
+                         (double)block_need(device, first->footprint, SM_THREADS) /
+                         device->threads_per_sm;
 }
 
 Row row_from(int number, const Point *point, const Outcome *outcome, const Executor *executor) {
@@ -58,12 +64,13 @@ Row row_from(int number, const Point *point, const Outcome *outcome, const Execu
     row.speedup = figures->serial / figures->wall.median;
     if (!row_has_figures(&row))
         return row;
-    const double *of = figures->metrics.of;
+    double *of = row.figures.own.of;
     if (outcome->timeline->count > 0)
-        add_timeline_metrics(&row.figures, outcome->timeline, &executor->device);
+        add_timeline_figures(&row.figures, outcome->timeline, &executor->device);
     if (point->kind == KIND_BLOCKING)
-        row.behaviour = behaviour_of((Behind){figures->wall.median, ns_to_us(point->work.length)},
-                                     (Behind){of[METRIC_BEHIND_LONG], of[METRIC_LONG_LENGTH]});
+        of[BLOCKING_BEHAVIOUR] =
+            behaviour_of((Behind){figures->wall.median, ns_to_us(point->work.length)},
+                         (Behind){of[BLOCKING_BEHIND_LONG], of[BLOCKING_LONG_LENGTH]});
     if (!kinds[point->kind].judged)
         return row;
     row.verdict = judge(outcome->timeline, &executor->device);

@@ -3,7 +3,6 @@
 
 #include "analysis/verdict.h"
 #include "executor/executor.h"
-#include "figures/blocking.h"
 
 extern const char *const source_names[];
 
@@ -18,7 +17,6 @@ typedef struct {
     Error note;
     double predicted; // the wall time, beside a measured one
     char device[NAME_SIZE];
-    Behaviour behaviour; // of a call behind a kernel
 } Row;
 
 // Analyses an outcome.
@@ -27,9 +25,12 @@ bool row_has_figures(const Row *row);
 // "(skipped)" or "(failed)" for a row with no figures, and otherwise "".
 const char *row_absence(const Row *row);
 
-static inline double row_metric(const Row *row, Metric metric) {
-    return row->figures.metrics.of[metric];
+static inline double own_figure(const Row *row, int figure) {
+    return row->figures.own.of[figure];
 }
+
+// The best speed-up that the row's work allows.
+double ideal_speedup(const Row *row);
 
 // Every figure and verdict is absent.
 Row blank_row(int number, const Point *point, Source source, const Device *device);

@@ -1,5 +1,7 @@
 #include "results/summary.h"
 
+#include <math.h>
+
 #include "base/alloc.h"
 #include "base/json.h"
 #include "config/kinds.h"
@@ -14,8 +16,8 @@ static const Field leading_fields[] = {
     {0},
 };
 
-#define METRIC(name, id) \
-    { name, FIELD_REAL, MEMBER(Row, figures.metrics.of[METRIC_##id]), .optional = true }
+#define FIGURE(name, member) \
+    { name, FIELD_REAL, MEMBER(Row, figures.member), .optional = true }
 
 static const Field result_fields[] = {
     {"source", FIELD_WORD, MEMBER(Row, source), .words = source_names},
@@ -42,43 +44,17 @@ static const Field result_fields[] = {
     {"work_us", FIELD_REAL, MEMBER(Row, verdict.parts[PART_WORK])},
     {"slowdown_us", FIELD_REAL, MEMBER(Row, verdict.parts[PART_SLOWDOWN])},
     {"join_us", FIELD_REAL, MEMBER(Row, verdict.parts[PART_JOIN])},
-    {"build_us", FIELD_REAL, MEMBER(Row, figures.metrics.of[METRIC_BUILD])},
+    {"build_us", FIELD_REAL, MEMBER(Row, figures.build)},
     {"repay_launches", FIELD_REAL, MEMBER(Row, figures.repay)},
-    METRIC("started_us", STARTED),
-    METRIC("registers", REGISTERS),
-    METRIC("occupancy_percent", OCCUPANCY),
-    METRIC("context_us", CONTEXT),
-    METRIC("first_launch_us", FIRST_LAUNCH),
-    METRIC("call_us", CALL),
-    METRIC("call_p90_us", CALL_P90),
-    METRIC("call_p99_us", CALL_P99),
-    METRIC("to_start_us", TO_START),
-    METRIC("to_start_p90_us", TO_START_P90),
-    METRIC("to_start_p99_us", TO_START_P99),
-    METRIC("trip_us", TRIP),
-    METRIC("trip_p90_us", TRIP_P90),
-    METRIC("trip_p99_us", TRIP_P99),
-    METRIC("cpu_call_us", CPU_CALL),
-    METRIC("queue_depth", QUEUE_DEPTH),
-    METRIC("idle_us", IDLE),
-    METRIC("behind_long_us", BEHIND_LONG),
-    METRIC("long_length_us", LONG_LENGTH),
-    {"behaviour", FIELD_WORD, MEMBER(Row, behaviour), .words = behaviour_names, .optional = true},
-    METRIC("throughput_gb_s", THROUGHPUT),
-    METRIC("whole_kernel_us", WHOLE_KERNEL),
-    METRIC("copies_us", COPIES),
-    METRIC("bound_us", BOUND),
-    METRIC("pass_work_us", PASS_WORK),
-    METRIC("pass_overhead_us", PASS_OVERHEAD),
-    METRIC("wasted_passes", WASTED),
-    METRIC("copy_wait_us", COPY_WAIT),
-    METRIC("copy_move_us", COPY_MOVE),
-    METRIC("start_up_us", START_UP),
-    METRIC("start_up_loading_us", START_UP_LOADING),
-    METRIC("busy_us", BUSY),
-    METRIC("kernels", KERNELS),
-    METRIC("tracing_us", TRACING),
-    METRIC("focus_us", FOCUS),
+    FIGURE("started_us", started),
+    FIGURE("registers", registers),
+    FIGURE("occupancy_percent", occupancy),
+    FIGURE("throughput_gb_s", throughput),
+    {0},
+};
+
+// Between these two tables stand the columns of each kind's own figures.
+static const Field closing_fields[] = {
     {"rounds", FIELD_INT, MEMBER(Row, figures.rounds)},
     {"samples", FIELD_INT, MEMBER(Row, figures.samples)},
     {"clock_error_us", FIELD_REAL, MEMBER(Row, figures.clock_error)},
@@ -111,7 +87,40 @@ void row_write_header(FILE *out) {
         fprintf(out, ",%s", column_name(id).text);
     fputc(',', out);
     fields_write_names(out, result_fields);
+    for (KindId kind = 0; kind < KIND_COUNT; kind++)
+        for (const OwnColumn *column = own_columns(kind); column->name; column++)
+            fprintf(out, ",%s", column->name);
+    fputc(',', out);
+    fields_write_names(out, closing_fields);
     fputc('\n', out);
+}
+
+// One of a kind's own figures, in the form in which a Field reads and writes it.
+typedef struct {
+    double number;
+    int word;
+} Cell;
+
+static Field field_for(const OwnColumn *column) {
+    return column->words
+               ? (Field){column->name, FIELD_WORD, MEMBER(Cell, word), column->words,
+                         .optional = true}
+               : (Field){column->name, FIELD_REAL, MEMBER(Cell, number), .optional = true};
+}
+
+static Cell own_cell(const Row *row, KindId kind, int figure) {
+    double number = kind == row->point.kind ? own_figure(row, figure) : NAN;
+    return (Cell){number, own_columns(kind)[figure].words && !isnan(number) ? (int)number : NONE};
+}
+
+static void write_own_figures(FILE *out, const Row *row) {
+    for (KindId kind = 0; kind < KIND_COUNT; kind++)
+        for (int i = 0; own_columns(kind)[i].name; i++) {
+            Field field = field_for(&own_columns(kind)[i]);
+            Cell cell = own_cell(row, kind, i);
+            fputc(',', out);
+            field_write(out, &field, &cell);
+        }
 }
 
 void row_write(FILE *out, const Row *row) {
@@ -127,6 +136,9 @@ void row_write(FILE *out, const Row *row) {
     }
     fputc(',', out);
     fields_write_cells(out, result_fields, row);
+    write_own_figures(out, row);
+    fputc(',', out);
+    fields_write_cells(out, closing_fields, row);
     fputc('\n', out);
 }
 
@@ -139,12 +151,21 @@ static json_t *key_to_json(const Point *point, KeyId id) {
     return column_unit(id) == 1 ? json_integer(value) : json_real((double)value / column_unit(id));
 }
 
+static void add_fields(json_t *object, const Field *fields, const void *record) {
+    must_exist(json_object_update_new(object, fields_to_json(fields, record)) == 0 ? object : NULL);
+}
+
 json_t *row_to_json(const Row *row) {
     json_t *object = fields_to_json(leading_fields, row);
     for (KeyId id = 0; id < KEY_COUNT; id++)
         json_put(object, column_name(id).text, key_to_json(&row->point, id));
-    must_exist(json_object_update_new(object, fields_to_json(result_fields, row)) == 0 ? object
-                                                                                       : NULL);
+    add_fields(object, result_fields, row);
+    for (KindId kind = 0; kind < KIND_COUNT; kind++)
+        for (int i = 0; own_columns(kind)[i].name; i++) {
+            Cell cell = own_cell(row, kind, i);
+            add_fields(object, (Field[]){field_for(&own_columns(kind)[i]), {0}}, &cell);
+        }
+    add_fields(object, closing_fields, row);
     return object;
 }
 
@@ -172,8 +193,21 @@ static bool is_whole(const Row *row) {
     if (row->number < 1 || (int)row->source == NONE || (int)row->status == NONE)
         return false;
     bool has_verdict = (int)row->verdict.limit != NONE || !kinds[row->point.kind].judged;
-    bool has_behaviour = (int)row->behaviour != NONE || row->point.kind != KIND_BLOCKING;
-    return !row_has_figures(row) || (row->figures.wall.median > 0 && has_verdict && has_behaviour);
+    return !row_has_figures(row) || (row->figures.wall.median > 0 && has_verdict);
+}
+
+static bool read_own_figures(const Csv *csv, Row *row, Error *error) {
+    const OwnColumn *columns = own_columns((KindId)row->point.kind);
+    row->figures.own = no_own_figures();
+    for (int i = 0; columns[i].name; i++) {
+        Cell cell = {NAN, NONE};
+        if (!fields_read_cells(csv, (Field[]){field_for(&columns[i]), {0}}, &cell, error))
+            return false;
+        if (columns[i].words && cell.word == NONE && row_has_figures(row))
+            return FAIL(error, "%s is empty", columns[i].name);
+        row->figures.own.of[i] = cell.word == NONE ? cell.number : cell.word;
+    }
+    return true;
 }
 
 // An idle key is empty, and a key that is newer than the file has no column. Both read as defaults.
@@ -184,7 +218,7 @@ static bool read_point(const Csv *csv, Point *point, Error *error) {
         return FAIL(error, "the column kind is missing; the first line must name the columns");
     if (!*kind)
         return FAIL(error, "the kind is empty, so this line is not a point; remove it");
-    if (!choose_word(kind_names, kind, "kind", &index, error))
+    if (!choose_row(&kinds->name, sizeof *kinds, kind, "kind", &index, error))
         return false;
     *point = default_point((KindId)index);
     for (KeyId id = KEY_KIND + 1; id < KEY_COUNT; id++) {
@@ -199,7 +233,8 @@ bool row_read(const Csv *csv, Row *row, Error *error) {
     *row = (Row){0};
     if (!read_point(csv, &row->point, error) ||
         !fields_read_cells(csv, leading_fields, row, error) ||
-        !fields_read_cells(csv, result_fields, row, error))
+        !fields_read_cells(csv, result_fields, row, error) || !read_own_figures(csv, row, error) ||
+        !fields_read_cells(csv, closing_fields, row, error))
         return false;
     return is_whole(row) || FAIL(error, "the point, source, status, wall_us or limit is empty");
 }

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "config/kinds.h"
+#include "config/launch.h"
 
 void sweep_free(Sweep *sweep) {
     free(sweep->all.at);
@@ -91,8 +92,7 @@ Rows rows_distinct(Rows rows, KeySet loose) {
 
 // Empty kernels, a gate and a single stream make poor examples, so anything else comes before them.
 static int fitness_as_example(const Point *point) {
-    return 4 * (point->launch != LAUNCH_GATED) + 2 * (point->streams > 1) +
-           (point->work.length > 0);
+    return 4 * (!launch_of(point)->gated) + 2 * (point->streams > 1) + (point->work.length > 0);
 }
 
 static int worst_first(const void *left, const void *right) {

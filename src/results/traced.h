@@ -1,10 +1,16 @@
-// What only a traced program's folder holds: findings.csv, concurrency.csv and activity.csv.
+// What only a traced program's folder holds: recording.bin, and what was made of it in
+// findings.csv, concurrency.csv and activity.csv.
 #pragma once
 
-#include "analysis/diagnosis.h"
-#include "results/row.h"
+#include "results/results.h"
 
-bool diagnosis_write(const char *folder, const Diagnosis *diagnosis, Error *error);
+// Saves the recording in a new folder, explains it, and saves that too. It uses up the records.
+bool store_explained(const char *folder, Recording *recording, const char *program,
+                     const Meta *meta, Profile profile, Error *error);
+// A folder of the first release has only a timeline, which then serves. Free the recording after a
+// failure too.
+bool stored_recording(const char *folder, const Meta *meta, Recording *recording, Error *error);
+
+bool explanation_write(const char *folder, const Explanation *explanation, Error *error);
 // Fills in the findings and the activity; the rest is in the summary's row.
-bool diagnosis_read(const char *folder, Diagnosis *diagnosis, Error *error);
-Row diagnosis_row(const Diagnosis *diagnosis, const char *program, const Device *device);
+bool explanation_read(const char *folder, Explanation *explanation, Error *error);

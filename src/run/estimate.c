@@ -4,8 +4,10 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "config/build.h"
 #include "config/edit.h"
-#include "plan/plan.h"
+#include "config/kinds.h"
+#include "config/launch.h"
 
 #define WORTH_MENTIONING_US 20e6
 #define ROUND_US 2000.0 // making streams, warming up and comparing the clocks
@@ -18,9 +20,9 @@ static double sample_us(const Point *point) {
     double serial = rough_serial_us(point);
     if (point->kind == KIND_BLOCKING)
         return BLOCKING_KERNELS * ns_to_us(point->work.length);
-    if (point->kind == KIND_PIPELINE)
+    if (kinds[point->kind].chunked)
         return serial + (double)point->work.bytes / FILLED_AND_CHECKED_A_US;
-    bool overlaps = point->kind == KIND_FANOUT && point->launch != LAUNCH_SERIAL &&
+    bool overlaps = point->kind == KIND_FANOUT && !launch_of(point)->one_stream &&
                     strcmp(point->steps, "kernel") == 0;
     return overlaps
                ? serial /
@@ -30,12 +32,14 @@ static double sample_us(const Point *point) {
 
 // About half of all points settle before their time is up.
 static double point_us(const Point *point) {
-    bool is_fanout = point->kind == KIND_FANOUT;
-    double round = ROUND_US + sample_us(point) +
-                   (point->kind == KIND_LATENCY || point->start == START_COLD ? NEW_PROCESS_US : 0);
-    double sampling = fmax(round * (double)(point->min_rounds + (is_fanout ? EXTRA_ROUNDS : 0)),
-                           ns_to_us(point->max_time) / 2);
-    return sampling + (is_fanout ? BASELINE_ROUNDS * rough_serial_us(point) : 0);
+    bool has_extra_rounds = kinds[point->kind].times_events;
+    double round =
+        ROUND_US + sample_us(point) +
+        (kinds[point->kind].fresh_process || point->start == START_COLD ? NEW_PROCESS_US : 0);
+    double sampling =
+        fmax(round * (double)(point->min_rounds + (has_extra_rounds ? EXTRA_ROUNDS : 0)),
+             ns_to_us(point->max_time) / 2);
+    return sampling + (has_extra_rounds ? BASELINE_ROUNDS * rough_serial_us(point) : 0);
 }
 
 // Most of it goes to writing the timeline, until a grid has many waves to place.

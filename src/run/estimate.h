@@ -1,3 +1,4 @@
+// How long a sweep will take, so that nobody starts an hour's run unawares.
 #pragma once
 
 #include "config/config.h"

@@ -1,6 +1,6 @@
 #include "run/prove.h"
 
-#include "report/kind.h"
+#include "config/kinds.h"
 #include "results/store.h"
 #include "results/sweep.h"
 #include "run/progress.h"
@@ -49,7 +49,7 @@ bool prove_cures(Run *run, const Results *results, Error *error) {
     Sweep sweep = {0};
     bool ok = true;
     while (ok && sweep_next(&sweep, results)) {
-        if (!kind_reports[sweep.kind]->tries_cures)
+        if (!kinds[sweep.kind].tries_cures)
             continue;
         Rows findings = rows_with_findings(sweep.good);
         for (int i = 0; ok && i < findings.count; i++)

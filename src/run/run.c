@@ -1,8 +1,8 @@
 #include "run/run.h"
 
 #include "base/alloc.h"
+#include "config/build.h"
 #include "model/predictor.h"
-#include "plan/plan.h"
 #include "results/store.h"
 
 #include "config/edit.h"

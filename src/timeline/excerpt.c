@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "plan/blocking.h"
 
 enum { CALLS_AN_OPERATION = 4 };
 
@@ -45,7 +46,8 @@ Timeline timeline_excerpt(const Timeline *timeline, Interval bounds, double focu
     for (int i = work.first; i < work.end; i++)
         calls = (Range){MIN(calls.first, timeline->spans[i].call),
                         MAX(calls.end, timeline->spans[i].call + 1)};
-    if (calls.end < timeline_call_count(timeline) && timeline->spans[calls.end].action == DO_SYNC)
+    if (calls.end < timeline_call_count(timeline) &&
+        action_only_waits(timeline->spans[calls.end].action))
         calls.end++;
     int *place =
         NEW(int, MAX(0, calls.end - calls.first)); // at first, 1 for a call that issues work

@@ -1,3 +1,4 @@
+// The part of a long timeline that is small enough to draw.
 #pragma once
 
 #include "timeline/interval.h"

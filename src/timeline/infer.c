@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/alloc.h"
+#include "timeline/barriers.h"
 
 #define BULK_COPY_US 20.0
 #define FASTEST_LINK 0.7 // a copy's time over its time alone: the link's speed wanders
@@ -15,6 +16,7 @@ enum { FIT_STEPS = 12 };
 typedef struct {
     Timeline *timeline;
     const Device *device;
+    Barriers barriers;
     double *seen_by; // by span: when it is known to have ended
     double wall;
     bool duplex;
@@ -63,11 +65,18 @@ static bool is_duplex(const Timeline *timeline) {
     return both_ways && several_streams;
 }
 
-static double ready_time(const Timeline *timeline, const Span *span, const Barrier *barrier) {
+static double end_of(const Timeline *timeline, int index) {
+    return index == NONE ? -INFINITY : timeline->spans[index].end;
+}
+
+static double ready_time(const Inference *inference, int index) {
+    const Timeline *timeline = inference->timeline;
+    const Span *span = &timeline->spans[index];
     const Span *call = &timeline->spans[span->call];
     // A pageable copy moves its bytes, and a graph begins, while the call is still running.
     bool during_call = span_is_pageable_copy(span) || call->action == DO_GRAPH;
-    double ready = earlier_work_end(timeline, span, barrier_holder(barrier, span));
+    double ready = fmax(end_of(timeline, span->after), end_of(timeline, span->awaits));
+    ready = fmax(ready, end_of(timeline, barrier_holder(&inference->barriers, timeline, index)));
     return fmax(ready, during_call ? call->start : call->end);
 }
 
@@ -107,16 +116,10 @@ static bool place_span(Inference *inference, int index, double ready, double *en
 static bool place_spans(Inference *inference, double stretch) {
     Timeline *timeline = inference->timeline;
     double engines_free[ENGINE_COUNT] = {-INFINITY, -INFINITY, -INFINITY};
-    Barrier barrier = NO_BARRIER;
     bool fits = true;
-    for (int i = 0; i < timeline->count; i++) {
-        const Span *span = &timeline->spans[i];
-        if (is_inferred(span))
-            fits &= place_span(inference, i, ready_time(timeline, span, &barrier), engines_free,
-                               stretch);
-        if (span->place == ON_DEVICE)
-            barrier_note(&barrier, timeline, i);
-    }
+    for (int i = 0; i < timeline->count; i++)
+        if (is_inferred(&timeline->spans[i]))
+            fits &= place_span(inference, i, ready_time(inference, i), engines_free, stretch);
     return fits;
 }
 
@@ -170,6 +173,7 @@ void timeline_infer(Timeline *timeline, const Device *device) {
     Inference inference = {
         .timeline = timeline,
         .device = device,
+        .barriers = barriers_of(timeline),
         .seen_by = NEW(double, timeline->count),
         .wall = timeline_wall(timeline),
         .duplex = device->copy_engines > 1 && is_duplex(timeline),
@@ -177,4 +181,5 @@ void timeline_infer(Timeline *timeline, const Device *device) {
     find_deadlines(&inference);
     place_spans(&inference, fit_stretch(&inference));
     free(inference.seen_by);
+    barriers_free(&inference.barriers);
 }

@@ -1,85 +1,116 @@
 #include "timeline/layout.h"
 
-#include <math.h>
-
 #include "base/alloc.h"
+#include "plan/blocking.h"
+#include "plan/fit.h"
+#include "plan/order.h"
 
 typedef struct {
     const Plan *plan;
     const AloneTimes *alone_times;
     const OpTimes *times;
     Timeline timeline;
-    int *call_of;        // by operation: the span of the call that issues it
-    int *last_in_stream; // by stream + 1, which puts the default stream at 0
-    int *recorded_by;    // by event
+    int *call_of;   // by operation: the span of the call that issues it
+    int *span_of;   // by operation: the span of its work, or of the work that stands for it
+    int *last_call; // by thread
     bool used[KERNEL_OWN + 1];
 } Builder;
 
-static Span span_of(const Plan *plan, const Op *op, Place place) {
+static int name_for(Builder *builder, int name) {
+    return name == NONE ? NONE
+                        : names_add(&builder->timeline.names, builder->plan->names->at[name]);
+}
+
+static Span span_for(Builder *builder, const Op *op, Place place) {
+    const Plan *plan = builder->plan;
     Span span = blank_span(place, op->action);
-    span.stream = op->stream;
-    span.stream_kind = plan_stream_kind(plan, op->stream);
+    span.stream = stream_of(plan, op)->number % (MOST_STREAMS + 1);
+    span.stream_kind = stream_of(plan, op)->kind;
     span.worker = op->worker;
     if (op->action == DO_RESULT)
         span.bytes = plan_result_bytes(plan);
-    if (op->step == NONE)
+    if (op->task == NONE)
         return span;
-    const Work *work = &plan->steps.at[op->step].work;
-    span.bytes = work->bytes;
+    const Task *task = &plan->tasks[op->task];
+    span.name = name_for(builder, place == ON_HOST ? task->call : task->name);
+    span.bytes = task->work.bytes;
     if (action_is_copy(op->action))
-        span.host_memory = (HostMemory)work->host_memory;
+        span.host_memory = (HostMemory)task->work.host_memory;
     if (op->action == DO_KERNEL)
-        span.kernel = (KernelId)work->kernel;
+        span.kernel = (KernelId)task->work.kernel;
     return span;
 }
 
 static int add(Builder *builder, Span span) {
-    Timeline *timeline = &builder->timeline;
-    timeline->spans[timeline->count] = span;
-    return timeline->count++;
+    PUSH(builder->timeline.spans, builder->timeline.count, span);
+    return builder->timeline.count - 1;
 }
 
-static int add_call(Builder *builder, const Op *op) {
-    Span call = span_of(builder->plan, op, ON_HOST);
-    const OpTimes *times = &builder->times[op - builder->plan->ops];
-    call.start = times->called;
-    call.end = times->returned;
-    call.thread = op->thread;
-    if (builder->plan->point.start == START_COLD && op->action == DO_KERNEL) {
+// A recording does not show what the host did between its calls, only for how long.
+static void add_cpu_work_before(Builder *builder, const Span *call, int last) {
+    if (last == NONE || call->start - builder->timeline.spans[last].end <= CPU_WORK_US)
+        return;
+    Span gap = blank_span(ON_HOST, DO_CPU);
+    gap.start = builder->timeline.spans[last].end;
+    gap.end = call->start;
+    gap.thread = call->thread;
+    gap.inferred = 1;
+    add(builder, gap);
+}
+
+static int add_call(Builder *builder, int index) {
+    const Op *op = &builder->plan->ops[index];
+    Span call = span_for(builder, op, ON_HOST);
+    call.start = builder->times[index].called;
+    call.end = builder->times[index].returned;
+    call.thread = op->thread % MOST_THREADS;
+    call.first_use = op->loads;
+    if (builder->plan->cold && op->action == DO_KERNEL) {
         call.first_use = !builder->used[call.kernel];
         builder->used[call.kernel] = true;
     }
-    return add(builder, call);
+    if (!builder->alone_times)
+        add_cpu_work_before(builder, &call, builder->last_call[op->thread]);
+    return builder->last_call[op->thread] = add(builder, call);
 }
 
-static void describe_work(const Builder *builder, const Op *op, Span *span) {
+static void describe_kernel(const Builder *builder, const Op *op, Span *span) {
     const Plan *plan = builder->plan;
-    const Alone *alone = &builder->alone_times->steps[op->step];
-    span->alone = alone->time;
-    if (op->action != DO_KERNEL)
+    span->grid = (int)work_of(plan, op)->grid * plan->workers_a_launch;
+    span->footprint = footprint_of_task(&plan->tasks[op->task]);
+    if (!builder->alone_times)
         return;
-    span->grid = (int)plan->steps.at[op->step].work.grid * plan->workers_a_launch;
+    const Alone *alone = &builder->alone_times->of[op->task];
     span->footprint = alone->footprint;
     span->blocks_per_sm = alone->blocks_per_sm;
     span->block_alone = alone->block_time;
+    span->block_time = builder->times[op - plan->ops].block_time;
 }
 
-static void add_work(Builder *builder, const Op *op, int call) {
-    Span span = span_of(builder->plan, op, ON_DEVICE);
-    const OpTimes *times = &builder->times[op - builder->plan->ops];
-    span.start = times->start;
-    span.end = times->end;
-    span.block_time = op->action == DO_KERNEL ? times->block_time : NAN;
-    span.call = call;
-    span.after = builder->last_in_stream[op->stream + 1];
-    if (op->action == DO_WAIT)
-        span.awaits = builder->recorded_by[op->slot];
-    if (action_is_work(op->action))
-        describe_work(builder, op, &span);
-    int index = add(builder, span);
-    builder->last_in_stream[op->stream + 1] = index;
-    if (op->action == DO_RECORD)
-        builder->recorded_by[op->slot] = index;
+static int span_behind(const Builder *builder, Edges edges, EdgeKind kind) {
+    for (int i = 0; i < edges.count; i++)
+        if (edges.at[i].kind == kind)
+            return builder->span_of[edges.at[i].earlier];
+    return NONE;
+}
+
+static int add_work(Builder *builder, int index, Edges edges) {
+    const Op *op = &builder->plan->ops[index];
+    if (op->action == DO_GRAPH) // it has no span of its own
+        return span_behind(builder, edges, EDGE_DEPENDENCY);
+    Span span = span_for(builder, op, ON_DEVICE);
+    span.start = builder->times[index].start;
+    span.end = builder->times[index].end;
+    span.inferred =
+        !builder->alone_times && !action_is_work(op->action) && op->action != DO_HOST_FUNCTION;
+    span.call = builder->call_of[index];
+    span.after = span_behind(builder, edges, EDGE_STREAM);
+    span.awaits = span_behind(builder, edges, op->node ? EDGE_DEPENDENCY : EDGE_EVENT);
+    if (builder->alone_times && action_is_work(op->action))
+        span.alone = builder->alone_times->of[op->task].time;
+    if (op->action == DO_KERNEL)
+        describe_kernel(builder, op, &span);
+    return add(builder, span);
 }
 
 static int compare_returns(const void *left, const void *right, void *context) {
@@ -90,47 +121,60 @@ static int compare_returns(const void *left, const void *right, void *context) {
                                                   : a - b;
 }
 
-// Threads race, so the plan does not say in what order their calls reached a shared stream.
+// A config's threads race, so its plan does not say in what order their calls reached a shared
+// stream.
 static int *order_of_issue(const Plan *plan, const OpTimes *times) {
     int *order = NEW(int, plan->op_count);
     for (int i = 0; i < plan->op_count; i++)
         order[i] = i;
-    if (plan->thread_count > 1)
+    if (plan->thread_count > 1 && plan->worker_count > 0)
         qsort_r(order, (size_t)plan->op_count, sizeof *order, compare_returns, (void *)times);
     return order;
 }
 
-static void add_device_side(Builder *builder, int index) {
-    const Op *op = &builder->plan->ops[index];
-    if (action_is_queued(op->action))
-        add_work(builder, op, builder->call_of[index]);
-    Span *call = &builder->timeline.spans[builder->call_of[index]];
-    bool reads_back = op->action == DO_D2H && span_is_pageable_copy(call);
-    if (op->action == DO_SYNC || op->action == DO_FINISH || reads_back)
-        call->awaits = builder->last_in_stream[op->stream + 1];
+// What a graph launch issues comes just before it, and has it as its call.
+static void add_calls(Builder *builder, const int *issued) {
+    const Plan *plan = builder->plan;
+    for (int i = 0, first = 0; i < plan->op_count; i++) {
+        const Op *op = &plan->ops[issued[i]];
+        if (op_is_in_graph(op))
+            continue;
+        for (int call = add_call(builder, issued[i]); first <= i; first++)
+            builder->call_of[issued[first]] = call;
+    }
+}
+
+static void add_device_side(Builder *builder, const int *issued) {
+    const Plan *plan = builder->plan;
+    Order *order = order_new(plan);
+    for (const int *index = issued; index < issued + plan->op_count; index++) {
+        const Op *op = &plan->ops[*index];
+        Edges edges = order_issue(order, *index);
+        if (op_is_queued(op))
+            builder->span_of[*index] = add_work(builder, *index, edges);
+        // Blocking launches are left to the verdict, which must find them from their times.
+        HostWait wait = op->action == DO_KERNEL || op->action == DO_GRAPH ? WAITS_FOR_NOTHING
+                                                                          : op_host_wait(plan, op);
+        if (wait == WAITS_FOR_STREAM || wait == WAITS_FOR_EVENT)
+            builder->timeline.spans[builder->call_of[*index]].awaits =
+                span_behind(builder, edges, EDGE_HOST_WAIT);
+    }
+    order_free(order);
 }
 
 Timeline layout_timeline(const Plan *plan, const AloneTimes *alone_times, const OpTimes *times) {
-    Builder builder = {
-        .plan = plan,
-        .alone_times = alone_times,
-        .times = times,
-        .timeline.spans = NEW(Span, 2 * plan->op_count),
-        .call_of = NEW(int, plan->op_count),
-        .last_in_stream = NEW(int, plan->join_stream + 2),
-        .recorded_by = NEW(int, plan->event_count),
-    };
-    for (int i = 0; i < plan->join_stream + 2; i++)
-        builder.last_in_stream[i] = NONE;
-    int *order = order_of_issue(plan, times);
-    // A captured operation's call is the graph launch, which is then span 0.
-    for (int i = plan->captured_count; i < plan->op_count; i++)
-        builder.call_of[order[i]] = add_call(&builder, &plan->ops[order[i]]);
-    for (int i = 0; i < plan->op_count; i++)
-        add_device_side(&builder, order[i]);
-    free(order);
+    Builder builder = {plan,
+                       alone_times,
+                       times,
+                       .call_of = NEW(int, plan->op_count),
+                       .span_of = list_of_none(plan->op_count),
+                       .last_call = list_of_none(plan->thread_count)};
+    int *issued = order_of_issue(plan, times);
+    add_calls(&builder, issued);
+    add_device_side(&builder, issued);
+    free(issued);
     free(builder.call_of);
-    free(builder.last_in_stream);
-    free(builder.recorded_by);
+    free(builder.span_of);
+    free(builder.last_call);
     return builder.timeline;
 }

@@ -1,4 +1,4 @@
-// The timeline that a plan leaves, given the times that an executor found.
+// The timeline that a plan leaves, given the times that an executor found or that were recorded.
 #pragma once
 
 #include "plan/plan.h"
@@ -15,7 +15,7 @@ typedef struct {
 } Alone;
 
 typedef struct {
-    Alone steps[MOST_STEPS];
+    Alone of[MOST_STEPS]; // by task
 } AloneTimes;
 
 // One operation's call, and its work on the device.
@@ -25,5 +25,5 @@ typedef struct {
     double block_time;
 } OpTimes;
 
-// `times` has one for each operation.
+// `times` has one for each operation. A recorded plan has no times alone, and takes NULL.
 Timeline layout_timeline(const Plan *plan, const AloneTimes *alone_times, const OpTimes *times);

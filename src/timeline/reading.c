@@ -6,28 +6,28 @@
 #include "base/alloc.h"
 
 // Within a tick: ends, then each kernel that starts and ends in it, then starts.
-static int rank_in_tick(const Edge *edge, const Span *spans) {
+static int rank_in_tick(const KernelEdge *edge, const Span *spans) {
     return span_duration(&spans[edge->span]) > 0 ? edge->change : 0;
 }
 
 static int compare_edges(const void *left, const void *right, void *spans) {
-    const Edge *a = left;
-    const Edge *b = right;
+    const KernelEdge *a = left;
+    const KernelEdge *b = right;
     if (a->time != b->time)
         return (a->time > b->time) - (a->time < b->time);
     int by_rank = rank_in_tick(a, spans) - rank_in_tick(b, spans);
     return by_rank ? by_rank : a->span != b->span ? a->span - b->span : b->change - a->change;
 }
 
-Edge *kernel_edges(const Timeline *timeline, int *count) {
-    Edge *edges = NEW(Edge, 2 * timeline->count);
+KernelEdge *kernel_edges(const Timeline *timeline, int *count) {
+    KernelEdge *edges = NEW(KernelEdge, 2 * timeline->count);
     *count = 0;
     for (int i = 0; i < timeline->count; i++) {
         const Span *span = &timeline->spans[i];
         if (!span_is_kernel(span))
             continue;
-        edges[(*count)++] = (Edge){span->start, i, +1};
-        edges[(*count)++] = (Edge){span->end, i, -1};
+        edges[(*count)++] = (KernelEdge){span->start, i, +1};
+        edges[(*count)++] = (KernelEdge){span->end, i, -1};
     }
     qsort_r(edges, (size_t)*count, sizeof *edges, compare_edges, timeline->spans);
     return edges;
@@ -49,7 +49,7 @@ static double submit_time(const Timeline *timeline) {
 Reading timeline_reading(const Timeline *timeline) {
     Reading reading = {.wall = timeline_wall(timeline), .submit = submit_time(timeline)};
     int count = 0;
-    Edge *edges = kernel_edges(timeline, &count);
+    KernelEdge *edges = kernel_edges(timeline, &count);
     int running = 0;
     for (int i = 0; i < count; i++) {
         running += edges[i].change;

@@ -22,6 +22,6 @@ typedef struct {
     double time;
     int span;
     int change; // +1 or -1
-} Edge;
+} KernelEdge;
 
-Edge *kernel_edges(const Timeline *timeline, int *count);
+KernelEdge *kernel_edges(const Timeline *timeline, int *count);

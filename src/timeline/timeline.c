@@ -42,7 +42,7 @@ int span_name_add(Names *names, const char *name) {
     if (strlen(name) > LONGEST_SPAN_NAME)
         SET_TEXT(kept, "%.*s...%08x",
                  (int)whole_letters(name, LONGEST_SPAN_NAME - strlen("...12345678")), name,
-                 name_hash(name));
+                 (uint32_t)key_of_bytes(name, strlen(name)));
     else
         SET_TEXT(kept, "%s", name);
     return names_add(names, make_printable(kept));
@@ -52,8 +52,8 @@ const char *span_name(const Timeline *timeline, const Span *span) {
     if (span->name != NONE)
         return timeline->names.at[span->name];
     if (span->place == ON_HOST)
-        return action_call(span->action);
-    return span->action == DO_KERNEL ? kernel_names[span->kernel] : action_names[span->action];
+        return actions[span->action].call;
+    return span->action == DO_KERNEL ? kernel_names[span->kernel] : actions[span->action].name;
 }
 
 double issue_time(const Timeline *timeline, const Span *work) {
@@ -66,7 +66,8 @@ bool span_is_pageable_copy(const Span *span) {
 }
 
 bool span_is_drawn(const Span *span) {
-    return span_is_work(span) || span->action == DO_RESULT || span->action == DO_GATE;
+    return action_is_queued(span->action) && !actions[span->action].marker &&
+           span->action != DO_EVENT;
 }
 
 int timeline_call_count(const Timeline *timeline) {
@@ -108,29 +109,4 @@ Label stream_label(int stream, int join_stream) {
     if (stream == NONE)
         return label("default");
     return stream == join_stream ? label("join") : label("stream %d", stream);
-}
-
-int barrier_holder(const Barrier *barrier, const Span *span) {
-    if (span->stream_kind == STREAM_DEFAULT)
-        return barrier->latest_blocking;
-    return span->stream_kind == STREAM_BLOCKING ? barrier->last_default : NONE;
-}
-
-void barrier_note(Barrier *barrier, const Timeline *timeline, int index) {
-    const Span *span = &timeline->spans[index];
-    int latest = barrier->latest_blocking;
-    if (span->stream_kind == STREAM_DEFAULT)
-        barrier->last_default = index;
-    else if (span->stream_kind == STREAM_BLOCKING &&
-             (latest == NONE || span->end > timeline->spans[latest].end))
-        barrier->latest_blocking = index;
-}
-
-static double end_of(const Timeline *timeline, int index) {
-    return index == NONE ? -INFINITY : timeline->spans[index].end;
-}
-
-double earlier_work_end(const Timeline *timeline, const Span *span, int holder) {
-    double own = fmax(end_of(timeline, span->after), end_of(timeline, span->awaits));
-    return fmax(own, end_of(timeline, holder));
 }

@@ -4,11 +4,13 @@
 #include "base/file.h"
 #include "base/names.h"
 #include "base/text.h"
-#include "config/point.h"
 #include "plan/action.h"
 #include "plan/device.h"
+#include "plan/work.h"
 
 #define SLOW_CALL_US 20.0 // a call that only queues work is quicker
+// A shorter gap between calls is what it costs to get to the next one, in Python above all.
+#define CPU_WORK_US 100.0
 
 typedef enum { ON_HOST, ON_DEVICE } Place;
 
@@ -86,20 +88,6 @@ int timeline_thread_count(const Timeline *timeline);
 int timeline_join_stream(const Timeline *timeline);
 // "stream 3", "default" or "join".
 Label stream_label(int stream, int join_stream);
-
-// The work that the legacy default stream's rules make a span wait for, or NONE.
-// barrier_note() must see the device spans in order, each once its end is known.
-typedef struct {
-    int last_default;
-    int latest_blocking;
-} Barrier;
-
-#define NO_BARRIER ((Barrier){NONE, NONE})
-int barrier_holder(const Barrier *barrier, const Span *span);
-void barrier_note(Barrier *barrier, const Timeline *timeline, int index);
-
-// The last end among what the span follows, what it awaits and `holder`; -INFINITY with none.
-double earlier_work_end(const Timeline *timeline, const Span *span, int holder);
 
 // With `predicted_for`, which may be NULL, every row names that device.
 bool timeline_write(const Timeline *timeline, const char *predicted_for, Path path, Error *error);

@@ -6,7 +6,7 @@ static const char *const place_names[] = {"host", "device", NULL};
 
 static const Field span_fields[] = {
     {"place", FIELD_WORD, MEMBER(Span, place), .words = place_names},
-    {"action", FIELD_WORD, MEMBER(Span, action), .words = action_names},
+    {"action", FIELD_WORD, MEMBER(Span, action), NAMES_IN(actions)},
     {"start_us", FIELD_REAL, MEMBER(Span, start)},
     {"end_us", FIELD_REAL, MEMBER(Span, end)},
     {"inferred", FIELD_INT, MEMBER(Span, inferred)},

@@ -1,4 +1,5 @@
-// The records that a program's processes left, read back.
+// A recording: everything that was seen of a program's use of CUDA, as plain records. A tracer
+// makes one, a results folder stores it, and src/trace/to_plan.c turns it into a plan.
 #pragma once
 
 #include "base/error.h"
@@ -13,19 +14,25 @@ typedef struct {
 } Records;
 
 typedef struct {
-    Records calls, work, streams; // `name` is now a number in `names`
-    Names names;                  // as people know them
+    Records calls;
+    Records work;  // what a call did, or waited for; it has that call's correlation
+    Records facts; // about streams, graphs, managed memory and settings
+    Names names;   // as people know them; a record's `name` is a number in these
+    int64_t zero;  // when the program started
     int processes;
-    int unfinished; // those that did not leave in good order
-    int64_t dropped;
-    int untimed;   // kernels, copies and memsets that came with no times
-    bool cut;      // there were more than MOST_RECORDS
-    Error trouble; // why some process could not be traced; or empty
+    Error note; // what is missing or odd, for the report; or empty
 } Recording;
 
-Recording empty_recording(void);
-// Free it after a failure too.
-bool recording_read(Recording *recording, const char *folder, Error *error);
+// Puts the record in the list that it belongs to.
+void recording_add(Recording *recording, Record record);
+int recording_size(const Recording *recording);
+PRINTF_LIKE(2) void recording_note(Recording *recording, const char *format, ...);
+// Frees the records, and keeps the names and the note.
+void recording_drop_records(Recording *recording);
 void recording_free(Recording *recording);
+
 // The device with the most work, or NONE. `others` counts the other devices that had some.
 int recording_busiest_device(const Recording *recording, int *others);
+
+// The Action that a record stands for in a stream, or NONE.
+int action_of_record(const Record *record);

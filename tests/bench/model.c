@@ -9,7 +9,7 @@
 #include "bench/shapes.h"
 #include "measure/measurer.h"
 #include "model/calibrate.h"
-#include "model/simulate.h"
+#include "model/predictor.h"
 #include "results/store.h"
 
 enum { CONFIGS = 200, MOST_OF_A_VERDICT = 60, DRAWN = 240, DEFAULT_SEED = 2 };

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "bench/bench.h"
 #include "bench/plain.h"
+#include "config/launch.h"
 #include "measure/protocol.h"
 #include "support/points.h"
 
@@ -53,9 +54,9 @@ static Match take_turns(Point point, PlainMode mode) {
 
 static void compare(Launch launch, int streams, const char *length) {
     Point point = point_with("kernel=spin; launch=%s; streams=%d; length=%s; threads=%d",
-                             launch_names[launch], streams, length, PLAIN_THREAD_COUNT);
+                             launch_modes[launch].name, streams, length, PLAIN_THREAD_COUNT);
     Match match = take_turns(point, (PlainMode)launch);
-    printf("  %-8s %7d %7s %10.1f %10.1f %7.3f %12.3f", launch_names[launch], streams, length,
+    printf("  %-8s %7d %7s %10.1f %10.1f %7.3f %12.3f", launch_modes[launch].name, streams, length,
            match.harness, match.plain, match.harness / match.plain,
            match.plain_again / match.plain);
     target(fabs(match.harness - match.plain) <= fmax(1, 0.03 * match.plain));
@@ -91,7 +92,7 @@ void bench_gains(void) {
         printf("  %-30s %6.1f us %5.2fx\n",
                point_describe(&row->point, KEY_BIT(KEY_LAUNCH) | KEY_BIT(KEY_RESULT)).text, wall,
                rows->figures.wall.median / wall);
-        if (row->point.launch != LAUNCH_GATED && wall < best->figures.wall.median)
+        if (!launch_of(&row->point)->gated && wall < best->figures.wall.median)
             best = row;
     }
     Match match = take_turns(best->point, PLAIN_LONE);

@@ -2,6 +2,9 @@
 #include <stdlib.h>
 
 #include "bench/bench.h"
+#include "figures/loop.h"
+#include "figures/pipeline.h"
+#include "figures/trace.h"
 #include "results/sweep.h"
 #include <sys/stat.h>
 #include <time.h>
@@ -16,7 +19,7 @@ static void bench_pipeline(void) {
     sweep_next(&sweep, &run.results);
     const Row *best = rows_quickest(sweep.good);
     double wall = best->figures.wall.median;
-    double bound = row_metric(best, METRIC_BOUND);
+    double bound = own_figure(best, PIPELINE_BOUND);
     printf("  256 MiB in %ld chunks: %s against a bound of %s, %.2fx (target: 1.1x)",
            (long)best->point.chunks, about_time(wall).text, about_time(bound).text, wall / bound);
     target(wall <= 1.1 * bound);
@@ -27,10 +30,10 @@ static void bench_pipeline(void) {
 static void bench_loop(void) {
     Timed run = TIMED_RUN("run", "configs/loop.ini", "passes=1000");
     const Row *rows = run.results.rows;
-    double plain = row_metric(&rows[CONTROL_SYNC], METRIC_PASS_OVERHEAD);
+    double plain = own_figure(&rows[CONTROL_SYNC], LOOP_PASS_OVERHEAD);
     double best = INFINITY;
     for (Control control = CONTROL_WHILE; control <= CONTROL_PERSISTENT; control++)
-        best = fmin(best, row_metric(&rows[control], METRIC_PASS_OVERHEAD));
+        best = fmin(best, own_figure(&rows[control], LOOP_PASS_OVERHEAD));
     printf("  overhead a pass: %.1f us driven by the device, %.1f us with a copy, %.2f of it "
            "(target: 0.2)",
            best, plain, best / plain);
@@ -68,10 +71,10 @@ void bench_trace(void) {
     clock_gettime(CLOCK_REALTIME, &now);
     double seconds = (double)(now.tv_sec - file.st_mtim.tv_sec) +
                      (double)(now.tv_nsec - file.st_mtim.tv_nsec) / SECOND;
-    double kernels = row_metric(run.results.rows, METRIC_KERNELS);
-    printf("  %.0f kernels analysed in %.1f s and %.0f MB (target: 5 s, 500 MB)", kernels, seconds,
-           run.parent_mb);
-    target(kernels >= 1e6 && seconds < 5 && run.parent_mb < 500);
+    double kernels = own_figure(run.results.rows, TRACE_KERNELS);
+    printf("  %.0f kernels analysed, fixes included, in %.1f s and %.0f MB (target: 10 s, 500 MB)",
+           kernels, seconds, run.parent_mb);
+    target(kernels >= 1e6 && seconds < 10 && run.parent_mb < 500);
     printf("  a launch takes %.2f us plain and %.2f us traced: %.2f us more (target: 2 us)", plain,
            launch_time(), launch_time() - plain);
     target(launch_time() - plain <= 2);

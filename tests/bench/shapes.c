@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "plan/plan.h"
+#include "config/build.h"
 #include "support/points.h"
 
 #define MOST_WORK_US 300e3
@@ -26,7 +26,7 @@ static int64_t log_uniform(unsigned *seed, int64_t least, int64_t most) {
 }
 
 static Label random_step(unsigned *seed, Action action, int64_t streams) {
-    Label step = label("%s", action_names[action]);
+    Label step = label("%s", actions[action].name);
     if ((action == DO_KERNEL || action == DO_CPU) && chance(seed, 20))
         APPEND(step.text, "(length=%ldus)", (long)log_uniform(seed, 5, 5000));
     if (chance(seed, 5))

@@ -95,8 +95,10 @@ test_an_own_kernel_says_how_many_streams_are_worth_using() {
 
 test_the_manual_shows_the_recorded_conclusions() {
     cat "$ROOT"/docs/{experiments,own-code}.md >manual
-    for name in latency blocking cpu-overlap pipeline loop own-kernel format-1-trace; do
+    for name in latency blocking cpu-overlap pipeline loop own-kernel; do
         exits 0 "$LAB" report "$ROOT/tests/fixtures/$name" --no-graphs
         has manual "$(awk '/^Results:/ { exit } blanks >= 2; /^$/ { blanks++ }' out | tr -s '\n ' ' ')"
     done
+    exits 0 "$LAB" explain "$ROOT/tests/fixtures/recordings/replica_annealer" --no-graphs
+    has "$ROOT/docs/tracing.md" "$(awk '/^Results:/ { exit } NR > 1' out | tr -s '\n ' ' ')"
 }

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
-# streamlab trace, on records that real programs left on an H100.
+# streamlab trace and explain, on records that real programs left on an H100.
 LAB=$ROOT/build/streamlab-fake
 TRACES=$ROOT/tests/fixtures/traces
+RECORDINGS=$ROOT/tests/fixtures/recordings
 
 # replay STATUS SCRIPT [FLAG ...]: the script stands for a program, and `leave NAME` for its CUDA.
 replay() {
@@ -13,24 +14,16 @@ replay() {
         sh -c 'leave() { cp "$0/$1.records" "$STREAMLAB_RECORDS"; }; '"$script" "$TRACES"
 }
 
-findings() {
-    tail -n +2 r/findings.csv | cut -d, -f1 | xargs
+# The names of the fixes in a report.
+fixes() {
+    sed -n 's/^[0-9]*\. .* (\([a-z-]*\))$/\1/p' "$1" | xargs
 }
 
-test_each_pitfall_is_found_and_nothing_else() {
-    local name
-    for name in launch serial host-block host-work default-stream queues sm-resources grid-limit \
-        contention copy-engine lazy-load; do
-        replay 0 "leave $name" --no-graphs
-        equal "$(findings | cut -d' ' -f1)" "$name"
-        [[ $name == host-block || $(findings) != *host-block* ]] || fail "$name: $(findings)"
-    done
-}
-
-test_a_loop_that_reads_back_is_host_block_with_its_call_and_kernels() {
+test_a_loop_that_reads_back_is_told_its_call_kernels_and_saving() {
     replay 0 "leave loop"
-    equal "$(findings)" host-block
+    equal "$(fixes err)" async
     has err "Calls: cudaMemcpy Kernels: demo::"
+    has err "Only if: The host can do with every 16th value."
     equal "$(column r source) $(column r speedup)" "traced "
     has r/graphs/timeline.json '"demo::count_down(int*)"'
     has r/graphs/activity.svg "traced on"
@@ -40,21 +33,64 @@ test_a_loop_that_reads_back_is_host_block_with_its_call_and_kernels() {
     cmp first out
 }
 
-test_pytorch_scripts_get_their_verdicts() {
-    replay 0 "leave torch-small" --no-graphs
-    equal "$(findings)" launch
-    replay 0 "leave torch-item" --no-graphs
-    equal "$(findings)" host-block
-    replay 0 "leave torch-overlap" --no-graphs
-    has err "No finding"
-}
-
 test_good_overlap_and_a_final_sync_are_no_fault() {
     for name in none threads; do
         replay 0 "leave $name" --no-graphs
         equal "$(column r limit) $(column r peak)" "none 8"
     done
-    has err "Tracing adds 1.5 us to a launch"
+    has err "No finding"
+    equal "$(column r tracing_us)" 1.500
+}
+
+test_explain_repeats_a_trace_from_its_folder_alone() {
+    replay 0 "leave serial" --no-graphs
+    exits 0 "$LAB" explain r --out again --no-graphs
+    for file in summary.csv findings.csv recording.bin timelines/1.csv; do
+        cmp r/$file again/$file
+    done
+    equal "$(sed -n 2p r/findings.csv | cut -d, -f1,3 | cut -d. -f1)" serial,34908
+}
+
+test_explain_follows_results_latest_before_it_moves() {
+    exits 0 "$LAB" explain "$RECORDINGS/tile_blur" --no-graphs
+    exits 0 "$LAB" explain results/latest --no-graphs
+    equal "$(fixes out)" reuse
+}
+
+test_pytorch_scripts_get_their_fixes() {
+    for pair in small:graph "item:graph async" overlap:; do
+        exits 0 "$LAB" explain "$RECORDINGS/torch-${pair%:*}" --no-graphs
+        equal "$(fixes out)" "${pair#*:}"
+    done
+}
+
+test_explain_uses_the_timeline_of_a_first_release_folder() {
+    exits 0 "$LAB" explain "$ROOT/tests/fixtures/format-1-trace" --out r --no-graphs
+    has out "the folder held no recording"
+    has out "(pin) Predicted to save 35.4 ms"
+}
+
+test_a_poor_replay_is_warned_of() {
+    exits 0 "$LAB" explain "$RECORDINGS/pitfalls-none" --out r --no-graphs
+    lacks err unreliable
+    sed -i 's/"resident_kernels": 128/"resident_kernels": 128000/' r/meta.json
+    cp "$RECORDINGS/pitfalls-grid-limit/recording.bin" r
+    exits 0 "$LAB" explain r --no-graphs
+    has err "% off the recorded time, so the savings are unreliable"
+}
+
+test_explain_refuses_what_is_not_a_whole_trace() {
+    exits 2 "$LAB" explain "$ROOT/tests/fixtures/fanout"
+    has err "holds an experiment and not a trace"
+    exits 2 "$LAB" explain missing
+    cp -r "$RECORDINGS/tile_blur" r
+    truncate -s 2000 r/recording.bin
+    exits 2 "$LAB" explain r
+    has err "r/recording.bin is cut off at byte 2000"
+    sed -i 's/"sms": 132/"sms": 0/' r/meta.json
+    exits 2 "$LAB" explain r
+    has err "sms is not from 1 to"
+    [ ! -e results ]
 }
 
 test_output_and_status_pass_through() {

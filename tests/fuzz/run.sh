@@ -4,7 +4,7 @@
 set -eu
 root=$(pwd)
 cd "$1"
-mkdir -p config.corpus steps.corpus results.corpus
+mkdir -p config.corpus steps.corpus results.corpus recording.corpus
 cp "$root"/configs/*.ini "$root"/configs/devices/h100.ini config.corpus
 grep -h '^steps\|^arguments' "$root"/configs/*.ini "$root"/tests/fixtures/cases.ini | cut -d= -f2- | split -l 1 - steps.corpus/seed
 for meta in "$root"/tests/fixtures/*/meta.json; do
@@ -17,7 +17,11 @@ for meta in "$root"/tests/fixtures/*/meta.json; do
         printf '\f'
     done >"results.corpus/${run##*/}"
 done
-for fuzzer in config steps results; do
+for recording in "$root"/tests/fixtures/recordings/*/recording.bin; do
+    run=${recording%/*}
+    [ "$(wc -c <"$recording")" -gt 10000 ] || cp "$recording" "recording.corpus/${run##*/}"
+done
+for fuzzer in config steps results recording; do
     "./$fuzzer" -max_total_time="$2" -timeout=10 "$fuzzer.corpus" 2>"$fuzzer.log" || { tail -n 40 "$fuzzer.log" && exit 1; }
     echo "$fuzzer: $(tail -n 1 "$fuzzer.log")"
 done

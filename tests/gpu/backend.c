@@ -1,6 +1,7 @@
 // The CUDA side, called as the GPU child calls it.
 #include "support/backend.h"
 #include "base/clock.h"
+#include "config/build.h"
 #include "cuda/clocks.h"
 #include "cuda/issue.h"
 #include "cuda/pool.h"

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "base/clock.h"
+#include "config/build.h"
 #include "cuda/raw_round.h"
 #include "own/program.h"
 #include "support/backend.h"

@@ -59,9 +59,14 @@ test_each_plain_program_gets_its_verdict() {
         traced "$ROOT/build/pitfalls" $name
         need_132_sms
         equal "$(column r limit)" $name
+        holds "$(column r replay_error_percent) <= 10"
     done
-    traced "$ROOT/build/pitfalls" loop
-    equal "$(column r limit)" host-block
+    for pair in loop:async polling:async mapping:reuse downloads:pin; do
+        traced "$ROOT/build/pitfalls" "${pair%:*}"
+        has err "(${pair#*:}) Predicted to save"
+    done
+    traced "$ROOT/build/pitfalls" wait-value
+    equal "$(column r limit)" none
 }
 
 test_a_trace_follows_waits_to_their_events() {
@@ -88,8 +93,10 @@ test_child_processes_are_traced() {
 test_pytorch_gets_its_verdicts() {
     need_gpu
     python3 -c 'import importlib.util as u; exit(not u.find_spec("torch"))' || skip "it needs PyTorch"
-    for pair in small:launch item:host-block overlap:none; do
+    for pair in small:launch overlap:none; do
         traced python3 "$PROGRAMS/streams.py" "${pair%:*}"
         equal "$(column r limit)" "${pair#*:}"
     done
+    traced python3 "$PROGRAMS/streams.py" item
+    has err "Read values back less often (async)"
 }

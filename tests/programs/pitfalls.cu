@@ -5,6 +5,9 @@
 #include <thread>
 #include <vector>
 
+#include <cuda.h>
+#include <dlfcn.h>
+
 #include "../support/must.cuh"
 
 constexpr int STREAMS = 8;
@@ -171,6 +174,74 @@ static void joined() {
     launch(5 * MS, last);
 }
 
+// The driver's own functions, which the runtime has loaded already.
+#define DRIVER(function, ...)                                                         \
+    MUST((cudaError_t)((decltype(&(function)))dlsym(dlopen("libcuda.so.1", RTLD_NOW), \
+                                                    NAME_OF(function)))(__VA_ARGS__))
+#define NAME_OF(function) #function
+
+// A consumer waits for its producer through a word in memory.
+static void wait_value() {
+    set_up(2);
+    MUST(cudaMemset(on_device, 0, 4));
+    for (unsigned round = 1; round <= 20; round++) {
+        launch(MS, streams[0]);
+        launch(MS, streams[0], 2);
+        DRIVER(cuStreamWriteValue32, streams[0], (CUdeviceptr)on_device, round, 0);
+        DRIVER(cuStreamWaitValue32, streams[1], (CUdeviceptr)on_device, round,
+               CU_STREAM_WAIT_VALUE_GEQ);
+        launch(MS / 2, streams[1]);
+    }
+}
+
+// Each pass maps its scratch memory, and unmaps it again.
+static void mapping() {
+    constexpr size_t BYTES = 32 << 20;
+    set_up(1);
+    CUmemAllocationProp kind = {};
+    kind.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+    kind.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+    CUmemAccessDesc access = {kind.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    CUdeviceptr scratch = 0;
+    DRIVER(cuMemAddressReserve, &scratch, BYTES, 0, 0, 0);
+    for (int pass = 0; pass < 40; pass++) {
+        CUmemGenericAllocationHandle memory = 0;
+        DRIVER(cuMemCreate, &memory, BYTES, &kind, 0);
+        DRIVER(cuMemMap, scratch, BYTES, 0, memory, 0);
+        DRIVER(cuMemSetAccess, scratch, BYTES, &access, 1);
+        launch(MS / 10, streams[0], 132);
+        MUST(cudaStreamSynchronize(streams[0]));
+        DRIVER(cuMemUnmap, scratch, BYTES);
+        DRIVER(cuMemRelease, memory);
+    }
+}
+
+// The GPU looks busy all the time, but the link is mostly idle.
+static void downloads() {
+    std::vector<char> results(64 << 20, 1);
+    set_up(0);
+    for (int pass = 0; pass < 20; pass++) {
+        launch(MS / 10, nullptr, 132);
+        MUST(cudaMemcpy(results.data(), on_device, results.size(), cudaMemcpyDeviceToHost));
+    }
+}
+
+// The host asks until each kernel has ended, and only then starts the next stream's.
+static void polling() {
+    repeat(STREAMS, [](cudaStream_t stream) {
+        launch(MS / 4, stream);
+        while (cudaStreamQuery(stream) == cudaErrorNotReady) {
+        }
+    });
+}
+
+static void launch_and_time(cudaStream_t stream) {
+    cudaEvent_t timed = nullptr;
+    MUST(cudaEventCreate(&timed));
+    launch(MS, stream);
+    MUST(cudaEventRecord(timed, stream));
+}
+
 static void crash() {
     none();
     work_on_the_cpu(500 * MS);
@@ -218,6 +289,11 @@ static const struct {
     {"loop", loop},
     {"threads", threads},
     {"joined", joined},
+    {"wait-value", wait_value},
+    {"mapping", mapping},
+    {"downloads", downloads},
+    {"polling", polling},
+    {"timing-events", [] { repeat(16, launch_and_time); }},
     {"stamps", stamps},
     {"million", million},
     {"crash", crash},

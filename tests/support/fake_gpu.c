@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "config/steps.h"
 #include "measure/protocol.h"
 #include "support/devices.h"
 #include "support/points.h"
@@ -30,7 +31,7 @@ static void give_alone_times(const Point *point, Reply *reply) {
     for (int i = 0; i < steps.count; i++) {
         const Work *work = &steps.at[i].work;
         double alone = fmax(1, ns_to_us(work->length));
-        reply->alone_times.steps[i] = (Alone){0, alone, alone, NAN, {(int)work->block, 0, 32}, 32};
+        reply->alone_times.of[i] = (Alone){0, alone, alone, NAN, {(int)work->block, 0, 32}, 32};
         if (work->block > test_device.threads_per_block) {
             reply->status = STATUS_SKIPPED;
             error_set(&reply->error, "the block is too large");
@@ -68,9 +69,10 @@ static void give_round(const Request *request, Round *round, Timeline *timeline)
                      .count = 1,
                      .event = timeline_wall(timeline) - CALL_US,
                      .clock_error = 1,
-                     .metrics = no_metrics(),
+                     .build = NAN,
+                     .own = no_own_figures(),
                      .clock_change = is_set("throttled") ? -20 : 0};
-    round->metrics.of[METRIC_BUILD] = request->point.launch == LAUNCH_GRAPH ? 100 : NAN;
+    round->build = request->point.launch == LAUNCH_GRAPH ? 100 : NAN;
 }
 
 void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {
@@ -84,7 +86,8 @@ void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {
                                              : 0;
         kill(getppid(), number);
         raise(number);
-        reply->round.metrics.of[METRIC_TRACING] = 1.5;
+        reply->trace_costs = unknown_trace_costs();
+        reply->trace_costs.launch = 1.5;
         return;
     }
     if (request->question == ASK_ALONE) {

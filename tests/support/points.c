@@ -1,12 +1,13 @@
 #include "support/points.h"
 
 #include "base/alloc.h"
+#include "config/build.h"
 #include "config/steps.h"
 
 static Description random_step(int (*below)(int limit), int streams) {
     Action action = below(2) ? DO_KERNEL : (Action)below(STEP_ACTION_COUNT);
     Description step;
-    SET_TEXT(step.text, "%s", action_names[action]);
+    SET_TEXT(step.text, "%s", actions[action].name);
     if (action == DO_KERNEL && below(3) == 0)
         APPEND(step.text, "(length=%dus grid=%d)", below(300), 1 + below(2000));
     else if (action == DO_KERNEL && below(4) == 0)

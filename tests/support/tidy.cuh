@@ -16,7 +16,12 @@ extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, cudaStre
 __device__ void __syncthreads();
 __device__ void __threadfence();
 __device__ void __trap();
-__device__ float rsqrtf(float);
+__device__ int __syncthreads_count(int);
+__device__ unsigned __reduce_add_sync(unsigned, unsigned);
+__device__ float rsqrtf(float), sqrtf(float), fabsf(float), expf(float), log1pf(float), erff(float),
+    tanhf(float), normcdfinvf(float), __sinf(float), __cosf(float), __expf(float);
+__device__ float fmaxf(float, float), fminf(float, float), powf(float, float),
+    fmaf(float, float, float);
 __device__ void cudaGraphSetConditional(unsigned long long, unsigned);
 __device__ long long clock64();
 template <typename T> __device__ T __ldcg(const T *);

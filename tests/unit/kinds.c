@@ -1,4 +1,6 @@
 // What recorded runs cannot show.
+#include "config/build.h"
+#include "figures/blocking.h"
 #include "report/prose.h"
 #include "support/devices.h"
 #include "support/testing.h"
@@ -29,7 +31,7 @@ static Row row_under_holding_driver(const char *steps, Action flushes) {
     times[0].start = sent + 5;
     times[0].end = sent + 1005;
     AloneTimes alone_times = {
-        .steps[0] = {.time = 1000, .footprint = {32, 0, 32}, .blocks_per_sm = 32}};
+        .of[0] = {.time = 1000, .footprint = {32, 0, 32}, .blocks_per_sm = 32}};
     Timeline timeline = layout_timeline(&plan, &alone_times, times);
     timeline_infer(&timeline, &test_device);
     Outcome outcome = {.figures = no_figures(), .timeline = &timeline};

@@ -1,8 +1,7 @@
 #include "analysis/verdict.h"
+#include "config/build.h"
 #include "model/calibrate.h"
 #include "model/predictor.h"
-#include "model/simulate.h"
-#include "plan/plan.h"
 #include "results/results.h"
 #include "support/testing.h"
 
@@ -126,7 +125,7 @@ TEST(calibrating_the_model_finds_the_profile_that_it_was_given) {
         {found.host.launch, given.host.launch},
         {found.host.map, given.host.map},
         {found.host.graph_branch, given.host.graph_branch},
-        {found.host.thread_pending_costs, given.host.thread_pending_costs},
+        {found.host.thread_crowding, given.host.thread_crowding},
         {found.queue.dispatch, given.queue.dispatch},
         {found.queue.gap, given.queue.gap},
         {found.queue.barrier, given.queue.barrier},

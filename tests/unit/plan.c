@@ -1,4 +1,4 @@
-#include "plan/plan.h"
+#include "config/build.h"
 #include "kernels.h"
 #include "support/testing.h"
 #include "timeline/layout.h"
@@ -83,7 +83,8 @@ TEST(any_plan_does_all_its_work_and_waits_for_all_of_it) {
             continue;
         Plan plan = plan_build(&point);
         int64_t asked = 0;
-        for (const Step *step = plan.steps.at; step < plan.steps.at + plan.steps.count; step++)
+        Steps steps = point_steps(&point);
+        for (const Step *step = steps.at; step < steps.at + steps.count; step++)
             asked += action_is_work(step->action) * (step->target < 0 ? point.streams : 1);
         Timeline timeline = untimed_timeline(&point, &alone_times);
         assert_int_equal(work_awaited(&timeline, &plan) * plan.workers_a_launch, asked);

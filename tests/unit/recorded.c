@@ -1,5 +1,5 @@
 // Verdicts and cures, from timelines recorded on an H100.
-#include "plan/plan.h"
+#include "config/build.h"
 #include "results/results.h"
 #include "support/testing.h"
 #include "timeline/infer.h"

@@ -1,7 +1,9 @@
-// Reading the files that traced processes leave.
+// Reading the files that traced processes leave, and the one that a results folder keeps.
 #include "trace/recording.h"
 #include "base/file.h"
 #include "support/testing.h"
+#include "trace/collect.h"
+#include "trace/recording_file.h"
 
 #define FOLDER "build/checked/records"
 
@@ -15,8 +17,9 @@ static Recording recording_of(const char *name, const Record *records, int count
            output.file);
     fputs(name, output.file);
     fwrite(records, sizeof(Record), (size_t)count, output.file);
-    Recording recording;
-    assert_ok(output_close(&output, &error) && recording_read(&recording, FOLDER, &error), error);
+    Recording recording = {0};
+    assert_ok(output_close(&output, &error) && recording_collect(&recording, FOLDER, &error),
+              error);
     return recording;
 }
 
@@ -34,7 +37,79 @@ TEST(work_with_no_times_is_counted) {
                               {5, 0, .kind = RECORD_UPLOAD},
                               {0, 0, .kind = RECORD_EVENT}};
     Recording recording = recording_of("k\377\033", records, COUNT_OF(records));
-    assert_int_equal(recording.untimed, 2);
+    assert_has(recording.note.text, "no times for 2 kernels or copies");
     assert_string_equal(recording.names.at[0], "k??");
     recording_free(&recording);
+}
+
+TEST(a_cut_off_file_keeps_its_whole_records_and_dropped_ones_are_counted) {
+    Error error;
+    Output output;
+    size_t size = 0;
+    char *bytes = file_read("tests/fixtures/traces/none.records", MIB, &size, &error);
+    assert_ok(bytes && make_folders(FOLDER, &error) &&
+                  output_open(&output, path_in(FOLDER, "one" RECORDS_SUFFIX), &error),
+              error);
+    fwrite(&(Record){.amount = 7, .kind = RECORD_DROPPED}, sizeof(Record), 1, output.file);
+    fwrite(bytes, 1, size - 1, output.file);
+    Recording recording = {0};
+    assert_ok(output_close(&output, &error) && recording_collect(&recording, FOLDER, &error),
+              error);
+    assert_has(recording.note.text, "1 process did not end through exit()");
+    assert_has(recording.note.text, "CUPTI dropped 7 records");
+    assert_int_equal(recording.work.count, 41);
+    recording_free(&recording);
+    free(bytes);
+}
+
+static void assert_same_records(Records a, Records b) {
+    assert_int_equal(a.count, b.count);
+    for (int i = 0; i < a.count; i++)
+        assert_memory_equal(&a.at[i], &b.at[i], sizeof(Record));
+}
+
+static Record random_record(void) {
+    int64_t start = (int64_t)random_below(INT_MAX) << random_below(28);
+    return (Record){start,
+                    random_below(2) ? 0 : start + random_below(INT_MAX),
+                    random_below(INT_MAX) - 5,
+                    (uint32_t)random_below(INT_MAX) * 2,
+                    (uint32_t)random_below(3),
+                    0,
+                    (uint32_t)random_below(INT_MAX),
+                    (uint32_t)random_below(2),
+                    (uint16_t)random_below(65536),
+                    (uint16_t)random_below(256),
+                    (uint16_t)random_below(2),
+                    (uint8_t)random_below(RECORD_KINDS),
+                    (uint8_t)random_below(256),
+                    .variety = (uint8_t)random_below(3)};
+}
+
+TEST(a_saved_recording_comes_back_whole_and_a_cut_one_is_refused) {
+    Error error;
+    Recording saved = {.zero = 12345, .processes = 2, .note = {"a note"}};
+    names_add(&saved.names, "k<float>(int*)");
+    for (int i = 0; i < 500; i++)
+        recording_add(&saved, random_record());
+    Path path = path_in("build/checked", "recording.bin");
+    Recording loaded;
+    assert_ok(recording_save(&saved, path, &error) && recording_load(&loaded, path, &error), error);
+    assert_same_records(saved.calls, loaded.calls);
+    assert_same_records(saved.work, loaded.work);
+    assert_same_records(saved.facts, loaded.facts);
+    assert_true(loaded.zero == 12345 && loaded.processes == 2);
+    assert_string_equal(loaded.note.text, "a note");
+    assert_string_equal(loaded.names.at[0], "k<float>(int*)");
+    recording_free(&loaded);
+    size_t size = 0;
+    char *bytes = file_read(path.text, MIB, &size, &error);
+    for (int i = 0; i < 50; i++) {
+        SET_TEXT(path.text, "%s", scratch_file(bytes, 22 + (size_t)random_below((int)size - 22)));
+        assert_false(recording_load(&loaded, path, &error));
+        assert_has(error.text, "is cut off at byte");
+        recording_free(&loaded);
+    }
+    free(bytes);
+    recording_free(&saved);
 }

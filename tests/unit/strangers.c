@@ -151,14 +151,18 @@ static void store_scrawled(const char *fixture) {
         SCRAWL(proof->note.text);
         assert_ok(store_proof(FOLDER, proof, &error), error);
     }
-    for (int i = 0; results.diagnosis && i < results.diagnosis->finding_count; i++) {
-        Finding *finding = &results.diagnosis->findings[i];
+    for (int i = 0; results.explanation && i < results.explanation->finding_count; i++) {
+        Finding *finding = &results.explanation->findings[i];
         SCRAWL(finding->evidence);
         SCRAWL(finding->calls);
         SCRAWL(finding->kernels);
         SCRAWL(finding->advice);
+        SCRAWL(finding->condition);
+        SCRAWL(finding->title);
+        finding->fix = random_below(2) ? FIX_PIN : finding->fix;
     }
-    assert_ok(!results.diagnosis || diagnosis_write(FOLDER, results.diagnosis, &error), error);
+    assert_ok(!results.explanation || explanation_write(FOLDER, results.explanation, &error),
+              error);
     results_free(&results);
 }
 

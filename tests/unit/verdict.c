@@ -1,5 +1,6 @@
 // Verdicts on timelines built by hand, for what recordings do not show.
 #include "analysis/verdict.h"
+#include "config/build.h"
 #include "support/devices.h"
 #include "support/testing.h"
 #include "timeline/layout.h"

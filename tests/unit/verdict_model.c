@@ -1,6 +1,7 @@
 // Verdicts on the model's timelines, where the true cause is known.
 #include "analysis/verdict.h"
-#include "model/simulate.h"
+#include "config/build.h"
+#include "model/predictor.h"
 #include "support/testing.h"
 
 typedef struct {

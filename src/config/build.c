@@ -1,0 +1,230 @@
+#include "config/build.h"
+
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "config/kinds.h"
+#include "config/launch.h"
+
+typedef struct {
+    Plan plan;
+    const Point *point;
+    Steps steps;
+    int *join_events;      // by stream: the event that the join stream waits for
+    int *open_allocation;  // by worker: its latest allocation that is not yet freed
+    int *allocated_before; // by allocation: the worker's open one when it was made
+} Builder;
+
+static void add(Plan *plan, Action action, int stream, int slot) {
+    Op op = blank_op(action, stream);
+    op.slot = slot;
+    PUSH(plan->ops, plan->op_count, op);
+}
+
+int point_worker_count(const Point *point) {
+    return (int)(kinds[point->kind].chunked ? point->chunks : point->streams);
+}
+
+static int worker_stream_count(const Point *point) {
+    if (point->stream_kind == STREAM_DEFAULT || launch_of(point)->fused)
+        return 0;
+    return launch_of(point)->one_stream ? 1 : MIN((int)point->streams, point_worker_count(point));
+}
+
+static int default_stream(const Plan *plan) {
+    return plan->join_stream + 1;
+}
+
+static int stream_for(const Builder *builder, int worker, const Step *step) {
+    const Plan *plan = &builder->plan;
+    if (step->target == ON_DEFAULT_STREAM || builder->point->stream_kind == STREAM_DEFAULT)
+        return default_stream(plan);
+    // A fused launch needs no join, so it goes in the join stream, which is then stream 0.
+    return plan->join_stream > 0 ? worker % plan->join_stream : 0;
+}
+
+static bool runs_on(const Step *step, int worker) {
+    return step->target < 0 || step->target == worker;
+}
+
+// A free step gives back its worker's latest allocation. With none, it gets one made beforehand.
+static int allocation_slot(Builder *builder, int worker, Action action) {
+    int *open = &builder->open_allocation[worker];
+    if (action == DO_FREE && *open != NONE) {
+        int slot = *open;
+        *open = builder->allocated_before[slot];
+        return slot;
+    }
+    int slot = builder->plan.allocation_count++;
+    if (action == DO_MALLOC) {
+        builder->allocated_before[slot] = *open;
+        *open = slot;
+    }
+    return slot;
+}
+
+static int take_slot(Builder *builder, int worker, Action action) {
+    Plan *plan = &builder->plan;
+    if (action == DO_KERNEL) {
+        plan->record_count += plan->workers_a_launch;
+        return plan->record_count - plan->workers_a_launch;
+    }
+    if (action == DO_MALLOC || action == DO_FREE)
+        return allocation_slot(builder, worker, action);
+    return action == DO_EVENT ? plan->event_count++ : NONE;
+}
+
+static void add_step(Builder *builder, int worker, int index) {
+    Plan *plan = &builder->plan;
+    const Step *step = &builder->steps.at[index];
+    if (!runs_on(step, worker))
+        return;
+    Op op = blank_op(step->action, stream_for(builder, worker, step));
+    op.thread = worker % plan->thread_count;
+    op.worker = worker;
+    op.task = index;
+    op.slot = take_slot(builder, worker, step->action);
+    PUSH(plan->ops, plan->op_count, op);
+}
+
+static void record_for_join(Builder *builder, int stream, int thread) {
+    Plan *plan = &builder->plan;
+    builder->join_events[stream] = plan->event_count;
+    add(plan, DO_RECORD, stream, plan->event_count++);
+    plan->ops[plan->op_count - 1].thread = thread;
+}
+
+// Records a stream's event once its last worker has issued everything.
+static void end_worker(Builder *builder, int worker) {
+    const Plan *plan = &builder->plan;
+    if (worker >= plan->worker_count - plan->join_stream)
+        record_for_join(builder, worker % plan->join_stream, worker % plan->thread_count);
+}
+
+static void add_workers(Builder *builder) {
+    const Plan *plan = &builder->plan;
+    int workers = plan->worker_count / plan->workers_a_launch;
+    if (builder->point->order == ORDER_BREADTH)
+        for (int step = 0; step < builder->steps.count; step++)
+            for (int worker = 0; worker < workers; worker++)
+                add_step(builder, worker, step);
+    for (int worker = 0; worker < workers; worker++) {
+        if (builder->point->order == ORDER_DEPTH)
+            for (int step = 0; step < builder->steps.count; step++)
+                add_step(builder, worker, step);
+        end_worker(builder, worker);
+    }
+}
+
+static bool uses_default_stream(const Builder *builder) {
+    for (int i = 0; i < builder->steps.count; i++)
+        if (stream_for(builder, 0, &builder->steps.at[i]) == default_stream(&builder->plan))
+            return true;
+    return false;
+}
+
+// Makes every stream start after what the join stream holds: the gate, or a capture's beginning.
+static void add_fork(Builder *builder) {
+    Plan *plan = &builder->plan;
+    int event = plan->event_count++;
+    add(plan, DO_RECORD, plan->join_stream, event);
+    for (int stream = 0; stream < plan->join_stream; stream++)
+        add(plan, DO_WAIT, stream, event);
+    if (uses_default_stream(builder))
+        add(plan, DO_WAIT, default_stream(plan), event);
+}
+
+static void add_join(Builder *builder) {
+    Plan *plan = &builder->plan;
+    if (plan->thread_count > 1)
+        add(plan, DO_GATHER, plan->join_stream, NONE);
+    if (uses_default_stream(builder)) {
+        add(plan, DO_RECORD, default_stream(plan), plan->event_count);
+        add(plan, DO_WAIT, plan->join_stream, plan->event_count++);
+    }
+    for (int stream = 0; stream < plan->join_stream; stream++)
+        add(plan, DO_WAIT, plan->join_stream, builder->join_events[stream]);
+    if (builder->point->result == RESULT_COPY)
+        add(plan, DO_RESULT, plan->join_stream, NONE);
+}
+
+static void add_everything(Builder *builder) {
+    Plan *plan = &builder->plan;
+    const LaunchMode *launch = launch_of(builder->point);
+    if (launch->gated)
+        add(plan, DO_GATE, plan->join_stream, NONE);
+    if (launch->gated || launch->graph)
+        add_fork(builder);
+    add_workers(builder);
+    add_join(builder);
+    if (launch->gated)
+        add(plan, DO_RELEASE, plan->join_stream, NONE);
+    if (launch->graph) {
+        while (plan->captured_count < plan->op_count)
+            plan->ops[plan->captured_count++].captured = true;
+        add(plan, DO_GRAPH, plan->join_stream, NONE);
+    }
+    add(plan, DO_FINISH, plan->join_stream, NONE);
+}
+
+static Plan empty_plan(const Point *point) {
+    int workers = point_worker_count(point);
+    const LaunchMode *launch = launch_of(point);
+    Plan plan = {.thread_count = launch->threads ? MIN((int)point->threads, workers) : 1,
+                 .startup = point->startup,
+                 .worker_count = workers,
+                 .join_stream = worker_stream_count(point),
+                 .workers_a_launch = launch->fused ? workers : 1,
+                 .gated = launch->gated,
+                 .cold = point->start == START_COLD,
+                 .mapped_results = point->result == RESULT_MAPPED,
+                 .chunked = kinds[point->kind].chunked};
+    StreamKind kind =
+        point->stream_kind == STREAM_NONBLOCKING ? STREAM_NONBLOCKING : STREAM_BLOCKING;
+    for (int number = 0; number <= plan.join_stream; number++)
+        plan_add_stream(&plan, (Stream){kind, .number = number});
+    plan_add_stream(&plan, (Stream){STREAM_DEFAULT, .number = NONE});
+    return plan;
+}
+
+Plan plan_build(const Point *point) {
+    int workers = point_worker_count(point);
+    Builder builder = {empty_plan(point), point, point_steps(point), NEW(int, workers),
+                       .open_allocation = list_of_none(workers)};
+    builder.allocated_before = NEW(int, (size_t)workers *(size_t)builder.steps.count);
+    for (const Step *step = builder.steps.at; step < builder.steps.at + builder.steps.count; step++)
+        plan_add_task(&builder.plan,
+                      (Task){step->action, .call = NONE, .name = NONE, .work = step->work});
+    add_everything(&builder);
+    free(builder.join_events);
+    free(builder.open_allocation);
+    free(builder.allocated_before);
+    return builder.plan;
+}
+
+Plan plan_of_one_step(Action action, Work work) {
+    Point point = {.streams = 1, .launch = LAUNCH_SERIAL, .work = work, .startup.connections = 1};
+    SET_TEXT(point.steps, "%s", actions[action].name);
+    return plan_build(&point);
+}
+
+double rough_serial_us(const Point *point) {
+    enum { CALL_US = 5, BLOCKS_AT_ONCE = 128, BYTES_A_US = 10000 };
+    enum { PASS_US = 25, ITEMS_A_US = 1000 };
+    if (point->kind == KIND_LOOP)
+        return (double)point->passes * (PASS_US + (double)point->items / ITEMS_A_US);
+    if (!kinds[point->kind].planned)
+        return ns_to_us(point->work.length) + (double)point->work.bytes / BYTES_A_US;
+    Steps steps = point_steps(point);
+    double total = 0;
+    for (const Step *step = steps.at; step < steps.at + steps.count; step++) {
+        double waves = step->work.kernel == KERNEL_DATA
+                           ? 1
+                           : fmax(1, (double)step->work.grid / BLOCKS_AT_ONCE);
+        double each = CALL_US + (ns_to_us(step->work.length) + 1) * waves +
+                      (double)step->work.bytes / BYTES_A_US;
+        total += each * (step->target < 0 ? point_worker_count(point) : 1);
+    }
+    return total;
+}

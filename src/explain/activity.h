@@ -1,0 +1,29 @@
+// How busy a device was, and with how many kernels at once.
+#pragma once
+
+#include "trace/trace.h"
+
+enum { MOST_LEVELS = 256, SLICES = 200 };
+
+typedef struct {
+    int kernels;
+    double time; // for which exactly so many ran
+} Level;
+
+typedef struct {
+    double start;
+    double busy;    // the percentage of the slice with any kernel, copy or memset going on
+    double kernels; // running at once, on average
+} Slice;
+
+typedef struct {
+    double busy;
+    int kernel_count;
+    Level levels[MOST_LEVELS];
+    int level_count;
+    Slice slices[SLICES];
+    int slice_count;
+} Activity;
+
+// The trace has been narrowed to the window.
+Activity activity_of(const Trace *trace, int device, Interval window);

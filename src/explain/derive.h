@@ -1,0 +1,17 @@
+// From when things happened to how long they take. A replay is given only lengths: each call's, the
+// host's time between calls, and each piece of work's. It must find every start from CUDA's rules,
+// which is what lets it say what an edited plan would do.
+#pragma once
+
+#include "model/simulate.h"
+#include "trace/costs.h"
+#include "trace/trace.h"
+
+// The machine's short delays, as this recording shows them.
+void derive_delays(const Trace *trace, Machine *machine);
+// These fill in what each operation has recorded. `zero` is when the replay starts.
+void derive_host_times(Trace *trace, const Machine *machine, double zero);
+void derive_durations(Trace *trace, const Device *device);
+
+// Takes out what the tracer added.
+void remove_tracing(Plan *plan, Machine *machine, const TraceCosts *costs);

@@ -1,0 +1,142 @@
+// The fixes offer their cures first. Those here change what a kernel is, or how the harness feeds
+// it, so they have no counterpart for a recorded program.
+#include "fixes/cures.h"
+
+#include <sys/param.h>
+
+#include "config/launch.h"
+#include "fixes/fix.h"
+
+#define FUSE_ADVICE                                                                         \
+    "Launch one kernel that holds every stream's blocks, and find each block's input from " \
+    "blockIdx."
+#define CARVEOUT_ADVICE                                            \
+    "Launch the kernel with the most shared memory first, or set " \
+    "cudaFuncAttributePreferredSharedMemoryCarveout to 100 on the kernels that run beside it."
+#define FULL_ADVICE "The GPU is simply full, so streams cannot help: only less work will."
+
+static void cure_launch(Doctor *doctor) {
+    const Point *sick = doctor->sick;
+    const LaunchMode *mode = launch_of(sick);
+    if (mode->gated) {
+        otherwise(
+            doctor,
+            "The gate already hides the host's calls. What is left is the device's own dispatch.");
+        return;
+    }
+    if (!mode->fused && !mode->graph && sick->streams > 1)
+        offer_key(doctor, KEY_LAUNCH, LAUNCH_THREADS,
+                  "Feed the streams from several host threads.");
+    offer_key(doctor, KEY_LAUNCH, LAUNCH_FUSED,
+              sick->streams > 1
+                  ? FUSE_ADVICE
+                  : "Put the kernel and the copy in one stream, with no event between them.");
+    offer_key(
+        doctor, KEY_RESULT, RESULT_MAPPED,
+        "Let the kernels write their results to memory from cudaHostAlloc, and drop the copy.");
+    otherwise(doctor, "This is the cost of launching at all. Give each launch more work.");
+}
+
+static const Span *largest_kernel(const Timeline *timeline) {
+    const Span *largest = NULL;
+    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++)
+        if (span_is_kernel(span) && (!largest || (int64_t)span->grid * largest->blocks_per_sm >
+                                                     (int64_t)largest->grid * span->blocks_per_sm))
+            largest = span;
+    return largest;
+}
+
+// Whether the first kernel leaves its SMs too little shared memory for a later one that would fit.
+static bool split_is_too_small(const Timeline *timeline, const Device *device) {
+    const Span *first = NULL;
+    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
+        if (!span_is_kernel(span))
+            continue;
+        int64_t both = first ? block_need(device, first->footprint, SM_SHARED) +
+                                   block_need(device, span->footprint, SM_SHARED)
+                             : 0;
+        if (first && both > shared_set_aside(device, first->footprint) &&
+            both <= device->shared_per_sm)
+            return true;
+        first = first ? first : span;
+    }
+    return false;
+}
+
+// Shrinks whatever ran out, until every stream's blocks fit at once.
+static void cure_sm_resources(Doctor *doctor, const Timeline *timeline, const Device *device) {
+    const Point *sick = doctor->sick;
+    const Span *kernel = largest_kernel(timeline);
+    int64_t kernels = launch_of(sick)->fused ? 1 : MIN(sick->streams, device->resident_kernels);
+    int64_t wanted = howmany(kernels * kernel->grid, device->sms); // blocks an SM
+    int64_t block = kernel->footprint.block;
+    SmResource scarce = scarcest_resource(device, kernel->footprint);
+    if (scarce == SM_SHARED) {
+        int64_t room =
+            device->shared_per_sm / MIN(wanted, device->blocks_per_sm) - device->shared_reserved;
+        offer(doctor, with_at_most(sick, KEY_SHARED, MAX(0, room) / KIB * KIB),
+              "Use less shared memory a block, such as with smaller tiles.");
+    } else if (scarce == SM_BLOCK_SLOTS) {
+        int64_t merged = howmany(wanted, device->blocks_per_sm);
+        if (wanted * block <= device->threads_per_sm && merged * block <= device->threads_per_block)
+            offer(doctor, with_merged_blocks(sick, merged),
+                  "Put the same threads in fewer, larger blocks.");
+    } else if (wanted <= device->blocks_per_sm &&
+               kernel->grid < (int64_t)kernel->blocks_per_sm * device->sms) {
+        int64_t room = block * kernel->blocks_per_sm / wanted / WARP * WARP;
+        if (room > 0)
+            offer(doctor, with_at_most(sick, KEY_BLOCK, room),
+                  "Use fewer threads a block, if the kernel can do its work with them. If it "
+                  "cannot, the GPU is full and streams cannot help.");
+    }
+    otherwise(doctor, FULL_ADVICE);
+}
+
+static void offer_the_rest(Doctor *doctor, const Timeline *timeline, const Device *device) {
+    switch (doctor->verdict->limit) {
+    case LIMIT_LAUNCH:
+        cure_launch(doctor);
+        break;
+    case LIMIT_HOST_WORK:
+        otherwise(doctor, "The CPU's own work takes the time, so streams cannot help.");
+        break;
+    case LIMIT_LAUNCH_HELD:
+        offer(doctor, with_query_after_kernels(doctor->sick),
+              "Call cudaStreamQuery after the launch, so that the driver sends it.");
+        break;
+    case LIMIT_QUEUES:
+        offer(doctor, without_steps(doctor->sick, DO_EVENT, DO_EVENT),
+              "Drop the timing events, or create them with cudaEventDisableTiming.");
+        break;
+    case LIMIT_SM_RESOURCES:
+        if (doctor->verdict->detail == DETAIL_SHARED_MEMORY && split_is_too_small(timeline, device))
+            otherwise(doctor, CARVEOUT_ADVICE);
+        else
+            cure_sm_resources(doctor, timeline, device);
+        break;
+    case LIMIT_GRID_LIMIT:
+        offer_key(doctor, KEY_LAUNCH, LAUNCH_FUSED, FUSE_ADVICE);
+        otherwise(doctor, FUSE_ADVICE);
+        break;
+    case LIMIT_CONTENTION:
+        otherwise(doctor, FULL_ADVICE);
+        break;
+    case LIMIT_COPY_ENGINE:
+        otherwise(doctor,
+                  "The link is simply full, so streams cannot help: only moving fewer bytes will.");
+        break;
+    default:
+        break;
+    }
+}
+
+Cures cures_for(const Point *point, const Verdict *verdict, const Timeline *timeline,
+                const Device *device) {
+    Doctor doctor = {point, .verdict = verdict};
+    for (FixId fix = 0; fix < FIX_COUNT; fix++)
+        fixes[fix].fix->cure(&doctor);
+    offer_the_rest(&doctor, timeline, device);
+    otherwise(&doctor,
+              "No single change is known to cure this. The timeline shows where the time goes.");
+    return doctor.cures;
+}

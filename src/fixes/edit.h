@@ -1,0 +1,49 @@
+// What a fix works with as it edits a recorded plan. It sees the plan and never the recording's
+// times, so whatever it saves has to come out of the replay.
+//
+// A time that an edit makes unknown is set to NAN, and the model then takes it from the profile.
+#pragma once
+
+#include "model/profile.h"
+#include "plan/blocking.h"
+#include "timeline/timeline.h"
+
+enum { FEWEST_REPEATS = 3 }; // what happens less often is not worth a change of code
+
+typedef struct {
+    Plan plan; // a copy
+    const Profile *profile;
+    bool has_page_faults; // so the host reads and writes device memory where no copy shows it
+    int *next, *previous; // by operation: the same thread's, before any rearranging; or NONE
+
+    int *blamed; // operations, as the plan had them before the edit
+    int count;
+    char evidence[400]; // a clause
+} Edit;
+
+Edit edit_open(const Plan *plan, const Profile *profile, bool has_page_faults);
+void edit_close(Edit *edit);
+
+void blame(Edit *edit, int op);
+// Takes back the blame for what is too rare.
+void require_repeats(Edit *edit);
+
+// The call is not made. The host's time before it remains.
+void drop_call(Op *op);
+// The call costs what the profile says, and waits for what the rules say.
+void forget_call(Op *op);
+// A new non-blocking stream in the same context.
+int add_stream_beside(Plan *plan, int stream);
+
+// The thread's next or previous operation that is more than a passing call; or NONE.
+int op_after(const Edit *edit, int op);
+int op_before(const Edit *edit, int op);
+// The call that follows `op` at once, if it does nothing but wait; or NONE.
+int wait_after(const Edit *edit, int op);
+
+static inline bool follows_cpu_work(const Op *op) {
+    return op->recorded.gap >= CPU_WORK_US;
+}
+
+// A download so small that it is a value to look at, and not data.
+bool is_read_back(const Plan *plan, const Op *op);

@@ -1,0 +1,49 @@
+// A fix is one change to a program, and has one file here. That file says when it applies, how it
+// edits a plan, and what to change in CUDA. What it saves is never written down: it is the plan's
+// time before the edit, less its time after.
+#pragma once
+
+#include "fixes/doctor.h"
+#include "fixes/edit.h"
+
+typedef enum {
+    FIX_PIN,
+    FIX_ASYNC,
+    FIX_OVERLAP_HOST,
+    FIX_GRAPH,
+    FIX_STREAMS,
+    FIX_NONBLOCKING,
+    FIX_REUSE,
+    FIX_REORDER,
+    FIX_CONNECTIONS,
+    FIX_EAGER,
+    FIX_UNBLOCK,
+    FIX_COUNT,
+} FixId;
+
+// One way of making a fix in a recorded program.
+typedef struct {
+    // Edits the plan, blames what it changed, and gives the evidence. It leaves `count` at 0 where
+    // it does not apply, and the plan is then thrown away.
+    void (*edit)(Edit *edit);
+    Limit limit; // the cause that it removes
+    Detail detail;
+    const char *title, *advice;
+    const char *condition; // what must be true that a recording cannot show; or NULL
+} Form;
+
+enum { MOST_FORMS = 3 };
+
+typedef struct {
+    // An experiment's fix is an edit of its keys, which users can type and the GPU can run.
+    void (*cure)(Doctor *doctor);
+    Form forms[MOST_FORMS];
+    bool is_a_guess; // its condition fails so often that it follows every other finding
+} Fix;
+
+typedef struct {
+    const char *name;
+    const Fix *fix;
+} NamedFix;
+
+extern const NamedFix fixes[];

@@ -1,0 +1,162 @@
+// graph: a run of launches that repeats becomes one launch of a graph, which is built only once.
+#include "base/alloc.h"
+#include "config/launch.h"
+#include "fixes/fix.h"
+
+#define ADVICE \
+    "Capture the work once with cudaStreamBeginCapture, and replay it with cudaGraphLaunch."
+enum { FEWEST_NODES = 3, MOST_NODES = 256 };
+
+static void cure(Doctor *doctor) {
+    const LaunchMode *mode = launch_of(doctor->sick);
+    if (is_blocked_by(doctor, DETAIL_FULL_QUEUE) ||
+        (suffers_from(doctor, LIMIT_LAUNCH) && !mode->gated && !mode->fused &&
+         doctor->sick->streams > 1))
+        offer_key(doctor, KEY_LAUNCH, LAUNCH_GRAPH, ADVICE);
+}
+
+// By operation: whether its work follows the same work, in the same shape, again and again.
+static bool *find_repeats(const Plan *plan) {
+    Ids pairs = {0};
+    int *pair_of = list_of_none(plan->op_count);
+    int *counts = NEW(int, plan->op_count);
+    int *last_task = list_of_none(plan->thread_count);
+    for (int i = 0; i < plan->op_count; i++) {
+        const Op *op = &plan->ops[i];
+        if (!action_is_work(op->action))
+            continue;
+        pair_of[i] =
+            ids_add(&pairs, key_of_pair((uint32_t)last_task[op->thread], (uint32_t)op->task));
+        counts[pair_of[i]]++;
+        last_task[op->thread] = op->task;
+    }
+    bool *repeats = NEW(bool, plan->op_count);
+    for (int i = 0; i < plan->op_count; i++)
+        repeats[i] = pair_of[i] != NONE && counts[pair_of[i]] >= FEWEST_REPEATS;
+    ids_free(&pairs);
+    free(pair_of);
+    free(counts);
+    free(last_task);
+    return repeats;
+}
+
+static bool can_be_captured(const Plan *plan, int index, const bool *repeats) {
+    const Op *op = &plan->ops[index];
+    if (action_is_work(op->action))
+        return repeats[index] && !op->loads && !op_blocks(plan, op) &&
+               !op_is_pageable_copy(plan, op);
+    return op->action == DO_CALL || op->action == DO_NOTHING || op->action == DO_EVENT ||
+           actions[op->action].marker;
+}
+
+typedef struct {
+    int first, last;
+    int nodes;
+} Run;
+
+// From one piece of work to the last that follows it with nothing in between for the host to do.
+static Run run_from(const Edit *edit, int first, const bool *repeats) {
+    const Plan *plan = &edit->plan;
+    Run run = {first, first, 1};
+    for (int i = edit->next[first]; i != NONE && run.nodes < MOST_NODES; i = edit->next[i]) {
+        if (!can_be_captured(plan, i, repeats) || follows_cpu_work(&plan->ops[i]) ||
+            plan->ops[i].woken_by != NONE)
+            break;
+        run.last = op_is_queued(&plan->ops[i]) ? i : run.last;
+        run.nodes += action_is_work(plan->ops[i].action);
+    }
+    return run;
+}
+
+// `seen_in` has, by stream, the first operation of the last run that used it.
+static void capture(Edit *edit, Run run, int *seen_in) {
+    const Profile *profile = edit->profile;
+    for (int i = run.first; i != edit->next[run.last]; i = edit->next[i]) {
+        Op *op = &edit->plan.ops[i];
+        op->captured = op_is_queued(op);
+        op->recorded.gap = i == run.first ? op->recorded.gap : 0;
+        op->recorded.call = op->captured ? NAN : 0;
+        if (!action_is_work(op->action))
+            continue;
+        blame(edit, i);
+        if (seen_in[op->stream] != run.first)
+            op->recorded.call =
+                (float)(i == run.first ? profile->host.graph
+                                       : profile->host.graph_branch + profile->host.graph_join);
+        seen_in[op->stream] = run.first;
+    }
+}
+
+static bool launches_graphs(const Plan *plan) {
+    for (int i = 0; i < plan->op_count; i++)
+        if (plan->ops[i].action == DO_GRAPH)
+            return true;
+    return false;
+}
+
+static void capture_runs(Edit *edit) {
+    const Plan *plan = &edit->plan;
+    if (launches_graphs(plan))
+        return;
+    bool *repeats = find_repeats(plan);
+    int *seen_in = list_of_none(plan->stream_count);
+    double issuing = 0;
+    int runs = 0;
+    for (int i = 0; i < plan->op_count; i++) {
+        const Op *op = &plan->ops[i];
+        if (op->captured || !action_is_work(op->action) || !can_be_captured(plan, i, repeats))
+            continue;
+        Run run = run_from(edit, i, repeats);
+        if (run.nodes < FEWEST_NODES)
+            continue;
+        for (int at = edit->next[i]; at != edit->next[run.last]; at = edit->next[at])
+            issuing += plan->ops[at].recorded.gap + recorded_or(plan->ops[at].recorded.call, 0);
+        capture(edit, run, seen_in);
+        runs++;
+    }
+    free(repeats);
+    free(seen_in);
+    // Building a graph costs more than launching its nodes once.
+    edit->count = runs >= FEWEST_REPEATS || edit->count >= MOST_NODES / 2 ? edit->count : 0;
+    SET_TEXT(
+        edit->evidence,
+        "%d launches repeat in the same order, and the host spends %s on issuing them one by one",
+        edit->count, about_time(issuing).text);
+}
+
+// A graph's first launch also uploads it, which a kept graph's launches need not.
+static void keep_graphs(Edit *edit) {
+    const Plan *plan = &edit->plan;
+    bool *is_new = NEW(bool, plan->thread_count);
+    for (int i = 0; i < plan->op_count; i++) {
+        Op *op = &plan->ops[i];
+        int before = op_before(edit, i);
+        if (op->action == DO_BUILD_GRAPH) {
+            bool follows_another =
+                is_new[op->thread] && before != NONE && !op_is_queued(&plan->ops[before]);
+            op->recorded.gap = follows_another && !follows_cpu_work(op) ? 0 : op->recorded.gap;
+            op->recorded.call = 0;
+            is_new[op->thread] = true;
+        } else if (op->node && is_new[op->thread]) {
+            op->recorded.call = op->action == DO_GRAPH ? NAN : 0;
+            is_new[op->thread] = op->action != DO_GRAPH;
+            if (op->action == DO_GRAPH)
+                blame(edit, i);
+        }
+    }
+    free(is_new);
+    require_repeats(edit);
+    SET_TEXT(edit->evidence, "%d times, a graph is built anew before it is launched", edit->count);
+}
+
+const Fix graph_fix = {
+    cure,
+    .forms = {{capture_runs, LIMIT_LAUNCH, DETAIL_NONE, "Launch the repeated work as a graph",
+               ADVICE,
+               "The launches have the same arguments each time, or can read what changes from "
+               "device memory."},
+              {keep_graphs, LIMIT_LAUNCH, DETAIL_NONE, "Keep the graph",
+               "Instantiate the graph once and launch it each time. Pass what changes through "
+               "memory, or with cudaGraphExecUpdate.",
+               "The graph has the same shape each time."}},
+};

@@ -1,0 +1,179 @@
+// streams: work that takes turns in one stream is spread over several. A recording does not show
+// which work needs which, so this is a guess that only the program's author can confirm.
+#include "base/alloc.h"
+#include "config/launch.h"
+#include "fixes/fix.h"
+
+#define ADVICE \
+    "Give each independent piece of work a stream from cudaStreamCreate, and launch into it."
+enum { LANES = DEFAULT_CONNECTIONS, SEVERAL = -2 };
+
+static void cure(Doctor *doctor) {
+    if (!suffers_from(doctor, LIMIT_SERIAL))
+        return;
+    Point cured = without_default_stream(doctor->sick);
+    cured.launch = launch_of(&cured)->one_stream ? LAUNCH_STREAMS : cured.launch;
+    offer(doctor, cured, ADVICE);
+}
+
+static int one_or_several(int so_far, int stream) {
+    return so_far == NONE || so_far == stream ? stream : SEVERAL;
+}
+
+// By kernel's name: the one stream that it runs in. A kernel that already has several has as many
+// as its author found work for.
+static int *streams_of_kernels(const Plan *plan) {
+    int *streams = list_of_none(plan->names->count);
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        if (op->action == DO_KERNEL) {
+            int *stream = &streams[plan->tasks[op->task].name];
+            *stream = one_or_several(*stream, op->stream);
+        }
+    return streams;
+}
+
+// It leaves at least half of the SMs idle, for longer than a launch takes.
+static bool is_narrow(const Edit *edit, const Op *op) {
+    return op->action == DO_KERNEL && !op_is_in_graph(op) && op->recorded.duration > SLOW_CALL_US &&
+           work_of(&edit->plan, op)->grid <= edit->profile->device.sms / 2;
+}
+
+static bool is_the_same_again(const Edit *edit, int op, int next) {
+    const Op *ops = edit->plan.ops;
+    return next != NONE && ops[next].task == ops[op].task && ops[next].stream == ops[op].stream;
+}
+
+// The lanes start after what came before the run, and what follows it waits for them all.
+static void spread_run(Edit *edit, int first, int before, int lanes) {
+    Plan *plan = &edit->plan;
+    int last[LANES];
+    int count = 0;
+    int op = first;
+    for (bool goes_on = true; goes_on; count++) {
+        int next = op_after(edit, op);
+        goes_on = is_the_same_again(edit, op, next);
+        if (count < LANES && before != NONE)
+            plan_add_dependency(plan, op, before);
+        plan->ops[op].stream = lanes + count % LANES;
+        last[count % LANES] = op;
+        blame(edit, op);
+        op = next;
+    }
+    while (op != NONE && !op_is_queued(&plan->ops[op]) && !op_blocks(plan, &plan->ops[op]))
+        op = edit->next[op];
+    for (int lane = 0; op != NONE && lane < LANES && lane < count; lane++)
+        plan_add_dependency(plan, op, last[lane]);
+}
+
+static int add_lanes(Plan *plan, int stream) {
+    for (int lane = 0; lane < LANES; lane++)
+        add_stream_beside(plan, stream);
+    return plan->stream_count - LANES;
+}
+
+static void spread_kernels(Edit *edit) {
+    Plan *plan = &edit->plan;
+    int *homes = streams_of_kernels(plan);
+    int *last = list_of_none(plan->stream_count);
+    int *lanes = list_of_none(plan->stream_count);
+    for (int i = 0, streams = plan->stream_count; i < plan->op_count; i++) {
+        const Op *op = &plan->ops[i];
+        int stream = op->stream;
+        if (stream >= streams || !op_is_queued(op))
+            continue;
+        if (is_narrow(edit, op) && homes[plan->tasks[op->task].name] == stream &&
+            is_the_same_again(edit, i, op_after(edit, i))) {
+            lanes[stream] = lanes[stream] == NONE ? add_lanes(plan, stream) : lanes[stream];
+            spread_run(edit, i, last[stream], lanes[stream]);
+        } else {
+            last[stream] = i;
+        }
+    }
+    free(homes);
+    free(last);
+    free(lanes);
+    require_repeats(edit);
+    SET_TEXT(edit->evidence,
+             "%d launches of a kernel that leaves most of the GPU idle take turns in one stream",
+             edit->count);
+}
+
+static int only_stream_with_work(const Plan *plan) {
+    int stream = NONE;
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        stream = action_is_work(op->action) ? one_or_several(stream, op->stream) : stream;
+    return stream;
+}
+
+static bool is_chunk_copy(const Plan *plan, const Op *op) {
+    return action_is_copy(op->action) && !op_is_in_graph(op) && !op_blocks(plan, op) &&
+           work_of(plan, op)->bytes > LARGEST_INLINE_UPLOAD;
+}
+
+// The latest of each, or NONE.
+typedef struct {
+    int kernel, upload, download;
+    int kernel_a_chunk_ago; // with two buffers, an upload need wait only for this
+    int uploads, downloads; // their streams
+} Chunks;
+
+static void depend_on(Plan *plan, int op, int earlier) {
+    if (earlier != NONE)
+        plan_add_dependency(plan, op, earlier);
+}
+
+static void move_copy(Edit *edit, int index, Chunks *chunks) {
+    Op *op = &edit->plan.ops[index];
+    blame(edit, index);
+    if (op->action == DO_D2H) {
+        op->stream = chunks->downloads;
+        depend_on(&edit->plan, index, chunks->kernel);
+        depend_on(&edit->plan, index, chunks->upload);
+        chunks->download = index;
+        return;
+    }
+    op->stream = chunks->uploads;
+    if (chunks->upload <= chunks->kernel) {
+        depend_on(&edit->plan, index, chunks->kernel_a_chunk_ago);
+        chunks->kernel_a_chunk_ago = chunks->kernel;
+    }
+    chunks->upload = index;
+}
+
+// The kernels keep their order, so only the copies need be free of each other.
+static void spread_copies(Edit *edit) {
+    Plan *plan = &edit->plan;
+    int stream = only_stream_with_work(plan);
+    if (stream < 0)
+        return;
+    Chunks chunks = {NONE, NONE, NONE, NONE, .uploads = add_stream_beside(plan, stream)};
+    chunks.downloads = add_stream_beside(plan, stream);
+    for (int i = 0; i < plan->op_count; i++) {
+        const Op *op = &plan->ops[i];
+        if (is_chunk_copy(plan, op)) {
+            move_copy(edit, i, &chunks);
+            continue;
+        }
+        bool tells_the_host =
+            op_blocks(plan, op) || (op_is_queued(op) && !action_is_work(op->action));
+        if (tells_the_host || (op_is_queued(op) && chunks.upload > chunks.kernel))
+            depend_on(plan, i, chunks.upload);
+        if (tells_the_host)
+            depend_on(plan, i, chunks.download);
+        chunks.kernel = action_is_work(op->action) ? i : chunks.kernel;
+    }
+    require_repeats(edit);
+    SET_TEXT(edit->evidence, "%d pinned copies take turns with the kernels in one stream",
+             edit->count);
+}
+
+const Fix streams_fix = {
+    cure,
+    {{spread_kernels, LIMIT_SERIAL, DETAIL_NONE, "Spread the kernels over 8 streams", ADVICE,
+      "Those launches do not need each other's results, which a recording cannot show."},
+     {spread_copies, LIMIT_SERIAL, DETAIL_NONE, "Give the copies their own streams",
+      "Upload the next chunk and download the last in streams of their own, into second buffers, "
+      "and order them with cudaStreamWaitEvent.",
+      "No upload needs the results of the chunk before it, which a recording cannot show."}},
+    .is_a_guess = true,
+};

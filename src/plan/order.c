@@ -1,0 +1,173 @@
+#include "plan/order.h"
+
+#include "base/alloc.h"
+#include "plan/blocking.h"
+
+typedef struct {
+    int *at;
+    int count;
+} StreamList;
+
+typedef struct {
+    int last, last_work;
+    int joined;                 // the last join that it has waited for
+    bool since_default, active; // it is in that list of its context's
+} StreamState;
+
+typedef struct {
+    int last_default;
+    int last_join;
+    StreamList since_default; // the blocking streams that were used since the default stream was
+    StreamList active;        // the streams that may still have work
+} Context;
+
+struct Order {
+    const Plan *plan;
+    StreamState *streams;
+    Context *contexts;
+    int *recorded_by; // by event
+    Edges edges;
+};
+
+Order *order_new(const Plan *plan) {
+    Order *order = NEW(Order, 1);
+    *order = (Order){plan, NEW(StreamState, plan->stream_count), NEW(Context, plan->context_count),
+                     .recorded_by = list_of_none(plan->event_count), .edges.at = NEW(Edge, 1)};
+    for (int i = 0; i < plan->stream_count; i++)
+        order->streams[i] = (StreamState){NONE, NONE, .joined = NONE};
+    for (int i = 0; i < plan->context_count; i++)
+        order->contexts[i] = (Context){NONE, .last_join = NONE};
+    return order;
+}
+
+void order_free(Order *order) {
+    for (int i = 0; i < order->plan->context_count; i++) {
+        free(order->contexts[i].since_default.at);
+        free(order->contexts[i].active.at);
+    }
+    free(order->streams);
+    free(order->contexts);
+    free(order->recorded_by);
+    free(order->edges.at);
+    free(order);
+}
+
+static void add(Order *order, EdgeKind kind, int earlier) {
+    if (earlier != NONE)
+        PUSH(order->edges.at, order->edges.count, ((Edge){kind, earlier}));
+}
+
+static Context *context_of(const Order *order, const Op *op) {
+    return &order->contexts[stream_of(order->plan, op)->context];
+}
+
+static void add_blocking_streams(Order *order, EdgeKind kind, const Context *context) {
+    for (int i = 0; i < context->since_default.count; i++) {
+        const StreamState *stream = &order->streams[context->since_default.at[i]];
+        add(order, kind, stream->last);
+        if (stream->last_work != stream->last)
+            add(order, kind, stream->last_work);
+    }
+}
+
+static void add_whole_context(Order *order, EdgeKind kind, const Context *context) {
+    for (int i = 0; i < context->active.count; i++)
+        add(order, kind, order->streams[context->active.at[i]].last_work);
+}
+
+static void add_dependencies(Order *order, EdgeKind kind, const Op *op) {
+    const Dependency *dependencies = order->plan->dependencies;
+    for (int at = op->dependencies; at != NONE; at = dependencies[at].next)
+        add(order, kind, dependencies[at].earlier);
+}
+
+// The legacy default stream waits for every blocking stream, and they wait for it.
+static void add_place_in_stream(Order *order, const Op *op) {
+    const Context *context = context_of(order, op);
+    const StreamState *stream = &order->streams[op->stream];
+    StreamKind kind = stream_of(order->plan, op)->kind;
+    add(order, EDGE_STREAM, stream->last);
+    if (kind == STREAM_BLOCKING)
+        add(order, EDGE_BARRIER, context->last_default);
+    if (kind == STREAM_DEFAULT)
+        add_blocking_streams(order, EDGE_BARRIER, context);
+    if (stream->joined != context->last_join)
+        add(order, EDGE_EVENT, context->last_join);
+}
+
+static bool is_inner_node(const Op *op) {
+    return op->node && op_is_in_graph(op);
+}
+
+// A graph's first nodes take its place in the stream, and its launch ends when all its nodes have.
+static void add_device_edges(Order *order, int index) {
+    const Op *ops = order->plan->ops;
+    const Op *op = &ops[index];
+    if (!is_inner_node(op) || op->dependencies == NONE)
+        add_place_in_stream(order, op);
+    add_dependencies(order, EDGE_DEPENDENCY, op);
+    for (int i = index - 1; op->action == DO_GRAPH && i >= 0 && is_inner_node(&ops[i]); i--)
+        add(order, EDGE_DEPENDENCY, i);
+    if (op->action == DO_WAIT && op->slot != NONE)
+        add(order, EDGE_EVENT, order->recorded_by[op->slot]);
+    if (op->drains || op->action == DO_JOIN)
+        add_whole_context(order, op->drains ? EDGE_LOADING : EDGE_EVENT, context_of(order, op));
+}
+
+static void enlist(StreamList *list, bool *listed, int stream) {
+    if (!*listed)
+        PUSH(list->at, list->count, stream);
+    *listed = true;
+}
+
+static void take_place(Order *order, int index) {
+    const Op *op = &order->plan->ops[index];
+    Context *context = context_of(order, op);
+    StreamState *stream = &order->streams[op->stream];
+    StreamKind kind = stream_of(order->plan, op)->kind;
+    stream->last = index;
+    if (!actions[op->action].marker || op->node) {
+        stream->last_work = index;
+        enlist(&context->active, &stream->active, op->stream);
+    }
+    if (kind == STREAM_BLOCKING)
+        enlist(&context->since_default, &stream->since_default, op->stream);
+    for (; kind == STREAM_DEFAULT && context->since_default.count > 0;)
+        order->streams[context->since_default.at[--context->since_default.count]].since_default =
+            false;
+    context->last_default = kind == STREAM_DEFAULT ? index : context->last_default;
+    context->last_join = op->action == DO_JOIN ? index : context->last_join;
+    stream->joined = context->last_join;
+    if (op->action == DO_RECORD || op->action == DO_EVENT)
+        order->recorded_by[op->slot] = index;
+}
+
+static void add_host_edges(Order *order, const Op *op) {
+    HostWait wait = op_host_wait(order->plan, op);
+    Context *context = context_of(order, op);
+    if (wait == WAITS_FOR_STREAM)
+        add(order, EDGE_HOST_WAIT, order->streams[op->stream].last);
+    if (wait == WAITS_FOR_STREAM && stream_of(order->plan, op)->kind == STREAM_DEFAULT)
+        add_blocking_streams(order, EDGE_HOST_WAIT, context);
+    if (wait == WAITS_FOR_EVENT && op->slot != NONE)
+        add(order, EDGE_HOST_WAIT, order->recorded_by[op->slot]);
+    if (wait == WAITS_FOR_DEVICE)
+        add_whole_context(order, EDGE_HOST_WAIT, context);
+    if (wait != WAITS_FOR_NOTHING && !op_is_queued(op))
+        add_dependencies(order, EDGE_HOST_WAIT, op);
+    // With one thread, nothing is issued until that wait is over, so those streams are then idle.
+    while (wait == WAITS_FOR_DEVICE && order->plan->thread_count == 1 && context->active.count > 0)
+        order->streams[context->active.at[--context->active.count]].active = false;
+}
+
+Edges order_issue(Order *order, int index) {
+    const Op *op = &order->plan->ops[index];
+    order->edges.count = 0;
+    order->edges.last_work = order->streams[op->stream].last_work;
+    if (op_is_queued(op))
+        add_device_edges(order, index);
+    if (op_is_queued(op) && !is_inner_node(op))
+        take_place(order, index);
+    add_host_edges(order, op);
+    return order->edges;
+}

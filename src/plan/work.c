@@ -1,0 +1,10 @@
+#include "plan/work.h"
+
+#include "base/alloc.h"
+
+const char *const kernel_names[] = {CHOSEN_KERNELS, "data", "own", NULL};
+const char *const host_memory_names[] = {"pinned", "pageable", NULL};
+const char *const stream_kind_names[] = {"blocking", "nonblocking", "default", NULL};
+ONE_ROW_EACH(kernel_names, KERNEL_OWN + 1);
+ONE_ROW_EACH(host_memory_names, HOST_PAGEABLE + 1);
+ONE_ROW_EACH(stream_kind_names, STREAM_DEFAULT + 1);

@@ -1,0 +1,73 @@
+// A recording on its way to being a plan. to_plan.c goes through the calls, tables.c numbers what
+// they name, and graphs.c adds a graph's nodes. Then threads.c and evidence.c add what only the
+// times can show. Only those files include this.
+#pragma once
+
+#include "trace/call_names.h"
+#include "trace/trace.h"
+
+typedef struct {
+    int slot; // of its latest record, or NONE
+    bool timed;
+} EventState;
+
+typedef struct {
+    int last;   // its latest operation, or NONE
+    int stream; // the one that it used last
+    bool capturing;
+} ThreadState;
+
+// Which of a graph's nodes wait for which, by the ids of the nodes that were first made.
+typedef struct {
+    Ids nodes;
+    int *original;         // by node: what it is a copy of, or itself
+    int *first_dependency; // by node
+    int *op_of;            // by node: the latest operation that ran it, or NONE
+    Dependency *dependencies;
+    int dependency_count;
+} Graphs;
+
+typedef struct {
+    const Recording *recording;
+    Trace trace;
+    CallFacts *calls; // by name
+    Ids threads, contexts, streams, described, events, tasks, launched;
+    ThreadState *thread_states;
+    EventState *event_states;
+    const Record **descriptions; // by the number in `described`
+    int *last_in_stream;
+    int numbered_streams;
+    Graphs graphs;
+} Builder;
+
+// One call, with the records that share its correlation.
+typedef struct {
+    const Record *record;
+    const Record *work;
+    int work_count;
+    int thread;
+    double called, returned;
+} Call;
+
+// tables.c
+void tables_open(Builder *builder);
+void tables_close(Builder *builder);
+double time_of(const Builder *builder, int64_t ns);
+int thread_for(Builder *builder, const Record *call);
+int stream_for(Builder *builder, const Record *work);
+// The same, but NONE for one that has not been used yet.
+int find_stream(const Builder *builder, const Record *work);
+int default_stream_for(Builder *builder, int process, int device);
+// One of the streams that a graph's branches run in, beside the one that it is launched into.
+int side_stream_for(Builder *builder, int stream, int branch);
+EventState *event_for(Builder *builder, const Record *record);
+// Adds an operation that lasts as long as the call. `work` is its record, or NULL.
+Op *add_op(Builder *builder, const Call *call, Op op, const Record *work);
+
+// graphs.c
+void graphs_open(Builder *builder);
+void graphs_close(Graphs *graphs);
+void add_graph_launch(Builder *builder, const Call *call);
+
+void link_threads(Trace *trace);
+void weigh_evidence(Trace *trace);

@@ -1,0 +1,42 @@
+#include "trace/call_names.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+
+enum { MOST_PARTS = 16 };
+
+// The first row with a part that the name holds decides, for the runtime's calls and the driver's.
+static const struct {
+    CallFacts facts;
+    const char *parts[MOST_PARTS];
+} rows[] = {
+    {{DO_CALL, .mark = STARTS_PROFILING}, {"ProfilerStart"}},
+    {{DO_CALL, .mark = STOPS_PROFILING}, {"ProfilerStop"}},
+    {{DO_BUILD_GRAPH, .mark = BEGINS_CAPTURE}, {"BeginCapture"}},
+    {{DO_BUILD_GRAPH, .mark = ENDS_CAPTURE}, {"EndCapture"}},
+    {{.action = DO_SYNC}, {"StreamSynchronize"}},
+    {{.action = DO_EVENT_SYNC}, {"EventSynchronize"}},
+    {{.action = DO_DEVICE_SYNC}, {"Synchronize"}},
+    {{.action = DO_QUERY}, {"StreamQuery", "EventQuery"}},
+    {{.action = DO_CALL}, {"Launch", "Graphics", "Update", "SetParams"}},
+    {{.action = DO_BUILD_GRAPH}, {"Graph"}},
+    {{.action = DO_SET_UP}, {"llocAsync", "FreeAsync", "FromPool", "Unload"}},
+    {{.action = DO_CALL}, {"Async"}},
+    {{DO_CALL, .synchronous = true}, {"Memcpy"}},
+    {{.action = DO_FREE}, {"Free", "HostUnregister"}},
+    {{.action = DO_MALLOC}, {"Malloc", "Alloc", "HostRegister"}},
+    // Besides a first launch, any call that looks at a kernel can load it.
+    {{.action = DO_LOAD}, {"Module", "Library", "Func", "cuKernel", "Occupancy"}},
+    {{.action = DO_SET_UP},
+     {"Create", "Destroy", "MemMap", "MemUnmap", "MemSetAccess", "MemRelease", "AddressReserve",
+      "Properties", "DeviceGetAttribute", "MemGetInfo", "Ipc", "cuInit", "PrimaryCtx"}},
+};
+
+CallFacts call_facts(const char *name) {
+    for (int row = 0; row < COUNT_OF(rows); row++)
+        for (const char *const *part = rows[row].parts; *part; part++)
+            if (strstr(name, *part))
+                return rows[row].facts;
+    return (CallFacts){.action = DO_CALL};
+}

@@ -1,0 +1,26 @@
+// What is measured on a machine after a program has been traced there: what the tracer adds, so
+// that it can be taken out again, and how fast pinned copies are, which the program may never have
+// shown.
+#pragma once
+
+#include "base/field.h"
+
+// Each is NAN when it is not known.
+typedef struct {
+    // Microseconds that tracing adds on the host,
+    double launch;       // to a launch or a copy
+    double event;        // to recording an event, or making a stream wait for it
+    double call;         // to any other call
+    double graph_launch; // to cudaGraphLaunch, besides
+    double graph_node;   // this for each node
+    double graph_build;  // to building, first launching and destroying a graph, for each node
+    // and on the device,
+    double kernel; // to each kernel in a stream
+    double node;   // and in a graph
+
+    double upload, download; // GB/s
+    double crossing;         // how many times slower both are when they run at once
+} TraceCosts;
+
+extern const Field trace_cost_fields[];
+TraceCosts unknown_trace_costs(void);

@@ -1,0 +1,199 @@
+// Goes through a recording's calls in the order in which they were made, and gives each its
+// operations.
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "trace/builder.h"
+
+enum { UNKNOWN_THREAD = -1 };
+#define LONGEST_SLEEP_US 2000.0 // in a loop that polls
+
+static uint64_t correlation_of(const Record *record) {
+    return key_of_pair(record->process, record->correlation);
+}
+
+// An outer call comes before those that it makes.
+static int compare_starts(const void *left, const void *right) {
+    const Record *a = left;
+    const Record *b = right;
+    return a->start != b->start ? (a->start > b->start) - (a->start < b->start)
+                                : (a->end < b->end) - (a->end > b->end);
+}
+
+static int compare_correlations(const void *left, const void *right) {
+    uint64_t a = correlation_of(left);
+    uint64_t b = correlation_of(right);
+    return a != b ? (a > b) - (a < b) : compare_starts(left, right);
+}
+
+static void sort_records(Records records, int (*compare)(const void *, const void *)) {
+    if (records.count > 1)
+        qsort(records.at, (size_t)records.count, sizeof *records.at, compare);
+}
+
+// Work whose call was lost gets one, at its own start, in a thread of its own.
+static void add_missing_calls(Recording *recording) {
+    Ids made = {0};
+    for (int i = 0; i < recording->calls.count; i++)
+        ids_add(&made, correlation_of(&recording->calls.at[i]));
+    uint32_t spare = UINT32_MAX;
+    for (int i = 0; i < recording->work.count; i++) {
+        Record *work = &recording->work.at[i];
+        if (!record_is_timed_work(work) || ids_find(&made, correlation_of(work)) != NONE)
+            continue;
+        work->correlation = spare--;
+        recording_add(recording,
+                      (Record){work->start, work->start, .correlation = work->correlation,
+                               .owner = (uint32_t)UNKNOWN_THREAD,
+                               .name = (uint32_t)names_add(&recording->names, "an unrecorded call"),
+                               .process = work->process});
+    }
+    ids_free(&made);
+}
+
+// The work is sorted by correlation. `taken` keeps two calls from sharing it.
+static void find_work(Call *call, Records work, bool *taken) {
+    int first = 0;
+    for (int end = work.count; first < end;) {
+        int middle = (first + end) / 2;
+        if (correlation_of(&work.at[middle]) < correlation_of(call->record))
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (int i = first;
+         i < work.count && !taken[i] && correlation_of(&work.at[i]) == correlation_of(call->record);
+         i++) {
+        call->work = &work.at[first];
+        call->work_count++;
+        taken[i] = true;
+    }
+}
+
+static void add_queued(Builder *builder, const Call *call, const Record *work, bool is_last) {
+    Op op = blank_op((Action)action_of_record(work), stream_for(builder, work));
+    if (op.action == DO_RECORD) {
+        EventState *event = event_for(builder, work);
+        op.slot = event->slot = builder->trace.plan.event_count++;
+        op.action = event->timed ? DO_EVENT : DO_RECORD;
+    } else if (op.action == DO_WAIT) {
+        op.slot = event_for(builder, work)->slot;
+    }
+    op.synchronous = action_is_copy(op.action) && builder->calls[call->record->name].synchronous;
+    // Where one call issues several things, the last stands for the call.
+    Call part = *call;
+    part.returned = is_last ? call->returned : call->called;
+    op.returns = !is_last;
+    add_op(builder, &part, op, work);
+}
+
+// A query that follows the same query is a wait, by polling.
+static bool goes_on_polling(Builder *builder, const Call *call, Op query) {
+    int last = builder->thread_states[call->thread].last;
+    Plan *plan = &builder->trace.plan;
+    Op *before = last == NONE ? NULL : &plan->ops[last];
+    if (!before || plan->tasks[before->task].call != (int)call->record->name ||
+        before->stream != query.stream || before->slot != query.slot ||
+        call->called - builder->trace.times[last].returned > LONGEST_SLEEP_US)
+        return false;
+    before->action = query.slot == NONE ? DO_SYNC : DO_EVENT_SYNC;
+    builder->trace.times[last].returned = call->returned;
+    return true;
+}
+
+// A call that puts nothing in a stream.
+static void add_host_call(Builder *builder, const Call *call, Action action) {
+    const Stream *last = &builder->trace.plan.streams[builder->thread_states[call->thread].stream];
+    Op op = blank_op(action, default_stream_for(builder, last->process, last->device));
+    bool has_target = false;
+    for (int i = 0; i < call->work_count; i++) {
+        const Record *work = &call->work[i];
+        has_target |= work->kind == RECORD_STREAM_TARGET || work->kind == RECORD_EVENT_TARGET;
+        if (work->kind == RECORD_STREAM_TARGET || work->kind == RECORD_DEVICE_TARGET)
+            op.stream = stream_for(builder, work);
+        else if (work->kind == RECORD_EVENT_TARGET)
+            op.slot = event_for(builder, work)->slot;
+        else if (work->kind == RECORD_NEW_EVENT)
+            *event_for(builder, work) = (EventState){NONE, work->variety};
+    }
+    if (action == DO_QUERY && goes_on_polling(builder, call, op))
+        return;
+    // With no target, this leaves evidence.c to find what it waited for.
+    if (action == DO_SYNC && !has_target)
+        op.action = DO_EVENT_SYNC;
+    op.loads = action == DO_LOAD && call->returned - call->called > SLOW_CALL_US;
+    op.action = action == DO_LOAD && !op.loads ? DO_CALL : op.action;
+    add_op(builder, call, op, NULL);
+}
+
+static void take_mark(Builder *builder, const Call *call) {
+    Mark mark = builder->calls[call->record->name].mark;
+    Interval *profiled = &builder->trace.profiled;
+    if (mark == BEGINS_CAPTURE || mark == ENDS_CAPTURE)
+        builder->thread_states[call->thread].capturing = mark == BEGINS_CAPTURE;
+    if (mark == STARTS_PROFILING && isnan(profiled->from))
+        profiled->from = call->returned;
+    if (mark == STOPS_PROFILING && !isnan(profiled->from))
+        profiled->to = fmin(profiled->to, call->called);
+}
+
+static void add_call(Builder *builder, Call call) {
+    const ThreadState *thread = &builder->thread_states[call.thread];
+    int last_queued = NONE;
+    bool has_run = false;
+    bool has_nodes = false;
+    for (int i = 0; i < call.work_count; i++) {
+        last_queued = action_of_record(&call.work[i]) == NONE ? last_queued : i;
+        has_run |= record_is_timed_work(&call.work[i]);
+        has_nodes |= record_is_timed_work(&call.work[i]) && call.work[i].id != 0;
+    }
+    // A call within another matters only for its work.
+    double free_at = thread->last == NONE ? -INFINITY : builder->trace.times[thread->last].returned;
+    if (call.called < free_at && last_queued == NONE)
+        return;
+    call.called = fmax(call.called, free_at);
+    call.returned = fmax(call.returned, call.called);
+    if (has_nodes)
+        add_graph_launch(builder, &call);
+    else if (thread->capturing && !has_run)
+        add_host_call(builder, &call, DO_BUILD_GRAPH);
+    else if (last_queued == NONE)
+        add_host_call(builder, &call, builder->calls[call.record->name].action);
+    else
+        for (int i = 0; i <= last_queued; i++)
+            if (action_of_record(&call.work[i]) != NONE)
+                add_queued(builder, &call, &call.work[i], i == last_queued);
+    take_mark(builder, &call);
+}
+
+Trace trace_of(Recording *recording) {
+    add_missing_calls(recording);
+    sort_records(recording->calls, compare_starts);
+    sort_records(recording->work, compare_correlations);
+    Builder builder = {.recording = recording};
+    tables_open(&builder);
+    graphs_open(&builder);
+    bool *taken = NEW(bool, recording->work.count);
+    for (int i = 0; i < recording->calls.count; i++) {
+        const Record *record = &recording->calls.at[i];
+        Call call = {record, .thread = thread_for(&builder, record),
+                     .called = time_of(&builder, record->start),
+                     .returned = time_of(&builder, record->end)};
+        find_work(&call, recording->work, taken);
+        add_call(&builder, call);
+    }
+    free(taken);
+    graphs_close(&builder.graphs);
+    tables_close(&builder);
+    recording_drop_records(recording);
+    weigh_evidence(&builder.trace);
+    link_threads(&builder.trace);
+    return builder.trace;
+}
+
+void trace_free(Trace *trace) {
+    plan_free(&trace->plan);
+    free(trace->times);
+    free(trace->page_faults);
+    *trace = (Trace){0};
+}
