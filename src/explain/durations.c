@@ -49,14 +49,16 @@ static void take_engine_edge(Sweep *sweep, WorkEdge edge, EngineClocks *engine) 
 static void take_kernel_edge(Sweep *sweep, WorkEdge edge) {
     Plan *plan = &sweep->trace->plan;
     if (edge.starts) {
-        shares_add(&sweep->shares, plan, edge.op, 0, edge.time);
+        if (sweep->shares.count < MOST_SHARED)
+            shares_add(&sweep->shares, plan, edge.op, 0, edge.time);
         return;
     }
     int place = 0;
-    while (sweep->shares.at[place].op != edge.op)
+    while (place < sweep->shares.count && sweep->shares.at[place].op != edge.op)
         place++;
-    plan->ops[edge.op].recorded.duration =
-        (float)-shares_remove(&sweep->shares, place, edge.time).left;
+    if (place < sweep->shares.count)
+        plan->ops[edge.op].recorded.duration =
+            (float)-shares_remove(&sweep->shares, place, edge.time).left;
 }
 
 static void sweep_device(Trace *trace, const Device *facts, int device) {

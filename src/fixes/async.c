@@ -14,6 +14,7 @@ static void cure(Doctor *doctor) {
 // What a thread has issued since it last waited.
 typedef struct {
     int stream; // NONE for nothing, or SEVERAL
+    int last;
     bool has_download;
 } Batch;
 
@@ -28,12 +29,12 @@ static int *first_kernels(const Plan *plan) {
     return first;
 }
 
-// NONE if the host has something else to do first, for which it may need the wait.
+// NONE if this thread or another has something else to do first, which may need the wait.
 static int work_straight_after(const Edit *edit, int op) {
     const Op *ops = edit->plan.ops;
     for (op = edit->next[op]; op != NONE; op = edit->next[op]) {
-        if (follows_cpu_work(&ops[op]) || actions[ops[op].action].sets_up ||
-            action_only_waits(ops[op].action))
+        if (follows_cpu_work(&ops[op]) || ops[op].woken_by != NONE ||
+            actions[ops[op].action].sets_up || action_only_waits(ops[op].action))
             return NONE;
         if (action_is_work(ops[op].action))
             return op;
@@ -45,17 +46,19 @@ static int work_straight_after(const Edit *edit, int op) {
 static void lift_wait(Edit *edit, int index, Batch batch, const int *kernels) {
     Op *op = &edit->plan.ops[index];
     int next = work_straight_after(edit, index);
-    if (next == NONE || batch.stream == NONE || batch.has_download ||
+    if (next == NONE || op->returns || batch.stream == NONE || batch.has_download ||
         (batch.stream == SEVERAL && op->action != DO_DEVICE_SYNC))
         return;
     int stream = edit->plan.ops[next].stream;
     blame(edit, index);
     drop_call(op);
-    if (batch.stream == stream || (batch.stream != SEVERAL && kernels[stream] != NONE &&
-                                   kernels[stream] == kernels[batch.stream]))
-        return;
-    op->action = DO_JOIN;
-    op->stream = stream;
+    if (batch.stream == SEVERAL) {
+        op->action = DO_JOIN;
+        op->stream = stream;
+    } else if (batch.stream != stream &&
+               (kernels[stream] == NONE || kernels[stream] != kernels[batch.stream])) {
+        plan_add_dependency(&edit->plan, next, batch.last);
+    }
 }
 
 // Of several downloads in a row, the host need wait only for the last.
@@ -86,6 +89,7 @@ static void drop_waits(Edit *edit) {
             continue;
         lift_copy(edit, i);
         batch->stream = batch->stream == NONE || batch->stream == op->stream ? op->stream : SEVERAL;
+        batch->last = i;
         batch->has_download |= op->action == DO_D2H && !op_blocks(plan, op);
     }
     free(batches);
@@ -128,7 +132,8 @@ const Fix async_fix = {
     .forms = {{drop_waits, LIMIT_HOST_BLOCK, DETAIL_SYNC, "Stop waiting between launches",
                "Take the wait out of the loop, and use cudaMemcpyAsync for copies. Where one "
                "stream needs another's results, use cudaStreamWaitEvent.",
-               "The host needs no result at those waits, and streams that run the same kernel do "
+               "The host needs no result at those waits and refills no buffer that is being "
+               "uploaded, and streams that run the same kernel do "
                "not need each other's."},
               {read_back_less_often, LIMIT_HOST_BLOCK, DETAIL_SYNC, "Read values back less often",
                "Keep the value on the device, and read it every 16th time or once at the end. If "

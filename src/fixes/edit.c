@@ -49,9 +49,10 @@ void forget_call(Op *op) {
 int add_stream_beside(Plan *plan, int stream) {
     Stream added = plan->streams[stream];
     added.kind = STREAM_NONBLOCKING;
-    added.number = 0;
-    for (int i = 0; i < plan->stream_count; i++)
-        added.number += plan->streams[i].number != NONE;
+    int last = plan->stream_count - 1;
+    while (last > 0 && plan->streams[last].number == NONE)
+        last--;
+    added.number = plan->streams[last].number + 1;
     return plan_add_stream(plan, added);
 }
 

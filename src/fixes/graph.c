@@ -1,4 +1,6 @@
 // graph: a run of launches that repeats becomes one launch of a graph, which is built only once.
+#include <string.h>
+
 #include "base/alloc.h"
 #include "config/launch.h"
 #include "fixes/fix.h"
@@ -6,6 +8,7 @@
 #define ADVICE \
     "Capture the work once with cudaStreamBeginCapture, and replay it with cudaGraphLaunch."
 enum { FEWEST_NODES = 3, MOST_NODES = 256 };
+enum { SEQUENCE = 14 }; // so long that launches in a random order seldom repeat it
 
 static void cure(Doctor *doctor) {
     const LaunchMode *mode = launch_of(doctor->sick);
@@ -15,28 +18,30 @@ static void cure(Doctor *doctor) {
         offer_key(doctor, KEY_LAUNCH, LAUNCH_GRAPH, ADVICE);
 }
 
-// By operation: whether its work follows the same work, in the same shape, again and again.
+// By operation: whether the same work, in the same shapes and order, has led up to it again and
+// again.
 static bool *find_repeats(const Plan *plan) {
-    Ids pairs = {0};
-    int *pair_of = list_of_none(plan->op_count);
+    Ids sequences = {0};
+    int *sequence_of = list_of_none(plan->op_count);
     int *counts = NEW(int, plan->op_count);
-    int *last_task = list_of_none(plan->thread_count);
+    int *latest = NEW(int, (size_t)plan->thread_count *SEQUENCE); // each thread's tasks
     for (int i = 0; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
         if (!action_is_work(op->action))
             continue;
-        pair_of[i] =
-            ids_add(&pairs, key_of_pair((uint32_t)last_task[op->thread], (uint32_t)op->task));
-        counts[pair_of[i]]++;
-        last_task[op->thread] = op->task;
+        int *tasks = &latest[(size_t)op->thread * SEQUENCE];
+        memmove(tasks + 1, tasks, (SEQUENCE - 1) * sizeof *tasks);
+        tasks[0] = op->task;
+        sequence_of[i] = ids_add(&sequences, key_of_bytes(tasks, SEQUENCE * sizeof *tasks));
+        counts[sequence_of[i]]++;
     }
     bool *repeats = NEW(bool, plan->op_count);
     for (int i = 0; i < plan->op_count; i++)
-        repeats[i] = pair_of[i] != NONE && counts[pair_of[i]] >= FEWEST_REPEATS;
-    ids_free(&pairs);
-    free(pair_of);
+        repeats[i] = sequence_of[i] != NONE && counts[sequence_of[i]] >= FEWEST_REPEATS;
+    ids_free(&sequences);
+    free(sequence_of);
     free(counts);
-    free(last_task);
+    free(latest);
     return repeats;
 }
 

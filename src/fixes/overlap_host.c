@@ -27,8 +27,9 @@ static void work_before_waiting(Edit *edit) {
             op->recorded.gap = 0;
         }
         if (action_is_work(op->action)) {
+            has_value[op->thread] =
+                is_read_back(plan, op) || (has_value[op->thread] && *wait == NONE);
             *wait = NONE;
-            has_value[op->thread] = is_read_back(plan, op);
         }
         if (*wait == NONE &&
             (action_only_waits(op->action) || (op->action == DO_D2H && op_blocks(plan, op))))

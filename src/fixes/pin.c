@@ -10,17 +10,19 @@ static void cure(Doctor *doctor) {
         offer_key(doctor, KEY_HOST_MEMORY, HOST_PINNED, ADVICE);
 }
 
-// A small download that the host asks to wait for is no quicker pinned.
+// A small download that the host waits for, or looks at, is no quicker pinned.
 static bool would_gain(const Edit *edit, int index) {
     const Plan *plan = &edit->plan;
     const Op *op = &plan->ops[index];
     if (!op_is_pageable_copy(plan, op) || op_is_in_graph(op))
         return false;
     return work_of(plan, op)->bytes > LARGEST_INLINE_UPLOAD ||
-           (op->action == DO_D2H && !op->synchronous && wait_after(edit, index) == NONE);
+           (op->action == DO_D2H && !op->synchronous && !is_read_back(plan, op) &&
+            wait_after(edit, index) == NONE);
 }
 
-// The host goes on waiting for a download that it waited for, since it wants the data.
+// The host goes on waiting for a download that it waited for, or that its own work follows,
+// since it wants the data.
 static void pin_copy(Edit *edit, int index, int *pinned_tasks) {
     Plan *plan = &edit->plan;
     Op *op = &plan->ops[index];
@@ -33,9 +35,11 @@ static void pin_copy(Edit *edit, int index, int *pinned_tasks) {
     op->recorded.duration = NAN;
     op->crossed = false;
     forget_call(op);
-    if (op->action != DO_H2D)
+    int next = op_after(edit, index);
+    op->synchronous = op->action == DO_D2H &&
+                      (op->synchronous || (next != NONE && follows_cpu_work(&plan->ops[next])));
+    if (op->action == DO_D2H)
         return;
-    op->synchronous = false;
     int wait = wait_after(edit, index);
     if (wait != NONE && plan->ops[wait].action == DO_SYNC && plan->ops[wait].stream == op->stream)
         drop_call(&plan->ops[wait]);
@@ -62,6 +66,8 @@ static void pin_copies(Edit *edit) {
 const Fix pin_fix = {
     cure,
     .forms = {{pin_copies, LIMIT_HOST_BLOCK, DETAIL_PAGEABLE, "Pin the host memory",
-               ADVICE " Do that once, before the loop, and copy with cudaMemcpyAsync.",
-               "The host leaves each buffer alone until its copy has run."}},
+               ADVICE " Do that once, before the loop, and copy with cudaMemcpyAsync, with no wait "
+                      "straight after an upload.",
+               "The host leaves each buffer alone until its copy has run, and needs nothing else "
+               "from those waits."}},
 };

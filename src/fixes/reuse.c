@@ -55,7 +55,8 @@ static bool is_costly(const Habits *habits, const Plan *plan, const Op *op) {
 }
 
 // From `first` up to the thread's next work. A wait that leads straight to such a call only makes
-// it safe, unless it also brings a copy to its end. The short gaps among them are a library's.
+// it safe, and goes too. But a copy's wait remains, even where a free served as that wait. The
+// short gaps among such calls are a library's.
 static double empty_pass(Edit *edit, const Habits *habits, int first, bool copies) {
     const Plan *plan = &edit->plan;
     double time = 0;
@@ -67,13 +68,17 @@ static double empty_pass(Edit *edit, const Habits *habits, int first, bool copie
                       recurs(habits, plan, &plan->ops[next]) && !follows_cpu_work(&plan->ops[next]);
         if (!guards && !recurs(habits, plan, op)) {
             among &= op->action == DO_CALL;
+            copies &= !op_blocks(plan, op);
             continue;
         }
         if (is_costly(habits, plan, op))
             blame(edit, i);
         time += op->recorded.call;
         op->recorded.gap = among && !follows_cpu_work(op) ? 0 : op->recorded.gap;
+        bool ends_a_copy = copies && op->action == DO_FREE;
         drop_call(op);
+        op->action = ends_a_copy ? DO_DEVICE_SYNC : op->action;
+        copies &= !ends_a_copy;
         among = true;
     }
     return time;
@@ -92,7 +97,8 @@ static void set_up_once(Edit *edit) {
         pass_start[thread] = pass_start[thread] == NONE ? i : pass_start[thread];
         waited[thread] |= op_blocks(plan, op);
         if (action_is_work(op->action)) {
-            copies[thread] = action_is_copy(op->action) || (copies[thread] && !waited[thread]);
+            copies[thread] = (action_is_copy(op->action) && !op_blocks(plan, op)) ||
+                             (copies[thread] && !waited[thread]);
             waited[thread] = false;
             pass_start[thread] = NONE;
         } else if (is_costly(&habits, plan, op)) {
@@ -116,5 +122,6 @@ const Fix reuse_fix = {
         {{set_up_once, LIMIT_HOST_BLOCK, DETAIL_ALLOCATION, "Set up once, outside the loop",
           "Make these calls before the loop and after it, and keep the buffers, handles and "
           "answers in between. A library may be making them, as when a cuBLAS handle is created.",
-          "What one pass makes can serve the next."}},
+          "What one pass makes can serve the next. Where a free was the only wait for a copy, a "
+          "wait must take its place."}},
 };

@@ -1,5 +1,7 @@
 // streams: work that takes turns in one stream is spread over several. A recording does not show
 // which work needs which, so this is a guess that only the program's author can confirm.
+#include <string.h>
+
 #include "base/alloc.h"
 #include "config/launch.h"
 #include "fixes/fix.h"
@@ -43,55 +45,67 @@ static bool is_the_same_again(const Edit *edit, int op, int next) {
     return next != NONE && ops[next].task == ops[op].task && ops[next].stream == ops[op].stream;
 }
 
-// The lanes start after what came before the run, and what follows it waits for them all.
-static void spread_run(Edit *edit, int first, int before, int lanes) {
-    Plan *plan = &edit->plan;
-    int last[LANES];
-    int count = 0;
-    int op = first;
-    for (bool goes_on = true; goes_on; count++) {
-        int next = op_after(edit, op);
-        goes_on = is_the_same_again(edit, op, next);
-        if (count < LANES && before != NONE)
-            plan_add_dependency(plan, op, before);
-        plan->ops[op].stream = lanes + count % LANES;
-        last[count % LANES] = op;
-        blame(edit, op);
-        op = next;
-    }
-    while (op != NONE && !op_is_queued(&plan->ops[op]) && !op_blocks(plan, &plan->ops[op]))
-        op = edit->next[op];
-    for (int lane = 0; op != NONE && lane < LANES && lane < count; lane++)
-        plan_add_dependency(plan, op, last[lane]);
+static void depend_on(Plan *plan, int op, int earlier) {
+    if (earlier != NONE)
+        plan_add_dependency(plan, op, earlier);
 }
 
-static int add_lanes(Plan *plan, int stream) {
+// One stream, and the lanes that its runs of like kernels are spread over.
+typedef struct {
+    int lanes;                        // the first of them, or 0 before there are any
+    int next;                         // the run's next kernel, or NONE
+    int count;                        // of the run's kernels so far
+    int before[LANES], latest[LANES]; // what the run waits for, and what follows it must; or NONE
+} Home;
+
+static void take_lane(Edit *edit, int index, Home *home) {
+    Plan *plan = &edit->plan;
+    Op *op = &plan->ops[index];
+    for (int lane = 0; home->lanes == 0 && lane < LANES; lane++)
+        add_stream_beside(plan, op->stream);
+    home->lanes = home->lanes ? home->lanes : plan->stream_count - LANES;
+    if (home->next != index) {
+        memcpy(home->before, home->latest, sizeof home->before);
+        home->count = 0;
+    }
+    for (int lane = 0; home->count < LANES && lane < LANES; lane++)
+        depend_on(plan, index, home->before[lane]);
+    int next = op_after(edit, index);
+    home->next = is_the_same_again(edit, index, next) ? next : NONE;
+    op->stream = home->lanes + home->count % LANES;
+    home->latest[home->count++ % LANES] = index;
+    blame(edit, index);
+}
+
+static void rejoin(Plan *plan, int index, Home *home) {
+    for (int lane = 0; home->count > 0 && lane < LANES; lane++)
+        depend_on(plan, index, home->latest[lane]);
+    if (!op_is_queued(&plan->ops[index]))
+        return;
     for (int lane = 0; lane < LANES; lane++)
-        add_stream_beside(plan, stream);
-    return plan->stream_count - LANES;
+        home->latest[lane] = lane == 0 ? index : NONE;
+    home->count = 0;
 }
 
 static void spread_kernels(Edit *edit) {
     Plan *plan = &edit->plan;
-    int *homes = streams_of_kernels(plan);
-    int *last = list_of_none(plan->stream_count);
-    int *lanes = list_of_none(plan->stream_count);
-    for (int i = 0, streams = plan->stream_count; i < plan->op_count; i++) {
+    int *only_stream = streams_of_kernels(plan);
+    Home *homes =
+        memset(NEW(Home, plan->stream_count), 0xFF, (size_t)plan->stream_count * sizeof(Home));
+    for (int i = 0; i < plan->stream_count; i++)
+        homes[i].lanes = homes[i].count = 0;
+    for (int i = 0; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
-        int stream = op->stream;
-        if (stream >= streams || !op_is_queued(op))
-            continue;
-        if (is_narrow(edit, op) && homes[plan->tasks[op->task].name] == stream &&
-            is_the_same_again(edit, i, op_after(edit, i))) {
-            lanes[stream] = lanes[stream] == NONE ? add_lanes(plan, stream) : lanes[stream];
-            spread_run(edit, i, last[stream], lanes[stream]);
-        } else {
-            last[stream] = i;
-        }
+        Home *home = &homes[op->stream];
+        if (home->next == i ||
+            (is_narrow(edit, op) && only_stream[plan->tasks[op->task].name] == op->stream &&
+             is_the_same_again(edit, i, op_after(edit, i))))
+            take_lane(edit, i, home);
+        else if (op_is_queued(op) || op->action == DO_SYNC)
+            rejoin(plan, i, home);
     }
+    free(only_stream);
     free(homes);
-    free(last);
-    free(lanes);
     require_repeats(edit);
     SET_TEXT(edit->evidence,
              "%d launches of a kernel that leaves most of the GPU idle take turns in one stream",
@@ -116,11 +130,6 @@ typedef struct {
     int kernel_a_chunk_ago; // with two buffers, an upload need wait only for this
     int uploads, downloads; // their streams
 } Chunks;
-
-static void depend_on(Plan *plan, int op, int earlier) {
-    if (earlier != NONE)
-        plan_add_dependency(plan, op, earlier);
-}
 
 static void move_copy(Edit *edit, int index, Chunks *chunks) {
     Op *op = &edit->plan.ops[index];

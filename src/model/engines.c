@@ -120,13 +120,22 @@ static void join_line(Simulation *sim, int index) {
     find_next_end(sim, gpu);
 }
 
+static void admit_kernels(Simulation *sim, Gpu *gpu) {
+    while (gpu->admitted < gpu->outside.count && gpu->shares.count < MOST_SHARED) {
+        int op = gpu->outside.ops[gpu->admitted++];
+        shares_add(&gpu->shares, sim->plan, op, sim->plan->ops[op].recorded.duration,
+                   sim->schedule.now);
+    }
+    shares_next_end(&gpu->shares, &gpu->next_kernel_end);
+}
+
 void engines_offer(Simulation *sim, int index) {
     const Op *op = &sim->plan->ops[index];
     const Work *work = work_of(sim->plan, op);
     Gpu *gpu = gpu_of(sim, index);
     if (!isnan(op->recorded.duration)) {
-        shares_add(&gpu->shares, sim->plan, index, op->recorded.duration, sim->schedule.now);
-        shares_next_end(&gpu->shares, &gpu->next_kernel_end);
+        PUSH(gpu->outside.ops, gpu->outside.count, index);
+        admit_kernels(sim, gpu);
         return;
     }
     sim->grids[index] = (Grid){
@@ -143,7 +152,7 @@ void engines_end_kernel(Simulation *sim, Gpu *gpu) {
     double now = 0;
     int place = shares_next_end(&gpu->shares, &now);
     schedule_open(&sim->schedule, moment(shares_remove(&gpu->shares, place, now).op, ENDED), now);
-    shares_next_end(&gpu->shares, &gpu->next_kernel_end);
+    admit_kernels(sim, gpu);
 }
 
 static void dispatch_kernel(Simulation *sim, int op) {

@@ -28,6 +28,10 @@ typedef struct {
     int *blocks_per_sm; // by task, once it has been worked out
 } Shares;
 
+// Far more than a device runs at once. Each change goes through them all, so any more must wait
+// outside.
+enum { MOST_SHARED = 512 };
+
 // These first bring every kernel's progress up to `now`.
 void shares_add(Shares *shares, const Plan *plan, int op, double alone, double now);
 SharedKernel shares_remove(Shares *shares, int place, double now);

@@ -65,6 +65,7 @@ static void simulation_close(Simulation *sim) {
         sms_free(sim->sms);
     for (Gpu *gpu = sim->gpus; gpu < sim->gpus + sim->plan->device_count; gpu++) {
         shares_free(&gpu->shares);
+        free(gpu->outside.ops);
         for (int i = 0; i < ALL_ENGINES; i++)
             free(gpu->engines[i].line.ops);
     }

@@ -33,6 +33,8 @@ typedef struct {
     Engine engines[ALL_ENGINES];
     double engines_at, next_engine_end;
     Shares shares; // for recorded kernels
+    Line outside;  // those for which it has no place yet
+    int admitted;  // of that line
     double next_kernel_end;
     double last_kernel_start;
 } Gpu;

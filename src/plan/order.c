@@ -10,6 +10,7 @@ typedef struct {
 
 typedef struct {
     int last, last_work;
+    int issued;                 // how many operations had been issued before its last work
     int joined;                 // the last join that it has waited for
     bool since_default, active; // it is in that list of its context's
 } StreamState;
@@ -21,18 +22,30 @@ typedef struct {
     StreamList active;        // the streams that may still have work
 } Context;
 
+// A thread's latest wait for a whole context.
+typedef struct {
+    const Context *context;
+    int issued;
+} DeviceWait;
+
 struct Order {
     const Plan *plan;
     StreamState *streams;
     Context *contexts;
-    int *recorded_by; // by event
+    int *recorded_by;  // by event
+    DeviceWait *waits; // by thread
+    int issued;
     Edges edges;
 };
 
 Order *order_new(const Plan *plan) {
     Order *order = NEW(Order, 1);
-    *order = (Order){plan, NEW(StreamState, plan->stream_count), NEW(Context, plan->context_count),
-                     .recorded_by = list_of_none(plan->event_count), .edges.at = NEW(Edge, 1)};
+    *order = (Order){plan,
+                     NEW(StreamState, plan->stream_count),
+                     NEW(Context, plan->context_count),
+                     .recorded_by = list_of_none(plan->event_count),
+                     NEW(DeviceWait, plan->thread_count),
+                     .edges.at = NEW(Edge, 1)};
     for (int i = 0; i < plan->stream_count; i++)
         order->streams[i] = (StreamState){NONE, NONE, .joined = NONE};
     for (int i = 0; i < plan->context_count; i++)
@@ -48,6 +61,7 @@ void order_free(Order *order) {
     free(order->streams);
     free(order->contexts);
     free(order->recorded_by);
+    free(order->waits);
     free(order->edges.at);
     free(order);
 }
@@ -70,7 +84,21 @@ static void add_blocking_streams(Order *order, EdgeKind kind, const Context *con
     }
 }
 
+// Leaves out the streams that have had no work since so many operations had been issued. Otherwise
+// a program that makes a stream for each request would take quadratic time.
+static void forget_idle_streams(Order *order, Context *context, int issued) {
+    int kept = 0;
+    for (int i = 0; i < context->active.count; i++) {
+        StreamState *stream = &order->streams[context->active.at[i]];
+        stream->active = stream->issued >= issued;
+        context->active.at[kept] = context->active.at[i];
+        kept += stream->active;
+    }
+    context->active.count = kept;
+}
+
 static void add_whole_context(Order *order, EdgeKind kind, const Context *context) {
+    add(order, kind, context->last_join);
     for (int i = 0; i < context->active.count; i++)
         add(order, kind, order->streams[context->active.at[i]].last_work);
 }
@@ -128,6 +156,7 @@ static void take_place(Order *order, int index) {
     stream->last = index;
     if (!actions[op->action].marker || op->node) {
         stream->last_work = index;
+        stream->issued = order->issued;
         enlist(&context->active, &stream->active, op->stream);
     }
     if (kind == STREAM_BLOCKING)
@@ -138,6 +167,8 @@ static void take_place(Order *order, int index) {
     context->last_default = kind == STREAM_DEFAULT ? index : context->last_default;
     context->last_join = op->action == DO_JOIN ? index : context->last_join;
     stream->joined = context->last_join;
+    if (op->action == DO_JOIN)
+        forget_idle_streams(order, context, order->issued);
     if (op->action == DO_RECORD || op->action == DO_EVENT)
         order->recorded_by[op->slot] = index;
 }
@@ -151,17 +182,20 @@ static void add_host_edges(Order *order, const Op *op) {
         add_blocking_streams(order, EDGE_HOST_WAIT, context);
     if (wait == WAITS_FOR_EVENT && op->slot != NONE)
         add(order, EDGE_HOST_WAIT, order->recorded_by[op->slot]);
-    if (wait == WAITS_FOR_DEVICE)
+    if (wait == WAITS_FOR_DEVICE) {
+        DeviceWait *before =
+            &order->waits[op->thread]; // it has returned, so what it covered is over
+        forget_idle_streams(order, context, before->context == context ? before->issued : 0);
         add_whole_context(order, EDGE_HOST_WAIT, context);
+        *before = (DeviceWait){context, order->issued};
+    }
     if (wait != WAITS_FOR_NOTHING && !op_is_queued(op))
         add_dependencies(order, EDGE_HOST_WAIT, op);
-    // With one thread, nothing is issued until that wait is over, so those streams are then idle.
-    while (wait == WAITS_FOR_DEVICE && order->plan->thread_count == 1 && context->active.count > 0)
-        order->streams[context->active.at[--context->active.count]].active = false;
 }
 
 Edges order_issue(Order *order, int index) {
     const Op *op = &order->plan->ops[index];
+    order->issued++;
     order->edges.count = 0;
     order->edges.last_work = order->streams[op->stream].last_work;
     if (op_is_queued(op))

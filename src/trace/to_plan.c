@@ -6,7 +6,7 @@
 #include "trace/builder.h"
 
 enum { UNKNOWN_THREAD = -1 };
-#define LONGEST_SLEEP_US 2000.0 // in a loop that polls
+#define LONGEST_SLEEP_US 200.0 // in a loop that polls; a longer gap may be real work
 
 static uint64_t correlation_of(const Record *record) {
     return key_of_pair(record->process, record->correlation);

@@ -146,6 +146,91 @@ TEST(fixes_that_remove_different_costs_add_up) {
     assert_near(explanation->all_fixes, 20e3, 200);
 }
 
+// 50 passes, in each of which the host works for 1 ms after `pass`.
+static const Explanation *of_passes(void (*pass)(Recorder *recorder)) {
+    Recorder recorder = new_recorder();
+    for (int i = 0; i < 50; i++, recorder.now += MILLISECOND)
+        pass(&recorder);
+    return explanation_of(&recorder);
+}
+
+static void query_twice(Recorder *recorder) {
+    add_launch(recorder, 1, 200 * MICROSECOND);
+    add_call(recorder, "cudaStreamQuery", recorder->now + MICROSECOND);
+    recorder->now += MILLISECOND;
+    add_call(recorder, "cudaStreamQuery", recorder->now + MICROSECOND);
+}
+
+static Record *download(Recorder *recorder, int64_t bytes) {
+    add_work(recorder, RECORD_DOWNLOAD, 1, add_launch(recorder, 1, MILLISECOND), 2 * MICROSECOND);
+    Record *copy = &recorder->recording.work.at[recorder->recording.work.count - 1];
+    copy->amount = bytes;
+    return copy;
+}
+
+static void wait_by_freeing(Recorder *recorder) {
+    add_call(recorder, "cudaMalloc", recorder->now + 10 * MICROSECOND);
+    add_call(recorder, "cudaFree", download(recorder, 4096)->end + 10 * MICROSECOND);
+}
+
+static void wait_by_pageable_copy(Recorder *recorder) {
+    Record *copy = download(recorder, 4096);
+    copy->variety = HOST_PAGEABLE;
+    recorder->now = recorder->recording.calls.at[recorder->recording.calls.count - 1].end =
+        copy->end;
+}
+
+static void read_and_clear_a_counter(Recorder *recorder) {
+    int64_t cleared = add_work(recorder, RECORD_MEMSET, 1, download(recorder, 4)->end, MICROSECOND);
+    add_call(recorder, "cudaDeviceSynchronize", cleared);
+}
+
+TEST(a_fix_is_not_credited_with_a_wait_that_the_host_needs_or_never_made) {
+    assert_int_equal(of_passes(query_twice)->finding_count, 0);
+    assert_null(finding_of(of_passes(wait_by_freeing), FIX_REUSE));
+    assert_null(finding_of(of_passes(wait_by_pageable_copy), FIX_PIN));
+    assert_null(finding_of(of_passes(read_and_clear_a_counter), FIX_OVERLAP_HOST));
+}
+
+TEST(a_wait_that_hands_work_to_another_thread_stays) {
+    Recorder recorder = new_recorder();
+    for (uint32_t turn = 0; turn < 40; turn++) {
+        add_call(&recorder, "cudaDeviceSynchronize", add_launch(&recorder, turn % 2, MILLISECOND));
+        recorder.recording.calls.at[2 * (size_t)turn].owner =
+            recorder.recording.calls.at[2 * (size_t)turn + 1].owner = turn % 2;
+    }
+    assert_int_equal(explanation_of(&recorder)->finding_count, 0);
+}
+
+static double graph_saving(bool in_order) {
+    Recorder recorder = new_recorder();
+    for (int i = 0; i < 2000; i++) {
+        recorder.grid = 1 + (in_order ? i % 4 : random_below(4));
+        add_launch(&recorder, 1, MICROSECOND);
+    }
+    return saving_of(explanation_of(&recorder), FIX_GRAPH);
+}
+
+// A launch takes 4 us, and its kernel in a graph 1.4 us.
+TEST(only_launches_that_repeat_their_order_make_a_graph) {
+    assert_near(graph_saving(true), 2000 * 2.6, 200);
+    assert_near(graph_saving(false), 0, 0);
+}
+
+TEST(spread_kernels_rejoin_their_own_stream) {
+    Recorder recorder = new_recorder();
+    int64_t ended = 0;
+    for (int pass = 0; pass < 10; pass++) {
+        recorder.grid = 1;
+        for (int i = 0; i < 4; i++)
+            ended = add_work(&recorder, RECORD_KERNEL, 1, ended, MILLISECOND);
+        add_work(&recorder, RECORD_MEMSET, 2, 0, MICROSECOND);
+        recorder.grid = 1000;
+        ended = add_work(&recorder, RECORD_KERNEL, 1, ended, MILLISECOND);
+    }
+    assert_near(saving_of(explanation_of(&recorder), FIX_STREAMS), 10 * 3000, 300);
+}
+
 TEST(setting_up_after_the_first_kernel_is_still_start_up) {
     Recorder recorder = new_recorder();
     add_launch(&recorder, 0, MICROSECOND);
