@@ -9,12 +9,14 @@ static __global__ void multiply_and_add(KernelArguments arguments) {
     uint32_t chains[COMPUTE_CHAINS];
     for (uint32_t i = 0; i < COMPUTE_CHAINS; i++)
         chains[i] = first_value((uint32_t)record.seed, threadIdx.x * COMPUTE_CHAINS + i);
+    do_work(arguments, stamp, [&](unsigned long long passes) {
 #pragma unroll 1
-    for (unsigned long long left = record.effort; left > 0; left--) {
+        for (unsigned long long left = passes; left > 0; left--) {
 #pragma unroll
-        for (uint32_t i = 0; i < COMPUTE_CHAINS * COMPUTE_STEPS; i++)
-            chains[i % COMPUTE_CHAINS] = step(chains[i % COMPUTE_CHAINS]);
-    }
+            for (uint32_t i = 0; i < COMPUTE_CHAINS * COMPUTE_STEPS; i++)
+                chains[i % COMPUTE_CHAINS] = step(chains[i % COMPUTE_CHAINS]);
+        }
+    });
     uint32_t sum = 0;
     for (uint32_t chain : chains)
         sum += chain;

@@ -17,7 +17,7 @@ typedef struct {
     unsigned long long first_start, last_end;  // on the device's timer, in ns
     unsigned long long block_ns, block_cycles; // summed over the blocks
     unsigned long long checksum;               // every block's answer, summed
-    unsigned long long padding;                // keeps records in separate cache sectors
+    unsigned long long lead; // the part of `effort` that waits for no earlier kernel
 } KernelRecord;
 
 // The one argument of every work kernel. Block b serves worker b / blocks_each.
@@ -29,6 +29,7 @@ typedef struct {
     uint32_t blocks_each;
     void *data; // what the data kernel changes
     unsigned long long data_entries;
+    uint32_t dependent_launch; // 1 if the kernels in a stream may overlap
 } KernelArguments;
 
 // All the work is the recurrence x = MULTIPLIER * x + INCREMENT, which the host can jump ahead.

@@ -9,13 +9,15 @@ static __global__ void pass_round_ring(KernelArguments arguments) {
     uint32_t value = first_value((uint32_t)record.seed, threadIdx.x);
     uint32_t neighbour = (threadIdx.x + 1) % blockDim.x;
     uint32_t ring = 0;
+    do_work(arguments, stamp, [&](unsigned long long passes) {
 #pragma unroll 1
-    for (unsigned long long left = record.effort; left > 0; left--) {
-        rings[ring + threadIdx.x] = value;
-        __syncthreads();
-        value = rings[ring + neighbour] * MULTIPLIER + INCREMENT;
-        ring = blockDim.x - ring;
-    }
+        for (unsigned long long left = passes; left > 0; left--) {
+            rings[ring + threadIdx.x] = value;
+            __syncthreads();
+            value = rings[ring + neighbour] * MULTIPLIER + INCREMENT;
+            ring = blockDim.x - ring;
+        }
+    });
     end_block(arguments, stamp, block_answer(rings, value));
 }
 

@@ -5,9 +5,12 @@ static __global__ void wait_on_timer(KernelArguments arguments) {
     Stamp stamp = begin_block(arguments);
     const KernelRecord &record = arguments.records[stamp.worker];
     uint32_t answer = scramble((uint32_t)record.seed);
-    if (threadIdx.x == 0)
-        for (unsigned long long until = stamp.start + record.effort; timer_ns() < until;) {
+    unsigned long long done = 0;
+    do_work(arguments, stamp, [&](unsigned long long ns) {
+        done += ns;
+        while (threadIdx.x == 0 && timer_ns() < stamp.start + done) {
         }
+    });
     __syncthreads(); // the other warps keep their places too
     end_block(arguments, stamp, answer);
 }

@@ -15,8 +15,39 @@ struct Stamp {
     uint32_t worker;
 };
 
+// With dependent launch, the next kernel may start as soon as every block of this one has.
 static __device__ __forceinline__ Stamp begin_block(const KernelArguments &arguments) {
+#if __CUDA_ARCH__ >= 900
+    if (arguments.dependent_launch)
+        asm volatile("griddepcontrol.launch_dependents;");
+#endif
     return {timer_ns(), clock64(), blockIdx.x / arguments.blocks_each};
+}
+
+// Waits for the kernel before to end. The block's start moves on by as long as that takes, so that
+// its stamps hold only its work.
+static __device__ __forceinline__ void await_earlier_kernel(Stamp &stamp) {
+    stamp.start -= timer_ns();
+    stamp.first_cycle -= clock64();
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+    stamp.start += timer_ns();
+    stamp.first_cycle += clock64();
+}
+
+// Calls `work` with a number of passes: the whole effort, or first the lead and then the rest.
+template <typename Work>
+static __device__ __forceinline__ void do_work(const KernelArguments &arguments, Stamp &stamp,
+                                               Work work) {
+    const KernelRecord &record = arguments.records[stamp.worker];
+    unsigned long long passes = record.effort;
+    if (arguments.dependent_launch) {
+        passes -= record.lead;
+        work(record.lead);
+        await_earlier_kernel(stamp);
+    }
+    work(passes);
 }
 
 // Every block's answer goes into the checksum. The worker's first block also gives the result.

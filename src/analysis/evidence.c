@@ -12,7 +12,9 @@ static Label work_name(const Span *span) {
     if (action_is_copy(span->action))
         return label("%s %s", about_size(span->bytes).text,
                      span->action == DO_H2D ? "upload" : "download");
-    return label("%s", span->action == DO_EVENT ? "timing event" : actions[span->action].name);
+    return label("%s", span->action == DO_EVENT           ? "timing event"
+                       : span->action == DO_HOST_FUNCTION ? "host function"
+                                                          : actions[span->action].name);
 }
 
 static void tell_launch(Clause *clause, const CriticalPath *path) {
@@ -100,8 +102,10 @@ static void tell_sm_resources(Clause *clause, const TimelineIndex *indexed, cons
         APPEND(clause->text, ", so no block of a kernel in %s fitted beside those running",
                stream_name(kernel).text);
     else
-        APPEND(clause->text, ", so %ld blocks fit at once, and one kernel has %d",
-               (long)kernel->blocks_per_sm * device->sms, kernel->grid);
+        APPEND(clause->text, ", so %ld blocks fit at once%s, and one kernel has %d",
+               (long)kernel->blocks_per_sm * span_sms(kernel, device),
+               kernel->sms > 0 ? label(" in a partition of %d SMs", kernel->sms).text : "",
+               kernel->grid);
 }
 
 static void tell_queues(Clause *clause, const TimelineIndex *indexed, const Blame *blame) {
@@ -197,6 +201,11 @@ Clause evidence_for(const TimelineIndex *indexed, const CriticalPath *path, Limi
         clause = blocked_call_evidence(indexed, blame);
     else if (cause == LIMIT_SM_RESOURCES)
         tell_sm_resources(&clause, indexed, blame);
+    else if (cause == LIMIT_HOST_WORK && span_at(indexed, blame->witness)->place == ON_DEVICE)
+        SET_TEXT(clause.text,
+                 "host functions run one at a time, whatever their streams, and one waited %s for "
+                 "its turn",
+                 about_time(blame->held).text);
     else if (cause == LIMIT_QUEUES)
         tell_queues(&clause, indexed, blame);
     else if (cause == LIMIT_COPY_ENGINE)

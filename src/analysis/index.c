@@ -11,7 +11,7 @@
 
 // The part of the whole device that a kernel's blocks take.
 static double device_share(const Device *device, const Span *kernel) {
-    double room = (double)kernel->blocks_per_sm * device->sms;
+    double room = (double)kernel->blocks_per_sm * span_sms(kernel, device);
     return room > 0 ? fmin(1, kernel->grid / room) : 0;
 }
 
@@ -75,7 +75,7 @@ static void index_links(TimelineIndex *indexed) {
             continue;
         }
         indexed->barrier[i] = barrier_holder(&barriers, timeline, i);
-        if (span->after != NONE && (action_is_work(span->action) || span->action == DO_EVENT))
+        if (span->after != NONE && (span_is_work(span) || span->action == DO_EVENT))
             indexed->follower[span->after] = i;
     }
     barriers_free(&barriers);

@@ -10,12 +10,13 @@ typedef struct {
     const Span *spans;
     CriticalPath path;
     double cursor; // everything later is accounted for
+    double floor;  // where the walk stops
     int worker;    // whose work counts as the work itself: the last to finish
     Limit cause;   // why other workers' work is on the path
 } Walk;
 
 static void charge(Walk *walk, Part part, Limit cause, double back_to) {
-    double time = fmax(0, walk->cursor - fmax(0, back_to));
+    double time = fmax(0, walk->cursor - fmax(walk->floor, back_to));
     walk->path.parts[part] += time;
     walk->path.causes[cause].time += time;
     walk->cursor -= time;
@@ -35,14 +36,17 @@ static void charge_own_work(Walk *walk, int index) {
     double slower = span_is_kernel(span) && crowded && isnan(span->block_alone) ? 0 : extra;
     if (span_is_kernel(span) && span->block_alone > 0)
         slower = fmin(extra, span->alone * fmax(0, span->block_time / span->block_alone - 1));
-    Limit sharing = action_is_copy(span->action) ? LIMIT_COPY_ENGINE : LIMIT_CONTENTION;
+    Limit sharing = span->action == DO_HOST_FUNCTION ? LIMIT_LAUNCH
+                    : action_is_copy(span->action)   ? LIMIT_COPY_ENGINE
+                                                     : LIMIT_CONTENTION;
     charge(walk, PART_SLOWDOWN, sharing, walk->cursor - slower);
     note_witness(walk, sharing, index, NONE, slower);
 
     Limit late_blocks = crowded ? LIMIT_SM_RESOURCES : LIMIT_LAUNCH;
     charge(walk, PART_WAIT, late_blocks, walk->cursor - (extra - slower));
     note_witness(walk, late_blocks, index, NONE, extra - slower);
-    charge(walk, PART_WORK, LIMIT_NONE, span->start);
+    bool led = span->lead > 0 && span->after != NONE && walk->spans[span->after].end > span->start;
+    charge(walk, PART_WORK, LIMIT_NONE, span->start + (led ? span->lead : 0));
 }
 
 static int later_of(const Walk *walk, int a, int b) {
@@ -64,6 +68,9 @@ static void note_dependency(Walk *walk, int index, int earlier) {
     const Span *span = &walk->spans[index];
     const Span *holder = &walk->spans[earlier];
     Limit cause = LIMIT_NONE;
+    // What a worker waits for by a signal is as much a part of its work as its own steps are.
+    if (earlier == span->awaits && span->worker == walk->worker && holder->worker != NONE)
+        walk->worker = holder->worker;
     if (earlier != span->after && earlier != span->awaits)
         cause = LIMIT_DEFAULT_STREAM;
     else if (earlier == span->after && span->worker != NONE && holder->worker != NONE &&
@@ -156,21 +163,35 @@ static void charge_tail(Walk *walk, double last_end) {
     charge(walk, PART_JOIN, LIMIT_LAUNCH, last_end);
 }
 
-CriticalPath critical_path(const TimelineIndex *indexed) {
-    const Timeline *timeline = indexed->timeline;
-    Walk walk = {.indexed = indexed,
-                 .spans = timeline->spans,
-                 .cursor = timeline_wall(timeline),
+// From the work `index`, which may be NONE, back to the floor.
+static CriticalPath walk_back(Walk *walk, int index) {
+    walk->worker = index == NONE ? NONE : walk->spans[index].worker;
+    // A call is met at most twice, before and after the work that it waited for.
+    for (int steps = 0;
+         index != NONE && walk->cursor > walk->floor && steps < 2 * walk->indexed->timeline->count;
+         steps++)
+        index = walk->spans[index].place == ON_HOST ? step_back_on_host(walk, index)
+                                                    : step_back_on_device(walk, index);
+    charge(walk, PART_ISSUE, index == NONE ? LIMIT_LAUNCH : LIMIT_UNKNOWN, 0);
+    return walk->path;
+}
+
+static Walk walk_between(const TimelineIndex *indexed, double from, double to) {
+    Walk walk = {indexed, indexed->timeline->spans, .cursor = to, .floor = from,
                  .cause = LIMIT_UNKNOWN};
     for (Limit cause = 0; cause < LIMIT_COUNT; cause++)
         walk.path.causes[cause] = (Blame){.witness = NONE, .holder = NONE};
+    return walk;
+}
+
+CriticalPath critical_path(const TimelineIndex *indexed) {
+    Walk walk = walk_between(indexed, 0, timeline_wall(indexed->timeline));
     int index = indexed->work_count > 0 ? indexed->by_end[indexed->work_count - 1] : NONE;
-    walk.worker = index == NONE ? NONE : walk.spans[index].worker;
     charge_tail(&walk, index == NONE ? 0 : walk.spans[index].end);
-    // A call is met at most twice, before and after the work that it waited for.
-    for (int steps = 0; index != NONE && walk.cursor > 0 && steps < 2 * timeline->count; steps++)
-        index = walk.spans[index].place == ON_HOST ? step_back_on_host(&walk, index)
-                                                   : step_back_on_device(&walk, index);
-    charge(&walk, PART_ISSUE, index == NONE ? LIMIT_LAUNCH : LIMIT_UNKNOWN, 0);
-    return walk.path;
+    return walk_back(&walk, index);
+}
+
+CriticalPath critical_path_of(const TimelineIndex *indexed, WorkerSpan part) {
+    Walk walk = walk_between(indexed, part.asked, span_at(indexed, part.last)->end);
+    return walk_back(&walk, part.last);
 }

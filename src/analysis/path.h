@@ -19,3 +19,5 @@ typedef struct {
 } CriticalPath;
 
 CriticalPath critical_path(const TimelineIndex *indexed);
+// The same for one worker's latency.
+CriticalPath critical_path_of(const TimelineIndex *indexed, WorkerSpan part);

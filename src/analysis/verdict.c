@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "plan/blocking.h"
 
+#define PROMPT_US 50.0    // a launch, and the wait for a short block to end
 #define LARGE_SECOND 0.25 // a second cause's share of all the lost time
 
 const char *const limit_names[] = {
@@ -18,8 +19,8 @@ const char *const limit_names[] = {
 ONE_ROW_EACH(limit_names, LIMIT_COUNT);
 
 const char *const detail_names[] = {
-    "threads", "block-slots", "registers",       "shared-memory", "pageable",
-    "sync",    "allocation",  "blocking-launch", "full-queue",    NULL,
+    "threads",    "block-slots",     "registers",  "shared-memory", "pageable", "sync",
+    "allocation", "blocking-launch", "full-queue", "host-function", NULL,
 };
 ONE_ROW_EACH(detail_names, DETAIL_COUNT);
 
@@ -49,6 +50,9 @@ static Detail detail_of(const TimelineIndex *indexed, Limit limit, const Blame *
     const Span *spans = indexed->timeline->spans;
     if (limit == LIMIT_SM_RESOURCES)
         return (Detail)shortage_behind(indexed, blame).resource;
+    if (limit == LIMIT_HOST_WORK && blame->witness != NONE &&
+        spans[blame->witness].place == ON_DEVICE)
+        return DETAIL_HOST_FUNCTION;
     if (limit != LIMIT_HOST_BLOCK)
         return DETAIL_NONE;
     const Span *call = &spans[blame->witness];
@@ -99,10 +103,34 @@ static void write_evidence(Verdict *verdict, const TimelineIndex *indexed,
         APPEND(verdict->evidence, " Also, %s.", blocked_call_evidence(indexed, &blocked).text);
 }
 
+static void judge_latency(Verdict *verdict, const TimelineIndex *indexed, int watched) {
+    WorkerSpan part = worker_span(indexed->timeline, watched);
+    if (part.last == NONE)
+        return;
+    double latency = span_at(indexed, part.last)->end - part.asked;
+    double ideal = longest_chain_time(indexed->timeline, watched);
+    CriticalPath path = critical_path_of(indexed, part);
+    Limit limit = costliest(&path, LIMIT_NONE);
+    double lost = fmin(path.causes[limit].time, latency - ideal);
+    if (limit == LIMIT_LAUNCH || lost < fmax(PROMPT_US, (GOOD_ENOUGH - 1) * ideal))
+        return;
+    verdict->second = verdict->limit == limit ? verdict->second : verdict->limit;
+    verdict->limit = limit;
+    verdict->lost = lost;
+    verdict->detail = detail_of(indexed, limit, &path.causes[limit]);
+    SET_TEXT(verdict->evidence, "Stream %d answers in %s, and its work needs %s. %s lost: %s.",
+             watched, about_time(latency).text, about_time(ideal).text, about_time(lost).text,
+             evidence_for(indexed, &path, limit).text);
+}
+
 Verdict judge(const Timeline *timeline, const Device *device) {
+    return judge_watching(timeline, device, NONE);
+}
+
+Verdict judge_watching(const Timeline *timeline, const Device *device, int watched) {
     TimelineIndex indexed = index_build(timeline, device);
     CriticalPath path = critical_path(&indexed);
-    Verdict verdict = {.detail = DETAIL_NONE, .ideal = longest_worker_time(timeline)};
+    Verdict verdict = {.detail = DETAIL_NONE, .ideal = longest_chain_time(timeline, NONE)};
     memcpy(verdict.parts, path.parts, sizeof verdict.parts);
     double wall = timeline_wall(timeline);
     if (wall > GOOD_ENOUGH * verdict.ideal) {
@@ -115,6 +143,7 @@ Verdict judge(const Timeline *timeline, const Device *device) {
             verdict.second = second;
     }
     write_evidence(&verdict, &indexed, &path);
+    judge_latency(&verdict, &indexed, watched);
     index_free(&indexed);
     return verdict;
 }

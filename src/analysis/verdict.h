@@ -14,6 +14,7 @@ typedef enum {
     DETAIL_ALLOCATION,
     DETAIL_BLOCKING_LAUNCH,
     DETAIL_FULL_QUEUE,
+    DETAIL_HOST_FUNCTION,
     DETAIL_COUNT,
     DETAIL_NONE = NONE,
 } Detail;
@@ -24,7 +25,7 @@ typedef struct {
     Limit limit;
     Limit second; // another large cause, or LIMIT_NONE
     Detail detail;
-    double ideal; // the device time that the longest worker needs alone
+    double ideal; // the device time that the longest chain of work needs alone
     double lost;  // the time put down to the limit
     double parts[PART_COUNT];
     char evidence[768];
@@ -33,3 +34,5 @@ typedef struct {
 #define GOOD_ENOUGH 1.2 // wall time over ideal time
 
 Verdict judge(const Timeline *timeline, const Device *device);
+// Where the worker `watched` answers late, the cause of that is the verdict. It may be NONE.
+Verdict judge_watching(const Timeline *timeline, const Device *device, int watched);

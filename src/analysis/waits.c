@@ -45,6 +45,17 @@ static bool takes_the_engine(const TimelineIndex *indexed, int holder, int work)
     return engine != NONE && engine == engine_of(indexed->device, span_at(indexed, holder)->action);
 }
 
+static bool is_a_host_function(const TimelineIndex *indexed, int holder, int work) {
+    (void)work;
+    return span_at(indexed, holder)->action == DO_HOST_FUNCTION;
+}
+
+// CUDA runs host functions one at a time, in a thread that has to be woken for each.
+static Wait wait_for_host_function(const TimelineIndex *indexed, int work, double ready) {
+    int holder = find_holder(indexed, work, ready, is_a_host_function);
+    return (Wait){holder == NONE ? LIMIT_LAUNCH : LIMIT_HOST_WORK, holder, work};
+}
+
 // A queue stops at an operation that must wait for its own stream's earlier work. That is either
 // the holder's follower, ahead of the late work, or the late work itself.
 static bool stops_the_queue(const TimelineIndex *indexed, int holder, int work) {
@@ -116,6 +127,12 @@ static Wait wait_in_line(const TimelineIndex *indexed, int work, double ready) {
 
 Wait explain_late_start(const TimelineIndex *indexed, int work, double ready) {
     const Span *late = span_at(indexed, work);
+    if (late->action == DO_HOST_FUNCTION) {
+        Wait queued =
+            late->start - ready > HANDOVER_US ? wait_in_line(indexed, work, ready) : (Wait){0};
+        Wait turn = wait_for_host_function(indexed, work, ready);
+        return turn.holder == NONE && queued.cause != LIMIT_NONE ? queued : turn;
+    }
     double waited = late->start - ready;
     Load load = load_between(indexed, ready, late->start);
     Wait wait = wait_for_room(indexed, work, ready, load);

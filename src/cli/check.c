@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "config/build.h"
 #include "config/kinds.h"
+#include "model/profile.h"
 #include "own/program.h"
 #include "run/estimate.h"
 #include "run/run.h"
@@ -43,6 +44,26 @@ static void print_experiment(const Experiment *experiment, bool with_plans) {
     }
 }
 
+// With no GPU to ask, a profile says what partitions there can be.
+static bool partitions_fit(const Config *config, const char *profile_name, Error *error) {
+    Profile profile;
+    if (!profile_load(profile_name, &profile, error))
+        return false;
+    for (const Experiment *experiment = config->experiments;
+         experiment < config->experiments + config->experiment_count; experiment++) {
+        const Values *values = experiment->values[KEY_SMS];
+        for (int i = 0; values && i < values->count; i++)
+            if (values->numbers[i] &&
+                !partition_fits(&profile.device, control_amount(values->numbers[i]), error)) {
+                APPEND(error->text, "; --profile checks for another GPU");
+                error_prefix(error, "sms=%s", key_text(KEY_SMS, values->numbers[i]).text);
+                experiment_locate(config, experiment, error);
+                return false;
+            }
+    }
+    return true;
+}
+
 ExitStatus command_check(const Arguments *arguments) {
     Error error;
     Config config = {0};
@@ -50,6 +71,7 @@ ExitStatus command_check(const Arguments *arguments) {
     bool sound = (arguments->word_count > 0 || FAIL(&error, "check needs a config, or keys")) &&
                  arguments_load_config(arguments, &config, &error) &&
                  config_is_runnable(&config, &skipped, &error) &&
+                 partitions_fit(&config, arguments_profile(arguments), &error) &&
                  programs_are_sound(&config, ASSUMED_CAPABILITY, &error);
     for (int i = 0; sound && i < config.experiment_count; i++)
         print_experiment(&config.experiments[i], arguments->flags & FLAG_PLAN);

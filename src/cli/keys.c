@@ -19,7 +19,11 @@ static void print_values(KeyId id) {
     };
     const Key *key = &keys[id];
     if (id == KEY_STEPS)
-        print_choices(&actions->name, sizeof *actions, STEP_ACTION_COUNT);
+        for (Action action = 0; (int)action < STEP_ACTION_COUNT; action++)
+            printf("%s%s%s", action ? ", " : "", step_name_of(action),
+                   actions[action].takes & TAKES_NAME ? "(NAME)" : "");
+    else if (key->spelling)
+        printf("%s; and so on", key->spelling->examples);
     else if (key_is_text(id))
         printf("text of up to %zu characters", key->text_size - 1);
     else if (id == KEY_KIND)

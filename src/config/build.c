@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "config/kinds.h"
 #include "config/launch.h"
+#include "config/turns.h"
 
 typedef struct {
     Plan plan;
@@ -14,6 +15,8 @@ typedef struct {
     int *join_events;      // by stream: the event that the join stream waits for
     int *open_allocation;  // by worker: its latest allocation that is not yet freed
     int *allocated_before; // by allocation: the worker's open one when it was made
+    int *signals;          // by repeat, step and worker: the operation that gave it
+    int *last_in_stream;   // the Action, or NONE
 } Builder;
 
 static void add(Plan *plan, Action action, int stream, int slot) {
@@ -26,9 +29,15 @@ int point_worker_count(const Point *point) {
     return (int)(kinds[point->kind].chunked ? point->chunks : point->streams);
 }
 
+static int thread_count(const Point *point) {
+    return launch_of(point)->threads ? MIN((int)point->threads, point_worker_count(point)) : 1;
+}
+
 static int worker_stream_count(const Point *point) {
     if (point->stream_kind == STREAM_DEFAULT || launch_of(point)->fused)
         return 0;
+    if (point->stream_kind == STREAM_PER_THREAD)
+        return thread_count(point);
     return launch_of(point)->one_stream ? 1 : MIN((int)point->streams, point_worker_count(point));
 }
 
@@ -44,20 +53,16 @@ static int stream_for(const Builder *builder, int worker, const Step *step) {
     return plan->join_stream > 0 ? worker % plan->join_stream : 0;
 }
 
-static bool runs_on(const Step *step, int worker) {
-    return step->target < 0 || step->target == worker;
-}
-
 // A free step gives back its worker's latest allocation. With none, it gets one made beforehand.
 static int allocation_slot(Builder *builder, int worker, Action action) {
     int *open = &builder->open_allocation[worker];
-    if (action == DO_FREE && *open != NONE) {
+    if (actions[action].allocates < 0 && *open != NONE) {
         int slot = *open;
         *open = builder->allocated_before[slot];
         return slot;
     }
     int slot = builder->plan.allocation_count++;
-    if (action == DO_MALLOC) {
+    if (actions[action].allocates > 0) {
         builder->allocated_before[slot] = *open;
         *open = slot;
     }
@@ -70,22 +75,50 @@ static int take_slot(Builder *builder, int worker, Action action) {
         plan->record_count += plan->workers_a_launch;
         return plan->record_count - plan->workers_a_launch;
     }
-    if (action == DO_MALLOC || action == DO_FREE)
+    if (actions[action].allocates)
         return allocation_slot(builder, worker, action);
-    return action == DO_EVENT ? plan->event_count++ : NONE;
+    return action == DO_EVENT || action == DO_RECORD ? plan->event_count++ : NONE;
 }
 
-static void add_step(Builder *builder, int worker, int index) {
+static int *signal_of(const Builder *builder, int repeat, int step, int worker) {
+    return &builder->signals[(repeat * builder->steps.count + step) * builder->plan.worker_count +
+                             worker];
+}
+
+// A thread does not issue a wait until the thread that signals has.
+static void add_waits(Builder *builder, Turn turn, Op wait) {
     Plan *plan = &builder->plan;
-    const Step *step = &builder->steps.at[index];
-    if (!runs_on(step, worker))
-        return;
-    Op op = blank_op(step->action, stream_for(builder, worker, step));
-    op.thread = worker % plan->thread_count;
-    op.worker = worker;
-    op.task = index;
-    op.slot = take_slot(builder, worker, step->action);
-    PUSH(plan->ops, plan->op_count, op);
+    const Step *steps = builder->steps.at;
+    for (int step = 0; step < builder->steps.count; step++)
+        for (int worker = 0;
+             step_answers(&steps[step], &steps[turn.step]) && worker < plan->worker_count;
+             worker++) {
+            if (!step_runs_on(&steps[step], worker))
+                continue;
+            int signal = *signal_of(builder, turn.repeat, step, worker);
+            wait.slot = plan->ops[signal].slot;
+            wait.woken_by = plan->ops[signal].thread == wait.thread ? NONE : signal;
+            PUSH(plan->ops, plan->op_count, wait);
+        }
+}
+
+static void add_step(Builder *builder, Turn turn) {
+    Plan *plan = &builder->plan;
+    const Step *step = &builder->steps.at[turn.step];
+    Op op = blank_op(step->action, stream_for(builder, turn.worker, step));
+    op.thread = turn.worker % plan->thread_count;
+    op.worker = turn.worker;
+    op.task = turn.step;
+    op.slot = take_slot(builder, turn.worker, step->action);
+    int *last = &builder->last_in_stream[op.stream];
+    op.dependent = plan->dependent_launch && op.action == DO_KERNEL && *last == DO_KERNEL;
+    *last = action_is_queued(op.action) || actions[op.action].pooled ? (int)op.action : *last;
+    if (op.action == DO_RECORD)
+        *signal_of(builder, turn.repeat, turn.step, turn.worker) = plan->op_count;
+    if (op.action == DO_WAIT)
+        add_waits(builder, turn, op);
+    else
+        PUSH(plan->ops, plan->op_count, op);
 }
 
 static void record_for_join(Builder *builder, int stream, int thread) {
@@ -105,16 +138,19 @@ static void end_worker(Builder *builder, int worker) {
 static void add_workers(Builder *builder) {
     const Plan *plan = &builder->plan;
     int workers = plan->worker_count / plan->workers_a_launch;
-    if (builder->point->order == ORDER_BREADTH)
-        for (int step = 0; step < builder->steps.count; step++)
-            for (int worker = 0; worker < workers; worker++)
-                add_step(builder, worker, step);
-    for (int worker = 0; worker < workers; worker++) {
-        if (builder->point->order == ORDER_DEPTH)
-            for (int step = 0; step < builder->steps.count; step++)
-                add_step(builder, worker, step);
-        end_worker(builder, worker);
+    Turns turns;
+    Error impossible;
+    turns_of(builder->point, &builder->steps, workers, &turns, &impossible);
+    bool one_by_one = builder->point->order == ORDER_DEPTH && !has_step(&builder->steps, DO_WAIT);
+    int ended = 0;
+    for (int i = 0; i < turns.count; i++) {
+        while (one_by_one && ended < turns.at[i].worker)
+            end_worker(builder, ended++);
+        add_step(builder, turns.at[i]);
     }
+    while (ended < workers)
+        end_worker(builder, ended++);
+    free(turns.at);
 }
 
 static bool uses_default_stream(const Builder *builder) {
@@ -168,23 +204,40 @@ static void add_everything(Builder *builder) {
     add(plan, DO_FINISH, plan->join_stream, NONE);
 }
 
+// A green context's streams can only be non-blocking.
+static void add_streams(Plan *plan, const Point *point) {
+    KeySet idle = idle_keys(point);
+    int urgent = idle & KEY_BIT(KEY_PRIORITY) ? NONE : control_stream(point->priority);
+    int apart = idle & KEY_BIT(KEY_SMS) ? NONE : control_stream(point->sms);
+    plan->partition = apart == NONE ? 0 : control_amount(point->sms);
+    StreamKind kind = point->stream_kind == STREAM_NONBLOCKING || apart != NONE ? STREAM_NONBLOCKING
+                                                                                : STREAM_BLOCKING;
+    for (int number = 0; number <= plan->join_stream; number++) {
+        bool is_a_workers = number < plan->join_stream;
+        plan_add_stream(
+            plan, (Stream){kind, number, -(number == urgent),
+                           number == apart ? plan->partition : is_a_workers * -plan->partition,
+                           .per_thread = is_a_workers && point->stream_kind == STREAM_PER_THREAD});
+    }
+    plan_add_stream(plan, (Stream){STREAM_DEFAULT, .number = NONE});
+}
+
 static Plan empty_plan(const Point *point) {
     int workers = point_worker_count(point);
     const LaunchMode *launch = launch_of(point);
-    Plan plan = {.thread_count = launch->threads ? MIN((int)point->threads, workers) : 1,
+    Plan plan = {.thread_count = thread_count(point),
                  .startup = point->startup,
                  .worker_count = workers,
                  .join_stream = worker_stream_count(point),
                  .workers_a_launch = launch->fused ? workers : 1,
+                 .watched = control_stream(point->watch),
+                 .dependent_launch = point->dependent_launch,
+                 .lead = point->lead,
                  .gated = launch->gated,
                  .cold = point->start == START_COLD,
                  .mapped_results = point->result == RESULT_MAPPED,
                  .chunked = kinds[point->kind].chunked};
-    StreamKind kind =
-        point->stream_kind == STREAM_NONBLOCKING ? STREAM_NONBLOCKING : STREAM_BLOCKING;
-    for (int number = 0; number <= plan.join_stream; number++)
-        plan_add_stream(&plan, (Stream){kind, .number = number});
-    plan_add_stream(&plan, (Stream){STREAM_DEFAULT, .number = NONE});
+    add_streams(&plan, point);
     return plan;
 }
 
@@ -192,7 +245,10 @@ Plan plan_build(const Point *point) {
     int workers = point_worker_count(point);
     Builder builder = {empty_plan(point), point, point_steps(point), NEW(int, workers),
                        .open_allocation = list_of_none(workers)};
-    builder.allocated_before = NEW(int, (size_t)workers *(size_t)builder.steps.count);
+    int64_t turns = point->repeat * workers * builder.steps.count;
+    builder.allocated_before = NEW(int, turns);
+    builder.signals = NEW(int, turns);
+    builder.last_in_stream = list_of_none(builder.plan.stream_count);
     for (const Step *step = builder.steps.at; step < builder.steps.at + builder.steps.count; step++)
         plan_add_task(&builder.plan,
                       (Task){step->action, .call = NONE, .name = NONE, .work = step->work});
@@ -200,11 +256,14 @@ Plan plan_build(const Point *point) {
     free(builder.join_events);
     free(builder.open_allocation);
     free(builder.allocated_before);
+    free(builder.signals);
+    free(builder.last_in_stream);
     return builder.plan;
 }
 
 Plan plan_of_one_step(Action action, Work work) {
-    Point point = {.streams = 1, .launch = LAUNCH_SERIAL, .work = work, .startup.connections = 1};
+    Point point = {
+        .streams = 1, .launch = LAUNCH_SERIAL, .repeat = 1, .work = work, .startup.connections = 1};
     SET_TEXT(point.steps, "%s", actions[action].name);
     return plan_build(&point);
 }
@@ -226,5 +285,5 @@ double rough_serial_us(const Point *point) {
                       (double)step->work.bytes / BYTES_A_US;
         total += each * (step->target < 0 ? point_worker_count(point) : 1);
     }
-    return total;
+    return total * (double)point->repeat;
 }

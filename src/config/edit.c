@@ -78,7 +78,7 @@ Point without_default_stream(const Point *point) {
         if (step->target == ON_DEFAULT_STREAM)
             step->target = ON_EVERY_STREAM;
     Point changed = with_steps(point, &steps);
-    if (changed.stream_kind == STREAM_DEFAULT)
+    if (changed.stream_kind == STREAM_DEFAULT || changed.stream_kind == STREAM_PER_THREAD)
         changed.stream_kind = STREAM_BLOCKING;
     return changed;
 }

@@ -48,6 +48,7 @@ ONE_ROW_EACH(control_names, CONTROL_PERSISTENT + 1);
 
 #define ROW_OF(member, table) .offset = offsetof(Point, member), NAMES_IN(table)
 #define CHOICE(member, names) .offset = offsetof(Point, member), .words = (names)
+#define CONTROL(member) .offset = offsetof(Point, member), .spelling = &member##_spelling
 #define TEXT(member) .offset = offsetof(Point, member), .text_size = sizeof(((Point *)0)->member)
 #define NUMBER(member, kind, low, high) \
     .offset = offsetof(Point, member), .quantity = QUANTITY_##kind, .least = (low), .most = (high)
@@ -93,11 +94,28 @@ const Key keys[] = {
     [KEY_HOST_MEMORY] = {"host_memory", "pinned", CHOICE(work.host_memory, host_memory_names),
                          .meaning = "the host's side of each copy step"},
     [KEY_STREAM_KIND] = {"stream_kind", "blocking", CHOICE(stream_kind, stream_kind_names),
-                         .meaning = "default puts every worker on the legacy default stream"},
+                         .meaning = "default puts every worker on the legacy default stream, and "
+                                    "per-thread on its host thread's own"},
     [KEY_ORDER] =
         {"order", "depth", CHOICE(order, order_names),
          .meaning =
              "depth issues all of one stream's or chunk's steps first; breadth goes step by step"},
+    [KEY_REPEAT] = {"repeat", "1", NUMBER(repeat, COUNT, 1, MOST_OPERATIONS),
+                    .meaning = "how many times each stream is given its steps"},
+    [KEY_WATCH] = {"watch", "none", CONTROL(watch),
+                   .meaning = "the stream whose latency is reported, from the call for its first "
+                              "work to the end of its last"},
+    [KEY_SMS] = {"sms", "all", CONTROL(sms),
+                 .meaning = "8@1 gives stream 1 a green context of 8 SMs, and the others the rest"},
+    [KEY_PRIORITY] = {"priority", "none", CONTROL(priority),
+                      .meaning = "high@1 gives stream 1 the greatest priority"},
+    [KEY_DEPENDENT_LAUNCH] =
+        {"dependent_launch", "0", NUMBER(dependent_launch, COUNT, 0, 1),
+         .meaning = "1 lets a kernel start before the one ahead of it in its stream has ended"},
+    [KEY_LEAD] =
+        {"lead", "0", NUMBER(lead, TIME, 0, 60 * SECOND),
+         .meaning =
+             "with dependent launch, the part of length that needs nothing from the kernel before"},
     [KEY_LENGTH] = {"length", "1ms", NUMBER(work.length, TIME, 0, 60 * SECOND),
                     .meaning = "how long one block of the kernel runs alone; in a pipeline, the "
                                "kernel on all the data"},
@@ -144,7 +162,7 @@ bool key_find(const char *name, KeyId *id, Error *error) {
 }
 
 bool key_is_number(KeyId id) {
-    return !key_is_text(id) && !keys[id].words;
+    return !key_is_text(id) && !keys[id].words && !keys[id].spelling;
 }
 
 bool key_is_text(KeyId id) {
@@ -191,6 +209,8 @@ static bool parse_grid(const char *text, int64_t *grid, Error *error) {
 bool key_parse(KeyId id, const char *text, int64_t *value, Error *error) {
     if (id == KEY_GRID)
         return parse_grid(text, value, error);
+    if (keys[id].spelling)
+        return keys[id].spelling->parse(text, value, error);
     if (key_is_number(id))
         return quantity_parse(keys[id].quantity, text, value, error) &&
                key_in_range(id, *value, error);
@@ -202,6 +222,8 @@ bool key_parse(KeyId id, const char *text, int64_t *value, Error *error) {
 
 Label key_text(KeyId id, int64_t value) {
     const Key *key = &keys[id];
+    if (key->spelling)
+        return key->spelling->text(value);
     if (id == KEY_GRID && value > PER_SM)
         return label("%ld/SM", (long)(value - PER_SM));
     return key->words ? label("%s", word_at(key->words, key->stride, (int)value))

@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "base/units.h"
+#include "config/controls.h"
 #include "config/point.h"
 
 // In sweep order: the last key changes fastest. Start-up keys change slowest, to save processes.
@@ -28,6 +29,12 @@ typedef enum {
     KEY_HOST_MEMORY,
     KEY_STREAM_KIND,
     KEY_ORDER,
+    KEY_REPEAT,
+    KEY_WATCH,
+    KEY_SMS,
+    KEY_PRIORITY,
+    KEY_DEPENDENT_LAUNCH,
+    KEY_LEAD,
     KEY_LENGTH,
     KEY_LAUNCH,
     KEY_THREADS,
@@ -53,6 +60,7 @@ typedef struct {
     const char *meaning;
     const char *const *words; // the choices; NULL for a number or text
     size_t stride;            // see NAMES_IN
+    const Spelling *spelling; // for a key that names a stream; or NULL
     size_t text_size;         // 0 unless its value is text
     size_t offset;            // in Point
     int64_t least, most;

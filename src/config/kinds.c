@@ -9,12 +9,14 @@
 #define SHAPE (KEY(GRID) | KEY(BLOCK) | KEY(SHARED))
 #define COPIES (KEY(BYTES) | KEY(HOST_MEMORY))
 #define STREAMS (KEY(STREAMS) | KEY(STREAM_KIND) | KEY(ORDER))
-#define LAUNCHES (KEY(STEPS) | KEY(LAUNCH) | KEY(THREADS))
+#define STREAM_CONTROLS (KEY(PRIORITY) | KEY(SMS))
+#define LAUNCHES \
+    (KEY(STEPS) | KEY(REPEAT) | KEY(LAUNCH) | KEY(THREADS) | KEY(WATCH) | STREAM_CONTROLS)
 
 const Kind kinds[] = {
     [KIND_FANOUT] = {"fanout",
                      COMMON | SHAPE | COPIES | STREAMS | LAUNCHES | KEY(KERNEL) | KEY(LENGTH) |
-                         KEY(RESULT) | KEY(START),
+                         KEY(RESULT) | KEY(START) | KEY(DEPENDENT_LAUNCH) | KEY(LEAD),
                      .planned = true, .judged = true, .tries_cures = true, .times_events = true},
     [KIND_LATENCY] = {"latency", COMMON | KEY(ARGUMENT_BYTES), "min_rounds=6; precision=10%",
                       .fresh_process = true},
@@ -50,5 +52,9 @@ KeySet idle_keys(const Point *point) {
         idle |= KEY(EVERY);
     if (!launch_of(point)->threads)
         idle |= KEY(THREADS);
+    if (launch_of(point)->one_stream || launch_of(point)->fused)
+        idle |= STREAM_CONTROLS;
+    if (!point->dependent_launch)
+        idle |= KEY(LEAD);
     return idle;
 }

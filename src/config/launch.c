@@ -12,13 +12,25 @@ static bool holds_the_host(const Step *step) {
 
 static Label step_name(const Step *step) {
     bool pageable = action_is_copy(step->action) && step->work.host_memory == HOST_PAGEABLE;
-    return label("%s%s", pageable ? "pageable " : "", actions[step->action].name);
+    return label("%s%s", pageable ? "pageable " : "", step_name_of(step->action));
+}
+
+// A graph can be launched again only if it frees all that it allocates, and nothing else.
+static bool pool_is_balanced(const Point *point, const Step *pooled) {
+    Steps steps = point_steps(point);
+    int held = 0;
+    for (const Step *step = steps.at; held >= 0 && step < steps.at + steps.count; step++)
+        held += step->target == pooled->target ? actions[step->action].allocates : 0;
+    return held == 0;
 }
 
 static bool fits_a_graph(const Point *point, const Step *step, Error *error) {
     if (holds_the_host(step) || step->action == DO_QUERY)
         return FAIL(error, "a %s step needs the host, so it cannot go inside a graph",
                     step_name(step).text);
+    if (actions[step->action].pooled && !pool_is_balanced(point, step))
+        return FAIL(
+            error, "in a graph, each malloc_async needs a free_async after it in the same streams");
     if (step->target == ON_DEFAULT_STREAM || point->stream_kind == STREAM_DEFAULT)
         return FAIL(error, "the legacy default stream cannot be captured in a graph");
     return true;

@@ -7,6 +7,7 @@
 
 enum {
     MOST_POINTS = 20000,
+    MOST_OPERATIONS = MOST_STREAMS * MOST_STEPS, // in one point
     NAME_SIZE = 256,
     STEPS_SIZE = 1024,
     TEXT_SIZE = 512,
@@ -64,6 +65,10 @@ typedef struct {
     int64_t stream_kind;
     int64_t threads;
     int64_t start;
+    int64_t repeat;
+    int64_t priority, sms, watch; // each as controls.h encodes it
+    int64_t dependent_launch;
+    int64_t lead; // ns
     int64_t argument_bytes;
     int64_t call;
     int64_t cpu_time; // ns

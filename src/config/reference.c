@@ -25,6 +25,8 @@ bool reference_point(const Point *point, Reference reference, Point *other) {
     if (idle_keys(point) & KEY_BIT(KEY_LAUNCH))
         return false;
     other->launch = reference == REFERENCE_SERIAL ? LAUNCH_SERIAL : LAUNCH_STREAMS;
+    if (reference == REFERENCE_SERIAL)
+        other->priority = other->sms = other->watch = 0;
     return reference == REFERENCE_SERIAL ||
            (reference == REFERENCE_STREAMS && launch_of(point)->graph);
 }

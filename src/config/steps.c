@@ -35,7 +35,7 @@ static char *take_until(const char **text, const char *stops) {
 static bool parse_action(const char **text, Step *step, Error *error) {
     const char *names[STEP_ACTION_COUNT + 1] = {0};
     for (int i = 0; i < STEP_ACTION_COUNT; i++)
-        names[i] = actions[i].name;
+        names[i] = step_name_of((Action)i);
     const char *start = *text;
     char *name = take_until(text, SPACES "(@");
     int index = NONE;
@@ -106,6 +106,27 @@ static bool parse_overrides(const char **text, Step *step, Error *error) {
     return ok;
 }
 
+static bool parse_name(const char **text, Step *step, Error *error) {
+    if (**text != '(')
+        return FAIL(error, "it needs a name, as in %s(ready)", step_name_of(step->action));
+    ++*text;
+    char *taken = take_until(text, ")");
+    char *name = trim(taken);
+    size_t length = 0;
+    for (; length < sizeof step->name - 1 &&
+           (isalnum((unsigned char)name[length]) || name[length] == '_' || name[length] == '-');
+         length++)
+        step->name[length] = (char)tolower((unsigned char)name[length]);
+    bool ok = (**text || FAIL(error, "')' is missing")) &&
+              ((length > 0 && !name[length]) ||
+               FAIL(error, "'%.60s' is not a name: use up to %zu letters, digits, '_' and '-'",
+                    name, sizeof step->name - 1));
+    if (ok)
+        *text += 1 + strspn(*text + 1, SPACES);
+    free(taken);
+    return ok;
+}
+
 static bool parse_target(const char **text, Step *step, Error *error) {
     *text += 1 + strspn(*text + 1, SPACES);
     char *name = take_until(text, SPACES);
@@ -123,9 +144,11 @@ static bool parse_step(const char **text, Step *step, Error *error) {
     *step = (Step){.target = ON_EVERY_STREAM};
     if (!parse_action(text, step, error))
         return false;
-    if ((**text == '(' && !parse_overrides(text, step, error)) ||
-        (**text == '@' && !parse_target(text, step, error)))
-        return FAIL_IN(error, "%s", actions[step->action].name);
+    bool ok = actions[step->action].takes & TAKES_NAME
+                  ? parse_name(text, step, error)
+                  : **text != '(' || parse_overrides(text, step, error);
+    if (!ok || (**text == '@' && !parse_target(text, step, error)))
+        return FAIL_IN(error, "%s", step_name_of(step->action));
     return true;
 }
 
@@ -140,9 +163,11 @@ bool steps_parse(const char *text, Steps *steps, Error *error) {
     return steps->count > 0 || FAIL(error, "there are no steps");
 }
 
-static Description step_text(const Step *step) {
+Description step_text(const Step *step) {
     Description result;
-    SET_TEXT(result.text, "%s", actions[step->action].name);
+    SET_TEXT(result.text, "%s", step_name_of(step->action));
+    if (*step->name)
+        APPEND(result.text, "(%s)", step->name);
     if (step->overrides)
         APPEND(result.text, "(%s)",
                point_describe(&(Point){.work = step->work}, step->overrides).text);
@@ -213,4 +238,11 @@ KeySet keys_no_step_takes(const Point *point) {
     for (const Step *step = steps.at; step < steps.at + steps.count; step++)
         untaken &= ~(keys_of(step->action) & ~step->overrides);
     return untaken;
+}
+
+bool has_step(const Steps *steps, Action action) {
+    for (int i = 0; i < steps->count; i++)
+        if (steps->at[i].action == action)
+            return true;
+    return false;
 }

@@ -11,6 +11,7 @@ typedef struct {
     int target;       // a stream's number, or one of the two above
     KeySet overrides; // the keys that the step sets for itself
     Work work;
+    char name[32]; // of the signal that it gives or waits for
 } Step;
 
 typedef struct {
@@ -22,9 +23,16 @@ typedef struct {
 bool steps_parse(const char *text, Steps *steps, Error *error);
 
 // The one spelling that points hold and results show.
+Description step_text(const Step *step);
 bool steps_text(const Steps *steps, char text[STEPS_SIZE], Error *error);
 
 // A point's steps, with the point's values filled in.
 Steps point_steps(const Point *point);
 // The keys of a step that none of this point's steps takes from the point.
 KeySet keys_no_step_takes(const Point *point);
+
+static inline bool step_runs_on(const Step *step, int worker) {
+    return step->target < 0 || step->target == worker;
+}
+
+bool has_step(const Steps *steps, Action action);

@@ -159,6 +159,7 @@ static Work gauge_of(const Point *point, int step) {
 bool measure_alone(const Point *point, const Device *device, AloneTimes *alone_times,
                    Error *error) {
     Steps steps = point_steps(point);
+    alone_times->sms = device->sms;
     for (int i = 0; i < steps.count; i++)
         if (action_is_work(steps.at[i].action) &&
             !measure_step(&steps.at[i], gauge_of(point, i), device, &alone_times->of[i], error))

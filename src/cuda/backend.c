@@ -11,6 +11,7 @@
 #include "cuda/loop.h"
 #include "cuda/own.h"
 #include "cuda/round.h"
+#include "cuda/streams.h"
 #include "cuda/trace_costs.h"
 #include "figures/latency.h"
 #include "plan/fit.h"
@@ -63,9 +64,25 @@ static Status sample(const Request *request, const Plan *plan, const Device *dev
     return ok ? STATUS_OK : gate_gave_up ? STATUS_SKIPPED : STATUS_FAILED;
 }
 
+static bool has_memory_pools(Error *error) {
+    int device = 0;
+    int supported = 0;
+    return CUDA(cudaGetDevice(&device)) &&
+           CUDA(cudaDeviceGetAttribute(&supported, cudaDevAttrMemoryPoolsSupported, device)) &&
+           (supported || FAIL(error, "this device has no stream-ordered memory pool"));
+}
+
+static bool has_controls(const Plan *plan, Error *error) {
+    return (plan->partition == 0 || partition_prepare(plan->partition, error)) &&
+           (!plan->dependent_launch ||
+            dependent_launch_is_built(plan->captured_count > 0, error)) &&
+           (peak_allocated(plan, true) == 0 || has_memory_pools(error));
+}
+
 static Status time_alone(const Point *point, const Plan *plan, const Device *device, Reply *reply) {
     Error *error = &reply->error;
-    if (!plan_fits(plan, device, error) || !resources_fits_host(plan, error) ||
+    if (!plan_fits(plan, device, error) || !has_controls(plan, error) ||
+        !resources_fits_host(plan, error) ||
         (plan_has_own_kernel(plan) && !own_fits(plan, device, error)))
         return STATUS_SKIPPED;
     return measure_alone(point, device, &reply->alone_times, error) ? STATUS_OK : STATUS_FAILED;

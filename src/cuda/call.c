@@ -7,12 +7,13 @@ bool caller_open(Caller *caller, const Point *point, Error *error) {
     Call call = (Call)point->call;
     *caller =
         (Caller){call, .bytes = call_takes_bytes(call) ? (size_t)point->work.bytes : SYMBOL_BYTES};
+    caller->stream = point->stream_kind == STREAM_PER_THREAD ? cudaStreamPerThread : NULL;
     Pool *host = &host_buffers[point->work.host_memory];
     unsigned flags =
         point->stream_kind == STREAM_NONBLOCKING ? cudaStreamNonBlocking : cudaStreamDefault;
     bool ok = pool_reserve(&device_buffers, caller->bytes, error) &&
               (!call_takes_host_memory(call) || pool_reserve(host, caller->bytes, error)) &&
-              (point->stream_kind == STREAM_DEFAULT ||
+              (point->stream_kind == STREAM_DEFAULT || point->stream_kind == STREAM_PER_THREAD ||
                CUDA(cudaStreamCreateWithFlags(&caller->stream, flags))) &&
               CUDA(cudaEventCreate(&caller->event));
     caller->on_device = device_buffers.bytes;
@@ -22,7 +23,8 @@ bool caller_open(Caller *caller, const Point *point, Error *error) {
 
 bool caller_close(Caller *caller, Error *error) {
     return (!caller->event || CUDA(cudaEventDestroy(caller->event))) &&
-           (!caller->stream || CUDA(cudaStreamDestroy(caller->stream)));
+           (!caller->stream || caller->stream == cudaStreamPerThread ||
+            CUDA(cudaStreamDestroy(caller->stream)));
 }
 
 static cudaError_t copy(const Caller *caller, Call call) {

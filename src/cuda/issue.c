@@ -1,5 +1,7 @@
 #include "cuda/issue.h"
 
+#include <sched.h>
+
 #include "base/ticks.h"
 #include "base/units.h"
 #include "cuda/host_threads.h"
@@ -29,7 +31,8 @@ static cudaError_t launch(const Resources *resources, const Op *op, const Work *
         arguments.data = resources->on_device + resources->offsets[op->worker];
         arguments.data_entries = bytes_to_move(resources, work) / DATA_ENTRY_BYTES;
     }
-    return kernel_launch(work, resources->plan->workers_a_launch, &arguments, stream);
+    return kernel_launch(work, resources->plan->workers_a_launch, op->dependent, &arguments,
+                         stream);
 }
 
 static cudaError_t copy(const Resources *resources, const Op *op, const Work *work,
@@ -42,10 +45,17 @@ static cudaError_t copy(const Resources *resources, const Op *op, const Work *wo
                : cudaMemcpyAsync(on_host, on_device, bytes, cudaMemcpyDeviceToHost, stream);
 }
 
-static cudaError_t free_allocation(Resources *resources, int slot) {
+static void *take_allocation(Resources *resources, int slot) {
     void *allocation = resources->allocations[slot];
     resources->allocations[slot] = NULL;
-    return cudaFree(allocation);
+    return allocation;
+}
+
+static void run_host_function(void *context) {
+    HostFunction *function = context;
+    function->ran.start = now_ns();
+    busy_wait(function->length);
+    function->ran.end = now_ns();
 }
 
 static cudaError_t issue_step(Resources *resources, const Op *op, cudaStream_t stream) {
@@ -70,7 +80,14 @@ static cudaError_t issue_step(Resources *resources, const Op *op, cudaStream_t s
     case DO_MALLOC:
         return cudaMalloc(&resources->allocations[op->slot], (size_t)work->bytes);
     case DO_FREE:
-        return free_allocation(resources, op->slot);
+        return cudaFree(take_allocation(resources, op->slot));
+    case DO_MALLOC_ASYNC:
+        return cudaMallocAsync(&resources->allocations[op->slot], (size_t)work->bytes, stream);
+    case DO_FREE_ASYNC:
+        return cudaFreeAsync(take_allocation(resources, op->slot), stream);
+    case DO_HOST_FUNCTION:
+        return cudaLaunchHostFunc(stream, run_host_function,
+                                  &resources->host_functions[op - resources->plan->ops]);
     default:
         busy_wait(resources->warming ? 0 : work->length);
         return cudaSuccess;
@@ -115,6 +132,19 @@ static bool settle_at_gate(const Resources *resources, int64_t *now, Error *erro
     return true;
 }
 
+// A thread that fails lets the others go on, so that they can be gathered.
+static bool fail_at(Resources *resources, int index, cudaError_t result, Error *error) {
+    for (int i = 0; i < resources->plan->op_count; i++)
+        resources->issued[i] = true;
+    return cuda_ok(result, actions[resources->plan->ops[index].action].call, error);
+}
+
+static int64_t await_signal(const Resources *resources, int signal) {
+    while (!resources->issued[signal])
+        sched_yield();
+    return now_ticks();
+}
+
 bool issue_ops(Resources *resources, int thread, int first, int end, Error *error) {
     const Op *ops = resources->plan->ops;
     Instant before = now_instant();
@@ -124,12 +154,14 @@ bool issue_ops(Resources *resources, int thread, int first, int end, Error *erro
             continue;
         if (ops[i].action == DO_RELEASE && !settle_at_gate(resources, &now, error))
             return false;
-        int64_t start = now;
+        int64_t start = ops[i].woken_by == NONE ? now : await_signal(resources, ops[i].woken_by);
         cudaError_t result = issue_op(resources, &ops[i]);
         now = now_ticks();
         resources->calls[i] = (CallTime){start, now};
         if (result != cudaSuccess)
-            return cuda_ok(result, actions[ops[i].action].call, error);
+            return fail_at(resources, i, result, error);
+        if (ops[i].action == DO_RECORD && ops[i].worker != NONE)
+            atomic_store_explicit(&resources->issued[i], true, memory_order_release);
     }
     Instant after = now_instant();
     for (int i = first; i < end; i++)
@@ -142,10 +174,12 @@ bool issue_ops(Resources *resources, int thread, int first, int end, Error *erro
 bool build_graph(Resources *resources, Error *error) {
     cudaStream_t origin = resources_join_stream(resources);
     cudaGraph_t graph = NULL;
+    unsigned flags =
+        plan_has_priorities(resources->plan) ? cudaGraphInstantiateFlagUseNodePriority : 0;
     return CUDA(cudaStreamBeginCapture(origin, cudaStreamCaptureModeGlobal)) &&
            issue_ops(resources, 0, 0, resources->plan->captured_count, error) &&
            CUDA(cudaStreamEndCapture(origin, &graph)) &&
-           CUDA(cudaGraphInstantiate(&resources->graph, graph, 0)) &&
+           CUDA(cudaGraphInstantiate(&resources->graph, graph, flags)) &&
            CUDA(cudaGraphDestroy(graph)) && CUDA(cudaGraphUpload(resources->graph, origin)) &&
            CUDA(cudaStreamSynchronize(origin));
 }

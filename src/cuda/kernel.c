@@ -51,13 +51,29 @@ bool kernel_inspect(const Work *work, Alone *alone, Error *error) {
         &alone->blocks_per_sm, function_of(work), (int)work->block, (size_t)shared_bytes(work)));
 }
 
-cudaError_t kernel_launch(const Work *work, int workers, KernelArguments *arguments,
+cudaError_t kernel_launch(const Work *work, int workers, bool dependent, KernelArguments *arguments,
                           cudaStream_t stream) {
     dim3 grid = {(unsigned)(work->grid * workers), 1, 1};
     dim3 block = {(unsigned)work->block, 1, 1};
     arguments->blocks_each = (uint32_t)work->grid;
-    return cudaLaunchKernel(function_of(work), grid, block, (void *[]){arguments},
-                            (size_t)shared_bytes(work), stream);
+    size_t shared = (size_t)shared_bytes(work);
+    if (!arguments->dependent_launch)
+        return cudaLaunchKernel(function_of(work), grid, block, (void *[]){arguments}, shared,
+                                stream);
+    struct cudaLaunchAttribute_st early = {cudaLaunchAttributeProgrammaticStreamSerialization,
+                                           .val.programmaticStreamSerializationAllowed = 1};
+    return cudaLaunchKernelExC(
+        &(cudaLaunchConfig_t){grid, block, shared, stream, &early, dependent}, function_of(work),
+        (void *[]){arguments});
+}
+
+bool dependent_launch_is_built(bool in_a_graph, Error *error) {
+    struct cudaFuncAttributes attributes;
+    if (in_a_graph && CUDART_VERSION < 12030)
+        return FAIL(error, "dependent launch in a graph needs a build with CUDA 12.3 or later");
+    return CUDA(cudaFuncGetAttributes(&attributes, spin_kernel)) &&
+           (attributes.ptxVersion >= 90 ||
+            FAIL(error, "dependent launch needs a build whose ARCHS has 90 or later"));
 }
 
 cudaError_t launch_one_thread(const void *kernel, void *first, unsigned long long second,

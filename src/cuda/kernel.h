@@ -13,7 +13,9 @@ bool kernel_prepare(const Work *work, const Device *device, KernelArguments *arg
 // Fills in the footprint and how many blocks fit an SM.
 bool kernel_inspect(const Work *work, Alone *alone, Error *error);
 
-cudaError_t kernel_launch(const Work *work, int workers, KernelArguments *arguments,
+bool dependent_launch_is_built(bool in_a_graph, Error *error);
+// A `dependent` kernel may start before the one ahead of it has ended.
+cudaError_t kernel_launch(const Work *work, int workers, bool dependent, KernelArguments *arguments,
                           cudaStream_t stream);
 
 // For the helper kernels, which take two arguments.

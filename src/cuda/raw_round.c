@@ -36,6 +36,10 @@ static Timeline timeline_of(RawRound *raw_round, const RawSample *raw) {
         times[i].returned = ns_to_us(raw->calls[i].end - raw->zero);
         if (plan->ops[i].action == DO_KERNEL)
             place_kernel(raw_round, raw, &plan->ops[i], &times[i]);
+        if (plan->ops[i].action == DO_HOST_FUNCTION) {
+            times[i].start = ns_to_us(raw->host_functions[i].ran.start - raw->zero);
+            times[i].end = ns_to_us(raw->host_functions[i].ran.end - raw->zero);
+        }
     }
     Timeline timeline = layout_timeline(plan, raw_round->alone_times, times);
     free(times);
@@ -57,7 +61,9 @@ Timeline raw_round_read(RawRound *raw_round) {
     Round *round = raw_round->round;
     for (int i = 0; i < round->count; i++) {
         Timeline sample = timeline_of(raw_round, &raw_round->samples[i]);
-        round->readings[i] = timeline_reading(&sample);
+        if (raw_round->plan->watched != NONE) // its last work may be a copy
+            timeline_infer(&sample, raw_round->device);
+        round->readings[i] = timeline_reading(&sample, raw_round->plan->watched);
         timeline_free(&sample);
     }
     round->clock_error = ns_to_us(MAX(raw_round->before.error, raw_round->after.error));

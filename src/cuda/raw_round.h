@@ -10,6 +10,7 @@ typedef struct {
     int64_t zero;
     CallTime *calls;
     KernelRecord *records;
+    HostFunction *host_functions;
 } RawSample;
 
 typedef struct {

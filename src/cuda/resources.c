@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "cuda/own.h"
 #include "cuda/pool.h"
+#include "cuda/streams.h"
 #include "plan/fit.h"
 
 #define GATE_ALIGNMENT ((size_t)256)
@@ -62,12 +63,34 @@ static bool reserve_records(Resources *resources, Error *error) {
 
 static bool create_streams(Resources *resources, Error *error) {
     const Plan *plan = resources->plan;
-    bool nonblocking = plan->streams[0].kind == STREAM_NONBLOCKING;
     bool ok = true;
-    for (int stream = 0; ok && stream <= plan->join_stream; stream++)
-        ok = CUDA(cudaStreamCreateWithFlags(
-            &resources->streams[stream], nonblocking ? cudaStreamNonBlocking : cudaStreamDefault));
+    for (int i = 0; ok && i <= plan->join_stream; i++)
+        ok = plan->streams[i].per_thread ||
+             stream_create(&plan->streams[i], &resources->streams[i], error);
     return ok;
+}
+
+// As in a program that has run for a while, the pool has what it needs and keeps it. By default it
+// would give its memory back at every synchronisation.
+static bool fill_memory_pool(Resources *resources, Error *error) {
+    size_t bytes = (size_t)peak_allocated(resources->plan, true);
+    cudaStream_t stream = resources_join_stream(resources);
+    int device = 0;
+    void *all = NULL;
+    return bytes == 0 ||
+           (CUDA(cudaGetDevice(&device)) &&
+            CUDA(cudaDeviceGetDefaultMemPool(&resources->memory_pool, device)) &&
+            CUDA(cudaMemPoolSetAttribute(resources->memory_pool, cudaMemPoolAttrReleaseThreshold,
+                                         &(uint64_t){UINT64_MAX})) &&
+            CUDA(cudaMallocAsync(&all, bytes, stream)) && CUDA(cudaFreeAsync(all, stream)) &&
+            CUDA(cudaStreamSynchronize(stream)));
+}
+
+static bool empty_memory_pool(const Resources *resources, Error *error) {
+    int device = 0;
+    return !resources->memory_pool ||
+           (CUDA(cudaDeviceSynchronize()) && CUDA(cudaMemPoolTrimTo(resources->memory_pool, 0)) &&
+            CUDA(cudaGetDevice(&device)) && CUDA(cudaDeviceGraphMemTrim(device)));
 }
 
 static bool create_events(Resources *resources, Error *error) {
@@ -91,13 +114,17 @@ bool resources_open(Resources *resources, const Plan *plan, const AloneTimes *al
         .events = NEW(cudaEvent_t, plan->event_count),
         .allocations = NEW(void *, plan->allocation_count),
         .offsets = buffer_offsets(plan),
+        .arguments.dependent_launch = plan->dependent_launch,
         .calls = NEW(CallTime, plan->op_count),
+        .host_functions = NEW(HostFunction, plan->op_count),
+        .issued = NEW(atomic_bool, plan->op_count),
     };
     bool ok = reserve_buffers(resources, error) && reserve_records(resources, error);
     for (int i = 0; ok && i < plan->task_count; i++)
         if (plan->tasks[i].action == DO_KERNEL)
             ok = kernel_prepare(&plan->tasks[i].work, device, &resources->arguments, error);
-    return ok && create_streams(resources, error) && create_events(resources, error);
+    return ok && create_streams(resources, error) && create_events(resources, error) &&
+           fill_memory_pool(resources, error);
 }
 
 static bool destroy_event(cudaEvent_t event, Error *error) {
@@ -111,12 +138,15 @@ bool resources_close(Resources *resources, Error *error) {
               destroy_event(resources->stop_event, error);
     for (int i = 0; ok && i < resources->plan->event_count; i++)
         ok = destroy_event(resources->events[i], error);
-    for (int i = 0; ok && i <= resources->plan->join_stream && resources->streams[i]; i++)
-        ok = CUDA(cudaStreamDestroy(resources->streams[i]));
+    for (int i = 0; ok && i <= resources->plan->join_stream; i++)
+        ok = !resources->streams[i] || CUDA(cudaStreamDestroy(resources->streams[i]));
+    ok = ok && empty_memory_pool(resources, error);
     free(resources->streams);
     free(resources->events);
     free(resources->allocations);
     free(resources->offsets);
     free(resources->calls);
+    free(resources->host_functions);
+    free(resources->issued);
     return ok;
 }

@@ -1,11 +1,19 @@
 // The streams, events, buffers and graph that a plan needs on the GPU, all made before any timing.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "cuda/kernel.h"
 
 typedef struct {
     int64_t start, end;
 } CallTime;
+
+// What a host function is given, and when it ran.
+typedef struct {
+    int64_t length;
+    CallTime ran;
+} HostFunction;
 
 typedef struct HostThreads HostThreads;
 
@@ -22,10 +30,13 @@ typedef struct {
     Gate *gate;
     char *on_device, *on_host[2]; // for copies; by HostMemory
     size_t *offsets;              // by worker, into those
+    cudaMemPool_t memory_pool;    // NULL unless a step uses it
     cudaGraphExec_t graph;
     HostThreads *threads;
-    CallTime *calls; // by operation
-    bool warming;    // the same calls, with no work in them
+    CallTime *calls;              // by operation
+    HostFunction *host_functions; // likewise
+    atomic_bool *issued;          // likewise, for a signal that another thread may wait for
+    bool warming;                 // the same calls, with no work in them
 } Resources;
 
 // Close it after a failure too.
@@ -37,8 +48,10 @@ bool resources_close(Resources *resources, Error *error);
 bool resources_fits_host(const Plan *plan, Error *error);
 
 static inline cudaStream_t resources_stream(const Resources *resources, int stream) {
-    return resources->plan->streams[stream].kind == STREAM_DEFAULT ? cudaStreamLegacy
-                                                                   : resources->streams[stream];
+    const Stream *facts = &resources->plan->streams[stream];
+    return facts->per_thread               ? cudaStreamPerThread
+           : facts->kind == STREAM_DEFAULT ? cudaStreamLegacy
+                                           : resources->streams[stream];
 }
 
 static inline cudaStream_t resources_join_stream(const Resources *resources) {

@@ -54,6 +54,8 @@ static bool record_samples(Resources *resources, RawRound *raw_round, Error *err
             return false;
         raw->calls =
             duplicate(resources->calls, resources->plan->op_count, sizeof *resources->calls);
+        raw->host_functions = duplicate(resources->host_functions, resources->plan->op_count,
+                                        sizeof *resources->host_functions);
         raw->records = duplicate(resources->records, resources->plan->record_count,
                                  sizeof *resources->records);
     }
@@ -77,6 +79,7 @@ bool take_round(Resources *resources, const Device *device, Round *round, Timeli
     for (int i = 0; i < ROUND_MOST_SAMPLES; i++) {
         free(raw_round.samples[i].calls);
         free(raw_round.samples[i].records);
+        free(raw_round.samples[i].host_functions);
     }
     return ok;
 }

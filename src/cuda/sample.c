@@ -19,11 +19,16 @@ static size_t record_bytes(const Resources *resources) {
 }
 
 static void arm_kernel(Resources *resources, const Op *op) {
-    for (int i = 0; i < resources->plan->workers_a_launch; i++)
+    const Plan *plan = resources->plan;
+    uint64_t effort = resources->warming ? 0 : resources->alone_times->of[op->task].effort;
+    double share =
+        op->dependent && effort > 0 ? lead_of(plan, op) / ns_to_us(work_of(plan, op)->length) : 0;
+    for (int i = 0; i < plan->workers_a_launch; i++)
         resources->records[op->slot + i] = (KernelRecord){
-            .effort = resources->warming ? 0 : resources->alone_times->of[op->task].effort,
+            .effort = effort,
             .seed = new_seed(),
             .first_start = ULLONG_MAX,
+            .lead = (uint64_t)(fmin(1, share) * (double)effort),
         };
 }
 
@@ -32,12 +37,15 @@ static bool arm_allocations(Resources *resources, Error *error) {
     const Plan *plan = resources->plan;
     int next_slot = 0;
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++) {
-        bool first_use =
-            (op->action == DO_MALLOC || op->action == DO_FREE) && op->slot == next_slot;
+        bool first_use = actions[op->action].allocates && op->slot == next_slot;
         next_slot += first_use;
-        if (first_use && op->action == DO_FREE &&
-            !CUDA(cudaMalloc(&resources->allocations[op->slot],
-                             (size_t)plan->tasks[op->task].work.bytes)))
+        if (!first_use || actions[op->action].allocates > 0)
+            continue;
+        void **allocation = &resources->allocations[op->slot];
+        size_t bytes = (size_t)work_of(plan, op)->bytes;
+        if (!(actions[op->action].pooled
+                  ? CUDA(cudaMallocAsync(allocation, bytes, resources_join_stream(resources)))
+                  : CUDA(cudaMalloc(allocation, bytes))))
             return false;
     }
     return true;
@@ -45,9 +53,16 @@ static bool arm_allocations(Resources *resources, Error *error) {
 
 bool sample_arm(Resources *resources, Error *error) {
     const Plan *plan = resources->plan;
-    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+    for (int i = 0; i < plan->op_count; i++) {
+        const Op *op = &plan->ops[i];
         if (op->action == DO_KERNEL)
             arm_kernel(resources, op);
+        else if (op->action == DO_HOST_FUNCTION)
+            resources->host_functions[i].length =
+                resources->warming ? 0 : work_of(plan, op)->length;
+        else if (op->action == DO_RECORD && op->worker != NONE)
+            resources->issued[i] = false;
+    }
     pipeline_data_fill(resources);
     *resources->gate = (Gate){.state = GATE_QUEUED};
     return arm_allocations(resources, error) &&

@@ -32,6 +32,7 @@ Figures no_figures(void) {
                      .submit = NAN,
                      .span = NAN,
                      .peak = NONE,
+                     .latency = NAN,
                      .serial = NAN,
                      .kernel = NAN,
                      .build = NAN,

@@ -26,6 +26,7 @@ typedef struct {
     Estimate wall;
     double event, submit, span;
     int peak;
+    double latency;                       // of the watched stream
     double serial;                        // the wall time on one stream
     double kernel;                        // the first kernel step, alone
     double build;                         // making a graph

@@ -15,9 +15,14 @@
     "cudaFuncAttributePreferredSharedMemoryCarveout to 100 on the kernels that run beside it."
 #define FULL_ADVICE "The GPU is simply full, so streams cannot help: only less work will."
 
-static void cure_launch(Doctor *doctor) {
+static void cure_launch(Doctor *doctor, const Device *device) {
     const Point *sick = doctor->sick;
     const LaunchMode *mode = launch_of(sick);
+    if (has_kernel_chain(sick) && has_dependent_launch(device))
+        offer_key(doctor, KEY_DEPENDENT_LAUNCH, 1,
+                  "Launch with cudaLaunchAttributeProgrammaticStreamSerialization, and call "
+                  "cudaTriggerProgrammaticLaunchCompletion at each kernel's start and "
+                  "cudaGridDependencySynchronize before it reads the last one's results.");
     if (mode->gated) {
         otherwise(
             doctor,
@@ -27,13 +32,15 @@ static void cure_launch(Doctor *doctor) {
     if (!mode->fused && !mode->graph && sick->streams > 1)
         offer_key(doctor, KEY_LAUNCH, LAUNCH_THREADS,
                   "Feed the streams from several host threads.");
-    offer_key(doctor, KEY_LAUNCH, LAUNCH_FUSED,
-              sick->streams > 1
-                  ? FUSE_ADVICE
-                  : "Put the kernel and the copy in one stream, with no event between them.");
-    offer_key(
-        doctor, KEY_RESULT, RESULT_MAPPED,
-        "Let the kernels write their results to memory from cudaHostAlloc, and drop the copy.");
+    if (sick->streams > 1 || sick->repeat == 1)
+        offer_key(doctor, KEY_LAUNCH, LAUNCH_FUSED,
+                  sick->streams > 1
+                      ? FUSE_ADVICE
+                      : "Put the kernel and the copy in one stream, with no event between them.");
+    if (doctor->cures.count < MOST_CURES - 1) // it wins the least
+        offer_key(
+            doctor, KEY_RESULT, RESULT_MAPPED,
+            "Let the kernels write their results to memory from cudaHostAlloc, and drop the copy.");
     otherwise(doctor, "This is the cost of launching at all. Give each launch more work.");
 }
 
@@ -92,13 +99,42 @@ static void cure_sm_resources(Doctor *doctor, const Timeline *timeline, const De
     otherwise(doctor, FULL_ADVICE);
 }
 
+// The smallest that holds each of the worker's kernels in one wave, or else half the device.
+static int partition_for(const Timeline *timeline, const Device *device, int worker) {
+    int64_t needed = 0;
+    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++)
+        if (span_is_kernel(span) && span->worker == worker)
+            needed = MAX(needed, howmany(span->grid, MAX(1, span->blocks_per_sm)));
+    int least = smallest_partition(device);
+    return (int)MAX(least, MIN(roundup(needed, least), device->sms / 2 / least * least));
+}
+
+// A watched stream that waits for the others can be put first, or be kept apart from them.
+static void cure_latency(Doctor *doctor, const Timeline *timeline, const Device *device) {
+    int watched = control_stream(doctor->sick->watch);
+    if (watched == NONE || doctor->sick->streams == 1 ||
+        control_stream(doctor->sick->sms) == watched ||
+        !(suffers_from(doctor, LIMIT_SM_RESOURCES) || suffers_from(doctor, LIMIT_CONTENTION) ||
+          suffers_from(doctor, LIMIT_GRID_LIMIT) || suffers_from(doctor, LIMIT_QUEUES)))
+        return;
+    offer_key(doctor, KEY_PRIORITY, control_for(watched, 0),
+              "Create the urgent stream with cudaStreamCreateWithPriority. It gets an SM only when "
+              "a running block ends, so keep the other kernels' blocks short.");
+    offer_key(doctor, KEY_SMS, control_for(watched, partition_for(timeline, device, watched)),
+              "Split the SMs with cuDevSmResourceSplitByCount, and create the urgent stream in one "
+              "green context and the others in a second.");
+}
+
 static void offer_the_rest(Doctor *doctor, const Timeline *timeline, const Device *device) {
     switch (doctor->verdict->limit) {
     case LIMIT_LAUNCH:
-        cure_launch(doctor);
+        cure_launch(doctor, device);
         break;
     case LIMIT_HOST_WORK:
-        otherwise(doctor, "The CPU's own work takes the time, so streams cannot help.");
+        otherwise(doctor, doctor->verdict->detail == DETAIL_HOST_FUNCTION
+                              ? "More streams cannot help. Let each host function only wake a "
+                                "thread of your own, and do the work there."
+                              : "The CPU's own work takes the time, so streams cannot help.");
         break;
     case LIMIT_LAUNCH_HELD:
         offer(doctor, with_query_after_kernels(doctor->sick),
@@ -109,6 +145,9 @@ static void offer_the_rest(Doctor *doctor, const Timeline *timeline, const Devic
               "Drop the timing events, or create them with cudaEventDisableTiming.");
         break;
     case LIMIT_SM_RESOURCES:
+        if (control_stream(doctor->sick->sms) != control_stream(doctor->sick->watch))
+            offer_key(doctor, KEY_SMS, 0,
+                      "Do without the partition, so that every kernel can use all the SMs.");
         if (doctor->verdict->detail == DETAIL_SHARED_MEMORY && split_is_too_small(timeline, device))
             otherwise(doctor, CARVEOUT_ADVICE);
         else
@@ -133,6 +172,7 @@ static void offer_the_rest(Doctor *doctor, const Timeline *timeline, const Devic
 Cures cures_for(const Point *point, const Verdict *verdict, const Timeline *timeline,
                 const Device *device) {
     Doctor doctor = {point, .verdict = verdict};
+    cure_latency(&doctor, timeline, device);
     for (FixId fix = 0; fix < FIX_COUNT; fix++)
         fixes[fix].fix->cure(&doctor);
     offer_the_rest(&doctor, timeline, device);

@@ -28,3 +28,19 @@ void otherwise(Doctor *doctor, const char *advice) {
     SET_TEXT(doctor->cures.at[0].remedy.advice, "%s", advice);
     doctor->cures.count = 1;
 }
+
+bool has_kernel_chain(const Point *point) {
+    Steps steps = point_steps(point);
+    for (int i = 0; i < steps.count; i++)
+        for (int ahead = 1; steps.at[i].action == DO_KERNEL && ahead <= steps.count; ahead++) {
+            const Step *next = &steps.at[(i + ahead) % steps.count];
+            if (i + ahead >= steps.count && point->repeat == 1)
+                break;
+            if (next->target != steps.at[i].target && next->target >= 0 && steps.at[i].target >= 0)
+                continue;
+            if (next->action == DO_KERNEL)
+                return true;
+            break;
+        }
+    return false;
+}

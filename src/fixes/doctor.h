@@ -15,7 +15,7 @@ typedef struct {
     Remedy remedy;
 } Cure;
 
-enum { MOST_CURES = 3 };
+enum { MOST_CURES = 4 };
 
 typedef struct {
     Cure at[MOST_CURES];
@@ -41,3 +41,6 @@ void offer(Doctor *doctor, Point cured, const char *advice);
 void offer_key(Doctor *doctor, KeyId key, int64_t value, const char *advice);
 // Words in place of a cure, if none has been offered.
 void otherwise(Doctor *doctor, const char *advice);
+
+// Whether some stream is given one kernel straight after another.
+bool has_kernel_chain(const Point *point);

@@ -14,7 +14,7 @@ static void cure(Doctor *doctor) {
     const LaunchMode *mode = launch_of(doctor->sick);
     if (is_blocked_by(doctor, DETAIL_FULL_QUEUE) ||
         (suffers_from(doctor, LIMIT_LAUNCH) && !mode->gated && !mode->fused &&
-         doctor->sick->streams > 1))
+         (doctor->sick->streams > 1 || doctor->sick->repeat > 1 || has_kernel_chain(doctor->sick))))
         offer_key(doctor, KEY_LAUNCH, LAUNCH_GRAPH, ADVICE);
 }
 

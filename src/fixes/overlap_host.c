@@ -3,7 +3,7 @@
 #include "fixes/fix.h"
 
 static void cure(Doctor *doctor) {
-    if (suffers_from(doctor, LIMIT_HOST_WORK))
+    if (suffers_from(doctor, LIMIT_HOST_WORK) && doctor->verdict->detail != DETAIL_HOST_FUNCTION)
         offer(doctor, with_cpu_last(doctor->sick),
               "Issue the GPU's work to every stream first, and do the CPU's while it runs.");
 }
@@ -76,7 +76,7 @@ const Fix overlap_host_fix = {
                "Use two host buffers, so that the host works on one while the GPU has the other, "
                "and wait only for the buffer that is needed next.",
                "The host's work does not need the results that it has just waited for."},
-              {move_host_functions, LIMIT_SERIAL, DETAIL_NONE,
+              {move_host_functions, LIMIT_HOST_WORK, DETAIL_HOST_FUNCTION,
                "Give the host functions their own stream",
                "Record an event where cudaLaunchHostFunc is now, and launch the function in a "
                "second stream that waits for that event.",

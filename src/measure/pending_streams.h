@@ -14,7 +14,7 @@ static inline int pending_class(const Point *point) {
     enum { ISSUE_US = 5 };
     double pending = (double)point->streams;
     if (!kinds[point->kind].planned || launch_of(point)->one_stream || launch_of(point)->fused ||
-        point->stream_kind == STREAM_DEFAULT)
+        point->stream_kind == STREAM_DEFAULT || point->stream_kind == STREAM_PER_THREAD)
         return 0;
     // Short work ends while the host is still issuing. The user's kernel may be long.
     if (!launch_of(point)->gated && !kinds[point->kind].own_kernel)

@@ -69,16 +69,19 @@ bool samples_are_enough(PointSamples *samples) {
 
 static void add_sample_medians(const PointSamples *samples, Figures *figures) {
     int count = samples->sample_count;
-    double *values = NEW(double, 3 * count);
+    double *values = NEW(double, 4 * count);
     double *spans = values + count;
     double *peaks = spans + count;
+    double *latencies = peaks + count;
     for (int i = 0; i < count; i++) {
         values[i] = samples->all[i].reading.submit;
         spans[i] = samples->all[i].reading.span;
+        latencies[i] = samples->all[i].reading.latency;
         peaks[i] = samples->all[i].reading.peak;
     }
     figures->submit = median(values, count);
     figures->span = median(spans, count);
+    figures->latency = samples->point.watch ? median(latencies, count) : NAN;
     figures->peak = (int)median(peaks, count);
     free(values);
 }

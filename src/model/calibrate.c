@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "model/probes.h"
 #include "model/sharing.h"
+#include "timeline/interval.h"
 
 // The mean, since it is totals that the model must get right.
 static double call_time(const Probe *probe, Action action) {
@@ -33,8 +34,10 @@ static double median_lag(const Probe *probe, Lag *lag) {
     double *lags = NEW(double, timeline->count);
     int count = 0;
     for (int i = 0; i < timeline->count; i++)
-        if (span_is_kernel(&timeline->spans[i]))
-            lags[count++] = lag(timeline->spans, &timeline->spans[i]);
+        if (span_is_kernel(&timeline->spans[i])) {
+            lags[count] = lag(timeline->spans, &timeline->spans[i]);
+            count += !isnan(lags[count]);
+        }
     double middle = median(lags, count);
     free(lags);
     return middle;
@@ -146,6 +149,43 @@ static void read_queues(const Probe *probes, Profile *profile) {
         fmax(0, spacing(&probes[PROBE_HANDOVER], 1) - profile->copy.least) / 2;
 }
 
+static double after_the_work_before(const Span *spans, const Span *kernel) {
+    return kernel->after == NONE ? NAN : kernel->start - spans[kernel->after].end;
+}
+
+static double until_its_host_function(const Span *spans, const Span *kernel) {
+    (void)spans;
+    return kernel[1].start - kernel->end;
+}
+
+// The time between the first host function's start and the last one's end in which none ran.
+static double time_between_host_functions(const Timeline *timeline) {
+    Interval all = {INFINITY, -INFINITY};
+    double running = 0;
+    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++)
+        if (span->place == ON_DEVICE && span->action == DO_HOST_FUNCTION) {
+            all = (Interval){fmin(all.from, span->start), fmax(all.to, span->end)};
+            running += span_duration(span);
+        }
+    return fmax(0, interval_length(all) - running);
+}
+
+static void read_controls(const Probe *probes, Profile *profile) {
+    const Probe *functions = &probes[PROBE_HOST_FUNCTIONS];
+    const Probe *turns = &probes[PROBE_HOST_FUNCTION_TURNS];
+    profile->host.host_function = call_time(functions, DO_HOST_FUNCTION);
+    profile->queue.to_host_function = fmax(0, median_lag(functions, until_its_host_function));
+    profile->queue.from_host_function = fmax(0, median_lag(functions, after_the_work_before));
+    profile->queue.host_function_gap =
+        time_between_host_functions(&turns->timeline) / (streams_of(turns) - 1);
+    if (probes[PROBE_DEPENDENT].timeline.count > 0)
+        profile->queue.dependent_gap = spacing(&probes[PROBE_DEPENDENT], 1);
+    if (probes[PROBE_POOL].timeline.count > 0) {
+        profile->host.malloc_async = call_time(&probes[PROBE_POOL], DO_MALLOC_ASYNC);
+        profile->host.free_async = call_time(&probes[PROBE_POOL], DO_FREE_ASYNC);
+    }
+}
+
 static double gb_per_s(const Probe *probe, double us) {
     return (double)probe->point.work.bytes / fmax(1, us) / 1e3;
 }
@@ -204,6 +244,7 @@ bool calibrate(Executor *executor, Profile *profile, Error *error) {
         read_allocation(&probes[PROBE_MAP], &probes[PROBE_MAP_LARGE], profile);
         read_graphs(probes, profile);
         read_queues(probes, profile);
+        read_controls(probes, profile);
         read_link(probes, profile);
         read_staging(probes, profile);
         for (int i = 0; i < KERNEL_COUNT * BLOCK_SIZES; i++)

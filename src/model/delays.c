@@ -11,8 +11,9 @@ Delays delays_of(const Profile *profile) {
         [DELAY_BARRIER] = profile->queue.barrier,
         [DELAY_NODE_GAP] = profile->queue.gap,
         [DELAY_GRAPH_GAP] = profile->queue.gap,
-        [DELAY_TO_HOST_FUNCTION] = profile->host.wake,
-        [DELAY_FROM_HOST_FUNCTION] = profile->queue.notice,
+        [DELAY_TO_HOST_FUNCTION] = profile->queue.to_host_function,
+        [DELAY_FROM_HOST_FUNCTION] = profile->queue.from_host_function,
+        [DELAY_DEPENDENT_GAP] = profile->queue.dependent_gap,
     }};
 }
 
@@ -47,6 +48,8 @@ Delay delay_on_edge(const Plan *plan, const Op *op, Edges edges, Edge edge) {
         return stream_of(plan, op)->kind == STREAM_DEFAULT && actions[earlier->action].marker
                    ? DELAY_NONE
                    : DELAY_BARRIER;
+    if (op->dependent && edge.kind == EDGE_STREAM)
+        return DELAY_DEPENDENT_GAP;
     if (op->node)
         return edge.kind == EDGE_DEPENDENCY ? DELAY_NODE_GAP : DELAY_GRAPH_GAP;
     Action before = edge.kind != EDGE_STREAM  ? earlier->action

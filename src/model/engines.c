@@ -59,6 +59,8 @@ static double time_alone(const Simulation *sim, int index) {
         return profile->copy.least + staging_us(sim, index, bytes_of(sim, index));
     if (action_is_copy(op->action) || op->action == DO_RESULT)
         return profile->copy.least + link_us(sim, index);
+    if (op->action == DO_HOST_FUNCTION)
+        return ns_to_us(work_of(sim->plan, op)->length);
     return op->action == DO_EVENT ? profile->queue.timestamp : 0;
 }
 
@@ -66,8 +68,12 @@ static void begin_next(Simulation *sim, const Gpu *gpu, Engine *engine) {
     if (!is_busy(engine))
         return;
     int op = engine->line.ops[engine->current];
-    sim->times[op].start = gpu->engines_at;
-    engine->left = time_alone(sim, op);
+    bool takes_its_turn = engine == &gpu->engines[ENGINE_HOST_FUNCTION] &&
+                          sim->times[op].start < gpu->engines_at &&
+                          isnan(sim->plan->ops[op].recorded.duration);
+    double gap = takes_its_turn ? sim->profile->queue.host_function_gap : 0;
+    sim->times[op].start = gpu->engines_at + gap;
+    engine->left = gap + time_alone(sim, op);
 }
 
 static double free_at(const Simulation *sim, const Gpu *gpu, int index) {
@@ -129,6 +135,22 @@ static void admit_kernels(Simulation *sim, Gpu *gpu) {
     shares_next_end(&gpu->shares, &gpu->next_kernel_end);
 }
 
+// The part of its lead that a dependent kernel has done while the one ahead of it ran. It needs
+// room beside that one, so a grid of more than half the SMs' room gains nothing here.
+static double done_early(const Simulation *sim, int index) {
+    const Op *op = &sim->plan->ops[index];
+    if (!op->dependent || sim->primary[index] == NONE)
+        return 0;
+    const Work *work = work_of(sim->plan, op);
+    const Device *device = &sim->profile->device;
+    int64_t room = (int64_t)blocks_that_fit(device, footprint_of(work)) *
+                   sms_of(stream_of(sim->plan, op), device->sms);
+    double since = fmax(sim->could_start[index], sim->times[sim->primary[index]].start);
+    return 2 * work->grid * sim->plan->workers_a_launch > room
+               ? 0
+               : fmin(lead_of(sim->plan, op), fmax(0, sim->schedule.now - since));
+}
+
 void engines_offer(Simulation *sim, int index) {
     const Op *op = &sim->plan->ops[index];
     const Work *work = work_of(sim->plan, op);
@@ -138,11 +160,15 @@ void engines_offer(Simulation *sim, int index) {
         admit_kernels(sim, gpu);
         return;
     }
+    double early = done_early(sim, index);
     sim->grids[index] = (Grid){
         .kernel = (KernelId)work->kernel,
         .blocks = work->grid * sim->plan->workers_a_launch,
         .footprint = footprint_of(work),
-        .length = fmax(ns_to_us(work->length), sim->profile->queue.least_kernel),
+        .length = fmax(ns_to_us(work->length) - early, sim->profile->queue.least_kernel),
+        .done_early = early,
+        .priority = stream_of(sim->plan, op)->priority,
+        .apart = stream_of(sim->plan, op)->sms > 0,
         .times = &sim->times[index],
     };
     sms_submit(sim->sms, &sim->grids[index], sim->schedule.now);

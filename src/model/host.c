@@ -49,7 +49,7 @@ static double cost_in_graph(const Simulation *sim, const Op *op, Edges edges) {
     const Profile *profile = sim->profile;
     if (op->action == DO_WAIT && op->stream == sim->plan->join_stream)
         return profile->host.graph_join + blocking_wait_cost(sim, op);
-    if (action_is_copy(op->action) || op->action == DO_EVENT)
+    if (action_is_copy(op->action) || op->action == DO_EVENT || op->action == DO_HOST_FUNCTION)
         return profile->host.graph_copy;
     return action_is_work(op->action) && edges.last_work == NONE ? profile->host.graph_branch : 0;
 }
@@ -93,6 +93,12 @@ static double cost_alone(Simulation *sim, int index, Edges edges) {
         return malloc_cost(sim, index);
     case DO_FREE:
         return profile->host.malloc;
+    case DO_HOST_FUNCTION:
+        return profile->host.host_function;
+    case DO_MALLOC_ASYNC:
+        return profile->host.malloc_async;
+    case DO_FREE_ASYNC:
+        return profile->host.free_async;
     case DO_GRAPH:
         return profile->host.graph;
     default:

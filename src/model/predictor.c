@@ -33,7 +33,7 @@ static bool timeline_of(const Plan *plan, const Profile *profile, Timeline *time
     if (!times)
         return FAIL(error, "the launch queue would fill behind the gate; use fewer streams or "
                            "steps, or more connections");
-    AloneTimes alone_times = {0};
+    AloneTimes alone_times = {.sms = profile->device.sms};
     for (int i = 0; i < plan->task_count; i++)
         if (action_is_work(plan->tasks[i].action))
             alone_times.of[i] = time_alone(&plan->tasks[i], &machine);
@@ -81,13 +81,14 @@ double predicted_wall(const Point *point, const Profile *profile) {
 }
 
 // No intervals, events or samples: the model has no noise, and invents none.
-static Figures figures_of(const Timeline *timeline) {
-    Reading reading = timeline_reading(timeline);
+static Figures figures_of(const Timeline *timeline, int watched) {
+    Reading reading = timeline_reading(timeline, watched);
     Figures figures = no_figures();
     figures.wall.median = reading.wall;
     figures.submit = reading.submit;
     figures.span = reading.span;
     figures.peak = reading.peak;
+    figures.latency = reading.latency;
     for (int i = timeline->count - 1; i >= 0; i--)
         figures.kernel =
             span_is_kernel(&timeline->spans[i]) ? timeline->spans[i].alone : figures.kernel;
@@ -110,7 +111,7 @@ static bool predict(const Profile *profile, const Batch *batch, int index, Error
     Point point = batch->points[index];
     if (simulate(&point, profile, &timeline, &outcome.note)) {
         outcome.status = STATUS_OK;
-        outcome.figures = figures_of(&timeline);
+        outcome.figures = figures_of(&timeline, control_stream(point.watch));
         if (!batch->wall_only)
             add_references(&outcome.figures, &point, profile);
     }

@@ -34,6 +34,10 @@ static const char *const settings[PROBE_COUNT] = {
     [PROBE_HANDOVER] = "streams=16; length=33us; launch=serial; steps=kernel d2h; bytes=8B",
     [PROBE_BARRIER] = "streams=8; length=30us; steps=kernel kernel@default",
     [PROBE_DEPTH] = "streams=1400; length=60us; launch=serial",
+    [PROBE_DEPENDENT] = "streams=1; repeat=32; length=20us; dependent_launch=1",
+    [PROBE_HOST_FUNCTIONS] = "streams=1; repeat=8; length=100us; steps=kernel hostfn",
+    [PROBE_HOST_FUNCTION_TURNS] = "streams=8; length=200us; steps=kernel hostfn",
+    [PROBE_POOL] = "streams=24; length=20us; steps=malloc_async kernel free_async",
     [PROBE_UP] = "streams=1; steps=h2d; bytes=64MiB",
     [PROBE_DOWN] = "streams=1; steps=d2h; bytes=64MiB",
     [PROBE_CROSSING] = "streams=2; steps=h2d@0 d2h@1; bytes=64MiB",
@@ -63,6 +67,9 @@ static Point point_of(ProbeId id, const Device *device) {
 
 static bool keep(void *context, int index, const Outcome *outcome, Error *error) {
     Probe *probe = (Probe *)context + index;
+    // A device that lacks these controls needs no figures for them.
+    if (outcome->status == STATUS_SKIPPED && (index == PROBE_DEPENDENT || index == PROBE_POOL))
+        return true;
     if (!status_has_figures(outcome->status))
         return FAIL(error, "cannot calibrate: %.900s", outcome->note.text);
     const Timeline *timeline = outcome->timeline;

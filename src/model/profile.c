@@ -22,7 +22,8 @@ typedef struct {
     const char *meaning;
     const char *section; // where it starts one
     double least;
-    bool by_block; // a figure for each block size
+    double assumed; // in a profile that is older than the figure; 0 if all have it
+    bool by_block;  // a figure for each block size
 } Figure;
 
 #define AT(member) offsetof(Profile, member)
@@ -54,6 +55,10 @@ static const Figure figures[] = {
     {"graph_copy_us", AT(host.graph_copy), .meaning = "and for each copy"},
     {"thread_crowding", AT(host.thread_crowding),
      .meaning = "what each other thread adds to a call, as a share"},
+    {"host_function_us", AT(host.host_function), .meaning = "cudaLaunchHostFunc", .assumed = 3},
+    {"malloc_async_us", AT(host.malloc_async),
+     .meaning = "cudaMallocAsync, from a pool that has the memory", .assumed = 1},
+    {"free_async_us", AT(host.free_async), .meaning = "cudaFreeAsync", .assumed = 1},
 
     {"dispatch_us", AT(queue.dispatch), "from a call's return to the start of its work",
      .section = "queues"},
@@ -69,6 +74,14 @@ static const Figure figures[] = {
     {"least_kernel_us", AT(queue.least_kernel), .meaning = "a kernel of length 0", .least = 1e-3},
     {"depth", AT(queue.depth), .meaning = "operations that a queue takes before a call blocks",
      .least = 1},
+    {"dependent_gap_us", AT(queue.dependent_gap),
+     .meaning = "from a kernel's end until its dependent goes on", .assumed = 0.9},
+    {"to_host_function_us", AT(queue.to_host_function),
+     .meaning = "from the end of work until a host function runs", .assumed = 35},
+    {"from_host_function_us", AT(queue.from_host_function),
+     .meaning = "and from its end until its stream goes on", .assumed = 4},
+    {"host_function_gap_us", AT(queue.host_function_gap),
+     .meaning = "between host functions that take turns", .assumed = 10},
 
     {"least_copy_us", AT(copy.least), "what a copy takes of its engine, bytes aside",
      .section = "copies", .least = 1e-3},
@@ -174,9 +187,13 @@ static bool on_setting(void *context, const char *name, const char *value, int l
 }
 
 static bool is_complete(const Reader *reader, Error *error) {
-    for (int i = 0; i < reader->count; i++)
-        if (reader->lines[i] == 0)
+    for (int i = 0; i < reader->count; i++) {
+        if (reader->lines[i] > 0)
+            continue;
+        if (i >= COUNT_OF(figures) || figures[i].assumed == 0)
             return FAIL(error, "%s is missing", reader->names[i]);
+        *(double *)((char *)reader->profile + figures[i].offset) = figures[i].assumed;
+    }
     return device_is_usable(&reader->profile->device, error);
 }
 

@@ -17,10 +17,12 @@ typedef struct {
         double malloc, map, unmap, unmap_each_mib;
         double graph, graph_branch, graph_join, graph_copy;
         double thread_crowding, wake;
+        double host_function, malloc_async, free_async;
     } host;
     struct {
         double dispatch, gap, start_each, block_each, handover, barrier, timestamp, notice,
             least_kernel, depth;
+        double dependent_gap, to_host_function, from_host_function, host_function_gap;
     } queue;
     struct {
         double least, up, down, crossing, memset;

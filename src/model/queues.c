@@ -25,8 +25,10 @@ static void join_queue(Simulation *sim, int index) {
     if (kind == NONE)
         return;
     int connections = (int)sim->plan->startup.connections;
+    bool is_apart = stream->priority != 0 || stream->sms > 0;
     Line *queue =
-        &sim->queues[stream->context].of[kind][(stream->number + connections) % connections];
+        &sim->queues[stream->context]
+             .of[kind][is_apart * MOST_CONNECTIONS + (stream->number + connections) % connections];
     int depth = (int)sim->profile->queue.depth;
     if (queue->count > 0)
         schedule_after(&sim->schedule, moment(index, DISPATCHED),
@@ -60,6 +62,10 @@ void queues_add(Simulation *sim, int index, Edges edges, double issued) {
             schedule_after(&sim->schedule, dispatched, moment(edges.at[i].earlier, ENDED),
                            sim->delays->of[delay_on_edge(sim->plan, op, edges, edges.at[i])]);
     join_queue(sim, index);
+    if (op->dependent) {
+        sim->could_start[index] = issued + sim->delays->of[DELAY_DISPATCH];
+        sim->primary[index] = edges.last_work;
+    }
     if (!actions[op->action].marker)
         note_work(sim, index);
     schedule_open(&sim->schedule, dispatched, issued + sim->delays->of[delay_after_call(op)]);

@@ -15,7 +15,7 @@ static SharedKernel shared_kernel_of(Shares *shares, const Plan *plan, int index
     const Op *op = &plan->ops[index];
     const Task *task = &plan->tasks[op->task];
     const Stream *stream = stream_of(plan, op);
-    double partition = stream->sms > 0 ? fmin(1, (double)stream->sms / device->sms) : 1;
+    double partition = fmin(1, (double)sms_of(stream, device->sms) / device->sms);
     shares->blocks_per_sm =
         shares->blocks_per_sm ? shares->blocks_per_sm : NEW(int, plan->task_count);
     int *fit = &shares->blocks_per_sm[op->task];

@@ -21,6 +21,8 @@ static void kernel_ended(void *context, const Grid *grid) {
     double least =
         (double)work_of(sim->plan, &sim->plan->ops[op])->grid * sim->profile->queue.block_each;
     schedule_open(&sim->schedule, moment(op, ENDED), grid->times->start + least);
+    grid->times->start -= grid->done_early;
+    grid->times->block_time += grid->done_early;
 }
 
 static bool is_from_a_config(const Plan *plan) {
@@ -54,7 +56,9 @@ static void simulation_open(Simulation *sim, const Plan *plan, const Machine *ma
         return;
     sim->buffers_are_cached = (double)buffer_bytes(plan) <= profile->copy.cache_mib * MIB;
     sim->grids = NEW(Grid, plan->op_count);
-    sim->sms = sms_new(profile, plan->op_count, kernel_ended, sim);
+    sim->could_start = NEW(double, plan->op_count);
+    sim->primary = NEW(int, plan->op_count);
+    sim->sms = sms_new(profile, plan, kernel_ended, sim);
 }
 
 // It leaves the times.
@@ -70,10 +74,11 @@ static void simulation_close(Simulation *sim) {
             free(gpu->engines[i].line.ops);
     }
     for (Queues *queues = sim->queues; queues < sim->queues + sim->plan->context_count; queues++)
-        for (int i = 0; i < QUEUE_KINDS * MOST_CONNECTIONS; i++)
-            free(queues->of[i / MOST_CONNECTIONS][i % MOST_CONNECTIONS].ops);
+        for (int i = 0; i < QUEUE_KINDS * QUEUES_A_KIND; i++)
+            free(queues->of[i / QUEUES_A_KIND][i % QUEUES_A_KIND].ops);
     void *lists[] = {sim->next_call,    sim->last_call, sim->allocated, sim->staged.ops,
-                     sim->pending_work, sim->queues,    sim->gpus,      sim->grids};
+                     sim->pending_work, sim->queues,    sim->gpus,      sim->grids,
+                     sim->could_start,  sim->primary};
     for (int i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
 }

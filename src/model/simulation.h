@@ -15,6 +15,8 @@ enum { UPLOADS, DOWNLOADS, KERNELS, QUEUE_KINDS };
 // Timing events take turns too, and so do host functions.
 enum { ENGINE_TIMESTAMP = ENGINE_COUNT, ENGINE_HOST_FUNCTION, ALL_ENGINES };
 enum { STAGING_BUFFERS = 4 };
+// A stream with a priority or a partition of its own shares no queue with the ordinary ones.
+enum { QUEUES_A_KIND = 2 * MOST_CONNECTIONS };
 
 // Operations, in order.
 typedef struct {
@@ -41,7 +43,7 @@ typedef struct {
 
 // A context's hardware queues.
 typedef struct {
-    Line of[QUEUE_KINDS][MOST_CONNECTIONS];
+    Line of[QUEUE_KINDS][QUEUES_A_KIND];
 } Queues;
 
 typedef struct {
@@ -66,8 +68,10 @@ typedef struct {
     Queues *queues; // by context
 
     Gpu *gpus;
-    Sms *sms;    // for a config's kernels, on its one device; or NULL
-    Grid *grids; // likewise, by operation
+    Sms *sms;            // for a config's kernels, on its one device; or NULL
+    Grid *grids;         // likewise, by operation
+    double *could_start; // likewise: for a dependent kernel, the soonest that its call allows
+    int *primary;        // and the kernel ahead of it
 } Simulation;
 
 static inline int moment(int op, Stage stage) {

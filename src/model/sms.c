@@ -6,7 +6,8 @@
 #include "model/sharing.h"
 
 #define TOGETHER_US 0.02 // blocks that end this close are taken at once
-enum { WAVES_KEPT_APART = 8 };
+// An urgent kernel gets its chance whenever a block ends, so then many more are.
+enum { WAVES_KEPT_APART = 8, WAVES_KEPT_APART_FOR_PRIORITIES = 512 };
 
 // What sets a block's pace.
 typedef enum { BY_TIMER, BY_SM, BY_MEMORY, BOUND_COUNT } Bound;
@@ -30,12 +31,20 @@ typedef struct {
     double first_finish[BOUND_COUNT];
 } Sm;
 
+// Some of the SMs, and the grids that wait for them.
+typedef struct {
+    Sm *at;
+    int count;
+    Grid **line; // by priority, and then in order of submission; only the first gets room
+    int first, end;
+} Partition;
+
 struct Sms {
     const Profile *profile;
     Sm *at;
     int count;
-    Grid **line; // in order of submission; only the first gets room
-    int first, end;
+    Partition partitions[2]; // by Grid.apart
+    int waves_kept_apart;
     int resident;
     Pace timer, memory;
     double memory_load;
@@ -87,12 +96,12 @@ static bool has_room(const Sm *sm, const Grid *grid) {
 }
 
 // One more block for each of the emptiest SMs that have room. Returns whether any had.
-static bool deal_blocks(Sms *sms, Grid *grid, int64_t waves) {
+static bool deal_blocks(const Partition *part, Grid *grid, int64_t waves) {
     int fewest = INT_MAX;
-    for (const Sm *sm = sms->at; sm < sms->at + sms->count; sm++)
+    for (const Sm *sm = part->at; sm < part->at + part->count; sm++)
         if (sm->blocks < fewest && has_room(sm, grid))
             fewest = sm->blocks;
-    for (Sm *sm = sms->at; fewest < INT_MAX && sm < sms->at + sms->count && grid->unplaced > 0;
+    for (Sm *sm = part->at; fewest < INT_MAX && sm < part->at + part->count && grid->unplaced > 0;
          sm++) {
         if (sm->blocks != fewest || !has_room(sm, grid))
             continue;
@@ -109,8 +118,9 @@ static bool deal_blocks(Sms *sms, Grid *grid, int64_t waves) {
 // left they are taken several at a time.
 static void place(Sms *sms, Grid *grid, double now) {
     int64_t before = grid->unplaced;
-    int64_t waves = MAX(1, before / grid->blocks_per_sm / sms->count / WAVES_KEPT_APART);
-    while (grid->unplaced > 0 && deal_blocks(sms, grid, waves)) {
+    const Partition *part = &sms->partitions[grid->apart];
+    int64_t waves = MAX(1, before / grid->blocks_per_sm / part->count / sms->waves_kept_apart);
+    while (grid->unplaced > 0 && deal_blocks(part, grid, waves)) {
     }
     if (before == grid->blocks && grid->unplaced < before) {
         grid->times->start = now;
@@ -135,13 +145,16 @@ static double next_time_on(const Sms *sms, const Sm *sm) {
 }
 
 static void fill(Sms *sms, double now) {
-    for (; sms->first < sms->end; sms->first++) {
-        Grid *grid = sms->line[sms->first];
-        if (grid->unplaced < grid->blocks || sms->resident < sms->profile->device.resident_kernels)
-            place(sms, grid, now);
-        if (grid->unplaced > 0)
-            break;
-    }
+    for (Partition *part = sms->partitions; part < sms->partitions + COUNT_OF(sms->partitions);
+         part++)
+        for (; part->first < part->end; part->first++) {
+            Grid *grid = part->line[part->first];
+            if (grid->unplaced < grid->blocks ||
+                sms->resident < sms->profile->device.resident_kernels)
+                place(sms, grid, now);
+            if (grid->unplaced > 0)
+                break;
+        }
     pace_set(&sms->memory, now, 0, fmax(0, sms->memory_load));
     sms->next_time = INFINITY;
     for (const Sm *sm = sms->at; sm < sms->at + sms->count; sm++) {
@@ -194,8 +207,12 @@ void sms_submit(Sms *sms, Grid *grid, double now) {
     grid->blocks_per_sm = blocks_that_fit(device, grid->footprint);
     grid->shared_set_aside = shared_set_aside(device, grid->footprint);
     grid->load = load_of(sms->profile->loads[grid->kernel], grid->needs[SM_THREADS] / WARP);
-    sms->line[sms->end++] = grid;
-    if (sms->first == sms->end - 1)
+    Partition *part = &sms->partitions[grid->apart];
+    int place = part->end++;
+    for (; place > part->first && part->line[place - 1]->priority > grid->priority; place--)
+        part->line[place] = part->line[place - 1];
+    part->line[place] = grid;
+    if (place == part->first)
         fill(sms, now);
 }
 
@@ -203,19 +220,24 @@ double sms_next_time(const Sms *sms) {
     return sms->next_time;
 }
 
-Sms *sms_new(const Profile *profile, int most_grids, void (*ended)(void *context, const Grid *grid),
-             void *context) {
+Sms *sms_new(const Profile *profile, const Plan *plan,
+             void (*ended)(void *context, const Grid *grid), void *context) {
     const Device *device = &profile->device;
     Sms *sms = NEW(Sms, 1);
     *sms = (Sms){profile,
                  NEW(Sm, device->sms),
                  device->sms,
-                 NEW(Grid *, most_grids),
+                 .waves_kept_apart =
+                     plan_has_priorities(plan) ? WAVES_KEPT_APART_FOR_PRIORITIES : WAVES_KEPT_APART,
                  .timer.slowdown = 1,
                  .memory.slowdown = 1,
                  .next_time = INFINITY,
                  .ended = ended,
                  .context = context};
+    sms->partitions[false] = (Partition){sms->at + plan->partition, device->sms - plan->partition,
+                                         .line = NEW(Grid *, plan->op_count)};
+    sms->partitions[true] =
+        (Partition){sms->at, plan->partition, .line = NEW(Grid *, plan->op_count)};
     for (Sm *sm = sms->at; sm < sms->at + sms->count; sm++) {
         *sm = (Sm){.cohorts = NEW(Cohort, device->blocks_per_sm), .pace.slowdown = 1};
         for (SmResource resource = 0; resource < SM_RESOURCE_COUNT; resource++)
@@ -229,6 +251,7 @@ void sms_free(Sms *sms) {
     for (int i = 0; i < sms->count; i++)
         free(sms->at[i].cohorts);
     free(sms->at);
-    free(sms->line);
+    free(sms->partitions[false].line);
+    free(sms->partitions[true].line);
     free(sms);
 }

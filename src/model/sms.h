@@ -9,7 +9,10 @@ typedef struct {
     KernelId kernel;
     int64_t blocks;
     Footprint footprint;
-    double length;  // of one block alone
+    double length;     // of one block alone
+    double done_early; // the part that a dependent kernel has behind it, which `length` leaves out
+    int priority;
+    bool apart;     // it runs in the partition that one stream has to itself
     OpTimes *times; // gets the start and the blocks' mean time
 
     int64_t unplaced, unfinished;
@@ -21,8 +24,8 @@ typedef struct {
 
 typedef struct Sms Sms;
 
-Sms *sms_new(const Profile *profile, int most_grids, void (*ended)(void *context, const Grid *grid),
-             void *context);
+Sms *sms_new(const Profile *profile, const Plan *plan,
+             void (*ended)(void *context, const Grid *grid), void *context);
 void sms_free(Sms *sms);
 
 void sms_submit(Sms *sms, Grid *grid, double now);

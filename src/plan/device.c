@@ -45,6 +45,38 @@ bool device_is_usable(const Device *device, Error *error) {
     return device->copy_engines > 0 || FAIL(error, "copy_engines must be 1 or more");
 }
 
+static long major_of(const Device *device) {
+    return strtol(device->compute_capability, NULL, 10);
+}
+
+bool has_dependent_launch(const Device *device) {
+    return major_of(device) >= 9;
+}
+
+// These two are from NVIDIA's description of cuDevSmResourceSplitByCount.
+static int partition_grain(const Device *device) {
+    return major_of(device) >= 9 ? 8 : 2;
+}
+
+int smallest_partition(const Device *device) {
+    return major_of(device) == 8 ? 4 : partition_grain(device);
+}
+
+bool partition_fits(const Device *device, int sms, Error *error) {
+    int least = smallest_partition(device);
+    if (sms >= device->sms)
+        return FAIL(
+            error,
+            "a partition of %d SMs does not fit: %.100s has %d, and the other streams need some",
+            sms, device->name, device->sms);
+    return (sms >= least && sms % partition_grain(device) == 0) ||
+           FAIL(error,
+                "a partition of %d SMs does not fit: on %.100s, partitions have %d, %d, %d SMs and "
+                "so on",
+                sms, device->name, least, least + partition_grain(device),
+                least + 2 * partition_grain(device));
+}
+
 int64_t sm_supply(const Device *device, SmResource resource) {
     const int supplies[] = {device->threads_per_sm, device->blocks_per_sm, device->registers_per_sm,
                             device->shared_per_sm};
@@ -61,7 +93,7 @@ static int64_t registers_a_warp(const Device *device, int registers) {
 }
 
 static int shared_grain(const Device *device) {
-    return strtol(device->compute_capability, NULL, 10) < 8 ? 256 : 128;
+    return major_of(device) < 8 ? 256 : 128;
 }
 
 int64_t block_need(const Device *device, Footprint footprint, SmResource resource) {

@@ -33,6 +33,12 @@ extern const Field device_fields[];
 // For facts that came from a file: fails if the model could not work with them.
 bool device_is_usable(const Device *device, Error *error);
 
+// Whether it can start a kernel before the one ahead of it in its stream has ended.
+bool has_dependent_launch(const Device *device);
+// Fails, saying why, unless it can set so many SMs apart for one stream.
+bool partition_fits(const Device *device, int sms, Error *error);
+int smallest_partition(const Device *device);
+
 typedef enum { SM_THREADS, SM_BLOCK_SLOTS, SM_REGISTERS, SM_SHARED, SM_RESOURCE_COUNT } SmResource;
 
 // What one block takes from an SM.

@@ -49,25 +49,30 @@ int64_t table_bytes(const Device *device) {
     return bytes;
 }
 
-// Threads race, so each may be at its own peak at the same time.
-static int64_t peak_allocated(const Plan *plan) {
+// Threads race, so each may be at its own peak at the same time. What the pool frees is free only
+// once its stream has got that far, so there every worker may be.
+int64_t peak_allocated(const Plan *plan, bool pooled) {
     int64_t *sizes = NEW(int64_t, plan->allocation_count);
-    int64_t held[MOST_THREADS] = {0};
-    int64_t peaks[MOST_THREADS] = {0};
+    int owners = pooled ? plan->worker_count : plan->thread_count;
+    int64_t *held = NEW(int64_t, 2 * owners);
+    int64_t *peaks = held + owners;
     int64_t total = 0;
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++) {
-        if (op->action != DO_MALLOC && op->action != DO_FREE)
+        int sign = actions[op->action].allocates;
+        if (sign == 0 || (sizes[op->slot] == 0 && actions[op->action].pooled != pooled))
             continue;
         if (sizes[op->slot] == 0) {
             sizes[op->slot] = plan->tasks[op->task].work.bytes;
-            total += op->action == DO_FREE ? sizes[op->slot] : 0; // allocated before the timing
+            total += sign < 0 ? sizes[op->slot] : 0; // allocated before the timing
         }
-        held[op->thread] += op->action == DO_MALLOC ? sizes[op->slot] : -sizes[op->slot];
-        peaks[op->thread] = MAX(peaks[op->thread], held[op->thread]);
+        int owner = pooled ? op->worker : op->thread;
+        held[owner] += sign * sizes[op->slot];
+        peaks[owner] = MAX(peaks[owner], held[owner]);
     }
-    for (int thread = 0; thread < plan->thread_count; thread++)
-        total += peaks[thread];
+    for (int owner = 0; owner < owners; owner++)
+        total += peaks[owner];
     free(sizes);
+    free(held);
     return total;
 }
 
@@ -75,7 +80,8 @@ int64_t device_bytes(const Plan *plan, const Device *device) {
     bool has_table = false;
     for (const Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
         has_table |= task->work.kernel == KERNEL_MEMORY;
-    return buffer_bytes(plan) + peak_allocated(plan) + (has_table ? table_bytes(device) : 0);
+    return buffer_bytes(plan) + peak_allocated(plan, false) + peak_allocated(plan, true) +
+           (has_table ? table_bytes(device) : 0);
 }
 
 static bool kernel_fits(const Work *work, const Device *device, Error *error) {
@@ -91,6 +97,11 @@ static bool kernel_fits(const Work *work, const Device *device, Error *error) {
 }
 
 bool plan_fits(const Plan *plan, const Device *device, Error *error) {
+    if (plan->dependent_launch && !has_dependent_launch(device))
+        return FAIL(error, "dependent launch needs compute capability 9.0, and this device has %s",
+                    device->compute_capability);
+    if (plan->partition > 0 && !partition_fits(device, plan->partition, error))
+        return false;
     for (const Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
         if (task->action == DO_KERNEL && !kernel_fits(&task->work, device, error))
             return false;

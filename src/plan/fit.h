@@ -22,8 +22,11 @@ int64_t buffer_bytes(const Plan *plan);
 
 // What the memory kernel reads: a power of two, several times the size of the cache.
 int64_t table_bytes(const Device *device);
+// The most that the steps hold at once, from the stream-ordered pool or else from cudaMalloc.
+int64_t peak_allocated(const Plan *plan, bool pooled);
 // The most device memory that the plan holds at once: its buffers, that table, and its allocations.
 int64_t device_bytes(const Plan *plan, const Device *device);
 
-// Fails, naming the limit, when the device cannot launch a kernel or hold the memory.
+// Fails, naming the limit, when the device cannot launch a kernel, hold the memory, or offer a
+// control.
 bool plan_fits(const Plan *plan, const Device *device, Error *error);

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 
 Op blank_op(Action action, int stream) {
     return (Op){action,           stream,
@@ -95,6 +96,17 @@ Plan plan_slice(const Plan *plan, int first, int end) {
 const Work *work_of(const Plan *plan, const Op *op) {
     static const Work none;
     return op->task == NONE ? &none : &plan->tasks[op->task].work;
+}
+
+double lead_of(const Plan *plan, const Op *op) {
+    return op->dependent ? ns_to_us(MIN(plan->lead, work_of(plan, op)->length)) : 0;
+}
+
+bool plan_has_priorities(const Plan *plan) {
+    for (int i = 0; i < plan->stream_count; i++)
+        if (plan->streams[i].priority != 0)
+            return true;
+    return false;
 }
 
 bool plan_has_own_kernel(const Plan *plan) {

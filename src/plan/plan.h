@@ -15,9 +15,10 @@ typedef struct {
     StreamKind kind;
     int number;   // as people count them; NONE for a legacy default stream
     int priority; // as in CUDA, a lower number is more urgent
-    int sms;      // the size of its partition of the device, or 0 for all of it
+    int sms;      // the size of its partition; or 0 for the whole device, and -n for all but n SMs
     int device, process;
-    int context; // one for each pair of those two, counted from 0
+    bool per_thread; // a blocking stream that is its thread's own default stream
+    int context;     // one for each pair of those two, counted from 0
 } Stream;
 
 // What an operation does. Operations that do the same share a task; a config has one for each step.
@@ -52,6 +53,7 @@ typedef struct {
     bool loads : 1;       // it loads a module
     bool drains : 1;      // it was seen to wait for the whole device, as loading can
     bool returns : 1;     // it was seen not to wait, whatever the rule for its kind of call
+    bool dependent : 1;   // a kernel that may start before the one ahead of it has ended
     bool crossed : 1; // a copy whose duration includes sharing the link with the other direction
 } Op;
 
@@ -78,10 +80,14 @@ typedef struct {
     int allocation_count;
     int record_count;     // one for each worker's kernel
     int workers_a_launch; // more than 1 only when fused
-    bool gated;           // timing starts at the release, which is the call before the last
-    bool cold;            // no kernel is loaded beforehand
-    bool mapped_results;  // the kernels write their results to the host themselves
-    bool chunked;         // the workers are the chunks of a pipeline
+    int watched;          // the worker whose latency is wanted, or NONE
+    int partition;        // the SMs that one stream has to itself, or 0
+    bool dependent_launch;
+    int64_t lead; // ns: with that, the part of each kernel that needs nothing from the one before
+    bool gated;   // timing starts at the release, which is the call before the last
+    bool cold;    // no kernel is loaded beforehand
+    bool mapped_results; // the kernels write their results to the host themselves
+    bool chunked;        // the workers are the chunks of a pipeline
 } Plan;
 
 // It has no task, no links and nothing recorded.
@@ -106,6 +112,10 @@ static inline const Stream *stream_of(const Plan *plan, const Op *op) {
     return &plan->streams[op->stream];
 }
 
+static inline int sms_of(const Stream *stream, int device_sms) {
+    return stream->sms > 0 ? stream->sms : device_sms + stream->sms;
+}
+
 static inline bool op_is_queued(const Op *op) {
     return action_is_queued(op->action) || op->node;
 }
@@ -123,6 +133,9 @@ static inline double recorded_or(float recorded, double otherwise) {
     return isnan(recorded) ? otherwise : recorded;
 }
 
+// The part of a kernel that may run beside the one before it, in microseconds.
+double lead_of(const Plan *plan, const Op *op);
+bool plan_has_priorities(const Plan *plan);
 bool plan_has_own_kernel(const Plan *plan);
 int64_t plan_result_bytes(const Plan *plan);
 void plan_print(FILE *out, const Plan *plan);

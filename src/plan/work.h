@@ -16,7 +16,7 @@ typedef enum {
     KERNEL_OWN,                 // the user's, or a recorded program's
 } KernelId;
 typedef enum { HOST_PINNED, HOST_PAGEABLE } HostMemory;
-typedef enum { STREAM_BLOCKING, STREAM_NONBLOCKING, STREAM_DEFAULT } StreamKind;
+typedef enum { STREAM_BLOCKING, STREAM_NONBLOCKING, STREAM_DEFAULT, STREAM_PER_THREAD } StreamKind;
 typedef enum { LOADING_LAZY, LOADING_EAGER } ModuleLoading;
 typedef enum { WAIT_SPIN, WAIT_YIELD, WAIT_BLOCK } WaitPolicy;
 

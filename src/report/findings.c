@@ -7,6 +7,19 @@
 
 enum { MOST_REASONS = 8 };
 
+static void print_latency_rerun(FILE *out, const Proof *proof) {
+    double change = 100 * (proof->after.median / proof->before - 1);
+    say(out, 2, "%s: latency %s -> %s, and all the work %s -> %s (%s)%s%s.", proof->remedy.change,
+        about_time(proof->latency_before).text, about_time(proof->latency_after).text,
+        about_time(proof->before).text, about_time(proof->after.median).text,
+        fabs(change) < 1 ? "no change"
+                         : label("%.0f%% %s", fabs(change), change > 0 ? "longer" : "shorter").text,
+        proof->source == SOURCE_PREDICTED ? ", as predicted" : "",
+        proof->effect == EFFECT_NO_HELP ? ", which does not help" : "");
+    if (proof->effect == EFFECT_HELPS)
+        say(out, 4, "%s", proof->remedy.advice);
+}
+
 static void print_rerun(FILE *out, const Proof *proof) {
     char text[sizeof proof->remedy + 256];
     double saved = proof->before - proof->after.median;
@@ -35,6 +48,8 @@ static void print_proof(FILE *out, const Proof *proof) {
         say(out, 4, "%s", proof->remedy.advice);
     } else if (proof->effect == EFFECT_FAILED) {
         say(out, 2, "%s could not be tried: %s.", proof->remedy.change, proof->note.text);
+    } else if (!isnan(proof->latency_after)) {
+        print_latency_rerun(out, proof);
     } else {
         print_rerun(out, proof);
     }

@@ -19,6 +19,8 @@ const Field proof_fields[] = {
     {"device", FIELD_TEXT, MEMBER(Proof, device), .optional = true},
     {"advice", FIELD_TEXT, MEMBER(Proof, remedy.advice)},
     {"note", FIELD_TEXT, MEMBER(Proof, note.text)},
+    {"before_latency_us", FIELD_REAL, MEMBER(Proof, latency_before), .optional = true},
+    {"after_latency_us", FIELD_REAL, MEMBER(Proof, latency_after), .optional = true},
     {0},
 };
 
@@ -30,6 +32,8 @@ Proof proof_untried(const Row *before, const Cure *cure) {
         .effect = cure->remedy.change[0] ? EFFECT_NOT_TRIED : EFFECT_NO_CURE,
         .before = before->figures.wall.median,
         .after = {NAN, NAN, NAN},
+        .latency_before = before->figures.latency,
+        .latency_after = NAN,
         .limit = (Limit)NONE,
         .build = NAN,
     };
@@ -45,5 +49,7 @@ void proof_complete(Proof *proof, const Row *before, const Row *after) {
     proof->note = after->note;
     bool intervals_meet = proof->after.high >= before->figures.wall.low;
     bool helps = proof->before >= REAL_GAIN * proof->after.median && !intervals_meet;
+    proof->latency_after = after->figures.latency;
+    helps |= latency_improves(proof);
     proof->effect = !row_has_figures(after) ? EFFECT_FAILED : helps ? EFFECT_HELPS : EFFECT_NO_HELP;
 }

@@ -21,7 +21,8 @@ typedef struct {
     Effect effect;
     double before;
     Estimate after;
-    Limit limit; // afterwards
+    double latency_before, latency_after; // of the watched stream
+    Limit limit;                          // afterwards
     double build;
     Error note;
     char device[NAME_SIZE];
@@ -31,3 +32,8 @@ extern const Field proof_fields[];
 
 Proof proof_untried(const Row *before, const Cure *cure);
 void proof_complete(Proof *proof, const Row *before, const Row *after);
+
+// A latency of a few tens of microseconds moves by more than REAL_GAIN with the host's mood.
+static inline bool latency_improves(const Proof *proof) {
+    return proof->latency_before >= REAL_GAIN * proof->latency_after + 10;
+}

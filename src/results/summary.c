@@ -46,6 +46,7 @@ static const Field result_fields[] = {
     {"join_us", FIELD_REAL, MEMBER(Row, verdict.parts[PART_JOIN])},
     {"build_us", FIELD_REAL, MEMBER(Row, figures.build)},
     {"repay_launches", FIELD_REAL, MEMBER(Row, figures.repay)},
+    FIGURE("latency_us", latency),
     FIGURE("started_us", started),
     FIGURE("registers", registers),
     FIGURE("occupancy_percent", occupancy),
@@ -64,9 +65,10 @@ static const Field closing_fields[] = {
     {0},
 };
 
-// Format 1 has `threads` in every row of a kind that takes it.
+// A cure can wake these keys, so they are in every row of a kind that takes them.
 static KeySet blank_keys(const Point *point) {
-    return idle_keys(point) & ~(kinds[point->kind].keys & KEY_BIT(KEY_THREADS));
+    return idle_keys(point) &
+           ~(kinds[point->kind].keys & (KEY_BIT(KEY_THREADS) | KEY_BIT(KEY_LEAD)));
 }
 
 // How many of a key's own units make one of its column's.
@@ -223,6 +225,8 @@ static bool read_point(const Csv *csv, Point *point, Error *error) {
     *point = default_point((KindId)index);
     for (KeyId id = KEY_KIND + 1; id < KEY_COUNT; id++) {
         const char *cell = csv_cell(csv, column_name(id).text);
+        if (cell && !*cell && keys[id].spelling) // `launch`, which makes it idle, comes later
+            continue;
         if (cell && !(blank_keys(point) & KEY_BIT(id)) && !read_key(id, cell, point, error))
             return FAIL_IN(error, "%s", column_name(id).text);
     }

@@ -23,12 +23,13 @@ typedef struct {
 } Inference;
 
 static bool is_inferred(const Span *span) {
-    return span->place == ON_DEVICE && span->action != DO_KERNEL;
+    return span->place == ON_DEVICE && span->action != DO_KERNEL &&
+           span->action != DO_HOST_FUNCTION;
 }
 
 // A copy or a memset that is long enough to hold others up.
 static bool is_bulk(const Span *span) {
-    return span_is_work(span) && span->action != DO_KERNEL && span->alone >= BULK_COPY_US;
+    return span_is_work(span) && is_inferred(span) && span->alone >= BULK_COPY_US;
 }
 
 static void must_end_by(Inference *inference, int index, double time) {

@@ -1,6 +1,7 @@
 #include "timeline/layout.h"
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "plan/blocking.h"
 #include "plan/fit.h"
 #include "plan/order.h"
@@ -84,6 +85,9 @@ static void describe_kernel(const Builder *builder, const Op *op, Span *span) {
     span->footprint = alone->footprint;
     span->blocks_per_sm = alone->blocks_per_sm;
     span->block_alone = alone->block_time;
+    span->lead = op->dependent ? lead_of(plan, op) : NAN;
+    span->sms =
+        stream_of(plan, op)->sms ? sms_of(stream_of(plan, op), builder->alone_times->sms) : NONE;
     span->block_time = builder->times[op - plan->ops].block_time;
 }
 
@@ -108,6 +112,8 @@ static int add_work(Builder *builder, int index, Edges edges) {
     span.awaits = span_behind(builder, edges, op->node ? EDGE_DEPENDENCY : EDGE_EVENT);
     if (builder->alone_times && action_is_work(op->action))
         span.alone = builder->alone_times->of[op->task].time;
+    if (builder->alone_times && op->action == DO_HOST_FUNCTION)
+        span.alone = ns_to_us(work_of(builder->plan, op)->length);
     if (op->action == DO_KERNEL)
         describe_kernel(builder, op, &span);
     return add(builder, span);

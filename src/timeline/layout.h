@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     Alone of[MOST_STEPS]; // by task
+    int sms;              // the device's
 } AloneTimes;
 
 // One operation's call, and its work on the device.

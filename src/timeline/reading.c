@@ -46,7 +46,20 @@ static double submit_time(const Timeline *timeline) {
     return fmax(0, last - first);
 }
 
-Reading timeline_reading(const Timeline *timeline) {
+WorkerSpan worker_span(const Timeline *timeline, int worker) {
+    WorkerSpan part = {INFINITY, NONE};
+    const Span *spans = timeline->spans;
+    for (int i = 0; worker != NONE && i < timeline->count; i++) {
+        if (!span_is_work(&spans[i]) || spans[i].worker != worker)
+            continue;
+        part.asked =
+            fmin(part.asked, fmax(0, spans[spans[i].call].start)); // a gate's calls come before 0
+        part.last = part.last == NONE || spans[i].end > spans[part.last].end ? i : part.last;
+    }
+    return part;
+}
+
+Reading timeline_reading(const Timeline *timeline, int watched) {
     Reading reading = {.wall = timeline_wall(timeline), .submit = submit_time(timeline)};
     int count = 0;
     KernelEdge *edges = kernel_edges(timeline, &count);
@@ -57,20 +70,31 @@ Reading timeline_reading(const Timeline *timeline) {
     }
     reading.span = count > 0 ? edges[count - 1].time - edges[0].time : NAN;
     free(edges);
+    WorkerSpan part = worker_span(timeline, watched);
+    reading.latency = part.last == NONE ? NAN : timeline->spans[part.last].end - part.asked;
     return reading;
 }
 
-double longest_worker_time(const Timeline *timeline) {
+double longest_chain_time(const Timeline *timeline, int worker) {
     double *by_worker = NEW(double, 2 * MOST_STREAMS);
+    double *by_span = NEW(double, timeline->count);
     double longest = 0;
-    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
-        if (!span_is_work(span) || span->worker == NONE || isnan(span->alone))
+    for (int i = 0; i < timeline->count; i++) {
+        const Span *span = &timeline->spans[i];
+        if (span->place != ON_DEVICE || span->worker == NONE)
             continue;
         double *chain = &by_worker[2 * span->worker + (span->stream_kind == STREAM_NONBLOCKING)];
-        // A pageable upload can be quicker than alone, by staging while earlier work runs.
-        *chain += fmin(span->alone, span_duration(span));
-        longest = fmax(longest, *chain);
+        if (span->awaits != NONE)
+            *chain = fmax(*chain, by_span[span->awaits]);
+        if (span_is_work(span) && !isnan(span->alone)) {
+            // A pageable upload can be quicker than alone, by staging while earlier work runs.
+            double needs = fmin(span->alone, span_duration(span));
+            *chain += needs - (span->lead > 0 ? fmin(fmin(span->lead, needs), *chain) : 0);
+            longest = worker == NONE || span->worker == worker ? fmax(longest, *chain) : longest;
+        }
+        by_span[i] = *chain;
     }
     free(by_worker);
+    free(by_span);
     return longest;
 }

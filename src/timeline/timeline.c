@@ -27,6 +27,8 @@ Span blank_span(Place place, Action action) {
         .grid = NONE,
         .footprint = {NONE, NONE, NONE},
         .blocks_per_sm = NONE,
+        .sms = NONE,
+        .lead = NAN,
         .host_memory = (HostMemory)NONE,
     };
 }

@@ -20,6 +20,7 @@ typedef struct {
     double alone;       // how long this work takes with the device to itself
     double block_time;  // how long its blocks ran, on average
     double block_alone; // the same, with the device to itself
+    double lead;        // the part of a kernel that may run beside the one before it
     int64_t bytes;
     Place place;
     Action action;
@@ -36,6 +37,7 @@ typedef struct {
     int grid;
     Footprint footprint;
     int blocks_per_sm;
+    int sms; // of a kernel's partition; NONE for the whole device
     HostMemory host_memory;
     int inferred;  // 1 when its times were worked out, not observed
     int first_use; // 1 for the first launch of a kernel that was not loaded
@@ -59,8 +61,14 @@ static inline bool span_is_kernel(const Span *span) {
     return span->place == ON_DEVICE && span->action == DO_KERNEL;
 }
 
+// A host function counts, since its stream waits for it.
 static inline bool span_is_work(const Span *span) {
-    return span->place == ON_DEVICE && action_is_work(span->action);
+    return span->place == ON_DEVICE &&
+           (action_is_work(span->action) || span->action == DO_HOST_FUNCTION);
+}
+
+static inline int span_sms(const Span *kernel, const Device *device) {
+    return kernel->sms > 0 ? kernel->sms : device->sms;
 }
 
 // Adds a call's or a kernel's name. Every span's row repeats it, so a long one is cut, and ends in

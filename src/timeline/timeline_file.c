@@ -29,6 +29,8 @@ static const Field span_fields[] = {
     {"alone_us", FIELD_REAL, MEMBER(Span, alone)},
     {"block_us", FIELD_REAL, MEMBER(Span, block_time)},
     {"block_alone_us", FIELD_REAL, MEMBER(Span, block_alone)},
+    {"lead_us", FIELD_REAL, MEMBER(Span, lead), .optional = true},
+    {"sms", FIELD_INT, MEMBER(Span, sms), .optional = true},
     {0},
 };
 

@@ -28,6 +28,7 @@ void tables_open(Builder *builder) {
     builder->trace = (Trace){.plan = {.names = &recording->names,
                                       .startup.connections = DEFAULT_CONNECTIONS,
                                       .join_stream = NONE,
+                                      .watched = NONE,
                                       .workers_a_launch = 1},
                              .profiled = {NAN, INFINITY}};
     builder->calls = NEW(CallFacts, recording->names.count);

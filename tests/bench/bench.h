@@ -9,6 +9,7 @@
 
 void bench_overhead(void);
 void bench_steps(void);
+void bench_controls(void);
 void bench_gains(void);
 void bench_process(void);
 void bench_model(void);

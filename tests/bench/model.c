@@ -61,7 +61,10 @@ static void score_row(Score *score, const Row *row, const Profile *profile) {
         predicted ? fabs(timeline_wall(&timeline) / row->figures.wall.median - 1) : INFINITY;
     score->errors[score->count++] = 100 * error;
     score->close += error <= 0.1;
-    score->agreed += predicted && judge(&timeline, &profile->device).limit == row->verdict.limit;
+    score->agreed +=
+        predicted &&
+        judge_watching(&timeline, &profile->device, control_stream(row->point.watch)).limit ==
+            row->verdict.limit;
     timeline_free(&timeline);
 }
 

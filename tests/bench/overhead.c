@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "bench/bench.h"
 #include "bench/plain.h"
+#include "bench/plain_controls.h"
 #include "config/launch.h"
 #include "measure/protocol.h"
 #include "support/points.h"
@@ -80,6 +81,43 @@ void bench_overhead(void) {
         for (int i = 0; i < COUNT_OF(counts); i++)
             for (int j = 0; j < COUNT_OF(lengths); j++)
                 compare(launch, counts[i], lengths[j]);
+}
+
+static void compare_control(const char *what, double harness, double plain) {
+    printf("  %-36s %10.1f %10.1f %7.3f", what, harness, plain, harness / plain);
+    target(fabs(harness - plain) <= fmax(15, 0.05 * plain));
+}
+
+static void take_turns_at_control(const Point *point) {
+    enum { TURNS = 15 };
+    Request request = {.question = ASK_ALONE, .point = *point};
+    request.alone_times = answer(&request).alone_times;
+    request.question = ASK_ROUND;
+    double walls[2][TURNS];
+    double latencies[2][TURNS];
+    for (int turn = 0; turn < TURNS; turn++) {
+        Reading harness = answer(&request).round.readings[0];
+        PlainReading plain = plain_control(point->experiment);
+        walls[0][turn] = harness.wall;
+        walls[1][turn] = plain.wall;
+        latencies[0][turn] = harness.latency;
+        latencies[1][turn] = plain.latency;
+    }
+    compare_control(point->experiment, median(walls[0], TURNS), median(walls[1], TURNS));
+    if (point->watch)
+        compare_control("  its latency", median(latencies[0], TURNS), median(latencies[1], TURNS));
+}
+
+void bench_controls(void) {
+    Timed predicted =
+        TIMED_RUN("predict", "tests/fixtures/controls.ini", "--no-rerun"); // for its points
+    printf(
+        "\nStream controls through the harness against plain CUDA (target: within 5%% or 15 us)\n"
+        "  %-36s harness us   plain us   ratio\n",
+        "case");
+    for (int i = 0; i < predicted.results.row_count; i++)
+        take_turns_at_control(&predicted.results.rows[i].point);
+    results_free(&predicted.results);
 }
 
 void bench_gains(void) {

@@ -27,7 +27,7 @@ static int64_t log_uniform(unsigned *seed, int64_t least, int64_t most) {
 
 static Label random_step(unsigned *seed, Action action, int64_t streams) {
     Label step = label("%s", actions[action].name);
-    if ((action == DO_KERNEL || action == DO_CPU) && chance(seed, 20))
+    if ((actions[action].takes & TAKES_LENGTH) && chance(seed, 20))
         APPEND(step.text, "(length=%ldus)", (long)log_uniform(seed, 5, 5000));
     if (chance(seed, 5))
         APPEND(step.text, "@default");
@@ -36,14 +36,16 @@ static Label random_step(unsigned *seed, Action action, int64_t streams) {
     return step;
 }
 
-// One to four steps, of which one is sure to be a kernel.
+// One to four steps, of which one is sure to be a kernel. Some are a consumer's, after a producer.
 static Point with_random_steps(unsigned *seed, int64_t streams) {
     char steps[STEPS_SIZE] = "";
     int64_t count = 1 + below(seed, 4);
     int64_t sure = below(seed, count);
+    if (chance(seed, 12))
+        SET_TEXT(steps, "kernel@0 signal(ready)@0 wait(ready)%s",
+                 chance(seed, 50) ? "" : label("@%ld", (long)below(seed, streams)).text);
     for (int64_t i = 0; i < count; i++) {
-        Action action =
-            i == sure || chance(seed, 20) ? DO_KERNEL : (Action)below(seed, STEP_ACTION_COUNT);
+        Action action = i == sure || chance(seed, 20) ? DO_KERNEL : (Action)below(seed, DO_RECORD);
         APPEND(steps, " %s", random_step(seed, action, streams).text);
     }
     return point_with("streams=%ld; steps=%s", (long)streams, steps);
@@ -60,6 +62,17 @@ static Work random_work(unsigned *seed) {
     return work;
 }
 
+static void add_controls(unsigned *seed, Point *point) {
+    int stream = (int)below(seed, point->streams);
+    point->repeat = chance(seed, 20) ? log_uniform(seed, 2, 32) : 1;
+    point->priority = chance(seed, 12) ? control_for(stream, 0) : 0;
+    point->sms = chance(seed, 8) ? control_for(stream, 8 * (1 + below(seed, 6))) : 0;
+    point->watch = chance(seed, 15) ? control_for(stream, 0) : 0;
+    point->dependent_launch = chance(seed, point->repeat > 1 ? 40 : 8);
+    point->lead = point->dependent_launch * below(seed, point->work.length / 2000) * MICROSECOND;
+    point->stream_kind = chance(seed, 4) ? STREAM_PER_THREAD : point->stream_kind;
+}
+
 Point random_shape(unsigned *seed) {
     for (;;) {
         Point point = with_random_steps(seed, log_uniform(seed, 1, 256));
@@ -69,6 +82,7 @@ Point random_shape(unsigned *seed) {
         point.order = chance(seed, 30);
         point.stream_kind = chance(seed, 5) ? STREAM_DEFAULT : chance(seed, 30);
         point.startup.connections = chance(seed, 70) ? 8 : 1 << below(seed, 6);
+        add_controls(seed, &point);
         Error impossible;
         if (plan_is_possible(&point, &impossible) && rough_serial_us(&point) < MOST_WORK_US)
             return point;

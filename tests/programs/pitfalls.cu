@@ -6,7 +6,6 @@
 #include <vector>
 
 #include <cuda.h>
-#include <dlfcn.h>
 
 #include "../support/must.cuh"
 
@@ -173,12 +172,6 @@ static void joined() {
     }
     launch(5 * MS, last);
 }
-
-// The driver's own functions, which the runtime has loaded already.
-#define DRIVER(function, ...)                                                         \
-    MUST((cudaError_t)((decltype(&(function)))dlsym(dlopen("libcuda.so.1", RTLD_NOW), \
-                                                    NAME_OF(function)))(__VA_ARGS__))
-#define NAME_OF(function) #function
 
 // A consumer waits for its producer through a word in memory.
 static void wait_value() {

@@ -65,7 +65,7 @@ static void give_round(const Request *request, Round *round, Timeline *timeline)
     static bool crowded; // like the real driver, it stays slower after many streams
     crowded |= request->point.streams > 100;
     play(timeline, is_set("noisy") ? rand_r(&seed) % 10000 : 10 + crowded);
-    *round = (Round){.readings = {timeline_reading(timeline)},
+    *round = (Round){.readings = {timeline_reading(timeline, control_stream(request->point.watch))},
                      .count = 1,
                      .event = timeline_wall(timeline) - CALL_US,
                      .clock_error = 1,

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <dlfcn.h>
 
 #define MUST(call) must((call), #call)
 
@@ -23,3 +24,9 @@ static __device__ __forceinline__ void spin_for(long long ns) {
     for (long long until = device_ns() + ns; device_ns() < until;) {
     }
 }
+
+// The driver's own functions, which the runtime has loaded already.
+#define DRIVER(function, ...)                                                         \
+    MUST((cudaError_t)((decltype(&(function)))dlsym(dlopen("libcuda.so.1", RTLD_NOW), \
+                                                    NAME_OF(function)))(__VA_ARGS__))
+#define NAME_OF(function) #function

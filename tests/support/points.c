@@ -5,7 +5,7 @@
 #include "config/steps.h"
 
 static Description random_step(int (*below)(int limit), int streams) {
-    Action action = below(2) ? DO_KERNEL : (Action)below(STEP_ACTION_COUNT);
+    Action action = below(2) ? DO_KERNEL : (Action)below(DO_RECORD);
     Description step;
     SET_TEXT(step.text, "%s", actions[action].name);
     if (action == DO_KERNEL && below(3) == 0)
@@ -25,6 +25,9 @@ static Description random_step(int (*below)(int limit), int streams) {
 Point random_point(int (*below)(int limit)) {
     int streams = 1 + below(20);
     char steps[STEPS_SIZE] = "";
+    if (below(6) == 0)
+        SET_TEXT(steps, "%s kernel@0 signal(a)%s wait(a)%s", below(2) ? "" : "wait(a)@1",
+                 below(2) ? "@0" : "", below(2) ? "@0" : "");
     for (int count = 1 + below(4); count > 0; count--)
         APPEND(steps, " %s", random_step(below, streams).text);
     Point point = point_with("streams=%d; steps=%s; length=%dus", streams, steps, below(2000));
@@ -36,6 +39,12 @@ Point random_point(int (*below)(int limit)) {
             words++;
         point_set(&point, choices[i], below(2) ? 0 : below(words));
     }
+    point.repeat = below(6) ? 1 : 1 + below(3);
+    point.priority = below(8) ? 0 : control_for(below(streams), 0);
+    point.sms = below(8) ? 0 : control_for(below(streams), 8 << below(3));
+    point.watch = below(6) ? 0 : control_for(below(streams), 0);
+    point.dependent_launch = below(6) == 0;
+    point.lead = point.dependent_launch * below(500) * MICROSECOND;
     return point;
 }
 

@@ -24,6 +24,7 @@ __device__ float fmaxf(float, float), fminf(float, float), powf(float, float),
     fmaf(float, float, float);
 __device__ void cudaGraphSetConditional(unsigned long long, unsigned);
 __device__ long long clock64();
+__device__ void cudaTriggerProgrammaticLaunchCompletion(), cudaGridDependencySynchronize();
 template <typename T> __device__ T __ldcg(const T *);
 template <typename T, typename U> __device__ T atomicAdd(T *, U);
 template <typename T, typename U> __device__ T atomicMin(T *, U);

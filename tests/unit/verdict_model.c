@@ -14,7 +14,7 @@ static Judged judged(Point point) {
     Timeline timeline;
     Error error;
     assert_ok(simulate(&point, &profile, &timeline, &error), error);
-    Judged result = {timeline_wall(&timeline), longest_worker_time(&timeline),
+    Judged result = {timeline_wall(&timeline), longest_chain_time(&timeline, NONE),
                      judge(&timeline, &profile.device)};
     timeline_free(&timeline);
     return result;
