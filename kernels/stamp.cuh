@@ -51,13 +51,15 @@ static __device__ __forceinline__ void do_work(const KernelArguments &arguments,
 }
 
 // Every block's answer goes into the checksum. The worker's first block also gives the result.
+// `end` is the time, if the kernel has only just read it.
 static __device__ __forceinline__ void end_block(const KernelArguments &arguments,
-                                                 const Stamp &stamp, uint32_t answer) {
+                                                 const Stamp &stamp, uint32_t answer,
+                                                 unsigned long long end = 0) {
     if (threadIdx.x != 0)
         return;
     if (blockIdx.x == stamp.worker * arguments.blocks_each)
         arguments.results[stamp.worker] = answer;
-    unsigned long long end = timer_ns();
+    end = end ? end : timer_ns();
     unsigned long long cycles = clock64() - stamp.first_cycle;
     KernelRecord *record = &arguments.records[stamp.worker];
     atomicMin(&record->first_start, stamp.start);

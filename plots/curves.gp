@@ -1,6 +1,6 @@
 # One figure against a swept key, with up to two guides in grey.
 #   $lines   a block a line: x, y, then each guide's y
-#   what, y_name, y_format, guides, guide_count, names, line_count, x_name
+#   what, y_name, y_format, guides, guide_count, names, line_count, x_name, logarithmic
 
 width = 1150
 set title heading(what)
@@ -14,6 +14,10 @@ do for [column = 2:2 + guide_count] {
     high = STATS_max > high ? STATS_max : high
 }
 set yrange [0 : (high > 0 ? high : 1) * 1.08]
+if (logarithmic && high > 0) {
+    set yrange [1 : high * 2]
+    set logscale y
+}
 
 # A single x has no line to draw, so the guides become marks.
 stats [*:*][*:*] $lines using 1 nooutput

@@ -36,4 +36,4 @@ plot for [i = 1:line_count] $lines index i - 1 using 1:5 with linespoints dashty
      for [i = 1:line_count * beside] $lines index i - 1 using 1:9 with points pointtype 4 pointsize 1.6 linecolor rgb palette[i] notitle, \
      for [i = 1:beside] keyentry with points pointtype 4 pointsize 1.6 linecolor rgb grey title 'predicted', \
      keyentry with linespoints dashtype 11 linewidth 1.4 pointtype serial_mark linecolor rgb grey title 'serial: one stream', \
-     keyentry with linespoints dashtype 12 linewidth 1.8 pointtype ideal_mark linecolor rgb grey title 'ideal: one worker alone'
+     keyentry with linespoints dashtype 12 linewidth 1.8 pointtype ideal_mark linecolor rgb grey title 'ideal: the longest chain alone'

@@ -1,6 +1,7 @@
 # One sample: the host's calls above a lane for each stream.
 #   $spans   a row a span: its class, start, end, the middle of its lane, and the lane's height
-#   classes_used (a bit for each), lane_count, bottom, what, limit, unit
+#   $waits   a row an arrow: where it starts, and how far it goes along x and y
+#   wait_count, classes_used (a bit for each), lane_count, bottom, what, limit, unit
 
 guessed = source eq 'measured' ? ' (inferred)' : ''
 array classes[9] = ['launch call', 'other CUDA call', 'host waits', 'CPU work', 'kernel', 'upload'.guessed, 'download'.guessed, 'other device work'.guessed, 'host function']
@@ -21,4 +22,5 @@ set key invert samplen 1.5
 set style fill solid 0.75 border
 
 @draw_svg
-plot for [i = 9:1:-1] for [used = 1:(classes_used >> i) & 1] $spans using ($1 == i ? $2 : NaN):4:2:3:($4 - 0.38 * $5):($4 + 0.38 * $5) with boxxyerror linecolor rgb colours[i] title classes[i]
+plot for [i = 9:1:-1] for [used = 1:(classes_used >> i) & 1] $spans using ($1 == i ? $2 : NaN):4:2:3:($4 - 0.38 * $5):($4 + 0.38 * $5) with boxxyerror linecolor rgb colours[i] title classes[i], \
+     for [any = 1:wait_count > 0] $waits using 1:2:3:4 with vectors head filled size screen 0.008,20 fixed linewidth 1.3 linecolor rgb 'black' title 'wait between streams'

@@ -70,6 +70,19 @@ need_132_sms() {
     grep -q '"sms": 132' r/meta.json || skip "it needs a GPU with 132 SMs"
 }
 
+# Each point of r against tests/fixtures/controls-h100.csv, to within a share or some microseconds.
+matches_the_readings() {
+    local name wall latency reading
+    while read -r name wall latency; do
+        IFS=, read -r -a reading < <(grep "^$name," "$ROOT/tests/fixtures/controls-h100.csv")
+        holds "($wall / ${reading[1]} - 1) ^ 2 <= $1 ^ 2 || ($wall - ${reading[1]}) ^ 2 <= $2 ^ 2"
+        [ -z "${reading[2]:-}" ] ||
+            holds "($latency / ${reading[2]} - 1) ^ 2 <= $1 ^ 2 || ($latency - ${reading[2]}) ^ 2 <= $2 ^ 2"
+    done < <(for heading in experiment wall_us latency_us; do column r $heading; done |
+        awk '{ for (i = 1; i <= NF; i++) row[i] = row[i] " " $i } END { for (i = 1; i <= 8; i++) print row[i] }')
+    equal "$(column r point)" "1 2 3 4 5 6 7 8"
+}
+
 run_test() (
     set -e
     # shellcheck source=/dev/null

@@ -15,6 +15,7 @@ typedef struct {
     int *join_events;      // by stream: the event that the join stream waits for
     int *open_allocation;  // by worker: its latest allocation that is not yet freed
     int *allocated_before; // by allocation: the worker's open one when it was made
+    bool *pooled;          // by allocation
     int *signals;          // by repeat, step and worker: the operation that gave it
     int *last_in_stream;   // the Action, or NONE
 } Builder;
@@ -110,6 +111,9 @@ static void add_step(Builder *builder, Turn turn) {
     op.worker = turn.worker;
     op.task = turn.step;
     op.slot = take_slot(builder, turn.worker, step->action);
+    if (actions[op.action].allocates > 0)
+        builder->pooled[op.slot] = actions[op.action].pooled;
+    op.returns = op.action == DO_FREE && builder->pooled[op.slot]; // it then waits for nothing
     int *last = &builder->last_in_stream[op.stream];
     op.dependent = plan->dependent_launch && op.action == DO_KERNEL && *last == DO_KERNEL;
     *last = action_is_queued(op.action) || actions[op.action].pooled ? (int)op.action : *last;
@@ -247,6 +251,7 @@ Plan plan_build(const Point *point) {
                        .open_allocation = list_of_none(workers)};
     int64_t turns = point->repeat * workers * builder.steps.count;
     builder.allocated_before = NEW(int, turns);
+    builder.pooled = NEW(bool, turns);
     builder.signals = NEW(int, turns);
     builder.last_in_stream = list_of_none(builder.plan.stream_count);
     for (const Step *step = builder.steps.at; step < builder.steps.at + builder.steps.count; step++)
@@ -256,6 +261,7 @@ Plan plan_build(const Point *point) {
     free(builder.join_events);
     free(builder.open_allocation);
     free(builder.allocated_before);
+    free(builder.pooled);
     free(builder.signals);
     free(builder.last_in_stream);
     return builder.plan;

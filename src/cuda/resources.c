@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "cuda/own.h"
 #include "cuda/pool.h"
+#include "cuda/stream_pool.h"
 #include "cuda/streams.h"
 #include "plan/fit.h"
 
@@ -70,29 +71,6 @@ static bool create_streams(Resources *resources, Error *error) {
     return ok;
 }
 
-// As in a program that has run for a while, the pool has what it needs and keeps it. By default it
-// would give its memory back at every synchronisation.
-static bool fill_memory_pool(Resources *resources, Error *error) {
-    size_t bytes = (size_t)peak_allocated(resources->plan, true);
-    cudaStream_t stream = resources_join_stream(resources);
-    int device = 0;
-    void *all = NULL;
-    return bytes == 0 ||
-           (CUDA(cudaGetDevice(&device)) &&
-            CUDA(cudaDeviceGetDefaultMemPool(&resources->memory_pool, device)) &&
-            CUDA(cudaMemPoolSetAttribute(resources->memory_pool, cudaMemPoolAttrReleaseThreshold,
-                                         &(uint64_t){UINT64_MAX})) &&
-            CUDA(cudaMallocAsync(&all, bytes, stream)) && CUDA(cudaFreeAsync(all, stream)) &&
-            CUDA(cudaStreamSynchronize(stream)));
-}
-
-static bool empty_memory_pool(const Resources *resources, Error *error) {
-    int device = 0;
-    return !resources->memory_pool ||
-           (CUDA(cudaDeviceSynchronize()) && CUDA(cudaMemPoolTrimTo(resources->memory_pool, 0)) &&
-            CUDA(cudaGetDevice(&device)) && CUDA(cudaDeviceGraphMemTrim(device)));
-}
-
 static bool create_events(Resources *resources, Error *error) {
     const Plan *plan = resources->plan;
     bool ok = CUDA(cudaEventCreate(&resources->start_event)) &&
@@ -113,6 +91,7 @@ bool resources_open(Resources *resources, const Plan *plan, const AloneTimes *al
         .streams = NEW(cudaStream_t, plan->join_stream + 1),
         .events = NEW(cudaEvent_t, plan->event_count),
         .allocations = NEW(void *, plan->allocation_count),
+        .pool_bytes = (size_t)peak_allocated(plan, true),
         .offsets = buffer_offsets(plan),
         .arguments.dependent_launch = plan->dependent_launch,
         .calls = NEW(CallTime, plan->op_count),
@@ -123,8 +102,7 @@ bool resources_open(Resources *resources, const Plan *plan, const AloneTimes *al
     for (int i = 0; ok && i < plan->task_count; i++)
         if (plan->tasks[i].action == DO_KERNEL)
             ok = kernel_prepare(&plan->tasks[i].work, device, &resources->arguments, error);
-    return ok && create_streams(resources, error) && create_events(resources, error) &&
-           fill_memory_pool(resources, error);
+    return ok && create_streams(resources, error) && create_events(resources, error);
 }
 
 static bool destroy_event(cudaEvent_t event, Error *error) {
@@ -140,7 +118,7 @@ bool resources_close(Resources *resources, Error *error) {
         ok = destroy_event(resources->events[i], error);
     for (int i = 0; ok && i <= resources->plan->join_stream; i++)
         ok = !resources->streams[i] || CUDA(cudaStreamDestroy(resources->streams[i]));
-    ok = ok && empty_memory_pool(resources, error);
+    ok = ok && stream_pool_close(&resources->memory_pool, error);
     free(resources->streams);
     free(resources->events);
     free(resources->allocations);

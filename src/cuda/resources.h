@@ -30,7 +30,8 @@ typedef struct {
     Gate *gate;
     char *on_device, *on_host[2]; // for copies; by HostMemory
     size_t *offsets;              // by worker, into those
-    cudaMemPool_t memory_pool;    // NULL unless a step uses it
+    size_t pool_bytes;            // that the steps need of the stream-ordered pool
+    cudaMemPool_t memory_pool;
     cudaGraphExec_t graph;
     HostThreads *threads;
     CallTime *calls;              // by operation

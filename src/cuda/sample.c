@@ -6,6 +6,7 @@
 #include "cuda/own.h"
 #include "cuda/pipeline_data.h"
 
+#include "cuda/stream_pool.h"
 #include "measure/answer.h"
 
 // No two launches share a seed, so output left by an earlier sample is always wrong.
@@ -36,6 +37,10 @@ static void arm_kernel(Resources *resources, const Op *op) {
 static bool arm_allocations(Resources *resources, Error *error) {
     const Plan *plan = resources->plan;
     int next_slot = 0;
+    bool renews = resources->pool_bytes > 0 && !(resources->graph && resources->memory_pool);
+    if (renews && !stream_pool_renew(&resources->memory_pool, resources->pool_bytes,
+                                     resources_join_stream(resources), error))
+        return false;
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++) {
         bool first_use = actions[op->action].allocates && op->slot == next_slot;
         next_slot += first_use;

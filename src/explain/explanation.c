@@ -18,6 +18,7 @@ enum { MOST_OPERATIONS_KEPT = 20000 };
 static Machine machine_for(const Profile *profile, const TraceCosts *costs) {
     Machine machine = machine_of(profile);
     machine.delays.of[DELAY_NODE_GAP] = NODE_GAP_US;
+    machine.delays.of[DELAY_TO_HOST_FUNCTION] = profile->host.wake;
     if (costs->upload > 0 && costs->download > 0 && costs->crossing >= 1) {
         machine.profile.copy.up = costs->upload;
         machine.profile.copy.down = costs->download;

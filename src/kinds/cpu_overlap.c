@@ -120,7 +120,7 @@ static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
                            {"the sum: no overlap", "the longer: full overlap"},
                            KEY_CPU_TIME,
                            KEY_STEPS,
-                           write_figures});
+                           .write_figures = write_figures});
     return true;
 }
 

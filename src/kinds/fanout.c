@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "kinds/controls.h"
 #include "report/findings.h"
 #include "report/kind.h"
 #include "report/modes.h"
@@ -145,8 +146,10 @@ static void print_scaling(FILE *out, const Sweep *sweep) {
 }
 
 static void conclude(FILE *out, const Sweep *sweep) {
-    print_scaling(out, sweep);
-    print_modes(out, sweep);
+    if (!conclude_controls(out, sweep)) {
+        print_scaling(out, sweep);
+        print_modes(out, sweep);
+    }
     print_findings(out, sweep);
 }
 
@@ -159,8 +162,9 @@ static const Column event_column = {"events", "what timing events around the wor
 
 const KindReport fanout_kind = {
     .shown = STREAMS_AND_LENGTH,
-    .columns = COLUMNS(&wall_column, &interval_column, &predicted_column, &event_column,
-                       &submit_column, &peak_column, &speedup_column, &limit_column),
+    .columns = COLUMNS(&wall_column, &interval_column, &predicted_column, &latency_column,
+                       &event_column, &submit_column, &peak_column, &speedup_column, &limit_column),
     .conclude = conclude,
-    .graphs = GRAPHS(&time_graph, &speedup_graph, &split_graph, &timeline_graph, &modes_graph),
+    .graphs = GRAPHS(&latency_graph, &chain_graph, &time_graph, &speedup_graph, &split_graph,
+                     &timeline_graph, &modes_graph),
 };

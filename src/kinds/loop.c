@@ -102,7 +102,7 @@ static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
                            {NULL},
                            KEY_PASSES,
                            KEY_CONTROL,
-                           write_figures});
+                           .write_figures = write_figures});
     return true;
 }
 

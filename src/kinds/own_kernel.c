@@ -67,7 +67,7 @@ static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
                            {"kernels at once"},
                            KEY_STREAMS,
                            KEY_BLOCK,
-                           write_figures});
+                           .write_figures = write_figures});
     return true;
 }
 
@@ -85,8 +85,9 @@ static const Column occupancy_column = {
 
 const KindReport own_kernel_kind = {
     .shown = KEY_BIT(KEY_STREAMS),
-    .columns = COLUMNS(&wall_column, &interval_column, &submit_column, &peak_column,
-                       &speedup_column, &registers_column, &occupancy_column, &limit_column),
+    .columns =
+        COLUMNS(&wall_column, &interval_column, &latency_column, &submit_column, &peak_column,
+                &speedup_column, &registers_column, &occupancy_column, &limit_column),
     .conclude = conclude,
     .graphs = GRAPHS(&(const Graph){"speedup", curves_script, NULL, write_graph}, &split_graph,
                      &timeline_graph, &modes_graph),

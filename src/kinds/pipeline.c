@@ -70,7 +70,7 @@ static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
                            {"the bound"},
                            KEY_CHUNKS,
                            KEY_STREAMS,
-                           write_figures});
+                           .write_figures = write_figures});
     return true;
 }
 

@@ -2,13 +2,14 @@
 
 #include "base/alloc.h"
 #include "config/section.h"
-#include "measure/pending_streams.h"
+#include "measure/lasting_effects.h"
 #include "measure/sampler.h"
 
 typedef struct {
     Executor executor;
     Child child;
-    int pending; // the largest class that the child may have met
+    int pending;  // the largest class that the child may have met
+    int features; // and the lasting features
 } Gpu;
 
 // Some of a batch's points.
@@ -28,18 +29,22 @@ static bool gpu_run(Executor *executor, const Batch *batch, Error *error) {
     Point *points = NEW(Point, batch->count);
     Portion portion = {batch, NEW(int, batch->count)};
     bool ok = true;
-    for (int pending = 0; ok && pending < PENDING_CLASSES; pending++) {
+    for (int group = 0; ok && group < FEATURE_SETS * PENDING_CLASSES; group++) {
+        int features = group / PENDING_CLASSES;
+        int pending = group % PENDING_CLASSES;
         Batch alike = {points, 0, batch->wall_only, deliver_portion, &portion};
         for (int i = 0; i < batch->count; i++)
-            if (pending_class(&batch->points[i]) == pending) {
+            if (pending_class(&batch->points[i]) == pending &&
+                lasting_features(&batch->points[i]) == features) {
                 portion.indexes[alike.count] = i;
                 points[alike.count++] = batch->points[i];
             }
         if (alike.count == 0)
             continue;
-        if (gpu->pending > pending)
+        if (gpu->pending > pending || (gpu->features & ~features))
             child_stop(&gpu->child);
         gpu->pending = pending;
+        gpu->features = features;
         ok = sample_together(&gpu->child, &alike, error);
     }
     free(points);

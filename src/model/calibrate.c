@@ -7,6 +7,8 @@
 #include "model/sharing.h"
 #include "timeline/interval.h"
 
+#define SMALLEST_STEP_US 3.0
+
 // The mean, since it is totals that the model must get right.
 static double call_time(const Probe *probe, Action action) {
     double total = 0;
@@ -80,14 +82,21 @@ static void read_calls(const Probe *probes, Profile *profile) {
     profile->host.thread_crowding = fmax(0, slowdown - 1) / (double)(threads->point.threads - 1);
 }
 
-// What a long list of pending streams adds to the calls.
+// What many streams, and a long list of pending ones, add to the calls.
 static void read_pending_costs(const Probe *probes, Profile *profile) {
     const Probe *pending_streams = &probes[PROBE_PENDING];
     const Probe *blocking = &probes[PROBE_PENDING_BLOCKING];
+    const Probe *many = &probes[PROBE_MANY_STREAMS];
+    const Probe *few = &probes[PROBE_BLOCKING];
+    profile->host.launch_each_stream =
+        fmax(0, many->figures.submit / streams_of(many) -
+                    (few->figures.submit - profile->host.copy) / streams_of(few)) /
+        (streams_of(many) - USUAL_STREAMS);
     double streams = streams_of(pending_streams);
     double launch = (call_time(pending_streams, DO_KERNEL) + call_time(blocking, DO_KERNEL) -
                      profile->host.blocking_launch) /
-                    2;
+                        2 -
+                    profile->host.launch_each_stream * (streams - USUAL_STREAMS);
     profile->host.launch_each = fmax(0, launch - profile->host.launch) / streams;
     profile->host.wait_each =
         fmax(0, call_time(pending_streams, DO_WAIT) - profile->host.wait) / streams;
@@ -137,6 +146,7 @@ static void read_queues(const Probe *probes, Profile *profile) {
     profile->host.wake = fmax(0, median_lag(&probes[PROBE_WAKE], until_the_next_call_returns) -
                                      profile->queue.notice);
     profile->queue.gap = spacing(&probes[PROBE_SERIAL], 1);
+    profile->queue.graph_gap = spacing(&probes[PROBE_GRAPH_CHAIN], 1);
     profile->queue.barrier = spacing(&probes[PROBE_BARRIER], 1);
     profile->queue.start_each = spacing(&probes[PROBE_GATED], 0);
     profile->queue.timestamp = spacing(&probes[PROBE_GATED_EVENTS], 0);
@@ -178,12 +188,26 @@ static void read_controls(const Probe *probes, Profile *profile) {
     profile->queue.from_host_function = fmax(0, median_lag(functions, after_the_work_before));
     profile->queue.host_function_gap =
         time_between_host_functions(&turns->timeline) / (streams_of(turns) - 1);
-    if (probes[PROBE_DEPENDENT].timeline.count > 0)
+    if (probes[PROBE_DEPENDENT].timeline.count > 0) {
         profile->queue.dependent_gap = spacing(&probes[PROBE_DEPENDENT], 1);
-    if (probes[PROBE_POOL].timeline.count > 0) {
-        profile->host.malloc_async = call_time(&probes[PROBE_POOL], DO_MALLOC_ASYNC);
-        profile->host.free_async = call_time(&probes[PROBE_POOL], DO_FREE_ASYNC);
+        profile->host.dependent_launch = call_time(&probes[PROBE_DEPENDENT], DO_KERNEL) -
+                                         call_time(&probes[PROBE_BLOCKING], DO_KERNEL);
     }
+}
+
+static void read_pool(const Probe *probes, Profile *profile) {
+    const Probe *pool = &probes[PROBE_POOL];
+    const Probe *events = &probes[PROBE_POOL_EVENTS];
+    if (pool->timeline.count == 0 || events->timeline.count == 0)
+        return;
+    profile->host.malloc_async = call_time(pool, DO_MALLOC_ASYNC);
+    profile->host.free_async = call_time(pool, DO_FREE_ASYNC);
+    profile->host.malloc_async_each =
+        fmax(0, call_time(events, DO_MALLOC_ASYNC) - profile->host.malloc_async) /
+        ((streams_of(events) - 1) / 2);
+    double more = (pool->figures.submit - probes[PROBE_BLOCKING].figures.submit) / streams_of(pool);
+    profile->host.pool_tracking =
+        fmax(0, more - profile->host.malloc_async - profile->host.free_async) / 3;
 }
 
 static double gb_per_s(const Probe *probe, double us) {
@@ -234,6 +258,25 @@ static double block_load(const Probe *probe, const Device *device) {
     return fmin(1 / own, load_that_slows(slowdown, (double)work->grid / device->sms, own));
 }
 
+// The wall time of one kernel rises in steps. The model is set to take its own step at the same
+// length, and from the same height.
+static void read_polling(const Probe *probes, Profile *profile) {
+    const Probe *last_low = probes;
+    for (const Probe *probe = probes; probe < probes + POLL_PROBES - 1; probe++)
+        if (wall_of(probe + 1) - wall_of(probe) > wall_of(last_low + 1) - wall_of(last_low))
+            last_low = probe;
+    double step = wall_of(last_low + 1) - wall_of(last_low);
+    if (step < SMALLEST_STEP_US)
+        return;
+    double launched = profile->host.launch + profile->host.blocking_launch;
+    double issued = launched + profile->host.record + profile->host.wait + profile->host.copy;
+    double look = wall_of(last_low) - profile->queue.notice - profile->copy.least;
+    double ended = launched + profile->queue.dispatch + ns_to_us(last_low->point.work.length) + 0.5;
+    profile->copy.poll = step;
+    profile->copy.poll_first = remainder(look - issued, step);
+    profile->copy.poll_late = look - ended;
+}
+
 bool calibrate(Executor *executor, Profile *profile, Error *error) {
     Probe *probes = NEW(Probe, PROBE_COUNT);
     *profile = (Profile){.device = executor->device};
@@ -245,6 +288,8 @@ bool calibrate(Executor *executor, Profile *profile, Error *error) {
         read_graphs(probes, profile);
         read_queues(probes, profile);
         read_controls(probes, profile);
+        read_polling(&probes[PROBE_POLL], profile);
+        read_pool(probes, profile);
         read_link(probes, profile);
         read_staging(probes, profile);
         for (int i = 0; i < KERNEL_COUNT * BLOCK_SIZES; i++)

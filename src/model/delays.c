@@ -9,9 +9,8 @@ Delays delays_of(const Profile *profile) {
         [DELAY_TO_COPY] = profile->queue.handover,
         [DELAY_FROM_COPY] = profile->queue.handover,
         [DELAY_BARRIER] = profile->queue.barrier,
-        [DELAY_NODE_GAP] = profile->queue.gap,
+        [DELAY_NODE_GAP] = profile->queue.graph_gap,
         [DELAY_GRAPH_GAP] = profile->queue.gap,
-        [DELAY_TO_HOST_FUNCTION] = profile->queue.to_host_function,
         [DELAY_FROM_HOST_FUNCTION] = profile->queue.from_host_function,
         [DELAY_DEPENDENT_GAP] = profile->queue.dependent_gap,
     }};

@@ -10,6 +10,10 @@
 #include "plan/fit.h"
 
 #define STAGING_CHUNK MIB
+#define MOST_LOOKS_FORESEEN 8
+#define LIGHTEST_SLEEP_US 4.0
+#define USUAL_SLEEP_US 100.0 // after which the profile's figure is measured
+#define DEEPEST_SLEEP_US 500.0
 
 static Gpu *gpu_of(const Simulation *sim, int op) {
     return &sim->gpus[stream_of(sim->plan, &sim->plan->ops[op])->device];
@@ -64,16 +68,28 @@ static double time_alone(const Simulation *sim, int index) {
     return op->action == DO_EVENT ? profile->queue.timestamp : 0;
 }
 
-static void begin_next(Simulation *sim, const Gpu *gpu, Engine *engine) {
-    if (!is_busy(engine))
-        return;
+// The thread that runs host functions sleeps the more deeply, the longer it has had nothing to do.
+static double time_to_begin(const Simulation *sim, const Gpu *gpu, const Engine *engine) {
     int op = engine->line.ops[engine->current];
-    bool takes_its_turn = engine == &gpu->engines[ENGINE_HOST_FUNCTION] &&
-                          sim->times[op].start < gpu->engines_at &&
-                          isnan(sim->plan->ops[op].recorded.duration);
-    double gap = takes_its_turn ? sim->profile->queue.host_function_gap : 0;
-    sim->times[op].start = gpu->engines_at + gap;
-    engine->left = gap + time_alone(sim, op);
+    if (sim->plan->ops[op].action != DO_HOST_FUNCTION ||
+        !isnan(sim->plan->ops[op].recorded.duration))
+        return 0;
+    double idle = gpu->engines_at - fmax(engine->idle_since, sim->times[op].called);
+    if (sim->times[op].start < gpu->engines_at)
+        return sim->profile->queue.host_function_gap;
+    return sim->profile->queue.to_host_function *
+           sqrt(fmin(fmax(idle, LIGHTEST_SLEEP_US), DEEPEST_SLEEP_US) / USUAL_SLEEP_US);
+}
+
+static void begin_next(Simulation *sim, const Gpu *gpu, Engine *engine) {
+    if (!is_busy(engine)) {
+        engine->idle_since = gpu->engines_at;
+        return;
+    }
+    int op = engine->line.ops[engine->current];
+    double delay = time_to_begin(sim, gpu, engine);
+    sim->times[op].start = gpu->engines_at + delay;
+    engine->left = delay + time_alone(sim, op);
 }
 
 static double free_at(const Simulation *sim, const Gpu *gpu, int index) {
@@ -135,22 +151,6 @@ static void admit_kernels(Simulation *sim, Gpu *gpu) {
     shares_next_end(&gpu->shares, &gpu->next_kernel_end);
 }
 
-// The part of its lead that a dependent kernel has done while the one ahead of it ran. It needs
-// room beside that one, so a grid of more than half the SMs' room gains nothing here.
-static double done_early(const Simulation *sim, int index) {
-    const Op *op = &sim->plan->ops[index];
-    if (!op->dependent || sim->primary[index] == NONE)
-        return 0;
-    const Work *work = work_of(sim->plan, op);
-    const Device *device = &sim->profile->device;
-    int64_t room = (int64_t)blocks_that_fit(device, footprint_of(work)) *
-                   sms_of(stream_of(sim->plan, op), device->sms);
-    double since = fmax(sim->could_start[index], sim->times[sim->primary[index]].start);
-    return 2 * work->grid * sim->plan->workers_a_launch > room
-               ? 0
-               : fmin(lead_of(sim->plan, op), fmax(0, sim->schedule.now - since));
-}
-
 void engines_offer(Simulation *sim, int index) {
     const Op *op = &sim->plan->ops[index];
     const Work *work = work_of(sim->plan, op);
@@ -160,18 +160,24 @@ void engines_offer(Simulation *sim, int index) {
         admit_kernels(sim, gpu);
         return;
     }
-    double early = done_early(sim, index);
     sim->grids[index] = (Grid){
         .kernel = (KernelId)work->kernel,
         .blocks = work->grid * sim->plan->workers_a_launch,
         .footprint = footprint_of(work),
-        .length = fmax(ns_to_us(work->length) - early, sim->profile->queue.least_kernel),
-        .done_early = early,
+        .length = fmax(ns_to_us(work->length), sim->profile->queue.least_kernel),
+        .lead = lead_of(sim->plan, op),
+        .waiting = op->dependent,
         .priority = stream_of(sim->plan, op)->priority,
         .apart = stream_of(sim->plan, op)->sms > 0,
         .times = &sim->times[index],
     };
     sms_submit(sim->sms, &sim->grids[index], sim->schedule.now);
+    if (op->dependent)
+        schedule_open(&sim->schedule, moment(index, RELEASED), sim->schedule.now);
+}
+
+void engines_release(Simulation *sim, int op) {
+    sms_release(sim->sms, &sim->grids[op], sim->schedule.now);
 }
 
 void engines_end_kernel(Simulation *sim, Gpu *gpu) {
@@ -188,18 +194,30 @@ static void dispatch_kernel(Simulation *sim, int op) {
     schedule_open(&sim->schedule, moment(op, OFFERED), gpu->last_kernel_start);
 }
 
+// The copy engine looks at the join's events when the copy reaches it, and then only every so
+// often. This is the look that finds them done.
+static double next_look(const Simulation *sim) {
+    double poll = sim->profile->copy.poll;
+    double first = sim->first_look;
+    double now = sim->schedule.now;
+    if (sim->plan->gated || now - first > MOST_LOOKS_FORESEEN * poll) // any moment is as likely
+        return now + poll / 2;
+    return first + poll * fmax(0, ceil((now - first) / poll - 1e-9));
+}
+
 void engines_dispatch(Simulation *sim, int op) {
     const Plan *plan = sim->plan;
     Action action = plan->ops[op].action;
     double now = sim->schedule.now;
-    sim->times[op].start = now;
+    sim->times[op].start = is_polled(sim, &plan->ops[op]) ? next_look(sim) : now;
     if (action == DO_GATE) // the release is the call before the last
         schedule_after(&sim->schedule, moment(op, ENDED), moment(plan->op_count - 2, RETURNED),
                        sim->profile->queue.gap);
     if (action == DO_KERNEL)
         dispatch_kernel(sim, op);
-    else if (engine_for(sim, &plan->ops[op]) != NONE)
+    else if (engine_for(sim, &plan->ops[op]) != NONE && !is_polled(sim, &plan->ops[op]))
         join_line(sim, op);
     else
-        schedule_open(&sim->schedule, moment(op, ENDED), now + time_alone(sim, op));
+        schedule_open(&sim->schedule, moment(op, ENDED),
+                      sim->times[op].start + time_alone(sim, op));
 }

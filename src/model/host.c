@@ -8,9 +8,11 @@
 #include "model/simulation.h"
 #include "plan/blocking.h"
 
+enum { MOST_STREAMS_FELT = 512 }; // by a launch
 #define PAGE_BYTES (2 * MIB)
 #define LARGEST_SMALL_ALLOCATION MIB
 #define LARGEST_SMALL_MEMSET (4 * KIB)
+#define LARGEST_UNSTAGED (64 * KIB) // a smaller upload needs none of the few large buffers
 #define STAGING_BYTES (2 * MIB)
 
 // Small allocations share pages, the first of which is already mapped. Returns the bytes to map or
@@ -69,7 +71,10 @@ static double cost_alone(Simulation *sim, int index, Edges edges) {
     case DO_KERNEL:
     case DO_GATE:
         return profile->host.launch + is_blocking(sim, op) * profile->host.blocking_launch +
-               profile->host.launch_each * sim->pending_streams;
+               profile->host.launch_each * sim->pending_streams +
+               op->dependent * profile->host.dependent_launch +
+               profile->host.launch_each_stream *
+                   MIN(MAX(0, sim->plan->join_stream - USUAL_STREAMS), MOST_STREAMS_FELT);
     case DO_H2D:
     case DO_D2H:
     case DO_RESULT:
@@ -96,7 +101,8 @@ static double cost_alone(Simulation *sim, int index, Edges edges) {
     case DO_HOST_FUNCTION:
         return profile->host.host_function;
     case DO_MALLOC_ASYNC:
-        return profile->host.malloc_async;
+        return profile->host.malloc_async +
+               profile->host.malloc_async_each * MIN(sim->events_recorded, sim->plan->join_stream);
     case DO_FREE_ASYNC:
         return profile->host.free_async;
     case DO_GRAPH:
@@ -108,7 +114,8 @@ static double cost_alone(Simulation *sim, int index, Edges edges) {
 
 // A recorded call's time includes any wait for that lock.
 static bool takes_the_lock(const Op *op) {
-    return (op->action == DO_MALLOC || op->action == DO_FREE) && isnan(op->recorded.call);
+    return (op->action == DO_MALLOC || op->action == DO_FREE) && isnan(op->recorded.call) &&
+           !op->returns;
 }
 
 static double cost_of(Simulation *sim, int index, Edges edges) {
@@ -121,7 +128,8 @@ static double cost_of(Simulation *sim, int index, Edges edges) {
     if (op->action == DO_CPU)
         return ns_to_us(work_of(plan, op)->length);
     bool contends = (op->worker != NONE || op->action == DO_RECORD) && !takes_the_lock(op);
-    return cost_alone(sim, index, edges) *
+    double tracking = sim->uses_pool && op_is_queued(op) ? sim->profile->host.pool_tracking : 0;
+    return (cost_alone(sim, index, edges) + tracking) *
            (1 + contends * sim->profile->host.thread_crowding * (plan->thread_count - 1));
 }
 
@@ -135,6 +143,8 @@ static double stage_upload(Simulation *sim, int op) {
                        recorded_or(recorded, staging_us(sim, op, bytes - STAGING_BYTES)));
     if (!isnan(recorded))
         return 0;
+    if (bytes <= LARGEST_UNSTAGED)
+        return staging_us(sim, op, bytes);
     if (staged->count >= STAGING_BUFFERS)
         schedule_after(&sim->schedule, moment(op, RETURNED),
                        moment(staged->ops[staged->count - STAGING_BUFFERS], ENDED),
@@ -167,6 +177,10 @@ static double hold(Simulation *sim, int index, Edges edges) {
 void host_call(Simulation *sim, int op) {
     Edges edges = order_issue(sim->order, op);
     double returns = sim->schedule.now + cost_of(sim, op, edges);
+    Action action = sim->plan->ops[op].action;
+    sim->events_recorded = op_host_wait(sim->plan, &sim->plan->ops[op]) == WAITS_FOR_DEVICE
+                               ? 0
+                               : sim->events_recorded + (action == DO_RECORD);
     if (op_is_queued(&sim->plan->ops[op]))
         queues_add(sim, op, edges, returns);
     schedule_open(&sim->schedule, moment(op, RETURNED), returns + hold(sim, op, edges));
@@ -196,6 +210,7 @@ void host_return(Simulation *sim, int op) {
 static void note_allocations(Simulation *sim) {
     const Plan *plan = sim->plan;
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++) {
+        sim->uses_pool |= actions[op->action].pooled;
         if (!takes_the_lock(op) || sim->allocated[op->slot] > 0)
             continue;
         sim->allocated[op->slot] = work_of(plan, op)->bytes;

@@ -13,14 +13,15 @@
 static const char *const settings[PROBE_COUNT] = {
     [PROBE_BLOCKING] = "streams=48; length=20us",
     [PROBE_NONBLOCKING] = "streams=48; length=20us; stream_kind=nonblocking",
+    [PROBE_MANY_STREAMS] = "streams=256; length=20us",
     [PROBE_PENDING] = "streams=128; length=2ms; stream_kind=nonblocking",
     [PROBE_PENDING_BLOCKING] = "streams=128; length=2ms",
     [PROBE_CALLS] = "streams=24; length=20us; steps=h2d memset event kernel query d2h malloc",
     [PROBE_SYNC] = "streams=48; length=0; steps=sync kernel",
-    [PROBE_MAP] = "streams=8; steps=malloc free; bytes=2MiB",
-    [PROBE_MAP_LARGE] = "streams=8; steps=malloc free; bytes=34MiB",
+    [PROBE_MAP] = "streams=24; order=breadth; steps=malloc free; bytes=2MiB",
+    [PROBE_MAP_LARGE] = "streams=24; order=breadth; steps=malloc free; bytes=34MiB",
     [PROBE_GRAPH_ONE] = "streams=1; length=20us; launch=graph",
-    [PROBE_GRAPH] = "streams=64; length=100us; launch=graph; stream_kind=nonblocking",
+    [PROBE_GRAPH] = "streams=64; length=20us; launch=graph; stream_kind=nonblocking",
     [PROBE_GRAPH_COPIES] =
         "streams=32; length=20us; launch=graph; steps=h2d kernel d2h; stream_kind=nonblocking",
     [PROBE_THREADS] = "streams=48; length=20us; launch=threads; threads=4",
@@ -34,13 +35,15 @@ static const char *const settings[PROBE_COUNT] = {
     [PROBE_HANDOVER] = "streams=16; length=33us; launch=serial; steps=kernel d2h; bytes=8B",
     [PROBE_BARRIER] = "streams=8; length=30us; steps=kernel kernel@default",
     [PROBE_DEPTH] = "streams=1400; length=60us; launch=serial",
+    [PROBE_GRAPH_CHAIN] = "streams=1; repeat=32; length=20us; launch=graph",
     [PROBE_DEPENDENT] = "streams=1; repeat=32; length=20us; dependent_launch=1",
     [PROBE_HOST_FUNCTIONS] = "streams=1; repeat=8; length=100us; steps=kernel hostfn",
     [PROBE_HOST_FUNCTION_TURNS] = "streams=8; length=200us; steps=kernel hostfn",
-    [PROBE_POOL] = "streams=24; length=20us; steps=malloc_async kernel free_async",
-    [PROBE_UP] = "streams=1; steps=h2d; bytes=64MiB",
-    [PROBE_DOWN] = "streams=1; steps=d2h; bytes=64MiB",
-    [PROBE_CROSSING] = "streams=2; steps=h2d@0 d2h@1; bytes=64MiB",
+    [PROBE_POOL] = "streams=48; length=20us; steps=malloc_async kernel free_async; order=breadth",
+    [PROBE_POOL_EVENTS] = "streams=48; length=20us; steps=malloc_async kernel",
+    [PROBE_UP] = "streams=1; steps=h2d; bytes=16MiB",
+    [PROBE_DOWN] = "streams=1; steps=d2h; bytes=16MiB",
+    [PROBE_CROSSING] = "streams=2; steps=h2d@0 d2h@1; bytes=16MiB",
     [PROBE_MEMSET] = "streams=1; steps=memset; bytes=512MiB",
     [PROBE_PAGEABLE_DOWN_CACHED] = "streams=4; steps=d2h; bytes=512KiB; host_memory=pageable",
     [PROBE_PAGEABLE_DOWN] = "streams=8; steps=d2h; bytes=4MiB; host_memory=pageable",
@@ -60,6 +63,9 @@ static Point point_of(ProbeId id, const Device *device) {
         return point_with(COMMON "max_time=120ms; kernel=spin; %s", settings[id]);
     if (id >= PROBE_LOADS)
         return load_probe((int)id - PROBE_LOADS, device);
+    if (id >= PROBE_POLL)
+        return point_with(COMMON "max_time=15ms; kernel=spin; streams=1; length=%dus",
+                          4 + id - PROBE_POLL);
     return point_with(COMMON
                       "max_time=60ms; steps=h2d; host_memory=pageable; bytes=1MiB; streams=%d",
                       2 << (id - PROBE_PAGEABLE_UP));
@@ -68,7 +74,8 @@ static Point point_of(ProbeId id, const Device *device) {
 static bool keep(void *context, int index, const Outcome *outcome, Error *error) {
     Probe *probe = (Probe *)context + index;
     // A device that lacks these controls needs no figures for them.
-    if (outcome->status == STATUS_SKIPPED && (index == PROBE_DEPENDENT || index == PROBE_POOL))
+    if (outcome->status == STATUS_SKIPPED &&
+        (index == PROBE_DEPENDENT || index == PROBE_POOL || index == PROBE_POOL_EVENTS))
         return true;
     if (!status_has_figures(outcome->status))
         return FAIL(error, "cannot calibrate: %.900s", outcome->note.text);

@@ -5,10 +5,12 @@
 #include "model/profile.h"
 
 enum { CACHE_PROBES = 5 }; // of 2 MiB in all, doubling
+enum { POLL_PROBES = 12 }; // one kernel, each a microsecond longer than the last
 
 typedef enum {
     PROBE_BLOCKING,
     PROBE_NONBLOCKING,
+    PROBE_MANY_STREAMS,
     PROBE_PENDING,
     PROBE_PENDING_BLOCKING,
     PROBE_CALLS,
@@ -29,18 +31,21 @@ typedef enum {
     PROBE_HANDOVER,
     PROBE_BARRIER,
     PROBE_DEPTH,
+    PROBE_GRAPH_CHAIN,
     PROBE_DEPENDENT,
     PROBE_HOST_FUNCTIONS,
     PROBE_HOST_FUNCTION_TURNS,
     PROBE_POOL,
+    PROBE_POOL_EVENTS,
     PROBE_UP,
     PROBE_DOWN,
     PROBE_CROSSING,
     PROBE_MEMSET,
     PROBE_PAGEABLE_DOWN_CACHED,
     PROBE_PAGEABLE_DOWN,
-    PROBE_PAGEABLE_UP,                                     // one for each cache probe
-    PROBE_LOADS = PROBE_PAGEABLE_UP + CACHE_PROBES,        // by kernel, then by block size
+    PROBE_PAGEABLE_UP, // one for each cache probe
+    PROBE_POLL = PROBE_PAGEABLE_UP + CACHE_PROBES,
+    PROBE_LOADS = PROBE_POLL + POLL_PROBES,                // by kernel, then by block size
     PROBE_WAKE = PROBE_LOADS + KERNEL_COUNT * BLOCK_SIZES, // last: it needs its own process
     PROBE_COUNT,
 } ProbeId;

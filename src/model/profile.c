@@ -22,8 +22,9 @@ typedef struct {
     const char *meaning;
     const char *section; // where it starts one
     double least;
-    double assumed; // in a profile that is older than the figure; 0 if all have it
-    bool by_block;  // a figure for each block size
+    double assumed; // for a profile that is older than the figure, if it is optional
+    bool optional;
+    bool by_block; // a figure for each block size
 } Figure;
 
 #define AT(member) offsetof(Profile, member)
@@ -55,10 +56,20 @@ static const Figure figures[] = {
     {"graph_copy_us", AT(host.graph_copy), .meaning = "and for each copy"},
     {"thread_crowding", AT(host.thread_crowding),
      .meaning = "what each other thread adds to a call, as a share"},
-    {"host_function_us", AT(host.host_function), .meaning = "cudaLaunchHostFunc", .assumed = 3},
+    {"launch_each_stream_us", AT(host.launch_each_stream),
+     .meaning = "what each stream past 48 adds to a launch", .optional = true},
+    {"dependent_launch_us", AT(host.dependent_launch),
+     .meaning = "a dependent launch, against another", .optional = true, .least = -100},
+    {"host_function_us", AT(host.host_function), .meaning = "cudaLaunchHostFunc", .optional = true,
+     .assumed = 3},
     {"malloc_async_us", AT(host.malloc_async),
-     .meaning = "cudaMallocAsync, from a pool that has the memory", .assumed = 1},
-    {"free_async_us", AT(host.free_async), .meaning = "cudaFreeAsync", .assumed = 1},
+     .meaning = "cudaMallocAsync, from a pool that has the memory", .optional = true, .assumed = 3},
+    {"malloc_async_each_us", AT(host.malloc_async_each),
+     .meaning = "and this more for each stream that has recorded an event", .optional = true},
+    {"pool_tracking_us", AT(host.pool_tracking),
+     .meaning = "what a pool in use adds to each call that queues something", .optional = true},
+    {"free_async_us", AT(host.free_async), .meaning = "cudaFreeAsync", .optional = true,
+     .assumed = 1},
 
     {"dispatch_us", AT(queue.dispatch), "from a call's return to the start of its work",
      .section = "queues"},
@@ -74,17 +85,27 @@ static const Figure figures[] = {
     {"least_kernel_us", AT(queue.least_kernel), .meaning = "a kernel of length 0", .least = 1e-3},
     {"depth", AT(queue.depth), .meaning = "operations that a queue takes before a call blocks",
      .least = 1},
+    {"graph_gap_us", AT(queue.graph_gap), .meaning = "between kernels in a graph's branch",
+     .optional = true, .assumed = 0.9},
     {"dependent_gap_us", AT(queue.dependent_gap),
-     .meaning = "from a kernel's end until its dependent goes on", .assumed = 0.9},
+     .meaning = "from a kernel's end until its dependent goes on", .optional = true,
+     .assumed = 0.4},
     {"to_host_function_us", AT(queue.to_host_function),
-     .meaning = "from the end of work until a host function runs", .assumed = 35},
+     .meaning = "waking the thread that runs host functions", .optional = true, .assumed = 100},
     {"from_host_function_us", AT(queue.from_host_function),
-     .meaning = "and from its end until its stream goes on", .assumed = 4},
+     .meaning = "and from its end until its stream goes on", .optional = true, .assumed = 4},
     {"host_function_gap_us", AT(queue.host_function_gap),
-     .meaning = "between host functions that take turns", .assumed = 10},
+     .meaning = "between host functions that take turns", .optional = true, .assumed = 5},
 
     {"least_copy_us", AT(copy.least), "what a copy takes of its engine, bytes aside",
      .section = "copies", .least = 1e-3},
+    {"poll_us", AT(copy.poll),
+     .meaning = "how often the copy of the results looks whether it may start; 0 for always",
+     .optional = true},
+    {"poll_first_us", AT(copy.poll_first), .meaning = "from its call to its first look",
+     .optional = true, .least = -100},
+    {"poll_late_us", AT(copy.poll_late), .meaning = "from a kernel's end until a look sees that",
+     .optional = true, .least = -100},
     {"upload_gb_s", AT(copy.up), .meaning = "from pinned memory", .least = LEAST_RATE},
     {"download_gb_s", AT(copy.down), .meaning = "to pinned memory", .least = LEAST_RATE},
     {"crossing", AT(copy.crossing),
@@ -190,7 +211,7 @@ static bool is_complete(const Reader *reader, Error *error) {
     for (int i = 0; i < reader->count; i++) {
         if (reader->lines[i] > 0)
             continue;
-        if (i >= COUNT_OF(figures) || figures[i].assumed == 0)
+        if (i >= COUNT_OF(figures) || !figures[i].optional)
             return FAIL(error, "%s is missing", reader->names[i]);
         *(double *)((char *)reader->profile + figures[i].offset) = figures[i].assumed;
     }

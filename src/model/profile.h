@@ -6,7 +6,8 @@
 #include "config/point.h"
 #include "plan/device.h"
 
-enum { BLOCK_SIZES = 6 }; // 32 threads, doubling up to 1024
+enum { USUAL_STREAMS = 48 }; // with which the calls' costs are measured
+enum { BLOCK_SIZES = 6 };    // 32 threads, doubling up to 1024
 
 // Times are in microseconds, and rates in GB/s.
 typedef struct {
@@ -17,14 +18,16 @@ typedef struct {
         double malloc, map, unmap, unmap_each_mib;
         double graph, graph_branch, graph_join, graph_copy;
         double thread_crowding, wake;
-        double host_function, malloc_async, free_async;
+        double launch_each_stream, dependent_launch, host_function, malloc_async, malloc_async_each,
+            free_async, pool_tracking;
     } host;
     struct {
         double dispatch, gap, start_each, block_each, handover, barrier, timestamp, notice,
             least_kernel, depth;
-        double dependent_gap, to_host_function, from_host_function, host_function_gap;
+        double graph_gap, dependent_gap, to_host_function, from_host_function, host_function_gap;
     } queue;
     struct {
+        double poll, poll_first, poll_late;
         double least, up, down, crossing, memset;
         double stage_up, stage_up_cached, stage_down, stage_down_cached, cache_mib;
     } copy;

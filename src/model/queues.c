@@ -54,19 +54,30 @@ void queues_end(Simulation *sim, int op) {
     sim->busy_streams--;
 }
 
+static double delay_for(const Simulation *sim, const Op *op, Edges edges, Edge edge) {
+    Delay delay = delay_on_edge(sim->plan, op, edges, edge);
+    return is_polled(sim, op) && delay == DELAY_TO_COPY ? sim->profile->copy.poll_late
+                                                        : sim->delays->of[delay];
+}
+
 void queues_add(Simulation *sim, int index, Edges edges, double issued) {
     const Op *op = &sim->plan->ops[index];
     int dispatched = moment(index, DISPATCHED);
-    for (int i = 0; i < edges.count; i++)
-        if (edges.at[i].kind != EDGE_HOST_WAIT)
-            schedule_after(&sim->schedule, dispatched, moment(edges.at[i].earlier, ENDED),
-                           sim->delays->of[delay_on_edge(sim->plan, op, edges, edges.at[i])]);
-    join_queue(sim, index);
-    if (op->dependent) {
-        sim->could_start[index] = issued + sim->delays->of[DELAY_DISPATCH];
-        sim->primary[index] = edges.last_work;
+    for (const Edge *edge = edges.at; edge < edges.at + edges.count; edge++) {
+        bool overlaps = op->dependent && edge->kind == EDGE_STREAM &&
+                        sim->plan->ops[edge->earlier].action == DO_KERNEL;
+        if (overlaps)
+            schedule_after(&sim->schedule, dispatched, moment(edge->earlier, PLACED), 0);
+        if (edge->kind != EDGE_HOST_WAIT)
+            schedule_after(&sim->schedule, overlaps ? moment(index, RELEASED) : dispatched,
+                           moment(edge->earlier, ENDED), delay_for(sim, op, edges, *edge));
     }
+    join_queue(sim, index);
+    double soonest = issued + sim->delays->of[delay_after_call(op)];
+    if (is_polled(sim, op)) // a graph's copy gets there as its launch returns
+        soonest = sim->first_look =
+            issued + sim->profile->copy.poll_first + op->captured * sim->profile->host.graph;
     if (!actions[op->action].marker)
         note_work(sim, index);
-    schedule_open(&sim->schedule, dispatched, issued + sim->delays->of[delay_after_call(op)]);
+    schedule_open(&sim->schedule, dispatched, soonest);
 }

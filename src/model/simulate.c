@@ -14,15 +14,24 @@ Machine machine_of(const Profile *profile) {
     return (Machine){*profile, .delays = delays_of(profile)};
 }
 
-// However short its blocks, they start and stamp their worker's record only so fast.
+// However short its blocks, they start and stamp their worker's record only so fast. The stamps of
+// the last blocks are still on their way when those end.
 static void kernel_ended(void *context, const Grid *grid) {
     Simulation *sim = context;
     int op = (int)(grid - sim->grids);
-    double least =
-        (double)work_of(sim->plan, &sim->plan->ops[op])->grid * sim->profile->queue.block_each;
-    schedule_open(&sim->schedule, moment(op, ENDED), grid->times->start + least);
-    grid->times->start -= grid->done_early;
-    grid->times->block_time += grid->done_early;
+    int64_t blocks = work_of(sim->plan, &sim->plan->ops[op])->grid;
+    double each = sim->profile->queue.block_each;
+    double last_blocks =
+        (double)MIN(blocks, (int64_t)grid->blocks_per_sm * sim->profile->device.sms);
+    grid->times->end = fmax(grid->times->start + (double)blocks * each, sim->schedule.now);
+    schedule_open(&sim->schedule, moment(op, ENDED),
+                  fmax(grid->times->end, sim->schedule.now + last_blocks * each / 2));
+}
+
+static void kernel_placed(void *context, const Grid *grid) {
+    Simulation *sim = context;
+    if (sim->plan->dependent_launch)
+        schedule_open(&sim->schedule, moment((int)(grid - sim->grids), PLACED), sim->schedule.now);
 }
 
 static bool is_from_a_config(const Plan *plan) {
@@ -56,9 +65,7 @@ static void simulation_open(Simulation *sim, const Plan *plan, const Machine *ma
         return;
     sim->buffers_are_cached = (double)buffer_bytes(plan) <= profile->copy.cache_mib * MIB;
     sim->grids = NEW(Grid, plan->op_count);
-    sim->could_start = NEW(double, plan->op_count);
-    sim->primary = NEW(int, plan->op_count);
-    sim->sms = sms_new(profile, plan, kernel_ended, sim);
+    sim->sms = sms_new(profile, plan, (GridEvents){kernel_placed, kernel_ended, sim});
 }
 
 // It leaves the times.
@@ -77,8 +84,7 @@ static void simulation_close(Simulation *sim) {
         for (int i = 0; i < QUEUE_KINDS * QUEUES_A_KIND; i++)
             free(queues->of[i / QUEUES_A_KIND][i % QUEUES_A_KIND].ops);
     void *lists[] = {sim->next_call,    sim->last_call, sim->allocated, sim->staged.ops,
-                     sim->pending_work, sim->queues,    sim->gpus,      sim->grids,
-                     sim->could_start,  sim->primary};
+                     sim->pending_work, sim->queues,    sim->gpus,      sim->grids};
     for (int i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
 }
@@ -101,8 +107,14 @@ static void take_moment(Simulation *sim) {
     case OFFERED:
         engines_offer(sim, op);
         break;
+    case PLACED:
+        break;
+    case RELEASED:
+        engines_release(sim, op);
+        break;
     default:
-        sim->times[op].end = now;
+        if (!sim->grids || sim->plan->ops[op].action != DO_KERNEL)
+            sim->times[op].end = now;
         queues_end(sim, op);
     }
 }

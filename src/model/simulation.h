@@ -8,8 +8,9 @@
 #include "model/sms.h"
 
 // Each operation has these moments on the schedule. A kernel is offered to the SMs after its
-// dispatch.
-typedef enum { CALLED, RETURNED, DISPATCHED, OFFERED, ENDED, STAGE_COUNT } Stage;
+// dispatch. A dependent kernel is dispatched once the one ahead of it has placed all its blocks,
+// and is released when that one has ended.
+typedef enum { CALLED, RETURNED, DISPATCHED, OFFERED, PLACED, RELEASED, ENDED, STAGE_COUNT } Stage;
 
 enum { UPLOADS, DOWNLOADS, KERNELS, QUEUE_KINDS };
 // Timing events take turns too, and so do host functions.
@@ -29,6 +30,7 @@ typedef struct {
     Line line;
     int current;
     double left; // of the current operation's time alone
+    double idle_since;
 } Engine;
 
 typedef struct {
@@ -65,13 +67,14 @@ typedef struct {
 
     int *pending_work; // by stream: its last work, until that ends
     int busy_streams, most_busy_streams;
-    Queues *queues; // by context
+    bool uses_pool;
+    int events_recorded; // since the host last waited for the whole device
+    Queues *queues;      // by context
 
     Gpu *gpus;
-    Sms *sms;            // for a config's kernels, on its one device; or NULL
-    Grid *grids;         // likewise, by operation
-    double *could_start; // likewise: for a dependent kernel, the soonest that its call allows
-    int *primary;        // and the kernel ahead of it
+    Sms *sms;          // for a config's kernels, on its one device; or NULL
+    Grid *grids;       // likewise, by operation
+    double first_look; // of the copy of the results
 } Simulation;
 
 static inline int moment(int op, Stage stage) {
@@ -86,6 +89,10 @@ static inline int64_t bytes_of(const Simulation *sim, int op) {
     return work_of(sim->plan, &sim->plan->ops[op])->bytes;
 }
 
+static inline bool is_polled(const Simulation *sim, const Op *op) {
+    return op->action == DO_RESULT && sim->profile->copy.poll > 0;
+}
+
 // host.c
 void host_start(Simulation *sim);
 void host_call(Simulation *sim, int op);
@@ -98,6 +105,7 @@ void queues_end(Simulation *sim, int op);
 // engines.c
 void engines_dispatch(Simulation *sim, int op);
 void engines_offer(Simulation *sim, int op);
+void engines_release(Simulation *sim, int op);
 void engines_advance(Simulation *sim, Gpu *gpu, double now);
 void engines_end_kernel(Simulation *sim, Gpu *gpu);
 double staging_us(const Simulation *sim, int op, int64_t bytes);

@@ -49,8 +49,7 @@ struct Sms {
     Pace timer, memory;
     double memory_load;
     double next_time;
-    void (*ended)(void *context, const Grid *grid);
-    void *context;
+    GridEvents events;
 };
 
 static Bound bound_of(const Grid *grid) {
@@ -71,6 +70,8 @@ static void reconsider(Sm *sm, double now) {
         sm->first_finish[bound] = INFINITY;
     for (const Cohort *cohort = sm->cohorts; cohort < sm->cohorts + sm->cohort_count; cohort++) {
         const Grid *grid = cohort->grid;
+        if (grid->waiting)
+            continue;
         int64_t warps = grid->kernel == KERNEL_COMPUTE ? grid->needs[SM_THREADS] / WARP : 0;
         sm->first_finish[bound_of(grid)] = MIN(sm->first_finish[bound_of(grid)], cohort->finish);
         loads[grid->kernel] += grid->load * cohort->count;
@@ -119,7 +120,9 @@ static bool deal_blocks(const Partition *part, Grid *grid, int64_t waves) {
 static void place(Sms *sms, Grid *grid, double now) {
     int64_t before = grid->unplaced;
     const Partition *part = &sms->partitions[grid->apart];
-    int64_t waves = MAX(1, before / grid->blocks_per_sm / part->count / sms->waves_kept_apart);
+    int64_t waves =
+        grid->waiting ? 1
+                      : MAX(1, before / grid->blocks_per_sm / part->count / sms->waves_kept_apart);
     while (grid->unplaced > 0 && deal_blocks(part, grid, waves)) {
     }
     if (before == grid->blocks && grid->unplaced < before) {
@@ -131,8 +134,10 @@ static void place(Sms *sms, Grid *grid, double now) {
             continue;
         double finish =
             pace_reading(pace_of(sms, sm, bound_of(grid)), now) + grid->length * (double)waves;
-        sm->cohorts[sm->cohort_count++] = (Cohort){grid, sm->arriving, waves, now, finish};
-        sms->memory_load += bound_of(grid) == BY_MEMORY ? grid->load * sm->arriving : 0;
+        sm->cohorts[sm->cohort_count++] =
+            (Cohort){grid, sm->arriving, waves, now, grid->waiting ? INFINITY : finish};
+        sms->memory_load +=
+            bound_of(grid) == BY_MEMORY && !grid->waiting ? grid->load * sm->arriving : 0;
         sm->arriving = 0;
         reconsider(sm, now);
     }
@@ -154,6 +159,7 @@ static void fill(Sms *sms, double now) {
                 place(sms, grid, now);
             if (grid->unplaced > 0)
                 break;
+            sms->events.placed(sms->events.context, grid);
         }
     pace_set(&sms->memory, now, 0, fmax(0, sms->memory_load));
     sms->next_time = INFINITY;
@@ -172,7 +178,7 @@ static void retire(Sms *sms, Sm *sm, const Cohort *cohort, double now) {
     if (grid->unfinished > 0)
         return;
     sms->resident--;
-    sms->ended(sms->context, grid);
+    sms->events.ended(sms->events.context, grid);
 }
 
 void sms_advance(Sms *sms, double now) {
@@ -216,12 +222,30 @@ void sms_submit(Sms *sms, Grid *grid, double now) {
         fill(sms, now);
 }
 
+// As on the GPU, its times leave out the wait.
+void sms_release(Sms *sms, Grid *grid, double now) {
+    grid->waiting = false;
+    if (grid->unplaced == grid->blocks)
+        return;
+    grid->times->start = fmax(grid->times->start, now - grid->lead);
+    for (Sm *sm = sms->at; sm < sms->at + sms->count; sm++)
+        for (Cohort *cohort = sm->cohorts; cohort < sm->cohorts + sm->cohort_count; cohort++) {
+            if (cohort->grid != grid)
+                continue;
+            cohort->start = fmax(cohort->start, now - grid->lead);
+            cohort->finish = pace_reading(pace_of(sms, sm, bound_of(grid)), now) +
+                             fmax(0, grid->length - (now - cohort->start));
+            sms->memory_load += bound_of(grid) == BY_MEMORY ? grid->load * cohort->count : 0;
+            reconsider(sm, now);
+        }
+    fill(sms, now);
+}
+
 double sms_next_time(const Sms *sms) {
     return sms->next_time;
 }
 
-Sms *sms_new(const Profile *profile, const Plan *plan,
-             void (*ended)(void *context, const Grid *grid), void *context) {
+Sms *sms_new(const Profile *profile, const Plan *plan, GridEvents events) {
     const Device *device = &profile->device;
     Sms *sms = NEW(Sms, 1);
     *sms = (Sms){profile,
@@ -232,8 +256,7 @@ Sms *sms_new(const Profile *profile, const Plan *plan,
                  .timer.slowdown = 1,
                  .memory.slowdown = 1,
                  .next_time = INFINITY,
-                 .ended = ended,
-                 .context = context};
+                 .events = events};
     sms->partitions[false] = (Partition){sms->at + plan->partition, device->sms - plan->partition,
                                          .line = NEW(Grid *, plan->op_count)};
     sms->partitions[true] =

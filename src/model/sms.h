@@ -9,8 +9,9 @@ typedef struct {
     KernelId kernel;
     int64_t blocks;
     Footprint footprint;
-    double length;     // of one block alone
-    double done_early; // the part that a dependent kernel has behind it, which `length` leaves out
+    double length; // of one block alone
+    bool waiting;  // a dependent kernel's blocks take their room, but go no further than its lead
+    double lead;
     int priority;
     bool apart;     // it runs in the partition that one stream has to itself
     OpTimes *times; // gets the start and the blocks' mean time
@@ -24,11 +25,18 @@ typedef struct {
 
 typedef struct Sms Sms;
 
-Sms *sms_new(const Profile *profile, const Plan *plan,
-             void (*ended)(void *context, const Grid *grid), void *context);
+typedef struct {
+    void (*placed)(void *context, const Grid *grid); // its last block has its room
+    void (*ended)(void *context, const Grid *grid);
+    void *context;
+} GridEvents;
+
+Sms *sms_new(const Profile *profile, const Plan *plan, GridEvents events);
 void sms_free(Sms *sms);
 
 void sms_submit(Sms *sms, Grid *grid, double now);
+// It waits no longer.
+void sms_release(Sms *sms, Grid *grid, double now);
 
 // When the next blocks end, or INFINITY. sms_advance() must come to that time before any later one.
 double sms_next_time(const Sms *sms);

@@ -34,6 +34,10 @@ static Label predicted_cell(const Row *row) {
                  100 * (row->predicted / row->figures.wall.median - 1));
 }
 
+static Label latency_cell(const Row *row) {
+    return time_cell(row->figures.latency);
+}
+
 static Label submit_cell(const Row *row) {
     return time_cell(row->figures.submit);
 }
@@ -57,6 +61,9 @@ const Column interval_column = {"+/-", "how far the median's 95% interval reache
                                 .cell = interval_cell};
 const Column predicted_column = {"predicted", "the model's wall time, and how far off it is",
                                  .cell = predicted_cell};
+const Column latency_column = {
+    "latency", "from the call for the watched stream's first work to the end of its last",
+    .cell = latency_cell};
 const Column submit_column = {"submit", "the host's time issuing the work", .cell = submit_cell};
 const Column peak_column = {"peak", "the most kernels running at one instant", .cell = peak_cell};
 const Column speedup_column = {"speed-up",

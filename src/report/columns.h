@@ -13,8 +13,8 @@ typedef struct {
 } Column;
 
 // Those that several kinds share.
-extern const Column wall_column, interval_column, predicted_column, submit_column, peak_column,
-    speedup_column, limit_column;
+extern const Column wall_column, interval_column, predicted_column, latency_column, submit_column,
+    peak_column, speedup_column, limit_column;
 
 // Each is empty for NAN. A column whose cells are all empty is left out.
 Label time_cell(double us);

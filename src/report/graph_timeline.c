@@ -10,7 +10,7 @@
 #include "report/kind.h"
 #include "timeline/excerpt.h"
 
-enum { MOST_LANE_NAMES = 20, MOST_TRACED_DRAWN = 64 };
+enum { MOST_LANE_NAMES = 20, MOST_TRACED_DRAWN = 64, MOST_WAITS_DRAWN = 256 };
 
 // In the order of `classes` in the script.
 typedef enum {
@@ -117,6 +117,25 @@ static void write_spans(FILE *out, const Timeline *timeline, const Lanes *lanes,
     fprintf(out, "END\nclasses_used = %u\n", used);
 }
 
+// Each arrow goes from the end of the awaited work to the lane that waits.
+static void write_waits(FILE *out, const Timeline *timeline, const Lanes *lanes, double unit) {
+    int count = 0;
+    fputs("$waits << END\n", out);
+    for (int i = 0; i < timeline->count && count < MOST_WAITS_DRAWN; i++) {
+        int work = awaited_work(timeline, i, lanes->join);
+        if (work == NONE)
+            continue;
+        const Span *awaited = &timeline->spans[work];
+        double from = stream_lane(lanes, awaited->stream);
+        double to = stream_lane(lanes, timeline->spans[i].stream);
+        fprintf(out, "%f %f %f %f\n", awaited->end / unit, from,
+                fmax(0, timeline->spans[i].end - awaited->end) / unit, to - from);
+        count++;
+    }
+    // gnuplot reads even a block that it does not draw, and warns if that is empty.
+    fprintf(out, "%sEND\nwait_count = %d\n", count ? "" : "0 0 0 0\n", count);
+}
+
 // Of a whole program, only a few dozen operations can be told apart.
 static void narrow_to_focus(FILE *out, Timeline *timeline, const Row *row, Names *streams) {
     double steady_from = own_figure(row, TRACE_START_UP);
@@ -149,6 +168,7 @@ static bool write_timeline(FILE *out, const Sweep *sweep, Error *error) {
     write_lane_names(out, &lanes, &streams);
     names_free(&streams);
     write_spans(out, &timeline, &lanes, unit.us);
+    write_waits(out, &timeline, &lanes, unit.us);
     timeline_free(&timeline);
     return true;
 }

@@ -81,10 +81,15 @@ void write_lines(FILE *out, const Sweep *sweep, KeyId x, KeyId named, FigureWrit
 KeyId swept_number(const Sweep *sweep, KeyId preferred) {
     if (sweep->swept & KEY_BIT(preferred))
         return preferred;
-    for (KeyId id = 0; id < KEY_COUNT; id++)
-        if ((sweep->swept & KEY_BIT(id)) && key_is_number(id))
+    KeyId on_or_off = preferred; // such a key makes a poor axis
+    for (KeyId id = 0; id < KEY_COUNT; id++) {
+        if (!(sweep->swept & KEY_BIT(id)) || !key_is_number(id))
+            continue;
+        if (keys[id].most > 1)
             return id;
-    return preferred;
+        on_or_off = id;
+    }
+    return on_or_off;
 }
 
 void write_curves(FILE *out, const Sweep *sweep, const Curves *curves) {
@@ -97,7 +102,7 @@ void write_curves(FILE *out, const Sweep *sweep, const Curves *curves) {
         plot_element(out, "guides", i, curves->guides[i] ? curves->guides[i] : "");
         guide_count += curves->guides[i] != NULL;
     }
-    fprintf(out, "guide_count = %d\n", guide_count);
+    fprintf(out, "guide_count = %d\nlogarithmic = %d\n", guide_count, curves->logarithmic);
     KeyId x = swept_number(sweep, curves->x);
     write_lines(out, sweep, x, x == curves->named ? curves->x : curves->named,
                 curves->write_figures);

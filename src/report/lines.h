@@ -18,6 +18,7 @@ typedef struct {
     const char *guides[2]; // their names in the key; NULL where there is none
     KeyId x, named;
     FigureWriter *write_figures;
+    bool logarithmic; // along y
 } Curves;
 
 extern const char curves_script[];

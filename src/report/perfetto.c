@@ -1,16 +1,19 @@
 #include "report/perfetto.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/json.h"
 
 enum { HOST_PROCESS = 1, DEVICE_PROCESS = 2, FIRST_STREAM_TRACK = 1000, FIRST_THREAD_TRACK = 100 };
+enum { TRACKS_APART = 10000, MOST_LAYERS = 256 }; // between the layers of one stream
 
 typedef struct {
     json_t *events;
     const Timeline *timeline;
     double origin; // Perfetto drops negative times, and a gate's calls come before 0
+    int *layers;   // by span
 } Trace;
 
 static int process_of(const Span *span) {
@@ -18,9 +21,10 @@ static int process_of(const Span *span) {
 }
 
 // Slices on a track must not overlap, so each stream has its own.
-static int track_of(const Span *span) {
+static int track_of(const Trace *trace, const Span *span) {
     return span->place == ON_HOST ? FIRST_THREAD_TRACK + span->thread
-                                  : FIRST_STREAM_TRACK + span->stream;
+                                  : FIRST_STREAM_TRACK + span->stream +
+                                        TRACKS_APART * trace->layers[span - trace->timeline->spans];
 }
 
 // To the nanosecond, which is all that Perfetto keeps.
@@ -63,7 +67,7 @@ static void add_slice(Trace *trace, const Span *span) {
     char *name = new_text("%s%s%s", span_name(trace->timeline, span),
                           span_is_kernel(span) && span->name == NONE ? " kernel" : "",
                           span->inferred ? " (inferred)" : "");
-    json_t *slice = add_event(trace, "X", name, process_of(span), track_of(span));
+    json_t *slice = add_event(trace, "X", name, process_of(span), track_of(trace, span));
     free(name);
     json_put(slice, "ts", json_real(trace_time(trace, span->start)));
     json_put(slice, "dur",
@@ -71,8 +75,9 @@ static void add_slice(Trace *trace, const Span *span) {
     json_put(slice, "args", details_of(span));
 }
 
-static void add_arrow_end(Trace *trace, const char *phase, const Span *span, int id) {
-    json_t *end = add_event(trace, phase, "issues", process_of(span), track_of(span));
+static void add_arrow_end(Trace *trace, const char *name, const char *phase, const Span *span,
+                          int id) {
+    json_t *end = add_event(trace, phase, name, process_of(span), track_of(trace, span));
     json_put(end, "cat", json_text("issue"));
     json_put(end, "id", json_integer(id));
     json_put(end, "bp", json_text("e")); // bind to the slice around this time
@@ -92,21 +97,75 @@ static void name_tracks(Trace *trace, const char *device_name) {
                  stream_label(stream, join).text);
 }
 
+// One stream's.
+typedef struct {
+    double *free_at;
+    int count;
+} Tracks;
+
+// Perfetto drops a slice that overlaps another on its track without nesting, as a dependent kernel
+// does. So work goes on the first of its stream's tracks that is free, and those are named here.
+static void choose_layers(Trace *trace) {
+    const Timeline *timeline = trace->timeline;
+    int join = timeline_join_stream(timeline);
+    Tracks *streams = NEW(Tracks, timeline_stream_count(timeline) + 1);
+    for (int i = timeline_call_count(timeline); i < timeline->count; i++) {
+        const Span *span = &timeline->spans[i];
+        Tracks *stream = &streams[span->stream + 1];
+        if (!span_is_drawn(span))
+            continue;
+        int *layer = &trace->layers[i];
+        while (*layer < MIN(stream->count, MOST_LAYERS) &&
+               stream->free_at[*layer] > trace_time(trace, span->start))
+            ++*layer;
+        if (*layer == stream->count && *layer > 0)
+            add_name(trace, "thread_name", DEVICE_PROCESS, track_of(trace, span),
+                     label("%s, overlapping", stream_label(span->stream, join).text).text);
+        if (*layer == stream->count)
+            PUSH(stream->free_at, stream->count, 0);
+        stream->free_at[*layer] = trace_time(trace, span->end);
+    }
+    for (int i = timeline_stream_count(timeline); i >= 0; i--)
+        free(streams[i].free_at);
+    free(streams);
+}
+
+// From the awaited work to the first that follows the wait.
+static void add_waits(Trace *trace, int work, int join_stream) {
+    const Timeline *timeline = trace->timeline;
+    const Span *spans = timeline->spans;
+    for (int wait = spans[work].after;
+         wait != NONE && spans[wait].place == ON_DEVICE && !span_is_drawn(&spans[wait]);
+         wait = spans[wait].after) {
+        int awaited = awaited_work(timeline, wait, join_stream);
+        if (awaited == NONE)
+            continue;
+        add_arrow_end(trace, "waits", "s", &spans[awaited], wait);
+        add_arrow_end(trace, "waits", "f", &spans[work], wait);
+    }
+}
+
 bool perfetto_write(const Timeline *timeline, const char *device_name, Path path, Error *error) {
-    Trace trace = {.events = must_exist(json_array()), .timeline = timeline};
+    Trace trace = {.events = must_exist(json_array()),
+                   .timeline = timeline,
+                   .layers = NEW(int, timeline->count)};
     for (int i = 0; i < timeline->count; i++)
         trace.origin = fmin(trace.origin, timeline->spans[i].start);
     name_tracks(&trace, device_name);
+    choose_layers(&trace);
+    int join = timeline_join_stream(timeline);
     for (int i = 0; i < timeline->count; i++) {
         const Span *span = &timeline->spans[i];
         if (span->place == ON_DEVICE && !span_is_drawn(span))
             continue;
         add_slice(&trace, span);
         if (span->place == ON_DEVICE) {
-            add_arrow_end(&trace, "s", &timeline->spans[span->call], i);
-            add_arrow_end(&trace, "f", span, i);
+            add_arrow_end(&trace, "issues", "s", &timeline->spans[span->call], i);
+            add_arrow_end(&trace, "issues", "f", span, i);
+            add_waits(&trace, i, join);
         }
     }
+    free(trace.layers);
     json_t *root = json_pack("{so ss}", "traceEvents", trace.events, "displayTimeUnit", "ns");
     return json_save(must_exist(root), path, JSON_COMPACT, error);
 }

@@ -112,3 +112,15 @@ Label stream_label(int stream, int join_stream) {
         return label("default");
     return stream == join_stream ? label("join") : label("stream %d", stream);
 }
+
+int awaited_work(const Timeline *timeline, int wait, int join_stream) {
+    const Span *span = &timeline->spans[wait];
+    if (span->place != ON_DEVICE || span->action != DO_WAIT || span->stream == join_stream)
+        return NONE;
+    int work = span->awaits;
+    for (int steps = 0; work != NONE && !span_is_work(&timeline->spans[work]); steps++)
+        work = steps < MOST_STEPS && timeline->spans[work].place == ON_DEVICE
+                   ? timeline->spans[work].after
+                   : NONE;
+    return work != NONE && timeline->spans[work].stream != span->stream ? work : NONE;
+}

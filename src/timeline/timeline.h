@@ -83,6 +83,10 @@ bool span_is_pageable_copy(const Span *span);
 // Whether device work takes time, unlike a record or a wait.
 bool span_is_drawn(const Span *span);
 
+// For a wait between two streams that is no part of the final join: the work that it waits for.
+// Otherwise NONE.
+int awaited_work(const Timeline *timeline, int wait, int join_stream);
+
 // The host's spans, which is also where the device's begin.
 int timeline_call_count(const Timeline *timeline);
 // When the last host call returned.

@@ -69,6 +69,8 @@ TEST(a_time_between_two_clock_readings_lands_within_the_error_bound) {
 // Two threads' calls that overlap can reach the default stream in either order.
 static bool follows_its_stream(const Span *spans, const Span *span, double slack) {
     const Span *earlier = span->after == NONE ? NULL : &spans[span->after];
+    if (earlier && !isnan(span->lead)) // a dependent kernel
+        return span->end >= earlier->end - slack;
     return !earlier || span->start >= earlier->end - slack ||
            (span->stream_kind == STREAM_DEFAULT &&
             spans[earlier->call].thread != spans[span->call].thread);

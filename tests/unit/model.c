@@ -94,7 +94,8 @@ static void check_causality(const Timeline *timeline) {
         if (!span_is_work(span))
             continue;
         assert_true(span->start >= spans[span->call].start);
-        assert_true(span->after == NONE || span->start >= spans[span->after].end ||
+        assert_true(span->after == NONE ||
+                    span->start + fmax(0, span->lead) >= spans[span->after].end ||
                     timeline_thread_count(timeline) > 1);
     }
 }

@@ -40,6 +40,53 @@ TEST(order_and_targets_decide_who_issues_what_and_when) {
                "kernel @default;record e0 @0;h2d @1;kernel @default;");
 }
 
+TEST(repeat_is_the_steps_written_again) {
+    for (int breadth = 0; breadth <= 1; breadth++) {
+        const char *order = breadth ? "breadth" : "depth";
+        assert_string_equal(planned(label("steps=h2d kernel; repeat=2; order=%s", order).text).text,
+                            planned(breadth ? "steps=h2d kernel h2d kernel; order=breadth"
+                                            : "steps=h2d kernel h2d kernel")
+                                .text);
+    }
+}
+
+TEST(a_wait_is_issued_after_its_signal_and_waits_for_each_of_that_name) {
+    assert_has(
+        planned("steps=wait(a)@0 kernel@0 kernel@1 signal(A)@1; repeat=2").text,
+        "kernel @1;record e0 @1;kernel @1;record e1 @1;wait e0 @0;kernel @0;wait e1 @0;kernel @0;");
+    assert_has(planned("steps=signal(a) wait(a)@0").text,
+               "record e0 @0;record e1 @1;wait e0 @0;wait e1 @0;");
+}
+
+TEST(any_wait_follows_its_record_and_another_thread_waits_for_that) {
+    for (int i = 0; i < 2000; i++) {
+        Point point = random_point(random_below);
+        Error error;
+        if (!plan_is_possible(&point, &error))
+            continue;
+        Plan plan = plan_build(&point);
+        int *recorded = list_of_none(plan.event_count);
+        for (int at = 0; at < plan.op_count; at++) {
+            const Op *op = &plan.ops[at];
+            if (op->action == DO_RECORD)
+                recorded[op->slot] = at;
+            if (op->action != DO_WAIT)
+                continue;
+            assert_int_not_equal(recorded[op->slot], NONE);
+            if (op->worker != NONE && plan.ops[recorded[op->slot]].thread != op->thread)
+                assert_int_equal(op->woken_by, recorded[op->slot]);
+        }
+        free(recorded);
+        plan_free(&plan);
+    }
+}
+
+TEST(each_thread_has_one_default_stream) {
+    assert_has(planned("stream_kind=per-thread").text,
+               "kernel @0;kernel @0;record e0 @0;wait e0 @join;");
+    assert_has(planned("stream_kind=per-thread; launch=threads").text, "kernel @1 (thread 1)");
+}
+
 TEST(what_cannot_work_is_refused_with_its_reason) {
     const char *const cases[][2] = {
         {"launch=graph; steps=kernel sync", "sync step needs the host"},
@@ -49,6 +96,15 @@ TEST(what_cannot_work_is_refused_with_its_reason) {
         {"launch=gated; start=cold", "cold start cannot be gated"},
         {"launch=gated; launch_blocking=1", "while launches block"},
         {"launch=fused; steps=h2d kernel", "only kernels can be fused"},
+        {"steps=signal(a) wait(b)", "wait(b) has no signal"},
+        {"steps=wait(a) signal(a)", "circle of waits: the signal for wait(a) "},
+        {"steps=wait(a)@0 signal(b)@0 wait(b)@1 signal(a)@1", "wait(a)@0 and wait(b)@1"},
+        {"steps=kernel malloc_async; launch=graph", "each malloc_async needs a free_async"},
+        {"repeat=200000", "400000 operations, over the limit of 262144"},
+        {"priority=high@2", "priority=high@2 needs 3 streams"},
+        {"sms=8@1; stream_kind=per-thread", "needs streams that are created"},
+        {"sms=8@1; steps=kernel@default", "neither partition"},
+        {"watch=1; steps=kernel@0 cpu", "no step gives that stream any work"},
         {"steps=kernel@2", "needs 3 streams or more"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
@@ -85,7 +141,8 @@ TEST(any_plan_does_all_its_work_and_waits_for_all_of_it) {
         int64_t asked = 0;
         Steps steps = point_steps(&point);
         for (const Step *step = steps.at; step < steps.at + steps.count; step++)
-            asked += action_is_work(step->action) * (step->target < 0 ? point.streams : 1);
+            asked += (action_is_work(step->action) || step->action == DO_HOST_FUNCTION) *
+                     point.repeat * (step->target < 0 ? point.streams : 1);
         Timeline timeline = untimed_timeline(&point, &alone_times);
         assert_int_equal(work_awaited(&timeline, &plan) * plan.workers_a_launch, asked);
         timeline_free(&timeline);

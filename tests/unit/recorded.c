@@ -113,7 +113,7 @@ TEST(kernels_that_start_during_a_graph_launch_do_not_wait_for_room) {
 
 TEST(kernels_that_contend_are_all_resident) {
     Measured full = recorded(PITFALLS, "contention");
-    assert_int_equal(timeline_reading(&full.timeline).peak, 8);
+    assert_int_equal(timeline_reading(&full.timeline, NONE).peak, 8);
     timeline_free(&full.timeline);
 }
 

@@ -100,7 +100,7 @@ TEST(a_kernel_that_ends_as_another_starts_does_not_overlap_it) {
     kernel(&sketch, launch, 10, 20);
     kernel(&sketch, launch, 20, 30);
     kernel(&sketch, launch, 25, 25);
-    Reading reading = timeline_reading(&(Timeline){sketch.spans, .count = sketch.count});
+    Reading reading = timeline_reading(&(Timeline){sketch.spans, .count = sketch.count}, NONE);
     assert_int_equal(reading.peak, 2);
     assert_near(reading.span, 20, 1e-9);
 }
@@ -112,7 +112,8 @@ TEST(kernels_within_one_tick_of_the_timer_are_not_taken_to_overlap) {
     kernel(&sketch, launch, 11.264, 11.264);
     kernel(&sketch, launch, 11.264, 11.264);
     kernel(&sketch, launch, 11.264, 12.288);
-    assert_int_equal(timeline_reading(&(Timeline){sketch.spans, .count = sketch.count}).peak, 1);
+    assert_int_equal(timeline_reading(&(Timeline){sketch.spans, .count = sketch.count}, NONE).peak,
+                     1);
 }
 
 // Calls in order, and device work at any time at all.

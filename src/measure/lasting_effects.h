@@ -1,5 +1,6 @@
-// Once many streams have had work pending at the same time, the driver's calls stay slower for the
-// rest of the process. So a point must not follow one that had many more.
+// Some points leave the driver's calls slower for the rest of their process: those with many
+// streams pending at once, and those that use the stream-ordered pool or green contexts. A point
+// must not follow one that leaves more of that behind than it does itself.
 #pragma once
 
 #include <math.h>
@@ -20,4 +21,14 @@ static inline int pending_class(const Point *point) {
     if (!launch_of(point)->gated && !kinds[point->kind].own_kernel)
         pending = fmin(pending, rough_serial_us(point) / pending / ISSUE_US);
     return (int)fmax(0, fmin(PENDING_CLASSES - 1, ceil(log2(pending / FEWEST_PENDING))));
+}
+
+enum { USES_POOL = 1, USES_PARTITION = 2, FEATURE_SETS = 4 };
+
+static inline int lasting_features(const Point *point) {
+    if (!kinds[point->kind].planned)
+        return 0;
+    Steps steps = point_steps(point);
+    return (has_step(&steps, DO_MALLOC_ASYNC) || has_step(&steps, DO_FREE_ASYNC) ? USES_POOL : 0) |
+           (point->sms && !(idle_keys(point) & KEY_BIT(KEY_SMS)) ? USES_PARTITION : 0);
 }
