@@ -149,7 +149,10 @@ static void tell_from_witness(Clause *clause, const TimelineIndex *indexed, Limi
     switch (cause) {
     case LIMIT_SERIAL:
         SET_TEXT(clause->text, "the workers share %s, so each waits for the one before",
-                 span->stream_kind == STREAM_DEFAULT ? "the default stream" : "one stream");
+                 span->stream_kind == STREAM_DEFAULT ? "the default stream"
+                 : timeline_join_stream(indexed->timeline) > 1
+                     ? "their host thread's default stream"
+                     : "one stream");
         break;
     case LIMIT_HOST_WORK:
         SET_TEXT(clause->text,
@@ -203,8 +206,10 @@ Clause evidence_for(const TimelineIndex *indexed, const CriticalPath *path, Limi
         tell_sm_resources(&clause, indexed, blame);
     else if (cause == LIMIT_HOST_WORK && span_at(indexed, blame->witness)->place == ON_DEVICE)
         SET_TEXT(clause.text,
-                 "host functions run one at a time, whatever their streams, and one waited %s for "
-                 "its turn",
+                 blame->holder == NONE
+                     ? "CUDA has to wake a thread for each host function, which took up to %s"
+                     : "host functions run one at a time, whatever their streams, and one waited "
+                       "%s for its turn",
                  about_time(blame->held).text);
     else if (cause == LIMIT_QUEUES)
         tell_queues(&clause, indexed, blame);

@@ -5,6 +5,8 @@
 
 #include "analysis/waits.h"
 
+#define PROMPT_START_US 4.0
+
 typedef struct {
     const TimelineIndex *indexed;
     const Span *spans;
@@ -28,6 +30,13 @@ static void note_witness(Walk *walk, Limit cause, int witness, int holder, doubl
         *blame = (Blame){blame->time, witness, holder, held};
 }
 
+// A dependent kernel that starts as soon as it is issued was waiting for the host, even if the one
+// before it was still running.
+static bool starts_on_issue(const Walk *walk, const Span *span) {
+    return !isnan(span->lead) && walk->spans[span->call].action == DO_KERNEL &&
+           span->start < walk->spans[span->call].end + PROMPT_START_US;
+}
+
 // A kernel outlasts its time alone because its blocks ran slower, or because some started late.
 static void charge_own_work(Walk *walk, int index) {
     const Span *span = &walk->spans[index];
@@ -45,7 +54,8 @@ static void charge_own_work(Walk *walk, int index) {
     Limit late_blocks = crowded ? LIMIT_SM_RESOURCES : LIMIT_LAUNCH;
     charge(walk, PART_WAIT, late_blocks, walk->cursor - (extra - slower));
     note_witness(walk, late_blocks, index, NONE, extra - slower);
-    bool led = span->lead > 0 && span->after != NONE && walk->spans[span->after].end > span->start;
+    bool led = span->lead > 0 && span->after != NONE &&
+               walk->spans[span->after].end > span->start && !starts_on_issue(walk, span);
     charge(walk, PART_WORK, LIMIT_NONE, span->start + (led ? span->lead : 0));
 }
 
@@ -107,7 +117,8 @@ static int step_back_on_device(Walk *walk, int index) {
 
     int earlier = last_dependency(walk, index);
     double issued = issue_time(walk->indexed->timeline, span);
-    bool host_was_last = earlier == NONE || walk->spans[earlier].end < issued;
+    bool host_was_last =
+        earlier == NONE || walk->spans[earlier].end < issued || starts_on_issue(walk, span);
     double ready = host_was_last ? issued : walk->spans[earlier].end;
 
     Wait wait = explain_late_start(walk->indexed, index, ready);

@@ -53,7 +53,7 @@ static bool is_a_host_function(const TimelineIndex *indexed, int holder, int wor
 // CUDA runs host functions one at a time, in a thread that has to be woken for each.
 static Wait wait_for_host_function(const TimelineIndex *indexed, int work, double ready) {
     int holder = find_holder(indexed, work, ready, is_a_host_function);
-    return (Wait){holder == NONE ? LIMIT_LAUNCH : LIMIT_HOST_WORK, holder, work};
+    return (Wait){LIMIT_HOST_WORK, holder, work};
 }
 
 // A queue stops at an operation that must wait for its own stream's earlier work. That is either
@@ -134,6 +134,8 @@ Wait explain_late_start(const TimelineIndex *indexed, int work, double ready) {
         return turn.holder == NONE && queued.cause != LIMIT_NONE ? queued : turn;
     }
     double waited = late->start - ready;
+    if (waited < 0 && late->lead > 0) // it began beside the kernel before it
+        return (Wait){LIMIT_LAUNCH, NONE, work};
     Load load = load_between(indexed, ready, late->start);
     Wait wait = wait_for_room(indexed, work, ready, load);
     if (wait.cause == LIMIT_NONE && waited > DISPATCH_US)

@@ -103,6 +103,21 @@ static void add_waits(Builder *builder, Turn turn, Op wait) {
         }
 }
 
+static bool uses_default_stream(const Builder *builder) {
+    for (int i = 0; i < builder->steps.count; i++)
+        if (stream_for(builder, 0, &builder->steps.at[i]) == default_stream(&builder->plan))
+            return true;
+    return false;
+}
+
+// Beside the legacy default stream, other streams' work can come between two kernels of one stream.
+static bool follows_a_kernel(const Builder *builder, int stream) {
+    const Plan *plan = &builder->plan;
+    return builder->last_in_stream[stream] == DO_KERNEL &&
+           (plan->streams[0].kind == STREAM_NONBLOCKING ||
+            plan->ops[plan->op_count - 1].stream == stream || !uses_default_stream(builder));
+}
+
 static void add_step(Builder *builder, Turn turn) {
     Plan *plan = &builder->plan;
     const Step *step = &builder->steps.at[turn.step];
@@ -115,7 +130,8 @@ static void add_step(Builder *builder, Turn turn) {
         builder->pooled[op.slot] = actions[op.action].pooled;
     op.returns = op.action == DO_FREE && builder->pooled[op.slot]; // it then waits for nothing
     int *last = &builder->last_in_stream[op.stream];
-    op.dependent = plan->dependent_launch && op.action == DO_KERNEL && *last == DO_KERNEL;
+    op.dependent =
+        plan->dependent_launch && op.action == DO_KERNEL && follows_a_kernel(builder, op.stream);
     *last = action_is_queued(op.action) || actions[op.action].pooled ? (int)op.action : *last;
     if (op.action == DO_RECORD)
         *signal_of(builder, turn.repeat, turn.step, turn.worker) = plan->op_count;
@@ -155,13 +171,6 @@ static void add_workers(Builder *builder) {
     while (ended < workers)
         end_worker(builder, ended++);
     free(turns.at);
-}
-
-static bool uses_default_stream(const Builder *builder) {
-    for (int i = 0; i < builder->steps.count; i++)
-        if (stream_for(builder, 0, &builder->steps.at[i]) == default_stream(&builder->plan))
-            return true;
-    return false;
 }
 
 // Makes every stream start after what the join stream holds: the gate, or a capture's beginning.

@@ -16,11 +16,12 @@ static Label step_name(const Step *step) {
 }
 
 // A graph can be launched again only if it frees all that it allocates, and nothing else.
-static bool pool_is_balanced(const Point *point, const Step *pooled) {
+static bool pool_is_balanced(const Point *point) {
     Steps steps = point_steps(point);
     int held = 0;
-    for (const Step *step = steps.at; held >= 0 && step < steps.at + steps.count; step++)
-        held += step->target == pooled->target ? actions[step->action].allocates : 0;
+    for (int worker = 0; held == 0 && worker < point->streams; worker++)
+        for (const Step *step = steps.at; held >= 0 && step < steps.at + steps.count; step++)
+            held += step_runs_on(step, worker) * actions[step->action].allocates;
     return held == 0;
 }
 
@@ -28,7 +29,7 @@ static bool fits_a_graph(const Point *point, const Step *step, Error *error) {
     if (holds_the_host(step) || step->action == DO_QUERY)
         return FAIL(error, "a %s step needs the host, so it cannot go inside a graph",
                     step_name(step).text);
-    if (actions[step->action].pooled && !pool_is_balanced(point, step))
+    if (actions[step->action].pooled && !pool_is_balanced(point))
         return FAIL(
             error, "in a graph, each malloc_async needs a free_async after it in the same streams");
     if (step->target == ON_DEFAULT_STREAM || point->stream_kind == STREAM_DEFAULT)

@@ -26,7 +26,7 @@ bool reference_point(const Point *point, Reference reference, Point *other) {
         return false;
     other->launch = reference == REFERENCE_SERIAL ? LAUNCH_SERIAL : LAUNCH_STREAMS;
     if (reference == REFERENCE_SERIAL)
-        other->priority = other->sms = other->watch = 0;
+        other->priority = other->sms = other->watch = other->dependent_launch = 0;
     return reference == REFERENCE_SERIAL ||
            (reference == REFERENCE_STREAMS && launch_of(point)->graph);
 }

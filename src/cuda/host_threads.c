@@ -62,7 +62,7 @@ bool host_threads_start(Resources *resources, Error *error) {
             return false;
     }
     host_threads_gather(threads);
-    return true;
+    return host_threads_succeeded(threads, error);
 }
 
 void host_threads_stop(HostThreads *threads) {

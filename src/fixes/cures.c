@@ -4,6 +4,7 @@
 
 #include <sys/param.h>
 
+#include "config/kinds.h"
 #include "config/launch.h"
 #include "fixes/fix.h"
 
@@ -106,23 +107,42 @@ static int partition_for(const Timeline *timeline, const Device *device, int wor
         if (span_is_kernel(span) && span->worker == worker)
             needed = MAX(needed, howmany(span->grid, MAX(1, span->blocks_per_sm)));
     int least = smallest_partition(device);
-    return (int)MAX(least, MIN(roundup(needed, least), device->sms / 2 / least * least));
+    int half = device->sms / 2 / least * least;
+    return (int)MAX(least, MIN(roundup(needed, least), half));
 }
 
 // A watched stream that waits for the others can be put first, or be kept apart from them.
 static void cure_latency(Doctor *doctor, const Timeline *timeline, const Device *device) {
-    int watched = control_stream(doctor->sick->watch);
-    if (watched == NONE || doctor->sick->streams == 1 ||
-        control_stream(doctor->sick->sms) == watched ||
+    Point created = *doctor->sick;
+    int watched = control_stream(created.watch);
+    if (watched == NONE || created.streams == 1 ||
         !(suffers_from(doctor, LIMIT_SM_RESOURCES) || suffers_from(doctor, LIMIT_CONTENTION) ||
           suffers_from(doctor, LIMIT_GRID_LIMIT) || suffers_from(doctor, LIMIT_QUEUES)))
         return;
-    offer_key(doctor, KEY_PRIORITY, control_for(watched, 0),
+    if (created.stream_kind == STREAM_PER_THREAD)
+        created.stream_kind = STREAM_NONBLOCKING;
+    int sms = partition_for(timeline, device, watched);
+    bool is_apart = control_stream(created.sms) == watched;
+    if (!is_apart)
+        offer(doctor, with_key(&created, KEY_PRIORITY, control_for(watched, 0)),
               "Create the urgent stream with cudaStreamCreateWithPriority. It gets an SM only when "
               "a running block ends, so keep the other kernels' blocks short.");
-    offer_key(doctor, KEY_SMS, control_for(watched, partition_for(timeline, device, watched)),
+    if (!is_apart || sms > control_amount(created.sms))
+        offer(doctor, with_key(&created, KEY_SMS, control_for(watched, sms)),
               "Split the SMs with cuDevSmResourceSplitByCount, and create the urgent stream in one "
               "green context and the others in a second.");
+}
+
+// A partition that serves the watched stream is there on purpose.
+static void cure_partition(Doctor *doctor) {
+    const Point *sick = doctor->sick;
+    if (!sick->sms || (idle_keys(sick) & KEY_BIT(KEY_SMS)))
+        return;
+    if (sick->streams == 1 || control_stream(sick->sms) != control_stream(sick->watch))
+        offer_key(doctor, KEY_SMS, 0,
+                  "Do without the partition, so that every kernel can use all the SMs.");
+    otherwise(doctor, "The partition leaves the other streams fewer SMs. That is the price of the "
+                      "watched stream's latency.");
 }
 
 static void offer_the_rest(Doctor *doctor, const Timeline *timeline, const Device *device) {
@@ -132,8 +152,8 @@ static void offer_the_rest(Doctor *doctor, const Timeline *timeline, const Devic
         break;
     case LIMIT_HOST_WORK:
         otherwise(doctor, doctor->verdict->detail == DETAIL_HOST_FUNCTION
-                              ? "More streams cannot help. Let each host function only wake a "
-                                "thread of your own, and do the work there."
+                              ? "More streams cannot help. Use fewer host functions, and let each "
+                                "only wake a thread of your own that does the work."
                               : "The CPU's own work takes the time, so streams cannot help.");
         break;
     case LIMIT_LAUNCH_HELD:
@@ -145,9 +165,7 @@ static void offer_the_rest(Doctor *doctor, const Timeline *timeline, const Devic
               "Drop the timing events, or create them with cudaEventDisableTiming.");
         break;
     case LIMIT_SM_RESOURCES:
-        if (control_stream(doctor->sick->sms) != control_stream(doctor->sick->watch))
-            offer_key(doctor, KEY_SMS, 0,
-                      "Do without the partition, so that every kernel can use all the SMs.");
+        cure_partition(doctor);
         if (doctor->verdict->detail == DETAIL_SHARED_MEMORY && split_is_too_small(timeline, device))
             otherwise(doctor, CARVEOUT_ADVICE);
         else
@@ -158,6 +176,7 @@ static void offer_the_rest(Doctor *doctor, const Timeline *timeline, const Devic
         otherwise(doctor, FUSE_ADVICE);
         break;
     case LIMIT_CONTENTION:
+        cure_partition(doctor);
         otherwise(doctor, FULL_ADVICE);
         break;
     case LIMIT_COPY_ENGINE:

@@ -61,7 +61,9 @@ static void tell_latency(FILE *out, Rows rows, const Row *setting) {
 static void conclude_latency(FILE *out, Rows rows) {
     Rows settings = rows_distinct(rows, LENGTH);
     int watched = control_stream(rows.at[0]->point.watch);
-    if (watched != NONE)
+    if (watched == NONE)
+        say(out, 0, "No stream is watched.");
+    else
         say(out, 0,
             "From the call for its first work to the end of its last, stream %d takes:", watched);
     for (int i = 0; watched != NONE && i < settings.count; i++)
@@ -83,11 +85,11 @@ static void conclude_chain(FILE *out, Rows rows) {
     Rows line = by_length(rows, rows.at[0]);
     Rows ways = rows_like(rows, line.at[0], CHAINING);
     Rows longest = rows_like(rows, line.at[line.count - 1], CHAINING);
-    say(out, 0, "The %ld kernels of %s do %s of work, one after another. The chain takes:",
-        (long)line.at[0]->point.repeat, length_of(line.at[0]).text,
-        about_time(chain_work(line.at[0])).text);
+    say(out, 0, "The chain has %ld kernel%s of %s, or %s of work. It takes:",
+        (long)line.at[0]->point.repeat, plural(line.at[0]->point.repeat),
+        about_time(line.at[0]->figures.kernel).text, about_time(chain_work(line.at[0])).text);
     for (int i = 0; i < ways.count; i++)
-        say(out, 2, "%s: %s, so each kernel takes %s %s than its length.",
+        say(out, 2, "%s: %s, so each kernel takes %s %s than alone.",
             point_describe(&ways.at[i]->point, CHAINING).text,
             about_time(ways.at[i]->figures.wall.median).text,
             about_time(fabs(cost_each(ways.at[i]))).text,
@@ -107,6 +109,11 @@ static void conclude_signals(FILE *out, Rows rows) {
     const Row *best = rows.at[0];
     for (int i = 1; i < rows.count; i++)
         best = rows.at[i]->speedup > best->speedup ? rows.at[i] : best;
+    Steps steps = point_steps(&best->point);
+    if (!has_step(&steps, DO_WAIT)) {
+        say(out, 0, "There are no waits between the streams.");
+        return;
+    }
     Description text;
     SET_TEXT(text.text,
              "%s longest chain of work through the waits needs %s, and the run takes %s.",
@@ -129,23 +136,32 @@ static bool watches(const Sweep *sweep) {
 }
 
 static bool is_a_chain(const Sweep *sweep) {
+    bool repeats = false;
     for (int i = 0; i < sweep->good.count; i++) {
         const Point *point = &sweep->good.at[i]->point;
         Steps steps = point_steps(point);
-        if (point->streams > 1 || point->repeat == 1 || steps.count > 1 ||
-            !has_step(&steps, DO_KERNEL))
+        if (point->streams > 1 || steps.count > 1 || !has_step(&steps, DO_KERNEL))
             return false;
+        repeats |= point->repeat > 1;
     }
-    return true;
+    return repeats;
+}
+
+static bool has_waits(const Sweep *sweep) {
+    for (int i = 0; i < sweep->good.count; i++) {
+        Steps steps = point_steps(&sweep->good.at[i]->point);
+        if (has_step(&steps, DO_WAIT))
+            return true;
+    }
+    return false;
 }
 
 bool conclude_controls(FILE *out, const Sweep *sweep) {
-    Steps steps = point_steps(&sweep->good.at[0]->point);
     if (watches(sweep))
         conclude_each(out, sweep, LENGTH | URGENCY, conclude_latency);
     else if (is_a_chain(sweep))
         conclude_each(out, sweep, LENGTH | CHAINING, conclude_chain);
-    else if (has_step(&steps, DO_WAIT) && !(sweep->swept & KEY_BIT(KEY_STREAMS)))
+    else if (has_waits(sweep) && !(sweep->swept & KEY_BIT(KEY_STREAMS)))
         conclude_each(out, sweep, LENGTH, conclude_signals);
     else
         return false;

@@ -11,6 +11,7 @@
 
 #define STAGING_CHUNK MIB
 #define MOST_LOOKS_FORESEEN 8
+#define STAYS_AWAKE_US 10.0
 #define LIGHTEST_SLEEP_US 4.0
 #define USUAL_SLEEP_US 100.0 // after which the profile's figure is measured
 #define DEEPEST_SLEEP_US 500.0
@@ -75,17 +76,15 @@ static double time_to_begin(const Simulation *sim, const Gpu *gpu, const Engine 
         !isnan(sim->plan->ops[op].recorded.duration))
         return 0;
     double idle = gpu->engines_at - fmax(engine->idle_since, sim->times[op].called);
-    if (sim->times[op].start < gpu->engines_at)
+    if (engine->current > 0 && gpu->engines_at - engine->idle_since < STAYS_AWAKE_US)
         return sim->profile->queue.host_function_gap;
     return sim->profile->queue.to_host_function *
            sqrt(fmin(fmax(idle, LIGHTEST_SLEEP_US), DEEPEST_SLEEP_US) / USUAL_SLEEP_US);
 }
 
 static void begin_next(Simulation *sim, const Gpu *gpu, Engine *engine) {
-    if (!is_busy(engine)) {
-        engine->idle_since = gpu->engines_at;
+    if (!is_busy(engine))
         return;
-    }
     int op = engine->line.ops[engine->current];
     double delay = time_to_begin(sim, gpu, engine);
     sim->times[op].start = gpu->engines_at + delay;
@@ -114,6 +113,7 @@ void engines_advance(Simulation *sim, Gpu *gpu, double now) {
     for (Engine *engine = gpu->engines; engine < gpu->engines + ALL_ENGINES; engine++)
         if (done[engine - gpu->engines]) {
             schedule_open(&sim->schedule, moment(engine->line.ops[engine->current++], ENDED), now);
+            engine->idle_since = now;
             begin_next(sim, gpu, engine);
         }
     find_next_end(sim, gpu);

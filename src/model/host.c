@@ -174,13 +174,19 @@ static double hold(Simulation *sim, int index, Edges edges) {
     return unmapping;
 }
 
+// The pool looks at the events that were recorded after it gave memory out.
+static void note_for_the_pool(Simulation *sim, const Op *op) {
+    sim->pool_has_given |= op->action == DO_MALLOC_ASYNC;
+    sim->events_recorded +=
+        sim->pool_has_given && (op->action == DO_RECORD || op->action == DO_EVENT);
+    if (op->action == DO_FREE)
+        sim->events_recorded = 0;
+}
+
 void host_call(Simulation *sim, int op) {
     Edges edges = order_issue(sim->order, op);
     double returns = sim->schedule.now + cost_of(sim, op, edges);
-    Action action = sim->plan->ops[op].action;
-    sim->events_recorded = op_host_wait(sim->plan, &sim->plan->ops[op]) == WAITS_FOR_DEVICE
-                               ? 0
-                               : sim->events_recorded + (action == DO_RECORD);
+    note_for_the_pool(sim, &sim->plan->ops[op]);
     if (op_is_queued(&sim->plan->ops[op]))
         queues_add(sim, op, edges, returns);
     schedule_open(&sim->schedule, moment(op, RETURNED), returns + hold(sim, op, edges));

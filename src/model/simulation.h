@@ -67,8 +67,8 @@ typedef struct {
 
     int *pending_work; // by stream: its last work, until that ends
     int busy_streams, most_busy_streams;
-    bool uses_pool;
-    int events_recorded; // since the host last waited for the whole device
+    bool uses_pool, pool_has_given;
+    int events_recorded; // since the last cudaFree
     Queues *queues;      // by context
 
     Gpu *gpus;
@@ -104,7 +104,7 @@ void queues_end(Simulation *sim, int op);
 
 // engines.c
 void engines_dispatch(Simulation *sim, int op);
-void engines_offer(Simulation *sim, int op);
+void engines_offer(Simulation *sim, int index);
 void engines_release(Simulation *sim, int op);
 void engines_advance(Simulation *sim, Gpu *gpu, double now);
 void engines_end_kernel(Simulation *sim, Gpu *gpu);

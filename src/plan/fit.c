@@ -59,7 +59,9 @@ int64_t peak_allocated(const Plan *plan, bool pooled) {
     int64_t total = 0;
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++) {
         int sign = actions[op->action].allocates;
-        if (sign == 0 || (sizes[op->slot] == 0 && actions[op->action].pooled != pooled))
+        if (sign != 0 && sizes[op->slot] == 0 && actions[op->action].pooled != pooled)
+            sizes[op->slot] = NONE; // of the other kind, whichever call frees it
+        if (sign == 0 || sizes[op->slot] == NONE)
             continue;
         if (sizes[op->slot] == 0) {
             sizes[op->slot] = plan->tasks[op->task].work.bytes;

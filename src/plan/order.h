@@ -33,4 +33,4 @@ Order *order_new(const Plan *plan);
 void order_free(Order *order);
 
 // The edges last until the next call.
-Edges order_issue(Order *order, int op);
+Edges order_issue(Order *order, int index);

@@ -6,7 +6,8 @@
 // An operation for each span, in a stream one higher, so that the default stream is 0.
 static Plan plan_of_spans(const Timeline *timeline) {
     Plan plan = {.thread_count = 1};
-    for (int stream = NONE, count = timeline_stream_count(timeline); stream < count; stream++)
+    plan_add_stream(&plan, (Stream){STREAM_NONBLOCKING, .number = NONE});
+    for (int stream = 0, count = timeline_stream_count(timeline); stream < count; stream++)
         plan_add_stream(&plan, (Stream){STREAM_NONBLOCKING, .number = stream});
     plan.event_count = 1; // the timeline has the events' links already
     for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {

@@ -11,9 +11,9 @@ typedef struct {
     const AloneTimes *alone_times;
     const OpTimes *times;
     Timeline timeline;
-    int *call_of;   // by operation: the span of the call that issues it
-    int *span_of;   // by operation: the span of its work, or of the work that stands for it
-    int *last_call; // by thread
+    int *call_of;    // by operation: the span of the call that issues it
+    int *span_of;    // by operation: the span of its work, or of the work that stands for it
+    double *free_at; // by thread: when its last call returned; 0 before the first
     bool used[KERNEL_OWN + 1];
 } Builder;
 
@@ -48,11 +48,11 @@ static int add(Builder *builder, Span span) {
 }
 
 // A recording does not show what the host did between its calls, only for how long.
-static void add_cpu_work_before(Builder *builder, const Span *call, int last) {
-    if (last == NONE || call->start - builder->timeline.spans[last].end <= CPU_WORK_US)
+static void add_cpu_work_before(Builder *builder, const Span *call, double free_at) {
+    if (free_at == 0 || call->start - free_at <= CPU_WORK_US)
         return;
     Span gap = blank_span(ON_HOST, DO_CPU);
-    gap.start = builder->timeline.spans[last].end;
+    gap.start = free_at;
     gap.end = call->start;
     gap.thread = call->thread;
     gap.inferred = 1;
@@ -71,8 +71,9 @@ static int add_call(Builder *builder, int index) {
         builder->used[call.kernel] = true;
     }
     if (!builder->alone_times)
-        add_cpu_work_before(builder, &call, builder->last_call[op->thread]);
-    return builder->last_call[op->thread] = add(builder, call);
+        add_cpu_work_before(builder, &call, builder->free_at[op->thread]);
+    builder->free_at[op->thread] = call.end;
+    return add(builder, call);
 }
 
 static void describe_kernel(const Builder *builder, const Op *op, Span *span) {
@@ -174,13 +175,13 @@ Timeline layout_timeline(const Plan *plan, const AloneTimes *alone_times, const 
                        times,
                        .call_of = NEW(int, plan->op_count),
                        .span_of = list_of_none(plan->op_count),
-                       .last_call = list_of_none(plan->thread_count)};
+                       .free_at = NEW(double, plan->thread_count)};
     int *issued = order_of_issue(plan, times);
     add_calls(&builder, issued);
     add_device_side(&builder, issued);
     free(issued);
     free(builder.call_of);
     free(builder.span_of);
-    free(builder.last_call);
+    free(builder.free_at);
     return builder.timeline;
 }

@@ -67,6 +67,42 @@ TEST(a_chain_is_offered_dependent_launch_which_may_overlap_each_lead) {
     assert_int_equal(dependent.reading.peak, 2);
 }
 
+TEST(a_dependent_chain_that_waits_for_the_host_says_so) {
+    Predicted fed = predicted(
+        point_with("kernel=spin; streams=1; repeat=64; length=4us; lead=4us; dependent_launch=1"));
+    assert_near(fed.verdict.parts[PART_ISSUE], fed.reading.submit, 10);
+    Verdict whole_lead = predicted(point_with("kernel=spin; streams=1; repeat=64; length=20us; "
+                                              "lead=20us; dependent_launch=1; launch=graph"))
+                             .verdict;
+    assert_int_not_equal(whole_lead.limit, LIMIT_UNKNOWN);
+}
+
+TEST(no_kernel_overlaps_another_across_the_default_stream) {
+    Verdict verdict = predicted(point_with("kernel=spin; streams=1; steps=kernel kernel@default "
+                                           "kernel; dependent_launch=1; lead=900us"))
+                          .verdict;
+    assert_near(verdict.ideal, 3000, 1);
+}
+
+TEST(a_partition_that_is_too_small_is_not_a_full_gpu) {
+    assert_has(predicted(point_with("streams=1; sms=8@0; watch=0; grid=264; block=1024")).cures,
+               "sms=all;");
+    assert_has(
+        predicted(
+            point_with("streams=2; sms=8@0; watch=0; steps=kernel(grid=64 block=1024)@0 kernel@1"))
+            .cures,
+        "sms=32@0;");
+}
+
+TEST(an_allocation_is_counted_once_whichever_call_frees_it) {
+    assert_near(
+        predicted(
+            point_with(
+                "kernel=spin; streams=1; steps=malloc_async kernel free; bytes=1GiB; repeat=100"))
+            .reading.wall,
+        100200, 300);
+}
+
 TEST(the_longest_chain_through_waits_is_the_ideal) {
     for (int consumer = 100; consumer <= 500; consumer += 200) {
         Verdict verdict =
@@ -83,7 +119,7 @@ TEST(host_functions_take_turns) {
     Verdict verdict =
         predicted(point_with("kernel=spin; streams=8; length=500us; steps=kernel hostfn")).verdict;
     assert_true(verdict.limit == LIMIT_HOST_WORK && verdict.detail == DETAIL_HOST_FUNCTION);
-    assert_near(verdict.lost, 7 * 500, 100);
+    assert_in_range(verdict.lost, 7 * 500, 7 * 500 + 300); // and the wait for the first
 }
 
 TEST(the_pool_does_not_wait_for_the_device_as_cudafree_does) {
