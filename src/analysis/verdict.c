@@ -24,7 +24,7 @@ const char *const detail_names[] = {
 };
 ONE_ROW_EACH(detail_names, DETAIL_COUNT);
 
-// The path may hold less of its last worker than the longest worker needs. That much of the other
+// The path may hold less of its last worker than the longest chain needs. That much of the other
 // workers' time would have passed anyway, so it is not lost.
 static void forgive_ideal_time(CriticalPath *path, double ideal) {
     double unavoidable = ideal - path->causes[LIMIT_NONE].time;

@@ -195,19 +195,23 @@ static void read_controls(const Probe *probes, Profile *profile) {
     }
 }
 
+static double queueing_time(const Probe *probe) {
+    return (call_time(probe, DO_KERNEL) + call_time(probe, DO_RECORD) + call_time(probe, DO_WAIT)) /
+           3;
+}
+
 static void read_pool(const Probe *probes, Profile *profile) {
-    const Probe *pool = &probes[PROBE_POOL];
-    const Probe *events = &probes[PROBE_POOL_EVENTS];
-    if (pool->timeline.count == 0 || events->timeline.count == 0)
+    const Probe *one = &probes[PROBE_POOL];
+    const Probe *many = &probes[PROBE_POOL_STREAMS];
+    if (one->timeline.count == 0 || many->timeline.count == 0)
         return;
-    profile->host.malloc_async = call_time(pool, DO_MALLOC_ASYNC);
-    profile->host.free_async = call_time(pool, DO_FREE_ASYNC);
+    profile->host.malloc_async = call_time(one, DO_MALLOC_ASYNC);
+    profile->host.free_async = call_time(one, DO_FREE_ASYNC);
     profile->host.malloc_async_each =
-        fmax(0, call_time(events, DO_MALLOC_ASYNC) - profile->host.malloc_async) /
-        ((streams_of(events) - 1) / 2);
-    double more = (pool->figures.submit - probes[PROBE_BLOCKING].figures.submit) / streams_of(pool);
+        fmax(0, call_time(many, DO_MALLOC_ASYNC) - profile->host.malloc_async) /
+        ((streams_of(many) - 1) / 2);
     profile->host.pool_tracking =
-        fmax(0, more - profile->host.malloc_async - profile->host.free_async) / 3;
+        fmax(0, queueing_time(many) - queueing_time(&probes[PROBE_BLOCKING]));
 }
 
 static double gb_per_s(const Probe *probe, double us) {

@@ -8,7 +8,8 @@
 #include "model/simulation.h"
 #include "plan/blocking.h"
 
-enum { MOST_STREAMS_FELT = 512 }; // by a launch
+enum { MOST_STREAMS_FELT = 512 };                                  // by a launch
+enum { FEWEST_STREAMS_SEARCHED = 24, MOST_STREAMS_SEARCHED = 64 }; // by the pool
 #define PAGE_BYTES (2 * MIB)
 #define LARGEST_SMALL_ALLOCATION MIB
 #define LARGEST_SMALL_MEMSET (4 * KIB)
@@ -101,8 +102,8 @@ static double cost_alone(Simulation *sim, int index, Edges edges) {
     case DO_HOST_FUNCTION:
         return profile->host.host_function;
     case DO_MALLOC_ASYNC:
-        return profile->host.malloc_async +
-               profile->host.malloc_async_each * MIN(sim->events_recorded, sim->plan->join_stream);
+        return profile->host.malloc_async + profile->host.malloc_async_each *
+                                                MIN(sim->allocating_streams, MOST_STREAMS_SEARCHED);
     case DO_FREE_ASYNC:
         return profile->host.free_async;
     case DO_GRAPH:
@@ -128,7 +129,9 @@ static double cost_of(Simulation *sim, int index, Edges edges) {
     if (op->action == DO_CPU)
         return ns_to_us(work_of(plan, op)->length);
     bool contends = (op->worker != NONE || op->action == DO_RECORD) && !takes_the_lock(op);
-    double tracking = sim->uses_pool && op_is_queued(op) ? sim->profile->host.pool_tracking : 0;
+    double tracking = sim->uses_pool && op_is_queued(op) && !actions[op->action].pooled
+                          ? sim->profile->host.pool_tracking
+                          : 0;
     return (cost_alone(sim, index, edges) + tracking) *
            (1 + contends * sim->profile->host.thread_crowding * (plan->thread_count - 1));
 }
@@ -174,13 +177,12 @@ static double hold(Simulation *sim, int index, Edges edges) {
     return unmapping;
 }
 
-// The pool looks at the events that were recorded after it gave memory out.
+// With many streams, the pool looks at the others that it has given memory to.
 static void note_for_the_pool(Simulation *sim, const Op *op) {
-    sim->pool_has_given |= op->action == DO_MALLOC_ASYNC;
-    sim->events_recorded +=
-        sim->pool_has_given && (op->action == DO_RECORD || op->action == DO_EVENT);
-    if (op->action == DO_FREE)
-        sim->events_recorded = 0;
+    bool is_new = op->action == DO_MALLOC_ASYNC && !sim->has_allocated[op->stream] &&
+                  sim->plan->join_stream >= FEWEST_STREAMS_SEARCHED;
+    sim->has_allocated[op->stream] |= is_new;
+    sim->allocating_streams = op->action == DO_FREE ? 0 : sim->allocating_streams + is_new;
 }
 
 void host_call(Simulation *sim, int op) {

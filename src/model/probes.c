@@ -39,8 +39,8 @@ static const char *const settings[PROBE_COUNT] = {
     [PROBE_DEPENDENT] = "streams=1; repeat=32; length=20us; dependent_launch=1",
     [PROBE_HOST_FUNCTIONS] = "streams=1; repeat=8; length=100us; steps=kernel hostfn",
     [PROBE_HOST_FUNCTION_TURNS] = "streams=8; length=200us; steps=kernel hostfn",
-    [PROBE_POOL] = "streams=48; length=20us; steps=malloc_async kernel free_async; order=breadth",
-    [PROBE_POOL_EVENTS] = "streams=48; length=20us; steps=malloc_async kernel",
+    [PROBE_POOL] = "streams=1; repeat=24; length=20us; steps=malloc_async kernel free_async",
+    [PROBE_POOL_STREAMS] = "streams=48; length=20us; steps=malloc_async kernel",
     [PROBE_UP] = "streams=1; steps=h2d; bytes=16MiB",
     [PROBE_DOWN] = "streams=1; steps=d2h; bytes=16MiB",
     [PROBE_CROSSING] = "streams=2; steps=h2d@0 d2h@1; bytes=16MiB",
@@ -75,7 +75,7 @@ static bool keep(void *context, int index, const Outcome *outcome, Error *error)
     Probe *probe = (Probe *)context + index;
     // A device that lacks these controls needs no figures for them.
     if (outcome->status == STATUS_SKIPPED &&
-        (index == PROBE_DEPENDENT || index == PROBE_POOL || index == PROBE_POOL_EVENTS))
+        (index == PROBE_DEPENDENT || index == PROBE_POOL || index == PROBE_POOL_STREAMS))
         return true;
     if (!status_has_figures(outcome->status))
         return FAIL(error, "cannot calibrate: %.900s", outcome->note.text);

@@ -65,7 +65,7 @@ static const Figure figures[] = {
     {"malloc_async_us", AT(host.malloc_async),
      .meaning = "cudaMallocAsync, from a pool that has the memory", .optional = true, .assumed = 3},
     {"malloc_async_each_us", AT(host.malloc_async_each),
-     .meaning = "and this more for each stream that has recorded an event", .optional = true},
+     .meaning = "and this more for each other stream that has allocated", .optional = true},
     {"pool_tracking_us", AT(host.pool_tracking),
      .meaning = "what a pool in use adds to each call that queues something", .optional = true},
     {"free_async_us", AT(host.free_async), .meaning = "cudaFreeAsync", .optional = true,

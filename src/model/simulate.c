@@ -52,6 +52,7 @@ static void simulation_open(Simulation *sim, const Plan *plan, const Machine *ma
         .lock_holder = NONE,
         .allocated = NEW(int64_t, plan->allocation_count),
         .pending_work = list_of_none(plan->stream_count),
+        .has_allocated = NEW(bool, plan->stream_count),
         .queues = NEW(Queues, plan->context_count),
         .gpus = NEW(Gpu, plan->device_count),
     };
@@ -83,8 +84,9 @@ static void simulation_close(Simulation *sim) {
     for (Queues *queues = sim->queues; queues < sim->queues + sim->plan->context_count; queues++)
         for (int i = 0; i < QUEUE_KINDS * QUEUES_A_KIND; i++)
             free(queues->of[i / QUEUES_A_KIND][i % QUEUES_A_KIND].ops);
-    void *lists[] = {sim->next_call,    sim->last_call, sim->allocated, sim->staged.ops,
-                     sim->pending_work, sim->queues,    sim->gpus,      sim->grids};
+    void *lists[] = {sim->next_call,  sim->last_call,    sim->allocated,
+                     sim->staged.ops, sim->pending_work, sim->queues,
+                     sim->gpus,       sim->grids,        sim->has_allocated};
     for (int i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
 }

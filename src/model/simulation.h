@@ -67,9 +67,10 @@ typedef struct {
 
     int *pending_work; // by stream: its last work, until that ends
     int busy_streams, most_busy_streams;
-    bool uses_pool, pool_has_given;
-    int events_recorded; // since the last cudaFree
-    Queues *queues;      // by context
+    bool uses_pool;
+    bool *has_allocated;    // from it, by stream
+    int allocating_streams; // since the last cudaFree
+    Queues *queues;         // by context
 
     Gpu *gpus;
     Sms *sms;          // for a config's kernels, on its one device; or NULL

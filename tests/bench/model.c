@@ -12,7 +12,7 @@
 #include "model/predictor.h"
 #include "results/store.h"
 
-enum { CONFIGS = 200, MOST_OF_A_VERDICT = 60, DRAWN = 240, DEFAULT_SEED = 2 };
+enum { CONFIGS = 200, MOST_OF_A_VERDICT = 60, DRAWN = 240, DEFAULT_SEED = 5 };
 
 typedef struct {
     Executor *gpu;

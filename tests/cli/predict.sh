@@ -124,6 +124,7 @@ test_a_key_that_only_some_points_use_adds_no_others() {
 }
 
 test_make_takes_its_variables_in_any_case_and_keys_too() {
+    # shellcheck disable=SC2317 # exits calls it
     sweep() {
         env -u MAKEFLAGS make -n -C "$ROOT" predict "$@" | grep '^scripts/sweep.sh' | cut -d' ' -f4- |
             xargs env CONFIG="$ROOT/configs/fanout.ini" "$@" "$ROOT/scripts/sweep.sh" "$LAB" predict

@@ -129,6 +129,14 @@ TEST(the_pool_does_not_wait_for_the_device_as_cudafree_does) {
                 60);
 }
 
+// Measured on an H100: 78 streams of 2251 us took 176.7 ms.
+TEST(freeing_in_the_default_stream_is_a_barrier) {
+    Predicted fenced = predicted(
+        point_with("kernel=spin; streams=78; length=2251us; steps=kernel free_async@default"));
+    assert_near(fenced.reading.wall, 176.7e3, 1e3);
+    assert_int_equal(fenced.verdict.limit, LIMIT_DEFAULT_STREAM);
+}
+
 TEST(a_device_refuses_a_control_that_it_lacks) {
     const char *const cases[][3] = {
         {"8.0", "dependent_launch=1", "needs compute capability 9.0"},
