@@ -1,8 +1,12 @@
 #include "base/alloc.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
 
 void *must_exist(void *memory) {
     if (!memory) {
@@ -12,8 +16,14 @@ void *must_exist(void *memory) {
     return memory;
 }
 
+// Replaying a long recording spends a quarter of its time on page faults, unless its arrays have
+// huge pages. It is only a hint, so a refusal does not matter.
 void *allocate(size_t count, size_t size) {
-    return must_exist(calloc(count ? count : 1, size));
+    char *memory = must_exist(calloc(count ? count : 1, size));
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+    if (count * size > 4 * HUGE_PAGE)
+        madvise(memory + skipped, count * size - skipped, MADV_HUGEPAGE);
+    return memory;
 }
 
 int *list_of_none(int count) {

@@ -1,6 +1,7 @@
 // Tries each fix on a copy of the plan. One that saves enough is a finding, and one that does not
 // is none, however suspicious the calls look.
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/demangle.h"
@@ -10,7 +11,8 @@
 #define WORTH_NAMING 0.05 // of the time with no tracer
 #define DOUBT 0.25        // in a cost that is assumed
 #define LINK_DOUBT 0.1
-#define RUN_TO_RUN 0.05 // how much the same program varies
+#define RUN_TO_RUN 0.05        // how much the same program varies
+enum { MOST_DOUBTED = 50000 }; // of a longer plan, so many operations show what those doubts do
 enum { MOST_NAMED = 3, LONGEST_SHOWN = 70, MOST_LOOKED_BACK = 16 };
 
 typedef struct {
@@ -76,10 +78,13 @@ static double margin_of(const Baseline *baseline, const Edit *edit, double after
         *assumed[i] *= 1 + DOUBT;
     profile->copy.up *= 1 - LINK_DOUBT;
     profile->copy.down *= 1 - LINK_DOUBT;
+    int first = MAX(0, (edit->plan.op_count - MOST_DOUBTED) / 2);
+    Plan part = plan_slice(&edit->plan, first, MIN(edit->plan.op_count, first + MOST_DOUBTED));
+    double slower = fabs(replay(&part, &slow) / replay(&part, &baseline->machine) - 1);
+    plan_free(&part);
     double share = 1 - after / baseline->time;
     return baseline->error + RUN_TO_RUN * (baseline->time - after) +
-           fabs(replay(&edit->plan, &slow) - after) +
-           share * fabs(baseline->traced - baseline->time);
+           (isnan(slower) ? 0 : slower * after) + share * fabs(baseline->traced - baseline->time);
 }
 
 static Candidate describe(const Baseline *baseline, const Form *form, const Edit *edit,

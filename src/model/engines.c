@@ -173,7 +173,7 @@ void engines_offer(Simulation *sim, int index) {
     };
     sms_submit(sim->sms, &sim->grids[index], sim->schedule.now);
     if (op->dependent)
-        schedule_open(&sim->schedule, moment(index, RELEASED), sim->schedule.now);
+        schedule_open(&sim->schedule, dependent_moment(sim, index, RELEASED), sim->schedule.now);
 }
 
 void engines_release(Simulation *sim, int op) {
@@ -190,7 +190,7 @@ void engines_end_kernel(Simulation *sim, Gpu *gpu) {
 static void dispatch_kernel(Simulation *sim, int op) {
     Gpu *gpu = gpu_of(sim, op);
     gpu->last_kernel_start =
-        fmax(sim->schedule.now, gpu->last_kernel_start + sim->profile->queue.start_each);
+        MAX(sim->schedule.now, gpu->last_kernel_start + sim->profile->queue.start_each);
     schedule_open(&sim->schedule, moment(op, OFFERED), gpu->last_kernel_start);
 }
 

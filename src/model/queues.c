@@ -67,9 +67,11 @@ void queues_add(Simulation *sim, int index, Edges edges, double issued) {
         bool overlaps = op->dependent && edge->kind == EDGE_STREAM &&
                         sim->plan->ops[edge->earlier].action == DO_KERNEL;
         if (overlaps)
-            schedule_after(&sim->schedule, dispatched, moment(edge->earlier, PLACED), 0);
+            schedule_after(&sim->schedule, dispatched, dependent_moment(sim, edge->earlier, PLACED),
+                           0);
         if (edge->kind != EDGE_HOST_WAIT)
-            schedule_after(&sim->schedule, overlaps ? moment(index, RELEASED) : dispatched,
+            schedule_after(&sim->schedule,
+                           overlaps ? dependent_moment(sim, index, RELEASED) : dispatched,
                            moment(edge->earlier, ENDED), delay_for(sim, op, edges, *edge));
     }
     join_queue(sim, index);

@@ -1,16 +1,15 @@
 #include "model/schedule.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
 
+enum { NO_WAITER }; // the first is never used, so that zeroed entries have none
+
 Schedule schedule_new(int moment_count) {
-    Schedule schedule = {
-        .entries = NEW(Entry, moment_count), .spare_waiters = NONE, .due = NEW(int, moment_count)};
-    for (int i = 0; i < moment_count; i++)
-        schedule.entries[i].first_waiter = NONE;
-    return schedule;
+    return (Schedule){NEW(Entry, moment_count), NEW(Waiter, 1), 1, .due = NEW(int, moment_count)};
 }
 
 void schedule_free(Schedule *schedule) {
@@ -29,7 +28,7 @@ static void make_due(Schedule *schedule, int moment) {
     Entry *entry = &schedule->entries[moment];
     if (!entry->open || entry->unmet > 0)
         return;
-    entry->time = fmax(entry->time, schedule->now);
+    entry->time = MAX(entry->time, schedule->now);
     int at = schedule->due_count++;
     for (; at > 0 && comes_first(schedule, moment, schedule->due[(at - 1) / 2]); at = (at - 1) / 2)
         schedule->due[at] = schedule->due[(at - 1) / 2];
@@ -56,13 +55,13 @@ void schedule_after(Schedule *schedule, int moment, int earlier, double delay) {
     Entry *entry = &schedule->entries[moment];
     Entry *awaited = &schedule->entries[earlier];
     if (awaited->past) {
-        entry->time = fmax(entry->time, awaited->time + delay);
+        entry->time = MAX(entry->time, awaited->time + delay);
         return;
     }
     entry->unmet++;
-    if (schedule->spare_waiters == NONE) {
+    if (schedule->spare_waiters == NO_WAITER) {
         schedule->spare_waiters = schedule->waiter_count;
-        PUSH(schedule->waiters, schedule->waiter_count, (Waiter){.next = NONE});
+        PUSH(schedule->waiters, schedule->waiter_count, (Waiter){.next = NO_WAITER});
     }
     int at = schedule->spare_waiters;
     schedule->spare_waiters = schedule->waiters[at].next;
@@ -72,7 +71,7 @@ void schedule_after(Schedule *schedule, int moment, int earlier, double delay) {
 
 void schedule_open(Schedule *schedule, int moment, double time) {
     Entry *entry = &schedule->entries[moment];
-    entry->time = fmax(entry->time, time);
+    entry->time = MAX(entry->time, time);
     entry->open = true;
     make_due(schedule, moment);
 }
@@ -87,13 +86,13 @@ int schedule_take(Schedule *schedule) {
     Entry *entry = &schedule->entries[moment];
     entry->past = true;
     schedule->now = entry->time;
-    for (int at = entry->first_waiter, next = NONE; at != NONE; at = next) {
+    for (int at = entry->first_waiter, next = NO_WAITER; at != NO_WAITER; at = next) {
         Waiter *waiter = &schedule->waiters[at];
         next = waiter->next;
         waiter->next = schedule->spare_waiters;
         schedule->spare_waiters = at;
         Entry *later = &schedule->entries[waiter->moment];
-        later->time = fmax(later->time, schedule->now + waiter->delay);
+        later->time = MAX(later->time, schedule->now + waiter->delay);
         later->unmet--;
         make_due(schedule, waiter->moment);
     }

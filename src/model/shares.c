@@ -1,6 +1,5 @@
 #include "model/shares.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
@@ -15,20 +14,20 @@ static SharedKernel shared_kernel_of(Shares *shares, const Plan *plan, int index
     const Op *op = &plan->ops[index];
     const Task *task = &plan->tasks[op->task];
     const Stream *stream = stream_of(plan, op);
-    double partition = fmin(1, (double)sms_of(stream, device->sms) / device->sms);
+    double partition = MIN(1, (double)sms_of(stream, device->sms) / device->sms);
     shares->blocks_per_sm =
         shares->blocks_per_sm ? shares->blocks_per_sm : NEW(int, plan->task_count);
     int *fit = &shares->blocks_per_sm[op->task];
     *fit = *fit ? *fit : MAX(1, blocks_that_fit(device, footprint_of_task(task)));
     double block = 1.0 / *fit / device->sms;
     double blocks = (double)MAX(1, task->work.grid);
-    double busy = fmin(1, (double)howmany(task->work.block, WARP) / WARPS_TO_FILL_AN_SM);
+    double busy = MIN(1, (double)howmany(task->work.block, WARP) / WARPS_TO_FILL_AN_SM);
     return (SharedKernel){index,
                           stream->context,
                           stream->priority,
-                          fmin(partition, blocks * block),
+                          MIN(partition, blocks * block),
                           block,
-                          .demand = fmin(partition, blocks * busy / device->sms)};
+                          .demand = MIN(partition, blocks * busy / device->sms)};
 }
 
 // Room goes to one context's kernels in turn, and none passes a kernel that is still short of it.
@@ -40,12 +39,13 @@ static SharedKernel *deal_room(const Shares *shares, SharedKernel *first) {
     for (; end < shares->at + shares->count && end->context == first->context; end++) {
         bool fits =
             room >= end->block * (1 - 1e-9) && end - first < shares->device->resident_kernels;
-        end->rate = fits ? fmin(1, room / end->room) : 0;
+        end->rate = !fits ? 0 : room >= end->room ? 1 : room / end->room;
         room = !fits ? 0 : shares->endless_room ? 1 : room - end->room;
         demand += end->rate * end->demand;
     }
-    for (SharedKernel *kernel = first; kernel < end && !shares->endless_throughput; kernel++)
-        kernel->rate /= fmax(1, demand);
+    for (SharedKernel *kernel = first; kernel < end && demand > 1 && !shares->endless_throughput;
+         kernel++)
+        kernel->rate /= demand;
     return end;
 }
 
@@ -86,8 +86,8 @@ SharedKernel shares_remove(Shares *shares, int place, double now) {
     advance(shares, now);
     SharedKernel kernel = shares->at[place];
     shares->count--;
-    memmove(&shares->at[place], &shares->at[place + 1],
-            (size_t)(shares->count - place) * sizeof kernel);
+    for (; place < shares->count; place++)
+        shares->at[place] = shares->at[place + 1];
     set_rates(shares);
     return kernel;
 }
@@ -98,7 +98,7 @@ int shares_next_end(const Shares *shares, double *time) {
     for (int i = 0; i < shares->count; i++) {
         const SharedKernel *kernel = &shares->at[i];
         double end =
-            kernel->rate > 0 ? shares->now + fmax(0, kernel->left) / kernel->rate : INFINITY;
+            kernel->rate > 0 ? shares->now + MAX(0, kernel->left) / kernel->rate : INFINITY;
         if (end < *time) {
             *time = end;
             first = i;

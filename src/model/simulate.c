@@ -31,7 +31,8 @@ static void kernel_ended(void *context, const Grid *grid) {
 static void kernel_placed(void *context, const Grid *grid) {
     Simulation *sim = context;
     if (sim->plan->dependent_launch)
-        schedule_open(&sim->schedule, moment((int)(grid - sim->grids), PLACED), sim->schedule.now);
+        schedule_open(&sim->schedule, dependent_moment(sim, (int)(grid - sim->grids), PLACED),
+                      sim->schedule.now);
 }
 
 static bool is_from_a_config(const Plan *plan) {
@@ -44,7 +45,7 @@ static void simulation_open(Simulation *sim, const Plan *plan, const Machine *ma
         plan,
         profile,
         &machine->delays,
-        schedule_new(plan->op_count * STAGE_COUNT),
+        schedule_new(plan->op_count * (STAGE_COUNT + plan->dependent_launch * DEPENDENT_STAGES)),
         order_new(plan),
         .times = NEW(OpTimes, plan->op_count),
         .next_call = NEW(int, plan->op_count),
@@ -93,6 +94,12 @@ static void simulation_close(Simulation *sim) {
 
 static void take_moment(Simulation *sim) {
     int taken = schedule_take(&sim->schedule);
+    int dependent = taken - dependent_moment(sim, 0, PLACED);
+    if (dependent >= 0) {
+        if (dependent % DEPENDENT_STAGES == RELEASED)
+            engines_release(sim, dependent / DEPENDENT_STAGES);
+        return;
+    }
     int op = taken / STAGE_COUNT;
     double now = sim->schedule.now;
     switch ((Stage)(taken % STAGE_COUNT)) {
@@ -108,11 +115,6 @@ static void take_moment(Simulation *sim) {
         break;
     case OFFERED:
         engines_offer(sim, op);
-        break;
-    case PLACED:
-        break;
-    case RELEASED:
-        engines_release(sim, op);
         break;
     default:
         if (!sim->grids || sim->plan->ops[op].action != DO_KERNEL)
@@ -162,7 +164,7 @@ static void frame(const Plan *plan, OpTimes *times) {
     if (plan->captured_count > 0)
         times[plan->captured_count].called = 0;
     double zero = plan->gated ? times[plan->op_count - 2].called : 0;
-    for (OpTimes *op = times; op < times + plan->op_count; op++)
+    for (OpTimes *op = times; zero != 0 && op < times + plan->op_count; op++)
         *op = (OpTimes){op->called - zero, op->returned - zero, op->start - zero, op->end - zero,
                         op->block_time};
 }
@@ -196,7 +198,7 @@ double replay(const Plan *plan, const Machine *machine) {
     OpTimes *times = simulate_plan(plan, machine);
     double end = times ? 0 : NAN;
     for (int i = 0; times && i < plan->op_count; i++)
-        end = fmax(end, fmax(times[i].returned, times[i].end));
+        end = MAX(end, MAX(times[i].returned, times[i].end));
     free(times);
     return end;
 }

@@ -8,9 +8,12 @@
 #include "model/sms.h"
 
 // Each operation has these moments on the schedule. A kernel is offered to the SMs after its
-// dispatch. A dependent kernel is dispatched once the one ahead of it has placed all its blocks,
-// and is released when that one has ended.
-typedef enum { CALLED, RETURNED, DISPATCHED, OFFERED, PLACED, RELEASED, ENDED, STAGE_COUNT } Stage;
+// dispatch.
+typedef enum { CALLED, RETURNED, DISPATCHED, OFFERED, ENDED, STAGE_COUNT } Stage;
+// With dependent launch it has two more, which are numbered after all the others. A dependent
+// kernel is dispatched once the one ahead of it has placed all its blocks, and released when that
+// has ended.
+typedef enum { PLACED, RELEASED, DEPENDENT_STAGES } DependentStage;
 
 enum { UPLOADS, DOWNLOADS, KERNELS, QUEUE_KINDS };
 // Timing events take turns too, and so do host functions.
@@ -80,6 +83,10 @@ typedef struct {
 
 static inline int moment(int op, Stage stage) {
     return op == NONE ? NONE : op * STAGE_COUNT + (int)stage;
+}
+
+static inline int dependent_moment(const Simulation *sim, int op, DependentStage stage) {
+    return sim->plan->op_count * STAGE_COUNT + op * DEPENDENT_STAGES + (int)stage;
 }
 
 static inline bool has_come(const Simulation *sim, int op, Stage stage) {

@@ -36,6 +36,7 @@ struct Order {
     DeviceWait *waits; // by thread
     int issued;
     Edges edges;
+    int most_edges; // that any operation has had
 };
 
 Order *order_new(const Plan *plan) {
@@ -67,8 +68,11 @@ void order_free(Order *order) {
 }
 
 static void add(Order *order, EdgeKind kind, int earlier) {
-    if (earlier != NONE)
-        PUSH(order->edges.at, order->edges.count, ((Edge){kind, earlier}));
+    if (earlier == NONE)
+        return;
+    if (order->edges.count == order->most_edges)
+        PUSH(order->edges.at, order->most_edges, (Edge){0});
+    order->edges.at[order->edges.count++] = (Edge){kind, earlier};
 }
 
 static Context *context_of(const Order *order, const Op *op) {
