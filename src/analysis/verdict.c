@@ -123,11 +123,7 @@ static void judge_latency(Verdict *verdict, const TimelineIndex *indexed, int wa
              evidence_for(indexed, &path, limit).text);
 }
 
-Verdict judge(const Timeline *timeline, const Device *device) {
-    return judge_watching(timeline, device, NONE);
-}
-
-Verdict judge_watching(const Timeline *timeline, const Device *device, int watched) {
+Verdict judge(const Timeline *timeline, const Device *device, int watched) {
     TimelineIndex indexed = index_build(timeline, device);
     CriticalPath path = critical_path(&indexed);
     Verdict verdict = {.detail = DETAIL_NONE, .ideal = longest_chain_time(timeline, NONE)};

@@ -33,6 +33,5 @@ typedef struct {
 
 #define GOOD_ENOUGH 1.2 // wall time over ideal time
 
-Verdict judge(const Timeline *timeline, const Device *device);
 // Where the worker `watched` answers late, the cause of that is the verdict. It may be NONE.
-Verdict judge_watching(const Timeline *timeline, const Device *device, int watched);
+Verdict judge(const Timeline *timeline, const Device *device, int watched);

@@ -5,8 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-
-enum { MOST_SMS = 4096 };
+#include "plan/device.h"
 
 static bool parse_below(char *text, int64_t limit, int64_t *number) {
     Error unused;

@@ -78,7 +78,7 @@ Point without_default_stream(const Point *point) {
         if (step->target == ON_DEFAULT_STREAM)
             step->target = ON_EVERY_STREAM;
     Point changed = with_steps(point, &steps);
-    if (changed.stream_kind == STREAM_DEFAULT || changed.stream_kind == STREAM_PER_THREAD)
+    if (!point_creates_streams(&changed))
         changed.stream_kind = STREAM_BLOCKING;
     return changed;
 }

@@ -22,3 +22,7 @@ extern const Kind kinds[];
 
 // The keys that make no difference to this point.
 KeySet idle_keys(const Point *point);
+
+static inline bool point_has_partition(const Point *point) {
+    return point->sms && !(idle_keys(point) & KEY_BIT(KEY_SMS));
+}

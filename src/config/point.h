@@ -1,6 +1,7 @@
 // A point: one value for every key. It is plain data, so it can be copied and sent to a child.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "plan/work.h"
@@ -84,3 +85,8 @@ typedef struct {
     int64_t max_time; // ns
     int64_t timeout;  // ns
 } Point;
+
+// A default stream of either kind is there already.
+static inline bool point_creates_streams(const Point *point) {
+    return point->stream_kind != STREAM_DEFAULT && point->stream_kind != STREAM_PER_THREAD;
+}

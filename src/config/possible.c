@@ -52,7 +52,7 @@ static bool control_is_possible(const Point *point, KeyId id, Error *error) {
     if (id == KEY_WATCH)
         return !launch_of(point)->fused ||
                FAIL(error, "a fused launch has no stream of its own to watch");
-    return (point->stream_kind != STREAM_DEFAULT && point->stream_kind != STREAM_PER_THREAD) ||
+    return point_creates_streams(point) ||
            FAIL(error, "%.60s needs streams that are created, and a default stream is not",
                 setting.text);
 }
@@ -61,10 +61,8 @@ static bool controls_are_possible(const Point *point, const Steps *steps, Error 
     int watched = control_stream(point->watch);
     bool has_work = watched == NONE;
     for (const Step *step = steps->at; step < steps->at + steps->count; step++) {
-        has_work |= step_runs_on(step, watched) &&
-                    (action_is_work(step->action) || step->action == DO_HOST_FUNCTION);
-        if (step->target == ON_DEFAULT_STREAM && point->sms &&
-            !(idle_keys(point) & KEY_BIT(KEY_SMS)))
+        has_work |= step_runs_on(step, watched) && action_occupies_stream(step->action);
+        if (step->target == ON_DEFAULT_STREAM && point_has_partition(point))
             return FAIL(
                 error,
                 "the default stream is in neither partition, so sms cannot go with @default");

@@ -13,7 +13,7 @@ bool caller_open(Caller *caller, const Point *point, Error *error) {
         point->stream_kind == STREAM_NONBLOCKING ? cudaStreamNonBlocking : cudaStreamDefault;
     bool ok = pool_reserve(&device_buffers, caller->bytes, error) &&
               (!call_takes_host_memory(call) || pool_reserve(host, caller->bytes, error)) &&
-              (point->stream_kind == STREAM_DEFAULT || point->stream_kind == STREAM_PER_THREAD ||
+              (!point_creates_streams(point) ||
                CUDA(cudaStreamCreateWithFlags(&caller->stream, flags))) &&
               CUDA(cudaEventCreate(&caller->event));
     caller->on_device = device_buffers.bytes;

@@ -60,6 +60,10 @@ static inline uint32_t node_id(uint64_t cupti_id) {
     return (uint32_t)(cupti_id >> 32) * 40503U + (uint32_t)cupti_id;
 }
 
+static inline bool record_is_named(const Record *record) {
+    return record->kind == RECORD_CALL || record->kind == RECORD_KERNEL;
+}
+
 static inline bool record_is_work(const Record *record) {
     return record->kind >= RECORD_KERNEL && record->kind <= RECORD_MEMSET;
 }

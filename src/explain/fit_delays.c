@@ -33,13 +33,14 @@ static Cause last_cause(const Trace *trace, const Delays *delays, int index, Edg
     return last;
 }
 
-static void fit_once(const Trace *trace, Delays *delays, int counts[DELAY_COUNT]) {
+static void fit_once(const Trace *trace, Delays *delays) {
     const Plan *plan = &trace->plan;
     double sums[DELAY_COUNT] = {0};
+    int counts[DELAY_COUNT] = {0};
     Order *order = order_new(plan);
     for (int i = 0; i < plan->op_count; i++) {
         Edges edges = order_issue(order, i);
-        if (!action_is_work(plan->ops[i].action) && plan->ops[i].action != DO_HOST_FUNCTION)
+        if (!action_occupies_stream(plan->ops[i].action))
             continue;
         Cause cause = last_cause(trace, delays, i, edges);
         double delay = trace->times[i].start - cause.from;
@@ -57,5 +58,5 @@ static void fit_once(const Trace *trace, Delays *delays, int counts[DELAY_COUNT]
 // Which cause came last depends on the delays, so a second round starts from the first one's.
 void derive_delays(const Trace *trace, Machine *machine) {
     for (int round = 0; round < ROUNDS; round++)
-        fit_once(trace, &machine->delays, (int[DELAY_COUNT]){0});
+        fit_once(trace, &machine->delays);
 }

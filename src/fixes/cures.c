@@ -136,7 +136,7 @@ static void cure_latency(Doctor *doctor, const Timeline *timeline, const Device 
 // A partition that serves the watched stream is there on purpose.
 static void cure_partition(Doctor *doctor) {
     const Point *sick = doctor->sick;
-    if (!sick->sms || (idle_keys(sick) & KEY_BIT(KEY_SMS)))
+    if (!point_has_partition(sick))
         return;
     if (sick->streams == 1 || control_stream(sick->sms) != control_stream(sick->watch))
         offer_key(doctor, KEY_SMS, 0,

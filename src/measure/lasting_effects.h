@@ -15,7 +15,7 @@ static inline int pending_class(const Point *point) {
     enum { ISSUE_US = 5 };
     double pending = (double)point->streams;
     if (!kinds[point->kind].planned || launch_of(point)->one_stream || launch_of(point)->fused ||
-        point->stream_kind == STREAM_DEFAULT || point->stream_kind == STREAM_PER_THREAD)
+        !point_creates_streams(point))
         return 0;
     // Short work ends while the host is still issuing. The user's kernel may be long.
     if (!launch_of(point)->gated && !kinds[point->kind].own_kernel)
@@ -30,5 +30,5 @@ static inline int lasting_features(const Point *point) {
         return 0;
     Steps steps = point_steps(point);
     return (has_step(&steps, DO_MALLOC_ASYNC) || has_step(&steps, DO_FREE_ASYNC) ? USES_POOL : 0) |
-           (point->sms && !(idle_keys(point) & KEY_BIT(KEY_SMS)) ? USES_PARTITION : 0);
+           (point_has_partition(point) ? USES_PARTITION : 0);
 }

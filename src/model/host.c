@@ -39,7 +39,7 @@ static double unmap_cost(Simulation *sim, int op) {
 }
 
 static bool is_blocking(const Simulation *sim, const Op *op) {
-    return sim->plan->streams[sim->plan->worker_count > 0 ? 0 : op->stream].kind !=
+    return sim->plan->streams[plan_has_workers(sim->plan) ? 0 : op->stream].kind !=
            STREAM_NONBLOCKING;
 }
 

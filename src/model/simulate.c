@@ -35,10 +35,6 @@ static void kernel_placed(void *context, const Grid *grid) {
                       sim->schedule.now);
 }
 
-static bool is_from_a_config(const Plan *plan) {
-    return plan->worker_count > 0;
-}
-
 static void simulation_open(Simulation *sim, const Plan *plan, const Machine *machine) {
     const Profile *profile = &machine->profile;
     *sim = (Simulation){
@@ -63,7 +59,7 @@ static void simulation_open(Simulation *sim, const Plan *plan, const Machine *ma
                                         .endless_throughput = machine->endless_throughput},
                              .next_kernel_end = INFINITY,
                              .last_kernel_start = -INFINITY};
-    if (!is_from_a_config(plan))
+    if (!plan_has_workers(plan))
         return;
     sim->buffers_are_cached = (double)buffer_bytes(plan) <= profile->copy.cache_mib * MIB;
     sim->grids = NEW(Grid, plan->op_count);
@@ -183,7 +179,7 @@ static int most_pending_streams(const Plan *plan, const Machine *machine) {
 OpTimes *simulate_plan(const Plan *plan, const Machine *machine) {
     Simulation sim;
     simulation_open(&sim, plan, machine);
-    sim.pending_streams = is_from_a_config(plan) ? most_pending_streams(plan, machine) : 0;
+    sim.pending_streams = plan_has_workers(plan) ? most_pending_streams(plan, machine) : 0;
     bool finished = play(&sim);
     simulation_close(&sim);
     if (!finished) {

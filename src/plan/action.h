@@ -83,6 +83,11 @@ static inline bool action_is_work(Action action) {
     return actions[action].work;
 }
 
+// Work, or a host function: its stream waits for either.
+static inline bool action_occupies_stream(Action action) {
+    return action_is_work(action) || action == DO_HOST_FUNCTION;
+}
+
 static inline bool action_is_queued(Action action) {
     return actions[action].queued;
 }

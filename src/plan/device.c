@@ -9,7 +9,7 @@
 
 enum { REGISTER_GRAIN = 256 };
 
-enum { MOST_SMS = 4096, MOST_BLOCKS_AN_SM = 256, MOST_RESIDENT_KERNELS = 1 << 24 };
+enum { MOST_BLOCKS_AN_SM = 256, MOST_RESIDENT_KERNELS = 1 << 24 };
 
 #define DEVICE(member, type) \
     { #member, type, MEMBER(Device, member) }

@@ -6,7 +6,7 @@
 #include "base/field.h"
 #include "plan/action.h"
 
-enum { WARP = 32 };
+enum { WARP = 32, MOST_SMS = 4096 };
 
 typedef struct {
     char name[256];

@@ -29,7 +29,7 @@ size_t *buffer_offsets(const Plan *plan) {
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
         if (action_is_work(op->action))
             offsets[op->worker + 1] =
-                MAX(offsets[op->worker + 1], (size_t)plan->tasks[op->task].work.bytes);
+                MAX(offsets[op->worker + 1], (size_t)work_of(plan, op)->bytes);
     for (int worker = 1; worker <= plan->worker_count; worker++)
         offsets[worker] = offsets[worker - 1] + roundup(offsets[worker], BUFFER_ALIGNMENT);
     return offsets;
@@ -64,7 +64,7 @@ int64_t peak_allocated(const Plan *plan, bool pooled) {
         if (sign == 0 || sizes[op->slot] == NONE)
             continue;
         if (sizes[op->slot] == 0) {
-            sizes[op->slot] = plan->tasks[op->task].work.bytes;
+            sizes[op->slot] = work_of(plan, op)->bytes;
             total += sign < 0 ? sizes[op->slot] : 0; // allocated before the timing
         }
         int owner = pooled ? op->worker : op->thread;

@@ -108,6 +108,11 @@ Plan plan_slice(const Plan *plan, int first, int end);
 // All zeros for an operation with no task.
 const Work *work_of(const Plan *plan, const Op *op);
 
+// A config's plan has, and a recording's has not.
+static inline bool plan_has_workers(const Plan *plan) {
+    return plan->worker_count > 0;
+}
+
 static inline const Stream *stream_of(const Plan *plan, const Op *op) {
     return &plan->streams[op->stream];
 }

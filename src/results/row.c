@@ -73,8 +73,7 @@ Row row_from(int number, const Point *point, const Outcome *outcome, const Execu
                          (Behind){of[BLOCKING_BEHIND_LONG], of[BLOCKING_LONG_LENGTH]});
     if (!kinds[point->kind].judged)
         return row;
-    row.verdict =
-        judge_watching(outcome->timeline, &executor->device, control_stream(point->watch));
+    row.verdict = judge(outcome->timeline, &executor->device, control_stream(point->watch));
     // Work is timed alone at another moment, and may have been a little slower then.
     row.verdict.ideal = fmin(row.verdict.ideal, figures->wall.median);
     // The timeline is one sample near the median. The parts should add up to the median itself.

@@ -106,8 +106,7 @@ static int add_work(Builder *builder, int index, Edges edges) {
     Span span = span_for(builder, op, ON_DEVICE);
     span.start = builder->times[index].start;
     span.end = builder->times[index].end;
-    span.inferred =
-        !builder->alone_times && !action_is_work(op->action) && op->action != DO_HOST_FUNCTION;
+    span.inferred = !builder->alone_times && !action_occupies_stream(op->action);
     span.call = builder->call_of[index];
     span.after = span_behind(builder, edges, EDGE_STREAM);
     span.awaits = span_behind(builder, edges, op->node ? EDGE_DEPENDENCY : EDGE_EVENT);
@@ -134,7 +133,7 @@ static int *order_of_issue(const Plan *plan, const OpTimes *times) {
     int *order = NEW(int, plan->op_count);
     for (int i = 0; i < plan->op_count; i++)
         order[i] = i;
-    if (plan->thread_count > 1 && plan->worker_count > 0)
+    if (plan->thread_count > 1 && plan_has_workers(plan))
         qsort_r(order, (size_t)plan->op_count, sizeof *order, compare_returns, (void *)times);
     return order;
 }

@@ -63,8 +63,7 @@ static inline bool span_is_kernel(const Span *span) {
 
 // A host function counts, since its stream waits for it.
 static inline bool span_is_work(const Span *span) {
-    return span->place == ON_DEVICE &&
-           (action_is_work(span->action) || span->action == DO_HOST_FUNCTION);
+    return span->place == ON_DEVICE && action_occupies_stream(span->action);
 }
 
 static inline int span_sms(const Span *kernel, const Device *device) {

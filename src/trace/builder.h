@@ -71,3 +71,6 @@ void add_graph_launch(Builder *builder, const Call *call);
 
 void link_threads(Trace *trace);
 void weigh_evidence(Trace *trace);
+// Of the work issued shortly before `op` and not before `first`, what ended last by `time`; or
+// NONE.
+int last_to_end(const Trace *trace, int first, int op, double time);

@@ -69,7 +69,7 @@ static bool read_name(Reader *reader, int64_t length) {
 static bool take_record(Reader *reader, Recording *recording, Losses *losses, Record record) {
     if (record.kind == RECORD_NAME)
         return read_name(reader, record.amount);
-    bool is_named = record.kind == RECORD_CALL || record.kind == RECORD_KERNEL;
+    bool is_named = record_is_named(&record);
     if (record.kind >= RECORD_KINDS || ((is_named || record.kind == RECORD_TROUBLE) &&
                                         record.name >= (uint32_t)reader->name_count))
         return false;

@@ -24,10 +24,9 @@ static bool launches_block(const Trace *trace) {
     return launches >= FEWEST_LAUNCHES && blocked >= NEARLY_ALL * launches;
 }
 
-// Of the work issued shortly before `op`, what ended last by `time`; or NONE.
-static int last_to_end(const Trace *trace, int op, double time) {
+int last_to_end(const Trace *trace, int first, int op, double time) {
     int last = NONE;
-    for (int i = op - 1; i >= 0 && i >= op - MOST_LOOKED_AT; i--)
+    for (int i = op - 1; i >= first && i >= op - MOST_LOOKED_AT; i--)
         if (action_is_work(trace->plan.ops[i].action) && trace->times[i].end <= time &&
             (last == NONE || trace->times[i].end > trace->times[last].end))
             last = i;
@@ -36,7 +35,7 @@ static int last_to_end(const Trace *trace, int op, double time) {
 
 // A wait whose stream or event was not recorded.
 static void find_target(Trace *trace, int index) {
-    int awaited = last_to_end(trace, index, trace->times[index].returned);
+    int awaited = last_to_end(trace, 0, index, trace->times[index].returned);
     if (awaited == NONE)
         return;
     trace->plan.ops[index].stream = trace->plan.ops[awaited].stream;
@@ -58,7 +57,7 @@ static void settle_wait_for_value(Trace *trace, int op) {
     double released = next_start_in_stream(trace, op);
     if (!(released > times->start + CLOCK_SLACK_US))
         return;
-    int writer = last_to_end(trace, op, released);
+    int writer = last_to_end(trace, 0, op, released);
     times->end = released;
     if (writer == NONE || trace->times[writer].end < released - CLOCK_SLACK_US)
         return;

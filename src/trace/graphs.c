@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "trace/builder.h"
 
-enum { MOST_BRANCHES = 64, MOST_LOOKED_BACK = 256, MOST_CLONINGS = 16 };
+enum { MOST_BRANCHES = 64, MOST_CLONINGS = 16 };
 #define NODE_SLACK_US 1.0 // a node can seem to start this long before the last one's end
 
 static int node_for(Graphs *graphs, const Record *record, uint32_t id) {
@@ -64,11 +64,7 @@ static bool had_ended(const Trace *trace, int earlier, int op) {
 
 // For a node that waits for one that left no record, or whose graph was not seen to be built.
 static void depend_on_last_to_end(Trace *trace, int first, int op) {
-    int last = NONE;
-    for (int i = op - 1; i >= first && i >= op - MOST_LOOKED_BACK; i--)
-        if (had_ended(trace, i, op) &&
-            (last == NONE || trace->times[i].end > trace->times[last].end))
-            last = i;
+    int last = last_to_end(trace, first, op, trace->times[op].start + NODE_SLACK_US);
     if (last != NONE)
         plan_add_dependency(&trace->plan, op, last);
 }

@@ -131,10 +131,9 @@ static bool get_names(FILE *in, Names *names) {
 }
 
 static bool makes_sense(const Record *record, const Recording *recording) {
-    bool is_named = record->kind == RECORD_CALL || record->kind == RECORD_KERNEL;
     return record->start >= 0 && record->start < LATEST_TIME && record->end >= 0 &&
            record->end < LATEST_TIME && record->process < recording->processes &&
-           (!is_named || record->name < (uint32_t)recording->names.count);
+           (!record_is_named(record) || record->name < (uint32_t)recording->names.count);
 }
 
 static bool get_record(FILE *in, Numbers *last_by_kind, Recording *recording) {

@@ -62,9 +62,8 @@ static void score_row(Score *score, const Row *row, const Profile *profile) {
     score->errors[score->count++] = 100 * error;
     score->close += error <= 0.1;
     score->agreed +=
-        predicted &&
-        judge_watching(&timeline, &profile->device, control_stream(row->point.watch)).limit ==
-            row->verdict.limit;
+        predicted && judge(&timeline, &profile->device, control_stream(row->point.watch)).limit ==
+                         row->verdict.limit;
     timeline_free(&timeline);
 }
 

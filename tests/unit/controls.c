@@ -19,7 +19,7 @@ static Predicted predicted(Point point) {
               error);
     int watched = control_stream(point.watch);
     Predicted result = {timeline_reading(&timeline, watched),
-                        .verdict = judge_watching(&timeline, &profile.device, watched)};
+                        .verdict = judge(&timeline, &profile.device, watched)};
     Cures cures = cures_for(&point, &result.verdict, &timeline, &profile.device);
     for (int i = 0; i < cures.count; i++)
         APPEND(result.cures, "%s;", cures.at[i].remedy.change);

@@ -60,7 +60,7 @@ TEST(a_damaged_timeline_is_refused_or_can_be_judged) {
         *at = "0189,-\n"[random_below(7)];
         Timeline timeline;
         if (timeline_read(&timeline, scratch_path(text), &error))
-            assert_true(judge(&timeline, &(Device){.sms = 1}).limit < LIMIT_COUNT);
+            assert_true(judge(&timeline, &(Device){.sms = 1}, NONE).limit < LIMIT_COUNT);
         else
             refused++;
         timeline_free(&timeline);

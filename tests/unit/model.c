@@ -79,7 +79,7 @@ TEST(the_cases_are_predicted_as_they_were_measured) {
     for (const Row *row = results.rows; row < results.rows + results.row_count; row++) {
         Timeline timeline;
         assert_ok(simulate(&row->point, &profile, &timeline, &error), error);
-        assert_int_equal(judge(&timeline, &profile.device).limit, row->verdict.limit);
+        assert_int_equal(judge(&timeline, &profile.device, NONE).limit, row->verdict.limit);
         if (row->verdict.limit != LIMIT_LAUNCH && row->verdict.limit != LIMIT_COPY_ENGINE)
             assert_near(timeline_wall(&timeline) / row->figures.wall.median, 1, 0.05);
         timeline_free(&timeline);

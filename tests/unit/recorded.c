@@ -21,7 +21,7 @@ static Measured measured_from(const Results *results, const Row *row) {
         timeline_read(&measured.timeline, timeline_path(results->folder, row->number), &error),
         error);
     timeline_infer(&measured.timeline, &measured.device);
-    measured.verdict = judge(&measured.timeline, &measured.device);
+    measured.verdict = judge(&measured.timeline, &measured.device, NONE);
     return measured;
 }
 
@@ -125,7 +125,7 @@ TEST(a_copy_gets_the_blame_though_the_link_has_changed_speed) {
              span++)
             span->alone *= span->bytes > MIB ? changes[i] : 1;
         timeline_infer(&sick.timeline, &sick.device);
-        assert_int_equal(judge(&sick.timeline, &sick.device).limit, LIMIT_COPY_ENGINE);
+        assert_int_equal(judge(&sick.timeline, &sick.device, NONE).limit, LIMIT_COPY_ENGINE);
         timeline_free(&sick.timeline);
     }
 }

@@ -33,7 +33,7 @@ static void kernel(Sketch *sketch, int issuer, double start, double end) {
 }
 
 static Verdict verdict_on(Sketch *sketch) {
-    return judge(&(Timeline){sketch->spans, .count = sketch->count}, &test_device);
+    return judge(&(Timeline){sketch->spans, .count = sketch->count}, &test_device, NONE);
 }
 
 static Verdict verdict_with_wall(double wall) {
@@ -137,7 +137,7 @@ TEST(the_parts_of_any_timeline_add_up_to_its_wall_time) {
             continue;
         Timeline timeline = untimed_timeline(&point, &alone_times);
         scatter(&timeline);
-        Verdict verdict = judge(&timeline, &test_device);
+        Verdict verdict = judge(&timeline, &test_device, NONE);
         double sum = 0;
         for (Part part = 0; part < PART_COUNT; part++) {
             assert_true(verdict.parts[part] >= 0);

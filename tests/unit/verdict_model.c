@@ -15,7 +15,7 @@ static Judged judged(Point point) {
     Error error;
     assert_ok(simulate(&point, &profile, &timeline, &error), error);
     Judged result = {timeline_wall(&timeline), longest_chain_time(&timeline, NONE),
-                     judge(&timeline, &profile.device)};
+                     judge(&timeline, &profile.device, NONE)};
     timeline_free(&timeline);
     return result;
 }
