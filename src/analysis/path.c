@@ -70,7 +70,8 @@ static int last_dependency(const Walk *walk, int index) {
     int own = later_of(walk, walk->spans[index].after, walk->spans[index].awaits);
     int barrier = walk->indexed->barrier[index];
     bool passes_on = own != NONE && barrier != NONE && !span_is_work(&walk->spans[barrier]) &&
-                     walk->indexed->barrier[barrier] == own;
+                     walk->indexed->barrier[barrier] == own &&
+                     later_of(walk, own, walk->spans[barrier].after) == own;
     return passes_on ? own : later_of(walk, own, barrier);
 }
 

@@ -195,9 +195,10 @@ static void read_controls(const Probe *probes, Profile *profile) {
     }
 }
 
+// The pool's probes have a process of their own, where a launch costs more or less for no reason
+// of the pool's. These cheap calls show what it adds.
 static double queueing_time(const Probe *probe) {
-    return (call_time(probe, DO_KERNEL) + call_time(probe, DO_RECORD) + call_time(probe, DO_WAIT)) /
-           3;
+    return (call_time(probe, DO_RECORD) + call_time(probe, DO_WAIT)) / 2;
 }
 
 static void read_pool(const Probe *probes, Profile *profile) {

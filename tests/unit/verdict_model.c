@@ -57,6 +57,16 @@ TEST(only_a_blocking_stream_chains_its_work_to_the_default_streams) {
     assert_near(judged(point_with(settings, "blocking")).verdict.ideal, 2000, 1);
 }
 
+TEST(a_copy_or_memset_in_the_default_stream_is_held_by_the_other_streams) {
+    const char *const steps[] = {"memset", "h2d", "hostfn(length=5us)"};
+    for (int i = 0; i < COUNT_OF(steps); i++) {
+        Verdict verdict =
+            judged(point_with("streams=20; steps=%s@default kernel kernel", steps[i])).verdict;
+        assert_int_equal(verdict.limit, LIMIT_DEFAULT_STREAM);
+        assert_near(verdict.lost, 19 * 2000, 2000);
+    }
+}
+
 TEST(the_ideal_never_exceeds_the_wall_time_and_unknown_is_rare) {
     int count = 0;
     int unknown = 0;
