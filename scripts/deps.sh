@@ -18,6 +18,9 @@ missing_from() {
         need_header stdio.h build-essential
         need_header ini.h libinih-dev
         need_header jansson.h libjansson-dev
+        need_header sqlite3.h libsqlite3-dev
+        need_header zlib.h zlib1g-dev
+        need_header yajl/yajl_parse.h libyajl-dev
         ;;
     plot) need_program gnuplot "gnuplot-nox fonts-dejavu-core fonts-droid-fallback" ;;
     test) need_header cmocka.h libcmocka-dev ;;

@@ -18,6 +18,7 @@ typedef struct {
     const char *purpose;
 } Command;
 
+#define WINDOW_HELP "WINDOW is --range NAME, --from TIME --to TIME, or --whole.\n"
 #define REPORT_FLAGS (FLAG_NO_GRAPHS | FLAG_FORMAT)
 #define RUN_FLAGS (REPORT_FLAGS | FLAG_ONLY | FLAG_OUT | FLAG_PROFILE | FLAG_NO_RERUN)
 
@@ -31,18 +32,22 @@ static const Command commands[] = {
      "[CONFIG] [key=value ...] [--only SECTION] [--profile NAME|FILE]\n"
      "                    [--out DIR] [--format F] [--no-rerun] [--no-graphs]",
      "The same from a model, with no GPU. The profile is h100 (the default), h200 or a file."},
-    {"trace", command_trace, REPORT_FLAGS | FLAG_OUT,
-     "[--out DIR] [--format F] [--no-graphs] -- PROGRAM [ARG ...]",
+    {"trace", command_trace, REPORT_FLAGS | FLAG_OUT | WINDOW_FLAGS,
+     "[WINDOW] [--out DIR] [--format F] [--no-graphs] -- PROGRAM [ARG ...]",
      "Run any CUDA program, and say on stderr which fixes would speed it up, and by how much."},
-    {"explain", command_explain, REPORT_FLAGS | FLAG_OUT | FLAG_PROFILE,
-     "DIR [--profile NAME|FILE] [--out DIR] [--format F] [--no-graphs]",
-     "Analyse a trace's folder again, into a new one. Needs no GPU."},
+    {"explain", command_explain, REPORT_FLAGS | FLAG_OUT | FLAG_PROFILE | WINDOW_FLAGS,
+     "FILE|DIR [WINDOW] [--profile NAME|FILE] [--out DIR]\n"
+     "                    [--format F] [--no-graphs]",
+     "The same for PyTorch profiler JSON, Nsight Systems SQLite, or a trace's folder. Needs no "
+     "GPU."},
     {"report", command_report, REPORT_FLAGS | FLAG_POINT | FLAG_ONLY,
      "DIR [--only SECTION] [--point N] [--format F] [--no-graphs]",
      "Print and draw saved results again; --point gives one point's timeline and trace."},
-    {"compare", command_compare, FLAG_THRESHOLD | FLAG_ONLY | FLAG_OUT | FLAG_NO_GRAPHS,
-     "DIR DIR... [--threshold 5%] [--only SECTION] [--out DIR] [--no-graphs]",
-     "Set runs beside the first. With a threshold, exit 1 on a regression."},
+    {"compare", command_compare,
+     FLAG_THRESHOLD | FLAG_ONLY | FLAG_OUT | FLAG_NO_GRAPHS | WINDOW_FLAGS,
+     "FILE|DIR FILE|DIR... [WINDOW] [--threshold 5%] [--only SECTION]\n"
+     "                    [--out DIR] [--no-graphs]",
+     "Set runs or recordings beside the first. With a threshold, exit 1 on a regression."},
     {"check", command_check, FLAG_ONLY | FLAG_PLAN | FLAG_PROFILE,
      "CONFIG [key=value ...] [--only SECTION] [--profile NAME|FILE] [--plan]",
      "Validate a config and count its points; --plan lists their operations. Needs no GPU."},
@@ -62,7 +67,7 @@ static void print_help(FILE *out) {
           out);
     for (int i = 0; i < COUNT_OF(commands); i++)
         print_command(out, &commands[i]);
-    fputs("  streamlab --version\n\nThe format F is text, csv, json or markdown.\n"
+    fputs("  streamlab --version\n\nThe format F is text, csv, json or markdown.\n" WINDOW_HELP
           "Exit status: 0 done, 1 a failure or a regression, 2 bad input, 3 no usable GPU.\n",
           out);
 }
@@ -76,6 +81,8 @@ static ExitStatus perform(const Command *command, int argc, char **argv) {
         print_command(stderr, command);
     } else if (arguments.flags & FLAG_HELP) {
         print_command(stdout, command);
+        if (command->flags & WINDOW_FLAGS)
+            fputs("      " WINDOW_HELP, stdout);
     } else {
         status = command->perform(&arguments);
     }

@@ -1,5 +1,6 @@
 #include "base/demangle.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -27,4 +28,24 @@ size_t parameters_start(const char *name) {
 char *bare_name(const char *name) {
     name += strncmp(name, "void ", strlen("void ")) == 0 ? strlen("void ") : 0;
     return new_text("%.*s", (int)parameters_start(name), name);
+}
+
+char *short_name(const char *name) {
+    static const char anonymous[] = "(anonymous namespace)";
+    char *text = bare_name(name);
+    size_t length = 0;
+    size_t word = 0; // where the latest name starts
+    for (const char *at = text; *at; at++) {
+        if (strncmp(at, anonymous, strlen(anonymous)) == 0) {
+            at += strlen(anonymous) - 1;
+        } else if (at[0] == ':' && at[1] == ':') {
+            length = word;
+            at++;
+        } else {
+            text[length++] = *at;
+            word = isalnum((unsigned char)*at) || *at == '_' ? word : length;
+        }
+    }
+    text[length] = '\0';
+    return text;
 }

@@ -9,3 +9,5 @@ char *demangle(const char *symbol);
 size_t parameters_start(const char *name);
 // With no return type and no parameters. Free the text.
 char *bare_name(const char *name);
+// Nor any namespace, even within a template's brackets. Free the text.
+char *short_name(const char *name);

@@ -111,6 +111,11 @@ bool file_append(const char *path, const char *text, Error *error) {
     return close(file) == 0 ? ok : failed_to("write", path, error);
 }
 
+Path temporary_template(void) {
+    const char *temporary = getenv("TMPDIR");
+    return path_in(temporary && *temporary == '/' ? temporary : "/tmp", "streamlab-XXXXXX");
+}
+
 bool make_folders(const char *path, Error *error) {
     char *walk = new_text("%s/", path);
     bool ok = true;

@@ -39,6 +39,9 @@ bool output_close(Output *output, Error *error);
 // Adds all of `text` to the end of a file, or none of it.
 bool file_append(const char *path, const char *text, Error *error);
 
+// For mkstemp() or mkdtemp(), under TMPDIR.
+Path temporary_template(void);
+
 // Makes a folder and those above it. One that exists is fine.
 bool make_folders(const char *path, Error *error);
 // Whether it is there and is itself of this type, such as S_IFDIR, and not a link to one.

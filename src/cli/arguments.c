@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 
 enum { WORD = 1, FIRST_FLAG = 1024 }; // what getopt_long returns; flags stay clear of characters
 
@@ -20,6 +21,10 @@ static const struct option options[] = {
     {"no-graphs", no_argument, NULL, FIRST_FLAG + FLAG_NO_GRAPHS},
     {"point", required_argument, NULL, FIRST_FLAG + FLAG_POINT},
     {"plan", no_argument, NULL, FIRST_FLAG + FLAG_PLAN},
+    {"range", required_argument, NULL, FIRST_FLAG + FLAG_RANGE},
+    {"from", required_argument, NULL, FIRST_FLAG + FLAG_FROM},
+    {"to", required_argument, NULL, FIRST_FLAG + FLAG_TO},
+    {"whole", no_argument, NULL, FIRST_FLAG + FLAG_WHOLE},
     {"help", no_argument, NULL, FIRST_FLAG + FLAG_HELP},
     {0},
 };
@@ -42,10 +47,31 @@ static bool parse_threshold(const char *text, double *fraction, Error *error) {
     return ok;
 }
 
+static bool take_window(Flag flag, WindowChoice *window, Error *error) {
+    WindowKind kind = flag == FLAG_RANGE   ? WINDOW_RANGE
+                      : flag == FLAG_WHOLE ? WINDOW_WHOLE
+                                           : WINDOW_TIMES;
+    if (window->kind != WINDOW_STEADY && window->kind != kind)
+        return FAIL(error,
+                    "choose the window in one way only: --range, --from and --to, or --whole");
+    window->kind = kind;
+    window->range = flag == FLAG_RANGE ? optarg : NULL;
+    int64_t time = 0;
+    if (kind != WINDOW_TIMES)
+        return true;
+    if (!quantity_parse(QUANTITY_TIME, optarg, &time, error))
+        return false;
+    *(flag == FLAG_FROM ? &window->times.from : &window->times.to) = ns_to_us(time);
+    return window->times.from < window->times.to ||
+           FAIL(error, "the window must end after it starts");
+}
+
 static bool take_flag(Flag flag, Arguments *arguments, Error *error) {
     if (arguments->flags & flag)
         return FAIL(error, "it is given twice");
     arguments->flags |= flag;
+    if (flag & WINDOW_FLAGS)
+        return take_window(flag, &arguments->window, error);
     if (flag == FLAG_ONLY)
         arguments->only = optarg;
     if (flag == FLAG_OUT)
@@ -62,7 +88,7 @@ static bool take_flag(Flag flag, Arguments *arguments, Error *error) {
 }
 
 bool arguments_parse(int argc, char **argv, unsigned allowed, Arguments *arguments, Error *error) {
-    *arguments = (Arguments){.whole = argv};
+    *arguments = (Arguments){.whole = argv, .window.times = {-INFINITY, INFINITY}};
     optind = 2;
     int index = 0;
     // "-" keeps the words in order, and ":" leaves the messages to us.

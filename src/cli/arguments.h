@@ -16,7 +16,13 @@ typedef enum {
     FLAG_PROFILE = 1 << 8,
     FLAG_FORMAT = 1 << 9,
     FLAG_THRESHOLD = 1 << 10,
+    FLAG_RANGE = 1 << 11,
+    FLAG_FROM = 1 << 12,
+    FLAG_TO = 1 << 13,
+    FLAG_WHOLE = 1 << 14,
 } Flag;
+
+#define WINDOW_FLAGS (FLAG_RANGE | FLAG_FROM | FLAG_TO | FLAG_WHOLE)
 
 typedef struct {
     char **whole; // as typed, ending with NULL
@@ -30,6 +36,7 @@ typedef struct {
     int point;
     Format format;
     double threshold; // a fraction
+    WindowChoice window;
 } Arguments;
 
 // argv[1] is the command. Free the arguments after a failure too.

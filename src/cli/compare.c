@@ -1,11 +1,13 @@
 // streamlab compare
-#include "base/alloc.h"
+#include <errno.h>
+#include <string.h>
 
-#include "cli/arguments.h"
+#include "base/alloc.h"
+#include "cli/explain.h"
 #include "compare/listing.h"
 #include "compare/overlay.h"
+#include "compare/recordings.h"
 #include "results/store.h"
-#include <strings.h>
 
 typedef struct {
     Results runs[MOST_RUNS];
@@ -16,15 +18,62 @@ typedef struct {
     Error why_not_drawn;
     int compared[MOST_RUNS];
     int regressions;
+    Path scratch; // where profiles are explained; empty until one is
 } Comparison;
 
-static bool read_runs(Comparison *comparison, const Arguments *arguments, Error *error) {
-    if (arguments->word_count < 2 || arguments->word_count > MOST_RUNS)
-        return FAIL(error, "compare takes 2 to %d results folders, the baseline first", MOST_RUNS);
-    bool ok = arguments->flags & FLAG_NO_GRAPHS || store_is_free(arguments->out, error);
-    for (int i = 0; ok && i < arguments->word_count; i++)
-        ok = results_read(&comparison->runs[comparison->run_count++], arguments->words[i], error);
-    return ok && has_experiment(comparison->runs, arguments->only, error);
+// A profile is explained first, and so is a trace's folder if a window is asked for.
+static ExitStatus read_run(Comparison *comparison, const char *input, const Arguments *arguments) {
+    Error error;
+    Path folder;
+    Results *run = &comparison->runs[comparison->run_count++];
+    SET_TEXT(folder.text, "%s", input);
+    if (!is_folder(input) || (arguments->flags & WINDOW_FLAGS)) {
+        Path scratch = temporary_template();
+        if (!*comparison->scratch.text && !mkdtemp(scratch.text)) {
+            tell("cannot create %s: %s", scratch.text, strerror(errno));
+            return EXIT_FAILED;
+        }
+        comparison->scratch = *comparison->scratch.text ? comparison->scratch : scratch;
+        ExitStatus status = explain_into(
+            input, path_in(comparison->scratch.text, label("%d", comparison->run_count).text).text,
+            arguments, &folder);
+        if (status != EXIT_DONE)
+            return status;
+    }
+    bool ok = results_read(run, folder.text, &error);
+    run->folder = input;
+    return ok ? EXIT_DONE : give_up(&error, EXIT_BAD_INPUT);
+}
+
+static ExitStatus read_runs(Comparison *comparison, const Arguments *arguments) {
+    Error error;
+    if (arguments->word_count < 2 || arguments->word_count > MOST_RUNS) {
+        tell("compare takes 2 to %d results folders or profiles, the baseline first", MOST_RUNS);
+        return EXIT_BAD_INPUT;
+    }
+    if (!(arguments->flags & FLAG_NO_GRAPHS) && !store_is_free(arguments->out, &error))
+        return give_up(&error, EXIT_BAD_INPUT);
+    ExitStatus status = EXIT_DONE;
+    for (int i = 0; status == EXIT_DONE && i < arguments->word_count; i++)
+        status = read_run(comparison, arguments->words[i], arguments);
+    return status != EXIT_DONE || has_experiment(comparison->runs, arguments->only, &error)
+               ? status
+               : give_up(&error, EXIT_BAD_INPUT);
+}
+
+static bool all_have_totals(const Comparison *comparison) {
+    for (int run = 0; run < comparison->run_count; run++)
+        if (!has_totals(&comparison->runs[run]))
+            return false;
+    return true;
+}
+
+static void compare_recordings(Comparison *comparison, double threshold) {
+    for (int run = 1; run < comparison->run_count; run++) {
+        comparison->regressions += print_changes(stdout, comparison->runs, &comparison->runs[run],
+                                                 run_letter(run), threshold);
+        comparison->compared[run] = 1;
+    }
 }
 
 static void draw(Comparison *comparison, const Matching *matching, const char *out) {
@@ -39,14 +88,13 @@ static void draw(Comparison *comparison, const Matching *matching, const char *o
                    : NOT_DRAWN;
 }
 
-static void compare_sweeps(Comparison *comparison, const Arguments *arguments) {
+static void compare_sweeps(Comparison *comparison, const Arguments *arguments, double threshold) {
     Sweep sweep = {0};
     while (sweep_next(&sweep, comparison->runs)) {
         if (arguments->only && strcasecmp(sweep.name, arguments->only) != 0)
             continue;
         Matching matching = matching_of(&sweep, comparison->runs, comparison->run_count);
-        comparison->regressions += print_matching(
-            stdout, &matching, arguments->flags & FLAG_THRESHOLD ? arguments->threshold : NAN);
+        comparison->regressions += print_matching(stdout, &matching, threshold);
         for (int run = 1; run < comparison->run_count; run++)
             comparison->compared[run] += matching_compared(&matching, run);
         if (!(arguments->flags & FLAG_NO_GRAPHS))
@@ -110,12 +158,18 @@ static ExitStatus conclude(const Comparison *comparison, const Arguments *argume
 ExitStatus command_compare(const Arguments *arguments) {
     Error error;
     Comparison *comparison = NEW(Comparison, 1);
-    bool sound = read_runs(comparison, arguments, &error);
-    if (sound) {
+    ExitStatus status = read_runs(comparison, arguments);
+    if (*comparison->scratch.text && !remove_folder(comparison->scratch.text, &error))
+        tell("warning: %s", error.text);
+    if (status == EXIT_DONE) {
+        double threshold = arguments->flags & FLAG_THRESHOLD ? arguments->threshold : NAN;
         print_runs(stdout, comparison->runs, comparison->run_count);
-        compare_sweeps(comparison, arguments);
+        if (all_have_totals(comparison))
+            compare_recordings(comparison, threshold);
+        else
+            compare_sweeps(comparison, arguments, threshold);
+        status = conclude(comparison, arguments);
     }
-    ExitStatus status = sound ? conclude(comparison, arguments) : give_up(&error, EXIT_BAD_INPUT);
     for (int run = 0; run < comparison->run_count; run++)
         results_free(&comparison->runs[run]);
     free(comparison);

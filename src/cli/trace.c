@@ -23,22 +23,27 @@ static bool nothing_to_report(const Recording *recording, Error *error) {
 
 static bool save_recording(Recording *recording, const Arguments *arguments, Path *folder,
                            Error *error) {
-    int others = 0;
-    int device = recording_busiest_device(recording, &others);
+
+    int device = recording_busiest_device(recording);
     if (device == NONE)
         return nothing_to_report(recording, error);
-    Meta meta = {SOURCE_TRACED, .points = 1};
+    Meta meta = {SOURCE_TRACED, .points = recording_gpu_count(recording)};
     if (!gpu_trace_costs(device, &meta.device, &meta.trace_costs, error))
         return FAIL_IN(error, "cannot read the facts of GPU %d", device);
     SET_TEXT(meta.profile, "%s", arguments_profile(arguments));
     const char *program = arguments->words[0];
     const char *slash = strrchr(program, '/');
+    WindowChoice window = arguments->window;
+    if (!window_is_possible(recording, window, error)) { // which must not cost the run
+        recording_note(recording, "the usual window is used, since %.600s", error->text);
+        window = (WindowChoice){0};
+    }
     Profile profile;
     return profile_load(meta.profile, &profile, error) &&
            store_create(arguments->out, program, folder, error) &&
            meta_write(folder->text, &meta, &(Config){0}, arguments->whole, error) &&
            store_explained(folder->text, recording, slash ? slash + 1 : program, &meta, profile,
-                           error);
+                           window, error);
 }
 
 static bool save_trace(const Launched *launched, const Arguments *arguments, Path *folder,

@@ -25,7 +25,7 @@ void print_runs(FILE *out, const Results *runs, int run_count) {
                     first.at[i].value);
             differences++;
         }
-        if (run > 0 && differences == 0)
+        if (run > 0 && differences == 0 && runs[run].meta.recorder == BY_STREAMLAB)
             fputs("   Its device, driver and host are the same as A's.\n", out);
     }
 }

@@ -36,8 +36,26 @@ typedef enum {
     RECORD_PAGE_FAULTS,   // a kernel waited for managed memory
     RECORD_CONNECTIONS,   // `amount` is the process's CUDA_DEVICE_MAX_CONNECTIONS
     RECORD_EAGER_LOADING, // its CUDA_MODULE_LOADING is EAGER
+    RECORD_RANGE,         // of the thread `owner`; `variety` is its RangeKind
+    RECORD_SITE,          // the next place in the source; src/trace/sites.c lays it out
+    RECORD_PROCESS,       // `amount` is its pid, and `variety` its Framework
+    // Another tool made the recording, and `owner` is that Recorder. `variety` is 1 if it began in
+    // mid-run, and `amount` is 1 if it has the environment.
+    RECORD_PROFILER,
+    RECORD_GPU, // `amount` stands for the physical GPU that the process calls `device`
     RECORD_KINDS,
 } RecordKind;
+
+typedef enum {
+    RANGE_NAMED,    // by the program, with NVTX or record_function
+    RANGE_OPERATOR, // a framework's own, such as aten::item
+    RANGE_FRAME,    // a Python function's run; `id` is its site, or 0 for one of no interest
+} RangeKind;
+
+typedef enum { BY_STREAMLAB, BY_PYTORCH, BY_NSIGHT } Recorder;
+
+// What the program is written with, which decides the words of the advice.
+typedef enum { PLAIN_CUDA, PYTORCH, CUPY, JAX, FRAMEWORK_COUNT } Framework;
 
 typedef struct {
     int64_t start, end;   // on the host's clock
@@ -45,7 +63,7 @@ typedef struct {
     uint32_t correlation; // shared by a call and its work
     uint32_t owner;       // a call's thread, or the work's stream
     uint32_t name;
-    uint32_t id; // an event's, or a graph node's
+    uint32_t id; // an event's or a graph node's; for a call, its site or 0
     uint32_t shared;
     uint16_t block, registers;
     uint16_t process; // set by the reader
@@ -61,7 +79,8 @@ static inline uint32_t node_id(uint64_t cupti_id) {
 }
 
 static inline bool record_is_named(const Record *record) {
-    return record->kind == RECORD_CALL || record->kind == RECORD_KERNEL;
+    return record->kind == RECORD_CALL || record->kind == RECORD_KERNEL ||
+           (record->kind == RECORD_RANGE && record->variety != RANGE_FRAME);
 }
 
 static inline bool record_is_work(const Record *record) {

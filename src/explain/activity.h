@@ -1,6 +1,7 @@
 // How busy a device was, and with how many kernels at once.
 #pragma once
 
+#include "figures/trace.h"
 #include "trace/trace.h"
 
 enum { MOST_LEVELS = 256, SLICES = 200 };
@@ -17,13 +18,13 @@ typedef struct {
 } Slice;
 
 typedef struct {
-    double busy;
-    int kernel_count;
     Level levels[MOST_LEVELS];
     int level_count;
     Slice slices[SLICES];
     int slice_count;
 } Activity;
 
-// The trace has been narrowed to the window.
-Activity activity_of(const Trace *trace, int device, Interval window);
+// The trace has been narrowed to the window. This also sets those of the GPU's `figures` that say
+// where its time went.
+Activity activity_of(const Trace *trace, int device, Interval window,
+                     double figures[TRACE_FIGURES]);

@@ -1,18 +1,42 @@
-// A recorded program, ready to be edited and replayed. Only src/explain includes this.
+// A part of a recorded program, ready to be edited and replayed. Only src/explain includes this.
 #pragma once
 
 #include "explain/explanation.h"
+#include "explain/passes.h"
 #include "model/simulate.h"
 
 typedef struct {
     Trace trace;     // narrowed to the window, and with the tracer's cost taken out of its plan
     Machine machine; // likewise
-    double time;     // its replay
-    double traced;   // the replay with that cost left in
-    double error;    // how far that is from the recorded time
+    Interval window;
+    Passes passes;
+    double time;   // its replay
+    double traced; // the replay with that cost left in
+    double error;  // how far that is from the recorded time
+    double kept;   // the delays that it keeps from the recording
 } Baseline;
 
-// findings.c: tries every fix.
-void find_fixes(const Baseline *baseline, Explanation *explanation);
+// What trying the fixes on a part came to.
+typedef struct {
+    Finding findings[FIX_COUNT];
+    const Form *forms[FIX_COUNT]; // of each
+    int count;
+    double together;
+    int typical; // an operation that the first finding changes
+} Trials;
+
+// baseline.c: works out the lengths in the trace, which the baseline borrows.
+Baseline baseline_of(Trace part, Interval window, const Profile *profile, const TraceCosts *costs);
+// findings.c
+void try_fixes(const Baseline *baseline, Trials *trials);
+// The baseline's plan with a fix made. Close the edit.
+Edit edit_with(const Baseline *baseline, const Form *form);
+void sort_findings(Finding *findings, const Form **forms, int count, double window);
+// culprits.c: names the calls, kernels and lines behind what an edit changed.
+void name_culprits(const Trace *trace, const Edit *edit, Finding *finding);
 // limits.c: the verdict, from the findings or else from a limit that no fix removes.
-void find_limit(const Baseline *baseline, Explanation *explanation);
+Verdict find_limit(const Baseline *baseline, const Trials *trials);
+// picture.c: one pass as it ran, and with the first finding's fix. Gives that pass's time.
+Interval draw_pass(const Baseline *baseline, const Trials *trials, Picture *picture);
+// marks.c: the ranges and the findings' calls within a stretch of time.
+void find_marks(const Baseline *baseline, const Trials *trials, Interval stretch, Marks *marks);

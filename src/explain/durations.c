@@ -86,4 +86,13 @@ void derive_durations(Trace *trace, const Device *device) {
             plan->ops[i].recorded.duration = (float)(trace->times[i].end - trace->times[i].start);
     for (int i = 0; i < plan->device_count; i++)
         sweep_device(trace, device, i);
+    for (int i = 0; i < plan->op_count && trace->page_fault_count > 0; i++) {
+        Recorded *recorded = &plan->ops[i].recorded;
+        Interval run = {trace->times[i].start, trace->times[i].end};
+        if (plan->ops[i].action == DO_KERNEL && interval_length(run) > 0)
+            recorded->faulting =
+                (float)(recorded->duration *
+                        intervals_within(trace->page_faults, trace->page_fault_count, run) /
+                        interval_length(run));
+    }
 }

@@ -4,28 +4,11 @@
 
 #include "base/alloc.h"
 #include "explain/baseline.h"
-#include "explain/derive.h"
-#include "explain/window.h"
+#include "explain/parts.h"
 #include "plan/fit.h"
 
 // What the timeline file and Perfetto get of a longer program. The findings cover all of it.
 enum { MOST_OPERATIONS_KEPT = 20000 };
-
-// Between a graph's kernels, as CUPTI times them, for a recording with no graph to show its own. An
-// H100 shows 0.1 to 0.6.
-#define NODE_GAP_US 0.4
-
-static Machine machine_for(const Profile *profile, const TraceCosts *costs) {
-    Machine machine = machine_of(profile);
-    machine.delays.of[DELAY_NODE_GAP] = NODE_GAP_US;
-    machine.delays.of[DELAY_TO_HOST_FUNCTION] = profile->host.wake;
-    if (costs->upload > 0 && costs->download > 0 && costs->crossing >= 1) {
-        machine.profile.copy.up = costs->upload;
-        machine.profile.copy.down = costs->download;
-        machine.profile.copy.crossing = costs->crossing;
-    }
-    return machine;
-}
 
 static Timeline timeline_around(const Trace *trace, const Device *device, double focus) {
     const Plan *plan = &trace->plan;
@@ -54,94 +37,169 @@ static double loading_before(const Trace *trace, double time) {
     return loading;
 }
 
-static int earliest_first(const void *left, const void *right) {
-    double a = ((const Interval *)left)->from;
-    double b = ((const Interval *)right)->from;
-    return (a > b) - (a < b);
-}
+static const char *const options_for_waits[] = {
+    [BY_STREAMLAB] = "",
+    [BY_PYTORCH] =
+        "; the profiler records them with "
+        "experimental_config=torch.profiler._ExperimentalConfig(enable_cuda_sync_events=True)",
+    [BY_NSIGHT] = "; nsys profile --cuda-event-trace=true records them"};
 
-static double page_faults_within(Trace *trace, Interval window) {
-    if (trace->page_fault_count > 1)
-        qsort(trace->page_faults, (size_t)trace->page_fault_count, sizeof(Interval),
-              earliest_first);
-    double time = 0;
-    for (int i = 0; i < trace->page_fault_count; i++) {
-        time += interval_length(interval_within(trace->page_faults[i], window));
-        window.from = fmax(window.from, trace->page_faults[i].to);
+static void note_what_is_missing(Recording *recording, const Trace *trace) {
+    int unseen = 0;
+    int blind = 0;
+    for (const Op *op = trace->plan.ops; op < trace->plan.ops + trace->plan.op_count; op++) {
+        unseen += op->unseen && action_is_work(op->action);
+        blind += op->blind && (op->action == DO_WAIT || op->action == DO_CALL);
     }
-    return time;
-}
-
-static double longest_chain(const Plan *plan) {
-    double *chain = NEW(double, plan->op_count);
-    double longest = 0;
-    Order *order = order_new(plan);
-    for (int i = 0; i < plan->op_count; i++) {
-        Edges edges = order_issue(order, i);
-        for (const Edge *edge = edges.at; edge < edges.at + edges.count; edge++)
-            if (edge->kind == EDGE_STREAM || edge->kind == EDGE_EVENT ||
-                edge->kind == EDGE_DEPENDENCY)
-                chain[i] = fmax(chain[i], chain[edge->earlier]);
-        chain[i] += action_is_work(plan->ops[i].action) ? plan->ops[i].recorded.duration : 0;
-        longest = fmax(longest, chain[i]);
-    }
-    order_free(order);
-    free(chain);
-    return longest;
-}
-
-static void prepare(Baseline *baseline, const TraceCosts *costs, Interval window) {
-    Trace *trace = &baseline->trace;
-    derive_delays(trace, &baseline->machine);
-    derive_host_times(trace, &baseline->machine, window.from);
-    derive_durations(trace, &baseline->machine.profile.device);
-    baseline->traced = replay(&trace->plan, &baseline->machine);
-    baseline->error = fabs(baseline->traced - interval_length(window));
-    remove_tracing(&trace->plan, &baseline->machine, costs);
-    baseline->time = replay(&trace->plan, &baseline->machine);
-}
-
-static void note_what_is_left_out(Recording *recording, int other_devices, int operations) {
-    if (recording->processes > 1)
-        recording_note(
-            recording,
-            "%d processes used CUDA, and on one GPU processes take turns unless MPS is on",
-            recording->processes);
-    if (other_devices > 0)
-        recording_note(recording, "the findings cover %d GPUs, and the other figures the busiest",
-                       other_devices + 1);
-    if (operations > MOST_OPERATIONS_KEPT)
+    if (unseen > 0)
         recording_note(recording,
-                       "the findings cover all %d operations, and the timeline's files keep %d",
-                       operations, MOST_OPERATIONS_KEPT);
+                       "%d kernel%s or cop%s no recorded launch, as happens to work that was "
+                       "queued before recording began; an earlier start would record %s",
+                       unseen, plural(unseen), unseen == 1 ? "y has" : "ies have",
+                       unseen == 1 ? "it" : "them");
+    if (trace->lacks.all_waits && trace->plan.op_count > 1)
+        recording_note(recording, "no wait, event or synchronization was recorded, as in a "
+                                  "filtered file, so the host's gaps may hide some");
+    if (blind > 0)
+        recording_note(recording,
+                       "%d wait%s between streams name%s no recorded event, so each is taken to be "
+                       "for all the work that had ended%s",
+                       blind, plural(blind), blind == 1 ? "s" : "",
+                       options_for_waits[trace->recorder]);
+}
+
+// All that explain() works with.
+typedef struct {
+    Recording *recording;
+    const Profile *profile;
+    const TraceCosts *costs;
+    Explanation *explanation;
+    Parts parts;
+    GpuSummary common; // the figures that are the same for every GPU
+    bool has_timeline;
+    const Form *forms[MOST_FINDINGS];
+    double lead; // how much the first GPU has to show
+} Job;
+
+static GpuSummary summary_of(const Job *job, const Baseline *baseline, const Trials *trials) {
+    GpuSummary summary = job->common;
+    double percent = 100 / fmax(1e-3, interval_length(baseline->window));
+    summary.of[TRACE_REPLAY_ERROR] = baseline->error * percent;
+    summary.of[TRACE_KEPT_DELAY] = baseline->kept * percent;
+    summary.of[TRACE_UNTRACED] = baseline->time;
+    summary.of[TRACE_ALL_FIXES] = trials->together;
+    summary.of[TRACE_PASS] = baseline->passes.usual;
+    summary.of[TRACE_PASS_COUNT] =
+        baseline->passes.count > 0 ? (double)baseline->passes.count : NAN;
+    summary.verdict = find_limit(baseline, trials);
+    return summary;
+}
+
+// The latest GPU becomes the first, and gets the details.
+static void take_the_lead(Job *job, const Baseline *baseline, const Trials *trials,
+                          const Activity *activity) {
+    Explanation *explanation = job->explanation;
+    GpuSummary *gpus = explanation->gpus;
+    GpuSummary leader = gpus[explanation->gpu_count - 1];
+    gpus[explanation->gpu_count - 1] = gpus[0];
+    explanation->activity = *activity;
+    add_up(&baseline->trace, (int)leader.of[TRACE_GPU], &baseline->passes, baseline->window,
+           &explanation->totals);
+    Interval pass = draw_pass(baseline, trials, &explanation->picture);
+    leader.of[TRACE_FOCUS] = (pass.from + pass.to) / 2;
+    gpus[0] = leader;
+    if (!job->has_timeline) {
+        timeline_free(&explanation->timeline);
+        explanation->timeline =
+            timeline_around(&baseline->trace, &job->profile->device, leader.of[TRACE_FOCUS]);
+    }
+    const Timeline *timeline = &explanation->timeline;
+    find_marks(
+        baseline, trials,
+        (Interval){timeline->count > 0 ? timeline->spans->start : 0, timeline_wall(timeline)},
+        &explanation->marks);
+}
+
+static void add_gpu(Job *job, const Baseline *baseline, const Trials *trials, GpuSummary summary,
+                    int gpu) {
+    Explanation *explanation = job->explanation;
+    Activity activity = activity_of(&baseline->trace, gpu, baseline->window, summary.of);
+    summary.of[TRACE_GPU] = gpu;
+    summary.peak = activity.level_count - 1;
+    explanation->gpus[explanation->gpu_count++] = summary;
+    // A sure finding counts for more than any guess, and that for more than any time busy.
+    const Finding *first = trials->findings;
+    double window = interval_length(baseline->window);
+    double lead = trials->count > 0 && first->device == gpu
+                      ? (2 - first->is_a_guess) * window + first->saves
+                      : summary.of[TRACE_BUSY];
+    if (explanation->gpu_count == 1 || lead > job->lead) {
+        job->lead = lead;
+        take_the_lead(job, baseline, trials, &activity);
+    }
+}
+
+static void explain_part(Job *job, Trace trace, int part) {
+    Explanation *explanation = job->explanation;
+    Baseline baseline = baseline_of(trace, explanation->window, job->profile, job->costs);
+    if (isnan(baseline.time))
+        recording_note(job->recording,
+                       "the recorded waits contradict each other, so no fix could be tried");
+    Trials *trials = NEW(Trials, 1);
+    try_fixes(&baseline, trials);
+    for (int i = 0; i < trials->count && explanation->finding_count < MOST_FINDINGS; i++)
+        explanation->findings[explanation->finding_count++] = trials->findings[i];
+    GpuSummary summary = summary_of(job, &baseline, trials);
+    for (int gpu = 0; gpu < MOST_GPUS; gpu++)
+        if (job->parts.of_gpu[gpu] == part)
+            add_gpu(job, &baseline, trials, summary, gpu);
+    free(trials);
+    free(baseline.passes.starts);
+}
+
+static int by_number(const void *left, const void *right) {
+    return (int)((const GpuSummary *)left)->of[TRACE_GPU] -
+           (int)((const GpuSummary *)right)->of[TRACE_GPU];
+}
+
+static void open_window(Job *job, Trace *trace, WindowChoice choice) {
+    WindowKind asked = choice.kind;
+    Interval window = job->explanation->window = choose_window(trace, &choice);
+    if (asked != WINDOW_STEADY && choice.kind != asked)
+        recording_note(job->recording,
+                       "the window that was asked for holds no GPU work, so this is the usual one");
+    double *of = job->common.of;
+    of[TRACE_WINDOW] = choice.kind;
+    of[TRACE_START_UP] = window.from;
+    of[TRACE_START_UP_LOADING] = loading_before(trace, window.from);
+    of[TRACE_PAGE_FAULTS] = intervals_within(trace->page_faults, trace->page_fault_count, window);
+    of[TRACE_TRACING] = job->costs->launch;
+    of[TRACE_FOCUS] = NAN;
+    job->has_timeline = trace->plan.op_count <= MOST_OPERATIONS_KEPT;
+    if (job->has_timeline)
+        job->explanation->timeline = timeline_around(trace, &job->profile->device, 0);
+    trace_narrow(trace, window);
 }
 
 void explain(Recording *recording, const Profile *profile, const TraceCosts *costs,
-             Explanation *explanation) {
-    int others = 0;
-    int busiest = recording_busiest_device(recording, &others);
-    Baseline baseline = {trace_of(recording), .machine = machine_for(profile, costs)};
-    Trace *trace = &baseline.trace;
-    Interval window = choose_window(trace);
-    *explanation =
-        (Explanation){window, loading_before(trace, window.from), page_faults_within(trace, window),
-                      .focus = (window.from + window.to) / 2};
-    bool is_short = trace->plan.op_count <= MOST_OPERATIONS_KEPT;
-    if (is_short)
-        explanation->timeline = timeline_around(trace, &profile->device, 0);
-    trace_narrow(trace, window);
-    note_what_is_left_out(recording, others, trace->plan.op_count);
-    explanation->activity = activity_of(trace, busiest, window);
-    prepare(&baseline, costs, window);
-    explanation->replay_error = 100 * baseline.error / fmax(1e-3, interval_length(window));
-    if (isnan(baseline.time))
-        recording_note(recording,
-                       "the recorded waits contradict each other, so no fix could be tried");
-    explanation->untraced = baseline.time;
-    explanation->ideal = longest_chain(&trace->plan);
-    find_fixes(&baseline, explanation);
-    find_limit(&baseline, explanation);
-    if (!is_short)
-        explanation->timeline = timeline_around(trace, &profile->device, explanation->focus);
-    trace_free(trace);
+             WindowChoice choice, Explanation *explanation) {
+    Trace trace = trace_of(recording, choice.kind == WINDOW_RANGE ? choice.range : NULL);
+    Job job = {recording, profile, costs, explanation, .parts = parts_of(&trace)};
+    explanation->gpu_count = explanation->finding_count = 0;
+    explanation->timeline = (Timeline){0};
+    open_window(&job, &trace, choice);
+    note_what_is_missing(recording, &trace);
+    for (int part = 0; part < job.parts.count; part++) {
+        bool is_all = recording->processes == 1; // and then needs no copy
+        Trace own = is_all ? trace : take_part(&trace, &job.parts, part);
+        explain_part(&job, own, part);
+        if (!is_all)
+            trace_part_free(&own);
+    }
+    sort_findings(explanation->findings, job.forms, explanation->finding_count,
+                  interval_length(explanation->window));
+    qsort(explanation->gpus + 1, (size_t)explanation->gpu_count - 1, sizeof *explanation->gpus,
+          by_number);
+    free(job.parts.of_process);
+    trace_free(&trace);
 }

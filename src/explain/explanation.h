@@ -2,6 +2,9 @@
 #pragma once
 
 #include "explain/activity.h"
+#include "explain/picture.h"
+#include "explain/totals.h"
+#include "explain/window.h"
 #include "fixes/fix.h"
 #include "trace/costs.h"
 
@@ -13,34 +16,50 @@ typedef struct {
     double lost, saves; // the same, under their older and their newer name
     double low, high;
     int device, process;
-    int count; // of the operations that the fix changes
+    int count;       // of the operations that the fix changes
+    double proved;   // the saving that was measured, or NAN
+    bool is_a_guess; // nothing shows that its condition holds, and it often does not
     char title[64];
     char evidence[512];
     char calls[256];   // the costliest few
     char kernels[512]; // likewise
-    char advice[320];
-    char condition[256];
+    char advice[400];
+    char condition[400];
+    // The costliest of the places that the fix changes.
+    char range[256];
+    char file[256];
+    int line;       // or NONE
+    int is_opening; // 1 if that is only the first line of the function
+    char caller[256];
+    char source[256]; // the line's text
+    char other_lines[512];
 } Finding;
 
-enum { MOST_FINDINGS = 32 };
+enum { MOST_FINDINGS = 256 };
+
+// One physical GPU. What comes from a replay is that of all the processes that use it.
+typedef struct {
+    double of[TRACE_FIGURES];
+    int peak;
+    Verdict verdict;
+} GpuSummary;
 
 typedef struct {
     Interval window;
-    double loading;      // the part of start-up that went to loading kernels
-    double page_faults;  // the time for which kernels waited for managed memory
-    double ideal;        // the longest chain of work that streams and events keep in order
-    double replay_error; // in percent of the window
-    double untraced;     // the window's time with no tracer, as predicted
-    double all_fixes;    // what the findings' fixes save together
-    double focus;        // a time at which the first finding shows
-    Activity activity;
+    GpuSummary gpus[MOST_GPUS]; // that of the first finding first, or else the busiest
+    int gpu_count;
     Finding findings[MOST_FINDINGS]; // the largest saving first
     int finding_count;
-    Verdict verdict;
-    Timeline timeline; // all of a short program, and of a long one what lies around the focus
+    // These are of the first GPU.
+    Activity activity;
+    Totals totals;
+    Picture picture;
+    Timeline
+        timeline; // all of a short program, and of a long one what lies around the first finding
+    Marks marks;  // for that timeline
 } Explanation;
 
 // This uses up the records, of which some must be timed work. The profile supplies the
 // costs that the recording does not show. Free the explanation's timeline.
 void explain(Recording *recording, const Profile *profile, const TraceCosts *costs,
-             Explanation *explanation);
+             WindowChoice choice, Explanation *explanation);

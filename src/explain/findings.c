@@ -1,71 +1,16 @@
 // Tries each fix on a copy of the plan. One that saves enough is a finding, and one that does not
 // is none, however suspicious the calls look.
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "base/demangle.h"
-#include "base/printable.h"
 #include "explain/baseline.h"
 
-#define WORTH_NAMING 0.05 // of the time with no tracer
-#define DOUBT 0.25        // in a cost that is assumed
+#define WORTH_NAMING 0.05    // of the time with no tracer
+#define LEAST_SAVING_US 10.0 // a clock that counts microseconds cannot show less
+#define DOUBT 0.25           // in a cost that is assumed
 #define LINK_DOUBT 0.1
 #define RUN_TO_RUN 0.05        // how much the same program varies
 enum { MOST_DOUBTED = 50000 }; // of a longer plan, so many operations show what those doubts do
-enum { MOST_NAMED = 3, LONGEST_SHOWN = 70, MOST_LOOKED_BACK = 16 };
-
-typedef struct {
-    const Form *form;
-    double focus;
-    Finding finding;
-} Candidate;
-
-static void list_costliest(char *list, size_t size, const Names *names, double *costs) {
-    double most = 0;
-    for (int count = 0; count < MOST_NAMED; count++) {
-        int best = 0;
-        for (int name = 0; name < names->count; name++)
-            best = costs[name] > costs[best] ? name : best;
-        most = fmax(most, costs[best]);
-        if (costs[best] <= most / 10)
-            return;
-        costs[best] = 0;
-        char *bare = bare_name(names->at[best]);
-        append(list, size, "%s%.*s%s", count ? "; " : "", (int)whole_letters(bare, LONGEST_SHOWN),
-               bare, strlen(bare) > LONGEST_SHOWN ? "..." : "");
-        free(bare);
-    }
-}
-
-// The operation itself, or for a wait, the kernel that its thread launched shortly before; or NONE.
-static int kernel_at(const Plan *plan, const Edit *edit, int op) {
-    Action action = plan->ops[op].action;
-    if (action != DO_KERNEL && action != DO_D2H && !action_only_waits(action))
-        return NONE;
-    for (int i = 0; op != NONE && i < MOST_LOOKED_BACK; i++, op = edit->previous[op])
-        if (plan->ops[op].action == DO_KERNEL)
-            return op;
-    return NONE;
-}
-
-static void name_the_blamed(const Trace *trace, const Edit *edit, Finding *finding) {
-    const Plan *plan = &trace->plan;
-    double *calls = NEW(double, plan->names->count);
-    double *kernels = NEW(double, plan->names->count);
-    for (const int *op = edit->blamed; op < edit->blamed + edit->count; op++) {
-        calls[plan->tasks[plan->ops[*op].task].call] +=
-            trace->times[*op].returned - trace->times[*op].called;
-        int kernel = kernel_at(plan, edit, *op);
-        if (kernel != NONE)
-            kernels[plan->tasks[plan->ops[kernel].task].name] +=
-                plan->ops[kernel].recorded.duration;
-    }
-    list_costliest(finding->calls, sizeof finding->calls, plan->names, calls);
-    list_costliest(finding->kernels, sizeof finding->kernels, plan->names, kernels);
-    free(calls);
-    free(kernels);
-}
 
 // How far off a saving may be: by the replay's own error, by what the edit had to assume, by its
 // share of the tracer's cost, and because no two runs are alike.
@@ -87,11 +32,21 @@ static double margin_of(const Baseline *baseline, const Edit *edit, double after
            (isnan(slower) ? 0 : slower * after) + share * fabs(baseline->traced - baseline->time);
 }
 
-static Candidate describe(const Baseline *baseline, const Form *form, const Edit *edit,
-                          double after) {
+static bool communicates(const Plan *plan) {
+    for (int i = 0; i < plan->task_count; i++)
+        if (plan->tasks[i].communicates)
+            return true;
+    return false;
+}
+
+static const char *advice_for(const Form *form, Framework framework) {
+    return form->advice_in[framework] ? form->advice_in[framework] : form->advice;
+}
+
+static Finding describe(const Baseline *baseline, const Form *form, const Edit *edit,
+                        double after) {
     const Trace *trace = &baseline->trace;
-    int typical = edit->blamed[edit->count / 2];
-    const Stream *stream = stream_of(&trace->plan, &trace->plan.ops[typical]);
+    const Stream *stream = stream_of(&trace->plan, &trace->plan.ops[edit->blamed[edit->count / 2]]);
     double saves = baseline->time - after;
     double margin = margin_of(baseline, edit, after);
     Finding finding = {.limit = form->limit,
@@ -101,56 +56,89 @@ static Candidate describe(const Baseline *baseline, const Form *form, const Edit
                        fmax(0, saves - margin),
                        fmin(saves + margin, baseline->time),
                        stream->device,
-                       stream->process,
-                       edit->count};
+                       trace->pids[stream->process],
+                       edit->count,
+                       NAN,
+                       .is_a_guess = edit->is_a_guess};
     SET_TEXT(finding.title, "%s", form->title);
     SET_TEXT(finding.evidence, "%s", edit->evidence);
-    SET_TEXT(finding.advice, "%s", form->advice);
-    SET_TEXT(finding.condition, "%s", form->condition ? form->condition : "");
-    name_the_blamed(trace, edit, &finding);
-    return (Candidate){form, trace->times[typical].returned, finding};
+    SET_TEXT(finding.advice, "%s",
+             edit->advice ? edit->advice : advice_for(form, trace->framework));
+    SET_TEXT(finding.condition, "%s",
+             edit->condition   ? edit->condition
+             : form->condition ? form->condition
+                               : "");
+    if (communicates(&trace->plan))
+        APPEND(finding.condition,
+               "%sThe other ranks gain as much, since each collective waits for the slowest.",
+               *finding.condition ? " " : "");
+    name_culprits(trace, edit, &finding);
+    return finding;
 }
 
-static Edit edit_of(const Baseline *baseline, const Plan *plan, const Form *form,
-                    const Explanation *explanation) {
-    Edit edit = edit_open(plan, &baseline->machine.profile, explanation->page_faults > 0);
-    form->edit(&edit);
+static Edit edit_of(const Baseline *baseline, const Plan *plan, const Form *form) {
+    const Trace *trace = &baseline->trace;
+    Edit edit = edit_open(plan, &baseline->machine.profile);
+    edit.has_page_faults =
+        intervals_within(trace->page_faults, trace->page_fault_count, baseline->window) > 0;
+    edit.began_late = trace->lacks.start;
+    edit.framework = trace->framework;
+    if (*advice_for(form, trace->framework))
+        form->edit(&edit);
     return edit;
 }
 
-// The fix's best form, or a candidate with none. A saving within the replay's error proves nothing.
-static Candidate try_fix(const Baseline *baseline, FixId id, const Explanation *explanation) {
-    const Form *forms = fixes[id].fix->forms;
-    Candidate best = {.finding.saves = fmax(WORTH_NAMING * baseline->time, baseline->error)};
-    for (const Form *form = forms; form < forms + MOST_FORMS && form->edit; form++) {
-        Edit edit = edit_of(baseline, &baseline->trace.plan, form, explanation);
-        double after = edit.count > 0 ? replay(&edit.plan, &baseline->machine) : NAN;
-        if (baseline->time - after > best.finding.saves)
-            best = describe(baseline, form, &edit, after);
-        edit_close(&edit);
-    }
-    best.finding.fix = id;
-    return best;
+Edit edit_with(const Baseline *baseline, const Form *form) {
+    return edit_of(baseline, &baseline->trace.plan, form);
 }
 
-static int compare_candidates(const void *left, const void *right) {
-    const Finding *a = &((const Candidate *)left)->finding;
-    const Finding *b = &((const Candidate *)right)->finding;
-    int guesses = fixes[a->fix].fix->is_a_guess - fixes[b->fix].fix->is_a_guess;
-    if (guesses != 0 || a->saves == b->saves)
-        return guesses != 0 ? guesses : (int)a->fix - (int)b->fix;
-    return a->saves > b->saves ? -1 : 1;
+// Adds the fix's best form, if any is good enough. A saving within the replay's error proves
+// nothing.
+static void try_fix(const Baseline *baseline, FixId id, Trials *trials, int *typical) {
+    const Form *forms = fixes[id].fix->forms;
+    double best = fmax(fmax(WORTH_NAMING * baseline->time, baseline->error), LEAST_SAVING_US);
+    for (const Form *form = forms; form < forms + MOST_FORMS && form->edit; form++) {
+        Edit edit = edit_with(baseline, form);
+        double after = edit.count > 0 ? replay(&edit.plan, &baseline->machine) : NAN;
+        if (baseline->time - after > best) {
+            best = baseline->time - after;
+            trials->findings[trials->count] = describe(baseline, form, &edit, after);
+            trials->findings[trials->count].fix = id;
+            trials->forms[trials->count] = form;
+            *typical = edit.blamed[edit.count / 2];
+        }
+        edit_close(&edit);
+    }
+    trials->count += trials->forms[trials->count] != NULL;
+}
+
+// By saving, except that a guess follows every sure finding that is worth 5% of the window.
+static bool goes_before(const Finding *a, const Finding *b, double window) {
+    bool a_leads = !a->is_a_guess && a->saves >= WORTH_NAMING * window;
+    bool b_leads = !b->is_a_guess && b->saves >= WORTH_NAMING * window;
+    return a_leads != b_leads ? a_leads : a->saves > b->saves;
+}
+
+void sort_findings(Finding *findings, const Form **forms, int count, double window) {
+    for (int next = 1; next < count; next++)
+        for (int i = next; i > 0 && goes_before(&findings[i], &findings[i - 1], window); i--) {
+            Finding finding = findings[i];
+            findings[i] = findings[i - 1];
+            findings[i - 1] = finding;
+            const Form *form = forms[i];
+            forms[i] = forms[i - 1];
+            forms[i - 1] = form;
+        }
 }
 
 // Each fix is made on top of those before it. One that would then do harm is left out, as anyone
 // would leave it out.
-static double saving_together(const Baseline *baseline, const Candidate *candidates,
-                              const Explanation *explanation) {
+static double saving_together(const Baseline *baseline, const Trials *trials) {
     Plan plan = plan_copy(&baseline->trace.plan);
     double time = baseline->time;
-    for (int i = 0; i < explanation->finding_count; i++) {
-        Edit edit = edit_of(baseline, &plan, candidates[i].form, explanation);
-        double after = i == 0           ? time - candidates->finding.saves
+    for (int i = 0; i < trials->count; i++) {
+        Edit edit = edit_of(baseline, &plan, trials->forms[i]);
+        double after = i == 0           ? time - trials->findings->saves
                        : edit.count > 0 ? replay(&edit.plan, &baseline->machine)
                                         : NAN;
         if (after < time) {
@@ -160,25 +148,20 @@ static double saving_together(const Baseline *baseline, const Candidate *candida
             time = after;
         }
         edit_close(&edit);
-        time = fmin(time, baseline->time - candidates[i].finding.saves);
+        time = fmin(time, baseline->time - trials->findings[i].saves);
     }
     plan_free(&plan);
     return baseline->time - time;
 }
 
-void find_fixes(const Baseline *baseline, Explanation *explanation) {
-    Candidate *candidates = NEW(Candidate, FIX_COUNT);
-    int count = 0;
-    for (FixId id = 0; id < FIX_COUNT && baseline->time > 0; id++) {
-        candidates[count] = try_fix(baseline, id, explanation);
-        count += candidates[count].form != NULL;
-    }
-    qsort(candidates, (size_t)count, sizeof *candidates, compare_candidates);
-    for (int i = 0; i < count; i++)
-        explanation->findings[explanation->finding_count++] = candidates[i].finding;
-    explanation->focus = count > 0 ? candidates->focus : explanation->focus;
-    explanation->all_fixes = count > 1 ? saving_together(baseline, candidates, explanation)
-                                       : explanation->findings->saves;
-    free(candidates);
+void try_fixes(const Baseline *baseline, Trials *trials) {
+    int typical[FIX_COUNT] = {0};
+    *trials = (Trials){0};
+    for (FixId id = 0; id < FIX_COUNT && baseline->time > 0; id++)
+        try_fix(baseline, id, trials, &typical[id]);
+    sort_findings(trials->findings, trials->forms, trials->count,
+                  interval_length(baseline->window));
+    trials->typical = typical[trials->findings->fix];
+    trials->together =
+        trials->count > 1 ? saving_together(baseline, trials) : trials->findings->saves;
 }
-_Static_assert((int)FIX_COUNT <= MOST_FINDINGS, "each fix may be a finding");

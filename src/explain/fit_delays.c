@@ -4,7 +4,6 @@
 #include "explain/derive.h"
 #include "plan/blocking.h"
 
-#define LONGEST_DELAY_US 25.0
 #define LONGEST_WAKE_US 1000.0 // a host function's thread may be asleep
 #define QUICKEST_CALL_US 3.0
 enum { ROUNDS = 2 };
@@ -40,7 +39,8 @@ static void fit_once(const Trace *trace, Delays *delays) {
     Order *order = order_new(plan);
     for (int i = 0; i < plan->op_count; i++) {
         Edges edges = order_issue(order, i);
-        if (!action_occupies_stream(plan->ops[i].action))
+        if (!action_occupies_stream(plan->ops[i].action) ||
+            (plan->ops[i].unseen && trace->times[i].start == trace->times[i].called))
             continue;
         Cause cause = last_cause(trace, delays, i, edges);
         double delay = trace->times[i].start - cause.from;

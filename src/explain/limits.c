@@ -16,9 +16,11 @@ static void without_launch_costs(World *world) {
     }
 }
 
+// Where waits were not recorded, a gap may have been one.
 static void without_host_work(World *world) {
-    for (Op *op = world->plan.ops; op < world->plan.ops + world->plan.op_count; op++)
-        op->recorded.gap = follows_cpu_work(op) ? 0 : op->recorded.gap;
+    for (Op *op = world->plan.ops;
+         op < world->plan.ops + world->plan.op_count && !world->trace->lacks.all_waits; op++)
+        op->recorded.gap = follows_cpu_work(op) && !op->unseen ? 0 : op->recorded.gap;
 }
 
 static double time_seen(const World *world, int op) {
@@ -105,19 +107,37 @@ static void try_limits(const Baseline *baseline, Verdict *verdict) {
     }
 }
 
-void find_limit(const Baseline *baseline, Explanation *explanation) {
-    const Finding *first = explanation->findings;
-    Verdict *verdict = &explanation->verdict;
-    *verdict = (Verdict){.detail = DETAIL_NONE, .ideal = explanation->ideal};
-    if (explanation->finding_count == 0) {
-        try_limits(baseline, verdict);
-        return;
+static double longest_chain(const Plan *plan) {
+    double *chain = NEW(double, plan->op_count);
+    double longest = 0;
+    Order *order = order_new(plan);
+    for (int i = 0; i < plan->op_count; i++) {
+        Edges edges = order_issue(order, i);
+        for (const Edge *edge = edges.at; edge < edges.at + edges.count; edge++)
+            if (edge->kind == EDGE_STREAM || edge->kind == EDGE_EVENT ||
+                edge->kind == EDGE_DEPENDENCY)
+                chain[i] = fmax(chain[i], chain[edge->earlier]);
+        chain[i] += action_is_work(plan->ops[i].action) ? plan->ops[i].recorded.duration : 0;
+        longest = fmax(longest, chain[i]);
     }
-    verdict->limit = first->limit;
-    verdict->detail = first->detail;
-    verdict->lost = first->saves;
-    for (int i = explanation->finding_count - 1; i > 0; i--)
-        verdict->second = first[i].limit != first->limit ? first[i].limit : verdict->second;
-    SET_TEXT(verdict->evidence, "%s lost, as predicted: %s.", about_time(first->saves).text,
+    order_free(order);
+    free(chain);
+    return longest;
+}
+
+Verdict find_limit(const Baseline *baseline, const Trials *trials) {
+    const Finding *first = trials->findings;
+    Verdict verdict = {.detail = DETAIL_NONE, .ideal = longest_chain(&baseline->trace.plan)};
+    if (trials->count == 0) {
+        try_limits(baseline, &verdict);
+        return verdict;
+    }
+    verdict.limit = first->limit;
+    verdict.detail = first->detail;
+    verdict.lost = first->saves;
+    for (int i = trials->count - 1; i > 0; i--)
+        verdict.second = first[i].limit != first->limit ? first[i].limit : verdict.second;
+    SET_TEXT(verdict.evidence, "%s lost, as predicted: %s.", about_time(first->saves).text,
              first->evidence);
+    return verdict;
 }

@@ -4,6 +4,9 @@
 
 #define LEAST_LEFT 0.3 // of any time: the measured costs are means, and a call can be quicker
 
+// Watching page faults makes them so many times slower; docs/tracing.md has the measurement.
+#define FAULT_SLOWDOWN 1.6F
+
 static double known(double cost) {
     return isnan(cost) ? 0 : cost;
 }
@@ -34,6 +37,8 @@ static double cost_of_graph(const Plan *plan, const Op *op, const TraceCosts *co
 
 static double cost_of_tracing(const Plan *plan, const Op *op, const TraceCosts *costs,
                               double building) {
+    if (op->unseen || op->action == DO_NOTHING || op->action == DO_CPU)
+        return 0;
     if (op->node)
         return cost_of_graph(plan, op, costs);
     if (op->action == DO_BUILD_GRAPH)
@@ -58,10 +63,22 @@ static void shorten_delay(Delays *delays, Delay kind, double cost) {
     delays->of[kind] = fmax(fmin(0, delays->of[kind]), delays->of[kind] - known(cost));
 }
 
-void remove_tracing(Plan *plan, Machine *machine, const TraceCosts *costs) {
+static void quicken_faults(Recorded *recorded) {
+    float faulting = recorded->faulting / FAULT_SLOWDOWN;
+    recorded->duration -= recorded->faulting - faulting;
+    recorded->faulting = faulting;
+}
+
+void remove_tracing(Trace *trace, Machine *machine, const TraceCosts *costs) {
+    Plan *plan = &trace->plan;
     double building = share_of_building(plan, costs);
     double owed = 0; // by a graph's nodes, to its launch
     for (Op *op = plan->ops; op < plan->ops + plan->op_count; op++) {
+        const Origin *origin = &trace->origins[op - plan->ops];
+        double marking =
+            origin->operators * known(costs->range) + origin->frames * known(costs->frame);
+        op->recorded.gap = (float)fmax(LEAST_LEFT * op->recorded.gap, op->recorded.gap - marking);
+        quicken_faults(&op->recorded);
         owed = shorten(&op->recorded, owed + cost_of_tracing(plan, op, costs, building));
         owed = op_is_in_graph(op) ? owed : 0;
     }

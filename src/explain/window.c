@@ -1,9 +1,15 @@
 #include "explain/window.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
+#include "base/clock.h"
+#include "base/units.h"
 
 #define EARLY 0.25
 #define LATE 0.9
+#define NANOSECOND_US 1e-3
+enum { MOST_RANGES_LISTED = 6 };
 
 // The share of the device's work that has been issued, by count and by time, as the calls go by.
 typedef struct {
@@ -95,12 +101,98 @@ static Interval steady_work(const Trace *trace) {
     return close_in(trace, steady);
 }
 
-Interval choose_window(const Trace *trace) {
+// Its end lies just past everything, so that work of no length there is inside.
+static Interval everything(const Trace *trace) {
+    Interval all = {INFINITY, -INFINITY};
+    for (const OpTimes *times = trace->times; times < trace->times + trace->plan.op_count; times++)
+        all = (Interval){fmin(all.from, fmin(times->called, times->start)),
+                         fmax(all.to, fmax(times->returned, times->end) + NANOSECOND_US)};
+    return all;
+}
+
+// From the first such range's start until the last has ended, and so has the work that it issued.
+static Interval span_of_ranges(const Trace *trace, const char *name) {
+    Interval span = {INFINITY, -INFINITY};
+    for (const Range *range = trace->ranges; range < trace->ranges + trace->range_count; range++)
+        if (range_is_called(trace->plan.names->at[range->name], name))
+            span = (Interval){fmin(span.from, range->when.from), fmax(span.to, range->when.to)};
+    double end = span.to;
+    for (int i = 0; i < trace->plan.op_count; i++)
+        if (is_work(trace, i) && trace->times[i].called >= span.from &&
+            trace->times[i].called < span.to)
+            end = fmax(end, trace->times[i].end + NANOSECOND_US);
+    return (Interval){span.from, end};
+}
+
+static bool holds_work(const Trace *trace, Interval window) {
+    for (int i = 0; i < trace->plan.op_count; i++)
+        if (is_work(trace, i) && trace->times[i].end > window.from &&
+            trace->times[i].start < window.to)
+            return true;
+    return false;
+}
+
+static Interval usual_window(const Trace *trace, WindowKind *kind) {
     Interval profiled = trace->profiled;
+    *kind = WINDOW_PROFILED;
     if (!isnan(profiled.from) && interval_length(close_in(trace, profiled)) > 0)
         return isinf(profiled.to) ? close_in(trace, profiled) : profiled;
+    *kind = WINDOW_STEADY;
     Interval steady = steady_work(trace);
-    return interval_length(steady) > 0 ? steady : close_in(trace, (Interval){-INFINITY, INFINITY});
+    if (interval_length(steady) <= 0)
+        steady = close_in(trace, (Interval){-INFINITY, INFINITY});
+    *kind = interval_length(steady) > 0 ? WINDOW_STEADY : WINDOW_WHOLE;
+    return interval_length(steady) > 0 ? steady : everything(trace);
+}
+
+Interval choose_window(const Trace *trace, WindowChoice *choice) {
+    if (choice->kind == WINDOW_WHOLE)
+        return everything(trace);
+    Interval asked = choice->kind == WINDOW_RANGE
+                         ? span_of_ranges(trace, choice->range)
+                         : interval_within(everything(trace), choice->times);
+    return choice->kind != WINDOW_STEADY && holds_work(trace, asked)
+               ? asked
+               : usual_window(trace, &choice->kind);
+}
+
+static bool has_range(const Recording *recording, const char *wanted, Error *error) {
+    Names stems = {0};
+    char list[512] = "";
+    bool found = false;
+    for (int i = 0; i < recording->ranges.count && !found; i++) {
+        const Record *range = &recording->ranges.at[i];
+        const char *name = record_is_named(range) ? recording->names.at[range->name] : "";
+        found = *name && range_is_called(name, wanted);
+        int known = stems.count;
+        if (range->variety == RANGE_NAMED && known < MOST_RANGES_LISTED &&
+            names_add(&stems, label("%.*s", (int)stem_length(name), name).text) == known)
+            APPEND(list, "%s'%.*s'", known ? ", " : "", (int)stem_length(name), name);
+    }
+    names_free(&stems);
+    return found || FAIL(error, "no range is called '%.100s'; %s%s", wanted,
+                         *list ? "among the recording's ranges are "
+                               : "the program named none with NVTX or record_function",
+                         list);
+}
+
+bool window_is_possible(const Recording *recording, WindowChoice choice, Error *error) {
+    if (choice.kind != WINDOW_TIMES)
+        return choice.kind != WINDOW_RANGE || has_range(recording, choice.range, error);
+    Interval all = {INFINITY, -INFINITY};
+    for (const Record *work = recording->work.at; work < recording->work.at + recording->work.count;
+         work++) {
+        Interval own = {ns_to_us(work->start - recording->zero),
+                        ns_to_us(work->end - recording->zero)};
+        if (!record_is_timed_work(work))
+            continue;
+        if (own.to > choice.times.from && own.from < choice.times.to)
+            return true;
+        all = (Interval){fmin(all.from, own.from), fmax(all.to, own.to)};
+    }
+    return FAIL(error,
+                "the GPU did nothing between those times; its work lies between %.6fs and %.6fs",
+                all.from / 1e6, all.to / 1e6);
 }
 
 static double within(double time, Interval window) {
@@ -111,6 +203,7 @@ static void cut_to(Op *op, OpTimes *times, Interval window) {
     op->returns |= times->returned <= window.from;
     if (action_is_work(op->action) && times->start >= window.to && !op->node) {
         op->action = DO_CALL;
+        op->blind = false;
         op->returns = true;
     }
     *times = (OpTimes){within(times->called, window), within(times->returned, window),
@@ -122,12 +215,13 @@ void trace_narrow(Trace *trace, Interval window) {
     int count = 0;
     for (int i = 0; i < trace->plan.op_count; i++) {
         OpTimes times = trace->times[i];
-        if (times.called > window.to || fmax(times.returned, times.end) < window.from)
+        if (fmin(times.called, times.start) > window.to ||
+            fmax(times.returned, times.end) < window.from)
             continue;
         cut_to(&trace->plan.ops[i], &times, window);
-        trace->times[count] = times;
+        trace->times[i] = times;
         kept[count++] = i;
     }
-    plan_rearrange(&trace->plan, kept, count);
+    trace_keep(trace, kept, count);
     free(kept);
 }

@@ -46,7 +46,9 @@ static int work_straight_after(const Edit *edit, int op) {
 static void lift_wait(Edit *edit, int index, Batch batch, const int *kernels) {
     Op *op = &edit->plan.ops[index];
     int next = work_straight_after(edit, index);
-    if (next == NONE || op->returns || batch.stream == NONE || batch.has_download ||
+    // An event that was not recorded may have been there to time the work, or to free a buffer.
+    bool is_unknown = op->action == DO_EVENT_SYNC && op->slot == NONE;
+    if (next == NONE || is_unknown || op->returns || batch.stream == NONE || batch.has_download ||
         (batch.stream == SEVERAL && op->action != DO_DEVICE_SYNC))
         return;
     int stream = edit->plan.ops[next].stream;
@@ -77,12 +79,15 @@ static void drop_waits(Edit *edit) {
     const Plan *plan = &edit->plan;
     int *kernels = first_kernels(plan);
     Batch *batches = NEW(Batch, plan->thread_count);
+    int after_uploads = 0;
     for (int i = 0; i < plan->op_count && !edit->has_page_faults; i++) {
         const Op *op = &plan->ops[i];
         Batch *batch = &batches[op->thread];
         bool waits = action_only_waits(op->action);
+        int blamed = edit->count;
         if (waits && edit->previous[i] != NONE)
             lift_wait(edit, i, *batch, kernels);
+        after_uploads += edit->count > blamed && plan->ops[batch->last].action == DO_H2D;
         if (waits || edit->previous[i] == NONE)
             *batch = (Batch){.stream = NONE};
         if (!action_is_work(op->action))
@@ -94,6 +99,10 @@ static void drop_waits(Edit *edit) {
     }
     free(batches);
     free(kernels);
+    if (edit->framework == PYTORCH && 2 * after_uploads > edit->count)
+        edit->advice =
+            "Pass non_blocking=True to .to() or .cuda(), and make tensors on the device rather "
+            "than from Python values. Without that, PyTorch waits after each upload.";
     require_repeats(edit);
     SET_TEXT(edit->evidence, "the host waits for the device %d times, only to issue more work",
              edit->count);
@@ -129,14 +138,31 @@ static void read_back_less_often(Edit *edit) {
 
 const Fix async_fix = {
     cure,
-    .forms = {{drop_waits, LIMIT_HOST_BLOCK, DETAIL_SYNC, "Stop waiting between launches",
+    .forms = {{drop_waits,
+               LIMIT_HOST_BLOCK,
+               DETAIL_SYNC,
+               "Stop waiting between launches",
                "Take the wait out of the loop, and use cudaMemcpyAsync for copies. Where one "
                "stream needs another's results, use cudaStreamWaitEvent.",
                "The host needs no result at those waits and refills no buffer that is being "
                "uploaded, and streams that run the same kernel do "
-               "not need each other's."},
-              {read_back_less_often, LIMIT_HOST_BLOCK, DETAIL_SYNC, "Read values back less often",
+               "not need each other's.",
+               {[PYTORCH] = "Take torch.cuda.synchronize() and stream.synchronize() out of the "
+                            "loop. Where one stream needs another's results, use wait_stream().",
+                [CUPY] = "Take synchronize() out of the loop. Where one stream needs another's "
+                         "results, use wait_event().",
+                [JAX] = "Take block_until_ready() out of the loop, and wait once at the end."}},
+              {read_back_less_often,
+               LIMIT_HOST_BLOCK,
+               DETAIL_SYNC,
+               "Read values back less often",
                "Keep the value on the device, and read it every 16th time or once at the end. If "
                "it steers the loop, configs/loop.ini compares the ways.",
-               "The host can do with every 16th value."}},
+               "The host can do with every 16th value.",
+               {[PYTORCH] = "Keep the value in a tensor, and call .item() every 16th time or once "
+                            "at the end. An if, a print or .cpu() reads a tensor back too.",
+                [CUPY] = "Keep the value in a cupy array, and call .get() or .item() every 16th "
+                         "time or once at the end. An if or float() reads it back too.",
+                [JAX] = "Keep the value in a jax array, and call jax.device_get() or float() every "
+                        "16th time or once at the end."}}},
 };

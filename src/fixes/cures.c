@@ -193,7 +193,8 @@ Cures cures_for(const Point *point, const Verdict *verdict, const Timeline *time
     Doctor doctor = {point, .verdict = verdict};
     cure_latency(&doctor, timeline, device);
     for (FixId fix = 0; fix < FIX_COUNT; fix++)
-        fixes[fix].fix->cure(&doctor);
+        if (fixes[fix].fix->cure)
+            fixes[fix].fix->cure(&doctor);
     offer_the_rest(&doctor, timeline, device);
     otherwise(&doctor,
               "No single change is known to cure this. The timeline shows where the time goes.");

@@ -13,7 +13,8 @@ static void cure(Doctor *doctor) {
 static void load_beforehand(Edit *edit) {
     const Plan *plan = &edit->plan;
     int waited = 0;
-    for (int i = 0; i < plan->op_count && plan->startup.loading == LOADING_LAZY; i++) {
+    for (int i = 0;
+         i < plan->op_count && plan->startup.loading == LOADING_LAZY && !edit->began_late; i++) {
         Op *op = &plan->ops[i];
         if (!op->loads)
             continue;

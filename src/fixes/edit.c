@@ -4,8 +4,8 @@
 
 enum { LARGEST_READ_BACK = 256, MOST_PASSED_OVER = 16 };
 
-Edit edit_open(const Plan *plan, const Profile *profile, bool has_page_faults) {
-    Edit edit = {plan_copy(plan), profile, has_page_faults, list_of_none(plan->op_count),
+Edit edit_open(const Plan *plan, const Profile *profile) {
+    Edit edit = {plan_copy(plan), profile, list_of_none(plan->op_count),
                  .previous = NEW(int, plan->op_count)};
     int *last = list_of_none(plan->thread_count);
     for (int i = 0; i < plan->op_count; i++) {

@@ -4,6 +4,7 @@
 // A time that an edit makes unknown is set to NAN, and the model then takes it from the profile.
 #pragma once
 
+#include "cupti/record.h"
 #include "model/profile.h"
 #include "plan/blocking.h"
 #include "timeline/timeline.h"
@@ -13,15 +14,21 @@ enum { FEWEST_REPEATS = 3 }; // what happens less often is not worth a change of
 typedef struct {
     Plan plan; // a copy
     const Profile *profile;
-    bool has_page_faults; // so the host reads and writes device memory where no copy shows it
+
     int *next, *previous; // by operation: the same thread's, before any rearranging; or NONE
+
+    Framework framework;
+    bool has_page_faults; // so the host reads and writes device memory where no copy shows it
+    bool began_late;      // the recording does not show the program's start
 
     int *blamed; // operations, as the plan had them before the edit
     int count;
-    char evidence[400]; // a clause
+    char evidence[400];             // a clause
+    const char *advice, *condition; // in place of the form's, where the case calls for others
+    bool is_a_guess; // its condition fails so often that it follows every other finding
 } Edit;
 
-Edit edit_open(const Plan *plan, const Profile *profile, bool has_page_faults);
+Edit edit_open(const Plan *plan, const Profile *profile);
 void edit_close(Edit *edit);
 
 void blame(Edit *edit, int op);
@@ -41,8 +48,9 @@ int op_before(const Edit *edit, int op);
 // The call that follows `op` at once, if it does nothing but wait; or NONE.
 int wait_after(const Edit *edit, int op);
 
+// What came before a call that was not recorded is unknown, so it must count as work too.
 static inline bool follows_cpu_work(const Op *op) {
-    return op->recorded.gap >= CPU_WORK_US;
+    return op->recorded.gap >= CPU_WORK_US || op->unseen;
 }
 
 // A download so small that it is a value to look at, and not data.

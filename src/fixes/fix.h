@@ -18,6 +18,10 @@ typedef enum {
     FIX_CONNECTIONS,
     FIX_EAGER,
     FIX_UNBLOCK,
+    FIX_BATCH,
+    FIX_PRIORITY,
+    FIX_PREFETCH,
+    FIX_SHARE,
     FIX_COUNT,
 } FixId;
 
@@ -30,15 +34,18 @@ typedef struct {
     Detail detail;
     const char *title, *advice;
     const char *condition; // what must be true that a recording cannot show; or NULL
+    // Where a framework has its own words. An empty text says that its users cannot make this fix.
+    const char *advice_in[FRAMEWORK_COUNT];
 } Form;
 
 enum { MOST_FORMS = 3 };
 
 typedef struct {
     // An experiment's fix is an edit of its keys, which users can type and the GPU can run.
+    // It is NULL where no key makes the fix.
     void (*cure)(Doctor *doctor);
     Form forms[MOST_FORMS];
-    bool is_a_guess; // its condition fails so often that it follows every other finding
+
 } Fix;
 
 typedef struct {

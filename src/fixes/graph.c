@@ -48,7 +48,7 @@ static bool *find_repeats(const Plan *plan) {
 static bool can_be_captured(const Plan *plan, int index, const bool *repeats) {
     const Op *op = &plan->ops[index];
     if (action_is_work(op->action))
-        return repeats[index] && !op->loads && !op_blocks(plan, op) &&
+        return repeats[index] && !op->unseen && !op->loads && !op_blocks(plan, op) &&
                !op_is_pageable_copy(plan, op);
     return op->action == DO_CALL || op->action == DO_NOTHING || op->action == DO_EVENT ||
            actions[op->action].marker;
@@ -156,12 +156,30 @@ static void keep_graphs(Edit *edit) {
 
 const Fix graph_fix = {
     cure,
-    .forms = {{capture_runs, LIMIT_LAUNCH, DETAIL_NONE, "Launch the repeated work as a graph",
+    .forms = {{capture_runs,
+               LIMIT_LAUNCH,
+               DETAIL_NONE,
+               "Launch the repeated work as a graph",
                ADVICE,
                "The launches have the same arguments each time, or can read what changes from "
-               "device memory."},
-              {keep_graphs, LIMIT_LAUNCH, DETAIL_NONE, "Keep the graph",
+               "device memory.",
+               {[PYTORCH] = "Capture the pass with torch.cuda.graph and replay it, or use "
+                            "torch.compile(mode=\"reduce-overhead\").",
+                [CUPY] = "Capture the work once with stream.begin_capture() and end_capture(), and "
+                         "call launch() on the graph.",
+                [JAX] = "Put the whole pass under one jax.jit, with jax.lax.scan or fori_loop for "
+                        "its loops."}},
+              {keep_graphs,
+               LIMIT_LAUNCH,
+               DETAIL_NONE,
+               "Keep the graph",
                "Instantiate the graph once and launch it each time. Pass what changes through "
                "memory, or with cudaGraphExecUpdate.",
-               "The graph has the same shape each time."}},
+               "The graph has the same shape each time.",
+               {[PYTORCH] = "Capture one torch.cuda.CUDAGraph and replay() it, copying new inputs "
+                            "into the tensors that it captured.",
+                [CUPY] =
+                    "Keep the graph that end_capture() returns, and call its launch() each time.",
+                [JAX] = "Keep the shapes and static arguments of the jax.jit function the same "
+                        "from call to call."}}},
 };

@@ -64,9 +64,16 @@ static void leave_default_stream(Edit *edit) {
 
 const Fix nonblocking_fix = {
     cure,
-    .forms = {{leave_default_stream, LIMIT_DEFAULT_STREAM, DETAIL_NONE,
+    .forms = {{leave_default_stream,
+               LIMIT_DEFAULT_STREAM,
+               DETAIL_NONE,
                "Keep out of the default stream",
                ADVICE
                " Or give that work a stream. Use events where one stream needs another's results.",
-               "The other streams do not rely on the default stream to keep their work in order."}},
+               "The other streams do not rely on the default stream to keep their work in order.",
+               {[PYTORCH] = "Run that work under torch.cuda.stream(s), and use wait_stream() where "
+                            "it needs another's results.",
+                [CUPY] = "Create the streams with cupy.cuda.Stream(non_blocking=True), or run that "
+                         "work within a stream.",
+                [JAX] = ""}}},
 };

@@ -18,7 +18,7 @@ static void work_before_waiting(Edit *edit) {
     for (int i = 0; i < plan->op_count && !edit->has_page_faults; i++) {
         Op *op = &plan->ops[i];
         int *wait = &waits[op->thread];
-        if (*wait != NONE && follows_cpu_work(op) && op->woken_by == NONE &&
+        if (*wait != NONE && follows_cpu_work(op) && op->woken_by == NONE && op->action != DO_CPU &&
             !has_value[op->thread]) {
             if (edit->count == 0 || edit->blamed[edit->count - 1] != *wait)
                 blame(edit, *wait);
@@ -69,16 +69,50 @@ static void move_host_functions(Edit *edit) {
              edit->count, about_time(moved).text);
 }
 
+// With enough workers, a batch is ready when it is asked for.
+static void load_in_workers(Edit *edit) {
+    double loading = 0;
+    for (int i = 0; i < edit->plan.op_count; i++) {
+        Op *op = &edit->plan.ops[i];
+        if (op->action != DO_CPU || !follows_cpu_work(op))
+            continue;
+        loading += op->recorded.gap;
+        op->recorded.gap = 0;
+        blame(edit, i);
+    }
+    SET_TEXT(edit->evidence,
+             "the DataLoader has no workers, so the main process spends %s on loading each batch",
+             about_time(loading / fmax(1, edit->count)).text);
+}
+
 const Fix overlap_host_fix = {
     cure,
-    .forms = {{work_before_waiting, LIMIT_HOST_WORK, DETAIL_NONE,
-               "Do the host's work while the GPU runs",
-               "Use two host buffers, so that the host works on one while the GPU has the other, "
-               "and wait only for the buffer that is needed next.",
-               "The host's work does not need the results that it has just waited for."},
-              {move_host_functions, LIMIT_HOST_WORK, DETAIL_HOST_FUNCTION,
-               "Give the host functions their own stream",
-               "Record an event where cudaLaunchHostFunc is now, and launch the function in a "
-               "second stream that waits for that event.",
-               "The work behind each host function does not need it to have run."}},
+    .forms =
+        {{work_before_waiting,
+          LIMIT_HOST_WORK,
+          DETAIL_NONE,
+          "Do the host's work while the GPU runs",
+          "Use two host buffers, so that the host works on one while the GPU has the other, "
+          "and wait only for the buffer that is needed next.",
+          "The host's work does not need the results that it has just waited for.",
+          {[PYTORCH] = "Do the host's work for the next pass before the line that waits, or wait a "
+                       "pass later.",
+           [CUPY] = "Prepare the next chunk in a second pinned array before the line that waits.",
+           [JAX] = "Prepare the next batch before the line that waits, since JAX computes in the "
+                   "meantime."}},
+         {move_host_functions,
+          LIMIT_HOST_WORK,
+          DETAIL_HOST_FUNCTION,
+          "Give the host functions their own stream",
+          "Record an event where cudaLaunchHostFunc is now, and launch the function in a "
+          "second stream that waits for that event.",
+          "The work behind each host function does not need it to have run.",
+          {[CUPY] =
+               "Call launch_host_func on a second stream that waits for an event of the first.",
+           [PYTORCH] = "",
+           [JAX] = ""}},
+         {load_in_workers, LIMIT_HOST_WORK, DETAIL_NONE, "Load the batches in worker processes",
+          "Give the DataLoader a num_workers above 0.",
+          .condition = "There are enough workers, and cores for them, to load a batch in the time "
+                       "of a pass."}},
 };

@@ -14,7 +14,7 @@ static void cure(Doctor *doctor) {
 static bool would_gain(const Edit *edit, int index) {
     const Plan *plan = &edit->plan;
     const Op *op = &plan->ops[index];
-    if (!op_is_pageable_copy(plan, op) || op_is_in_graph(op))
+    if (!op_is_pageable_copy(plan, op) || op_is_in_graph(op) || op->unseen)
         return false;
     return work_of(plan, op)->bytes > LARGEST_INLINE_UPLOAD ||
            (op->action == DO_D2H && !op->synchronous && !is_read_back(plan, op) &&
@@ -45,29 +45,74 @@ static void pin_copy(Edit *edit, int index, int *pinned_tasks) {
         drop_call(&plan->ops[wait]);
 }
 
+// The copies in one direction.
+typedef struct {
+    int count;
+    int waited_for; // at once, by a call of its own
+    double bytes, time;
+} Copies;
+
+static const char *pytorch_advice(const Copies *uploads, const Copies *downloads) {
+    if (downloads->time > uploads->time)
+        return "Make one tensor with pin_memory=True, and download into it with copy_(x, "
+               "non_blocking=True).";
+    return 2 * uploads->waited_for > uploads->count
+               ? "Use DataLoader(pin_memory=True), or pin_memory() on a tensor that is kept, and "
+                 ".to(\"cuda\", non_blocking=True)."
+               : "Use DataLoader(pin_memory=True), or pin_memory() on a tensor that is kept.";
+}
+
+static void tell_copies(Edit *edit, const Copies *copies, bool are_uploads) {
+    double link = are_uploads ? edit->profile->copy.up : edit->profile->copy.down;
+    double rate = copies->bytes / fmax(1, copies->time) / 1e3;
+    SET_TEXT(edit->evidence, "%d %s of %s on average %s pageable memory", copies->count,
+             are_uploads ? "uploads" : "downloads",
+             about_size((int64_t)(copies->bytes / fmax(1, copies->count))).text,
+             are_uploads ? "come from" : "go to");
+    if (copies->bytes >= (double)MIB * copies->count && rate < 0.8 * link)
+        APPEND(edit->evidence, ", and move at %.*f GB/s of a possible %.0f", rate < 10, rate, link);
+    else
+        APPEND(edit->evidence, ", and each holds the host");
+}
+
 static void pin_copies(Edit *edit) {
     int *pinned_tasks = list_of_none(edit->plan.task_count);
-    int64_t bytes = 0;
+    Copies uploads = {0};
+    Copies downloads = {0};
     for (int i = 0; i < edit->plan.op_count; i++) {
         if (!would_gain(edit, i))
             continue;
-        bytes += work_of(&edit->plan, &edit->plan.ops[i])->bytes;
+        const Op *op = &edit->plan.ops[i];
+        Copies *copies = op->action == DO_H2D ? &uploads : &downloads;
+        *copies = (Copies){copies->count + 1, copies->waited_for + (wait_after(edit, i) != NONE),
+                           copies->bytes + (double)work_of(&edit->plan, op)->bytes,
+                           copies->time + op->recorded.duration};
         blame(edit, i);
         pin_copy(edit, i, pinned_tasks);
     }
     free(pinned_tasks);
     require_repeats(edit);
-    SET_TEXT(edit->evidence,
-             "%d copies move %s from or to pageable memory, and each holds the host while the "
-             "driver stages it",
-             edit->count, about_size(bytes).text);
+    bool mostly_uploads = uploads.time >= downloads.time && uploads.count > 0;
+    tell_copies(edit, mostly_uploads ? &uploads : &downloads, mostly_uploads);
+    if (uploads.count > 0 && downloads.count > 0)
+        APPEND(edit->evidence, "; %d %s are pageable too",
+               mostly_uploads ? downloads.count : uploads.count,
+               mostly_uploads ? "downloads" : "uploads");
+    edit->advice = edit->framework == PYTORCH ? pytorch_advice(&uploads, &downloads) : NULL;
 }
 
 const Fix pin_fix = {
     cure,
-    .forms = {{pin_copies, LIMIT_HOST_BLOCK, DETAIL_PAGEABLE, "Pin the host memory",
+    .forms = {{pin_copies,
+               LIMIT_HOST_BLOCK,
+               DETAIL_PAGEABLE,
+               "Pin the host memory",
                ADVICE " Do that once, before the loop, and copy with cudaMemcpyAsync, with no wait "
                       "straight after an upload.",
                "The host leaves each buffer alone until its copy has run, and needs nothing else "
-               "from those waits."}},
+               "from those waits.",
+               {[CUPY] = "Allocate the host arrays once with cupyx.empty_pinned(), and copy with "
+                         "set() and get(blocking=False) on a stream.",
+                [JAX] = "Keep the data on the device between calls, or call jax.device_put() on "
+                        "the next batch while this one is computed."}}},
 };

@@ -122,7 +122,7 @@ static void issue_small_copies_first(Edit *edit) {
 typedef struct {
     int recorded; // the event that follows its latest kernel, or NONE
     int before;   // and the one that followed the kernel before that
-} Marks;
+} Events;
 
 static bool guards_an_upload(const Edit *edit, int wait) {
     int next = op_after(edit, wait);
@@ -135,27 +135,27 @@ static bool guards_an_upload(const Edit *edit, int wait) {
 static void wait_a_buffer_earlier(Edit *edit) {
     const Plan *plan = &edit->plan;
     int *recorded_in = list_of_none(plan->event_count);
-    Marks *marks = NEW(Marks, plan->stream_count);
+    Events *events = NEW(Events, plan->stream_count);
     for (int i = 0; i < plan->stream_count; i++)
-        marks[i] = (Marks){NONE, NONE};
+        events[i] = (Events){NONE, NONE};
     for (int i = 0; i < plan->op_count; i++) {
         Op *op = &plan->ops[i];
-        Marks *own = &marks[op->stream];
+        Events *own = &events[op->stream];
         if (op->action == DO_KERNEL && own->recorded != NONE)
-            *own = (Marks){NONE, own->recorded};
+            *own = (Events){NONE, own->recorded};
         if (op->action == DO_RECORD || op->action == DO_EVENT) {
             recorded_in[op->slot] = op->stream;
             own->recorded = op->slot;
         }
         int other = guards_an_upload(edit, i) ? recorded_in[op->slot] : NONE;
-        if (other == NONE || other == op->stream || marks[other].recorded != op->slot ||
-            marks[other].before == NONE)
+        if (other == NONE || other == op->stream || events[other].recorded != op->slot ||
+            events[other].before == NONE)
             continue;
-        op->slot = marks[other].before;
+        op->slot = events[other].before;
         blame(edit, i);
     }
     free(recorded_in);
-    free(marks);
+    free(events);
     require_repeats(edit);
     SET_TEXT(edit->evidence,
              "%d uploads wait for the kernel that was launched just before them, so copies and "
@@ -166,12 +166,13 @@ static void wait_a_buffer_earlier(Edit *edit) {
 const Fix reorder_fix = {
     cure,
     .forms = {{issue_breadth_first, LIMIT_QUEUES, DETAIL_NONE, "Issue the work breadth first",
-               .advice = BREADTH_ADVICE},
+               .advice = BREADTH_ADVICE, .advice_in[JAX] = ""},
               {issue_small_copies_first, LIMIT_COPY_ENGINE, DETAIL_NONE,
-               "Issue the small copies first", .advice = SMALL_FIRST_ADVICE},
+               "Issue the small copies first", .advice = SMALL_FIRST_ADVICE, .advice_in[JAX] = ""},
               {wait_a_buffer_earlier, LIMIT_SERIAL, DETAIL_NONE,
                "Let each upload wait only for its own buffer",
                "Upload into two buffers in turn, and make each upload wait for the event of the "
                "kernel that last used that buffer.",
-               "The upload does not overwrite what the latest kernel reads."}},
+               "The upload does not overwrite what the latest kernel reads.",
+               .advice_in[JAX] = ""}},
 };

@@ -36,7 +36,8 @@ static int *streams_of_kernels(const Plan *plan) {
 
 // It leaves at least half of the SMs idle, for longer than a launch takes.
 static bool is_narrow(const Edit *edit, const Op *op) {
-    return op->action == DO_KERNEL && !op_is_in_graph(op) && op->recorded.duration > SLOW_CALL_US &&
+    return op->action == DO_KERNEL && !op_is_in_graph(op) && !op->unseen &&
+           !op_communicates(&edit->plan, op) && op->recorded.duration > SLOW_CALL_US &&
            work_of(&edit->plan, op)->grid <= edit->profile->device.sms / 2;
 }
 
@@ -104,6 +105,7 @@ static void spread_kernels(Edit *edit) {
         else if (op_is_queued(op) || op->action == DO_SYNC)
             rejoin(plan, i, home);
     }
+    edit->is_a_guess = true;
     free(only_stream);
     free(homes);
     require_repeats(edit);
@@ -171,6 +173,7 @@ static void spread_copies(Edit *edit) {
             depend_on(plan, i, chunks.download);
         chunks.kernel = action_is_work(op->action) ? i : chunks.kernel;
     }
+    edit->is_a_guess = true;
     require_repeats(edit);
     SET_TEXT(edit->evidence, "%d pinned copies take turns with the kernels in one stream",
              edit->count);
@@ -178,11 +181,28 @@ static void spread_copies(Edit *edit) {
 
 const Fix streams_fix = {
     cure,
-    {{spread_kernels, LIMIT_SERIAL, DETAIL_NONE, "Spread the kernels over 8 streams", ADVICE,
-      "Those launches do not need each other's results, which a recording cannot show."},
-     {spread_copies, LIMIT_SERIAL, DETAIL_NONE, "Give the copies their own streams",
+    {{spread_kernels,
+      LIMIT_SERIAL,
+      DETAIL_NONE,
+      "Spread the kernels over 8 streams",
+      ADVICE,
+      "Those launches do not need each other's results, which a recording cannot show.",
+      {[PYTORCH] = "Give each independent piece of work a torch.cuda.Stream, and run it under "
+                   "torch.cuda.stream(s).",
+       [CUPY] = "Give each independent piece of work a cupy.cuda.Stream(non_blocking=True), and "
+                "run it within that stream.",
+       [JAX] = ""}},
+     {spread_copies,
+      LIMIT_SERIAL,
+      DETAIL_NONE,
+      "Give the copies their own streams",
       "Upload the next chunk and download the last in streams of their own, into second buffers, "
       "and order them with cudaStreamWaitEvent.",
-      "No upload needs the results of the chunk before it, which a recording cannot show."}},
-    .is_a_guess = true,
+      "No upload needs the results of the chunk before it, which a recording cannot show.",
+      {[PYTORCH] = "Copy the next batch in a second torch.cuda.Stream while this one is computed, "
+                   "and call wait_stream() before using it.",
+       [CUPY] = "Copy the next chunk in a second cupy.cuda.Stream, into a second array, and order "
+                "the streams with wait_event().",
+       [JAX] = ""}}},
+
 };

@@ -3,7 +3,8 @@
 #include "fixes/fix.h"
 
 extern const Fix pin_fix, async_fix, overlap_host_fix, graph_fix, streams_fix, nonblocking_fix,
-    reuse_fix, reorder_fix, connections_fix, eager_fix, unblock_fix;
+    reuse_fix, reorder_fix, connections_fix, eager_fix, unblock_fix, batch_fix, priority_fix,
+    prefetch_fix, share_fix;
 
 const NamedFix fixes[] = {
     [FIX_PIN] = {"pin", &pin_fix},
@@ -17,6 +18,10 @@ const NamedFix fixes[] = {
     [FIX_CONNECTIONS] = {"connections", &connections_fix},
     [FIX_EAGER] = {"eager", &eager_fix},
     [FIX_UNBLOCK] = {"unblock", &unblock_fix},
+    [FIX_BATCH] = {"batch", &batch_fix},
+    [FIX_PRIORITY] = {"priority", &priority_fix},
+    [FIX_PREFETCH] = {"prefetch", &prefetch_fix},
+    [FIX_SHARE] = {"share", &share_fix},
     {0},
 };
 ONE_ROW_EACH(fixes, FIX_COUNT);

@@ -1,12 +1,18 @@
 // The report of a traced program: how its time went, and then each finding with what it would save.
+#include <string.h>
 #include <sys/param.h>
 
-#include "figures/trace.h"
+#include "base/demangle.h"
+#include "base/memo.h"
+#include "base/printable.h"
 #include "report/kind.h"
 #include "report/prose.h"
+#include "report/recording_page.h"
+#include "report/terminal.h"
+#include "report/told.h"
 
 #define WORTH_SHOWING 0.005
-enum { COUNTED_SINGLY = 4 };
+enum { COUNTED_SINGLY = 4, MOST_OF_A_KIND = 3, LONGEST_NAME_SHOWN = 54, INDENT = 3 };
 
 EMBED(activity_script, "plots/activity.gp");
 
@@ -30,85 +36,96 @@ static void tell_levels(FILE *out, const Row *row, const Activity *activity) {
     say(out, 0, "Kernels running at once: %s.", list);
 }
 
-static void tell_culprits(FILE *out, const Finding *finding) {
-    say(out, 2, "Evidence: %s.", finding->evidence);
-    if (*finding->calls)
-        say(out, 2, "Calls: %s", finding->calls);
-    if (*finding->kernels)
-        say(out, 2, "Kernels: %s", finding->kernels);
-    say(out, 2, "Fix: %s", finding->advice);
-    if (*finding->condition)
-        say(out, 2, "Only if: %s", finding->condition);
-}
-
-static double percent_of_untraced(const Row *row, double time) {
-    return 100 * time / own_figure(row, TRACE_UNTRACED);
-}
-
-static void tell_finding(FILE *out, const Row *row, const Finding *finding, int number) {
-    fputc('\n', out);
-    if ((int)finding->fix == NONE) {
-        say(out, 0, "Limit: %s, %s (%.0f%% of the steady time)", limit_names[finding->limit],
-            about_time(finding->lost).text, percent_of_wall(row, finding->lost));
-    } else {
-        say(out, 0, "%d. %s (%s)", number, finding->title, fixes[finding->fix].name);
-        say(out, 2, "Predicted to save %s, or %.0f%% (%s to %s).", about_time(finding->saves).text,
-            percent_of_untraced(row, finding->saves), about_time(finding->low).text,
-            about_time(finding->high).text);
+static void tell_findings(FILE *out, const Sweep *sweep, int indent) {
+    ToldFinding told;
+    int number = 0;
+    for (int i = 0; i < sweep->results->explanation->finding_count; i++) {
+        if (!tell_finding(sweep, i, &told))
+            continue;
+        say(out, 0, "\n%d. %s: %s", ++number, told.title.text, told.saving.text);
+        if (*told.place.text)
+            say(out, indent, "%s%s%s", told.place.text, *told.source.text ? ": " : ".",
+                told.source.text);
+        const Sentence *lines[] = {&told.proof,     &told.evidence,    &told.advice,
+                                   &told.condition, &told.other_lines, &told.culprits,
+                                   &told.elsewhere};
+        for (int line = 0; line < COUNT_OF(lines); line++)
+            if (*lines[line]->text)
+                say(out, indent, "%s", lines[line]->text);
     }
-    tell_culprits(out, finding);
 }
 
-static void tell_replay(FILE *out, const Row *row) {
-    double tracing = own_figure(row, TRACE_TRACING);
-    if (!isnan(own_figure(row, TRACE_REPLAY_ERROR)))
-        say(out, 0, "A replay by CUDA's rules comes within %.1f%% of that time. %s %s.",
-            ceil(10 * own_figure(row, TRACE_REPLAY_ERROR)) / 10,
-            isnan(tracing) ? "The tracer's cost is not known, so savings are out of the replay's"
-                           : "Savings are for a run with no tracer, which is predicted to take",
-            about_time(own_figure(row, TRACE_UNTRACED)).text);
-    else if (!isnan(tracing))
-        say(out, 0,
-            "Tracing adds %s to a launch on this machine, or about %s to the host's time here.",
-            about_time(tracing).text, about_time(own_figure(row, TRACE_KERNELS) * tracing).text);
-    if (own_figure(row, TRACE_PAGE_FAULTS) >= WORTH_SHOWING * row->figures.wall.median)
-        say(out, 0,
-            "Kernels waited %s for managed memory to arrive, page by page. The tracer makes such "
-            "faults slower.",
-            about_time(own_figure(row, TRACE_PAGE_FAULTS)).text);
+static void tell_portions(FILE *out, const Sweep *sweep) {
+    const Row *row = sweep->good.at[0];
+    Portion portions[MOST_PORTIONS];
+    char list[512] = "";
+    for (int i = 0, count = portions_of(row, portions); i < count; i++)
+        APPEND(list, "%s%s %s (%.0f%%)", i ? ", " : "", portions[i].name,
+               about_time(portions[i].time).text, portions[i].percent);
+    if (*list)
+        say(out, 0, "Where %s goes: %s.", has_passes(row) ? "a pass" : "the window", list);
+    if (own_figure(row, TRACE_COMMUNICATION) > 0)
+        say(out, 0, "Communication takes %s, and %.0f%% of it overlaps compute.",
+            about_time(for_a_pass(row, own_figure(row, TRACE_COMMUNICATION))).text,
+            own_figure(row, TRACE_COMMUNICATION_OVERLAP));
+    if (row->figures.peak > 1)
+        tell_levels(out, row, &sweep->results->explanation->activity);
 }
 
-static void sum_up(FILE *out, const Row *row, int findings) {
-    double together = own_figure(row, TRACE_ALL_FIXES);
-    if (findings == 1 || (findings > 1 && isnan(together)))
-        return;
-    fputc('\n', out);
-    if (findings > 1)
-        say(out, 0, "Fixes interact. Together, these %d are predicted to save %s (%.0f%%).",
-            findings, about_time(together).text, percent_of_untraced(row, together));
-    else if (isnan(together))
-        say(out, 0, "No finding: nothing that a trace can show makes the steady work 20%% longer.");
-    else
-        say(out, 0, "No finding: none of the fixes that streamlab knows is predicted to save 5%%.");
-    if (findings == 0 && row->verdict.limit != LIMIT_NONE)
-        say(out, 0, "Limit: %s, with %s", limit_names[row->verdict.limit], row->verdict.evidence);
+// With no table.
+static void open_report(FILE *out, const Sweep *sweep, int indent) {
+    say(out, 0, "%s", headline(sweep).text);
+    tell_findings(out, sweep, indent);
+    Memo memo;
+    sum_up_findings(memo_open(&memo), sweep);
+    char *sum = memo_close(&memo);
+    fprintf(out, "\n%s%s", sum, *sum ? "\n" : "");
+    free(sum);
+    tell_portions(out, sweep);
 }
 
 static void conclude(FILE *out, const Sweep *sweep) {
-    const Row *row = sweep->good.at[0];
-    const Explanation *explanation = sweep->results->explanation;
-    say(out, 0,
-        "Start-up took %s, of which %s loaded kernels, and is left out. In the %s of steady work "
-        "that follow, the GPU was busy %.0f%% of the time.",
-        about_time(own_figure(row, TRACE_START_UP)).text,
-        about_time(own_figure(row, TRACE_START_UP_LOADING)).text,
-        about_time(row->figures.wall.median).text,
-        percent_of_wall(row, own_figure(row, TRACE_BUSY)));
-    tell_levels(out, row, &explanation->activity);
-    tell_replay(out, row);
-    for (int i = 0; i < explanation->finding_count; i++)
-        tell_finding(out, row, &explanation->findings[i], i + 1);
-    sum_up(out, row, explanation->finding_count);
+    open_report(out, sweep, 2);
+    tell_method(out, sweep);
+}
+
+static void print_totals(FILE *out, const Totals *totals) {
+    if (totals->count > 1)
+        fprintf(out, "\n  %-6s %7s %8s %5s  %s\n", "", "count", "total", "share",
+                "the longest in the window");
+    for (TotalKind kind = TOTAL_KERNEL; kind < TOTAL_KINDS; kind++)
+        for (int i = 0, shown = 0; i < totals->count && shown < MOST_OF_A_KIND; i++) {
+            const Total *total = &totals->at[i];
+            if (total->kind != kind || (shown > 0 && total->share < 1))
+                continue;
+            char *name = short_name(total->name);
+            fprintf(out, "  %-6s %7d %8s %4.0f%%  %.*s%s\n", shown++ ? "" : total_kind_names[kind],
+                    total->count, about_time(total->time).text, total->share,
+                    (int)whole_letters(name, LONGEST_NAME_SHOWN), name,
+                    strlen(name) > LONGEST_NAME_SHOWN ? "..." : "");
+            free(name);
+        }
+}
+
+static void wrap_up(FILE *out, Memo *memo) {
+    char *prose = memo_close(memo);
+    print_wrapped(out, prose);
+    free(prose);
+}
+
+static void print(FILE *out, const Sweep *sweep) {
+    Memo memo;
+    open_report(memo_open(&memo), sweep, INDENT);
+    wrap_up(out, &memo);
+    print_totals(out, &sweep->results->explanation->totals);
+    fputc('\n', out);
+    if (sweep->all.count > 1) {
+        print_table(out, sweep);
+        fputc('\n', out);
+    }
+    tell_method(memo_open(&memo), sweep);
+    wrap_up(out, &memo);
+    fputc('\n', out);
 }
 
 static bool has_slices(const Sweep *sweep) {
@@ -134,19 +151,26 @@ static Label busy_cell(const Row *row) {
     return number_cell("%.0f%%", percent_of_wall(row, own_figure(row, TRACE_BUSY)));
 }
 
-static const Column start_up_column = {"start-up", "from the program's start to its steady work",
-                                       .figure = TRACE_START_UP};
-static const Column steady_column = {"steady", "from there to the end of the last kernel",
-                                     .cell = wall_cell};
+static const Column gpu_column = {"GPU", "its number", .figure = TRACE_GPU, .format = "%.0f"};
+static const Column window_column = {"window", "the time that is explained", .cell = wall_cell};
+static const Column pass_column = {"pass", "the median time of one turn of the program's loop",
+                                   .figure = TRACE_PASS};
 static const Column busy_column = {
-    "busy", "the share of that time with a kernel, copy or memset going on", .cell = busy_cell};
-static const Column kernels_column = {"kernels", "those in the steady work",
-                                      .figure = TRACE_KERNELS, .format = "%.0f"};
+    "busy", "the share of the window with a kernel, copy or memset going on", .cell = busy_cell};
+static const Column kernels_column = {"kernels", "those in the window", .figure = TRACE_KERNELS,
+                                      .format = "%.0f"};
+static const Column overlap_column = {"overlap",
+                                      "the share of its communication that runs beside compute",
+                                      .figure = TRACE_COMMUNICATION_OVERLAP, .format = "%.0f%%"};
+static const Column replay_column = {"replay error", "how far the replay is from the recorded time",
+                                     .figure = TRACE_REPLAY_ERROR, .format = "%.1f%%"};
 
 const KindReport trace_kind = {
-    .columns = COLUMNS(&start_up_column, &steady_column, &kernels_column, &busy_column,
-                       &peak_column, &limit_column),
+    .columns = COLUMNS(&gpu_column, &window_column, &pass_column, &kernels_column, &busy_column,
+                       &peak_column, &overlap_column, &replay_column, &limit_column),
     .conclude = conclude,
     .graphs = GRAPHS(&timeline_graph,
                      &(const Graph){"activity", activity_script, has_slices, write_activity}),
+    .print = print,
+    .put_opening = put_recording,
 };

@@ -70,12 +70,12 @@ void queues_add(Simulation *sim, int index, Edges edges, double issued) {
             schedule_after(&sim->schedule, dispatched, dependent_moment(sim, edge->earlier, PLACED),
                            0);
         if (edge->kind != EDGE_HOST_WAIT)
-            schedule_after(&sim->schedule,
-                           overlaps ? dependent_moment(sim, index, RELEASED) : dispatched,
-                           moment(edge->earlier, ENDED), delay_for(sim, op, edges, *edge));
+            schedule_after(
+                &sim->schedule, overlaps ? dependent_moment(sim, index, RELEASED) : dispatched,
+                moment(edge->earlier, ENDED), delay_for(sim, op, edges, *edge) + op->recorded.late);
     }
     join_queue(sim, index);
-    double soonest = issued + sim->delays->of[delay_after_call(op)];
+    double soonest = issued + sim->delays->of[delay_after_call(op)] + op->recorded.late;
     if (is_polled(sim, op)) // a graph's copy gets there as its launch returns
         soonest = sim->first_look =
             issued + sim->profile->copy.poll_first + op->captured * sim->profile->host.graph;

@@ -23,7 +23,7 @@ static SharedKernel shared_kernel_of(Shares *shares, const Plan *plan, int index
     double blocks = (double)MAX(1, task->work.grid);
     double busy = MIN(1, (double)howmany(task->work.block, WARP) / WARPS_TO_FILL_AN_SM);
     return (SharedKernel){index,
-                          stream->context,
+                          plan->mps ? 0 : stream->context,
                           stream->priority,
                           MIN(partition, blocks * block),
                           block,

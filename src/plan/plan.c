@@ -9,7 +9,7 @@ Op blank_op(Action action, int stream) {
     return (Op){action,           stream,
                 .worker = NONE,   .task = NONE,
                 .slot = NONE,     .dependencies = NONE,
-                .woken_by = NONE, .recorded = {0, NAN, NAN, NAN}};
+                .woken_by = NONE, .recorded = {.call = NAN, .tail = NAN, .duration = NAN}};
 }
 
 // With its own tables, but the operations of `plan`.

@@ -24,8 +24,9 @@ typedef struct {
 // What an operation does. Operations that do the same share a task; a config has one for each step.
 typedef struct {
     Action action;
-    int registers;  // a thread, for a recorded kernel
-    int call, name; // in the plan's names: the CUDA call and the kernel; or NONE
+    int registers;    // a thread, for a recorded kernel
+    int call, name;   // in the plan's names: the CUDA call and the kernel; or NONE
+    int communicates; // 1 for a kernel that exchanges data with other GPUs, and so waits for them
     Work work;
 } Task;
 
@@ -35,6 +36,8 @@ typedef struct {
     float call;     // the call's own time, without any wait for the device
     float tail;     // from the end of what the call waited for until it returned
     float duration; // of its work on the device, with the device to itself
+    float late;     // by how much its work started later than anything visible explains
+    float faulting; // the part of its duration that went to page faults
 } Recorded;
 
 typedef struct {
@@ -55,6 +58,8 @@ typedef struct {
     bool returns : 1;     // it does not wait, whatever the rule for its kind of call
     bool dependent : 1;   // a kernel that may start before the one ahead of it has ended
     bool crossed : 1; // a copy whose duration includes sharing the link with the other direction
+    bool unseen : 1;  // its call was not recorded, so the plan has one of no length
+    bool blind : 1;   // a wait whose event was not recorded, or work that may have followed one
 } Op;
 
 // An operation waits for an earlier one, besides what its stream makes it wait for.
@@ -72,6 +77,7 @@ typedef struct {
     int thread_count, event_count, context_count, device_count;
     const Names *names; // not the plan's own; NULL if its tasks have none
     Startup startup;
+    bool mps; // the contexts on a device run side by side, and do not take turns
 
     // What the GPU needs, to run a config's plan and check its results.
     int worker_count;
@@ -132,6 +138,10 @@ static inline bool op_is_in_graph(const Op *op) {
 
 static inline bool op_is_pageable_copy(const Plan *plan, const Op *op) {
     return action_is_copy(op->action) && work_of(plan, op)->host_memory == HOST_PAGEABLE;
+}
+
+static inline bool op_communicates(const Plan *plan, const Op *op) {
+    return op->task != NONE && plan->tasks[op->task].communicates;
 }
 
 static inline double recorded_or(float recorded, double otherwise) {

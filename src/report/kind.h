@@ -10,6 +10,10 @@ typedef struct {
     const Column *const *columns; // the lists end with NULL
     void (*conclude)(FILE *out, const Sweep *sweep);
     const Graph *const *graphs;
+    // A recording has a layout of its own, on the terminal and on the page. These are NULL for any
+    // other kind.
+    void (*print)(FILE *out, const Sweep *sweep);
+    void (*put_opening)(FILE *out, const Sweep *sweep);
 } KindReport;
 
 #define COLUMNS(...)          \

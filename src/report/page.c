@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memo.h"
+#include "report/html.h"
 #include "report/kind.h"
 #include "report/machine.h"
 #include "report/prose.h"
@@ -14,41 +15,11 @@ enum { MOST_ROWS = 1000 };
 
 EMBED(page_style, "plots/page.css");
 
-static void put_text(FILE *out, const char *text) {
-    for (; *text; text++) {
-        if (strchr("<>&\"'", *text))
-            fprintf(out, "&#%d;", *text);
-        else
-            fputc(*text, out);
-    }
-}
-
-// `style` is a class, or NULL.
-static void put(FILE *out, const char *tag, const char *style, const char *text) {
-    fprintf(out, "<%s%s>", tag, style ? label(" class=\"%s\"", style).text : "");
-    put_text(out, text);
-    fprintf(out, "</%s>\n", tag);
-}
-
-// Frees the prose. `style` is that of the paragraphs with no indent.
-static void put_prose(FILE *out, char *prose, const char *style) {
-    for (char *rest = prose; rest;) {
-        char *line = strsep(&rest, "\n");
-        int indent = (int)strspn(line, " ");
-        bool is_limit = strncmp(line, "Limit:", strlen("Limit:")) == 0;
-        if (*line)
-            put(out, "p",
-                indent > 2   ? "indent4"
-                : indent > 0 ? "indent2"
-                : is_limit   ? "limit"
-                             : style,
-                line + indent);
-    }
-    free(prose);
-}
-
 static void put_conclusion(FILE *out, const Sweep *sweep) {
-    put_prose(out, conclusion_of(sweep), NULL);
+    if (kind_reports[sweep->kind]->put_opening && sweep->good.count > 0)
+        kind_reports[sweep->kind]->put_opening(out, sweep);
+    else
+        html_prose(out, conclusion_of(sweep), NULL);
 }
 
 // As an image, so that its ids cannot meet another's, and nothing in it can run.
@@ -64,9 +35,12 @@ static void put_graph(FILE *out, const Graph *graph, const char *svg) {
 static bool put_graphs_of(FILE *out, const Sweep *sweep) {
     int count = 0;
     for (const Graph *const *graph = kind_reports[sweep->kind]->graphs; *graph; graph++) {
-        char *svg = graph_current_svg(*graph, sweep);
+        // The page has a better picture of a recording's pass.
+        bool is_replaced = *graph == &timeline_graph && sweep->results->explanation &&
+                           sweep->results->explanation->picture.count > 0;
+        char *svg = is_replaced ? NULL : graph_current_svg(*graph, sweep);
         if (svg && count++ == 0 && !sweep->alone)
-            put(out, "h3", NULL, sweep->name);
+            html_element(out, "h3", NULL, sweep->name);
         if (svg)
             put_graph(out, *graph, svg);
         free(svg);
@@ -81,7 +55,8 @@ static void put_graphs(FILE *out, const Results *results) {
     for (; sweep_next(&sweep, results); all += sweep.good.count > 0)
         drawn += put_graphs_of(out, &sweep);
     if (drawn == 0)
-        put(out, "p", "note",
+        html_element(
+            out, "p", "note",
             "None were drawn. Where gnuplot is installed, streamlab report on this folder adds "
             "them.");
     else if (drawn < all)
@@ -98,18 +73,18 @@ static void put_table(FILE *out, const Sweep *sweep) {
     for (int i = NONE; i < table.rows.count; i++) {
         fputs("<tr>", out);
         for (const Shown *shown = table.columns; shown < end; shown++)
-            put(out, i == NONE ? "th" : "td", shown->column.left_aligned ? "left" : NULL,
-                table_cell(shown, i == NONE ? NULL : table.rows.at[i]).text);
+            html_element(out, i == NONE ? "th" : "td", shown->column.left_aligned ? "left" : NULL,
+                         table_cell(shown, i == NONE ? NULL : table.rows.at[i]).text);
         fputs("</tr>\n", out);
     }
     fputs("</table></div>\n", out);
     for (int i = 0; i < COUNT_OF(table.footnotes); i++)
         if (table.footnotes[i][0])
-            put(out, "p", "note", table.footnotes[i]);
+            html_element(out, "p", "note", table.footnotes[i]);
     fputs("<dl>\n", out);
     for (const Shown *shown = table.columns; shown < end; shown++) {
-        put(out, "dt", NULL, shown->column.heading);
-        put(out, "dd", NULL, shown->column.meaning);
+        html_element(out, "dt", NULL, shown->column.heading);
+        html_element(out, "dd", NULL, shown->column.meaning);
     }
     fputs("</dl>\n", out);
     rows_free(&table.rows);
@@ -119,7 +94,7 @@ static void put_each(FILE *out, const Results *results, void (*put_part)(FILE *,
     Sweep sweep = {0};
     while (sweep_next(&sweep, results)) {
         if (!sweep.alone)
-            put(out, "h3", NULL, sweep.name);
+            html_element(out, "h3", NULL, sweep.name);
         put_part(out, &sweep);
     }
 }
@@ -133,13 +108,14 @@ static void put_head(FILE *out, const Results *results) {
     fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" "
           "content=\"width=device-width, initial-scale=1\">\n",
           out);
-    put(out, "title", NULL, title);
+    html_element(out, "title", NULL, title);
     fprintf(out, "<style>\n%s</style>\n", page_style);
-    put(out, "h1", NULL, title);
-    put(out, "p", "origin", provenance(&results->meta).text);
-    fputs("<nav><a href=\"#graphs\">Graphs</a><a href=\"#tables\">Tables</a><a "
-          "href=\"#machine\">The machine</a></nav>\n",
-          out);
+    html_element(out, "h1", NULL, title);
+    html_element(out, "p", "origin", provenance(&results->meta).text);
+    if (!results->explanation)
+        fputs("<nav><a href=\"#graphs\">Graphs</a><a href=\"#tables\">Tables</a><a "
+              "href=\"#machine\">The machine</a></nav>\n",
+              out);
 }
 
 static void put_machine(FILE *out, const Meta *meta) {
@@ -147,8 +123,8 @@ static void put_machine(FILE *out, const Meta *meta) {
     fputs("<h2 id=\"machine\">The machine</h2>\n<dl>\n", out);
     for (const Fact *fact = facts.at; fact < facts.at + FACT_COUNT; fact++)
         if (*fact->value) {
-            put(out, "dt", NULL, fact->name);
-            put(out, "dd", NULL, fact->value);
+            html_element(out, "dt", NULL, fact->name);
+            html_element(out, "dd", NULL, fact->value);
         }
     fputs("</dl>\n</html>\n", out);
 }
@@ -159,10 +135,11 @@ bool page_write(const Results *results, Error *error) {
         return false;
     FILE *out = output.file;
     put_head(out, results);
-    fputs("<h2>Conclusions</h2>\n", out);
+    if (!results->explanation)
+        fputs("<h2>Conclusions</h2>\n", out);
     Memo warnings;
     print_warnings(memo_open(&warnings), "Warning: ", results);
-    put_prose(out, memo_close(&warnings), "warning");
+    html_prose(out, memo_close(&warnings), "warning");
     put_each(out, results, put_conclusion);
     fputs("<h2 id=\"graphs\">Graphs</h2>\n", out);
     put_graphs(out, results);

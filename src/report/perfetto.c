@@ -145,7 +145,29 @@ static void add_waits(Trace *trace, int work, int join_stream) {
     }
 }
 
-bool perfetto_write(const Timeline *timeline, const char *device_name, Path path, Error *error) {
+// Each finding has a track for each thread, and so have the ranges.
+static void add_marks(Trace *trace, const Marks *marks) {
+    Ids named = {0};
+    for (const Marked *mark = marks->at; mark < marks->at + marks->count; mark++) {
+        int thread = MAX(0, mark->thread) % MOST_THREADS;
+        int track = TRACKS_APART * (1 + MIN(MAX(0, mark->finding), MOST_LAYERS)) + thread;
+        int known = named.count;
+        if (ids_add(&named, (uint64_t)track) == known)
+            add_name(trace, "thread_name", HOST_PROCESS, track,
+                     (mark->finding == NONE ? label("thread %d, ranges", thread)
+                                            : label("thread %d, finding %d", thread, mark->finding))
+                         .text);
+        json_t *slice = add_event(trace, "X", mark->name, HOST_PROCESS, track);
+        double start = trace_time(trace, fmax(trace->origin, mark->start));
+        json_put(slice, "cat", json_text(mark->finding == NONE ? "range" : "finding"));
+        json_put(slice, "ts", json_real(start));
+        json_put(slice, "dur", json_real(fmax(0, trace_time(trace, mark->end) - start)));
+    }
+    ids_free(&named);
+}
+
+bool perfetto_write(const Timeline *timeline, const Marks *marks, const char *device_name,
+                    Path path, Error *error) {
     Trace trace = {.events = must_exist(json_array()),
                    .timeline = timeline,
                    .layers = NEW(int, timeline->count)};
@@ -165,6 +187,8 @@ bool perfetto_write(const Timeline *timeline, const char *device_name, Path path
             add_waits(&trace, i, join);
         }
     }
+    if (marks)
+        add_marks(&trace, marks);
     free(trace.layers);
     json_t *root = json_pack("{so ss}", "traceEvents", trace.events, "displayTimeUnit", "ns");
     return json_save(must_exist(root), path, JSON_COMPACT, error);

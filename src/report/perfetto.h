@@ -1,6 +1,9 @@
 // A timeline as trace JSON, for ui.perfetto.dev.
 #pragma once
 
+#include "explain/picture.h"
 #include "timeline/timeline.h"
 
-bool perfetto_write(const Timeline *timeline, const char *device_name, Path path, Error *error);
+// `marks` may be NULL.
+bool perfetto_write(const Timeline *timeline, const Marks *marks, const char *device_name,
+                    Path path, Error *error);

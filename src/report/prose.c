@@ -18,7 +18,10 @@ void say(FILE *out, int indent, const char *format, ...) {
 
 Description provenance(const Meta *meta) {
     Description text;
-    SET_TEXT(text.text, "%s %s %s%s%s", source_names[meta->source],
+    SET_TEXT(text.text, "%s %s %s%s%s",
+             meta->recorder == BY_STREAMLAB
+                 ? source_names[meta->source]
+                 : label("recorded by %s", recorder_names[meta->recorder]).text,
              meta->source == SOURCE_PREDICTED ? "for" : "on", meta->device.name,
              *meta->predicted_for ? ", beside the prediction for " : "", meta->predicted_for);
     return text;
@@ -27,7 +30,8 @@ Description provenance(const Meta *meta) {
 char *conclusion_of(const Sweep *sweep) {
     Memo memo;
     FILE *out = memo_open(&memo);
-    print_missing(out, sweep);
+    if (!kinds[sweep->kind].recorded || sweep->good.count == 0)
+        print_missing(out, sweep);
     if (sweep->good.count > 0 && sweep->results->meta.source == SOURCE_PREDICTED)
         say(out, 0, "All of this is predicted.");
     if (sweep->good.count > 0 && sweep->one_point && kinds[sweep->kind].tries_cures)

@@ -21,7 +21,8 @@ static bool write_trace(const Sweep *sweep, const char *name, Error *error) {
     bool ok = timeline_read(&timeline,
                             timeline_path(results->folder, sweep_featured(sweep)->number), error) &&
               make_graphs_folder(sweep, error) &&
-              perfetto_write(&timeline, device, graph_path(sweep, name, "json"), error);
+              perfetto_write(&timeline, results->explanation ? &results->explanation->marks : NULL,
+                             device, graph_path(sweep, name, "json"), error);
     timeline_free(&timeline);
     return ok;
 }
@@ -108,7 +109,8 @@ static ExitStatus report_point(FILE *out, Sweep sweep, const Row *row, ReportOpt
     format_begin(out, options.format);
     format_sweep(out, options.format, &sweep, true);
     format_end(out, options.format);
-    if (!options.graphs || !row_has_figures(row) || !has_timelines(&sweep))
+    if (!options.graphs || !row_has_figures(row) || !has_timelines(&sweep) ||
+        (kinds[sweep.kind].recorded && row->number > 1))
         return EXIT_DONE;
     FILE *aside = beside(out, options.format);
     Label name = label("point-%d", row->number);

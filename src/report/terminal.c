@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "report/kind.h"
 #include "report/prose.h"
 #include "report/table.h"
 
@@ -18,8 +19,7 @@ static size_t word_length(const char *text) {
     return next <= strlen("MiB,") ? length + 1 + next : length;
 }
 
-// Each line keeps its indent.
-static void print_wrapped(FILE *out, const char *prose) {
+void print_wrapped(FILE *out, const char *prose) {
     for (; *prose; prose += *prose == '\n') {
         int indent = (int)strspn(prose, " ");
         int column = 0;
@@ -53,7 +53,7 @@ static void print_line(FILE *out, const Table *table, const Row *row) {
     fputc('\n', out);
 }
 
-static void print_table(FILE *out, const Sweep *sweep) {
+void print_table(FILE *out, const Sweep *sweep) {
     Table table = table_of(sweep, MOST_ROWS);
     print_line(out, &table, NULL);
     for (int i = 0; i < table.rows.count; i++)
@@ -65,6 +65,10 @@ static void print_table(FILE *out, const Sweep *sweep) {
 }
 
 void print_sweep(FILE *out, const Sweep *sweep) {
+    if (kind_reports[sweep->kind]->print && sweep->good.count > 0) {
+        kind_reports[sweep->kind]->print(out, sweep);
+        return;
+    }
     fprintf(out, "%s: %s\n\n", sweep->name, provenance(&sweep->results->meta).text);
     print_table(out, sweep);
     char *conclusion = conclusion_of(sweep);

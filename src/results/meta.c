@@ -18,6 +18,12 @@ static const Field meta_fields[] = {
     {0},
 };
 
+static const Field import_fields[] = {
+    {"recorder", FIELD_WORD, MEMBER(Meta, recorder), .words = recorder_names, .optional = true},
+    {"assumed", FIELD_TEXT, MEMBER(Meta, assumed.text), .optional = true},
+    {0},
+};
+
 static json_t *cuda_settings(void) {
     json_t *settings = json_object();
     for (char **entry = environ; *entry; entry++) {
@@ -75,6 +81,11 @@ bool meta_write(const char *folder, const Meta *meta, const Config *config, char
     if (meta->source == SOURCE_TRACED)
         json_put(root, "trace_costs", fields_to_json(trace_cost_fields, &meta->trace_costs));
     describe_run(root, config, command);
+    if (meta->recorder != BY_STREAMLAB) { // it was made on another machine
+        json_put(root, "import", fields_to_json(import_fields, meta));
+        json_put(root, "host", json_null());
+        json_put(root, "environment", json_object());
+    }
     return json_save(root, path_in(folder, "meta.json"), JSON_INDENT(2), error);
 }
 
@@ -118,6 +129,9 @@ static bool read_root(const json_t *root, Meta *meta, Error *error) {
     if (!fields_from_json(json_object_get(root, "trace_costs"), trace_cost_fields,
                           &meta->trace_costs, error))
         return FAIL_IN(error, "trace_costs");
+    if (!fields_from_json(json_object_get(root, "import"), import_fields, meta, error))
+        return FAIL_IN(error, "import");
+    meta->recorder = (int)meta->recorder == NONE ? BY_STREAMLAB : meta->recorder;
     return fields_from_json(json_object_get(root, "device"), device_fields, &meta->device, error) ||
            FAIL_IN(error, "device");
 }
@@ -142,11 +156,12 @@ bool meta_read(const char *folder, Meta *meta, Error *error) {
     return ok;
 }
 
-bool meta_copy(const char *from, const char *to, const char *profile, Error *error) {
+bool meta_copy(const char *from, const char *to, const Meta *meta, Error *error) {
     json_t *root = load_root(path_in(from, "meta.json"), error);
     if (!root)
         return false;
     json_put(root, "version", json_text(VERSION));
-    json_put(root, "profile", json_text(profile));
+    json_put(root, "profile", json_text(meta->profile));
+    json_put(root, "points", json_integer(meta->points));
     return json_save(root, path_in(to, "meta.json"), JSON_INDENT(2), error);
 }

@@ -3,6 +3,7 @@
 
 #include "config/config.h"
 #include "executor/executor.h"
+#include "import/import.h"
 #include "trace/costs.h"
 
 enum { RESULTS_FORMAT = 1 };
@@ -14,6 +15,8 @@ typedef struct {
     char predicted_for[NAME_SIZE]; // the device of the predictions beside measured points
     char profile[256];             // the model's, as the user named it
     TraceCosts trace_costs;        // for a traced program
+    Recorder recorder;             // likewise
+    Error assumed;                 // what another tool's profile did not say; a list of clauses
 
     // meta_write() finds these out for itself.
     char version[32];
@@ -27,5 +30,6 @@ typedef struct {
 bool meta_write(const char *folder, const Meta *meta, const Config *config, char *const *command,
                 Error *error);
 bool meta_read(const char *folder, Meta *meta, Error *error);
-// For the same recording, explained again by this version and with this profile.
-bool meta_copy(const char *from, const char *to, const char *profile, Error *error);
+// For the same recording, explained again by this version, with the profile and the points of
+// `meta`.
+bool meta_copy(const char *from, const char *to, const Meta *meta, Error *error);

@@ -180,6 +180,8 @@ const Row *quickest_with(Rows rows, KeyId key, int64_t value) {
 }
 
 const Row *sweep_featured(const Sweep *sweep) {
+    if (kinds[sweep->kind].recorded)
+        return sweep->good.at[0];
     if (!kinds[sweep->kind].judged)
         return rows_quickest(sweep->good);
     Rows findings = rows_with_findings(sweep->good);

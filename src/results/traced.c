@@ -28,6 +28,14 @@ static const Field finding_fields[] = {
     {"process", FIELD_INT, MEMBER(Finding, process), .optional = true},
     {"count", FIELD_INT, MEMBER(Finding, count), .optional = true},
     {"title", FIELD_TEXT, MEMBER(Finding, title), .optional = true},
+    {"proved_us", FIELD_REAL, MEMBER(Finding, proved), .optional = true},
+    {"file", FIELD_TEXT, MEMBER(Finding, file), .optional = true},
+    {"line", FIELD_INT, MEMBER(Finding, line), .optional = true},
+    {"caller", FIELD_TEXT, MEMBER(Finding, caller), .optional = true},
+    {"range", FIELD_TEXT, MEMBER(Finding, range), .optional = true},
+    {"line_opens_caller", FIELD_INT, MEMBER(Finding, is_opening), .optional = true},
+    {"line_text", FIELD_TEXT, MEMBER(Finding, source), .optional = true},
+    {"other_lines", FIELD_TEXT, MEMBER(Finding, other_lines), .optional = true},
     {0},
 };
 
@@ -44,80 +52,124 @@ static const Field slice_fields[] = {
     {0},
 };
 
-bool explanation_write(const char *folder, const Explanation *explanation, Error *error) {
-    const Activity *activity = &explanation->activity;
-    return fields_save(path_in(folder, "findings.csv"), finding_fields, explanation->findings,
-                       sizeof(Finding), explanation->finding_count, error) &&
-           fields_save(path_in(folder, "concurrency.csv"), level_fields, activity->levels,
-                       sizeof(Level), activity->level_count, error) &&
-           fields_save(path_in(folder, "activity.csv"), slice_fields, activity->slices,
-                       sizeof(Slice), activity->slice_count, error);
+static const Field total_fields[] = {
+    {"kind", FIELD_WORD, MEMBER(Total, kind), .words = total_kind_names},
+    {"count", FIELD_INT, MEMBER(Total, count)},
+    {"total_us", FIELD_REAL, MEMBER(Total, time)},
+    {"share_percent", FIELD_REAL, MEMBER(Total, share)},
+    {"pass_us", FIELD_REAL, MEMBER(Total, each_pass)},
+    {"pass_spread_us", FIELD_REAL, MEMBER(Total, spread)},
+    {"name", FIELD_TEXT, MEMBER(Total, name)},
+    {0},
+};
+
+static const Field bar_fields[] = {
+    {"version", FIELD_WORD, MEMBER(Bar, version), .words = version_names},
+    {"kind", FIELD_WORD, MEMBER(Bar, kind), .words = bar_kind_names},
+    {"lane", FIELD_INT, MEMBER(Bar, lane)},
+    {"start_us", FIELD_REAL, MEMBER(Bar, start)},
+    {"end_us", FIELD_REAL, MEMBER(Bar, end)},
+    {"count", FIELD_INT, MEMBER(Bar, count)},
+    {"at_fault", FIELD_INT, MEMBER(Bar, is_guilty)},
+    {"name", FIELD_TEXT, MEMBER(Bar, name)},
+    {0},
+};
+
+static const Field mark_fields[] = {
+    {"finding", FIELD_INT, MEMBER(Marked, finding)}, {"thread", FIELD_INT, MEMBER(Marked, thread)},
+    {"start_us", FIELD_REAL, MEMBER(Marked, start)}, {"end_us", FIELD_REAL, MEMBER(Marked, end)},
+    {"name", FIELD_TEXT, MEMBER(Marked, name)},      {0},
+};
+
+#define LIST(items, count)                                           \
+    offsetof(Explanation, items), sizeof *((Explanation *)0)->items, \
+        COUNT_OF(((Explanation *)0)->items), offsetof(Explanation, count)
+
+// Each list of an Explanation has a file.
+static const struct {
+    const char *name;
+    const Field *fields;
+    size_t items, size;
+    int most;
+    size_t count;
+    bool is_optional; // the first release has none
+} files[] = {
+    {"findings.csv", finding_fields, LIST(findings, finding_count), false},
+    {"concurrency.csv", level_fields, LIST(activity.levels, activity.level_count), false},
+    {"activity.csv", slice_fields, LIST(activity.slices, activity.slice_count), false},
+    {"totals.csv", total_fields, LIST(totals.at, totals.count), true},
+    {"pass.csv", bar_fields, LIST(picture.bars, picture.count), true},
+    {"marks.csv", mark_fields, LIST(marks.at, marks.count), true},
+};
+
+static bool explanation_write(const char *folder, const Explanation *explanation, Error *error) {
+    const char *base = (const char *)explanation;
+    for (int i = 0; i < COUNT_OF(files); i++)
+        if (!fields_save(path_in(folder, files[i].name), files[i].fields, base + files[i].items,
+                         files[i].size, *(const int *)(base + files[i].count), error))
+            return false;
+    return true;
 }
 
-bool explanation_read(const char *folder, Explanation *explanation, Error *error) {
-    Activity *activity = &explanation->activity;
-    Path findings = path_in(folder, "findings.csv");
-    bool ok = fields_load(findings, finding_fields, explanation->findings, sizeof(Finding),
-                          MOST_FINDINGS, &explanation->finding_count, error) &&
-              fields_load(path_in(folder, "concurrency.csv"), level_fields, activity->levels,
-                          sizeof(Level), MOST_LEVELS, &activity->level_count, error) &&
-              fields_load(path_in(folder, "activity.csv"), slice_fields, activity->slices,
-                          sizeof(Slice), SLICES, &activity->slice_count, error);
-    for (int i = 0; ok && i < explanation->finding_count; i++)
-        ok = (int)explanation->findings[i].limit != NONE ||
-             FAIL(error, "%s: a limit is empty", findings.text);
+static bool has_its_words(const Explanation *explanation) {
+    bool ok = true;
+    for (int i = 0; i < explanation->finding_count; i++)
+        ok &= (int)explanation->findings[i].limit != NONE;
+    for (int i = 0; i < explanation->totals.count; i++)
+        ok &= (int)explanation->totals.at[i].kind != NONE;
+    for (int i = 0; i < explanation->picture.count; i++)
+        ok &= (int)explanation->picture.bars[i].kind != NONE;
     return ok;
 }
 
-static Row row_of(const Explanation *explanation, const char *program, const Meta *meta) {
+bool explanation_read(const char *folder, Explanation *explanation, Error *error) {
+    char *base = (char *)explanation;
+    for (int i = 0; i < COUNT_OF(files); i++) {
+        Path path = path_in(folder, files[i].name);
+        if (files[i].is_optional && access(path.text, F_OK) != 0)
+            continue;
+        if (!fields_load(path, files[i].fields, base + files[i].items, files[i].size, files[i].most,
+                         (int *)(base + files[i].count), error))
+            return false;
+        if (!has_its_words(explanation))
+            return FAIL(error, "%s: a %s is empty", path.text, i == 0 ? "limit" : "kind");
+    }
+    return true;
+}
+
+static Row row_of(const Explanation *explanation, int index, const char *program,
+                  const Meta *meta) {
+    const GpuSummary *gpu = &explanation->gpus[index];
     Point point = default_point(KIND_TRACE);
     SET_TEXT(point.experiment, "%s", program);
-    Row row = blank_row(1, &point, SOURCE_TRACED, &meta->device);
+    Row row = blank_row(index + 1, &point, SOURCE_TRACED, &meta->device);
     row.figures.wall.median = fmax(1e-3, interval_length(explanation->window));
-    row.figures.peak = explanation->activity.level_count - 1;
-    double *of = row.figures.own.of;
-    of[TRACE_START_UP] = explanation->window.from;
-    of[TRACE_START_UP_LOADING] = explanation->loading;
-    of[TRACE_BUSY] = explanation->activity.busy;
-    of[TRACE_KERNELS] = explanation->activity.kernel_count;
-    of[TRACE_TRACING] = meta->trace_costs.launch;
-    of[TRACE_FOCUS] = explanation->focus;
-    of[TRACE_REPLAY_ERROR] = explanation->replay_error;
-    of[TRACE_UNTRACED] = explanation->untraced;
-    of[TRACE_ALL_FIXES] = explanation->all_fixes;
-    of[TRACE_PAGE_FAULTS] = explanation->page_faults;
-    Verdict verdict = explanation->verdict;
+    row.figures.peak = gpu->peak;
+    memcpy(row.figures.own.of, gpu->of, sizeof gpu->of);
+    Verdict verdict = gpu->verdict;
     memcpy(verdict.parts, row.verdict.parts, sizeof verdict.parts); // a recording has none
     row.verdict = verdict;
     return row;
 }
 
 bool store_explained(const char *folder, Recording *recording, const char *program,
-                     const Meta *meta, Profile profile, Error *error) {
+                     const Meta *meta, Profile profile, WindowChoice window, Error *error) {
     if (!recording_save(recording, path_in(folder, RECORDING_FILE), error))
         return false;
     profile.device = meta->device;
     Explanation *explanation = NEW(Explanation, 1);
-    explain(recording, &profile, &meta->trace_costs, explanation);
-    Row row = row_of(explanation, program, meta);
-    row.note = recording->note;
-    bool ok = explanation_write(folder, explanation, error) &&
-              store_row(folder, &row, &(Outcome){.timeline = &explanation->timeline}, error);
+    explain(recording, &profile, &meta->trace_costs, window, explanation);
+    bool ok = explanation_write(folder, explanation, error);
+    for (int i = 0; ok && i < explanation->gpu_count; i++) {
+        Row row = row_of(explanation, i, program, meta);
+        row.note = recording->note;
+        ok = store_row(folder, &row,
+                       &(Outcome){.timeline = i == 0 ? &explanation->timeline : &(Timeline){0}},
+                       error);
+    }
     timeline_free(&explanation->timeline);
     free(explanation);
     return ok;
-}
-
-// A timeline does not hold the settings, but meta.json has the environment of the run.
-static void add_settings(Recording *recording, const char *environment) {
-    static const char variable[] = "CUDA_DEVICE_MAX_CONNECTIONS=";
-    const char *connections = strstr(environment, variable);
-    if (connections)
-        recording_add(recording,
-                      (Record){.kind = RECORD_CONNECTIONS,
-                               .amount = strtol(connections + strlen(variable), NULL, 10)});
-    if (strstr(environment, "CUDA_MODULE_LOADING=EAGER"))
-        recording_add(recording, (Record){.kind = RECORD_EAGER_LOADING});
 }
 
 bool stored_recording(const char *folder, const Meta *meta, Recording *recording, Error *error) {
@@ -129,7 +181,7 @@ bool stored_recording(const char *folder, const Meta *meta, Recording *recording
         return false;
     *recording = recording_of_timeline(&timeline);
     timeline_free(&timeline);
-    add_settings(recording, meta->environment);
+    recording_add_settings(recording, meta->environment); // a timeline does not hold them
     recording_note(recording, "the folder held no recording, so this is from its timeline, which "
                               "has at most 20000 operations and no graph's dependencies");
     return true;

@@ -1,16 +1,14 @@
-// What only a traced program's folder holds: recording.bin, and what was made of it in
-// findings.csv, concurrency.csv and activity.csv.
+// What only a recording's folder holds: recording.bin, and the CSV files that were made of it.
 #pragma once
 
 #include "results/results.h"
 
 // Saves the recording in a new folder, explains it, and saves that too. It uses up the records.
 bool store_explained(const char *folder, Recording *recording, const char *program,
-                     const Meta *meta, Profile profile, Error *error);
+                     const Meta *meta, Profile profile, WindowChoice window, Error *error);
 // A folder of the first release has only a timeline, which then serves. Free the recording after a
 // failure too.
 bool stored_recording(const char *folder, const Meta *meta, Recording *recording, Error *error);
 
-bool explanation_write(const char *folder, const Explanation *explanation, Error *error);
-// Fills in the findings and the activity; the rest is in the summary's row.
+// Fills in the lists, but for the timeline. The figures are in the summary's rows.
 bool explanation_read(const char *folder, Explanation *explanation, Error *error);

@@ -17,6 +17,11 @@ static inline Interval interval_within(Interval stretch, Interval bounds) {
     return (Interval){fmax(stretch.from, bounds.from), fmin(stretch.to, bounds.to)};
 }
 
+// Sorts the list, and joins the intervals that are no more than `gap` apart. Gives the new count.
+int intervals_merge(Interval *list, int count, double gap);
+// Of a merged list: how much of `bounds` it covers.
+double intervals_within(const Interval *list, int count, Interval bounds);
+
 static inline Interval interval_of(const Span *span) {
     return (Interval){span->start, span->end};
 }

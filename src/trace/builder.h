@@ -1,6 +1,7 @@
-// A recording on its way to being a plan. to_plan.c goes through the calls, tables.c numbers what
-// they name, and graphs.c adds a graph's nodes. Then threads.c and evidence.c add what only the
-// times can show. Only those files include this.
+// A recording on its way to being a plan. ranges.c finds where each call came from. to_plan.c goes
+// through the calls, tables.c numbers what they name, and graphs.c adds a graph's nodes. Then
+// missing.c, evidence.c and threads.c add what only the times can show. Only those files include
+// this.
 #pragma once
 
 #include "trace/call_names.h"
@@ -15,6 +16,7 @@ typedef struct {
     int last;   // its latest operation, or NONE
     int stream; // the one that it used last
     bool capturing;
+    int operators, frames; // entered since its latest operation
 } ThreadState;
 
 // Which of a graph's nodes wait for which, by the ids of the nodes that were first made.
@@ -37,6 +39,8 @@ typedef struct {
     const Record **descriptions; // by the number in `described`
     int *last_in_stream;
     int numbered_streams;
+    bool lacks_events;     // some event was recorded in an unknown stream
+    bool events_are_timed; // those that were not seen to be made
     Graphs graphs;
 } Builder;
 
@@ -47,7 +51,25 @@ typedef struct {
     int work_count;
     int thread;
     double called, returned;
+    Origin origin;
 } Call;
+
+enum { UNKNOWN_THREAD = -1 }; // the owner of a call that stands in for a missing one
+
+static inline uint64_t correlation_of(const Record *record) {
+    return key_of_pair(record->process, record->correlation);
+}
+
+// ranges.c
+// Gives each run of a data loader a call at its start and at its end.
+void mark_loaders(Recording *recording);
+// By call. The calls and the ranges are in the order of their starts.
+Origin *origins_of_calls(const Recording *recording, const Trace *trace);
+void keep_ranges(Builder *builder, const char *wanted);
+
+// missing.c
+void add_missing_calls(Recording *recording);
+void infer_waits(Trace *trace);
 
 // tables.c
 void tables_open(Builder *builder);
@@ -71,6 +93,6 @@ void add_graph_launch(Builder *builder, const Call *call);
 
 void link_threads(Trace *trace);
 void weigh_evidence(Trace *trace);
-// Of the work issued shortly before `op` and not before `first`, what ended last by `time`; or
-// NONE.
+// Of the work that its process issued shortly before `op` and not before `first`, what ended last
+// by `time`; or NONE.
 int last_to_end(const Trace *trace, int first, int op, double time);

@@ -3,12 +3,23 @@
 
 #include "plan/action.h"
 
+// PyTorch's range for a DataLoader with no workers, and the calls that stand for its two ends.
+#define OWN_LOADER "_SingleProcessDataLoaderIter"
+#define LOADER_BEGINS "asking the DataLoader"
+#define LOADER_ENDS "the DataLoader's work"
+
 typedef enum {
     MARKS_NOTHING,
     STARTS_PROFILING,
     STOPS_PROFILING,
     BEGINS_CAPTURE,
-    ENDS_CAPTURE
+    ENDS_CAPTURE,
+    // These matter where the call has no record of what it did.
+    LAUNCHES_GRAPH,
+    WAITS_IN_STREAM,
+    RECORDS_EVENT,
+    QUEUES_HOST_FUNCTION,
+    ASKS_A_STREAM,
 } Mark;
 
 typedef struct {

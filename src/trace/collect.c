@@ -1,6 +1,5 @@
 #include "trace/collect.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <string.h>
@@ -33,17 +32,6 @@ typedef struct {
     bool cut;      // there were more than MOST_RECORDS
     Error trouble; // why some process could not be traced; or empty
 } Losses;
-
-// "cudaMemcpyAsync_ptsz_v7000" is cudaMemcpyAsync.
-static char *without_call_suffix(char *name) {
-    char *version = strstr(name, "_v");
-    if (version && isdigit((unsigned char)version[2]))
-        *version = '\0';
-    char *per_thread = strstr(name, "_pt");
-    if (per_thread)
-        *per_thread = '\0';
-    return name;
-}
 
 static uint32_t number_of(Name *name, bool is_call, Recording *recording) {
     int *number = is_call ? &name->as_call : &name->as_kernel;

@@ -14,9 +14,11 @@ typedef struct {
     double graph_launch; // to cudaGraphLaunch, besides
     double graph_node;   // this for each node
     double graph_build;  // to building, first launching and destroying a graph, for each node
-    // and on the device,
-    double kernel; // to each kernel in a stream
-    double node;   // and in a graph
+    double range;        // to each operator or named range
+    double frame;        // to each Python function
+                         // and on the device,
+    double kernel;       // to each kernel in a stream
+    double node;         // and in a graph
 
     double upload, download; // GB/s
     double crossing;         // how many times slower both are when they run at once

@@ -1,5 +1,7 @@
 // What a recording's times show that its calls do not: whether launches block, which calls really
 // waited and for what, and when the things that leave no record, such as events, happened.
+#include <sys/param.h>
+
 #include "base/alloc.h"
 #include "plan/blocking.h"
 #include "plan/order.h"
@@ -25,36 +27,84 @@ static bool launches_block(const Trace *trace) {
 }
 
 int last_to_end(const Trace *trace, int first, int op, double time) {
+    const Plan *plan = &trace->plan;
+    int process = stream_of(plan, &plan->ops[op])->process;
     int last = NONE;
     for (int i = op - 1; i >= first && i >= op - MOST_LOOKED_AT; i--)
-        if (action_is_work(trace->plan.ops[i].action) && trace->times[i].end <= time &&
+        if (action_is_work(plan->ops[i].action) && trace->times[i].end <= time &&
+            stream_of(plan, &plan->ops[i])->process == process &&
             (last == NONE || trace->times[i].end > trace->times[last].end))
             last = i;
     return last;
 }
 
-// A wait whose stream or event was not recorded.
-static void find_target(Trace *trace, int index) {
-    int awaited = last_to_end(trace, 0, index, trace->times[index].returned);
-    if (awaited == NONE)
+// By stream: its work that has not ended by the time that the host has come to, and the last that
+// has.
+typedef struct {
+    int *next;            // by operation: its stream's next work, or NONE
+    int *running, *ended; // by stream; or NONE
+} Progress;
+
+static Progress no_progress(const Plan *plan) {
+    Progress progress = {list_of_none(plan->op_count), list_of_none(plan->stream_count),
+                         list_of_none(plan->stream_count)};
+    for (int i = plan->op_count - 1; i >= 0; i--) {
+        int *first = &progress.running[plan->ops[i].stream];
+        progress.next[i] = *first;
+        *first = action_is_work(plan->ops[i].action) ? i : *first;
+    }
+    return progress;
+}
+
+// Of the work that the process issued before the wait, what ended last before the wait did; or
+// NONE.
+static int last_before_return(const Trace *trace, Progress *progress, int wait) {
+    const Plan *plan = &trace->plan;
+    int own = plan->ops[wait].stream;
+    int last = NONE;
+    for (int stream = MAX(0, own - MOST_LOOKED_AT);
+         stream < MIN(plan->stream_count, own + MOST_LOOKED_AT); stream++) {
+        if (plan->streams[stream].process != plan->streams[own].process)
+            continue;
+        int *running = &progress->running[stream];
+        for (; *running != NONE && *running < wait &&
+               trace->times[*running].end <= trace->times[wait].returned + 1;
+             *running = progress->next[*running])
+            progress->ended[stream] = *running;
+        int ended = progress->ended[stream];
+        if (ended != NONE && trace->times[ended].end <= trace->times[wait].returned + 1 &&
+            (last == NONE || trace->times[ended].end > trace->times[last].end))
+            last = ended;
+    }
+    return last;
+}
+
+// For a wait whose stream or event was not recorded. A stream that was guessed stands if it was
+// idle by the wait's end.
+static void find_target(Trace *trace, Progress *progress, int index) {
+    Op *op = &trace->plan.ops[index];
+    int awaited = last_before_return(trace, progress, index);
+    int running = progress->running[op->stream];
+    if (running != NONE && running < index &&
+        trace->times[running].end > trace->times[index].returned + CLOCK_SLACK_US)
+        op->action = DO_EVENT_SYNC;
+    if (awaited == NONE ||
+        (op->action == DO_SYNC && (trace->plan.ops[awaited].stream == op->stream ||
+                                   trace->times[awaited].end < trace->times[index].called)))
         return;
-    trace->plan.ops[index].stream = trace->plan.ops[awaited].stream;
+    op->stream = op->action == DO_SYNC ? op->stream : trace->plan.ops[awaited].stream;
     plan_add_dependency(&trace->plan, index, awaited);
 }
 
-static double next_start_in_stream(const Trace *trace, int op) {
-    const Plan *plan = &trace->plan;
-    for (int i = op + 1; i < plan->op_count && i <= op + MOST_LOOKED_AT; i++)
-        if (plan->ops[i].stream == plan->ops[op].stream && action_is_work(plan->ops[i].action))
-            return trace->times[i].start;
-    return NAN;
+static double next_start_in_stream(const Trace *trace, const Progress *progress, int op) {
+    return progress->next[op] == NONE ? NAN : trace->times[progress->next[op]].start;
 }
 
 // Work that ended just before the stream went on is taken to have written the value. With none, the
 // host wrote it, and the wait keeps its length.
-static void settle_wait_for_value(Trace *trace, int op) {
+static void settle_wait_for_value(Trace *trace, int op, double released) {
     OpTimes *times = &trace->times[op];
-    double released = next_start_in_stream(trace, op);
+
     if (!(released > times->start + CLOCK_SLACK_US))
         return;
     int writer = last_to_end(trace, 0, op, released);
@@ -65,14 +115,6 @@ static void settle_wait_for_value(Trace *trace, int op) {
     times->start = times->end = trace->times[writer].end;
 }
 
-double last_end(const Trace *trace, Edges edges, bool of_host_waits) {
-    double last = -INFINITY;
-    for (int i = 0; i < edges.count; i++)
-        if ((edges.at[i].kind == EDGE_HOST_WAIT) == of_host_waits)
-            last = fmax(last, trace->times[edges.at[i].earlier].end);
-    return last;
-}
-
 // `idle` is when all the context's earlier work had ended.
 static bool waited_to_load(const Op *op, const OpTimes *times, double ready, double idle) {
     double from = op_is_queued(op) ? ready : times->called;
@@ -81,14 +123,41 @@ static bool waited_to_load(const Op *op, const OpTimes *times, double ready, dou
            (!op_is_queued(op) || until < idle + LOADING_US);
 }
 
-static void weigh_op(Trace *trace, int index, Edges edges, double *idle) {
+typedef struct {
+    Trace *trace;
+    Progress progress;
+    double *idle;         // by context: when its work so far had ended
+    double *function_end; // likewise its host functions
+} Scales;
+
+// A host function that left no record is taken to have run until its stream went on.
+static void place_unrecorded(Scales *scales, int index, Edges edges, double ready) {
+    const Op *op = &scales->trace->plan.ops[index];
+    OpTimes *times = &scales->trace->times[index];
+    times->start = times->end =
+        op->action == DO_GRAPH ? last_end(scales->trace, edges, false) : ready;
+    if (op->action != DO_HOST_FUNCTION)
+        return;
+    int next = scales->progress.next[index];
+    double *last = &scales->function_end[stream_of(&scales->trace->plan, op)->context];
+    if (next != NONE &&
+        scales->trace->times[next].start > scales->trace->times[next].returned + CLOCK_SLACK_US) {
+        times->end = fmax(ready, scales->trace->times[next].start);
+        times->start = fmin(times->end, fmax(ready, *last));
+        *last = times->end;
+    }
+}
+
+static void weigh_op(Scales *scales, int index, Edges edges) {
+    Trace *trace = scales->trace;
     Op *op = &trace->plan.ops[index];
     OpTimes *times = &trace->times[index];
+    double *idle = &scales->idle[stream_of(&trace->plan, op)->context];
     double ready = fmax(times->returned, last_end(trace, edges, false));
     if (op_is_queued(op) && isnan(times->start))
-        times->start = times->end = op->action == DO_GRAPH ? last_end(trace, edges, false) : ready;
+        place_unrecorded(scales, index, edges, ready);
     if (op->action == DO_WAIT_VALUE)
-        settle_wait_for_value(trace, index);
+        settle_wait_for_value(trace, index, next_start_in_stream(trace, &scales->progress, index));
     double awaited = op_host_wait(&trace->plan, op) == WAITS_FOR_STAGING
                          ? times->start
                          : last_end(trace, edges, true);
@@ -100,14 +169,19 @@ static void weigh_op(Trace *trace, int index, Edges edges, double *idle) {
 void weigh_evidence(Trace *trace) {
     Plan *plan = &trace->plan;
     plan->startup.launch_blocking = launches_block(trace);
-    double *idle = NEW(double, plan->context_count);
+    Scales scales = {trace, no_progress(plan), NEW(double, plan->context_count),
+                     NEW(double, plan->context_count)};
     Order *order = order_new(plan);
     for (int i = 0; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
-        if (op->action == DO_EVENT_SYNC && op->slot == NONE)
-            find_target(trace, i);
-        weigh_op(trace, i, order_issue(order, i), &idle[stream_of(plan, op)->context]);
+        if ((op->action == DO_EVENT_SYNC && op->slot == NONE) ||
+            (op->action == DO_SYNC && op->blind))
+            find_target(trace, &scales.progress, i);
+        weigh_op(&scales, i, order_issue(order, i));
     }
     order_free(order);
-    free(idle);
+    void *lists[] = {scales.progress.next, scales.progress.running, scales.progress.ended,
+                     scales.idle, scales.function_end};
+    for (int i = 0; i < COUNT_OF(lists); i++)
+        free(lists[i]);
 }

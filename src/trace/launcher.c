@@ -41,9 +41,7 @@ static bool offer_library(Path *path, Error *error) {
 }
 
 bool launcher_prepare(Launched *launched, Error *error) {
-    const char *temporary = getenv("TMPDIR");
-    *launched = (Launched){
-        .folder = path_in(temporary && *temporary == '/' ? temporary : "/tmp", "streamlab-XXXXXX")};
+    *launched = (Launched){.folder = temporary_template()};
     handle_interrupts(pass_on);
     return (mkdtemp(launched->folder.text) ||
             FAIL(error, "cannot create %s: %s", launched->folder.text, strerror(errno))) &&

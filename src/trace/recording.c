@@ -1,5 +1,8 @@
 #include "trace/recording.h"
 
+#include <ctype.h>
+#include <string.h>
+
 #include "base/alloc.h"
 #include "base/text.h"
 #include "plan/action.h"
@@ -8,6 +11,12 @@ static Records *list_for(Recording *recording, RecordKind kind) {
     switch (kind) {
     case RECORD_CALL:
         return &recording->calls;
+    case RECORD_RANGE:
+        return &recording->ranges;
+    case RECORD_SITE:
+    case RECORD_PROCESS:
+    case RECORD_PROFILER:
+    case RECORD_GPU:
     case RECORD_STREAM:
     case RECORD_DEPENDENCY:
     case RECORD_CLONE:
@@ -25,8 +34,25 @@ void recording_add(Recording *recording, Record record) {
     PUSH(list->at, list->count, record);
 }
 
+// NULL if the variable is not set. The value may be in quotes.
+static const char *value_of(const char *environment, const char *assignment) {
+    const char *found = strstr(environment, assignment);
+    return found ? found + strlen(assignment) + (found[strlen(assignment)] == '"') : NULL;
+}
+
+void recording_add_settings(Recording *recording, const char *environment) {
+    const char *connections = value_of(environment, "CUDA_DEVICE_MAX_CONNECTIONS=");
+    const char *loading = value_of(environment, "CUDA_MODULE_LOADING=");
+    if (connections)
+        recording_add(recording, (Record){.kind = RECORD_CONNECTIONS,
+                                          .amount = strtol(connections, NULL, 10)});
+    if (loading && strncasecmp(loading, "EAGER", strlen("EAGER")) == 0)
+        recording_add(recording, (Record){.kind = RECORD_EAGER_LOADING});
+}
+
 int recording_size(const Recording *recording) {
-    return recording->calls.count + recording->work.count + recording->facts.count;
+    return recording->calls.count + recording->work.count + recording->facts.count +
+           recording->ranges.count;
 }
 
 void recording_note(Recording *recording, const char *format, ...) {
@@ -42,7 +68,9 @@ void recording_drop_records(Recording *recording) {
     free(recording->calls.at);
     free(recording->work.at);
     free(recording->facts.at);
-    recording->calls = recording->work = recording->facts = (Records){0};
+    free(recording->ranges.at);
+    ids_free(&recording->sites);
+    recording->ranges = recording->calls = recording->work = recording->facts = (Records){0};
 }
 
 void recording_free(Recording *recording) {
@@ -50,17 +78,37 @@ void recording_free(Recording *recording) {
     names_free(&recording->names);
 }
 
-int recording_busiest_device(const Recording *recording, int *others) {
-    int counts[UINT8_MAX + 1] = {0};
+static void count_work(const Recording *recording, int counts[MOST_GPUS]) {
     for (int i = 0; i < recording->work.count; i++)
         counts[recording->work.at[i].device] += record_is_timed_work(&recording->work.at[i]);
-    int busiest = NONE;
-    *others = 0;
-    for (int device = 0; device < COUNT_OF(counts); device++) {
-        *others += counts[device] > 0 && busiest != NONE;
-        busiest = counts[device] > (busiest == NONE ? 0 : counts[busiest]) ? device : busiest;
-    }
-    return busiest;
+}
+
+int recording_busiest_device(const Recording *recording) {
+    int counts[MOST_GPUS] = {0};
+    count_work(recording, counts);
+    int busiest = 0;
+    for (int device = 0; device < MOST_GPUS; device++)
+        busiest = counts[device] > counts[busiest] ? device : busiest;
+    return counts[busiest] > 0 ? busiest : NONE;
+}
+
+int recording_gpu_count(const Recording *recording) {
+    int counts[MOST_GPUS] = {0};
+    count_work(recording, counts);
+    int used = 0;
+    for (int device = 0; device < MOST_GPUS; device++)
+        used += counts[device] > 0;
+    return used;
+}
+
+char *without_call_suffix(char *name) {
+    char *version = strstr(name, "_v");
+    if (version && isdigit((unsigned char)version[2]))
+        *version = '\0';
+    char *per_thread = strstr(name, "_pt");
+    if (per_thread)
+        *per_thread = '\0';
+    return name;
 }
 
 int action_of_record(const Record *record) {

@@ -6,7 +6,7 @@
 #include "base/names.h"
 #include "cupti/record.h"
 
-enum { MOST_RECORDS = 20000000 };
+enum { MOST_RECORDS = 20000000, MOST_GPUS = UINT8_MAX + 1 };
 
 typedef struct {
     Record *at;
@@ -15,24 +15,34 @@ typedef struct {
 
 typedef struct {
     Records calls;
-    Records work;  // what a call did, or waited for; it has that call's correlation
-    Records facts; // about streams, graphs, managed memory and settings
-    Names names;   // as people know them; a record's `name` is a number in these
-    int64_t zero;  // when the program started
+    Records work;   // what a call did, or waited for; it has that call's correlation
+    Records facts;  // about streams, graphs, managed memory and settings
+    Records ranges; // what each thread was doing
+    Ids sites;      // those added so far, so that none is added twice
+    Names names;    // as people know them; a record's `name` is a number in these
+    int64_t zero;   // when the program started
     int processes;
     Error note; // what is missing or odd, for the report; or empty
 } Recording;
 
 // Puts the record in the list that it belongs to.
 void recording_add(Recording *recording, Record record);
+// From text that may set CUDA's variables, as in "CUDA_MODULE_LOADING=EAGER".
+void recording_add_settings(Recording *recording, const char *environment);
 int recording_size(const Recording *recording);
 PRINTF_LIKE(2) void recording_note(Recording *recording, const char *format, ...);
 // Frees the records, and keeps the names and the note.
 void recording_drop_records(Recording *recording);
 void recording_free(Recording *recording);
 
-// The device with the most work, or NONE. `others` counts the other devices that had some.
-int recording_busiest_device(const Recording *recording, int *others);
+// The device with the most work, or NONE.
+int recording_busiest_device(const Recording *recording);
+
+// How many devices have work.
+int recording_gpu_count(const Recording *recording);
+
+// "cudaMemcpyAsync_ptsz_v7000" is cudaMemcpyAsync. Works in place.
+char *without_call_suffix(char *name);
 
 // The Action that a record stands for in a stream, or NONE.
 int action_of_record(const Record *record);

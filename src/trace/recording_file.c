@@ -96,6 +96,7 @@ bool recording_save(const Recording *recording, Path path, Error *error) {
     put_records(out, recording->facts, last_by_kind);
     put_records(out, recording->calls, last_by_kind);
     put_records(out, recording->work, last_by_kind);
+    put_records(out, recording->ranges, last_by_kind);
     return output_close(&output, error);
 }
 

@@ -1,5 +1,6 @@
 // A recording names threads, streams and events by ids that belong to a process. A plan numbers
 // them from 0, in the order of first use.
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
@@ -7,6 +8,9 @@
 #include "trace/builder.h"
 
 enum { SIDE_STREAM = 0xFF }; // the top byte of such a stream's key, which is 0 for any other
+
+#define ONE_BURST_US 200.0 // page faults that are closer are part of the same wait
+#define LOADING_CALL_US 200.0
 
 static void take_fact(Builder *builder, const Record *fact) {
     Trace *trace = &builder->trace;
@@ -21,6 +25,38 @@ static void take_fact(Builder *builder, const Record *fact) {
         trace->plan.startup.connections = MIN(fact->amount, MOST_CONNECTIONS);
     if (fact->kind == RECORD_EAGER_LOADING)
         trace->plan.startup.loading = LOADING_EAGER;
+    if (fact->kind == RECORD_SITE)
+        PUSH(trace->sites, trace->site_count, site_of_record(fact, &builder->recording->names));
+    if (fact->kind == RECORD_PROCESS && fact->amount > 0)
+        trace->pids[fact->process] = (int)MIN(fact->amount, INT32_MAX);
+    if (fact->kind == RECORD_PROCESS && fact->variety < FRAMEWORK_COUNT &&
+        trace->framework == PLAIN_CUDA)
+        trace->framework = (Framework)fact->variety;
+    if (fact->kind == RECORD_PROFILER && fact->owner <= BY_NSIGHT) {
+        trace->recorder = (Recorder)fact->owner;
+        trace->lacks = (Lacks){.start = fact->variety, .settings = fact->amount == 0};
+    }
+}
+
+static bool mentions(const Names *names, const char *part) {
+    for (int i = 0; i < names->count; i++)
+        if (strstr(names->at[i], part))
+            return true;
+    return false;
+}
+
+// For a recording that does not say.
+static Framework framework_by_names(const Names *names) {
+    static const struct {
+        const char *part;
+        Framework framework;
+    } signs[] = {{"aten::", PYTORCH},     {"at::native::", PYTORCH}, {"cupy_", CUPY},
+                 {"XlaModule", JAX},      {"loop_add_fusion", JAX},  {"input_reduce_fusion", JAX},
+                 {"gemm_fusion_dot", JAX}};
+    for (int i = 0; i < COUNT_OF(signs); i++)
+        if (mentions(names, signs[i].part))
+            return signs[i].framework;
+    return PLAIN_CUDA;
 }
 
 void tables_open(Builder *builder) {
@@ -34,8 +70,18 @@ void tables_open(Builder *builder) {
     builder->calls = NEW(CallFacts, recording->names.count);
     for (int name = 0; name < recording->names.count; name++)
         builder->calls[name] = call_facts(recording->names.at[name]);
+    Trace *trace = &builder->trace;
+    trace->pids = NEW(int, recording->processes);
+    for (int process = 0; process < recording->processes; process++)
+        trace->pids[process] = process;
     for (int i = 0; i < recording->facts.count; i++)
         take_fact(builder, &recording->facts.at[i]);
+    trace->page_fault_count =
+        intervals_merge(trace->page_faults, trace->page_fault_count, ONE_BURST_US);
+    trace->framework =
+        trace->framework == PLAIN_CUDA ? framework_by_names(&recording->names) : trace->framework;
+    builder->events_are_timed = mentions(&recording->names, "cudaEventCreate") &&
+                                !mentions(&recording->names, "EventCreateWithFlags");
 }
 
 void tables_close(Builder *builder) {
@@ -118,8 +164,14 @@ EventState *event_for(Builder *builder, const Record *record) {
     int known = builder->events.count;
     int event = ids_add(&builder->events, key_of_pair(record->process, record->id));
     if (event == known)
-        PUSH(builder->event_states, known, ((EventState){.slot = NONE}));
+        PUSH(builder->event_states, known, ((EventState){NONE, builder->events_are_timed}));
     return &builder->event_states[event];
+}
+
+static bool names_communication(const char *kernel) {
+    return strcasestr(kernel, "nccl") || strcasestr(kernel, "nvshmem") ||
+           strstr(kernel, "cross_device_reduce") || strcasestr(kernel, "allreduce") ||
+           strstr(kernel, "_all_reduce");
 }
 
 static int task_for(Builder *builder, Action action, const Record *call, const Record *work) {
@@ -135,8 +187,11 @@ static int task_for(Builder *builder, Action action, const Record *call, const R
         task.work.host_memory = action_is_copy(action) && work->variety == HOST_PAGEABLE;
     }
     int index = ids_add(&builder->tasks, key_of_bytes(&task, sizeof task));
-    return index < builder->trace.plan.task_count ? index
-                                                  : plan_add_task(&builder->trace.plan, task);
+    if (index < builder->trace.plan.task_count)
+        return index;
+    task.communicates =
+        task.name != NONE && names_communication(builder->recording->names.at[task.name]);
+    return plan_add_task(&builder->trace.plan, task);
 }
 
 static bool is_first_launch(Builder *builder, const Op *op, const Record *kernel) {
@@ -149,9 +204,11 @@ Op *add_op(Builder *builder, const Call *call, Op op, const Record *work) {
     Plan *plan = &builder->trace.plan;
     op.thread = call->thread;
     op.task = task_for(builder, op.action, call->record, work);
-    // A graph's kernels were loaded when it was instantiated.
+    // A graph's kernels were loaded when it was instantiated. In a recording that began in mid-run,
+    // most were loaded before it.
+    bool may_load = !builder->trace.lacks.start || call->returned - call->called > LOADING_CALL_US;
     op.loads |= work && op.action == DO_KERNEL && is_first_launch(builder, &op, work) && !op.node &&
-                plan->startup.loading == LOADING_LAZY;
+                may_load && plan->startup.loading == LOADING_LAZY;
     OpTimes times = {call->called, call->returned, NAN, NAN, NAN};
     if (work && work->start > 0) {
         times.start = time_of(builder, work->start);
@@ -159,8 +216,15 @@ Op *add_op(Builder *builder, const Call *call, Op op, const Record *work) {
     }
     int index = plan->op_count;
     PUSH(plan->ops, plan->op_count, op);
-    builder->thread_states[call->thread].last = index;
-    builder->thread_states[call->thread].stream = op.stream;
+    ThreadState *thread = &builder->thread_states[call->thread];
+    Origin origin = {call->origin.site, call->origin.range,
+                     (uint16_t)MIN(thread->operators, UINT16_MAX),
+                     (uint16_t)MIN(thread->frames, UINT16_MAX)};
+    bool names_stream = op_is_queued(&op) || op.action == DO_SYNC || op.action == DO_DEVICE_SYNC;
+    *thread = (ThreadState){index, names_stream ? op.stream : thread->stream,
+                            .capturing = thread->capturing};
+    int known = index;
+    PUSH(builder->trace.origins, known, origin);
     if (op_is_queued(&op) && !op_is_in_graph(&op))
         builder->last_in_stream[op.stream] = index;
     PUSH(builder->trace.times, index, times);

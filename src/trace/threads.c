@@ -37,7 +37,8 @@ static bool hands_over(const Trace *trace, const Turns *turns, int earlier, int 
     const Op *from = &plan->ops[earlier];
     const Op *to = &plan->ops[later];
     int pair = ids_find(&turns->pairs, pair_of(from, to));
-    return stream_of(plan, from)->process == stream_of(plan, to)->process &&
+    return !from->unseen && !to->unseen &&
+           stream_of(plan, from)->process == stream_of(plan, to)->process &&
            trace->times[earlier].returned <= trace->times[later].called && pair != NONE &&
            turns->overlaps[pair] <= turns->turns[pair] / TURNS_AN_OVERLAP;
 }

@@ -5,12 +5,7 @@
 #include "base/alloc.h"
 #include "trace/builder.h"
 
-enum { UNKNOWN_THREAD = -1 };
 #define LONGEST_SLEEP_US 200.0 // in a loop that polls; a longer gap may be real work
-
-static uint64_t correlation_of(const Record *record) {
-    return key_of_pair(record->process, record->correlation);
-}
 
 // An outer call comes before those that it makes.
 static int compare_starts(const void *left, const void *right) {
@@ -29,26 +24,6 @@ static int compare_correlations(const void *left, const void *right) {
 static void sort_records(Records records, int (*compare)(const void *, const void *)) {
     if (records.count > 1)
         qsort(records.at, (size_t)records.count, sizeof *records.at, compare);
-}
-
-// Work whose call was lost gets one, at its own start, in a thread of its own.
-static void add_missing_calls(Recording *recording) {
-    Ids made = {0};
-    for (int i = 0; i < recording->calls.count; i++)
-        ids_add(&made, correlation_of(&recording->calls.at[i]));
-    uint32_t spare = UINT32_MAX;
-    for (int i = 0; i < recording->work.count; i++) {
-        Record *work = &recording->work.at[i];
-        if (!record_is_timed_work(work) || ids_find(&made, correlation_of(work)) != NONE)
-            continue;
-        work->correlation = spare--;
-        recording_add(recording,
-                      (Record){work->start, work->start, .correlation = work->correlation,
-                               .owner = (uint32_t)UNKNOWN_THREAD,
-                               .name = (uint32_t)names_add(&recording->names, "an unrecorded call"),
-                               .process = work->process});
-    }
-    ids_free(&made);
 }
 
 // The work is sorted by correlation. `taken` keeps two calls from sharing it.
@@ -78,12 +53,15 @@ static void add_queued(Builder *builder, const Call *call, const Record *work, b
         op.action = event->timed ? DO_EVENT : DO_RECORD;
     } else if (op.action == DO_WAIT) {
         op.slot = event_for(builder, work)->slot;
+        op.blind = op.slot == NONE && (builder->lacks_events || builder->trace.lacks.start);
+        builder->trace.lacks.waits |= op.blind;
     }
+    op.unseen = call->record->owner == (uint32_t)UNKNOWN_THREAD;
     op.synchronous = action_is_copy(op.action) && builder->calls[call->record->name].synchronous;
     // Where one call issues several things, the last stands for the call.
     Call part = *call;
     part.returned = is_last ? call->returned : call->called;
-    op.returns = !is_last;
+    op.returns = !is_last || op.unseen;
     add_op(builder, &part, op, work);
 }
 
@@ -101,33 +79,50 @@ static bool goes_on_polling(Builder *builder, const Call *call, Op query) {
     return true;
 }
 
-// A call that puts nothing in a stream.
-static void add_host_call(Builder *builder, const Call *call, Action action) {
-    const Stream *last = &builder->trace.plan.streams[builder->thread_states[call->thread].stream];
-    Op op = blank_op(action, default_stream_for(builder, last->process, last->device));
+static Mark mark_of(const Builder *builder, const Call *call) {
+    return builder->calls[call->record->name].mark;
+}
+
+// Gives whether the call's records name its stream or event.
+static bool take_targets(Builder *builder, const Call *call, Op *op) {
     bool has_target = false;
-    for (int i = 0; i < call->work_count; i++) {
-        const Record *work = &call->work[i];
+    for (const Record *work = call->work; work < call->work + call->work_count; work++) {
         has_target |= work->kind == RECORD_STREAM_TARGET || work->kind == RECORD_EVENT_TARGET;
-        if (work->kind == RECORD_STREAM_TARGET || work->kind == RECORD_DEVICE_TARGET)
-            op.stream = stream_for(builder, work);
+        if (work->kind == RECORD_STREAM_TARGET)
+            op->stream = stream_for(builder, work);
+        else if (work->kind == RECORD_DEVICE_TARGET)
+            op->stream = default_stream_for(builder, work->process, work->device);
         else if (work->kind == RECORD_EVENT_TARGET)
-            op.slot = event_for(builder, work)->slot;
+            op->slot = event_for(builder, work)->slot;
         else if (work->kind == RECORD_NEW_EVENT)
             *event_for(builder, work) = (EventState){NONE, work->variety};
     }
-    if (action == DO_QUERY && goes_on_polling(builder, call, op))
+    return has_target;
+}
+
+// A call with no record of anything that it put in a stream. If it has a stream that was not
+// recorded, that is taken for the one last used, and evidence.c checks the guess.
+static void add_host_call(Builder *builder, const Call *call, Action action) {
+    int last_used = builder->thread_states[call->thread].stream;
+    const Stream *last = &builder->trace.plan.streams[last_used];
+    Op op = blank_op(action, default_stream_for(builder, last->process, last->device));
+    Mark mark = action == DO_BUILD_GRAPH ? MARKS_NOTHING : mark_of(builder, call);
+    bool has_target = call->work && take_targets(builder, call, &op);
+    op.blind = !has_target && (action == DO_SYNC || mark == ASKS_A_STREAM);
+    op.stream = op.blind || mark == QUEUES_HOST_FUNCTION ? last_used : op.stream;
+    if (action == DO_QUERY && (has_target || op.blind) && goes_on_polling(builder, call, op))
         return;
-    // With no target, this leaves evidence.c to find what it waited for.
-    if (action == DO_SYNC && !has_target)
-        op.action = DO_EVENT_SYNC;
+    op.blind |= mark == WAITS_IN_STREAM;
+    builder->trace.lacks.waits |= mark == WAITS_IN_STREAM;
     op.loads = action == DO_LOAD && call->returned - call->called > SLOW_CALL_US;
-    op.action = action == DO_LOAD && !op.loads ? DO_CALL : op.action;
+    op.action = mark == QUEUES_HOST_FUNCTION     ? DO_HOST_FUNCTION
+                : action == DO_LOAD && !op.loads ? DO_CALL
+                                                 : action;
     add_op(builder, call, op, NULL);
 }
 
 static void take_mark(Builder *builder, const Call *call) {
-    Mark mark = builder->calls[call->record->name].mark;
+    Mark mark = mark_of(builder, call);
     Interval *profiled = &builder->trace.profiled;
     if (mark == BEGINS_CAPTURE || mark == ENDS_CAPTURE)
         builder->thread_states[call->thread].capturing = mark == BEGINS_CAPTURE;
@@ -138,14 +133,17 @@ static void take_mark(Builder *builder, const Call *call) {
 }
 
 static void add_call(Builder *builder, Call call) {
-    const ThreadState *thread = &builder->thread_states[call.thread];
+    ThreadState *thread = &builder->thread_states[call.thread];
+    thread->operators += call.origin.operators;
+    thread->frames += call.origin.frames;
     int last_queued = NONE;
     bool has_run = false;
     bool has_nodes = false;
     for (int i = 0; i < call.work_count; i++) {
         last_queued = action_of_record(&call.work[i]) == NONE ? last_queued : i;
         has_run |= record_is_timed_work(&call.work[i]);
-        has_nodes |= record_is_timed_work(&call.work[i]) && call.work[i].id != 0;
+        has_nodes |= record_is_timed_work(&call.work[i]) &&
+                     (call.work[i].id != 0 || mark_of(builder, &call) == LAUNCHES_GRAPH);
     }
     // A call within another matters only for its work.
     double free_at = thread->last == NONE ? -INFINITY : builder->trace.times[thread->last].returned;
@@ -153,6 +151,7 @@ static void add_call(Builder *builder, Call call) {
         return;
     call.called = fmax(call.called, free_at);
     call.returned = fmax(call.returned, call.called);
+    builder->lacks_events |= last_queued == NONE && mark_of(builder, &call) == RECORDS_EVENT;
     if (has_nodes)
         add_graph_launch(builder, &call);
     else if (thread->capturing && !has_run)
@@ -166,34 +165,41 @@ static void add_call(Builder *builder, Call call) {
     take_mark(builder, &call);
 }
 
-Trace trace_of(Recording *recording) {
+static void add_calls(Builder *builder) {
+    const Recording *recording = builder->recording;
+    Origin *origins = origins_of_calls(recording, &builder->trace);
+    bool *taken = NEW(bool, recording->work.count);
+    bool only_issues = true;
+    for (int i = 0; i < recording->calls.count; i++) {
+        const Record *record = &recording->calls.at[i];
+        Call call = {record, .thread = thread_for(builder, record), time_of(builder, record->start),
+                     time_of(builder, record->end), origins[i]};
+        find_work(&call, recording->work, taken);
+        only_issues &= call.work_count > 0;
+        add_call(builder, call);
+    }
+    builder->trace.lacks.all_waits = only_issues && builder->trace.lacks.start;
+    free(taken);
+    free(origins);
+}
+
+Trace trace_of(Recording *recording, const char *wanted) {
     add_missing_calls(recording);
+    mark_loaders(recording);
     sort_records(recording->calls, compare_starts);
+    sort_records(recording->ranges, compare_starts);
     sort_records(recording->work, compare_correlations);
     Builder builder = {.recording = recording};
     tables_open(&builder);
     graphs_open(&builder);
-    bool *taken = NEW(bool, recording->work.count);
-    for (int i = 0; i < recording->calls.count; i++) {
-        const Record *record = &recording->calls.at[i];
-        Call call = {record, .thread = thread_for(&builder, record),
-                     .called = time_of(&builder, record->start),
-                     .returned = time_of(&builder, record->end)};
-        find_work(&call, recording->work, taken);
-        add_call(&builder, call);
-    }
-    free(taken);
+    add_calls(&builder);
+    keep_ranges(&builder, wanted);
     graphs_close(&builder.graphs);
     tables_close(&builder);
     recording_drop_records(recording);
+
+    infer_waits(&builder.trace);
     weigh_evidence(&builder.trace);
     link_threads(&builder.trace);
     return builder.trace;
-}
-
-void trace_free(Trace *trace) {
-    plan_free(&trace->plan);
-    free(trace->times);
-    free(trace->page_faults);
-    *trace = (Trace){0};
 }

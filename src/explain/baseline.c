@@ -1,0 +1,91 @@
+#include "explain/baseline.h"
+
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "explain/derive.h"
+
+// Between a graph's kernels, as CUPTI times them, for a recording with no graph to show its own. An
+// H100 shows 0.1 to 0.6.
+#define NODE_GAP_US 0.4
+#define FAITHFUL 0.03 // a replay's error, as a share of the window
+#define MOST_HOST_DIFFERENCE 3.0
+enum { MOST_LAUNCHES_SAMPLED = 4096 };
+
+static Machine machine_for(const Profile *profile, const TraceCosts *costs) {
+    Machine machine = machine_of(profile);
+    machine.delays.of[DELAY_NODE_GAP] = NODE_GAP_US;
+    machine.delays.of[DELAY_TO_HOST_FUNCTION] = profile->host.wake;
+    if (costs->upload > 0 && costs->download > 0 && costs->crossing >= 1) {
+        machine.profile.copy.up = costs->upload;
+        machine.profile.copy.down = costs->download;
+        machine.profile.copy.crossing = costs->crossing;
+    }
+    return machine;
+}
+
+// The calls that a fix adds cost what the profile says, for a host whose launches cost what this
+// one's do.
+static void match_the_host(const Plan *plan, Profile *profile) {
+    double launches[MOST_LAUNCHES_SAMPLED];
+    int count = 0;
+    for (int i = plan->op_count - 1; i >= 0 && count < MOST_LAUNCHES_SAMPLED; i--) {
+        const Op *op = &plan->ops[i];
+        if (op->action == DO_KERNEL && !op->node && !op->unseen && !op->loads &&
+            !isnan(op->recorded.call))
+            launches[count++] = op->recorded.call;
+    }
+    double ratio = count < FEWEST_REPEATS ? 1 : median(launches, count) / profile->host.launch;
+    double *costs[] = {&profile->host.launch,     &profile->host.copy,
+                       &profile->host.memset,     &profile->host.sync,
+                       &profile->host.graph,      &profile->host.graph_branch,
+                       &profile->host.graph_join, &profile->host.graph_copy};
+    for (int i = 0; i < COUNT_OF(costs); i++)
+        *costs[i] *= fmin(fmax(ratio, 1 / MOST_HOST_DIFFERENCE), MOST_HOST_DIFFERENCE);
+}
+
+// Another process may go on to the window's end after this part has finished.
+static double recorded_time(const Trace *trace, Interval window) {
+    double end = window.from;
+    for (const OpTimes *times = trace->times; times < trace->times + trace->plan.op_count; times++)
+        end = fmax(end, fmax(times->returned, times->end));
+    return end - window.from;
+}
+
+// A profile may not say how many hardware queues there were. Another number is believed only if it
+// explains what the usual one cannot.
+static void find_connections(Baseline *baseline, double recorded) {
+    Plan *plan = &baseline->trace.plan;
+    double usual = fabs(baseline->traced - recorded);
+    int64_t best = plan->startup.connections;
+    for (int tried = MOST_CONNECTIONS; tried > 0 && usual > FAITHFUL * recorded; tried /= 2) {
+        plan->startup.connections = tried;
+        double time = replay(plan, &baseline->machine);
+        double error = fabs(time - recorded);
+        if (error < FAITHFUL * recorded && error < fabs(baseline->traced - recorded) / 2) {
+            best = tried;
+            baseline->traced = time;
+        }
+    }
+    plan->startup.connections = best;
+}
+
+Baseline baseline_of(Trace part, Interval window, const Profile *profile, const TraceCosts *costs) {
+    Baseline baseline = {part, machine_for(profile, costs), window,
+                         .passes = find_passes(&part, window)};
+    Trace *trace = &baseline.trace;
+    derive_delays(trace, &baseline.machine);
+    derive_host_times(trace, &baseline.machine, window.from);
+    derive_durations(trace, &baseline.machine.profile.device);
+    KeptDelays kept = keep_delays(trace, &baseline.machine);
+    double recorded = recorded_time(trace, window);
+    baseline.traced = replay(&trace->plan, &baseline.machine);
+    if (trace->lacks.settings && !trace->lacks.waits && !trace->lacks.all_waits)
+        find_connections(&baseline, recorded);
+    baseline.kept = kept.all;
+    baseline.error = fabs(baseline.traced - recorded) + kept.unexplained;
+    remove_tracing(trace, &baseline.machine, costs);
+    match_the_host(&trace->plan, &baseline.machine.profile);
+    baseline.time = replay(&trace->plan, &baseline.machine);
+    return baseline;
+}

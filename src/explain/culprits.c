@@ -1,0 +1,130 @@
+// Names what is behind the operations that a fix changes: their calls, kernels, ranges and lines.
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/demangle.h"
+#include "base/printable.h"
+#include "explain/baseline.h"
+
+enum { MOST_NAMED = 3, LONGEST_SHOWN = 70, MOST_LOOKED_BACK = 16, MOST_LINES_LISTED = 6 };
+#define LEAST_COST_US 0.01 // so that a call of no length still counts
+
+// Takes it out of the costs. NONE once none is left.
+static int take_costliest(double *costs, int count, double *cost) {
+    int best = NONE;
+    for (int i = 0; i < count; i++)
+        best = costs[i] > (best == NONE ? 0 : costs[best]) ? i : best;
+    *cost = best == NONE ? 0 : costs[best];
+    if (best != NONE)
+        costs[best] = 0;
+    return best;
+}
+
+static void list_costliest(char *list, size_t size, const Names *names, double *costs) {
+    double most = 0;
+    for (int count = 0; count < MOST_NAMED; count++) {
+        double cost = 0;
+        int best = take_costliest(costs, names->count, &cost);
+        most = fmax(most, cost);
+        if (cost <= most / 10)
+            return;
+        char *bare = strlen(names->at[best]) > LONGEST_SHOWN ? short_name(names->at[best])
+                                                             : bare_name(names->at[best]);
+        append(list, size, "%s%.*s%s", count ? "; " : "", (int)whole_letters(bare, LONGEST_SHOWN),
+               bare, strlen(bare) > LONGEST_SHOWN ? "..." : "");
+        free(bare);
+    }
+}
+
+// The operation itself, or for a wait, the kernel that its thread launched shortly before; or NONE.
+static int kernel_at(const Plan *plan, const Edit *edit, int op) {
+    Action action = plan->ops[op].action;
+    if (action != DO_KERNEL && action != DO_D2H && !action_only_waits(action))
+        return NONE;
+    for (int i = 0; op != NONE && i < MOST_LOOKED_BACK; i++, op = edit->previous[op])
+        if (plan->ops[op].action == DO_KERNEL)
+            return op;
+    return NONE;
+}
+
+static const char *file_name(const char *path) {
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+static void list_other_lines(const Trace *trace, double *costs, Finding *finding) {
+    double cost = 0;
+    for (int listed = 0, index = NONE;
+         (index = take_costliest(costs, trace->site_count, &cost)) != NONE; listed++) {
+        const Site *site = &trace->sites[index];
+        if (listed == MOST_LINES_LISTED) {
+            int more = 1;
+            for (int i = 0; i < trace->site_count; i++)
+                more += costs[i] > 0;
+            APPEND(finding->other_lines, "; and %d more", more);
+            return;
+        }
+        APPEND(finding->other_lines, "%s%.40s%s%s%.40s", listed ? "; " : "", file_name(site->file),
+               site->line > 0 ? label(":%d", site->line).text : "", *site->file ? " in " : "",
+               site->function);
+    }
+}
+
+// Gives the costliest site, or NONE.
+static int name_lines(const Trace *trace, double *costs, Finding *finding) {
+    double cost = 0;
+    int index = take_costliest(costs, trace->site_count, &cost);
+    finding->line = NONE;
+    if (index == NONE)
+        return NONE;
+    const Site *site = &trace->sites[index];
+    SET_TEXT(finding->file, "%s", site->file);
+    SET_TEXT(finding->caller, "%s", site->function);
+    SET_TEXT(finding->source, "%s", site->text);
+    finding->line = site->line > 0 ? site->line : NONE;
+    finding->is_opening = site->is_opening;
+    list_other_lines(trace, costs, finding);
+    return index;
+}
+
+static double cost_of(const Trace *trace, int op) {
+    const Op *own = &trace->plan.ops[op];
+    return LEAST_COST_US + (own->action == DO_CPU
+                                ? own->recorded.gap
+                                : trace->times[op].returned - trace->times[op].called);
+}
+
+// Of the operations at that site, if there is one.
+static void name_range(const Trace *trace, const Edit *edit, int site, Finding *finding) {
+    const Names *names = trace->plan.names;
+    double *costs = NEW(double, names->count);
+    for (const int *op = edit->blamed; op < edit->blamed + edit->count; op++)
+        if (trace->origins[*op].range != NONE && trace->origins[*op].site == site)
+            costs[trace->origins[*op].range] += cost_of(trace, *op);
+    double cost = 0;
+    int range = take_costliest(costs, names->count, &cost);
+    SET_TEXT(finding->range, "%s", range == NONE ? "" : names->at[range]);
+    free(costs);
+}
+
+void name_culprits(const Trace *trace, const Edit *edit, Finding *finding) {
+    const Plan *plan = &trace->plan;
+    double *calls = NEW(double, plan->names->count);
+    double *kernels = NEW(double, plan->names->count);
+    double *sites = NEW(double, trace->site_count);
+    for (const int *op = edit->blamed; op < edit->blamed + edit->count; op++) {
+        if (plan->ops[*op].action != DO_CPU)
+            calls[plan->tasks[plan->ops[*op].task].call] += cost_of(trace, *op);
+        if (trace->origins[*op].site != NONE)
+            sites[trace->origins[*op].site] += cost_of(trace, *op);
+        int kernel = kernel_at(plan, edit, *op);
+        if (kernel != NONE)
+            kernels[plan->tasks[plan->ops[kernel].task].name] +=
+                plan->ops[kernel].recorded.duration;
+    }
+    list_costliest(finding->calls, sizeof finding->calls, plan->names, calls);
+    list_costliest(finding->kernels, sizeof finding->kernels, plan->names, kernels);
+    name_range(trace, edit, name_lines(trace, sites, finding), finding);
+    free(calls);
+    free(kernels);
+    free(sites);
+}

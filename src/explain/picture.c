@@ -1,0 +1,212 @@
+// Chooses a typical pass, and lays out everything that went on during it.
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "base/demangle.h"
+#include "explain/baseline.h"
+
+enum { MOST_SHOWN = 64 }; // launches, where nothing repeats
+enum { FINEST_PARTS = 600, MOST_LANES = 4096 };
+
+const char *const version_names[] = {"recorded", "predicted", NULL};
+ONE_ROW_EACH(version_names, VERSION_COUNT);
+const char *const bar_kind_names[] = {"call",   "wait",     "host-work",  "kernel",
+                                      "upload", "download", "other-work", NULL};
+ONE_ROW_EACH(bar_kind_names, BAR_KINDS);
+
+typedef struct {
+    const Plan *plan;
+    const OpTimes *times;
+    const bool *guilty; // by operation; or NULL
+    Version version;
+    Interval shown;
+    double finest; // bars shorter than this may be joined
+    Picture *picture;
+    int end;                 // of its share of the bars
+    int last[2][MOST_LANES]; // for the host and the device, by lane: its latest bar + 1
+} Canvas;
+
+static bool join_last(const Canvas *canvas, Bar *last, const Bar *bar) {
+    if (bar->end - last->start > canvas->finest || last->lane != bar->lane ||
+        bar->start < last->start)
+        return false;
+    last->end = fmax(last->end, bar->end);
+    last->is_guilty |= bar->is_guilty;
+    last->count++;
+    return true;
+}
+
+// Gives false once there is no more room.
+static bool add_bar(Canvas *canvas, BarKind kind, int lane, Interval when, const char *name,
+                    bool guilty) {
+    if (when.to < canvas->shown.from || when.from >= canvas->shown.to)
+        return true;
+    when = interval_within(when, canvas->shown);
+    Picture *picture = canvas->picture;
+    Bar bar = {canvas->version,
+               kind,
+               lane,
+               when.from - canvas->shown.from,
+               when.to - canvas->shown.from,
+               1,
+               .is_guilty = guilty};
+    int *last = &canvas->last[kind >= BAR_KERNEL][(lane + 1) % MOST_LANES];
+    if (*last && join_last(canvas, &picture->bars[*last - 1], &bar))
+        return true;
+    if (picture->count == canvas->end)
+        return false;
+    char *short_form = short_name(name);
+    SET_TEXT(bar.name, "%s", short_form);
+    free(short_form);
+    picture->bars[picture->count++] = bar;
+    *last = picture->count;
+    return true;
+}
+
+static const char *call_name(const Plan *plan, const Op *op) {
+    if (op->captured)
+        return "cudaGraphLaunch";
+    const Task *task = op->task == NONE ? NULL : &plan->tasks[op->task];
+    bool made_asynchronous =
+        task && action_is_copy(op->action) && isnan(op->recorded.call) && !op->synchronous;
+    return task && !made_asynchronous ? plan->names->at[task->call] : actions[op->action].call;
+}
+
+static bool add_host_side(Canvas *canvas, int index, double *free_at) {
+    const Op *op = &canvas->plan->ops[index];
+    Interval call = {canvas->times[index].called, canvas->times[index].returned};
+    Interval gap = {op->woken_by == NONE ? *free_at : canvas->times[op->woken_by].returned,
+                    call.from};
+    bool guilty = canvas->guilty && canvas->guilty[index];
+    *free_at = call.to;
+    if (op->unseen)
+        return true;
+    if (interval_length(gap) >= CPU_WORK_US &&
+        !add_bar(canvas, BAR_HOST_WORK, op->thread, gap,
+                 op->action == DO_CPU ? "DataLoader" : "the host's own work",
+                 guilty && op->action == DO_CPU))
+        return false;
+    bool waits =
+        op_blocks(canvas->plan, op) || (interval_length(call) > CPU_WORK_US && !op->captured);
+    return interval_length(call) == 0 || op->action == DO_NOTHING ||
+           add_bar(canvas, waits ? BAR_WAIT : BAR_CALL, op->thread, call,
+                   call_name(canvas->plan, op), guilty);
+}
+
+static bool add_device_side(Canvas *canvas, int index) {
+    const Plan *plan = canvas->plan;
+    const Op *op = &plan->ops[index];
+    BarKind kind = op->action == DO_KERNEL ? BAR_KERNEL
+                   : op->action == DO_H2D  ? BAR_UPLOAD
+                   : op->action == DO_D2H  ? BAR_DOWNLOAD
+                                           : BAR_OTHER_WORK;
+    return !action_occupies_stream(op->action) ||
+           add_bar(canvas, kind, stream_of(plan, op)->number,
+                   (Interval){canvas->times[index].start, canvas->times[index].end},
+                   kind == BAR_KERNEL ? plan->names->at[plan->tasks[op->task].name]
+                                      : copy_name(plan, op),
+                   false);
+}
+
+// Where the bars do not fit, they are drawn again more coarsely.
+static void paint(Canvas *canvas, double scale) {
+    int first = canvas->picture->count;
+    canvas->end = first + MOST_PASS_BARS / VERSION_COUNT;
+    bool fits = false;
+    for (int parts = FINEST_PARTS; !fits && parts > 0; parts /= 2) {
+        double *free_at = NEW(double, canvas->plan->thread_count);
+        for (int thread = 0; thread < canvas->plan->thread_count; thread++)
+            free_at[thread] = INFINITY;
+        memset(canvas->last, 0, sizeof canvas->last);
+        canvas->picture->count = first;
+        canvas->finest = scale / parts;
+        fits = true;
+        for (int i = 0; fits && i < canvas->plan->op_count; i++)
+            fits = add_host_side(canvas, i, &free_at[canvas->plan->ops[i].thread]) &&
+                   add_device_side(canvas, i);
+        free(free_at);
+    }
+}
+
+static int count_guilty(const bool *guilty, int first, int end) {
+    int count = 0;
+    for (int i = first; i < end; i++)
+        count += guilty[i];
+    return count;
+}
+
+// Of the passes that show the finding, the one nearest to the usual time. Ties go to the middle.
+static int typical_pass(const Baseline *baseline, const bool *guilty) {
+    const Passes *passes = &baseline->passes;
+    double *ends = pass_boundaries(passes, &baseline->trace.plan, baseline->trace.times,
+                                   baseline->window.from);
+    int best = 0;
+    double least = INFINITY;
+    for (int pass = 0; pass < passes->count; pass++) {
+        double off = fabs((ends[pass + 1] - ends[pass]) / passes->usual - 1) +
+                     0.1 * fabs((pass + 0.5) / passes->count - 0.5) +
+                     (count_guilty(guilty, passes->starts[pass], passes->starts[pass + 1]) == 0);
+        best = off < least ? pass : best;
+        least = fmin(least, off);
+    }
+    free(ends);
+    return best;
+}
+
+// With no pass, the launches around the finding.
+static void choose_stretch(const Plan *plan, int around, int starts[2]) {
+    starts[0] = starts[1] = around;
+    for (int shown = 0; shown < MOST_SHOWN && (starts[0] > 0 || starts[1] < plan->op_count);) {
+        shown += starts[0] > 0 && action_is_work(plan->ops[--starts[0]].action);
+        shown += starts[1] < plan->op_count && action_is_work(plan->ops[starts[1]++].action);
+    }
+}
+
+// A fix can let the work of one pass run beside that of the next, so a pass's time is the mean of
+// those around it, and the picture ends with its last work.
+static Interval stretch_in(const Passes *passes, int pass, const Plan *plan, const OpTimes *times,
+                           double zero, bool is_mean) {
+    double *ends = pass_boundaries(passes, plan, times, zero);
+    Interval shown = {ends[pass], ends[pass + 1]};
+    int first = passes->count / 4;
+    if (is_mean && passes->count > 1)
+        shown.from =
+            fmax(zero, shown.to - (ends[passes->count] - ends[first]) / (passes->count - first));
+    free(ends);
+    return shown;
+}
+
+Interval draw_pass(const Baseline *baseline, const Trials *trials, Picture *picture) {
+    const Trace *trace = &baseline->trace;
+    bool *guilty = NEW(bool, trace->plan.op_count);
+    Edit edit = trials->count > 0 ? edit_with(baseline, trials->forms[0]) : (Edit){0};
+    for (int i = 0; i < edit.count; i++)
+        guilty[edit.blamed[i]] = true;
+    int stretch[2];
+    choose_stretch(&trace->plan, trials->count > 0 ? trials->typical : trace->plan.op_count / 2,
+                   stretch);
+    Passes passes = baseline->passes.count > 0 ? baseline->passes : (Passes){stretch, .count = 1};
+    int pass = baseline->passes.count > 0 ? typical_pass(baseline, guilty) : 0;
+    Canvas *canvas = NEW(Canvas, 1);
+    Interval shown =
+        stretch_in(&passes, pass, &trace->plan, trace->times, baseline->window.from, false);
+    *canvas = (Canvas){&trace->plan, trace->times, guilty, AS_RECORDED, shown, .picture = picture};
+    picture->count = 0;
+    paint(canvas, interval_length(shown));
+    OpTimes *times = trials->count > 0 ? simulate_plan(&edit.plan, &baseline->machine) : NULL;
+    if (times) {
+        *canvas = (Canvas){&edit.plan,
+                           times,
+                           NULL,
+                           AS_PREDICTED,
+                           stretch_in(&passes, pass, &edit.plan, times, 0, true),
+                           .picture = picture};
+        paint(canvas, interval_length(shown));
+    }
+    free(times);
+    free(canvas);
+    free(guilty);
+    edit_close(&edit);
+    return shown;
+}

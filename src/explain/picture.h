@@ -1,0 +1,49 @@
+// What the page and the Perfetto file draw of a recording, beyond its timeline.
+#pragma once
+
+typedef enum { AS_RECORDED, AS_PREDICTED, VERSION_COUNT } Version;
+typedef enum {
+    BAR_CALL,
+    BAR_WAIT,
+    BAR_HOST_WORK,
+    BAR_KERNEL,
+    BAR_UPLOAD,
+    BAR_DOWNLOAD,
+    BAR_OTHER_WORK,
+    BAR_KINDS
+} BarKind;
+extern const char *const version_names[];
+extern const char *const bar_kind_names[];
+
+typedef struct {
+    Version version;
+    BarKind kind;
+    int lane;          // a thread, or a stream's number; NONE for the legacy default stream
+    double start, end; // from the start of the pass
+    int count;         // of the operations that were too small to draw apart
+    int is_guilty;     // 1 for what the first finding changes
+    char name[96];
+} Bar;
+
+enum { MOST_PASS_BARS = 3000 };
+
+// One pass as it ran, and the same pass with the first finding's fix.
+typedef struct {
+    Bar bars[MOST_PASS_BARS];
+    int count;
+} Picture;
+
+// A named range, or a call that a finding changes.
+typedef struct {
+    int finding; // its number from 1, or NONE for a range
+    int thread;
+    double start, end;
+    char name[128];
+} Marked;
+
+enum { MOST_MARKS = 4096 };
+
+typedef struct {
+    Marked at[MOST_MARKS];
+    int count;
+} Marks;

@@ -1,0 +1,104 @@
+#include "explain/totals.h"
+
+#include "base/alloc.h"
+
+const char *const total_kind_names[] = {"pass", "kernel", "copy", "call", NULL};
+ONE_ROW_EACH(total_kind_names, TOTAL_KINDS);
+
+const char *copy_name(const Plan *plan, const Op *op) {
+    bool pageable = op_is_pageable_copy(plan, op);
+    if (op->action == DO_H2D)
+        return pageable ? "pageable upload" : "pinned upload";
+    if (op->action == DO_D2H)
+        return pageable ? "pageable download" : "pinned download";
+    return op->action == DO_D2D      ? "device-to-device copy"
+           : op->action == DO_MEMSET ? "memset"
+                                     : "host function";
+}
+
+typedef struct {
+    TotalKind kind;
+    const char *name;
+    int count;
+    int pass; // the latest that had any
+    double time;
+    double in_pass, in_passes, squares; // the squares are of the earlier passes' times
+} Tally;
+
+typedef struct {
+    Ids names;
+    Tally *at;
+    int count;
+} Tallies;
+
+static void close_pass(Tally *tally) {
+    tally->squares += tally->in_pass * tally->in_pass;
+    tally->in_pass = 0;
+}
+
+// Names are told apart by their addresses. `pass` may be NONE.
+static void tally(Tallies *tallies, TotalKind kind, const char *name, int pass, double time) {
+    int index = ids_add(&tallies->names, (uintptr_t)name * TOTAL_KINDS + kind);
+    if (index == tallies->count)
+        PUSH(tallies->at, tallies->count, ((Tally){kind, .name = name}));
+    Tally *own = &tallies->at[index];
+    own->count++;
+    own->time += time;
+    if (pass != own->pass)
+        close_pass(own);
+    own->pass = pass;
+    own->in_pass += pass == NONE ? 0 : time;
+    own->in_passes += pass == NONE ? 0 : time;
+}
+
+static void tally_op(Tallies *tallies, const Trace *trace, int index, int pass, int device) {
+    const Plan *plan = &trace->plan;
+    const Op *op = &plan->ops[index];
+    const Task *task = &plan->tasks[op->task];
+    const OpTimes *times = &trace->times[index];
+    if (!op_is_in_graph(op) && !op->unseen && op->action != DO_NOTHING && op->action != DO_CPU)
+        tally(tallies, TOTAL_CALL, plan->names->at[task->call], pass,
+              times->returned - times->called);
+    if (action_is_work(op->action) && stream_of(plan, op)->device == device)
+        tally(tallies, op->action == DO_KERNEL ? TOTAL_KERNEL : TOTAL_COPY,
+              op->action == DO_KERNEL ? plan->names->at[task->name] : copy_name(plan, op), pass,
+              times->end - times->start);
+}
+
+static int longest_first(const void *left, const void *right) {
+    const Tally *a = left;
+    const Tally *b = right;
+    return (a->time < b->time) - (a->time > b->time);
+}
+
+static Total total_of(Tally *tally, int passes, Interval window) {
+    close_pass(tally);
+    double mean = passes > 0 ? tally->in_passes / passes : NAN;
+    Total total = {tally->kind,
+                   .count = tally->count,
+                   tally->time,
+                   100 * tally->time / interval_length(window),
+                   mean,
+                   passes > 1 ? sqrt(fmax(0, tally->squares - passes * mean * mean) / (passes - 1))
+                              : NAN};
+    SET_TEXT(total.name, "%s", tally->name);
+    return total;
+}
+
+void add_up(const Trace *trace, int device, const Passes *passes, Interval window, Totals *totals) {
+    Tallies tallies = {0};
+    for (int i = 0, next = 0; i < trace->plan.op_count; i++) {
+        while (passes->count > 0 && next <= passes->count && passes->starts[next] <= i)
+            next++;
+        tally_op(&tallies, trace, i, next > passes->count ? NONE : next - 1, device);
+    }
+    if (tallies.count > 1)
+        qsort(tallies.at, (size_t)tallies.count, sizeof *tallies.at, longest_first);
+    totals->at[0] = (Total){TOTAL_PASS, "pass",        passes->count, interval_length(window),
+                            100,        passes->usual, passes->spread};
+    for (totals->count = 1; totals->count <= tallies.count && totals->count < MOST_TOTALS;
+         totals->count++)
+        totals->at[totals->count] = total_of(&tallies.at[totals->count - 1], passes->count, window);
+    free(tallies.at);
+    ids_free(&tallies.names);
+}
