@@ -20,8 +20,8 @@ HOST_FLAGS = -std=c11 -D_GNU_SOURCE -Isrc -Ikernels $(WARNINGS) -DTOOLKIT_MAJOR=
 RUN_PATH = $(addprefix -Wl$(comma)-rpath$(comma),$(TOOLKIT_FOLDERS) /usr/local/cuda/lib64 /usr/local/cuda/extras/CUPTI/lib64)
 # The static library where there is one, so that the program can be copied to another machine.
 library = $(or $(filter /%,$(shell $(CC) -print-file-name=lib$(or $(2),$(1)).a)),-l$(1))
-LIBRARIES = $(RUN_PATH) $(call library,inih) $(call library,jansson) $(call library,sqlite3) \
-            $(call library,z) $(call library,yajl,yajl_s) -lstdc++ -lm -ldl -pthread
+LIBRARIES = $(RUN_PATH) $(call library,inih) $(call library,jansson) $(call library,yajl,yajl_s) \
+            $(foreach name,sqlite3 dw elf z lzma bz2 zstd,$(call library,$(name))) -lstdc++ -lm -ldl -pthread
 comma = ,
 
 CORE = $(filter-out src/cuda/% src/cupti/% src/measure/no_%,$(wildcard src/*/*.c))
@@ -118,11 +118,13 @@ $(BUILD)/obj/%.cu.o: %.cu $(wildcard kernels/*.h kernels/*.cuh) $(BUILD)/backend
 	@echo "  nvcc $<"
 	@$(NVCC) $(KERNEL_FLAGS) -c $< -o $@
 
-$(INJECTION): src/cupti/injection.c $(RECORDER) $(addprefix src/base/,alloc.c error.c ids.c library.c names.c printable.c text.c) \
-              $(wildcard src/cupti/*.h src/base/*.h) $(BUILD)/backend
-	@mkdir -p $(@D)
-	@$(CC) $(HOST_FLAGS) $(CUDA_INCLUDES) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC -fvisibility=hidden \
-	    -ffunction-sections -Wl,--gc-sections,-z,nodelete -s -o $@ $(filter %.c,$^) $(RUN_PATH) -ldl -pthread
+INJECTED = $(RECORDER) $(addprefix src/base/,alloc.c error.c file.c ids.c library.c names.c printable.c text.c units.c) \
+           $(wildcard src/cupti/*.h src/base/*.h) $(BUILD)/backend
+LINK_INJECTED = $(CC) $(HOST_FLAGS) $(CUDA_INCLUDES) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC -fvisibility=hidden \
+                -ffunction-sections -Wl,--gc-sections,-z,nodelete -s -o $@ $(filter %.c,$^) $(RUN_PATH) -ldl -pthread
+
+$(INJECTION): src/cupti/injection.c $(INJECTED)
+	@$(LINK_INJECTED)
 
 # That library, the scripts and the profiles are built into the program.
 HOST_FLAGS += -DINJECTION_LIBRARY='"$(INJECTION)"'

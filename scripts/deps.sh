@@ -20,6 +20,11 @@ missing_from() {
         need_header jansson.h libjansson-dev
         need_header sqlite3.h libsqlite3-dev
         need_header zlib.h zlib1g-dev
+        need_header elfutils/libdwfl.h libdw-dev
+        # libdw reads debug information that is packed in any of these ways.
+        need_header lzma.h liblzma-dev
+        need_header bzlib.h libbz2-dev
+        need_header zstd.h libzstd-dev
         need_header yajl/yajl_parse.h libyajl-dev
         ;;
     plot) need_program gnuplot "gnuplot-nox fonts-dejavu-core fonts-droid-fallback" ;;

@@ -32,9 +32,10 @@ static const Command commands[] = {
      "[CONFIG] [key=value ...] [--only SECTION] [--profile NAME|FILE]\n"
      "                    [--out DIR] [--format F] [--no-rerun] [--no-graphs]",
      "The same from a model, with no GPU. The profile is h100 (the default), h200 or a file."},
-    {"trace", command_trace, REPORT_FLAGS | FLAG_OUT | WINDOW_FLAGS,
-     "[WINDOW] [--out DIR] [--format F] [--no-graphs] -- PROGRAM [ARG ...]",
-     "Run any CUDA program, and say on stderr which fixes would speed it up, and by how much."},
+    {"trace", command_trace, REPORT_FLAGS | FLAG_OUT | WINDOW_FLAGS | FLAG_PROVE,
+     "[WINDOW] [--prove] [--out DIR] [--format F] [--no-graphs] -- PROGRAM [ARG ...]",
+     "Run any CUDA program, and say on stderr which fixes would speed it up, and by how much.\n"
+     "      --prove runs it again, to measure the fixes that are only a variable."},
     {"explain", command_explain, REPORT_FLAGS | FLAG_OUT | FLAG_PROFILE | WINDOW_FLAGS,
      "FILE|DIR [WINDOW] [--profile NAME|FILE] [--out DIR]\n"
      "                    [--format F] [--no-graphs]",

@@ -52,13 +52,16 @@ $(BUILD)/gpu-tests: $(call objects,checked,$(CORE) $(BACKEND) $(TESTING) $(GPU_T
 $(BUILD)/obj/tests/%.cu.o: tests/%.cu tests/support/must.cuh
 	@mkdir -p $(@D)
 	@echo "  nvcc $<"
-	@$(NVCC) -O2 $(GENCODE) -Wno-deprecated-gpu-targets $(addprefix -Xcompiler ,$(WARNINGS)) -c $< -o $@
+	@$(NVCC) -O2 -g $(GENCODE) -Wno-deprecated-gpu-targets $(addprefix -Xcompiler ,$(WARNINGS)) -c $< -o $@
 
 $(BUILD)/pitfalls: $(call objects,obj,tests/programs/pitfalls.cu tests/programs/module.cu)
 	@$(CXX) $(LDFLAGS) -o $@ $^ $(CUDA_LIBRARIES) -pthread
 
 $(BUILD)/bench: $(call objects,obj,$(CORE) $(BACKEND) $(SUPPORT) $(wildcard tests/bench/*.c tests/bench/*.cu)) $(KERNELS)
 	@$(CXX) $(LDFLAGS) -o $@ $^ $(CUDA_LIBRARIES) $(LIBRARIES)
+
+$(BUILD)/libcupti-alone.so: tests/bench/cupti_alone/injection.c $(INJECTED)
+	@$(LINK_INJECTED)
 
 fuzz-deps: build-deps
 	@$(call need,fuzz)

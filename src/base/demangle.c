@@ -30,22 +30,42 @@ char *bare_name(const char *name) {
     return new_text("%.*s", (int)parameters_start(name), name);
 }
 
+// Of what says nothing to a reader.
+static size_t noise_length(const char *text) {
+    static const char *const noises[] = {"(anonymous namespace)", "(int)", "(bool)",
+                                         "(unsigned int)", "(unsigned long)"};
+    for (int i = 0; i < COUNT_OF(noises); i++)
+        if (strncmp(text, noises[i], strlen(noises[i])) == 0)
+            return strlen(noises[i]);
+    return 0;
+}
+
+// A long name may have been cut, so this reads from the left.
 char *short_name(const char *name) {
-    static const char anonymous[] = "(anonymous namespace)";
-    char *text = bare_name(name);
+    char *text = new_text("%s", name);
     size_t length = 0;
     size_t word = 0; // where the latest name starts
-    for (const char *at = text; *at; at++) {
-        if (strncmp(at, anonymous, strlen(anonymous)) == 0) {
-            at += strlen(anonymous) - 1;
-        } else if (at[0] == ':' && at[1] == ':') {
-            length = word;
-            at++;
-        } else {
-            text[length++] = *at;
-            word = isalnum((unsigned char)*at) || *at == '_' ? word : length;
+    int angles = 0;
+    int brackets = 0;
+    bool is_cpp = strpbrk(name, "(<") != NULL;
+    for (const char *at = name; *at && is_cpp;) {
+        bool ends_scope = at[0] == ':' && at[1] == ':';
+        if (ends_scope || noise_length(at) > 0) {
+            length = ends_scope ? word : length;
+            at += ends_scope ? 2 : noise_length(at);
+            continue;
         }
+        if (*at == '(' && angles == 0 && length > 0)
+            break;
+        brackets += (*at == '(') - (*at == ')');
+        angles += brackets == 0 ? (*at == '<') - (*at == '>') : 0;
+        text[length++] = *at;
+        length =
+            *at == ' ' && angles == 0 && brackets == 0 ? 0 : length; // that was the return type
+        word = isalnum((unsigned char)*at) || *at == '_' ? word : length;
+        at++;
     }
-    text[length] = '\0';
+    if (length > 0)
+        text[length] = '\0';
     return text;
 }

@@ -25,6 +25,7 @@ static const struct option options[] = {
     {"from", required_argument, NULL, FIRST_FLAG + FLAG_FROM},
     {"to", required_argument, NULL, FIRST_FLAG + FLAG_TO},
     {"whole", no_argument, NULL, FIRST_FLAG + FLAG_WHOLE},
+    {"prove", no_argument, NULL, FIRST_FLAG + FLAG_PROVE},
     {"help", no_argument, NULL, FIRST_FLAG + FLAG_HELP},
     {0},
 };

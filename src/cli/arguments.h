@@ -20,6 +20,7 @@ typedef enum {
     FLAG_FROM = 1 << 12,
     FLAG_TO = 1 << 13,
     FLAG_WHOLE = 1 << 14,
+    FLAG_PROVE = 1 << 15,
 } Flag;
 
 #define WINDOW_FLAGS (FLAG_RANGE | FLAG_FROM | FLAG_TO | FLAG_WHOLE)

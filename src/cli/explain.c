@@ -98,13 +98,17 @@ static ExitStatus load_and_store(Traced *traced, const char *input, const char *
     Meta *meta = &traced->meta;
     meta->points = recording_gpu_count(&traced->recording);
     SET_TEXT(meta->profile, "%s", arguments_profile(arguments));
-    bool saved =
+    bool made =
         store_create(out, traced->program, folder, &error) &&
         (traced->folder ? meta_copy(traced->resolved.text, folder->text, meta, &error)
-                        : meta_write(folder->text, meta, &(Config){0}, arguments->whole, &error)) &&
-        store_explained(folder->text, &traced->recording, traced->program, meta, profile,
-                        arguments->window, &error);
-    return saved ? EXIT_DONE : give_up(&error, EXIT_FAILED);
+                        : meta_write(folder->text, meta, &(Config){0}, arguments->whole, &error));
+    Explanation *explanation = made ? store_recording(folder->text, &traced->recording, meta,
+                                                      profile, arguments->window, &error)
+                                    : NULL;
+    return explanation && store_explanation(folder->text, explanation, traced->program, meta,
+                                            &traced->recording.note, &error)
+               ? EXIT_DONE
+               : give_up(&error, EXIT_FAILED);
 }
 
 ExitStatus explain_into(const char *input, const char *out, const Arguments *arguments,

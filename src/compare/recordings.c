@@ -124,7 +124,8 @@ static void print_kind(FILE *out, Pair pair, TotalKind kind, const char *heading
 
 static void print_verdict(FILE *out, Pair pair, const Difference *whole, char letter) {
     double percent = 100 * change_of(whole) / whole->before;
-    fprintf(out, "\n%s takes %s in A and %s in %c: ", pair.by_pass ? "A pass" : "The window",
+    fprintf(out,
+            "\n%s takes %s in A and %s in %c: ", pair.by_pass ? "The median pass" : "The window",
             about_time(whole->before).text, about_time(whole->after).text, letter);
     if (is_real(whole))
         fprintf(out, "%.1f%% %s.\n", fabs(percent), percent < 0 ? "shorter" : "longer");

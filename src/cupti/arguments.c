@@ -1,10 +1,12 @@
-#include "cupti/arguments.h"
-
+// What CUPTI's activity records leave out, read from its callbacks: what a call waits for, the time
+// in host functions, and a graph's dependencies. Events come this way too, because in CUDA 12.8
+// and 12.9 their activity records put a time stamp in the stream, which makes streams wait for each
+// other.
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "cupti/library.h"
+#include "cupti/callbacks.h"
 
 typedef struct {
     const CUpti_CallbackData *data;
@@ -12,8 +14,6 @@ typedef struct {
 } Call;
 
 typedef void Handler(const Call *call);
-
-static RecordSink *sink;
 
 static uint32_t event_id(CUevent event) {
     enum { ALIGNMENT_BITS = 3 };
@@ -36,17 +36,17 @@ static void put(const Call *call, RecordKind kind, CUstream stream, CUevent even
     if (!describe(call, kind, stream, &record))
         return;
     record.id = event_id(event);
-    sink(record, NULL);
+    callback_sink(record, NULL);
 }
 
 static void on_new_event(const Call *call) {
     const cuEventCreate_params *arguments = call->data->functionParams;
     if (*(const CUresult *)call->data->functionReturnValue == CUDA_SUCCESS)
-        sink((Record){.correlation = call->data->correlationId,
-                      .id = event_id(*arguments->phEvent),
-                      .kind = RECORD_NEW_EVENT,
-                      .variety = !(arguments->Flags & CU_EVENT_DISABLE_TIMING)},
-             NULL);
+        callback_sink((Record){.correlation = call->data->correlationId,
+                               .id = event_id(*arguments->phEvent),
+                               .kind = RECORD_NEW_EVENT,
+                               .variety = !(arguments->Flags & CU_EVENT_DISABLE_TIMING)},
+                      NULL);
 }
 
 static void on_record(const Call *call) {
@@ -93,7 +93,7 @@ static void run_timed(CUstream stream, CUresult status, void *context) {
     else
         timed->function(timed->data);
     record.end = now_ns();
-    sink(record, NULL);
+    callback_sink(record, NULL);
 }
 
 static void run_timed_function(void *context) {
@@ -145,15 +145,14 @@ static const struct {
     {"cuStreamAddCallback", .before = before_callback},
 };
 
-// By callback: its row in `watched`, and whether it is the form for per-thread default streams.
+// By callback: its handlers, and whether it is the form for per-thread default streams.
 static struct {
-    int row;
+    Handler *before, *after;
     bool per_thread;
-} forms[CUPTI_DRIVER_TRACE_CBID_SIZE];
+} forms[MOST_CALLBACKS];
 
-static void on_call(CUpti_CallbackId id, const CUpti_CallbackData *data) {
-    Handler *handle = data->callbackSite == CUPTI_API_ENTER ? watched[forms[id].row].before
-                                                            : watched[forms[id].row].after;
+void arguments_take(CUpti_CallbackId id, const CUpti_CallbackData *data) {
+    Handler *handle = data->callbackSite == CUPTI_API_ENTER ? forms[id].before : forms[id].after;
     if (handle)
         handle(&(Call){data, forms[id].per_thread});
 }
@@ -162,8 +161,8 @@ static void put_nodes(RecordKind kind, CUgraphNode node, CUgraphNode other) {
     uint64_t ids[2] = {0};
     if (cupti.cuptiGetGraphNodeId(node, &ids[0]) == CUPTI_SUCCESS &&
         cupti.cuptiGetGraphNodeId(other, &ids[1]) == CUPTI_SUCCESS)
-        sink((Record){.owner = node_id(ids[1]), .id = node_id(ids[0]), .kind = (uint8_t)kind},
-             NULL);
+        callback_sink(
+            (Record){.owner = node_id(ids[1]), .id = node_id(ids[0]), .kind = (uint8_t)kind}, NULL);
 }
 
 // CUPTI takes this only between the driver's start and the first context. Where managed memory
@@ -177,7 +176,7 @@ static void watch_managed_memory(void) {
         cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
 }
 
-static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *data) {
+void arguments_take_resource(CUpti_CallbackId id, const CUpti_ResourceData *data) {
     if (id == CUPTI_CBID_RESOURCE_CU_INIT_FINISHED) {
         watch_managed_memory();
         return;
@@ -189,41 +188,13 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *data) {
         put_nodes(RECORD_DEPENDENCY, graph->node, graph->dependency);
 }
 
-static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                                 const void *data) {
-    (void)unused;
-    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
-        on_resource(id, data);
-    else
-        on_call(id, data);
-}
-
-static bool is_form_of(const char *name, const char *plain) {
-    size_t length = strlen(plain);
-    return strncmp(name, plain, length) == 0 && (!name[length] || name[length] == '_');
-}
-
-static bool watch_call(CUpti_SubscriberHandle subscriber, CUpti_CallbackId id, Error *error) {
-    const char *name = cupti_call_name(CUPTI_CB_DOMAIN_DRIVER_API, id);
+bool arguments_want(CUpti_CallbackId id, const char *name) {
     for (int row = 0; row < COUNT_OF(watched); row++)
         if (is_form_of(name, watched[row].name)) {
-            forms[id].row = row;
+            forms[id].before = watched[row].before;
+            forms[id].after = watched[row].after;
             forms[id].per_thread = strstr(name, "_ptsz") != NULL;
-            return CUPTI(cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id));
+            return true;
         }
-    return true;
-}
-
-bool arguments_watch(RecordSink *new_sink, Error *error) {
-    static const CUpti_CallbackId resources[] = {CUPTI_CBID_RESOURCE_CU_INIT_FINISHED,
-                                                 CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
-                                                 CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED};
-    sink = new_sink;
-    CUpti_SubscriberHandle subscriber = NULL;
-    bool ok = CUPTI(cuptiSubscribe(&subscriber, on_callback, NULL));
-    for (CUpti_CallbackId id = 1; ok && id < CUPTI_DRIVER_TRACE_CBID_SIZE; id++)
-        ok = watch_call(subscriber, id, error);
-    for (int i = 0; ok && i < COUNT_OF(resources); i++)
-        ok = CUPTI(cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, resources[i]));
-    return ok;
+    return false;
 }

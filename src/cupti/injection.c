@@ -4,20 +4,28 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "base/names.h"
+#include "base/text.h"
 #include "base/thread.h"
+#include "cupti/library.h"
 #include "cupti/recorder.h"
+#include "cupti/stopwatch.h"
 
 #define FLUSH_EVERY_US 200000 // CUPTI hands over only the buffers whose work has all ended
-enum { BATCH_BYTES = 1 << 20 };
+enum { BATCH_BYTES = 1 << 20, MOST_MAP_BYTES = 1 << 26 };
 
 static struct {
     pid_t process; // a forked child must leave the file alone
     int file;
+    char *maps; // the path of its copy of /proc/self/maps
+    atomic_bool has_new_stacks;
     Names names;
     char batch[BATCH_BYTES];
     size_t used;
@@ -49,6 +57,7 @@ static void put_record(Record record, const char *name) {
     int known = log_file.names.count;
     record.name = name ? (uint32_t)names_add(&log_file.names, name) : 0;
     if (name && log_file.names.count > known) {
+        log_file.has_new_stacks |= record.kind == RECORD_STACK;
         Record announcement = {.amount = (int64_t)strnlen(name, LONGEST_NAME), .kind = RECORD_NAME};
         put(&announcement, sizeof announcement);
         put(name, (size_t)announcement.amount);
@@ -63,6 +72,20 @@ static void save_batch(void) {
     pthread_mutex_unlock(&batch_lock);
 }
 
+// The stacks' addresses mean nothing without it. If it cannot be copied, they give no lines.
+static void save_maps(void) {
+    Error unused;
+    char *maps = file_read("/proc/self/maps", MOST_MAP_BYTES, NULL, &unused);
+    Output output;
+    Path path;
+    SET_TEXT(path.text, "%s", log_file.maps);
+    if (maps && output_open(&output, path, &unused)) {
+        fputs(maps, output.file);
+        output_close(&output, &unused);
+    }
+    free(maps);
+}
+
 static bool flush(bool last) {
     Error error;
     pthread_mutex_lock(&flush_lock);
@@ -71,6 +94,8 @@ static bool flush(bool last) {
         put_record((Record){.kind = RECORD_TROUBLE}, error.text);
     else if (going && last)
         put_record((Record){.kind = RECORD_END}, NULL);
+    if (going && atomic_exchange(&log_file.has_new_stacks, false))
+        save_maps();
     log_file.ended |= last;
     save_batch();
     pthread_mutex_unlock(&flush_lock);
@@ -102,6 +127,7 @@ static bool start_flushing(Error *error) {
 }
 
 static void put_settings(void) {
+    put_record((Record){.amount = log_file.process, .kind = RECORD_PROCESS}, NULL);
     const char *connections = getenv("CUDA_DEVICE_MAX_CONNECTIONS");
     const char *loading = getenv("CUDA_MODULE_LOADING");
     if (connections)
@@ -111,6 +137,32 @@ static void put_settings(void) {
         put_record((Record){.kind = RECORD_EAGER_LOADING}, NULL);
 }
 
+// The file then holds nothing but the window's two times.
+static void save_stopwatch(void) {
+    Record window = {.kind = RECORD_END};
+    stopwatch_read(&window.start, &window.end);
+    if (getpid() != log_file.process)
+        return;
+    put_record(window, NULL);
+    save_batch();
+}
+
+static bool start_stopwatch(char *numbers, Error *error) {
+    Stopwatch watch = {.first = (int)strtol(numbers, &numbers, 10)};
+    watch.last = (int)strtol(numbers, &numbers, 10);
+    watch.after_first = (int)strtol(numbers, &numbers, 10);
+    return stopwatch_start(watch, error) &&
+           (atexit(save_stopwatch) == 0 || FAIL(error, "atexit failed"));
+}
+
+// NVTX calls this, as NVTX_INJECTION64_PATH asks. CUPTI takes the ranges from there.
+__attribute__((visibility("default"))) int InitializeInjectionNvtx2(void *exports) {
+    Error unused; // InitializeInjection() reports it
+    int (*initialize)(void *) =
+        cupti_load(&unused) ? library_optional(CUPTI_LIBRARY, "InitializeInjectionNvtx2") : NULL;
+    return initialize ? initialize(exports) : 0;
+}
+
 __attribute__((visibility("default"))) int InitializeInjection(void) {
     const char *folder = getenv(RECORDS_FOLDER);
     if (!folder || log_file.process)
@@ -118,12 +170,17 @@ __attribute__((visibility("default"))) int InitializeInjection(void) {
     char *path = new_text("%s/XXXXXX" RECORDS_SUFFIX, folder);
     log_file.process = getpid();
     log_file.file = mkostemps(path, (int)strlen(RECORDS_SUFFIX), O_CLOEXEC);
+    log_file.maps = new_text("%s" MAPS_SUFFIX, path);
+    char *stopwatch = getenv(STOPWATCH_VARIABLE);
     Error error;
     if (log_file.file < 0)
         tell("cannot trace process %d: %s: %s", log_file.process, path, strerror(errno));
-    else if (!recorder_start(RECORD_EVERYTHING, put_record, &error) || !start_flushing(&error))
+    else if (stopwatch ? !start_stopwatch(stopwatch, &error)
+                       : !recorder_start(RECORD_EVERYTHING, put_record, &error) ||
+                             !start_flushing(&error))
         put_record((Record){.kind = RECORD_TROUBLE}, error.text);
-    put_settings();
+    if (!stopwatch)
+        put_settings();
     save_batch();
     free(path);
     return 1;

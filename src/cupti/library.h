@@ -31,3 +31,14 @@ bool cupti_ok(CUptiResult result, const char *call, Error *error);
 
 // "unknown" for a number that this release does not have.
 const char *cupti_call_name(CUpti_CallbackDomain domain, uint32_t number);
+
+enum { MOST_CALLBACKS = 2048 }; // in either API
+
+static inline bool is_driver(CUpti_CallbackDomain domain) {
+    return domain == CUPTI_CB_DOMAIN_DRIVER_API;
+}
+
+// Subscribes to those calls, of the runtime's and the driver's, for which `wants` says so.
+typedef bool CallChooser(CUpti_CallbackDomain domain, CUpti_CallbackId id, const char *name);
+bool cupti_watch_calls(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
+                       CallChooser *wants, Error *error);

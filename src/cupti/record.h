@@ -7,6 +7,7 @@
 
 #define RECORDS_FOLDER "STREAMLAB_RECORDS" // the variable that says where
 #define RECORDS_SUFFIX ".records"
+#define MAPS_SUFFIX ".maps" // after that, for a copy of the process's /proc/self/maps
 
 enum { LONGEST_NAME = 65536 };
 
@@ -42,7 +43,12 @@ typedef enum {
     // Another tool made the recording, and `owner` is that Recorder. `variety` is 1 if it began in
     // mid-run, and `amount` is 1 if it has the environment.
     RECORD_PROFILER,
-    RECORD_GPU, // `amount` stands for the physical GPU that the process calls `device`
+    RECORD_GPU,     // `amount` stands for the physical GPU that the process calls `device`
+    RECORD_BUFFERS, // `amount` has a bit for each allocation that a call's work is given; some
+                    // share one
+    // These two are only on their way from the process. Each becomes a site or a range.
+    RECORD_STACK,  // of a call; `name` is a Python traceback, or addresses
+    RECORD_MARKER, // the start of the NVTX range `id`, or with no `start` its end
     RECORD_KINDS,
 } RecordKind;
 

@@ -6,8 +6,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/units.h"
-#include "cupti/arguments.h"
-#include "cupti/library.h"
+#include "cupti/callbacks.h"
 #include "cupti/translate.h"
 
 #define BUFFER_BYTES ((size_t)MIB)
@@ -51,21 +50,6 @@ static uint64_t CUPTIAPI host_time(void) {
     return (uint64_t)now_ns();
 }
 
-// Frameworks make several of these for each launch. They only read the host's own state.
-static bool is_chatter(const char *name) {
-    static const char *const parts[] = {
-        "GetDevice_",     "SetDevice_",   "LastError",  "CallConfiguration",
-        "IsCapturing",    "CaptureInfo",  "CtxGet",     "CtxSetCurrent",
-        "GetProcAddress", "DeviceGet",    "PointerGet", "GetDriverEntryPoint",
-        "StreamGet",      "KernelGetName"};
-    if (strstr(name, "DeviceGetAttribute")) // some attributes are read from the GPU, slowly
-        return false;
-    for (int i = 0; i < COUNT_OF(parts); i++)
-        if (strstr(name, parts[i]))
-            return true;
-    return false;
-}
-
 // A CUPTI from before 12.6 cannot leave calls out, and then they are recorded like the rest.
 static bool silence_chatter(CUpti_CallbackDomain domain, uint32_t calls, const char *chooser,
                             Error *error) {
@@ -81,14 +65,15 @@ static bool enable(CUpti_ActivityKind kind, Error *error) {
     return CUPTI(cuptiActivityEnable(kind)) || FAIL_IN(error, "activity kind %d", kind);
 }
 
-static bool record_the_rest(Error *error) {
+static bool record_the_rest(Coverage coverage, Error *error) {
     static const CUpti_ActivityKind kinds[] = {
         CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET,
-        CUPTI_ACTIVITY_KIND_STREAM, CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER};
+        CUPTI_ACTIVITY_KIND_STREAM, CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER,
+        CUPTI_ACTIVITY_KIND_MARKER, CUPTI_ACTIVITY_KIND_DEVICE};
     bool ok = true;
     for (int i = 0; ok && i < COUNT_OF(kinds); i++)
         ok = enable(kinds[i], error);
-    return ok && arguments_watch(sink, error) &&
+    return ok && (coverage != RECORD_EVERYTHING || callbacks_start(sink, error)) &&
            silence_chatter(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_SIZE,
                            "cuptiActivityEnableRuntimeApi", error) &&
            silence_chatter(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE,
@@ -106,7 +91,7 @@ bool recorder_start(Coverage coverage, RecordSink *new_sink, Error *error) {
            CUPTI(cuptiActivityRegisterTimestampCallback(host_time)) &&
            CUPTI(cuptiActivityRegisterCallbacks(give_buffer, take_buffer)) &&
            enable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, error) &&
-           (coverage != RECORD_EVERYTHING || record_the_rest(error));
+           (coverage == RECORD_ONLY_KERNELS || record_the_rest(coverage, error));
 }
 
 bool recorder_flush(bool everything, Error *error) {

@@ -6,10 +6,11 @@
 #include "base/error.h"
 #include "cupti/record.h"
 
-typedef enum { RECORD_ONLY_KERNELS, RECORD_EVERYTHING } Coverage;
+// RECORD_ACTIVITY is what CUPTI gives with no callback.
+typedef enum { RECORD_ONLY_KERNELS, RECORD_ACTIVITY, RECORD_EVERYTHING } Coverage;
 
 // Called on any thread; with RECORD_EVERYTHING, on several at once. `name` is NULL unless it is a
-// call or a kernel.
+// call, a kernel, a stack or the start of a range.
 typedef void RecordSink(Record record, const char *name);
 
 bool recorder_is_available(Error *error);

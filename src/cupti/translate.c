@@ -1,6 +1,7 @@
 // Newer releases add members to the end of these structs, so the oldest supported names serve all.
 #include "cupti/translate.h"
 
+#include "base/ids.h"
 #include "plan/work.h"
 
 static Record of_kernel(const CUpti_ActivityKernel9 *kernel) {
@@ -75,12 +76,25 @@ static Record of_page_faults(const CUpti_ActivityUnifiedMemoryCounter2 *counter)
                     .kind = RECORD_PAGE_FAULTS, .device = (uint8_t)counter->srcId};
 }
 
-bool translate(const CUpti_Activity *activity, Record *record, const char **kernel_name) {
+static Record of_marker(const CUpti_ActivityMarker2 *marker, const char **name) {
+    bool starts = marker->flags & CUPTI_ACTIVITY_FLAG_MARKER_START;
+    *name = starts ? marker->name : NULL;
+    return (Record){*name ? (int64_t)marker->timestamp : 0, (int64_t)marker->timestamp,
+                    .owner = marker->objectId.pt.threadId, .id = marker->id, .kind = RECORD_MARKER};
+}
+
+static Record of_device(const CUpti_ActivityDevice4 *device) {
+    return (Record){.amount = (int64_t)key_of_bytes(&device->uuid, sizeof device->uuid),
+                    .kind = RECORD_GPU,
+                    .device = (uint8_t)device->id};
+}
+
+bool translate(const CUpti_Activity *activity, Record *record, const char **name) {
     const void *details = activity;
     switch (activity->kind) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
         *record = of_kernel(details);
-        *kernel_name = ((const CUpti_ActivityKernel9 *)details)->name;
+        *name = ((const CUpti_ActivityKernel9 *)details)->name;
         return true;
     case CUPTI_ACTIVITY_KIND_MEMCPY:
         *record = of_copy(details);
@@ -101,6 +115,12 @@ bool translate(const CUpti_Activity *activity, Record *record, const char **kern
     case CUPTI_ACTIVITY_KIND_STREAM:
         *record = of_stream(details);
         return true;
+    case CUPTI_ACTIVITY_KIND_MARKER:
+        *record = of_marker(details, name);
+        return true;
+    case CUPTI_ACTIVITY_KIND_DEVICE:
+        *record = of_device(details);
+        return ((const CUpti_ActivityDevice4 *)details)->isCudaVisible;
     default:
         return false;
     }

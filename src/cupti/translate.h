@@ -8,4 +8,4 @@
 
 // False for a record of no use. A call's `name` is its callback's number, which the caller looks
 // up.
-bool translate(const CUpti_Activity *activity, Record *record, const char **kernel_name);
+bool translate(const CUpti_Activity *activity, Record *record, const char **name);

@@ -34,6 +34,8 @@ Edit edit_with(const Baseline *baseline, const Form *form);
 void sort_findings(Finding *findings, const Form **forms, int count, double window);
 // culprits.c: names the calls, kernels and lines behind what an edit changed.
 void name_culprits(const Trace *trace, const Edit *edit, Finding *finding);
+// gaps.c: adds to the recording's note.
+void note_gaps(Recording *recording, const Trace *trace);
 // limits.c: the verdict, from the findings or else from a limit that no fix removes.
 Verdict find_limit(const Baseline *baseline, const Trials *trials);
 // picture.c: one pass as it ran, and with the first finding's fix. Gives that pass's time.

@@ -6,7 +6,7 @@
 #include "base/printable.h"
 #include "explain/baseline.h"
 
-enum { MOST_NAMED = 3, LONGEST_SHOWN = 70, MOST_LOOKED_BACK = 16, MOST_LINES_LISTED = 6 };
+enum { MOST_NAMED = 3, LONGEST_SHOWN = 48, MOST_LOOKED_BACK = 16, MOST_LINES_LISTED = 6 };
 #define LEAST_COST_US 0.01 // so that a call of no length still counts
 
 // Takes it out of the costs. NONE once none is left.

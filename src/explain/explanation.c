@@ -37,37 +37,6 @@ static double loading_before(const Trace *trace, double time) {
     return loading;
 }
 
-static const char *const options_for_waits[] = {
-    [BY_STREAMLAB] = "",
-    [BY_PYTORCH] =
-        "; the profiler records them with "
-        "experimental_config=torch.profiler._ExperimentalConfig(enable_cuda_sync_events=True)",
-    [BY_NSIGHT] = "; nsys profile --cuda-event-trace=true records them"};
-
-static void note_what_is_missing(Recording *recording, const Trace *trace) {
-    int unseen = 0;
-    int blind = 0;
-    for (const Op *op = trace->plan.ops; op < trace->plan.ops + trace->plan.op_count; op++) {
-        unseen += op->unseen && action_is_work(op->action);
-        blind += op->blind && (op->action == DO_WAIT || op->action == DO_CALL);
-    }
-    if (unseen > 0)
-        recording_note(recording,
-                       "%d kernel%s or cop%s no recorded launch, as happens to work that was "
-                       "queued before recording began; an earlier start would record %s",
-                       unseen, plural(unseen), unseen == 1 ? "y has" : "ies have",
-                       unseen == 1 ? "it" : "them");
-    if (trace->lacks.all_waits && trace->plan.op_count > 1)
-        recording_note(recording, "no wait, event or synchronization was recorded, as in a "
-                                  "filtered file, so the host's gaps may hide some");
-    if (blind > 0)
-        recording_note(recording,
-                       "%d wait%s between streams name%s no recorded event, so each is taken to be "
-                       "for all the work that had ended%s",
-                       blind, plural(blind), blind == 1 ? "s" : "",
-                       options_for_waits[trace->recorder]);
-}
-
 // All that explain() works with.
 typedef struct {
     Recording *recording;
@@ -88,7 +57,7 @@ static GpuSummary summary_of(const Job *job, const Baseline *baseline, const Tri
     summary.of[TRACE_KEPT_DELAY] = baseline->kept * percent;
     summary.of[TRACE_UNTRACED] = baseline->time;
     summary.of[TRACE_ALL_FIXES] = trials->together;
-    summary.of[TRACE_PASS] = baseline->passes.usual;
+    summary.of[TRACE_PASS] = baseline->passes.mean;
     summary.of[TRACE_PASS_COUNT] =
         baseline->passes.count > 0 ? (double)baseline->passes.count : NAN;
     summary.verdict = find_limit(baseline, trials);
@@ -174,7 +143,8 @@ static void open_window(Job *job, Trace *trace, WindowChoice choice) {
     of[TRACE_START_UP_LOADING] = loading_before(trace, window.from);
     of[TRACE_PAGE_FAULTS] = intervals_within(trace->page_faults, trace->page_fault_count, window);
     of[TRACE_TRACING] = job->costs->launch;
-    of[TRACE_FOCUS] = NAN;
+    of[TRACE_FOCUS] = of[TRACE_VARIABLES_PROVED] = NAN;
+    job->explanation->stopwatch = stopwatch_for(trace, window);
     job->has_timeline = trace->plan.op_count <= MOST_OPERATIONS_KEPT;
     if (job->has_timeline)
         job->explanation->timeline = timeline_around(trace, &job->profile->device, 0);
@@ -188,7 +158,7 @@ void explain(Recording *recording, const Profile *profile, const TraceCosts *cos
     explanation->gpu_count = explanation->finding_count = 0;
     explanation->timeline = (Timeline){0};
     open_window(&job, &trace, choice);
-    note_what_is_missing(recording, &trace);
+    note_gaps(recording, &trace);
     for (int part = 0; part < job.parts.count; part++) {
         bool is_all = recording->processes == 1; // and then needs no copy
         Trace own = is_all ? trace : take_part(&trace, &job.parts, part);

@@ -1,6 +1,7 @@
 // What a recording says of its program: where the time went, and what each fix would win.
 #pragma once
 
+#include "cupti/stopwatch.h"
 #include "explain/activity.h"
 #include "explain/picture.h"
 #include "explain/totals.h"
@@ -46,6 +47,7 @@ typedef struct {
 
 typedef struct {
     Interval window;
+    Stopwatch stopwatch;        // where that lies in another run
     GpuSummary gpus[MOST_GPUS]; // that of the first finding first, or else the busiest
     int gpu_count;
     Finding findings[MOST_FINDINGS]; // the largest saving first

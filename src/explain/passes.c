@@ -205,6 +205,7 @@ double *pass_boundaries(const Passes *passes, const Plan *plan, const OpTimes *t
 
 static void time_passes(Passes *passes, const Trace *trace, Interval window) {
     double *times = pass_boundaries(passes, &trace->plan, trace->times, window.from);
+    passes->mean = passes->count > 0 ? (times[passes->count] - times[0]) / passes->count : NAN;
     for (int i = 0; i < passes->count; i++)
         times[i] = times[i + 1] - times[i];
     passes->usual = median(times, passes->count);
@@ -217,6 +218,7 @@ static void time_passes(Passes *passes, const Trace *trace, Interval window) {
 Passes find_passes(const Trace *trace, Interval window) {
     Launches launches = launches_of(trace);
     Passes passes = from_ranges(&launches);
+    bool are_named = passes.count > 0;
     for (int by_name = false; by_name <= true && passes.count == 0; by_name++) {
         free(passes.starts);
         passes = from_launches(&launches, by_name);
@@ -226,5 +228,8 @@ Passes find_passes(const Trace *trace, Interval window) {
         passes.starts[i] = passes.starts[i] > 0 ? launches.ops[passes.starts[i] - 1] + 1 : 0;
     free(launches.ops);
     time_passes(&passes, trace, window);
-    return passes;
+    // A few launches that look alike need not be a loop.
+    if (are_named || passes.usual * passes.count >= interval_length(window) / 3)
+        return passes;
+    return (Passes){passes.starts, 0, NAN, NAN, NAN};
 }

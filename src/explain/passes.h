@@ -6,7 +6,8 @@
 // Pass i has the operations from starts[i] up to starts[i + 1].
 typedef struct {
     int *starts;
-    int count;            // 0 if nothing repeats
+    int count; // 0 if nothing repeats
+    double mean;
     double usual, spread; // the median of their times, and how far one typically lies from it
 } Passes;
 

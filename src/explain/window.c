@@ -8,6 +8,7 @@
 
 #define EARLY 0.25
 #define LATE 0.9
+#define COSTLY_LOAD 0.15
 #define NANOSECOND_US 1e-3
 enum { MOST_RANGES_LISTED = 6 };
 
@@ -86,14 +87,29 @@ static Interval close_in(const Trace *trace, Interval window) {
     return interval_within(work, window);
 }
 
+// The first call whose loading made work wait for a large part of all the time; or the count of
+// operations. Such a program is short, and its start is a part of its work.
+static int first_costly_load(const Trace *trace) {
+    double length = interval_length(close_in(trace, (Interval){-INFINITY, INFINITY}));
+    int first = 0;
+    while (first < trace->plan.op_count &&
+           !(trace->plan.ops[first].drains &&
+             fmax(trace->times[first].start, trace->times[first].returned) -
+                     trace->times[first].called >
+                 COSTLY_LOAD * length))
+        first++;
+    return first;
+}
+
 // Start-up lasts until the last one-off call that comes early in the work. For example, a program
 // that allocates, runs 3 passes, loads one more kernel and runs 100 more is steady from that load.
 static Interval steady_work(const Trace *trace) {
     bool *recurs = find_recurring(trace);
     Progress progress = no_progress(trace);
     Interval steady = {-INFINITY, INFINITY};
+    int costly = first_costly_load(trace);
     for (int i = 0; i < trace->plan.op_count && isinf(steady.to); pass_over(&progress, trace, i++))
-        if (is_early(&progress) && happens_once(trace, i, recurs))
+        if (i < costly && is_early(&progress) && happens_once(trace, i, recurs))
             steady.from = fmax(steady.from, trace->times[i].returned);
         else if (trace->plan.ops[i].loads && fmin(progress.count, progress.time) >= LATE)
             steady.to = progress.last_end; // a new kernel at the very end only sums up
@@ -154,6 +170,35 @@ Interval choose_window(const Trace *trace, WindowChoice *choice) {
     return choice->kind != WINDOW_STEADY && holds_work(trace, asked)
                ? asked
                : usual_window(trace, &choice->kind);
+}
+
+typedef struct {
+    Stopwatch watch;
+    int count;
+} Launcher;
+
+Stopwatch stopwatch_for(const Trace *trace, Interval window) {
+    const Plan *plan = &trace->plan;
+    bool *launches = NEW(bool, plan->names->count);
+    for (int name = 0; name < plan->names->count; name++)
+        launches[name] = call_is_a_launch(plan->names->at[name]);
+    Launcher *processes = NEW(Launcher, UINT16_MAX + 1);
+    const Launcher *most = processes;
+    for (int i = 0; i < plan->op_count; i++) {
+        if (!launches[call_of(trace, i)] || op_is_in_graph(&plan->ops[i]))
+            continue;
+        int process = stream_of(plan, &plan->ops[i])->process;
+        Stopwatch *watch = &processes[process].watch;
+        int number = ++processes[process].count;
+        most = number > most->count ? &processes[process] : most;
+        if (trace->times[i].returned >= window.from && watch->first == 0)
+            *watch = (Stopwatch){number, number, trace->times[i].called < window.from};
+        watch->last = trace->times[i].called <= window.to ? number : watch->last;
+    }
+    Stopwatch watch = most->watch;
+    free(launches);
+    free(processes);
+    return watch;
 }
 
 static bool has_range(const Recording *recording, const char *wanted, Error *error) {

@@ -2,6 +2,7 @@
 // bury what it spends its life doing.
 #pragma once
 
+#include "cupti/stopwatch.h"
 #include "figures/trace.h"
 #include "trace/trace.h"
 
@@ -19,6 +20,9 @@ bool window_is_possible(const Recording *recording, WindowChoice choice, Error *
 // The trace must hold some work. `choice` becomes what was chosen, which is the usual window if its
 // own has no work.
 Interval choose_window(const Trace *trace, WindowChoice *choice);
+
+// For the process with the most launches. The trace has not been narrowed yet.
+Stopwatch stopwatch_for(const Trace *trace, Interval window);
 
 // Leaves what happened within the window. Work and calls that cross its ends are cut there.
 void trace_narrow(Trace *trace, Interval window);

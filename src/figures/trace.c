@@ -27,6 +27,7 @@ const OwnColumn trace_columns[] = {
     [TRACE_IDLE] = {.name = "gpu_idle_us"},
     [TRACE_COMMUNICATION] = {.name = "communication_us"},
     [TRACE_COMMUNICATION_OVERLAP] = {.name = "communication_overlap_percent"},
+    [TRACE_VARIABLES_PROVED] = {.name = "all_variables_proved_us"},
     {0},
 };
 ONE_ROW_EACH(trace_columns, TRACE_FIGURES);

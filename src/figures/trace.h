@@ -36,6 +36,7 @@ enum {
     TRACE_IDLE,
     TRACE_COMMUNICATION,
     TRACE_COMMUNICATION_OVERLAP, // the part of that beside compute, in percent
+    TRACE_VARIABLES_PROVED,      // what the fixes that are variables were measured to save together
     TRACE_FIGURES,
 };
 

@@ -38,6 +38,8 @@ typedef struct {
     int64_t bytes, blocks;
     double longest, device_time; // the second is the time for which it would fill the device
     bool shapes_differ;
+    bool each_apart;  // each is known to share no buffer with the one before it
+    uint64_t buffers; // the last one's
 } Run;
 
 static Run run_from(const Edit *edit, int first, IsSmall *is_small) {
@@ -52,7 +54,9 @@ static Run run_from(const Edit *edit, int first, IsSmall *is_small) {
                     run.blocks + work->grid,
                     fmax(run.longest, op->recorded.duration),
                     run.device_time + share * op->recorded.duration,
-                    run.shapes_differ || op->task != edit->plan.ops[first].task};
+                    run.shapes_differ || op->task != edit->plan.ops[first].task,
+                    (i == first || run.each_apart) && op->buffers && !(op->buffers & run.buffers),
+                    op->buffers};
     }
     return run;
 }
@@ -88,8 +92,8 @@ static void merge(Edit *edit, int first, Run run) {
     op->task = plan_add_task(plan, task);
 }
 
-// Gives the number of runs. Launches that are all alike are more likely the steps of one
-// computation, for which a graph is the fix.
+// Gives the number of runs. Launches that are all alike, and may share a buffer, are more likely
+// the steps of one computation, for which a graph is the fix.
 static int merge_runs(Edit *edit, IsSmall *is_small, int fewest) {
     const Plan *plan = &edit->plan;
     int *busy_until = NEW(int, plan->thread_count); // the end of the thread's latest run
@@ -100,7 +104,8 @@ static int merge_runs(Edit *edit, IsSmall *is_small, int fewest) {
             continue;
         Run run = run_from(edit, i, is_small);
         busy_until[op->thread] = run.last + 1;
-        if (run.count >= fewest && (op->action != DO_KERNEL || run.shapes_differ)) {
+        if (run.count >= fewest &&
+            (op->action != DO_KERNEL || run.shapes_differ || run.each_apart)) {
             merge(edit, i, run);
             runs++;
         }
@@ -118,8 +123,7 @@ static void merge_copies(Edit *edit) {
 
 static void merge_kernels(Edit *edit) {
     int runs = merge_runs(edit, is_small_kernel, FEWEST_KERNELS);
-    SET_TEXT(edit->evidence,
-             "%d launches of a short kernel come in runs of about %.0f, in various shapes",
+    SET_TEXT(edit->evidence, "%d launches of a short kernel come in runs of about %.0f",
              edit->count, edit->count / fmax(1, runs));
 }
 

@@ -38,4 +38,6 @@ const Fix connections_fix = {
     cure,
     .forms = {{add_queues, LIMIT_QUEUES, DETAIL_NONE, "Ask for more hardware queues",
                .advice = ADVICE}},
+    .variable = "CUDA_DEVICE_MAX_CONNECTIONS",
+    .value = "32",
 };

@@ -26,6 +26,9 @@ static void load_beforehand(Edit *edit) {
         else
             drop_call(op);
     }
+    // A load or two that hold nothing up are only the program's start.
+    if (waited == 0)
+        require_repeats(edit);
     SET_TEXT(edit->evidence, "code is loaded at its first use, %d time%s", edit->count,
              plural(edit->count));
     if (waited > 0)
@@ -37,4 +40,6 @@ const Fix eager_fix = {
     cure,
     .forms = {{load_beforehand, LIMIT_LAZY_LOAD, DETAIL_NONE, "Load the kernels beforehand", ADVICE,
                "A longer start-up does not matter, since the loading moves there."}},
+    .variable = "CUDA_MODULE_LOADING",
+    .value = "EAGER",
 };

@@ -46,6 +46,7 @@ typedef struct {
     void (*cure)(Doctor *doctor);
     Form forms[MOST_FORMS];
 
+    const char *variable, *value; // for a fix that only sets one
 } Fix;
 
 typedef struct {

@@ -1,5 +1,5 @@
-// streams: work that takes turns in one stream is spread over several. A recording does not show
-// which work needs which, so this is a guess that only the program's author can confirm.
+// streams: work that takes turns in one stream is spread over several. A live trace shows which
+// buffers each kernel is given. Without that, this is a guess that only the author can confirm.
 #include <string.h>
 
 #include "base/alloc.h"
@@ -8,7 +8,7 @@
 
 #define ADVICE \
     "Give each independent piece of work a stream from cudaStreamCreate, and launch into it."
-enum { LANES = DEFAULT_CONNECTIONS, SEVERAL = -2 };
+enum { LANES = DEFAULT_CONNECTIONS, SEVERAL = -2, BUFFER_BITS = 64 };
 
 static void cure(Doctor *doctor) {
     if (!suffers_from(doctor, LIMIT_SERIAL))
@@ -41,41 +41,50 @@ static bool is_narrow(const Edit *edit, const Op *op) {
            work_of(&edit->plan, op)->grid <= edit->profile->device.sms / 2;
 }
 
-static bool is_the_same_again(const Edit *edit, int op, int next) {
-    const Op *ops = edit->plan.ops;
-    return next != NONE && ops[next].task == ops[op].task && ops[next].stream == ops[op].stream;
-}
-
 static void depend_on(Plan *plan, int op, int earlier) {
     if (earlier != NONE)
         plan_add_dependency(plan, op, earlier);
 }
 
-// One stream, and the lanes that its runs of like kernels are spread over.
+// One stream, and the lanes that its runs of work are spread over.
 typedef struct {
-    int lanes;                        // the first of them, or 0 before there are any
-    int next;                         // the run's next kernel, or NONE
-    int count;                        // of the run's kernels so far
+    int lanes;                        // the first of them, or NONE before there are any
+    int next;                         // for a guess: the run's next kernel, or NONE
+    int count;                        // of the lanes that the run has opened
     int before[LANES], latest[LANES]; // what the run waits for, and what follows it must; or NONE
+    int users[BUFFER_BITS];           // the run's latest work with each buffer, or NONE
 } Home;
 
-static void take_lane(Edit *edit, int index, Home *home) {
-    Plan *plan = &edit->plan;
+static Home *new_homes(int count) {
+    Home *homes = memset(NEW(Home, count), 0xFF, (size_t)count * sizeof(Home));
+    for (int i = 0; i < count; i++)
+        homes[i].count = 0;
+    return homes;
+}
+
+static void begin_run(Home *home) {
+    memcpy(home->before, home->latest, sizeof home->before);
+    memset(home->users, 0xFF, sizeof home->users);
+    home->count = 0;
+}
+
+// Work goes into the lane of the latest work that it shares a buffer with, and waits for all such.
+static void take_lane(Plan *plan, int index, Home *home) {
     Op *op = &plan->ops[index];
-    for (int lane = 0; home->lanes == 0 && lane < LANES; lane++)
+    for (int lane = 0; home->lanes == NONE && lane < LANES; lane++)
         add_stream_beside(plan, op->stream);
-    home->lanes = home->lanes ? home->lanes : plan->stream_count - LANES;
-    if (home->next != index) {
-        memcpy(home->before, home->latest, sizeof home->before);
-        home->count = 0;
+    home->lanes = home->lanes != NONE ? home->lanes : plan->stream_count - LANES;
+    int latest = NONE;
+    for (uint64_t bits = op->buffers; bits; bits &= bits - 1) {
+        int *user = &home->users[__builtin_ctzll(bits)];
+        depend_on(plan, index, *user == latest ? NONE : *user);
+        latest = *user > latest ? *user : latest;
+        *user = index;
     }
-    for (int lane = 0; home->count < LANES && lane < LANES; lane++)
+    for (int lane = 0; latest == NONE && home->count < LANES && lane < LANES; lane++)
         depend_on(plan, index, home->before[lane]);
-    int next = op_after(edit, index);
-    home->next = is_the_same_again(edit, index, next) ? next : NONE;
-    op->stream = home->lanes + home->count % LANES;
-    home->latest[home->count++ % LANES] = index;
-    blame(edit, index);
+    op->stream = latest == NONE ? home->lanes + home->count++ % LANES : plan->ops[latest].stream;
+    home->latest[op->stream - home->lanes] = index;
 }
 
 static void rejoin(Plan *plan, int index, Home *home) {
@@ -88,29 +97,83 @@ static void rejoin(Plan *plan, int index, Home *home) {
     home->count = 0;
 }
 
-static void spread_kernels(Edit *edit) {
+static bool is_the_same_again(const Edit *edit, int op, int next) {
+    const Op *ops = edit->plan.ops;
+    return next != NONE && ops[next].task == ops[op].task && ops[next].stream == ops[op].stream &&
+           !ops[next].buffers;
+}
+
+// Launches of one narrow kernel in a row are guessed to be independent.
+static void spread_like_kernels(Edit *edit) {
     Plan *plan = &edit->plan;
     int *only_stream = streams_of_kernels(plan);
-    Home *homes =
-        memset(NEW(Home, plan->stream_count), 0xFF, (size_t)plan->stream_count * sizeof(Home));
-    for (int i = 0; i < plan->stream_count; i++)
-        homes[i].lanes = homes[i].count = 0;
+    Home *homes = new_homes(plan->stream_count);
     for (int i = 0; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
         Home *home = &homes[op->stream];
-        if (home->next == i ||
-            (is_narrow(edit, op) && only_stream[plan->tasks[op->task].name] == op->stream &&
-             is_the_same_again(edit, i, op_after(edit, i))))
-            take_lane(edit, i, home);
-        else if (op_is_queued(op) || op->action == DO_SYNC)
+        bool goes_on = home->next == i;
+        if (goes_on || (!op->buffers && is_narrow(edit, op) &&
+                        only_stream[plan->tasks[op->task].name] == op->stream &&
+                        is_the_same_again(edit, i, op_after(edit, i)))) {
+            if (!goes_on)
+                begin_run(home);
+            home->next = is_the_same_again(edit, i, op_after(edit, i)) ? op_after(edit, i) : NONE;
+            take_lane(plan, i, home);
+            blame(edit, i);
+        } else if (op_is_queued(op) || op->action == DO_SYNC) {
             rejoin(plan, i, home);
+        }
     }
-    edit->is_a_guess = true;
     free(only_stream);
     free(homes);
+    edit->is_a_guess = true;
     require_repeats(edit);
     SET_TEXT(edit->evidence,
              "%d launches of a kernel that leaves most of the GPU idle take turns in one stream",
+             edit->count);
+}
+
+// By stream: whether it has narrow kernels with known buffers, which no other stream runs.
+static bool *find_crowded_streams(const Edit *edit) {
+    const Plan *plan = &edit->plan;
+    int *only_stream = streams_of_kernels(plan);
+    bool *crowded = NEW(bool, plan->stream_count);
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        crowded[op->stream] |= op->buffers && is_narrow(edit, op) &&
+                               only_stream[plan->tasks[op->task].name] == op->stream;
+    free(only_stream);
+    return crowded;
+}
+
+static void spread_by_buffers(Edit *edit) {
+    Plan *plan = &edit->plan;
+    bool *crowded = find_crowded_streams(edit);
+    Home *homes = new_homes(plan->stream_count);
+    bool any_apart = false;
+    for (int i = 0; i < plan->op_count; i++) {
+        const Op *op = &plan->ops[i];
+        Home *home = &homes[op->stream];
+        if (!crowded[op->stream] || !(op_is_queued(op) || op->action == DO_SYNC))
+            continue;
+        if (!op->buffers || op_is_in_graph(op) || op_blocks(plan, op) ||
+            op_communicates(plan, op)) {
+            rejoin(plan, i, home);
+            continue;
+        }
+        if (home->count == 0)
+            begin_run(home);
+        take_lane(plan, i, home);
+        any_apart |= home->count > 1;
+        if (is_narrow(edit, op))
+            blame(edit, i);
+    }
+    free(crowded);
+    free(homes);
+    edit->count = any_apart ? edit->count : 0;
+    require_repeats(edit);
+    SET_TEXT(edit->evidence,
+             "%d launches that leave most of the GPU idle take turns in one stream, though their "
+             "arguments point into separate buffers",
              edit->count);
 }
 
@@ -179,30 +242,40 @@ static void spread_copies(Edit *edit) {
              edit->count);
 }
 
+#define FRAMEWORK_ADVICE                                                                           \
+    {                                                                                              \
+        [PYTORCH] = "Give each independent piece of work a torch.cuda.Stream, and run it under "   \
+                    "torch.cuda.stream(s).",                                                       \
+        [CUPY] = "Give each independent piece of work a cupy.cuda.Stream(non_blocking=True), and " \
+                 "run it within that stream.",                                                     \
+        [JAX] = ""                                                                                 \
+    }
+
 const Fix streams_fix = {
     cure,
-    {{spread_kernels,
-      LIMIT_SERIAL,
-      DETAIL_NONE,
-      "Spread the kernels over 8 streams",
-      ADVICE,
-      "Those launches do not need each other's results, which a recording cannot show.",
-      {[PYTORCH] = "Give each independent piece of work a torch.cuda.Stream, and run it under "
-                   "torch.cuda.stream(s).",
-       [CUPY] = "Give each independent piece of work a cupy.cuda.Stream(non_blocking=True), and "
-                "run it within that stream.",
-       [JAX] = ""}},
-     {spread_copies,
-      LIMIT_SERIAL,
-      DETAIL_NONE,
-      "Give the copies their own streams",
-      "Upload the next chunk and download the last in streams of their own, into second buffers, "
-      "and order them with cudaStreamWaitEvent.",
-      "No upload needs the results of the chunk before it, which a recording cannot show.",
-      {[PYTORCH] = "Copy the next batch in a second torch.cuda.Stream while this one is computed, "
-                   "and call wait_stream() before using it.",
-       [CUPY] = "Copy the next chunk in a second cupy.cuda.Stream, into a second array, and order "
-                "the streams with wait_event().",
-       [JAX] = ""}}},
+    .forms =
+        {{spread_by_buffers, LIMIT_SERIAL, DETAIL_NONE, "Spread the kernels over 8 streams", ADVICE,
+          "They share no memory by other ways, such as a __device__ variable or a table of "
+          "pointers.",
+          FRAMEWORK_ADVICE},
+         {spread_like_kernels, LIMIT_SERIAL, DETAIL_NONE, "Spread the kernels over 8 streams",
+          ADVICE,
+          "Those launches do not need each other's results, which this recording cannot show.",
+          FRAMEWORK_ADVICE},
+         {spread_copies,
+          LIMIT_SERIAL,
+          DETAIL_NONE,
+          "Give the copies their own streams",
+          "Upload the next chunk and download the last in streams of their own, into second "
+          "buffers, "
+          "and order them with cudaStreamWaitEvent.",
+          "No upload needs the results of the chunk before it, which a recording cannot show.",
+          {[PYTORCH] =
+               "Copy the next batch in a second torch.cuda.Stream while this one is computed, "
+               "and call wait_stream() before using it.",
+           [CUPY] =
+               "Copy the next chunk in a second cupy.cuda.Stream, into a second array, and order "
+               "the streams with wait_event().",
+           [JAX] = ""}}},
 
 };

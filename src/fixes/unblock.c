@@ -23,4 +23,6 @@ const Fix unblock_fix = {
     cure,
     .forms = {{let_launches_return, LIMIT_HOST_BLOCK, DETAIL_BLOCKING_LAUNCH,
                "Stop launches from blocking", .advice = ADVICE}},
+    .variable = "CUDA_LAUNCH_BLOCKING",
+    .value = "0",
 };

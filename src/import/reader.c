@@ -57,25 +57,6 @@ bool add_timed(Recording *recording, Record record, Error *error) {
     return add_untimed(recording, record, error);
 }
 
-// emit_nvtx() writes "aten::mul, op_id = 314339", with more after it.
-Record range_named(Recording *recording, const char *name, bool is_operator) {
-    size_t length = strlen(name);
-    static const char *const tails[] = {", seq = ", ", op_id = ", ", sizes = "};
-    for (int i = 0; i < COUNT_OF(tails); i++) {
-        const char *tail = memmem(name, length, tails[i], strlen(tails[i]));
-        length = tail ? (size_t)(tail - name) : length;
-        is_operator |= tail != NULL;
-    }
-    is_operator = (is_operator || strncmp(name, "aten::", strlen("aten::")) == 0) &&
-                  !strstr(name, "ProfilerStep");
-    char *cut = name[length] ? new_text("%.*s", (int)length, name) : NULL;
-    Record range = {.name = (uint32_t)span_name_add(&recording->names, cut ? cut : name),
-                    .kind = RECORD_RANGE,
-                    .variety = is_operator ? RANGE_OPERATOR : RANGE_NAMED};
-    free(cut);
-    return range;
-}
-
 uint32_t call_named(Recording *recording, const char *name) {
     char plain[128];
     SET_TEXT(plain, "%s", name);

@@ -29,8 +29,7 @@ void input_close(Input *input);
 // times that make no sense.
 bool add_timed(Recording *recording, Record record, Error *error);
 bool add_untimed(Recording *recording, Record record, Error *error);
-// A range, by its name; `is_operator` is what the file says of that.
-Record range_named(Recording *recording, const char *name, bool is_operator);
+
 uint32_t call_named(Recording *recording, const char *name);
 
 // Each starts from the input's current piece. `devices` has MOST_GPUS of them.

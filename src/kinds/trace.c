@@ -68,8 +68,12 @@ static void tell_portions(FILE *out, const Sweep *sweep) {
         say(out, 0, "Communication takes %s, and %.0f%% of it overlaps compute.",
             about_time(for_a_pass(row, own_figure(row, TRACE_COMMUNICATION))).text,
             own_figure(row, TRACE_COMMUNICATION_OVERLAP));
-    if (row->figures.peak > 1)
-        tell_levels(out, row, &sweep->results->explanation->activity);
+    const Activity *activity = &sweep->results->explanation->activity;
+    double overlapping = 0;
+    for (int i = 2; i < activity->level_count; i++)
+        overlapping += activity->levels[i].time;
+    if (overlapping >= WORTH_SHOWING * row->figures.wall.median)
+        tell_levels(out, row, activity);
 }
 
 // With no table.
@@ -153,7 +157,7 @@ static Label busy_cell(const Row *row) {
 
 static const Column gpu_column = {"GPU", "its number", .figure = TRACE_GPU, .format = "%.0f"};
 static const Column window_column = {"window", "the time that is explained", .cell = wall_cell};
-static const Column pass_column = {"pass", "the median time of one turn of the program's loop",
+static const Column pass_column = {"pass", "the mean time of one turn of the program's loop",
                                    .figure = TRACE_PASS};
 static const Column busy_column = {
     "busy", "the share of the window with a kernel, copy or memset going on", .cell = busy_cell};

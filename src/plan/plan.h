@@ -49,6 +49,7 @@ typedef struct {
     int slot;         // which event, allocation or kernel record it uses
     int dependencies; // the first of its own, in the plan's list; or NONE
     int woken_by;     // another thread's call, from whose return its gap counts; or NONE
+    uint64_t buffers; // a bit for each allocation that its work is given; 0 if that is not known
     Recorded recorded;
     bool captured : 1; // it is issued by the launch of a graph, and keeps its stream's order
     bool node : 1;     // likewise, but in the order of its dependencies; that launch has this too

@@ -22,12 +22,17 @@ static size_t word_length(const char *text) {
 void print_wrapped(FILE *out, const char *prose) {
     for (; *prose; prose += *prose == '\n') {
         int indent = (int)strspn(prose, " ");
+        size_t digits = strspn(prose, "0123456789");
+        int hanging = digits > 0 && strncmp(prose + digits, ". ", 2) == 0 ? (int)digits + 2
+                                                                          : 0; // in a numbered list
         int column = 0;
         for (prose += indent; *prose && *prose != '\n'; prose += strspn(prose, " ")) {
             int length = (int)word_length(prose);
             if (column > 0 && column + 1 + length > WIDTH) {
                 fputc('\n', out);
                 column = 0;
+                indent += hanging;
+                hanging = 0;
             }
             column += fprintf(out, "%*s%.*s", column > 0 ? 1 : indent, "", length, prose);
             prose += length;

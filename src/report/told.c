@@ -63,6 +63,16 @@ static double percent_of_untraced(const Row *row, double time) {
     return 100 * time / own_figure(row, TRACE_UNTRACED);
 }
 
+// "14.8 to 16.6 ms", where both have the same unit.
+static Label range_text(double low, double high) {
+    Label from = about_time(low);
+    Label to = about_time(high);
+    char *unit = strchr(from.text, ' ');
+    if (unit && strcmp(unit, to.text + strcspn(to.text, " ")) == 0)
+        *unit = '\0';
+    return label("%.20s to %.20s", from.text, to.text);
+}
+
 static void tell_saving(const Row *row, const Finding *finding, ToldFinding *told) {
     if ((int)finding->fix == NONE) {
         SET_TEXT(told->title.text, "Limit: %s", limit_names[finding->limit]);
@@ -71,16 +81,13 @@ static void tell_saving(const Row *row, const Finding *finding, ToldFinding *tol
         return;
     }
     SET_TEXT(told->title.text, "%s", finding->title);
-    SET_TEXT(told->saving.text, "predicted to save %s (%.0f%%; %s to %s)",
+    SET_TEXT(told->saving.text, "predicted to save %s (%.0f%%; %s)",
              saving_text(row, finding->saves).text, percent_of_untraced(row, finding->saves),
-             about_time(for_a_pass(row, finding->low)).text,
-             about_time(for_a_pass(row, finding->high)).text);
+             range_text(for_a_pass(row, finding->low), for_a_pass(row, finding->high)).text);
     if (!isnan(finding->proved))
-        SET_TEXT(told->proof.text,
-                 "Measured with no tracer: it %s %s in the whole run, where %s is predicted for "
-                 "the window.",
-                 finding->proved < 0 ? "lost" : "saved", about_time(fabs(finding->proved)).text,
-                 about_time(finding->saves).text);
+        SET_TEXT(told->proof.text, "Measured by running it again: it %s %s.",
+                 finding->proved < 0 ? "lost" : "saved",
+                 saving_text(row, fabs(finding->proved)).text);
 }
 
 static void tell_place(const Finding *finding, ToldFinding *told) {
@@ -159,6 +166,10 @@ void sum_up_findings(FILE *out, const Sweep *sweep) {
     if (findings_on(explanation, row, sweep->results->row_count == 1) > 1 && !isnan(together))
         say(out, 0, "Fixes interact. Together, these are predicted to save %s (%.0f%%).",
             saving_text(row, together).text, percent_of_untraced(row, together));
+    double proved = own_figure(row, TRACE_VARIABLES_PROVED);
+    if (!isnan(proved))
+        say(out, 0, "With all their variables set, the program was measured to %s %s.",
+            proved < 0 ? "lose" : "save", saving_text(row, fabs(proved)).text);
     if (explanation->finding_count > 0)
         return;
     if (isnan(together))
@@ -204,8 +215,11 @@ static void tell_replay(FILE *out, const Row *row) {
     if (kept >= 0.05)
         say(out, 0,
             "For %.1f%% of the window, work started late for no reason that was recorded. The "
-            "replay keeps those delays.",
-            kept);
+            "replay keeps those delays.%s",
+            kept,
+            kept >= 10 ? " The GPU may then have had work that the recording lacks, and be less "
+                         "idle than it seems."
+                       : "");
     if (own_figure(row, TRACE_PAGE_FAULTS) >= WORTH_SHOWING * row->figures.wall.median)
         say(out, 0,
             "Kernels waited %s in the window for managed memory, which the tracer makes slower.",
@@ -218,8 +232,11 @@ void tell_method(FILE *out, const Sweep *sweep) {
     tell_replay(out, row);
     if (*sweep->results->meta.assumed.text)
         say(out, 0, "Assumed: %s.", sweep->results->meta.assumed.text);
-    if (*row->note.text)
-        say(out, 0, "Note: %s.", row->note.text);
+    for (const char *note = row->note.text; *note; note += strspn(note, "; ")) {
+        int length = (int)strcspn(note, ";");
+        say(out, 0, "Note: %.*s.", length, note);
+        note += length;
+    }
 }
 
 int portions_of(const Row *row, Portion portions[MOST_PORTIONS]) {

@@ -152,17 +152,22 @@ static Row row_of(const Explanation *explanation, int index, const char *program
     return row;
 }
 
-bool store_explained(const char *folder, Recording *recording, const char *program,
-                     const Meta *meta, Profile profile, WindowChoice window, Error *error) {
+Explanation *store_recording(const char *folder, Recording *recording, const Meta *meta,
+                             Profile profile, WindowChoice window, Error *error) {
     if (!recording_save(recording, path_in(folder, RECORDING_FILE), error))
-        return false;
+        return NULL;
     profile.device = meta->device;
     Explanation *explanation = NEW(Explanation, 1);
     explain(recording, &profile, &meta->trace_costs, window, explanation);
+    return explanation;
+}
+
+bool store_explanation(const char *folder, Explanation *explanation, const char *program,
+                       const Meta *meta, const Error *note, Error *error) {
     bool ok = explanation_write(folder, explanation, error);
     for (int i = 0; ok && i < explanation->gpu_count; i++) {
         Row row = row_of(explanation, i, program, meta);
-        row.note = recording->note;
+        row.note = *note;
         ok = store_row(folder, &row,
                        &(Outcome){.timeline = i == 0 ? &explanation->timeline : &(Timeline){0}},
                        error);

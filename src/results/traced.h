@@ -3,9 +3,12 @@
 
 #include "results/results.h"
 
-// Saves the recording in a new folder, explains it, and saves that too. It uses up the records.
-bool store_explained(const char *folder, Recording *recording, const char *program,
-                     const Meta *meta, Profile profile, WindowChoice window, Error *error);
+// Saves the recording in a new folder, and explains it. That uses up the records. NULL on failure.
+Explanation *store_recording(const char *folder, Recording *recording, const Meta *meta,
+                             Profile profile, WindowChoice window, Error *error);
+// Saves the rest, and frees the explanation.
+bool store_explanation(const char *folder, Explanation *explanation, const char *program,
+                       const Meta *meta, const Error *note, Error *error);
 // A folder of the first release has only a timeline, which then serves. Free the recording after a
 // failure too.
 bool stored_recording(const char *folder, const Meta *meta, Recording *recording, Error *error);

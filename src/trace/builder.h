@@ -38,6 +38,7 @@ typedef struct {
     EventState *event_states;
     const Record **descriptions; // by the number in `described`
     int *last_in_stream;
+    uint8_t *first_gpus; // by process
     int numbered_streams;
     bool lacks_events;     // some event was recorded in an unknown stream
     bool events_are_timed; // those that were not seen to be made
@@ -65,6 +66,8 @@ static inline uint64_t correlation_of(const Record *record) {
 void mark_loaders(Recording *recording);
 // By call. The calls and the ranges are in the order of their starts.
 Origin *origins_of_calls(const Recording *recording, const Trace *trace);
+// For a recording that has the stacks of only some calls.
+void spread_sites(Trace *trace);
 void keep_ranges(Builder *builder, const char *wanted);
 
 // missing.c

@@ -110,7 +110,7 @@ static int branch_for(Branches *branches, uint32_t id) {
 // The first node to start shows the stream of the launch, unless another is in the thread's own.
 static const Record *node_in_launch_stream(const Builder *builder, const Call *call) {
     for (const Record *work = call->work; work < call->work + call->work_count; work++) {
-        int stream = find_stream(builder, work);
+        int stream = record_is_timed_work(work) ? find_stream(builder, work) : NONE;
         if (stream != NONE && builder->last_in_stream[stream] != NONE)
             return work;
     }

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "base/file.h"
+#include "cupti/stopwatch.h"
 
 typedef struct {
     Path folder;     // a temporary one, where each process leaves its records
@@ -17,4 +18,8 @@ typedef struct {
 bool launcher_prepare(Launched *launched, Error *error);
 // Fails only when the program cannot be started. `command` ends with NULL.
 bool launcher_run(Launched *launched, char *const *command, Error *error);
+// Runs it again with no tracer and no input or output, and gives the window's time in microseconds.
+// `settings` are such as NAME=VALUE, and end with NULL.
+bool launcher_time(Launched *launched, char *const *command, Stopwatch watch, char *const *settings,
+                   double *time, Error *error);
 void launcher_clean_up(const Launched *launched);

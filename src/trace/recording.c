@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "plan/action.h"
+#include "timeline/timeline.h"
 
 static Records *list_for(Recording *recording, RecordKind kind) {
     switch (kind) {
@@ -109,6 +110,27 @@ char *without_call_suffix(char *name) {
     if (per_thread)
         *per_thread = '\0';
     return name;
+}
+
+// emit_nvtx() writes "aten::mul, op_id = 314339", with more after it.
+Record range_named(Recording *recording, const char *name, bool is_operator) {
+    size_t length = strlen(name);
+    static const char *const tails[] = {", seq = ", ", op_id = ", ", sizes = "};
+    for (int i = 0; i < COUNT_OF(tails); i++) {
+        const char *tail = memmem(name, length, tails[i], strlen(tails[i]));
+        length = tail ? (size_t)(tail - name) : length;
+        is_operator |= tail != NULL;
+    }
+    static const char *const libraries[] = {"aten::", "cub::", "thrust::", "nccl"};
+    for (int i = 0; i < COUNT_OF(libraries); i++)
+        is_operator |= strncmp(name, libraries[i], strlen(libraries[i])) == 0;
+    is_operator &= !strstr(name, "ProfilerStep");
+    char *cut = name[length] ? new_text("%.*s", (int)length, name) : NULL;
+    Record range = {.name = (uint32_t)span_name_add(&recording->names, cut ? cut : name),
+                    .kind = RECORD_RANGE,
+                    .variety = is_operator ? RANGE_OPERATOR : RANGE_NAMED};
+    free(cut);
+    return range;
 }
 
 int action_of_record(const Record *record) {

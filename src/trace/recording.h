@@ -44,5 +44,8 @@ int recording_gpu_count(const Recording *recording);
 // "cudaMemcpyAsync_ptsz_v7000" is cudaMemcpyAsync. Works in place.
 char *without_call_suffix(char *name);
 
+// A range with no times yet. Its name, too, can show that it is an operator.
+Record range_named(Recording *recording, const char *name, bool is_operator);
+
 // The Action that a record stands for in a stream, or NONE.
 int action_of_record(const Record *record);

@@ -74,6 +74,10 @@ void tables_open(Builder *builder) {
     trace->pids = NEW(int, recording->processes);
     for (int process = 0; process < recording->processes; process++)
         trace->pids[process] = process;
+    builder->first_gpus = NEW(uint8_t, recording->processes);
+    for (int i = recording->work.count - 1; i >= 0; i--)
+        if (record_is_timed_work(&recording->work.at[i]))
+            builder->first_gpus[recording->work.at[i].process] = recording->work.at[i].device;
     for (int i = 0; i < recording->facts.count; i++)
         take_fact(builder, &recording->facts.at[i]);
     trace->page_fault_count =
@@ -90,6 +94,7 @@ void tables_close(Builder *builder) {
     for (int i = 0; i < COUNT_OF(tables); i++)
         ids_free(tables[i]);
     free(builder->calls);
+    free(builder->first_gpus);
     free(builder->thread_states);
     free(builder->event_states);
     free(builder->descriptions);
@@ -103,8 +108,10 @@ double time_of(const Builder *builder, int64_t ns) {
 int thread_for(Builder *builder, const Record *call) {
     int thread = ids_add(&builder->threads, key_of_pair(call->process, call->owner));
     if (thread == builder->trace.plan.thread_count)
-        PUSH(builder->thread_states, builder->trace.plan.thread_count,
-             ((ThreadState){NONE, .stream = default_stream_for(builder, call->process, 0)}));
+        PUSH(
+            builder->thread_states, builder->trace.plan.thread_count,
+            ((ThreadState){NONE, .stream = default_stream_for(
+                                     builder, call->process, builder->first_gpus[call->process])}));
     return thread;
 }
 

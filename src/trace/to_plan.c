@@ -56,6 +56,8 @@ static void add_queued(Builder *builder, const Call *call, const Record *work, b
         op.blind = op.slot == NONE && (builder->lacks_events || builder->trace.lacks.start);
         builder->trace.lacks.waits |= op.blind;
     }
+    for (int i = 0; i < call->work_count && action_is_work(op.action); i++)
+        op.buffers |= call->work[i].kind == RECORD_BUFFERS ? (uint64_t)call->work[i].amount : 0;
     op.unseen = call->record->owner == (uint32_t)UNKNOWN_THREAD;
     op.synchronous = action_is_copy(op.action) && builder->calls[call->record->name].synchronous;
     // Where one call issues several things, the last stands for the call.
@@ -201,5 +203,7 @@ Trace trace_of(Recording *recording, const char *wanted) {
     infer_waits(&builder.trace);
     weigh_evidence(&builder.trace);
     link_threads(&builder.trace);
+    if (builder.trace.recorder == BY_STREAMLAB)
+        spread_sites(&builder.trace);
     return builder.trace;
 }

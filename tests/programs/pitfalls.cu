@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <cuda.h>
+#include <nvtx3/nvToolsExt.h>
 
 #include "../support/must.cuh"
 
@@ -39,6 +40,20 @@ __global__ void time_itself(long long ns, long long *took) {
     long long start = device_ns();
     spin_for(ns);
     *took = device_ns() - start;
+}
+
+struct Job {
+    long long ns;
+    int *data;
+};
+
+__global__ void work_on(Job job) {
+    spin_for(job.ns);
+    ++*job.data;
+}
+
+template <int STAGE> __global__ void run_stage(long long ns) {
+    spin_for(ns);
 }
 
 } // namespace demo
@@ -141,6 +156,48 @@ static void stamps() {
 }
 
 // Prints the microseconds that each launch took.
+// Five named rounds of 8 jobs in one stream, which have so many buffers between them.
+static void run_jobs(int buffer_count) {
+    set_up(1);
+    std::vector<int *> buffers(buffer_count);
+    char *on_host = nullptr;
+    MUST(cudaMallocHost(&on_host, STREAMS << 16));
+    for (int *&buffer : buffers)
+        MUST(cudaMalloc(&buffer, 1 << 16));
+    demo::work_on<<<1, 32>>>({0, buffers[0]});
+    for (int round = 0; round < 5; round++) {
+        nvtxRangePushA("round");
+        for (int job = 0; job < STREAMS; job++) {
+            int *buffer = buffers[job % buffer_count];
+            MUST(cudaMemcpyAsync(buffer, on_host + (job << 16), 1 << 16, cudaMemcpyHostToDevice,
+                                 streams[0]));
+            demo::work_on<<<1, 32, 0, streams[0]>>>({MS, buffer});
+        }
+        MUST(cudaDeviceSynchronize());
+        nvtxRangePop();
+    }
+}
+
+static void jobs() {
+    run_jobs(STREAMS);
+}
+
+static void chain() {
+    run_jobs(1);
+}
+
+// Loading the second kernel waits for the first, and 16 streams share 8 queues. Each costs 10 ms.
+static void two_causes() {
+    streams.resize(size_t{2} * STREAMS);
+    for (cudaStream_t &stream : streams)
+        MUST(cudaStreamCreate(&stream));
+    for (cudaStream_t stream : streams) {
+        demo::run_stage<1><<<1, 1, 0, stream>>>(10 * MS);
+        demo::run_stage<2><<<1, 1, 0, stream>>>(10 * MS);
+    }
+    demo::run_stage<3><<<1, 1>>>(0);
+}
+
 static void million() {
     constexpr int LAUNCHES = 1000000;
     set_up(4);
@@ -288,6 +345,9 @@ static const struct {
     {"polling", polling},
     {"timing-events", [] { repeat(16, launch_and_time); }},
     {"stamps", stamps},
+    {"jobs", jobs},
+    {"chain", chain},
+    {"two-causes", two_causes},
     {"million", million},
     {"crash", crash},
 };

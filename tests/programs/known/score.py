@@ -12,6 +12,7 @@ import re
 import statistics
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE: Path = Path(__file__).resolve().parent
@@ -28,7 +29,7 @@ def command_for(source: Path, scratch: Path) -> list[str]:
         return ["python3", "-B", str(source)]
     program = str(scratch / source.stem)
     libraries = ["-lcublas"] if "cublas" in source.read_text() else []
-    subprocess.run(["nvcc", "-O2", "-arch=native", str(source), "-o", program, *libraries], check=True)
+    subprocess.run(["nvcc", "-O2", "-g", "-arch=native", str(source), "-o", program, *libraries], check=True)
     return [program]
 
 
@@ -43,22 +44,29 @@ def record(lab: str, folder: Path, names: list[str]) -> None:
     folder.mkdir(parents=True)
     with tempfile.TemporaryDirectory() as scratch, open(folder / "times.csv", "w") as times:
         print("program,fix,faulty_ms,fixed_ms,traced_ms", file=times)
-        for row in rows_of(HERE / "programs.csv"):
+        rows = [row for row in rows_of(HERE / "programs.csv") if not names or Path(row["program"]).stem in names]
+        with ThreadPoolExecutor() as pool:
+            commands = list(pool.map(lambda row: command_for(HERE / row["program"], Path(scratch)), rows))
+        for row, command in zip(rows, commands):
             source = HERE / row["program"]
-            if names and source.stem not in names:
-                continue
-            command = command_for(source, Path(scratch))
             trace = [lab, "trace", "--no-graphs", "--out", str(folder / source.stem), "--"]
             faulty = timed(command, row["faulty_with"])
             fixed = "" if row["fix"] == "none" else timed([*command, "fixed"], row["fixed_with"])
             traced = timed([*trace, *command], row["faulty_with"])
-            print(source.stem, row["fix"], faulty, fixed, traced, sep=",", file=times)
+            print(source.stem, row["fix"], faulty, fixed, traced, sep=",", file=times, flush=True)
+
+
+def is_at_fault(finding: Row) -> bool:
+    source = HERE / Path(finding["file"]).name
+    lines = source.read_text().splitlines()[int(finding["line"]) - 1 :] if source.is_file() else [""]
+    statement_end = next(line for line in lines if ";" in line or source.suffix != ".cu")
+    return statement_end.endswith(" fault")
 
 
 def score(lab: str, folder: Path) -> None:
     errors: list[float] = []
     replays: list[float] = []
-    in_range = 0
+    in_range = on_the_line = 0
     print(f"{'program':26}{'replay':>7}  {'advised':13}{'predicted ms':>22}{'measured':>10}")
     for row in rows_of(folder / "times.csv"):
         with tempfile.TemporaryDirectory() as out:
@@ -76,6 +84,8 @@ def score(lab: str, folder: Path) -> None:
             errors.append(abs(said / won - 1))
             in_range += low <= won <= high
             line += f"{f'{said:.0f} ({low:.0f} to {high:.0f})':>22}{won:10.0f}"
+            on_the_line += is_at_fault(findings[0])
+            line += "" if is_at_fault(findings[0]) else f"  but line {findings[0]['line']} is not at fault"
         elif row["fix"] != "none":
             line += f"  its own fix is {row['fix']}"
         print(line)
@@ -83,7 +93,7 @@ def score(lab: str, folder: Path) -> None:
     print(
         f"{len(errors)} are advised their own fix. The saving's error has a median of "
         f"{statistics.median(errors or [0]):.1%} and is at most {max(errors or [0]):.0%}; "
-        f"{in_range} are within the range given."
+        f"{in_range} are within the range given, and {on_the_line} name a line at fault."
     )
 
 

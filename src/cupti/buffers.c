@@ -1,0 +1,209 @@
+// Which allocations a kernel's arguments point into, or a copy's or memset's. Any aligned word of
+// the arguments counts, so a pointer within a struct is found too.
+#include <pthread.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "cupti/callbacks.h"
+
+enum { MOST_ALLOCATIONS = 1 << 16, MOST_ARGUMENTS = 64, KERNELS_KEPT = 1024, BITS = 63 };
+
+typedef struct {
+    uintptr_t start, end;
+    uint64_t bit;
+    bool on_host;
+} Allocation;
+
+// In order of address. One that was freed stays until another takes its place.
+static Allocation allocations[MOST_ALLOCATIONS];
+static int allocation_count, serial;
+static bool has_overflowed;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+// The first that ends after the address.
+static int place_of(uintptr_t address) {
+    int first = 0;
+    for (int end = allocation_count; first < end;) {
+        int middle = (first + end) / 2;
+        if (allocations[middle].end <= address)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
+static void add_allocation(uintptr_t start, size_t size, bool on_host) {
+    pthread_mutex_lock(&lock);
+    int first = place_of(start);
+    int end = first;
+    while (end < allocation_count && allocations[end].start < start + size)
+        end++;
+    has_overflowed |= first == end && allocation_count == MOST_ALLOCATIONS;
+    if (!has_overflowed && size > 0) {
+        // Memory that is used again must still count as the same buffer.
+        uint64_t bit = first == end ? UINT64_C(1) << serial++ % BITS : 0;
+        for (int i = first; i < end; i++)
+            bit |= allocations[i].bit;
+        memmove(&allocations[first + 1], &allocations[end],
+                (size_t)(allocation_count - end) * sizeof *allocations);
+        allocation_count += first + 1 - end;
+        allocations[first] = (Allocation){start, start + size, bit, on_host};
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+// Hold the lock.
+static uint64_t bits_in(const void *bytes, size_t size, bool with_host) {
+    uint64_t bits = 0;
+    for (size_t at = 0; allocation_count > 0 && at + sizeof(uintptr_t) <= size;
+         at += sizeof(uintptr_t)) {
+        uintptr_t word = 0;
+        memcpy(&word, (const char *)bytes + at, sizeof word);
+        if (word < allocations->start || word >= allocations[allocation_count - 1].end)
+            continue;
+        const Allocation *found = &allocations[place_of(word)];
+        bits |= found->start <= word && (with_host || !found->on_host) ? found->bit : 0;
+    }
+    return bits;
+}
+
+typedef struct {
+    const void *kernel;
+    int count; // NONE if they are not known
+    uint16_t sizes[MOST_ARGUMENTS];
+} Signature;
+
+// The runtime launches by a CUkernel, and others by a CUfunction. Drivers before 12.4 have neither.
+static CUresult (*askers[2])(const void *kernel, size_t index, size_t *offset, size_t *size);
+
+void buffers_start(void) {
+    askers[0] = library_optional("libcuda.so.1", "cuFuncGetParamInfo");
+    askers[1] = library_optional("libcuda.so.1", "cuKernelGetParamInfo");
+}
+
+static Signature signature_of(const void *kernel) {
+    Signature signature = {kernel, .count = 0};
+    for (int i = 0; i < COUNT_OF(askers) && askers[i] && signature.count == 0; i++) {
+        size_t offset = 0;
+        size_t size = 0;
+        while (signature.count < MOST_ARGUMENTS &&
+               askers[i](kernel, (size_t)signature.count, &offset, &size) == CUDA_SUCCESS)
+            signature.sizes[signature.count++] = (uint16_t)size;
+    }
+    signature.count = signature.count == MOST_ARGUMENTS ? NONE : signature.count;
+    return signature;
+}
+
+static Signature signatures[KERNELS_KEPT];
+
+// An address can serve another kernel once its module is gone.
+static const void *forget_kernels(const CUpti_CallbackData *data) {
+    (void)data;
+    pthread_mutex_lock(&lock);
+    memset(signatures, 0, sizeof signatures);
+    pthread_mutex_unlock(&lock);
+    return NULL;
+}
+
+// Takes the lock, and gives it up while it asks the driver.
+static const Signature *lock_signature(const void *kernel) {
+    Signature *kept =
+        &signatures[(uintptr_t)kernel * UINT64_C(0x9E3779B97F4A7C15) >> 40 & (KERNELS_KEPT - 1)];
+    pthread_mutex_lock(&lock);
+    if (kept->kernel != kernel) {
+        pthread_mutex_unlock(&lock);
+        Signature signature = signature_of(kernel);
+        pthread_mutex_lock(&lock);
+        *kept = signature;
+    }
+    return kept;
+}
+
+static void unlock_and_put(const CUpti_CallbackData *data, uint64_t bits) {
+    bool is_known = bits != 0 && !has_overflowed;
+    pthread_mutex_unlock(&lock);
+    if (is_known)
+        callback_sink(
+            (Record){.amount = (int64_t)bits, data->correlationId, .kind = RECORD_BUFFERS}, NULL);
+}
+
+static const void *scan_kernel(const CUpti_CallbackData *data, const void *kernel,
+                               void **arguments) {
+    const Signature *signature = lock_signature(kernel);
+    uint64_t bits = 0;
+    for (int i = 0; arguments && i < signature->count; i++)
+        bits |= bits_in(arguments[i], signature->sizes[i], true);
+    unlock_and_put(data, bits);
+    return kernel;
+}
+
+static const void *on_launch(const CUpti_CallbackData *data) {
+    const cuLaunchKernel_params *launch = data->functionParams;
+    return scan_kernel(data, launch->f, launch->kernelParams);
+}
+
+static const void *on_extended_launch(const CUpti_CallbackData *data) {
+    const cuLaunchKernelEx_params *launch = data->functionParams;
+    return scan_kernel(data, launch->f, launch->kernelParams);
+}
+
+// Its addresses are among its first two arguments. Chunks of one host buffer are seldom related.
+static const void *on_copy(const CUpti_CallbackData *data) {
+    pthread_mutex_lock(&lock);
+    unlock_and_put(data, bits_in(data->functionParams, 2 * sizeof(uintptr_t), false));
+    return NULL;
+}
+
+// Each of these calls starts with the same two arguments.
+static const void *on_allocation(const CUpti_CallbackData *data) {
+    const cuMemAlloc_v2_params *call = data->functionParams;
+    add_allocation(*call->dptr, call->bytesize, strstr(data->functionName, "Host") != NULL);
+    return NULL;
+}
+
+static const void *on_pitched_allocation(const CUpti_CallbackData *data) {
+    const cuMemAllocPitch_v2_params *call = data->functionParams;
+    add_allocation(*call->dptr, *call->pPitch * call->Height, false);
+    return NULL;
+}
+
+typedef const void *Handler(const CUpti_CallbackData *data);
+static Handler *handlers[MOST_CALLBACKS];
+
+bool buffers_want(CUpti_CallbackId id, const char *name) {
+    static const struct {
+        const char *name;
+        Handler *handle;
+    } watched[] = {{"cuLaunchKernel", on_launch},
+                   {"cuLaunchCooperativeKernel", on_launch},
+                   {"cuLaunchKernelEx", on_extended_launch},
+                   {"cuMemcpyAsync", on_copy},
+                   {"cuMemcpyHtoDAsync_v2", on_copy},
+                   {"cuMemcpyDtoHAsync_v2", on_copy},
+                   {"cuMemcpyDtoDAsync_v2", on_copy},
+                   {"cuMemsetD8Async", on_copy},
+                   {"cuMemsetD32Async", on_copy},
+                   {"cuMemAlloc_v2", on_allocation},
+                   {"cuMemAllocManaged", on_allocation},
+                   {"cuMemAllocAsync", on_allocation},
+                   {"cuMemAllocFromPoolAsync", on_allocation},
+                   {"cuMemAddressReserve", on_allocation},
+                   {"cuMemHostAlloc", on_allocation},
+                   {"cuMemAllocHost_v2", on_allocation},
+                   {"cuMemAllocPitch_v2", on_pitched_allocation},
+                   {"cuModuleUnload", forget_kernels},
+                   {"cuLibraryUnload", forget_kernels},
+                   {"cuCtxDestroy", forget_kernels},
+                   {"cuDevicePrimaryCtxReset", forget_kernels},
+                   {"cuDevicePrimaryCtxRelease", forget_kernels}};
+    for (int row = 0; row < COUNT_OF(watched); row++)
+        handlers[id] = is_form_of(name, watched[row].name) ? watched[row].handle : handlers[id];
+    return handlers[id] != NULL;
+}
+
+const void *buffers_take(CUpti_CallbackId id, const CUpti_CallbackData *data) {
+    return handlers[id] && *(const CUresult *)data->functionReturnValue == CUDA_SUCCESS
+               ? handlers[id](data)
+               : NULL;
+}

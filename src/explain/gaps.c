@@ -1,0 +1,53 @@
+// Says what a recording lacks, and how to record it.
+#include "base/alloc.h"
+#include "explain/baseline.h"
+
+static const char *const options_for_waits[] = {
+    [BY_STREAMLAB] = "",
+    [BY_PYTORCH] =
+        ". The profiler records them with "
+        "experimental_config=torch.profiler._ExperimentalConfig(enable_cuda_sync_events=True)",
+    [BY_NSIGHT] = ". Nsight Systems records them with --cuda-event-trace=true"};
+
+static void note_missing_launches(Recording *recording, const Plan *plan) {
+    bool *has_begun = NEW(bool, plan->stream_count); // with work whose launch was recorded
+    int early = 0;
+    int lost = 0;
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        if (action_is_work(op->action)) {
+            *(has_begun[op->stream] ? &lost : &early) += op->unseen;
+            has_begun[op->stream] |= !op->unseen;
+        }
+    free(has_begun);
+    if (early > 0)
+        recording_note(recording,
+                       "the first %d kernel%s or cop%s no recorded launch, and starting the "
+                       "profiler a pass earlier would record %s",
+                       early, plural(early), early == 1 ? "y has" : "ies have",
+                       early == 1 ? "it" : "them");
+    if (lost > 0)
+        recording_note(
+            recording,
+            "the profiler left out the launch of %d kernel%s or cop%s, so no fix touches %s", lost,
+            plural(lost), lost == 1 ? "y" : "ies", lost == 1 ? "it" : "them");
+}
+
+static void note_missing_waits(Recording *recording, const Trace *trace) {
+    int blind = 0;
+    for (const Op *op = trace->plan.ops; op < trace->plan.ops + trace->plan.op_count; op++)
+        blind += op->blind && (op->action == DO_WAIT || op->action == DO_CALL);
+    if (trace->lacks.all_waits && trace->plan.op_count > 1)
+        recording_note(recording, "no wait, event or synchronization was recorded, as in a "
+                                  "filtered file, so the host's gaps may hide some");
+    if (blind > 0)
+        recording_note(recording,
+                       "%d wait%s between streams name%s no recorded event, so each is taken to be "
+                       "for all the work that had ended%s",
+                       blind, plural(blind), blind == 1 ? "s" : "",
+                       options_for_waits[trace->recorder]);
+}
+
+void note_gaps(Recording *recording, const Trace *trace) {
+    note_missing_launches(recording, &trace->plan);
+    note_missing_waits(recording, trace);
+}
