@@ -70,9 +70,10 @@ static bool all_have_totals(const Comparison *comparison) {
 
 static void compare_recordings(Comparison *comparison, double threshold) {
     for (int run = 1; run < comparison->run_count; run++) {
-        comparison->regressions += print_changes(stdout, comparison->runs, &comparison->runs[run],
-                                                 run_letter(run), threshold);
-        comparison->compared[run] = 1;
+        Changes changes = print_changes(stdout, comparison->runs, &comparison->runs[run],
+                                        run_letter(run), threshold);
+        comparison->regressions += changes.regressions;
+        comparison->compared[run] = changes.compared;
     }
 }
 

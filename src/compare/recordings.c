@@ -16,13 +16,12 @@
 enum { MOST_LISTED = 8, LONGEST_NAME_SHOWN = 44 };
 
 bool has_totals(const Results *results) {
-    const Explanation *explanation = results->explanation;
-    return explanation && explanation->totals.count > 0 &&
-           explanation->totals.at->kind == TOTAL_PASS;
+    return results->explanation && results->row_count > 0 &&
+           totals_of_row(results, results->rows).count > 0;
 }
 
 typedef struct {
-    const Totals *before, *after;
+    Totals before, after;
     bool by_pass; // or else the whole windows are compared
 } Pair;
 
@@ -35,8 +34,8 @@ static double time_of(Pair pair, const Total *total) {
     return !total ? 0 : pair.by_pass ? total->each_pass : total->time;
 }
 
-static double variance_of_mean(const Total *total, const Totals *totals) {
-    return total ? total->spread * total->spread / totals->at->count : 0;
+static double variance_of_mean(const Total *total, Totals totals) {
+    return total ? total->spread * total->spread / totals.at->count : 0;
 }
 
 // Either may be NULL, for what only the other recording has.
@@ -58,8 +57,8 @@ static bool is_real(const Difference *difference) {
     return fabs(change_of(difference)) > difference->noise;
 }
 
-static const Total *twin_in(const Totals *totals, const Total *total) {
-    for (const Total *other = totals->at; other < totals->at + totals->count; other++)
+static const Total *twin_in(Totals totals, const Total *total) {
+    for (const Total *other = totals.at; other < totals.at + totals.count; other++)
         if (other->kind == total->kind && strcmp(other->name, total->name) == 0)
             return other;
     return NULL;
@@ -95,11 +94,10 @@ static const char *word_for(const Difference *difference) {
 static void print_kind(FILE *out, Pair pair, TotalKind kind, const char *heading) {
     Difference *differences = NEW(Difference, 2 * MOST_TOTALS);
     int count = 0;
-    for (const Total *total = pair.before->at; total < pair.before->at + pair.before->count;
-         total++)
+    for (const Total *total = pair.before.at; total < pair.before.at + pair.before.count; total++)
         if (total->kind == kind)
             differences[count++] = difference_of(pair, total, twin_in(pair.after, total));
-    for (const Total *total = pair.after->at; total < pair.after->at + pair.after->count; total++)
+    for (const Total *total = pair.after.at; total < pair.after.at + pair.after.count; total++)
         if (total->kind == kind && !twin_in(pair.before, total))
             differences[count++] = difference_of(pair, NULL, total);
     qsort(differences, (size_t)count, sizeof *differences, largest_first);
@@ -107,7 +105,7 @@ static void print_kind(FILE *out, Pair pair, TotalKind kind, const char *heading
     for (const Difference *difference = differences; difference < differences + count;
          difference++) {
         if (!is_real(difference) ||
-            fabs(change_of(difference)) < WORTH_LISTING * time_of(pair, pair.before->at))
+            fabs(change_of(difference)) < WORTH_LISTING * time_of(pair, pair.before.at))
             continue;
         if (changed++ == 0)
             fprintf(out, "  %s\n", heading);
@@ -132,21 +130,19 @@ static void print_verdict(FILE *out, Pair pair, const Difference *whole, char le
     else
         fprintf(out, "%+.1f%%, which is within the noise.\n", percent);
     if (pair.by_pass)
-        fprintf(out, "A has %d pass%s and %c has %d. ", pair.before->at->count,
-                pair.before->at->count == 1 ? "" : "es", letter, pair.after->at->count);
+        fprintf(out, "A has %d pass%s and %c has %d. ", pair.before.at->count,
+                pair.before.at->count == 1 ? "" : "es", letter, pair.after.at->count);
     else
         fputs("No pass repeats in both. ", out);
-    if (pair.by_pass && MIN(pair.before->at->count, pair.after->at->count) > 1)
+    if (pair.by_pass && MIN(pair.before.at->count, pair.after.at->count) > 1)
         fputs("The noise comes from how much those vary.\n", out);
     else
         fprintf(out, "The noise cannot be measured, and is taken as %g%%.\n", 100 * UNKNOWN_NOISE);
 }
 
-bool print_changes(FILE *out, const Results *before, const Results *after, char letter,
-                   double threshold) {
-    Pair pair = {&before->explanation->totals, .after = &after->explanation->totals};
-    pair.by_pass = pair.before->at->count > 0 && pair.after->at->count > 0;
-    Difference whole = difference_of(pair, pair.before->at, pair.after->at);
+static bool print_pair(FILE *out, Pair pair, char letter, double threshold) {
+    pair.by_pass = pair.before.at->count > 0 && pair.after.at->count > 0;
+    Difference whole = difference_of(pair, pair.before.at, pair.after.at);
     bool regressed =
         !isnan(threshold) && change_of(&whole) > fmax(whole.noise, threshold * whole.before);
     print_verdict(out, pair, &whole, letter);
@@ -161,4 +157,25 @@ bool print_changes(FILE *out, const Results *before, const Results *after, char 
     print_kind(out, pair, TOTAL_COPY, "Copies");
     print_kind(out, pair, TOTAL_CALL, "Calls");
     return regressed;
+}
+
+// Two GPUs that are each alone are compared whatever their numbers.
+Changes print_changes(FILE *out, const Results *before, const Results *after, char letter,
+                      double threshold) {
+    Changes changes = {0};
+    bool are_alone = before->row_count == 1 && after->row_count == 1;
+    for (const Row *row = before->rows; row < before->rows + before->row_count; row++) {
+        double gpu = own_figure(row, TRACE_GPU);
+        Pair pair = {totals_of_row(before, row),
+                     .after = are_alone ? totals_of_row(after, after->rows)
+                                        : totals_of(&after->explanation->totals, gpu)};
+        if (!are_alone)
+            fprintf(out, "\nGPU %.0f%s\n", gpu,
+                    pair.after.count > 0 ? "" : label(" has no work in %c.", letter).text);
+        if (pair.before.count == 0 || pair.after.count == 0)
+            continue;
+        changes.compared++;
+        changes.regressions += print_pair(out, pair, letter, threshold);
+    }
+    return changes;
 }

@@ -5,6 +5,11 @@
 
 // Whether the folder is of a recording, and has what such a comparison needs.
 bool has_totals(const Results *results);
-// Gives whether `after` is a regression. With a `threshold` of NAN, nothing is one.
-bool print_changes(FILE *out, const Results *before, const Results *after, char letter,
-                   double threshold);
+
+typedef struct {
+    int compared, regressions; // GPUs
+} Changes;
+
+// With a `threshold` of NAN, nothing is a regression.
+Changes print_changes(FILE *out, const Results *before, const Results *after, char letter,
+                      double threshold);

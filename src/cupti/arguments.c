@@ -188,13 +188,11 @@ void arguments_take_resource(CUpti_CallbackId id, const CUpti_ResourceData *data
         put_nodes(RECORD_DEPENDENCY, graph->node, graph->dependency);
 }
 
-bool arguments_want(CUpti_CallbackId id, const char *name) {
+void arguments_expect(CUpti_CallbackId id, const char *name) {
     for (int row = 0; row < COUNT_OF(watched); row++)
         if (is_form_of(name, watched[row].name)) {
             forms[id].before = watched[row].before;
             forms[id].after = watched[row].after;
             forms[id].per_thread = strstr(name, "_ptsz") != NULL;
-            return true;
         }
-    return false;
 }

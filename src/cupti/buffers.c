@@ -98,12 +98,12 @@ static Signature signature_of(const void *kernel) {
 static Signature signatures[KERNELS_KEPT];
 
 // An address can serve another kernel once its module is gone.
-static const void *forget_kernels(const CUpti_CallbackData *data) {
+static uint64_t forget_kernels(const CUpti_CallbackData *data) {
     (void)data;
     pthread_mutex_lock(&lock);
     memset(signatures, 0, sizeof signatures);
     pthread_mutex_unlock(&lock);
-    return NULL;
+    return 0;
 }
 
 // Takes the lock, and gives it up while it asks the driver.
@@ -128,50 +128,49 @@ static void unlock_and_put(const CUpti_CallbackData *data, uint64_t bits) {
             (Record){.amount = (int64_t)bits, data->correlationId, .kind = RECORD_BUFFERS}, NULL);
 }
 
-static const void *scan_kernel(const CUpti_CallbackData *data, const void *kernel,
-                               void **arguments) {
+static uint64_t scan_kernel(const CUpti_CallbackData *data, const void *kernel, void **arguments) {
     const Signature *signature = lock_signature(kernel);
     uint64_t bits = 0;
     for (int i = 0; arguments && i < signature->count; i++)
         bits |= bits_in(arguments[i], signature->sizes[i], true);
     unlock_and_put(data, bits);
-    return kernel;
+    return (uintptr_t)kernel;
 }
 
-static const void *on_launch(const CUpti_CallbackData *data) {
+static uint64_t on_launch(const CUpti_CallbackData *data) {
     const cuLaunchKernel_params *launch = data->functionParams;
-    return scan_kernel(data, launch->f, launch->kernelParams);
+    return scan_kernel(data, launch->f, launch->kernelParams) + launch->gridDimX;
 }
 
-static const void *on_extended_launch(const CUpti_CallbackData *data) {
+static uint64_t on_extended_launch(const CUpti_CallbackData *data) {
     const cuLaunchKernelEx_params *launch = data->functionParams;
-    return scan_kernel(data, launch->f, launch->kernelParams);
+    return scan_kernel(data, launch->f, launch->kernelParams) + launch->config->gridDimX;
 }
 
 // Its addresses are among its first two arguments. Chunks of one host buffer are seldom related.
-static const void *on_copy(const CUpti_CallbackData *data) {
+static uint64_t on_copy(const CUpti_CallbackData *data) {
     pthread_mutex_lock(&lock);
     unlock_and_put(data, bits_in(data->functionParams, 2 * sizeof(uintptr_t), false));
-    return NULL;
+    return 0;
 }
 
 // Each of these calls starts with the same two arguments.
-static const void *on_allocation(const CUpti_CallbackData *data) {
+static uint64_t on_allocation(const CUpti_CallbackData *data) {
     const cuMemAlloc_v2_params *call = data->functionParams;
     add_allocation(*call->dptr, call->bytesize, strstr(data->functionName, "Host") != NULL);
-    return NULL;
+    return 0;
 }
 
-static const void *on_pitched_allocation(const CUpti_CallbackData *data) {
+static uint64_t on_pitched_allocation(const CUpti_CallbackData *data) {
     const cuMemAllocPitch_v2_params *call = data->functionParams;
     add_allocation(*call->dptr, *call->pPitch * call->Height, false);
-    return NULL;
+    return 0;
 }
 
-typedef const void *Handler(const CUpti_CallbackData *data);
+typedef uint64_t Handler(const CUpti_CallbackData *data);
 static Handler *handlers[MOST_CALLBACKS];
 
-bool buffers_want(CUpti_CallbackId id, const char *name) {
+void buffers_expect(CUpti_CallbackId id, const char *name) {
     static const struct {
         const char *name;
         Handler *handle;
@@ -199,11 +198,10 @@ bool buffers_want(CUpti_CallbackId id, const char *name) {
                    {"cuDevicePrimaryCtxRelease", forget_kernels}};
     for (int row = 0; row < COUNT_OF(watched); row++)
         handlers[id] = is_form_of(name, watched[row].name) ? watched[row].handle : handlers[id];
-    return handlers[id] != NULL;
 }
 
-const void *buffers_take(CUpti_CallbackId id, const CUpti_CallbackData *data) {
+uint64_t buffers_take(CUpti_CallbackId id, const CUpti_CallbackData *data) {
     return handlers[id] && *(const CUresult *)data->functionReturnValue == CUDA_SUCCESS
                ? handlers[id](data)
-               : NULL;
+               : 0;
 }

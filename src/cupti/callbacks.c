@@ -26,44 +26,49 @@ static bool is_trivial(const char *name) {
                                           "GetParamInfo", "cudaGetKernel", NULL});
 }
 
-// Some of a device's attributes are read from the GPU, slowly.
-bool is_chatter(const char *name) {
-    return is_trivial(name) ||
-           (!strstr(name, "DeviceGetAttribute") &&
-            has_part(name, (const char *const[]){"SetDevice_", "CtxSetCurrent", "GetProcAddress",
-                                                 "DeviceGet", "PointerGet", "GetDriverEntryPoint",
-                                                 "StreamGet", NULL}));
+// These are nearly as frequent, and are recorded only when they are slow. Some of a device's
+// attributes always are.
+static bool is_chatter(const char *name) {
+    return !strstr(name, "DeviceGetAttribute") &&
+           has_part(name, (const char *const[]){"SetDevice_", "CtxSetCurrent", "GetProcAddress",
+                                                "DeviceGet", "PointerGet", "GetDriverEntryPoint",
+                                                "StreamGet", NULL});
 }
 
-// The runtime's frequent calls each make one of the driver's, whose callback serves for both.
 static bool wants(CUpti_CallbackDomain domain, CUpti_CallbackId id, const char *name) {
     chatters[is_driver(domain)][id] = is_chatter(name);
-    if (!is_driver(domain))
-        return !is_trivial(name) &&
-               !has_part(name, (const char *const[]){"Launch", "Memcpy", "Memset", "EventRecord",
-                                                     "StreamWait", "Query", "Synchronize", NULL});
-    bool has_arguments = arguments_want(id, name);
-    return buffers_want(id, name) || has_arguments || !is_trivial(name);
+    if (is_driver(domain)) {
+        arguments_expect(id, name);
+        buffers_expect(id, name);
+    }
+    return !is_trivial(name);
 }
+
+// A call of the runtime's makes some of the driver's, which are a part of it.
+static _Thread_local struct {
+    int depth;
+    int64_t start;
+    uint64_t kernel;
+} outer;
 
 static void after_call(CUpti_CallbackDomain domain, CUpti_CallbackId id,
                        const CUpti_CallbackData *data) {
-    int64_t start = (int64_t)*data->correlationData;
-    int64_t end = now_ns();
-    if (chatters[is_driver(domain)][id]) {
-        if (end - start < SLOW_CHATTER_NS)
-            return;
-        callback_sink(
-            (Record){start, end, .correlation = data->correlationId, (uint32_t)pthread_self()},
-            data->functionName);
-    }
-    const void *kernel = is_driver(domain) ? buffers_take(id, data) : NULL;
-    stacks_take(data->correlationId, (uintptr_t)kernel * MOST_CALLBACKS + id, end - start);
+    outer.kernel += is_driver(domain) ? buffers_take(id, data) : 0;
+    if (outer.depth == 0 || --outer.depth > 0) // the first began before there were callbacks
+        return;
+    Record call = {outer.start, now_ns(), .correlation = data->correlationId,
+                   .owner = (uint32_t)pthread_self()};
+    if (chatters[is_driver(domain)][id] && call.end - call.start < SLOW_CHATTER_NS)
+        return;
+    callback_sink(call, data->functionName);
+    stacks_take(call.correlation, outer.kernel * MOST_CALLBACKS + id, call.end - call.start);
 }
 
 static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                  const void *details) {
     (void)unused;
+    if (!callback_sink)
+        return;
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
         arguments_take_resource(id, details);
         return;
@@ -71,10 +76,12 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
     const CUpti_CallbackData *data = details;
     if (is_driver(domain))
         arguments_take(id, data);
-    if (data->callbackSite == CUPTI_API_ENTER)
-        *data->correlationData = (uint64_t)now_ns();
-    else
+    if (data->callbackSite != CUPTI_API_ENTER) {
         after_call(domain, id, data);
+    } else if (outer.depth++ == 0) {
+        outer.start = now_ns();
+        outer.kernel = 0;
+    }
 }
 
 bool callbacks_start(RecordSink *sink, Error *error) {
@@ -89,4 +96,8 @@ bool callbacks_start(RecordSink *sink, Error *error) {
     for (int i = 0; ok && i < COUNT_OF(resources); i++)
         ok = CUPTI(cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, resources[i]));
     return ok;
+}
+
+void callbacks_stop(void) {
+    callback_sink = NULL;
 }

@@ -1,5 +1,6 @@
-// CUPTI allows one subscriber to its callbacks. This is it, and it hands each call on to those who
-// want it: arguments.c, buffers.c and stacks.c.
+// CUPTI allows one subscriber to its callbacks. This is it. It times each call, which costs less
+// than CUPTI's own records of calls do, and hands it on to those who want it: arguments.c,
+// buffers.c and stacks.c.
 #pragma once
 
 #include <string.h>
@@ -7,11 +8,12 @@
 #include "cupti/library.h"
 #include "cupti/recorder.h"
 
+// With no sink, the callbacks do nothing.
 bool callbacks_start(RecordSink *sink, Error *error);
-// Whether a call is made so often, and does so little, that it gets no activity record.
-bool is_chatter(const char *name);
 
-// For the three files. Each is first asked whether it wants a call, by its number and name.
+void callbacks_stop(void);
+
+// For the three files. Each is first told the number and name of every call of the driver's.
 extern RecordSink *callback_sink;
 
 // "cuEventRecord_ptsz" is a form of cuEventRecord, and cuEventRecordWithFlags is not.
@@ -20,14 +22,14 @@ static inline bool is_form_of(const char *name, const char *plain) {
     return strncmp(name, plain, length) == 0 && (!name[length] || name[length] == '_');
 }
 
-bool arguments_want(CUpti_CallbackId id, const char *name);
+void arguments_expect(CUpti_CallbackId id, const char *name);
 void arguments_take(CUpti_CallbackId id, const CUpti_CallbackData *data);
 void arguments_take_resource(CUpti_CallbackId id, const CUpti_ResourceData *data);
 
 void buffers_start(void);
-bool buffers_want(CUpti_CallbackId id, const char *name);
-// After the call. Gives the kernel that it launched, or NULL.
-const void *buffers_take(CUpti_CallbackId id, const CUpti_CallbackData *data);
+void buffers_expect(CUpti_CallbackId id, const char *name);
+// After the call. Gives a number for the kernel and grid that it launched, or 0.
+uint64_t buffers_take(CUpti_CallbackId id, const CUpti_CallbackData *data);
 
 void stacks_start(void);
 // After the call, which took so many ns. Calls with the same `kind` are likely to be from the same

@@ -14,45 +14,58 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "base/thread.h"
-#include "cupti/library.h"
-#include "cupti/recorder.h"
+#include "cupti/callbacks.h"
 #include "cupti/stopwatch.h"
 
 #define FLUSH_EVERY_US 200000 // CUPTI hands over only the buffers whose work has all ended
-enum { BATCH_BYTES = 1 << 20, MOST_MAP_BYTES = 1 << 26 };
+enum {
+    BATCH_BYTES = 1 << 24, // what a program can fill between two flushes, as a rule
+    MOST_MAP_BYTES = 1 << 26
+};
 
 static struct {
-    pid_t process; // a forked child must leave the file alone
+    pid_t process;
     int file;
     char *maps; // the path of its copy of /proc/self/maps
     atomic_bool has_new_stacks;
     Names names;
-    char batch[BATCH_BYTES];
+    char batches[2][BATCH_BYTES]; // one is filled while the other is written
+    int filling;
     size_t used;
-    bool ended;
+    bool ended, is_forked;
 } log_file;
 
 static pthread_mutex_t batch_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t flush_lock = PTHREAD_MUTEX_INITIALIZER;
 
-// After a failed write the file stays cut off, which the reader reports.
-static void write_batch(void) {
-    if (log_file.file >= 0 &&
-        write(log_file.file, log_file.batch, log_file.used) != (ssize_t)log_file.used) {
+static pthread_mutex_t write_lock = PTHREAD_MUTEX_INITIALIZER;
+
+// Hold the batch's lock. With `lets_go` this gives that up before it writes, so that the program's
+// calls need not wait. After a failed write the file stays cut off, which the reader reports.
+static void write_batch(bool lets_go) {
+    pthread_mutex_lock(&write_lock);
+    const char *batch = log_file.batches[log_file.filling];
+    size_t size = log_file.used;
+    log_file.filling = !log_file.filling;
+    log_file.used = 0;
+    if (lets_go)
+        pthread_mutex_unlock(&batch_lock);
+    if (log_file.file >= 0 && write(log_file.file, batch, size) != (ssize_t)size) {
         tell("cannot write the trace, so it ends here; is the disk under TMPDIR full?");
         log_file.file = -1;
     }
-    log_file.used = 0;
+    pthread_mutex_unlock(&write_lock);
 }
 
 static void put(const void *bytes, size_t size) {
     if (log_file.used + size > BATCH_BYTES)
-        write_batch();
-    memcpy(log_file.batch + log_file.used, bytes, size);
+        write_batch(false);
+    memcpy(log_file.batches[log_file.filling] + log_file.used, bytes, size);
     log_file.used += size;
 }
 
 static void put_record(Record record, const char *name) {
+
     pthread_mutex_lock(&batch_lock);
     int known = log_file.names.count;
     record.name = name ? (uint32_t)names_add(&log_file.names, name) : 0;
@@ -68,8 +81,7 @@ static void put_record(Record record, const char *name) {
 
 static void save_batch(void) {
     pthread_mutex_lock(&batch_lock);
-    write_batch();
-    pthread_mutex_unlock(&batch_lock);
+    write_batch(true);
 }
 
 // The stacks' addresses mean nothing without it. If it cannot be copied, they give no lines.
@@ -109,8 +121,14 @@ static void *flush_now_and_then(void *unused) {
     return unused;
 }
 
+// A forked child must leave the file alone, and may have been born with a lock held.
+static void note_fork(void) {
+    log_file.is_forked = true;
+    callbacks_stop();
+}
+
 static void flush_at_exit(void) {
-    if (getpid() == log_file.process)
+    if (!log_file.is_forked)
         flush(true);
 }
 
@@ -123,7 +141,8 @@ static bool start_flushing(Error *error) {
     pthread_sigmask(SIG_SETMASK, &all, &before);
     bool started = thread_start(&thread, flush_now_and_then, NULL, error);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return started && (atexit(flush_at_exit) == 0 || FAIL(error, "atexit failed"));
+    return started && ((atexit(flush_at_exit) == 0 && pthread_atfork(NULL, NULL, note_fork) == 0) ||
+                       FAIL(error, "atexit failed"));
 }
 
 static void put_settings(void) {

@@ -29,14 +29,8 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
          cupti.cuptiActivityGetNextRecord(buffer, used, &activity) == CUPTI_SUCCESS;) {
         Record record;
         const char *name = NULL;
-        if (!translate(activity, &record, &name))
-            continue;
-        if (record.kind == RECORD_CALL)
-            name = cupti_call_name(activity->kind == CUPTI_ACTIVITY_KIND_DRIVER
-                                       ? CUPTI_CB_DOMAIN_DRIVER_API
-                                       : CUPTI_CB_DOMAIN_RUNTIME_API,
-                                   record.name);
-        sink(record, record.kind == RECORD_KERNEL && !name ? "unknown" : name);
+        if (translate(activity, &record, &name))
+            sink(record, record.kind == RECORD_KERNEL && !name ? "unknown" : name);
     }
     size_t dropped = 0;
     if (cupti.cuptiActivityGetNumDroppedRecords(context, stream, &dropped) == CUPTI_SUCCESS &&
@@ -50,17 +44,6 @@ static uint64_t CUPTIAPI host_time(void) {
     return (uint64_t)now_ns();
 }
 
-// A CUPTI from before 12.6 cannot leave calls out, and then they are recorded like the rest.
-static bool silence_chatter(CUpti_CallbackDomain domain, uint32_t calls, const char *chooser,
-                            Error *error) {
-    CUptiResult (*choose)(CUpti_CallbackId, uint8_t) = library_optional(CUPTI_LIBRARY, chooser);
-    bool ok = true;
-    for (uint32_t call = 1; choose && ok && call < calls; call++)
-        if (is_chatter(cupti_call_name(domain, call)))
-            ok = cupti_ok(choose(call, 0), chooser, error);
-    return ok;
-}
-
 static bool enable(CUpti_ActivityKind kind, Error *error) {
     return CUPTI(cuptiActivityEnable(kind)) || FAIL_IN(error, "activity kind %d", kind);
 }
@@ -68,16 +51,11 @@ static bool enable(CUpti_ActivityKind kind, Error *error) {
 static bool record_the_rest(Coverage coverage, Error *error) {
     static const CUpti_ActivityKind kinds[] = {
         CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET,
-        CUPTI_ACTIVITY_KIND_STREAM, CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER,
-        CUPTI_ACTIVITY_KIND_MARKER, CUPTI_ACTIVITY_KIND_DEVICE};
+        CUPTI_ACTIVITY_KIND_STREAM, CUPTI_ACTIVITY_KIND_MARKER,  CUPTI_ACTIVITY_KIND_DEVICE};
     bool ok = true;
     for (int i = 0; ok && i < COUNT_OF(kinds); i++)
         ok = enable(kinds[i], error);
-    return ok && (coverage != RECORD_EVERYTHING || callbacks_start(sink, error)) &&
-           silence_chatter(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_SIZE,
-                           "cuptiActivityEnableRuntimeApi", error) &&
-           silence_chatter(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE,
-                           "cuptiActivityEnableDriverApi", error);
+    return ok && callbacks_start(coverage == RECORD_EVERYTHING ? sink : NULL, error);
 }
 
 bool recorder_is_available(Error *error) {

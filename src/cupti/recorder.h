@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "cupti/record.h"
 
-// RECORD_ACTIVITY is what CUPTI gives with no callback.
+// RECORD_ACTIVITY is what CUPTI does for RECORD_EVERYTHING, with callbacks that do nothing.
 typedef enum { RECORD_ONLY_KERNELS, RECORD_ACTIVITY, RECORD_EVERYTHING } Coverage;
 
 // Called on any thread; with RECORD_EVERYTHING, on several at once. `name` is NULL unless it is a

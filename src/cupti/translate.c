@@ -55,11 +55,6 @@ static Record of_memset(const CUpti_ActivityMemset4 *fill) {
                     .kind = RECORD_MEMSET, .device = (uint8_t)fill->deviceId};
 }
 
-static Record of_call(const CUpti_ActivityAPI *call) {
-    return (Record){(int64_t)call->start, (int64_t)call->end, .correlation = call->correlationId,
-                    call->threadId,       call->cbid,         .kind = RECORD_CALL};
-}
-
 static Record of_stream(const CUpti_ActivityStream *stream) {
     StreamKind kind = stream->flag == CUPTI_ACTIVITY_STREAM_CREATE_FLAG_NULL ? STREAM_DEFAULT
                       : stream->flag == CUPTI_ACTIVITY_STREAM_CREATE_FLAG_DEFAULT
@@ -102,10 +97,7 @@ bool translate(const CUpti_Activity *activity, Record *record, const char **name
     case CUPTI_ACTIVITY_KIND_MEMSET:
         *record = of_memset(details);
         return true;
-    case CUPTI_ACTIVITY_KIND_RUNTIME:
-    case CUPTI_ACTIVITY_KIND_DRIVER:
-        *record = of_call(details);
-        return true;
+
     case CUPTI_ACTIVITY_KIND_MEMCPY2:
         *record = of_peer_copy(details);
         return true;

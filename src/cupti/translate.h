@@ -6,6 +6,5 @@
 
 #include "cupti/record.h"
 
-// False for a record of no use. A call's `name` is its callback's number, which the caller looks
-// up.
+// False for a record of no use. A kernel and the start of a range have a name.
 bool translate(const CUpti_Activity *activity, Record *record, const char **name);

@@ -88,9 +88,9 @@ static int name_lines(const Trace *trace, double *costs, Finding *finding) {
 
 static double cost_of(const Trace *trace, int op) {
     const Op *own = &trace->plan.ops[op];
-    return LEAST_COST_US + (own->action == DO_CPU
-                                ? own->recorded.gap
-                                : trace->times[op].returned - trace->times[op].called);
+    bool gap_counts = own->action == DO_CPU || !follows_cpu_work(own); // as the way to the call
+    return LEAST_COST_US + gap_counts * own->recorded.gap + trace->times[op].returned -
+           trace->times[op].called;
 }
 
 // Of the operations at that site, if there is one.

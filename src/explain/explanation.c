@@ -72,8 +72,7 @@ static void take_the_lead(Job *job, const Baseline *baseline, const Trials *tria
     GpuSummary leader = gpus[explanation->gpu_count - 1];
     gpus[explanation->gpu_count - 1] = gpus[0];
     explanation->activity = *activity;
-    add_up(&baseline->trace, (int)leader.of[TRACE_GPU], &baseline->passes, baseline->window,
-           &explanation->totals);
+
     Interval pass = draw_pass(baseline, trials, &explanation->picture);
     leader.of[TRACE_FOCUS] = (pass.from + pass.to) / 2;
     gpus[0] = leader;
@@ -96,6 +95,8 @@ static void add_gpu(Job *job, const Baseline *baseline, const Trials *trials, Gp
     summary.of[TRACE_GPU] = gpu;
     summary.peak = activity.level_count - 1;
     explanation->gpus[explanation->gpu_count++] = summary;
+    add_up(&baseline->trace, gpu, &baseline->passes, baseline->window,
+           MOST_TOTALS / job->parts.gpu_count, &explanation->totals);
     // A sure finding counts for more than any guess, and that for more than any time busy.
     const Finding *first = trials->findings;
     double window = interval_length(baseline->window);
@@ -155,7 +156,7 @@ void explain(Recording *recording, const Profile *profile, const TraceCosts *cos
              WindowChoice choice, Explanation *explanation) {
     Trace trace = trace_of(recording, choice.kind == WINDOW_RANGE ? choice.range : NULL);
     Job job = {recording, profile, costs, explanation, .parts = parts_of(&trace)};
-    explanation->gpu_count = explanation->finding_count = 0;
+    explanation->gpu_count = explanation->finding_count = explanation->totals.count = 0;
     explanation->timeline = (Timeline){0};
     open_window(&job, &trace, choice);
     note_gaps(recording, &trace);

@@ -52,9 +52,10 @@ typedef struct {
     int gpu_count;
     Finding findings[MOST_FINDINGS]; // the largest saving first
     int finding_count;
+    AllTotals totals;
     // These are of the first GPU.
     Activity activity;
-    Totals totals;
+
     Picture picture;
     Timeline
         timeline; // all of a short program, and of a long one what lies around the first finding

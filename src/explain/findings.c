@@ -7,6 +7,7 @@
 
 #define WORTH_NAMING 0.05    // of the time with no tracer
 #define LEAST_SAVING_US 10.0 // a clock that counts microseconds cannot show less
+#define HARMLESS 0.01        // a fix that adds no more may still let the next one win
 #define DOUBT 0.25           // in a cost that is assumed
 #define LINK_DOUBT 0.1
 #define RUN_TO_RUN 0.05        // how much the same program varies
@@ -141,11 +142,11 @@ static double saving_together(const Baseline *baseline, const Trials *trials) {
         double after = i == 0           ? time - trials->findings->saves
                        : edit.count > 0 ? replay(&edit.plan, &baseline->machine)
                                         : NAN;
-        if (after < time) {
+        if (after < (1 + HARMLESS) * time) {
             Plan before = plan;
             plan = edit.plan;
             edit.plan = before;
-            time = after;
+            time = fmin(time, after);
         }
         edit_close(&edit);
         time = fmin(time, baseline->time - trials->findings[i].saves);

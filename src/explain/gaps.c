@@ -2,12 +2,16 @@
 #include "base/alloc.h"
 #include "explain/baseline.h"
 
-static const char *const options_for_waits[] = {
-    [BY_STREAMLAB] = "",
-    [BY_PYTORCH] =
-        ". The profiler records them with "
-        "experimental_config=torch.profiler._ExperimentalConfig(enable_cuda_sync_events=True)",
-    [BY_NSIGHT] = ". Nsight Systems records them with --cuda-event-trace=true"};
+// `nameless` waits do not even name their own stream.
+static const char *option_for_waits(const Trace *trace, int nameless) {
+    if (trace->recorder == BY_NSIGHT && trace->lacks.events)
+        return ". Nsight Systems records them with --cuda-event-trace=true";
+    if (trace->recorder == BY_PYTORCH && nameless > 0)
+        return ". The profiler records more of them with "
+               "experimental_config=torch.profiler._ExperimentalConfig(enable_cuda_sync_events="
+               "True)";
+    return "";
+}
 
 static void note_missing_launches(Recording *recording, const Plan *plan) {
     bool *has_begun = NEW(bool, plan->stream_count); // with work whose launch was recorded
@@ -34,8 +38,11 @@ static void note_missing_launches(Recording *recording, const Plan *plan) {
 
 static void note_missing_waits(Recording *recording, const Trace *trace) {
     int blind = 0;
-    for (const Op *op = trace->plan.ops; op < trace->plan.ops + trace->plan.op_count; op++)
+    int nameless = 0;
+    for (const Op *op = trace->plan.ops; op < trace->plan.ops + trace->plan.op_count; op++) {
         blind += op->blind && (op->action == DO_WAIT || op->action == DO_CALL);
+        nameless += op->blind && op->action == DO_CALL;
+    }
     if (trace->lacks.all_waits && trace->plan.op_count > 1)
         recording_note(recording, "no wait, event or synchronization was recorded, as in a "
                                   "filtered file, so the host's gaps may hide some");
@@ -44,7 +51,7 @@ static void note_missing_waits(Recording *recording, const Trace *trace) {
                        "%d wait%s between streams name%s no recorded event, so each is taken to be "
                        "for all the work that had ended%s",
                        blind, plural(blind), blind == 1 ? "s" : "",
-                       options_for_waits[trace->recorder]);
+                       option_for_waits(trace, nameless));
 }
 
 void note_gaps(Recording *recording, const Trace *trace) {

@@ -21,6 +21,7 @@ Parts parts_of(const Trace *trace) {
             continue;
         int *first_gpu = &parts.of_process[stream->process];
         *first_gpu = *first_gpu == NONE ? stream->device : *first_gpu;
+        parts.gpu_count += joined[stream->device] == NONE;
         joined[stream->device] =
             joined[stream->device] == NONE ? stream->device : joined[stream->device];
         joined[root_of(joined, stream->device)] = root_of(joined, *first_gpu);

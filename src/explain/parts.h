@@ -7,7 +7,7 @@
 typedef struct {
     int of_gpu[MOST_GPUS]; // each one's part; NONE for a GPU with no work
     int *of_process;       // likewise
-    int count;
+    int count, gpu_count;
 } Parts;
 
 // Free `of_process`.

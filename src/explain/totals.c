@@ -71,10 +71,11 @@ static int longest_first(const void *left, const void *right) {
     return (a->time < b->time) - (a->time > b->time);
 }
 
-static Total total_of(Tally *tally, int passes, Interval window) {
+static Total total_of(Tally *tally, int gpu, int passes, Interval window) {
     close_pass(tally);
     double mean = passes > 0 ? tally->in_passes / passes : NAN;
     Total total = {tally->kind,
+                   gpu,
                    .count = tally->count,
                    tally->time,
                    100 * tally->time / interval_length(window),
@@ -85,20 +86,31 @@ static Total total_of(Tally *tally, int passes, Interval window) {
     return total;
 }
 
-void add_up(const Trace *trace, int device, const Passes *passes, Interval window, Totals *totals) {
+void add_up(const Trace *trace, int gpu, const Passes *passes, Interval window, int most,
+            AllTotals *all) {
     Tallies tallies = {0};
     for (int i = 0, next = 0; i < trace->plan.op_count; i++) {
         while (passes->count > 0 && next <= passes->count && passes->starts[next] <= i)
             next++;
-        tally_op(&tallies, trace, i, next > passes->count ? NONE : next - 1, device);
+        tally_op(&tallies, trace, i, next > passes->count ? NONE : next - 1, gpu);
     }
     if (tallies.count > 1)
         qsort(tallies.at, (size_t)tallies.count, sizeof *tallies.at, longest_first);
-    totals->at[0] = (Total){TOTAL_PASS, "pass",        passes->count, interval_length(window),
-                            100,        passes->usual, passes->spread};
-    for (totals->count = 1; totals->count <= tallies.count && totals->count < MOST_TOTALS;
-         totals->count++)
-        totals->at[totals->count] = total_of(&tallies.at[totals->count - 1], passes->count, window);
+    all->at[all->count++] =
+        (Total){TOTAL_PASS, gpu,           "pass",        passes->count, interval_length(window),
+                100,        passes->usual, passes->spread};
+    for (int i = 0; i < tallies.count && i < most - 1; i++)
+        all->at[all->count++] = total_of(&tallies.at[i], gpu, passes->count, window);
     free(tallies.at);
     ids_free(&tallies.names);
+}
+
+Totals totals_of(const AllTotals *all, double gpu) {
+    Totals totals = {all->at, 0};
+    const Total *end = all->at + all->count;
+    while (totals.at < end && (totals.at->gpu != gpu || totals.at->kind != TOTAL_PASS))
+        totals.at++;
+    while (totals.at + totals.count < end && totals.at[totals.count].gpu == gpu)
+        totals.count++;
+    return totals;
 }

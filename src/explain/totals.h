@@ -8,22 +8,30 @@ extern const char *const total_kind_names[];
 
 typedef struct {
     TotalKind kind;
+    int gpu;
     char name[256];
     int count;
     double time, share;       // the share is in percent of the window
     double each_pass, spread; // the mean and the standard deviation over the passes; NAN with none
 } Total;
 
-enum { MOST_TOTALS = 1024 };
+enum { MOST_TOTALS = 4096 };
 
-// The first is the passes' own, and the others come longest first.
+// Each GPU's come together. Its first is that of the passes, and the others come longest first.
 typedef struct {
     Total at[MOST_TOTALS];
     int count;
+} AllTotals;
+
+typedef struct {
+    const Total *at;
+    int count;
 } Totals;
 
-// The calls are those of all the trace's processes.
-void add_up(const Trace *trace, int device, const Passes *passes, Interval window, Totals *totals);
+// Adds up to `most`, for one GPU. The calls are those of all the trace's processes.
+void add_up(const Trace *trace, int gpu, const Passes *passes, Interval window, int most,
+            AllTotals *all);
+Totals totals_of(const AllTotals *all, double gpu);
 
 // "pinned upload" or "memset", for work that is no kernel.
 const char *copy_name(const Plan *plan, const Op *op);

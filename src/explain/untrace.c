@@ -4,8 +4,10 @@
 
 #define LEAST_LEFT 0.3 // of any time: the measured costs are means, and a call can be quicker
 
-// Watching page faults makes them so many times slower; docs/tracing.md has the measurement.
-#define FAULT_SLOWDOWN 1.6F
+// Watching managed memory makes its faults so many times slower; docs/tracing.md has the
+// measurement.
+static const float fault_slowdowns[] = {
+    [BY_STREAMLAB] = 1.25F, [BY_PYTORCH] = 1, [BY_NSIGHT] = 1.6F};
 
 static double known(double cost) {
     return isnan(cost) ? 0 : cost;
@@ -63,8 +65,8 @@ static void shorten_delay(Delays *delays, Delay kind, double cost) {
     delays->of[kind] = fmax(fmin(0, delays->of[kind]), delays->of[kind] - known(cost));
 }
 
-static void quicken_faults(Recorded *recorded) {
-    float faulting = recorded->faulting / FAULT_SLOWDOWN;
+static void quicken_faults(Recorded *recorded, float slowdown) {
+    float faulting = recorded->faulting / slowdown;
     recorded->duration -= recorded->faulting - faulting;
     recorded->faulting = faulting;
 }
@@ -78,7 +80,7 @@ void remove_tracing(Trace *trace, Machine *machine, const TraceCosts *costs) {
         double marking =
             origin->operators * known(costs->range) + origin->frames * known(costs->frame);
         op->recorded.gap = (float)fmax(LEAST_LEFT * op->recorded.gap, op->recorded.gap - marking);
-        quicken_faults(&op->recorded);
+        quicken_faults(&op->recorded, fault_slowdowns[trace->recorder]);
         owed = shorten(&op->recorded, owed + cost_of_tracing(plan, op, costs, building));
         owed = op_is_in_graph(op) ? owed : 0;
     }

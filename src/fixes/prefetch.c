@@ -25,14 +25,16 @@ static void move_pages_first(Edit *edit) {
 }
 
 const Fix prefetch_fix = {
-    .forms = {{move_pages_first,
-               LIMIT_COPY_ENGINE,
-               DETAIL_NONE,
-               "Prefetch the managed memory",
-               "Call cudaMemPrefetchAsync in the kernel's stream before the launch.",
-               "The kernel uses most of what is prefetched, and that fits the GPU's memory.",
-               {[PYTORCH] = "Keep those tensors in ordinary device memory.",
-                [CUPY] = "Call prefetch(stream) on the ManagedMemory before the launch, or use "
-                         "ordinary device arrays.",
-                [JAX] = "Unset TF_FORCE_UNIFIED_MEMORY, if the data fits the GPU."}}},
+    .forms =
+        {{move_pages_first,
+          LIMIT_COPY_ENGINE,
+          DETAIL_NONE,
+          "Prefetch the managed memory",
+          "Call cudaMemPrefetchAsync in the kernel's stream before the launch. If the host works "
+          "on that memory next, prefetch it back too, which can win more than is counted here.",
+          "The kernel uses most of what is prefetched, and that fits the GPU's memory.",
+          {[PYTORCH] = "Keep those tensors in ordinary device memory.",
+           [CUPY] = "Call prefetch(stream) on the ManagedMemory before the launch, or use "
+                    "ordinary device arrays.",
+           [JAX] = "Unset TF_FORCE_UNIFIED_MEMORY, if the data fits the GPU."}}},
 };

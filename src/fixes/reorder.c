@@ -25,7 +25,7 @@ typedef bool Ranking(const Plan *plan, Batch batch);
 
 static bool is_free_to_move(const Plan *plan, const Op *op) {
     if (follows_cpu_work(op) || op->woken_by != NONE || op->dependencies != NONE || op->node ||
-        op->loads || op_blocks(plan, op))
+        op_blocks(plan, op))
         return false;
     return !op_is_queued(op) ||
            (stream_of(plan, op)->kind != STREAM_DEFAULT &&

@@ -93,13 +93,13 @@ static void conclude(FILE *out, const Sweep *sweep) {
     tell_method(out, sweep);
 }
 
-static void print_totals(FILE *out, const Totals *totals) {
-    if (totals->count > 1)
+static void print_totals(FILE *out, Totals totals) {
+    if (totals.count > 1)
         fprintf(out, "\n  %-6s %7s %8s %5s  %s\n", "", "count", "total", "share",
                 "the longest in the window");
     for (TotalKind kind = TOTAL_KERNEL; kind < TOTAL_KINDS; kind++)
-        for (int i = 0, shown = 0; i < totals->count && shown < MOST_OF_A_KIND; i++) {
-            const Total *total = &totals->at[i];
+        for (int i = 0, shown = 0; i < totals.count && shown < MOST_OF_A_KIND; i++) {
+            const Total *total = &totals.at[i];
             if (total->kind != kind || (shown > 0 && total->share < 1))
                 continue;
             char *name = short_name(total->name);
@@ -121,7 +121,7 @@ static void print(FILE *out, const Sweep *sweep) {
     Memo memo;
     open_report(memo_open(&memo), sweep, INDENT);
     wrap_up(out, &memo);
-    print_totals(out, &sweep->results->explanation->totals);
+    print_totals(out, totals_of_row(sweep->results, sweep->good.at[0]));
     fputc('\n', out);
     if (sweep->all.count > 1) {
         print_table(out, sweep);

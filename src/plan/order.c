@@ -6,20 +6,23 @@
 typedef struct {
     int *at;
     int count;
-} StreamList;
+} List;
 
 typedef struct {
     int last, last_work;
     int issued;                 // how many operations had been issued before its last work
     int joined;                 // the last join that it has waited for
+    int loaded;                 // the last load that it has waited for
     bool since_default, active; // it is in that list of its context's
 } StreamState;
 
 typedef struct {
     int last_default;
     int last_join;
-    StreamList since_default; // the blocking streams that were used since the default stream was
-    StreamList active;        // the streams that may still have work
+    int last_load;      // that had to wait for the whole context
+    List before_load;   // the operations that it waited for
+    List since_default; // the blocking streams that were used since the default stream was
+    List active;        // the streams that may still have work
 } Context;
 
 // A thread's latest wait for a whole context.
@@ -48,9 +51,9 @@ Order *order_new(const Plan *plan) {
                      NEW(DeviceWait, plan->thread_count),
                      .edges.at = NEW(Edge, 1)};
     for (int i = 0; i < plan->stream_count; i++)
-        order->streams[i] = (StreamState){NONE, NONE, .joined = NONE};
+        order->streams[i] = (StreamState){NONE, NONE, .joined = NONE, .loaded = NONE};
     for (int i = 0; i < plan->context_count; i++)
-        order->contexts[i] = (Context){NONE, .last_join = NONE};
+        order->contexts[i] = (Context){NONE, .last_join = NONE, .last_load = NONE};
     return order;
 }
 
@@ -58,6 +61,7 @@ void order_free(Order *order) {
     for (int i = 0; i < order->plan->context_count; i++) {
         free(order->contexts[i].since_default.at);
         free(order->contexts[i].active.at);
+        free(order->contexts[i].before_load.at);
     }
     free(order->streams);
     free(order->contexts);
@@ -131,6 +135,25 @@ static bool is_inner_node(const Op *op) {
     return op->node && op_is_in_graph(op);
 }
 
+// A load waits for all the context's work, and whatever is issued after it waits for the load.
+static void add_loading(Order *order, int index) {
+    const Op *op = &order->plan->ops[index];
+    Context *context = context_of(order, op);
+    StreamState *stream = &order->streams[op->stream];
+    for (int i = 0;
+         !op->drains && stream->loaded != context->last_load && i < context->before_load.count; i++)
+        add(order, EDGE_LOADING, context->before_load.at[i]);
+    if (op->drains) {
+        int first = order->edges.count;
+        add_whole_context(order, EDGE_LOADING, context);
+        context->last_load = index;
+        context->before_load.count = 0;
+        for (int i = first; i < order->edges.count; i++)
+            PUSH(context->before_load.at, context->before_load.count, order->edges.at[i].earlier);
+    }
+    stream->loaded = context->last_load;
+}
+
 // A graph's first nodes take its place in the stream, and its launch ends when all its nodes have.
 static void add_device_edges(Order *order, int index) {
     const Op *ops = order->plan->ops;
@@ -142,11 +165,13 @@ static void add_device_edges(Order *order, int index) {
         add(order, EDGE_DEPENDENCY, i);
     if (op->action == DO_WAIT && op->slot != NONE)
         add(order, EDGE_EVENT, order->recorded_by[op->slot]);
-    if (op->drains || op->action == DO_JOIN)
-        add_whole_context(order, op->drains ? EDGE_LOADING : EDGE_EVENT, context_of(order, op));
+    if (op->action == DO_JOIN)
+        add_whole_context(order, EDGE_EVENT, context_of(order, op));
+    if (action_is_work(op->action))
+        add_loading(order, index);
 }
 
-static void enlist(StreamList *list, bool *listed, int stream) {
+static void enlist(List *list, bool *listed, int stream) {
     if (!*listed)
         PUSH(list->at, list->count, stream);
     *listed = true;

@@ -55,10 +55,10 @@ static void put_portions(FILE *out, const Row *row) {
                 own_figure(row, TRACE_COMMUNICATION_OVERLAP));
 }
 
-static void put_totals(FILE *out, const Totals *totals, TotalKind kind, const char *heading) {
+static void put_totals(FILE *out, Totals totals, TotalKind kind, const char *heading) {
     int shown = 0;
-    for (const Total *total = totals->at;
-         total < totals->at + totals->count && shown < MOST_OF_A_KIND; total++) {
+    for (const Total *total = totals.at; total < totals.at + totals.count && shown < MOST_OF_A_KIND;
+         total++) {
         if (total->kind != kind)
             continue;
         if (shown++ == 0)
@@ -86,13 +86,14 @@ void put_recording(FILE *out, const Sweep *sweep) {
     put_told(out, sweep, sum_up_findings);
     put_pass(out, sweep);
     put_portions(out, sweep->good.at[0]);
-    if (explanation->totals.count > 1)
+    Totals totals = totals_of_row(sweep->results, sweep->good.at[0]);
+    if (totals.count > 1)
         fputs("<p class=\"note\">The tables below are for the whole window. Work that runs side by "
               "side can add up to more than 100%.</p>\n",
               out);
-    put_totals(out, &explanation->totals, TOTAL_KERNEL, "Kernels");
-    put_totals(out, &explanation->totals, TOTAL_COPY, "Copies");
-    put_totals(out, &explanation->totals, TOTAL_CALL, "CUDA calls");
+    put_totals(out, totals, TOTAL_KERNEL, "Kernels");
+    put_totals(out, totals, TOTAL_COPY, "Copies");
+    put_totals(out, totals, TOTAL_CALL, "CUDA calls");
     fputs("<h2>How this was reached</h2>\n", out);
     put_told(out, sweep, tell_method);
 }

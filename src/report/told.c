@@ -91,10 +91,8 @@ static void tell_saving(const Row *row, const Finding *finding, ToldFinding *tol
 }
 
 static void tell_place(const Finding *finding, ToldFinding *told) {
-    // Of a long path, the end tells enough; findings.csv has it all.
-    const char *file = finding->file;
-    while (strlen(file) > 32 && strchr(file + 1, '/'))
-        file = strchr(file + 1, '/') + 1;
+    // findings.csv has the whole path.
+    const char *file = *finding->file == '/' ? basename(finding->file) : finding->file;
     if (*file)
         SET_TEXT(told->place.text, "%s%s %s %s%s", file,
                  finding->line > 0 ? label(":%d", finding->line).text : "",

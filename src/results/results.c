@@ -9,6 +9,10 @@ Path timeline_path(const char *folder, int number) {
     return path_in(folder, label("timelines/%d.csv", number).text);
 }
 
+Totals totals_of_row(const Results *results, const Row *row) {
+    return totals_of(&results->explanation->totals, own_figure(row, TRACE_GPU));
+}
+
 static int compare_numbers(const void *left, const void *right) {
     return ((const Row *)left)->number - ((const Row *)right)->number;
 }

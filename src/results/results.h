@@ -23,4 +23,7 @@ static inline bool results_are_unfinished(const Results *results) {
     return results->row_count < results->meta.points;
 }
 
+// For a recording's row. A folder of the first release has none.
+Totals totals_of_row(const Results *results, const Row *row);
+
 Path timeline_path(const char *folder, int number);

@@ -54,6 +54,7 @@ static const Field slice_fields[] = {
 
 static const Field total_fields[] = {
     {"kind", FIELD_WORD, MEMBER(Total, kind), .words = total_kind_names},
+    {"gpu", FIELD_INT, MEMBER(Total, gpu)},
     {"count", FIELD_INT, MEMBER(Total, count)},
     {"total_us", FIELD_REAL, MEMBER(Total, time)},
     {"share_percent", FIELD_REAL, MEMBER(Total, share)},

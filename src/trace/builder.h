@@ -40,7 +40,7 @@ typedef struct {
     int *last_in_stream;
     uint8_t *first_gpus; // by process
     int numbered_streams;
-    bool lacks_events;     // some event was recorded in an unknown stream
+
     bool events_are_timed; // those that were not seen to be made
     Graphs graphs;
 } Builder;
@@ -66,8 +66,7 @@ static inline uint64_t correlation_of(const Record *record) {
 void mark_loaders(Recording *recording);
 // By call. The calls and the ranges are in the order of their starts.
 Origin *origins_of_calls(const Recording *recording, const Trace *trace);
-// For a recording that has the stacks of only some calls.
-void spread_sites(Trace *trace);
+
 void keep_ranges(Builder *builder, const char *wanted);
 
 // missing.c
@@ -94,6 +93,7 @@ void graphs_open(Builder *builder);
 void graphs_close(Graphs *graphs);
 void add_graph_launch(Builder *builder, const Call *call);
 
+void spread_sites(Trace *trace);
 void link_threads(Trace *trace);
 void weigh_evidence(Trace *trace);
 // Of the work that its process issued shortly before `op` and not before `first`, what ended last

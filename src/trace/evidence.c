@@ -115,12 +115,26 @@ static void settle_wait_for_value(Trace *trace, int op, double released) {
     times->start = times->end = trace->times[writer].end;
 }
 
+// Whether the next work for another stream, though issued in good time, did not start before
+// `idle`.
+static bool held_up_another_stream(const Trace *trace, int load, double idle) {
+    const Plan *plan = &trace->plan;
+    for (int i = load + 1; i < plan->op_count && i <= load + MOST_LOOKED_AT; i++)
+        if (plan->ops[i].action == DO_KERNEL && plan->ops[i].stream != plan->ops[load].stream &&
+            stream_of(plan, &plan->ops[i])->context == stream_of(plan, &plan->ops[load])->context)
+            return trace->times[i].returned < idle - LOADING_US && trace->times[i].start >= idle &&
+                   trace->times[i].start < idle + LOADING_US;
+    return false;
+}
+
 // `idle` is when all the context's earlier work had ended.
-static bool waited_to_load(const Op *op, const OpTimes *times, double ready, double idle) {
-    double from = op_is_queued(op) ? ready : times->called;
-    double until = op_is_queued(op) ? times->start : times->returned;
-    return op->loads && idle > from + CLOCK_SLACK_US && until >= idle &&
-           (!op_is_queued(op) || until < idle + LOADING_US);
+static bool waited_to_load(const Trace *trace, int index, double ready, double idle) {
+    const Op *op = &trace->plan.ops[index];
+    const OpTimes *times = &trace->times[index];
+    if (!op->loads || !op_is_queued(op))
+        return op->loads && idle > times->called + CLOCK_SLACK_US && times->returned >= idle;
+    return times->start >= idle && times->start < idle + LOADING_US &&
+           (idle > ready + CLOCK_SLACK_US || held_up_another_stream(trace, index, idle));
 }
 
 typedef struct {
@@ -162,7 +176,7 @@ static void weigh_op(Scales *scales, int index, Edges edges) {
                          ? times->start
                          : last_end(trace, edges, true);
     op->returns |= times->returned < awaited - CLOCK_SLACK_US;
-    op->drains = waited_to_load(op, times, ready, *idle);
+    op->drains = waited_to_load(trace, index, ready, *idle);
     *idle = action_is_work(op->action) ? fmax(*idle, times->end) : *idle;
 }
 

@@ -132,35 +132,3 @@ void keep_ranges(Builder *builder, const char *wanted) {
                           ids_find(&builder->threads, key_of_pair(range->process, range->owner))}));
     }
 }
-
-// A call with no stack is taken to come from the same line as the latest one like it that followed
-// the same other call, or else as the latest one like it.
-void spread_sites(Trace *trace) {
-    const Plan *plan = &trace->plan;
-    Ids kinds = {0};
-    int *sites = NULL; // by kind
-    uint32_t *before = NEW(uint32_t, plan->thread_count);
-    for (int i = 0; i < plan->op_count && trace->site_count > 0; i++) {
-        const Op *op = &plan->ops[i];
-        const Task *task = &plan->tasks[op->task];
-        uint32_t own = (uint32_t)(task->name == NONE ? task->call * ACTION_COUNT + (int)op->action
-                                                     : -task->name);
-        uint64_t keys[] = {key_of_pair(before[op->thread], own), key_of_pair(INT32_MAX, own)};
-        int *site = &trace->origins[i].site;
-        bool is_known = *site != NONE;
-        for (int k = 0; k < COUNT_OF(keys); k++) {
-            int count = kinds.count;
-            int kind = is_known ? ids_add(&kinds, keys[k]) : ids_find(&kinds, keys[k]);
-            if (kind == count)
-                PUSH(sites, count, *site);
-            else if (is_known)
-                sites[kind] = *site;
-            else if (kind != NONE && *site == NONE)
-                *site = sites[kind];
-        }
-        before[op->thread] = own;
-    }
-    ids_free(&kinds);
-    free(sites);
-    free(before);
-}

@@ -53,7 +53,7 @@ static void add_queued(Builder *builder, const Call *call, const Record *work, b
         op.action = event->timed ? DO_EVENT : DO_RECORD;
     } else if (op.action == DO_WAIT) {
         op.slot = event_for(builder, work)->slot;
-        op.blind = op.slot == NONE && (builder->lacks_events || builder->trace.lacks.start);
+        op.blind = op.slot == NONE && (builder->trace.lacks.events || builder->trace.lacks.start);
         builder->trace.lacks.waits |= op.blind;
     }
     for (int i = 0; i < call->work_count && action_is_work(op.action); i++)
@@ -153,7 +153,7 @@ static void add_call(Builder *builder, Call call) {
         return;
     call.called = fmax(call.called, free_at);
     call.returned = fmax(call.returned, call.called);
-    builder->lacks_events |= last_queued == NONE && mark_of(builder, &call) == RECORDS_EVENT;
+    builder->trace.lacks.events |= last_queued == NONE && mark_of(builder, &call) == RECORDS_EVENT;
     if (has_nodes)
         add_graph_launch(builder, &call);
     else if (thread->capturing && !has_run)

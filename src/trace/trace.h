@@ -30,6 +30,7 @@ typedef struct {
 // What the recording lacks.
 typedef struct {
 
+    bool events;    // the stream in which some event was recorded
     bool waits;     // what some stream's wait was for
     bool all_waits; // it has no call but those that issue work
     bool start;     // the program was already running

@@ -1,5 +1,5 @@
-// Makes CUPTI record a program's activity as a trace does, with no callback, and throws the records
-// away. That shows how much of a trace's cost is CUPTI's own.
+// Makes CUPTI record a program's activity as a trace does, with empty callbacks, and throws the
+// records away. That shows how much of a trace's cost is CUPTI's own.
 #include "cupti/recorder.h"
 
 static void discard(Record record, const char *name) {
