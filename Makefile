@@ -62,7 +62,7 @@ endif
 RECORDER = $(filter-out %/embedded.c %/injection.c,$(wildcard src/cupti/*.c))
 INJECTION = $(BUILD)/libstreamlab-trace.so
 HAS_CUPTI = $(wildcard $(addsuffix /cupti.h,$(TOOLKIT_INCLUDES) $(if $(NVCC),/usr/include)))
-BACKEND += $(if $(HAS_CUPTI),$(RECORDER) src/cupti/embedded.c,src/measure/no_cupti.c)
+BACKEND += $(if $(HAS_CUPTI),$(RECORDER) src/cupti/embedded.c,src/measure/no_cupti.c $(if $(NVCC),src/cupti/record_file.c))
 
 # What `make deps` does, for some groups of packages.
 need = scripts/deps.sh $(1)

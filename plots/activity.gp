@@ -1,11 +1,11 @@
-# A traced program's steady work, from end to end.
+# A recording's window, from end to end.
 #   $slices   a row a slice of time: its start, the percentage that was busy, and the mean number
 #             of kernels running
 #   unit
 
 width = 1100
-set title heading('The steady work, from end to end')
-set xlabel 'time since start-up ('.unit.')'
+set title heading('The window, from end to end')
+set xlabel 'time in the window ('.unit.')'
 set ylabel 'kernels running at once, on average'
 set y2label 'GPU busy'
 stats $slices using 3 nooutput

@@ -42,6 +42,15 @@ column() {
     awk -F, -v name="$2" 'NR == 1 { while ($++at != name && at <= NF); next } { print $at }' "$1/summary.csv" | xargs
 }
 
+# finding FOLDER NAME: a column of findings.csv that holds no comma, a line for each finding.
+finding() {
+    sed 's/"[^"]*"//g' "$1/findings.csv" | awk -F, -v name="$2" 'NR == 1 { while ($++at != name && at <= NF); next } { print $at }'
+}
+
+fixes() {
+    finding "$1" fix | xargs
+}
+
 # set_column FOLDER NAME POINT VALUE, for such a column.
 set_column() {
     awk -F, -v OFS=, -v name="$2" -v point="$3" -v value="$4" \

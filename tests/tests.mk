@@ -24,11 +24,14 @@ sanitize: $(BUILD)/streamlab ## run compute-sanitizer's memcheck and racecheck
 	@tests/sanitize.sh
 
 FUZZERS = $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/%,$(wildcard tests/fuzz/*.c))
-fuzz: $(FUZZERS) ## fuzz the config, steps, results and recording readers: make fuzz [FUZZ_TIME=30], in seconds each
+fuzz: $(FUZZERS) $(BUILD)/streamlab ## fuzz the config, steps, results, recording and profile readers: make fuzz [FUZZ_TIME=30], in seconds each
 	@tests/fuzz/run.sh $(BUILD)/fuzz $(or $(FUZZ_TIME),30)
 
-bench: $(BUILD)/streamlab $(PROGRAMS) $(if $(NVCC),$(BUILD)/bench) ## measure the speed targets: make bench [PARTS=overhead]
-	@$(if $(NVCC),$(BUILD)/bench $(PARTS),echo "make bench needs nvcc and a GPU" >&2; exit 3)
+GPU_PARTS = $(filter-out explain,$(PARTS))
+BENCHES_GPU = $(or $(GPU_PARTS),$(if $(PARTS),,all))
+bench: $(BUILD)/streamlab $(if $(and $(NVCC),$(BENCHES_GPU)),$(PROGRAMS) $(BUILD)/bench $(BUILD)/libcupti-alone.so) ## measure the speed targets: make bench [PARTS=overhead]
+	@$(if $(filter explain,$(or $(PARTS),explain)),tests/bench/explain.py $(BUILD)/streamlab $(BUILD)/bench-results)
+	@$(if $(BENCHES_GPU),$(if $(NVCC),$(BUILD)/bench $(GPU_PARTS),echo "the rest of make bench needs nvcc and a GPU" >&2; exit 3))
 
 test-deps: build-deps
 	@$(call need,test)
@@ -52,7 +55,7 @@ $(BUILD)/gpu-tests: $(call objects,checked,$(CORE) $(BACKEND) $(TESTING) $(GPU_T
 $(BUILD)/obj/tests/%.cu.o: tests/%.cu tests/support/must.cuh
 	@mkdir -p $(@D)
 	@echo "  nvcc $<"
-	@$(NVCC) -O2 -g $(GENCODE) -Wno-deprecated-gpu-targets $(addprefix -Xcompiler ,$(WARNINGS)) -c $< -o $@
+	@$(NVCC) -O2 -g -Xcompiler -fdebug-prefix-map=$(CURDIR)=. $(GENCODE) -Wno-deprecated-gpu-targets $(addprefix -Xcompiler ,$(WARNINGS)) -c $< -o $@
 
 $(BUILD)/pitfalls: $(call objects,obj,tests/programs/pitfalls.cu tests/programs/module.cu)
 	@$(CXX) $(LDFLAGS) -o $@ $^ $(CUDA_LIBRARIES) -pthread

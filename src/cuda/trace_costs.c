@@ -1,5 +1,6 @@
 #include "cuda/trace_costs.h"
 
+#include <fcntl.h>
 #include <math.h>
 
 #include "base/alloc.h"
@@ -9,6 +10,7 @@
 #include "cuda/kernel.h"
 #include "cuda/pool.h"
 #include "cuda/spin.h"
+#include "cupti/record_file.h"
 #include "cupti/recorder.h"
 #include "model/profile.h"
 
@@ -168,9 +170,12 @@ static bool bench_open(Bench *bench, Error *error) {
     return ok;
 }
 
-static void discard(Record record, const char *name) {
-    (void)record;
-    (void)name;
+// As in a traced program, but the records go nowhere.
+static bool start_recording(Error *error) {
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    record_file_open(nowhere);
+    return (nowhere >= 0 || FAIL(error, "cannot open /dev/null")) &&
+           recorder_start(RECORD_EVERYTHING, record_file_put, error);
 }
 
 bool measure_trace_costs(TraceCosts *costs, Error *error) {
@@ -178,8 +183,7 @@ bool measure_trace_costs(TraceCosts *costs, Error *error) {
     double plain[TRACED_COUNT];
     double more[TRACED_COUNT];
     if (!bench_open(&bench, error) || !measure_link(&bench, costs, error) ||
-        !time_what_is_traced(&bench, plain, error) ||
-        !recorder_start(RECORD_EVERYTHING, discard, error) ||
+        !time_what_is_traced(&bench, plain, error) || !start_recording(error) ||
         !time_what_is_traced(&bench, more, error))
         return false;
     for (int i = 0; i < TRACED_COUNT; i++)

@@ -12,6 +12,7 @@ typedef struct {
     uintptr_t start, end;
     uint64_t bit;
     bool on_host;
+    bool copied[2]; // to, and from
 } Allocation;
 
 // In order of address. One that was freed stays until another takes its place.
@@ -48,24 +49,20 @@ static void add_allocation(uintptr_t start, size_t size, bool on_host) {
         memmove(&allocations[first + 1], &allocations[end],
                 (size_t)(allocation_count - end) * sizeof *allocations);
         allocation_count += first + 1 - end;
-        allocations[first] = (Allocation){start, start + size, bit, on_host};
+        allocations[first] = (Allocation){start, start + size, bit, .on_host = on_host};
     }
     pthread_mutex_unlock(&lock);
 }
 
-// Hold the lock.
-static uint64_t bits_in(const void *bytes, size_t size, bool with_host) {
-    uint64_t bits = 0;
-    for (size_t at = 0; allocation_count > 0 && at + sizeof(uintptr_t) <= size;
-         at += sizeof(uintptr_t)) {
-        uintptr_t word = 0;
-        memcpy(&word, (const char *)bytes + at, sizeof word);
-        if (word < allocations->start || word >= allocations[allocation_count - 1].end)
-            continue;
-        const Allocation *found = &allocations[place_of(word)];
-        bits |= found->start <= word && (with_host || !found->on_host) ? found->bit : 0;
-    }
-    return bits;
+// The allocation that a word points into, or NULL. Hold the lock.
+static Allocation *pointed_to(const void *bytes) {
+    uintptr_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    if (allocation_count == 0 || word < allocations->start ||
+        word >= allocations[allocation_count - 1].end)
+        return NULL;
+    Allocation *found = &allocations[place_of(word)];
+    return found->start <= word ? found : NULL;
 }
 
 typedef struct {
@@ -132,7 +129,11 @@ static uint64_t scan_kernel(const CUpti_CallbackData *data, const void *kernel, 
     const Signature *signature = lock_signature(kernel);
     uint64_t bits = 0;
     for (int i = 0; arguments && i < signature->count; i++)
-        bits |= bits_in(arguments[i], signature->sizes[i], true);
+        for (size_t at = 0; at + sizeof(uintptr_t) <= signature->sizes[i];
+             at += sizeof(uintptr_t)) {
+            const Allocation *found = pointed_to((const char *)arguments[i] + at);
+            bits |= found ? found->bit : 0;
+        }
     unlock_and_put(data, bits);
     return (uintptr_t)kernel;
 }
@@ -147,10 +148,20 @@ static uint64_t on_extended_launch(const CUpti_CallbackData *data) {
     return scan_kernel(data, launch->f, launch->kernelParams) + launch->config->gridDimX;
 }
 
-// Its addresses are among its first two arguments. Chunks of one host buffer are seldom related.
+// Its first two arguments are where to and where from. A host buffer that is only ever read, or
+// only ever written, cannot carry one job's results to another.
 static uint64_t on_copy(const CUpti_CallbackData *data) {
     pthread_mutex_lock(&lock);
-    unlock_and_put(data, bits_in(data->functionParams, 2 * sizeof(uintptr_t), false));
+    uint64_t bits = 0;
+    for (size_t side = 0; side < 2; side++) {
+        Allocation *found =
+            pointed_to((const char *)data->functionParams + side * sizeof(uintptr_t));
+        if (!found)
+            continue;
+        found->copied[side] = true;
+        bits |= !found->on_host || found->copied[!side] ? found->bit : 0;
+    }
+    unlock_and_put(data, bits);
     return 0;
 }
 

@@ -65,7 +65,7 @@ typedef enum { PLAIN_CUDA, PYTORCH, CUPY, JAX, FRAMEWORK_COUNT } Framework;
 
 typedef struct {
     int64_t start, end;   // on the host's clock
-    int64_t amount;       // a kernel's blocks, or a copy's bytes
+    int64_t amount;       // a kernel's blocks, a copy's bytes, or the ns that a call's stack took
     uint32_t correlation; // shared by a call and its work
     uint32_t owner;       // a call's thread, or the work's stream
     uint32_t name;

@@ -19,6 +19,12 @@ void stacks_start(void) {
     python_start();
 }
 
+// Its length is what it has cost the program.
+static void put_stack(Record record, const char *text) {
+    record.end = now_ns();
+    callback_sink(record, text);
+}
+
 // False for a thread that runs no Python. It never waits for another thread.
 static bool put_python_stack(Record record) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -26,7 +32,7 @@ static bool put_python_stack(Record record) {
     void *thread = python_thread();
     if (thread && pthread_mutex_trylock(&lock) == 0) {
         if (python_traceback(thread, text, sizeof text))
-            callback_sink(record, text);
+            put_stack(record, text);
         pthread_mutex_unlock(&lock);
     }
     return thread != NULL;
@@ -40,7 +46,7 @@ static void put_native_stack(Record record) {
         length +=
             (size_t)snprintf(text + length, sizeof text - length, "%lx ", (unsigned long)frames[i]);
     if (length > 0)
-        callback_sink(record, text);
+        put_stack(record, text);
 }
 
 void stacks_take(uint32_t correlation, uint64_t kind, int64_t took) {
@@ -63,7 +69,7 @@ void stacks_take(uint32_t correlation, uint64_t kind, int64_t took) {
     if (!(is_new || is_slow || (thread.random >> 33) % ONE_IN == 0))
         return;
     int64_t start = now_ns();
-    Record record = {.correlation = correlation, .kind = RECORD_STACK};
+    Record record = {start, .correlation = correlation, .kind = RECORD_STACK};
     if (!put_python_stack(record))
         put_native_stack(record);
 

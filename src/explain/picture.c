@@ -18,7 +18,8 @@ ONE_ROW_EACH(bar_kind_names, BAR_KINDS);
 typedef struct {
     const Plan *plan;
     const OpTimes *times;
-    const bool *guilty; // by operation; or NULL
+    const bool *guilty;     // by operation; or NULL
+    const bool *takes_part; // by thread
     Version version;
     Interval shown;
     double finest; // bars shorter than this may be joined
@@ -80,11 +81,11 @@ static bool add_host_side(Canvas *canvas, int index, double *free_at) {
                     call.from};
     bool guilty = canvas->guilty && canvas->guilty[index];
     *free_at = call.to;
-    if (op->unseen)
+    if (op->unseen || !canvas->takes_part[op->thread])
         return true;
     if (interval_length(gap) >= CPU_WORK_US &&
         !add_bar(canvas, BAR_HOST_WORK, op->thread, gap,
-                 op->action == DO_CPU ? "DataLoader" : "the host's own work",
+                 op->action == DO_CPU ? "DataLoader" : "outside CUDA",
                  guilty && op->action == DO_CPU))
         return false;
     bool waits =
@@ -97,16 +98,15 @@ static bool add_host_side(Canvas *canvas, int index, double *free_at) {
 static bool add_device_side(Canvas *canvas, int index) {
     const Plan *plan = canvas->plan;
     const Op *op = &plan->ops[index];
-    BarKind kind = op->action == DO_KERNEL ? BAR_KERNEL
-                   : op->action == DO_H2D  ? BAR_UPLOAD
-                   : op->action == DO_D2H  ? BAR_DOWNLOAD
-                                           : BAR_OTHER_WORK;
+    BarKind kind = bar_for_work(op->action);
     return !action_occupies_stream(op->action) ||
            add_bar(canvas, kind, stream_of(plan, op)->number,
                    (Interval){canvas->times[index].start, canvas->times[index].end},
                    kind == BAR_KERNEL ? plan->names->at[plan->tasks[op->task].name]
                                       : copy_name(plan, op),
-                   false);
+                   // Where its call is out of sight, the work stands for it.
+                   canvas->guilty && canvas->guilty[index] &&
+                       canvas->times[index].returned < canvas->shown.from);
 }
 
 // Where the bars do not fit, they are drawn again more coarsely.
@@ -177,6 +177,14 @@ static Interval stretch_in(const Passes *passes, int pass, const Plan *plan, con
     return shown;
 }
 
+// A thread that only polls now and then, as a watchdog does, would be a lane of noise.
+static bool *find_working_threads(const Plan *plan) {
+    bool *works = NEW(bool, plan->thread_count);
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        works[op->thread] |= op_is_queued(op) || op_blocks(plan, op);
+    return works;
+}
+
 Interval draw_pass(const Baseline *baseline, const Trials *trials, Picture *picture) {
     const Trace *trace = &baseline->trace;
     bool *guilty = NEW(bool, trace->plan.op_count);
@@ -189,24 +197,25 @@ Interval draw_pass(const Baseline *baseline, const Trials *trials, Picture *pict
     Passes passes = baseline->passes.count > 0 ? baseline->passes : (Passes){stretch, .count = 1};
     int pass = baseline->passes.count > 0 ? typical_pass(baseline, guilty) : 0;
     Canvas *canvas = NEW(Canvas, 1);
+    bool *threads = find_working_threads(&trace->plan);
     Interval shown =
         stretch_in(&passes, pass, &trace->plan, trace->times, baseline->window.from, false);
-    *canvas = (Canvas){&trace->plan, trace->times, guilty, AS_RECORDED, shown, .picture = picture};
+    *canvas = (Canvas){&trace->plan, trace->times,      guilty, threads, AS_RECORDED,
+                       shown,        .picture = picture};
     picture->count = 0;
     paint(canvas, interval_length(shown));
     OpTimes *times = trials->count > 0 ? simulate_plan(&edit.plan, &baseline->machine) : NULL;
     if (times) {
-        *canvas = (Canvas){&edit.plan,
-                           times,
-                           NULL,
-                           AS_PREDICTED,
-                           stretch_in(&passes, pass, &edit.plan, times, 0, true),
-                           .picture = picture};
+        *canvas = (Canvas){
+            &edit.plan,        times,        NULL,
+            threads,           AS_PREDICTED, stretch_in(&passes, pass, &edit.plan, times, 0, true),
+            .picture = picture};
         paint(canvas, interval_length(shown));
     }
     free(times);
     free(canvas);
     free(guilty);
+    free(threads);
     edit_close(&edit);
     return shown;
 }

@@ -1,6 +1,8 @@
 // What the page and the Perfetto file draw of a recording, beyond its timeline.
 #pragma once
 
+#include "plan/action.h"
+
 typedef enum { AS_RECORDED, AS_PREDICTED, VERSION_COUNT } Version;
 typedef enum {
     BAR_CALL,
@@ -14,6 +16,13 @@ typedef enum {
 } BarKind;
 extern const char *const version_names[];
 extern const char *const bar_kind_names[];
+
+static inline BarKind bar_for_work(Action action) {
+    return action == DO_KERNEL ? BAR_KERNEL
+           : action == DO_H2D  ? BAR_UPLOAD
+           : action == DO_D2H  ? BAR_DOWNLOAD
+                               : BAR_OTHER_WORK;
+}
 
 typedef struct {
     Version version;

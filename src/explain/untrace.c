@@ -79,6 +79,7 @@ void remove_tracing(Trace *trace, Machine *machine, const TraceCosts *costs) {
         const Origin *origin = &trace->origins[op - plan->ops];
         double marking =
             origin->operators * known(costs->range) + origin->frames * known(costs->frame);
+        op->recorded.gap = fmaxf(0, op->recorded.gap - origin->stacking);
         op->recorded.gap = (float)fmax(LEAST_LEFT * op->recorded.gap, op->recorded.gap - marking);
         quicken_faults(&op->recorded, fault_slowdowns[trace->recorder]);
         owed = shorten(&op->recorded, owed + cost_of_tracing(plan, op, costs, building));

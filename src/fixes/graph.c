@@ -132,24 +132,30 @@ static void capture_runs(Edit *edit) {
 // A graph's first launch also uploads it, which a kept graph's launches need not.
 static void keep_graphs(Edit *edit) {
     const Plan *plan = &edit->plan;
-    bool *is_new = NEW(bool, plan->thread_count);
+    int *slowest = list_of_none(plan->thread_count); // of the calls that build its next graph
+    float *took = NEW(float, plan->thread_count);
     for (int i = 0; i < plan->op_count; i++) {
         Op *op = &plan->ops[i];
-        int before = op_before(edit, i);
+        bool is_new = slowest[op->thread] != NONE;
         if (op->action == DO_BUILD_GRAPH) {
-            bool follows_another =
-                is_new[op->thread] && before != NONE && !op_is_queued(&plan->ops[before]);
+            int before = op_before(edit, i);
+            bool follows_another = is_new && before != NONE && !op_is_queued(&plan->ops[before]);
+            if (!is_new || op->recorded.call > took[op->thread]) {
+                slowest[op->thread] = i;
+                took[op->thread] = op->recorded.call;
+            }
             op->recorded.gap = follows_another && !follows_cpu_work(op) ? 0 : op->recorded.gap;
             op->recorded.call = 0;
-            is_new[op->thread] = true;
-        } else if (op->node && is_new[op->thread]) {
+        } else if (op->node && is_new) {
             op->recorded.call = op->action == DO_GRAPH ? NAN : 0;
-            is_new[op->thread] = op->action != DO_GRAPH;
-            if (op->action == DO_GRAPH)
-                blame(edit, i);
+            if (op->action == DO_GRAPH) {
+                blame(edit, slowest[op->thread]);
+                slowest[op->thread] = NONE;
+            }
         }
     }
-    free(is_new);
+    free(slowest);
+    free(took);
     require_repeats(edit);
     SET_TEXT(edit->evidence, "%d times, a graph is built anew before it is launched", edit->count);
 }

@@ -48,9 +48,9 @@ static void depend_on(Plan *plan, int op, int earlier) {
 
 // One stream, and the lanes that its runs of work are spread over.
 typedef struct {
-    int lanes;                        // the first of them, or NONE before there are any
-    int next;                         // for a guess: the run's next kernel, or NONE
-    int count;                        // of the lanes that the run has opened
+    int lanes; // the first of them, or NONE before there are any
+    int next;  // the run's next kernel for a guess, and otherwise its latest narrow one; or NONE
+    int count; // of the lanes that the run has opened
     int before[LANES], latest[LANES]; // what the run waits for, and what follows it must; or NONE
     int users[BUFFER_BITS];           // the run's latest work with each buffer, or NONE
 } Home;
@@ -149,7 +149,7 @@ static void spread_by_buffers(Edit *edit) {
     Plan *plan = &edit->plan;
     bool *crowded = find_crowded_streams(edit);
     Home *homes = new_homes(plan->stream_count);
-    bool any_apart = false;
+    int apart = 0; // narrow kernels that left the lane of the one before
     for (int i = 0; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
         Home *home = &homes[op->stream];
@@ -160,17 +160,20 @@ static void spread_by_buffers(Edit *edit) {
             rejoin(plan, i, home);
             continue;
         }
-        if (home->count == 0)
+        if (home->count == 0) {
             begin_run(home);
+            home->next = NONE;
+        }
         take_lane(plan, i, home);
-        any_apart |= home->count > 1;
-        if (is_narrow(edit, op))
-            blame(edit, i);
+        if (!is_narrow(edit, op))
+            continue;
+        apart += home->next != NONE && plan->ops[home->next].stream != op->stream;
+        home->next = i;
+        blame(edit, i);
     }
     free(crowded);
     free(homes);
-    edit->count = any_apart ? edit->count : 0;
-    require_repeats(edit);
+    edit->count = apart < FEWEST_REPEATS ? 0 : edit->count;
     SET_TEXT(edit->evidence,
              "%d launches that leave most of the GPU idle take turns in one stream, though their "
              "arguments point into separate buffers",

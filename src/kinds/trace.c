@@ -173,7 +173,7 @@ const KindReport trace_kind = {
     .columns = COLUMNS(&gpu_column, &window_column, &pass_column, &kernels_column, &busy_column,
                        &peak_column, &overlap_column, &replay_column, &limit_column),
     .conclude = conclude,
-    .graphs = GRAPHS(&timeline_graph,
+    .graphs = GRAPHS(&pass_graph,
                      &(const Graph){"activity", activity_script, has_slices, write_activity}),
     .print = print,
     .put_opening = put_recording,

@@ -187,6 +187,8 @@ static void note_for_the_pool(Simulation *sim, const Op *op) {
 
 void host_call(Simulation *sim, int op) {
     Edges edges = order_issue(sim->order, op);
+    if (!plan_has_workers(sim->plan)) // a config's call includes any wait for the driver's lock
+        sim->times[op].called = sim->schedule.now;
     double returns = sim->schedule.now + cost_of(sim, op, edges);
     note_for_the_pool(sim, &sim->plan->ops[op]);
     if (op_is_queued(&sim->plan->ops[op]))

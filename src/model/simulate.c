@@ -144,13 +144,15 @@ static bool take_step(Simulation *sim) {
     return true;
 }
 
-// Returns whether every call returned.
+// Returns whether every call returned, and all of a recording's work ended.
 static bool play(Simulation *sim) {
     host_start(sim);
     while (take_step(sim)) {
     }
     for (int i = 0; i < sim->plan->op_count; i++)
-        if (!has_come(sim, i, RETURNED))
+        if (!has_come(sim, i, RETURNED) ||
+            (!plan_has_workers(sim->plan) && op_is_queued(&sim->plan->ops[i]) &&
+             !has_come(sim, i, ENDED)))
             return false;
     return true;
 }

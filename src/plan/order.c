@@ -37,6 +37,8 @@ struct Order {
     Context *contexts;
     int *recorded_by;  // by event
     DeviceWait *waits; // by thread
+    int *stand_ins;    // by operation, where there are dependencies: the last in its stream once it
+                       // was issued
     int issued;
     Edges edges;
     int most_edges; // that any operation has had
@@ -49,6 +51,7 @@ Order *order_new(const Plan *plan) {
                      NEW(Context, plan->context_count),
                      .recorded_by = list_of_none(plan->event_count),
                      NEW(DeviceWait, plan->thread_count),
+                     plan->dependency_count > 0 ? list_of_none(plan->op_count) : NULL,
                      .edges.at = NEW(Edge, 1)};
     for (int i = 0; i < plan->stream_count; i++)
         order->streams[i] = (StreamState){NONE, NONE, .joined = NONE, .loaded = NONE};
@@ -67,6 +70,7 @@ void order_free(Order *order) {
     free(order->contexts);
     free(order->recorded_by);
     free(order->waits);
+    free(order->stand_ins);
     free(order->edges.at);
     free(order);
 }
@@ -111,10 +115,14 @@ static void add_whole_context(Order *order, EdgeKind kind, const Context *contex
         add(order, kind, order->streams[context->active.at[i]].last_work);
 }
 
+// An edit may have dropped the earlier one, which leaves what it followed.
 static void add_dependencies(Order *order, EdgeKind kind, const Op *op) {
     const Dependency *dependencies = order->plan->dependencies;
-    for (int at = op->dependencies; at != NONE; at = dependencies[at].next)
-        add(order, kind, dependencies[at].earlier);
+    for (int at = op->dependencies; at != NONE; at = dependencies[at].next) {
+        int earlier = dependencies[at].earlier;
+        add(order, kind,
+            op_is_queued(&order->plan->ops[earlier]) ? earlier : order->stand_ins[earlier]);
+    }
 }
 
 // The legacy default stream waits for every blocking stream, and they wait for it.
@@ -231,6 +239,8 @@ Edges order_issue(Order *order, int index) {
         add_device_edges(order, index);
     if (op_is_queued(op) && !is_inner_node(op))
         take_place(order, index);
+    if (order->stand_ins)
+        order->stand_ins[index] = order->streams[op->stream].last;
     add_host_edges(order, op);
     return order->edges;
 }

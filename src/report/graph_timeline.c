@@ -2,15 +2,12 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "config/kinds.h"
-#include "figures/trace.h"
 #include "plan/blocking.h"
 #include "report/columns.h"
 #include "report/graph.h"
 #include "report/kind.h"
-#include "timeline/excerpt.h"
 
-enum { MOST_LANE_NAMES = 20, MOST_TRACED_DRAWN = 64, MOST_WAITS_DRAWN = 256 };
+enum { MOST_LANE_NAMES = 20, MOST_WAITS_DRAWN = 256 };
 
 // In the order of `classes` in the script.
 typedef enum {
@@ -77,8 +74,7 @@ static Lanes lanes_of(const Timeline *timeline) {
     return lanes;
 }
 
-// `names` holds the streams' own, where their lanes have been numbered anew.
-static void write_lane_names(FILE *out, const Lanes *lanes, const Names *names) {
+static void write_lane_names(FILE *out, const Lanes *lanes) {
     fputs("set ytics ()\n", out);
     for (int thread = 0; thread < lanes->threads;
          thread += howmany(lanes->threads, MOST_LANE_NAMES / 2))
@@ -89,10 +85,7 @@ static void write_lane_names(FILE *out, const Lanes *lanes, const Names *names) 
         stride *= 2;
     bool has_join = lanes->join < lanes->streams;
     for (int stream = 0; stream < lanes->streams - (has_join ? stride : 0); stream += stride)
-        plot_tick(out, "y",
-                  stream < names->count ? names->at[stream]
-                                        : stream_label(stream, lanes->join).text,
-                  stream_lane(lanes, stream));
+        plot_tick(out, "y", stream_label(stream, lanes->join).text, stream_lane(lanes, stream));
     if (lanes->has_default)
         plot_tick(out, "y", "default", stream_lane(lanes, NONE));
     double last = stream_lane(lanes, lanes->streams - 1);
@@ -136,37 +129,18 @@ static void write_waits(FILE *out, const Timeline *timeline, const Lanes *lanes,
     fprintf(out, "%sEND\nwait_count = %d\n", count ? "" : "0 0 0 0\n", count);
 }
 
-// Of a whole program, only a few dozen operations can be told apart.
-static void narrow_to_focus(FILE *out, Timeline *timeline, const Row *row, Names *streams) {
-    double steady_from = own_figure(row, TRACE_START_UP);
-    Timeline excerpt =
-        timeline_excerpt(timeline, (Interval){steady_from, steady_from + row->figures.wall.median},
-                         own_figure(row, TRACE_FOCUS), MOST_TRACED_DRAWN);
-    timeline_free(timeline);
-    *timeline = excerpt;
-    double since = excerpt_for_drawing(timeline, streams) - steady_from;
-    plot_text(out, "what",
-              since < 1 ? "The start of the steady work"
-                        : label("From %s into the steady work", about_time(since).text).text);
-}
-
 static bool write_timeline(FILE *out, const Sweep *sweep, Error *error) {
     const Row *row = sweep_featured(sweep);
     Timeline timeline;
     if (!timeline_read(&timeline, timeline_path(sweep->results->folder, row->number), error))
         return false;
-    Names streams = {0};
-    if (kinds[sweep->kind].recorded)
-        narrow_to_focus(out, &timeline, row, &streams);
-    else
-        plot_text(out, "what", "A typical sample");
+    plot_text(out, "what", "A typical sample");
     TimeUnit unit = time_unit_for(timeline_wall(&timeline));
     Lanes lanes = lanes_of(&timeline);
     plot_caption(out, sweep, row, sweep->swept | kind_reports[sweep->kind]->shown);
     plot_text(out, "limit", limit_column.cell(row).text);
     plot_text(out, "unit", unit.name);
-    write_lane_names(out, &lanes, &streams);
-    names_free(&streams);
+    write_lane_names(out, &lanes);
     write_spans(out, &timeline, &lanes, unit.us);
     write_waits(out, &timeline, &lanes, unit.us);
     timeline_free(&timeline);

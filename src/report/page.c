@@ -36,8 +36,7 @@ static bool put_graphs_of(FILE *out, const Sweep *sweep) {
     int count = 0;
     for (const Graph *const *graph = kind_reports[sweep->kind]->graphs; *graph; graph++) {
         // The page has a better picture of a recording's pass.
-        bool is_replaced = *graph == &timeline_graph && sweep->results->explanation &&
-                           sweep->results->explanation->picture.count > 0;
+        bool is_replaced = *graph == &pass_graph && sweep->results->explanation->picture.count > 0;
         char *svg = is_replaced ? NULL : graph_current_svg(*graph, sweep);
         if (svg && count++ == 0 && !sweep->alone)
             html_element(out, "h3", NULL, sweep->name);

@@ -1,51 +1,12 @@
 // The bars are plain HTML, so that they fit any width, and a name shows wherever there is room for
 // it.
-#include <sys/param.h>
-
-#include "base/alloc.h"
 #include "report/graph.h"
 #include "report/html.h"
+#include "report/pass_lanes.h"
 #include "report/recording_page.h"
 #include "report/told.h"
 
-enum { MOST_LANES = 24 };
 #define NAMED_FROM 2.5 // percent of the width
-
-static const char *const legends[] = {"CUDA call",
-                                      "call that holds the host",
-                                      "the host's own work",
-                                      "kernel",
-                                      "upload",
-                                      "download",
-                                      "other device work",
-                                      NULL};
-ONE_ROW_EACH(legends, BAR_KINDS);
-
-static bool is_on_device(const Bar *bar) {
-    return bar->kind >= BAR_KERNEL;
-}
-
-// Threads come before streams.
-static int64_t lane_key(const Bar *bar) {
-    return is_on_device(bar) * (INT64_C(1) << 32) + bar->lane + 1;
-}
-
-// The version's first lane after `key`, as one of its bars; or NULL.
-static const Bar *next_lane(const Picture *picture, Version version, int64_t key) {
-    const Bar *next = NULL;
-    for (const Bar *bar = picture->bars; bar < picture->bars + picture->count; bar++)
-        if (bar->version == version && lane_key(bar) > key &&
-            (!next || lane_key(bar) < lane_key(next)))
-            next = bar;
-    return next;
-}
-
-static double length_of(const Picture *picture, Version version) {
-    double length = 0;
-    for (const Bar *bar = picture->bars; bar < picture->bars + picture->count; bar++)
-        length = bar->version == version ? fmax(length, bar->end) : length;
-    return length;
-}
 
 static void put_bar(FILE *out, const Bar *bar, double scale) {
     double width = 100 * fmax(0, bar->end - bar->start) / scale;
@@ -61,18 +22,16 @@ static void put_bar(FILE *out, const Bar *bar, double scale) {
 }
 
 static void put_lane(FILE *out, const Picture *picture, const Bar *first, double scale) {
-    fprintf(out, "<div class=\"lane\"><label>%s</label><div>",
-            is_on_device(first) ? stream_label(first->lane, INT_MAX).text
-                                : label("thread %d", first->lane).text);
+    fprintf(out, "<div class=\"lane\"><label>%s</label><div>", lane_name(first).text);
     for (const Bar *bar = first; bar < picture->bars + picture->count; bar++)
-        if (bar->version == first->version && lane_key(bar) == lane_key(first))
+        if (share_a_lane(bar, first))
             put_bar(out, bar, scale);
     fputs("</div></div>\n", out);
 }
 
 static void put_axis(FILE *out, double scale) {
     double step = pow(10, floor(log10(scale / 2)));
-    step *= scale / step > 10 ? 5 : scale / step > 4 ? 2 : 1;
+    step *= scale / step > 12 ? 5 : scale / step > 6 ? 2 : 1;
     TimeUnit unit = time_unit_for(scale);
     fputs("<div class=\"lane axis\"><label></label><div>", out);
     for (int i = 0; i * step < 0.88 * scale; i++)
@@ -83,14 +42,14 @@ static void put_axis(FILE *out, double scale) {
 
 static void put_version(FILE *out, const Picture *picture, Version version, double scale) {
     int lanes = 0;
-    for (const Bar *bar = next_lane(picture, version, NONE); bar;
-         bar = next_lane(picture, version, lane_key(bar)))
-        if (lanes++ < MOST_LANES)
+    for (const Bar *bar = next_lane(picture, version, NULL); bar;
+         bar = next_lane(picture, version, bar))
+        if (lanes++ < MOST_LANES_DRAWN)
             put_lane(out, picture, bar, scale);
     put_axis(out, scale);
-    if (lanes > MOST_LANES)
-        fprintf(out, "<p class=\"note\">These are %d of %d threads and streams.</p>\n", MOST_LANES,
-                lanes);
+    if (lanes > MOST_LANES_DRAWN)
+        fprintf(out, "<p class=\"note\">These are %d of %d threads and streams.</p>\n",
+                MOST_LANES_DRAWN, lanes);
 }
 
 static void put_legend(FILE *out, const Picture *picture) {
@@ -106,15 +65,15 @@ static void put_legend(FILE *out, const Picture *picture) {
     for (BarKind kind = 0; kind < BAR_KINDS; kind++)
         if (used[kind])
             fprintf(out, "<span><i class=\"%s\"></i>%s</span> ", bar_kind_names[kind],
-                    legends[kind]);
+                    bar_legends[kind]);
     fputs("</p>\n<p class=\"note\">Point at a bar for its name and length.</p>\n", out);
 }
 
 void put_pass(FILE *out, const Sweep *sweep) {
     const Explanation *explanation = sweep->results->explanation;
     const Picture *picture = &explanation->picture;
-    double recorded = length_of(picture, AS_RECORDED);
-    double predicted = length_of(picture, AS_PREDICTED);
+    double recorded = version_length(picture, AS_RECORDED);
+    double predicted = version_length(picture, AS_PREDICTED);
     double scale = fmax(recorded, predicted);
     if (!(scale > 1e-3))
         return;

@@ -67,9 +67,11 @@ static void put_totals(FILE *out, Totals totals, TotalKind kind, const char *hea
                     "class=\"name\">%s</th><th>count</th><th>total</th><th>share</th></tr>\n",
                     heading);
         char *name = short_name(total->name);
-        fputs("<tr>", out);
-        html_element(out, "td", "name", name);
-        fprintf(out, "<td>%d</td><td>%s</td><td>%.1f%%</td></tr>\n", total->count,
+        fputs("<tr><td class=\"name\" title=\"", out);
+        html_text(out, total->name);
+        fputs("\">", out);
+        html_element(out, "div", "brief", name);
+        fprintf(out, "</td><td>%d</td><td>%s</td><td>%.1f%%</td></tr>\n", total->count,
                 about_time(total->time).text, total->share);
         free(name);
     }

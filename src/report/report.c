@@ -114,7 +114,7 @@ static ExitStatus report_point(FILE *out, Sweep sweep, const Row *row, ReportOpt
         return EXIT_DONE;
     FILE *aside = beside(out, options.format);
     Label name = label("point-%d", row->number);
-    Graph graph = timeline_graph;
+    Graph graph = kinds[sweep.kind].recorded ? pass_graph : timeline_graph;
     graph.name = name.text;
     Error error;
     if (!write_trace(&sweep, name.text, &error))

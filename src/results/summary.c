@@ -205,7 +205,9 @@ static bool read_own_figures(const Csv *csv, Row *row, Error *error) {
         Cell cell = {NAN, NONE};
         if (!fields_read_cells(csv, (Field[]){field_for(&columns[i]), {0}}, &cell, error))
             return false;
-        if (columns[i].words && cell.word == NONE && row_has_figures(row))
+        if (columns[i].words && cell.word == NONE && row_has_figures(row) &&
+            !kinds[row->point.kind].recorded) // whose older folders have none
+
             return FAIL(error, "%s is empty", columns[i].name);
         row->figures.own.of[i] = cell.word == NONE ? cell.number : cell.word;
     }

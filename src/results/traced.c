@@ -103,7 +103,7 @@ static const struct {
     {"marks.csv", mark_fields, LIST(marks.at, marks.count), true},
 };
 
-static bool explanation_write(const char *folder, const Explanation *explanation, Error *error) {
+bool explanation_write(const char *folder, const Explanation *explanation, Error *error) {
     const char *base = (const char *)explanation;
     for (int i = 0; i < COUNT_OF(files); i++)
         if (!fields_save(path_in(folder, files[i].name), files[i].fields, base + files[i].items,

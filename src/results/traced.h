@@ -13,5 +13,6 @@ bool store_explanation(const char *folder, Explanation *explanation, const char 
 // failure too.
 bool stored_recording(const char *folder, const Meta *meta, Recording *recording, Error *error);
 
+bool explanation_write(const char *folder, const Explanation *explanation, Error *error);
 // Fills in the lists, but for the timeline. The figures are in the summary's rows.
 bool explanation_read(const char *folder, Explanation *explanation, Error *error);

@@ -17,6 +17,7 @@ typedef struct {
     int stream; // the one that it used last
     bool capturing;
     int operators, frames; // entered since its latest operation
+    double stacking;
 } ThreadState;
 
 // Which of a graph's nodes wait for which, by the ids of the nodes that were first made.

@@ -19,6 +19,11 @@ typedef struct {
     int as_site;            // likewise for a stack, in its sites
 } Name;
 
+typedef struct {
+    uint32_t site;
+    int64_t cost;
+} Stack;
+
 // One process's file.
 typedef struct {
     FILE *file;
@@ -26,8 +31,8 @@ typedef struct {
     int name_count;
     bool ended;
     Symbols *symbols;
-    Ids stacked;     // the correlations of the calls that have a site
-    uint32_t *sites; // for each of those
+    Ids stacked;   // the correlations of the calls that have a stack
+    Stack *stacks; // for each of those
     Ids markers;
     Record *halves;          // for each of those, the start or end that came first
     int64_t gpus[MOST_GPUS]; // by the process's number for it: which physical one it is, or 0
@@ -80,8 +85,8 @@ static uint32_t site_of(Reader *reader, Name *stack, Recording *recording) {
 static void take_stack(Reader *reader, Recording *recording, const Record *stack) {
     uint32_t site = site_of(reader, &reader->names[stack->name], recording);
     int known = reader->stacked.count;
-    if (site > 0 && ids_add(&reader->stacked, stack->correlation) == known)
-        PUSH(reader->sites, known, site);
+    if (ids_add(&reader->stacked, stack->correlation) == known)
+        PUSH(reader->stacks, known, ((Stack){site, stack->end - stack->start}));
 }
 
 static void take_marker(Reader *reader, Recording *recording, Record marker) {
@@ -155,7 +160,9 @@ static void renumber_gpus(const Reader *reader, int64_t known[MOST_GPUS], Record
 static void give_calls_their_sites(const Reader *reader, Record *calls, int count) {
     for (int i = 0; i < count; i++) {
         int stacked = ids_find(&reader->stacked, calls[i].correlation);
-        calls[i].id = stacked == NONE ? 0 : reader->sites[stacked];
+        Stack stack = stacked == NONE ? (Stack){0} : reader->stacks[stacked];
+        calls[i].id = stack.site;
+        calls[i].amount = stack.cost;
     }
 }
 
@@ -182,7 +189,7 @@ static void close_reader(Reader *reader) {
     for (int i = 0; i < reader->name_count; i++)
         free(reader->names[i].symbol);
     free(reader->names);
-    free(reader->sites);
+    free(reader->stacks);
     free(reader->halves);
     ids_free(&reader->stacked);
     ids_free(&reader->markers);

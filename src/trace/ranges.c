@@ -93,7 +93,7 @@ static Origin origin_of(Walk *walk, const Record *call) {
     Level level = level_at(thread, call->start);
     Origin origin = {site_in(walk, call) == NONE ? level.site : site_in(walk, call), level.range,
                      (uint16_t)MIN(thread->operators, UINT16_MAX),
-                     (uint16_t)MIN(thread->frames, UINT16_MAX)};
+                     .frames = (uint16_t)MIN(thread->frames, UINT16_MAX)};
     thread->operators = thread->frames = 0;
     return origin;
 }

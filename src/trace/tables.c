@@ -226,7 +226,7 @@ Op *add_op(Builder *builder, const Call *call, Op op, const Record *work) {
     ThreadState *thread = &builder->thread_states[call->thread];
     Origin origin = {call->origin.site, call->origin.range,
                      (uint16_t)MIN(thread->operators, UINT16_MAX),
-                     (uint16_t)MIN(thread->frames, UINT16_MAX)};
+                     (uint16_t)MIN(thread->frames, UINT16_MAX), (float)thread->stacking};
     bool names_stream = op_is_queued(&op) || op.action == DO_SYNC || op.action == DO_DEVICE_SYNC;
     *thread = (ThreadState){index, names_stream ? op.stream : thread->stream,
                             .capturing = thread->capturing};

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "trace/builder.h"
 
 #define LONGEST_SLEEP_US 200.0 // in a loop that polls; a longer gap may be real work
@@ -165,6 +166,7 @@ static void add_call(Builder *builder, Call call) {
             if (action_of_record(&call.work[i]) != NONE)
                 add_queued(builder, &call, &call.work[i], i == last_queued);
     take_mark(builder, &call);
+    thread->stacking += ns_to_us(MAX(0, call.record->amount));
 }
 
 static void add_calls(Builder *builder) {

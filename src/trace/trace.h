@@ -18,6 +18,7 @@ typedef struct {
     int site;                   // or NONE
     int range;                  // the name of the operator or range around its call; or NONE
     uint16_t operators, frames; // those that its thread entered since its last call
+    float stacking;             // the time that its thread spent on taking stacks since then
 } Origin;
 
 // A range that the program named.

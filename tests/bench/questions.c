@@ -1,6 +1,7 @@
 // The targets of the pipeline, the loop and traces.
 #include <stdlib.h>
 
+#include "base/alloc.h"
 #include "bench/bench.h"
 #include "figures/loop.h"
 #include "figures/pipeline.h"
@@ -56,14 +57,46 @@ static double launch_time(void) {
     return us;
 }
 
+static double figure_from(const char *command) {
+    Error error;
+    require(system(command) == 0 || FAIL(&error, "this failed: %s", command), &error);
+    return launch_time();
+}
+
+#define CUPTI_ALONE "CUDA_INJECTION64_PATH=$PWD/build/libcupti-alone.so "
+#define GENERATOR "python3 -B tests/programs/known/text_generator.py"
+#define ITS_TIME " 2>/dev/null | sed -n 's/^elapsed_ms //p' >" LAUNCH_TIME
+
+static void bench_python(void) {
+    enum { ROUNDS = 3 };
+    static const char *const commands[] = {
+        GENERATOR ITS_TIME, CUPTI_ALONE GENERATOR ITS_TIME,
+        "rm -rf " BENCH_FOLDERS "/python; build/streamlab trace --no-graphs --out " BENCH_FOLDERS
+        "/python -- " GENERATOR ITS_TIME};
+    double times[COUNT_OF(commands)][ROUNDS];
+    for (int run = 0; run < COUNT_OF(commands) * ROUNDS; run++) {
+        double time = times[run % COUNT_OF(commands)][run / COUNT_OF(commands)] =
+            figure_from(commands[run % COUNT_OF(commands)]);
+        if (time <= 0) {
+            puts("  text_generator.py did not run, and was skipped; it needs PyTorch");
+            return;
+        }
+    }
+    double plain = median(times[0], ROUNDS);
+    double slower = 100 * (median(times[2], ROUNDS) / plain - 1);
+    printf("  text_generator.py takes %.0f ms, and %.0f%% more traced; CUPTI alone adds %.0f%% "
+           "(target: 30%%)",
+           plain, slower, 100 * (median(times[1], ROUNDS) / plain - 1));
+    target(slower < 30);
+}
+
 // The program writes its figure as it ends, and all the time after that is the analysis's.
 void bench_trace(void) {
     Error error;
     puts("\nA million kernels, traced");
-    require(make_folders(BENCH_FOLDERS, &error) &&
-                (system(MILLION) == 0 || FAIL(&error, "build/pitfalls failed")),
-            &error);
-    double plain = launch_time();
+    require(make_folders(BENCH_FOLDERS, &error), &error);
+    double plain = figure_from(MILLION);
+    double with_cupti = figure_from(CUPTI_ALONE MILLION);
     Timed run = TIMED_RUN("trace", "--", "sh", "-c", (MILLION));
     struct stat file;
     require(stat(LAUNCH_TIME, &file) == 0 || FAIL(&error, "cannot find " LAUNCH_TIME), &error);
@@ -75,8 +108,10 @@ void bench_trace(void) {
     printf("  %.0f kernels analysed, fixes included, in %.1f s and %.0f MB (target: 10 s, 500 MB)",
            kernels, seconds, run.parent_mb);
     target(kernels >= 1e6 && seconds < 10 && run.parent_mb < 500);
-    printf("  a launch takes %.2f us plain and %.2f us traced: %.2f us more (target: 2 us)", plain,
-           launch_time(), launch_time() - plain);
+    printf("  a launch takes %.2f us plain, and %.2f us more traced; CUPTI alone adds %.2f us "
+           "(target: 2 us)",
+           plain, launch_time() - plain, with_cupti - plain);
     target(launch_time() - plain <= 2);
     results_free(&run.results);
+    bench_python();
 }

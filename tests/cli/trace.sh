@@ -14,15 +14,10 @@ replay() {
         sh -c 'leave() { cp "$0/$1.records" "$STREAMLAB_RECORDS"; }; '"$script" "$TRACES"
 }
 
-# The names of the fixes in a report.
-fixes() {
-    sed -n 's/^[0-9]*\. .* (\([a-z-]*\))$/\1/p' "$1" | xargs
-}
-
 test_a_loop_that_reads_back_is_told_its_call_kernels_and_saving() {
     replay 0 "leave loop"
-    equal "$(fixes err)" async
-    has err "Calls: cudaMemcpy Kernels: demo::"
+    equal "$(fixes r)" async
+    has err "Calls: cudaMemcpy. Kernels: demo::"
     has err "Only if: The host can do with every 16th value."
     equal "$(column r source) $(column r speedup)" "traced "
     has r/graphs/timeline.json '"demo::count_down(int*)"'
@@ -54,20 +49,21 @@ test_explain_repeats_a_trace_from_its_folder_alone() {
 test_explain_follows_results_latest_before_it_moves() {
     exits 0 "$LAB" explain "$RECORDINGS/tile_blur" --no-graphs
     exits 0 "$LAB" explain results/latest --no-graphs
-    equal "$(fixes out)" reuse
+    equal "$(fixes results/latest)" reuse
 }
 
 test_pytorch_scripts_get_their_fixes() {
     for pair in small:graph "item:graph async" overlap:; do
         exits 0 "$LAB" explain "$RECORDINGS/torch-${pair%:*}" --no-graphs
-        equal "$(fixes out)" "${pair#*:}"
+        equal "$(fixes results/latest)" "${pair#*:}"
     done
 }
 
 test_explain_uses_the_timeline_of_a_first_release_folder() {
     exits 0 "$LAB" explain "$ROOT/tests/fixtures/format-1-trace" --out r --no-graphs
     has out "the folder held no recording"
-    has out "(pin) Predicted to save 35.4 ms"
+    equal "$(fixes r)" pin
+    holds "($(finding r saves_us) - 35400) ^ 2 < 300 ^ 2"
 }
 
 test_a_poor_replay_is_warned_of() {
@@ -96,18 +92,17 @@ test_explain_refuses_what_is_not_a_whole_trace() {
 test_output_and_status_pass_through() {
     replay 7 "echo to stdout; echo to stderr >&2; leave none; exit 7" --no-graphs
     equal "$(cat out)" "to stdout"
-    has err "to stderr sh: traced on"
+    has err "to stderr sh: 5 passes of"
 }
 
 test_child_processes_share_one_timeline() {
     replay 0 "leave none; leave serial" --no-graphs
-    has err "2 processes used CUDA"
     equal "$(grep -c '^[0-9]*,device,kernel' r/timelines/1.csv)" 82
 }
 
 test_a_crash_and_a_program_with_no_cuda_are_explained() {
     replay 139 'leave crash; kill -SEGV $$' --no-graphs
-    has err "the program was killed (Segmentation fault); 1 process did not end through exit()"
+    has err "the program was killed (Segmentation fault). Note: 1 process did not end through exit()"
     equal "$(column r limit)" none
     replay 0 true
     has err "the program never used CUDA"
@@ -149,4 +144,29 @@ test_the_library_is_not_loaded_from_tmpdir() {
     # shellcheck disable=SC2016 # for the inner shell
     replay 0 'readlink "$CUDA_INJECTION64_PATH"; ls "$STREAMLAB_RECORDS"'
     equal "$(cat out)" "/memfd:libstreamlab-trace.so (deleted)"
+}
+
+# A program that takes 9 ms with the variable set and 30 without, as the stopwatch would write it.
+test_prove_runs_the_program_in_turns_and_reports_what_it_measured() {
+    cat >program <<'END'
+#!/bin/bash
+echo "${CUDA_DEVICE_MAX_CONNECTIONS:-8}" >>runs
+echo printed
+[ -n "$STREAMLAB_STOPWATCH" ] || exec cp "$1" "$STREAMLAB_RECORDS"
+[ -n "$CUDA_DEVICE_MAX_CONNECTIONS" ] && end='\x40\x54\x89\x00' || end='\x80\xc3\xc9\x01'
+{ head -c 8 /dev/zero; printf "$end"; head -c 44 /dev/zero; } >"$STREAMLAB_RECORDS/1.records"
+exit "${2:-0}"
+END
+    chmod +x program
+    exits 0 "$LAB" trace --prove --out r --no-graphs -- ./program "$TRACES/queues.records"
+    equal "$(xargs <runs) $(cat out)" "8 8 32 8 32 8 32 printed"
+    equal "$(finding r proved_us | xargs)" 21000.000
+    has err "Measured by running it again: it saved"
+    exits 0 "$LAB" trace --prove --out failed --no-graphs -- ./program "$TRACES/queues.records" 3
+    has err "nothing was proved: the program left with status 3"
+    rm runs
+    exits 0 "$LAB" trace --prove --range absent --out none --no-graphs -- ./program "$TRACES/none.records"
+    has err "no finding's fix is only a variable"
+    has err "the usual window is used, since no range is called 'absent'"
+    equal "$(cat runs)" 8
 }

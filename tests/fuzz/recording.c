@@ -12,11 +12,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Path path = path_in(".", "fuzzed.bin");
     write_whole(path.text, data, size);
     Recording recording;
-    int others = 0;
-    if (recording_load(&recording, path, &error) &&
-        recording_busiest_device(&recording, &others) != NONE) {
-        explain(&recording, &profile, &(TraceCosts){1, 1, 1, 1, 1, 2, 1, 1, 50, 50, 1.5},
-                &explanation);
+
+    if (recording_load(&recording, path, &error) && recording_busiest_device(&recording) != NONE) {
+        explain(&recording, &profile, &(TraceCosts){1, 1, 1, 1, 1, 2, 1, 1, 1, 1, 50, 50, 1.5},
+                (WindowChoice){0}, &explanation);
         Timeline timeline;
         if (!timeline_write(&explanation.timeline, NULL, path, &error) ||
             !timeline_read(&timeline, path, &error)) {

@@ -1,6 +1,7 @@
 // A results folder, as its files joined by form feeds. What loads must go through every report.
 #include "base/memo.h"
 #include "compare/listing.h"
+#include "compare/recordings.h"
 #include "fuzz/fuzz.h"
 #include "report/format.h"
 #include "report/kind.h"
@@ -8,9 +9,9 @@
 #include "report/perfetto.h"
 #include <string.h>
 
-static const char *const files[] = {"meta.json",       "summary.csv",  "cures.csv",
-                                    "timelines/1.csv", "findings.csv", "concurrency.csv",
-                                    "activity.csv"};
+static const char *const files[] = {
+    "meta.json",       "summary.csv",  "cures.csv",  "timelines/1.csv", "findings.csv",
+    "concurrency.csv", "activity.csv", "totals.csv", "pass.csv",        "marks.csv"};
 
 static void unpack(const uint8_t *data, size_t size) {
     Error error;
@@ -35,6 +36,8 @@ static void report_sweep(FILE *out, const Sweep *sweep, const Results *both) {
     Matching matching = matching_of(sweep, both, 2);
     print_matching(out, &matching, 0);
     matching_free(&matching);
+    if (has_totals(both))
+        print_changes(out, both, both, 'B', 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -49,7 +52,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     while (loaded && sweep_next(&sweep, &results))
         report_sweep(memo.out, &sweep, (Results[]){results, results});
     if (loaded && timeline_read(&timeline, timeline_path("fuzzed", 1), &error))
-        perfetto_write(&timeline, "", path_in("fuzzed", "trace.json"), &error);
+        perfetto_write(&timeline, results.explanation ? &results.explanation->marks : NULL, "",
+                       path_in("fuzzed", "trace.json"), &error);
     timeline_free(&timeline);
     results_free(&results);
     free(memo_close(&memo));

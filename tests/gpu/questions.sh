@@ -63,7 +63,7 @@ test_each_plain_program_gets_its_verdict() {
     done
     for pair in loop:async polling:async mapping:reuse downloads:pin; do
         traced "$ROOT/build/pitfalls" "${pair%:*}"
-        has err "(${pair#*:}) Predicted to save"
+        has <(fixes r) "${pair#*:}"
     done
     traced "$ROOT/build/pitfalls" wait-value
     equal "$(column r limit)" none
@@ -98,5 +98,27 @@ test_pytorch_gets_its_verdicts() {
         equal "$(column r limit)" "${pair#*:}"
     done
     traced python3 "$PROGRAMS/streams.py" item
-    has err "Read values back less often (async)"
+    has err "Read values back less often"
+    has err "streams.py:18 in item: torch.mm(matrix, matrix).sum().item()"
+}
+
+test_a_trace_sees_lines_ranges_and_buffers() {
+    traced "$ROOT/build/pitfalls" jobs
+    equal "$(fixes r) $(finding r range) $(finding r caller)" "streams round run_jobs"
+    has <(sed -n "$(finding r line)p" "$PROGRAMS/pitfalls.cu") "demo::work_on<<<1, 32, 0, streams[0]>>>"
+    traced "$ROOT/build/pitfalls" chain
+    equal "$(fixes r)" ""
+    strip --strip-debug -o bare "$ROOT/build/pitfalls"
+    traced ./bare jobs
+    has err "In run_jobs; build with -g to get the line"
+}
+
+test_two_variables_are_proved_apart_and_together() {
+    need_gpu
+    exits 0 "$LAB" trace --prove --out r --no-graphs -- "$ROOT/build/pitfalls" two-causes
+    equal "$(finding r proved_us | wc -w)" 2
+    for proved in $(finding r proved_us); do
+        holds "($proved - 10000) ^ 2 < 1500 ^ 2"
+    done
+    holds "($(column r all_variables_proved_us) - 20000) ^ 2 < 1500 ^ 2"
 }

@@ -8,10 +8,14 @@
 static inline const Explanation *explained(Recording *recording, Profile profile,
                                            TraceCosts costs) {
     static Explanation explanation;
-    explain(recording, &profile, &costs, &explanation);
+    explain(recording, &profile, &costs, (WindowChoice){0}, &explanation);
     timeline_free(&explanation.timeline);
     recording_free(recording);
     return &explanation;
+}
+
+static inline double figure(const Explanation *explanation, int which) {
+    return explanation->gpus->of[which];
 }
 
 // NULL if it is not among the findings.

@@ -83,7 +83,7 @@ TEST(a_trace_has_a_slice_for_each_span_and_an_arrow_to_each_piece_of_work) {
     Timeline timeline;
     assert_ok(timeline_read(&timeline, (Path){A_TIMELINE}, &error), error);
     Path path = {"build/checked/trace.json"};
-    assert_ok(perfetto_write(&timeline, "a \"GPU\"", path, &error), error);
+    assert_ok(perfetto_write(&timeline, NULL, "a \"GPU\"", path, &error), error);
     json_t *root = json_load_file(path.text, 0, NULL);
     const json_t *events = json_object_get(root, "traceEvents");
     assert_int_equal(count_phase(events, "X"), (3 * 16 + 2) + (16 + 1));

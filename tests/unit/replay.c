@@ -5,7 +5,7 @@
 #include "model/predictor.h"
 #include "trace/from_timeline.h"
 
-// The window is the whole sample. NULL if the model cannot run the point.
+// The window is the whole sample. NULL if the model cannot run the point, or it has no work.
 static const Explanation *of_point(const Point *point, double *wall) {
     Error error;
     Timeline timeline;
@@ -15,6 +15,10 @@ static const Explanation *of_point(const Point *point, double *wall) {
     *wall = timeline_wall(&timeline);
     Recording recording = recording_of_timeline(&timeline);
     timeline_free(&timeline);
+    if (recording_gpu_count(&recording) == 0) {
+        recording_free(&recording);
+        return NULL;
+    }
     recording_add(&recording, (Record){.kind = RECORD_EAGER_LOADING});
     recording_add(&recording,
                   (Record){.kind = RECORD_CONNECTIONS, .amount = point->startup.connections});
@@ -72,13 +76,14 @@ TEST(nearly_every_experiment_replays_and_none_is_promised_more_than_it_has) {
         bool is_plain = point.launch == LAUNCH_STREAMS || point.launch == LAUNCH_SERIAL;
         const Explanation *explanation =
             is_plain && plan_is_possible(&point, &error) ? of_point(&point, &wall) : NULL;
-        if (!explanation || explanation->activity.kernel_count == 0)
+        if (!explanation || figure(explanation, TRACE_KERNELS) == 0)
             continue;
         count++;
-        faithful += explanation->replay_error <= 10;
-        assert_true(explanation->all_fixes < explanation->untraced);
+        faithful += figure(explanation, TRACE_REPLAY_ERROR) <= 10;
+        assert_true(figure(explanation, TRACE_ALL_FIXES) < figure(explanation, TRACE_UNTRACED));
         for (int i = 0; i < explanation->finding_count; i++)
-            assert_true(explanation->findings[i].saves <= explanation->all_fixes + 1e-6);
+            assert_true(explanation->findings[i].saves <=
+                        figure(explanation, TRACE_ALL_FIXES) + 1e-6);
     }
     assert_in_range(faithful, COUNT * 9 / 10, COUNT);
 }

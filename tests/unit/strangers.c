@@ -159,6 +159,11 @@ static void store_scrawled(const char *fixture) {
         SCRAWL(finding->advice);
         SCRAWL(finding->condition);
         SCRAWL(finding->title);
+        SCRAWL(finding->file);
+        SCRAWL(finding->caller);
+        SCRAWL(finding->source);
+        SCRAWL(finding->range);
+        SCRAWL(finding->other_lines);
         finding->fix = random_below(2) ? FIX_PIN : finding->fix;
     }
     assert_ok(!results.explanation || explanation_write(FOLDER, results.explanation, &error),

@@ -1,0 +1,247 @@
+// The readers of other tools' profiles, on files made to show one thing each.
+#include <sqlite3.h>
+#include <zlib.h>
+
+#include "base/memo.h"
+#include "explaining.h"
+#include "import/assume.h"
+
+#define SMALL "tests/fixtures/profiles/small.json"
+
+static Error note;
+
+static const Explanation *of_file(const char *path, WindowChoice window) {
+    static Explanation explanation;
+    Error error;
+    Imported imported;
+    Profile profile = h100();
+    assert_ok(import_profile(path, &imported, &error), error);
+    TraceCosts costs = assume_the_rest(&imported, &profile, false, &error);
+    profile.device = imported.device;
+    explain(&imported.recording, &profile, &costs, window, &explanation);
+    note = imported.recording.note;
+    timeline_free(&explanation.timeline);
+    recording_free(&imported.recording);
+    return &explanation;
+}
+
+static const Explanation *whole(const char *path) {
+    return of_file(path, (WindowChoice){.kind = WINDOW_WHOLE});
+}
+
+static void check_refusal(const char *path, const char *reason) {
+    Error error;
+    Imported imported;
+    assert_false(import_profile(path, &imported, &error));
+    assert_has(error.text, reason);
+    recording_free(&imported.recording);
+}
+
+static const char *text_file(const char *text) {
+    return scratch_file(text, strlen(text));
+}
+
+// small.json without the lines that hold `part`, of those after the first `kept`.
+static const char *small_without(const char *part, int kept) {
+    Error error;
+    Memo memo;
+    char *text = file_read(SMALL, MIB, NULL, &error);
+    memo_open(&memo);
+    for (char *rest = text; rest;) {
+        char *line = strsep(&rest, "\n");
+        fputs(strstr(line, part) && kept-- <= 0 ? line[strlen(line) - 1] == ',' ? "{}," : "{}"
+                                                : line,
+              memo.out);
+    }
+    free(text);
+    text = memo_close(&memo);
+    const char *path = text_file(text);
+    free(text);
+    return path;
+}
+
+TEST(a_made_up_profile_gives_its_round_figures) {
+    const Explanation *explanation = whole(SMALL);
+    assert_near(figure(explanation, TRACE_KERNELS), 8, 0);
+    assert_near(figure(explanation, TRACE_BUSY), 4 * 1052, 1e-3);
+    assert_near(figure(explanation, TRACE_COMPUTE), 4000, 1e-3);
+    assert_near(figure(explanation, TRACE_COMMUNICATION), 200, 1e-3);
+    assert_near(figure(explanation, TRACE_COMMUNICATION_OVERLAP), 0, 1e-3);
+    assert_near(figure(explanation, TRACE_PASS_COUNT), 4, 0);
+    assert_near(explanation->totals.at->each_pass, 2100, 1e-3);
+    assert_near(figure(explanation, TRACE_REPLAY_ERROR), 0, 0.1);
+    const Finding *first = explanation->findings;
+    assert_int_equal(first->fix, FIX_ASYNC);
+    assert_near(first->saves, 3 * 1050, 100);
+    assert_string_equal(first->range, "aten::item");
+    assert_true(first->line == 7 && first->process == 42);
+    assert_has(first->condition, "other ranks");
+    assert_string_equal(note.text, "");
+}
+
+TEST(each_way_of_choosing_a_window_takes_its_own_part) {
+    assert_near(
+        figure(of_file(SMALL, (WindowChoice){WINDOW_RANGE, .range = "ProfilerStep#2"}), TRACE_BUSY),
+        1052, 1e-3);
+    assert_near(interval_length(
+                    of_file(SMALL, (WindowChoice){WINDOW_RANGE, .range = "ProfilerStep"})->window),
+                8400, 1e-3);
+    const Explanation *cut = of_file(SMALL, (WindowChoice){WINDOW_TIMES, .times = {1508, 3208}});
+    assert_near(figure(cut, TRACE_BUSY), 500 + 52 + 100, 1e-3);
+    assert_near(figure(cut, TRACE_KERNELS), 3, 0);
+}
+
+TEST(a_hole_in_a_profile_is_told_of_and_promises_no_more) {
+    static const struct {
+        const char *part, *told;
+    } holes[] = {{"Stream Wait Event", "enable_cuda_sync_events"},
+                 {"cudaLaunchKernel", "no recorded launch"},
+                 {"\"cudaEventRecord", "no recorded event"}};
+    double most = whole(SMALL)->findings->saves;
+    for (int i = 0; i < COUNT_OF(holes); i++) {
+        const Explanation *explanation = whole(small_without(holes[i].part, 0));
+        assert_has(note.text, holes[i].told);
+        assert_near(figure(explanation, TRACE_REPLAY_ERROR), 0, 1);
+        assert_near(figure(explanation, TRACE_BUSY), 4 * 1052, 1e-3);
+        assert_true(figure(explanation, TRACE_ALL_FIXES) <= 1.05 * most);
+    }
+}
+
+#define LAUNCH(at, id)                                                                \
+    "{\"ph\":\"X\",\"cat\":\"cuda_runtime\",\"name\":\"cudaLaunchKernel\",\"ts\":" at \
+    ",\"dur\":4,\"args\":{\"correlation\":" id "}},"
+#define KERNEL(at, length, id)                                                    \
+    "{\"args\":{\"correlation\":" id                                              \
+    ",\"name\":\"no\"},\"ph\":\"X\",\"cat\":\"Kernel\",\"name\":\"k\",\"ts\":" at \
+    ",\"dur\":" length "},"
+#define QUERY                                                                                     \
+    "{\"ph\":\"X\",\"cat\":\"Runtime\",\"name\":\"cudaEventQuery\",\"ts\":5,\"dur\":0,\"args\":{" \
+    "\"correlation\":9}}"
+
+TEST(a_late_start_with_no_reason_is_kept_and_counts_as_error) {
+    const Explanation *explanation = whole(text_file("[" LAUNCH("0", "1") KERNEL(
+        "4", "396", "1") LAUNCH("10", "2") KERNEL("700", "300", "2") QUERY "]"));
+    assert_near(figure(explanation, TRACE_KEPT_DELAY), 30, 0.1);
+    assert_near(figure(explanation, TRACE_REPLAY_ERROR), 30, 0.5);
+    assert_int_equal(explanation->finding_count, 0);
+}
+
+TEST(a_time_since_1970_keeps_its_nanoseconds) {
+    const Explanation *explanation =
+        whole(text_file("\xEF\xBB\xBF [" KERNEL("1700000000000000.001", "0.003", "1")
+                            KERNEL("\"1.700000000000000005e15\"", "1e-3", "2") "{}]"));
+    assert_near(figure(explanation, TRACE_BUSY), 0.004, 1e-9);
+    assert_near(interval_length(explanation->window), 0.006, 1e-9);
+    assert_string_equal(explanation->totals.at[1].name, "k");
+}
+
+TEST(what_cannot_be_explained_is_refused_with_its_reason) {
+    static const char *const cases[][2] = {
+        {"", "it is empty"},
+        {"hello", "not a profile"},
+        {"{\"a\": 1}", "no traceEvents"},
+        {"{\"traceEvents\": []}", "ProfilerActivity.CUDA"},
+        {"[" KERNEL("1", "1", "1"), "cut off"},
+        {"[{\"a\": nan}]", "not valid JSON at byte"},
+        {"[" KERNEL("1e30", "1", "1") "{}]", "out of range"},
+        {"[{\"ph\":\"X\",\"cat\":\"cuda_runtime\",\"name\":\"hipLaunchKernel\"}]", "AMD"},
+        {"NVIDIA Tegra Profiler Report", "nsys export --type sqlite"},
+        {"SQLite format 3", "database is"},
+        {"\x1f\x8b\x08", "gzip file is cut off"}};
+    for (int i = 0; i < COUNT_OF(cases); i++)
+        check_refusal(text_file(cases[i][0]), cases[i][1]);
+    char deep[100] = "";
+    check_refusal(text_file(memset(deep, '[', sizeof deep - 1)), "limit of 64");
+}
+
+TEST(a_small_file_that_unpacks_to_a_huge_value_is_refused) {
+    const char *path = text_file("");
+    gzFile file = gzopen(path, "wb1");
+    char *filling = memset(NEW(char, MIB), 'a', MIB);
+    gzputs(file, "[\"");
+    for (int i = 0; i < 18; i++)
+        gzwrite(file, filling, MIB);
+    gzclose(file);
+    free(filling);
+    check_refusal(path, "over the limit of 16 MiB");
+}
+
+TEST(a_damaged_profile_is_refused_or_explained_and_never_crashes) {
+    Error error;
+    size_t size = 0;
+    char *text = file_read(SMALL, MIB, &size, &error);
+    int explained_count = 0;
+    for (int trial = 0; trial < 150; trial++) {
+        for (int change = 0; change < 20; change++) {
+            char *at = &text[random_below((int)size)];
+            if (*at >= '0' && *at <= '9')
+                *at = (char)('1' + random_below(9));
+        }
+        Imported imported;
+        const char *path = scratch_file(text, size);
+        bool is_read = import_profile(path, &imported, &error);
+        recording_free(&imported.recording);
+        const Explanation *explanation = is_read ? whole(path) : NULL;
+        explained_count += is_read;
+        assert_true(!is_read ||
+                    figure(explanation, TRACE_BUSY) <= interval_length(explanation->window));
+        if (!is_read || trial % 5 == 4) {
+            free(text);
+            text = file_read(SMALL, MIB, &size, &error);
+        }
+    }
+    free(text);
+    assert_in_range(explained_count, 20, 150);
+}
+
+static const char *database(const char *sql) {
+    const char *path = "build/checked/made-up.sqlite";
+    remove(path);
+    sqlite3 *handle = NULL;
+    assert_int_equal(sqlite3_open(path, &handle), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(handle, sql, NULL, NULL, NULL), SQLITE_OK);
+    sqlite3_close(handle);
+    return path;
+}
+
+// Two processes each call their own GPU 0 and use the same correlation ids. Each runs ten kernels.
+// Process 10 keeps its GPU busy, and process 20 waits 1 ms for each and then works for 1 ms.
+#define TWO_PROCESSES                                                                              \
+    "CREATE TABLE StringIds(id, value); INSERT INTO StringIds VALUES (1, "                         \
+    "'cudaLaunchKernel_v7000'), (2, 'k'), (3, 'cudaDeviceSynchronize_v3020');"                     \
+    "CREATE TABLE TARGET_INFO_CUDA_DEVICE(pid, cudaId, gpuId); INSERT INTO "                       \
+    "TARGET_INFO_CUDA_DEVICE VALUES (10, 0, 3), (20, 0, 5);"                                       \
+    "CREATE TABLE n(i); INSERT INTO n VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);"    \
+    "CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME(start, end, globalTid, correlationId, nameId);"      \
+    "CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL(end, start, globalPid, correlationId, shortName, "    \
+    "deviceId, streamId);"                                                                         \
+    "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME SELECT i * 5000, i * 5000 + 4000, 10 << 24, i, 1 "    \
+    "FROM n;"                                                                                      \
+    "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL SELECT (i + 1) * 2000000, i * 2000000 + 4000, 10 << "  \
+    "24, i, 2, 0, 7 FROM n;"                                                                       \
+    "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME SELECT i * 2000000, i * 2000000 + 4000, 20 << 24, "   \
+    "i, 1 FROM n;"                                                                                 \
+    "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME SELECT i * 2000000 + 5000, i * 2000000 + 1005000, "   \
+    "20 << 24, i + 100, 3 FROM n;"                                                                 \
+    "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL SELECT i * 2000000 + 1004000, i * 2000000 + 4000, 20 " \
+    "<< 24, i, 2, 0, 7 FROM n;"
+
+TEST(each_physical_gpu_has_its_row_and_a_sound_process_hides_no_finding) {
+    const Explanation *explanation = whole(database(TWO_PROCESSES));
+    assert_int_equal(explanation->gpu_count, 2);
+    assert_near(explanation->gpus[0].of[TRACE_GPU], 5, 0);
+    assert_near(explanation->gpus[0].of[TRACE_BUSY], 10000, 1e-3);
+    assert_near(explanation->gpus[1].of[TRACE_GPU], 3, 0);
+    assert_near(explanation->gpus[1].of[TRACE_BUSY], 19960, 1e-3);
+    assert_int_equal(explanation->finding_count, 1);
+    const Finding *finding = explanation->findings;
+    assert_true(finding->fix == FIX_OVERLAP_HOST && finding->device == 5 && finding->process == 20);
+    assert_near(finding->saves, 9000, 200);
+}
+
+TEST(a_databases_view_is_never_run) {
+    check_refusal(database("CREATE VIEW StringIds AS WITH RECURSIVE c(id) AS (SELECT 1 UNION ALL "
+                           "SELECT id + 1 FROM c) SELECT id FROM c"),
+                  "prohibited");
+    check_refusal(database("CREATE TABLE other(a)"), "not one that Nsight Systems exported");
+}
