@@ -77,7 +77,7 @@ static Finding describe(const Baseline *baseline, const Form *form, const Edit *
     return finding;
 }
 
-static Edit edit_of(const Baseline *baseline, const Plan *plan, const Form *form) {
+static Edit edit_of(const Baseline *baseline, Plan plan, const Form *form) {
     const Trace *trace = &baseline->trace;
     Edit edit = edit_open(plan, &baseline->machine.profile);
     edit.has_page_faults =
@@ -90,7 +90,7 @@ static Edit edit_of(const Baseline *baseline, const Plan *plan, const Form *form
 }
 
 Edit edit_with(const Baseline *baseline, const Form *form) {
-    return edit_of(baseline, &baseline->trace.plan, form);
+    return edit_of(baseline, plan_copy(&baseline->trace.plan), form);
 }
 
 // Adds the fix's best form, if any is good enough. A saving within the replay's error proves
@@ -132,26 +132,32 @@ void sort_findings(Finding *findings, const Form **forms, int count, double wind
         }
 }
 
-// Each fix is made on top of those before it. One that would then do harm is left out, as anyone
-// would leave it out.
-static double saving_together(const Baseline *baseline, const Trials *trials) {
+// With each of the fixes made on top of those before it. NAN if one no longer applies.
+static double time_with(const Baseline *baseline, const Form *const *forms, int count) {
     Plan plan = plan_copy(&baseline->trace.plan);
-    double time = baseline->time;
-    for (int i = 0; i < trials->count; i++) {
-        Edit edit = edit_of(baseline, &plan, trials->forms[i]);
-        double after = i == 0           ? time - trials->findings->saves
-                       : edit.count > 0 ? replay(&edit.plan, &baseline->machine)
-                                        : NAN;
-        if (after < (1 + HARMLESS) * time) {
-            Plan before = plan;
-            plan = edit.plan;
-            edit.plan = before;
-            time = fmin(time, after);
-        }
+    bool applies = true;
+    for (int i = 0; i < count && applies; i++) {
+        Edit edit = edit_of(baseline, plan, forms[i]);
+        applies = edit.count > 0;
+        plan = edit.plan;
+        edit.plan = (Plan){0};
         edit_close(&edit);
-        time = fmin(time, baseline->time - trials->findings[i].saves);
     }
+    double time = applies ? replay(&plan, &baseline->machine) : NAN;
     plan_free(&plan);
+    return time;
+}
+
+// A fix that would do harm on top of the others is left out, as anyone would leave it out.
+static double saving_together(const Baseline *baseline, const Trials *trials) {
+    const Form *kept[FIX_COUNT] = {trials->forms[0]};
+    double time = baseline->time - trials->findings->saves;
+    for (int i = 1, count = 1; i < trials->count; i++) {
+        kept[count] = trials->forms[i];
+        double after = time_with(baseline, kept, count + 1);
+        count += after < (1 + HARMLESS) * time;
+        time = fmin(fmin(time, after), baseline->time - trials->findings[i].saves);
+    }
     return baseline->time - time;
 }
 

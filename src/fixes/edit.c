@@ -4,15 +4,14 @@
 
 enum { LARGEST_READ_BACK = 256, MOST_PASSED_OVER = 16 };
 
-Edit edit_open(const Plan *plan, const Profile *profile) {
-    Edit edit = {plan_copy(plan), profile, list_of_none(plan->op_count),
-                 .previous = NEW(int, plan->op_count)};
-    int *last = list_of_none(plan->thread_count);
-    for (int i = 0; i < plan->op_count; i++) {
-        int before = edit.previous[i] = last[plan->ops[i].thread];
+Edit edit_open(Plan plan, const Profile *profile) {
+    Edit edit = {plan, profile, list_of_none(plan.op_count), .previous = NEW(int, plan.op_count)};
+    int *last = list_of_none(plan.thread_count);
+    for (int i = 0; i < plan.op_count; i++) {
+        int before = edit.previous[i] = last[plan.ops[i].thread];
         if (before != NONE)
             edit.next[before] = i;
-        last[plan->ops[i].thread] = i;
+        last[plan.ops[i].thread] = i;
     }
     free(last);
     return edit;

@@ -12,7 +12,7 @@
 enum { FEWEST_REPEATS = 3 }; // what happens less often is not worth a change of code
 
 typedef struct {
-    Plan plan; // a copy
+    Plan plan;
     const Profile *profile;
 
     int *next, *previous; // by operation: the same thread's, before any rearranging; or NONE
@@ -28,7 +28,8 @@ typedef struct {
     bool is_a_guess; // its condition fails so often that it follows every other finding
 } Edit;
 
-Edit edit_open(const Plan *plan, const Profile *profile);
+// The edit takes over the plan.
+Edit edit_open(Plan plan, const Profile *profile);
 void edit_close(Edit *edit);
 
 void blame(Edit *edit, int op);

@@ -11,6 +11,7 @@ typedef enum {
     START,
     END,
     DEVICE,
+    CONTEXT,
     STREAM,
     CORRELATION,
     GLOBAL_PID,
@@ -63,6 +64,7 @@ typedef enum {
 static const char *const column_names[] = {"start",
                                            "end",
                                            "deviceId",
+                                           "contextId",
                                            "streamId",
                                            "correlationId",
                                            "globalPid",
@@ -136,6 +138,8 @@ typedef struct {
     Ids pids;
     Ids numbered;  // pairs of a process and its number for a device
     uint8_t *gpus; // for each of those
+    Ids contexts;  // pairs of a process and a context
+    uint8_t *context_gpus;
     bool saw_start, has_settings, has_whole_graphs;
 } Reader;
 
@@ -213,20 +217,30 @@ static bool take_setting(void *context, const Cells *cells, Error *error) {
            FAIL(error, "it is over the limit of %d rows", MOST_RECORDS);
 }
 
-static Record on_device(Reader *reader, const Cells *cells, RecordKind kind) {
+// A wait's row can have another number for its device than the work has. So a context stays on the
+// GPU of its first work, which is read first.
+static uint8_t gpu_at(Reader *reader, const Cells *cells, bool is_work) {
     uint32_t pid = pid_at(cells, GLOBAL_PID);
     int numbered =
         ids_find(&reader->numbered, key_of_pair(pid, (uint32_t)number_at(cells, DEVICE)));
+    uint8_t gpu = numbered == NONE ? (uint8_t)number_at(cells, DEVICE) : reader->gpus[numbered];
+    int known = reader->contexts.count;
+    int context = ids_add(&reader->contexts, key_of_pair(pid, (uint32_t)number_at(cells, CONTEXT)));
+    if (context == known)
+        PUSH(reader->context_gpus, known, gpu);
+    return is_work || !has_cell(cells, CONTEXT) ? gpu : reader->context_gpus[context];
+}
+
+static Record on_device(Reader *reader, const Cells *cells, RecordKind kind) {
     return (Record){number_at(cells, START),
                     number_at(cells, END),
                     number_at(cells, BYTES),
                     (uint32_t)number_at(cells, CORRELATION),
                     (uint32_t)number_at(cells, STREAM),
                     .id = node_id((uint64_t)number_at(cells, NODE)),
-                    .process = process_with(reader, pid),
+                    .process = process_with(reader, pid_at(cells, GLOBAL_PID)),
                     (uint8_t)kind,
-                    .device = numbered == NONE ? (uint8_t)number_at(cells, DEVICE)
-                                               : reader->gpus[numbered]};
+                    .device = gpu_at(reader, cells, kind <= RECORD_MEMSET)};
 }
 
 static int64_t product(const Cells *cells, Column x, int most) {
@@ -406,5 +420,7 @@ bool read_nsys(Input *input, const char *path, Recording *recording, Device *dev
     ids_free(&reader.string_ids);
     ids_free(&reader.pids);
     ids_free(&reader.numbered);
+    ids_free(&reader.contexts);
+    free(reader.context_gpus);
     return ok;
 }

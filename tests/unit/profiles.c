@@ -32,7 +32,8 @@ static const Explanation *whole(const char *path) {
 static void check_refusal(const char *path, const char *reason) {
     Error error;
     Imported imported;
-    assert_false(import_profile(path, &imported, &error));
+    if (import_profile(path, &imported, &error))
+        FAIL_TEST("it is not refused as %s", reason);
     assert_has(error.text, reason);
     recording_free(&imported.recording);
 }
@@ -239,9 +240,21 @@ TEST(each_physical_gpu_has_its_row_and_a_sound_process_hides_no_finding) {
     assert_near(finding->saves, 9000, 200);
 }
 
+// The second process's waits call its GPU 0, while its kernels call it 1.
+TEST(a_wait_is_on_the_gpu_of_its_context) {
+    const Explanation *explanation = whole(database(
+        TWO_PROCESSES
+        "DROP TABLE TARGET_INFO_CUDA_DEVICE; ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL ADD contextId "
+        "DEFAULT 1;"
+        "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET deviceId = 1 WHERE globalPid = 20 << 24;"
+        "UPDATE StringIds SET value = 'cudaStreamSynchronize' WHERE id = 3;"
+        "CREATE TABLE CUPTI_ACTIVITY_KIND_SYNCHRONIZATION AS SELECT 0 deviceId, 1 contextId, 7 "
+        "streamId, 20 << 24 globalPid, i + 100 correlationId, 3 syncType FROM n;"));
+    assert_int_equal(explanation->findings->device, 1);
+    assert_near(explanation->findings->saves, 9000, 200);
+}
+
 TEST(a_databases_view_is_never_run) {
-    check_refusal(database("CREATE VIEW StringIds AS WITH RECURSIVE c(id) AS (SELECT 1 UNION ALL "
-                           "SELECT id + 1 FROM c) SELECT id FROM c"),
-                  "prohibited");
+    check_refusal(database("CREATE VIEW StringIds AS SELECT 1 id"), "prohibited");
     check_refusal(database("CREATE TABLE other(a)"), "not one that Nsight Systems exported");
 }
