@@ -89,8 +89,9 @@ static int name_lines(const Trace *trace, double *costs, Finding *finding) {
 static double cost_of(const Trace *trace, int op) {
     const Op *own = &trace->plan.ops[op];
     bool gap_counts = own->action == DO_CPU || !follows_cpu_work(own); // as the way to the call
-    return LEAST_COST_US + gap_counts * own->recorded.gap + trace->times[op].returned -
-           trace->times[op].called;
+    const OpTimes *times = &trace->times[op];
+    double end = own->drains ? fmax(times->start, times->returned) : times->returned;
+    return LEAST_COST_US + gap_counts * own->recorded.gap + end - times->called;
 }
 
 // Of the operations at that site, if there is one.

@@ -160,7 +160,7 @@ static void renumber_gpus(const Reader *reader, int64_t known[MOST_GPUS], Record
 static void give_calls_their_sites(const Reader *reader, Record *calls, int count) {
     for (int i = 0; i < count; i++) {
         int stacked = ids_find(&reader->stacked, calls[i].correlation);
-        Stack stack = stacked == NONE ? (Stack){0} : reader->stacks[stacked];
+        Stack stack = stacked == NONE || !reader->stacks ? (Stack){0} : reader->stacks[stacked];
         calls[i].id = stack.site;
         calls[i].amount = stack.cost;
     }

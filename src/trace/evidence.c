@@ -133,8 +133,11 @@ static bool waited_to_load(const Trace *trace, int index, double ready, double i
     const OpTimes *times = &trace->times[index];
     if (!op->loads || !op_is_queued(op))
         return op->loads && idle > times->called + CLOCK_SLACK_US && times->returned >= idle;
+    // The first launch from a new module does the waiting itself.
+    bool call_waited = times->called < idle - LOADING_US && times->returned >= idle;
     return times->start >= idle && times->start < idle + LOADING_US &&
-           (idle > ready + CLOCK_SLACK_US || held_up_another_stream(trace, index, idle));
+           (call_waited || idle > ready + CLOCK_SLACK_US ||
+            held_up_another_stream(trace, index, idle));
 }
 
 typedef struct {

@@ -40,7 +40,7 @@ void spread_sites(Trace *trace) {
             int index = is_known ? NONE : ids_find(&memory.contexts, context);
             if (is_known)
                 remember(&memory, context, *site);
-            else if (index != NONE)
+            else if (index != NONE && memory.sites)
                 *site = memory.sites[index];
         }
         for (int k = 0; k < LONGEST_CONTEXT && op->action != DO_CALL; k++)

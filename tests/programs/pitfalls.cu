@@ -110,12 +110,13 @@ static void copy_engine() {
     });
 }
 
+// The library's kernels have streams of their own, but loading them waits for the others.
 static void lazy_load() {
-    set_up(4);
-    for (cudaStream_t stream : streams)
-        launch(10000, stream);
-    for (cudaStream_t stream : streams)
-        launch_from_library(10000, stream);
+    set_up(STREAMS);
+    for (int i = 0; i < STREAMS / 2; i++)
+        launch(5 * MS, streams[i]);
+    for (int i = STREAMS / 2; i < STREAMS; i++)
+        launch_from_library(5 * MS, streams[i]);
 }
 
 static void loop() {

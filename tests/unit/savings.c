@@ -148,6 +148,7 @@ TEST(only_work_that_shares_no_buffer_is_advised_streams) {
 TEST(loading_and_shared_queues_are_both_found_and_so_is_their_sum) {
     const Explanation *explanation = of_program("pitfalls-two-causes");
     assert_near(saving_of(explanation, FIX_EAGER), 10e3, 700);
+    assert_has(finding_of(explanation, FIX_EAGER)->source, "run_stage<2>");
     assert_near(saving_of(explanation, FIX_CONNECTIONS), 10e3, 700);
     assert_near(figure(explanation, TRACE_ALL_FIXES), 20e3, 700);
     assert_near(figure(explanation, TRACE_REPLAY_ERROR), 0, 1);
@@ -181,6 +182,7 @@ TEST(each_pitfall_has_its_limit_and_the_saving_that_its_source_implies) {
         {"timing-events", LIMIT_QUEUES, FIX_REORDER, 5 * 1},
         {"copy-engine", LIMIT_COPY_ENGINE, FIX_REORDER, 5 * 1},
         {"polling", LIMIT_HOST_BLOCK, FIX_ASYNC, 35 * 0.25},
+        {"lazy-load", LIMIT_LAZY_LOAD, FIX_EAGER, 5},
         {"host-work", LIMIT_HOST_WORK, NONE, 0},
         {"sm-resources", LIMIT_SM_RESOURCES, NONE, 0},
         {"grid-limit", LIMIT_GRID_LIMIT, NONE, 0},
