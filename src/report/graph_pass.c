@@ -1,4 +1,5 @@
 // A recording's timeline graph: one pass as it ran, above the same pass with the first fix.
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
@@ -66,8 +67,9 @@ static void write_name(const Plot *plot, const Bar *bar) {
     if (!(room >= FEWEST_LETTERS))
         return;
     char name[sizeof bar->name];
-    SET_TEXT(name, "%.*s", (int)whole_letters(bar->name, (size_t)fmin(room, sizeof name)),
-             bar->name);
+    bool is_cut = (double)strlen(bar->name) > room;
+    SET_TEXT(name, "%.*s%s", (int)whole_letters(bar->name, (size_t)room - is_cut), bar->name,
+             is_cut ? "…" : "");
     plot_text(plot->out, "name", name);
     bool is_dark = bar->is_guilty == 1 || (bar->kind >= BAR_KERNEL && bar->kind != BAR_UPLOAD);
     fprintf(plot->out,

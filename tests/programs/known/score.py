@@ -16,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE: Path = Path(__file__).resolve().parent
+TOLERANCE: float = 0.25  # of the saving, for an answer to count as right
 Row = dict[str, str]
 
 
@@ -66,7 +67,7 @@ def is_at_fault(finding: Row) -> bool:
 def score(lab: str, folder: Path) -> None:
     errors: list[float] = []
     replays: list[float] = []
-    in_range = on_the_line = 0
+    in_range = on_the_line = right = 0
     print(f"{'program':26}{'replay':>7}  {'advised':13}{'predicted ms':>22}{'measured':>10}")
     for row in rows_of(folder / "times.csv"):
         with tempfile.TemporaryDirectory() as out:
@@ -84,11 +85,17 @@ def score(lab: str, folder: Path) -> None:
             errors.append(abs(said / won - 1))
             in_range += low <= won <= high
             line += f"{f'{said:.0f} ({low:.0f} to {high:.0f})':>22}{won:10.0f}"
-            on_the_line += is_at_fault(findings[0])
-            line += "" if is_at_fault(findings[0]) else f"  but line {findings[0]['line']} is not at fault"
+            has_line = findings[0]["line"] != ""  # a profile with no stacks has none
+            misplaced = has_line and not is_at_fault(findings[0])
+            on_the_line += has_line and not misplaced
+            right += errors[-1] <= TOLERANCE and not misplaced
+            line += f"  but line {findings[0]['line']} is not at fault" if misplaced else ""
         elif row["fix"] != "none":
             line += f"  its own fix is {row['fix']}"
+        else:
+            right += not findings
         print(line)
+    print(f"{right} of {len(replays)} are right.")
     print(f"{sum(error <= 5 for error in replays)} of {len(replays)} replay within 5%.")
     print(
         f"{len(errors)} are advised their own fix. The saving's error has a median of "
