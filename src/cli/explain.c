@@ -23,11 +23,23 @@ typedef struct {
     char program[NAME_SIZE];
 } Traced;
 
+// "runs/rank0.pt.trace.json.gz" is rank0.
+static void name_after(const char *path, char *name, size_t size) {
+    static const char *const endings[] = {".gz", ".json", ".trace", ".pt", ".sqlite"};
+    append(emptied(name), size, "%s", strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
+    for (int i = 0; i < COUNT_OF(endings); i++) {
+        char *dot = strrchr(name, '.');
+        if (dot && dot > name && strcasecmp(dot, endings[i]) == 0)
+            *dot = '\0';
+    }
+    make_printable(name);
+}
+
 // The summary is not needed, so a folder whose first analysis was cut short can still be explained.
 static void consult_summary(Traced *traced) {
     Results results;
     Error unused;
-    SET_TEXT(traced->program, "program");
+    name_after(traced->resolved.text, traced->program, sizeof traced->program);
     if (results_read(&results, traced->folder, &unused) && results.row_count > 0) {
         SET_TEXT(traced->program, "%s", results.rows->point.experiment);
         double *launch = &traced->meta.trace_costs.launch; // the first release kept it there
@@ -52,18 +64,6 @@ static bool load_folder(Traced *traced, Error *error) {
     return stored_recording(folder, &traced->meta, &traced->recording, error) &&
            (recording_busiest_device(&traced->recording) != NONE ||
             FAIL(error, "%s holds no kernel or copy", folder));
-}
-
-// "runs/rank0.pt.trace.json.gz" is rank0.
-static void name_after(const char *path, char *name, size_t size) {
-    static const char *const endings[] = {".gz", ".json", ".trace", ".pt", ".sqlite"};
-    append(emptied(name), size, "%s", strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
-    for (int i = 0; i < COUNT_OF(endings); i++) {
-        char *dot = strrchr(name, '.');
-        if (dot && dot > name && strcasecmp(dot, endings[i]) == 0)
-            *dot = '\0';
-    }
-    make_printable(name);
 }
 
 static bool load_profile(const char *path, Traced *traced, const Profile *profile, bool is_chosen,

@@ -4,7 +4,7 @@
 
 #define LEAST_LEFT 0.3 // of any time: the measured costs are means, and a call can be quicker
 
-// Watching managed memory makes its faults so many times slower; docs/tracing.md has the
+// Watching managed memory makes its faults so many times slower; docs/findings.md has the
 // measurement.
 static const float fault_slowdowns[] = {
     [BY_STREAMLAB] = 1.25F, [BY_PYTORCH] = 1, [BY_NSIGHT] = 1.6F};

@@ -10,7 +10,7 @@
 #define PCIE_3_GB_S 12.0 // each generation doubles it
 #define TELLING_COPY MIB // a smaller one is mostly latency
 
-// Measured on an H100's host; docs/tracing.md has the method.
+// Measured on an H100's host; docs/findings.md has the method.
 static const TraceCosts usual_costs[] = {
     [BY_PYTORCH] = {.launch = 1.5,
                     .event = 0.8,

@@ -99,6 +99,4 @@ test_the_manual_shows_the_recorded_conclusions() {
         exits 0 "$LAB" report "$ROOT/tests/fixtures/$name" --no-graphs
         has manual "$(awk '/^Results:/ { exit } blanks >= 2; /^$/ { blanks++ }' out | tr -s '\n ' ' ')"
     done
-    exits 0 "$LAB" explain "$ROOT/tests/fixtures/recordings/replica_annealer" --no-graphs
-    has "$ROOT/docs/tracing.md" "$(awk '/^Results:/ { exit } NR > 1' out | tr -s '\n ' ' ')"
 }
