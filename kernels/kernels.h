@@ -77,6 +77,7 @@ extern const void *const compute_kernel; // (KernelArguments)
 extern const void *const memory_kernel;  // (KernelArguments)
 extern const void *const data_kernel;    // (KernelArguments)
 extern const void *const table_kernel;   // (void *table, uint32_t entries)
+extern const void *const digest_kernel;  // (const void *, uint64_t count of 8 bytes, uint64_t *sum)
 extern const void *const clock_kernel;   // (ClockExchange *, unsigned long long limit_ns)
 extern const void *const gate_kernel;    // (Gate *, unsigned long long limit_ns)
 // Each writes the time through the pointer that starts its argument. The argument is

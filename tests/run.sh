@@ -37,14 +37,18 @@ equal() {
     [ "$1" = "$2" ] || fail "'$1' is not '$2'"
 }
 
-# column FOLDER NAME: a column of summary.csv that comes before any quoted cell, on one line.
+cells() {
+    sed 's/"[^"]*"//g' "$1" | awk -F, -v name="$2" 'NR == 1 { while ($++at != name && at <= NF); next } { print $at }'
+}
+
+# column FOLDER NAME: a column of summary.csv that holds no comma, on one line.
 column() {
-    awk -F, -v name="$2" 'NR == 1 { while ($++at != name && at <= NF); next } { print $at }' "$1/summary.csv" | xargs
+    cells "$1/summary.csv" "$2" | xargs
 }
 
 # finding FOLDER NAME: a column of findings.csv that holds no comma, a line for each finding.
 finding() {
-    sed 's/"[^"]*"//g' "$1/findings.csv" | awk -F, -v name="$2" 'NR == 1 { while ($++at != name && at <= NF); next } { print $at }'
+    cells "$1/findings.csv" "$2"
 }
 
 fixes() {

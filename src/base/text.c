@@ -11,7 +11,8 @@
 
 #include "base/printable.h"
 
-enum { LONGEST_WORD = 40, MOST_WORDS_LISTED = 12, MOST_ROWS = 64 };
+enum { LONGEST_WORD = 40, SHORTEST_STEM = 3, MOST_ROWS = 64 };
+enum { FEW_WORDS = 12, MANY_WORDS = 24 }; // to list beside a suggestion, and in place of one
 
 void format_into(char *buffer, size_t size, const char *format, va_list arguments) {
     if ((size_t)vsnprintf(buffer, size, format, arguments) >= size)
@@ -77,20 +78,34 @@ int find_word(const char *const *words, const char *word) {
     return NONE;
 }
 
+static bool are_alike(char a, char b) {
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+// Two letters that have changed places count as one slip.
 static int edit_distance(const char *typed, const char *word) {
-    int length = (int)strnlen(word, LONGEST_WORD);
-    int row[LONGEST_WORD + 1] = {0};
-    for (int j = 0; j <= length; j++)
-        row[j] = j;
-    for (int i = 0; i < LONGEST_WORD && typed[i]; i++) {
-        int diagonal = row[0]++;
-        for (int j = 1; j <= length; j++) {
-            int replaced = diagonal + (tolower((unsigned char)typed[i]) != word[j - 1]);
-            diagonal = row[j];
-            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+    int rows = (int)strnlen(typed, LONGEST_WORD);
+    int columns = (int)strnlen(word, LONGEST_WORD);
+    int slips[LONGEST_WORD + 1][LONGEST_WORD + 1] = {0};
+    for (int i = 0; i <= rows; i++)
+        for (int j = 0; j <= columns; j++) {
+            int *least = &slips[i][j];
+            *least = i == 0 || j == 0
+                         ? i + j
+                         : MIN(slips[i - 1][j - 1] + !are_alike(typed[i - 1], word[j - 1]),
+                               MIN(slips[i - 1][j], slips[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && are_alike(typed[i - 1], word[j - 2]) &&
+                are_alike(typed[i - 2], word[j - 1]))
+                *least = MIN(*least, slips[i - 2][j - 2] + 1);
         }
-    }
-    return row[length];
+    return slips[rows][columns];
+}
+
+// A slip of a letter or two, or a word that was left short or run on.
+static bool is_near(const char *typed, const char *word) {
+    size_t shorter = MIN(strlen(typed), strlen(word));
+    return (size_t)edit_distance(typed, word) <= (MAX(strlen(typed), strlen(word)) + 1) / 3 ||
+           (shorter >= SHORTEST_STEM && (strcasestr(typed, word) || strcasestr(word, typed)));
 }
 
 bool choose_word(const char *const *words, const char *word, const char *what, int *index,
@@ -98,16 +113,18 @@ bool choose_word(const char *const *words, const char *word, const char *what, i
     *index = find_word(words, word);
     if (*index != NONE)
         return true;
-    const char *nearest = "";
+    const char *nearest = NULL;
     int count = 0;
     for (; words[count]; count++)
-        if (count == 0 || edit_distance(word, words[count]) < edit_distance(word, nearest))
+        if (is_near(word, words[count]) &&
+            (!nearest || edit_distance(word, words[count]) < edit_distance(word, nearest)))
             nearest = words[count];
-    error_set(error, "unknown %s '%.60s'; did you mean '%s'?", what, word, nearest);
-    if (count > 1 && count <= MOST_WORDS_LISTED)
-        for (int i = 0; i < count; i++)
-            APPEND(error->text, "%s%s%s", i ? ", " : " (one of ", words[i],
-                   i == count - 1 ? ")" : "");
+    error_set(error, "unknown %s '%.60s'", what, word);
+    if (nearest)
+        APPEND(error->text, "; did you mean '%s'?", nearest);
+    for (int i = 0;
+         i < count && count <= (nearest ? FEW_WORDS : MANY_WORDS) && (count > 1 || !nearest); i++)
+        APPEND(error->text, "%s%s%s", i ? ", " : " (one of ", words[i], i == count - 1 ? ")" : "");
     return false;
 }
 

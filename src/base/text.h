@@ -39,7 +39,7 @@ bool is_utf8(const char *text);
 // The index of `word` in any letter case, or NONE.
 int find_word(const char *const *words, const char *word);
 
-// Finds `word`, or fails with the nearest one. `what` names the kind of word, such as "key".
+// Finds `word`, or fails with one that is near it. `what` names the kind of word, such as "key".
 bool choose_word(const char *const *words, const char *word, const char *what, int *index,
                  Error *error);
 

@@ -154,6 +154,8 @@ bool arguments_load_config(const Arguments *arguments, Config *config, Error *er
     bool ok = config_load(config, &source, error);
     if (!ok && source.path && source.path != arguments->words[0] && access(source.path, F_OK) != 0)
         APPEND(error->text, "; if it is part of a value, put quotes around the whole value");
+    if (ok)
+        config_warn(config);
     free(overrides);
     return ok;
 }

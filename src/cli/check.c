@@ -5,7 +5,7 @@
 #include "config/build.h"
 #include "config/kinds.h"
 #include "model/profile.h"
-#include "own/program.h"
+#include "own/check.h"
 #include "run/estimate.h"
 #include "run/run.h"
 

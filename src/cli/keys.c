@@ -3,11 +3,17 @@
 
 #include "cli/commands.h"
 #include "config/kinds.h"
-#include "plan/action.h"
+#include "config/steps.h"
 
 static void print_choices(const char *const *words, size_t stride, int count) {
     for (int i = 0; i < count && word_at(words, stride, i); i++)
         printf("%s%s", i ? ", " : "", word_at(words, stride, i));
+}
+
+static void print_steps(void) {
+    for (Action action = 0; (int)action < STEP_ACTION_COUNT; action++)
+        printf("%s%s, ", step_name_of(action), actions[action].takes & TAKES_NAME ? "(NAME)" : "");
+    fputs(OTHER_STEP, stdout);
 }
 
 static void print_values(KeyId id) {
@@ -19,9 +25,7 @@ static void print_values(KeyId id) {
     };
     const Key *key = &keys[id];
     if (id == KEY_STEPS)
-        for (Action action = 0; (int)action < STEP_ACTION_COUNT; action++)
-            printf("%s%s%s", action ? ", " : "", step_name_of(action),
-                   actions[action].takes & TAKES_NAME ? "(NAME)" : "");
+        print_steps();
     else if (key->spelling)
         printf("%s; and so on", key->spelling->examples);
     else if (key_is_text(id))

@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/execute.h"
 #include "measure/measurer.h"
-#include "own/program.h"
+#include "own/check.h"
 
 static ExitStatus measure(const Arguments *arguments, const Config *config, const Profile *beside) {
     Error error;

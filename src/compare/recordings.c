@@ -13,7 +13,7 @@
 #define RUN_TO_RUN 0.02     // what no number of passes averages away
 #define UNKNOWN_NOISE 0.12  // with too few passes to measure it
 #define WORTH_LISTING 0.005 // of a pass
-enum { MOST_LISTED = 8, LONGEST_NAME_SHOWN = 44 };
+enum { MOST_LISTED = 8 };
 
 bool has_totals(const Results *results) {
     return results->explanation && results->row_count > 0 &&
@@ -73,12 +73,11 @@ static int largest_first(const void *left, const void *right) {
 static void print_difference(FILE *out, const Difference *difference, const char *word) {
     char *name = short_name(difference->total->name);
     double change = change_of(difference);
-    fprintf(out, "  %9s %9s %10s %9s  %-9s %.*s%s\n",
+    fprintf(out, "  %9s %9s %10s %9s  %-9s %s\n",
             difference->before > 0 ? time_cell(difference->before).text : "-",
             difference->after > 0 ? time_cell(difference->after).text : "-",
             label("%c%s", change < 0 ? '-' : '+', about_time(fabs(change)).text).text,
-            about_time(difference->noise).text, word, (int)whole_letters(name, LONGEST_NAME_SHOWN),
-            name, strlen(name) > LONGEST_NAME_SHOWN ? "..." : "");
+            about_time(difference->noise).text, word, name);
     free(name);
 }
 

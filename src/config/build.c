@@ -279,6 +279,7 @@ Plan plan_build(const Point *point) {
 Plan plan_of_one_step(Action action, Work work) {
     Point point = {
         .streams = 1, .launch = LAUNCH_SERIAL, .repeat = 1, .work = work, .startup.connections = 1};
+    point.work.buffer = 0; // any memory of that size takes as long
     SET_TEXT(point.steps, "%s", actions[action].name);
     return plan_build(&point);
 }

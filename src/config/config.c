@@ -6,11 +6,13 @@
 #include <strings.h>
 
 #include "base/alloc.h"
+#include "base/memo.h"
 #include "base/printable.h"
 #include "config/ini_file.h"
 #include "config/kinds.h"
 
 enum { MOST_SECTIONS = 1000 };
+#define PATH_KEYS (KEY_BIT(KEY_FILE) | KEY_BIT(KEY_OTHER_FILE) | KEY_BIT(KEY_INCLUDE))
 
 typedef struct {
     Config *config;
@@ -58,17 +60,22 @@ static long section_extra_values(const Section *section) {
     return count;
 }
 
-// A file that a config names is found from the config's own folder.
-static bool resolve_file(Section *section, const char *config_path, Error *error) {
+// What a config names is found from the config's own folder. `include` is a list.
+static bool resolve_paths(Values *values, KeyId id, const char *config_path, Error *error) {
     const char *slash = strrchr(config_path, '/');
-    char **file = section->values[KEY_FILE].texts;
-    if (!slash || **file == '/' || !**file)
-        return true;
-    char *resolved = new_text("%.*s/%s", (int)(slash - config_path), config_path, *file);
-    free(*file);
-    *file = resolved;
-    return strlen(resolved) < TEXT_SIZE ||
-           FAIL(error, "file: its path is over the limit of %d characters", TEXT_SIZE - 1);
+    int folder_length = slash ? (int)(slash - config_path) + 1 : 0;
+    Memo resolved;
+    memo_open(&resolved);
+    for (char *rest = *values->texts; rest;) {
+        const char *path = unquote(strsep(&rest, id == KEY_INCLUDE ? "," : ""));
+        fprintf(resolved.out, "%.*s%s%s", *path && *path != '/' ? folder_length : 0, config_path,
+                path, rest ? "," : "");
+    }
+    free(*values->texts);
+    *values->texts = memo_close(&resolved);
+    return strlen(*values->texts) < TEXT_SIZE ||
+           FAIL(error, "%s: its path is over the limit of %d characters", keys[id].name,
+                TEXT_SIZE - 1);
 }
 
 static bool on_setting(void *context, const char *name, const char *value, int line, Error *error) {
@@ -77,22 +84,24 @@ static bool on_setting(void *context, const char *name, const char *value, int l
     loader->value_count -= section_extra_values(loader->current);
     if (!section_set(loader->current, name, value, line, error))
         return false;
-    if (loader->current->lines[KEY_FILE] == line &&
-        !resolve_file(loader->current, loader->config->path, error))
-        return false;
+    for (KeyId id = 0; id < KEY_COUNT; id++)
+        if ((PATH_KEYS & KEY_BIT(id)) && loader->current->lines[id] == line &&
+            !resolve_paths(&loader->current->values[id], id, loader->config->path, error))
+            return false;
     // Counted as the file is read, so that a file of huge ranges is refused at once.
     loader->value_count += section_extra_values(loader->current);
     return loader->value_count <= 2L * MOST_POINTS ||
            FAIL(error, "the sweeps so far are over the limit of %d points", MOST_POINTS);
 }
 
-// Any words would do as a file's or a function's name, so those are taken as comments.
+// Any words would do as the name of a file, function or macro, so those are taken as comments.
 static bool is_value(const char *name, const char *text) {
     KeyId id = KEY_COUNT;
     Values values = {0};
     Error why_not;
-    bool parses = key_find(name, &id, &why_not) && id != KEY_FILE && id != KEY_FUNCTION &&
-                  text[strspn(text, " \t")] && values_parse(id, text, &values, &why_not);
+    bool parses = key_find(name, &id, &why_not) && !(keys[id].whole && keys[id].single) &&
+                  id != KEY_DEFINE && text[strspn(text, " \t")] &&
+                  values_parse(id, text, &values, &why_not);
     values_free(&values);
     return parses;
 }
@@ -128,6 +137,9 @@ static KindId kind_of(const Config *config, const Section *section) {
     const Values *kind = values_given(config, section, KEY_KIND);
     if (kind)
         return (KindId)kind->numbers[0];
+    if (values_given(config, section, KEY_OTHER_FUNCTION) ||
+        values_given(config, section, KEY_OTHER_FILE))
+        return KIND_SIDE_BY_SIDE;
     return values_given(config, section, KEY_FILE) ? KIND_OWN_KERNEL : KIND_FANOUT;
 }
 
@@ -205,6 +217,29 @@ bool config_load(Config *config, const ConfigSource *source, Error *error) {
              FAIL_IN(error, "command line");
     return ok && add_experiments(config, source->only, error) &&
            shared_keys_are_taken(config, error);
+}
+
+static void warn_of_repeats(const Config *config, const Section *section) {
+    for (KeyId id = 0; id < KEY_COUNT; id++) {
+        const char *value = section->values[id].repeated.text;
+        if (!*value)
+            continue;
+        Error warning;
+        error_set(&warning, "%s lists %s twice, and it is run once", keys[id].name, value);
+        if (keys[id].sides)
+            APPEND(warning.text, "; a comma makes a list, so for two dimensions write %sx%s", value,
+                   value);
+        if (section->lines[id] > 0)
+            error_prefix(&warning, "%s:%d", config->path, section->lines[id]);
+        tell("warning: %s", warning.text);
+    }
+}
+
+void config_warn(const Config *config) {
+    warn_of_repeats(config, &config->command_line);
+    warn_of_repeats(config, &config->global);
+    for (int i = 0; i < config->section_count; i++)
+        warn_of_repeats(config, &config->sections[i]);
 }
 
 void config_free(Config *config) {

@@ -23,6 +23,8 @@ typedef struct {
 
 // The config points into itself, so it must stay where it is. Free it after a failure too.
 bool config_load(Config *config, const ConfigSource *source, Error *error);
+// Tells of what is allowed, but probably not meant.
+void config_warn(const Config *config);
 void config_free(Config *config);
 
 // Puts the experiment's file, line and name before an error.

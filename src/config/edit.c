@@ -10,15 +10,22 @@ static Point with_steps(const Point *point, const Steps *steps) {
 
 typedef int64_t Change(int64_t old, int64_t operand);
 
+// A shape whose count stays the same keeps its sides.
+static void change_key(Point *point, KeyId key, Change *change, int64_t operand) {
+    int64_t changed = change(point_amount(point, key), operand);
+    if (changed != point_amount(point, key))
+        point_set(point, key, changed);
+}
+
 static Point with_change(const Point *point, KeyId key, Change *change, int64_t operand) {
     Point changed = *point;
-    point_set(&changed, key, change(point_get(point, key), operand));
+    change_key(&changed, key, change, operand);
     Steps steps = point_steps(point);
     for (Step *step = steps.at; step < steps.at + steps.count; step++) {
         if (!(step->overrides & KEY_BIT(key)))
             continue;
         Point holder = {.work = step->work};
-        point_set(&holder, key, change(point_get(&holder, key), operand));
+        change_key(&holder, key, change, operand);
         step->work = holder.work;
     }
     return with_steps(&changed, &steps);
@@ -46,7 +53,9 @@ static int64_t to_blocks(int64_t grid, int64_t sms) {
 }
 
 Point with_sms(const Point *point, int sms) {
-    return with_change(point, KEY_GRID, to_blocks, sms);
+    Point counted = with_change(point, KEY_GRID, to_blocks, sms);
+    change_key(&counted, KEY_OTHER_GRID, to_blocks, sms);
+    return counted;
 }
 
 Point with_key(const Point *point, KeyId key, int64_t value) {

@@ -1,54 +1,15 @@
 #include "config/inputs.h"
 
 #include <assert.h>
-#include <ctype.h>
-#include <float.h>
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "config/keys.h"
 #include "kernels.h"
 
-// A name comes before any that it starts with.
-static const Type types[] = {
-    {"float", 4, true, true},
-    {"double", 8, true, true},
-    {"unsigned long long", 8, false, false},
-    {"unsigned long", 8, false, false},
-    {"unsigned int", 4, false, false},
-    {"unsigned short", 2, false, false},
-    {"unsigned char", 1, false, false},
-    {"unsigned", 4, false, false},
-    {"size_t", 8, false, false},
-    {"long long", 8, false, true},
-    {"long", 8, false, true},
-    {"int", 4, false, true},
-    {"short", 2, false, true},
-    {"signed char", 1, false, true},
-    {"char", 1, false, true},
-    {"bool", 1, false, false},
-    {"int8_t", 1, false, true},
-    {"int16_t", 2, false, true},
-    {"int32_t", 4, false, true},
-    {"int64_t", 8, false, true},
-    {"uint8_t", 1, false, false},
-    {"uint16_t", 2, false, false},
-    {"uint32_t", 4, false, false},
-    {"uint64_t", 8, false, false},
-};
-
 static const char *const fill_names[] = {"random", "index", "stream", "grid", "block", NULL};
-
-const Type *type_at(const char *text) {
-    for (const Type *type = types; type < types + COUNT_OF(types); type++) {
-        size_t length = strlen(type->name);
-        if (strncasecmp(text, type->name, length) == 0 && !isalnum((unsigned char)text[length]) &&
-            text[length] != '_')
-            return type;
-    }
-    return NULL;
-}
 
 // A count of elements, or a size in bytes.
 static bool parse_count(char **text, Input *input, Error *error) {
@@ -67,13 +28,6 @@ static bool parse_count(char **text, Input *input, Error *error) {
                 about_size(keys[KEY_BYTES].most).text);
 }
 
-static bool type_holds(const Type *type, long double number) {
-    if (type->is_float)
-        return fabsl(number) <= (type->size == sizeof(float) ? FLT_MAX : DBL_MAX);
-    long double beyond = ldexpl(1, 8 * type->size - type->is_signed);
-    return number == floorl(number) && number < beyond && number >= (type->is_signed ? -beyond : 0);
-}
-
 static bool parse_fill(const char *text, Input *input, Error *error) {
     bool is_buffer = input->count > 0;
     int word = find_word(fill_names, text);
@@ -84,7 +38,7 @@ static bool parse_fill(const char *text, Input *input, Error *error) {
     text = truth == NONE ? text : truth ? "1" : "0";
     char *end = NULL;
     input->number = strtold(text, &end);
-    if (end == text || (*end && !(input->type->is_float && strcasecmp(end, "f") == 0)))
+    if (end == text || (*end && !(input->type->digits && strcasecmp(end, "f") == 0)))
         return FAIL(error, "expected %s, not '%.40s'",
                     is_buffer ? "a fill (a number, random or index)"
                               : "a value (a number, stream, grid or block)",
@@ -96,47 +50,102 @@ static bool parse_fill(const char *text, Input *input, Error *error) {
 static bool parse_input(char *text, Input *input, Error *error) {
     *input = (Input){.type = type_at(text)};
     if (!input->type)
-        return FAIL(
-            error,
-            "'%.40s' does not start with a type: float, double or one of C's integers. Write a "
-            "scalar as 'int 256', and a buffer as 'float[4096] random'. For a pointer to float4, "
-            "half or a struct, give a buffer of such a type, by size: 'float[1MiB]'",
-            text);
+        return FAIL(error,
+                    "'%.40s' does not start with a type: float, double, half, bfloat16 or one of "
+                    "C's integers. Write a "
+                    "scalar as 'int 256', a buffer as 'float[4096] random', and a struct as '{int "
+                    "4, float 0.5}'. For a pointer to "
+                    "float4 or a struct, give a buffer of any type, by size: 'float[1MiB]'",
+                    text);
     text = trim(text + strlen(input->type->name));
     return (*text != '[' || parse_count(&text, input, error)) && parse_fill(text, input, error);
 }
 
+char *take_argument(char **rest) {
+    char *item = *rest;
+    char *end = item;
+    for (int depth = 0; *end && (depth > 0 || *end != ','); end++)
+        depth += (*end == '{') - (*end == '}');
+    *rest = *end ? end + 1 : NULL;
+    *end = '\0';
+    return trim(item);
+}
+
+typedef struct {
+    int size, alignment;
+} Layout;
+
+static bool parse_value(char *text, Inputs *inputs, Layout *layout, Error *error);
+
+// As C lays one out: each member at a multiple of its alignment, and the end likewise.
+static bool parse_struct(char *text, Inputs *inputs, Layout *layout, Error *error) {
+    if (text[strlen(text) - 1] != '}')
+        return FAIL(error, "a struct must end with '}'");
+    text[strlen(text) - 1] = '\0';
+    *layout = (Layout){0, 1};
+    for (char *rest = text + 1; rest;) {
+        Layout member;
+        int first = inputs->value_count;
+        if (!parse_value(take_argument(&rest), inputs, &member, error))
+            return false;
+        int offset = roundup(layout->size, member.alignment);
+        for (int i = first; i < inputs->value_count; i++)
+            inputs->values[i].offset += offset;
+        *layout = (Layout){offset + member.size, MAX(layout->alignment, member.alignment)};
+    }
+    layout->size = roundup(layout->size, layout->alignment);
+    return true;
+}
+
+static bool parse_value(char *text, Inputs *inputs, Layout *layout, Error *error) {
+    if (*text == '{')
+        return parse_struct(text, inputs, layout, error);
+    if (inputs->value_count == MOST_INPUTS)
+        return FAIL(error, "over the limit of %d arguments and members", MOST_INPUTS);
+    Input *input = &inputs->values[inputs->value_count++];
+    if (!parse_input(text, input, error))
+        return false;
+    input->argument = inputs->count;
+    layout->size = layout->alignment = input->count > 0 ? (int)sizeof(void *) : input->type->size;
+    return true;
+}
+
+static bool parse_argument(char *text, Inputs *inputs, Error *error) {
+    Argument argument = {inputs->value_count, .is_struct = *text == '{'};
+    Layout layout;
+    if (!parse_value(text, inputs, &layout, error))
+        return FAIL_IN(error, "argument %d", inputs->count + 1);
+    argument.size = layout.size;
+    inputs->at[inputs->count++] = argument;
+    return true;
+}
+
 bool inputs_parse(const char *text, Inputs *inputs, Error *error) {
+    if (strlen(text) >= TEXT_SIZE)
+        return FAIL(error, "over the limit of %d characters", TEXT_SIZE - 1);
     char *copy = new_text("%s", text);
     bool ok = true;
-    inputs->count = 0;
-    for (char *rest = *trim(copy) ? copy : NULL; ok && rest; inputs->count++)
-        ok = inputs->count == MOST_INPUTS
-                 ? FAIL(error, "over the limit of %d arguments", MOST_INPUTS)
-                 : parse_input(trim(strsep(&rest, ",")), &inputs->at[inputs->count], error) ||
-                       FAIL_IN(error, "argument %d", inputs->count + 1);
+    inputs->count = inputs->value_count = 0;
+    for (char *rest = *trim(copy) ? copy : NULL; ok && rest;)
+        ok = parse_argument(take_argument(&rest), inputs, error);
     free(copy);
     return ok;
 }
 
-Inputs point_inputs(const Point *point) {
+const Input *inputs_buffer(const Inputs *inputs, int64_t number) {
+    if (number > inputs->count || inputs->at[number - 1].is_struct)
+        return NULL;
+    const Input *input = &inputs->values[inputs->at[number - 1].first];
+    return input->count > 0 ? input : NULL;
+}
+
+Inputs inputs_of(const OwnKernel *kernel) {
     Inputs inputs;
     Error error;
-    bool parsed = inputs_parse(point->own.arguments, &inputs, &error);
+    bool parsed = inputs_parse(kernel->arguments, &inputs, &error);
     assert(parsed && "a point holds only arguments that were checked");
     (void)parsed;
     return inputs;
-}
-
-// CUDA's hosts are little-endian, so an integer's first bytes are its narrower self.
-void type_store(const Type *type, long double number, void *place) {
-    if (!type->is_float)
-        memcpy(place, &(uint64_t){number < 0 ? (uint64_t)(int64_t)number : (uint64_t)number},
-               (size_t)type->size);
-    else if (type->size == sizeof(float))
-        memcpy(place, &(float){(float)number}, sizeof(float));
-    else
-        memcpy(place, &(double){(double)number}, sizeof(double));
 }
 
 // Random floats are from 0 to 1. Random integers are below the count, so they can serve as indices.
@@ -144,7 +153,7 @@ void input_fill(const Input *input, uint32_t seed, void *buffer) {
     for (int64_t i = 0; i < input->count; i++) {
         uint32_t noise = scramble(first_value(seed, (uint32_t)i));
         long double random =
-            input->type->is_float ? (noise >> 8) / 0x1p24L : (long double)(noise % input->count);
+            input->type->digits ? (noise >> 8) / 0x1p24L : (long double)(noise % input->count);
         long double number = input->fill == FILL_RANDOM  ? random
                              : input->fill == FILL_INDEX ? (long double)i
                                                          : input->number;

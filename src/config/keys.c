@@ -5,8 +5,10 @@
 
 #include "base/alloc.h"
 #include "config/calls.h"
+#include "config/inputs.h"
 #include "config/kinds.h"
 #include "config/launch.h"
+#include "config/shape.h"
 
 const char *const call_names[] = {"cudaLaunchKernel",
                                   "cudaMemcpy-h2d",
@@ -53,6 +55,9 @@ ONE_ROW_EACH(control_names, CONTROL_PERSISTENT + 1);
 #define NUMBER(member, kind, low, high) \
     .offset = offsetof(Point, member), .quantity = QUANTITY_##kind, .least = (low), .most = (high)
 
+#define SHAPE(member, high) NUMBER(member, COUNT, 1, high), .sides = offsetof(Point, member##_sides)
+enum { MOST_IN_A_BLOCK = 65536, MOST_IN_A_CLUSTER = 16 };
+
 const Key keys[] = {
     [KEY_KIND] = {"kind", "fanout", ROW_OF(kind, kinds), .single = true,
                   .meaning = "which experiment"},
@@ -73,21 +78,50 @@ const Key keys[] = {
                   .meaning = "the call to time behind a running kernel"},
     [KEY_CONTROL] = {"control", "sync", CHOICE(control, control_names),
                      .meaning = "how the loop learns that its work is done"},
-    [KEY_FILE] = {"file", "", TEXT(own.file), .single = true,
+    [KEY_FILE] = {"file", "", TEXT(own.file), .single = true, .whole = true,
                   .meaning = "the .cu or .ptx file that holds your kernel"},
-    [KEY_FUNCTION] = {"function", "", TEXT(own.function), .single = true,
+    [KEY_FUNCTION] = {"function", "", TEXT(own.function), .single = true, .whole = true,
                       .meaning = "its __global__ function, if the file has several"},
-    [KEY_ARGUMENTS] = {"arguments", "", TEXT(own.arguments), .single = true,
-                       .meaning = "its arguments, such as: float[4096] random, int 4096"},
+    [KEY_OTHER_FILE] = {"other_file", "", TEXT(other.file), .single = true, .whole = true,
+                        .meaning = "the file that holds a second kernel, if it is not the same"},
+    [KEY_OTHER_FUNCTION] = {"other_function", "", TEXT(other.function), .single = true,
+                            .whole = true, .meaning = "a second kernel, to run beside the first"},
+    [KEY_INCLUDE] = {"include", "", TEXT(include), .single = true, .whole = true,
+                     .meaning = "folders to search for headers, with commas between them"},
+    [KEY_DEFINE] = {"define", "", TEXT(define),
+                    .meaning = "macros for your file; A=1 B=2, A=2 B=2 sweeps two sets"},
+    [KEY_ARGUMENTS] = {"arguments", "", TEXT(own.arguments), .whole = true,
+                       .meaning =
+                           "your kernel's arguments, such as: float[4096] random, int 4 or 8"},
+    [KEY_OTHER_ARGUMENTS] = {"other_arguments", "", TEXT(other.arguments), .whole = true,
+                             .meaning = "the second kernel's arguments"},
     [KEY_STEPS] = {"steps", "kernel", TEXT(steps), .meaning = "what each stream does, in order"},
     [KEY_KERNEL] = {"kernel", "shared", CHOICE(work.kernel, kernel_choices),
                     .meaning = "spin waits on the timer; the others do fixed work"},
-    [KEY_GRID] = {"grid", "1", NUMBER(work.grid, COUNT, 1, INT32_MAX),
-                  .meaning = "blocks in a kernel; 2/SM is two for each of the GPU's SMs"},
-    [KEY_BLOCK] = {"block", "32", NUMBER(work.block, COUNT, 1, 65536),
-                   .meaning = "threads in a block"},
+    [KEY_GRID] = {"grid", "1", SHAPE(work.grid, INT32_MAX), .per_sm = true,
+                  .meaning = "blocks in a kernel, such as 256 or 16x16; 2/SM is two for each SM"},
+    [KEY_BLOCK] = {"block", "32", SHAPE(work.block, MOST_IN_A_BLOCK),
+                   .meaning = "threads in a block, such as 256 or 8x8x4"},
     [KEY_SHARED] = {"shared", "0", NUMBER(work.shared, SIZE, 0, GIB),
                     .meaning = "shared memory a block, raised to what the kernel needs"},
+    [KEY_CLUSTER] = {"cluster", "1", SHAPE(work.cluster, MOST_IN_A_CLUSTER),
+                     .meaning = "blocks in a thread-block cluster, such as 4 or 2x2"},
+    [KEY_COOPERATIVE] = {"cooperative", "0", NUMBER(work.cooperative, COUNT, 0, 1),
+                         .meaning = "1 launches your kernel cooperatively, as grid.sync() needs"},
+    [KEY_OTHER_GRID] = {"other_grid", "1", SHAPE(other_work.grid, INT32_MAX), .per_sm = true,
+                        .meaning = "grid, for the second kernel"},
+    [KEY_OTHER_BLOCK] = {"other_block", "32", SHAPE(other_work.block, MOST_IN_A_BLOCK),
+                         .meaning = "block, for the second kernel"},
+    [KEY_OTHER_SHARED] = {"other_shared", "0", NUMBER(other_work.shared, SIZE, 0, GIB),
+                          .meaning = "shared, for the second kernel"},
+    [KEY_OTHER_CLUSTER] = {"other_cluster", "1", SHAPE(other_work.cluster, MOST_IN_A_CLUSTER),
+                           .meaning = "cluster, for the second kernel"},
+    [KEY_OTHER_COOPERATIVE] = {"other_cooperative", "0",
+                               NUMBER(other_work.cooperative, COUNT, 0, 1),
+                               .meaning = "cooperative, for the second kernel"},
+    [KEY_BUFFER] = {"buffer", "0", NUMBER(work.buffer, COUNT, 0, MOST_INPUTS),
+                    .meaning = "which of your kernel's arguments a copy step moves, counted from "
+                               "1, as in h2d(buffer=1); 0 is other memory"},
     [KEY_BYTES] = {"bytes", "4KiB", NUMBER(work.bytes, SIZE, 1, 64 * GIB),
                    .meaning =
                        "size of each copy, memset and allocation; in a pipeline, of all the data"},
@@ -155,8 +189,11 @@ ONE_ROW_EACH(keys, KEY_COUNT);
 
 bool key_find(const char *name, KeyId *id, Error *error) {
     int index = NONE;
-    if (!choose_row(&keys->name, sizeof *keys, name, "key", &index, error))
+    if (!choose_row(&keys->name, sizeof *keys, name, "key", &index, error)) {
+        if (!strstr(error->text, "did you mean"))
+            APPEND(error->text, "; `streamlab keys` lists them");
         return false;
+    }
     *id = (KeyId)index;
     return true;
 }
@@ -176,8 +213,8 @@ char *point_text(const Point *point, KeyId id) {
 bool key_in_range(KeyId id, int64_t value, Error *error) {
     const Key *key = &keys[id];
     if (value < key->least)
-        return FAIL(error, "%s is too small: the least is %s", key_text(id, value).text,
-                    key_text(id, key->least).text);
+        return FAIL(error, "%s is too small: the least is %s",
+                    quantity_text(key->quantity, value).text, key_text(id, key->least).text);
     if (value > key->most)
         return FAIL(error, "%s is over the limit of %s", quantity_text(key->quantity, value).text,
                     key_text(id, key->most).text);
@@ -207,7 +244,11 @@ static bool parse_grid(const char *text, int64_t *grid, Error *error) {
 }
 
 bool key_parse(KeyId id, const char *text, int64_t *value, Error *error) {
-    if (id == KEY_GRID)
+    if (keys[id].sides && is_shape(text))
+        return shape_parse(text, keys[id].most, value, error);
+    if (keys[id].sides && strchr(text, '('))
+        return FAIL(error, "'%.60s' is not a shape: write its sides as in 16x16", text);
+    if (keys[id].per_sm)
         return parse_grid(text, value, error);
     if (keys[id].spelling)
         return keys[id].spelling->parse(text, value, error);
@@ -224,18 +265,31 @@ Label key_text(KeyId id, int64_t value) {
     const Key *key = &keys[id];
     if (key->spelling)
         return key->spelling->text(value);
-    if (id == KEY_GRID && value > PER_SM)
+    if (key->sides && value_has_sides(value))
+        return shape_text(value);
+    if (key->per_sm && value > PER_SM)
         return label("%ld/SM", (long)(value - PER_SM));
     return key->words ? label("%s", word_at(key->words, key->stride, (int)value))
                       : quantity_text(key->quantity, value);
 }
 
-int64_t point_get(const Point *point, KeyId id) {
+static Sides *sides_in(const Point *point, KeyId id) {
+    return (Sides *)((char *)point + keys[id].sides);
+}
+
+int64_t point_amount(const Point *point, KeyId id) {
     return *(const int64_t *)((const char *)point + keys[id].offset);
 }
 
+int64_t point_get(const Point *point, KeyId id) {
+    int64_t amount = point_amount(point, id);
+    return keys[id].sides ? shape_value(amount, *sides_in(point, id)) : amount;
+}
+
 void point_set(Point *point, KeyId id, int64_t value) {
-    *(int64_t *)((char *)point + keys[id].offset) = value;
+    *(int64_t *)((char *)point + keys[id].offset) = keys[id].sides ? shape_count(value) : value;
+    if (keys[id].sides)
+        *sides_in(point, id) = shape_sides(value);
 }
 
 bool points_differ_in(const Point *a, const Point *b, KeyId id) {
@@ -258,9 +312,8 @@ Description point_value(const Point *point, KeyId id) {
     return value;
 }
 
-Description point_describe(const Point *point, KeySet shown) {
+Description keys_describe(const Point *point, KeySet shown) {
     Description description = {""};
-    shown &= ~idle_keys(point);
     for (KeyId id = 0; id < KEY_COUNT; id++) {
         if (!(shown & KEY_BIT(id)))
             continue;
@@ -269,4 +322,8 @@ Description point_describe(const Point *point, KeySet shown) {
                quote, point_value(point, id).text, quote);
     }
     return description;
+}
+
+Description point_describe(const Point *point, KeySet shown) {
+    return keys_describe(point, shown & ~idle_keys(point));
 }

@@ -19,12 +19,25 @@ typedef enum {
     KEY_CONTROL,
     KEY_FILE,
     KEY_FUNCTION,
+    KEY_OTHER_FILE,
+    KEY_OTHER_FUNCTION,
+    KEY_INCLUDE,
+    KEY_DEFINE,
     KEY_ARGUMENTS,
+    KEY_OTHER_ARGUMENTS,
     KEY_STEPS,
     KEY_KERNEL,
     KEY_GRID,
     KEY_BLOCK,
     KEY_SHARED,
+    KEY_CLUSTER,
+    KEY_COOPERATIVE,
+    KEY_OTHER_GRID,
+    KEY_OTHER_BLOCK,
+    KEY_OTHER_SHARED,
+    KEY_OTHER_CLUSTER,
+    KEY_OTHER_COOPERATIVE,
+    KEY_BUFFER,
     KEY_BYTES,
     KEY_HOST_MEMORY,
     KEY_STREAM_KIND,
@@ -63,9 +76,12 @@ typedef struct {
     const Spelling *spelling; // for a key that names a stream; or NULL
     size_t text_size;         // 0 unless its value is text
     size_t offset;            // in Point
+    size_t sides;             // likewise, for a count that can have sides; or 0
     int64_t least, most;
     Quantity quantity;
     bool single; // takes no list or range
+    bool whole;  // its commas are a part of its text
+    bool per_sm; // it can be given for each SM
 } Key;
 
 extern const Key keys[];
@@ -84,19 +100,24 @@ bool key_is_text(KeyId id);
 // For a key whose value is text.
 char *point_text(const Point *point, KeyId id);
 
-// These serve the other keys.
+// These serve the other keys. The value of a count with sides is as shape.h encodes it.
 bool key_parse(KeyId id, const char *text, int64_t *value, Error *error);
 bool key_in_range(KeyId id, int64_t value, Error *error);
 Label key_text(KeyId id, int64_t value);
 int64_t point_get(const Point *point, KeyId id);
+// As a number to sort or draw by: for 16x16, 256.
+int64_t point_amount(const Point *point, KeyId id);
 void point_set(Point *point, KeyId id, int64_t value);
 
 // Sets of keys, one bit a key.
 typedef uint64_t KeySet;
+_Static_assert(KEY_COUNT < 64, "too many keys for a KeySet");
 #define KEY_BIT(id) ((KeySet)1 << (id))
 #define STARTUP_KEYS                                                               \
     (KEY_BIT(KEY_CONNECTIONS) | KEY_BIT(KEY_LAUNCH_BLOCKING) | KEY_BIT(KEY_WAIT) | \
      KEY_BIT(KEY_LOADING))
+#define SHAPE_KEYS (KEY_BIT(KEY_GRID) | KEY_BIT(KEY_BLOCK) | KEY_BIT(KEY_SHARED))
+#define OWN_SHAPE_KEYS (KEY_BIT(KEY_CLUSTER) | KEY_BIT(KEY_COOPERATIVE))
 #define SAMPLING_KEYS                                                           \
     (KEY_BIT(KEY_PRECISION) | KEY_BIT(KEY_MIN_ROUNDS) | KEY_BIT(KEY_MAX_TIME) | \
      KEY_BIT(KEY_TIMEOUT))
@@ -111,5 +132,7 @@ typedef struct {
 // One key's value: "10us".
 Description point_value(const Point *point, KeyId id);
 
-// Some keys as the command line takes them: "length=10us streams=16". Idle keys are left out.
+// Some keys as the command line takes them: "length=10us streams=16".
+Description keys_describe(const Point *point, KeySet shown);
+// The same, with idle keys left out.
 Description point_describe(const Point *point, KeySet shown);

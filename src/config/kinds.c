@@ -6,16 +6,23 @@
 
 #define KEY(name) KEY_BIT(KEY_##name)
 #define COMMON (KEY(KIND) | STARTUP_KEYS | SAMPLING_KEYS)
-#define SHAPE (KEY(GRID) | KEY(BLOCK) | KEY(SHARED))
+
 #define COPIES (KEY(BYTES) | KEY(HOST_MEMORY))
 #define STREAMS (KEY(STREAMS) | KEY(STREAM_KIND) | KEY(ORDER))
 #define STREAM_CONTROLS (KEY(PRIORITY) | KEY(SMS))
 #define LAUNCHES \
     (KEY(STEPS) | KEY(REPEAT) | KEY(LAUNCH) | KEY(THREADS) | KEY(WATCH) | STREAM_CONTROLS)
 
+#define OWN_KERNEL                                                                    \
+    (COMMON | SHAPE_KEYS | OWN_SHAPE_KEYS | COPIES | STREAMS | LAUNCHES | KEY(FILE) | \
+     KEY(FUNCTION) | KEY(ARGUMENTS) | KEY(INCLUDE) | KEY(DEFINE) | KEY(BUFFER))
+#define OTHER_KERNEL                                                                  \
+    (KEY(OTHER_FILE) | KEY(OTHER_FUNCTION) | KEY(OTHER_ARGUMENTS) | KEY(OTHER_GRID) | \
+     KEY(OTHER_BLOCK) | KEY(OTHER_SHARED) | KEY(OTHER_CLUSTER) | KEY(OTHER_COOPERATIVE))
+
 const Kind kinds[] = {
     [KIND_FANOUT] = {"fanout",
-                     COMMON | SHAPE | COPIES | STREAMS | LAUNCHES | KEY(KERNEL) | KEY(LENGTH) |
+                     COMMON | SHAPE_KEYS | COPIES | STREAMS | LAUNCHES | KEY(KERNEL) | KEY(LENGTH) |
                          KEY(RESULT) | KEY(START) | KEY(DEPENDENT_LAUNCH) | KEY(LEAD),
                      .planned = true, .judged = true, .tries_cures = true, .times_events = true},
     [KIND_LATENCY] = {"latency", COMMON | KEY(ARGUMENT_BYTES), "min_rounds=6; precision=10%",
@@ -23,7 +30,7 @@ const Kind kinds[] = {
     [KIND_BLOCKING] = {"blocking", COMMON | COPIES | KEY(CALL) | KEY(LENGTH) | KEY(STREAM_KIND),
                        .defaults = "length=2ms; min_rounds=6; precision=20%"},
     [KIND_CPU_OVERLAP] = {"cpu-overlap",
-                          COMMON | SHAPE | COPIES | KEY(STEPS) | KEY(KERNEL) | KEY(LENGTH) |
+                          COMMON | SHAPE_KEYS | COPIES | KEY(STEPS) | KEY(KERNEL) | KEY(LENGTH) |
                               KEY(CPU_TIME) | KEY(STREAM_KIND),
                           "streams=1; steps=kernel cpu, kernel sync cpu", .planned = true,
                           .judged = true},
@@ -32,10 +39,11 @@ const Kind kinds[] = {
          "steps=h2d kernel d2h; streams=4; bytes=256MiB; length=4ms; min_rounds=6; precision=5%",
          .planned = true, .chunked = true},
     [KIND_LOOP] = {"loop", .keys = COMMON | KEY(CONTROL) | KEY(ITEMS) | KEY(EVERY) | KEY(PASSES)},
-    [KIND_OWN_KERNEL] = {"own-kernel",
-                         COMMON | SHAPE | COPIES | STREAMS | LAUNCHES | KEY(FILE) | KEY(FUNCTION) |
-                             KEY(ARGUMENTS),
-                         .planned = true, .judged = true, .tries_cures = true, .own_kernel = true},
+    [KIND_OWN_KERNEL] = {"own-kernel", OWN_KERNEL, .planned = true, .judged = true,
+                         .tries_cures = true, .own_kernel = true},
+    [KIND_SIDE_BY_SIDE] = {"side-by-side", OWN_KERNEL | OTHER_KERNEL,
+                           "streams=2; steps=kernel@0 other@1", .planned = true, .judged = true,
+                           .tries_cures = true, .own_kernel = true},
     [KIND_TRACE] = {"trace", KEY(KIND), .recorded = true},
     {0},
 };

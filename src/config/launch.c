@@ -51,7 +51,7 @@ static bool fits_behind_a_gate(const Point *point, const Step *step, Error *erro
 static bool can_be_fused(const Point *point, const Step *step, Error *error) {
     if (step->action != DO_KERNEL)
         return FAIL(error, "only kernels can be fused, not a %s step", step_name(step).text);
-    if (step->work.kernel == KERNEL_OWN)
+    if (kernel_is_own(step->work.kernel))
         return FAIL(error, "your own kernel cannot be fused, as each launch has its own arguments");
     if (step->target != ON_EVERY_STREAM)
         return FAIL(error, "a fused launch has no streams for a step with @ to choose from");

@@ -23,6 +23,7 @@ typedef enum {
     KIND_PIPELINE,
     KIND_LOOP,
     KIND_OWN_KERNEL,
+    KIND_SIDE_BY_SIDE,
     KIND_TRACE, // no config can ask for it
     KIND_COUNT,
 } KindId;
@@ -57,7 +58,9 @@ typedef struct {
 typedef struct {
     char experiment[NAME_SIZE];
     char steps[STEPS_SIZE]; // as steps_text() writes them
-    OwnKernel own;
+    OwnKernel own, other;
+    char include[TEXT_SIZE]; // folders, with commas between
+    char define[TEXT_SIZE];  // NAME=VALUE, with spaces between
     int64_t kind;
     int64_t streams;
     int64_t launch;
@@ -79,6 +82,7 @@ typedef struct {
     int64_t items;
     int64_t passes;
     Work work;
+    Work other_work; // the shape of the other kernel's launch
     Startup startup;
     int64_t precision; // millionths of a percent
     int64_t min_rounds;
@@ -89,4 +93,8 @@ typedef struct {
 // A default stream of either kind is there already.
 static inline bool point_creates_streams(const Point *point) {
     return point->stream_kind != STREAM_DEFAULT && point->stream_kind != STREAM_PER_THREAD;
+}
+
+static inline const OwnKernel *point_kernel(const Point *point, int64_t kernel) {
+    return kernel == KERNEL_OTHER ? &point->other : &point->own;
 }

@@ -3,16 +3,52 @@
 #include "config/build.h"
 #include "config/kinds.h"
 #include "config/launch.h"
+#include "config/shape.h"
 #include "config/turns.h"
 #include "kernels.h"
 
 #define SHORTEST_TO_WAIT_FOR (100 * MICROSECOND)
 
+// Clusters must tile the grid. A grid that is given for each SM is tried once the GPU is known.
+static bool shape_is_possible(const Work *work, Error *error) {
+    enum { DEEPEST_BLOCK = 64 };
+    Extent grid = extent_of(work->grid, work->grid_sides);
+    Extent cluster = extent_of(work->cluster, work->cluster_sides);
+    if (work->block_sides.z > DEEPEST_BLOCK)
+        return FAIL(error, "a block's third side can be %d at most", DEEPEST_BLOCK);
+    return work->grid > PER_SM || extent_divides(cluster, grid) ||
+           FAIL(error,
+                "clusters of %s do not divide a grid of %s: each side must be a multiple of the "
+                "cluster's",
+                shape_text(shape_value(work->cluster, work->cluster_sides)).text,
+                shape_text(shape_value(work->grid, work->grid_sides)).text);
+}
+
+static bool suits_own_kernels(const Point *point, const Step *step, Error *error) {
+    const Work *work = &step->work;
+    if (step->is_other && point->kind != KIND_SIDE_BY_SIDE)
+        return FAIL(error, "the step other needs a second kernel, which other_function names");
+    if (work->buffer > 0 && !kinds[point->kind].own_kernel)
+        return FAIL(error, "buffer needs a kernel of your own, which file names");
+    if (work->buffer > 0 && work->bytes == 0)
+        return FAIL(
+            error, "%s(buffer=%ld): the %skernel has no buffer as its argument %ld, counted from 1",
+            step_word(step), (long)work->buffer, work->kernel == KERNEL_OTHER ? "other " : "",
+            (long)work->buffer);
+    if (work->buffer > 0 && (step->overrides & KEY_BIT(KEY_BYTES)))
+        return FAIL(error, "a copy of a buffer moves all of it, so it takes no bytes");
+    if (kernel_is_own(work->kernel))
+        return shape_is_possible(work, error);
+    return !(step->overrides & OWN_SHAPE_KEYS) ||
+           FAIL(error, "cluster and cooperative need a kernel of your own, which file names");
+}
+
 static bool step_is_possible(const Point *point, const Step *step, Error *error) {
     if (step->target >= point->streams)
         return FAIL(error, "%s@%d needs %d streams or more, as streams count from 0",
-                    step_name_of(step->action), step->target, step->target + 1);
-    return !launch_of(point)->accepts || launch_of(point)->accepts(point, step, error);
+                    step_word(step), step->target, step->target + 1);
+    return suits_own_kernels(point, step, error) &&
+           (!launch_of(point)->accepts || launch_of(point)->accepts(point, step, error));
 }
 
 static int64_t workers_on(const Point *point, const Step *step) {
@@ -76,6 +112,13 @@ static bool controls_are_possible(const Point *point, const Steps *steps, Error 
            (has_work || FAIL(error, "watch=%d: no step gives that stream any work", watched));
 }
 
+static bool launches(const Steps *steps, KernelId kernel) {
+    for (int i = 0; i < steps->count; i++)
+        if (steps->at[i].action == DO_KERNEL && steps->at[i].work.kernel == kernel)
+            return true;
+    return false;
+}
+
 bool plan_is_possible(const Point *point, Error *error) {
     if (kinds[point->kind].recorded)
         return FAIL(error, "a config cannot trace a program: use `streamlab trace -- PROGRAM`");
@@ -90,6 +133,10 @@ bool plan_is_possible(const Point *point, Error *error) {
     if (point->kind == KIND_CPU_OVERLAP &&
         !(has_step(&steps, DO_KERNEL) && has_step(&steps, DO_CPU)))
         return FAIL(error, "kind = cpu-overlap needs a kernel step and a cpu step");
+    if (point->kind == KIND_SIDE_BY_SIDE &&
+        !(launches(&steps, KERNEL_OWN) && launches(&steps, KERNEL_OTHER)))
+        return FAIL(error, "two kernels side by side need a kernel step and an other step, as in "
+                           "steps = kernel@0 other@1");
     for (int i = 0; i < steps.count; i++)
         if (!step_is_possible(point, &steps.at[i], error))
             return false;

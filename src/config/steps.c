@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "config/inputs.h"
 #include "config/kinds.h"
 #include "kernels.h"
 
@@ -15,12 +16,15 @@ enum { DATA_BLOCK = 256, DATA_MOST_BLOCKS = 1024 };
 
 // The keys that mean something to a step.
 static KeySet keys_of(Action action) {
-    const KeySet shape =
-        KEY_BIT(KEY_KERNEL) | KEY_BIT(KEY_GRID) | KEY_BIT(KEY_BLOCK) | KEY_BIT(KEY_SHARED);
+    const KeySet shape = KEY_BIT(KEY_KERNEL) | SHAPE_KEYS | OWN_SHAPE_KEYS;
     unsigned takes = actions[action].takes;
     return (takes & TAKES_SHAPE ? shape : 0) | (takes & TAKES_LENGTH ? KEY_BIT(KEY_LENGTH) : 0) |
            (takes & TAKES_BYTES ? KEY_BIT(KEY_BYTES) : 0) |
-           (takes & TAKES_HOST_MEMORY ? KEY_BIT(KEY_HOST_MEMORY) : 0);
+           (takes & TAKES_HOST_MEMORY ? KEY_BIT(KEY_HOST_MEMORY) | KEY_BIT(KEY_BUFFER) : 0);
+}
+
+const char *step_word(const Step *step) {
+    return step->is_other ? OTHER_STEP : step_name_of(step->action);
 }
 
 // Cuts off the text up to one of `stops`, and moves past it and any spaces.
@@ -33,7 +37,7 @@ static char *take_until(const char **text, const char *stops) {
 }
 
 static bool parse_action(const char **text, Step *step, Error *error) {
-    const char *names[STEP_ACTION_COUNT + 1] = {0};
+    const char *names[STEP_ACTION_COUNT + 2] = {[STEP_ACTION_COUNT] = OTHER_STEP};
     for (int i = 0; i < STEP_ACTION_COUNT; i++)
         names[i] = step_name_of((Action)i);
     const char *start = *text;
@@ -41,7 +45,8 @@ static bool parse_action(const char **text, Step *step, Error *error) {
     int index = NONE;
     bool ok = *name ? choose_word(names, name, "step", &index, error)
                     : FAIL(error, "expected a step's name before '%.20s'", start);
-    step->action = (Action)index;
+    step->is_other = index == STEP_ACTION_COUNT;
+    step->action = step->is_other ? DO_KERNEL : (Action)index;
     free(name);
     return ok;
 }
@@ -64,10 +69,14 @@ static bool set_override(Step *step, char *name, char *text, Error *error) {
     KeyId id = KEY_COUNT;
     if (!key_find(trim(name), &id, error))
         return false;
-    if (!(keys_of(step->action) & KEY_BIT(id)))
+    if (!(keys_of(step->action) & KEY_BIT(id)) || (step->is_other && id == KEY_KERNEL))
         return FAIL(error, "%s means nothing to this step", keys[id].name);
     if (step->overrides & KEY_BIT(id))
         return FAIL(error, "%s is set twice", keys[id].name);
+    if (keys[id].sides && strchr(text, ','))
+        return FAIL(error,
+                    "'%.60s': a step takes one value a key, and a shape is written as in 16x16",
+                    text);
     if (strchr(text, ',') || strstr(text, ".."))
         return FAIL(error, "'%.60s': a step takes one value a key, and a decimal point is '.'",
                     text);
@@ -148,7 +157,7 @@ static bool parse_step(const char **text, Step *step, Error *error) {
                   ? parse_name(text, step, error)
                   : **text != '(' || parse_overrides(text, step, error);
     if (!ok || (**text == '@' && !parse_target(text, step, error)))
-        return FAIL_IN(error, "%s", step_name_of(step->action));
+        return FAIL_IN(error, "%s", step_word(step));
     return true;
 }
 
@@ -165,12 +174,12 @@ bool steps_parse(const char *text, Steps *steps, Error *error) {
 
 Description step_text(const Step *step) {
     Description result;
-    SET_TEXT(result.text, "%s", step_name_of(step->action));
+    SET_TEXT(result.text, "%s", step_word(step));
     if (*step->name)
         APPEND(result.text, "(%s)", step->name);
     if (step->overrides)
         APPEND(result.text, "(%s)",
-               point_describe(&(Point){.work = step->work}, step->overrides).text);
+               keys_describe(&(Point){.work = step->work}, step->overrides).text);
     if (step->target == ON_DEFAULT_STREAM)
         APPEND(result.text, "@default");
     else if (step->target != ON_EVERY_STREAM)
@@ -201,10 +210,12 @@ static Work chunk_work(const Point *point) {
 }
 
 static void fill_in(Step *step, const Point *point) {
-    Point from = {.work = kinds[point->kind].chunked ? chunk_work(point) : point->work};
+    Point from = {.work = step->is_other               ? point->other_work
+                          : kinds[point->kind].chunked ? chunk_work(point)
+                                                       : point->work};
     if (kinds[point->kind].own_kernel && step->action == DO_KERNEL &&
         !(step->overrides & KEY_BIT(KEY_KERNEL))) {
-        from.work.kernel = KERNEL_OWN;
+        from.work.kernel = step->is_other ? KERNEL_OTHER : KERNEL_OWN;
         from.work.length = 0;
     }
     if ((kinds[point->kind].keys & KEY_BIT(KEY_CPU_TIME)) && step->action == DO_CPU)
@@ -219,6 +230,26 @@ static void fill_in(Step *step, const Point *point) {
     step->work = merged.work;
 }
 
+// The other kernel's, for a copy in a stream that runs only that one.
+static KernelId owner_of_buffer(const Steps *steps, const Step *copy) {
+    bool runs[KERNEL_OTHER + 1] = {false};
+    for (const Step *step = steps->at; step < steps->at + steps->count; step++)
+        if (step->action == DO_KERNEL && (copy->target < 0 || step_runs_on(step, copy->target)))
+            runs[step->work.kernel] = true;
+    return runs[KERNEL_OTHER] && !runs[KERNEL_OWN] ? KERNEL_OTHER : KERNEL_OWN;
+}
+
+// A copy of a kernel's buffer moves all of it. With no such buffer it moves nothing.
+static void size_by_buffer(const Point *point, const Steps *steps, Step *copy) {
+    copy->work.kernel = owner_of_buffer(steps, copy);
+    Inputs inputs;
+    Error none_then;
+    bool parsed =
+        inputs_parse(point_kernel(point, copy->work.kernel)->arguments, &inputs, &none_then);
+    const Input *buffer = parsed ? inputs_buffer(&inputs, copy->work.buffer) : NULL;
+    copy->work.bytes = buffer ? input_bytes(buffer) : 0;
+}
+
 Steps point_steps(const Point *point) {
     Steps steps;
     Error error;
@@ -227,6 +258,9 @@ Steps point_steps(const Point *point) {
     (void)parsed;
     for (int i = 0; i < steps.count; i++)
         fill_in(&steps.at[i], point);
+    for (int i = 0; i < steps.count; i++)
+        if (steps.at[i].work.buffer > 0)
+            size_by_buffer(point, &steps, &steps.at[i]);
     return steps;
 }
 
@@ -236,7 +270,8 @@ KeySet keys_no_step_takes(const Point *point) {
         untaken |= keys_of(action);
     Steps steps = point_steps(point);
     for (const Step *step = steps.at; step < steps.at + steps.count; step++)
-        untaken &= ~(keys_of(step->action) & ~step->overrides);
+        if (!step->is_other)
+            untaken &= ~(keys_of(step->action) & ~step->overrides);
     return untaken;
 }
 

@@ -4,6 +4,7 @@
 #include "config/keys.h"
 #include "plan/action.h"
 
+#define OTHER_STEP "other"
 enum { ON_EVERY_STREAM = -1, ON_DEFAULT_STREAM = -2 };
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     int target;       // a stream's number, or one of the two above
     KeySet overrides; // the keys that the step sets for itself
     Work work;
+    bool is_other; // it launches the user's second kernel
     char name[32]; // of the signal that it gives or waits for
 } Step;
 
@@ -22,6 +24,8 @@ typedef struct {
 // What a step does not override is left zero.
 bool steps_parse(const char *text, Steps *steps, Error *error);
 
+// Its name alone.
+const char *step_word(const Step *step);
 // The one spelling that points hold and results show.
 Description step_text(const Step *step);
 bool steps_text(const Steps *steps, char text[STEPS_SIZE], Error *error);

@@ -6,8 +6,14 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "config/defines.h"
 #include "config/inputs.h"
+#include "config/shape.h"
 #include "config/steps.h"
+
+#define OR " or "
+#define WORD_ENDS " ,[]{}"
+enum { MOST_ARGUMENT_LISTS = 2000 }; // with those that are only part way
 
 typedef struct {
     int64_t first, last;
@@ -30,16 +36,61 @@ static bool add_number(Values *values, int64_t number, Error *error) {
     return true;
 }
 
+static bool add_text(KeyId id, Values *values, const char *text, Error *error) {
+    if (strlen(text) >= keys[id].text_size)
+        return FAIL(error, "over the limit of %zu characters", keys[id].text_size - 1);
+    for (int i = 0; i < values->count; i++)
+        if (strcmp(values->texts[i], text) == 0)
+            return true;
+    PUSH(values->texts, values->count, new_text("%s", text));
+    return true;
+}
+
 static bool add_steps(Values *values, const char *text, Error *error) {
     Steps steps;
     char spelled[STEPS_SIZE];
-    if (!steps_parse(text, &steps, error) || !steps_text(&steps, spelled, error))
-        return false;
-    for (int i = 0; i < values->count; i++)
-        if (strcmp(values->texts[i], spelled) == 0)
-            return true;
-    PUSH(values->texts, values->count, new_text("%s", spelled));
-    return true;
+    return steps_parse(text, &steps, error) && steps_text(&steps, spelled, error) &&
+           add_text(KEY_STEPS, values, spelled, error);
+}
+
+static bool add_defines(Values *values, const char *text, Error *error) {
+    char *lines = define_lines(text, error);
+    bool ok = lines && add_text(KEY_DEFINE, values, text, error);
+    free(lines);
+    return ok;
+}
+
+// The word that ends the text before `end`.
+static const char *word_before(const char *text, const char *end) {
+    while (end > text && !strchr(WORD_ENDS, end[-1]))
+        end--;
+    return end;
+}
+
+// "int 4 or 8, float 1" stands for "int 4, float 1" and "int 8, float 1".
+static bool add_arguments(KeyId id, Values *values, const char *text, int *tried, Error *error) {
+    Inputs inputs;
+    const char *next = strcasestr(text, OR);
+    if (++*tried > MOST_ARGUMENT_LISTS)
+        return FAIL(error, "its 'or's make too many lists of arguments; the limit is %d",
+                    MOST_ARGUMENT_LISTS / 2);
+    if (!next)
+        return inputs_parse(text, &inputs, error) && add_text(id, values, text, error);
+    const char *first = word_before(text, next);
+    const char *rest = next;
+    while (strncasecmp(rest, OR, strlen(OR)) == 0)
+        rest += strlen(OR) + strcspn(rest + strlen(OR), WORD_ENDS);
+    bool ok = true;
+    for (const char *word = first; ok && word <= rest;
+         word += strcspn(word, WORD_ENDS) + strlen(OR)) {
+        char *chosen = new_text("%.*s%.*s%s", (int)(first - text), text,
+                                (int)strcspn(word, WORD_ENDS), word, rest);
+        ok = add_arguments(id, values, chosen, tried, error);
+        free(chosen);
+        if (word + strcspn(word, WORD_ENDS) == rest)
+            break;
+    }
+    return ok;
 }
 
 static bool parse_stride(KeyId id, char *text, Range *range, Error *error) {
@@ -66,12 +117,14 @@ static bool parse_range(KeyId id, char *text, Range *range, Error *error) {
     if (!key_parse(id, trim(text), &range->first, error) ||
         !key_parse(id, trim(last), &range->last, error))
         return false;
+    if (value_has_sides(range->first) || value_has_sides(range->last))
+        return FAIL(error, "shapes make no range: list them, as in 8x8, 16x16");
     if (range->first > range->last)
         return FAIL(error, "the range runs backward: write %s..%s", key_text(id, range->last).text,
                     key_text(id, range->first).text);
-    if (id == KEY_GRID && range->first <= PER_SM && range->last > PER_SM)
+    if (keys[id].per_sm && range->first <= PER_SM && range->last > PER_SM)
         return FAIL(error, "write /SM at both ends of the range, as in 1/SM..8/SM");
-    range->unit = id == KEY_GRID && range->first > PER_SM ? PER_SM : 0;
+    range->unit = keys[id].per_sm && range->first > PER_SM ? PER_SM : 0;
     range->first -= range->unit;
     range->last -= range->unit;
     if (by)
@@ -109,6 +162,8 @@ static bool add_range(KeyId id, Values *values, char *text, Error *error) {
 }
 
 static bool add_item(KeyId id, Values *values, char *item, Error *error) {
+    if (id == KEY_DEFINE)
+        return add_defines(values, item, error);
     if (!*item)
         return FAIL(error, "a value is missing");
     if (id == KEY_STEPS)
@@ -116,7 +171,12 @@ static bool add_item(KeyId id, Values *values, char *item, Error *error) {
     if (key_is_number(id) && strstr(item, ".."))
         return add_range(id, values, item, error);
     int64_t number = 0;
-    return key_parse(id, item, &number, error) && add_number(values, number, error);
+    int before = values->count;
+    if (!key_parse(id, item, &number, error) || !add_number(values, number, error))
+        return false;
+    if (values->count == before)
+        values->repeated = key_text(id, number);
+    return true;
 }
 
 // A comma between digits may be a decimal comma ("0,5ms") or may group thousands ("1,024").
@@ -149,15 +209,20 @@ static char *take_item(char **rest) {
     return unquote(item);
 }
 
-// Taken whole, commas and all.
-static bool add_text(KeyId id, Values *values, const char *text, Error *error) {
-    Inputs inputs;
-    if (strlen(text) >= keys[id].text_size)
-        return FAIL(error, "over the limit of %zu characters", keys[id].text_size - 1);
-    if (id == KEY_ARGUMENTS && !inputs_parse(text, &inputs, error))
-        return false;
-    PUSH(values->texts, values->count, new_text("%s", text));
-    return true;
+static char *with_single_spaces(char *text) {
+    char *to = text;
+    for (const char *from = text; *from; from++)
+        if (!isspace((unsigned char)*from) || !isspace((unsigned char)from[1]))
+            *to++ = isspace((unsigned char)*from) ? ' ' : *from;
+    *to = '\0';
+    return text;
+}
+
+static bool add_whole(KeyId id, Values *values, char *text, Error *error) {
+    int tried = 0;
+    return keys[id].single || strlen(text) >= keys[id].text_size
+               ? add_text(id, values, text, error)
+               : add_arguments(id, values, with_single_spaces(text), &tried, error);
 }
 
 bool values_parse(KeyId id, const char *text, Values *values, Error *error) {
@@ -165,8 +230,8 @@ bool values_parse(KeyId id, const char *text, Values *values, Error *error) {
     char *copy = new_text("%s", text);
     char *rest = unquote(copy);
     bool ok = !key_is_number(id) || commas_are_clear(id, rest, error);
-    if (key_is_text(id) && keys[id].single) {
-        ok = add_text(id, values, rest, error);
+    if (keys[id].whole) {
+        ok = add_whole(id, values, rest, error);
         rest = NULL;
     }
     while (ok && rest)

@@ -7,6 +7,7 @@ typedef struct {
     int64_t *numbers; // or for a key whose value is text:
     char **texts;
     int count;
+    Label repeated; // a value that a list gave twice; or empty
 } Values;
 
 // A repeated value counts once. On failure there is nothing to free.

@@ -100,7 +100,7 @@ static bool perform(Stage *stage, const Alone *gauge, Error *error) {
         return run_at(stage, 0, error);
     if (!kernel_inspect(&task->work, alone, error))
         return false;
-    if (gauge || task->work.kernel == KERNEL_SPIN || task->work.kernel == KERNEL_OWN)
+    if (gauge || task->work.kernel == KERNEL_SPIN || kernel_is_own(task->work.kernel))
         return run_at(stage, gauge ? gauge->effort : (uint64_t)task->work.length, error);
     return find_effort(stage, ns_to_us(task->work.length), error);
 }
@@ -120,7 +120,8 @@ static bool measure(Known *known, const Alone *gauge, const Device *device, Erro
 static bool recall(Known *wanted, const Alone *gauge, const Device *device, Error *error) {
     static Known *known;
     static int known_count;
-    if (wanted->work.kernel == KERNEL_OWN) // its work does not say which kernel it is
+    if (wanted->action == DO_KERNEL &&
+        kernel_is_own(wanted->work.kernel)) // its work does not say which kernel it is
         return measure(wanted, NULL, device, error);
     for (int i = 0; i < known_count; i++)
         if (known[i].action == wanted->action &&

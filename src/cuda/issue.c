@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "cuda/host_threads.h"
 #include "cuda/own.h"
+#include "cuda/own_buffers.h"
 #include "cuda/spin.h"
 
 // The gate gives up long after all the work could have been queued.
@@ -21,9 +22,9 @@ static size_t bytes_to_move(const Resources *resources, const Work *work) {
 static cudaError_t launch(const Resources *resources, const Op *op, const Work *work,
                           cudaStream_t stream) {
     static const Work empty = {KERNEL_SPIN, .grid = 1, .block = 1};
-    if (work->kernel == KERNEL_OWN && !resources->warming)
+    if (kernel_is_own(work->kernel) && !resources->warming)
         return own_launch(work, op->worker, stream);
-    work = work->kernel == KERNEL_OWN ? &empty : work;
+    work = kernel_is_own(work->kernel) ? &empty : work;
     KernelArguments arguments = resources->arguments;
     arguments.records += op->slot;
     arguments.results += op->slot;
@@ -37,11 +38,14 @@ static cudaError_t launch(const Resources *resources, const Op *op, const Work *
 
 static cudaError_t copy(const Resources *resources, const Op *op, const Work *work,
                         cudaStream_t stream) {
-    char *on_device = resources->on_device + resources->offsets[op->worker];
+    void *on_device = work->buffer ? own_copied_buffer(work, op->worker)
+                                   : resources->on_device + resources->offsets[op->worker];
     char *on_host = resources->on_host[work->host_memory] + resources->offsets[op->worker];
     size_t bytes = bytes_to_move(resources, work);
     return op->action == DO_H2D
-               ? cudaMemcpyAsync(on_device, on_host, bytes, cudaMemcpyHostToDevice, stream)
+               ? cudaMemcpyAsync(on_device,
+                                 work->buffer ? own_upload_source(work, op->worker) : on_host,
+                                 bytes, cudaMemcpyHostToDevice, stream)
                : cudaMemcpyAsync(on_host, on_device, bytes, cudaMemcpyDeviceToHost, stream);
 }
 

@@ -33,7 +33,7 @@ static bool prepare_table(const Device *device, KernelArguments *arguments, Erro
 
 bool kernel_prepare(const Work *work, const Device *device, KernelArguments *arguments,
                     Error *error) {
-    if (work->kernel != KERNEL_OWN && shared_bytes(work) > SHARED_WITHOUT_OPT_IN &&
+    if (!kernel_is_own(work->kernel) && shared_bytes(work) > SHARED_WITHOUT_OPT_IN &&
         !CUDA(cudaFuncSetAttribute(function_of(work), cudaFuncAttributeMaxDynamicSharedMemorySize,
                                    device->shared_per_block)))
         return false;
@@ -41,7 +41,7 @@ bool kernel_prepare(const Work *work, const Device *device, KernelArguments *arg
 }
 
 bool kernel_inspect(const Work *work, Alone *alone, Error *error) {
-    if (work->kernel == KERNEL_OWN)
+    if (kernel_is_own(work->kernel))
         return own_inspect(work, alone, error);
     struct cudaFuncAttributes attributes;
     if (!CUDA(cudaFuncGetAttributes(&attributes, function_of(work))))

@@ -5,9 +5,8 @@
 
 #include "base/alloc.h"
 #include "base/library.h"
-#include "config/inputs.h"
+#include "cuda/own_buffers.h"
 #include "cuda/own_times.h"
-#include "cuda/pool.h"
 #include "own/program.h"
 #include "plan/fit.h"
 
@@ -15,7 +14,7 @@
 // clang-format off
 #define FUNCTIONS(X) \
     X(cuModuleLoadDataEx) X(cuModuleGetFunction) X(cuFuncGetAttribute) X(cuFuncSetAttribute) \
-    X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuLaunchKernel)
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuLaunchKernelEx)
 // clang-format on
 
 static struct { FUNCTIONS(AS_MEMBER) } driver;
@@ -23,137 +22,182 @@ static struct { FUNCTIONS(AS_MEMBER) } driver;
 // The driver numbers its errors as the runtime does.
 #define DRIVER(call) cuda_ok((cudaError_t)driver.call, #call, error)
 
-static struct {
-    OwnKernel keys;
-    Program program;
+typedef struct {
     CUfunction function;
+    const char *symbol;
     int registers, static_shared, most_threads;
-    Inputs inputs;
-    size_t offsets[MOST_INPUTS + 1]; // of the buffers within a worker's share, then its size
-    Pool first_contents, buffers;
-} own = {.first_contents.memory = MEMORY_DEVICE, .buffers.memory = MEMORY_DEVICE};
+    int cluster[3]; // the sides that __cluster_dims__ gives it; or zeros
+} Loaded;
 
-static size_t worker_bytes(void) {
-    return own.offsets[own.inputs.count];
+static Loaded *by_program; // the points of a sweep take turns, so each stays loaded
+static int program_slots;
+static Loaded current[2];
+
+static Loaded *loaded_for(int64_t kernel) {
+    return &current[kernel == KERNEL_OTHER];
 }
 
-static bool load_module(const Device *device, Error *error) {
+static bool read_attribute(const Loaded *loaded, CUfunction_attribute which, int *value,
+                           Error *error) {
+    return DRIVER(cuFuncGetAttribute(value, which, loaded->function));
+}
+
+// Clusters of over 8 blocks must be asked for.
+static bool prepare_clusters(Loaded *loaded, Error *error) {
+    return read_attribute(loaded, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, &loaded->cluster[0],
+                          error) &&
+           read_attribute(loaded, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT, &loaded->cluster[1],
+                          error) &&
+           read_attribute(loaded, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH, &loaded->cluster[2],
+                          error) &&
+           DRIVER(cuFuncSetAttribute(loaded->function,
+                                     CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
+}
+
+static bool load_module(const Program *program, const Device *device, Loaded *loaded,
+                        Error *error) {
     char log[800] = "";
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void *values[] = {log, (void *)sizeof log}; // NOLINT(performance-no-int-to-ptr): as CUDA asks
     CUmodule module = NULL;
-    if (!DRIVER(cuModuleLoadDataEx(&module, own.program.image, COUNT_OF(options), options, values)))
-        return FAIL_IN(error, "%s%s%s", own.keys.file, *log ? ": " : "", trim(log));
-    return DRIVER(cuModuleGetFunction(&own.function, module, own.program.symbol)) &&
-           DRIVER(cuFuncGetAttribute(&own.registers, CU_FUNC_ATTRIBUTE_NUM_REGS, own.function)) &&
-           DRIVER(cuFuncGetAttribute(&own.static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
-                                     own.function)) &&
-           DRIVER(cuFuncGetAttribute(&own.most_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
-                                     own.function)) &&
-           DRIVER(cuFuncSetAttribute(own.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                     device->shared_per_block - own.static_shared));
+    if (!DRIVER(cuModuleLoadDataEx(&module, program->image, COUNT_OF(options), options, values)))
+        return FAIL_IN(error, "%s%s%s", program->recipe.file, *log ? ": " : "", trim(log));
+    loaded->symbol = program->entry.symbol;
+    return DRIVER(cuModuleGetFunction(&loaded->function, module, loaded->symbol)) &&
+           read_attribute(loaded, CU_FUNC_ATTRIBUTE_NUM_REGS, &loaded->registers, error) &&
+           read_attribute(loaded, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &loaded->static_shared,
+                          error) &&
+           read_attribute(loaded, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &loaded->most_threads,
+                          error) &&
+           DRIVER(cuFuncSetAttribute(loaded->function,
+                                     CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                     device->shared_per_block - loaded->static_shared)) &&
+           (!has_clusters(device) || prepare_clusters(loaded, error));
 }
 
-static bool upload_first_contents(Error *error) {
-    for (int i = 0; i < own.inputs.count; i++)
-        own.offsets[i + 1] =
-            own.offsets[i] +
-            roundup((size_t)own.inputs.at[i].count * own.inputs.at[i].type->size, BUFFER_ALIGNMENT);
-    if (worker_bytes() == 0)
-        return true;
-    if (!pool_reserve(&own.first_contents, worker_bytes(), error))
+static bool load_kernel(const Point *point, KernelId kernel, const Device *device, Error *error) {
+    int number = NONE;
+    if (!program_get(point, kernel, device->compute_capability, &number, error))
         return false;
-    char *contents = NEW(char, worker_bytes());
-    for (int i = 0; i < own.inputs.count; i++)
-        input_fill(&own.inputs.at[i], (uint32_t)i, contents + own.offsets[i]);
-    bool ok = CUDA(cudaMemcpy(own.first_contents.bytes, contents, worker_bytes(),
-                              cudaMemcpyHostToDevice)) &&
-              CUDA(cudaDeviceSynchronize());
-    free(contents);
-    return ok;
+    while (program_slots <= number)
+        PUSH(by_program, program_slots, (Loaded){0});
+    if (!by_program[number].function &&
+        !load_module(program_at(number), device, &by_program[number], error))
+        return false;
+    *loaded_for(kernel) = by_program[number];
+    own_buffers_describe(kernel, point_kernel(point, kernel));
+    return true;
 }
 
 bool own_load(const Point *point, const Device *device, Error *error) {
-    const OwnKernel *wanted = &point->own;
-    if (own.function && strcmp(own.keys.file, wanted->file) == 0 &&
-        strcmp(own.keys.function, wanted->function) == 0 &&
-        strcmp(own.keys.arguments, wanted->arguments) == 0)
-        return true;
-    program_free(&own.program);
-    own.keys = *wanted;
-    own.inputs = point_inputs(point);
-    return program_build(&own.program, wanted, device->compute_capability, error) &&
-           library_load("libcuda.so.1", (const char *const[]){FUNCTIONS(AS_NAME) NULL}, &driver,
-                        error) &&
-           own_times_start(error) && load_module(device, error) && upload_first_contents(error);
+    *loaded_for(KERNEL_OTHER) = (Loaded){0};
+    return (driver.cuLaunchKernelEx ||
+            library_load("libcuda.so.1", (const char *const[]){FUNCTIONS(AS_NAME) NULL}, &driver,
+                         error)) &&
+           own_times_start(error) && load_kernel(point, KERNEL_OWN, device, error) &&
+           (point->kind != KIND_SIDE_BY_SIDE || load_kernel(point, KERNEL_OTHER, device, error));
 }
 
-const char *own_symbol(void) {
-    return own.program.symbol;
+bool is_own_symbol(const char *symbol) {
+    for (int i = 0; i < COUNT_OF(current); i++)
+        if (current[i].symbol && strcmp(current[i].symbol, symbol) == 0)
+            return true;
+    return false;
 }
 
 bool own_inspect(const Work *work, Alone *alone, Error *error) {
+    const Loaded *loaded = loaded_for(work->kernel);
     alone->footprint =
-        (Footprint){(int)work->block, (int)work->shared + own.static_shared, own.registers};
+        (Footprint){(int)work->block, (int)work->shared + loaded->static_shared, loaded->registers};
     return DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor(
-        &alone->blocks_per_sm, own.function, (int)work->block, (size_t)work->shared));
+        &alone->blocks_per_sm, loaded->function, (int)work->block, (size_t)work->shared));
+}
+
+static bool suits_fixed_clusters(const Work *work, const int *fixed, Error *error) {
+    Extent grid = extent_of(work->grid, work->grid_sides);
+    Extent asked = extent_of(work->cluster, work->cluster_sides);
+    Extent own = {(unsigned)fixed[0], (unsigned)MAX(1, fixed[1]), (unsigned)MAX(1, fixed[2])};
+    if (own.x == 0)
+        return true;
+    if (work->cluster > 1 && memcmp(&asked, &own, sizeof own) != 0)
+        return FAIL(error, "this kernel's __cluster_dims__ are %ux%ux%u, so leave cluster out",
+                    own.x, own.y, own.z);
+    return extent_divides(own, grid) ||
+           FAIL(error, "this kernel's __cluster_dims__ of %ux%ux%u do not divide its grid", own.x,
+                own.y, own.z);
+}
+
+static bool launch_fits(const Work *work, int sms, const Device *device, Error *error) {
+    const Loaded *loaded = loaded_for(work->kernel);
+    Alone alone;
+    if (work->block > loaded->most_threads)
+        return FAIL(error,
+                    "this kernel, with %d registers a thread, allows at most %d threads a block",
+                    loaded->registers, loaded->most_threads);
+    if (work->shared + loaded->static_shared > device->shared_per_block)
+        return FAIL(
+            error, "with this kernel's own %s, shared is over the device's limit of %s a block",
+            about_size(loaded->static_shared).text, about_size(device->shared_per_block).text);
+    if (!suits_fixed_clusters(work, loaded->cluster, error) || !own_inspect(work, &alone, error))
+        return false;
+    return !work->cooperative || work->grid <= (int64_t)alone.blocks_per_sm * sms ||
+           FAIL(
+               error,
+               "a cooperative launch must hold all its blocks at once, and %d of this kernel's fit",
+               alone.blocks_per_sm * sms);
 }
 
 bool own_fits(const Plan *plan, const Device *device, Error *error) {
-    for (const Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
-        if (task->work.kernel == KERNEL_OWN && task->work.block > own.most_threads)
-            return FAIL(
-                error, "this kernel, with %d registers a thread, allows at most %d threads a block",
-                own.registers, own.most_threads);
-        if (task->work.kernel == KERNEL_OWN &&
-            task->work.shared + own.static_shared > device->shared_per_block)
-            return FAIL(
-                error, "with this kernel's own %s, shared is over the device's limit of %s a block",
-                about_size(own.static_shared).text, about_size(device->shared_per_block).text);
-    }
-    int64_t needed =
-        (int64_t)worker_bytes() * (plan->worker_count + 1) + device_bytes(plan, device);
-    return needed <= device->memory_bytes ||
-           FAIL(error, "the kernel's buffers need %s, over this device's %s",
-                about_size(needed).text, about_size(device->memory_bytes).text);
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        if (op_launches_own_kernel(plan, op) &&
+            !launch_fits(work_of(plan, op), sms_of(stream_of(plan, op), device->sms), device,
+                         error))
+            return false;
+    return own_buffers_fit(plan, device, error);
 }
 
-static char *buffers_of(int worker) {
-    return (char *)own.buffers.bytes + (size_t)worker * worker_bytes();
-}
+// Each argument has room for the padding that its alignment may add.
+typedef struct {
+    void *pointers[MOST_INPUTS];
+    _Alignas(16) char bytes[MOST_INPUTS * 2 * sizeof(uint64_t) + MOST_ALIGNMENT];
+} Parameters;
 
-bool own_reserve(int workers, Error *error) {
-    return pool_reserve(&own.buffers, (size_t)workers * worker_bytes(), error);
-}
-
-// Each copy doubles the workers that are done.
-bool own_refill(int workers, cudaStream_t stream, Error *error) {
-    bool ok = true;
-    for (int done = 0, more = 1; ok && worker_bytes() > 0 && done < workers; done += more) {
-        more = MAX(1, MIN(done, workers - done));
-        ok = CUDA(cudaMemcpyAsync(buffers_of(done),
-                                  done ? own.buffers.bytes : own.first_contents.bytes,
-                                  (size_t)more * worker_bytes(), cudaMemcpyDeviceToDevice, stream));
-    }
-    return ok;
-}
-
-cudaError_t own_launch(const Work *work, int worker, cudaStream_t stream) {
-    uint64_t values[MOST_INPUTS];
-    void *arguments[MOST_INPUTS];
-    for (int i = 0; i < own.inputs.count; i++) {
-        const Input *input = &own.inputs.at[i];
+static void fill_parameters(Parameters *parameters, const Work *work, int worker) {
+    const Inputs *inputs = own_inputs((KernelId)work->kernel);
+    char *next = parameters->bytes;
+    for (int i = 0; i < inputs->count; next += roundup(inputs->at[i].size, sizeof(uint64_t)), i++)
+        parameters->pointers[i] = next;
+    for (int i = 0; i < inputs->value_count; i++) {
+        const Input *input = &inputs->values[i];
+        char *place = (char *)parameters->pointers[input->argument] + input->offset;
         int64_t named = input->fill == FILL_STREAM ? worker
                         : input->fill == FILL_GRID ? work->grid
                                                    : work->block;
-        arguments[i] = &values[i];
         if (input->count > 0)
-            values[i] = (uintptr_t)(buffers_of(worker) + own.offsets[i]);
+            memcpy(place, &(void *){own_buffer((KernelId)work->kernel, worker, i)}, sizeof(void *));
         else
             type_store(input->type, input->fill == FILL_NUMBER ? input->number : (long double)named,
-                       &values[i]);
+                       place);
     }
-    return (cudaError_t)driver.cuLaunchKernel(own.function, (unsigned)work->grid, 1, 1,
-                                              (unsigned)work->block, 1, 1, (unsigned)work->shared,
-                                              stream, arguments, NULL);
+}
+
+cudaError_t own_launch(const Work *work, int worker, cudaStream_t stream) {
+    Parameters parameters = {0};
+    fill_parameters(&parameters, work, worker);
+    Extent grid = extent_of(work->grid, work->grid_sides);
+    Extent block = extent_of(work->block, work->block_sides);
+    Extent cluster = extent_of(work->cluster, work->cluster_sides);
+    CUlaunchAttribute attributes[2];
+    CUlaunchConfig config = {
+        grid.x, grid.y,     grid.z, block.x, block.y, block.z, (unsigned)work->shared,
+        stream, attributes, 0};
+    if (work->cooperative)
+        attributes[config.numAttrs++] =
+            (CUlaunchAttribute){CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
+    if (work->cluster > 1)
+        attributes[config.numAttrs++] =
+            (CUlaunchAttribute){CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                .value.clusterDim = {cluster.x, cluster.y, cluster.z}};
+    return (cudaError_t)driver.cuLaunchKernelEx(&config, loaded_for(work->kernel)->function,
+                                                parameters.pointers, NULL);
 }

@@ -10,7 +10,7 @@ static bool any_dropped;
 
 static void keep_kernel(Record record, const char *name) {
     any_dropped |= record.kind == RECORD_DROPPED;
-    if (record.kind == RECORD_KERNEL && own_symbol() && strcmp(name, own_symbol()) == 0)
+    if (record.kind == RECORD_KERNEL && is_own_symbol(name))
         PUSH(kernels, kernel_count, record);
 }
 
@@ -46,14 +46,10 @@ static bool find_record(const Resources *resources, const Op *op, int next, Erro
     return true;
 }
 
-static bool is_own_launch(const Plan *plan, const Op *op) {
-    return op->action == DO_KERNEL && plan->tasks[op->task].work.kernel == KERNEL_OWN;
-}
-
 static bool fill_sample(const Resources *resources, KernelRecord *records, int next, Error *error) {
     for (const Op *op = resources->plan->ops; op < resources->plan->ops + resources->plan->op_count;
          op++) {
-        if (!is_own_launch(resources->plan, op))
+        if (!op_launches_own_kernel(resources->plan, op))
             continue;
         if (!find_record(resources, op, next, error))
             return false;
@@ -67,7 +63,7 @@ bool own_times_collect(const Resources *resources, const RawSample *samples, int
                        Error *error) {
     int launches = 0;
     for (int i = 0; i < resources->plan->op_count; i++)
-        launches += is_own_launch(resources->plan, &resources->plan->ops[i]);
+        launches += op_launches_own_kernel(resources->plan, &resources->plan->ops[i]);
     if (launches == 0)
         return true;
     if (!recorder_flush(true, error))

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "base/units.h"
 #include "config/point.h"
@@ -44,4 +45,11 @@ bool pool_reserve(Pool *pool, size_t size, Error *error) {
                        pool->memory == MEMORY_DEVICE ? "GPU" : "host");
     pool->size = size;
     return true;
+}
+
+bool host_can_hold(int64_t bytes, Error *error) {
+    int64_t allowed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2;
+    return bytes <= allowed ||
+           FAIL(error, "the streams' buffers need %s, over the limit of half the host's memory, %s",
+                about_size(bytes).text, about_size(allowed).text);
 }

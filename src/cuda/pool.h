@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/error.h"
 
@@ -18,3 +19,5 @@ bool pool_reserve(Pool *pool, size_t size, Error *error);
 
 // What copies and memsets work on, for one point at a time. The host's are by HostMemory.
 extern Pool device_buffers, host_buffers[2];
+// Fails, naming the limit, if the host should not be asked for so much.
+bool host_can_hold(int64_t bytes, Error *error);

@@ -12,7 +12,7 @@ static void place_kernel(RawRound *raw_round, const RawSample *raw, const Op *op
     const Plan *plan = raw_round->plan;
     Stamps stamps = stamps_of(&raw->records[op->slot], plan->workers_a_launch,
                               plan->tasks[op->task].work.grid, raw_round->device);
-    bool on_host_clock = plan->tasks[op->task].work.kernel == KERNEL_OWN;
+    bool on_host_clock = op_launches_own_kernel(plan, op);
     // Both ends take the same way, so a kernel that ends in the tick in which another starts still
     // ends as that one starts.
     if (!on_host_clock) {

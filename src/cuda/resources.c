@@ -1,11 +1,10 @@
 #include "cuda/resources.h"
 
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "cuda/own.h"
+#include "cuda/own_buffers.h"
 #include "cuda/pool.h"
 #include "cuda/stream_pool.h"
 #include "cuda/streams.h"
@@ -21,12 +20,9 @@ static bool copies_with(const Plan *plan, HostMemory memory) {
 }
 
 bool resources_fits_host(const Plan *plan, Error *error) {
-    int64_t on_host =
-        buffer_bytes(plan) * (copies_with(plan, HOST_PINNED) + copies_with(plan, HOST_PAGEABLE));
-    int64_t allowed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2;
-    return on_host <= allowed ||
-           FAIL(error, "the streams' buffers need %s, over the limit of half the host's memory, %s",
-                about_size(on_host).text, about_size(allowed).text);
+    return host_can_hold(buffer_bytes(plan) *
+                             (copies_with(plan, HOST_PINNED) + copies_with(plan, HOST_PAGEABLE)),
+                         error);
 }
 
 static bool reserve_buffers(Resources *resources, Error *error) {
@@ -38,8 +34,8 @@ static bool reserve_buffers(Resources *resources, Error *error) {
              pool_reserve(&host_buffers[memory], total, error);
         resources->on_host[memory] = host_buffers[memory].bytes;
     }
-    return ok && (!plan_has_own_kernel(resources->plan) ||
-                  own_reserve(resources->plan->worker_count, error));
+    return ok &&
+           (!plan_has_own_kernel(resources->plan) || own_buffers_place(resources->plan, error));
 }
 
 // On each side, the records and then the results. The host's side starts with the gate.

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "cuda/host_threads.h"
 #include "cuda/issue.h"
+#include "cuda/own_buffers.h"
 #include "cuda/own_times.h"
 #include "cuda/raw_round.h"
 #include "cuda/sample.h"
@@ -50,7 +51,10 @@ static bool record_samples(Resources *resources, RawRound *raw_round, Error *err
     int *count = &raw_round->round->count;
     for (int64_t started = now_ns(); wants_more(resources, *count, started); ++*count) {
         RawSample *raw = &raw_round->samples[*count];
-        if (!take_sample(resources, &raw->zero, error))
+        if (!take_sample(resources, &raw->zero, error) ||
+            (plan_has_own_kernel(resources->plan) &&
+             !own_buffers_read(&raw_round->round->outputs, resources_join_stream(resources),
+                               error)))
             return false;
         raw->calls =
             duplicate(resources->calls, resources->plan->op_count, sizeof *resources->calls);

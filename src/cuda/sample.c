@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "cuda/host_threads.h"
 #include "cuda/issue.h"
-#include "cuda/own.h"
+#include "cuda/own_buffers.h"
 #include "cuda/pipeline_data.h"
 
 #include "cuda/stream_pool.h"
@@ -72,7 +72,7 @@ bool sample_arm(Resources *resources, Error *error) {
     *resources->gate = (Gate){.state = GATE_QUEUED};
     return arm_allocations(resources, error) &&
            (!plan_has_own_kernel(plan) ||
-            own_refill(plan->worker_count, resources_join_stream(resources), error)) &&
+            own_buffers_refill(resources_join_stream(resources), error)) &&
            CUDA(cudaMemcpyAsync(resources->arguments.records, resources->records,
                                 record_bytes(resources), cudaMemcpyHostToDevice,
                                 resources_join_stream(resources))) &&
@@ -103,7 +103,7 @@ bool sample_check(Resources *resources, Error *error) {
                                    resources_join_stream(resources))) &&
               CUDA(cudaStreamSynchronize(resources_join_stream(resources)));
     for (const Op *op = plan->ops; ok && op < plan->ops + plan->op_count; op++)
-        if (op->action == DO_KERNEL && plan->tasks[op->task].work.kernel != KERNEL_OWN)
+        if (op->action == DO_KERNEL && !op_launches_own_kernel(plan, op))
             ok = check_kernel(resources, op, error);
     return ok && pipeline_data_check(resources, error);
 }

@@ -21,6 +21,14 @@ typedef struct {
 // An empty list for a kind that has none.
 const OwnColumn *own_columns(KindId kind);
 
+// The buffers of the user's kernel, against the same work on one stream.
+typedef enum {
+    OUTPUT_SAME,
+    OUTPUT_DIFFERS,
+    OUTPUT_VARIES, // even on one stream
+} OutputCheck;
+extern const char *const output_names[];
+
 // Times are medians in microseconds, and NAN where there is none.
 typedef struct {
     Estimate wall;
@@ -36,6 +44,7 @@ typedef struct {
     double clock_error;                   // the bound on host against device times
     double clock_change;                  // the SM clock against that at calibration, in percent
     int rounds, samples;
+    OutputCheck output; // NONE if it was not checked
     OwnFigures own;
 } Figures;
 

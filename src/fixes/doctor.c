@@ -6,8 +6,8 @@
 void offer(Doctor *doctor, Point cured, const char *advice) {
     KeySet changed = point_differences(doctor->sick, &cured);
     // Only its author knows what shapes the user's kernel can take.
-    const KeySet shape = KEY_BIT(KEY_GRID) | KEY_BIT(KEY_BLOCK) | KEY_BIT(KEY_SHARED);
-    KeySet fixed = idle_keys(&cured) | (kinds[cured.kind].own_kernel ? shape : 0);
+
+    KeySet fixed = idle_keys(&cured) | (kinds[cured.kind].own_kernel ? SHAPE_KEYS : 0);
     Error why_not;
     if (!changed || (changed & fixed) || !plan_is_possible(&cured, &why_not) ||
         doctor->cures.count == MOST_CURES)

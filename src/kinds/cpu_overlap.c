@@ -7,10 +7,10 @@
 
 typedef struct {
     double cpu, gpu;
-} Sides;
+} SideTimes;
 
-static Sides sides_of(const Row *row) {
-    Sides sides = {.gpu = row->verdict.ideal};
+static SideTimes sides_of(const Row *row) {
+    SideTimes sides = {.gpu = row->verdict.ideal};
     Steps steps = point_steps(&row->point);
     for (const Step *step = steps.at; step < steps.at + steps.count; step++)
         sides.cpu += step->action == DO_CPU ? ns_to_us(step->work.length) : 0;
@@ -18,12 +18,12 @@ static Sides sides_of(const Row *row) {
 }
 
 static double longer_side(const Row *row) {
-    Sides sides = sides_of(row);
+    SideTimes sides = sides_of(row);
     return fmax(sides.cpu, sides.gpu);
 }
 
 static double both_sides(const Row *row) {
-    Sides sides = sides_of(row);
+    SideTimes sides = sides_of(row);
     return sides.cpu + sides.gpu;
 }
 
@@ -86,7 +86,7 @@ static void tell_holding(FILE *out, Rows variants) {
 static void conclude_setting(FILE *out, Rows rows) {
     const Row *telling = most_telling(rows);
     Rows variants = rows_like(rows, telling, KEY_BIT(KEY_STEPS));
-    Sides sides = sides_of(telling);
+    SideTimes sides = sides_of(telling);
     // Launching and joining cost tens of microseconds, which would pass for a lack of overlap.
     if (fmin(sides.cpu, sides.gpu) < 100) {
         say(out, 0,

@@ -1,4 +1,7 @@
 // The user's kernel: how many of its launches are worth running at once?
+#include "kinds/own_kernel.h"
+
+#include "config/launch.h"
 #include "report/findings.h"
 #include "report/kind.h"
 #include "report/lines.h"
@@ -6,6 +9,7 @@
 #include "report/prose.h"
 
 #define NEARLY_BEST 0.9
+#define LEAST_GAIN 1.1
 
 static double throughput(const Row *row) {
     return (double)row->point.streams / row->figures.wall.median;
@@ -21,7 +25,12 @@ static void tell_worth(FILE *out, Rows by_streams) {
     const Row *worth = by_streams.at[enough];
     long streams = (long)worth->point.streams;
     Label gain = number_cell(", %.1fx as fast as on one stream", worth->speedup);
-    if (enough == by_streams.count - 1)
+    if (streams > 1 && worth->speedup < LEAST_GAIN)
+        say(out, 0,
+            "Streams gain nothing here: on %ld streams it runs %.1fx as fast as on one, with %d at "
+            "once.",
+            streams, worth->speedup, worth->figures.peak);
+    else if (enough == by_streams.count - 1)
         say(out, 0,
             "It still gains at %ld streams, where %d run at once%s. Sweep more streams to find the "
             "limit.",
@@ -45,11 +54,49 @@ static void conclude_setting(FILE *out, Rows by_streams) {
         tell_worth(out, by_streams);
 }
 
+static void tell_of_difference(FILE *out, const Sweep *sweep, const Row *row, int count) {
+    say(out, 0,
+        "The output repeats on one stream, but DIFFERS on many, at %d point%s%s%s. The launches "
+        "may share "
+        "something, such as a __device__ variable, or the result may depend on the order in which "
+        "blocks run, as sums with atomicAdd do.",
+        count, plural(count), sweep->swept ? "; the first is " : "",
+        point_describe(&row->point, sweep->swept).text);
+}
+
+void tell_of_output(FILE *out, const Sweep *sweep) {
+    int counts[OUTPUT_VARIES + 1] = {0};
+    const Row *differing = NULL;
+    for (int i = 0; i < sweep->good.count; i++) {
+        const Row *row = sweep->good.at[i];
+        if ((int)row->figures.output == NONE || row->point.streams == 1 ||
+            launch_of(&row->point)->one_stream)
+            continue;
+        if (counts[row->figures.output]++ == 0 && row->figures.output == OUTPUT_DIFFERS)
+            differing = row;
+    }
+    if (differing)
+        tell_of_difference(out, sweep, differing, counts[OUTPUT_DIFFERS]);
+    else if (counts[OUTPUT_SAME] > 0 && counts[OUTPUT_VARIES] > 0)
+        say(out, 0,
+            "At %d point%s the output is the same on many streams as on one. At %d it changes even "
+            "on one stream, so there it cannot be checked.",
+            counts[OUTPUT_SAME], plural(counts[OUTPUT_SAME]), counts[OUTPUT_VARIES]);
+    else if (counts[OUTPUT_SAME] > 0)
+        say(out, 0, "The output is the same on many streams as on one, in every sample.");
+    else if (counts[OUTPUT_VARIES] > 0)
+        say(out, 0,
+            "The output changes between runs even on one stream, so it cannot be checked on many.");
+    else
+        say(out, 0, "Its output is not checked.");
+    say(out, 0,
+        "CUPTI gives these times, and makes each launch a few microseconds slower than in your "
+        "program.");
+}
+
 static void conclude(FILE *out, const Sweep *sweep) {
     conclude_each(out, sweep, KEY_BIT(KEY_STREAMS), conclude_setting);
-    say(out, 0,
-        "Its output is not checked. CUPTI times it, which makes each launch a few microseconds "
-        "slower than in your program.");
+    tell_of_output(out, sweep);
     print_modes(out, sweep);
     print_findings(out, sweep);
 }

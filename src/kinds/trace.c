@@ -12,7 +12,7 @@
 #include "report/told.h"
 
 #define WORTH_SHOWING 0.005
-enum { COUNTED_SINGLY = 4, MOST_OF_A_KIND = 3, LONGEST_NAME_SHOWN = 54, INDENT = 3 };
+enum { COUNTED_SINGLY = 4, MOST_OF_A_KIND = 3, INDENT = 3 };
 
 EMBED(activity_script, "plots/activity.gp");
 
@@ -103,10 +103,8 @@ static void print_totals(FILE *out, Totals totals) {
             if (total->kind != kind || (shown > 0 && total->share < 1))
                 continue;
             char *name = short_name(total->name);
-            fprintf(out, "  %-6s %7d %8s %4.0f%%  %.*s%s\n", shown++ ? "" : total_kind_names[kind],
-                    total->count, about_time(total->time).text, total->share,
-                    (int)whole_letters(name, LONGEST_NAME_SHOWN), name,
-                    strlen(name) > LONGEST_NAME_SHOWN ? "..." : "");
+            fprintf(out, "  %-6s %7d %8s %4.0f%%  %s\n", shown++ ? "" : total_kind_names[kind],
+                    total->count, about_time(total->time).text, total->share, name);
             free(name);
         }
 }

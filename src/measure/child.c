@@ -13,6 +13,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "config/build.h"
+#include "own/program.h"
 
 // Calibration runs a kernel a few times over, and the estimate of its work is rough.
 #define DEADLINE_FACTOR 10.0
@@ -98,7 +99,9 @@ static bool exchange(Child *child, const Request *request, Reply *reply, Timelin
     if (request->question != ASK_DEVICE)
         allowed_us += DEADLINE_FACTOR * work_us(request);
     int64_t deadline = now_ns() + (int64_t)fmin(allowed_us * 1e3, 1e18);
-    if (send_bytes(child->socket, request, sizeof *request) &&
+    int first_program = child->programs;
+    child->programs = program_count();
+    if (send_request(child->socket, *request, first_program) &&
         receive_bytes(child->socket, reply, sizeof *reply, deadline)) {
         *timeline = (Timeline){NEW(Span, reply->span_count), .count = reply->span_count};
         if (receive_bytes(child->socket, timeline->spans, (size_t)timeline->count * sizeof(Span),

@@ -11,6 +11,7 @@ typedef struct {
     int socket;
     Startup startup;
     bool used_cupti;
+    int programs; // how many of the user's kernels it has been sent
 } Child;
 
 // Starts a process where the request needs a new one. Trouble comes back as a failed reply.

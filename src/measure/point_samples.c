@@ -35,6 +35,7 @@ void samples_add_round(PointSamples *samples, const Round *round, Timeline *time
         samples->rounds == 1 ? round->clock_error : fmax(samples->clock_error, round->clock_error);
     if (samples->rounds == 1 || fabs(round->clock_change) > fabs(samples->clock_change))
         samples->clock_change = round->clock_change;
+    outputs_add(&samples->outputs, round->outputs);
     keep_if_typical(samples, timeline);
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     double events[EVENT_ROUNDS];
     int event_rounds;
     double clock_error, clock_change;
+    Outputs outputs;
     int64_t spent_ns;
     Timeline typical;
 } PointSamples;

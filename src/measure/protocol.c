@@ -3,11 +3,14 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
+#include "base/alloc.h"
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "own/program.h"
 
 enum { POLL_MS = 100 };
 
@@ -36,13 +39,51 @@ bool receive_bytes(int socket, void *bytes, size_t size, int64_t deadline_ns) {
     return true;
 }
 
+// The image and the symbol follow it.
+typedef struct {
+    Recipe recipe;
+    size_t image_size, symbol_size;
+} ProgramHeader;
+
+bool send_request(int socket, Request request, int first_program) {
+    request.program_count = program_count() - first_program;
+    bool ok = send_bytes(socket, &request, sizeof request);
+    for (int i = first_program; ok && i < program_count(); i++) {
+        const Program *program = program_at(i);
+        ProgramHeader header = {program->recipe, program->image_size,
+                                strlen(program->entry.symbol) + 1};
+        ok = send_bytes(socket, &header, sizeof header) &&
+             send_bytes(socket, program->image, header.image_size) &&
+             send_bytes(socket, program->entry.symbol, header.symbol_size);
+    }
+    return ok;
+}
+
+static bool receive_program(void) {
+    ProgramHeader header;
+    if (!receive_bytes(CHILD_SOCKET, &header, sizeof header, INT64_MAX))
+        return false;
+    Program program = {header.recipe, NEW(char, header.image_size), header.image_size,
+                       .entry.symbol = NEW(char, header.symbol_size)};
+    program_add(&program);
+    return receive_bytes(CHILD_SOCKET, program.image, header.image_size, INT64_MAX) &&
+           receive_bytes(CHILD_SOCKET, program.entry.symbol, header.symbol_size, INT64_MAX);
+}
+
+static bool receive_request(Request *request) {
+    bool ok = receive_bytes(CHILD_SOCKET, request, sizeof *request, INT64_MAX);
+    for (int i = 0; ok && i < request->program_count; i++)
+        ok = receive_program();
+    return ok;
+}
+
 ExitStatus serve_parent(void) {
     // Ctrl-C reaches both processes. The parent decides, and the child never outlives it.
     signal(SIGINT, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     Request request;
     bool connected = true;
-    while (connected && receive_bytes(CHILD_SOCKET, &request, sizeof request, INT64_MAX)) {
+    while (connected && receive_request(&request)) {
         Reply reply = {0};
         Timeline timeline = {0};
         backend_answer(&request, &reply, &timeline);

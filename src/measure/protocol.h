@@ -4,6 +4,7 @@
 
 #include "config/kinds.h"
 #include "executor/executor.h"
+#include "measure/outputs.h"
 #include "timeline/layout.h"
 #include "trace/costs.h"
 
@@ -23,6 +24,7 @@ typedef struct {
     int device;
     Point point;
     AloneTimes alone_times;
+    int program_count; // so many of the user's kernels follow it, which the child does not have yet
 } Request;
 
 // Whether it must be the first thing that its process does.
@@ -39,6 +41,7 @@ typedef struct {
     double clock_error;
     double clock_change;
     double build;
+    Outputs outputs;
     OwnFigures own;
 } Round;
 
@@ -69,6 +72,9 @@ typedef struct {
 // Both fail when the other side has gone; receiving also at the deadline, or on an interrupt.
 bool send_bytes(int socket, const void *bytes, size_t size);
 bool receive_bytes(int socket, void *bytes, size_t size, int64_t deadline_ns);
+
+// With the programs from this number on. The parent compiles them, so that no child has to.
+bool send_request(int socket, Request request, int first_program);
 
 // The child's whole life.
 ExitStatus serve_parent(void);

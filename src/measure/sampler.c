@@ -27,7 +27,8 @@ typedef struct {
 
 static bool ask(Child *child, PointSamples *samples, Question question, Reply *reply,
                 Timeline *timeline) {
-    Request request = {question, child->device, samples->point, samples->alone_times};
+    Request request = {question, child->device, samples->point,
+                       .alone_times = samples->alone_times};
     child_ask(child, &request, reply, timeline);
     if (reply->status != STATUS_OK) {
         samples->status = reply->status;
@@ -154,6 +155,9 @@ static Outcome outcome_of(PointSamples *samples, const Comparison *comparison) {
             error_set(&outcome.note, "no baseline: %.900s", other->note.text);
     }
     figures_compare(figures, walls);
+    const PointSamples *serial = comparison->references[REFERENCE_SERIAL];
+    if (serial)
+        figures->output = outputs_compare(serial->outputs, samples->outputs);
     return outcome;
 }
 

@@ -8,7 +8,7 @@
 #include "base/alloc.h"
 #include "base/embed.h"
 #include "base/library.h"
-#include "base/text.h"
+#include "own/nvcc.h"
 
 // Declared here, so that streamlab builds where NVRTC is not installed. 0 is success.
 typedef struct Unit *Unit;
@@ -70,23 +70,18 @@ static bool nvrtc_ok(int result, Error *error) {
 }
 
 static bool fetch(Unit unit, int (*get_size)(Unit, size_t *), int (*get)(Unit, char *), char **text,
-                  Error *error) {
-    size_t size = 0;
-    if (!nvrtc_ok(get_size(unit, &size), error))
+                  size_t *size, Error *error) {
+    if (!nvrtc_ok(get_size(unit, size), error))
         return false;
-    *text = NEW(char, size + 1);
+    *text = NEW(char, *size + 1);
     return nvrtc_ok(get(unit, *text), error);
 }
 
 static bool explain_failure(Unit unit, const char *path, Error *error) {
     char *log = NULL;
-    if (fetch(unit, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, &log, error)) {
-        bool has_host_code = strstr(log, "host function") || strstr(log, "open source file");
-        error_set(error, "%.200s does not compile:\n%.640s%s", path, trim(log),
-                  has_host_code ? "\nOnly device code is compiled here. For a file with host code "
-                                  "or system headers, run `nvcc -ptx` on it and name the .ptx file."
-                                : "");
-    }
+    size_t size = 0;
+    if (fetch(unit, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, &log, &size, error))
+        error_set(error, "%.200s does not compile:\n%.600s", path, trim(log));
     free(log);
     return false;
 }
@@ -97,11 +92,6 @@ static char *folder_option(const char *file, const char *below) {
     free(copy);
     return option;
 }
-
-typedef struct {
-    int arch;    // as in 90
-    bool native; // it is the GPU's own
-} Target;
 
 // The newest architecture that NVRTC knows and the GPU can run.
 static bool choose_target(const char *capability, Target *target, Error *error) {
@@ -120,50 +110,72 @@ static bool choose_target(const char *capability, Target *target, Error *error) 
             FAIL(error, "this NVRTC is too new for a GPU of compute capability %s", capability));
 }
 
-// Headers come from beside the file, and from the toolkit that NVRTC came from.
-static bool run_compiler(Unit unit, const char *path, Target target, Error *error) {
+// Headers come from beside the file, from the config's folders, and from NVRTC's toolkit.
+static bool run_compiler(Unit unit, const SourceFile *source, Target target, Error *error) {
     Dl_info library = {.dli_fname = ""};
     dladdr((void *)nvrtc.nvrtcCompileProgram, &library);
-    char *options[] = {new_text("-arch=%s_%d", target.native ? "sm" : "compute", target.arch),
-                       new_text("-w"), folder_option(path, ""),
-                       folder_option(library.dli_fname, "/../include"),
-                       folder_option(library.dli_fname, "/../include/cccl")};
-    int result = nvrtc.nvrtcCompileProgram(unit, COUNT_OF(options), (const char *const *)options);
-    for (int i = 0; i < COUNT_OF(options); i++)
+    char **options = NULL;
+    int count = 0;
+    PUSH(options, count, new_text("%s", target_option(target).text));
+    PUSH(options, count, new_text("-w"));
+    PUSH(options, count, folder_option(source->path, ""));
+    for (int i = 0; i < source->folder_count; i++)
+        PUSH(options, count, new_text("-I%s", source->folders[i]));
+    PUSH(options, count, folder_option(library.dli_fname, "/../include"));
+    PUSH(options, count, folder_option(library.dli_fname, "/../include/cccl"));
+    int result = nvrtc.nvrtcCompileProgram(unit, count, (const char *const *)options);
+    for (int i = 0; i < count; i++)
         free(options[i]);
-    return result == 0 || explain_failure(unit, path, error);
+    free(options);
+    return result == 0 || explain_failure(unit, source->path, error);
 }
 
-bool compile(const char *source, const char *path, const char *instance, const char *capability,
-             Compiled *output, Error *error) {
-    *output = (Compiled){0};
-    if (!library_load(TOOLKIT_LIBRARY("nvrtc"), (const char *const[]){FUNCTIONS(AS_NAME) NULL},
-                      &nvrtc, error))
-        return FAIL_IN(error, "cannot load NVRTC");
+static bool create_unit(Unit *unit, const SourceFile *source, Error *error) {
     const char *headers[COUNT_OF(header_names)];
     for (int i = 0; i < COUNT_OF(headers); i++)
         headers[i] = i == 0 ? standard_header : "#include <streamlab-standard.h>\n";
+    char *text = new_text("%s#line 1\n%s\n%s", source->before, source->text, source->after);
+    int result = nvrtc.nvrtcCreateProgram(unit, text, source->path, COUNT_OF(headers), headers,
+                                          header_names);
+    free(text);
+    return nvrtc_ok(result, error);
+}
+
+static bool nvrtc_compile(const SourceFile *source, Target target, Compiled *output, Error *error) {
     Unit unit = NULL;
-    Target target;
-    if (!choose_target(capability, &target, error) ||
-        !nvrtc_ok(
-            nvrtc.nvrtcCreateProgram(&unit, source, path, COUNT_OF(headers), headers, header_names),
-            error))
+    if (!create_unit(&unit, source, error))
         return false;
+    const char *instance = source->instance;
     const char *symbol = NULL;
+    size_t size = 0;
     bool ok = (!instance || nvrtc_ok(nvrtc.nvrtcAddNameExpression(unit, instance), error)) &&
-              run_compiler(unit, path, target, error) &&
+              run_compiler(unit, source, target, error) &&
               (!instance || nvrtc_ok(nvrtc.nvrtcGetLoweredName(unit, instance, &symbol), error)) &&
-              fetch(unit, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX, &output->ptx, error) &&
-              (!target.native ||
-               fetch(unit, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN, &output->native, error));
+              fetch(unit, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX, &output->ptx, &size, error) &&
+              (!target.native || fetch(unit, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN,
+                                       &output->native, &output->native_size, error));
     output->instance = symbol ? new_text("%s", symbol) : NULL;
     int destroyed = nvrtc.nvrtcDestroyProgram(&unit);
     return ok && nvrtc_ok(destroyed, error);
+}
+
+bool compile(const SourceFile *source, const char *capability, Compiled *output, Error *error) {
+    *output = (Compiled){0};
+    Target target;
+    if (!library_load(TOOLKIT_LIBRARY("nvrtc"), (const char *const[]){FUNCTIONS(AS_NAME) NULL},
+                      &nvrtc, error))
+        return FAIL_IN(error, "cannot load NVRTC");
+    if (!choose_target(capability, &target, error))
+        return false;
+    if (nvrtc_compile(source, target, output, error))
+        return true;
+    compiled_free(output);
+    return nvcc_compile(source, target, output, error);
 }
 
 void compiled_free(Compiled *output) {
     free(output->ptx);
     free(output->native);
     free(output->instance);
+    *output = (Compiled){0};
 }

@@ -6,6 +6,7 @@
 #include "base/demangle.h"
 #include "base/text.h"
 
+#define GRID_WORKSPACE "%envreg2" // the driver puts its address there
 #define BLANKS " \t\r\n"
 
 static bool is_in_comment(const char *ptx, const char *at) {
@@ -15,9 +16,14 @@ static bool is_in_comment(const char *ptx, const char *at) {
     return false;
 }
 
+// A kernel whose address is taken is declared before it is defined.
+static bool is_only_declared(const char *at) {
+    return at[strcspn(at, ";{")] == ';';
+}
+
 static bool next_entry(const char *ptx, const char **rest, Entry *entry) {
     const char *at = strstr(*rest, ".entry");
-    while (at && is_in_comment(ptx, at))
+    while (at && (is_in_comment(ptx, at) || is_only_declared(at)))
         at = strstr(at + 1, ".entry");
     if (!at)
         return false;
@@ -29,6 +35,9 @@ static bool next_entry(const char *ptx, const char **rest, Entry *entry) {
     at += length + strspn(at + length, BLANKS);
     entry->parameters =
         new_text("%.*s", *at == '(' ? (int)strcspn(at + 1, ")") : 0, at + (*at == '('));
+    const char *end = strstr(at, "\n}");
+    entry->syncs_grid =
+        end && memmem(at, (size_t)(end - at), GRID_WORKSPACE, strlen(GRID_WORKSPACE));
     *rest = at;
     return true;
 }
@@ -63,19 +72,30 @@ static bool is_named(const Entry *entry, const char *function) {
     return named;
 }
 
+// Their headers bring kernels of their own.
+static bool is_a_librarys(const Entry *entry) {
+    char *bare = bare_name(entry->name);
+    bool found = strncmp(bare, "cub::", strlen("cub::")) == 0 ||
+                 strncmp(bare, "thrust::", strlen("thrust::")) == 0;
+    free(bare);
+    return found;
+}
+
 bool entry_find(const char *ptx, const char *function, Entry *entry, Error *error) {
     char all[600] = "";
     int matches = 0;
     *entry = (Entry){0};
     Entry next;
     for (const char *rest = ptx; next_entry(ptx, &rest, &next);) {
-        APPEND(all, "%s%s", *all ? "; " : "", next.name);
-        if (is_named(&next, function) && matches++ == 0)
+        bool is_users = !is_a_librarys(&next);
+        if (is_users)
+            APPEND(all, "%s%s", *all ? "; " : "", next.name);
+        if ((is_users || *function) && is_named(&next, function) && matches++ == 0)
             *entry = next;
         else
             entry_free(&next);
     }
-    if (!*all)
+    if (matches == 0 && !*all)
         return FAIL(error, "it has no __global__ function; name a template's instance, as in "
                            "function = scale<float>");
     if (matches == 0)

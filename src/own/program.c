@@ -1,17 +1,20 @@
 #include "own/program.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/demangle.h"
 #include "base/file.h"
-#include "config/kinds.h"
+#include "base/units.h"
+#include "config/defines.h"
 #include "own/compiler.h"
-#include "own/entry.h"
-#include "own/signature.h"
 
 #define LARGEST_FILE ((size_t)(64 * MIB))
 #define TYPE_WITNESS "streamlab_signature"
+
+static Program *programs;
+static int count;
 
 static bool has_suffix(const char *path, const char *suffix) {
     return strlen(path) >= strlen(suffix) &&
@@ -19,14 +22,13 @@ static bool has_suffix(const char *path, const char *suffix) {
 }
 
 // An extern "C" name holds no types, but that of a kernel which takes its address does.
-static void learn_types(Entry *entry, const char *source, const char *path,
-                        const char *capability) {
-    char *extended =
-        new_text("%s\n__global__ void " TYPE_WITNESS "(decltype(&%s)) {}\n", source, entry->symbol);
+static void learn_types(Entry *entry, SourceFile source, const char *capability) {
+    char *line = new_text("__global__ void " TYPE_WITNESS "(decltype(&%s)) {}\n", entry->symbol);
+    source.after = line;
     Compiled compiled;
     Entry witness = {0};
     Error in_a_namespace;
-    if (compile(extended, path, NULL, capability, &compiled, &in_a_namespace) &&
+    if (compile(&source, capability, &compiled, &in_a_namespace) &&
         entry_find(compiled.ptx, TYPE_WITNESS, &witness, &in_a_namespace)) {
         witness.name[strlen(witness.name) - 1] = '\0';
         free(entry->name);
@@ -35,70 +37,101 @@ static void learn_types(Entry *entry, const char *source, const char *path,
     }
     entry_free(&witness);
     compiled_free(&compiled);
-    free(extended);
+    free(line);
 }
 
-static bool build_source(Program *program, Entry *entry, const char *source, const OwnKernel *own,
-                         const char *capability, Error *error) {
-    bool is_template = strchr(own->function, '<') && !strchr(own->function, '(');
+static bool compile_source(Program *program, const SourceFile *source, const char *capability,
+                           Error *error) {
+    Entry *entry = &program->entry;
     Compiled compiled;
     bool ok =
-        compile(source, own->file, is_template ? own->function : NULL, capability, &compiled,
-                error) &&
-        (entry_find(compiled.ptx, is_template ? compiled.instance : own->function, entry, error) ||
-         FAIL_IN(error, "%s", own->file));
+        compile(source, capability, &compiled, error) &&
+        (entry_find(compiled.ptx, source->instance ? compiled.instance : program->recipe.function,
+                    entry, error) ||
+         FAIL_IN(error, "%s", source->path));
     if (ok && strcmp(entry->name, entry->symbol) == 0)
-        learn_types(entry, source, own->file, capability);
-    char **image = compiled.native ? &compiled.native : &compiled.ptx;
-    program->image = *image;
-    *image = NULL;
+        learn_types(entry, *source, capability);
+    if (ok) {
+        program->image_size = compiled.native ? compiled.native_size : strlen(compiled.ptx) + 1;
+        program->image =
+            duplicate(compiled.native ? compiled.native : compiled.ptx, program->image_size, 1);
+    }
     compiled_free(&compiled);
     return ok;
 }
 
-static bool build_text(Program *program, const char *text, const OwnKernel *own,
-                       const char *capability, Error *error) {
-    Entry entry = {0};
-    Inputs inputs;
-    bool is_ptx = has_suffix(own->file, ".ptx");
-    program->image = is_ptx ? new_text("%s", text) : NULL;
-    bool ok =
-        (is_ptx ? entry_find(text, own->function, &entry, error) || FAIL_IN(error, "%s", own->file)
-                : build_source(program, &entry, text, own, capability, error)) &&
-        inputs_parse(own->arguments, &inputs, error) &&
-        (signature_takes(entry.parameters, entry.name, &inputs, error) ||
-         FAIL_IN(error, "%.400s", entry.name));
-    program->symbol = ok ? new_text("%s", entry.symbol) : NULL;
-    entry_free(&entry);
+// The folders point into `list`.
+static bool add_folders(SourceFile *source, char *list, Error *error) {
+    for (char *rest = *list ? list : NULL; rest;) {
+        char *folder = unquote(strsep(&rest, ","));
+        struct stat facts;
+        if (stat(folder, &facts) != 0 || !S_ISDIR(facts.st_mode))
+            return FAIL(error, "include: '%s' is not a folder; put commas between several", folder);
+        PUSH(source->folders, source->folder_count, folder);
+    }
+    return true;
+}
+
+static bool build_source(Program *program, const char *text, const char *capability, Error *error) {
+    Recipe recipe = program->recipe;
+    bool is_template = strchr(recipe.function, '<') && !strchr(recipe.function, '(');
+    char *defines = define_lines(recipe.define, error);
+    SourceFile source = {recipe.file, text, defines, "",
+                         .instance = is_template ? recipe.function : NULL};
+    bool ok = defines && add_folders(&source, recipe.include, error) &&
+              compile_source(program, &source, capability, error);
+    free(source.folders);
+    free(defines);
     return ok;
 }
 
-bool program_build(Program *program, const OwnKernel *own, const char *capability, Error *error) {
-    *program = (Program){0};
-    if (!has_suffix(own->file, ".cu") && !has_suffix(own->file, ".cuh") &&
-        !has_suffix(own->file, ".ptx"))
-        return FAIL(error, "file must name a .cu or .ptx file, not '%s'", own->file);
-    char *text = text_file_read(own->file, LARGEST_FILE, error);
-    bool ok = text && build_text(program, skip_bom(text), own, capability, error);
+static bool take_ptx(Program *program, const char *text, Error *error) {
+    program->image = new_text("%s", text);
+    program->image_size = strlen(text) + 1;
+    return entry_find(text, program->recipe.function, &program->entry, error) ||
+           FAIL_IN(error, "%s", program->recipe.file);
+}
+
+static bool build(Program *program, const char *capability, Error *error) {
+    const char *file = program->recipe.file;
+    if (!has_suffix(file, ".cu") && !has_suffix(file, ".cuh") && !has_suffix(file, ".ptx"))
+        return FAIL(error, "file must name a .cu or .ptx file, not '%s'", file);
+    char *text = text_file_read(file, LARGEST_FILE, error);
+    bool ok = text &&
+              (has_suffix(file, ".ptx") ? take_ptx(program, skip_bom(text), error)
+                                        : build_source(program, skip_bom(text), capability, error));
     free(text);
     return ok;
 }
 
-void program_free(Program *program) {
-    free(program->image);
-    free(program->symbol);
+bool program_get(const Point *point, KernelId kernel, const char *capability, int *number,
+                 Error *error) {
+    const OwnKernel *own = point_kernel(point, kernel);
+    Program program = {0};
+    SET_TEXT(program.recipe.file, "%s", *own->file ? own->file : point->own.file);
+    SET_TEXT(program.recipe.function, "%s", own->function);
+    SET_TEXT(program.recipe.include, "%s", point->include);
+    SET_TEXT(program.recipe.define, "%s", point->define);
+    for (*number = 0; *number < count; ++*number)
+        if (memcmp(&programs[*number].recipe, &program.recipe, sizeof(Recipe)) == 0)
+            return true;
+    if (build(&program, capability, error)) {
+        program_add(&program);
+        return true;
+    }
+    free(program.image);
+    entry_free(&program.entry);
+    return *point->define ? FAIL_IN(error, "with %.100s", point->define) : false;
 }
 
-bool programs_are_sound(const Config *config, const char *capability, Error *error) {
-    bool ok = true;
-    for (int i = 0; ok && i < config->experiment_count; i++) {
-        Point point = experiment_point(&config->experiments[i], 0);
-        Program program = {0};
-        ok =
-            !kinds[point.kind].own_kernel || program_build(&program, &point.own, capability, error);
-        if (!ok)
-            experiment_locate(config, &config->experiments[i], error);
-        program_free(&program);
-    }
-    return ok;
+int program_count(void) {
+    return count;
+}
+
+const Program *program_at(int number) {
+    return &programs[number];
+}
+
+void program_add(const Program *program) {
+    PUSH(programs, count, *program);
 }

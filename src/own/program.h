@@ -1,15 +1,29 @@
-// The user's kernel, compiled and checked against its arguments. This needs no GPU.
+// The user's kernels, compiled. Each is built once in a process, and lasts as long. This needs no
+// GPU.
 #pragma once
 
-#include "config/config.h"
+#include <stddef.h>
+
+#include "config/point.h"
+#include "own/entry.h"
+
+// All that a kernel's code depends on.
+typedef struct {
+    char file[TEXT_SIZE], function[TEXT_SIZE], include[TEXT_SIZE], define[TEXT_SIZE];
+} Recipe;
 
 typedef struct {
-    char *image;  // what the driver loads: native code, or PTX
-    char *symbol; // the function's name in it
+    Recipe recipe;
+    char *image; // what the driver loads: native code, or PTX
+    size_t image_size;
+    Entry entry;
 } Program;
 
-// `capability` is as in "9.0". Free the program after a failure too.
-bool program_build(Program *program, const OwnKernel *own, const char *capability, Error *error);
-void program_free(Program *program);
-// Builds the kernel of each experiment that has one.
-bool programs_are_sound(const Config *config, const char *capability, Error *error);
+// Gives the number of the program for KERNEL_OWN or KERNEL_OTHER. `capability` is as in "9.0".
+bool program_get(const Point *point, KernelId kernel, const char *capability, int *number,
+                 Error *error);
+int program_count(void);
+// It moves when another is added.
+const Program *program_at(int number);
+// Takes over one that another process has built.
+void program_add(const Program *program);

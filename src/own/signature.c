@@ -29,29 +29,54 @@ static List split(char *text) {
 }
 
 static bool are_alike(const Type *a, const Type *b) {
-    return a->size == b->size && a->is_float == b->is_float;
+    return a->size == b->size && a->digits == b->digits;
 }
 
-// A pointer to a struct or a vector takes a buffer of anything, and one to pointers takes none.
-static bool suits_cpp(const Input *input, const char *parameter) {
+static bool is_short_float(const Type *type) {
+    return type->digits && type->size == 2;
+}
+
+// A pointer to a struct or a vector takes a buffer of anything, and one to pointers takes none. One
+// to a 16-bit float takes anything but the other such type.
+static bool suits_cpp(const Argument *argument, const Input *input, const char *parameter) {
     const Type *type = type_at(parameter);
     const char *star = strrchr(parameter, '*');
-    if (!star || strchr(star, '>'))
+    bool is_pointer = star && !strchr(star, '>');
+    if (argument->is_struct)
+        return !is_pointer && !type;
+    if (!is_pointer)
         return input->count == 0 && (!type || are_alike(type, input->type));
     return input->count > 0 && star == strchr(parameter, '*') &&
-           (!type || are_alike(type, input->type));
+           (!type || are_alike(type, input->type) ||
+            (is_short_float(type) && !is_short_float(input->type)));
 }
 
-// As in ".param .u64 name". A struct is an array of bytes, which no argument can give.
-static bool suits_ptx(const Input *input, const char *parameter) {
+// A struct, and so a half, is an array of bytes: ".param .align 4 .b8 name[8]". 0 for anything
+// else.
+static long struct_size(const char *parameter) {
+    return strchr(parameter, '[') ? strtol(strchr(parameter, '[') + 1, NULL, 10) : 0;
+}
+
+// Anything else is as in ".param .u64 name".
+static bool suits_ptx(const Argument *argument, const Input *input, const char *parameter) {
+    if (struct_size(parameter) > 0) {
+        const char *align = strstr(parameter, ".align");
+        long alignment = align ? strtol(align + strlen(".align"), NULL, 10) : 1;
+        return (argument->is_struct || (input->count == 0 && is_short_float(input->type))) &&
+               alignment > 0 && alignment <= MOST_ALIGNMENT &&
+               struct_size(parameter) == roundup(argument->size, alignment);
+    }
     const char *type = strchr(parameter, '.');
     while (type && !(type[1] && isdigit((unsigned char)type[2])))
         type = strchr(type + 1, '.');
-    if (!type || strchr(parameter, '['))
-        return false;
-    const Type *given = input->count > 0 ? type_at("size_t") : input->type;
-    return strtol(type + 2, NULL, 10) == 8L * given->size &&
-           (type[1] == 'b' || (type[1] == 'f') == given->is_float);
+    return type && !argument->is_struct && strtol(type + 2, NULL, 10) == 8L * argument->size &&
+           (type[1] == 'b' || (type[1] == 'f') == (input->count == 0 && input->type->digits));
+}
+
+static Label described(const Argument *argument, const Input *input) {
+    return argument->is_struct
+               ? label("a struct of %d bytes", argument->size)
+               : label("%s %s", input->count > 0 ? "a buffer of" : "a scalar", input->type->name);
 }
 
 static bool each_suits(const List *ptx, const List *cpp, const Inputs *inputs, Error *error) {
@@ -60,12 +85,17 @@ static bool each_suits(const List *ptx, const List *cpp, const Inputs *inputs, E
                     plural(ptx->count), inputs->count);
     bool has_types = cpp->count == ptx->count;
     for (int i = 0; i < inputs->count; i++) {
-        const Input *input = &inputs->at[i];
-        if (!suits_ptx(input, ptx->items[i]) || (has_types && !suits_cpp(input, cpp->items[i])))
-            return FAIL(error, "argument %d is %s%s, and its parameter is %.200s%s", i + 1,
-                        input->count > 0 ? "a buffer of " : "a scalar ", input->type->name,
-                        has_types ? cpp->items[i] : ptx->items[i],
-                        strchr(ptx->items[i], '[') ? "; a struct cannot be passed by value" : "");
+        const Argument *argument = &inputs->at[i];
+        const Input *input = &inputs->values[argument->first];
+        if (suits_ptx(argument, input, ptx->items[i]) &&
+            (!has_types || suits_cpp(argument, input, cpp->items[i])))
+            continue;
+        error_set(error, "argument %d is %s, and its parameter is %.200s", i + 1,
+                  described(argument, input).text, has_types ? cpp->items[i] : ptx->items[i]);
+        if (struct_size(ptx->items[i]) > 0 && !(has_types && type_at(cpp->items[i])))
+            APPEND(error->text, ", of %ld bytes; list its members as in {int 4, float 0.5}",
+                   struct_size(ptx->items[i]));
+        return false;
     }
     return true;
 }

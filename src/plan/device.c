@@ -53,6 +53,10 @@ bool has_dependent_launch(const Device *device) {
     return major_of(device) >= 9;
 }
 
+bool has_clusters(const Device *device) {
+    return major_of(device) >= 9;
+}
+
 // These two are from NVIDIA's description of cuDevSmResourceSplitByCount.
 static int partition_grain(const Device *device) {
     return major_of(device) >= 9 ? 8 : 2;

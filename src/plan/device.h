@@ -35,6 +35,7 @@ bool device_is_usable(const Device *device, Error *error);
 
 // Whether it can start a kernel before the one ahead of it in its stream has ended.
 bool has_dependent_launch(const Device *device);
+bool has_clusters(const Device *device);
 // Fails, saying why, unless it can set so many SMs apart for one stream.
 bool partition_fits(const Device *device, int sms, Error *error);
 int smallest_partition(const Device *device);

@@ -11,7 +11,7 @@ enum { MOST_REGISTERS = 32, TABLE_OVER_CACHE = 8 };
 int64_t shared_bytes(const Work *work) {
     if (work->kernel == KERNEL_SHARED)
         return MAX(work->shared, 2 * WORD * work->block);
-    return MAX(work->shared, work->kernel == KERNEL_SPIN || work->kernel == KERNEL_OWN ? 0 : WORD);
+    return MAX(work->shared, work->kernel == KERNEL_SPIN || kernel_is_own(work->kernel) ? 0 : WORD);
 }
 
 Footprint footprint_of(const Work *work) {
@@ -90,6 +90,9 @@ static bool kernel_fits(const Work *work, const Device *device, Error *error) {
     if (work->block > device->threads_per_block)
         return FAIL(error, "block = %ld is over this device's limit of %d threads a block",
                     (long)work->block, device->threads_per_block);
+    if (work->cluster > 1 && !has_clusters(device))
+        return FAIL(error, "clusters need compute capability 9.0, and this device has %s",
+                    device->compute_capability);
     if (shared_bytes(work) > device->shared_per_block)
         return FAIL(error, "shared = %s is over this device's limit of %s a block",
                     quantity_text(QUANTITY_SIZE, shared_bytes(work)).text,

@@ -118,7 +118,8 @@ static void add_whole_context(Order *order, EdgeKind kind, const Context *contex
 // An edit may have dropped the earlier one, which leaves what it followed.
 static void add_dependencies(Order *order, EdgeKind kind, const Op *op) {
     const Dependency *dependencies = order->plan->dependencies;
-    for (int at = op->dependencies; at != NONE; at = dependencies[at].next) {
+    for (int at = order->stand_ins ? op->dependencies : NONE; at != NONE;
+         at = dependencies[at].next) {
         int earlier = dependencies[at].earlier;
         add(order, kind,
             op_is_queued(&order->plan->ops[earlier]) ? earlier : order->stand_ins[earlier]);

@@ -111,7 +111,7 @@ bool plan_has_priorities(const Plan *plan) {
 
 bool plan_has_own_kernel(const Plan *plan) {
     for (int i = 0; i < plan->task_count; i++)
-        if (plan->tasks[i].work.kernel == KERNEL_OWN)
+        if (kernel_is_own(plan->tasks[i].work.kernel))
             return true;
     return false;
 }

@@ -141,6 +141,10 @@ static inline bool op_is_pageable_copy(const Plan *plan, const Op *op) {
     return action_is_copy(op->action) && work_of(plan, op)->host_memory == HOST_PAGEABLE;
 }
 
+static inline bool op_launches_own_kernel(const Plan *plan, const Op *op) {
+    return op->action == DO_KERNEL && kernel_is_own(work_of(plan, op)->kernel);
+}
+
 static inline bool op_communicates(const Plan *plan, const Op *op) {
     return op->task != NONE && plan->tasks[op->task].communicates;
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/memo.h"
+#include "report/setting.h"
 
 enum { LONGEST_SLUG = 32 };
 #define LARGEST_FILE ((size_t)(64 * MIB))
@@ -15,7 +16,7 @@ EMBED(style_script, "plots/style.gp");
 
 void plot_caption(FILE *out, const Sweep *sweep, const Row *row, KeySet fixed) {
     char caption[2 * sizeof(Description)];
-    Description settings = point_describe(&row->point, fixed);
+    Description settings = brief_setting(sweep, row, fixed);
     SET_TEXT(caption, "%s%s%s", sweep->name, *settings.text ? ": " : "", settings.text);
     plot_text(out, "caption", caption);
 }

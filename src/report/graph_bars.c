@@ -4,6 +4,7 @@
 #include "report/graph.h"
 #include "report/kind.h"
 #include "report/modes.h"
+#include "report/setting.h"
 
 enum { MOST_BARS = 32, MOST_MODES = 12, MOST_MODE_GROUPS = 4 };
 
@@ -24,7 +25,7 @@ static bool write_split(FILE *out, const Sweep *sweep, Error *error) {
     plot_caption(out, sweep, bars.at[0], (KEY_BIT(KEY_STREAMS) | KEY_BIT(KEY_LENGTH)) & ~named);
     fprintf(out, "bar_count = %d\nset ytics ()\nset y2tics ()\n", bars.count);
     for (int i = 0; i < bars.count; i++) {
-        plot_tick(out, "y", point_describe(&bars.at[i]->point, named).text, i + 1);
+        plot_tick(out, "y", brief_setting(sweep, bars.at[i], named).text, i + 1);
         plot_tick(out, "y2", about_time(bars.at[i]->figures.wall.median).text, i + 1);
     }
     fputs("$bars << END\n", out);
@@ -49,7 +50,7 @@ static int write_contest(FILE *out, FILE *bars, const Sweep *sweep, const Row *c
     double plain = plainest_mode(modes)->figures.wall.median;
     rows_thin(&modes, MOST_MODES);
     KeySet named = (sweep->swept | KEY_BIT(KEY_LENGTH)) & ~MODE_KEYS & ~KEY_BIT(KEY_STREAMS);
-    plot_element(out, "notes", line - 1, point_describe(&contest->point, named).text);
+    plot_element(out, "notes", line - 1, brief_setting(sweep, contest, named).text);
     fprintf(bars, "%d 0 0\n", line++);
     for (int i = 0; i < modes.count; i++, line++) {
         const Row *row = modes.at[i];

@@ -20,6 +20,7 @@ typedef enum {
     DOWNLOAD,
     OTHER_WORK,
     HOST_FUNCTION,
+    OTHER_KERNEL,
 } Class;
 
 EMBED(timeline_script, "plots/timeline.gp");
@@ -34,6 +35,8 @@ static Class class_of(const Span *span) {
     Action action = span->action;
     if (span->place == ON_DEVICE && action == DO_HOST_FUNCTION)
         return HOST_FUNCTION;
+    if (span_is_kernel(span) && span->kernel == KERNEL_OTHER)
+        return OTHER_KERNEL;
     if (span->place == ON_DEVICE)
         return action == DO_KERNEL                       ? KERNEL
                : action == DO_H2D                        ? UPLOAD
@@ -140,6 +143,11 @@ static bool write_timeline(FILE *out, const Sweep *sweep, Error *error) {
     plot_caption(out, sweep, row, sweep->swept | kind_reports[sweep->kind]->shown);
     plot_text(out, "limit", limit_column.cell(row).text);
     plot_text(out, "unit", unit.name);
+    bool is_pair = row->point.kind == KIND_SIDE_BY_SIDE;
+    plot_text(out, "kernel_name",
+              is_pair && *row->point.own.function ? row->point.own.function : "kernel");
+    plot_text(out, "other_name",
+              *row->point.other.function ? row->point.other.function : "other kernel");
     write_lane_names(out, &lanes);
     write_spans(out, &timeline, &lanes, unit.us);
     write_waits(out, &timeline, &lanes, unit.us);

@@ -26,7 +26,7 @@ typedef struct {
     }
 
 extern const KindReport fanout_kind, latency_kind, blocking_kind, cpu_overlap_kind, pipeline_kind,
-    loop_kind, own_kernel_kind, trace_kind;
+    loop_kind, own_kernel_kind, side_by_side_kind, trace_kind;
 extern const KindReport *const kind_reports[];
 
 // Where keys outside `loose` are swept too, says which setting of them, that of `row`, is spoken

@@ -1,7 +1,9 @@
 #include "report/lines.h"
 
 #include "base/alloc.h"
+#include "config/shape.h"
 #include "report/kind.h"
+#include "report/setting.h"
 
 enum { MOST_LINES = 10, MOST_TICKS = 16 };
 
@@ -11,22 +13,34 @@ typedef struct {
     KeyId x;
     bool logarithmic;
     double zero; // where 0 goes on a logarithmic axis
+    Rows shapes; // 8x8 and 16x4 are as many, so a sweep over shapes stands at even steps
 } Axis;
 
 static double position(const Axis *axis, const Row *row) {
-    int64_t value = point_get(&row->point, axis->x);
+    for (int i = 0; i < axis->shapes.count; i++)
+        if (!points_differ_in(&axis->shapes.at[i]->point, &row->point, axis->x))
+            return i;
+    int64_t value = point_amount(&row->point, axis->x);
     return value == 0 && axis->logarithmic ? axis->zero : (double)value;
+}
+
+static Axis axis_for(Rows ticks, KeyId x) {
+    for (int i = 0; i < ticks.count; i++)
+        if (value_has_sides(point_get(&ticks.at[i]->point, x)))
+            return (Axis){x, .shapes = rows_distinct(ticks, ~KEY_BIT(x))};
+    int first = ticks.count > 1 && point_amount(&ticks.at[0]->point, x) == 0;
+    double least = fmax(1, (double)point_amount(&ticks.at[first]->point, x));
+    double most = (double)point_amount(&ticks.at[ticks.count - 1]->point, x);
+    double middle = (double)point_amount(&ticks.at[ticks.count / 2]->point, x);
+    return (Axis){x, most >= 8 * least && middle < most / 3, .zero = least / 4};
 }
 
 // Ticks stand at the swept values, spelled as in the config.
 static Axis write_axis(FILE *out, const Sweep *sweep, KeyId x) {
     Rows ticks = rows_distinct(sweep->good, ~KEY_BIT(x));
     rows_sort_by(&ticks, x);
-    int first = ticks.count > 1 && point_get(&ticks.at[0]->point, x) == 0;
-    double least = fmax(1, (double)point_get(&ticks.at[first]->point, x));
-    double most = (double)point_get(&ticks.at[ticks.count - 1]->point, x);
-    double middle = (double)point_get(&ticks.at[ticks.count / 2]->point, x);
-    Axis axis = {x, most >= 8 * least && middle < most / 3, least / 4};
+    Axis axis = axis_for(ticks, x);
+    double most = position(&axis, ticks.at[ticks.count - 1]);
     double from = position(&axis, ticks.at[0]);
     double margin = ticks.count > 1 ? (most - from) / 40 : fmax(1, most / 2);
     if (axis.logarithmic)
@@ -64,7 +78,7 @@ void write_lines(FILE *out, const Sweep *sweep, KeyId x, KeyId named, FigureWrit
     fprintf(out, "line_count = %d\narray names[line_count]\n", lines.count);
     for (int i = 0; i < lines.count; i++)
         plot_element(out, "names", i,
-                     point_describe(&lines.at[i]->point, other ? other : KEY_BIT(named)).text);
+                     brief_setting(sweep, lines.at[i], other ? other : KEY_BIT(named)).text);
     fputs("$lines << END\n", out);
     for (int i = 0; i < lines.count; i++) {
         Rows line = rows_like(sweep->good, lines.at[i], KEY_BIT(x));
@@ -76,6 +90,7 @@ void write_lines(FILE *out, const Sweep *sweep, KeyId x, KeyId named, FigureWrit
     plot_caption(out, sweep, lines.at[0],
                  kind_reports[sweep->kind]->shown & ~sweep->swept & ~KEY_BIT(x));
     rows_free(&lines);
+    rows_free(&axis.shapes);
 }
 
 KeyId swept_number(const Sweep *sweep, KeyId preferred) {

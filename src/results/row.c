@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "config/kinds.h"
 #include "figures/blocking.h"
+#include "figures/side_by_side.h"
 
 const char *const source_names[] = {"measured", "predicted", "traced", NULL};
 
@@ -71,6 +72,8 @@ Row row_from(int number, const Point *point, const Outcome *outcome, const Execu
         of[BLOCKING_BEHAVIOUR] =
             behaviour_of((Behind){figures->wall.median, ns_to_us(point->work.length)},
                          (Behind){of[BLOCKING_BEHIND_LONG], of[BLOCKING_LONG_LENGTH]});
+    if (point->kind == KIND_SIDE_BY_SIDE)
+        row.figures.own = side_by_side_figures(outcome->timeline);
     if (!kinds[point->kind].judged)
         return row;
     row.verdict = judge(outcome->timeline, &executor->device, control_stream(point->watch));

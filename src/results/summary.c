@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "config/kinds.h"
 #include "config/section.h"
+#include "config/shape.h"
 #include "config/steps.h"
 
 static const char *const status_names[] = {"ok", "unsettled", "skipped", "failed", NULL};
@@ -51,6 +52,7 @@ static const Field result_fields[] = {
     FIGURE("registers", registers),
     FIGURE("occupancy_percent", occupancy),
     FIGURE("throughput_gb_s", throughput),
+    {"output", FIELD_WORD, MEMBER(Row, figures.output), .words = output_names, .optional = true},
     {0},
 };
 
@@ -81,6 +83,11 @@ static double column_unit(KeyId id) {
 
 static Label column_name(KeyId id) {
     return label("%s%s", keys[id].name, keys[id].quantity == QUANTITY_TIME ? "_us" : "");
+}
+
+// A shape is written as it is typed.
+static bool is_plain_number(const Point *point, KeyId id) {
+    return key_is_number(id) && !value_has_sides(point_get(point, id));
 }
 
 void row_write_header(FILE *out) {
@@ -131,7 +138,7 @@ void row_write(FILE *out, const Row *row) {
         fputc(',', out);
         if (blank_keys(&row->point) & KEY_BIT(id))
             continue;
-        if (key_is_number(id))
+        if (is_plain_number(&row->point, id))
             fprintf(out, "%.14g", (double)point_get(&row->point, id) / column_unit(id));
         else
             csv_write_text(out, point_value(&row->point, id).text);
@@ -147,7 +154,7 @@ void row_write(FILE *out, const Row *row) {
 static json_t *key_to_json(const Point *point, KeyId id) {
     if (blank_keys(point) & KEY_BIT(id))
         return json_null();
-    if (!key_is_number(id))
+    if (!is_plain_number(point, id))
         return json_text(point_value(point, id).text);
     int64_t value = point_get(point, id);
     return column_unit(id) == 1 ? json_integer(value) : json_real((double)value / column_unit(id));
@@ -181,12 +188,12 @@ static bool read_key(KeyId id, const char *cell, Point *point, Error *error) {
                FAIL(error, "the text is too long");
     int64_t value = 0;
     double number = 0;
-    if (key_is_number(id) && !parse_real(cell, &number, error))
+    bool is_number = key_is_number(id) && !(keys[id].sides && is_shape(cell));
+    if (is_number && !parse_real(cell, &number, error))
         return false;
-    if (key_is_number(id))
+    if (is_number)
         value = llround(fmax(-1, fmin(1e18, number * column_unit(id))));
-    bool ok =
-        key_is_number(id) ? key_in_range(id, value, error) : key_parse(id, cell, &value, error);
+    bool ok = is_number ? key_in_range(id, value, error) : key_parse(id, cell, &value, error);
     point_set(point, id, value);
     return ok;
 }

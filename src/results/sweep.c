@@ -127,8 +127,8 @@ Rows rows_with_findings(Rows rows) {
 }
 
 static int compare_by_key(const void *left, const void *right, void *key) {
-    int64_t a = point_get(&(*(const Row *const *)left)->point, *(KeyId *)key);
-    int64_t b = point_get(&(*(const Row *const *)right)->point, *(KeyId *)key);
+    int64_t a = point_amount(&(*(const Row *const *)left)->point, *(KeyId *)key);
+    int64_t b = point_amount(&(*(const Row *const *)right)->point, *(KeyId *)key);
     return (a > b) - (a < b);
 }
 
@@ -141,7 +141,7 @@ void rows_keep_largest(Rows *rows, KeyId key) {
     int64_t largest = 0;
     int kept = 0;
     for (int i = 0; i < rows->count; i++) {
-        int64_t value = point_get(&rows->at[i]->point, key);
+        int64_t value = point_amount(&rows->at[i]->point, key);
         if (value > largest) {
             largest = value;
             kept = 0;

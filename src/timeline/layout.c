@@ -14,7 +14,7 @@ typedef struct {
     int *call_of;    // by operation: the span of the call that issues it
     int *span_of;    // by operation: the span of its work, or of the work that stands for it
     double *free_at; // by thread: when its last call returned; 0 before the first
-    bool used[KERNEL_OWN + 1];
+    bool used[KERNEL_OTHER + 1];
 } Builder;
 
 static int name_for(Builder *builder, int name) {

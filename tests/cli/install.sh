@@ -44,7 +44,7 @@ completes() {
 
 test_completion_knows_commands_flags_keys_and_choices() {
     equal "$(completes c)" "compare check calibrate"
-    equal "$(completes compare --t)" "--threshold"
+    equal "$(completes compare --th)" "--threshold"
     equal "$(completes run stream)" "stream_kind= streams="
     equal "$(completes run launch = g)" "gated graph"
     equal "$(completes run order =)" "depth breadth"

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The user's kernel, as far as it can be checked with no GPU.
 LAB=$ROOT/build/streamlab
+FAKE=$ROOT/build/streamlab-fake
+PROJECT=$ROOT/tests/programs/project
 KERNELS=$ROOT/tests/programs/own.cu
 INSIST='int[8] index, float[1] 7, int 8, double 0.5, int stream'
 
@@ -11,9 +13,9 @@ need_nvrtc() {
     }
 }
 
-# takes STATUS FUNCTION ARGUMENTS
+# takes STATUS FUNCTION ARGUMENTS [KEY ...]
 takes() {
-    exits "$1" "$LAB" check "file=${FILE:-$KERNELS}" "function=$2" "arguments=$3"
+    exits "$1" "$LAB" check "file=${FILE:-$KERNELS}" "function=$2" "arguments=$3" "${@:4}"
 }
 
 test_a_function_is_found_by_any_of_its_names() {
@@ -37,7 +39,10 @@ test_arguments_that_do_not_suit_are_refused() {
     takes 2 insist "${INSIST/float\[1\]/double[1]}"
     has err "argument 2 is a buffer of double"
     takes 2 by_value 'long 1, int[1]'
-    has err "a struct cannot be passed by value"
+    has err "its parameter is Pair, of 8 bytes; list its members"
+    takes 2 by_value '{int 1, int 2, int 3}, int[1]'
+    has err "argument 1 is a struct of 12 bytes"
+    takes 0 by_value '{int 1, int 2}, int[1]'
 }
 
 test_a_compile_error_points_to_its_file_and_line() {
@@ -66,4 +71,143 @@ test_ptx_needs_no_compiler() {
     FILE=k.ptx takes 0 '' 'float[4], float 1'
     FILE=k.ptx takes 2 k 'float[4], int 1'
     has err "argument 2 is a scalar int, and its parameter is .param .f32 x"
+}
+
+need_nvcc() {
+    need_nvrtc
+    command -v nvcc >/dev/null || skip "it needs nvcc"
+}
+
+test_a_file_with_host_code_and_cub_is_taken_as_it_stands() {
+    need_nvcc
+    cp -r "$PROJECT" 'my project'
+    cat >'my project/k.ini' <<'END'
+file = project.cu
+include = include
+streams = 1
+[typed]
+function = typed
+arguments = half 1, half[8] 1, bfloat16 2, {char 3, double 1, {short 1, half 1}, int[9]}, {float 1, float 2}
+[template]
+function = total<int, 32>
+arguments = int[32] 1, int[1], int 1 or 2 or 3
+[sm_90a]
+function = hopper
+END
+    exits 0 "$LAB" check 'my project/k.ini'
+    has out "[template] 3 points: 3 arguments"
+    FILE=$PROJECT/project.cu takes 2 shaped 'int 1, int 1'
+    has err "sizes.h: No such file"
+    has err "The key include names the folders"
+}
+
+test_cubs_own_kernels_are_not_taken_for_the_users() {
+    need_nvcc
+    printf '#include <cub/cub.cuh>\n__global__ void only(int) {}\nint main() {}\n' >k.cu
+    FILE=k.cu takes 0 '' 'int 1'
+}
+
+test_half_and_bfloat16_are_not_mistaken_for_each_other() {
+    need_nvrtc
+    printf '#include <cuda_fp16.h>\n__global__ void k(half, const half *) {}\n' >k.cu
+    FILE=k.cu takes 0 k 'half 2, half[4096] 1'
+    FILE=k.cu takes 0 k 'half 2, float[1MiB]'
+    FILE=k.cu takes 2 k 'bfloat16 2, half[1]'
+    has err "argument 1 is a scalar bfloat16, and its parameter is __half"
+    FILE=k.cu takes 2 k 'half 2, bfloat16[1]'
+    FILE=k.cu takes 2 k 'float 2, half[1]'
+}
+
+test_each_set_of_macros_is_compiled() {
+    need_nvrtc
+    printf 'static_assert(A * B < 6, "too large");\n__global__ void k(T) {}\n' >k.cu
+    FILE=k.cu takes 0 k 'int 1' 'define=A=1 B=2 T=int, A=2 B=2 T=int' streams=1
+    has out "2 points: 2 define"
+    FILE=k.cu takes 2 k 'int 1' 'define=A=1 B=2 T=int, A=3 B=2 T=int'
+    has err "with A=3 B=2 T=int: k.cu does not compile"
+    has err "k.cu(1): error"
+    FILE=k.cu takes 2 k 'int 1' 'include=nowhere'
+    has err "include: 'nowhere' is not a folder"
+}
+
+# shellcheck disable=SC2016 # the commands must stay text
+test_no_value_runs_a_command() {
+    need_nvcc
+    export RAN=$PWD/ran
+    local folder='$(touch $RAN)`touch $RAN`'
+    mkdir "$folder"
+    echo '#define FOUND 1' >"$folder/found.h"
+    printf '#include <found.h>\n#include <vector>\n__global__ void k() { static_assert(FOUND); }\n' >"$folder/$folder.cu"
+    FILE=$folder/$folder.cu takes 0 k '' "include=$folder" 'define=A=$(touch $RAN) B=";touch${IFS}$RAN;"'
+    FILE=$folder/$folder.cu takes 2 'k<`touch $RAN`>' '' "include=$folder"
+    [ ! -e ran ]
+}
+
+test_a_repeated_value_is_warned_of_and_pointed_to_the_shape() {
+    printf '\ngrid = 16,16\nblock = 8, 16\nstreams = 2, 2\n' >k.ini
+    exits 0 "$LAB" check k.ini
+    has out "2 points"
+    has err "k.ini:2: grid lists 16 twice, and it is run once; a comma makes a list, so for two dimensions write 16x16"
+    has err "k.ini:4: streams lists 2 twice"
+    lacks err "block"
+    lacks err "2x2"
+}
+
+test_launches_that_cannot_work_are_refused() {
+    need_nvrtc
+    takes 2 insist "$INSIST" grid=6x3 cluster=2x2
+    has err "clusters of 2x2 do not divide a grid of 6x3"
+    takes 2 insist "$INSIST" 'steps=h2d(buffer=3) kernel'
+    has err "no buffer as its argument 3"
+    takes 2 insist "$INSIST" 'steps=kernel other'
+    has err "needs a second kernel"
+    exits 2 "$LAB" check 'steps=kernel(cooperative=1)'
+    has err "need a kernel of your own"
+    printf '#include <cooperative_groups.h>\n__global__ void k() { cooperative_groups::this_grid().sync(); }\n' >k.cu
+    FILE=k.cu takes 0 k ''
+    has err "fails without cooperative = 1"
+    FILE=k.cu takes 0 k '' cooperative=1
+    equal "$(cat err)" ""
+}
+
+# faked [KEY ...]: the fake GPU gives each block of these kernels 100 us.
+faked() {
+    printf '.entry k(.param .u64 p, .param .u32 n)\n{\n}\n.entry second(.param .u64 p)\n{\n}\n' >k.ptx
+    rm -rf r
+    exits 0 "$FAKE" run file=k.ptx function=k "$@" --out r --no-graphs --no-rerun
+}
+
+test_shapes_and_swept_arguments_are_saved_and_read_again() {
+    faked 'arguments=int[4], int 4 or 8' grid=2x3,6 block=8x8x4 streams=1
+    equal "$(column r grid)" "2x3 6 2x3 6"
+    equal "$(column r kernel_us)" "600.000 600.000 600.000 600.000"
+    has out "int[4], int 8 2x3"
+    exits 0 "$FAKE" report r
+    has r/graphs/split.svg "#2 int 8"
+}
+
+test_the_output_on_many_streams_is_held_to_that_on_one() {
+    faked 'arguments=int[4], int 1' streams=1..4
+    has out "The output is the same on many streams as on one"
+    FAKE_GPU=racy:3 faked 'arguments=int[4], int 1' streams=1..4
+    equal "$(column r output)" "same same differs same"
+    has out "DIFFERS on many, at 1 point; the first is streams=3."
+    FAKE_GPU=unrepeatable faked 'arguments=int[4], int 1' streams=1..4
+    has out "changes between runs even on one stream"
+    lacks out DIFFERS
+}
+
+test_streams_that_win_nothing_are_not_said_to_gain() {
+    faked 'arguments=int[4], int 1' 'steps=kernel@0 event event event' streams=1,2
+    has out "Streams gain nothing here"
+    lacks out "still gains"
+}
+
+test_two_kernels_each_get_their_loss() {
+    faked 'arguments=int[4], int 1' grid=3 other_function=second 'other_arguments=char[1MiB]' other_grid=2 \
+        'steps=kernel@0 other@1 d2h(buffer=1)@1'
+    equal "$(column r first_ran_us) $(column r other_ran_us) $(column r overlap_us)" "300.000 200.000 200.000"
+    has out "The two kernels run at once for 200 us."
+    has out "second takes 200 us alone. Here it runs for 200 us, so it loses next to nothing."
+    has r/timelines/1.csv ",1048576,pinned"
 }

@@ -1,14 +1,7 @@
 # shellcheck shell=bash
-# The other kinds, the user's kernel and traces, on a real GPU.
+# The other kinds and traces, on a real GPU.
 LAB=$ROOT/build/streamlab
 PROGRAMS=$ROOT/tests/programs
-
-# own STATUS FUNCTION ARGUMENTS [KEY ...]
-own() {
-    need_gpu
-    rm -rf r
-    exits "$1" "$LAB" run "file=$PROGRAMS/own.cu" "function=$2" "arguments=$3" "${@:4}" max_time=0 --out r --no-graphs --no-rerun
-}
 
 traced() {
     need_gpu
@@ -30,27 +23,6 @@ test_the_first_launch_is_the_slow_one() {
 test_every_loop_gives_the_cpus_answer_at_any_size() {
     measure "$ROOT/configs/loop.ini" items=1,1000,1000000 passes=1,12 min_rounds=1 max_time=0
     equal "$(column r wasted_passes | tr ' ' '\n' | sort -u | xargs)" "0.000 8.000 9.000"
-}
-
-test_an_own_kernel_gets_its_arguments_in_every_mode() {
-    own 0 insist 'int[8] index, float[1] 7, int 8, double 0.5, int stream' block=1 streams=5 launch=streams,gated,graph,threads
-    has out "Its output is not checked."
-    own 1 insist 'int[8] index, float[1] 6, int 8, double 0.5, int stream' block=1 streams=1
-}
-
-test_an_own_kernel_that_faults_or_hangs_costs_its_point() {
-    own 1 fault_on_third 'int stream' streams=3,2
-    has out "Failed at streams=3"
-    equal "$(echo r/timelines/*)" r/timelines/2.csv
-    own 1 hang_on_third 'int[1], int stream' streams=3,2 timeout=2s
-    has out "Failed at streams=3: the GPU gave no answer"
-    equal "$(echo r/timelines/*)" r/timelines/2.csv
-}
-
-test_ptx_runs_too() {
-    printf '.version 7.0\n.target sm_60\n.address_size 64\n.visible .entry k()\n{\nret;\n}\n' >k.ptx
-    measure file=k.ptx streams=2 max_time=0 --no-rerun
-    holds "$(column r submit_us) < 100"
 }
 
 test_each_plain_program_gets_its_verdict() {

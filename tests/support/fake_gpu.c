@@ -1,7 +1,8 @@
 // Stands where src/cuda would, so that the parent's side can be tested with no GPU. Each call takes
 // 4 us, and all work overlaps. FAKE_GPU=crash:3 (or hang, wrong) goes wrong at 3 streams;
 // FAKE_GPU=noisy never settles, and FAKE_GPU=throttled drops the clock. FAKE_GPU=signal:INT
-// sends that signal to streamlab while it analyses a trace.
+// sends that signal to streamlab while it analyses a trace. The user's kernel takes 100 us a block,
+// and its output changes with FAKE_GPU=unrepeatable, or on 3 streams with FAKE_GPU=racy:3.
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -30,7 +31,8 @@ static void give_alone_times(const Point *point, Reply *reply) {
     Steps steps = point_steps(point);
     for (int i = 0; i < steps.count; i++) {
         const Work *work = &steps.at[i].work;
-        double alone = fmax(1, ns_to_us(work->length));
+        double alone = kernel_is_own(work->kernel) ? 100 * (double)work->grid
+                                                   : fmax(1, ns_to_us(work->length));
         reply->alone_times.of[i] = (Alone){0, alone, alone, NAN, {(int)work->block, 0, 32}, 32};
         if (work->block > test_device.threads_per_block) {
             reply->status = STATUS_SKIPPED;
@@ -73,6 +75,12 @@ static void give_round(const Request *request, Round *round, Timeline *timeline)
                      .own = no_own_figures(),
                      .clock_change = is_set("throttled") ? -20 : 0};
     round->build = request->point.launch == LAUNCH_GRAPH ? 100 : NAN;
+    if (kinds[request->point.kind].own_kernel)
+        round->outputs =
+            (Outputs){is_set("unrepeatable") ? (uint64_t)rand_r(&seed)
+                                             : is_set_for("racy", &request->point) &&
+                                                   request->point.launch != LAUNCH_SERIAL,
+                      .count = 1};
 }
 
 void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {

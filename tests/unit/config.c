@@ -64,6 +64,9 @@ TEST(the_command_line_beats_a_section_which_beats_global) {
 TEST(a_mistake_has_its_line_and_cause) {
     const char *const cases[][2] = {
         {"\n\nstrems = 4", ":3: unknown key 'strems'; did you mean 'streams'?"},
+        {"colour = 4", "unknown key 'colour'; `streamlab keys` lists them"},
+        {"kernel = gemm", "unknown value 'gemm' (one of shared, spin, compute, memory)"},
+        {"shared_memory = 4", "did you mean 'shared'?"},
         {"launch = grpah", ":1: launch: unknown value 'grpah'; did you mean 'graph'?"},
         {"length = 1ms\nLength = 2ms", ":2: length is repeated: line 1"},
         {"[a]\n[A]", ":2: [A] is repeated"},

@@ -1,0 +1,7 @@
+// What the two kinds that run the user's kernels both say.
+#pragma once
+
+#include "results/sweep.h"
+
+// Whether many streams gave the output that one gives, and how the kernels were timed.
+void tell_of_output(FILE *out, const Sweep *sweep);

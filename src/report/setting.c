@@ -1,0 +1,37 @@
+#include "report/setting.h"
+
+#include <string.h>
+
+#include "config/inputs.h"
+
+static bool is_swept(const Sweep *sweep, KeyId id, int index, const char *argument) {
+    for (int i = 0; i < sweep->all.count; i++) {
+        Description all = point_value(&sweep->all.at[i]->point, id);
+        char *rest = all.text;
+        const char *own = "";
+        for (int taken = 0; rest && taken <= index; taken++)
+            own = take_argument(&rest);
+        if (strcmp(own, argument) != 0)
+            return true;
+    }
+    return false;
+}
+
+static void keep_swept_arguments(const Sweep *sweep, Point *point, KeyId id) {
+    Description all = point_value(point, id);
+    char *kept = emptied(point_text(point, id));
+    char *rest = all.text;
+    for (int index = 0; rest; index++) {
+        const char *argument = take_argument(&rest);
+        if (is_swept(sweep, id, index, argument))
+            append(kept, keys[id].text_size, "%s#%d %s", *kept ? ", " : "", index + 1, argument);
+    }
+}
+
+Description brief_setting(const Sweep *sweep, const Row *row, KeySet shown) {
+    Point point = row->point;
+    for (KeyId id = KEY_ARGUMENTS; id <= KEY_OTHER_ARGUMENTS; id++)
+        if (shown & sweep->swept & KEY_BIT(id))
+            keep_swept_arguments(sweep, &point, id);
+    return point_describe(&point, shown);
+}

@@ -1,0 +1,4 @@
+// Found only through the key include.
+#pragma once
+
+enum { TILE_ROWS = 4 };
