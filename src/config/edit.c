@@ -92,6 +92,13 @@ Point without_default_stream(const Point *point) {
     return changed;
 }
 
+Point with_first_streams_swapped(const Point *point) {
+    Steps steps = point_steps(point);
+    for (Step *step = steps.at; step < steps.at + steps.count; step++)
+        step->target = step->target == 0 || step->target == 1 ? 1 - step->target : step->target;
+    return with_steps(point, &steps);
+}
+
 Point with_query_after_kernels(const Point *point) {
     Steps steps = point_steps(point);
     Steps flushed = {.count = 0};

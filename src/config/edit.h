@@ -15,6 +15,8 @@ Point with_merged_blocks(const Point *point, int64_t factor);
 
 Point without_steps(const Point *point, Action one, Action another);
 Point without_default_stream(const Point *point);
+// Streams 0 and 1 get each other's steps.
+Point with_first_streams_swapped(const Point *point);
 Point with_query_after_kernels(const Point *point);
 
 // These two also go breadth first, so that "last" holds across the streams.

@@ -133,6 +133,22 @@ static void cure_latency(Doctor *doctor, const Timeline *timeline, const Device 
               "green context and the others in a second.");
 }
 
+// Of two kernels, the larger can take every SM before the smaller is launched.
+static void cure_pair(Doctor *doctor, const Timeline *timeline) {
+    const Point *sick = doctor->sick;
+    if (sick->kind != KIND_SIDE_BY_SIDE || sick->streams != 2 ||
+        largest_kernel(timeline)->worker != 0)
+        return;
+    if (sick->order == ORDER_DEPTH && !sick->priority && !sick->sms && !sick->watch)
+        offer(doctor, with_first_streams_swapped(sick),
+              "Launch the smaller kernel first, so that its blocks are placed before the larger "
+              "one fills the GPU.");
+    if (!sick->watch)
+        offer_key(doctor, KEY_PRIORITY, control_for(1, 0),
+                  "Give the smaller kernel's stream a high priority. It then gets the next SMs "
+                  "that come free.");
+}
+
 // A partition that serves the watched stream is there on purpose.
 static void cure_partition(Doctor *doctor) {
     const Point *sick = doctor->sick;
@@ -165,6 +181,7 @@ static void offer_the_rest(Doctor *doctor, const Timeline *timeline, const Devic
               "Drop the timing events, or create them with cudaEventDisableTiming.");
         break;
     case LIMIT_SM_RESOURCES:
+        cure_pair(doctor, timeline);
         cure_partition(doctor);
         if (doctor->verdict->detail == DETAIL_SHARED_MEMORY && split_is_too_small(timeline, device))
             otherwise(doctor, CARVEOUT_ADVICE);

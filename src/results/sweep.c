@@ -127,9 +127,11 @@ Rows rows_with_findings(Rows rows) {
 }
 
 static int compare_by_key(const void *left, const void *right, void *key) {
-    int64_t a = point_amount(&(*(const Row *const *)left)->point, *(KeyId *)key);
-    int64_t b = point_amount(&(*(const Row *const *)right)->point, *(KeyId *)key);
-    return (a > b) - (a < b);
+    const Row *one = *(const Row *const *)left;
+    const Row *another = *(const Row *const *)right;
+    int64_t a = point_amount(&one->point, *(KeyId *)key);
+    int64_t b = point_amount(&another->point, *(KeyId *)key);
+    return a != b ? (a > b) - (a < b) : one->number - another->number;
 }
 
 void rows_sort_by(Rows *rows, KeyId key) {
