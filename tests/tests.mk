@@ -79,8 +79,9 @@ $(FUZZERS): $(BUILD)/fuzz/%: $(call objects,fuzzed,tests/fuzz/%.c $(CORE) src/me
 
 SOURCES = $(shell find src kernels tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 NEEDS_CUDA = src/cuda/% $(filter-out %/no_cuda.c,$(wildcard tests/gpu/*.c)) %.cu
-# clang-tidy cannot parse Thrust, and cuBLAS need not be installed.
-USES_LIBRARIES = $(addprefix tests/programs/known/,track_stepper.cu tensor_chain.cu)
+# clang-tidy cannot parse Thrust, CUB or the tensor cores' header, and cuBLAS need not be installed.
+USES_LIBRARIES = $(addprefix tests/programs/known/,track_stepper.cu tensor_chain.cu) \
+                 tests/programs/project/project.cu kernels/examples/layer.cu
 TIDIED = $(filter-out $(USES_LIBRARIES) $(if $(NVCC),,$(NEEDS_CUDA)) $(if $(HAS_CUPTI),,src/cupti/%),$(filter %.c %.cu,$(SOURCES)))
 
 lint: $(addprefix tidy/,$(TIDIED)) ## run clang-format, clang-tidy and shellcheck, and check that includes point one way

@@ -78,6 +78,7 @@ typedef struct {
 static bool parse_value(char *text, Inputs *inputs, Layout *layout, Error *error);
 
 // As C lays one out: each member at a multiple of its alignment, and the end likewise.
+// NOLINTNEXTLINE(misc-no-recursion): the text's length bounds it
 static bool parse_struct(char *text, Inputs *inputs, Layout *layout, Error *error) {
     if (text[strlen(text) - 1] != '}')
         return FAIL(error, "a struct must end with '}'");
@@ -97,6 +98,7 @@ static bool parse_struct(char *text, Inputs *inputs, Layout *layout, Error *erro
     return true;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): the text's length bounds it
 static bool parse_value(char *text, Inputs *inputs, Layout *layout, Error *error) {
     if (*text == '{')
         return parse_struct(text, inputs, layout, error);

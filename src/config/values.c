@@ -68,6 +68,7 @@ static const char *word_before(const char *text, const char *end) {
 }
 
 // "int 4 or 8, float 1" stands for "int 4, float 1" and "int 8, float 1".
+// NOLINTNEXTLINE(misc-no-recursion): the text's length bounds it
 static bool add_arguments(KeyId id, Values *values, const char *text, int *tried, Error *error) {
     Inputs inputs;
     const char *next = strcasestr(text, OR);

@@ -159,7 +159,7 @@ bool own_fits(const Plan *plan, const Device *device, Error *error) {
 // Each argument has room for the padding that its alignment may add.
 typedef struct {
     void *pointers[MOST_INPUTS];
-    _Alignas(16) char bytes[MOST_INPUTS * 2 * sizeof(uint64_t) + MOST_ALIGNMENT];
+    _Alignas(16) char bytes[2 * sizeof(uint64_t) * MOST_INPUTS + MOST_ALIGNMENT];
 } Parameters;
 
 static void fill_parameters(Parameters *parameters, const Work *work, int worker) {

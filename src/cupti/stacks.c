@@ -40,7 +40,7 @@ static bool put_python_stack(Record record) {
 
 static void put_native_stack(Record record) {
     void *frames[MOST_FRAMES];
-    char text[MOST_FRAMES * 2 * (sizeof(void *) + 1)];
+    char text[2 * (sizeof(void *) + 1) * MOST_FRAMES];
     size_t length = 0;
     for (int i = 0, count = backtrace(frames, MOST_FRAMES); i < count; i++)
         length +=

@@ -91,7 +91,7 @@ static double cost_of(const Trace *trace, int op) {
     bool gap_counts = own->action == DO_CPU || !follows_cpu_work(own); // as the way to the call
     const OpTimes *times = &trace->times[op];
     double end = own->drains ? fmax(times->start, times->returned) : times->returned;
-    return LEAST_COST_US + gap_counts * own->recorded.gap + end - times->called;
+    return LEAST_COST_US + (gap_counts ? own->recorded.gap : 0) + end - times->called;
 }
 
 // Of the operations at that site, if there is one.

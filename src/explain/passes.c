@@ -162,7 +162,7 @@ static Passes from_launches(const Launches *launches, bool by_name) {
     const Plan *plan = &launches->trace->plan;
     Ids keys = {0};
     int *kinds = NEW(int, launches->count);
-    Likeness *likes = NULL;
+    Likeness *likes = NEW(Likeness, launches->count);
     int count = 0;
     for (int i = 0; i < launches->count; i++) {
         const Op *op = &plan->ops[launches->ops[i]];
@@ -170,7 +170,7 @@ static Passes from_launches(const Launches *launches, bool by_name) {
             ids_add(&keys, by_name ? key_of_pair(op->action, (uint32_t)plan->tasks[op->task].name)
                                    : key_of_pair((uint32_t)op->task, (uint32_t)op->stream));
         if (kinds[i] == count)
-            PUSH(likes, count, ((Likeness){kinds[i], .first = i}));
+            likes[count++] = (Likeness){kinds[i], .first = i};
         likes[kinds[i]].count++;
         likes[kinds[i]].time += duration_of(launches->trace, launches->ops[i]);
     }

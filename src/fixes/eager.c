@@ -39,7 +39,7 @@ static void load_beforehand(Edit *edit) {
 const Fix eager_fix = {
     cure,
     .forms = {{load_beforehand, LIMIT_LAZY_LOAD, DETAIL_NONE, "Load the kernels beforehand", ADVICE,
-               "A longer start-up does not matter, since the loading moves there."}},
+               .condition = "A longer start-up does not matter, since the loading moves there."}},
     .variable = "CUDA_MODULE_LOADING",
     .value = "EAGER",
 };

@@ -30,7 +30,7 @@ static bool is(const unsigned char *key, size_t length, const char *name) {
 }
 
 static int8_t *slot_for(Parser *parser, const unsigned char *key, size_t length) {
-    size_t at = length ? (length * 131 + key[0] * 31U + key[length - 1]) % LOOKUP_SIZE : 0;
+    size_t at = length ? (length * 131 + (size_t)key[0] * 31 + key[length - 1]) % LOOKUP_SIZE : 0;
     while (parser->lookup[at] && !is(key, length, parser->wanted[parser->lookup[at] - 1]))
         at = (at + 1) % LOOKUP_SIZE;
     return &parser->lookup[at];

@@ -54,7 +54,7 @@ static bool compile_source(Program *program, const SourceFile *source, const cha
     if (ok) {
         program->image_size = compiled.native ? compiled.native_size : strlen(compiled.ptx) + 1;
         program->image =
-            duplicate(compiled.native ? compiled.native : compiled.ptx, program->image_size, 1);
+            duplicate(compiled.native ? compiled.native : compiled.ptx, 1, program->image_size);
     }
     compiled_free(&compiled);
     return ok;

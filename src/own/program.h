@@ -1,5 +1,5 @@
-// The user's kernels, compiled. Each is built once in a process, and lasts as long. This needs no
-// GPU.
+// The user's kernels, compiled. A process serves one GPU, so each is built once and lasts. This
+// needs no GPU.
 #pragma once
 
 #include <stddef.h>

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "config/build.h"
+#include "config/config.h"
 #include "cuda/raw_round.h"
 #include "own/program.h"
 #include "support/backend.h"
@@ -93,15 +94,21 @@ TEST(kernels_that_follow_each_other_within_a_tick_do_not_overlap) {
     plan_free(&plan);
 }
 
-TEST(a_gpu_that_is_newer_than_nvrtc_gets_ptx) {
-    OwnKernel own = {"tests/programs/own.cu", "fault_on_third", "int stream"};
-    Program program;
+static const char *image_for(const char *file, const char *function, const char *capability) {
+    Point point =
+        point_with("file=tests/programs/%s; function=%s; include=tests/programs/project/include",
+                   file, function);
+    int number = NONE;
     Error error;
-    if (!program_build(&program, &own, "8.0", &error) && strstr(error.text, "cannot load NVRTC"))
+    bool built = program_get(&point, KERNEL_OWN, capability, &number, &error);
+    if (!built && strstr(error.text, "cannot load NVRTC"))
         skip();
-    assert_memory_equal(program.image, "\177ELF", 4);
-    program_free(&program);
-    assert_ok(program_build(&program, &own, "99.0", &error), error);
-    assert_has(program.image, ".entry");
-    program_free(&program);
+    assert_ok(built, error);
+    return program_at(number)->image;
+}
+
+TEST(a_gpu_that_is_newer_than_the_toolkit_gets_ptx) {
+    assert_memory_equal(image_for("own.cu", "fault_on_third", "8.0"), "\177ELF", 4);
+    assert_has(image_for("own.cu", "hang_on_third", "99.0"), ".entry");
+    assert_has(image_for("project/project.cu", "shaped", "99.0"), ".entry");
 }

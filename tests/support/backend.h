@@ -8,7 +8,7 @@ static inline Reply ask(Question question, Point point, AloneTimes alone_times,
                         Timeline *timeline) {
     Reply reply = {0};
     Timeline unused = {0};
-    backend_answer(&(Request){question, 0, point, alone_times}, &reply,
+    backend_answer(&(Request){question, 0, point, .alone_times = alone_times}, &reply,
                    timeline ? timeline : &unused);
     timeline_free(&unused);
     return reply;
