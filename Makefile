@@ -130,7 +130,7 @@ $(INJECTION): src/cupti/injection.c $(INJECTED)
 HOST_FLAGS += -DINJECTION_LIBRARY='"$(INJECTION)"'
 $(call objects,obj,src/cupti/embedded.c) $(call objects,checked,src/cupti/embedded.c): $(INJECTION)
 EMBEDDERS = $(shell grep -l "^EMBED" $(CORE))
-$(call objects,obj,$(EMBEDDERS)) $(call objects,checked,$(EMBEDDERS)): kernels/standard.cuh $(wildcard plots/* configs/devices/*)
+$(call objects,obj,$(EMBEDDERS)) $(call objects,checked,$(EMBEDDERS)): kernels/standard.cuh $(wildcard kernels/export/* plots/* configs/devices/*)
 
 include packaging/install.mk tests/tests.mk
 -include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)

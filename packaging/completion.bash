@@ -36,7 +36,7 @@ _streamlab() {
         _streamlab_words "$(_streamlab_choices "$program" "$before")" "$word"
     elif [[ $word == -* ]]; then
         _streamlab_words "$("$program" "$command" --help 2>/dev/null | grep -o -- '--[a-z][a-z-]*' | sort -u)" "$word"
-    elif [[ $command == @(run|predict|check) && $before != --* && -n $word ]]; then
+    elif [[ $command == @(run|predict|check|export) && $before != --* && -n $word ]]; then
         _streamlab_words "$("$program" keys | awk '/^[a-z_]+ = / { print $1 "=" }')" "$word"
         # With keys alone on offer, a file of the same start could not be reached.
         mapfile -t -O ${#COMPREPLY[@]} COMPREPLY < <(compgen -f -- "$word")

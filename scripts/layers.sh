@@ -2,8 +2,8 @@
 # Fails if a folder of src/ includes one that comes after it here. docs/architecture.md says what
 # each is for.
 set -eu
-LAYERS="base plan timeline config figures cupti own executor trace model import measure cuda analysis
-fixes explain results run report kinds compare cli"
+LAYERS="base plan timeline config export figures cupti own executor trace model import measure cuda
+analysis fixes explain results run report kinds compare cli"
 cd "${1:-src}"
 grep -H '^#include "[a-z]*/' ./*/*.[ch] | awk -F'[/"]' -v layers="$LAYERS" '
     BEGIN { count = split(layers, names, /[ \n]/); for (i = 1; i <= count; i++) rank[names[i]] = i }

@@ -11,14 +11,15 @@
 
 #define ASSUMED_CAPABILITY "9.0" // to compile the user's kernel for, with no GPU to ask
 
-static void print_plan(const Point *point, KeySet swept) {
-    printf("\n[%s] %s\n", point->experiment, point_describe(point, swept).text);
+static void print_plan(const Point *point, int number, KeySet swept) {
+    printf("\npoint %d: [%s] %s\n", number, point->experiment, point_describe(point, swept).text);
     Plan plan = plan_build(point);
     plan_print(stdout, &plan);
     plan_free(&plan);
 }
 
-static void print_experiment(const Experiment *experiment, bool with_plans) {
+// `first` is its first point's number.
+static void print_experiment(const Experiment *experiment, int first, bool with_plans) {
     KeySet swept = experiment_swept_keys(experiment);
     printf("[%s] %d point%s", experiment->name, experiment->point_count,
            plural(experiment->point_count));
@@ -35,7 +36,7 @@ static void print_experiment(const Experiment *experiment, bool with_plans) {
         Error reason;
         if (plan_is_possible(&point, &reason)) {
             if (with_plans && kinds[point.kind].planned)
-                print_plan(&point, swept);
+                print_plan(&point, first + index, swept);
         } else if (strcmp(reason.text, last.text) != 0) {
             printf("  will skip %s and its like: %s\n", point_describe(&point, swept).text,
                    reason.text);
@@ -73,8 +74,10 @@ ExitStatus command_check(const Arguments *arguments) {
                  config_is_runnable(&config, &skipped, &error) &&
                  partitions_fit(&config, arguments_profile(arguments), &error) &&
                  programs_are_sound(&config, ASSUMED_CAPABILITY, &error);
-    for (int i = 0; sound && i < config.experiment_count; i++)
-        print_experiment(&config.experiments[i], arguments->flags & FLAG_PLAN);
+    for (int i = 0, first = 1; sound && i < config.experiment_count; i++) {
+        print_experiment(&config.experiments[i], first, arguments->flags & FLAG_PLAN);
+        first += config.experiments[i].point_count;
+    }
     if (sound && (config.experiment_count > 1 || skipped > 0))
         printf("%d points in all%s\n", config.point_count,
                skipped ? label(", of which %d will be skipped", skipped).text : "");

@@ -8,9 +8,6 @@
 #include "cuda/own.h"
 #include "cuda/spin.h"
 
-// The gate gives up long after all the work could have been queued.
-#define GATE_LIMIT (250 * MILLISECOND)
-#define GATE_LIMIT_AN_OP (100 * MICROSECOND)
 #define GATE_SETTLING (30 * MICROSECOND)
 
 // A pipeline warms up with next to no data, as it has so much.
@@ -108,8 +105,7 @@ static cudaError_t issue_op(Resources *resources, const Op *op) {
     case DO_FINISH:
         return cudaStreamSynchronize(stream);
     case DO_GATE:
-        return launch_one_thread(gate_kernel, resources->gate,
-                                 GATE_LIMIT + GATE_LIMIT_AN_OP * plan->op_count, stream);
+        return launch_one_thread(gate_kernel, resources->gate, plan_gate_limit(plan), stream);
     case DO_RELEASE:
         resources->gate->open = 1;
         return cudaSuccess;

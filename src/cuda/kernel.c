@@ -1,11 +1,9 @@
 #include "cuda/kernel.h"
 
-#include "base/units.h"
 #include "cuda/own.h"
 #include "cuda/pool.h"
 #include "plan/fit.h"
 
-#define SHARED_WITHOUT_OPT_IN (48 * KIB)
 enum { TABLE_BLOCK = 256 };
 
 static const void *function_of(const Work *work) {

@@ -13,16 +13,9 @@
 
 #define GATE_ALIGNMENT ((size_t)256)
 
-static bool copies_with(const Plan *plan, HostMemory memory) {
-    for (const Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
-        if (action_is_copy(task->action) && task->work.host_memory == memory)
-            return true;
-    return false;
-}
-
 bool resources_fits_host(const Plan *plan, Error *error) {
-    int64_t on_host =
-        buffer_bytes(plan) * (copies_with(plan, HOST_PINNED) + copies_with(plan, HOST_PAGEABLE));
+    int64_t on_host = buffer_bytes(plan) *
+                      (plan_copies_with(plan, HOST_PINNED) + plan_copies_with(plan, HOST_PAGEABLE));
     int64_t allowed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2;
     return on_host <= allowed ||
            FAIL(error, "the streams' buffers need %s, over the limit of half the host's memory, %s",
@@ -34,7 +27,7 @@ static bool reserve_buffers(Resources *resources, Error *error) {
     bool ok = pool_reserve(&device_buffers, total, error);
     resources->on_device = device_buffers.bytes;
     for (HostMemory memory = HOST_PINNED; ok && memory <= HOST_PAGEABLE; memory++) {
-        ok = !copies_with(resources->plan, memory) ||
+        ok = !plan_copies_with(resources->plan, memory) ||
              pool_reserve(&host_buffers[memory], total, error);
         resources->on_host[memory] = host_buffers[memory].bytes;
     }

@@ -1,6 +1,5 @@
 #include "measure/child.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
@@ -13,23 +12,16 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "config/build.h"
+#include "config/environment.h"
 
 // Calibration runs a kernel a few times over, and the estimate of its work is rough.
 #define DEADLINE_FACTOR 10.0
-
-// In capitals, as CUDA spells its words.
-static bool export_key(const Point *point, KeyId id) {
-    Description value = point_value(point, id);
-    for (char *letter = value.text; *letter; letter++)
-        *letter = (char)toupper((unsigned char)*letter);
-    return setenv(keys[id].environment, value.text, 1) == 0;
-}
 
 static _Noreturn void become_child(int socket, const Point *point) {
     bool ready = dup2(socket, CHILD_SOCKET) == CHILD_SOCKET;
     for (KeyId id = 0; ready && id < KEY_COUNT; id++)
         if (keys[id].environment)
-            ready = export_key(point, id);
+            ready = setenv(keys[id].environment, environment_value(point, id).text, 1) == 0;
     if (ready)
         execl("/proc/self/exe", "streamlab", CHILD_COMMAND, (char *)NULL);
     tell("cannot start the GPU process: %s", strerror(errno));

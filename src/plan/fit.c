@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "base/units.h"
 
-enum { MOST_REGISTERS = 32, TABLE_OVER_CACHE = 8 };
+enum { MOST_REGISTERS = 32 };
 #define WORD ((int64_t)sizeof(uint32_t))
 
 int64_t shared_bytes(const Work *work) {

@@ -5,6 +5,8 @@
 #include "plan/plan.h"
 
 #define BUFFER_ALIGNMENT ((size_t)256)
+enum { SHARED_WITHOUT_OPT_IN = 48 * 1024 }; // bytes a block
+enum { TABLE_OVER_CACHE = 8 };              // the memory kernel's table, in sizes of the L2 cache
 
 // What was asked for, raised to what the kernel needs.
 int64_t shared_bytes(const Work *work);

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/units.h"
 
 Op blank_op(Action action, int stream) {
     return (Op){action,           stream,
@@ -116,8 +117,19 @@ bool plan_has_own_kernel(const Plan *plan) {
     return false;
 }
 
+bool plan_copies_with(const Plan *plan, HostMemory memory) {
+    for (const Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
+        if (action_is_copy(task->action) && task->work.host_memory == memory)
+            return true;
+    return false;
+}
+
 int64_t plan_result_bytes(const Plan *plan) {
     return MAX(plan->record_count, 1) * (int64_t)sizeof(uint32_t);
+}
+
+int64_t plan_gate_limit(const Plan *plan) {
+    return 250 * MILLISECOND + 100 * MICROSECOND * plan->op_count;
 }
 
 static void print_op(FILE *out, const Plan *plan, const Op *op) {

@@ -153,5 +153,8 @@ static inline double recorded_or(float recorded, double otherwise) {
 double lead_of(const Plan *plan, const Op *op);
 bool plan_has_priorities(const Plan *plan);
 bool plan_has_own_kernel(const Plan *plan);
+bool plan_copies_with(const Plan *plan, HostMemory memory);
 int64_t plan_result_bytes(const Plan *plan);
+// When the gate gives up, in ns: long after all the work could have been queued.
+int64_t plan_gate_limit(const Plan *plan);
 void plan_print(FILE *out, const Plan *plan);

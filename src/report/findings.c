@@ -1,8 +1,10 @@
 #include "report/findings.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "export/command.h"
 #include "report/prose.h"
 
 enum { MOST_REASONS = 8 };
@@ -55,11 +57,22 @@ static void print_proof(FILE *out, const Proof *proof) {
     }
 }
 
+static void print_export(FILE *out, const Row *row, const Proof *proof) {
+    char *command = export_command(&row->point, proof->remedy.change);
+    if (command)
+        fprintf(out, "%c%s\n", COMMAND_MARK, command);
+    free(command);
+}
+
 static void print_evidence(FILE *out, const Sweep *sweep, const Row *row) {
     say(out, 2, "%s", row->verdict.evidence);
-    for (int i = 0; i < sweep->results->proof_count; i++)
-        if (sweep->results->proofs[i].number == row->number)
-            print_proof(out, &sweep->results->proofs[i]);
+    for (int i = 0; i < sweep->results->proof_count; i++) {
+        const Proof *proof = &sweep->results->proofs[i];
+        if (proof->number != row->number)
+            continue;
+        print_proof(out, proof);
+        print_export(out, row, proof);
+    }
 }
 
 void print_finding(FILE *out, const Sweep *sweep, const Row *row) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "report/prose.h"
 
 void html_text(FILE *out, const char *text) {
     for (; *text; text++) {
@@ -25,7 +26,9 @@ void html_prose(FILE *out, char *prose, const char *style) {
         char *line = strsep(&rest, "\n");
         int indent = (int)strspn(line, " ");
         bool is_limit = strncmp(line, "Limit:", strlen("Limit:")) == 0;
-        if (*line)
+        if (*line == COMMAND_MARK)
+            html_element(out, "pre", "command", line + 1);
+        else if (*line)
             html_element(out, "p",
                          indent > 2   ? "indent4"
                          : indent > 0 ? "indent2"

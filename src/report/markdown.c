@@ -53,6 +53,10 @@ static void put_prose(FILE *out, char *prose) {
         int indent = (int)strspn(line, " ");
         if (!*line)
             continue;
+        if (*line == COMMAND_MARK) {
+            fprintf(out, "  - `%s`\n", line + 1);
+            continue;
+        }
         fputs(indent > 2 ? "  - " : indent > 0 ? "- " : "\n", out);
         put_text(out, line + indent);
         fputc('\n', out);

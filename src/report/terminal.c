@@ -21,6 +21,12 @@ static size_t word_length(const char *text) {
 
 void print_wrapped(FILE *out, const char *prose) {
     for (; *prose; prose += *prose == '\n') {
+        if (*prose == COMMAND_MARK) {
+            int length = (int)strcspn(++prose, "\n");
+            fprintf(out, "    %.*s\n", length, prose);
+            prose += length;
+            continue;
+        }
         int indent = (int)strspn(prose, " ");
         size_t digits = strspn(prose, "0123456789");
         int hanging = digits > 0 && strncmp(prose + digits, ". ", 2) == 0 ? (int)digits + 2

@@ -1,0 +1,77 @@
+// streamlab export
+#include "base/alloc.h"
+#include "cli/commands.h"
+#include "export/command.h"
+#include "export/program.h"
+
+enum { MOST_LISTED = 12 };
+
+// Points are numbered from 1 through all the experiments, as a run numbers them.
+static const Experiment *experiment_with(const Config *config, int number, int *index) {
+    const Experiment *experiment = config->experiments;
+    for (*index = number - 1; *index >= experiment->point_count; experiment++)
+        *index -= experiment->point_count;
+    return experiment;
+}
+
+static void list_points(const Config *config) {
+    for (int number = 1; number <= config->point_count && number <= MOST_LISTED; number++) {
+        int index = 0;
+        const Experiment *experiment = experiment_with(config, number, &index);
+        Point point = experiment_point(experiment, index);
+        Description swept = point_describe(&point, experiment_swept_keys(experiment));
+        fprintf(stderr, "  %2d  [%s]%s%s\n", number, experiment->name, *swept.text ? " " : "",
+                swept.text);
+    }
+    if (config->point_count > MOST_LISTED)
+        fprintf(stderr, "  and %d more, which `streamlab check --plan` lists\n",
+                config->point_count - MOST_LISTED);
+}
+
+// Asking for a choice is no help when no choice would do.
+static bool any_can_be_exported(const Config *config, int first, int last, Error *error) {
+    const Experiment *experiment = NULL;
+    for (int number = last, index = 0; number >= first; number--) {
+        experiment = experiment_with(config, number, &index);
+        Point point = experiment_point(experiment, index);
+        if (can_be_exported(&point, error))
+            return true;
+    }
+    if (experiment)
+        experiment_locate(config, experiment, error);
+    return false;
+}
+
+// `number` is 0 if none was chosen.
+static ExitStatus export_point(const Config *config, int number) {
+    Error error;
+    int count = config->point_count;
+    if (number > count) {
+        tell("there is no point %d: the last is %d", number, count);
+        return EXIT_BAD_INPUT;
+    }
+    if (!any_can_be_exported(config, number ? number : 1, number ? number : count, &error))
+        return give_up(&error, EXIT_BAD_INPUT);
+    if (number == 0 && count > 1) {
+        tell("export takes one point, and there are %d. Choose with --point N, numbered as in "
+             "summary.csv, or with %sone value for each key that is swept:",
+             count, config->experiment_count > 1 ? "--only SECTION and " : "");
+        list_points(config);
+        return EXIT_BAD_INPUT;
+    }
+    int index = 0;
+    const Experiment *experiment = experiment_with(config, number ? number : 1, &index);
+    Point point = experiment_point(experiment, index);
+    program_print(stdout, &point);
+    return EXIT_DONE;
+}
+
+ExitStatus command_export(const Arguments *arguments) {
+    Error error;
+    Config config;
+    ExitStatus status = arguments_load_config(arguments, &config, &error)
+                            ? export_point(&config, arguments->point)
+                            : give_up(&error, EXIT_BAD_INPUT);
+    config_free(&config);
+    return status;
+}
