@@ -138,6 +138,7 @@ cudaError_t create(cudaStream_t *stream, unsigned flags, int priority, const str
     return cudaSuccess;
 }
 
+#if CUDA_VERSION >= 12050
 int get_sms(int, CUdevResource *whole, int) {
     whole->sm.smCount = SMS;
     return 0;
@@ -163,6 +164,7 @@ int create_context(CUgreenCtx *context, const CUdevResource *description, int, u
 int create_in_context(cudaStream_t *stream, CUgreenCtx context, unsigned flags, int priority) {
     return create(stream, flags, priority, " sms=" + to_string(context->sms));
 }
+#endif
 
 } // namespace
 
@@ -245,9 +247,11 @@ CALL(cudaGraphLaunch, (cudaGraphExec_t, cudaStream_t), for (auto &effect : state
 CALL(cudaGraphDestroy, (cudaGraph_t), )
 CALL(cudaGraphExecDestroy, (cudaGraphExec_t), )
 
+#if CUDA_VERSION >= 12050
 CALL(cudaGetDriverEntryPointByVersion, (const char *name, void **function, unsigned, unsigned long long, cudaDriverEntryPointQueryResult *),
      *function = std::map<string, void *>{
          {"cuDeviceGetDevResource", (void *)get_sms}, {"cuDevSmResourceSplitByCount", (void *)split_sms},
          {"cuDevResourceGenerateDesc", (void *)describe_sms}, {"cuGreenCtxCreate", (void *)create_context},
          {"cuGreenCtxStreamCreate", (void *)create_in_context}}[name])
+#endif
 }
