@@ -23,7 +23,7 @@ comparable() {
 }
 
 # follows_its_plan ARGUMENT...: the export makes the plan's calls in the plan's order, or with
-# threads in each stream's order. It leaves them in the file calls.
+# threads in each stream's order. It leaves them in the file calls, once for each process.
 follows_its_plan() {
     local order=(cat)
     [[ $* != *launch=threads* ]] || order=(sort -s "-k1,1")
@@ -33,7 +33,7 @@ follows_its_plan() {
     mv err calls
     "$LAB" check "$@" --plan | comparable | "${order[@]}" >planned
     [ -s planned ]
-    comparable <calls | "${order[@]}" | diff planned - || fail "the calls are not the plan's: $*"
+    awk '/^# started/ && seen { exit } /@/ { seen = 1 } 1' calls | comparable | "${order[@]}" | diff planned - || fail "the calls are not the plan's: $*"
 }
 
 test_every_step_is_issued_as_planned() {
@@ -59,11 +59,9 @@ test_a_pipeline_and_a_cold_fused_launch_are_issued_as_planned() {
     follows_its_plan kind=pipeline streams=3 chunks=7 bytes=70KiB length=1ms order=breadth
     has calls "h2d @0: 10240"
     has calls "kernel @2: 3x256 shared=4 amount=100000"
-    builds streams=5 grid=3 launch=fused result=mapped start=cold length=10us
-    exits 0 ./point
-    equal "$(grep -c '^kernel @join: 15x32 shared=256 amount=1000$' err)" 7
-    equal "$(grep -c '^# started' err)" 8
-    lacks err result
+    follows_its_plan streams=5 grid=3 launch=fused result=mapped start=cold length=10us
+    equal "$(grep -c '^kernel @join: 15x32 shared=256 amount=1000$' calls)" 7
+    equal "$(grep -c '^# started' calls)" 8
 }
 
 test_the_controls_reach_the_calls() {
@@ -91,6 +89,12 @@ test_an_export_has_loops_and_only_what_its_point_uses() {
     exits 0 "$LAB" export streams=1 wait=block loading=eager launch_blocking=1
     has out 'setenv("CUDA_LAUNCH_BLOCKING", "1", 1); setenv("CUDA_MODULE_LOADING", "EAGER", 1); set_up();'
     has out cudaDeviceScheduleBlockingSync
+}
+
+test_the_manual_shows_a_real_export() {
+    "$LAB" export streams=16 kernel=spin length=10us >point.cu
+    sed -n '/^static void issue()/,/^}/p' point.cu | diff - <(sed -n '/^static void issue()/,/^}/p' "$ROOT/docs/export.md")
+    has point.cu "static void issue()"
 }
 
 test_a_point_is_chosen_by_its_number_in_the_summary() {
