@@ -168,6 +168,7 @@ int create_in_context(cudaStream_t *stream, CUgreenCtx context, unsigned flags, 
 
 } // namespace
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): they change between releases
 // A call of the runtime, whose body gives its status. FAIL in the environment names one to fail.
 #define CALL(name, parameters, ...)                               \
     cudaError_t name parameters {                                 \
@@ -255,3 +256,4 @@ CALL(cudaGetDriverEntryPointByVersion, (const char *name, void **function, unsig
          {"cuGreenCtxStreamCreate", (void *)create_in_context}}[name])
 #endif
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
