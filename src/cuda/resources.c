@@ -12,17 +12,9 @@
 
 #define GATE_ALIGNMENT ((size_t)256)
 
-static bool copies_with(const Plan *plan, HostMemory memory) {
-    for (const Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
-        if (action_is_copy(task->action) && task->work.host_memory == memory)
-            return true;
-    return false;
-}
-
 bool resources_fits_host(const Plan *plan, Error *error) {
-    return host_can_hold(buffer_bytes(plan) *
-                             (copies_with(plan, HOST_PINNED) + copies_with(plan, HOST_PAGEABLE)),
-                         error);
+    int copies = plan_copies_with(plan, HOST_PINNED) + plan_copies_with(plan, HOST_PAGEABLE);
+    return host_can_hold(buffer_bytes(plan) * copies, error);
 }
 
 static bool reserve_buffers(Resources *resources, Error *error) {
@@ -30,7 +22,7 @@ static bool reserve_buffers(Resources *resources, Error *error) {
     bool ok = pool_reserve(&device_buffers, total, error);
     resources->on_device = device_buffers.bytes;
     for (HostMemory memory = HOST_PINNED; ok && memory <= HOST_PAGEABLE; memory++) {
-        ok = !copies_with(resources->plan, memory) ||
+        ok = !plan_copies_with(resources->plan, memory) ||
              pool_reserve(&host_buffers[memory], total, error);
         resources->on_host[memory] = host_buffers[memory].bytes;
     }
