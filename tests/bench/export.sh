@@ -6,12 +6,13 @@
 #   export.sh all STREAMLAB DIR [SECTION ...]     both
 #
 # ARCH is nvcc's -arch: native unless it is set, as it must be to build for another machine.
+# TURNS is how many times each side runs: 3 unless it is set.
 set -euo pipefail
 if [ $# -lt 3 ] || [[ $1 != @(build|run|all) ]]; then
     sed -n '4,6s/^# *//p' "$0" >&2
     exit 2
 fi
-stage=$1 lab=$2 folder=$3
+stage=$1 lab=$2 folder=$3 turns=${TURNS:-3}
 shift 3
 chosen=" $* "
 configs=("$(dirname "$0")"/../fixtures/{cases,controls,export}.ini)
@@ -42,16 +43,30 @@ build() {
     done
 }
 
-# Prints "SECTION FIGURE export|harness VALUE" lines. The two run back to back, as the host's speed
-# drifts. The harness's figures come before any cell of its summary that can hold a comma.
-time_section() {
+# Each side prints "FIGURE SIDE VALUE" lines. These figures come before any cell with a comma.
+time_harness() {
     local results=$folder/results/$2
     rm -rf "$results"
+    { "$lab" run "$1" --only "$2" --no-rerun --no-graphs --format csv --out "$results" 2>"$results.log" ||
+        cat "$results.log" >&2; } |
+        awk -F, 'NR == 1 { split($0, heads); next }
+            { for (i in heads) if (heads[i] ~ /^(wall|latency)_us$/ && $i != "") print heads[i], "harness", $i }'
+}
+
+time_export() {
+    { timeout 60 "$folder/$1" || true; } | awk '{ print $1, "export", $2 }'
+}
+
+# Prints "SECTION FIGURE SIDE MEDIAN" lines. The sides take turns, because the speeds of the host and
+# of the link drift. A side that failed in any turn has no figure.
+time_section() {
     echo "$2 wall_us"
-    { "$lab" run "$1" --only "$2" --no-rerun --no-graphs --format csv --out "$results" || true; } |
-        awk -F, -v name="$2" 'NR == 1 { split($0, heads); next }
-            { for (i in heads) if (heads[i] ~ /^(wall|latency)_us$/ && $i != "") print name, heads[i], "harness", $i }'
-    { timeout 60 "$folder/$2" || true; } | awk -v name="$2" '{ print name, $1, "export", $2 }'
+    for _ in $(seq "$turns"); do
+        time_harness "$1" "$2"
+        time_export "$2"
+    done | sort -k1,2 -k3g | awk -v name="$2" -v turns="$turns" '
+        { key = $1 " " $2; at[++count[key]] = $3 }
+        count[key] == turns { print name, key, (at[int((turns + 1) / 2)] + at[int(turns / 2) + 1]) / 2 }'
 }
 
 # The target is for the wall time. A latency is shown beside it, and not counted.

@@ -90,12 +90,22 @@ test_an_own_kernel_says_how_many_streams_are_worth_using() {
     recorded own-kernel speedup
     has out "It uses 32 registers a thread"
     has out "128 streams are worth using"
+    has out "The output is the same on many streams as on one"
+    sed -i 's/,same\(,\|$\)/,\1/' r/summary.csv
+    exits 0 "$LAB" report r --no-graphs
     has out "Its output is not checked."
+}
+
+test_two_kernels_say_what_each_loses_and_what_cures_it() {
+    recorded side-by-side timeline
+    has out "it waits 535 us to start and runs for 410 us, so it loses 592 us (167%)"
+    has out "priority=high@1: 979 us -> 831 us"
+    lacks out "streamlab export"
 }
 
 test_the_manual_shows_the_recorded_conclusions() {
     cat "$ROOT"/docs/{experiments,own-code}.md >manual
-    for name in latency blocking cpu-overlap pipeline loop own-kernel; do
+    for name in latency blocking cpu-overlap pipeline loop own-kernel side-by-side; do
         exits 0 "$LAB" report "$ROOT/tests/fixtures/$name" --no-graphs
         has manual "$(awk '/^Results:/ { exit } blanks >= 2; /^$/ { blanks++ }' out | tr -s '\n ' ' ')"
     done
