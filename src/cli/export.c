@@ -1,8 +1,11 @@
 // streamlab export
 #include "base/alloc.h"
 #include "cli/commands.h"
+#include "config/build.h"
 #include "export/command.h"
 #include "export/program.h"
+#include "model/profile.h"
+#include "plan/fit.h"
 
 enum { MOST_LISTED = 12 };
 
@@ -42,8 +45,17 @@ static bool any_can_be_exported(const Config *config, int first, int last, Error
     return false;
 }
 
+// The user's GPU may have other limits, so the program is printed all the same.
+static void warn_if_too_large(const Point *point, const Device *device) {
+    Plan plan = plan_build(point);
+    Error reason;
+    if (!plan_fits(&plan, device, &reason))
+        tell("warning: this program would fail on %s: %s", device->name, reason.text);
+    plan_free(&plan);
+}
+
 // `number` is 0 if none was chosen.
-static ExitStatus export_point(const Config *config, int number) {
+static ExitStatus export_point(const Config *config, int number, const Device *device) {
     Error error;
     int count = config->point_count;
     if (number > count) {
@@ -62,6 +74,7 @@ static ExitStatus export_point(const Config *config, int number) {
     int index = 0;
     const Experiment *experiment = experiment_with(config, number ? number : 1, &index);
     Point point = experiment_point(experiment, index);
+    warn_if_too_large(&point, device);
     program_print(stdout, &point);
     return EXIT_DONE;
 }
@@ -69,8 +82,10 @@ static ExitStatus export_point(const Config *config, int number) {
 ExitStatus command_export(const Arguments *arguments) {
     Error error;
     Config config;
-    ExitStatus status = arguments_load_config(arguments, &config, &error)
-                            ? export_point(&config, arguments->point)
+    Profile profile;
+    ExitStatus status = arguments_load_config(arguments, &config, &error) &&
+                                profile_load(arguments_profile(arguments), &profile, &error)
+                            ? export_point(&config, arguments->point, &profile.device)
                             : give_up(&error, EXIT_BAD_INPUT);
     config_free(&config);
     return status;

@@ -31,9 +31,11 @@ static bool write_define(FILE *out, const char **text, Error *error) {
     int length = name_length(name);
     const char *after = name + length + strspn(name + length, SPACES);
     if (length == 0 || (*after != '=' && *after && after == name + length))
-        return FAIL(error,
-                    "expected NAME=VALUE, not '%.60s'; a value that holds a space needs brackets",
-                    *text);
+        return FAIL(
+            error,
+            "expected NAME=VALUE, not '%.60s'. A sweep repeats the name, as in TILE=16, TILE=32. A "
+            "value with a space needs parentheses, unless it is a type, as in T=unsigned int",
+            *text);
     const char *value =
         *after == '=' ? after + 1 + (after > name + length ? strspn(after + 1, SPACES) : 0) : "1";
     int size = value_length(value);

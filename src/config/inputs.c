@@ -1,6 +1,7 @@
 #include "config/inputs.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
@@ -8,6 +9,8 @@
 #include "base/alloc.h"
 #include "config/keys.h"
 #include "kernels.h"
+
+#define HOW_TO_SWEEP "A sweep is written 'int 4 or 8', or 'float[4 or 8]'"
 
 static const char *const fill_names[] = {"random", "index", "stream", "grid", "block", NULL};
 
@@ -19,6 +22,8 @@ static bool parse_count(char **text, Input *input, Error *error) {
     *close = '\0';
     char *inside = trim(*text + 1);
     *text = trim(close + 1);
+    if (strpbrk(inside, "*<"))
+        return FAIL(error, "write '%.40s' as one number, or as a size such as 4MiB", inside);
     bool in_bytes = strpbrk(inside, "bB") != NULL;
     if (!quantity_parse(in_bytes ? QUANTITY_SIZE : QUANTITY_COUNT, inside, &input->count, error))
         return false;
@@ -39,7 +44,7 @@ static bool parse_fill(const char *text, Input *input, Error *error) {
     char *end = NULL;
     input->number = strtold(text, &end);
     if (end == text || (*end && !(input->type->digits && strcasecmp(end, "f") == 0)))
-        return FAIL(error, "expected %s, not '%.40s'",
+        return FAIL(error, "expected %s, not '%.40s'. " HOW_TO_SWEEP,
                     is_buffer ? "a fill (a number, random or index)"
                               : "a value (a number, stream, grid or block)",
                     text);
@@ -48,7 +53,14 @@ static bool parse_fill(const char *text, Input *input, Error *error) {
 }
 
 static bool parse_input(char *text, Input *input, Error *error) {
+    if (find_word((const char *const[]){"null", "nullptr", NULL}, text) != NONE) {
+        *input = (Input){type_at("uint64_t"), .fill = FILL_NUMBER, .is_null = true};
+        return true;
+    }
+    text += strncmp(text, "const ", strlen("const ")) == 0 ? strlen("const ") : 0;
     *input = (Input){.type = type_at(text)};
+    if (!input->type && isdigit((unsigned char)*text))
+        return FAIL(error, "'%.40s' needs a type, as in 'int 256'. " HOW_TO_SWEEP, text);
     if (!input->type)
         return FAIL(error,
                     "'%.40s' does not start with a type: float, double, half, bfloat16 or one of "

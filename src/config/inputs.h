@@ -22,6 +22,7 @@ typedef struct {
     int64_t count; // of a buffer's elements; 0 for a scalar
     Fill fill;
     long double number;   // it holds any 64-bit integer
+    bool is_null;         // a pointer, kept as the number 0
     int argument, offset; // where it goes
 } Input;
 

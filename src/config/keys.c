@@ -1,5 +1,6 @@
 #include "config/keys.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <string.h>
 
@@ -246,12 +247,14 @@ static bool parse_grid(const char *text, int64_t *grid, Error *error) {
 bool key_parse(KeyId id, const char *text, int64_t *value, Error *error) {
     if (keys[id].sides && is_shape(text))
         return shape_parse(text, keys[id].most, value, error);
-    if (keys[id].sides && strchr(text, '('))
+    if (keys[id].sides && is_misspelled_shape(text))
         return FAIL(error, "'%.60s' is not a shape: write its sides as in 16x16", text);
     if (keys[id].per_sm)
         return parse_grid(text, value, error);
     if (keys[id].spelling)
         return keys[id].spelling->parse(text, value, error);
+    if (key_is_number(id) && keys[id].most == 1 && isalpha((unsigned char)*text))
+        return FAIL(error, "write 0 or 1, not '%.60s'", text);
     if (key_is_number(id))
         return quantity_parse(keys[id].quantity, text, value, error) &&
                key_in_range(id, *value, error);

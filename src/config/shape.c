@@ -32,6 +32,11 @@ bool is_shape(const char *text) {
     return isdigit((unsigned char)*text) && sign_length(text + strspn(text, "0123456789 \t")) > 0;
 }
 
+bool is_misspelled_shape(const char *text) {
+    const char *after = text + strspn(text, "0123456789");
+    return strpbrk(text, "({[") || (*after == ' ' && isdigit((unsigned char)after[1]));
+}
+
 static bool parse_sides(const char *text, int64_t sides[3]) {
     for (int i = 0; i < 3; i++) {
         char *end = NULL;

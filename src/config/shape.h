@@ -16,6 +16,8 @@ static inline bool value_has_sides(int64_t value) {
 
 // Whether the text is meant as a shape.
 bool is_shape(const char *text);
+// As in dim3(16, 16), {16, 16} or 16 16.
+bool is_misspelled_shape(const char *text);
 // `most` bounds the count. "16x1" is the plain count 16.
 bool shape_parse(const char *text, int64_t most, int64_t *value, Error *error);
 Label shape_text(int64_t value);

@@ -26,7 +26,7 @@ typedef struct {
     CUfunction function;
     const char *symbol;
     int registers, static_shared, most_threads;
-    int cluster[3]; // the sides that __cluster_dims__ gives it; or zeros
+    Bounds bounds;
 } Loaded;
 
 static Loaded *by_program; // the points of a sweep take turns, so each stays loaded
@@ -43,14 +43,8 @@ static bool read_attribute(const Loaded *loaded, CUfunction_attribute which, int
 }
 
 // Clusters of over 8 blocks must be asked for.
-static bool prepare_clusters(Loaded *loaded, Error *error) {
-    return read_attribute(loaded, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, &loaded->cluster[0],
-                          error) &&
-           read_attribute(loaded, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT, &loaded->cluster[1],
-                          error) &&
-           read_attribute(loaded, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH, &loaded->cluster[2],
-                          error) &&
-           DRIVER(cuFuncSetAttribute(loaded->function,
+static bool allow_large_clusters(const Loaded *loaded, Error *error) {
+    return DRIVER(cuFuncSetAttribute(loaded->function,
                                      CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
 }
 
@@ -63,6 +57,7 @@ static bool load_module(const Program *program, const Device *device, Loaded *lo
     if (!DRIVER(cuModuleLoadDataEx(&module, program->image, COUNT_OF(options), options, values)))
         return FAIL_IN(error, "%s%s%s", program->recipe.file, *log ? ": " : "", trim(log));
     loaded->symbol = program->entry.symbol;
+    loaded->bounds = program->entry.bounds;
     return DRIVER(cuModuleGetFunction(&loaded->function, module, loaded->symbol)) &&
            read_attribute(loaded, CU_FUNC_ATTRIBUTE_NUM_REGS, &loaded->registers, error) &&
            read_attribute(loaded, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &loaded->static_shared,
@@ -72,7 +67,7 @@ static bool load_module(const Program *program, const Device *device, Loaded *lo
            DRIVER(cuFuncSetAttribute(loaded->function,
                                      CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                      device->shared_per_block - loaded->static_shared)) &&
-           (!has_clusters(device) || prepare_clusters(loaded, error));
+           (!has_clusters(device) || allow_large_clusters(loaded, error));
 }
 
 static bool load_kernel(const Point *point, KernelId kernel, const Device *device, Error *error) {
@@ -113,23 +108,11 @@ bool own_inspect(const Work *work, Alone *alone, Error *error) {
         &alone->blocks_per_sm, loaded->function, (int)work->block, (size_t)work->shared));
 }
 
-static bool suits_fixed_clusters(const Work *work, const int *fixed, Error *error) {
-    Extent grid = extent_of(work->grid, work->grid_sides);
-    Extent asked = extent_of(work->cluster, work->cluster_sides);
-    Extent own = {(unsigned)fixed[0], (unsigned)MAX(1, fixed[1]), (unsigned)MAX(1, fixed[2])};
-    if (own.x == 0)
-        return true;
-    if (work->cluster > 1 && memcmp(&asked, &own, sizeof own) != 0)
-        return FAIL(error, "this kernel's __cluster_dims__ are %ux%ux%u, so leave cluster out",
-                    own.x, own.y, own.z);
-    return extent_divides(own, grid) ||
-           FAIL(error, "this kernel's __cluster_dims__ of %ux%ux%u do not divide its grid", own.x,
-                own.y, own.z);
-}
-
 static bool launch_fits(const Work *work, int sms, const Device *device, Error *error) {
     const Loaded *loaded = loaded_for(work->kernel);
     Alone alone;
+    if (!bounds_allow(&loaded->bounds, work, error))
+        return false;
     if (work->block > loaded->most_threads)
         return FAIL(error,
                     "this kernel, with %d registers a thread, allows at most %d threads a block",
@@ -138,7 +121,7 @@ static bool launch_fits(const Work *work, int sms, const Device *device, Error *
         return FAIL(
             error, "with this kernel's own %s, shared is over the device's limit of %s a block",
             about_size(loaded->static_shared).text, about_size(device->shared_per_block).text);
-    if (!suits_fixed_clusters(work, loaded->cluster, error) || !own_inspect(work, &alone, error))
+    if (!own_inspect(work, &alone, error))
         return false;
     return !work->cooperative || work->grid <= (int64_t)alone.blocks_per_sm * sms ||
            FAIL(

@@ -1,6 +1,7 @@
 #include "export/calls.h"
 
 #include "base/clock.h"
+#include "config/kinds.h"
 #include "config/turns.h"
 #include "export/events.h"
 #include "export/launches.h"
@@ -18,11 +19,14 @@ Label stream_of_worker(const Subject *subject, const char *w) {
     return streams == 1 ? label("streams[0]") : label("streams[%s %% STREAMS]", w);
 }
 
-static void put_copy(Code *code, const Step *step, const char *w, const char *stream) {
+static void put_copy(Code *code, const Subject *subject, const Step *step, const char *w,
+                     const char *stream) {
     const char *host = host_memory_names[step->work.host_memory];
     bool up = step->action == DO_H2D;
-    put(code, "CHECK(cudaMemcpyAsync(%s + offset[%s], %s + offset[%s], %ld,",
-        up ? "on_device" : host, w, up ? host : "on_device", w, (long)step->work.bytes);
+    put(code, "CHECK(cudaMemcpyAsync(%s + offset[%s], %s + offset[%s], %s,",
+        up ? "on_device" : host, w, up ? host : "on_device", w,
+        kinds[subject->point->kind].chunked ? "CHUNK_BYTES"
+                                            : label("%ld", (long)step->work.bytes).text);
     put(code, "%22scudaMemcpy%s, %s));", "", up ? "HostToDevice" : "DeviceToHost", stream);
 }
 
@@ -78,7 +82,7 @@ static void put_call(Code *code, const Subject *subject, const Step *step, const
         break;
     case DO_H2D:
     case DO_D2H:
-        put_copy(code, step, w, stream);
+        put_copy(code, subject, step, w, stream);
         break;
     case DO_MEMSET:
         put(code, "CHECK(cudaMemsetAsync(on_device + offset[%s], 1, %ld, %s));", w,

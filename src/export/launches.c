@@ -76,8 +76,8 @@ static Description arguments_of(const Subject *subject, const Step *step, const 
     Description arguments;
     SET_TEXT(arguments.text, "&%s[%s], ", results_of(subject), w);
     if (launches(step, KERNEL_DATA))
-        APPEND(arguments.text, "(uint4 *)(on_device + offset[%s]), %ld, data_passes", w,
-               (long)(work->bytes / DATA_ENTRY_BYTES));
+        APPEND(arguments.text,
+               "(uint4 *)(on_device + offset[%s]), CHUNK_BYTES / sizeof(uint4), data_passes", w);
     else
         APPEND(arguments.text, "%s%s", amount_for(subject, step, work->length).text,
                last_arguments(subject, step, lead.text, blocks_of(work).text).text);
@@ -90,7 +90,8 @@ void put_launch(Code *code, const Subject *subject, const Step *step, const char
     const char *name = kernel_names[work->kernel];
     Description shape;
     SET_TEXT(shape.text, "%s%s, %ld, %ld, %s", launch_of(subject->point)->fused ? "WORKERS * " : "",
-             blocks_of(work).text, (long)work->block, (long)shared_bytes(work), stream);
+             blocks_of(work).text, (long)work->block,
+             launches(step, KERNEL_DATA) ? 0 : (long)shared_bytes(work), stream);
     Description arguments = arguments_of(subject, step, w);
     if (!launches(step, KERNEL_DATA))
         put(code, "// One block alone lasts %s.", key_text(KEY_LENGTH, work->length).text);
@@ -127,6 +128,7 @@ static void describe_whole_data(Variables *variables, const Subject *subject, co
     unchunked.chunks = 1;
     Work whole = point_steps(&unchunked).at[step_index(subject, step)].work;
     set_owned(variables, "whole_shape", new_text("%ld, %ld", (long)whole.grid, (long)whole.block));
+
     set_number(variables, "whole_count", true, whole.bytes / DATA_ENTRY_BYTES);
 }
 

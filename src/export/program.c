@@ -4,6 +4,7 @@
 
 #include "base/embed.h"
 #include "config/environment.h"
+#include "config/kinds.h"
 #include "config/launch.h"
 #include "export/calls.h"
 #include "export/command.h"
@@ -29,6 +30,8 @@ static void describe_point(Variables *variables, const Subject *subject) {
     set_owned(variables, "keys", keys_that_give(point, 0));
     set_text(variables, "steps", point->steps);
     set_number(variables, "workers", true, subject->plan.worker_count);
+    set_number(variables, "chunk_bytes", kinds[point->kind].chunked,
+               subject->steps.at[0].work.bytes);
     set_number(variables, "repeat", point->repeat > 1, point->repeat);
 }
 

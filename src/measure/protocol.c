@@ -43,6 +43,7 @@ bool receive_bytes(int socket, void *bytes, size_t size, int64_t deadline_ns) {
 typedef struct {
     Recipe recipe;
     size_t image_size, symbol_size;
+    Bounds bounds;
 } ProgramHeader;
 
 bool send_request(int socket, Request request, int first_program) {
@@ -51,7 +52,7 @@ bool send_request(int socket, Request request, int first_program) {
     for (int i = first_program; ok && i < program_count(); i++) {
         const Program *program = program_at(i);
         ProgramHeader header = {program->recipe, program->image_size,
-                                strlen(program->entry.symbol) + 1};
+                                strlen(program->entry.symbol) + 1, program->entry.bounds};
         ok = send_bytes(socket, &header, sizeof header) &&
              send_bytes(socket, program->image, header.image_size) &&
              send_bytes(socket, program->entry.symbol, header.symbol_size);
@@ -64,7 +65,7 @@ static bool receive_program(void) {
     if (!receive_bytes(CHILD_SOCKET, &header, sizeof header, INT64_MAX))
         return false;
     Program program = {header.recipe, NEW(char, header.image_size), header.image_size,
-                       .entry.symbol = NEW(char, header.symbol_size)};
+                       .entry = {.symbol = NEW(char, header.symbol_size), .bounds = header.bounds}};
     program_add(&program);
     return receive_bytes(CHILD_SOCKET, program.image, header.image_size, INT64_MAX) &&
            receive_bytes(CHILD_SOCKET, program.entry.symbol, header.symbol_size, INT64_MAX);

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,6 +15,7 @@
 #include "base/units.h"
 
 #define INSTANCE "streamlab_instance"
+#define IN_INSTANCE "function(1): error: "
 #define FROM_WRAPPER "In file included from kernel.cu"
 #define LARGEST_OUTPUT ((size_t)GIB)
 enum { NOT_STARTED = 127 };
@@ -92,7 +94,16 @@ static bool run_nvcc(const Job *job, char **words, Error *error) {
     if (!log)
         return false;
     size_t ours = strncmp(log, FROM_WRAPPER, strlen(FROM_WRAPPER)) == 0 ? strcspn(log, "\n") : 0;
-    error_set(error, "%.200s does not compile:\n%.640s", job->source->path, trim(log + ours));
+    if (strncmp(log, IN_INSTANCE, strlen(IN_INSTANCE)) == 0)
+        error_set(error,
+                  "%.200s has no template instance '%.200s' (%.*s). Name one instance, with its "
+                  "namespace, as in deep::scale<float>. To sweep over instances, write scale<T> "
+                  "and sweep T with define",
+                  job->source->path, job->source->instance,
+                  (int)MIN(strcspn(log + strlen(IN_INSTANCE), "\n"), 200),
+                  log + strlen(IN_INSTANCE));
+    else
+        error_set(error, "%.200s does not compile:\n%.640s", job->source->path, trim(log + ours));
     if (strstr(log, "No such file"))
         APPEND(error->text, "\nThe key include names the folders to search for headers.");
     free(log);

@@ -72,6 +72,22 @@ static bool add_folders(SourceFile *source, char *list, Error *error) {
     return true;
 }
 
+// The demangler has its own spelling of types, so the compiler is asked what the user's means.
+static bool compile_overload(Program *program, SourceFile source, const char *capability) {
+    const char *function = program->recipe.function;
+    int length = (int)parameters_start(function);
+    if (!function[length])
+        return false;
+    char *address = new_text("static_cast<void (*)%s>(&%.*s)", function + length, length, function);
+    Error says_less;
+    source.instance = address;
+    entry_free(&program->entry);
+    program->entry = (Entry){0};
+    bool ok = compile_source(program, &source, capability, &says_less);
+    free(address);
+    return ok;
+}
+
 static bool build_source(Program *program, const char *text, const char *capability, Error *error) {
     Recipe recipe = program->recipe;
     bool is_template = strchr(recipe.function, '<') && !strchr(recipe.function, '(');
@@ -79,7 +95,8 @@ static bool build_source(Program *program, const char *text, const char *capabil
     SourceFile source = {recipe.file, text, defines, "",
                          .instance = is_template ? recipe.function : NULL};
     bool ok = defines && add_folders(&source, recipe.include, error) &&
-              compile_source(program, &source, capability, error);
+              (compile_source(program, &source, capability, error) ||
+               compile_overload(program, source, capability));
     free(source.folders);
     free(defines);
     return ok;

@@ -44,6 +44,8 @@ static bool suits_cpp(const Argument *argument, const Input *input, const char *
     bool is_pointer = star && !strchr(star, '>');
     if (argument->is_struct)
         return !is_pointer && !type;
+    if (input->is_null)
+        return is_pointer;
     if (!is_pointer)
         return input->count == 0 && (!type || are_alike(type, input->type));
     return input->count > 0 && star == strchr(parameter, '*') &&
@@ -74,8 +76,9 @@ static bool suits_ptx(const Argument *argument, const Input *input, const char *
 }
 
 static Label described(const Argument *argument, const Input *input) {
-    return argument->is_struct
-               ? label("a struct of %d bytes", argument->size)
+    return argument->is_struct ? label("a struct of %d bytes", argument->size)
+           : input->is_null
+               ? label("a null pointer")
                : label("%s %s", input->count > 0 ? "a buffer of" : "a scalar", input->type->name);
 }
 
@@ -95,6 +98,10 @@ static bool each_suits(const List *ptx, const List *cpp, const Inputs *inputs, E
         if (struct_size(ptx->items[i]) > 0 && !(has_types && type_at(cpp->items[i])))
             APPEND(error->text, ", of %ld bytes; list its members as in {int 4, float 0.5}",
                    struct_size(ptx->items[i]));
+        else if (has_types && strchr(cpp->items[i], '*') != strrchr(cpp->items[i], '*'))
+            APPEND(error->text, "; a pointer to pointers can only be null");
+        else if (has_types && strchr(cpp->items[i], '*') && input->count == 0)
+            APPEND(error->text, "; give a buffer, as in float[4096], or null");
         return false;
     }
     return true;

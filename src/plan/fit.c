@@ -86,7 +86,7 @@ int64_t device_bytes(const Plan *plan, const Device *device) {
            (has_table ? table_bytes(device) : 0);
 }
 
-static bool kernel_fits(const Work *work, const Device *device, Error *error) {
+bool kernel_fits(const Work *work, const Device *device, Error *error) {
     if (work->block > device->threads_per_block)
         return FAIL(error, "block = %ld is over this device's limit of %d threads a block",
                     (long)work->block, device->threads_per_block);

@@ -29,6 +29,7 @@ int64_t peak_allocated(const Plan *plan, bool pooled);
 // The most device memory that the plan holds at once: its buffers, that table, and its allocations.
 int64_t device_bytes(const Plan *plan, const Device *device);
 
+bool kernel_fits(const Work *work, const Device *device, Error *error);
 // Fails, naming the limit, when the device cannot launch a kernel, hold the memory, or offer a
 // control.
 bool plan_fits(const Plan *plan, const Device *device, Error *error);

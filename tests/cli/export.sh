@@ -58,7 +58,7 @@ test_waits_follow_their_signals() {
 test_a_pipeline_and_a_cold_fused_launch_are_issued_as_planned() {
     follows_its_plan kind=pipeline streams=3 chunks=7 bytes=70KiB length=1ms order=breadth
     has calls "h2d @0: 10240"
-    has calls "kernel @2: 3x256 shared=4 amount=100000"
+    has calls "kernel @2: 3x256 shared=0 amount=100000"
     follows_its_plan streams=5 grid=3 launch=fused result=mapped start=cold length=10us
     equal "$(grep -c '^kernel @join: 15x32 shared=256 amount=1000$' calls)" 7
     equal "$(grep -c '^# started' calls)" 8
@@ -164,4 +164,11 @@ test_a_strangers_cure_never_becomes_a_command() {
     sed -i 's/launch=graph/launch=graph; touch x/; s/launch=threads/kind=loop/' r/cures.csv
     exits 0 "$LAB" report r --no-graphs
     equal "$(grep -o 'streamlab export.*' out)" "streamlab export length=10us launch=fused streams=2"
+}
+
+test_a_point_that_the_profiles_gpu_cannot_run_is_warned_of() {
+    exits 0 "$LAB" export streams=2 block=2048
+    has err "would fail on NVIDIA H100 80GB HBM3: block = 2048 is over"
+    exits 0 "$LAB" export streams=2 block=1024
+    equal "$(cat err)" ""
 }

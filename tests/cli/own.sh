@@ -211,3 +211,63 @@ test_two_kernels_each_get_their_loss() {
     has out "second takes 200 us alone. Here it runs for 200 us, so it loses next to nothing."
     has r/timelines/1.csv ",1048576,pinned"
 }
+
+test_check_knows_what_a_kernels_attributes_forbid() {
+    need_nvrtc
+    printf '__global__ void __launch_bounds__(128) k() {}\n__global__ void __cluster_dims__(2, 3, 1) c() {}\n' >k.cu
+    FILE=k.cu takes 0 k '' block=128,129,2048 streams=1
+    has out "will skip block=129 and its like: this kernel's __launch_bounds__ allow at most 128 threads"
+    has out "block = 2048 is over this device's limit"
+    has out "3 points in all, of which 2 will be skipped"
+    FILE=k.cu takes 0 c '' grid=4x3,4x2 cluster=1,2 streams=1
+    has out "__cluster_dims__ of 2x3x1 do not divide its grid"
+    has out "__cluster_dims__ are 2x3x1, so leave cluster out"
+    has out "4 points in all, of which 3 will be skipped"
+}
+
+test_a_list_of_two_is_warned_of_if_the_kernel_has_two_dimensions() {
+    need_nvrtc
+    printf '__global__ void k(int *p) { p[threadIdx.y] = blockIdx.x; }\n' >k.cu
+    FILE=k.cu takes 0 k 'int[8]' block=32,8 grid=32,8
+    equal "$(cat err)" "streamlab: warning: k(int*) reads threadIdx.y, but block = 32, 8 is a list of two; for two dimensions write 32x8"
+    for sound in 128,256 32x8,16x16 8,16,32; do
+        FILE=k.cu takes 0 k 'int[8]' block=$sound
+        equal "$(cat err)" ""
+    done
+    for shape in '16 16' '{16,16}' 'dim3(16, 16)'; do
+        FILE=k.cu takes 2 k 'int[8]' "grid=$shape"
+        has err "write its sides as in 16x16"
+    done
+}
+
+test_overloads_are_named_as_the_source_spells_them() {
+    need_nvcc
+    printf '__global__ void k(const float *, size_t) {}\n__global__ void k(int) {}\n__global__ void apart() {}\n' >k.cu
+    FILE=k.cu takes 0 'k(const float *__restrict__ in, size_t n)' 'const float[4], size_t 4'
+    FILE=k.cu takes 2 k ''
+    lacks err apart
+    FILE=k.cu takes 2 'apart(int)' ''
+    echo '#include <vector>' >>k.cu
+    FILE=k.cu takes 0 'k(const float*, size_t)' 'float[4], size_t 4'
+    FILE=k.cu takes 2 'k(double)' 'double 1'
+    has err "no __global__ function 'k(double)', only: "
+}
+
+test_a_template_that_is_misnamed_is_not_blamed_on_the_file() {
+    need_nvcc
+    takes 2 'scale<float>' 'float[32], float 2'
+    has err "no template instance 'scale<float>'"
+    lacks err "does not compile"
+    takes 2 scale ''
+    has err "A template needs its instance named"
+}
+
+test_null_serves_for_any_pointer_and_nothing_else() {
+    need_nvrtc
+    printf '__global__ void k(const float *, float **, long) {}\n' >k.cu
+    FILE=k.cu takes 0 k 'null, nullptr, long 1'
+    FILE=k.cu takes 2 k 'null, null, null'
+    has err "argument 3 is a null pointer, and its parameter is long"
+    FILE=k.cu takes 2 k 'null, long[4], long 1'
+    has err "a pointer to pointers can only be null"
+}

@@ -93,3 +93,10 @@ test_two_kernels_that_fit_together_overlap_whole() {
     holds "($first / $other - 2) ^ 2 < 0.01 && $serial == 0"
     holds "$streams > 0.9 * $other && $graph > 0.9 * $other && $threads > 0.9 * $other"
 }
+
+test_null_arrives_as_null_and_launch_bounds_skip_a_point() {
+    printf '__global__ void __launch_bounds__(64) k(int *a, int *b) { if (!a || b) __trap(); }\n' >k.cu
+    measure file=k.cu 'arguments=int[1], null' block=64,65 streams=2 max_time=0 --no-rerun
+    equal "$(echo r/timelines/*)" r/timelines/1.csv
+    has out "__launch_bounds__ allow at most 64 threads"
+}

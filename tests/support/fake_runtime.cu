@@ -166,17 +166,22 @@ int create_in_context(cudaStream_t *stream, CUgreenCtx context, unsigned flags, 
 }
 #endif
 
+bool must_fail(const char *call) {
+    const char *chosen = getenv("FAIL");
+    return chosen && strcmp(chosen, call) == 0;
+}
+
 } // namespace
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): they change between releases
 // A call of the runtime, whose body gives its status. FAIL in the environment names one to fail.
-#define CALL(name, parameters, ...)                               \
-    cudaError_t name parameters {                                 \
-        LOCKED;                                                   \
-        if (getenv("FAIL") && strcmp(getenv("FAIL"), #name) == 0) \
-            return cudaErrorUnknown;                              \
-        __VA_ARGS__;                                              \
-        return cudaSuccess;                                       \
+#define CALL(name, parameters, ...)  \
+    cudaError_t name parameters {    \
+        LOCKED;                      \
+        if (must_fail(#name))        \
+            return cudaErrorUnknown; \
+        __VA_ARGS__;                 \
+        return cudaSuccess;          \
     }
 
 // clang-format off

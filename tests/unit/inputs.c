@@ -37,7 +37,7 @@ TEST(random_integers_can_index_their_own_buffer) {
 
 TEST(a_mistake_in_the_arguments_is_named) {
     static const char *const cases[][2] = {
-        {"256", "argument 1: '256' does not start with a type"},
+        {"256", "argument 1: '256' needs a type"},
         {"float 0,5", "argument 2: '5' does not"},
         {"int", "expected a value"},
         {"int 1.5", "int cannot hold 1.5"},
@@ -166,6 +166,6 @@ TEST(macros_become_lines_of_source) {
                                "+ 2)\n#define C $(id)\n#define E \n#define D `id`\n");
     free(lines);
     assert_string_equal(swept(KEY_DEFINE, "A=1 B=2, A=(2, 3)").text, "A=1 B=2 | A=(2, 3)");
-    assert_has(swept(KEY_DEFINE, "A=1 + 2").text, "needs brackets");
+    assert_has(swept(KEY_DEFINE, "A=1 + 2").text, "needs parentheses");
     assert_has(swept(KEY_DEFINE, "A=1\n#include <x>").text, "line end");
 }
