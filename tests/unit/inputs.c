@@ -38,7 +38,7 @@ TEST(random_integers_can_index_their_own_buffer) {
 TEST(a_mistake_in_the_arguments_is_named) {
     static const char *const cases[][2] = {
         {"256", "argument 1: '256' needs a type"},
-        {"float 0,5", "argument 2: '5' does not"},
+        {"float 0,5", "argument 2: '5' needs a type"},
         {"int", "expected a value"},
         {"int 1.5", "int cannot hold 1.5"},
         {"char 128", "char cannot hold 128"},
