@@ -42,19 +42,22 @@ static void learn_types(Entry *entry, SourceFile source, const char *capability)
 
 static bool compile_source(Program *program, const SourceFile *source, const char *capability,
                            Error *error) {
-    Entry *entry = &program->entry;
+    Entry entry = {0};
     Compiled compiled;
     bool ok =
         compile(source, capability, &compiled, error) &&
         (entry_find(compiled.ptx, source->instance ? compiled.instance : program->recipe.function,
-                    entry, error) ||
+                    &entry, error) ||
          FAIL_IN(error, "%s", source->path));
-    if (ok && strcmp(entry->name, entry->symbol) == 0)
-        learn_types(entry, *source, capability);
+    if (ok && strcmp(entry.name, entry.symbol) == 0)
+        learn_types(&entry, *source, capability);
     if (ok) {
+        program->entry = entry;
         program->image_size = compiled.native ? compiled.native_size : strlen(compiled.ptx) + 1;
         program->image =
             duplicate(compiled.native ? compiled.native : compiled.ptx, 1, program->image_size);
+    } else {
+        entry_free(&entry);
     }
     compiled_free(&compiled);
     return ok;
@@ -81,8 +84,6 @@ static bool compile_overload(Program *program, SourceFile source, const char *ca
     char *address = new_text("static_cast<void (*)%s>(&%.*s)", function + length, length, function);
     Error says_less;
     source.instance = address;
-    entry_free(&program->entry);
-    program->entry = (Entry){0};
     bool ok = compile_source(program, &source, capability, &says_less);
     free(address);
     return ok;

@@ -56,6 +56,7 @@ test_a_window_that_is_not_there_is_refused_with_what_is() {
     equal "$(column r wall_us) $(column r kernels) $(column r window)" "4200.000 4.000 times"
 }
 
+# shellcheck disable=SC2016 # the command must stay text
 test_a_strangers_names_stay_text() {
     sed 's/scale(float\*)/<img src=x>`touch ran`\\u001b[2J/; s/train.py/=cmd<b>.py/; s/Made-up/\\"><i>/' "$PROFILES/small.json" >bad.json
     exits 0 "$LAB" explain bad.json --out r
