@@ -36,8 +36,8 @@ void find_marks(const Baseline *baseline, const Trials *trials, Interval stretch
     marks->count = 0;
     for (int i = 0; i < MIN(trials->count, MOST_FINDINGS_MARKED); i++)
         mark_finding(baseline, trials, i, stretch, marks);
-    for (const Range *range = trace->ranges;
-         range < trace->ranges + trace->range_count && marks->count < MOST_MARKS; range++) {
+    for (int i = 0; i < trace->range_count && marks->count < MOST_MARKS; i++) {
+        const Range *range = &trace->ranges[i];
         if (!overlaps(range->when, stretch) || range->thread == NONE)
             continue;
         Marked *mark = add_mark(marks, NONE, range->thread, range->when);

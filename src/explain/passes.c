@@ -86,7 +86,8 @@ static Passes from_ranges(const Launches *launches) {
     const Trace *trace = launches->trace;
     Ids stems = {0};
     Family *families = NEW(Family, trace->range_count);
-    for (const Range *range = trace->ranges; range < trace->ranges + trace->range_count; range++) {
+    for (int i = 0; i < trace->range_count; i++) {
+        const Range *range = &trace->ranges[i];
         const char *name = trace->plan.names->at[range->name];
         Family *family = &families[ids_add(&stems, key_of_bytes(name, stem_length(name)))];
         family->are_steps = range_is_called(name, "ProfilerStep");

@@ -129,9 +129,11 @@ static Interval everything(const Trace *trace) {
 // From the first such range's start until the last has ended, and so has the work that it issued.
 static Interval span_of_ranges(const Trace *trace, const char *name) {
     Interval span = {INFINITY, -INFINITY};
-    for (const Range *range = trace->ranges; range < trace->ranges + trace->range_count; range++)
+    for (int i = 0; i < trace->range_count; i++) {
+        const Range *range = &trace->ranges[i];
         if (range_is_called(trace->plan.names->at[range->name], name))
             span = (Interval){fmin(span.from, range->when.from), fmax(span.to, range->when.to)};
+    }
     double end = span.to;
     for (int i = 0; i < trace->plan.op_count; i++)
         if (is_work(trace, i) && trace->times[i].called >= span.from &&

@@ -185,10 +185,21 @@ static int functions_at(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die *function
     return count;
 }
 
+// libdw looks in .debug_aranges, where clang lists nothing.
+static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *bias) {
+    Dwarf_Die *unit = dwfl_module_addrdie(module, address, bias);
+    if (unit && dwarf_haspc(unit, address - *bias) > 0)
+        return unit;
+    for (unit = NULL; (unit = dwfl_module_nextcu(module, unit, bias));)
+        if (dwarf_haspc(unit, address - *bias) > 0)
+            break;
+    return unit;
+}
+
 static bool take_address(Symbols *symbols, Dwfl_Module *module, Dwarf_Addr address) {
     Dwarf_Addr bias = 0;
     Dwarf_Die functions[MOST_INLINED];
-    Dwarf_Die *unit = dwfl_module_addrdie(module, address, &bias);
+    Dwarf_Die *unit = unit_at(module, address, &bias);
     Dwarf_Line *place = unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
     Dwarf_Files *files = NULL;
     int line = 0;

@@ -170,3 +170,10 @@ END
     has err "the usual window is used, since no range is called 'absent'"
     equal "$(cat runs)" 8
 }
+
+# clang writes no table from addresses to source files.
+test_a_line_is_found_without_the_table_of_addresses() {
+    objcopy --remove-section=.debug_aranges "$ROOT/build/unit-tests" bare
+    exits 0 env -C "$ROOT" "$PWD/bare" 'a_native_stack_gives_the_line_*'
+    has err '1 test(s).'
+}

@@ -40,8 +40,9 @@ TEST(a_recorded_experiment_is_promised_what_its_cure_wins) {
         {FIX_PIN, "steps=kernel d2h; host_memory=pageable", "steps=kernel d2h"},
         {FIX_ASYNC, "steps=kernel sync", "steps=kernel"},
         {FIX_STREAMS, "launch=serial", "launch=streams"},
-        {FIX_NONBLOCKING, "steps=kernel kernel(length=2us)@default",
-         "steps=kernel kernel(length=2us)@default; stream_kind=nonblocking"},
+        // The fix keeps a wait that the cure drops, and in a shared queue that wait would cost.
+        {FIX_NONBLOCKING, "steps=kernel kernel(length=2us)@default; connections=32",
+         "steps=kernel kernel(length=2us)@default; connections=32; stream_kind=nonblocking"},
         {FIX_REUSE, "steps=malloc kernel free", "steps=kernel"},
         {FIX_REORDER, "steps=kernel kernel; connections=1",
          "steps=kernel kernel; connections=1; order=breadth"},
@@ -51,10 +52,10 @@ TEST(a_recorded_experiment_is_promised_what_its_cure_wins) {
     };
     Profile profile = h100();
     for (int i = 0; i < COUNT_OF(cases); i++)
-        for (int trial = 0; trial < 4; trial++) {
+        for (int streams = 5; streams <= 8; streams++) {
             Description both;
             SET_TEXT(both.text, "kernel=spin; streams=%d; length=%dus; bytes=1MiB",
-                     5 + random_below(4), 500 + random_below(3000));
+                     streams, 500 + random_below(3000));
             Point point = point_with("%s; %s", both.text, cases[i].settings);
             Point cured = point_with("%s; %s", both.text, cases[i].cured);
             double wall = 0;

@@ -145,7 +145,8 @@ static void store_scrawled(const char *fixture) {
     SCRAWL(name);
     for (int i = 0; i < results.row_count; i++)
         store_scrawled_row(&results, results.rows[i], name);
-    for (Proof *proof = results.proofs; proof < results.proofs + results.proof_count; proof++) {
+    for (int i = 0; i < results.proof_count; i++) {
+        Proof *proof = &results.proofs[i];
         SCRAWL(proof->remedy.change);
         SCRAWL(proof->remedy.advice);
         SCRAWL(proof->note.text);
