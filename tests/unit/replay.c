@@ -54,8 +54,8 @@ TEST(a_recorded_experiment_is_promised_what_its_cure_wins) {
     for (int i = 0; i < COUNT_OF(cases); i++)
         for (int streams = 5; streams <= 8; streams++) {
             Description both;
-            SET_TEXT(both.text, "kernel=spin; streams=%d; length=%dus; bytes=1MiB",
-                     streams, 500 + random_below(3000));
+            SET_TEXT(both.text, "kernel=spin; streams=%d; length=%dus; bytes=1MiB", streams,
+                     500 + random_below(3000));
             Point point = point_with("%s; %s", both.text, cases[i].settings);
             Point cured = point_with("%s; %s", both.text, cases[i].cured);
             double wall = 0;
