@@ -36,23 +36,26 @@ TEST(a_recorded_experiment_is_promised_what_its_cure_wins) {
     static const struct {
         FixId fix;
         const char *settings, *cured;
+        int spare_queues; // of the eight, that the streams must leave free
     } cases[] = {
-        {FIX_PIN, "steps=kernel d2h; host_memory=pageable", "steps=kernel d2h"},
-        {FIX_ASYNC, "steps=kernel sync", "steps=kernel"},
-        {FIX_STREAMS, "launch=serial", "launch=streams"},
+        {FIX_PIN, "steps=kernel d2h; host_memory=pageable", "steps=kernel d2h", 0},
+        {FIX_ASYNC, "steps=kernel sync", "steps=kernel", 0},
+        {FIX_STREAMS, "launch=serial", "launch=streams", 0},
         // The fix keeps a wait that the cure drops, and in a shared queue that wait would cost.
+        {FIX_NONBLOCKING, "steps=kernel kernel(length=2us)@default",
+         "steps=kernel kernel(length=2us)@default; stream_kind=nonblocking", 1},
         {FIX_NONBLOCKING, "steps=kernel kernel(length=2us)@default; connections=32",
-         "steps=kernel kernel(length=2us)@default; connections=32; stream_kind=nonblocking"},
-        {FIX_REUSE, "steps=malloc kernel free", "steps=kernel"},
+         "steps=kernel kernel(length=2us)@default; connections=32; stream_kind=nonblocking", 0},
+        {FIX_REUSE, "steps=malloc kernel free", "steps=kernel", 0},
         {FIX_REORDER, "steps=kernel kernel; connections=1",
-         "steps=kernel kernel; connections=1; order=breadth"},
+         "steps=kernel kernel; connections=1; order=breadth", 0},
         {FIX_CONNECTIONS, "steps=kernel kernel; connections=1",
-         "steps=kernel kernel; connections=32"},
-        {FIX_UNBLOCK, "launch_blocking=1", "launch_blocking=0"},
+         "steps=kernel kernel; connections=32", 0},
+        {FIX_UNBLOCK, "launch_blocking=1", "launch_blocking=0", 0},
     };
     Profile profile = h100();
     for (int i = 0; i < COUNT_OF(cases); i++)
-        for (int streams = 5; streams <= 8; streams++) {
+        for (int streams = 5; streams <= 8 - cases[i].spare_queues; streams++) {
             Description both;
             SET_TEXT(both.text, "kernel=spin; streams=%d; length=%dus; bytes=1MiB", streams,
                      500 + random_below(3000));
