@@ -109,10 +109,9 @@ ExitStatus command_check(const Arguments *arguments) {
     Error error;
     Config config = {0};
     Profile profile; // with no GPU to ask, it gives the device's limits
-    int impossible = 0;
     bool sound = (arguments->word_count > 0 || FAIL(&error, "check needs a config, or keys")) &&
                  arguments_load_config(arguments, &config, &error) &&
-                 config_is_runnable(&config, &impossible, &error) &&
+                 config_is_runnable(&config, &error) &&
                  profile_load(arguments_profile(arguments), &profile, &error) &&
                  partitions_fit(&config, &profile.device, &error) &&
                  programs_are_sound(&config, ASSUMED_CAPABILITY, &error);

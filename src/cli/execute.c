@@ -11,9 +11,8 @@
 #include "run/run.h"
 
 bool load_runnable(const Arguments *arguments, Config *config, Error *error) {
-    int skipped = 0;
-    return arguments_load_config(arguments, config, error) &&
-           config_is_runnable(config, &skipped, error) && store_is_free(arguments->out, error);
+    return arguments_load_config(arguments, config, error) && config_is_runnable(config, error) &&
+           store_is_free(arguments->out, error);
 }
 
 static bool all_went_well(const Results *results) {

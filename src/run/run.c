@@ -21,20 +21,18 @@ typedef struct {
     double round_us;
 } Pending;
 
-bool config_is_runnable(const Config *config, int *skipped, Error *error) {
-    *skipped = 0;
+bool config_is_runnable(const Config *config, Error *error) {
     for (int i = 0; i < config->experiment_count; i++) {
         const Experiment *experiment = &config->experiments[i];
-        int impossible = 0;
-        for (int index = 0; index < experiment->point_count; index++) {
+        bool possible = false;
+        for (int index = 0; !possible && index < experiment->point_count; index++) {
             Point point = experiment_point(experiment, index);
-            impossible += !plan_is_possible(&point, error);
+            possible = plan_is_possible(&point, error);
         }
-        if (impossible == experiment->point_count) {
+        if (!possible) {
             experiment_locate(config, experiment, error);
             return false;
         }
-        *skipped += impossible;
     }
     return true;
 }

@@ -14,8 +14,8 @@ typedef struct {
     int finished;
 } Run;
 
-// Fails when some experiment has no point that can work. `skipped` counts those that cannot.
-bool config_is_runnable(const Config *config, int *skipped, Error *error);
+// Fails when some experiment has no point that can work.
+bool config_is_runnable(const Config *config, Error *error);
 
 // A failed point is no failure here: it is saved as one.
 bool run_config(Run *run, Error *error);
