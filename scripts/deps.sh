@@ -45,9 +45,16 @@ as_root() {
     if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
 }
 
+# With no terminal, as in CI, there is nobody to ask. A parallel make gives stdin to one job only.
+is_agreed() {
+    (: </dev/tty) 2>/dev/null || return 0
+    printf 'These packages are missing: %s\nInstall them with apt-get, as root? [y/N] ' "$*" >/dev/tty
+    read -r answer </dev/tty && [ "${answer#[yY]}" != "$answer" ]
+}
+
 install() {
-    echo "Installing with apt: $*" >&2
-    command -v apt-get >/dev/null &&
+    command -v apt-get >/dev/null && is_agreed "$@" &&
+        echo "Installing with apt: $*" >&2 &&
         as_root apt-get update -qq &&
         as_root env DEBIAN_FRONTEND=noninteractive \
             apt-get -o DPkg::Lock::Timeout=300 install -qq -y --no-install-recommends "$@" >/dev/null
@@ -57,7 +64,7 @@ packages=$(for group; do missing_from "$group"; done | xargs)
 if [ -n "$packages" ]; then
     # shellcheck disable=SC2086 # one word a package
     install $packages || {
-        echo "Could not install them. Please install these, or your system's equivalents: $packages" >&2
+        echo "They were not installed. Please install these, or your system's equivalents: $packages" >&2
         exit 1
     }
 fi

@@ -66,3 +66,8 @@ KeySet idle_keys(const Point *point) {
         idle |= KEY(LEAD);
     return idle;
 }
+
+// A key that the kind does not take still counts: a pipeline's references have other steps.
+bool points_do_the_same(const Point *a, const Point *b) {
+    return !(point_differences(a, b) & ~(idle_keys(a) & kinds[a->kind].keys));
+}

@@ -20,8 +20,9 @@ typedef struct {
 
 extern const Kind kinds[];
 
-// The keys that make no difference to this point.
+// The keys that a user cannot change for this point, or that would make no difference to it.
 KeySet idle_keys(const Point *point);
+bool points_do_the_same(const Point *a, const Point *b);
 
 static inline bool point_has_partition(const Point *point) {
     return point->sms && !(idle_keys(point) & KEY_BIT(KEY_SMS));

@@ -1,7 +1,17 @@
 #include "config/reference.h"
 
+#include "base/alloc.h"
 #include "config/kinds.h"
 #include "config/launch.h"
+
+const char *const reference_names[] = {
+    [REFERENCE_SERIAL] = "the same work on one stream",
+    [REFERENCE_STREAMS] = "the same work without a graph",
+    [REFERENCE_KERNEL] = "the kernel on all the data",
+    [REFERENCE_COPIES] = "the two whole copies",
+    NULL,
+};
+ONE_ROW_EACH(reference_names, REFERENCE_COUNT);
 
 static bool pipeline_reference(Reference reference, Point *point) {
     point->chunks = point->streams = 1;

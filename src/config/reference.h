@@ -13,5 +13,8 @@ typedef enum {
     REFERENCE_COUNT,
 } Reference;
 
+// For a sentence: "the same work on one stream".
+extern const char *const reference_names[];
+
 // False when the point has no such reference.
 bool reference_point(const Point *point, Reference reference, Point *other);

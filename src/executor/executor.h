@@ -33,6 +33,7 @@ typedef struct {
     Figures figures;
     const Sample *samples;
     const Timeline *timeline; // a typical sample's; empty for a kind with no plan
+    const Timeline *references[REFERENCE_COUNT]; // likewise, of each that was measured; or NULL
 } Outcome;
 
 typedef struct {

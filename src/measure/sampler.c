@@ -75,7 +75,7 @@ static PointSamples *reference_of(Sampler *sampler, const PointSamples *samples,
     if (samples_failed(samples) || !reference_point(&samples->point, reference, &point))
         return NULL;
     for (int i = 0; i < sampler->sampled_count; i++)
-        if (!(point_differences(&sampler->sampled[i].point, &point) & ~idle_keys(&point)))
+        if (points_do_the_same(&sampler->sampled[i].point, &point))
             return &sampler->sampled[i];
     return add_point(sampler, &point);
 }
@@ -140,8 +140,11 @@ static double first_kernel_alone(const PointSamples *samples) {
 }
 
 static Outcome outcome_of(PointSamples *samples, const Comparison *comparison) {
-    Outcome outcome = {samples->status, samples->note, samples_figures(samples), samples->all,
-                       &samples->typical};
+    Outcome outcome = {.status = samples->status,
+                       .note = samples->note,
+                       .figures = samples_figures(samples),
+                       .samples = samples->all,
+                       .timeline = &samples->typical};
     if (samples_failed(samples))
         return outcome;
     Figures *figures = &outcome.figures;
@@ -153,6 +156,8 @@ static Outcome outcome_of(PointSamples *samples, const Comparison *comparison) {
         walls[reference] = other ? samples_wall(other) : NAN;
         if (other && samples_failed(other))
             error_set(&outcome.note, "no baseline: %.900s", other->note.text);
+        else if (other)
+            outcome.references[reference] = &other->typical;
     }
     figures_compare(figures, walls);
     const PointSamples *serial = comparison->references[REFERENCE_SERIAL];

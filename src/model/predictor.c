@@ -26,18 +26,29 @@ static Alone time_alone(const Task *task, const Machine *machine) {
     return alone;
 }
 
-static bool timeline_of(const Plan *plan, const Profile *profile, Timeline *timeline,
-                        Error *error) {
+// A chunk's kernel is arithmetic that fills the device for its length.
+static Plan with_stand_ins(const Plan *plan, const Device *device) {
+    Plan played = plan_copy(plan);
+    for (Task *task = played.tasks; task < played.tasks + played.task_count; task++)
+        if (task->action == DO_KERNEL && task->work.kernel == KERNEL_DATA)
+            task->work = (Work){KERNEL_COMPUTE, task->work.length, device->sms,
+                                .block = device->threads_per_block};
+    return played;
+}
+
+// The timeline holds the work of `asked`, at the times that `played` takes.
+static bool timeline_of(const Plan *asked, const Plan *played, const Profile *profile,
+                        Timeline *timeline, Error *error) {
     Machine machine = machine_of(profile);
-    OpTimes *times = simulate_plan(plan, &machine);
+    OpTimes *times = simulate_plan(played, &machine);
     if (!times)
         return FAIL(error, "the launch queue would fill behind the gate; use fewer streams or "
                            "steps, or more connections");
     AloneTimes alone_times = {.sms = profile->device.sms};
-    for (int i = 0; i < plan->task_count; i++)
-        if (action_is_work(plan->tasks[i].action))
-            alone_times.of[i] = time_alone(&plan->tasks[i], &machine);
-    *timeline = layout_timeline(plan, &alone_times, times);
+    for (int i = 0; i < played->task_count; i++)
+        if (action_is_work(played->tasks[i].action))
+            alone_times.of[i] = time_alone(&played->tasks[i], &machine);
+    *timeline = layout_timeline(asked, &alone_times, times);
     free(times);
     return true;
 }
@@ -48,14 +59,6 @@ bool model_covers(KindId kind, Error *error) {
                 kinds[kind].name);
 }
 
-// A chunk's kernel is arithmetic that fills the device for its length.
-static void stand_in_for_data_kernels(Plan *plan, const Device *device) {
-    for (Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
-        if (task->action == DO_KERNEL && task->work.kernel == KERNEL_DATA)
-            task->work = (Work){KERNEL_COMPUTE, task->work.length, device->sms,
-                                .block = device->threads_per_block};
-}
-
 bool simulate(const Point *point, const Profile *profile, Timeline *timeline, Error *error) {
     if (!model_covers((KindId)point->kind, error))
         return false;
@@ -63,9 +66,10 @@ bool simulate(const Point *point, const Profile *profile, Timeline *timeline, Er
         return FAIL(error,
                     "the model does not cover start = cold, as loading depends on the program");
     Plan plan = plan_build(point);
-    stand_in_for_data_kernels(&plan, &profile->device);
-    bool ok =
-        plan_fits(&plan, &profile->device, error) && timeline_of(&plan, profile, timeline, error);
+    Plan played = with_stand_ins(&plan, &profile->device);
+    bool ok = plan_fits(&played, &profile->device, error) &&
+              timeline_of(&plan, &played, profile, timeline, error);
+    plan_free(&played);
     plan_free(&plan);
     return ok;
 }

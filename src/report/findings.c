@@ -128,6 +128,14 @@ static int count_with_note(Rows rows, int from, int to, const char *note) {
     return count;
 }
 
+static const char *heading_of(const Row *row) {
+    if (row->broken_law != LAW_NONE)
+        return "A law is broken";
+    return row->status == STATUS_SKIPPED  ? "Skipped"
+           : row->status == STATUS_FAILED ? "Failed"
+                                          : "Note";
+}
+
 void print_missing(FILE *out, const Sweep *sweep) {
     int reasons = 0;
     for (int i = 0; i < sweep->all.count && reasons <= MOST_REASONS; i++) {
@@ -139,11 +147,8 @@ void print_missing(FILE *out, const Sweep *sweep) {
             break;
         }
         int more = count_with_note(sweep->all, i + 1, sweep->all.count, row->note.text);
-        say(out, 0, "%s%s%s%s: %s.",
-            row->status == STATUS_SKIPPED  ? "Skipped"
-            : row->status == STATUS_FAILED ? "Failed"
-                                           : "Note",
-            sweep->swept ? " at " : "", point_describe(&row->point, sweep->swept).text,
+        say(out, 0, "%s%s%s%s: %s.", heading_of(row), sweep->swept ? " at " : "",
+            point_describe(&row->point, sweep->swept).text,
             more ? label(" and %d more", more).text : "", row->note.text);
     }
 }

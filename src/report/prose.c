@@ -27,16 +27,26 @@ Description provenance(const Meta *meta) {
     return text;
 }
 
+static void conclude(FILE *out, const Sweep *sweep) {
+    if (sweep->results->meta.source == SOURCE_PREDICTED)
+        say(out, 0, "All of this is predicted.");
+    if (sweep->one_point && kinds[sweep->kind].tries_cures)
+        print_finding(out, sweep, sweep->good.at[0]);
+    else if (!sweep->one_point || kinds[sweep->kind].recorded)
+        kind_reports[sweep->kind]->conclude(out, sweep);
+}
+
 char *conclusion_of(const Sweep *sweep) {
     Memo memo;
     FILE *out = memo_open(&memo);
     if (!kinds[sweep->kind].recorded || sweep->good.count == 0)
         print_missing(out, sweep);
-    if (sweep->good.count > 0 && sweep->results->meta.source == SOURCE_PREDICTED)
-        say(out, 0, "All of this is predicted.");
-    if (sweep->good.count > 0 && sweep->one_point && kinds[sweep->kind].tries_cures)
-        print_finding(out, sweep, sweep->good.at[0]);
-    else if (sweep->good.count > 0 && (!sweep->one_point || kinds[sweep->kind].recorded))
-        kind_reports[sweep->kind]->conclude(out, sweep);
+    if (sweep->is_in_doubt)
+        say(out, 0,
+            "Figures that break a law cannot all be right, so no conclusion is drawn from this "
+            "experiment. If nothing else is using the GPU and a new run breaks the law too, the "
+            "fault is streamlab's.");
+    else if (sweep->good.count > 0)
+        conclude(out, sweep);
     return memo_close(&memo);
 }

@@ -106,6 +106,7 @@ static ExitStatus report_point(FILE *out, Sweep sweep, const Row *row, ReportOpt
     sweep.all = (Rows){&row, 1};
     sweep.good = (Rows){&row, row_has_figures(row)};
     sweep.alone = sweep.one_point = true;
+    sweep.is_in_doubt = row->broken_law != LAW_NONE;
     format_begin(out, options.format);
     format_sweep(out, options.format, &sweep, true);
     format_end(out, options.format);

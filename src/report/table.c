@@ -13,7 +13,7 @@ static Label status_cell(const Row *row) {
     return label("%s", row_absence(row));
 }
 
-static const Column status_column = {"status", "whether a point has no figures",
+static const Column status_column = {"status", "whether a point has no figures, or none to trust",
                                      .cell = status_cell, .left_aligned = true};
 
 static Label figure_cell(const Column *column, const Row *row) {

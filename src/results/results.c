@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "config/kinds.h"
+#include "results/laws.h"
 #include "results/summary.h"
 #include "results/traced.h"
 
@@ -31,6 +32,7 @@ static bool read_row(const Csv *csv, void *context, Error *error) {
         return false;
     if ((kinds[row.point.kind].recorded) != (results->meta.source == SOURCE_TRACED))
         return FAIL(error, "the kind does not go with the source in meta.json");
+    laws_check_stored(&row);
     PUSH(results->rows, results->row_count, row);
     return true;
 }

@@ -6,6 +6,7 @@
 #include "config/kinds.h"
 #include "figures/blocking.h"
 #include "figures/side_by_side.h"
+#include "results/laws.h"
 
 const char *const source_names[] = {"measured", "predicted", "traced", NULL};
 
@@ -23,6 +24,8 @@ bool row_has_figures(const Row *row) {
 }
 
 const char *row_absence(const Row *row) {
+    if (row->broken_law != LAW_NONE)
+        return "(breaks a law)";
     return row_has_figures(row) ? "" : row->status == STATUS_SKIPPED ? "(skipped)" : "(failed)";
 }
 
@@ -31,9 +34,13 @@ double ideal_speedup(const Row *row) {
 }
 
 Row blank_row(int number, const Point *point, Source source, const Device *device) {
-    Row row = {number,          *point,
-               source,          .figures = no_figures(),
-               .speedup = NAN,  .verdict = no_verdict,
+    Row row = {.number = number,
+               .point = *point,
+               .source = source,
+               .broken_law = LAW_NONE,
+               .figures = no_figures(),
+               .speedup = NAN,
+               .verdict = no_verdict,
                .predicted = NAN};
     SET_TEXT(row.device, "%s", device->name);
     return row;
@@ -56,6 +63,13 @@ static void add_timeline_figures(Figures *figures, const Timeline *timeline, con
                          device->threads_per_sm;
 }
 
+// The timeline is one sample near the median, and work is timed alone at yet another moment.
+static void fit_to_median(Verdict *verdict, double median, const Timeline *timeline) {
+    verdict->ideal = fmin(verdict->ideal, median);
+    for (Part part = 0; part < PART_COUNT; part++)
+        verdict->parts[part] *= median / timeline_wall(timeline);
+}
+
 Row row_from(int number, const Point *point, const Outcome *outcome, const Executor *executor) {
     const Figures *figures = &outcome->figures;
     Row row = blank_row(number, point, executor->source, &executor->device);
@@ -74,13 +88,10 @@ Row row_from(int number, const Point *point, const Outcome *outcome, const Execu
                          (Behind){of[BLOCKING_BEHIND_LONG], of[BLOCKING_LONG_LENGTH]});
     if (point->kind == KIND_SIDE_BY_SIDE)
         row.figures.own = side_by_side_figures(outcome->timeline);
-    if (!kinds[point->kind].judged)
-        return row;
-    row.verdict = judge(outcome->timeline, &executor->device, control_stream(point->watch));
-    // Work is timed alone at another moment, and may have been a little slower then.
-    row.verdict.ideal = fmin(row.verdict.ideal, figures->wall.median);
-    // The timeline is one sample near the median. The parts should add up to the median itself.
-    for (Part part = 0; part < PART_COUNT; part++)
-        row.verdict.parts[part] *= figures->wall.median / timeline_wall(outcome->timeline);
+    if (kinds[point->kind].judged)
+        row.verdict = judge(outcome->timeline, &executor->device, control_stream(point->watch));
+    laws_check(&row, outcome);
+    if (kinds[point->kind].judged && row_has_figures(&row))
+        fit_to_median(&row.verdict, figures->wall.median, outcome->timeline);
     return row;
 }

@@ -6,11 +6,16 @@
 
 extern const char *const source_names[];
 
+// src/results/laws.c states them.
+typedef enum { LAW_PLAN, LAW_ORDER, LAW_LEAST_TIME, LAW_PARTS, LAW_COUNT, LAW_NONE = NONE } Law;
+extern const char *const law_names[];
+
 typedef struct {
     int number; // its place in the whole sweep, from 1
     Point point;
     Source source;
     Status status;
+    Law broken_law; // such a row has failed, and keeps its figures
     Figures figures;
     double speedup;
     Verdict verdict;
@@ -19,10 +24,11 @@ typedef struct {
     char device[NAME_SIZE];
 } Row;
 
-// Analyses an outcome.
+// Analyses an outcome, and holds it to the laws.
 Row row_from(int number, const Point *point, const Outcome *outcome, const Executor *executor);
+// Whether it has figures that can be used.
 bool row_has_figures(const Row *row);
-// "(skipped)" or "(failed)" for a row with no figures, and otherwise "".
+// Such as "(skipped)" for a row with no figures, and otherwise "".
 const char *row_absence(const Row *row);
 
 static inline double own_figure(const Row *row, int figure) {

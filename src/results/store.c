@@ -155,11 +155,11 @@ static bool store_samples(const char *folder, const Row *row, const Outcome *out
 bool store_row(const char *folder, const Row *row, const Outcome *outcome, Error *error) {
     // The row goes last: a point that the summary lists has all its files.
     const char *predicted_for = row->source == SOURCE_PREDICTED ? row->device : NULL;
-    if (row_has_figures(row) && outcome->timeline->count > 0 &&
+    if (status_has_figures(outcome->status) && outcome->timeline->count > 0 &&
         !timeline_write(outcome->timeline, predicted_for, timeline_path(folder, row->number),
                         error))
         return false;
-    if (row_has_figures(row) && !store_samples(folder, row, outcome, error))
+    if (status_has_figures(outcome->status) && !store_samples(folder, row, outcome, error))
         return false;
     Memo lines;
     row_write(memo_open(&lines), row);

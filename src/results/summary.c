@@ -64,6 +64,7 @@ static const Field closing_fields[] = {
     {"clock_change_percent", FIELD_REAL, MEMBER(Row, figures.clock_change)},
     {"evidence", FIELD_TEXT, MEMBER(Row, verdict.evidence)},
     {"note", FIELD_TEXT, MEMBER(Row, note.text)},
+    {"broken_law", FIELD_WORD, MEMBER(Row, broken_law), .words = law_names, .optional = true},
     {0},
 };
 

@@ -40,6 +40,7 @@ bool sweep_next(Sweep *sweep, const Results *results) {
          row < end && row->point.kind == next.kind && strcmp(row->point.experiment, next.name) == 0;
          row++) {
         PUSH(next.all.at, next.all.count, row);
+        next.is_in_doubt |= row->broken_law != LAW_NONE;
         if (row_has_figures(row))
             PUSH(next.good.at, next.good.count, row);
     }

@@ -11,9 +11,10 @@ typedef struct {
 typedef struct {
     const Results *results;
     const char *name;
-    int index;      // among the folder's experiments, from 0
-    bool alone;     // it is the only one
-    bool one_point; // it has been narrowed to one row
+    int index;        // among the folder's experiments, from 0
+    bool alone;       // it is the only one
+    bool one_point;   // it has been narrowed to one row
+    bool is_in_doubt; // a row breaks a law, so nothing may be concluded
     KindId kind;
     Rows all;
     Rows good;        // those with figures

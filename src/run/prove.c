@@ -49,7 +49,7 @@ bool prove_cures(Run *run, const Results *results, Error *error) {
     Sweep sweep = {0};
     bool ok = true;
     while (ok && sweep_next(&sweep, results)) {
-        if (!kinds[sweep.kind].tries_cures)
+        if (!kinds[sweep.kind].tries_cures || sweep.is_in_doubt)
             continue;
         Rows findings = rows_with_findings(sweep.good);
         for (int i = 0; ok && i < findings.count; i++)

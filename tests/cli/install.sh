@@ -52,3 +52,19 @@ test_completion_knows_commands_flags_keys_and_choices() {
     equal "$(completes report --format = j)" "json"
     equal "$(completes run launch = graph,th)" "graph,threads"
 }
+
+test_packages_are_installed_at_a_terminal_only_after_a_yes() {
+    mkdir bin
+    printf '#!/bin/sh\necho "$*" >>"%s/asked"\n' "$PWD" | tee bin/apt-get >bin/sudo
+    chmod +x bin/*
+    export PATH=$PWD/bin:$PATH CC=false
+    local deps=$ROOT/scripts/deps.sh
+    exits 1 script -qec "'$deps' test </dev/null" /dev/null <<<""
+    has out "missing: libcmocka-dev"
+    [ ! -e asked ]
+    exits 0 script -qec "'$deps' test" /dev/null <<<"y"
+    has asked "--no-install-recommends libcmocka-dev"
+    rm asked
+    exits 0 setsid --wait "$deps" test
+    has asked libcmocka-dev
+}

@@ -1,8 +1,14 @@
 // Stands where src/cuda would, so that the parent's side can be tested with no GPU. Each call takes
-// 4 us, and all work overlaps. FAKE_GPU=crash:3 (or hang, wrong) goes wrong at 3 streams;
-// FAKE_GPU=noisy never settles, and FAKE_GPU=throttled drops the clock. FAKE_GPU=signal:INT
-// sends that signal to streamlab while it analyses a trace. The user's kernel takes 100 us a block,
-// and its output changes with FAKE_GPU=unrepeatable, or on 3 streams with FAKE_GPU=racy:3.
+// 4 us, and all work overlaps. The user's kernel takes 100 us a block. FAKE_GPU changes that:
+//
+//   h100             plays each plan by CUDA's rules, as the model does for that card
+//   crash:3          goes wrong at 3 streams, as do hang:3 and wrong:3
+//   deaf:3           there runs one stream fewer than it was asked for
+//   hasty:3          there has its result before the kernels have ended
+//   noisy            never settles
+//   throttled        drops the clock
+//   signal:INT       sends that signal to streamlab while it analyses a trace
+//   unrepeatable     changes the output of the user's kernel, and racy:3 does so on 3 streams
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -10,8 +16,13 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "config/calls.h"
 #include "config/steps.h"
+#include "figures/blocking.h"
+#include "figures/latency.h"
+#include "figures/loop.h"
 #include "measure/protocol.h"
+#include "model/predictor.h"
 #include "support/devices.h"
 #include "support/points.h"
 #include "timeline/infer.h"
@@ -61,12 +72,66 @@ static void play(Timeline *timeline, double join_us) {
     timeline_infer(timeline, &test_device);
 }
 
-static void give_round(const Request *request, Round *round, Timeline *timeline) {
-    static unsigned seed;
-    *timeline = untimed_timeline(&request->point, &request->alone_times);
+static Profile shipped_h100(void) {
+    Profile profile;
+    Error error;
+    if (!profile_load("h100", &profile, &error))
+        exit(give_up(&error, EXIT_FAILED));
+    return profile;
+}
+
+static unsigned seed;
+
+static Timeline timeline_for(const Request *request) {
     static bool crowded; // like the real driver, it stays slower after many streams
-    crowded |= request->point.streams > 100;
-    play(timeline, is_set("noisy") ? rand_r(&seed) % 10000 : 10 + crowded);
+    Point point = request->point;
+    Timeline timeline;
+    Error not_covered;
+    if (is_set("h100")) {
+        Profile profile = shipped_h100();
+        if (simulate(&point, &profile, &timeline, &not_covered))
+            return timeline;
+    }
+    point.streams -= is_set_for("deaf", &point);
+    timeline = untimed_timeline(&point, &request->alone_times);
+    crowded |= point.streams > 100;
+    play(&timeline, is_set("noisy")               ? rand_r(&seed) % 10000
+                    : is_set_for("hasty", &point) ? -ns_to_us(point.work.length) / 2
+                                                  : 10 + crowded);
+    return timeline;
+}
+
+// Only the synchronising calls wait, and a loop pays for two calls at each check.
+static Round round_with_no_plan(const Point *point) {
+    Round round = empty_round();
+    double *of = round.own.of;
+    if (point->kind == KIND_BLOCKING) {
+        double length = ns_to_us(point->work.length);
+        bool waits = point->call == CALL_STREAM_SYNC || point->call == CALL_EVENT_SYNC;
+        of[BLOCKING_IDLE] = CALL_US;
+        of[BLOCKING_LONG_LENGTH] = 4 * length;
+        of[BLOCKING_BEHIND_LONG] = CALL_US + waits * 4 * length;
+        round_add_wall(&round, CALL_US + waits * length);
+    } else if (point->kind == KIND_LOOP) {
+        int64_t every = idle_keys(point) & KEY_BIT(KEY_EVERY) ? 1 : point->every;
+        of[LOOP_PASS_WORK] = of[LOOP_COPY_WAIT] = of[LOOP_COPY_MOVE] = 1;
+        of[LOOP_PASS_OVERHEAD] = 2 * CALL_US / (double)every;
+        of[LOOP_WASTED] = 0;
+        round_add_wall(&round, (1 + of[LOOP_PASS_OVERHEAD]) * (double)point->passes);
+    } else {
+        for (int i = 0; i < LATENCY_FIGURES; i++)
+            of[i] = i < LATENCY_TRIP ? CALL_US : 2 * CALL_US;
+        round_add_wall(&round, of[LATENCY_TRIP]);
+    }
+    return round;
+}
+
+static void give_round(const Request *request, Round *round, Timeline *timeline) {
+    if (!kinds[request->point.kind].planned) {
+        *round = round_with_no_plan(&request->point);
+        return;
+    }
+    *timeline = timeline_for(request);
     *round = (Round){.readings = {timeline_reading(timeline, control_stream(request->point.watch))},
                      .count = 1,
                      .event = timeline_wall(timeline) - CALL_US,
@@ -84,7 +149,7 @@ static void give_round(const Request *request, Round *round, Timeline *timeline)
 }
 
 void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {
-    reply->device = test_device;
+    reply->device = is_set("h100") ? shipped_h100().device : test_device;
     if (request->question == ASK_DEVICE)
         return;
     if (request->question == ASK_TRACING_COST) {

@@ -3,7 +3,9 @@
 #include "support/testing.h"
 
 static Row row_with(const char *settings, double wall, double serial) {
-    Row row = {.point = point_with("streams=16; %s", settings), .figures = no_figures()};
+    Row row = {.point = point_with("streams=16; %s", settings),
+               .broken_law = LAW_NONE,
+               .figures = no_figures()};
     row.figures.wall.median = wall;
     row.figures.serial = serial;
     row.verdict.ideal = (double)row.point.work.length / MICROSECOND;

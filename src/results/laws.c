@@ -1,0 +1,150 @@
+#include "results/laws.h"
+
+#include <math.h>
+
+#include "base/alloc.h"
+#include "config/build.h"
+#include "config/kinds.h"
+#include "figures/loop.h"
+#include "figures/pipeline.h"
+#include "timeline/layout.h"
+
+// Two times that a law compares are taken at different moments or on different clocks. A link's
+// speed wanders by up to this share between rounds, and a short run moves in steps of 8 us.
+#define LEEWAY 0.1
+#define LEEWAY_US 10.0
+#define ROUNDING 1e-6
+
+const char *const law_names[] = {"plan", "order", "least-time", "parts", NULL};
+ONE_ROW_EACH(law_names, LAW_COUNT);
+
+// A time that is missing is under no other.
+static bool is_under(double time, double least) {
+    return time < (1 - LEEWAY) * least - LEEWAY_US;
+}
+
+// A sum, as threads make their calls in no fixed order.
+static uint64_t digest_of(const Timeline *timeline) {
+    uint64_t digest = 0;
+    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
+        int64_t facts[] = {span->place,  span->action,     span->stream, span->stream_kind,
+                           span->worker, span->thread,     span->kernel, span->grid,
+                           span->bytes,  span->host_memory};
+        digest += key_of_bytes(facts, sizeof facts);
+    }
+    return digest;
+}
+
+static bool holds_the_plan(const Timeline *timeline, const Point *point) {
+    Plan plan = plan_build(point);
+    OpTimes *no_times = NEW(OpTimes, plan.op_count);
+    Timeline asked = layout_timeline(&plan, &(AloneTimes){0}, no_times);
+    bool same = digest_of(&asked) == digest_of(timeline);
+    timeline_free(&asked);
+    free(no_times);
+    plan_free(&plan);
+    return same;
+}
+
+// Each law fails, saying how, on a row that breaks it.
+typedef bool Check(const Row *row, const Outcome *outcome, Error *breach);
+
+static bool ran_what_was_asked(const Row *row, const Outcome *outcome, Error *breach) {
+    if (kinds[row->point.kind].planned && !holds_the_plan(outcome->timeline, &row->point))
+        return FAIL(breach, "its timeline does not hold the work that was asked for");
+    for (Reference reference = 0; reference < REFERENCE_COUNT; reference++) {
+        Point asked;
+        if (outcome->references[reference] && reference_point(&row->point, reference, &asked) &&
+            !holds_the_plan(outcome->references[reference], &asked))
+            return FAIL(breach, "the run that stands for %s did other work",
+                        reference_names[reference]);
+    }
+    return true;
+}
+
+static bool keeps_order(const Row *row, const Outcome *outcome, Error *breach) {
+    Estimate wall = row->figures.wall;
+    if (!(wall.median > 0) || wall.low > wall.median || wall.high < wall.median)
+        return FAIL(breach, "its wall time is not a time inside its own interval");
+    const Timeline *timeline = outcome->timeline;
+    double end = timeline->count > 0 ? timeline_wall(timeline) : NAN;
+    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
+        if (!span_is_kernel(span))
+            continue;
+        if (timeline->spans[span->call].start - span->start > LEEWAY * end + LEEWAY_US)
+            return FAIL(breach, "a kernel started before the call that launched it");
+        if (span->end < span->start)
+            return FAIL(breach, "a kernel ended before it started");
+        if (is_under(end, span->end))
+            return FAIL(breach, "a kernel ended after the host had its result");
+    }
+    return true;
+}
+
+static bool takes_at_least(double wall, double least, const char *what, Error *breach) {
+    return !is_under(wall, least) || FAIL(breach, "its wall time of %s is under %s, %s",
+                                          about_time(wall).text, what, about_time(least).text);
+}
+
+static bool respects_its_bound(const Row *row, Error *breach) {
+    return row->point.kind != KIND_PIPELINE ||
+           takes_at_least(row->figures.wall.median, own_figure(row, PIPELINE_BOUND), "its bound",
+                          breach);
+}
+
+// A clock that has risen since then has a warning of its own. The user's kernel may do less work
+// beside other steps than it did alone.
+static double least_kernel_time(const Row *row) {
+    if (kinds[row->point.kind].own_kernel)
+        return NAN;
+    return row->figures.kernel / (1 + fmax(0, row->figures.clock_change) / 100);
+}
+
+static bool takes_its_least_time(const Row *row, const Outcome *outcome, Error *breach) {
+    double wall = row->figures.wall.median;
+    if (row->point.kind == KIND_LOOP)
+        return takes_at_least(wall, own_figure(row, LOOP_PASS_WORK) * (double)row->point.passes,
+                              "the work of its passes", breach);
+    return respects_its_bound(row, breach) &&
+           takes_at_least(wall, least_kernel_time(row), "one kernel's time alone", breach) &&
+           (!kinds[row->point.kind].judged ||
+            takes_at_least(timeline_wall(outcome->timeline), row->verdict.ideal, "its ideal time",
+                           breach));
+}
+
+static bool adds_up(const Row *row, const Outcome *outcome, Error *breach) {
+    if (!kinds[row->point.kind].judged)
+        return true;
+    double wall = timeline_wall(outcome->timeline);
+    double sum = 0;
+    for (Part part = 0; part < PART_COUNT; part++)
+        sum += fabs(row->verdict.parts[part]);
+    return fabs(sum - wall) <= ROUNDING * wall ||
+           FAIL(breach, "its parts add up to %s, and its wall time is %s", about_time(sum).text,
+                about_time(wall).text);
+}
+
+static void condemn(Row *row, Law law, const Error *breach) {
+    row->status = STATUS_FAILED;
+    row->broken_law = law;
+    row->note = *breach;
+}
+
+void laws_check(Row *row, const Outcome *outcome) {
+    static Check *const checks[LAW_COUNT] = {
+        [LAW_PLAN] = ran_what_was_asked,
+        [LAW_ORDER] = keeps_order,
+        [LAW_LEAST_TIME] = takes_its_least_time,
+        [LAW_PARTS] = adds_up,
+    };
+    Error breach;
+    for (Law law = 0; law < LAW_COUNT && row_has_figures(row); law++)
+        if (!checks[law](row, outcome, &breach))
+            condemn(row, law, &breach);
+}
+
+void laws_check_stored(Row *row) {
+    Error breach;
+    if (row_has_figures(row) && !respects_its_bound(row, &breach))
+        condemn(row, LAW_LEAST_TIME, &breach);
+}
