@@ -19,9 +19,9 @@ HOST_FLAGS = -std=c11 -D_GNU_SOURCE -Isrc -Ikernels $(WARNINGS) -DTOOLKIT_MAJOR=
 # NVRTC and CUPTI are loaded when needed: from LD_LIBRARY_PATH, or else from these folders.
 RUN_PATH = $(addprefix -Wl$(comma)-rpath$(comma),$(TOOLKIT_FOLDERS) /usr/local/cuda/lib64 /usr/local/cuda/extras/CUPTI/lib64)
 # The static library where there is one, so that the program can be copied to another machine.
-library = $(or $(filter /%,$(shell $(CC) -print-file-name=lib$(or $(2),$(1)).a)),-l$(1))
-LIBRARIES = $(RUN_PATH) $(call library,inih) $(call library,jansson) $(call library,yajl,yajl_s) \
-            $(foreach name,sqlite3 dw elf z lzma bz2 zstd,$(call library,$(name))) -lstdc++ -lm -ldl -pthread
+library = $(or $(filter /%,$(shell $(CC) -print-file-name=lib$(1).a)),-l$(1))
+LIBRARIES = $(RUN_PATH) $(call library,inih) $(call library,jansson) \
+            $(foreach name,archive nettle sqlite3 dw elf z lzma bz2 zstd,$(call library,$(name))) -lstdc++ -lm -ldl -pthread
 comma = ,
 
 CORE = $(filter-out src/cuda/% src/cupti/% src/measure/no_%,$(wildcard src/*/*.c))

@@ -43,8 +43,9 @@ $(BUILD)/checked/%.c.o: %.c $(BUILD)/backend | test-deps
 
 $(BUILD)/obj/tests/%.c.o: HOST_FLAGS += -Itests
 
+# The tests also write archives, for which the static libarchive needs yet more libraries.
 $(BUILD)/unit-tests: $(call objects,checked,$(CORE) $(TESTING) tests/support/fake_gpu.c $(wildcard tests/unit/*.c))
-	@$(LINK_CHECKED) -lcmocka $(LIBRARIES)
+	@$(LINK_CHECKED) -lcmocka -larchive $(LIBRARIES)
 
 $(BUILD)/streamlab-fake: $(call objects,checked,src/main.c $(CORE) $(SUPPORT) tests/support/fake_gpu.c)
 	@$(LINK_CHECKED) $(LIBRARIES)

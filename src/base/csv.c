@@ -1,5 +1,6 @@
 #include "base/csv.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -8,14 +9,16 @@
 
 #define LARGEST_FILE ((size_t)GIB)
 
-// A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
-// The apostrophe is among them so that reading can undo it.
+// A spreadsheet runs a cell that starts with one of these, even after spaces, unless an apostrophe
+// comes first. The apostrophe is among them so that reading can undo it.
 static bool needs_apostrophe(const char *text) {
+    text += strspn(text, " \t");
     return text[0] && strchr("=+-@'", text[0]);
 }
 
+// In many countries a spreadsheet parts cells at semicolons too.
 void csv_write_text(FILE *out, const char *text) {
-    const char *quote = strpbrk(text, ",\"\r\n") ? "\"" : "";
+    const char *quote = strpbrk(text, ",;\t\"\r\n") ? "\"" : "";
     fprintf(out, "%s%s", quote, needs_apostrophe(text) ? "'" : "");
     for (; *text; text++) {
         if (*text == '"')
@@ -127,4 +130,33 @@ bool csv_read(Path path, CsvRowReader *read_row, void *context, Error *error) {
 const char *csv_cell(const Csv *csv, const char *column) {
     int index = find_word(csv->columns, column);
     return index == NONE ? NULL : csv->cells[index];
+}
+
+bool csv_row_number(const Csv *csv, const char *column, int usual, int *number, Error *error) {
+    const char *cell = csv_cell(csv, column);
+    char *end = NULL;
+    long value = cell ? strtol(cell, &end, 10) : usual;
+    if (cell && (end == cell || *end || value < 0 || value > INT_MAX))
+        return FAIL(error, "%s: \"%.40s\" is not a row's number", column, cell);
+    *number = (int)value;
+    return true;
+}
+
+static int by_number(const void *left, const void *right, void *context) {
+    const int *numbers = context;
+    int a = *(const int *)left;
+    int b = *(const int *)right;
+    return numbers[a] != numbers[b] ? numbers[a] - numbers[b] : a - b;
+}
+
+void csv_restore_order(void *items, size_t size, const int *numbers, int count) {
+    int *order = NEW(int, count);
+    for (int i = 0; i < count; i++)
+        order[i] = i;
+    qsort_r(order, (size_t)count, sizeof *order, by_number, (void *)numbers);
+    char *as_read = duplicate(items, count, size);
+    for (int i = 0; i < count; i++)
+        memcpy((char *)items + (size_t)i * size, as_read + (size_t)order[i] * size, size);
+    free(as_read);
+    free(order);
 }

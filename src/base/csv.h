@@ -27,4 +27,10 @@ bool csv_read(Path path, CsvRowReader *read_row, void *context, Error *error);
 // The current row's cell under `column`, or NULL when the file has no such column.
 const char *csv_cell(const Csv *csv, const char *column);
 
+// A spreadsheet may have sorted the rows, so a file whose order matters numbers them in a column.
+// This gives the current row's number, which is `usual` in a file without that column.
+bool csv_row_number(const Csv *csv, const char *column, int usual, int *number, Error *error);
+// Sorts the items that the rows became by those numbers.
+void csv_restore_order(void *items, size_t size, const int *numbers, int count);
+
 void csv_write_text(FILE *out, const char *text);

@@ -99,15 +99,19 @@ bool fields_read_cells(const Csv *csv, const Field *fields, void *record, Error 
     return true;
 }
 
+#define ROW_COLUMN "row"
+
 bool fields_save(Path path, const Field *fields, const void *items, size_t size, int count,
                  Error *error) {
     Output output;
     if (!output_open(&output, path, error))
         return false;
     fields_write_names(output.file, fields);
+    fputs("," ROW_COLUMN, output.file);
     for (int i = 0; i < count; i++) {
         fputc('\n', output.file);
         fields_write_cells(output.file, fields, (const char *)items + (size_t)i * size);
+        fprintf(output.file, ",%d", i + 1);
     }
     fputc('\n', output.file);
     return output_close(&output, error);
@@ -118,20 +122,26 @@ typedef struct {
     char *items;
     size_t size;
     int most, count;
+    int *numbers;
 } Loading;
 
 static bool load_item(const Csv *csv, void *context, Error *error) {
     Loading *loading = context;
     if (loading->count == loading->most)
         return FAIL(error, "over the limit of %d rows", loading->most);
-    return fields_read_cells(csv, loading->fields,
-                             loading->items + (size_t)loading->count++ * loading->size, error);
+    int row = loading->count++;
+    return csv_row_number(csv, ROW_COLUMN, row, &loading->numbers[row], error) &&
+           fields_read_cells(csv, loading->fields, loading->items + (size_t)row * loading->size,
+                             error);
 }
 
 bool fields_load(Path path, const Field *fields, void *items, size_t size, int most, int *count,
                  Error *error) {
-    Loading loading = {fields, items, size, most, 0};
+    Loading loading = {
+        .fields = fields, .items = items, .size = size, .most = most, .numbers = NEW(int, most)};
     bool ok = csv_read(path, load_item, &loading, error);
+    csv_restore_order(items, size, loading.numbers, loading.count);
+    free(loading.numbers);
     *count = loading.count;
     return ok;
 }

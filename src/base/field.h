@@ -38,6 +38,7 @@ __attribute__((nonnull)) void fields_write_cells(FILE *out, const Field *fields,
 bool fields_read_cells(const Csv *csv, const Field *fields, void *record, Error *error);
 
 // A whole file, from or into an array of `count` items of `size` bytes, with room for `most`.
+// A last column numbers the rows.
 bool fields_save(Path path, const Field *fields, const void *items, size_t size, int count,
                  Error *error);
 bool fields_load(Path path, const Field *fields, void *items, size_t size, int most, int *count,

@@ -24,6 +24,19 @@ Path printable_path(const char *path) {
     return shown;
 }
 
+Path path_for_shell(const char *path) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./+-";
+    const char *quote = path[strspn(path, plain)] ? "'" : "";
+    Path word;
+    SET_TEXT(word.text, "%s%s", quote, *path == '-' ? "./" : "");
+    for (; *path; path++)
+        APPEND(word.text, *path == '\'' ? "'\\'%c" : "%c", *path);
+    APPEND(word.text, "%s", quote);
+    make_printable(word.text);
+    return word;
+}
+
 static bool failed_to(const char *verb, const char *path, Error *error) {
     return FAIL(error, "cannot %s %s: %s", verb, path, strerror(errno));
 }
@@ -126,6 +139,15 @@ bool make_folders(const char *path, Error *error) {
     }
     free(walk);
     return ok;
+}
+
+bool is_folder(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+bool folder_has(const char *folder, const char *name) {
+    return access(path_in(folder, name).text, F_OK) == 0;
 }
 
 bool is_really(const char *path, unsigned type) {

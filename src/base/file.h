@@ -13,6 +13,8 @@ typedef struct {
 Path path_in(const char *folder, const char *name);
 // A path as it may be shown on a terminal.
 Path printable_path(const char *path);
+// Likewise, as one word of a command that can be pasted into a shell.
+Path path_for_shell(const char *path);
 
 // The contents with a NUL after them, or NULL. `size` may be NULL.
 char *file_read(const char *path, size_t most_bytes, size_t *size, Error *error);
@@ -44,6 +46,8 @@ Path temporary_template(void);
 
 // Makes a folder and those above it. One that exists is fine.
 bool make_folders(const char *path, Error *error);
+bool is_folder(const char *path);
+bool folder_has(const char *folder, const char *name);
 // Whether it is there and is itself of this type, such as S_IFDIR, and not a link to one.
 bool is_really(const char *path, unsigned type);
 // With all that it holds, following no link. One that is not there is fine.

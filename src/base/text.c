@@ -140,3 +140,11 @@ bool choose_row(const char *const *first, size_t stride, const char *word, const
     }
     return choose_word(words, word, what, index, error);
 }
+
+char *put_utf8(char *to, unsigned long letter) {
+    int more = (letter > 0x7F) + (letter > 0x7FF) + (letter > 0xFFFF);
+    *to++ = (char)(more ? 0xFF80 >> more | letter >> 6 * more : letter);
+    while (more-- > 0)
+        *to++ = (char)(0x80 | (letter >> 6 * more & 0x3F));
+    return to;
+}

@@ -35,6 +35,8 @@ char *unquote(char *text);
 
 const char *plural(long count);
 bool is_utf8(const char *text);
+// Writes up to four bytes, and gives their end.
+char *put_utf8(char *to, unsigned long letter);
 
 // The index of `word` in any letter case, or NONE.
 int find_word(const char *const *words, const char *word);

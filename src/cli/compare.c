@@ -27,7 +27,7 @@ static ExitStatus read_run(Comparison *comparison, const char *input, const Argu
     Path folder;
     Results *run = &comparison->runs[comparison->run_count++];
     SET_TEXT(folder.text, "%s", input);
-    if (!is_folder(input) || (arguments->flags & WINDOW_FLAGS)) {
+    if (!holds_results(input) || (arguments->flags & WINDOW_FLAGS)) {
         Path scratch = temporary_template();
         if (!*comparison->scratch.text && !mkdtemp(scratch.text)) {
             tell("cannot create %s: %s", scratch.text, strerror(errno));
@@ -112,6 +112,9 @@ static bool all_have_common_ground(const Comparison *comparison) {
         if (results_are_unfinished(results))
             tell("%s stopped after %d of its %d points", results->folder, results->row_count,
                  results->meta.points);
+        if (results->meta.exit_status != 0)
+            tell("the program in %s failed, so its recording may hold only part of its work",
+                 results->folder);
         if (run > 0 && comparison->compared[run] == 0) {
             tell("%s has no point in common with those that ran in %s", results->folder,
                  comparison->runs->folder);
@@ -121,6 +124,13 @@ static bool all_have_common_ground(const Comparison *comparison) {
     return all;
 }
 
+// Some programs always end with a status other than 0.
+static bool stopped_part_way(const Results *results, const Results *baseline) {
+    return results_are_unfinished(results) ||
+           (results->meta.exit_status != 0 &&
+            results->meta.exit_status != baseline->meta.exit_status);
+}
+
 // A guard must not pass on a run that died part way.
 static bool passes(const Comparison *comparison, double threshold) {
     int regressions = comparison->regressions;
@@ -128,7 +138,8 @@ static bool passes(const Comparison *comparison, double threshold) {
     int unfinished = 0;
     for (int run = 1; run < comparison->run_count; run++) {
         compared += comparison->compared[run];
-        unfinished = results_are_unfinished(&comparison->runs[run]) ? run : unfinished;
+        if (stopped_part_way(&comparison->runs[run], comparison->runs))
+            unfinished = run;
     }
     if (unfinished)
         printf("\n%c does not pass, as it stopped part way.\n", run_letter(unfinished));

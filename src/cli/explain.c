@@ -3,53 +3,60 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <sys/stat.h>
-
 #include "base/alloc.h"
 #include "base/printable.h"
 #include "cli/commands.h"
 #include "cli/explain.h"
 #include "figures/trace.h"
 #include "import/assume.h"
+#include "import/input.h"
 #include "results/store.h"
 #include "results/traced.h"
+#include "trace/collect.h"
 
 // A profile or a trace's folder, as far as explaining needs it.
 typedef struct {
-    const char *folder; // NULL for a profile
-    Path resolved;      // making the new folder may move results/latest
+    Path folder; // whose meta.json is to be copied, or empty; making the new folder may move
+                 // results/latest
     Meta meta;
     Recording recording;
-    char program[NAME_SIZE];
 } Traced;
 
 // "runs/rank0.pt.trace.json.gz" is rank0.
-static void name_after(const char *path, char *name, size_t size) {
-    static const char *const endings[] = {".gz", ".json", ".trace", ".pt", ".sqlite"};
-    append(emptied(name), size, "%s", strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
+static void name_after(const char *path, Meta *meta) {
+    static const char *const endings[] = {".gz",  ".zst",  ".xz",    ".bz2", ".zip",   ".tgz",
+                                          ".tar", ".json", ".trace", ".pt",  ".sqlite"};
+    SET_TEXT(meta->program, "%s", strcmp(path, STANDARD_INPUT) == 0 ? "profile" : basename(path));
     for (int i = 0; i < COUNT_OF(endings); i++) {
-        char *dot = strrchr(name, '.');
-        if (dot && dot > name && strcasecmp(dot, endings[i]) == 0)
+        char *dot = strrchr(meta->program, '.');
+        if (dot && dot > meta->program && strcasecmp(dot, endings[i]) == 0)
             *dot = '\0';
     }
-    make_printable(name);
+    make_printable(meta->program);
 }
 
 // The summary is not needed, so a folder whose first analysis was cut short can still be explained.
-static void consult_summary(Traced *traced) {
+static void consult_summary(const char *folder, Traced *traced) {
     Results results;
     Error unused;
-    name_after(traced->resolved.text, traced->program, sizeof traced->program);
-    if (results_read(&results, traced->folder, &unused) && results.row_count > 0) {
-        SET_TEXT(traced->program, "%s", results.rows->point.experiment);
+    if (!*traced->meta.program)
+        name_after(traced->folder.text, &traced->meta);
+    if (results_read(&results, folder, &unused) && results.row_count > 0) {
+        SET_TEXT(traced->meta.program, "%s", results.rows->point.experiment);
         double *launch = &traced->meta.trace_costs.launch; // the first release kept it there
         *launch = isnan(*launch) ? own_figure(results.rows, TRACE_TRACING) : *launch;
     }
     results_free(&results);
 }
 
-static bool load_folder(Traced *traced, Error *error) {
-    const char *folder = traced->folder;
+// What trace leaves where it could not save its results. The folder may be a stranger's, so the
+// files that it names are not quoted.
+static bool load_records(const char *folder, Recording *recording, Error *error) {
+    recording->zero = INT64_MAX;
+    return recording_collect(recording, folder, false, error);
+}
+
+static bool load_meta(const char *folder, Traced *traced, Error *error) {
     if (!meta_read(folder, &traced->meta, error))
         return false;
     if (traced->meta.source != SOURCE_TRACED)
@@ -57,11 +64,26 @@ static bool load_folder(Traced *traced, Error *error) {
                     folder);
     if (!device_is_usable(&traced->meta.device, error))
         return FAIL_IN(error, "%s", path_in(folder, "meta.json").text);
-    if (!realpath(folder, traced->resolved.text))
+    if (!realpath(folder, traced->folder.text))
         return FAIL(error, "cannot use %s: %s", folder, strerror(errno));
-    consult_summary(traced);
+    consult_summary(folder, traced);
+    return true;
+}
 
-    return stored_recording(folder, &traced->meta, &traced->recording, error) &&
+static bool load_folder(const char *folder, Traced *traced, const Profile *profile, Error *error) {
+    bool is_raw = folder_holds_records(folder);
+    if (is_raw && !folder_has(folder, "meta.json")) {
+        traced->meta = (Meta){.source = SOURCE_TRACED,
+                              .device = profile->device,
+                              .trace_costs = unknown_trace_costs(),
+                              .program = "records"};
+        SET_TEXT(traced->meta.assumed.text, "that the GPU was an %.100s, as the records do not say",
+                 profile->device.name);
+    } else if (!load_meta(folder, traced, error)) {
+        return false;
+    }
+    return (is_raw ? load_records(folder, &traced->recording, error)
+                   : stored_recording(folder, &traced->meta, &traced->recording, error)) &&
            (recording_busiest_device(&traced->recording) != NONE ||
             FAIL(error, "%s holds no kernel or copy", folder));
 }
@@ -76,13 +98,28 @@ static bool load_profile(const char *path, Traced *traced, const Profile *profil
         meta->trace_costs = assume_the_rest(&imported, profile, is_chosen, &meta->assumed);
     meta->device = imported.device;
     traced->recording = imported.recording;
-    name_after(path, traced->program, sizeof traced->program);
+    name_after(path, meta);
     return ok;
 }
 
-bool is_folder(const char *path) {
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+static bool is_streamlabs(const char *folder) {
+    return folder_has(folder, "meta.json") || folder_has(folder, "summary.csv") ||
+           folder_holds_records(folder);
+}
+
+bool holds_results(const char *path) {
+    return is_folder(path) && folder_has(path, "summary.csv");
+}
+
+static bool load(const char *input, Traced *traced, const Profile *profile, bool is_chosen,
+                 Error *error) {
+    if (!is_folder(input))
+        return load_profile(input, traced, profile, is_chosen, error);
+    if (is_streamlabs(input))
+        return load_folder(input, traced, profile, error);
+    Path file;
+    return find_profile(input, &file, error) &&
+           load_profile(file.text, traced, profile, is_chosen, error);
 }
 
 static ExitStatus load_and_store(Traced *traced, const char *input, const char *out,
@@ -91,21 +128,19 @@ static ExitStatus load_and_store(Traced *traced, const char *input, const char *
     Profile profile;
     if (!store_is_free(out, &error) ||
         !profile_load(arguments_profile(arguments), &profile, &error) ||
-        !(traced->folder ? load_folder(traced, &error)
-                         : load_profile(input, traced, &profile, arguments->profile, &error)) ||
+        !load(input, traced, &profile, arguments->profile, &error) ||
         !window_is_possible(&traced->recording, arguments->window, &error))
         return give_up(&error, EXIT_BAD_INPUT);
     Meta *meta = &traced->meta;
     meta->points = recording_gpu_count(&traced->recording);
     SET_TEXT(meta->profile, "%s", arguments_profile(arguments));
-    bool made =
-        store_create(out, traced->program, folder, &error) &&
-        (traced->folder ? meta_copy(traced->resolved.text, folder->text, meta, &error)
-                        : meta_write(folder->text, meta, &(Config){0}, arguments->whole, &error));
+    bool made = store_create(out, meta->program, folder, &error) &&
+                (*traced->folder.text ? meta_copy(traced->folder.text, folder->text, meta, &error)
+                                      : meta_write(folder->text, meta, &(Config){0}, NULL, &error));
     Explanation *explanation = made ? store_recording(folder->text, &traced->recording, meta,
                                                       profile, arguments->window, &error)
                                     : NULL;
-    return explanation && store_explanation(folder->text, explanation, traced->program, meta,
+    return explanation && store_explanation(folder->text, explanation, meta,
                                             &traced->recording.note, &error)
                ? EXIT_DONE
                : give_up(&error, EXIT_FAILED);
@@ -113,7 +148,7 @@ static ExitStatus load_and_store(Traced *traced, const char *input, const char *
 
 ExitStatus explain_into(const char *input, const char *out, const Arguments *arguments,
                         Path *folder) {
-    Traced traced = {.folder = is_folder(input) ? input : NULL};
+    Traced traced = {0};
     ExitStatus status = load_and_store(&traced, input, out, arguments, folder);
     recording_free(&traced.recording);
     return status;

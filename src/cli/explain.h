@@ -6,4 +6,5 @@
 // Writes a new results folder: `out`, or with NULL one under results/. A failure has been told.
 ExitStatus explain_into(const char *input, const char *out, const Arguments *arguments,
                         Path *folder);
-bool is_folder(const char *path);
+// Whether it is a folder whose results can be read as they are.
+bool holds_results(const char *path);

@@ -14,12 +14,16 @@
 #include "trace/collect.h"
 #include "trace/launcher.h"
 
-static bool nothing_to_report(const Recording *recording, Error *error) {
-    return FAIL(error, "there is nothing to report: %s%s%.800s",
-                recording->processes == 0
-                    ? "the program never used CUDA"
-                    : "the program started CUDA, but no kernel or copy was recorded",
-                *recording->note.text ? "; " : "", recording->note.text);
+static void tell_of_nothing(const Recording *recording) {
+    tell("there is nothing to report: %s%s%.800s",
+         recording->processes == 0 ? "the program never used CUDA"
+                                   : "the program started CUDA, but no kernel or copy was recorded",
+         *recording->note.text ? "; " : "", recording->note.text);
+}
+
+static bool is_a_script(const char *word) {
+    const char *dot = strrchr(word, '.');
+    return *word != '-' && dot && strncmp(dot, ".py", strlen(".py")) == 0;
 }
 
 // An interpreter's run is named after its script or module.
@@ -28,7 +32,7 @@ static const char *program_name(char *const *command) {
     for (int i = 1; strncmp(name, "python", strlen("python")) == 0 && command[i] &&
                     strcmp(command[i], "-c") != 0;
          i++)
-        if (strstr(command[i], ".py") || strcmp(command[i - 1], "-m") == 0)
+        if (is_a_script(command[i]) || strcmp(command[i - 1], "-m") == 0)
             return basename(command[i]);
     return name;
 }
@@ -40,21 +44,28 @@ typedef struct {
     Recording recording;
     Meta meta;
     Path folder;
+    bool folder_was_there;
 } Job;
 
-static bool start_folder(Job *job, Error *error) {
+static bool describe_run(Job *job, Error *error) {
     Meta *meta = &job->meta;
     int device = recording_busiest_device(&job->recording);
-    if (device == NONE)
-        return nothing_to_report(&job->recording, error);
-    *meta = (Meta){SOURCE_TRACED, .points = recording_gpu_count(&job->recording)};
-    // Where the program chose its GPUs itself, this process may number them otherwise.
-    if (!gpu_trace_costs(device, &meta->device, &meta->trace_costs, error) &&
-        (device == 0 || !gpu_trace_costs(0, &meta->device, &meta->trace_costs, error)))
-        return FAIL_IN(error, "cannot read the facts of GPU %d", device);
+    *meta = (Meta){.source = SOURCE_TRACED,
+                   .points = recording_gpu_count(&job->recording),
+                   .exit_status = job->launched.status};
+    SET_TEXT(meta->program, "%s", program_name(job->command));
     SET_TEXT(meta->profile, "%s", arguments_profile(job->arguments));
-    return store_create(job->arguments->out, program_name(job->command), &job->folder, error) &&
-           meta_write(job->folder.text, meta, &(Config){0}, job->arguments->whole, error);
+    // Where the program chose its GPUs itself, this process may number them otherwise.
+    return gpu_trace_costs(device, &meta->device, &meta->trace_costs, error) ||
+           (device > 0 && gpu_trace_costs(0, &meta->device, &meta->trace_costs, error)) ||
+           FAIL_IN(error, "cannot read the facts of GPU %d", device);
+}
+
+// A folder that was asked for has been made already.
+static bool start_folder(Job *job, Error *error) {
+    return describe_run(job, error) &&
+           (job->arguments->out || store_create(NULL, job->meta.program, &job->folder, error)) &&
+           meta_write(job->folder.text, &job->meta, &(Config){0}, NULL, error);
 }
 
 // A window that is not there must not cost the run.
@@ -78,32 +89,61 @@ static void prove(Job *job, Explanation *explanation) {
 static bool save_trace(Job *job, Error *error) {
     Recording *recording = &job->recording;
     Profile profile;
-    recording->zero = job->launched.started;
-    if (job->launched.signal)
-        recording_note(recording, "the program was killed (%s)", strsignal(job->launched.signal));
-    if (!recording_collect(recording, job->launched.folder.text, error) ||
-        !start_folder(job, error) || !profile_load(job->meta.profile, &profile, error))
+    if (!start_folder(job, error) || !profile_load(job->meta.profile, &profile, error))
         return false;
     Explanation *explanation =
         store_recording(job->folder.text, recording, &job->meta, profile, window_for(job), error);
     if (explanation && (job->arguments->flags & FLAG_PROVE))
         prove(job, explanation);
     return explanation &&
-           store_explanation(job->folder.text, explanation, program_name(job->command), &job->meta,
-                             &recording->note, error);
+           store_explanation(job->folder.text, explanation, &job->meta, &recording->note, error);
 }
 
+// They can be explained without the GPU's facts too, so it is no matter if there is no room for
+// those.
+static void keep_records(const Job *job, const Error *why) {
+    const char *records = job->launched.folder.text;
+    Error unused;
+    if (job->meta.device.sms > 0)
+        meta_write(records, &job->meta, &(Config){0}, NULL, &unused);
+    tell("%s", why->text);
+    tell("the program's records are kept. Where there is room for the results, run: streamlab "
+         "explain %s",
+         path_for_shell(records).text);
+}
+
+static void give_up_folder(const Job *job) {
+    if (job->arguments->out)
+        store_abandon(job->folder.text, job->folder_was_there);
+}
+
+typedef enum { SAVED, NOTHING_TO_SAVE, NOT_SAVED } Saving;
+
 // The program may have run for hours, so nothing stops us until its results are saved.
-static void report_trace(Job *job) {
+static Saving save_or_keep(Job *job) {
     Error error;
-    Results results = {0};
-    hold_interrupts(true);
-    bool saved = save_trace(job, &error);
-    recording_free(&job->recording);
-    launcher_clean_up(&job->launched);
-    catch_interrupts();
-    hold_interrupts(false);
-    if (saved && results_read(&results, job->folder.text, &error))
+    Recording *recording = &job->recording;
+    recording->zero = job->launched.started;
+    if (job->launched.signal)
+        recording_note(recording, PROGRAM_WAS_KILLED " (%s)", strsignal(job->launched.signal));
+    else if (job->launched.status)
+        recording_note(recording, PROGRAM_LEFT_WITH "%d", job->launched.status);
+    bool collected = recording_collect(recording, job->launched.folder.text, true, &error);
+    if (collected && recording_busiest_device(recording) == NONE) {
+        tell_of_nothing(recording);
+        give_up_folder(job);
+        return NOTHING_TO_SAVE;
+    }
+    if (collected && save_trace(job, &error))
+        return SAVED;
+    keep_records(job, &error);
+    return NOT_SAVED;
+}
+
+static void report_trace(const Job *job) {
+    Error error;
+    Results results;
+    if (results_read(&results, job->folder.text, &error))
         report(stderr, &results, arguments_report_options(job->arguments));
     else
         tell("%s", error.text);
@@ -115,10 +155,20 @@ static ExitStatus run_and_report(Job *job) {
     bool prepared = launcher_prepare(&job->launched, &error);
     if (!prepared || !launcher_run(&job->launched, job->command, &error)) {
         launcher_clean_up(&job->launched);
+        give_up_folder(job);
         return give_up(&error, prepared ? EXIT_BAD_INPUT : EXIT_FAILED);
     }
-    report_trace(job);
-    return (ExitStatus)job->launched.status;
+    hold_interrupts(true);
+    Saving saving = save_or_keep(job);
+    recording_free(&job->recording);
+    if (saving != NOT_SAVED)
+        launcher_clean_up(&job->launched);
+    catch_interrupts();
+    hold_interrupts(false);
+    if (saving == SAVED)
+        report_trace(job);
+    return saving == NOT_SAVED && job->launched.status == 0 ? EXIT_FAILED
+                                                            : (ExitStatus)job->launched.status;
 }
 
 ExitStatus command_trace(const Arguments *arguments) {
@@ -130,7 +180,11 @@ ExitStatus command_trace(const Arguments *arguments) {
     if (!recorder_is_available(&error))
         return give_up(&error, EXIT_FAILED);
     survive_signal(SIGPIPE); // whoever reads the report may have gone
-    Job job = {arguments, .command = NEW(char *, arguments->word_count + 1)};
+    Job job = {.arguments = arguments,
+               .folder_was_there = arguments->out && is_folder(arguments->out)};
+    if (arguments->out && !store_create(arguments->out, "", &job.folder, &error))
+        return give_up(&error, EXIT_BAD_INPUT);
+    job.command = NEW(char *, arguments->word_count + 1);
     memcpy(job.command, arguments->words, (size_t)arguments->word_count * sizeof *job.command);
     ExitStatus status = run_and_report(&job);
     free(job.command);

@@ -26,7 +26,8 @@ void print_runs(FILE *out, const Results *runs, int run_count) {
             differences++;
         }
         if (run > 0 && differences == 0 && runs[run].meta.recorder == BY_STREAMLAB)
-            fputs("   Its device, driver and host are the same as A's.\n", out);
+            fprintf(out, "   Its %s are the same as A's.\n",
+                    *runs[run].meta.host ? "device, driver and host" : "device and driver");
     }
 }
 

@@ -1,12 +1,12 @@
 #include "compare/recordings.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/demangle.h"
 #include "base/printable.h"
 #include "base/units.h"
+#include "compare/like_work.h"
 #include "report/columns.h"
 
 #define STANDARD_ERRORS 2.0
@@ -21,32 +21,54 @@ bool has_totals(const Results *results) {
 }
 
 typedef struct {
-    Totals before, after;
-    bool by_pass; // or else the whole windows are compared
+    Side before, after;
+    Basis basis;
+    double scale; // for the later one's window
 } Pair;
 
 typedef struct {
-    const Total *total; // either one's
+    const char *name;
     double before, after, noise;
 } Difference;
 
 static double time_of(Pair pair, const Total *total) {
-    return !total ? 0 : pair.by_pass ? total->each_pass : total->time;
+    return !total ? 0 : pair.basis == BY_PASS ? total->each_pass : total->time;
 }
 
-static double variance_of_mean(const Total *total, Totals totals) {
-    return total ? total->spread * total->spread / totals.at->count : 0;
+static int passes_in(Side side) {
+    return side.totals.at->count;
+}
+
+// The deviations are of one pass, and NAN if that is not known.
+static double noise_of(Pair pair, double time, double deviation_before, double deviation_after) {
+    double chance = hypot(deviation_before / sqrt(passes_in(pair.before)),
+                          deviation_after / sqrt(passes_in(pair.after)));
+    return pair.basis == BY_PASS && !isnan(chance) ? STANDARD_ERRORS * chance + RUN_TO_RUN * time
+                                                   : UNKNOWN_NOISE * time;
 }
 
 // Either may be NULL, for what only the other recording has.
 static Difference difference_of(Pair pair, const Total *before, const Total *after) {
-    Difference difference = {before ? before : after, time_of(pair, before),
-                             .after = time_of(pair, after)};
-    double chance = STANDARD_ERRORS * sqrt(variance_of_mean(before, pair.before) +
-                                           variance_of_mean(after, pair.after));
-    difference.noise = pair.by_pass && !isnan(chance) ? chance + RUN_TO_RUN * difference.before
-                                                      : UNKNOWN_NOISE * difference.before;
-    return difference;
+    double time = time_of(pair, before);
+    return (Difference){
+        .name = (before ? before : after)->name,
+        .before = time,
+        .after = pair.scale * time_of(pair, after),
+        .noise = noise_of(pair, time, before ? before->spread : 0, after ? after->spread : 0)};
+}
+
+// A stall in some passes moves only the mean. It also makes its own run's passes vary, so the noise
+// is taken from the quicker run.
+static Difference difference_of_means(Pair pair) {
+    double before = own_figure(pair.before.row, TRACE_PASS);
+    double after = own_figure(pair.after.row, TRACE_PASS);
+    Side quicker = before <= after ? pair.before : pair.after;
+    double deviation =
+        fmax(own_figure(quicker.row, TRACE_PASS_DEVIATION), quicker.totals.at->spread);
+    return (Difference){.name = "mean pass",
+                        .before = before,
+                        .after = after,
+                        .noise = noise_of(pair, before, deviation, deviation)};
 }
 
 static double change_of(const Difference *difference) {
@@ -57,13 +79,6 @@ static bool is_real(const Difference *difference) {
     return fabs(change_of(difference)) > difference->noise;
 }
 
-static const Total *twin_in(Totals totals, const Total *total) {
-    for (const Total *other = totals.at; other < totals.at + totals.count; other++)
-        if (other->kind == total->kind && strcmp(other->name, total->name) == 0)
-            return other;
-    return NULL;
-}
-
 static int largest_first(const void *left, const void *right) {
     double a = fabs(change_of(left));
     double b = fabs(change_of(right));
@@ -71,7 +86,7 @@ static int largest_first(const void *left, const void *right) {
 }
 
 static void print_difference(FILE *out, const Difference *difference, const char *word) {
-    char *name = short_name(difference->total->name);
+    char *name = short_name(difference->name);
     double change = change_of(difference);
     fprintf(out, "  %9s %9s %10s %9s  %-9s %s\n",
             difference->before > 0 ? time_cell(difference->before).text : "-",
@@ -93,18 +108,20 @@ static const char *word_for(const Difference *difference) {
 static void print_kind(FILE *out, Pair pair, TotalKind kind, const char *heading) {
     Difference *differences = NEW(Difference, 2 * MOST_TOTALS);
     int count = 0;
-    for (const Total *total = pair.before.at; total < pair.before.at + pair.before.count; total++)
+    Totals before = pair.before.totals;
+    Totals after = pair.after.totals;
+    for (const Total *total = before.at; total < before.at + before.count; total++)
         if (total->kind == kind)
-            differences[count++] = difference_of(pair, total, twin_in(pair.after, total));
-    for (const Total *total = pair.after.at; total < pair.after.at + pair.after.count; total++)
-        if (total->kind == kind && !twin_in(pair.before, total))
+            differences[count++] = difference_of(pair, total, twin_in(after, total));
+    for (const Total *total = after.at; total < after.at + after.count; total++)
+        if (total->kind == kind && !twin_in(before, total))
             differences[count++] = difference_of(pair, NULL, total);
     qsort(differences, (size_t)count, sizeof *differences, largest_first);
     int changed = 0;
     for (const Difference *difference = differences; difference < differences + count;
          difference++) {
         if (!is_real(difference) ||
-            fabs(change_of(difference)) < WORTH_LISTING * time_of(pair, pair.before.at))
+            fabs(change_of(difference)) < WORTH_LISTING * time_of(pair, before.at))
             continue;
         if (changed++ == 0)
             fprintf(out, "  %s\n", heading);
@@ -119,43 +136,78 @@ static void print_kind(FILE *out, Pair pair, TotalKind kind, const char *heading
     free(differences);
 }
 
-static void print_verdict(FILE *out, Pair pair, const Difference *whole, char letter) {
+static void print_verdict(FILE *out, const Difference *whole, char letter) {
     double percent = 100 * change_of(whole) / whole->before;
-    fprintf(out,
-            "\n%s takes %s in A and %s in %c: ", pair.by_pass ? "The median pass" : "The window",
+    fprintf(out, "\nThe %s takes %s in A and %s in %c: ", whole->name,
             about_time(whole->before).text, about_time(whole->after).text, letter);
     if (is_real(whole))
         fprintf(out, "%.1f%% %s.\n", fabs(percent), percent < 0 ? "shorter" : "longer");
     else
         fprintf(out, "%+.1f%%, which is within the noise.\n", percent);
-    if (pair.by_pass)
-        fprintf(out, "A has %d pass%s and %c has %d. ", pair.before.at->count,
-                pair.before.at->count == 1 ? "" : "es", letter, pair.after.at->count);
+}
+
+static void print_basis(FILE *out, Pair pair, char letter) {
+    int before = passes_in(pair.before);
+    int after = passes_in(pair.after);
+    if (pair.basis == BY_PASS)
+        fprintf(out, "A has %d pass%s and %c has %d. ", before, before == 1 ? "" : "es", letter,
+                after);
+    else if (before > 0 && after > 0)
+        fprintf(out, "A's %d passes and %c's %d hold different work.\n", before, letter, after);
     else
-        fputs("No pass repeats in both. ", out);
-    if (pair.by_pass && MIN(pair.before.at->count, pair.after.at->count) > 1)
+        fputs("No pass repeats in both.\n", out);
+    if (pair.scale != 1)
+        fprintf(out, "%c's times are scaled from its %.0f launches to A's %.0f.\n", letter,
+                launches_in(pair.after), launches_in(pair.before));
+    else if (pair.basis == BY_WINDOW && launches_in(pair.before) != launches_in(pair.after))
+        fprintf(
+            out,
+            "A has %.0f launches and %c has %.0f, so check that both windows hold the same job.\n",
+            launches_in(pair.before), letter, launches_in(pair.after));
+    if (pair.basis == BY_PASS && MIN(before, after) > 1)
         fputs("The noise comes from how much those vary.\n", out);
     else
         fprintf(out, "The noise cannot be measured, and is taken as %g%%.\n", 100 * UNKNOWN_NOISE);
 }
 
-static bool print_pair(FILE *out, Pair pair, char letter, double threshold) {
-    pair.by_pass = pair.before.at->count > 0 && pair.after.at->count > 0;
-    Difference whole = difference_of(pair, pair.before.at, pair.after.at);
-    bool regressed =
-        !isnan(threshold) && change_of(&whole) > fmax(whole.noise, threshold * whole.before);
-    print_verdict(out, pair, &whole, letter);
+static bool regresses(const Difference *whole, double threshold) {
+    return !isnan(threshold) && change_of(whole) > fmax(whole->noise, threshold * whole->before);
+}
+
+static void print_whole(FILE *out, const Difference *whole, double threshold) {
+    const char *word = change_of(whole) < 0 ? "faster" : "slower";
+    print_difference(out, whole,
+                     regresses(whole, threshold) ? "REGRESSED"
+                     : is_real(whole)            ? word
+                                                 : "");
+}
+
+static bool print_pair(FILE *out, Side before, Side after, char letter, double threshold) {
+    Pair pair = {.before = before, .after = after, .basis = basis_for(before, after), .scale = 1};
+    if (pair.basis == BY_LAUNCH)
+        pair.scale = launches_in(before) / launches_in(after);
+    Difference usual = difference_of(pair, before.totals.at, after.totals.at);
+    usual.name = pair.basis == BY_PASS ? "median pass" : "window";
+    Difference mean = pair.basis == BY_PASS ? difference_of_means(pair) : usual;
+    bool mean_leads = regresses(&mean, threshold) ||
+                      (!regresses(&usual, threshold) && (is_real(&mean) || !is_real(&usual)));
+    print_verdict(out, mean_leads ? &mean : &usual, letter);
+    print_basis(out, pair, letter);
     fprintf(out, "\n  %9s %9c %10s %9s\n", "A", letter, "change", "noise");
-    whole.total = pair.by_pass ? whole.total : &(Total){.name = "window"};
-    print_difference(out, &whole,
-                     regressed               ? "REGRESSED"
-                     : !is_real(&whole)      ? ""
-                     : change_of(&whole) < 0 ? "faster"
-                                             : "slower");
+    if (pair.basis == BY_PASS)
+        print_whole(out, &mean, threshold);
+    print_whole(out, &usual, threshold);
     print_kind(out, pair, TOTAL_KERNEL, "Kernels");
     print_kind(out, pair, TOTAL_COPY, "Copies");
     print_kind(out, pair, TOTAL_CALL, "Calls");
-    return regressed;
+    return regresses(&mean, threshold) || regresses(&usual, threshold);
+}
+
+static const Row *row_of_gpu(const Results *results, double gpu) {
+    for (const Row *row = results->rows; row < results->rows + results->row_count; row++)
+        if (own_figure(row, TRACE_GPU) == gpu)
+            return row;
+    return NULL;
 }
 
 // Two GPUs that are each alone are compared whatever their numbers.
@@ -165,16 +217,16 @@ Changes print_changes(FILE *out, const Results *before, const Results *after, ch
     bool are_alone = before->row_count == 1 && after->row_count == 1;
     for (const Row *row = before->rows; row < before->rows + before->row_count; row++) {
         double gpu = own_figure(row, TRACE_GPU);
-        Pair pair = {totals_of_row(before, row),
-                     .after = are_alone ? totals_of_row(after, after->rows)
-                                        : totals_of(&after->explanation->totals, gpu)};
+        const Row *twin = are_alone ? after->rows : row_of_gpu(after, gpu);
+        Side earlier = {.row = row, .totals = totals_of_row(before, row)};
+        Side later = {.row = twin, .totals = twin ? totals_of_row(after, twin) : (Totals){0}};
         if (!are_alone)
             fprintf(out, "\nGPU %.0f%s\n", gpu,
-                    pair.after.count > 0 ? "" : label(" has no work in %c.", letter).text);
-        if (pair.before.count == 0 || pair.after.count == 0)
+                    later.totals.count > 0 ? "" : label(" has no work in %c.", letter).text);
+        if (earlier.totals.count == 0 || later.totals.count == 0)
             continue;
         changes.compared++;
-        changes.regressions += print_pair(out, pair, letter, threshold);
+        changes.regressions += print_pair(out, earlier, later, letter, threshold);
     }
     return changes;
 }

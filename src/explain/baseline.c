@@ -44,14 +44,6 @@ static void match_the_host(const Plan *plan, Profile *profile) {
         *costs[i] *= fmin(fmax(ratio, 1 / MOST_HOST_DIFFERENCE), MOST_HOST_DIFFERENCE);
 }
 
-// Another process may go on to the window's end after this part has finished.
-static double recorded_time(const Trace *trace, Interval window) {
-    double end = window.from;
-    for (const OpTimes *times = trace->times; times < trace->times + trace->plan.op_count; times++)
-        end = fmax(end, fmax(times->returned, times->end));
-    return end - window.from;
-}
-
 // A profile may not say how many hardware queues there were. Another number is believed only if it
 // explains what the usual one cannot.
 static void find_connections(Baseline *baseline, double recorded) {
@@ -70,15 +62,16 @@ static void find_connections(Baseline *baseline, double recorded) {
     plan->startup.connections = best;
 }
 
-Baseline baseline_of(Trace part, Interval window, const Profile *profile, const TraceCosts *costs) {
-    Baseline baseline = {part, machine_for(profile, costs), window,
-                         .passes = find_passes(&part, window)};
+Baseline baseline_of(Trace part, Interval window, Passes passes, const Profile *profile,
+                     const TraceCosts *costs) {
+    Baseline baseline = {part, machine_for(profile, costs), window, .passes = passes};
     Trace *trace = &baseline.trace;
     derive_delays(trace, &baseline.machine);
     derive_host_times(trace, &baseline.machine, window.from);
     derive_durations(trace, &baseline.machine.profile.device);
     KeptDelays kept = keep_delays(trace, &baseline.machine);
-    double recorded = recorded_time(trace, window);
+    // Another process may go on to the window's end after this part has finished.
+    double recorded = fmax(0, plan_end(&trace->plan, trace->times) - window.from);
     baseline.traced = replay(&trace->plan, &baseline.machine);
     if (trace->lacks.settings && !trace->lacks.waits && !trace->lacks.all_waits)
         find_connections(&baseline, recorded);

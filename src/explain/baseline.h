@@ -25,8 +25,9 @@ typedef struct {
     int typical; // an operation that the first finding changes
 } Trials;
 
-// baseline.c: works out the lengths in the trace, which the baseline borrows.
-Baseline baseline_of(Trace part, Interval window, const Profile *profile, const TraceCosts *costs);
+// baseline.c: works out the lengths in the trace. The baseline borrows that and the passes.
+Baseline baseline_of(Trace part, Interval window, Passes passes, const Profile *profile,
+                     const TraceCosts *costs);
 // findings.c
 void try_fixes(const Baseline *baseline, Trials *trials);
 // The baseline's plan with a fix made. Close the edit.

@@ -44,6 +44,7 @@ typedef struct {
     const TraceCosts *costs;
     Explanation *explanation;
     Parts parts;
+    Passes passes;     // of the loop that is the window, if there is one
     GpuSummary common; // the figures that are the same for every GPU
     bool has_timeline;
     const Form *forms[MOST_FINDINGS];
@@ -57,7 +58,10 @@ static GpuSummary summary_of(const Job *job, const Baseline *baseline, const Tri
     summary.of[TRACE_KEPT_DELAY] = baseline->kept * percent;
     summary.of[TRACE_UNTRACED] = baseline->time;
     summary.of[TRACE_ALL_FIXES] = trials->together;
-    summary.of[TRACE_PASS] = baseline->passes.mean;
+    PassTimes times = times_of_passes(&baseline->passes);
+    summary.of[TRACE_PASS] = times.mean;
+    summary.of[TRACE_PASS_DEVIATION] = times.deviation;
+    summary.of[TRACE_PASSES_NAMED] = baseline->passes.are_steps;
     summary.of[TRACE_PASS_COUNT] =
         baseline->passes.count > 0 ? (double)baseline->passes.count : NAN;
     summary.verdict = find_limit(baseline, trials);
@@ -111,7 +115,8 @@ static void add_gpu(Job *job, const Baseline *baseline, const Trials *trials, Gp
 
 static void explain_part(Job *job, Trace trace, int part) {
     Explanation *explanation = job->explanation;
-    Baseline baseline = baseline_of(trace, explanation->window, job->profile, job->costs);
+    Passes passes = job->passes.count > 0 ? job->passes : find_passes(&trace, explanation->window);
+    Baseline baseline = baseline_of(trace, explanation->window, passes, job->profile, job->costs);
     if (isnan(baseline.time))
         recording_note(job->recording,
                        "the recorded waits contradict each other, so no fix could be tried");
@@ -124,7 +129,7 @@ static void explain_part(Job *job, Trace trace, int part) {
         if (job->parts.of_gpu[gpu] == part)
             add_gpu(job, &baseline, trials, summary, gpu);
     free(trials);
-    free(baseline.passes.starts);
+    passes_free(&baseline.passes);
 }
 
 static int by_number(const void *left, const void *right) {
@@ -134,7 +139,16 @@ static int by_number(const void *left, const void *right) {
 
 static void open_window(Job *job, Trace *trace, WindowChoice choice) {
     WindowKind asked = choice.kind;
-    Interval window = job->explanation->window = choose_window(trace, &choice);
+    Course course = course_of(trace);
+    Interval window = job->explanation->window = choose_window(trace, &course, &choice);
+    list_phases(&course, interval_around((Interval){0, 0}, everything(trace)), window,
+                &job->explanation->phases);
+    // Several processes are taken apart, and each part's passes are found anew.
+    if (choice.kind == WINDOW_STEADY && course.longest != NONE && job->recording->processes == 1) {
+        job->passes = course.loops[course.longest];
+        course.loops[course.longest] = (Passes){0};
+    }
+    course_free(&course);
     if (asked != WINDOW_STEADY && choice.kind != asked)
         recording_note(job->recording,
                        "the window that was asked for holds no GPU work, so this is the usual one");
@@ -149,7 +163,7 @@ static void open_window(Job *job, Trace *trace, WindowChoice choice) {
     job->has_timeline = trace->plan.op_count <= MOST_OPERATIONS_KEPT;
     if (job->has_timeline)
         job->explanation->timeline = timeline_around(trace, &job->profile->device, 0);
-    trace_narrow(trace, window);
+    trace_narrow(trace, window, &job->passes);
 }
 
 void explain(Recording *recording, const Profile *profile, const TraceCosts *costs,

@@ -3,6 +3,7 @@
 
 #include "cupti/stopwatch.h"
 #include "explain/activity.h"
+#include "explain/phases.h"
 #include "explain/picture.h"
 #include "explain/totals.h"
 #include "explain/window.h"
@@ -24,8 +25,8 @@ typedef struct {
     char evidence[512];
     char calls[256];   // the costliest few
     char kernels[512]; // likewise
-    char advice[400];
-    char condition[400];
+    char advice[640];
+    char condition[480];
     // The costliest of the places that the fix changes.
     char range[256];
     char file[256];
@@ -46,6 +47,7 @@ typedef struct {
 } GpuSummary;
 
 typedef struct {
+    Phases phases;
     Interval window;
     Stopwatch stopwatch;        // where that lies in another run
     GpuSummary gpus[MOST_GPUS]; // that of the first finding first, or else the busiest

@@ -5,7 +5,8 @@
 // `nameless` waits do not even name their own stream.
 static const char *option_for_waits(const Trace *trace, int nameless) {
     if (trace->recorder == BY_NSIGHT && trace->lacks.events)
-        return ". Nsight Systems records them with --cuda-event-trace=true";
+        return ". Nsight Systems records them with --cuda-event-trace=true, though NVIDIA warns "
+               "that this can make streams wait for each other";
     if (trace->recorder == BY_PYTORCH && nameless > 0)
         return ". The profiler records more of them with "
                "experimental_config=torch.profiler._ExperimentalConfig(enable_cuda_sync_events="

@@ -71,7 +71,9 @@ KeptDelays keep_delays(Trace *trace, const Machine *machine) {
         if (!action_is_work(op->action))
             continue;
         bool is_excused = op->blind || op->unseen;
-        Interval late = {fmax(ready_time(trace, i, edges), is_excused ? -INFINITY : idle_since[i]),
+        double ready = ready_time(trace, i, edges);
+        op->held_up = op->action == DO_KERNEL && idle_since[i] - ready > LONGEST_DELAY_US;
+        Interval late = {fmax(ready, is_excused ? -INFINITY : idle_since[i]),
                          trace->times[i].start};
         if (interval_length(late) <= LONGEST_DELAY_US || op->drains)
             continue;

@@ -57,6 +57,8 @@ typedef struct {
 static void without_contention(World *world) {
     const Plan *plan = &world->plan;
     Sightings *tasks = NEW(Sightings, plan->task_count);
+    for (int i = 0; i < plan->task_count; i++)
+        tasks[i].alone = world->trace->alone_before[i];
     for (int i = 0; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
         if (op->action != DO_KERNEL)

@@ -139,18 +139,17 @@ static int count_guilty(const bool *guilty, int first, int end) {
 // Of the passes that show the finding, the one nearest to the usual time. Ties go to the middle.
 static int typical_pass(const Baseline *baseline, const bool *guilty) {
     const Passes *passes = &baseline->passes;
-    double *ends = pass_boundaries(passes, &baseline->trace.plan, baseline->trace.times,
-                                   baseline->window.from);
+    const double *ends = passes->bounds;
+    double usual = times_of_passes(passes).usual;
     int best = 0;
     double least = INFINITY;
     for (int pass = 0; pass < passes->count; pass++) {
-        double off = fabs((ends[pass + 1] - ends[pass]) / passes->usual - 1) +
+        double off = fabs((ends[pass + 1] - ends[pass]) / usual - 1) +
                      0.1 * fabs((pass + 0.5) / passes->count - 0.5) +
                      (count_guilty(guilty, passes->starts[pass], passes->starts[pass + 1]) == 0);
         best = off < least ? pass : best;
         least = fmin(least, off);
     }
-    free(ends);
     return best;
 }
 
@@ -177,7 +176,7 @@ static Interval stretch_in(const Passes *passes, int pass, const Plan *plan, con
     return shown;
 }
 
-// A thread that only polls now and then, as a watchdog does, would be a lane of noise.
+// A thread that only allocates now and then would be a lane of noise.
 static bool *find_working_threads(const Plan *plan) {
     bool *works = NEW(bool, plan->thread_count);
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)

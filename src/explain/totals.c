@@ -1,5 +1,7 @@
 #include "explain/totals.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
 
 const char *const total_kind_names[] = {"pass", "kernel", "copy", "call", NULL};
@@ -96,13 +98,30 @@ void add_up(const Trace *trace, int gpu, const Passes *passes, Interval window, 
     }
     if (tallies.count > 1)
         qsort(tallies.at, (size_t)tallies.count, sizeof *tallies.at, longest_first);
+    PassTimes times = times_of_passes(passes);
     all->at[all->count++] =
-        (Total){TOTAL_PASS, gpu,           "pass",        passes->count, interval_length(window),
-                100,        passes->usual, passes->spread};
+        (Total){TOTAL_PASS, gpu,         "pass",      passes->count, interval_length(window),
+                100,        times.usual, times.spread};
     for (int i = 0; i < tallies.count && i < most - 1; i++)
         all->at[all->count++] = total_of(&tallies.at[i], gpu, passes->count, window);
     free(tallies.at);
     ids_free(&tallies.names);
+}
+
+static int in_order(const void *left, const void *right) {
+    const Total *a = left;
+    const Total *b = right;
+    if (a->gpu != b->gpu)
+        return a->gpu < b->gpu ? -1 : 1;
+    if ((a->kind == TOTAL_PASS) != (b->kind == TOTAL_PASS))
+        return a->kind == TOTAL_PASS ? -1 : 1;
+    if (a->time != b->time)
+        return a->time > b->time ? -1 : 1;
+    return a->kind != b->kind ? (int)a->kind - (int)b->kind : strcmp(a->name, b->name);
+}
+
+void totals_sort(AllTotals *all) {
+    qsort(all->at, (size_t)all->count, sizeof *all->at, in_order);
 }
 
 Totals totals_of(const AllTotals *all, double gpu) {

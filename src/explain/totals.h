@@ -31,6 +31,8 @@ typedef struct {
 // Adds up to `most`, for one GPU. The calls are those of all the trace's processes.
 void add_up(const Trace *trace, int gpu, const Passes *passes, Interval window, int most,
             AllTotals *all);
+// Puts them in that order.
+void totals_sort(AllTotals *all);
 Totals totals_of(const AllTotals *all, double gpu);
 
 // "pinned upload" or "memset", for work that is no kernel.

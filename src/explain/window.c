@@ -5,120 +5,20 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/units.h"
+#include "plan/blocking.h"
 
-#define EARLY 0.25
-#define LATE 0.9
-#define COSTLY_LOAD 0.15
 #define NANOSECOND_US 1e-3
 enum { MOST_RANGES_LISTED = 6 };
 
-// The share of the device's work that has been issued, by count and by time, as the calls go by.
-typedef struct {
-    double count, time;
-    double total_count, total_time;
-    double last_end; // of that work
-} Progress;
-
 static bool is_work(const Trace *trace, int op) {
     return action_is_work(trace->plan.ops[op].action);
-}
-
-static void pass_over(Progress *progress, const Trace *trace, int op) {
-    if (!is_work(trace, op))
-        return;
-    progress->count += 1 / progress->total_count;
-    progress->time += (trace->times[op].end - trace->times[op].start) / progress->total_time;
-    progress->last_end = fmax(progress->last_end, trace->times[op].end);
-}
-
-static Progress no_progress(const Trace *trace) {
-    Progress whole = {.total_count = 1, .total_time = 1};
-    for (int i = 0; i < trace->plan.op_count; i++)
-        pass_over(&whole, trace, i);
-    return (Progress){.total_count = whole.count, .total_time = fmax(whole.time, 1e-3)};
-}
-
-// Many tiny kernels can fill a model's weights in next to no time, so time counts too.
-static bool is_early(const Progress *progress) {
-    return progress->count <= EARLY || (progress->time <= 1 - LATE && progress->count <= 1 - EARLY);
 }
 
 static int call_of(const Trace *trace, int op) {
     return trace->plan.tasks[trace->plan.ops[op].task].call;
 }
 
-// By name: the calls that go on in the thick of the work, and so are part of it.
-static bool *find_recurring(const Trace *trace) {
-    bool *recurs = NEW(bool, trace->plan.names->count);
-    Progress progress = no_progress(trace);
-    for (int i = 0; i < trace->plan.op_count; pass_over(&progress, trace, i++))
-        recurs[call_of(trace, i)] |= !is_early(&progress) && progress.count < 1 - EARLY;
-    return recurs;
-}
-
-static bool happens_once(const Trace *trace, int index, const bool *recurs) {
-    const Op *op = &trace->plan.ops[index];
-    bool is_slow = trace->times[index].returned - trace->times[index].called > SLOW_CALL_US;
-    return op->loads || (!recurs[call_of(trace, index)] &&
-                         (actions[op->action].sets_up || (op->action == DO_CALL && is_slow)));
-}
-
-// Draws a window in to the work that it holds. Copies after the last kernel only fetch results,
-// unless they take longer than all the rest.
-static Interval close_in(const Trace *trace, Interval window) {
-    Interval work = {INFINITY, -INFINITY};
-    double last_kernel = -INFINITY;
-    for (int i = 0; i < trace->plan.op_count; i++) {
-        const OpTimes *times = &trace->times[i];
-        if (!is_work(trace, i) || times->end <= window.from || times->start > window.to)
-            continue;
-        work.from = fmin(work.from, times->called >= window.from ? times->called : times->start);
-        work.to = fmax(work.to, times->end);
-        if (trace->plan.ops[i].action == DO_KERNEL)
-            last_kernel = fmax(last_kernel, times->end);
-    }
-    double fetching = 0;
-    for (int i = 0; i < trace->plan.op_count; i++) {
-        const OpTimes *times = &trace->times[i];
-        if (is_work(trace, i) && times->start >= last_kernel && times->start <= window.to)
-            fetching += times->end - times->start;
-    }
-    work.to = fetching > last_kernel - work.from ? work.to : last_kernel;
-    return interval_within(work, window);
-}
-
-// The first call whose loading made work wait for a large part of all the time; or the count of
-// operations. Such a program is short, and its start is a part of its work.
-static int first_costly_load(const Trace *trace) {
-    double length = interval_length(close_in(trace, (Interval){-INFINITY, INFINITY}));
-    int first = 0;
-    while (first < trace->plan.op_count &&
-           !(trace->plan.ops[first].drains &&
-             fmax(trace->times[first].start, trace->times[first].returned) -
-                     trace->times[first].called >
-                 COSTLY_LOAD * length))
-        first++;
-    return first;
-}
-
-// Start-up lasts until the last one-off call that comes early in the work. For example, a program
-// that allocates, runs 3 passes, loads one more kernel and runs 100 more is steady from that load.
-static Interval steady_work(const Trace *trace) {
-    bool *recurs = find_recurring(trace);
-    Progress progress = no_progress(trace);
-    Interval steady = {-INFINITY, INFINITY};
-    int costly = first_costly_load(trace);
-    for (int i = 0; i < trace->plan.op_count && isinf(steady.to); pass_over(&progress, trace, i++))
-        if (i < costly && is_early(&progress) && happens_once(trace, i, recurs))
-            steady.from = fmax(steady.from, trace->times[i].returned);
-        else if (trace->plan.ops[i].loads && fmin(progress.count, progress.time) >= LATE)
-            steady.to = progress.last_end; // a new kernel at the very end only sums up
-    free(recurs);
-    return close_in(trace, steady);
-}
-
-// Its end lies just past everything, so that work of no length there is inside.
-static Interval everything(const Trace *trace) {
+Interval everything(const Trace *trace) {
     Interval all = {INFINITY, -INFINITY};
     for (const OpTimes *times = trace->times; times < trace->times + trace->plan.op_count; times++)
         all = (Interval){fmin(all.from, fmin(times->called, times->start)),
@@ -150,28 +50,24 @@ static bool holds_work(const Trace *trace, Interval window) {
     return false;
 }
 
-static Interval usual_window(const Trace *trace, WindowKind *kind) {
+static Interval usual_window(const Trace *trace, const Course *course, WindowKind *kind) {
     Interval profiled = trace->profiled;
     *kind = WINDOW_PROFILED;
-    if (!isnan(profiled.from) && interval_length(close_in(trace, profiled)) > 0)
-        return isinf(profiled.to) ? close_in(trace, profiled) : profiled;
-    *kind = WINDOW_STEADY;
-    Interval steady = steady_work(trace);
-    if (interval_length(steady) <= 0)
-        steady = close_in(trace, (Interval){-INFINITY, INFINITY});
-    *kind = interval_length(steady) > 0 ? WINDOW_STEADY : WINDOW_WHOLE;
-    return interval_length(steady) > 0 ? steady : everything(trace);
+    if (!isnan(profiled.from) && interval_length(work_within(trace, profiled)) > 0)
+        return isinf(profiled.to) ? work_within(trace, profiled) : profiled;
+    *kind = interval_length(course->main) > 0 ? WINDOW_STEADY : WINDOW_WHOLE;
+    return *kind == WINDOW_STEADY ? course->main : everything(trace);
 }
 
-Interval choose_window(const Trace *trace, WindowChoice *choice) {
-    if (choice->kind == WINDOW_WHOLE)
-        return everything(trace);
+Interval choose_window(const Trace *trace, const Course *course, WindowChoice *choice) {
+    if (choice->kind == WINDOW_WHOLE) // a named step may start before its first call
+        return interval_around(everything(trace), course->main);
     Interval asked = choice->kind == WINDOW_RANGE
                          ? span_of_ranges(trace, choice->range)
                          : interval_within(everything(trace), choice->times);
     return choice->kind != WINDOW_STEADY && holds_work(trace, asked)
                ? asked
-               : usual_window(trace, &choice->kind);
+               : usual_window(trace, course, &choice->kind);
 }
 
 typedef struct {
@@ -246,29 +142,82 @@ static double within(double time, Interval window) {
     return isnan(time) ? time : fmin(fmax(time, window.from), window.to);
 }
 
-static void cut_to(Op *op, OpTimes *times, Interval window) {
+// A call whose work starts only after the window still waits for the work before it. As a call of a
+// fixed length it would hold the replay's end where it was.
+static void cut_to(const Plan *plan, Op *op, OpTimes *times, Interval window) {
     op->returns |= times->returned <= window.from;
     if (action_is_work(op->action) && times->start >= window.to && !op->node) {
-        op->action = DO_CALL;
+        bool waits = op_blocks(plan, op);
+        op->action = waits ? DO_SYNC : DO_CALL;
         op->blind = false;
-        op->returns = true;
+        op->returns = !waits;
     }
     *times = (OpTimes){within(times->called, window), within(times->returned, window),
                        within(times->start, window), within(times->end, window), NAN};
 }
 
-void trace_narrow(Trace *trace, Interval window) {
+// The host's work after its last call is the gap before one more, which does nothing.
+static void close_with_host_work(Trace *trace, Interval window) {
+    Plan *plan = &trace->plan;
+    if (plan->op_count == 0 || everything(trace).to >= window.to)
+        return;
+    const Op *last = &plan->ops[plan->op_count - 1];
+    Op closing = blank_op(DO_NOTHING, last->stream);
+    closing.thread = last->thread;
+    closing.task = last->task;
+    closing.unseen = last->unseen;
+    int time_count = plan->op_count;
+    int origin_count = plan->op_count;
+    PUSH(trace->times, time_count, ((OpTimes){window.to, window.to, NAN, NAN, NAN}));
+    PUSH(trace->origins, origin_count, ((Origin){.site = NONE, .range = NONE}));
+    PUSH(plan->ops, plan->op_count, closing);
+}
+
+static int by_start(const void *left, const void *right, void *times) {
+    double a = ((const OpTimes *)times)[*(const int *)left].start;
+    double b = ((const OpTimes *)times)[*(const int *)right].start;
+    return (a > b) - (a < b);
+}
+
+// A loop may never run a kernel alone, though its warm-up did.
+static double *times_alone_before(const Trace *trace, double time) {
+    const Plan *plan = &trace->plan;
+    int *kernels = NULL;
+    int count = 0;
+    for (int i = 0; i < plan->op_count; i++)
+        if (plan->ops[i].action == DO_KERNEL && trace->times[i].start < time)
+            PUSH(kernels, count, i);
+    if (count > 1)
+        qsort_r(kernels, (size_t)count, sizeof *kernels, by_start, trace->times);
+    double *alone = NEW(double, plan->task_count);
+    double busy_until = -INFINITY;
+    for (int i = 0; i < count; i++) {
+        const OpTimes *own = &trace->times[kernels[i]];
+        double next = i + 1 < count ? trace->times[kernels[i + 1]].start : time;
+        double *longest = &alone[plan->ops[kernels[i]].task];
+        if (own->start >= busy_until && own->end <= next)
+            *longest = fmax(*longest, own->end - own->start);
+        busy_until = fmax(busy_until, own->end);
+    }
+    free(kernels);
+    return alone;
+}
+
+void trace_narrow(Trace *trace, Interval window, Passes *passes) {
+    trace->alone_before = times_alone_before(trace, window.from);
     int *kept = NEW(int, trace->plan.op_count);
     int count = 0;
-    for (int i = 0; i < trace->plan.op_count; i++) {
-        OpTimes times = trace->times[i];
-        if (fmin(times.called, times.start) > window.to ||
-            fmax(times.returned, times.end) < window.from)
+    for (int i = 0, pass = 0; i <= trace->plan.op_count; i++) {
+        while (passes->count > 0 && pass <= passes->count && passes->starts[pass] == i)
+            passes->starts[pass++] = count;
+        if (i == trace->plan.op_count ||
+            fmin(trace->times[i].called, trace->times[i].start) > window.to ||
+            fmax(trace->times[i].returned, trace->times[i].end) < window.from)
             continue;
-        cut_to(&trace->plan.ops[i], &times, window);
-        trace->times[i] = times;
+        cut_to(&trace->plan, &trace->plan.ops[i], &trace->times[i], window);
         kept[count++] = i;
     }
     trace_keep(trace, kept, count);
+    close_with_host_work(trace, window);
     free(kept);
 }

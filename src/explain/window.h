@@ -3,11 +3,11 @@
 #pragma once
 
 #include "cupti/stopwatch.h"
+#include "explain/course.h"
 #include "figures/trace.h"
-#include "trace/trace.h"
 
 // Zeroed, it asks for what lies between cudaProfilerStart and cudaProfilerStop, or else for the
-// steady work.
+// main part of the run.
 typedef struct {
     WindowKind kind;
     const char *range;
@@ -19,10 +19,13 @@ bool window_is_possible(const Recording *recording, WindowChoice choice, Error *
 
 // The trace must hold some work. `choice` becomes what was chosen, which is the usual window if its
 // own has no work.
-Interval choose_window(const Trace *trace, WindowChoice *choice);
+Interval choose_window(const Trace *trace, const Course *course, WindowChoice *choice);
+// From the first call until just past the last end, so that work of no length there is inside.
+Interval everything(const Trace *trace);
 
 // For the process with the most launches. The trace has not been narrowed yet.
 Stopwatch stopwatch_for(const Trace *trace, Interval window);
 
 // Leaves what happened within the window. Work and calls that cross its ends are cut there.
-void trace_narrow(Trace *trace, Interval window);
+// The passes, of which there may be none, keep their operations.
+void trace_narrow(Trace *trace, Interval window, Passes *passes);

@@ -5,7 +5,7 @@
 #include "base/stats.h"
 #include "config/point.h"
 
-enum { MOST_OWN_FIGURES = 23 };
+enum { MOST_OWN_FIGURES = 25 };
 
 // Times are in microseconds, and NAN where there is none.
 typedef struct {

@@ -28,6 +28,8 @@ const OwnColumn trace_columns[] = {
     [TRACE_COMMUNICATION] = {.name = "communication_us"},
     [TRACE_COMMUNICATION_OVERLAP] = {.name = "communication_overlap_percent"},
     [TRACE_VARIABLES_PROVED] = {.name = "all_variables_proved_us"},
+    [TRACE_PASS_DEVIATION] = {.name = "pass_deviation_us"},
+    [TRACE_PASSES_NAMED] = {.name = "passes_named"},
     {0},
 };
 ONE_ROW_EACH(trace_columns, TRACE_FIGURES);

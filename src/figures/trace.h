@@ -37,6 +37,8 @@ enum {
     TRACE_COMMUNICATION,
     TRACE_COMMUNICATION_OVERLAP, // the part of that beside compute, in percent
     TRACE_VARIABLES_PROVED,      // what the fixes that are variables were measured to save together
+    TRACE_PASS_DEVIATION,
+    TRACE_PASSES_NAMED, // 1 if they are the profiler's steps
     TRACE_FIGURES,
 };
 

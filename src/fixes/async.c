@@ -100,9 +100,11 @@ static void drop_waits(Edit *edit) {
     free(batches);
     free(kernels);
     if (edit->framework == PYTORCH && 2 * after_uploads > edit->count)
-        edit->advice =
-            "Pass non_blocking=True to .to() or .cuda(), and make tensors on the device rather "
-            "than from Python values. Without that, PyTorch waits after each upload.";
+        edit->advice = "Pass non_blocking=True to .to(\"cuda\") or .cuda(), and make tensors on "
+                       "the device rather "
+                       "than from Python values. Without that, PyTorch waits after each upload. "
+                       "Leave the downloads as they are, "
+                       "since the host could read one before it has arrived.";
     require_repeats(edit);
     SET_TEXT(edit->evidence, "the host waits for the device %d times, only to issue more work",
              edit->count);
@@ -142,15 +144,18 @@ const Fix async_fix = {
                LIMIT_HOST_BLOCK,
                DETAIL_SYNC,
                "Stop waiting between launches",
-               "Take the wait out of the loop, and use cudaMemcpyAsync for copies. Where one "
-               "stream needs another's results, use cudaStreamWaitEvent.",
+               "Take the wait out of the loop, and use cudaMemcpyAsync for copies. Wait once "
+               "before the host "
+               "reads a download or a result. Where one stream needs another's results, use "
+               "cudaStreamWaitEvent.",
                "The host needs no result at those waits and refills no buffer that is being "
                "uploaded, and streams that run the same kernel do "
                "not need each other's.",
                {[PYTORCH] = "Take torch.cuda.synchronize() and stream.synchronize() out of the "
-                            "loop. Where one stream needs another's results, use wait_stream().",
+                            "loop. Where one stream needs another's results, use "
+                            "wait_stream()." PYTORCH_ACROSS_STREAMS,
                 [CUPY] = "Take synchronize() out of the loop. Where one stream needs another's "
-                         "results, use wait_event().",
+                         "results, use wait_event()." CUPY_ACROSS_STREAMS,
                 [JAX] = "Take block_until_ready() out of the loop, and wait once at the end."}},
               {read_back_less_often,
                LIMIT_HOST_BLOCK,
@@ -159,8 +164,9 @@ const Fix async_fix = {
                "Keep the value on the device, and read it every 16th time or once at the end. If "
                "it steers the loop, configs/loop.ini compares the ways.",
                "The host can do with every 16th value.",
-               {[PYTORCH] = "Keep the value in a tensor, and call .item() every 16th time or once "
-                            "at the end. An if, a print or .cpu() reads a tensor back too.",
+               {[PYTORCH] =
+                    "Keep the value in a detached tensor, and call .item() every 16th time or once "
+                    "at the end. An if, a print or .cpu() reads a tensor back too.",
                 [CUPY] = "Keep the value in a cupy array, and call .get() or .item() every 16th "
                          "time or once at the end. An if or float() reads it back too.",
                 [JAX] = "Keep the value in a jax array, and call jax.device_get() or float() every "

@@ -3,6 +3,7 @@
 // time before the edit, less its time after.
 #pragma once
 
+#include "fixes/advice.h"
 #include "fixes/doctor.h"
 #include "fixes/edit.h"
 

@@ -69,11 +69,14 @@ const Fix nonblocking_fix = {
                DETAIL_NONE,
                "Keep out of the default stream",
                ADVICE
-               " Or give that work a stream. Use events where one stream needs another's results.",
+               " Or give that work a stream. The default stream then orders nothing, not even for "
+               "cudaMemcpy or cudaMemset, so use events where one stream needs another's results.",
                "The other streams do not rely on the default stream to keep their work in order.",
                {[PYTORCH] = "Run that work under torch.cuda.stream(s), and use wait_stream() where "
-                            "it needs another's results.",
-                [CUPY] = "Create the streams with cupy.cuda.Stream(non_blocking=True), or run that "
-                         "work within a stream.",
+                            "one stream needs another's results." PYTORCH_ACROSS_STREAMS,
+                [CUPY] =
+                    "Create the streams with cupy.cuda.Stream(non_blocking=True), or run that "
+                    "work within a stream. The default stream then orders nothing, so use "
+                    "wait_event() where one stream needs another's results." CUPY_ACROSS_STREAMS,
                 [JAX] = ""}}},
 };

@@ -105,14 +105,17 @@ const Fix overlap_host_fix = {
           DETAIL_HOST_FUNCTION,
           "Give the host functions their own stream",
           "Record an event where cudaLaunchHostFunc is now, and launch the function in a "
-          "second stream that waits for that event.",
-          "The work behind each host function does not need it to have run.",
-          {[CUPY] =
-               "Call launch_host_func on a second stream that waits for an event of the first.",
+          "second, non-blocking stream that waits for that event. Wait for that stream too at the "
+          "end.",
+          "The work behind each host function does not need it to have run, and does not overwrite "
+          "what it reads.",
+          {[CUPY] = "Call launch_host_func on a cupy.cuda.Stream(non_blocking=True) that waits for "
+                    "an event of the first stream, and synchronize() it at the end.",
            [PYTORCH] = "",
            [JAX] = ""}},
          {load_in_workers, LIMIT_HOST_WORK, DETAIL_NONE, "Load the batches in worker processes",
           "Give the DataLoader a num_workers above 0.",
           .condition = "There are enough workers, and cores for them, to load a batch in the time "
-                       "of a pass."}},
+                       "of a pass. Each worker has its own copy of the dataset, so an "
+                       "IterableDataset must share out its items by get_worker_info()."}},
 };

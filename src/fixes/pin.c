@@ -52,14 +52,19 @@ typedef struct {
     double bytes, time;
 } Copies;
 
+#define PIN_UPLOADS \
+    "Use DataLoader(pin_memory=True), or call pin_memory() once and keep what it returns"
+#define DROP_THEIR_WAITS PIN_UPLOADS ", and upload with .to(\"cuda\", non_blocking=True)."
+#define PIN_DOWNLOADS                                                                            \
+    "Make one tensor with pin_memory=True, and download into it with copy_(x, "                  \
+    "non_blocking=True). "                                                                       \
+    "Call torch.cuda.current_stream().synchronize() before the host reads it, and clone() what " \
+    "must outlast the next download."
+
 static const char *pytorch_advice(const Copies *uploads, const Copies *downloads) {
-    if (downloads->time > uploads->time)
-        return "Make one tensor with pin_memory=True, and download into it with copy_(x, "
-               "non_blocking=True).";
-    return 2 * uploads->waited_for > uploads->count
-               ? "Use DataLoader(pin_memory=True), or pin_memory() on a tensor that is kept, and "
-                 ".to(\"cuda\", non_blocking=True)."
-               : "Use DataLoader(pin_memory=True), or pin_memory() on a tensor that is kept.";
+    if (downloads->count > 0)
+        return uploads->count > 0 ? DROP_THEIR_WAITS " " PIN_DOWNLOADS : PIN_DOWNLOADS;
+    return uploads->waited_for > 0 ? DROP_THEIR_WAITS : PIN_UPLOADS ".";
 }
 
 static void tell_copies(Edit *edit, const Copies *copies, bool are_uploads) {
@@ -107,12 +112,16 @@ const Fix pin_fix = {
                LIMIT_HOST_BLOCK,
                DETAIL_PAGEABLE,
                "Pin the host memory",
-               ADVICE " Do that once, before the loop, and copy with cudaMemcpyAsync, with no wait "
-                      "straight after an upload.",
+               ADVICE
+               " Do that once, and copy with cudaMemcpyAsync. Drop any wait straight after an "
+               "upload, but wait for the stream before the host reads a download.",
                "The host leaves each buffer alone until its copy has run, and needs nothing else "
                "from those waits.",
-               {[CUPY] = "Allocate the host arrays once with cupyx.empty_pinned(), and copy with "
-                         "set() and get(blocking=False) on a stream.",
-                [JAX] = "Keep the data on the device between calls, or call jax.device_put() on "
-                        "the next batch while this one is computed."}}},
+               {[CUPY] = "Allocate the host arrays once with cupyx.empty_pinned(). Upload with "
+                         "a.set(host, stream=s), and download with a.get(stream=s, out=host, "
+                         "blocking=False). "
+                         "Call s.synchronize() before the host reads a download.",
+                [JAX] =
+                    "Keep the host's copy in pinned memory, by jax.device_put() with a sharding "
+                    "whose memory_kind is \"pinned_host\", and move it from there."}}},
 };

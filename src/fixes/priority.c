@@ -9,46 +9,63 @@
 
 enum { FEWEST_WAVES = 4 };
 
-// By stream: the most waves of blocks that any of its kernels needs to cross the device.
-static double *waves_of_streams(const Edit *edit) {
+// A stream's kernels.
+typedef struct {
+    double
+        waves;   // the most of blocks that any needs to cross the device; NAN if a shape is unknown
+    int held_up; // those that were seen to wait while the device was busy
+} Lane;
+
+static Lane *lanes_of(const Edit *edit) {
     const Plan *plan = &edit->plan;
     const Device *device = &edit->profile->device;
-    double *waves = NEW(double, plan->stream_count);
-    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
-        if (op->action == DO_KERNEL && !op_communicates(plan, op)) {
-            const Task *task = &plan->tasks[op->task];
-            waves[op->stream] = fmax(waves[op->stream],
-                                     (double)task->work.grid / device->sms /
-                                         MAX(1, blocks_that_fit(device, footprint_of_task(task))));
-        }
-    return waves;
+    Lane *lanes = NEW(Lane, plan->stream_count);
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++) {
+        if (op->action != DO_KERNEL || op_communicates(plan, op))
+            continue;
+        const Task *task = &plan->tasks[op->task];
+        Lane *lane = &lanes[op->stream];
+        double waves = (double)task->work.grid / device->sms /
+                       MAX(1, blocks_that_fit(device, footprint_of_task(task)));
+        if (task->work.grid == UNKNOWN_GRID)
+            lane->waves = NAN;
+        else if (waves > lane->waves)
+            lane->waves = waves;
+        lane->held_up += op->held_up;
+    }
+    return lanes;
+}
+
+// A stream that has a high priority already gains nothing from this advice.
+static bool can_be_raised(const Stream *stream, const Lane *lane) {
+    return lane->waves <= 1 && lane->held_up >= FEWEST_REPEATS && stream->kind != STREAM_DEFAULT &&
+           stream->priority >= 0;
 }
 
 static void raise_small_kernels(Edit *edit) {
     Plan *plan = &edit->plan;
     if (plan->stream_count <= 2)
         return;
-    double *waves = waves_of_streams(edit);
+    Lane *lanes = lanes_of(edit);
     int *bulk = list_of_none(plan->context_count); // the stream with the most waves
     for (int i = 0; i < plan->stream_count; i++) {
         int *own = &bulk[plan->streams[i].context];
-        *own = waves[i] >= FEWEST_WAVES && (*own == NONE || waves[i] > waves[*own]) ? i : *own;
+        if (lanes[i].waves >= FEWEST_WAVES && (*own == NONE || lanes[i].waves > lanes[*own].waves))
+            *own = i;
     }
     bool *raised = NEW(bool, plan->stream_count);
     for (int i = 0; i < plan->stream_count; i++) {
         Stream *stream = &plan->streams[i];
         int large = bulk[stream->context];
-        raised[i] = large != NONE && waves[i] > 0 && waves[i] <= 1 &&
-                    stream->kind != STREAM_DEFAULT &&
-                    stream->priority >= plan->streams[large].priority &&
+        raised[i] = large != NONE && can_be_raised(stream, &lanes[i]) &&
                     plan->streams[large].priority > INT_MIN;
-        stream->priority = raised[i] ? plan->streams[large].priority - 1 : stream->priority;
+        if (raised[i])
+            stream->priority = MIN(0, plan->streams[large].priority) - 1;
     }
     for (int i = 0; i < plan->op_count; i++)
-        if (raised[plan->ops[i].stream] && plan->ops[i].action == DO_KERNEL &&
-            !op_is_in_graph(&plan->ops[i]))
+        if (raised[plan->ops[i].stream] && plan->ops[i].held_up && !op_is_in_graph(&plan->ops[i]))
             blame(edit, i);
-    free(waves);
+    free(lanes);
     free(bulk);
     free(raised);
     require_repeats(edit);
@@ -59,14 +76,19 @@ static void raise_small_kernels(Edit *edit) {
 }
 
 const Fix priority_fix = {
-    .forms =
-        {{raise_small_kernels, LIMIT_SM_RESOURCES, DETAIL_NONE,
-          "Give the small kernels a high priority",
-          "Create their stream with cudaStreamCreateWithPriority, and the greatest priority that "
-          "cudaDeviceGetStreamPriorityRange gives.",
-          .advice_in =
-              {[PYTORCH] = "Create their stream with torch.cuda.Stream(priority=-1).",
-               [CUPY] =
-                   "Create their stream with cupy.cuda.Stream(non_blocking=True, priority=-1).",
-               [JAX] = ""}}},
+    .forms = {{raise_small_kernels, LIMIT_SM_RESOURCES, DETAIL_NONE,
+               "Give the small kernels a high priority",
+               "Create their stream with cudaStreamCreateWithPriority, the flags that it has now, "
+               "and the greatest priority that "
+               "cudaDeviceGetStreamPriorityRange gives. Other flags would change what waits for "
+               "the default stream.",
+               .advice_in = {[PYTORCH] =
+                                 "Create their stream with torch.cuda.Stream(priority=-1). If they "
+                                 "run in the default stream now, "
+                                 "they lose their order with the rest of it, so use wait_stream() "
+                                 "before and after them." PYTORCH_ACROSS_STREAMS,
+                             [CUPY] = "Add priority=-1 to the cupy.cuda.Stream() that they run in, "
+                                      "and leave non_blocking as it is: with it, a stream no "
+                                      "longer waits for the default stream.",
+                             [JAX] = ""}}},
 };

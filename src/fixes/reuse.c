@@ -125,12 +125,12 @@ const Fix reuse_fix = {
           "Set up once, outside the loop",
           "Make these calls before the loop and after it, and keep the buffers, handles and "
           "answers in between. A library may be making them, as when a cuBLAS handle is created.",
-          "What one pass makes can serve the next. Where a free was the only wait for a copy, a "
+          "What one pass makes can serve the next, once that pass has finished with it. Where a "
+          "free was the only wait for a copy, a "
           "wait must take its place.",
           {[PYTORCH] = "Make the tensors, pinned buffers and streams once, before the loop. If the "
                        "loop calls torch.cuda.empty_cache(), take that out.",
            [CUPY] = "Make the arrays, pinned buffers and streams once, before the loop. Leave "
                     "CuPy's memory pool on, and do not call free_all_blocks() in the loop.",
-           [JAX] = "Let JAX keep its memory: unset XLA_PYTHON_CLIENT_ALLOCATOR=platform, and "
-                   "donate buffers with donate_argnums."}}},
+           [JAX] = "Let JAX keep its memory: unset XLA_PYTHON_CLIENT_ALLOCATOR=platform."}}},
 };

@@ -245,40 +245,49 @@ static void spread_copies(Edit *edit) {
              edit->count);
 }
 
+#define SPREAD_ADVICE                                                                          \
+    ADVICE " With cudaStreamWaitEvent, make those streams wait for the work that makes their " \
+           "input, and whatever uses their results wait for them."
 #define FRAMEWORK_ADVICE                                                                           \
     {                                                                                              \
-        [PYTORCH] = "Give each independent piece of work a torch.cuda.Stream, and run it under "   \
-                    "torch.cuda.stream(s).",                                                       \
+        [PYTORCH] =                                                                                \
+            "Give each independent piece of work a torch.cuda.Stream, and run it under "           \
+            "torch.cuda.stream(s). Before that call s.wait_stream() on the current stream, and "   \
+            "afterwards the current stream's wait_stream(s)." PYTORCH_ACROSS_STREAMS,              \
         [CUPY] = "Give each independent piece of work a cupy.cuda.Stream(non_blocking=True), and " \
-                 "run it within that stream.",                                                     \
+                 "run it within that stream. With wait_event(), make it wait for its input, and "  \
+                 "whatever uses its results wait for it." CUPY_ACROSS_STREAMS,                     \
         [JAX] = ""                                                                                 \
     }
 
 const Fix streams_fix = {
     cure,
-    .forms =
-        {{spread_by_buffers, LIMIT_SERIAL, DETAIL_NONE, "Spread the kernels over 8 streams", ADVICE,
-          "They share no memory by other ways, such as a __device__ variable or a table of "
-          "pointers.",
-          FRAMEWORK_ADVICE},
-         {spread_like_kernels, LIMIT_SERIAL, DETAIL_NONE, "Spread the kernels over 8 streams",
-          ADVICE,
-          "Those launches do not need each other's results, which this recording cannot show.",
-          FRAMEWORK_ADVICE},
-         {spread_copies,
-          LIMIT_SERIAL,
-          DETAIL_NONE,
-          "Give the copies their own streams",
-          "Upload the next chunk and download the last in streams of their own, into second "
-          "buffers, "
-          "and order them with cudaStreamWaitEvent.",
-          "No upload needs the results of the chunk before it, which a recording cannot show.",
-          {[PYTORCH] =
-               "Copy the next batch in a second torch.cuda.Stream while this one is computed, "
-               "and call wait_stream() before using it.",
-           [CUPY] =
-               "Copy the next chunk in a second cupy.cuda.Stream, into a second array, and order "
-               "the streams with wait_event().",
-           [JAX] = ""}}},
+    .forms = {{spread_by_buffers, LIMIT_SERIAL, DETAIL_NONE, "Spread the kernels over 8 streams",
+               SPREAD_ADVICE,
+               "They share no memory by other ways, such as a __device__ variable or a table of "
+               "pointers.",
+               FRAMEWORK_ADVICE},
+              {spread_like_kernels, LIMIT_SERIAL, DETAIL_NONE, "Spread the kernels over 8 streams",
+               SPREAD_ADVICE,
+               "Those launches do not need each other's results, which this recording cannot show.",
+               FRAMEWORK_ADVICE},
+              {spread_copies,
+               LIMIT_SERIAL,
+               DETAIL_NONE,
+               "Give the copies their own streams",
+               "Upload the next chunk and download the last in streams of their own, into second "
+               "buffers, "
+               "and order them with cudaStreamWaitEvent. Create them with cudaStreamNonBlocking, "
+               "and wait for a download's stream before the host reads it.",
+               "No upload needs the results of the chunk before it, which a recording cannot show.",
+               {[PYTORCH] =
+                    "Copy the next batch in a second torch.cuda.Stream while this one is computed, "
+                    "and call wait_stream() before using it. Synchronize that stream before the "
+                    "host reads a download." PYTORCH_ACROSS_STREAMS,
+                [CUPY] = "Copy the next chunk in a second cupy.cuda.Stream(non_blocking=True), "
+                         "into a second array, and order "
+                         "the streams with wait_event(). Synchronize that stream before the host "
+                         "reads a download." CUPY_ACROSS_STREAMS,
+                [JAX] = ""}}},
 
 };

@@ -41,8 +41,23 @@ static bool open_file(Database *database, const char *path, Error *error) {
                               SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
                               NULL) == SQLITE_OK;
     free(uri);
+    database->size = facts.st_size;
     database->deadline = now_ns() + LEAST_TIME_ALLOWED + TIME_ALLOWED_A_BYTE * facts.st_size;
     return ok || refuse(database, error);
+}
+
+// An immutable database is read without the changes that wait in the files beside it.
+static bool is_all_written(const char *path, Error *error) {
+    Path log;
+    struct stat facts;
+    if (!realpath(path, log.text)) // a file with no name has nothing beside it
+        return true;
+    APPEND(log.text, "-wal");
+    return stat(log.text, &facts) != 0 || facts.st_size == 0 ||
+           FAIL(error,
+                "part of it is still in the -wal file beside it. Close the program that has it "
+                "open, or run: sqlite3 %s 'PRAGMA wal_checkpoint(TRUNCATE)'",
+                path_for_shell(path).text);
 }
 
 static bool write_unpacked(Input *input, FILE *out, Error *error) {
@@ -86,8 +101,10 @@ static bool restrain(Database *database, Error *error) {
 bool database_open(Database *database, Input *input, const char *path, Error *error) {
     *database = (Database){0};
     Error unused;
-    bool is_plain = gzdirect(input->file) && is_no_pipe(path, &unused);
-    return (is_plain ? open_file(database, path, error) : open_unpacked(database, input, error)) &&
+    bool is_plain =
+        !input_is_packed(input) && strcmp(path, STANDARD_INPUT) != 0 && is_no_pipe(path, &unused);
+    return (is_plain ? is_all_written(path, error) && open_file(database, path, error)
+                     : open_unpacked(database, input, error)) &&
            restrain(database, error);
 }
 
@@ -95,13 +112,63 @@ void database_close(Database *database) {
     sqlite3_close(database->handle);
 }
 
+static bool count_rows(Database *database, const char *query, int *count, Error *error) {
+    sqlite3_stmt *counting = NULL;
+    bool ok = (sqlite3_prepare_v2(database->handle, query, -1, &counting, NULL) == SQLITE_OK &&
+               sqlite3_step(counting) == SQLITE_ROW) ||
+              refuse(database, error);
+    *count = ok ? sqlite3_column_int(counting, 0) : 0;
+    sqlite3_finalize(counting);
+    return ok;
+}
+
+// A view, a virtual table and a generated column are each a stranger's program.
+static bool holds_only_data(Database *database, const char *table, bool *exists, Error *error) {
+    char query[256];
+    int all = 0;
+    int stored = 0;
+    int generated = 0;
+    SET_TEXT(query,
+             "SELECT count(*) FROM sqlite_master WHERE name = '%s' COLLATE NOCASE AND type IN "
+             "('table', 'view')",
+             table);
+    bool ok = count_rows(database, query, &all, error);
+    APPEND(query, " AND rootpage > 0");
+    ok = ok && count_rows(database, query, &stored, error);
+    *exists = all > 0;
+    if (ok && stored < all)
+        return FAIL(error,
+                    "%s is a view or a virtual table, which streamlab does not run; export the "
+                    "report again",
+                    table);
+    SET_TEXT(query, "SELECT count(*) FROM pragma_table_xinfo('%s') WHERE hidden", table);
+    return ok && count_rows(database, query, &generated, error) &&
+           (generated == 0 ||
+            FAIL(error,
+                 "%s has a generated column, which streamlab does not run; export the report again",
+                 table));
+}
+
+// Defaults of columns, and pages that are linked many times, could make a small file say much.
+static bool is_within_its_size(Database *database, Error *error) {
+    enum { LEAST_ROW_BYTES = 4, MOST_TEXT_A_BYTE = 2 }; // UTF-16 can grow by half
+    database->read += LEAST_ROW_BYTES;
+    return database->read <= MOST_TEXT_A_BYTE * database->size ||
+           FAIL(error, "its rows hold more than the file has room for; export the report again");
+}
+
 bool database_read(Database *database, const char *table, const char *const *wanted,
                    CellsTaker *take, void *context, Error *error) {
-    Cells cells;
+    bool exists = false;
+    if (!holds_only_data(database, table, &exists, error))
+        return false;
+    if (!exists)
+        return true;
+    Cells cells = {.database = database};
     char query[128];
     SET_TEXT(query, "SELECT * FROM %s", table);
     if (sqlite3_prepare_v2(database->handle, query, -1, &cells.query, NULL) != SQLITE_OK)
-        return strstr(sqlite3_errmsg(database->handle), "no such table") || refuse(database, error);
+        return refuse(database, error);
     memset(cells.places, 0xFF, sizeof cells.places);
     for (int place = 0; place < sqlite3_column_count(cells.query); place++) {
         int column = find_word(wanted, must_exist((void *)sqlite3_column_name(cells.query, place)));
@@ -111,7 +178,8 @@ bool database_read(Database *database, const char *table, const char *const *wan
     int status = SQLITE_OK;
     bool ok = true;
     while (ok && (status = sqlite3_step(cells.query)) == SQLITE_ROW)
-        ok = take(context, &cells, error) || FAIL_IN(error, "%s", table);
+        ok = (take(context, &cells, error) && is_within_its_size(database, error)) ||
+             FAIL_IN(error, "%s", table);
     ok = ok && (status == SQLITE_DONE || refuse(database, error));
     sqlite3_finalize(cells.query);
     return ok;
@@ -131,5 +199,6 @@ int64_t number_at(const Cells *cells, int column) {
 const char *text_at(const Cells *cells, int column) {
     const unsigned char *text =
         has_cell(cells, column) ? sqlite3_column_text(cells->query, cells->places[column]) : NULL;
+    cells->database->read += text ? (int64_t)strlen((const char *)text) : 0;
     return text ? (const char *)text : "";
 }

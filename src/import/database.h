@@ -1,5 +1,5 @@
-// An SQLite file from a stranger. It is opened read-only, and none of its views, triggers or
-// virtual tables runs.
+// An SQLite file from a stranger. It is opened read-only, and none of its views, triggers,
+// virtual tables or generated columns runs.
 #pragma once
 
 #include <sqlite3.h>
@@ -10,11 +10,13 @@ enum { MOST_DATABASE_COLUMNS = 64 };
 
 typedef struct {
     sqlite3 *handle;
-    int64_t deadline; // ns
+    int64_t deadline;   // ns
+    int64_t size, read; // in bytes
 } Database;
 
 // The current row of a table. A column is asked for by its place among the wanted names.
 typedef struct {
+    Database *database;
     sqlite3_stmt *query;
     int places[MOST_DATABASE_COLUMNS]; // NONE for one that the table lacks
 } Cells;

@@ -2,6 +2,7 @@
 // records, and everything after that is as for a live trace.
 #pragma once
 
+#include "base/file.h"
 #include "plan/device.h"
 #include "trace/recording.h"
 
@@ -13,5 +14,8 @@ typedef struct {
     Device device; // of the busiest GPU; what the file does not give is 0
 } Imported;
 
-// The file's contents decide its format, whatever its name. Free the recording after a failure too.
+// The file's contents decide its format, whatever its name, and "-" is standard input. Free the
+// recording after a failure too.
 bool import_profile(const char *path, Imported *imported, Error *error);
+// The one profile in a folder or below it.
+bool find_profile(const char *folder, Path *profile, Error *error);

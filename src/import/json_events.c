@@ -1,175 +1,190 @@
 #include "import/json_events.h"
 
 #include <string.h>
-#include <sys/param.h>
-#include <yajl/yajl_parse.h>
 
 #include "base/alloc.h"
+#include "import/json_text.h"
 
-enum { MOST_NESTED = 64, LONGEST_MEMBER = 1 << 16, LOOKUP_SIZE = 1024 };
+enum { MOST_NESTED = 64, LOOKUP_SIZE = 1024 };
 
 typedef struct {
+    JsonText json;
     const char *const *wanted;
     JsonTaker *take;
     void *context;
-    Error *error;
     int8_t lookup[LOOKUP_SIZE]; // by the hash of a name: 1 more than its place among the wanted
     int depth;
-    int list, list_depth; // the JsonList that is being read, or NONE
     bool has_events;
-    bool in_args;
-    int member; // that the next value belongs to, or NONE
-    int member_depth;
-    int64_t tokens;
-    size_t lengths[MOST_MEMBERS];
-    char texts[MOST_MEMBERS][LONGEST_MEMBER];
+    int lost; // objects
+    JsonToken key;
+    JsonToken members[MOST_MEMBERS];
 } Parser;
 
-static bool is(const unsigned char *key, size_t length, const char *name) {
+static bool is(const char *key, size_t length, const char *name) {
     return strlen(name) == length && memcmp(key, name, length) == 0;
 }
 
-static int8_t *slot_for(Parser *parser, const unsigned char *key, size_t length) {
-    size_t at = length ? (length * 131 + (size_t)key[0] * 31 + key[length - 1]) % LOOKUP_SIZE : 0;
+static bool key_is(const Parser *parser, const char *name) {
+    return is(parser->key.text, parser->key.length, name);
+}
+
+static int8_t *slot_for(Parser *parser, const char *key, size_t length) {
+    const unsigned char *bytes = (const unsigned char *)key;
+    size_t at =
+        length ? (length * 131 + (size_t)bytes[0] * 31 + bytes[length - 1]) % LOOKUP_SIZE : 0;
     while (parser->lookup[at] && !is(key, length, parser->wanted[parser->lookup[at] - 1]))
         at = (at + 1) % LOOKUP_SIZE;
     return &parser->lookup[at];
 }
 
-static int on_key(void *context, const unsigned char *key, size_t length) {
-    Parser *parser = context;
-    int level = parser->depth - parser->list_depth;
-    parser->tokens++;
-    parser->member = NONE;
-    if (parser->depth == 1) {
-        parser->list = is(key, length, "traceEvents")        ? IN_EVENTS
-                       : is(key, length, "deviceProperties") ? IN_DEVICES
-                                                             : NONE;
-        parser->has_events |= parser->list == IN_EVENTS;
-    } else if (parser->list != NONE && (level == 1 || (level == 2 && parser->in_args))) {
-        parser->in_args = level == 2 || is(key, length, "args");
-        int member = *slot_for(parser, key, length) - 1;
-        // An event's own name comes before one in its args.
-        parser->member =
-            member != NONE && (level == 1 || parser->lengths[member] == 0) ? member : NONE;
-        parser->member_depth = parser->depth;
+// Each of the readers below gives false where the text stops making sense.
+typedef bool PartReader(Parser *parser, void *context);
+
+// The parts of an object or a list, at whose opening the text is. A last comma does no harm.
+static bool read_parts(Parser *parser, PartReader *read_part, void *context) {
+    JsonText *json = &parser->json;
+    int closing = *json->at++ == '{' ? '}' : ']';
+    if (++parser->depth > MOST_NESTED) {
+        error_set(json->error, "it nests deeper than the limit of %d", MOST_NESTED);
+        json->has_failed = true;
     }
+    bool ok = true;
+    while (ok && !json_take(json, closing))
+        ok = json_peek(json) != JSON_END && read_part(parser, context) &&
+             (json_take(json, ',') || json_peek(json) == closing);
+    parser->depth--;
+    return ok;
+}
+
+static bool read_key(Parser *parser) {
+    if (json_peek(&parser->json) != '"')
+        return false;
+    parser->key.length = 0;
+    json_scalar(&parser->json, AS_KEY, &parser->key);
+    return json_take(&parser->json, ':');
+}
+
+static bool read_value(Parser *parser, JsonPlace place, JsonToken *token);
+
+static bool skip_member(Parser *parser, void *unused) {
+    (void)unused;
+    return read_key(parser) && read_value(parser, IN_OBJECT, NULL);
+}
+
+static bool read_item(Parser *parser, void *context) {
+    JsonToken *token = context;
+    bool ok = read_value(parser, IN_LIST, token);
+    if (token && token->length < sizeof token->text - 1)
+        token->text[token->length++] = ' ';
+    return ok;
+}
+
+// With no token, the value is passed over.
+static bool read_value(Parser *parser, JsonPlace place, JsonToken *token) {
+    int first = json_peek(&parser->json);
+    if (first == '{' || first == '[')
+        return read_parts(parser, first == '{' ? skip_member : read_item, token);
+    json_scalar(&parser->json, place, token);
     return true;
 }
 
-static int on_number(void *context, const char *text, size_t length) {
-    Parser *parser = context;
-    parser->tokens++;
-    if (parser->member == NONE)
-        return true;
-    size_t *used = &parser->lengths[parser->member];
-    bool is_item = parser->depth > parser->member_depth;
-    *used = is_item ? *used : 0;
-    length = MIN(length, LONGEST_MEMBER - 1 - *used);
-    memcpy(parser->texts[parser->member] + *used, text, length);
-    *used += length;
-    if (is_item && *used < LONGEST_MEMBER - 1)
-        parser->texts[parser->member][(*used)++] = ' ';
-    return true;
+static JsonToken *member_for_key(Parser *parser) {
+    int member = *slot_for(parser, parser->key.text, parser->key.length) - 1;
+    return member == NONE ? NULL : &parser->members[member];
 }
 
-static int on_string(void *context, const unsigned char *text, size_t length) {
-    return on_number(context, (const char *)text, length);
+// An event's own name comes before one in its args.
+static bool read_argument(Parser *parser, void *unused) {
+    (void)unused;
+    if (!read_key(parser))
+        return false;
+    JsonToken *member = member_for_key(parser);
+    return read_value(parser, IN_OBJECT, member && member->length == 0 ? member : NULL);
 }
 
-static int on_open(void *context) {
-    Parser *parser = context;
-    parser->tokens++;
-    return ++parser->depth <= MOST_NESTED ||
-           FAIL(parser->error, "it nests deeper than the limit of %d", MOST_NESTED);
+static bool read_member(Parser *parser, void *unused) {
+    (void)unused;
+    if (!read_key(parser))
+        return false;
+    if (key_is(parser, "args") && json_peek(&parser->json) == '{')
+        return read_parts(parser, read_argument, NULL);
+    JsonToken *member = member_for_key(parser);
+    if (member)
+        member->length = 0;
+    return read_value(parser, IN_OBJECT, member);
+}
+
+// An object that makes no sense is lost, and the next one is looked for.
+static bool read_object(Parser *parser, void *list) {
+    JsonText *json = &parser->json;
+    for (int i = 0; parser->wanted[i]; i++)
+        parser->members[i].length = 0;
+    if (json_peek(json) != '{')
+        return read_value(parser, IN_LIST, NULL);
+    if (!read_parts(parser, read_member, NULL) ||
+        (json_peek(json) != ',' && json_peek(json) != ']')) {
+        parser->lost++;
+        return json_skip_to_next_item(json);
+    }
+    JsonMembers members;
+    for (int i = 0; parser->wanted[i]; i++) {
+        parser->members[i].text[parser->members[i].length] = '\0';
+        members[i] = parser->members[i].text;
+    }
+    json->has_failed = !parser->take(parser->context, *(JsonList *)list, members, json->error);
+    return !json->has_failed;
+}
+
+static bool read_list(Parser *parser, JsonList list) {
+    parser->has_events |= list == IN_EVENTS;
+    return read_parts(parser, read_object, &list);
+}
+
+static bool read_top_member(Parser *parser, void *unused) {
+    (void)unused;
+    if (!read_key(parser))
+        return false;
+    bool is_list = json_peek(&parser->json) == '[';
+    if (is_list && key_is(parser, "traceEvents"))
+        return read_list(parser, IN_EVENTS);
+    if (is_list && key_is(parser, "deviceProperties"))
+        return read_list(parser, IN_DEVICES);
+    return read_value(parser, IN_OBJECT, NULL);
 }
 
 // A trace can also be a bare list of events.
-static int on_open_list(void *context) {
-    Parser *parser = context;
-    if (parser->depth == 0) {
-        parser->list = IN_EVENTS;
-        parser->list_depth = 1;
-        parser->has_events = true;
-    }
-    return on_open(context);
-}
-
-static int on_close_list(void *context) {
-    ((Parser *)context)->depth--;
-    return true;
-}
-
-static int on_close_object(void *context) {
-    Parser *parser = context;
-    parser->member = NONE;
-    if (--parser->depth != parser->list_depth || parser->list == NONE)
-        return true;
-    JsonMembers members;
-    for (int i = 0; parser->wanted[i]; i++) {
-        parser->texts[i][parser->lengths[i]] = '\0';
-        members[i] = parser->texts[i];
-        parser->lengths[i] = 0;
-    }
-    return parser->take(parser->context, (JsonList)parser->list, members, parser->error);
-}
-
-static bool explain_refusal(yajl_handle handle, int64_t at, Error *error) {
-    unsigned char *reason = must_exist(yajl_get_error(handle, false, NULL, 0));
-    error_set(error, "it is not valid JSON at byte %ld (%.*s)", (long)at,
-              (int)strcspn((char *)reason, ".\n"), reason);
-    yajl_free_error(handle, reason);
-    return false;
-}
-
-static bool feed(Parser *parser, yajl_handle handle, Input *input, Error *error) {
-    int64_t last_token = 0;
-    for (int skipped = input->piece[0] == 0xEF ? 3 : 0; input->size > 0; skipped = 0) {
-        parser->tokens = 0;
-        yajl_status status =
-            yajl_parse(handle, input->piece + skipped, (size_t)(input->size - skipped));
-        if (status == yajl_status_error)
-            return explain_refusal(
-                handle, input->unpacked - input->size + (int64_t)yajl_get_bytes_consumed(handle),
-                error);
-        last_token = parser->tokens > 0 ? input->unpacked : last_token;
-        if (input->unpacked - last_token > LONGEST_VALUE)
-            return FAIL(error, "a value in it is over the limit of %s",
-                        about_size(LONGEST_VALUE).text);
-        if (status != yajl_status_ok || !input_next(input, error))
-            return false;
-    }
-    return yajl_complete_parse(handle) == yajl_status_ok ||
-           FAIL(error,
-                "it is cut off after %s, so any of its events may be missing; copy or export it "
-                "again",
-                about_size(input->unpacked).text);
+static bool read_file(Parser *parser, Error *error) {
+    JsonText *json = &parser->json;
+    int first = json_peek(json);
+    bool ok = first == '[' ? read_list(parser, IN_EVENTS)
+                           : first == '{' && read_parts(parser, read_top_member, NULL);
+    bool is_at_end = json_peek(json) == JSON_END;
+    if (json->has_failed)
+        return false;
+    if (!is_at_end)
+        return FAIL(error, "it is not valid JSON at byte %ld", (long)json_offset(json));
+    if (!ok)
+        return FAIL(
+            error,
+            "it is cut off after %s, so any of its events may be missing; copy or export it "
+            "again",
+            about_size(json->input->unpacked).text);
+    return parser->has_events ||
+           FAIL(error, "it is JSON, but not a profile: it has no traceEvents");
 }
 
 bool json_events_read(Input *input, const char *const *wanted, JsonTaker *take, void *context,
-                      Error *error) {
-    static const yajl_callbacks callbacks = {.yajl_number = on_number,
-                                             .yajl_string = on_string,
-                                             .yajl_start_map = on_open,
-                                             .yajl_map_key = on_key,
-                                             .yajl_end_map = on_close_object,
-                                             .yajl_start_array = on_open_list,
-                                             .yajl_end_array = on_close_list};
+                      JsonFlaws *flaws, Error *error) {
     Parser *parser = NEW(Parser, 1);
+    parser->json = json_text_open(input, error);
     parser->wanted = wanted;
     parser->take = take;
     parser->context = context;
-    parser->error = error;
-    parser->list = parser->member = NONE;
-    parser->list_depth = 2;
     for (int i = 0; wanted[i]; i++)
-        *slot_for(parser, (const unsigned char *)wanted[i], strlen(wanted[i])) = (int8_t)(i + 1);
-    yajl_handle handle = must_exist(yajl_alloc(&callbacks, NULL, parser));
-    yajl_config(handle, yajl_dont_validate_strings, 1); // names are made printable later
-    bool ok =
-        feed(parser, handle, input, error) &&
-        (parser->has_events || FAIL(error, "it is JSON, but not a profile: it has no traceEvents"));
-    yajl_free(handle);
+        *slot_for(parser, wanted[i], strlen(wanted[i])) = (int8_t)(i + 1);
+    bool ok = read_file(parser, error);
+    *flaws = (JsonFlaws){.values = parser->json.flaws, .objects = parser->lost};
+    json_text_close(&parser->json);
     free(parser);
     return ok;
 }

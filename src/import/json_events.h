@@ -2,7 +2,7 @@
 // args, or one of deviceProperties. So memory does not grow with the file.
 #pragma once
 
-#include "import/reader.h"
+#include "import/input.h"
 
 enum { MOST_MEMBERS = 64 };
 
@@ -13,5 +13,10 @@ typedef enum { IN_EVENTS, IN_DEVICES } JsonList;
 typedef const char *JsonMembers[MOST_MEMBERS];
 typedef bool JsonTaker(void *context, JsonList list, const JsonMembers members, Error *error);
 
+typedef struct {
+    int values;  // that are not valid JSON, and were read as far as they could be
+    int objects; // that made no sense, and are lost
+} JsonFlaws;
+
 bool json_events_read(Input *input, const char *const *wanted, JsonTaker *take, void *context,
-                      Error *error);
+                      JsonFlaws *flaws, Error *error);

@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/printable.h"
 #include "import/json_events.h"
+#include "import/reader.h"
 #include "timeline/timeline.h"
 #include "trace/sites.h"
 
@@ -29,6 +30,12 @@ typedef enum {
     AWAITED_STREAM,
     AWAITED_RECORD,
     CALL_STACK,
+    PRIORITY,
+    COPY_KIND,
+    SOURCE_KIND,
+    TARGET_KIND,
+    XLA_MODULE,
+    XLA_KERNEL,
     ID,
     MAJOR,
     MINOR,
@@ -58,6 +65,12 @@ static const char *const member_names[] = {"ph",
                                            "wait_on_stream",
                                            "wait_on_cuda_event_record_corr_id",
                                            "Call stack",
+                                           "priority",
+                                           "copy kind",
+                                           "src kind",
+                                           "dst kind",
+                                           "hlo_module",
+                                           "kernel_details",
                                            "id",
                                            "computeMajor",
                                            "computeMinor",
@@ -72,9 +85,13 @@ ONE_ROW_EACH(member_names, MEMBER_COUNT);
 typedef struct {
     Recording *recording;
     Device *devices;
-    Ids events;    // the correlations of the calls that recorded them
-    int64_t pid;   // of the process that calls CUDA, or 0 before its first call
-    int64_t first; // the earliest time
+    Ids events;         // the correlations of the calls that recorded them
+    int64_t pid;        // of the process that calls CUDA, or 0 before its first call
+    int64_t first;      // the earliest time
+    Ids streams;        // whose priority is known
+    int known, foreign; // events, by whether PyTorch has their category
+    int untimed;
+    bool is_of_xla;
 } Reader;
 
 typedef const char *const *Event;
@@ -105,8 +122,10 @@ static int64_t nanoseconds(const char *microseconds) {
 }
 
 static bool add_event(Reader *reader, Event event, Record record, Error *error) {
-    if (!*event[START])
-        return FAIL(error, "the event %.60s has no time", event[NAME]);
+    if (!*event[START] || !*event[DURATION]) {
+        reader->untimed++;
+        return true;
+    }
     record.start = nanoseconds(event[START]);
     record.end = record.start + nanoseconds(event[DURATION]);
     reader->first = MIN(reader->first, record.start);
@@ -128,30 +147,42 @@ static Record in_stream(Event event, RecordKind kind) {
 static bool take_kernel(Reader *reader, Event event, Error *error) {
     Record kernel = in_stream(event, RECORD_KERNEL);
     kernel.name = (uint32_t)span_name_add(&reader->recording->names, event[NAME]);
-    kernel.amount =
-        *event[GRID] ? product(event[GRID], INT32_MAX) : INT32_MAX; // which promises no room
+    kernel.amount = *event[GRID] ? product(event[GRID], INT32_MAX) : UNKNOWN_GRID;
     kernel.block = (uint16_t)(*event[BLOCK] ? product(event[BLOCK], 1024) : 1024);
     kernel.registers = (uint16_t)bounded(event[REGISTERS], UINT8_MAX);
     kernel.shared = (uint32_t)bounded(event[SHARED], INT32_MAX);
+    int known = reader->streams.count;
+    if (*event[PRIORITY] && ids_add(&reader->streams, kernel.owner) == known)
+        recording_add(reader->recording, (Record){.amount = (int32_t)integer(event[PRIORITY]),
+                                                  .owner = kernel.owner,
+                                                  .kind = RECORD_STREAM,
+                                                  .variety = STREAM_NONBLOCKING});
     return add_event(reader, event, kernel, error);
 }
 
-// Its name is such as "Memcpy HtoD (Pageable -> Device)".
+// Its name is such as "Memcpy HtoD (Pageable -> Device)". The Cuspy back end calls every copy
+// "Memcpy", and has those words in its args.
 static bool take_copy(Reader *reader, Event event, Error *error) {
-    const char *name = event[NAME];
+    char name[256];
+    SET_TEXT(name, "%.100s %.40s %.40s %.40s", event[NAME], event[COPY_KIND], event[SOURCE_KIND],
+             event[TARGET_KIND]);
     Record copy =
         in_stream(event, strstr(name, "Memset")                         ? RECORD_MEMSET
                          : strstr(name, "HtoD") || strstr(name, "HtoA") ? RECORD_UPLOAD
                          : strstr(name, "DtoH") || strstr(name, "AtoH") ? RECORD_DOWNLOAD
                                                                         : RECORD_DEVICE_COPY);
     copy.amount = integer(event[BYTES]);
-    copy.variety = strstr(name, "Pageable") ? HOST_PAGEABLE : HOST_PINNED;
+    copy.variety = strcasestr(name, "pageable") ? HOST_PAGEABLE : HOST_PINNED;
     return add_event(reader, event, copy, error);
+}
+
+static bool is_not_of_cuda(const char *device, Error *error) {
+    return FAIL(error, "it is from %s, and streamlab knows only CUDA's rules", device);
 }
 
 static bool take_call(Reader *reader, Event event, Error *error) {
     if (strncmp(event[NAME], "hip", strlen("hip")) == 0)
-        return FAIL(error, "it is from an AMD GPU, and streamlab knows only CUDA's rules");
+        return is_not_of_cuda("an AMD GPU", error);
     reader->pid = reader->pid ? reader->pid : integer(event[PID]);
     if (reader->pid != integer(event[PID]))
         return FAIL(error, "it merges several processes, whose kernels cannot be told apart; "
@@ -192,8 +223,8 @@ static Authorship parse_frame(char *frame, Site *site) {
     if (!open)
         return OF_THE_FRAMEWORK;
     *open = '\0';
-    *site =
-        (Site){frame, close + strlen("): "), "", bounded(open + 1, INT32_MAX), site->is_opening};
+    *site = (Site){frame, close + strlen("): "), "", bounded(open + 1, INT32_MAX),
+                   .is_opening = site->is_opening};
     return authorship_of_python(frame);
 }
 
@@ -242,6 +273,22 @@ static void take_device(Reader *reader, Event facts) {
                  bounded(facts[MINOR], 99));
 }
 
+// What streamlab has no use for may still say what the file is.
+static bool take_other(Reader *reader, Event event, Error *error) {
+    static const char *const devices[][2] = {
+        {"mtia_", "one of Meta's MTIA accelerators"},
+        {"xpu_", "an Intel GPU"},
+        {"hpu_", "an Intel Gaudi accelerator"},
+        {"privateuse1_", "a device that a PyTorch plug-in drives"}};
+    for (int i = 0; i < COUNT_OF(devices); i++)
+        if (strncasecmp(event[CATEGORY], devices[i][0], strlen(devices[i][0])) == 0)
+            return is_not_of_cuda(devices[i][1], error);
+    reader->foreign += strcmp(event[CATEGORY], "Trace") != 0; // PyTorch's span of the whole
+    reader->is_of_xla |= *event[XLA_MODULE] || *event[XLA_KERNEL] ||
+                         strstr(event[NAME], "PjitFunction") || strstr(event[NAME], "XlaModule");
+    return true;
+}
+
 static bool take(void *context, JsonList list, const JsonMembers members, Error *error) {
     static const struct {
         const char *category;
@@ -259,17 +306,48 @@ static bool take(void *context, JsonList list, const JsonMembers members, Error 
                   {"Runtime", take_call},
                   {"Memcpy", take_copy},
                   {"Memset", take_copy}};
+    Reader *reader = context;
     if (list == IN_DEVICES)
-        take_device(context, members);
-    for (int i = 0; list == IN_EVENTS && *members[PHASE] == 'X' && i < COUNT_OF(takers); i++)
-        if (strcasecmp(members[CATEGORY], takers[i].category) == 0)
-            return takers[i].take(context, members, error);
-    return true;
+        take_device(reader, members);
+    if (list != IN_EVENTS || *members[PHASE] != 'X')
+        return true;
+    for (int i = 0; i < COUNT_OF(takers); i++)
+        if (strcasecmp(members[CATEGORY], takers[i].category) == 0) {
+            reader->known++;
+            return takers[i].take(reader, members, error);
+        }
+    return take_other(reader, members, error);
+}
+
+static bool is_pytorchs(const Reader *reader, Error *error) {
+    return reader->known > 0 || reader->foreign == 0 ||
+           FAIL(error,
+                "it is %s, which streamlab does not read. Run the program under streamlab "
+                "trace, or record it with Nsight Systems",
+                reader->is_of_xla ? "a trace from JAX's or TensorFlow's profiler"
+                                  : "a Chrome trace from another tool than PyTorch's profiler");
+}
+
+static void note_flaws(Recording *recording, JsonFlaws flaws) {
+    if (flaws.values > 0)
+        recording_note(
+            recording,
+            "%d value%s in the file %s not valid JSON, and only text among such values is kept",
+            flaws.values, plural(flaws.values), flaws.values == 1 ? "is" : "are");
+    if (flaws.objects > 0)
+        recording_note(recording,
+                       "%d event%s could not be read, so the GPU may look less busy than it was",
+                       flaws.objects, plural(flaws.objects));
 }
 
 bool read_kineto(Input *input, Recording *recording, Device *devices, Error *error) {
     Reader reader = {recording, devices, .first = INT64_MAX};
-    bool ok = json_events_read(input, member_names, take, &reader, error);
+    JsonFlaws flaws;
+    bool ok = json_events_read(input, member_names, take, &reader, &flaws, error) &&
+              is_pytorchs(&reader, error);
+    flaws.objects += reader.untimed;
+    note_flaws(recording, flaws);
+    ids_free(&reader.streams);
     ids_free(&reader.events);
     recording->processes = 1;
     recording->zero = ok && reader.first < INT64_MAX ? reader.first + CLOCK_OFFSET : 0;

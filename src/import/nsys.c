@@ -269,7 +269,7 @@ static bool take_whole_graph(void *context, const Cells *cells, Error *error) {
     Reader *reader = context;
     Record graph = on_device(reader, cells, RECORD_KERNEL);
     graph.name = (uint32_t)span_name_add(&reader->recording->names, "a whole graph");
-    graph.amount = INT32_MAX;
+    graph.amount = UNKNOWN_GRID;
     graph.block = 1024;
     reader->has_whole_graphs = true;
     return add_timed(reader->recording, graph, error);

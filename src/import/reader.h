@@ -1,26 +1,8 @@
 // What the readers share. Only src/import includes this.
 #pragma once
 
-#include <zlib.h>
-
-#include "base/units.h"
 #include "import/import.h"
-
-#define LARGEST_PROFILE (32 * GIB) // packed or unpacked
-#define LONGEST_VALUE (16 * MIB)   // one string in it
-
-// A file that may be gzipped.
-typedef struct {
-    gzFile file;
-    int64_t unpacked; // so far
-    unsigned char *piece;
-    int size; // of the piece; 0 at the end
-} Input;
-
-bool input_open(Input *input, const char *path, Error *error);
-// Reads the next piece.
-bool input_next(Input *input, Error *error);
-void input_close(Input *input);
+#include "import/input.h"
 
 // A profile's clock may start at 0 or before it, and a record's does not.
 #define CLOCK_OFFSET (INT64_C(1) << 50)

@@ -194,9 +194,7 @@ OpTimes *simulate_plan(const Plan *plan, const Machine *machine) {
 
 double replay(const Plan *plan, const Machine *machine) {
     OpTimes *times = simulate_plan(plan, machine);
-    double end = times ? 0 : NAN;
-    for (int i = 0; times && i < plan->op_count; i++)
-        end = MAX(end, MAX(times[i].returned, times[i].end));
+    double end = times ? plan_end(plan, times) : NAN;
     free(times);
     return end;
 }

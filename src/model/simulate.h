@@ -15,5 +15,5 @@ Machine machine_of(const Profile *profile);
 
 // Each operation's times, or NULL when the host never gets to its last call. Free them.
 OpTimes *simulate_plan(const Plan *plan, const Machine *machine);
-// When the plan's last call has returned and its last work has ended; NAN if that never comes.
+// When the plan ends, or NAN if it never does.
 double replay(const Plan *plan, const Machine *machine);

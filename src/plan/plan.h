@@ -59,6 +59,7 @@ typedef struct {
     bool returns : 1;     // it does not wait, whatever the rule for its kind of call
     bool dependent : 1;   // a kernel that may start before the one ahead of it has ended
     bool crossed : 1; // a copy whose duration includes sharing the link with the other direction
+    bool held_up : 1; // a kernel that was seen to wait its turn while other work ran
     bool unseen : 1;  // its call was not recorded, so the plan has one of no length
     bool blind : 1;   // a wait whose event was not recorded, or work that may have followed one
 } Op;

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 enum { DEFAULT_CONNECTIONS = 8 };
+enum { UNKNOWN_GRID = INT32_MAX }; // of a recorded kernel, which is then taken to leave no room
 enum { MOST_STREAMS = 4096, MOST_THREADS = 64, MOST_CONNECTIONS = 32, MOST_STEPS = 64 };
 
 typedef enum {

@@ -28,6 +28,7 @@ Facts facts_of(const Meta *meta) {
     set(fact++, "driver", "%s", device->driver);
     set(fact++, "toolkit", "%s", device->toolkit);
     set(fact++, "environment", "%s", meta->environment);
+    fact->is_private = true;
     set(fact++, "host", "%s", meta->host);
     set(fact++, "streamlab", "%s", meta->version);
     fact->varies = true;

@@ -9,6 +9,7 @@ typedef struct {
     const char *name;
     char value[1024]; // empty when it is not known
     bool varies;      // it is expected to differ between any two runs
+    bool is_private;  // so no page shows it
 } Fact;
 
 typedef struct {

@@ -121,7 +121,7 @@ static void put_machine(FILE *out, const Meta *meta) {
     Facts facts = facts_of(meta);
     fputs("<h2 id=\"machine\">The machine</h2>\n<dl>\n", out);
     for (const Fact *fact = facts.at; fact < facts.at + FACT_COUNT; fact++)
-        if (*fact->value) {
+        if (*fact->value && !fact->is_private) {
             html_element(out, "dt", NULL, fact->name);
             html_element(out, "dd", NULL, fact->value);
         }

@@ -47,7 +47,7 @@ static ExitStatus end_drawing(FILE *out, const Results *results, Drawing drawing
     if (drawing == NO_GNUPLOT)
         tell(
             "gnuplot is not installed, so nothing was drawn. Where it is, run: streamlab report %s",
-            results->folder);
+            path_for_shell(results->folder).text);
     else
         fprintf(out, "Graphs:  %s\n", printable_path(path_in(results->folder, "graphs").text).text);
     return EXIT_DONE;
@@ -74,7 +74,7 @@ static ExitStatus draw_all(FILE *out, const Results *results, ReportOptions opti
     if (count > MOST_EXPERIMENTS_DRAWN && drawing == DRAWN)
         tell("drew the first %d of %d experiments; for another, run: streamlab report %s --only "
              "SECTION",
-             MOST_EXPERIMENTS_DRAWN, count, results->folder);
+             MOST_EXPERIMENTS_DRAWN, count, path_for_shell(results->folder).text);
     return count > 0 ? end_drawing(out, results, drawing, &error) : EXIT_DONE;
 }
 

@@ -2,11 +2,13 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "report/prose.h"
 
 #define WORTH_SHOWING 0.005
+enum { MOST_PHASES_TOLD = 6 };
 
 bool has_passes(const Row *row) {
     return own_figure(row, TRACE_PASS_COUNT) >= 1 && own_figure(row, TRACE_PASS) > 0;
@@ -91,7 +93,7 @@ static void tell_saving(const Row *row, const Finding *finding, ToldFinding *tol
 }
 
 static void tell_place(const Finding *finding, ToldFinding *told) {
-    // findings.csv has the whole path.
+    // An earlier release's findings.csv has the whole path.
     const char *file = *finding->file == '/' ? basename(finding->file) : finding->file;
     if (*file)
         SET_TEXT(told->place.text, "%s%s %s %s%s", file,
@@ -180,17 +182,79 @@ void sum_up_findings(FILE *out, const Sweep *sweep) {
             row->verdict.evidence);
 }
 
-static void tell_window(FILE *out, const Sweep *sweep) {
-    static const char *const windows[] = {
-        "of steady work", "between cudaProfilerStart and cudaProfilerStop",
-        "of the range that was asked for", "between the times that were asked for",
-        "of the whole recording"};
+static const char *window_text(const Sweep *sweep) {
     const Row *row = sweep->good.at[0];
     double kind = own_figure(row, TRACE_WINDOW);
+    if (kind == WINDOW_PROFILED)
+        return "between cudaProfilerStart and cudaProfilerStop";
+    if (kind == WINDOW_RANGE)
+        return "of the range that was asked for";
+    if (kind == WINDOW_TIMES)
+        return "between the times that were asked for";
+    if (kind == WINDOW_WHOLE)
+        return "of the whole recording";
+    if (sweep->results->explanation->phases.count == 0) // an earlier release chose it
+        return "of steady work";
+    return has_passes(row) ? "of the longest loop" : "between the first work and the last";
+}
+
+static Label phase_text(const Phase *phase) {
+    Label length = about_time(phase->end - phase->start);
+    if (phase->kind != PHASE_LOOP)
+        return label("%.20s %s", length.text,
+                     phase->kind == PHASE_END ? "at the end" : "of start-up");
+    if (phase->pass_count < 1)
+        return label("%.20s of work", length.text);
+    return label("a loop of %.16s (%d pass%s)", length.text, phase->pass_count,
+                 phase->pass_count == 1 ? "" : "es");
+}
+
+static bool is_among_longest(const Phases *phases, const Phase *phase) {
+    int longer = 0;
+    for (const Phase *other = phases->at; other < phases->at + phases->count; other++) {
+        double excess = (other->end - other->start) - (phase->end - phase->start);
+        longer += excess > 0 || (excess == 0 && other < phase);
+    }
+    return longer < MOST_PHASES_TOLD;
+}
+
+// The window may have cut start-up or the end in two.
+static void join_pieces(Phases *phases) {
+    int count = 0;
+    for (int i = 0; i < phases->count; i++) {
+        Phase phase = phases->at[i];
+        if (count > 0 && phase.kind != PHASE_LOOP && phase.kind == phases->at[count - 1].kind)
+            phases->at[count - 1].end = phase.end;
+        else
+            phases->at[count++] = phase;
+    }
+    phases->count = count;
+}
+
+static void tell_phases(FILE *out, const Phases *phases) {
+    int count = MIN(phases->count, MOST_PHASES_TOLD);
+    int told = 0;
+    Sentence list = {0};
+    for (const Phase *phase = phases->at; phase < phases->at + phases->count; phase++)
+        if (is_among_longest(phases, phase)) {
+            const char *joint = ++told < count ? ", " : " and ";
+            APPEND(list.text, "%s%s", told == 1 ? "" : joint, phase_text(phase).text);
+        }
+    if (phases->count > count)
+        say(out, 0, "The longest of the run's %d phases are %s. phases.csv lists them all.",
+            phases->count, list.text);
+    else if (count > 1)
+        say(out, 0, "The run has %s.", list.text);
+}
+
+static void tell_window(FILE *out, const Sweep *sweep) {
+    const Row *row = sweep->good.at[0];
     say(out, 0, "This was %s. The window is the %s %s, from %s on.",
         provenance(&sweep->results->meta).text, about_time(row->figures.wall.median).text,
-        windows[isnan(kind) ? WINDOW_STEADY : (int)kind],
-        about_time(fmax(0, own_figure(row, TRACE_START_UP))).text);
+        window_text(sweep), about_time(fmax(0, own_figure(row, TRACE_START_UP))).text);
+    Phases phases = sweep->results->explanation->phases;
+    join_pieces(&phases);
+    tell_phases(out, &phases);
     if (own_figure(row, TRACE_START_UP_LOADING) >= 0.05 * row->figures.wall.median &&
         sweep->results->meta.recorder == BY_STREAMLAB)
         say(out, 0, "Before the window, %s went to loading kernels.",

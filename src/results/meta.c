@@ -24,17 +24,48 @@ static const Field import_fields[] = {
     {0},
 };
 
-static json_t *cuda_settings(void) {
+// Any other variable may hold a path, a name or a secret, and a folder is for sending to others.
+static const char *const timing_variables[] = {"CUDA_AUTO_BOOST",
+                                               "CUDA_CACHE_DISABLE",
+                                               "CUDA_CACHE_MAXSIZE",
+                                               "CUDA_DEVICE_MAX_CONNECTIONS",
+                                               "CUDA_DEVICE_MAX_COPY_CONNECTIONS",
+                                               "CUDA_DISABLE_PERF_BOOST",
+                                               "CUDA_DISABLE_PTX_JIT",
+                                               "CUDA_FORCE_PTX_JIT",
+                                               "CUDA_GRAPHS_USE_NODE_PRIORITY",
+                                               "CUDA_LAUNCH_BLOCKING",
+                                               "CUDA_MANAGED_FORCE_DEVICE_ALLOC",
+                                               "CUDA_MODULE_DATA_LOADING",
+                                               "CUDA_MODULE_LOADING",
+                                               "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE",
+                                               "CUDA_SCALE_LAUNCH_QUEUES"};
+
+// Those of `stored`, or with NULL this process's.
+static json_t *cuda_settings(const json_t *stored) {
     json_t *settings = json_object();
-    for (char **entry = environ; *entry; entry++) {
-        const char *equals = strchr(*entry, '=');
-        if (!equals || strncmp(*entry, "CUDA_", strlen("CUDA_")) != 0 || !is_utf8(*entry))
-            continue;
-        char *name = must_exist(strndup(*entry, (size_t)(equals - *entry)));
-        json_put(settings, name, json_text(equals + 1));
-        free(name);
+    for (int i = 0; i < COUNT_OF(timing_variables); i++) {
+        const char *name = timing_variables[i];
+        const char *value =
+            stored ? json_string_value(json_object_get(stored, name)) : getenv(name);
+        if (value)
+            json_put(settings, name, json_text(value));
     }
     return settings;
+}
+
+static json_t *stored_settings(const json_t *root) {
+    const json_t *stored = json_object_get(root, "environment");
+    return stored ? cuda_settings(stored) : json_object();
+}
+
+// A recording keeps no host, no folder and no argument.
+static void describe_recording(json_t *root, const Meta *meta) {
+    json_t *words = json_array();
+    json_add(words, json_text(meta->program));
+    json_put(root, "command", words);
+    json_put(root, "host", json_null());
+    json_put(root, "profile", json_text(basename(meta->profile)));
 }
 
 static json_t *resolved_keys(const Experiment *experiment) {
@@ -62,10 +93,10 @@ static void describe_run(json_t *root, const Config *config, char *const *comman
     struct utsname system;
     json_put(root, "host", uname(&system) == 0 ? json_text(system.nodename) : json_null());
     json_t *words = json_array();
-    for (; *command; command++)
+    for (; command && *command; command++)
         json_add(words, json_text(*command));
     json_put(root, "command", words);
-    json_put(root, "environment", cuda_settings());
+    json_put(root, "environment", cuda_settings(NULL));
     json_t *experiments = json_object();
     for (int i = 0; i < config->experiment_count; i++)
         json_put(experiments, config->experiments[i].name, resolved_keys(&config->experiments[i]));
@@ -78,12 +109,14 @@ bool meta_write(const char *folder, const Meta *meta, const Config *config, char
     json_put(root, "format", json_integer(RESULTS_FORMAT));
     json_put(root, "device", fields_to_json(device_fields, &meta->device));
     json_put(root, "profile", json_text(meta->profile));
-    if (meta->source == SOURCE_TRACED)
-        json_put(root, "trace_costs", fields_to_json(trace_cost_fields, &meta->trace_costs));
     describe_run(root, config, command);
-    if (meta->recorder != BY_STREAMLAB) { // it was made on another machine
+    if (meta->source == SOURCE_TRACED) {
+        json_put(root, "trace_costs", fields_to_json(trace_cost_fields, &meta->trace_costs));
+        json_put(root, "exit_status", json_integer(meta->exit_status));
+        describe_recording(root, meta);
+    }
+    if (*meta->assumed.text) { // it was made on another machine
         json_put(root, "import", fields_to_json(import_fields, meta));
-        json_put(root, "host", json_null());
         json_put(root, "environment", json_object());
     }
     return json_save(root, path_in(folder, "meta.json"), JSON_INDENT(2), error);
@@ -100,15 +133,25 @@ static void read_description(const json_t *root, Meta *meta) {
     SET_TEXT(meta->host, "%s", text_of(json_object_get(root, "host")));
     SET_TEXT(meta->profile, "%s", text_of(json_object_get(root, "profile")));
     const json_t *command = json_object_get(root, "command");
+    // An earlier release stored all the words of a traced program's command.
+    if (meta->source == SOURCE_TRACED) {
+        memmove(meta->profile, basename(meta->profile), strlen(basename(meta->profile)) + 1);
+        SET_TEXT(meta->program, "%s",
+                 json_array_size(command) == 1 ? text_of(json_array_get(command, 0)) : "");
+        meta->host[0] = '\0';
+        command = NULL;
+    }
+    meta->exit_status = (int)json_integer_value(json_object_get(root, "exit_status"));
     for (size_t i = 0; i < json_array_size(command); i++) {
         const char *word = text_of(json_array_get(command, i));
         APPEND(meta->command, strchr(word, ' ') ? "%s'%s'" : "%s%s", i ? " " : "", word);
     }
-    json_t *environment = json_object_get(root, "environment");
+    json_t *environment = stored_settings(root);
     for (void *at = json_object_iter(environment); at; at = json_object_iter_next(environment, at))
         APPEND(meta->environment, "%s%s=%s", *meta->environment ? " " : "",
                json_object_iter_key(at), text_of(json_object_iter_value(at)));
-    char *const shown[] = {meta->version, meta->started, meta->host,
+    json_decref(environment);
+    char *const shown[] = {meta->program, meta->version, meta->started,    meta->host,
                            meta->profile, meta->command, meta->environment};
     for (int i = 0; i < COUNT_OF(shown); i++)
         make_printable(shown[i]);
@@ -161,7 +204,8 @@ bool meta_copy(const char *from, const char *to, const Meta *meta, Error *error)
     if (!root)
         return false;
     json_put(root, "version", json_text(VERSION));
-    json_put(root, "profile", json_text(meta->profile));
     json_put(root, "points", json_integer(meta->points));
+    json_put(root, "environment", stored_settings(root));
+    describe_recording(root, meta);
     return json_save(root, path_in(to, "meta.json"), JSON_INDENT(2), error);
 }

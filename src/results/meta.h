@@ -16,6 +16,8 @@ typedef struct {
     char profile[256];             // the model's, as the user named it
     TraceCosts trace_costs;        // for a traced program
     Recorder recorder;             // likewise
+    char program[NAME_SIZE];       // likewise its name, or the profile's, with no folder
+    int exit_status;               // likewise, as a shell would give it
     Error assumed;                 // what another tool's profile did not say; a list of clauses
 
     // meta_write() finds these out for itself.
@@ -23,13 +25,13 @@ typedef struct {
     char started[32];
     char host[NAME_SIZE];
     char command[1024];
-    char environment[1024]; // the CUDA_* variables
+    char environment[1024]; // CUDA's variables that affect timing
 } Meta;
 
-// `command` ends with NULL.
+// `command` ends with NULL. A recording keeps none, and takes NULL.
 bool meta_write(const char *folder, const Meta *meta, const Config *config, char *const *command,
                 Error *error);
 bool meta_read(const char *folder, Meta *meta, Error *error);
-// For the same recording, explained again by this version, with the profile and the points of
+// For the same recording, explained again by this version, with the program, profile and points of
 // `meta`.
 bool meta_copy(const char *from, const char *to, const Meta *meta, Error *error);

@@ -1,5 +1,8 @@
 #include "results/results.h"
 
+#include <signal.h>
+#include <string.h>
+
 #include "base/alloc.h"
 #include "config/kinds.h"
 #include "results/laws.h"
@@ -48,6 +51,14 @@ static bool read_proof(const Csv *csv, void *context, Error *error) {
     return true;
 }
 
+// An earlier release kept this only in the note.
+static int exit_status_in(const char *note) {
+    const char *status = strstr(note, PROGRAM_LEFT_WITH);
+    if (status)
+        return (int)strtol(status + strlen(PROGRAM_LEFT_WITH), NULL, 10);
+    return strstr(note, PROGRAM_WAS_KILLED) ? 128 + SIGKILL : 0;
+}
+
 bool results_read(Results *results, const char *folder, Error *error) {
     *results = (Results){.folder = folder, .rows = NEW(Row, 0)};
     bool ok = meta_read(folder, &results->meta, error) &&
@@ -56,6 +67,9 @@ bool results_read(Results *results, const char *folder, Error *error) {
     if (ok && results->meta.source == SOURCE_TRACED)
         ok = explanation_read(folder, results->explanation = NEW(Explanation, 1), error);
     sort_rows(results->rows, results->row_count);
+    if (results->meta.exit_status <= 0)
+        results->meta.exit_status =
+            results->row_count > 0 ? exit_status_in(results->rows->note.text) : 0;
     return ok;
 }
 

@@ -140,6 +140,15 @@ bool store_create(const char *asked, const char *path, Path *folder, Error *erro
     return write_headers(folder->text, error);
 }
 
+// Whatever else has come into it stays.
+void store_abandon(const char *folder, bool keeps_folder) {
+    static const char *const made[] = {"summary.csv", "samples.csv", "cures.csv", "timelines"};
+    for (int i = 0; i < COUNT_OF(made); i++)
+        remove(path_in(folder, made[i]).text);
+    if (!keeps_folder)
+        rmdir(folder);
+}
+
 static bool store_samples(const char *folder, const Row *row, const Outcome *outcome,
                           Error *error) {
     Memo lines;

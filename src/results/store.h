@@ -18,3 +18,5 @@ bool store_proof(const char *folder, const Proof *proof, Error *error);
 
 // Rewrites summary.csv in the order of the sweep: points finish in any order.
 bool store_in_order(const Results *results, Error *error);
+// Takes back what store_create() made, for a run that came to nothing.
+void store_abandon(const char *folder, bool keeps_folder);

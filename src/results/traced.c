@@ -39,6 +39,16 @@ static const Field finding_fields[] = {
     {0},
 };
 
+static const Field phase_fields[] = {
+    {"phase", FIELD_WORD, MEMBER(Phase, kind), .words = phase_names},
+    {"start_us", FIELD_REAL, MEMBER(Phase, start)},
+    {"end_us", FIELD_REAL, MEMBER(Phase, end)},
+    {"pass_count", FIELD_INT, MEMBER(Phase, pass_count)},
+    {"pass_us", FIELD_REAL, MEMBER(Phase, pass)},
+    {"is_window", FIELD_INT, MEMBER(Phase, is_window)},
+    {0},
+};
+
 static const Field level_fields[] = {
     {"kernels", FIELD_INT, MEMBER(Level, kernels)},
     {"time_us", FIELD_REAL, MEMBER(Level, time)},
@@ -93,7 +103,7 @@ static const struct {
     size_t items, size;
     int most;
     size_t count;
-    bool is_optional; // the first release has none
+    bool is_optional; // an earlier release has none
 } files[] = {
     {"findings.csv", finding_fields, LIST(findings, finding_count), false},
     {"concurrency.csv", level_fields, LIST(activity.levels, activity.level_count), false},
@@ -101,6 +111,7 @@ static const struct {
     {"totals.csv", total_fields, LIST(totals.at, totals.count), true},
     {"pass.csv", bar_fields, LIST(picture.bars, picture.count), true},
     {"marks.csv", mark_fields, LIST(marks.at, marks.count), true},
+    {"phases.csv", phase_fields, LIST(phases.at, phases.count), true},
 };
 
 bool explanation_write(const char *folder, const Explanation *explanation, Error *error) {
@@ -120,6 +131,8 @@ static bool has_its_words(const Explanation *explanation) {
         ok &= (int)explanation->totals.at[i].kind != NONE;
     for (int i = 0; i < explanation->picture.count; i++)
         ok &= (int)explanation->picture.bars[i].kind != NONE;
+    for (int i = 0; i < explanation->phases.count; i++)
+        ok &= (int)explanation->phases.at[i].kind != NONE;
     return ok;
 }
 
@@ -133,16 +146,17 @@ bool explanation_read(const char *folder, Explanation *explanation, Error *error
                          (int *)(base + files[i].count), error))
             return false;
         if (!has_its_words(explanation))
-            return FAIL(error, "%s: a %s is empty", path.text, i == 0 ? "limit" : "kind");
+            return FAIL(error, "%s: a %s is empty", path.text,
+                        files[i].fields[files[i].fields == bar_fields].name);
     }
+    totals_sort(&explanation->totals); // an earlier release did not number them
     return true;
 }
 
-static Row row_of(const Explanation *explanation, int index, const char *program,
-                  const Meta *meta) {
+static Row row_of(const Explanation *explanation, int index, const Meta *meta) {
     const GpuSummary *gpu = &explanation->gpus[index];
     Point point = default_point(KIND_TRACE);
-    SET_TEXT(point.experiment, "%s", program);
+    SET_TEXT(point.experiment, "%s", meta->program);
     Row row = blank_row(index + 1, &point, SOURCE_TRACED, &meta->device);
     row.figures.wall.median = fmax(1e-3, interval_length(explanation->window));
     row.figures.peak = gpu->peak;
@@ -163,11 +177,11 @@ Explanation *store_recording(const char *folder, Recording *recording, const Met
     return explanation;
 }
 
-bool store_explanation(const char *folder, Explanation *explanation, const char *program,
-                       const Meta *meta, const Error *note, Error *error) {
+bool store_explanation(const char *folder, Explanation *explanation, const Meta *meta,
+                       const Error *note, Error *error) {
     bool ok = explanation_write(folder, explanation, error);
     for (int i = 0; ok && i < explanation->gpu_count; i++) {
-        Row row = row_of(explanation, i, program, meta);
+        Row row = row_of(explanation, i, meta);
         row.note = *note;
         ok = store_row(folder, &row,
                        &(Outcome){.timeline = i == 0 ? &explanation->timeline : &(Timeline){0}},

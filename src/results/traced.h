@@ -7,8 +7,8 @@
 Explanation *store_recording(const char *folder, Recording *recording, const Meta *meta,
                              Profile profile, WindowChoice window, Error *error);
 // Saves the rest, and frees the explanation.
-bool store_explanation(const char *folder, Explanation *explanation, const char *program,
-                       const Meta *meta, const Error *note, Error *error);
+bool store_explanation(const char *folder, Explanation *explanation, const Meta *meta,
+                       const Error *note, Error *error);
 // A folder of the first release has only a timeline, which then serves. Free the recording after a
 // failure too.
 bool stored_recording(const char *folder, const Meta *meta, Recording *recording, Error *error);

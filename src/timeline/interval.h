@@ -17,6 +17,10 @@ static inline Interval interval_within(Interval stretch, Interval bounds) {
     return (Interval){fmax(stretch.from, bounds.from), fmin(stretch.to, bounds.to)};
 }
 
+static inline Interval interval_around(Interval a, Interval b) {
+    return (Interval){fmin(a.from, b.from), fmax(a.to, b.to)};
+}
+
 // Sorts the list, and joins the intervals that are no more than `gap` apart. Gives the new count.
 int intervals_merge(Interval *list, int count, double gap);
 // Of a merged list: how much of `bounds` it covers.

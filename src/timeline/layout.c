@@ -184,3 +184,15 @@ Timeline layout_timeline(const Plan *plan, const AloneTimes *alone_times, const 
     free(builder.free_at);
     return builder.timeline;
 }
+
+double plan_end(const Plan *plan, const OpTimes *times) {
+    bool *issues = NEW(bool, plan->thread_count);
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        issues[op->thread] |= op_is_queued(op);
+    double end = 0;
+    for (int i = 0; i < plan->op_count; i++)
+        if (issues[plan->ops[i].thread])
+            end = fmax(end, fmax(times[i].returned, times[i].end));
+    free(issues);
+    return end;
+}

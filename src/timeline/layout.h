@@ -26,5 +26,9 @@ typedef struct {
     double block_time;
 } OpTimes;
 
+// When the last work has ended, and the last call has returned in the threads that issue work. The
+// others only serve those, for as long as they run.
+double plan_end(const Plan *plan, const OpTimes *times);
+
 // `times` has one for each operation. A recorded plan has no times alone, and takes NULL.
 Timeline layout_timeline(const Plan *plan, const AloneTimes *alone_times, const OpTimes *times);

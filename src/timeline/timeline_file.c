@@ -56,45 +56,59 @@ bool timeline_write(const Timeline *timeline, const char *predicted_for, Path pa
     return output_close(&output, error);
 }
 
-static bool is_sound(const Span *span, const Timeline *earlier) {
+// Device work links only to the spans before it.
+static bool is_sound(const Timeline *timeline, int index) {
+    const Span *span = &timeline->spans[index];
     bool named = (int)span->place != NONE && (int)span->action != NONE;
     bool numbered =
         span->stream <= MOST_STREAMS && span->worker < MOST_STREAMS && span->thread < MOST_THREADS;
     if (!named || !numbered || !(span->end >= span->start))
         return false;
     if (span->place == ON_HOST)
-        return span->thread != NONE &&
-               (earlier->count == 0 || earlier->spans[earlier->count - 1].place == ON_HOST);
-    return span->call != NONE && span->call < earlier->count &&
-           earlier->spans[span->call].place == ON_HOST && span->after < earlier->count &&
-           span->awaits < earlier->count &&
-           (span->action != DO_KERNEL || (int)span->kernel != NONE);
+        return span->thread != NONE && (index == 0 || span[-1].place == ON_HOST);
+    return span->call != NONE && span->call < index &&
+           timeline->spans[span->call].place == ON_HOST && span->after < index &&
+           span->awaits < index && (span->action != DO_KERNEL || (int)span->kernel != NONE);
 }
 
+typedef struct {
+    Timeline *timeline;
+    int *numbers; // from the column `span`
+    int count;
+} Loading;
+
 static bool read_span(const Csv *csv, void *context, Error *error) {
-    Timeline *timeline = context;
+    Loading *loading = context;
+    Timeline *timeline = loading->timeline;
     Span span;
-    if (!fields_read_cells(csv, span_fields, &span, error))
+    int number = 0;
+    if (!fields_read_cells(csv, span_fields, &span, error) ||
+        !csv_row_number(csv, "span", timeline->count, &number, error))
         return false;
     const char *name = csv_cell(csv, "name");
     span.name = name && *name ? span_name_add(&timeline->names, name) : NONE;
-    if (!is_sound(&span, timeline))
-        return FAIL(error, "the span's times, numbers or links make no sense");
     PUSH(timeline->spans, timeline->count, span);
+    PUSH(loading->numbers, loading->count, number);
     return true;
 }
 
-static bool is_whole(const Timeline *timeline) {
-    for (int i = 0; i < timeline->count; i++)
-        if (timeline->spans[i].awaits >= timeline->count)
-            return false;
-    return timeline->count > 0;
+static bool is_whole(const Timeline *timeline, const char *path, Error *error) {
+    bool is_cut = timeline->count == 0;
+    for (int i = 0; i < timeline->count; i++) {
+        if (!is_sound(timeline, i))
+            return FAIL(error, "%s: the times, numbers or links of span %d make no sense", path, i);
+        is_cut |= timeline->spans[i].awaits >= timeline->count;
+    }
+    return !is_cut || FAIL(error, "%s is cut off", path);
 }
 
 bool timeline_read(Timeline *timeline, Path path, Error *error) {
     *timeline = (Timeline){0};
-    bool ok = csv_read(path, read_span, timeline, error) &&
-              (is_whole(timeline) || FAIL(error, "%s is cut off", path.text));
+    Loading loading = {.timeline = timeline};
+    bool ok = csv_read(path, read_span, &loading, error);
+    csv_restore_order(timeline->spans, sizeof *timeline->spans, loading.numbers, loading.count);
+    free(loading.numbers);
+    ok = ok && is_whole(timeline, path.text, error);
     if (!ok)
         timeline_free(timeline);
     return ok;

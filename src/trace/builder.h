@@ -7,6 +7,10 @@
 #include "trace/call_names.h"
 #include "trace/trace.h"
 
+// A call that only may have loaded code is believed to from this length on. A busy host alone can
+// stretch one to a few tens of microseconds.
+#define LOADING_CALL_US 200.0
+
 typedef struct {
     int slot; // of its latest record, or NONE
     bool timed;
@@ -95,7 +99,10 @@ void graphs_close(Graphs *graphs);
 void add_graph_launch(Builder *builder, const Call *call);
 
 void spread_sites(Trace *trace);
+// threads.c
+void drop_polling_threads(Trace *trace);
 void link_threads(Trace *trace);
+// evidence.c
 void weigh_evidence(Trace *trace);
 // Of the work that its process issued shortly before `op` and not before `first`, what ended last
 // by `time`; or NONE.

@@ -33,6 +33,7 @@ static const struct {
     {{DO_CALL, .synchronous = true}, {"Memcpy"}},
     {{.action = DO_FREE}, {"Free", "HostUnregister"}},
     {{.action = DO_MALLOC}, {"Malloc", "Alloc", "HostRegister"}},
+    {{DO_LOAD, .mark = LOADS_A_MODULE}, {"ModuleLoad", "LibraryLoad"}},
     // Besides a first launch, any call that looks at a kernel can load it.
     {{.action = DO_LOAD}, {"Module", "Library", "Func", "cuKernel", "Occupancy"}},
     {{.action = DO_SET_UP},

@@ -19,6 +19,7 @@ typedef enum {
     WAITS_IN_STREAM,
     RECORDS_EVENT,
     QUEUES_HOST_FUNCTION,
+    LOADS_A_MODULE,
     ASKS_A_STREAM,
 } Mark;
 

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/demangle.h"
@@ -30,6 +31,7 @@ typedef struct {
     Name *names;
     int name_count;
     bool ended;
+    bool quotes_source;
     Symbols *symbols;
     Ids stacked;   // the correlations of the calls that have a stack
     Stack *stacks; // for each of those
@@ -74,7 +76,7 @@ static uint32_t site_of(Reader *reader, Name *stack, Recording *recording) {
     stack->as_site = 0;
     if (strchr(stack->symbol, '\n') ? python_site(stack->symbol, &site)
                                     : native_site(reader->symbols, stack->symbol, &site)) {
-        char *text = source_line(site.file, site.line);
+        char *text = source_line(site.file, reader->quotes_source ? site.line : 0);
         site.text = text;
         stack->as_site = (int)recording_add_site(recording, site);
         free(text);
@@ -197,8 +199,10 @@ static void close_reader(Reader *reader) {
 }
 
 static bool read_process(Recording *recording, Losses *losses, int64_t gpus[MOST_GPUS], Path path,
-                         Error *error) {
-    Reader reader = {.file = fopen(path.text, "rb")};
+                         bool quotes_source, Error *error) {
+    if (!is_no_pipe(path.text, error))
+        return false;
+    Reader reader = {.file = fopen(path.text, "rb"), .quotes_source = quotes_source};
     if (!reader.file)
         return FAIL(error, "cannot read %s: %s", path.text, strerror(errno));
     reader.symbols = open_maps(recording, path);
@@ -225,6 +229,16 @@ static bool holds_records(const char *name) {
     return suffix && strcmp(suffix, RECORDS_SUFFIX) == 0;
 }
 
+bool folder_holds_records(const char *folder) {
+    DIR *listing = opendir(folder);
+    bool found = false;
+    for (const struct dirent *entry = NULL; listing && !found && (entry = readdir(listing));)
+        found = holds_records(entry->d_name);
+    if (listing)
+        closedir(listing);
+    return found;
+}
+
 static void note_losses(Recording *recording, const Losses *losses) {
     if (losses->unfinished > 0)
         recording_note(
@@ -246,7 +260,7 @@ static void note_losses(Recording *recording, const Losses *losses) {
         recording_note(recording, "a process could not be traced: %.300s", losses->trouble.text);
 }
 
-bool recording_collect(Recording *recording, const char *folder, Error *error) {
+bool recording_collect(Recording *recording, const char *folder, bool quotes_source, Error *error) {
     DIR *listing = opendir(folder);
     if (!listing)
         return FAIL(error, "cannot read %s: %s", folder, strerror(errno));
@@ -256,8 +270,11 @@ bool recording_collect(Recording *recording, const char *folder, Error *error) {
     for (struct dirent *entry = readdir(listing); ok && entry && !losses.cut;
          entry = readdir(listing))
         if (holds_records(entry->d_name))
-            ok = read_process(recording, &losses, gpus, path_in(folder, entry->d_name), error);
+            ok = read_process(recording, &losses, gpus, path_in(folder, entry->d_name),
+                              quotes_source, error);
     closedir(listing);
     note_losses(recording, &losses);
+    for (int i = 0; i < recording->calls.count; i++)
+        recording->zero = MIN(recording->zero, recording->calls.at[i].start);
     return ok;
 }

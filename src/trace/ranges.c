@@ -41,7 +41,6 @@ typedef struct {
 typedef struct {
     const Names *names;
     const Trace *trace;
-    Authorship *authorships; // by site
     Ids ids;
     Thread *threads;
 } Walk;
@@ -73,9 +72,9 @@ static void enter(Walk *walk, const Record *range) {
     Level level = level_at(thread, range->start);
     level.end = range->end;
     int site = range->variety == RANGE_FRAME ? site_in(walk, range) : NONE;
-    if (site != NONE && walk->authorships[site] >= level.authorship) {
+    if (site != NONE && walk->trace->sites[site].authorship >= level.authorship) {
         level.site = site;
-        level.authorship = walk->authorships[site];
+        level.authorship = walk->trace->sites[site].authorship;
     }
     if (range->variety != RANGE_FRAME && !level.in_aten) {
         level.range = (int)range->name;
@@ -99,9 +98,7 @@ static Origin origin_of(Walk *walk, const Record *call) {
 }
 
 Origin *origins_of_calls(const Recording *recording, const Trace *trace) {
-    Walk walk = {&recording->names, trace, .authorships = NEW(Authorship, trace->site_count)};
-    for (int i = 0; i < trace->site_count; i++)
-        walk.authorships[i] = authorship_of_python(trace->sites[i].file);
+    Walk walk = {.names = &recording->names, .trace = trace};
     Origin *origins = NEW(Origin, recording->calls.count);
     for (int i = 0, next = 0; i < recording->calls.count; i++) {
         const Record *call = &recording->calls.at[i];
@@ -112,7 +109,6 @@ Origin *origins_of_calls(const Recording *recording, const Trace *trace) {
     for (int i = 0; i < walk.ids.count; i++)
         free(walk.threads[i].levels);
     free(walk.threads);
-    free(walk.authorships);
     ids_free(&walk.ids);
     return origins;
 }

@@ -6,6 +6,10 @@
 #include "base/names.h"
 #include "cupti/record.h"
 
+// In a note.
+#define PROGRAM_WAS_KILLED "the program was killed"
+#define PROGRAM_LEFT_WITH "the program left with status "
+
 enum { MOST_RECORDS = 20000000, MOST_GPUS = UINT8_MAX + 1 };
 
 typedef struct {

@@ -2,14 +2,32 @@
 
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "timeline/timeline.h"
+
+// From its package or the working folder, or else only its name. The rest says whose machine it is.
+static const char *short_path(const char *file) {
+    const char *packages = strstr(file, "-packages/");
+    if (packages)
+        return packages + strlen("-packages/");
+    if (*file != '/')
+        return file;
+    Path here;
+    size_t length = getcwd(here.text, sizeof here.text) ? strlen(here.text) : 0;
+    bool is_below = length > 1 && strncmp(file, here.text, length) == 0 && file[length] == '/';
+    return is_below ? file + length + 1 : strrchr(file, '/') + 1;
+}
 
 uint32_t recording_add_site(Recording *recording, Site site) {
     Names *names = &recording->names;
-    Record record = {.amount = site.line, .kind = RECORD_SITE, .variety = site.is_opening};
-    record.name = (uint32_t)span_name_add(names, site.file);
+    Record record = {.amount = site.line,
+                     .kind = RECORD_SITE,
+                     .variety = site.is_opening,
+                     .block = authorship_of_python(site.file) + 1};
+    record.name = (uint32_t)span_name_add(names, short_path(site.file));
     record.owner = (uint32_t)span_name_add(names, site.function);
     record.shared = (uint32_t)span_name_add(names, site.text);
     int known = recording->sites.count;
@@ -23,10 +41,16 @@ static const char *name_or_nothing(const Names *names, uint32_t number) {
     return number < (uint32_t)names->count ? names->at[number] : "";
 }
 
+// An earlier release stored the whole path, and no authorship.
 Site site_of_record(const Record *record, const Names *names) {
-    return (Site){name_or_nothing(names, record->name), name_or_nothing(names, record->owner),
-                  name_or_nothing(names, record->shared),
-                  (int)MAX(0, MIN(record->amount, INT32_MAX)), record->variety};
+    const char *file = name_or_nothing(names, record->name);
+    return (Site){.file = short_path(file),
+                  .function = name_or_nothing(names, record->owner),
+                  .text = name_or_nothing(names, record->shared),
+                  .line = (int)MAX(0, MIN(record->amount, INT32_MAX)),
+                  .is_opening = record->variety,
+                  .authorship =
+                      record->block ? (Authorship)(record->block - 1) : authorship_of_python(file)};
 }
 
 // The lists have a space on each side of every word.

@@ -8,14 +8,6 @@
 
 #define LARGEST_SOURCE ((size_t)(16 * MIB))
 
-static char *put_utf8(char *to, unsigned long letter) {
-    int more = (letter > 0x7F) + (letter > 0x7FF) + (letter > 0xFFFF);
-    *to++ = (char)(more ? 0xFF80 >> more | letter >> 6 * more : letter);
-    while (more-- > 0)
-        *to++ = (char)(0x80 | (letter >> 6 * more & 0x3F));
-    return to;
-}
-
 // A traceback has \xe9, \u4e2d and \U0001f600 for what is not ASCII. Works in place.
 static char *unescape(char *text) {
     char *to = text;

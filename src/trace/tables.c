@@ -10,7 +10,6 @@
 enum { SIDE_STREAM = 0xFF }; // the top byte of such a stream's key, which is 0 for any other
 
 #define ONE_BURST_US 200.0 // page faults that are closer are part of the same wait
-#define LOADING_CALL_US 200.0
 
 static void take_fact(Builder *builder, const Record *fact) {
     Trace *trace = &builder->trace;

@@ -62,3 +62,26 @@ void link_threads(Trace *trace) {
     free(turns.overlaps);
     free(turns.turns);
 }
+
+// It issues nothing and waits for nothing, but asks.
+static bool is_idle_call(const Trace *trace, const Op *op) {
+    const Task *task = &trace->plan.tasks[op->task];
+    return task->action == DO_QUERY || (op->action == DO_CALL && !op->blind);
+}
+
+// A watchdog asks about events by its own clock for as long as the program runs. Kept in the plan,
+// it would seem to hand work over, and no replay could end before its last call.
+void drop_polling_threads(Trace *trace) {
+    const Plan *plan = &trace->plan;
+    bool *takes_part = NEW(bool, plan->thread_count);
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        takes_part[op->thread] |= !is_idle_call(trace, op);
+    int *kept = NEW(int, plan->op_count);
+    int count = 0;
+    for (int i = 0; i < plan->op_count; i++)
+        if (takes_part[plan->ops[i].thread])
+            kept[count++] = i;
+    trace_keep(trace, kept, count);
+    free(kept);
+    free(takes_part);
+}

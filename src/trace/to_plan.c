@@ -117,7 +117,8 @@ static void add_host_call(Builder *builder, const Call *call, Action action) {
         return;
     op.blind |= mark == WAITS_IN_STREAM;
     builder->trace.lacks.waits |= mark == WAITS_IN_STREAM;
-    op.loads = action == DO_LOAD && call->returned - call->called > SLOW_CALL_US;
+    op.loads = action == DO_LOAD && call->returned - call->called >
+                                        (mark == LOADS_A_MODULE ? SLOW_CALL_US : LOADING_CALL_US);
     op.action = mark == QUEUES_HOST_FUNCTION     ? DO_HOST_FUNCTION
                 : action == DO_LOAD && !op.loads ? DO_CALL
                                                  : action;
@@ -202,6 +203,7 @@ Trace trace_of(Recording *recording, const char *wanted) {
     tables_close(&builder);
     recording_drop_records(recording);
 
+    drop_polling_threads(&builder.trace);
     infer_waits(&builder.trace);
     weigh_evidence(&builder.trace);
     link_threads(&builder.trace);

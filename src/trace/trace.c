@@ -17,6 +17,7 @@ void trace_free(Trace *trace) {
     free(trace->ranges);
     free(trace->sites);
     free(trace->pids);
+    free(trace->alone_before);
     *trace = (Trace){0};
 }
 

@@ -52,6 +52,9 @@ typedef struct {
     Framework framework;
     Recorder recorder;
     Lacks lacks;
+    // By task, once the trace has been narrowed: the longest that the kernel took before the
+    // window, with no other kernel beside it; or 0.
+    double *alone_before;
 } Trace;
 
 // This uses up the records. The trace borrows the recording's names. Of a framework's operators,

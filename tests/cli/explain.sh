@@ -5,7 +5,7 @@ PROFILES=$ROOT/tests/fixtures/profiles
 
 test_a_profile_gives_the_report_the_page_and_the_marks() {
     exits 0 "$LAB" explain "$PROFILES/training-stacks.json.gz" --out r
-    equal "$(head -n 1 out)" "training-stacks: 6 passes of 10.8 ms. The GPU computes for 3% of that."
+    equal "$(head -n 1 out)" "training-stacks: 6 passes of 11.3 ms. The GPU computes for 3% of that."
     has out "1. Pin the host memory: predicted to save 7.0"
     has out "training.py:34 is the start of load_batch"
     has out "Assumed: that the profiler adds"
@@ -72,7 +72,7 @@ test_compare_says_what_changed_for_a_pass() {
     export TMPDIR=$PWD/temporary
     exits 0 "$LAB" explain "$PROFILES/training-fixed.json.gz" --out fixed --no-graphs
     exits 0 "$LAB" compare "$PROFILES/training.json.gz" fixed --threshold 5%
-    has out "The median pass takes 11.3 ms in A and 3.39 ms in B: 70.1% shorter."
+    has out "The mean pass takes 11.6 ms in A and 3.49 ms in B: 69.9% shorter."
     has out "gone pageable upload"
     has out "less cudaMemcpyAsync"
     exits 1 "$LAB" compare fixed "$PROFILES/training.json.gz" --threshold 5%
@@ -80,4 +80,94 @@ test_compare_says_what_changed_for_a_pass() {
     exits 0 "$LAB" compare "$PROFILES/training.json.gz" "$PROFILES/training-stacks.json.gz" --threshold 1%
     has out "within the noise"
     rmdir temporary
+}
+
+test_a_profile_is_read_from_standard_input_or_a_folder() {
+    exits 0 "$LAB" explain "$PROFILES/small.json" --out plain --no-graphs
+    gzip -c "$PROFILES/small.json" | "$LAB" explain - --out piped --no-graphs >out
+    cmp plain/findings.csv piped/findings.csv
+    gzip -dc "$PROFILES/tile_blur.sqlite.gz" | "$LAB" explain - --out database --no-graphs >out
+    equal "$(fixes database)" reuse
+    mkdir -p logs/run
+    cp "$PROFILES/small.json" logs/run/worker0.pt.trace.json
+    echo '{"lr": 1}' >logs/settings.json
+    exits 0 "$LAB" explain logs --out found --no-graphs
+    has out "worker0: 4 passes"
+    cmp plain/findings.csv found/findings.csv
+    cp "$PROFILES/small.json" logs/worker1.json
+    exits 2 "$LAB" explain logs
+    has err "it holds several profiles"
+}
+
+test_the_phases_are_listed() {
+    exits 0 "$LAB" explain "$ROOT/tests/fixtures/recordings/training" --out r --no-graphs
+    has out "The run has 3.87 s of start-up, a loop of 97.2 ms (13 passes) and 201 us at the end."
+    equal "$(cells r/phases.csv phase | xargs) $(cells r/phases.csv is_window | xargs)" "start-up loop end 0 1 0"
+}
+
+test_sorting_a_folders_tables_changes_nothing() {
+    exits 0 "$LAB" explain "$PROFILES/training-stacks.json.gz" --out r
+    cp -r r clean
+    mv out first
+    for file in r/*.csv r/timelines/*.csv; do
+        { head -n 1 "$file" && tail -n +2 "$file" | sort -r; } >sorted
+        mv sorted "$file"
+    done
+    exits 0 "$LAB" report r
+    cmp first out
+    cmp clean/report.html r/report.html
+    sed -i 's/,[^,]*$//' r/totals.csv # as an earlier release wrote it, with no numbers
+    exits 0 "$LAB" report r
+    cmp first out
+}
+
+# hashing FILE LAUNCHES STREAMS [STALL_EVERY]: a profile whose kernels take 500 us each. With a
+# stall, the host waits for each kernel, and is 5 ms late for some.
+hashing() {
+    awk -v count="$2" -v streams="$3" -v every="${4:-0}" '
+        function event(category, name, start, length_us, more) {
+            printf "{\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s\",\"pid\":1,\"tid\":1,\"ts\":%d,\"dur\":%d,", category, name, start, length_us
+            printf "\"args\":{\"correlation\":%d%s}},\n", id, more
+        }
+        BEGIN {
+            print "["
+            for (n = 0; n < count; n++) {
+                id++
+                now += every && n % every == every - 1 ? 5000 : 0
+                event("cuda_runtime", "cudaLaunchKernel", now += 5, 4)
+                s = n % streams
+                start = free[s] > now + 4 ? free[s] : now + 4
+                event("kernel", "hash", start, 500, ",\"stream\":" s + 7 ",\"grid\":[1,1,1],\"block\":[32,1,1]")
+                free[s] = start + 500
+                if (every) {
+                    id++
+                    event("cuda_runtime", "cudaDeviceSynchronize", now + 4, 500)
+                    now = free[s]
+                }
+            }
+            print "{}]"
+        }' >"$1"
+}
+
+test_compare_sets_like_work_side_by_side() {
+    hashing eight.json 320 8
+    hashing one.json 320 1
+    hashing longer.json 960 1
+    exits 1 "$LAB" compare eight.json one.json --threshold 5%
+    has out "The window takes 20.0 ms in A and 160 ms in B"
+    has out "A's 40 passes and B's 320 hold different work."
+    exits 1 "$LAB" compare eight.json longer.json --threshold 5%
+    has out "The window takes 20.0 ms in A and 160 ms in B"
+    has out "B's times are scaled from its 960 launches to A's 320."
+    exits 0 "$LAB" compare one.json longer.json --threshold 5%
+    has out "The mean pass takes 500 us in A and 500 us in B"
+}
+
+test_compare_sees_a_stall_in_some_passes() {
+    hashing steady.json 40 1 1000
+    hashing stalling.json 40 1 4
+    exits 1 "$LAB" compare steady.json stalling.json --threshold 5%
+    has out "The mean pass takes 509 us in A and 1.76 ms in B"
+    has out "REGRESSED mean pass"
+    lacks out "REGRESSED median pass"
 }

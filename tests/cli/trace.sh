@@ -177,3 +177,55 @@ test_a_line_is_found_without_the_table_of_addresses() {
     exits 0 env -C "$ROOT" "$PWD/bare" 'a_native_stack_gives_the_line_*'
     has err '1 test(s).'
 }
+
+test_compare_does_not_pass_a_program_that_crashed() {
+    replay 0 "leave none" --no-graphs
+    mv r whole
+    replay 139 'leave none; kill -SEGV $$' --no-graphs
+    exits 1 "$LAB" compare whole r --threshold 5%
+    has out "B does not pass, as it stopped part way."
+    sed -i 's/"exit_status"/"other"/' r/meta.json # an earlier release has only the note
+    exits 1 "$LAB" compare whole r --threshold 5%
+    has err "the program in r failed"
+    exits 0 "$LAB" compare r whole --threshold 5%
+}
+
+test_a_taken_folder_is_refused_before_the_program_starts() {
+    replay 0 "leave none" --no-graphs
+    exits 2 "$LAB" trace --out r -- touch ran
+    [ ! -e ran ]
+    exits 0 "$LAB" trace --out held -- sh -c "! '$LAB' trace --out held -- touch ran"
+    [ ! -e ran ]
+}
+
+test_records_that_cannot_be_saved_are_kept_and_can_be_explained() {
+    mkdir "tem porary"
+    TMPDIR="$PWD/tem porary" replay 1 "leave serial; mkdir r/recording.bin" --no-graphs
+    has err "the program's records are kept"
+    eval "set -- $(sed -n 's/.*run: streamlab explain //p' err)"
+    exits 0 "$LAB" explain "$@" --out again --no-graphs
+    equal "$(fixes again)" streams
+    holds "($(finding again saves_us) - 35000) ^ 2 < 300 ^ 2"
+}
+
+test_a_recordings_folder_keeps_no_host_argument_or_unknown_variable() {
+    mkdir private
+    ln -s "$(command -v sh)" private/solver
+    # shellcheck disable=SC2016 # for the inner shell
+    CUDA_TOKEN=secret CUDA_MODULE_LOADING=LAZY exits 0 "$LAB" trace --out r -- \
+        "$PWD/private/solver" -c 'cp "$0" "$STREAMLAB_RECORDS"' "$TRACES/serial.records" --key=secret
+    has r/report.html CUDA_MODULE_LOADING=LAZY
+    has r/meta.json '"command": [ "solver" ]'
+    equal "$(grep -rlE "secret|private|$PWD" r | xargs)" ""
+    has r/meta.json '"host": null'
+}
+
+test_no_page_names_the_host_of_an_earlier_release() {
+    for fixture in fanout format-1-trace; do
+        cp -r "$ROOT/tests/fixtures/$fixture" .
+        sed -i 's/"host": [^,]*/"host": "secret"/; s/"environment": {}/"environment": {"CUDA_KEY": "secret"}/' $fixture/meta.json
+        has $fixture/meta.json secret
+        exits 0 "$LAB" report $fixture
+        lacks $fixture/report.html secret
+    done
+}

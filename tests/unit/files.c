@@ -1,5 +1,6 @@
 // The results' files, written and read back.
 #include "base/json.h"
+#include "base/memo.h"
 #include "report/perfetto.h"
 #include "results/results.h"
 #include "results/summary.h"
@@ -91,4 +92,22 @@ TEST(a_trace_has_a_slice_for_each_span_and_an_arrow_to_each_piece_of_work) {
     assert_int_equal(count_phase(events, "f"), 16 + 1);
     json_decref(root);
     timeline_free(&timeline);
+}
+
+TEST(a_cell_that_a_spreadsheet_would_split_or_run_stays_text) {
+    static const char *const cases[][2] = {
+        {"a;=b", "\"a;=b\""}, {" =1+1", "' =1+1"}, {"a\t@b", "\"a\t@b\""}, {"a =b", "a =b"}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        Memo memo;
+        csv_write_text(memo_open(&memo), cases[i][0]);
+        char *cell = memo_close(&memo);
+        assert_string_equal(cell, cases[i][1]);
+        free(cell);
+    }
+}
+
+TEST(a_path_in_a_suggested_command_is_one_word_and_no_flag) {
+    assert_string_equal(path_for_shell("runs/a-1.sqlite").text, "runs/a-1.sqlite");
+    assert_string_equal(path_for_shell("a;$(b)'c").text, "'a;$(b)'\\''c'");
+    assert_string_equal(path_for_shell("-o").text, "./-o");
 }

@@ -1,5 +1,9 @@
 // The readers of other tools' profiles, on files made to show one thing each.
+#include <archive.h>
+#include <archive_entry.h>
 #include <sqlite3.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include "base/memo.h"
@@ -143,7 +147,10 @@ TEST(what_cannot_be_explained_is_refused_with_its_reason) {
         {"{\"a\": 1}", "no traceEvents"},
         {"{\"traceEvents\": []}", "ProfilerActivity.CUDA"},
         {"[" KERNEL("1", "1", "1"), "cut off"},
-        {"[{\"a\": nan}]", "not valid JSON at byte"},
+        {"[{}] {}", "not valid JSON at byte 5"},
+        {"[{\"ph\":\"X\",\"cat\":\"mtia_runtime\"}]", "MTIA"},
+        {"[{\"ph\":\"X\",\"name\":\"fusion\",\"args\":{\"hlo_module\":\"jit_f\"}}]", "JAX"},
+        {"[{\"ph\":\"X\",\"cat\":\"v8\"}]", "another tool"},
         {"[" KERNEL("1e30", "1", "1") "{}]", "out of range"},
         {"[{\"ph\":\"X\",\"cat\":\"cuda_runtime\",\"name\":\"hipLaunchKernel\"}]", "AMD"},
         {"NVIDIA Tegra Profiler Report", "nsys export --type sqlite"},
@@ -153,6 +160,127 @@ TEST(what_cannot_be_explained_is_refused_with_its_reason) {
         check_refusal(text_file(cases[i][0]), cases[i][1]);
     char deep[100] = "";
     check_refusal(text_file(memset(deep, '[', sizeof deep - 1)), "limit of 64");
+}
+
+// small.json, with every `old` made `new`.
+static const char *small_with(const char *old, const char *new) {
+    Error error;
+    Memo memo;
+    char *text = file_read(SMALL, MIB, NULL, &error);
+    const char *rest = text;
+    memo_open(&memo);
+    for (const char *at = NULL; (at = strstr(rest, old)); rest = at + strlen(old))
+        fprintf(memo.out, "%.*s%s", (int)(at - rest), rest, new);
+    fputs(rest, memo.out);
+    free(text);
+    text = memo_close(&memo);
+    const char *path = text_file(text);
+    free(text);
+    return path;
+}
+
+static void check_same_as_small(const char *path) {
+    const Explanation *explanation = whole(path);
+    assert_near(figure(explanation, TRACE_BUSY), 4 * 1052, 1e-3);
+    assert_near(explanation->findings->saves, 3 * 1050, 100);
+}
+
+TEST(a_value_that_is_not_json_loses_only_itself_and_is_counted) {
+    static const char *const values[] = {
+        "inf",         "-Infinity",         "NaN",          "",
+        "\"a\tb\nc\"", "\"C:\\Users\\me\"", "\"x[\"y\"]\"", "\"say \"hi\"\""};
+    for (int i = 0; i < COUNT_OF(values); i++) {
+        check_same_as_small(
+            small_with("\"bytes\": 4", label("\"note\": %s, \"bytes\": 4", values[i]).text));
+        assert_has(note.text, "4 values in the file are not valid JSON");
+    }
+    assert_near(
+        figure(whole(small_with("\"ts\": 2008, \"dur\": 1000", "\"ts\" 2008")), TRACE_KERNELS), 7,
+        0);
+    assert_has(note.text, "1 event could not be read");
+}
+
+TEST(a_copy_whose_kind_is_in_its_args_is_of_that_kind) {
+    const Explanation *explanation = whole(
+        small_with("\"Memcpy DtoH (Device -> Pinned)\"",
+                   "\"Memcpy\", \"args\": {\"copy kind\": \"DtoH\", \"dst kind\": \"pageable\"}"));
+    const Total *copy = explanation->totals.at;
+    while (copy < explanation->totals.at + explanation->totals.count && copy->kind != TOTAL_COPY)
+        copy++;
+    assert_string_equal(copy->name, "pageable download");
+    assert_int_equal(copy->count, 4);
+    check_same_as_small(small_with("\"wait_on_stream\": 7", "\"wait_on_stream\": -1"));
+    assert_has(note.text, "4 waits between streams name no recorded event");
+}
+
+typedef int ArchiveSetter(struct archive *archive);
+
+static void add_member(struct archive *archive, const char *name, const char *text) {
+    struct archive_entry *entry = archive_entry_new();
+    archive_entry_set_pathname(entry, name);
+    archive_entry_set_filetype(entry, AE_IFREG);
+    archive_entry_set_size(entry, (int64_t)strlen(text));
+    assert_int_equal(archive_write_header(archive, entry), ARCHIVE_OK);
+    assert_int_equal(archive_write_data(archive, text, strlen(text)), strlen(text));
+    archive_entry_free(entry);
+}
+
+// Some copies of small.json, after a file of another kind if the format can hold several.
+static const char *packed(ArchiveSetter *format, ArchiveSetter *filter, int copies) {
+    Error error;
+    const char *path = text_file("");
+    char *text = file_read(SMALL, MIB, NULL, &error);
+    struct archive *archive = archive_write_new();
+    assert_int_equal(format(archive), ARCHIVE_OK);
+    assert_int_equal(filter(archive), ARCHIVE_OK);
+    assert_int_equal(archive_write_open_filename(archive, path), ARCHIVE_OK);
+    if (format != archive_write_set_format_raw)
+        add_member(archive, "settings.json", "{}");
+    for (int i = 0; i < copies; i++)
+        add_member(archive, label("run/rank%d.json", i).text, text);
+    assert_int_equal(archive_write_free(archive), ARCHIVE_OK);
+    free(text);
+    return path;
+}
+
+TEST(a_profile_is_the_same_however_it_is_packed) {
+    static ArchiveSetter *const ways[][2] = {
+        {archive_write_set_format_raw, archive_write_add_filter_gzip},
+        {archive_write_set_format_raw, archive_write_add_filter_zstd},
+        {archive_write_set_format_raw, archive_write_add_filter_xz},
+        {archive_write_set_format_raw, archive_write_add_filter_bzip2},
+        {archive_write_set_format_zip, archive_write_add_filter_none},
+        {archive_write_set_format_pax, archive_write_add_filter_none},
+        {archive_write_set_format_gnutar, archive_write_add_filter_gzip},
+        {archive_write_set_format_ustar, archive_write_add_filter_zstd}};
+    for (int i = 0; i < COUNT_OF(ways); i++) {
+        const char *path = packed(ways[i][0], ways[i][1], 1);
+        check_same_as_small(path);
+        struct stat facts;
+        assert_int_equal(stat(path, &facts), 0);
+        assert_int_equal(truncate(path, facts.st_size / 3), 0);
+        check_refusal(path, "again");
+    }
+    check_refusal(packed(archive_write_set_format_zip, archive_write_add_filter_none, 2),
+                  "several profiles, such as run/rank0.json and run/rank1.json");
+    check_refusal(packed(archive_write_set_format_zip, archive_write_add_filter_none, 0),
+                  "holds no PyTorch or Nsight Systems profile");
+}
+
+TEST(any_text_in_a_profile_is_read_or_refused) {
+    Error error;
+    int read_count = 0;
+    for (int trial = 0; trial < 300; trial++) {
+        size_t size = 0;
+        char *text = file_read(SMALL, MIB, &size, &error);
+        for (int change = random_below(4); change >= 0; change--)
+            text[random_below((int)size)] = "\"\\{}[],: \n"[random_below(11)];
+        Imported imported;
+        read_count += import_profile(scratch_file(text, size), &imported, &error);
+        recording_free(&imported.recording);
+        free(text);
+    }
+    assert_in_range(read_count, 240, 300);
 }
 
 TEST(a_small_file_that_unpacks_to_a_huge_value_is_refused) {
@@ -254,7 +382,18 @@ TEST(a_wait_is_on_the_gpu_of_its_context) {
     assert_near(explanation->findings->saves, 9000, 200);
 }
 
-TEST(a_databases_view_is_never_run) {
-    check_refusal(database("CREATE VIEW StringIds AS SELECT 1 id"), "prohibited");
+TEST(a_database_that_would_compute_or_lacks_its_last_changes_is_refused) {
+    check_refusal(database("CREATE VIEW StringIds AS SELECT 1 id"), "StringIds is a view");
+    check_refusal(database(TWO_PROCESSES
+                           "ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL RENAME TO k;"
+                           "CREATE VIEW CUPTI_ACTIVITY_KIND_KERNEL AS SELECT * FROM k"),
+                  "CUPTI_ACTIVITY_KIND_KERNEL is a view");
+    check_refusal(database("CREATE TABLE StringIds(id, value AS (zeroblob(1e6)))"),
+                  "generated column");
+    const char *path = database(TWO_PROCESSES);
+    Label log = label("%s-wal", path);
+    assert_int_equal(symlink(basename(path), log.text), 0);
+    check_refusal(path, "-wal file");
+    assert_int_equal(remove(log.text), 0);
     check_refusal(database("CREATE TABLE other(a)"), "not one that Nsight Systems exported");
 }

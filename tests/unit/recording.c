@@ -18,7 +18,7 @@ static Recording recording_of(const char *name, const Record *records, int count
     fputs(name, output.file);
     fwrite(records, sizeof(Record), (size_t)count, output.file);
     Recording recording = {0};
-    assert_ok(output_close(&output, &error) && recording_collect(&recording, FOLDER, &error),
+    assert_ok(output_close(&output, &error) && recording_collect(&recording, FOLDER, true, &error),
               error);
     return recording;
 }
@@ -53,7 +53,7 @@ TEST(a_cut_off_file_keeps_its_whole_records_and_dropped_ones_are_counted) {
     fwrite(&(Record){.amount = 7, .kind = RECORD_DROPPED}, sizeof(Record), 1, output.file);
     fwrite(bytes, 1, size - 1, output.file);
     Recording recording = {0};
-    assert_ok(output_close(&output, &error) && recording_collect(&recording, FOLDER, &error),
+    assert_ok(output_close(&output, &error) && recording_collect(&recording, FOLDER, true, &error),
               error);
     assert_has(recording.note.text, "1 process did not end through exit()");
     assert_has(recording.note.text, "CUPTI dropped 7 records");

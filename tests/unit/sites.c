@@ -1,6 +1,8 @@
 // From a stack to the line of the user's own code.
 #include <execinfo.h>
 
+#include <unistd.h>
+
 #include "base/demangle.h"
 #include "base/file.h"
 #include "base/units.h"
@@ -84,4 +86,23 @@ TEST(a_short_name_has_no_namespace_return_type_or_parameters) {
         assert_string_equal(name, cases[i][1]);
         free(name);
     }
+}
+
+TEST(a_stored_path_starts_at_the_working_folder_or_the_package) {
+    char *here = getcwd(NULL, 0);
+    char *own = new_text("%s/models/net.py", here);
+    const char *const cases[][2] = {
+        {own, "models/net.py"},
+        {"/home/me/.venv/lib/python3.11/site-packages/timm/data.py", "timm/data.py"},
+        {"/home/me/elsewhere/util.cu", "util.cu"}};
+    Recording recording = {0};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        recording_add_site(&recording, (Site){.file = cases[i][0], .function = "", .text = ""});
+        assert_string_equal(recording.names.at[recording.facts.at[i].name], cases[i][1]);
+    }
+    assert_int_equal(site_of_record(&recording.facts.at[1], &recording.names).authorship,
+                     OF_A_LIBRARY);
+    recording_free(&recording);
+    free(own);
+    free(here);
 }

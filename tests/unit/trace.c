@@ -1,54 +1,5 @@
 // Recordings built by hand, each to show one rule.
-#include <sys/param.h>
-
-#include "explaining.h"
-#include "support/devices.h"
-
-typedef struct {
-    Recording recording;
-    int64_t now;
-    uint32_t correlation;
-    int grid;
-} Script;
-
-static Script new_script(void) {
-    Script script = {{.processes = 1}, .now = SECOND, .grid = 1};
-    recording_add(&script.recording, (Record){.kind = RECORD_EAGER_LOADING});
-    return script;
-}
-
-static uint32_t add_call(Script *script, const char *name, int64_t until) {
-    Recording *recording = &script->recording;
-    recording_add(recording, (Record){script->now, until, .correlation = ++script->correlation,
-                                      .name = (uint32_t)names_add(&recording->names, name)});
-    script->now = until;
-    return script->correlation;
-}
-
-// It starts once it is issued, and no sooner than `ready`. Gives its end.
-static int64_t add_work(Script *script, RecordKind kind, uint32_t stream, int64_t ready,
-                        int64_t length) {
-    const char *call = kind == RECORD_KERNEL  ? "cudaLaunchKernel"
-                       : kind == RECORD_EVENT ? "cudaEventRecord"
-                                              : "cudaMemcpyAsync";
-    uint32_t correlation = add_call(script, call, script->now + 4 * MICROSECOND);
-    int64_t start = kind == RECORD_EVENT ? 0 : MAX(ready, script->now);
-    recording_add(&script->recording,
-                  (Record){start, start + length, kind == RECORD_KERNEL ? script->grid : 16 * MIB,
-                           correlation, stream, (uint32_t)names_add(&script->recording.names, "k"),
-                           .block = 128, .kind = (uint8_t)kind});
-    return start + length;
-}
-
-static int64_t add_launch(Script *script, uint32_t stream, int64_t length) {
-    return add_work(script, RECORD_KERNEL, stream, 0, length);
-}
-
-static const Explanation *explanation_of(Script *script) {
-    Profile profile = h100();
-    profile.device = test_device;
-    return explained(&script->recording, profile, unknown_trace_costs());
-}
+#include "script.h"
 
 // Four kernels of 3 ms at once, after the same kernel alone for `alone`, if that is not 0.
 static Limit after_running_alone(int64_t alone, int grid) {
@@ -227,20 +178,6 @@ TEST(spread_kernels_rejoin_their_own_stream) {
         ended = add_work(&script, RECORD_KERNEL, 1, ended, MILLISECOND);
     }
     assert_near(saving_of(explanation_of(&script), FIX_STREAMS), 10 * 3000, 300);
-}
-
-TEST(setting_up_after_the_first_kernel_is_still_start_up) {
-    Script script = new_script();
-    add_launch(&script, 0, MICROSECOND);
-    add_call(&script, "cudaMallocHost", 2 * SECOND);
-    for (uint32_t stream = 0; stream < 8; stream++)
-        add_launch(&script, stream, MILLISECOND);
-    const Explanation *explanation = explanation_of(&script);
-    assert_near(explanation->window.from, 2e6, 0);
-    assert_near(interval_length(explanation->window), 1032, 1e-6);
-    assert_near(figure(explanation, TRACE_BUSY), 1028, 1e-3);
-    assert_near(explanation->activity.levels[8].time, 972, 1e-6);
-    assert_int_equal(explanation->finding_count, 0);
 }
 
 TEST(any_recording_accounts_for_its_time_and_is_promised_no_more_than_it_has) {

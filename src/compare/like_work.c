@@ -1,0 +1,64 @@
+#include "compare/like_work.h"
+
+#include <string.h>
+
+#define AS_MANY 1.1   // the largest ratio of two counts that are taken as the same
+#define AS_OFTEN 1.25 // likewise for passes, of which start-up may have taken a few
+#define AS_LONG 2.0   // likewise for a kernel's mean length, which sharing the GPU stretches
+#define SAME_MIX 0.9  // the least share of the launches that go to the same kernels
+
+static bool are_within(double a, double b, double ratio) {
+    return a > 0 && b > 0 && fmax(a, b) <= ratio * fmin(a, b);
+}
+
+const Total *twin_in(Totals totals, const Total *total) {
+    for (const Total *other = totals.at; other < totals.at + totals.count; other++)
+        if (other->kind == total->kind && strcmp(other->name, total->name) == 0)
+            return other;
+    return NULL;
+}
+
+double launches_in(Side side) {
+    double launches = 0;
+    for (int i = 0; i < side.totals.count; i++)
+        if (side.totals.at[i].kind == TOTAL_KERNEL)
+            launches += side.totals.at[i].count;
+    return launches;
+}
+
+// Whether the two launch the same kernels in the same proportions, however long each ran for.
+static bool have_the_same_mix(Side before, Side after) {
+    double launches_before = launches_in(before);
+    double launches_after = launches_in(after);
+    double shared = 0;
+    for (int i = 0; i < before.totals.count; i++) {
+        const Total *kernel = &before.totals.at[i];
+        const Total *twin = kernel->kind == TOTAL_KERNEL ? twin_in(after.totals, kernel) : NULL;
+        if (twin && are_within(kernel->time / kernel->count, twin->time / twin->count, AS_LONG))
+            shared += fmin(kernel->count / launches_before, twin->count / launches_after);
+    }
+    return shared >= SAME_MIX;
+}
+
+// A fix may change what a pass launches, so the same steps or as many passes are like work too.
+static bool have_like_passes(Side before, Side after) {
+    double passes_before = before.totals.at->count;
+    double passes_after = after.totals.at->count;
+    return (own_figure(before.row, TRACE_PASSES_NAMED) == 1 &&
+            own_figure(after.row, TRACE_PASSES_NAMED) == 1) ||
+           are_within(passes_before, passes_after, AS_OFTEN) ||
+           are_within(launches_in(before) / passes_before, launches_in(after) / passes_after,
+                      AS_MANY) ||
+           launches_in(before) + launches_in(after) == 0;
+}
+
+Basis basis_for(Side before, Side after) {
+    int with_passes = (before.totals.at->count > 0) + (after.totals.at->count > 0);
+    if (with_passes == 2 && have_like_passes(before, after))
+        return BY_PASS;
+    // With no loop in either, more launches are more work, and not a longer recording.
+    if (with_passes > 0 && (are_within(launches_in(before), launches_in(after), AS_MANY) ||
+                            have_the_same_mix(before, after)))
+        return BY_LAUNCH;
+    return BY_WINDOW;
+}

@@ -1,0 +1,22 @@
+// Two recordings can be compared only over the same work, and a pass of one need not be a pass of
+// the other: eight kernels on one stream are eight passes, and on eight streams they are one.
+#pragma once
+
+#include "results/results.h"
+
+// One GPU of one recording.
+typedef struct {
+    const Row *row;
+    Totals totals; // the first is that of the passes
+} Side;
+
+typedef enum {
+    BY_PASS,
+    BY_LAUNCH, // the windows, with the later one scaled to as many launches as the earlier
+    BY_WINDOW,
+} Basis;
+
+Basis basis_for(Side before, Side after);
+double launches_in(Side side);
+// The total of the same kind and name, or NULL.
+const Total *twin_in(Totals totals, const Total *total);

@@ -1,0 +1,35 @@
+// A file that may be packed, in which case it may hold several. Each is read in pieces, so that
+// memory does not grow with it.
+#pragma once
+
+#include <archive.h>
+#include <zlib.h>
+
+#include "base/units.h"
+
+#define STANDARD_INPUT "-"
+#define LARGEST_PROFILE (32 * GIB) // packed or unpacked
+#define LONGEST_VALUE (16 * MIB)   // one string in it
+
+enum { PIECE_BYTES = 1 << 18 };
+
+typedef struct {
+    gzFile file; // libarchive would not check gzip's checksum
+    unsigned char *packed;
+    struct archive *archive; // its members; a lone file is the only one
+    struct archive *member;  // the current one, which may be packed again; NULL past the last
+    char name[256];          // of that member
+    int64_t unpacked;        // of it, so far
+    int64_t all_unpacked;
+    unsigned char *piece;
+    int size; // of the piece; 0 at the member's end
+} Input;
+
+// These two stop at a member's first piece. Close the input after a failure too.
+bool input_open(Input *input, const char *path, Error *error);
+bool input_next_member(Input *input, Error *error);
+bool input_next(Input *input, Error *error);
+void input_close(Input *input);
+
+bool input_is_archive(const Input *input);
+bool input_is_packed(const Input *input);

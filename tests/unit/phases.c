@@ -1,0 +1,161 @@
+// Which part of a run is the window, and what a pass is.
+#include "base/clock.h"
+#include "script.h"
+
+// Each turn takes 10 us more than its two kernels.
+static void add_loop(Script *script, const char *name, int turns, int64_t kernel_length) {
+    for (int turn = 0; turn < turns; turn++) {
+        add_kernel(script, name, kernel_length);
+        add_kernel(script, label("%s_too", name).text, kernel_length);
+    }
+}
+
+static void check_passes(const Explanation *explanation, int count, double time) {
+    assert_near(figure(explanation, TRACE_PASS_COUNT), count, 0);
+    assert_near(figure(explanation, TRACE_PASS), time, 0.01 * time);
+    assert_near(interval_length(explanation->window), count * time, 0.01 * count * time);
+}
+
+TEST(a_program_with_no_loop_is_explained_from_its_first_work_to_its_last) {
+    Script script = new_script();
+    add_launch(&script, 0, MICROSECOND);
+    add_call(&script, "cudaMallocHost", 2 * SECOND);
+    for (uint32_t stream = 0; stream < 8; stream++)
+        add_launch(&script, stream, MILLISECOND);
+    const Explanation *explanation = explanation_of(&script);
+    assert_near(explanation->window.from, 1e6, 0);
+    assert_near(explanation->window.to, 2e6 + 1032, 1e-6);
+    assert_true(isnan(figure(explanation, TRACE_PASS_COUNT)));
+    assert_near(figure(explanation, TRACE_BUSY), 1029, 1e-3);
+    assert_near(explanation->activity.levels[8].time, 972, 1e-6);
+}
+
+static double window_beside_a_copy(int64_t length) {
+    Script script = new_script();
+    add_loop(&script, "step", 10, MILLISECOND);
+    add_call(&script, "cudaDeviceSynchronize", add_work(&script, RECORD_DOWNLOAD, 0, 0, length));
+    return interval_length(explanation_of(&script)->window);
+}
+
+TEST(one_off_work_is_in_the_window_where_it_outweighs_the_loop) {
+    assert_near(window_beside_a_copy(10 * MILLISECOND), 20100, 20);
+    assert_near(window_beside_a_copy(30 * MILLISECOND), 50100, 20);
+}
+
+TEST(two_loops_stay_apart_and_the_longer_is_the_window) {
+    Script script = new_script();
+    add_loop(&script, "first", 50, 100 * MICROSECOND);
+    add_loop(&script, "second", 10, 2 * MILLISECOND);
+    const Explanation *explanation = explanation_of(&script);
+    check_passes(explanation, 10, 4010);
+    const Phase *loops = &explanation->phases.at[1];
+    assert_true(loops[0].kind == PHASE_LOOP && loops[0].pass_count == 50 && !loops[0].is_window);
+    assert_near(loops[0].pass, 210, 1);
+    assert_true(loops[1].kind == PHASE_LOOP && loops[1].pass_count == 10 && loops[1].is_window);
+}
+
+TEST(turns_that_loading_slows_are_start_up) {
+    Script script = new_script();
+    for (int turn = 0; turn < 20; turn++) {
+        if (turn > 0 && turn < 3)
+            add_call(&script, "cuModuleLoadData", script.now + 50 * MILLISECOND);
+        add_loop(&script, "step", 1, MILLISECOND);
+    }
+    check_passes(explanation_of(&script), 17, 2010);
+}
+
+TEST(a_tuners_loops_are_start_up_however_long) {
+    Script script = new_script();
+    for (int candidate = 0; candidate < 5; candidate++) {
+        add_call(&script, "cuModuleLoadData", script.now + 200 * MILLISECOND);
+        add_loop(&script, label("candidate%d", candidate).text, 25, MILLISECOND);
+    }
+    add_loop(&script, "step", 10, MILLISECOND);
+    check_passes(explanation_of(&script), 10, 2010);
+}
+
+TEST(the_pass_of_nested_loops_is_the_outer_turn) {
+    Script script = new_script();
+    for (int step = 0; step < 6; step++) {
+        add_loop(&script, "layer", 12, 100 * MICROSECOND);
+        add_kernel(&script, "optimizer", 495 * MICROSECOND);
+    }
+    check_passes(explanation_of(&script), 6, 12 * 210 + 500);
+}
+
+TEST(a_wait_alone_ends_an_outer_turn) {
+    Script script = new_script();
+    for (int64_t step = 0, ended = 0; step < 6; step++) {
+        for (int i = 0; i < 20; i++)
+            ended = add_work(&script, RECORD_KERNEL, 0, ended, MILLISECOND);
+        add_call(&script, "cudaDeviceSynchronize", ended);
+    }
+    check_passes(explanation_of(&script), 6, 20004);
+}
+
+TEST(a_stream_that_runs_far_ahead_hides_no_loop) {
+    Script script = new_script();
+    for (int64_t step = 0, ended = 0; step < 40; step++) {
+        ended = add_work(&script, RECORD_KERNEL, 1, ended, MILLISECOND);
+        add_work(&script, RECORD_MEMSET, 2, 0, MICROSECOND);
+    }
+    check_passes(explanation_of(&script), 40, 1000);
+}
+
+TEST(a_pass_holds_the_hosts_work_before_its_first_launch) {
+    Script script = new_script();
+    for (int step = 0; step < 4; step++) {
+        script.now += 8 * MILLISECOND;
+        add_loop(&script, "step", 1, MILLISECOND);
+    }
+    check_passes(explanation_of(&script), 4, 10010);
+}
+
+static double saving_beside_a_watchdog(int polls) {
+    Script script = new_script();
+    for (int step = 0; step < 50; step++) {
+        add_call(&script, "cudaMalloc", script.now + 700 * MICROSECOND);
+        add_kernel(&script, "step", 300 * MICROSECOND);
+        add_call(&script, "cudaFree", script.now + 10 * MICROSECOND);
+    }
+    Recording *recording = &script.recording;
+    for (int64_t poll = 1; poll <= polls; poll++) {
+        int64_t time = SECOND + (script.now - SECOND) * poll / polls - 20 * MICROSECOND;
+        recording_add(recording,
+                      (Record){.start = time,
+                               .end = time + MICROSECOND,
+                               .owner = 2,
+                               .correlation = ++script.correlation,
+                               .name = (uint32_t)names_add(&recording->names, "cudaEventQuery")});
+    }
+    return saving_of(explanation_of(&script), FIX_REUSE);
+}
+
+TEST(a_thread_that_only_polls_changes_no_saving) {
+    assert_near(saving_beside_a_watchdog(0), 50 * 710, 800);
+    assert_near(saving_beside_a_watchdog(7), saving_beside_a_watchdog(0), 1);
+}
+
+TEST(the_phases_of_any_run_cover_it_and_hold_the_window) {
+    for (int trial = 0; trial < 100; trial++) {
+        Script script = new_script();
+        for (int part = random_below(6); part >= 0; part--) {
+            add_call(&script, random_below(2) ? "cuModuleLoadData" : "cudaMalloc",
+                     script.now + random_below(9000) * MICROSECOND);
+            add_loop(&script, label("kernel%d", random_below(4)).text, 1 + random_below(12),
+                     (1 + random_below(900)) * MICROSECOND);
+        }
+        double end = ns_to_us(script.now);
+        const Explanation *explanation = explanation_of(&script);
+        double time = 0;
+        double in_window = 0;
+        for (int i = 0; i < explanation->phases.count; i++) {
+            const Phase *phase = &explanation->phases.at[i];
+            assert_near(phase->start, time, 1e-6);
+            time = phase->end;
+            in_window += phase->is_window * (phase->end - phase->start);
+        }
+        assert_near(time, end, 0.01);
+        assert_near(in_window, interval_length(explanation->window), 1e-3);
+    }
+}
