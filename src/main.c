@@ -39,8 +39,8 @@ static const Command commands[] = {
     {"explain", command_explain, REPORT_FLAGS | FLAG_OUT | FLAG_PROFILE | WINDOW_FLAGS,
      "FILE|DIR [WINDOW] [--profile NAME|FILE] [--out DIR]\n"
      "                    [--format F] [--no-graphs]",
-     "The same for PyTorch profiler JSON, Nsight Systems SQLite, or a trace's folder. Needs no "
-     "GPU."},
+     "The same for PyTorch profiler JSON, Nsight Systems SQLite, or a trace's folder.\n"
+     "      The file may be packed, and - is standard input. Needs no GPU."},
     {"report", command_report, REPORT_FLAGS | FLAG_POINT | FLAG_ONLY,
      "DIR [--only SECTION] [--point N] [--format F] [--no-graphs]",
      "Print and draw saved results again; --point gives one point's timeline and trace."},

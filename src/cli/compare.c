@@ -68,7 +68,10 @@ static bool all_have_totals(const Comparison *comparison) {
     return true;
 }
 
-static void compare_recordings(Comparison *comparison, double threshold) {
+static void compare_recordings(Comparison *comparison, const Arguments *arguments,
+                               double threshold) {
+    if (arguments->out)
+        tell("nothing is written to --out, as a comparison of recordings has no graphs");
     for (int run = 1; run < comparison->run_count; run++) {
         Changes changes = print_changes(stdout, comparison->runs, &comparison->runs[run],
                                         run_letter(run), threshold);
@@ -177,7 +180,7 @@ ExitStatus command_compare(const Arguments *arguments) {
         double threshold = arguments->flags & FLAG_THRESHOLD ? arguments->threshold : NAN;
         print_runs(stdout, comparison->runs, comparison->run_count);
         if (all_have_totals(comparison))
-            compare_recordings(comparison, threshold);
+            compare_recordings(comparison, arguments, threshold);
         else
             compare_sweeps(comparison, arguments, threshold);
         status = conclude(comparison, arguments);

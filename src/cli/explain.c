@@ -32,6 +32,11 @@ static void name_after(const char *path, Meta *meta) {
         if (dot && dot > meta->program && strcasecmp(dot, endings[i]) == 0)
             *dot = '\0';
     }
+    // TensorBoard's handler names its files HOST_PID.TIME, and no page is to name the host.
+    const char *pid = strrchr(meta->program, '_');
+    int end = 0;
+    if (pid && sscanf(pid, "_%*[0-9].%*[0-9]%n", &end) == 0 && end > 0 && !pid[end])
+        SET_TEXT(meta->program, "profile");
     make_printable(meta->program);
 }
 
@@ -102,13 +107,13 @@ static bool load_profile(const char *path, Traced *traced, const Profile *profil
     return ok;
 }
 
-static bool is_streamlabs(const char *folder) {
-    return folder_has(folder, "meta.json") || folder_has(folder, "summary.csv") ||
-           folder_holds_records(folder);
+bool holds_results(const char *path) {
+    return is_folder(path) && folder_has(path, "summary.csv") && folder_has(path, "cures.csv");
 }
 
-bool holds_results(const char *path) {
-    return is_folder(path) && folder_has(path, "summary.csv");
+static bool is_streamlabs(const char *folder) {
+    return folder_has(folder, "recording.bin") || folder_has(folder, "timelines") ||
+           holds_results(folder) || folder_holds_records(folder);
 }
 
 static bool load(const char *input, Traced *traced, const Profile *profile, bool is_chosen,

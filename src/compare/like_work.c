@@ -40,6 +40,19 @@ static bool have_the_same_mix(Side before, Side after) {
     return shared >= SAME_MIX;
 }
 
+// Where passes were only grouped otherwise, everything comes more often in a pass, or less.
+static bool share_a_beat(Side before, Side after) {
+    for (int i = 1; i < before.totals.count; i++) {
+        const Total *own = &before.totals.at[i];
+        const Total *twin = twin_in(after.totals, own);
+        double each_pass = (double)own->count / before.totals.at->count;
+        if (twin && each_pass * AS_MANY >= 1 &&
+            are_within(each_pass, (double)twin->count / after.totals.at->count, AS_MANY))
+            return true;
+    }
+    return false;
+}
+
 // A fix may change what a pass launches, so the same steps or as many passes are like work too.
 static bool have_like_passes(Side before, Side after) {
     double passes_before = before.totals.at->count;
@@ -49,16 +62,31 @@ static bool have_like_passes(Side before, Side after) {
            are_within(passes_before, passes_after, AS_OFTEN) ||
            are_within(launches_in(before) / passes_before, launches_in(after) / passes_after,
                       AS_MANY) ||
-           launches_in(before) + launches_in(after) == 0;
+           (share_a_beat(before, after) &&
+            !are_within(launches_in(before), launches_in(after), AS_MANY));
+}
+
+// A recording that ran for longer has more of every kernel. What some have beyond that is more
+// work.
+static double least_scale(Side before, Side after) {
+    double scale = launches_in(before) / launches_in(after);
+    for (int i = 1; i < before.totals.count; i++) {
+        const Total *kernel = &before.totals.at[i];
+        const Total *twin = kernel->kind == TOTAL_KERNEL ? twin_in(after.totals, kernel) : NULL;
+        double own = twin ? (double)kernel->count / twin->count : NAN;
+        if (kernel->count * AS_MANY >= before.totals.at->count && fabs(log(own)) < fabs(log(scale)))
+            scale = own;
+    }
+    return scale;
 }
 
 Basis basis_for(Side before, Side after) {
-    int with_passes = (before.totals.at->count > 0) + (after.totals.at->count > 0);
-    if (with_passes == 2 && have_like_passes(before, after))
-        return BY_PASS;
-    // With no loop in either, more launches are more work, and not a longer recording.
-    if (with_passes > 0 && (are_within(launches_in(before), launches_in(after), AS_MANY) ||
-                            have_the_same_mix(before, after)))
-        return BY_LAUNCH;
-    return BY_WINDOW;
+    // Outside a loop, more launches are more work, and not a longer recording.
+    if (before.totals.at->count == 0 || after.totals.at->count == 0)
+        return (Basis){.scale = 1};
+    if (have_like_passes(before, after))
+        return (Basis){.is_by_pass = true, .scale = 1};
+    bool can_scale = are_within(launches_in(before), launches_in(after), AS_MANY) ||
+                     have_the_same_mix(before, after);
+    return (Basis){.scale = can_scale ? least_scale(before, after) : 1};
 }

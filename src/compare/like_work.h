@@ -10,10 +10,9 @@ typedef struct {
     Totals totals; // the first is that of the passes
 } Side;
 
-typedef enum {
-    BY_PASS,
-    BY_LAUNCH, // the windows, with the later one scaled to as many launches as the earlier
-    BY_WINDOW,
+typedef struct {
+    bool is_by_pass; // or else the windows are compared
+    double scale;    // for the later window, where it holds more or fewer turns of the same loop
 } Basis;
 
 Basis basis_for(Side before, Side after);

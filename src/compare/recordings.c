@@ -23,7 +23,6 @@ bool has_totals(const Results *results) {
 typedef struct {
     Side before, after;
     Basis basis;
-    double scale; // for the later one's window
 } Pair;
 
 typedef struct {
@@ -32,7 +31,7 @@ typedef struct {
 } Difference;
 
 static double time_of(Pair pair, const Total *total) {
-    return !total ? 0 : pair.basis == BY_PASS ? total->each_pass : total->time;
+    return !total ? 0 : pair.basis.is_by_pass ? total->each_pass : total->time;
 }
 
 static int passes_in(Side side) {
@@ -43,7 +42,7 @@ static int passes_in(Side side) {
 static double noise_of(Pair pair, double time, double deviation_before, double deviation_after) {
     double chance = hypot(deviation_before / sqrt(passes_in(pair.before)),
                           deviation_after / sqrt(passes_in(pair.after)));
-    return pair.basis == BY_PASS && !isnan(chance) ? STANDARD_ERRORS * chance + RUN_TO_RUN * time
+    return pair.basis.is_by_pass && !isnan(chance) ? STANDARD_ERRORS * chance + RUN_TO_RUN * time
                                                    : UNKNOWN_NOISE * time;
 }
 
@@ -53,7 +52,7 @@ static Difference difference_of(Pair pair, const Total *before, const Total *aft
     return (Difference){
         .name = (before ? before : after)->name,
         .before = time,
-        .after = pair.scale * time_of(pair, after),
+        .after = pair.basis.scale * time_of(pair, after),
         .noise = noise_of(pair, time, before ? before->spread : 0, after ? after->spread : 0)};
 }
 
@@ -149,22 +148,22 @@ static void print_verdict(FILE *out, const Difference *whole, char letter) {
 static void print_basis(FILE *out, Pair pair, char letter) {
     int before = passes_in(pair.before);
     int after = passes_in(pair.after);
-    if (pair.basis == BY_PASS)
+    if (pair.basis.is_by_pass)
         fprintf(out, "A has %d pass%s and %c has %d. ", before, before == 1 ? "" : "es", letter,
                 after);
     else if (before > 0 && after > 0)
         fprintf(out, "A's %d passes and %c's %d hold different work.\n", before, letter, after);
     else
         fputs("No pass repeats in both.\n", out);
-    if (pair.scale != 1)
-        fprintf(out, "%c's times are scaled from its %.0f launches to A's %.0f.\n", letter,
-                launches_in(pair.after), launches_in(pair.before));
-    else if (pair.basis == BY_WINDOW && launches_in(pair.before) != launches_in(pair.after))
+    if (pair.basis.scale != 1)
+        fprintf(out, "%c ran %.3g times as many turns, so its times are divided by that.\n", letter,
+                1 / pair.basis.scale);
+    else if (!pair.basis.is_by_pass && launches_in(pair.before) != launches_in(pair.after))
         fprintf(
             out,
             "A has %.0f launches and %c has %.0f, so check that both windows hold the same job.\n",
             launches_in(pair.before), letter, launches_in(pair.after));
-    if (pair.basis == BY_PASS && MIN(before, after) > 1)
+    if (pair.basis.is_by_pass && MIN(before, after) > 1)
         fputs("The noise comes from how much those vary.\n", out);
     else
         fprintf(out, "The noise cannot be measured, and is taken as %g%%.\n", 100 * UNKNOWN_NOISE);
@@ -183,24 +182,40 @@ static void print_whole(FILE *out, const Difference *whole, double threshold) {
 }
 
 static bool print_pair(FILE *out, Side before, Side after, char letter, double threshold) {
-    Pair pair = {.before = before, .after = after, .basis = basis_for(before, after), .scale = 1};
-    if (pair.basis == BY_LAUNCH)
-        pair.scale = launches_in(before) / launches_in(after);
+    Pair pair = {.before = before, .after = after, .basis = basis_for(before, after)};
     Difference usual = difference_of(pair, before.totals.at, after.totals.at);
-    usual.name = pair.basis == BY_PASS ? "median pass" : "window";
-    Difference mean = pair.basis == BY_PASS ? difference_of_means(pair) : usual;
+    usual.name = pair.basis.is_by_pass ? "median pass" : "window";
+    Difference mean = pair.basis.is_by_pass ? difference_of_means(pair) : usual;
     bool mean_leads = regresses(&mean, threshold) ||
                       (!regresses(&usual, threshold) && (is_real(&mean) || !is_real(&usual)));
     print_verdict(out, mean_leads ? &mean : &usual, letter);
     print_basis(out, pair, letter);
     fprintf(out, "\n  %9s %9c %10s %9s\n", "A", letter, "change", "noise");
-    if (pair.basis == BY_PASS)
+    if (pair.basis.is_by_pass)
         print_whole(out, &mean, threshold);
     print_whole(out, &usual, threshold);
     print_kind(out, pair, TOTAL_KERNEL, "Kernels");
     print_kind(out, pair, TOTAL_COPY, "Copies");
     print_kind(out, pair, TOTAL_CALL, "Calls");
     return regresses(&mean, threshold) || regresses(&usual, threshold);
+}
+
+// NAN for a folder of an earlier release.
+static double time_outside_window(const Results *results) {
+    const Phases *phases = &results->explanation->phases;
+    double time = phases->count > 0 ? 0 : NAN;
+    for (const Phase *phase = phases->at; phase < phases->at + phases->count; phase++)
+        time += phase->is_window ? 0 : phase->end - phase->start;
+    return time;
+}
+
+static void print_the_rest(FILE *out, const Results *before, const Results *after, char letter) {
+    double earlier = time_outside_window(before);
+    double later = time_outside_window(after);
+    if (fabs(later - earlier) > UNKNOWN_NOISE * fmax(earlier, before->rows->figures.wall.median))
+        fprintf(out,
+                "\nOutside the window, A spends %s and %c spends %s. --whole compares that too.\n",
+                about_time(earlier).text, letter, about_time(later).text);
 }
 
 static const Row *row_of_gpu(const Results *results, double gpu) {
@@ -228,5 +243,6 @@ Changes print_changes(FILE *out, const Results *before, const Results *after, ch
         changes.compared++;
         changes.regressions += print_pair(out, earlier, later, letter, threshold);
     }
+    print_the_rest(out, before, after, letter);
     return changes;
 }

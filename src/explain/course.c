@@ -4,12 +4,14 @@
 #include "explain/loops.h"
 #include "plan/blocking.h"
 
-#define SLOWED 0.1         // what early turns take more than the later ones
-#define TO_BLAME 0.25      // the part of that which setting up must account for
-#define LEAST_STEADY 0.25  // of a loop's turns: what goes on for longer is part of the loop
-#define WORTH_LISTING 0.05 // of the longest loop
-#define REAL_START_UP 0.1  // loading's share of the time before the first loop
-enum { FEW_KERNELS = 8 };  // a tuner's candidate, and what flushes caches and checks its results
+#define SLOWED 0.1             // what early turns take more than the later ones
+#define TO_BLAME 0.25          // the part of that which setting up must account for
+#define LEAST_STEADY 0.25      // of a loop's turns: what goes on for longer is part of the loop
+#define WORTH_LISTING 0.05     // of the longest loop
+#define LEAST_WINDOW (1.0 / 3) // of the time after start-up; less is a model's layers or the like
+#define REAL_START_UP 0.1      // loading's share of the time before the first loop
+enum { FEW_BUFFERS = 16 };     // so many copies in a row are a kernel's arguments, and no loop
+enum { FEW_KERNELS = 8 }; // a tuner's candidate, and what flushes caches and checks its results
 
 Interval work_within(const Trace *trace, Interval bounds) {
     Interval work = {INFINITY, -INFINITY};
@@ -32,10 +34,6 @@ static bool loads(const Op *op) {
 
 static bool allocates(const Op *op) {
     return op->action == DO_MALLOC;
-}
-
-static bool launches_a_new_kernel(const Op *op) {
-    return op->loads && op->action == DO_KERNEL;
 }
 
 // The calls of one kind that set things up, each with the time before it, in which its code may
@@ -89,17 +87,19 @@ static void drop_slowed_turns(Passes *passes, const Plan *plan, SetUp set_up) {
     const double *bounds = passes->bounds;
     double usual = early * (bounds[passes->count] - bounds[early]) / steady;
     double excess = bounds[early] - bounds[0] - usual;
-    if (excess > SLOWED * usual &&
-        time_between(set_up, bounds[0], bounds[early]) >= TO_BLAME * excess)
+    bool is_to_blame = time_between(set_up, bounds[0], bounds[early]) >= TO_BLAME * excess;
+    if (excess > SLOWED * usual && (is_to_blame || (early == 1 && excess > usual)))
         passes_drop_first(passes, early);
 }
 
 typedef struct {
     Passes passes;
     Interval time;
+    double begun;           // with its first turn, even if that was dropped
     int kernels;            // with different names
     bool tries_new_kernels; // in most of its turns
     bool is_tuning;
+    bool only_carries; // data to or from kernels that run outside it
 } Candidate;
 
 static int count_kernels(const Launches *launches, Stretch stretch) {
@@ -116,11 +116,26 @@ static int count_kernels(const Launches *launches, Stretch stretch) {
     return count;
 }
 
-static bool keeps_trying_new_kernels(const Passes *passes, const Plan *plan) {
+// A tuner's candidates may all have one name, but they differ in shape. Each may be timed for many
+// turns, but compiling it takes longer.
+static bool keeps_trying_new_kernels(const Passes *passes, const Plan *plan, int kernels) {
+    bool *is_known = NEW(bool, plan->task_count);
     int trying = 0;
-    for (int pass = 0; pass < passes->count; pass++)
-        trying += pass_has(passes, pass, plan, launches_a_new_kernel);
-    return 2 * trying > passes->count;
+    double time = 0;
+    for (int pass = 0; pass < passes->count; pass++) {
+        bool has_new = false;
+        for (int i = passes->starts[pass]; i < passes->starts[pass + 1]; i++) {
+            has_new |= plan->ops[i].action == DO_KERNEL && !is_known[plan->ops[i].task];
+            is_known[plan->ops[i].task] = true;
+        }
+        if (has_new && pass_has(passes, pass, plan, loads)) {
+            trying++;
+            time += passes->bounds[pass + 1] - passes->bounds[pass];
+        }
+    }
+    free(is_known);
+    return 2 * trying > passes->count || (kernels <= FEW_KERNELS && trying >= FEWEST_TURNS &&
+                                          2 * time > interval_length(time_of_passes(passes)));
 }
 
 static Candidate *find_candidates(const Trace *trace, SetUp loading, int *count) {
@@ -130,14 +145,22 @@ static Candidate *find_candidates(const Trace *trace, SetUp loading, int *count)
     Candidate *candidates = NEW(Candidate, loops.count);
     for (*count = 0; *count < loops.count; ++*count) {
         Passes passes = passes_of(&launches, &loops.at[*count]);
+        double begun = passes.bounds[0];
         drop_slowed_turns(&passes, &trace->plan, loading);
         drop_slowed_turns(&passes, &trace->plan, allocating);
-        candidates[*count] =
-            (Candidate){.passes = passes,
-                        .time = time_of_passes(&passes),
-                        .tries_new_kernels = keeps_trying_new_kernels(&passes, &trace->plan),
-                        .kernels = count_kernels(&launches, stretch_of(&loops.at[*count]))};
+        int kernels = count_kernels(&launches, stretch_of(&loops.at[*count]));
+        candidates[*count] = (Candidate){
+            .passes = passes,
+            .time = time_of_passes(&passes),
+            .begun = begun,
+            .tries_new_kernels = keeps_trying_new_kernels(&passes, &trace->plan, kernels),
+            .kernels = kernels};
     }
+    bool has_kernels = count_kernels(&launches, (Stretch){0, launches.count}) > 0;
+    for (int i = 0; i < *count; i++)
+        candidates[i].only_carries = has_kernels && candidates[i].kernels == 0 &&
+                                     candidates[i].passes.count <= FEW_BUFFERS &&
+                                     !candidates[i].passes.are_steps;
     loops_free(&loops);
     launches_free(&launches);
     free(allocating.at);
@@ -168,16 +191,29 @@ static bool only_prepares(const Candidate *loop, const Candidate *end, Framework
     return loop->is_tuning;
 }
 
+// Adds the loops and the turns that are start-up. A plain program's uploads are its work.
+static void add_preparing(SetUp *loading, const Candidate *loops, int count, Framework framework) {
+    for (const Candidate *loop = loops; loop < loops + count; loop++) {
+        bool prepares = only_prepares(loop, loops + count, framework) &&
+                        (loop->kernels > 0 || framework != PLAIN_CUDA);
+        Interval time = {loop->begun, prepares ? loop->time.to : loop->time.from};
+        if (interval_length(time) > 0)
+            PUSH(loading->at, loading->count, time);
+    }
+    loading->count = intervals_merge(loading->at, loading->count, 0);
+}
+
 // Takes over the candidates' passes.
 static void keep_real_loops(Course *course, Candidate *candidates, int count, Framework framework) {
     const Candidate *end = candidates + count;
     double longest = 0;
     for (const Candidate *loop = candidates; loop < end; loop++)
-        if (!only_prepares(loop, end, framework))
+        if (!only_prepares(loop, end, framework) && !loop->only_carries)
             longest = fmax(longest, interval_length(loop->time));
     for (Candidate *loop = candidates; loop < end; loop++) {
         double length = interval_length(loop->time);
-        if (length <= WORTH_LISTING * longest || only_prepares(loop, end, framework)) {
+        if (length <= WORTH_LISTING * longest || loop->only_carries ||
+            only_prepares(loop, end, framework)) {
             passes_free(&loop->passes);
             continue;
         }
@@ -199,8 +235,9 @@ static double end_of_start_up(const Trace *trace, SetUp loading, double first_wo
     return is_real ? loaded : first_work;
 }
 
-// Gives up the loops if they hold less than half of what follows start-up.
-static void weigh_loops(Course *course, const Trace *trace, SetUp loading, double begun) {
+// Gives up the loops if they hold too little of what follows start-up.
+static void weigh_loops(Course *course, const Trace *trace, SetUp loading) {
+    double begun = end_of_start_up(trace, loading, course->main.from, course->loops->bounds[0]);
     double in_loops = 0;
     double outside = 0;
     double since = begun;
@@ -212,8 +249,10 @@ static void weigh_loops(Course *course, const Trace *trace, SetUp loading, doubl
             interval_length((Interval){since, loop.from}) - time_between(loading, since, loop.from);
         since = loop.to;
     }
-    if (in_loops >= outside || course->loops->are_steps) {
-        course->main = time_of_passes(&course->loops[course->longest]);
+    Interval longest = time_of_passes(&course->loops[course->longest]);
+    if (course->loops->are_steps ||
+        (in_loops >= outside && interval_length(longest) >= LEAST_WINDOW * (in_loops + outside))) {
+        course->main = longest;
         return;
     }
     course_free(course);
@@ -226,15 +265,10 @@ Course course_of(const Trace *trace) {
     int count = 0;
     Candidate *candidates = find_candidates(trace, loading, &count);
     find_tuning(candidates, count, loading);
+    add_preparing(&loading, candidates, count, trace->framework);
     keep_real_loops(&course, candidates, count, trace->framework);
-    if (course.loop_count > 0) {
-        double first_loop = course.loops->bounds[0];
-        double begun = end_of_start_up(trace, loading, course.main.from, first_loop);
-        for (int i = 0; i < count; i++)
-            if (candidates[i].is_tuning && candidates[i].time.to <= first_loop)
-                begun = fmax(begun, candidates[i].time.to);
-        weigh_loops(&course, trace, loading, begun);
-    }
+    if (course.loop_count > 0)
+        weigh_loops(&course, trace, loading);
     free(candidates);
     free(loading.at);
     return course;

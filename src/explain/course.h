@@ -2,8 +2,8 @@
 //
 // Loading, compiling and tuning are start-up, however long, and even where they loop or slow a
 // loop's early turns. Of the loops that remain, the longest is what the program spends its life on.
-// But where they hold less than half of the rest, the program is its one-off work as much as its
-// loops, and all of that is one stretch.
+// But where they hold less than half of the rest, or the longest less than a third, no loop speaks
+// for the program, and all of that is one stretch.
 #pragma once
 
 #include "explain/passes.h"

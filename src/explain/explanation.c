@@ -44,7 +44,8 @@ typedef struct {
     const TraceCosts *costs;
     Explanation *explanation;
     Parts parts;
-    Passes passes;     // of the loop that is the window, if there is one
+    Passes passes; // of the loop that is the window, if there is one
+    bool knows_passes;
     GpuSummary common; // the figures that are the same for every GPU
     bool has_timeline;
     const Form *forms[MOST_FINDINGS];
@@ -115,7 +116,7 @@ static void add_gpu(Job *job, const Baseline *baseline, const Trials *trials, Gp
 
 static void explain_part(Job *job, Trace trace, int part) {
     Explanation *explanation = job->explanation;
-    Passes passes = job->passes.count > 0 ? job->passes : find_passes(&trace, explanation->window);
+    Passes passes = job->knows_passes ? job->passes : find_passes(&trace, explanation->window);
     Baseline baseline = baseline_of(trace, explanation->window, passes, job->profile, job->costs);
     if (isnan(baseline.time))
         recording_note(job->recording,
@@ -144,7 +145,8 @@ static void open_window(Job *job, Trace *trace, WindowChoice choice) {
     list_phases(&course, interval_around((Interval){0, 0}, everything(trace)), window,
                 &job->explanation->phases);
     // Several processes are taken apart, and each part's passes are found anew.
-    if (choice.kind == WINDOW_STEADY && course.longest != NONE && job->recording->processes == 1) {
+    job->knows_passes = choice.kind == WINDOW_STEADY && job->recording->processes == 1;
+    if (job->knows_passes && course.longest != NONE) {
         job->passes = course.loops[course.longest];
         course.loops[course.longest] = (Passes){0};
     }

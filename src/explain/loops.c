@@ -77,7 +77,7 @@ static bool is_a_loop(const Turns *family) {
 static void add_named_rivals(Rivals *rivals, const Launches *launches, Stretch within) {
     const Trace *trace = launches->trace;
     Ids stems = {0};
-    Turns *families = NULL;
+    Turns *families = NEW(Turns, 1);
     for (const Range *range = trace->ranges; range < trace->ranges + trace->range_count; range++) {
         Stretch turn = {launch_at(launches, range->when.from), launch_at(launches, range->when.to)};
         if (range->process != launches->process || turn.first == turn.end ||
@@ -90,7 +90,7 @@ static void add_named_rivals(Rivals *rivals, const Launches *launches, Stretch w
             PUSH(families, known, ((Turns){.are_steps = range_is_called(name, "ProfilerStep")}));
         join_family(&families[stem], turn, range->when);
     }
-    for (int i = 0; families && i < stems.count; i++)
+    for (int i = 0; i < stems.count; i++)
         if (is_a_loop(&families[i]))
             add_rival(rivals, launches, families[i]);
         else
@@ -129,6 +129,23 @@ static void add_marked_rivals(Rivals *rivals, const Launches *launches, Stretch 
         tried[count++] = marker;
     }
     markers_free(&markers);
+}
+
+static bool holds_as_much(const Rivals *rivals, const Turns *ragged) {
+    for (const Turns *rival = rivals->at; rival < rivals->at + rivals->count; rival++)
+        if (steps_are_alike(rival->step, ragged->step) && rival->held >= ALIKE * ragged->held)
+            return true;
+    return false;
+}
+
+static void add_ragged_rivals(Rivals *rivals, const Launches *launches, Stretch within) {
+    Turns ragged[MOST_RAGGED];
+    int count = find_ragged_turns(launches, within, ragged);
+    for (int i = 0; i < count; i++)
+        if (holds_as_much(rivals, &ragged[i]))
+            turns_free(&ragged[i]);
+        else
+            add_rival(rivals, launches, ragged[i]);
 }
 
 typedef struct {
@@ -194,6 +211,7 @@ static Turns widest_loop(const Launches *launches, Stretch within) {
     Rivals rivals = {0};
     add_named_rivals(&rivals, launches, within);
     add_marked_rivals(&rivals, launches, within);
+    add_ragged_rivals(&rivals, launches, within);
     Turns best = {0};
     for (Turns *rival = rivals.at; rival < rivals.at + rivals.count; rival++) {
         bool is_wide = rival->are_steps || rival->held >= MOST_OF_THE_WORK * rivals.most_held;

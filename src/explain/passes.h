@@ -14,7 +14,8 @@ typedef struct {
 } Passes;
 
 Passes passes_of(const Launches *launches, const Turns *turns);
-// Of the loop that takes longest, if that is half of the window. The trace has been narrowed to it.
+// Of the loop that takes longest, if that is nearly all of the window. The trace has been narrowed
+// to it.
 Passes find_passes(const Trace *trace, Interval window);
 void passes_drop_first(Passes *passes, int count);
 void passes_free(Passes *passes);

@@ -6,9 +6,6 @@
 #include "base/alloc.h"
 #include "base/stats.h"
 
-// Two turns are alike if this share of the larger one's launches have a twin in the other. Routing
-// by data, as among experts, changes about a tenth of a turn.
-#define ALIKE 0.8
 // A loop goes on past an unlike turn if like turns of this many times its size follow.
 enum { PRICE_OF_UNLIKE = 2 };
 

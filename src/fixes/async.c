@@ -145,15 +145,13 @@ const Fix async_fix = {
                DETAIL_SYNC,
                "Stop waiting between launches",
                "Take the wait out of the loop, and use cudaMemcpyAsync for copies. Wait once "
-               "before the host "
-               "reads a download or a result. Where one stream needs another's results, use "
-               "cudaStreamWaitEvent.",
+               "before the host reads a download or a result. Where one stream needs another's "
+               "results, use cudaStreamWaitEvent.",
                "The host needs no result at those waits and refills no buffer that is being "
-               "uploaded, and streams that run the same kernel do "
-               "not need each other's.",
-               {[PYTORCH] = "Take torch.cuda.synchronize() and stream.synchronize() out of the "
-                            "loop. Where one stream needs another's results, use "
-                            "wait_stream()." PYTORCH_ACROSS_STREAMS,
+               "uploaded, and streams that run the same kernel do not need each other's.",
+               {[PYTORCH] =
+                    "Take torch.cuda.synchronize() and stream.synchronize() out of the loop. Where "
+                    "one stream needs another's results, use wait_stream()." PYTORCH_ACROSS_STREAMS,
                 [CUPY] = "Take synchronize() out of the loop. Where one stream needs another's "
                          "results, use wait_event()." CUPY_ACROSS_STREAMS,
                 [JAX] = "Take block_until_ready() out of the loop, and wait once at the end."}},
@@ -164,9 +162,8 @@ const Fix async_fix = {
                "Keep the value on the device, and read it every 16th time or once at the end. If "
                "it steers the loop, configs/loop.ini compares the ways.",
                "The host can do with every 16th value.",
-               {[PYTORCH] =
-                    "Keep the value in a detached tensor, and call .item() every 16th time or once "
-                    "at the end. An if, a print or .cpu() reads a tensor back too.",
+               {[PYTORCH] = "Keep the value in a detached tensor, and call .item() every 16th time "
+                            "or once at the end. An if, a print or .cpu() reads a tensor back too.",
                 [CUPY] = "Keep the value in a cupy array, and call .get() or .item() every 16th "
                          "time or once at the end. An if or float() reads it back too.",
                 [JAX] = "Keep the value in a jax array, and call jax.device_get() or float() every "

@@ -132,8 +132,8 @@ const Fix batch_fix = {
                LIMIT_LAUNCH,
                DETAIL_NONE,
                "Make one copy of the many small ones",
-               "Keep the pieces side by side and copy them with one call, or use cudaMemcpy2D "
-               "or a kernel to gather them.",
+               "Keep the pieces side by side and copy them with one call, or use cudaMemcpy2D or a "
+               "kernel to gather them.",
                "The pieces can lie together, and none is needed before the last is ready.",
                {[PYTORCH] =
                     "Join the tensors with torch.cat() or torch.stack(), and copy that once.",

@@ -160,45 +160,46 @@ static void keep_graphs(Edit *edit) {
     SET_TEXT(edit->evidence, "%d times, a graph is built anew before it is launched", edit->count);
 }
 
+// The pool would hand a temporary's memory to another array, which each launch then overwrites.
+#define CUPY_KEEPS_MEMORY                                                                         \
+    " Capture under cupy.cuda.using_allocator(pool.malloc), with a MemoryPool that nothing else " \
+    "uses, and keep that pool and the arrays as long as the graph."
+
 const Fix graph_fix = {
     cure,
-    .forms = {{capture_runs,
-               LIMIT_LAUNCH,
-               DETAIL_NONE,
-               "Launch the repeated work as a graph",
-               ADVICE
-               " Capture cannot start on the legacy default stream, so launch the work into a "
-               "stream from cudaStreamCreate. Capturing does not run the work, and every wait must "
-               "stay outside it.",
-               "The launches have the same arguments each time, or can read what changes from "
-               "device memory.",
-               {[PYTORCH] =
-                    "Warm the pass up in a side stream, capture it with torch.cuda.graph, and "
-                    "replay() it. "
-                    "Leave out every line that waits, such as .item(). Copy each new input into "
-                    "the tensors "
-                    "that were captured, and clone() any output that must outlast the next replay. "
-                    "For a model, torch.compile(mode=\"reduce-overhead\") does the capturing.",
-                [CUPY] = "Capture cannot start on the default stream, so within a "
-                         "cupy.cuda.Stream(), run the work once between "
-                         "begin_capture() and end_capture(), with no wait or download in it. Call "
-                         "launch() on the graph "
-                         "each time, the first time too. Keep the arrays that it uses, and write "
-                         "new inputs into them in place.",
-                [JAX] = "Put the whole pass under one jax.jit, with jax.lax.scan or fori_loop for "
-                        "its loops."}},
-              {keep_graphs,
-               LIMIT_LAUNCH,
-               DETAIL_NONE,
-               "Keep the graph",
-               "Instantiate the graph once and launch it each time. Pass what changes through "
-               "device memory. cudaGraphExecUpdate also works, but wins less than is counted here.",
-               "The graph has the same shape each time.",
-               {[PYTORCH] = "Capture one torch.cuda.CUDAGraph and replay() it, copying new inputs "
-                            "into the tensors that it captured. Each replay overwrites its "
-                            "outputs, so clone() any that must last.",
-                [CUPY] = "Keep the graph that end_capture() returns and the arrays that it uses, "
-                         "write new inputs into those in place, and call its launch() each time.",
-                [JAX] = "Keep the shapes and static arguments of the jax.jit function the same "
-                        "from call to call."}}},
+    .forms =
+        {{capture_runs,
+          LIMIT_LAUNCH,
+          DETAIL_NONE,
+          "Launch the repeated work as a graph",
+          ADVICE " Capture cannot start on the legacy default stream, so launch the work into a "
+                 "stream from cudaStreamCreate. Capturing does not run the work, and every wait "
+                 "must stay outside it.",
+          "The launches have the same arguments each time, or can read what changes from device "
+          "memory.",
+          {[PYTORCH] =
+               "Warm the pass up in a side stream, capture it with torch.cuda.graph, and replay() "
+               "it. Leave out every line that waits, such as .item(). Copy each new input into the "
+               "tensors that were captured, and clone() any output that must outlast the next "
+               "replay. For a model, torch.compile(mode=\"reduce-overhead\") does the capturing.",
+           [CUPY] = "Capture cannot start on the default stream, so within a cupy.cuda.Stream(), "
+                    "run the work once between begin_capture() and end_capture(), with no wait or "
+                    "download in it. Call launch() on the graph each time, the first time too, and "
+                    "write new inputs into its arrays in place." CUPY_KEEPS_MEMORY,
+           [JAX] = "Put the whole pass under one jax.jit, with jax.lax.scan or fori_loop for its "
+                   "loops."}},
+         {keep_graphs,
+          LIMIT_LAUNCH,
+          DETAIL_NONE,
+          "Keep the graph",
+          "Instantiate the graph once and launch it each time. Pass what changes through device "
+          "memory. cudaGraphExecUpdate also works, but wins less than is counted here.",
+          "The graph has the same shape each time.",
+          {[PYTORCH] = "Capture one torch.cuda.CUDAGraph and replay() it, copying new inputs into "
+                       "the tensors that it captured. Each replay overwrites its outputs, so "
+                       "clone() any that must last.",
+           [CUPY] = "Keep the graph that end_capture() returns, write new inputs into its arrays "
+                    "in place, and call its launch() each time." CUPY_KEEPS_MEMORY,
+           [JAX] = "Keep the shapes and static arguments of the jax.jit function the same from "
+                   "call to call."}}},
 };

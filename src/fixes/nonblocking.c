@@ -75,8 +75,8 @@ const Fix nonblocking_fix = {
                {[PYTORCH] = "Run that work under torch.cuda.stream(s), and use wait_stream() where "
                             "one stream needs another's results." PYTORCH_ACROSS_STREAMS,
                 [CUPY] =
-                    "Create the streams with cupy.cuda.Stream(non_blocking=True), or run that "
-                    "work within a stream. The default stream then orders nothing, so use "
-                    "wait_event() where one stream needs another's results." CUPY_ACROSS_STREAMS,
+                    "Create the streams with cupy.cuda.Stream(non_blocking=True), or run that work "
+                    "within a stream. The default stream then orders nothing, so use wait_event() "
+                    "where one stream needs another's results." CUPY_ACROSS_STREAMS,
                 [JAX] = ""}}},
 };

@@ -92,11 +92,12 @@ const Fix overlap_host_fix = {
           LIMIT_HOST_WORK,
           DETAIL_NONE,
           "Do the host's work while the GPU runs",
-          "Use two host buffers, so that the host works on one while the GPU has the other, "
-          "and wait only for the buffer that is needed next.",
+          "Use two host buffers, so that the host works on one while the GPU has the other, and "
+          "wait only for the buffer that is needed next.",
           "The host's work does not need the results that it has just waited for.",
           {[PYTORCH] = "Do the host's work for the next pass before the line that waits, or wait a "
-                       "pass later.",
+                       "pass later. If it fills a pinned tensor, take turns between two, since the "
+                       "last upload may still be reading the other.",
            [CUPY] = "Prepare the next chunk in a second pinned array before the line that waits.",
            [JAX] = "Prepare the next batch before the line that waits, since JAX computes in the "
                    "meantime."}},
@@ -104,9 +105,8 @@ const Fix overlap_host_fix = {
           LIMIT_HOST_WORK,
           DETAIL_HOST_FUNCTION,
           "Give the host functions their own stream",
-          "Record an event where cudaLaunchHostFunc is now, and launch the function in a "
-          "second, non-blocking stream that waits for that event. Wait for that stream too at the "
-          "end.",
+          "Record an event where cudaLaunchHostFunc is now, and launch the function in a second, "
+          "non-blocking stream that waits for that event. Wait for that stream too at the end.",
           "The work behind each host function does not need it to have run, and does not overwrite "
           "what it reads.",
           {[CUPY] = "Call launch_host_func on a cupy.cuda.Stream(non_blocking=True) that waits for "

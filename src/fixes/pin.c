@@ -112,16 +112,14 @@ const Fix pin_fix = {
                LIMIT_HOST_BLOCK,
                DETAIL_PAGEABLE,
                "Pin the host memory",
-               ADVICE
-               " Do that once, and copy with cudaMemcpyAsync. Drop any wait straight after an "
-               "upload, but wait for the stream before the host reads a download.",
+               ADVICE " Do that once, and copy with cudaMemcpyAsync. Drop any wait straight after "
+                      "an upload, but wait for the stream before the host reads a download.",
                "The host leaves each buffer alone until its copy has run, and needs nothing else "
                "from those waits.",
-               {[CUPY] = "Allocate the host arrays once with cupyx.empty_pinned(). Upload with "
-                         "a.set(host, stream=s), and download with a.get(stream=s, out=host, "
-                         "blocking=False). "
-                         "Call s.synchronize() before the host reads a download.",
-                [JAX] =
-                    "Keep the host's copy in pinned memory, by jax.device_put() with a sharding "
-                    "whose memory_kind is \"pinned_host\", and move it from there."}}},
+               {[CUPY] = "Allocate the host arrays once with cupyx.empty_pinned(). With s as the "
+                         "stream that runs the kernels, upload with a.set(host, stream=s), and "
+                         "download with a.get(stream=s, out=host, blocking=False). Call "
+                         "s.synchronize() before the host reads a download.",
+                [JAX] = "Keep the host's copy in pinned memory, by jax.device_put() with a "
+                        "sharding whose memory_kind is \"pinned_host\", and move it from there."}}},
 };

@@ -76,19 +76,18 @@ static void raise_small_kernels(Edit *edit) {
 }
 
 const Fix priority_fix = {
-    .forms = {{raise_small_kernels, LIMIT_SM_RESOURCES, DETAIL_NONE,
-               "Give the small kernels a high priority",
-               "Create their stream with cudaStreamCreateWithPriority, the flags that it has now, "
-               "and the greatest priority that "
-               "cudaDeviceGetStreamPriorityRange gives. Other flags would change what waits for "
-               "the default stream.",
-               .advice_in = {[PYTORCH] =
-                                 "Create their stream with torch.cuda.Stream(priority=-1). If they "
-                                 "run in the default stream now, "
-                                 "they lose their order with the rest of it, so use wait_stream() "
-                                 "before and after them." PYTORCH_ACROSS_STREAMS,
-                             [CUPY] = "Add priority=-1 to the cupy.cuda.Stream() that they run in, "
-                                      "and leave non_blocking as it is: with it, a stream no "
-                                      "longer waits for the default stream.",
-                             [JAX] = ""}}},
+    .forms =
+        {{raise_small_kernels, LIMIT_SM_RESOURCES, DETAIL_NONE,
+          "Give the small kernels a high priority",
+          "Create their stream with cudaStreamCreateWithPriority, the flags that it has now, and "
+          "the greatest priority that cudaDeviceGetStreamPriorityRange gives. Other flags would "
+          "change what waits for the default stream.",
+          .advice_in = {[PYTORCH] =
+                            "Create their stream with torch.cuda.Stream(priority=-1). If they run "
+                            "in the default stream now, they lose their order with the rest of it, "
+                            "so use wait_stream() before and after them." PYTORCH_ACROSS_STREAMS,
+                        [CUPY] = "Add priority=-1 to the cupy.cuda.Stream() that they run in, and "
+                                 "leave non_blocking as it is: with it, a stream no longer waits "
+                                 "for the default stream.",
+                        [JAX] = ""}}},
 };

@@ -126,8 +126,7 @@ const Fix reuse_fix = {
           "Make these calls before the loop and after it, and keep the buffers, handles and "
           "answers in between. A library may be making them, as when a cuBLAS handle is created.",
           "What one pass makes can serve the next, once that pass has finished with it. Where a "
-          "free was the only wait for a copy, a "
-          "wait must take its place.",
+          "free was the only wait for a copy, a wait must take its place.",
           {[PYTORCH] = "Make the tensors, pinned buffers and streams once, before the loop. If the "
                        "loop calls torch.cuda.empty_cache(), take that out.",
            [CUPY] = "Make the arrays, pinned buffers and streams once, before the loop. Leave "

@@ -250,10 +250,10 @@ static void spread_copies(Edit *edit) {
            "input, and whatever uses their results wait for them."
 #define FRAMEWORK_ADVICE                                                                           \
     {                                                                                              \
-        [PYTORCH] =                                                                                \
-            "Give each independent piece of work a torch.cuda.Stream, and run it under "           \
-            "torch.cuda.stream(s). Before that call s.wait_stream() on the current stream, and "   \
-            "afterwards the current stream's wait_stream(s)." PYTORCH_ACROSS_STREAMS,              \
+        [PYTORCH] = "Give each independent piece of work a torch.cuda.Stream, and run it under "   \
+                    "torch.cuda.stream(s). First make every s wait_stream() for the current "      \
+                    "stream. Once all the pieces are issued, make the current stream "             \
+                    "wait_stream() for each s." PYTORCH_ACROSS_STREAMS,                            \
         [CUPY] = "Give each independent piece of work a cupy.cuda.Stream(non_blocking=True), and " \
                  "run it within that stream. With wait_event(), make it wait for its input, and "  \
                  "whatever uses its results wait for it." CUPY_ACROSS_STREAMS,                     \
@@ -276,18 +276,19 @@ const Fix streams_fix = {
                DETAIL_NONE,
                "Give the copies their own streams",
                "Upload the next chunk and download the last in streams of their own, into second "
-               "buffers, "
-               "and order them with cudaStreamWaitEvent. Create them with cudaStreamNonBlocking, "
-               "and wait for a download's stream before the host reads it.",
+               "buffers, and order them with cudaStreamWaitEvent. Create them with "
+               "cudaStreamNonBlocking, and wait for a download's stream before the host reads it.",
                "No upload needs the results of the chunk before it, which a recording cannot show.",
                {[PYTORCH] =
-                    "Copy the next batch in a second torch.cuda.Stream while this one is computed, "
-                    "and call wait_stream() before using it. Synchronize that stream before the "
-                    "host reads a download." PYTORCH_ACROSS_STREAMS,
-                [CUPY] = "Copy the next chunk in a second cupy.cuda.Stream(non_blocking=True), "
-                         "into a second array, and order "
-                         "the streams with wait_event(). Synchronize that stream before the host "
-                         "reads a download." CUPY_ACROSS_STREAMS,
+                    "Copy the next batch in a second torch.cuda.Stream while this one is computed. "
+                    "The computing stream must wait_stream() for it before it uses an upload, and "
+                    "it must wait_stream() for the computing stream before a download. Synchronize "
+                    "it before the host reads a download." PYTORCH_ACROSS_STREAMS,
+                [CUPY] =
+                    "Copy the next chunk in a second cupy.cuda.Stream(non_blocking=True), into a "
+                    "second array. With wait_event(), make the kernels wait for their upload, and "
+                    "each copy for the kernels that last used its array. Synchronize that stream "
+                    "before the host reads a download." CUPY_ACROSS_STREAMS,
                 [JAX] = ""}}},
 
 };

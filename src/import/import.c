@@ -58,9 +58,13 @@ static bool looks_like_a_profile(const Input *input) {
 
 // From the current member on. With none, the input is left past its last.
 static bool go_to_profile(Input *input, Error *error) {
-    while (input->member && !looks_like_a_profile(input))
+    while (input->member && !looks_like_a_profile(input)) {
+        if (input->size > 0 && ends_with(input->name, ".sqlite-wal"))
+            return FAIL(error, "part of its database is still in %.200s; unpack it first",
+                        input->name);
         if (!input_next_member(input, error))
             return false;
+    }
     return true;
 }
 

@@ -218,11 +218,13 @@ static bool is_among_longest(const Phases *phases, const Phase *phase) {
     return longer < MOST_PHASES_TOLD;
 }
 
-// The window may have cut start-up or the end in two.
+// The window may have cut start-up or the end in two. What is under a microsecond goes untold.
 static void join_pieces(Phases *phases) {
     int count = 0;
     for (int i = 0; i < phases->count; i++) {
         Phase phase = phases->at[i];
+        if (phase.end - phase.start < 1)
+            continue;
         if (count > 0 && phase.kind != PHASE_LOOP && phase.kind == phases->at[count - 1].kind)
             phases->at[count - 1].end = phase.end;
         else

@@ -21,6 +21,7 @@ const Field proof_fields[] = {
     {"note", FIELD_TEXT, MEMBER(Proof, note.text)},
     {"before_latency_us", FIELD_REAL, MEMBER(Proof, latency_before), .optional = true},
     {"after_latency_us", FIELD_REAL, MEMBER(Proof, latency_after), .optional = true},
+    {"rank", FIELD_INT, MEMBER(Proof, rank), .optional = true},
     {0},
 };
 

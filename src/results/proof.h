@@ -16,6 +16,7 @@ typedef enum {
 
 typedef struct {
     int number; // of the point that it was tried on
+    int rank;   // among that point's cures, from 1; NONE from an earlier release
     Remedy remedy;
     Source source;
     Effect effect;

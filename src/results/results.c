@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "config/kinds.h"
@@ -51,6 +52,14 @@ static bool read_proof(const Csv *csv, void *context, Error *error) {
     return true;
 }
 
+static void sort_proofs(Proof *proofs, int count) {
+    int *ranks = NEW(int, count);
+    for (int i = 0; i < count; i++)
+        ranks[i] = MAX(0, proofs[i].rank);
+    csv_restore_order(proofs, sizeof *proofs, ranks, count);
+    free(ranks);
+}
+
 // An earlier release kept this only in the note.
 static int exit_status_in(const char *note) {
     const char *status = strstr(note, PROGRAM_LEFT_WITH);
@@ -67,6 +76,7 @@ bool results_read(Results *results, const char *folder, Error *error) {
     if (ok && results->meta.source == SOURCE_TRACED)
         ok = explanation_read(folder, results->explanation = NEW(Explanation, 1), error);
     sort_rows(results->rows, results->row_count);
+    sort_proofs(results->proofs, results->proof_count);
     if (results->meta.exit_status <= 0)
         results->meta.exit_status =
             results->row_count > 0 ? exit_status_in(results->rows->note.text) : 0;

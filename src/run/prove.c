@@ -22,8 +22,9 @@ static bool deliver(void *context, int index, const Outcome *outcome, Error *err
     return true;
 }
 
-static bool try_cure(const Run *run, const Row *row, const Cure *cure, Error *error) {
+static bool try_cure(const Run *run, const Row *row, const Cure *cure, int rank, Error *error) {
     Attempt attempt = {run, row, cure, proof_untried(row, cure)};
+    attempt.proof.rank = rank;
     Batch batch = {&cure->point, 1, .wall_only = true, .deliver = deliver, .context = &attempt};
     if (run->rerun && attempt.proof.effect == EFFECT_NOT_TRIED) {
         progress_show("trying %.60s", cure->remedy.change);
@@ -41,7 +42,7 @@ static bool prove_finding(const Run *run, const Row *row, Error *error) {
     timeline_free(&timeline);
     bool ok = true;
     for (int i = 0; ok && i < cures.count; i++)
-        ok = try_cure(run, row, &cures.at[i], error);
+        ok = try_cure(run, row, &cures.at[i], i + 1, error);
     return ok;
 }
 

@@ -10,9 +10,11 @@
 
 // From its package or the working folder, or else only its name. The rest says whose machine it is.
 static const char *short_path(const char *file) {
-    const char *packages = strstr(file, "-packages/");
-    if (packages)
+    const char *packages = strstr(file, "-packages");
+    if (packages && strspn(packages + strlen("-packages"), "/\\") > 0)
         return packages + strlen("-packages/");
+    if (*file && file[1] == ':' && file[2] && strchr("\\/", file[2])) // a profile from Windows
+        return strrchr(file, file[2]) + 1;
     if (*file != '/')
         return file;
     Path here;

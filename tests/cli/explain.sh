@@ -89,10 +89,11 @@ test_a_profile_is_read_from_standard_input_or_a_folder() {
     gzip -dc "$PROFILES/tile_blur.sqlite.gz" | "$LAB" explain - --out database --no-graphs >out
     equal "$(fixes database)" reuse
     mkdir -p logs/run
-    cp "$PROFILES/small.json" logs/run/worker0.pt.trace.json
-    echo '{"lr": 1}' >logs/settings.json
+    cp "$PROFILES/small.json" logs/run/myhost_4242.1700000000000000000.pt.trace.json
+    echo '{"lr": 1}' >logs/meta.json
     exits 0 "$LAB" explain logs --out found --no-graphs
-    has out "worker0: 4 passes"
+    has out "profile: 4 passes"
+    equal "$(grep -rl myhost found | xargs)" ""
     cmp plain/findings.csv found/findings.csv
     cp "$PROFILES/small.json" logs/worker1.json
     exits 2 "$LAB" explain logs
@@ -158,7 +159,7 @@ test_compare_sets_like_work_side_by_side() {
     has out "A's 40 passes and B's 320 hold different work."
     exits 1 "$LAB" compare eight.json longer.json --threshold 5%
     has out "The window takes 20.0 ms in A and 160 ms in B"
-    has out "B's times are scaled from its 960 launches to A's 320."
+    has out "B ran 3 times as many turns, so its times are divided by that."
     exits 0 "$LAB" compare one.json longer.json --threshold 5%
     has out "The mean pass takes 500 us in A and 500 us in B"
 }
@@ -170,4 +171,12 @@ test_compare_sees_a_stall_in_some_passes() {
     has out "The mean pass takes 509 us in A and 1.76 ms in B"
     has out "REGRESSED mean pass"
     lacks out "REGRESSED median pass"
+}
+
+test_compare_does_not_scale_away_more_work_in_a_pass() {
+    hashing one.json 40 1 1000
+    hashing long.json 120 1 1
+    sed '/"kernel"/{p;s/"hash"/"extra"/;s/"dur":500/"dur":1/}' long.json >more.json
+    exits 1 "$LAB" compare one.json more.json --threshold 5%
+    has out "The mean pass takes 509 us in A and 5.47 ms in B"
 }

@@ -99,3 +99,16 @@ test_a_graph_with_no_guides_gives_gnuplot_every_name() {
     exits 0 "$LAB" report r
     has r/graphs/loop.gp "guides[1] = '' guides[2] = '' guide_count = 0"
 }
+
+test_sorting_an_experiments_tables_changes_nothing() {
+    exits 0 "$LAB" predict streams=1,16 length=10us --out r --no-graphs
+    exits 0 "$LAB" report r --no-graphs
+    mv out first
+    holds "$(wc -l <r/cures.csv) > 2"
+    for file in r/*.csv r/timelines/*.csv; do
+        { head -n 1 "$file" && tail -n +2 "$file" | tac; } >sorted
+        mv sorted "$file"
+    done
+    exits 0 "$LAB" report r --no-graphs
+    cmp first out
+}

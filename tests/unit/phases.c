@@ -159,3 +159,58 @@ TEST(the_phases_of_any_run_cover_it_and_hold_the_window) {
         assert_near(in_window, interval_length(explanation->window), 1e-3);
     }
 }
+
+TEST(turns_are_alike_however_often_their_inner_loops_go_round) {
+    Script script = new_script();
+    int iterations = 0;
+    for (int step = 0; step < 20; step++) {
+        int own = 5 + random_below(36);
+        add_kernel(&script, "assemble", 995 * MICROSECOND);
+        add_loop(&script, "iterate", own, 45 * MICROSECOND);
+        add_kernel(&script, "advance", 495 * MICROSECOND);
+        iterations += own;
+    }
+    check_passes(explanation_of(&script), 20, 1500 + 100.0 * iterations / 20);
+}
+
+TEST(the_layers_of_two_steps_do_not_speak_for_the_program) {
+    Script script = new_script();
+    for (int step = 0; step < 2; step++) {
+        add_loop(&script, "forward", 24, 245 * MICROSECOND);
+        add_loop(&script, "backward", 24, 295 * MICROSECOND);
+    }
+    const Explanation *explanation = explanation_of(&script);
+    assert_near(interval_length(explanation->window), 2 * 24 * 1100, 2);
+    assert_true(isnan(figure(explanation, TRACE_PASS_COUNT)));
+}
+
+static const Explanation *after_uploads(int uploads, Framework framework) {
+    Script script = new_script();
+    recording_add(&script.recording,
+                  (Record){.amount = 1, .kind = RECORD_PROCESS, .variety = framework});
+    for (int i = 0; i < uploads; i++)
+        add_call(
+            &script, "cudaDeviceSynchronize",
+            add_work(&script, RECORD_UPLOAD, 0, 0, 90 * MILLISECOND / uploads - 4 * MICROSECOND));
+    add_loop(&script, "step", 10, MILLISECOND);
+    return explanation_of(&script);
+}
+
+TEST(uploads_before_the_loop_are_a_frameworks_start_up_and_a_plain_programs_work) {
+    check_passes(after_uploads(100, PYTORCH), 10, 2010);
+    for (int uploads = 3; uploads <= 300; uploads *= 10) {
+        const Explanation *explanation = after_uploads(uploads, PLAIN_CUDA);
+        assert_near(interval_length(explanation->window), 90000 + 20100, 2);
+        assert_true(isnan(figure(explanation, TRACE_PASS_COUNT)));
+    }
+}
+
+TEST(a_tuners_candidates_may_share_their_name) {
+    Script script = new_script();
+    for (script.grid = 1; script.grid <= 8; script.grid++) {
+        add_call(&script, "cuModuleLoadData", script.now + 200 * MILLISECOND);
+        add_loop(&script, "candidate", 25, MILLISECOND);
+    }
+    add_loop(&script, "step", 10, MILLISECOND);
+    check_passes(explanation_of(&script), 10, 2010);
+}

@@ -94,7 +94,8 @@ TEST(a_stored_path_starts_at_the_working_folder_or_the_package) {
     const char *const cases[][2] = {
         {own, "models/net.py"},
         {"/home/me/.venv/lib/python3.11/site-packages/timm/data.py", "timm/data.py"},
-        {"/home/me/elsewhere/util.cu", "util.cu"}};
+        {"/home/me/elsewhere/util.cu", "util.cu"},
+        {"C:\\Users\\me\\net.py", "net.py"}};
     Recording recording = {0};
     for (int i = 0; i < COUNT_OF(cases); i++) {
         recording_add_site(&recording, (Site){.file = cases[i][0], .function = "", .text = ""});
