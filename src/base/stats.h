@@ -3,9 +3,11 @@
 
 #include <stdbool.h>
 
+enum { FEWEST_FOR_INTERVAL = 6 };
+
 typedef struct {
     double median;
-    double low, high; // its 95% interval; NAN with under six values
+    double low, high; // its 95% interval; NAN with too few values
 } Estimate;
 
 void sort_values(double *values, int count);

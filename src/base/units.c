@@ -116,3 +116,12 @@ Label about_size(int64_t bytes) {
         unit++;
     return label("%.4g %s", (double)bytes / (double)unit->worth, unit->name);
 }
+
+Label about_range(double low, double high) {
+    Label from = about_time(low);
+    Label to = about_time(high);
+    char *unit = strchr(from.text, ' ');
+    if (unit && strcmp(unit, to.text + strcspn(to.text, " ")) == 0)
+        *unit = '\0';
+    return label("%.20s to %.20s", from.text, to.text);
+}

@@ -23,4 +23,6 @@ Label quantity_text(Quantity quantity, int64_t value);
 
 // Three significant digits, for a sentence: "1.09 ms", "32 MiB".
 Label about_time(double us);
+// "14.8 to 16.6 ms", where both have the same unit.
+Label about_range(double low, double high);
 Label about_size(int64_t bytes);

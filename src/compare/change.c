@@ -17,6 +17,12 @@ static double drift_of(const Row *row) {
     return row->source == SOURCE_PREDICTED ? 0 : fmax(least, OVERHEAD_DRIFT * overhead);
 }
 
+// A prediction's range is the model's error. It is no noise: the same point always gets the same.
+static Estimate noise_in(const Row *row) {
+    Estimate wall = row->figures.wall;
+    return row->source == SOURCE_PREDICTED ? (Estimate){wall.median, NAN, NAN} : wall;
+}
+
 // How far the interval reaches toward the other run's median.
 static double reach_toward(Estimate own, Estimate other) {
     return fmax(0, other.median > own.median ? own.high - own.median : own.median - own.low);
@@ -25,8 +31,8 @@ static double reach_toward(Estimate own, Estimate other) {
 Change change_between(const Row *before, const Row *after) {
     if (!row_has_figures(before) || !row_has_figures(after))
         return (Change){NAN, NAN, .broke = row_has_figures(before)};
-    Estimate a = before->figures.wall;
-    Estimate b = after->figures.wall;
+    Estimate a = noise_in(before);
+    Estimate b = noise_in(after);
     double drift = drift_of(before->source == SOURCE_PREDICTED ? after : before);
     return (Change){b.median / a.median,
                     .noise = (reach_toward(a, b) + reach_toward(b, a) + drift) / a.median};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/stats.h"
+#include "config/keys.h"
 #include "config/reference.h"
 #include "figures/figures.h"
 #include "timeline/reading.h"
@@ -20,7 +21,7 @@ static inline bool status_has_figures(Status status) {
 }
 
 typedef struct {
-    int round;
+    int round, process;
     Reading reading;
 } Sample;
 
@@ -43,7 +44,13 @@ typedef struct {
     // Gets each point as it finishes, in any order. Returning false stops the batch.
     bool (*deliver)(void *context, int index, const Outcome *outcome, Error *error);
     void *context;
+    void (*on_new_process)(void *context); // or NULL
 } Batch;
+
+// A process has one set of start-up keys, and one kind may slow another that follows it.
+static inline bool points_can_share_a_batch(const Point *a, const Point *b) {
+    return !(point_differences(a, b) & (STARTUP_KEYS | KEY_BIT(KEY_KIND)));
+}
 
 typedef struct Executor Executor;
 struct Executor {

@@ -45,7 +45,7 @@ typedef struct {
 } SetUp;
 
 static SetUp set_up_of(const Trace *trace, OpTest *test) {
-    SetUp set_up = {.test = test};
+    SetUp set_up = {.test = test, .at = NEW(Interval, 1)};
     double *busy_since = NEW(double, trace->plan.thread_count);
     for (int i = 0; i < trace->plan.op_count; i++) {
         const Op *op = &trace->plan.ops[i];

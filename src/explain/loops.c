@@ -78,7 +78,8 @@ static void add_named_rivals(Rivals *rivals, const Launches *launches, Stretch w
     const Trace *trace = launches->trace;
     Ids stems = {0};
     Turns *families = NEW(Turns, 1);
-    for (const Range *range = trace->ranges; range < trace->ranges + trace->range_count; range++) {
+    for (int i = 0; i < trace->range_count; i++) {
+        const Range *range = &trace->ranges[i];
         Stretch turn = {launch_at(launches, range->when.from), launch_at(launches, range->when.to)};
         if (range->process != launches->process || turn.first == turn.end ||
             turn.first < within.first || turn.end > within.end)
@@ -208,7 +209,7 @@ static bool is_better(const Launches *launches, const Turns *turns, const Turns 
 
 // The loop that holds the most launches, or the one around it.
 static Turns widest_loop(const Launches *launches, Stretch within) {
-    Rivals rivals = {0};
+    Rivals rivals = {.at = NEW(Turns, 1)};
     add_named_rivals(&rivals, launches, within);
     add_marked_rivals(&rivals, launches, within);
     add_ragged_rivals(&rivals, launches, within);
@@ -249,7 +250,7 @@ static Stretch take_longest(const Launches *launches, Stretch *stretches, int co
 }
 
 Loops find_loops(const Launches *launches) {
-    Loops loops = {0};
+    Loops loops = {.at = NEW(Turns, 1)};
     Stretch next = {0, launches->count};
     Stretch left[2 * MOST_SEARCHES];
     int left_count = 0;

@@ -24,6 +24,12 @@ static bool deliver_portion(void *context, int index, const Outcome *outcome, Er
                                    error);
 }
 
+static void tell_of_process(void *context) {
+    const Batch *whole = ((const Portion *)context)->whole;
+    if (whole->on_new_process)
+        whole->on_new_process(whole->context);
+}
+
 static bool gpu_run(Executor *executor, const Batch *batch, Error *error) {
     Gpu *gpu = (Gpu *)executor;
     Point *points = NEW(Point, batch->count);
@@ -32,7 +38,11 @@ static bool gpu_run(Executor *executor, const Batch *batch, Error *error) {
     for (int group = 0; ok && group < FEATURE_SETS * PENDING_CLASSES; group++) {
         int features = group / PENDING_CLASSES;
         int pending = group % PENDING_CLASSES;
-        Batch alike = {points, 0, batch->wall_only, deliver_portion, &portion};
+        Batch alike = {.points = points,
+                       .wall_only = batch->wall_only,
+                       .deliver = deliver_portion,
+                       .context = &portion,
+                       .on_new_process = tell_of_process};
         for (int i = 0; i < batch->count; i++)
             if (pending_class(&batch->points[i]) == pending &&
                 lasting_features(&batch->points[i]) == features) {

@@ -7,8 +7,16 @@
 
 enum { MOST_ROUNDS = 2000, BASELINE_ROUNDS = 3 };
 
+static Estimate estimate_of(const double *values, int count) {
+    double *sorted = duplicate(values, count, sizeof *values);
+    Estimate estimate = estimate_median(sorted, count);
+    free(sorted);
+    return estimate;
+}
+
 double samples_wall(PointSamples *samples) {
-    return samples_failed(samples) ? NAN : median(samples->walls, samples->rounds);
+    return samples_failed(samples) ? NAN
+                                   : estimate_of(samples->process_walls, samples->processes).median;
 }
 
 // Keeping every round's timeline would cost too much, so only the most typical so far stays.
@@ -22,15 +30,28 @@ static void keep_if_typical(PointSamples *samples, Timeline *timeline) {
     }
 }
 
+void samples_enter_process(PointSamples *samples) {
+    samples->rounds_here = 0;
+    samples->spent_here_ns = 0;
+}
+
 void samples_add_round(PointSamples *samples, const Round *round, Timeline *timeline) {
+    if (samples->rounds_here++ == 0)
+        PUSH(samples->process_walls, samples->processes, NAN);
     double walls[ROUND_MOST_SAMPLES];
     for (int i = 0; i < round->count; i++) {
         walls[i] = round->readings[i].wall;
-        PUSH(samples->all, samples->sample_count, ((Sample){samples->rounds, round->readings[i]}));
+        Sample sample = {.round = samples->rounds,
+                         .process = samples->processes - 1,
+                         .reading = round->readings[i]};
+        PUSH(samples->all, samples->sample_count, sample);
     }
     samples->each_round = grow(samples->each_round, (size_t)samples->rounds, sizeof *round);
     samples->each_round[samples->rounds] = *round;
     PUSH(samples->walls, samples->rounds, median(walls, round->count));
+    samples->process_walls[samples->processes - 1] =
+        estimate_of(samples->walls + samples->rounds - samples->rounds_here, samples->rounds_here)
+            .median;
     samples->clock_error =
         samples->rounds == 1 ? round->clock_error : fmax(samples->clock_error, round->clock_error);
     if (samples->rounds == 1 || fabs(round->clock_change) > fabs(samples->clock_change))
@@ -48,8 +69,12 @@ static double precision_of(const PointSamples *samples) {
 }
 
 bool samples_are_settled(PointSamples *samples) {
-    return estimate_is_within(estimate_median(samples->walls, samples->rounds),
+    return estimate_is_within(estimate_of(samples->process_walls, samples->processes),
                               precision_of(samples));
+}
+
+static bool agree(const PointSamples *samples, double a, double b) {
+    return fabs(a / b - 1) <= precision_of(samples);
 }
 
 // A serial baseline can take n times as long as its point, so two rounds that agree will do.
@@ -57,15 +82,30 @@ bool samples_can_be_baseline(PointSamples *samples) {
     if (samples_failed(samples) ||
         samples->rounds >= MIN(BASELINE_ROUNDS, samples->point.min_rounds))
         return true;
-    return samples->rounds == 2 &&
-           fabs(samples->walls[0] / samples->walls[1] - 1) <= precision_of(samples);
+    return samples->rounds == 2 && agree(samples, samples->walls[0], samples->walls[1]);
 }
 
 bool samples_are_enough(PointSamples *samples) {
     if (samples_failed(samples) || samples->rounds >= MOST_ROUNDS)
         return true;
     return samples->rounds >= samples->point.min_rounds &&
+           samples->processes >= least_processes(&samples->point) &&
            (samples->spent_ns >= samples->point.max_time || samples_are_settled(samples));
+}
+
+// A process takes its share of the least rounds. It then goes on until a round agrees with the one
+// before, or its share of the time has passed.
+bool samples_are_enough_here(PointSamples *samples) {
+    const Point *point = &samples->point;
+    int least = least_processes(point);
+    if (samples_failed(samples) || samples->rounds >= MOST_ROUNDS)
+        return true;
+    if (samples->rounds_here == 0 ||
+        samples->rounds < point->min_rounds * MIN(samples->processes, least) / least)
+        return false;
+    const double *last = &samples->walls[samples->rounds - 1];
+    return point_is_cold(point) || samples->spent_here_ns >= point->max_time / least ||
+           (samples->rounds > 1 && agree(samples, last[0], last[-1]));
 }
 
 static void add_sample_medians(const PointSamples *samples, Figures *figures) {
@@ -104,11 +144,12 @@ Figures samples_figures(PointSamples *samples) {
     Figures figures = no_figures();
     if (samples_failed(samples))
         return figures;
-    figures.wall = estimate_median(samples->walls, samples->rounds);
+    figures.wall = estimate_of(samples->process_walls, samples->processes);
     figures.event = median(samples->events, samples->event_rounds);
     figures.clock_error = samples->clock_error;
     figures.clock_change = samples->clock_change;
     figures.rounds = samples->rounds;
+    figures.processes = samples->processes;
     figures.samples = samples->sample_count;
     add_sample_medians(samples, &figures);
     figures.build = median_over_rounds(samples, &samples->each_round->build);
@@ -120,6 +161,7 @@ Figures samples_figures(PointSamples *samples) {
 void samples_free(PointSamples *samples) {
     free(samples->all);
     free(samples->walls);
+    free(samples->process_walls);
     free(samples->each_round);
     timeline_free(&samples->typical);
 }

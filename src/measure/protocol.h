@@ -27,11 +27,18 @@ typedef struct {
     int program_count; // so many of the user's kernels follow it, which the child does not have yet
 } Request;
 
-// Whether it must be the first thing that its process does.
+// Whether each of its rounds must be the first thing that a process does.
+static inline bool point_is_cold(const Point *point) {
+    return point->start == START_COLD || kinds[point->kind].fresh_process;
+}
+
 static inline bool request_is_cold(const Request *request) {
     bool sampling = request->question == ASK_ROUND || request->question == ASK_EVENTS;
-    return sampling &&
-           (request->point.start == START_COLD || kinds[request->point.kind].fresh_process);
+    return sampling && point_is_cold(&request->point);
+}
+
+static inline int least_processes(const Point *point) {
+    return point->min_rounds < FEWEST_FOR_INTERVAL ? (int)point->min_rounds : FEWEST_FOR_INTERVAL;
 }
 
 typedef struct {

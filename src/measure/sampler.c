@@ -9,7 +9,7 @@
 #include "config/steps.h"
 #include "measure/point_samples.h"
 
-// A point of the batch, and the sampled that it is compared with.
+// A point of the batch, and the points that it is compared with.
 typedef struct {
     PointSamples *references[REFERENCE_COUNT]; // NULL where it has none
     bool delivered;
@@ -22,7 +22,6 @@ typedef struct {
     int sampled_count;
     Comparison *comparisons;
     unsigned shuffle_seed;
-    int pass;
 } Sampler;
 
 static bool ask(Child *child, PointSamples *samples, Question question, Reply *reply,
@@ -51,9 +50,11 @@ static void take_round(Child *child, PointSamples *samples, bool with_events) {
     int64_t started = now_ns();
     if (ask(child, samples, ASK_ROUND, &reply, &timeline))
         samples_add_round(samples, &reply.round, &timeline);
-    samples->spent_ns += now_ns() - started;
+    int64_t spent = now_ns() - started;
+    samples->spent_ns += spent;
+    samples->spent_here_ns += spent;
     timeline_free(&timeline);
-    if (!with_events || !kinds[samples->point.kind].times_events ||
+    if (!with_events || !kinds[samples->point.kind].times_events || samples->rounds_here > 1 ||
         samples->event_rounds == EVENT_ROUNDS || samples_failed(samples))
         return;
     if (ask(child, samples, ASK_EVENTS, &reply, &timeline))
@@ -98,14 +99,15 @@ static bool can_be_compared(const Comparison *comparison) {
     return true;
 }
 
-// Once it can serve, a baseline joins every other pass, for as long as a point needs it.
+// A baseline takes one round in each process, for as long as a point needs it.
 static bool needs_round(Sampler *sampler, int index) {
     PointSamples *samples = &sampler->sampled[index];
     if (index < sampler->batch->count)
-        return !samples_are_enough(samples);
-    bool resting = sampler->pass % 2 || samples->spent_ns >= samples->point.max_time / 4 ||
-                   samples_are_enough(samples);
-    if (samples_failed(samples) || (samples_can_be_baseline(samples) && resting))
+        return samples->rounds_here > 0 ? !samples_are_enough_here(samples)
+                                        : !samples_are_enough(samples);
+    bool resting = samples->spent_ns >= samples->point.max_time / 4 || samples_are_enough(samples);
+    if (samples_failed(samples) || samples->rounds_here > 0 ||
+        (samples_can_be_baseline(samples) && resting))
         return false;
     for (int i = 0; i < sampler->batch->count; i++) {
         const Comparison *comparison = &sampler->comparisons[i];
@@ -116,19 +118,51 @@ static bool needs_round(Sampler *sampler, int index) {
     return false;
 }
 
-// In a new order each time, so that no point always follows the same other.
-static void take_one_round_each(Sampler *sampler) {
+// In a new order each time, so that no point always follows the same other. False if none needs
+// one.
+static bool take_one_round_each(Sampler *sampler) {
     int *order = NEW(int, sampler->sampled_count);
     for (int i = 0; i < sampler->sampled_count; i++) {
         int place = rand_r(&sampler->shuffle_seed) % (i + 1);
         order[i] = order[place];
         order[place] = i;
     }
-    for (int i = 0; i < sampler->sampled_count && !interrupted(); i++)
-        if (needs_round(sampler, order[i]))
-            take_round(sampler->child, &sampler->sampled[order[i]],
-                       order[i] < sampler->batch->count && !sampler->batch->wall_only);
+    bool took_any = false;
+    for (int i = 0; i < sampler->sampled_count && !interrupted(); i++) {
+        if (!needs_round(sampler, order[i]))
+            continue;
+        take_round(sampler->child, &sampler->sampled[order[i]],
+                   order[i] < sampler->batch->count && !sampler->batch->wall_only);
+        took_any = true;
+    }
     free(order);
+    return took_any;
+}
+
+// The points that it is started for share the time that this takes. A cold one starts its own.
+static void move_to_new_process(Sampler *sampler) {
+    int64_t started = now_ns();
+    bool *is_waiting = NEW(bool, sampler->sampled_count);
+    int waiting = 0;
+    if (sampler->batch->on_new_process)
+        sampler->batch->on_new_process(sampler->batch->context);
+    child_stop(sampler->child);
+    for (int i = 0; i < sampler->sampled_count; i++) {
+        PointSamples *samples = &sampler->sampled[i];
+        samples_enter_process(samples);
+        is_waiting[i] = needs_round(sampler, i) && !point_is_cold(&samples->point);
+        if (is_waiting[i] && waiting++ == 0) {
+            Reply reply;
+            Timeline none;
+            ask(sampler->child, samples, ASK_DEVICE, &reply, &none);
+            timeline_free(&none);
+        }
+    }
+    int64_t spent = now_ns() - started;
+    for (int i = 0; i < sampler->sampled_count; i++)
+        if (is_waiting[i])
+            sampler->sampled[i].spent_ns += spent / waiting;
+    free(is_waiting);
 }
 
 static double first_kernel_alone(const PointSamples *samples) {
@@ -191,9 +225,12 @@ bool sample_together(Child *child, const Batch *batch, Error *error) {
                        .comparisons = NEW(Comparison, batch->count)};
     set_up_points(&sampler);
     bool ok = true;
-    for (int left = batch->count; ok && left > 0; sampler.pass++) {
-        take_one_round_each(&sampler);
+    for (int left = batch->count; ok && left > 0;) {
+        while (take_one_round_each(&sampler))
+            continue;
         ok = interrupted() ? FAIL(error, "interrupted") : deliver_finished(&sampler, &left, error);
+        if (ok && left > 0)
+            move_to_new_process(&sampler);
     }
     for (int i = 0; i < sampler.sampled_count; i++)
         samples_free(&sampler.sampled[i]);

@@ -6,6 +6,7 @@
 #include "base/interrupt.h"
 #include "config/build.h"
 #include "config/kinds.h"
+#include "model/range.h"
 #include "model/simulate.h"
 #include "plan/fit.h"
 
@@ -84,7 +85,7 @@ double predicted_wall(const Point *point, const Profile *profile) {
     return wall;
 }
 
-// No intervals, events or samples: the model has no noise, and invents none.
+// No events or samples: the model has no noise, and invents none.
 static Figures figures_of(const Timeline *timeline, int watched) {
     Reading reading = timeline_reading(timeline, watched);
     Figures figures = no_figures();
@@ -116,6 +117,7 @@ static bool predict(const Profile *profile, const Batch *batch, int index, Error
     if (simulate(&point, profile, &timeline, &outcome.note)) {
         outcome.status = STATUS_OK;
         outcome.figures = figures_of(&timeline, control_stream(point.watch));
+        outcome.figures.wall = predicted_range(&point, profile, outcome.figures.wall.median);
         if (!batch->wall_only)
             add_references(&outcome.figures, &point, profile);
     }

@@ -90,10 +90,20 @@ bool probes_run(Executor *executor, Probe *probes, Error *error) {
     Point *points = NEW(Point, PROBE_COUNT);
     for (ProbeId id = 0; id < PROBE_COUNT; id++)
         probes[id].point = points[id] = point_of(id, &executor->device);
-    bool ok =
-        executor->run(executor, &(Batch){points, PROBE_WAKE, true, keep, probes}, error) &&
-        executor->run(executor, &(Batch){points + PROBE_WAKE, 1, true, keep, probes + PROBE_WAKE},
-                      error);
+    bool ok = executor->run(executor,
+                            &(Batch){.points = points,
+                                     .count = PROBE_WAKE,
+                                     .wall_only = true,
+                                     .deliver = keep,
+                                     .context = probes},
+                            error) &&
+              executor->run(executor,
+                            &(Batch){.points = points + PROBE_WAKE,
+                                     .count = 1,
+                                     .wall_only = true,
+                                     .deliver = keep,
+                                     .context = probes + PROBE_WAKE},
+                            error);
     free(points);
     return ok;
 }

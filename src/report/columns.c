@@ -57,8 +57,9 @@ static Label limit_cell(const Row *row) {
 
 const Column wall_column = {"wall", "from the first call to the result on the host",
                             .cell = wall_cell};
-const Column interval_column = {"+/-", "how far the median's 95% interval reaches",
-                                .cell = interval_cell};
+const Column interval_column = {
+    "+/-", "how far the median's 95% interval reaches, or a prediction's range",
+    .cell = interval_cell};
 const Column predicted_column = {"predicted", "the model's wall time, and how far off it is",
                                  .cell = predicted_cell};
 const Column latency_column = {

@@ -22,12 +22,18 @@ static void print_latency_rerun(FILE *out, const Proof *proof) {
         say(out, 4, "%s", proof->remedy.advice);
 }
 
+// An earlier release gave no range.
+static Label prediction_note(Estimate after) {
+    return isnan(after.low) ? label(" (predicted)")
+                            : label(" (predicted; %.40s)", about_range(after.low, after.high).text);
+}
+
 static void print_rerun(FILE *out, const Proof *proof) {
     char text[sizeof proof->remedy + 256];
     double saved = proof->before - proof->after.median;
     SET_TEXT(text, "%s: %s -> %s%s, ", proof->remedy.change, about_time(proof->before).text,
              about_time(proof->after.median).text,
-             proof->source == SOURCE_PREDICTED ? " (predicted)" : "");
+             proof->source == SOURCE_PREDICTED ? prediction_note(proof->after).text : "");
     if (proof->effect == EFFECT_NO_HELP) {
         say(out, 2, "%swhich does not help.", text);
         return;
@@ -64,11 +70,17 @@ static void print_export(FILE *out, const Row *row, const Proof *proof) {
     free(command);
 }
 
+// Neither its gain nor the lack of one can be stated.
+static bool is_within_the_models_error(const Proof *proof) {
+    return proof->source == SOURCE_PREDICTED && proof->effect == EFFECT_NO_HELP &&
+           proof->before >= REAL_GAIN * proof->after.median;
+}
+
 static void print_evidence(FILE *out, const Sweep *sweep, const Row *row) {
     say(out, 2, "%s", row->verdict.evidence);
     for (int i = 0; i < sweep->results->proof_count; i++) {
         const Proof *proof = &sweep->results->proofs[i];
-        if (proof->number != row->number)
+        if (proof->number != row->number || is_within_the_models_error(proof))
             continue;
         print_proof(out, proof);
         print_export(out, row, proof);

@@ -29,7 +29,10 @@ Description provenance(const Meta *meta) {
 
 static void conclude(FILE *out, const Sweep *sweep) {
     if (sweep->results->meta.source == SOURCE_PREDICTED)
-        say(out, 0, "All of this is predicted.");
+        say(out, 0, "All of this is predicted.%s",
+            sweep->good.count > 1 && !isnan(sweep->good.at[0]->figures.wall.low)
+                ? " +/- is how far a measurement may differ."
+                : "");
     if (sweep->one_point && kinds[sweep->kind].tries_cures)
         print_finding(out, sweep, sweep->good.at[0]);
     else if (!sweep->one_point || kinds[sweep->kind].recorded)

@@ -65,16 +65,6 @@ static double percent_of_untraced(const Row *row, double time) {
     return 100 * time / own_figure(row, TRACE_UNTRACED);
 }
 
-// "14.8 to 16.6 ms", where both have the same unit.
-static Label range_text(double low, double high) {
-    Label from = about_time(low);
-    Label to = about_time(high);
-    char *unit = strchr(from.text, ' ');
-    if (unit && strcmp(unit, to.text + strcspn(to.text, " ")) == 0)
-        *unit = '\0';
-    return label("%.20s to %.20s", from.text, to.text);
-}
-
 static void tell_saving(const Row *row, const Finding *finding, ToldFinding *told) {
     if ((int)finding->fix == NONE) {
         SET_TEXT(told->title.text, "Limit: %s", limit_names[finding->limit]);
@@ -85,7 +75,7 @@ static void tell_saving(const Row *row, const Finding *finding, ToldFinding *tol
     SET_TEXT(told->title.text, "%s", finding->title);
     SET_TEXT(told->saving.text, "predicted to save %s (%.0f%%; %s)",
              saving_text(row, finding->saves).text, percent_of_untraced(row, finding->saves),
-             range_text(for_a_pass(row, finding->low), for_a_pass(row, finding->high)).text);
+             about_range(for_a_pass(row, finding->low), for_a_pass(row, finding->high)).text);
     if (!isnan(finding->proved))
         SET_TEXT(told->proof.text, "Measured by running it again: it %s %s.",
                  finding->proved < 0 ? "lost" : "saved",

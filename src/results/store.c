@@ -21,6 +21,7 @@ static const Field sample_fields[] = {
     {"submit_us", FIELD_REAL, MEMBER(Sample, reading.submit)},
     {"span_us", FIELD_REAL, MEMBER(Sample, reading.span)},
     {"peak", FIELD_INT, MEMBER(Sample, reading.peak)},
+    {"process", FIELD_INT, MEMBER(Sample, process)},
     {0},
 };
 

@@ -65,6 +65,7 @@ static const Field closing_fields[] = {
     {"evidence", FIELD_TEXT, MEMBER(Row, verdict.evidence)},
     {"note", FIELD_TEXT, MEMBER(Row, note.text)},
     {"broken_law", FIELD_WORD, MEMBER(Row, broken_law), .words = law_names, .optional = true},
+    {"processes", FIELD_INT, MEMBER(Row, figures.processes), .optional = true},
     {0},
 };
 

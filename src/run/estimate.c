@@ -8,6 +8,7 @@
 #include "config/edit.h"
 #include "config/kinds.h"
 #include "config/launch.h"
+#include "run/run.h"
 
 #define WORTH_MENTIONING_US 20e6
 #define ROUND_US 2000.0 // making streams, warming up and comparing the clocks
@@ -62,6 +63,9 @@ Label long_sweep_time(const Config *config, Source source) {
             Point point = with_sms(&stated, MOST_AT_ONCE);
             us += source == SOURCE_PREDICTED ? prediction_us(&point) : point_us(&point);
         }
+    if (source == SOURCE_MEASURED) // each batch has its processes, and so have the cures
+        us += NEW_PROCESS_US * FEWEST_FOR_INTERVAL *
+              (1 + ceil((double)config->point_count / BATCH_POINTS));
     if (us < WORTH_MENTIONING_US)
         return (Label){""};
     double minutes = us / 60e6;

@@ -1,52 +1,71 @@
 #include "run/prove.h"
 
+#include "base/alloc.h"
 #include "config/kinds.h"
 #include "results/store.h"
 #include "results/sweep.h"
 #include "run/progress.h"
 
 typedef struct {
-    const Run *run;
     const Row *before;
-    const Cure *cure;
+    Point point;
     Proof proof;
 } Attempt;
 
-static bool deliver(void *context, int index, const Outcome *outcome, Error *error) {
-    (void)index;
-    (void)error;
-    Attempt *attempt = context;
-    Row after =
-        row_from(attempt->before->number, &attempt->cure->point, outcome, attempt->run->executor);
-    proof_complete(&attempt->proof, attempt->before, &after);
-    return true;
-}
+typedef struct {
+    const Run *run;
+    Attempt *at;
+    int count;
+    int *in_batch; // the attempts that are being run
+} Attempts;
 
-static bool try_cure(const Run *run, const Row *row, const Cure *cure, int rank, Error *error) {
-    Attempt attempt = {run, row, cure, proof_untried(row, cure)};
-    attempt.proof.rank = rank;
-    Batch batch = {&cure->point, 1, .wall_only = true, .deliver = deliver, .context = &attempt};
-    if (run->rerun && attempt.proof.effect == EFFECT_NOT_TRIED) {
-        progress_show("trying %.60s", cure->remedy.change);
-        if (!run->executor->run(run->executor, &batch, error))
-            return false;
-    }
-    return store_proof(run->folder, &attempt.proof, error);
-}
-
-static bool prove_finding(const Run *run, const Row *row, Error *error) {
+static bool add_attempts(Attempts *attempts, const Row *row, Error *error) {
+    const Run *run = attempts->run;
     Timeline timeline;
     if (!timeline_read(&timeline, timeline_path(run->folder, row->number), error))
         return false;
     Cures cures = cures_for(&row->point, &row->verdict, &timeline, &run->executor->device);
     timeline_free(&timeline);
-    bool ok = true;
-    for (int i = 0; ok && i < cures.count; i++)
-        ok = try_cure(run, row, &cures.at[i], i + 1, error);
+    for (int i = 0; i < cures.count; i++) {
+        Attempt attempt = {
+            .before = row, .point = cures.at[i].point, .proof = proof_untried(row, &cures.at[i])};
+        attempt.proof.rank = i + 1;
+        PUSH(attempts->at, attempts->count, attempt);
+    }
+    return true;
+}
+
+static bool deliver(void *context, int index, const Outcome *outcome, Error *error) {
+    (void)error;
+    Attempts *attempts = context;
+    Attempt *attempt = &attempts->at[attempts->in_batch[index]];
+    Row after =
+        row_from(attempt->before->number, &attempt->point, outcome, attempts->run->executor);
+    proof_complete(&attempt->proof, attempt->before, &after);
+    return true;
+}
+
+// With all the later ones that can share its processes.
+static bool try_cure(Attempts *attempts, int first, Error *error) {
+    Point *points = NEW(Point, attempts->count);
+    Batch batch = {.points = points, .wall_only = true, .deliver = deliver, .context = attempts};
+    for (int i = first; i < attempts->count; i++) {
+        const Attempt *attempt = &attempts->at[i];
+        if (attempt->proof.effect == EFFECT_NOT_TRIED &&
+            points_can_share_a_batch(&attempts->at[first].point, &attempt->point)) {
+            attempts->in_batch[batch.count] = i;
+            points[batch.count++] = attempt->point;
+        }
+    }
+    progress_show("trying %d cure%s", batch.count, plural(batch.count));
+    Executor *executor = attempts->run->executor;
+    bool ok = executor->run(executor, &batch, error);
+    free(points);
     return ok;
 }
 
 bool prove_cures(Run *run, const Results *results, Error *error) {
+    Attempts attempts = {.run = run};
     Sweep sweep = {0};
     bool ok = true;
     while (ok && sweep_next(&sweep, results)) {
@@ -54,9 +73,17 @@ bool prove_cures(Run *run, const Results *results, Error *error) {
             continue;
         Rows findings = rows_with_findings(sweep.good);
         for (int i = 0; ok && i < findings.count; i++)
-            ok = prove_finding(run, findings.at[i], error);
+            ok = add_attempts(&attempts, findings.at[i], error);
         rows_free(&findings);
     }
     sweep_free(&sweep);
+    attempts.in_batch = NEW(int, attempts.count);
+    for (int i = 0; ok && i < attempts.count; i++) {
+        if (run->rerun && attempts.at[i].proof.effect == EFFECT_NOT_TRIED)
+            ok = try_cure(&attempts, i, error);
+        ok = ok && store_proof(run->folder, &attempts.at[i].proof, error);
+    }
+    free(attempts.in_batch);
+    free(attempts.at);
     return ok;
 }

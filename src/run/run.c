@@ -9,16 +9,13 @@
 #include "run/progress.h"
 #include "run/prove.h"
 
-// A batch is sampled together and finishes together, so these bound what a kill can lose.
-enum { BATCH_POINTS = 64 };
-#define BATCH_ROUND_US 2e6
-
 typedef struct {
     Run *run;
     Point points[BATCH_POINTS];
     int numbers[BATCH_POINTS];
     int count;
     double round_us;
+    int processes; // that the batch under way has had
 } Pending;
 
 bool config_is_runnable(const Config *config, Error *error) {
@@ -50,18 +47,25 @@ static bool deliver(void *context, int index, const Outcome *outcome, Error *err
     return save(pending->run, pending->numbers[index], &pending->points[index], outcome, error);
 }
 
+static void show_process(void *context) {
+    Pending *pending = context;
+    progress_show("%d of %d points; sampling more in process %d", pending->run->finished,
+                  pending->run->config->point_count, ++pending->processes);
+}
+
 static bool run_pending(Pending *pending, Error *error) {
     Executor *executor = pending->run->executor;
-    Batch batch = {pending->points, pending->count, .deliver = deliver, .context = pending};
+    Batch batch = {pending->points, pending->count, .deliver = deliver, .context = pending,
+                   .on_new_process = show_process};
+    pending->processes = 1;
     pending->count = 0;
     pending->round_us = 0;
     return batch.count == 0 || executor->run(executor, &batch, error);
 }
 
 static bool has_room_for(const Pending *pending, const Point *point) {
-
     return pending->count < BATCH_POINTS && pending->round_us < BATCH_ROUND_US &&
-           !(point_differences(&pending->points[0], point) & STARTUP_KEYS);
+           points_can_share_a_batch(&pending->points[0], point);
 }
 
 static bool add_point(Pending *pending, int number, const Point *point, Error *error) {
@@ -76,30 +80,25 @@ static bool add_point(Pending *pending, int number, const Point *point, Error *e
     return true;
 }
 
-// `first` is the first point's number.
-static bool run_experiment(Run *run, const Experiment *experiment, int first, Error *error) {
+static bool run_points(Run *run, Error *error) {
+    const Config *config = run->config;
     Pending *pending = NEW(Pending, 1);
     pending->run = run;
     bool ok = true;
-    for (int index = 0; ok && index < experiment->point_count; index++) {
-        Point stated = experiment_point(experiment, index);
-        Point point = with_sms(&stated, run->executor->device.sms);
-        ok = add_point(pending, first + index, &point, error);
-    }
+    for (int i = 0, number = 1; ok && i < config->experiment_count; i++)
+        for (int index = 0; ok && index < config->experiments[i].point_count; index++) {
+            Point stated = experiment_point(&config->experiments[i], index);
+            Point point = with_sms(&stated, run->executor->device.sms);
+            ok = add_point(pending, number++, &point, error);
+        }
     ok = ok && run_pending(pending, error);
     free(pending);
     return ok;
 }
 
 bool run_config(Run *run, Error *error) {
-    const Config *config = run->config;
-    progress_show("0 of %d points", config->point_count);
-    bool ok = true;
-    for (int i = 0, first = 1; ok && i < config->experiment_count; i++) {
-        const Experiment *experiment = &config->experiments[i];
-        ok = run_experiment(run, experiment, first, error);
-        first += experiment->point_count;
-    }
+    progress_show("0 of %d points", run->config->point_count);
+    bool ok = run_points(run, error);
     Results results = {0};
     ok = ok && results_read(&results, run->folder, error) && store_in_order(&results, error) &&
          prove_cures(run, &results, error);

@@ -5,6 +5,11 @@
 #include "executor/executor.h"
 #include "model/profile.h"
 
+// A batch shares its processes, each of which takes a while to start. It also finishes together, so
+// these bound what a kill can lose.
+enum { BATCH_POINTS = 128 };
+#define BATCH_ROUND_US 2e6
+
 typedef struct {
     const Config *config;
     Executor *executor;

@@ -12,6 +12,7 @@ void bench_steps(void);
 void bench_controls(void);
 void bench_gains(void);
 void bench_process(void);
+void bench_repeat(void);
 void bench_model(void);
 void bench_predict(void);
 void bench_questions(void);

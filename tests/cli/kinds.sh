@@ -49,7 +49,7 @@ test_the_loop_names_its_best_form() {
 
 test_kinds_with_plans_are_predicted_and_the_others_refused_by_name() {
     exits 0 "$LAB" predict "$ROOT/configs/pipeline.ini" --out p
-    has out "All of this is predicted. Yes, copies overlap compute."
+    has out "All of this is predicted. +/- is how far a measurement may differ. Yes, copies overlap compute."
     exits 0 "$LAB" predict "$ROOT/configs/cpu-overlap.ini" --out c
     has c/graphs/overlap.svg "predicted for"
     for kind in latency blocking loop own-kernel; do

@@ -19,7 +19,7 @@ test_a_prediction_invents_no_noise() {
     exits 0 "$LAB" predict streams=4 --out a --no-graphs
     exits 0 "$LAB" predict streams=4 --out b --no-graphs
     cmp a/summary.csv b/summary.csv
-    equal "$(column a wall_lo_us)$(column a wall_hi_us)$(column a event_us)" ""
+    equal "$(column a event_us)" ""
     equal "$(wc -l <a/samples.csv)" 1
 }
 
@@ -132,4 +132,20 @@ test_make_takes_its_variables_in_any_case_and_keys_too() {
     exits 0 sweep n=4 Length=20us kernel=spin strems=3
     equal "$(column results/latest streams) $(column results/latest length_us) $(column results/latest kernel)" "4 20 spin"
     has err "strems means nothing here"
+}
+
+test_a_predictions_range_holds_what_was_measured() {
+    exits 0 "$LAB" predict "$ROOT/configs/fanout.ini" --out r --no-graphs
+    paste <(cells r/summary.csv wall_lo_us) <(cells "$ROOT/tests/fixtures/fanout/summary.csv" wall_us) \
+        <(cells r/summary.csv wall_hi_us) >ranges
+    equal "$(awk '$1 <= $2 && $2 <= $3' ranges | wc -l)" 112
+    holds "$(awk 'END { print $3 / $1 }' ranges) < 1.07"
+}
+
+test_a_cure_within_the_models_error_is_not_offered() {
+    exits 0 "$LAB" predict streams=16 length=10us --out r --no-graphs
+    has out "launch=graph: "
+    has out "us (predicted; "
+    lacks out "Feed the streams from several host threads"
+    has r/cures.csv "launch=threads,predicted,no-help"
 }

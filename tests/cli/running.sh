@@ -37,7 +37,7 @@ test_a_shape_that_the_device_refuses_does_not_stop_the_sweep() {
 }
 
 test_an_interrupt_or_a_kill_keeps_the_finished_points() {
-    printf '[first]\nstreams = 1, 2\n[stuck]\nstreams = 3\n' >two.ini
+    printf '[first]\nstreams = 1, 2\n[stuck]\nstreams = 3\nconnections = 4\n' >two.ini
     for signal in INT TERM KILL; do
         FAKE_GPU=hang:3 "$LAB" run two.ini --out $signal >/dev/null 2>&1 &
         until [ "$(column $signal status 2>/dev/null)" = "ok ok" ]; do
@@ -114,4 +114,13 @@ test_a_long_sweep_announces_its_time() {
     has err "this sweep takes about"
     exits 2 timeout 5 "$LAB" check streams=1..999999999
     has err "over the limit of 4096"
+}
+
+test_an_interval_covers_what_differs_between_processes() {
+    exits 0 env FAKE_GPU=moody "$LAB" run streams=1,2 length=0 max_time=0 --out r --no-graphs --no-rerun
+    equal "$(column r processes) $(column r status)" "6 6 unsettled unsettled"
+    read -r low _ < <(column r wall_lo_us)
+    read -r high _ < <(column r wall_hi_us)
+    holds "($high - $low - 50) ^ 2 < 0.01"
+    equal "$(cells r/samples.csv process | sort -u | xargs)" "0 1 2 3 4 5"
 }

@@ -9,9 +9,10 @@
 #include "report/perfetto.h"
 #include <string.h>
 
-static const char *const files[] = {
-    "meta.json",       "summary.csv",  "cures.csv",  "timelines/1.csv", "findings.csv",
-    "concurrency.csv", "activity.csv", "totals.csv", "pass.csv",        "marks.csv"};
+static const char *const files[] = {"meta.json",       "summary.csv",  "cures.csv",
+                                    "timelines/1.csv", "findings.csv", "concurrency.csv",
+                                    "activity.csv",    "totals.csv",   "pass.csv",
+                                    "marks.csv",       "phases.csv"};
 
 static void unpack(const uint8_t *data, size_t size) {
     Error error;

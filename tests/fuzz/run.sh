@@ -11,7 +11,7 @@ grep -h '^steps\|^arguments' "$root"/configs/*.ini "$root"/tests/fixtures/cases.
 for meta in "$root"/tests/fixtures/*/meta.json explained/meta.json; do
     run=${meta%/*}
     for file in meta.json summary.csv cures.csv timelines/1.csv findings.csv concurrency.csv activity.csv \
-        totals.csv pass.csv marks.csv; do
+        totals.csv pass.csv marks.csv phases.csv; do
         case $file in
         meta.json) cat "$run/$file" ;;
         *) [ ! -f "$run/$file" ] || head -n 9 "$run/$file" ;;

@@ -6,6 +6,7 @@
 //   deaf:3           there runs one stream fewer than it was asked for
 //   hasty:3          there has its result before the kernels have ended
 //   noisy            never settles
+//   moody            takes 10 us longer in each new process
 //   throttled        drops the clock
 //   signal:INT       sends that signal to streamlab while it analyses a trace
 //   unrepeatable     changes the output of the user's kernel, and racy:3 does so on 3 streams
@@ -15,6 +16,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "base/clock.h"
 #include "config/calls.h"
 #include "config/steps.h"
@@ -82,6 +84,16 @@ static Profile shipped_h100(void) {
 
 static unsigned seed;
 
+// Each process leaves a byte in a file in the working folder.
+static double mood_us(void) {
+    static long number;
+    if (!is_set("moody") || number > 0)
+        return 10.0 * (double)number;
+    FILE *tally = must_exist(fopen("processes", "a"));
+    number = fputc('.', tally) == EOF ? 0 : ftell(tally);
+    return fclose(tally) == 0 ? 10.0 * (double)number : NAN;
+}
+
 static Timeline timeline_for(const Request *request) {
     static bool crowded; // like the real driver, it stays slower after many streams
     Point point = request->point;
@@ -97,7 +109,7 @@ static Timeline timeline_for(const Request *request) {
     crowded |= point.streams > 100;
     play(&timeline, is_set("noisy")               ? rand_r(&seed) % 10000
                     : is_set_for("hasty", &point) ? -ns_to_us(point.work.length) / 2
-                                                  : 10 + crowded);
+                                                  : 10 + crowded + mood_us());
     return timeline;
 }
 

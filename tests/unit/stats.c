@@ -41,21 +41,45 @@ static void add_round(PointSamples *trial, double wall) {
     timeline_free(&timeline);
 }
 
-TEST(sampling_stops_at_the_precision_but_not_before_the_least_rounds) {
-    PointSamples trial = {.point = point_with("min_rounds=10")};
-    while (!samples_are_enough(&trial))
-        add_round(&trial, 100 + 0.1 * random_below(5));
-    assert_int_equal(trial.rounds, 10);
+// As the sampler does. Each process has a level of its own, and each round takes 1 ms.
+static void sample_fully(PointSamples *trial, int between, int within) {
+    while (!samples_are_enough(trial)) {
+        samples_enter_process(trial);
+        double level = 1000 + random_below(2 * between + 1) - between;
+        while (!samples_are_enough_here(trial)) {
+            add_round(trial, level + random_below(2 * within + 1) - within);
+            trial->spent_ns += MILLISECOND;
+            trial->spent_here_ns += MILLISECOND;
+        }
+    }
+}
+
+TEST(sampling_stops_at_the_precision_but_not_before_the_least_rounds_and_processes) {
+    PointSamples trial = {.point = point_with("min_rounds=20")};
+    sample_fully(&trial, 1, 1);
+    assert_int_equal(trial.rounds, 20);
+    assert_int_equal(trial.processes, 6);
     assert_true(samples_are_settled(&trial));
-    assert_near(timeline_wall(&trial.typical), samples_wall(&trial), 0.11);
+    assert_near(timeline_wall(&trial.typical), samples_wall(&trial), 1.01);
     samples_free(&trial);
 }
 
 TEST(noisy_sampling_stops_unsettled_at_the_time_cap) {
-    PointSamples trial = {.point = point_with("max_time=20ms")};
-    for (; !samples_are_enough(&trial); trial.spent_ns += MILLISECOND)
-        add_round(&trial, 100 + random_below(100));
-    assert_int_equal(trial.rounds, 20);
+    PointSamples trial = {.point = point_with("max_time=24ms")};
+    sample_fully(&trial, 0, 500);
+    assert_in_range(trial.rounds, 24, 27);
     assert_false(samples_are_settled(&trial));
     samples_free(&trial);
+}
+
+TEST(the_interval_holds_what_other_processes_give_though_each_agrees_with_itself) {
+    int held = 0;
+    for (int run = 0; run < 400; run++) {
+        PointSamples trial = {.point = point_with("max_time=20ms")};
+        sample_fully(&trial, 100, 2);
+        Estimate wall = samples_figures(&trial).wall;
+        held += wall.low <= 1000 && 1000 <= wall.high;
+        samples_free(&trial);
+    }
+    assert_in_range(held, 375, 399);
 }
