@@ -35,5 +35,6 @@ plot for [i = 1:line_count] $lines index i - 1 using 1:5 with linespoints dashty
      for [i = line_count:1:-1] $lines index i - 1 using 1:2 with linespoints linewidth 2 pointtype marks[i] pointsize 0.8 linecolor rgb palette[i] title names[i], \
      for [i = 1:line_count * beside] $lines index i - 1 using 1:9 with points pointtype 4 pointsize 1.6 linecolor rgb palette[i] notitle, \
      for [i = 1:beside] keyentry with points pointtype 4 pointsize 1.6 linecolor rgb grey title 'predicted', \
+     keyentry with yerrorbars pointtype -1 linecolor rgb grey title 'likely range', \
      keyentry with linespoints dashtype 11 linewidth 1.4 pointtype serial_mark linecolor rgb grey title 'serial: one stream', \
      keyentry with linespoints dashtype 12 linewidth 1.8 pointtype ideal_mark linecolor rgb grey title 'ideal: the longest chain alone'

@@ -21,6 +21,8 @@ static void tell_bound(FILE *out, const Row *best) {
         "kernel %s alone.",
         over_bound(best), copies > kernel ? "the link sets" : "the kernel sets",
         about_time(copies).text, about_time(kernel).text);
+    if (over_bound(best) < 0.995 && copies > kernel)
+        say(out, 0, "It can be under 1 because the link's speed wanders between measurements.");
 }
 
 // The best that can be done when one setting is not the best one's.

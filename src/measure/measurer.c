@@ -8,6 +8,7 @@
 typedef struct {
     Executor executor;
     Child child;
+    Calibrations calibrations;
     int pending;  // the largest class that the child may have met
     int features; // and the lasting features
 } Gpu;
@@ -55,7 +56,7 @@ static bool gpu_run(Executor *executor, const Batch *batch, Error *error) {
             child_stop(&gpu->child);
         gpu->pending = pending;
         gpu->features = features;
-        ok = sample_together(&gpu->child, &alike, error);
+        ok = sample_together(&gpu->child, &gpu->calibrations, &alike, error);
     }
     free(points);
     free(portion.indexes);
@@ -64,6 +65,7 @@ static bool gpu_run(Executor *executor, const Batch *batch, Error *error) {
 
 static void gpu_close(Executor *executor) {
     child_stop(&((Gpu *)executor)->child);
+    free(((Gpu *)executor)->calibrations.at);
     free(executor);
 }
 

@@ -77,7 +77,7 @@ static bool agree(const PointSamples *samples, double a, double b) {
     return fabs(a / b - 1) <= precision_of(samples);
 }
 
-// A serial baseline can take n times as long as its point, so two rounds that agree will do.
+// Two rounds that agree will do.
 bool samples_can_be_baseline(PointSamples *samples) {
     if (samples_failed(samples) ||
         samples->rounds >= MIN(BASELINE_ROUNDS, samples->point.min_rounds))

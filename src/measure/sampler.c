@@ -9,6 +9,8 @@
 #include "config/steps.h"
 #include "measure/point_samples.h"
 
+#define LONG_BASELINE_US 2000.0
+
 // A point of the batch, and the points that it is compared with.
 typedef struct {
     PointSamples *references[REFERENCE_COUNT]; // NULL where it has none
@@ -17,6 +19,7 @@ typedef struct {
 
 typedef struct {
     Child *child;
+    Calibrations *calibrations;
     const Batch *batch;
     PointSamples *sampled; // the batch's points first, then those that only serve comparisons
     int sampled_count;
@@ -36,11 +39,14 @@ static bool ask(Child *child, PointSamples *samples, Question question, Reply *r
     return reply->status == STATUS_OK;
 }
 
-static void take_alone_times(Child *child, PointSamples *samples) {
+static void take_alone_times(Sampler *sampler, PointSamples *samples) {
     Reply reply;
     Timeline none = {0};
-    if (kinds[samples->point.kind].planned && ask(child, samples, ASK_ALONE, &reply, &none))
+    if (kinds[samples->point.kind].planned &&
+        ask(sampler->child, samples, ASK_ALONE, &reply, &none)) {
         samples->alone_times = reply.alone_times;
+        keep_first_calibrations(sampler->calibrations, &samples->point, &samples->alone_times);
+    }
     timeline_free(&none);
 }
 
@@ -65,7 +71,7 @@ static void take_round(Child *child, PointSamples *samples, bool with_events) {
 static PointSamples *add_point(Sampler *sampler, const Point *point) {
     PointSamples *samples = &sampler->sampled[sampler->sampled_count++];
     samples->point = *point;
-    take_alone_times(sampler->child, samples);
+    take_alone_times(sampler, samples);
     return samples;
 }
 
@@ -99,20 +105,27 @@ static bool can_be_compared(const Comparison *comparison) {
     return true;
 }
 
-// A baseline takes one round in each process, for as long as a point needs it.
+// A serial baseline can take n times as long as its point, and then the process hardly matters.
+static bool can_do_without(PointSamples *point, PointSamples *baseline) {
+    return samples_can_be_baseline(baseline) &&
+           baseline->spent_ns >= baseline->point.max_time / 4 &&
+           samples_wall(baseline) >= fmax(LONG_BASELINE_US, 2 * samples_wall(point));
+}
+
+// A baseline takes one round in each of its points' processes, so that what a process adds to both
+// cancels.
 static bool needs_round(Sampler *sampler, int index) {
     PointSamples *samples = &sampler->sampled[index];
+    if (samples_failed(samples))
+        return false;
     if (index < sampler->batch->count)
         return samples->rounds_here > 0 ? !samples_are_enough_here(samples)
                                         : !samples_are_enough(samples);
-    bool resting = samples->spent_ns >= samples->point.max_time / 4 || samples_are_enough(samples);
-    if (samples_failed(samples) || samples->rounds_here > 0 ||
-        (samples_can_be_baseline(samples) && resting))
-        return false;
-    for (int i = 0; i < sampler->batch->count; i++) {
+    for (int i = 0; i < sampler->batch->count && samples->rounds_here == 0; i++) {
         const Comparison *comparison = &sampler->comparisons[i];
         for (Reference reference = 0; reference < REFERENCE_COUNT; reference++)
-            if (!comparison->delivered && comparison->references[reference] == samples)
+            if (!comparison->delivered && comparison->references[reference] == samples &&
+                !can_do_without(&sampler->sampled[i], samples))
                 return true;
     }
     return false;
@@ -150,7 +163,8 @@ static void move_to_new_process(Sampler *sampler) {
     for (int i = 0; i < sampler->sampled_count; i++) {
         PointSamples *samples = &sampler->sampled[i];
         samples_enter_process(samples);
-        is_waiting[i] = needs_round(sampler, i) && !point_is_cold(&samples->point);
+        is_waiting[i] =
+            i < sampler->batch->count && needs_round(sampler, i) && !point_is_cold(&samples->point);
         if (is_waiting[i] && waiting++ == 0) {
             Reply reply;
             Timeline none;
@@ -218,8 +232,9 @@ static bool deliver_finished(Sampler *sampler, int *left, Error *error) {
     return true;
 }
 
-bool sample_together(Child *child, const Batch *batch, Error *error) {
+bool sample_together(Child *child, Calibrations *calibrations, const Batch *batch, Error *error) {
     Sampler sampler = {.child = child,
+                       .calibrations = calibrations,
                        .batch = batch,
                        .sampled = NEW(PointSamples, (1 + REFERENCE_COUNT) * batch->count),
                        .comparisons = NEW(Comparison, batch->count)};

@@ -256,7 +256,7 @@ static void tell_window(FILE *out, const Sweep *sweep) {
 static void tell_replay(FILE *out, const Row *row) {
     double tracing = own_figure(row, TRACE_TRACING);
     double kept = own_figure(row, TRACE_KEPT_DELAY);
-    if (!isnan(own_figure(row, TRACE_REPLAY_ERROR)))
+    if (!isnan(own_figure(row, TRACE_REPLAY_ERROR) + own_figure(row, TRACE_UNTRACED)))
         say(out, 0, "A replay by CUDA's rules comes within %.1f%% of that time. %s %s.",
             ceil(10 * own_figure(row, TRACE_REPLAY_ERROR)) / 10,
             isnan(tracing) ? "The tracer's cost is not known, so savings are out of the replay's"

@@ -7,12 +7,13 @@
 #include "config/kinds.h"
 #include "figures/loop.h"
 #include "figures/pipeline.h"
+#include "timeline/infer.h"
 #include "timeline/layout.h"
 
-// Two times that a law compares are taken at different moments or on different clocks. A link's
-// speed wanders by up to this share between rounds, and a short run moves in steps of 8 us.
+// Two times that a law compares are taken at different moments or on different clocks. A short run
+// moves in steps of 8 us, and CUPTI's clock has been seen 20 us off the host's.
 #define LEEWAY 0.1
-#define LEEWAY_US 10.0
+#define LEEWAY_US 40.0
 #define ROUNDING 1e-6
 
 const char *const law_names[] = {"plan", "order", "least-time", "parts", NULL};
@@ -86,10 +87,11 @@ static bool takes_at_least(double wall, double least, const char *what, Error *b
                                           about_time(wall).text, what, about_time(least).text);
 }
 
+// The bound's copies were timed at other moments, when the link may have been slower.
 static bool respects_its_bound(const Row *row, Error *breach) {
-    return row->point.kind != KIND_PIPELINE ||
-           takes_at_least(row->figures.wall.median, own_figure(row, PIPELINE_BOUND), "its bound",
-                          breach);
+    double wall = row->figures.wall.median;
+    double bound = row->point.kind == KIND_PIPELINE ? own_figure(row, PIPELINE_BOUND) : NAN;
+    return wall >= FASTEST_LINK * bound || takes_at_least(wall, bound, "its bound", breach);
 }
 
 // A clock that has risen since then has a warning of its own. The user's kernel may do less work

@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/ids.h"
 #include "config/build.h"
 #include "config/edit.h"
 #include "config/kinds.h"
 #include "config/launch.h"
+#include "measure/lasting_effects.h"
 #include "run/run.h"
 
 #define WORTH_MENTIONING_US 20e6
@@ -54,18 +56,28 @@ static double prediction_us(const Point *point) {
     return POINT_US + worker_us * (double)point_worker_count(point);
 }
 
+// The same for points that can share their processes.
+static uint64_t group_of(const Point *point) {
+    uint64_t traits =
+        (uint64_t)((point->kind * PENDING_CLASSES + pending_class(point)) * FEATURE_SETS +
+                   lasting_features(point));
+    return key_of_bytes(&point->startup, sizeof point->startup) + traits;
+}
+
 Label long_sweep_time(const Config *config, Source source) {
     double us = 0;
+    Ids groups = {0};
     for (const Experiment *experiment = config->experiments;
          experiment < config->experiments + config->experiment_count; experiment++)
         for (int i = 0; i < experiment->point_count; i++) {
             Point stated = experiment_point(experiment, i);
             Point point = with_sms(&stated, MOST_AT_ONCE);
             us += source == SOURCE_PREDICTED ? prediction_us(&point) : point_us(&point);
+            ids_add(&groups, group_of(&point));
         }
-    if (source == SOURCE_MEASURED) // each batch has its processes, and so have the cures
-        us += NEW_PROCESS_US * FEWEST_FOR_INTERVAL *
-              (1 + ceil((double)config->point_count / BATCH_POINTS));
+    int batches = 2 * groups.count + config->point_count / BATCH_POINTS; // with those of the cures
+    us += source == SOURCE_MEASURED ? NEW_PROCESS_US * FEWEST_FOR_INTERVAL * batches : 0;
+    ids_free(&groups);
     if (us < WORTH_MENTIONING_US)
         return (Label){""};
     double minutes = us / 60e6;

@@ -8,8 +8,6 @@
 #include "timeline/barriers.h"
 
 #define BULK_COPY_US 20.0
-#define FASTEST_LINK 0.7 // a copy's time over its time alone: the link's speed wanders
-#define SLOWEST_LINK 1.6
 #define SLOWEST_DUPLEX 2.0 // when the two directions share the link, each gets half of it at worst
 enum { FIT_STEPS = 12 };
 

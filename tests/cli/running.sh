@@ -119,6 +119,7 @@ test_a_long_sweep_announces_its_time() {
 test_an_interval_covers_what_differs_between_processes() {
     exits 0 env FAKE_GPU=moody "$LAB" run streams=1,2 length=0 max_time=0 --out r --no-graphs --no-rerun
     equal "$(column r processes) $(column r status)" "6 6 unsettled unsettled"
+    equal "$(column r speedup | cut -d' ' -f1)" 1.000
     read -r low _ < <(column r wall_lo_us)
     read -r high _ < <(column r wall_hi_us)
     holds "($high - $low - 50) ^ 2 < 0.01"

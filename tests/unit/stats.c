@@ -1,4 +1,5 @@
 #include "base/stats.h"
+#include "measure/calibrations.h"
 #include "measure/point_samples.h"
 #include "support/testing.h"
 
@@ -82,4 +83,19 @@ TEST(the_interval_holds_what_other_processes_give_though_each_agrees_with_itself
         samples_free(&trial);
     }
     assert_in_range(held, 375, 399);
+}
+
+TEST(a_kernel_keeps_the_effort_that_its_first_process_found) {
+    Calibrations known = {0};
+    static const struct {
+        const char *settings;
+        uint64_t found, kept;
+    } asked[] = {{"streams=2", 100, 100}, {"streams=64", 103, 100}, {"length=2ms", 206, 206}};
+    for (int i = 0; i < COUNT_OF(asked); i++) {
+        Point point = point_with("kernel=compute; %s", asked[i].settings);
+        AloneTimes alone_times = {.of = {{.effort = asked[i].found}}};
+        keep_first_calibrations(&known, &point, &alone_times);
+        assert_int_equal(alone_times.of[0].effort, asked[i].kept);
+    }
+    free(known.at);
 }
