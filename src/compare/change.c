@@ -4,8 +4,9 @@
 
 #include "config/kinds.h"
 
-// An interval holds only within its own process. Between processes, the part of the time that is
-// not the device's own work also moves, by up to this share of itself or this many microseconds.
+// An interval says what the next run will give. On another day or host, the part of the time that
+// is not the device's own work moves further, by up to this share of itself or this many
+// microseconds.
 #define OVERHEAD_DRIFT 0.12
 #define LEAST_DRIFT_US 4.0
 #define LEAST_LATENCY_DRIFT_US 1.0 // its samples are from many processes already

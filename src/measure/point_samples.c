@@ -5,6 +5,9 @@
 
 #include "base/alloc.h"
 
+// A call's cost follows the latency of the host's memory, which the machine's other work moves. It
+// moves by about this much over times longer than a run, where no sampling can see it.
+#define SLOW_DRIFT 0.03
 enum { MOST_ROUNDS = 2000, BASELINE_ROUNDS = 3 };
 
 static Estimate estimate_of(const double *values, int count) {
@@ -140,11 +143,28 @@ static double median_over_rounds(const PointSamples *samples, const double *figu
     return middle;
 }
 
+// The time that the driver's own code takes on the host, in a typical sample.
+static double time_in_quick_calls(const Timeline *timeline) {
+    double time = 0;
+    for (int i = 0; i < timeline_call_count(timeline); i++) {
+        const Span *call = &timeline->spans[i];
+        if (call->start >= 0 && call->action != DO_CPU && span_duration(call) < SLOW_CALL_US)
+            time += span_duration(call);
+    }
+    return time;
+}
+
+static Estimate wall_estimate(const PointSamples *samples) {
+    Estimate wall = estimate_of(samples->process_walls, samples->processes);
+    double drift = SLOW_DRIFT * fmin(wall.median, time_in_quick_calls(&samples->typical));
+    return (Estimate){.median = wall.median, .low = wall.low - drift, .high = wall.high + drift};
+}
+
 Figures samples_figures(PointSamples *samples) {
     Figures figures = no_figures();
     if (samples_failed(samples))
         return figures;
-    figures.wall = estimate_of(samples->process_walls, samples->processes);
+    figures.wall = wall_estimate(samples);
     figures.event = median(samples->events, samples->event_rounds);
     figures.clock_error = samples->clock_error;
     figures.clock_change = samples->clock_change;

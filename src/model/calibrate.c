@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/units.h"
+#include "model/crowding.h"
 #include "model/probes.h"
 #include "model/sharing.h"
 #include "timeline/interval.h"
@@ -77,9 +78,13 @@ static void read_calls(const Probe *probes, Profile *profile) {
     profile->host.sync = call_time(&probes[PROBE_SYNC], DO_SYNC);
 
     const Probe *threads = &probes[PROBE_THREADS];
-    double slowdown = (call_time(threads, DO_KERNEL) + call_time(threads, DO_RECORD)) /
-                      (call_time(blocking, DO_KERNEL) + profile->host.record);
-    profile->host.thread_crowding = fmax(0, slowdown - 1) / (double)(threads->point.threads - 1);
+    double in_calls =
+        streams_of(blocking) * (call_time(blocking, DO_KERNEL) + profile->host.record);
+    double gain = (blocking->figures.submit - threads->figures.submit) / in_calls;
+    double slowdown = (1 - gain) * (double)threads->point.threads; // of the thread that ends last
+    profile->host.thread_crowding =
+        steady_crowding((slowdown - 1) / (double)(threads->point.threads - 1),
+                        streams_of(threads) / (double)threads->point.threads);
 }
 
 // What many streams, and a long list of pending ones, add to the calls.

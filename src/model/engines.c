@@ -20,12 +20,14 @@ static Gpu *gpu_of(const Simulation *sim, int op) {
     return &sim->gpus[stream_of(sim->plan, &sim->plan->ops[op])->device];
 }
 
+// Threads take turns at the driver's staging buffers.
 double staging_us(const Simulation *sim, int op, int64_t bytes) {
     const Profile *profile = sim->profile;
     bool cached = sim->buffers_are_cached;
-    if (sim->plan->ops[op].action == DO_H2D)
-        return transfer_us(bytes, cached ? profile->copy.stage_up_cached : profile->copy.stage_up);
-    return transfer_us(bytes, cached ? profile->copy.stage_down_cached : profile->copy.stage_down);
+    double up = cached ? profile->copy.stage_up_cached : profile->copy.stage_up;
+    double down = cached ? profile->copy.stage_down_cached : profile->copy.stage_down;
+    int turns = sim->slowdowns ? sim->plan->thread_count : 1;
+    return turns * transfer_us(bytes, sim->plan->ops[op].action == DO_H2D ? up : down);
 }
 
 static double link_us(const Simulation *sim, int op) {

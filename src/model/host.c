@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "model/crowding.h"
 #include "model/simulation.h"
 #include "plan/blocking.h"
 
@@ -133,7 +134,7 @@ static double cost_of(Simulation *sim, int index, Edges edges) {
                           ? sim->profile->host.pool_tracking
                           : 0;
     return (cost_alone(sim, index, edges) + tracking) *
-           (1 + contends * sim->profile->host.thread_crowding * (plan->thread_count - 1));
+           (contends && sim->slowdowns ? sim->slowdowns[index] : 1);
 }
 
 // The call copies into the driver's staging buffers, and waits when it has run out of them.
@@ -196,6 +197,11 @@ void host_call(Simulation *sim, int op) {
     schedule_open(&sim->schedule, moment(op, RETURNED), returns + hold(sim, op, edges));
 }
 
+// A thread that waits behind a free sleeps through the device's work, and is woken meanwhile.
+static double handover_us(const Simulation *sim) {
+    return sim->plan->ops[sim->lock_holder].action == DO_FREE ? 0 : sim->profile->host.wake;
+}
+
 // While a thread allocates or frees, the others' calls sleep.
 static void call_next(Simulation *sim, int index) {
     if (index == NONE)
@@ -205,7 +211,7 @@ static void call_next(Simulation *sim, int index) {
     if (op->action != DO_CPU && sim->lock_holder != NONE &&
         !has_come(sim, sim->lock_holder, RETURNED))
         schedule_after(&sim->schedule, called, moment(sim->lock_holder, RETURNED),
-                       sim->profile->host.wake);
+                       handover_us(sim));
     sim->lock_holder = takes_the_lock(op) ? index : sim->lock_holder;
     sim->times[index].called = sim->schedule.now;
     schedule_after(&sim->schedule, called, moment(op->woken_by, RETURNED), op->recorded.gap);
@@ -232,6 +238,7 @@ static void note_allocations(Simulation *sim) {
 void host_start(Simulation *sim) {
     const Plan *plan = sim->plan;
     note_allocations(sim);
+    sim->slowdowns = slowdowns_by_threads(plan, sim->profile);
     int *first_call = list_of_none(plan->thread_count);
     for (int i = plan->op_count - 1; i >= 0; i--) {
         int thread = plan->ops[i].thread;

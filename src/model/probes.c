@@ -7,7 +7,7 @@
 #include "plan/fit.h"
 
 // Sampled for a fixed time, in turns, so that every cost sees the same moods of the host.
-#define COMMON "connections=8; launch_blocking=0; precision=0.001%%; min_rounds=3; "
+#define COMMON "connections=8; launch_blocking=0; precision=0.001%%; min_rounds=2; "
 #define ONCE "min_rounds=1; max_time=0; connections=8; launch_blocking=0; "
 
 static const char *const settings[PROBE_COUNT] = {

@@ -81,9 +81,9 @@ static void simulation_close(Simulation *sim) {
     for (Queues *queues = sim->queues; queues < sim->queues + sim->plan->context_count; queues++)
         for (int i = 0; i < QUEUE_KINDS * QUEUES_A_KIND; i++)
             free(queues->of[i / QUEUES_A_KIND][i % QUEUES_A_KIND].ops);
-    void *lists[] = {sim->next_call,  sim->last_call,    sim->allocated,
-                     sim->staged.ops, sim->pending_work, sim->queues,
-                     sim->gpus,       sim->grids,        sim->has_allocated};
+    void *lists[] = {sim->slowdowns,  sim->next_call,    sim->last_call, sim->allocated,
+                     sim->staged.ops, sim->pending_work, sim->queues,    sim->gpus,
+                     sim->grids,      sim->has_allocated};
     for (int i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
 }

@@ -71,6 +71,7 @@ typedef struct {
     int *pending_work; // by stream: its last work, until that ends
     int busy_streams, most_busy_streams;
     bool uses_pool;
+    float *slowdowns;       // of each call, by the other threads; NULL where there are none
     bool *has_allocated;    // from it, by stream
     int allocating_streams; // since the last cudaFree
     Queues *queues;         // by context

@@ -19,7 +19,6 @@ typedef struct {
     Executor *gpu;
     Point points[DRAWN];
     Row rows[DRAWN];
-    double walls_again[DRAWN]; // from a second measurement, which no model could beat by much
     Path folder;
 } Survey;
 
@@ -31,27 +30,17 @@ static bool keep(void *context, int index, const Outcome *outcome, Error *error)
     return store_row(survey->folder.text, row, outcome, error);
 }
 
-static bool keep_again(void *context, int index, const Outcome *outcome, Error *error) {
-    (void)error;
-    Survey *survey = context;
-    survey->walls_again[strtol(survey->points[index].experiment, NULL, 10)] =
-        outcome->figures.wall.median;
-    return true;
-}
-
 // Each config is named after its place in the draw. Those of one process are sampled in turns.
-static void measure_shapes(Survey *survey, unsigned seed, bool is_again) {
+static void measure_shapes(Survey *survey, unsigned seed) {
     Error error;
     for (int connections = 1; connections <= MOST_CONNECTIONS; connections *= 2) {
-        Batch batch = {.points = survey->points,
-                       .wall_only = true,
-                       .deliver = is_again ? keep_again : keep,
-                       .context = survey};
+        Batch batch = {
+            .points = survey->points, .wall_only = true, .deliver = keep, .context = survey};
         unsigned state = seed;
         for (int i = 0; i < DRAWN; i++) {
             Point point = random_shape(&state);
             SET_TEXT(point.experiment, "%d", i);
-            point.min_rounds = 5;
+            point.min_rounds = 3;
             point.max_time = 40 * MILLISECOND;
             if (point.startup.connections == connections)
                 survey->points[batch.count++] = point;
@@ -86,12 +75,12 @@ static void score_row(Score *score, const Row *row, double again, const Profile 
 }
 
 // In the order drawn, passing over a config whose measured verdict already has its 30%.
-static void report_scores(const Survey *survey, const Profile *profile) {
+static void report_scores(const Survey *survey, const Survey *second, const Profile *profile) {
     Score all = {0};
     Score *by_verdict = NEW(Score, LIMIT_COUNT);
     for (const Row *row = survey->rows; row < survey->rows + DRAWN && all.count < CONFIGS; row++)
         if (row_has_figures(row) && by_verdict[row->verdict.limit].count < MOST_OF_A_VERDICT) {
-            double again = survey->walls_again[row - survey->rows];
+            double again = second->rows[row - survey->rows].figures.wall.median;
             score_row(&all, row, again, profile);
             score_row(&by_verdict[row->verdict.limit], row, again, profile);
         }
@@ -128,11 +117,11 @@ static Profile timed_calibration(Survey *survey) {
 }
 
 // The measurements and the profile are kept, so that a miss can be looked into.
-static void open_folder(Survey *survey, const Profile *profile) {
+static void open_folder(Survey *survey, const char *name, const Profile *profile) {
     Error error;
     Output output;
     Meta meta = {SOURCE_MEASURED, profile->device, .points = DRAWN};
-    require(store_create(label(BENCH_FOLDERS "/%d-model", getpid()).text, "", &survey->folder,
+    require(store_create(label(BENCH_FOLDERS "/%d-%s", getpid(), name).text, "", &survey->folder,
                          &error) &&
                 meta_write(survey->folder.text, &meta, &(Config){0},
                            (char *[]){"bench", "model", NULL}, &error) &&
@@ -146,14 +135,16 @@ void bench_model(void) {
     const char *asked = getenv("SEED");
     unsigned seed = asked ? (unsigned)strtoul(asked, NULL, 10) : DEFAULT_SEED;
     printf("\nThe model against this GPU, on random configs from seed %u\n", seed);
-    Survey *survey = NEW(Survey, 1);
-    Profile profile = timed_calibration(survey);
-    open_folder(survey, &profile);
-    measure_shapes(survey, seed, false);
-    measure_shapes(survey, seed, true);
-    survey->gpu->close(survey->gpu);
-    report_scores(survey, &profile);
-    free(survey);
+    Survey *surveys = NEW(Survey, 2); // no model can do much better than a second measurement
+    Profile profile = timed_calibration(surveys);
+    surveys[1].gpu = surveys[0].gpu;
+    for (int i = 0; i < 2; i++) {
+        open_folder(&surveys[i], i == 0 ? "model" : "again", &profile);
+        measure_shapes(&surveys[i], seed);
+    }
+    surveys->gpu->close(surveys->gpu);
+    report_scores(&surveys[0], &surveys[1], &profile);
+    free(surveys);
 }
 
 static void time_prediction(const char *what, Timed run, double most_seconds) {

@@ -122,6 +122,6 @@ test_an_interval_covers_what_differs_between_processes() {
     equal "$(column r speedup | cut -d' ' -f1)" 1.000
     read -r low _ < <(column r wall_lo_us)
     read -r high _ < <(column r wall_hi_us)
-    holds "($high - $low - 50) ^ 2 < 0.01"
+    holds "$high - $low > 50.5 && $high - $low < 52" # and 3% of its few calls each way
     equal "$(cells r/samples.csv process | sort -u | xargs)" "0 1 2 3 4 5"
 }

@@ -143,3 +143,22 @@ TEST(calibrating_the_model_finds_the_profile_that_it_was_given) {
     for (int i = 0; i < COUNT_OF(pairs); i++)
         assert_near(pairs[i][0] / pairs[i][1], 1, 0.05);
 }
+
+// Each ratio of four threads to one was measured on an H100.
+TEST(threads_gain_only_on_many_bare_launches) {
+    static const struct {
+        const char *settings;
+        double ratio;
+    } cases[] = {{"streams=16", 0.94},
+                 {"streams=128", 0.75},
+                 {"streams=64; steps=kernel d2h", 1.04},
+                 {"streams=64; connections=1", 1.48},
+                 {"streams=16; steps=h2d kernel; host_memory=pageable; bytes=4MiB", 1.0}};
+    Profile profile = h100();
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        Point one = point_with("length=10us; launch=threads; threads=1; %s", cases[i].settings);
+        Point four = point_with("length=10us; launch=threads; threads=4; %s", cases[i].settings);
+        assert_near(predicted_wall(&four, &profile) / predicted_wall(&one, &profile),
+                    cases[i].ratio, 0.15 * cases[i].ratio);
+    }
+}
