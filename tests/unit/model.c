@@ -1,4 +1,8 @@
+#include <ctype.h>
+
 #include "analysis/verdict.h"
+#include "base/file.h"
+#include "base/memo.h"
 #include "config/build.h"
 #include "model/calibrate.h"
 #include "model/predictor.h"
@@ -161,4 +165,21 @@ TEST(threads_gain_only_on_many_bare_launches) {
         assert_near(predicted_wall(&four, &profile) / predicted_wall(&one, &profile),
                     cases[i].ratio, 0.15 * cases[i].ratio);
     }
+}
+
+TEST(a_shipped_profile_leaves_no_figure_to_be_assumed) {
+    static const char *const paths[] = {"configs/devices/h100.ini", "configs/devices/h200.ini"};
+    Profile profile = h100();
+    Memo memo;
+    profile_write(memo_open(&memo), &profile);
+    char *written = memo_close(&memo);
+    for (int i = 0; i < COUNT_OF(paths); i++) {
+        Error error;
+        char *text = file_read(paths[i], MIB, NULL, &error);
+        for (const char *line = written; (line = strchr(line, '\n')); line++)
+            if (islower(line[1]))
+                assert_has(text, label("%.*s", (int)strcspn(line, "=") + 1, line).text);
+        free(text);
+    }
+    free(written);
 }
