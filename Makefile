@@ -24,7 +24,7 @@ LIBRARIES = $(RUN_PATH) $(call library,inih) $(call library,jansson) \
             $(foreach name,archive nettle sqlite3 dw elf z lzma bz2 zstd,$(call library,$(name))) -lstdc++ -lm -ldl -pthread
 comma = ,
 
-CORE = $(filter-out src/cuda/% src/cupti/% src/measure/no_%,$(wildcard src/*/*.c))
+CORE = $(filter-out src/experiment/cuda/% src/recording/cupti/% src/experiment/measure/no_%,$(wildcard src/*/*.c src/*/*/*.c))
 objects = $(patsubst %,$(BUILD)/$(1)/%.o,$(2))
 
 TOOLKIT := $(if $(NVCC),$(shell $(NVCC) --version | sed -n 's/.*release \([0-9.]*\).*/\1/p'))
@@ -53,16 +53,16 @@ GENCODE := $(foreach arch,$(ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)
 # With more than 32 registers a thread, an SM could not fill with threads.
 KERNEL_FLAGS = -O2 -maxrregcount=32 $(GENCODE) -Wno-deprecated-gpu-targets \
                $(addprefix -Xcompiler ,$(WARNINGS) -fno-exceptions -fno-threadsafe-statics)
-BACKEND = $(wildcard src/cuda/*.c)
+BACKEND = $(wildcard src/experiment/cuda/*.c)
 KERNELS = $(call objects,obj,$(wildcard kernels/*.cu))
 else
-BACKEND = src/measure/no_cuda.c
+BACKEND = src/experiment/measure/no_cuda.c
 endif
 
-RECORDER = $(filter-out %/embedded.c %/injection.c,$(wildcard src/cupti/*.c))
+RECORDER = $(filter-out %/embedded.c %/injection.c,$(wildcard src/recording/cupti/*.c))
 INJECTION = $(BUILD)/libstreamlab-trace.so
 HAS_CUPTI = $(wildcard $(addsuffix /cupti.h,$(TOOLKIT_INCLUDES) $(if $(NVCC),/usr/include)))
-BACKEND += $(if $(HAS_CUPTI),$(RECORDER) src/cupti/embedded.c,src/measure/no_cupti.c $(if $(NVCC),src/cupti/record_file.c))
+BACKEND += $(if $(HAS_CUPTI),$(RECORDER) src/recording/cupti/embedded.c,src/experiment/measure/no_cupti.c $(if $(NVCC),src/recording/cupti/record_file.c))
 
 # What `make deps` does, for some groups of packages.
 need = scripts/deps.sh $(1)
@@ -119,18 +119,18 @@ $(BUILD)/obj/%.cu.o: %.cu $(wildcard kernels/*.h kernels/*.cuh) $(BUILD)/backend
 	@$(NVCC) $(KERNEL_FLAGS) -c $< -o $@
 
 INJECTED = $(RECORDER) $(addprefix src/base/,alloc.c error.c file.c ids.c library.c names.c printable.c text.c units.c) \
-           $(wildcard src/cupti/*.h src/base/*.h) $(BUILD)/backend
+           $(wildcard src/recording/cupti/*.h src/base/*.h) src/recording/record.h $(BUILD)/backend
 LINK_INJECTED = $(CC) $(HOST_FLAGS) $(CUDA_INCLUDES) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC -fvisibility=hidden \
                 -ffunction-sections -Wl,--gc-sections,-z,nodelete -s -o $@ $(filter %.c,$^) $(RUN_PATH) -ldl -pthread
 
-$(INJECTION): src/cupti/injection.c $(INJECTED)
+$(INJECTION): src/recording/cupti/injection.c $(INJECTED)
 	@$(LINK_INJECTED)
 
 # That library, the scripts and the profiles are built into the program.
 HOST_FLAGS += -DINJECTION_LIBRARY='"$(INJECTION)"'
-$(call objects,obj,src/cupti/embedded.c) $(call objects,checked,src/cupti/embedded.c): $(INJECTION)
+$(call objects,obj,src/recording/cupti/embedded.c) $(call objects,checked,src/recording/cupti/embedded.c): $(INJECTION)
 EMBEDDERS = $(shell grep -l "^EMBED" $(CORE))
 $(call objects,obj,$(EMBEDDERS)) $(call objects,checked,$(EMBEDDERS)): kernels/standard.cuh $(wildcard kernels/export/* plots/* configs/devices/*)
 
 include packaging/install.mk tests/tests.mk
--include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
+-include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d $(BUILD)/*/*/*/*/*.d)

@@ -1,13 +1,19 @@
 #!/bin/sh
-# Fails if a folder of src/ includes one that comes after it here. docs/architecture.md says what
-# each is for.
+# Fails if a folder of src/ includes one that comes after it here, or if experiment includes explain.
+# docs/architecture.md says what each is for.
 set -eu
-LAYERS="base plan timeline config export figures cupti own executor trace model import measure cuda
-analysis fixes explain results run report kinds compare cli"
+LAYERS="base plan model
+recording recording/cupti recording/tracer recording/import recording/trace
+explain/phases explain/lengths explain/edits explain/fixes explain
+experiment/readings experiment/config experiment/export experiment/figures experiment/own
+experiment/executor experiment/predict experiment/measure experiment/cuda experiment/verdict
+experiment/cures results report report/kinds report/recording compare cli/run cli"
 cd "${1:-src}"
-grep -H '^#include "[a-z]*/' ./*/*.[ch] | awk -F'[/"]' -v layers="$LAYERS" '
+grep -r '^#include "[a-z]*/' -- */ | awk -F'"' -v layers="$LAYERS" '
+    function folder(path) { sub(/\/[^\/]*$/, "", path); return path }
     BEGIN { count = split(layers, names, /[ \n]/); for (i = 1; i <= count; i++) rank[names[i]] = i }
-    !rank[$2] || !rank[$4] { problem = "one of these folders has no place in scripts/layers.sh" }
-    rank[$2] && rank[$4] > rank[$2] { problem = $2 " may not include " $4 ", which is above it" }
-    problem { print substr($0, 3) ": " problem; problem = ""; failed = 1 }
+    { from = folder($1); to = folder($2) }
+    rank[to] > rank[from] || (from ~ /^experiment/ && to ~ /^explain/) { problem = from " may not include " to }
+    !rank[from] || !rank[to] { problem = "one of these folders has no place in scripts/layers.sh" }
+    problem { print $0 ": " problem; problem = ""; failed = 1 }
     END { exit failed }'

@@ -7,8 +7,8 @@
 #include "base/interrupt.h"
 #include "base/version.h"
 #include "cli/commands.h"
-#include "measure/presence.h"
-#include "measure/protocol.h"
+#include "experiment/measure/presence.h"
+#include "experiment/measure/protocol.h"
 
 typedef struct {
     const char *name;

@@ -75,16 +75,16 @@ $(BUILD)/fuzzed/%.c.o: %.c | fuzz-deps
 	@mkdir -p $(@D)
 	@clang $(HOST_FLAGS) -Itests -O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link -MMD -MP -c $< -o $@
 
-$(FUZZERS): $(BUILD)/fuzz/%: $(call objects,fuzzed,tests/fuzz/%.c $(CORE) src/measure/no_cuda.c src/measure/no_cupti.c)
+$(FUZZERS): $(BUILD)/fuzz/%: $(call objects,fuzzed,tests/fuzz/%.c $(CORE) src/experiment/measure/no_cuda.c src/experiment/measure/no_cupti.c)
 	@mkdir -p $(@D)
 	@clang $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
 
 SOURCES = $(shell find src kernels tests -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
-NEEDS_CUDA = src/cuda/% $(filter-out %/no_cuda.c,$(wildcard tests/gpu/*.c)) %.cu
+NEEDS_CUDA = src/experiment/cuda/% $(filter-out %/no_cuda.c,$(wildcard tests/gpu/*.c)) %.cu
 # clang-tidy cannot parse Thrust, CUB or the tensor cores' header, and cuBLAS need not be installed.
 USES_LIBRARIES = $(addprefix tests/programs/known/,track_stepper.cu tensor_chain.cu) \
                  tests/programs/project/project.cu kernels/examples/layer.cu
-TIDIED = $(filter-out $(USES_LIBRARIES) $(if $(NVCC),,$(NEEDS_CUDA)) $(if $(HAS_CUPTI),,src/cupti/%),$(filter %.c %.cu,$(SOURCES)))
+TIDIED = $(filter-out $(USES_LIBRARIES) $(if $(NVCC),,$(NEEDS_CUDA)) $(if $(HAS_CUPTI),,src/recording/cupti/%),$(filter %.c %.cu,$(SOURCES)))
 
 lint: $(addprefix tidy/,$(TIDIED)) ## run clang-format, clang-tidy and shellcheck, and check that includes point one way
 	@scripts/layers.sh

@@ -1,7 +1,7 @@
 // The command line, after the command's name.
 #pragma once
 
-#include "config/config.h"
+#include "experiment/config/config.h"
 #include "report/report.h"
 
 typedef enum {

@@ -1,8 +1,8 @@
 // streamlab calibrate
-#include "model/calibrate.h"
+#include "experiment/predict/calibrate.h"
 #include "cli/commands.h"
-#include "measure/measurer.h"
-#include "run/progress.h"
+#include "cli/run/progress.h"
+#include "experiment/measure/measurer.h"
 
 static bool save(const Profile *profile, const char *name, Error *error) {
     Path path;

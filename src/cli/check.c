@@ -2,14 +2,14 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "config/build.h"
-#include "config/kinds.h"
+#include "cli/run/estimate.h"
+#include "cli/run/run.h"
+#include "experiment/config/build.h"
+#include "experiment/config/kinds.h"
+#include "experiment/own/check.h"
+#include "experiment/own/program.h"
 #include "model/profile.h"
-#include "own/check.h"
-#include "own/program.h"
 #include "plan/fit.h"
-#include "run/estimate.h"
-#include "run/run.h"
 
 #define ASSUMED_CAPABILITY "9.0" // to compile the user's kernel for, with no GPU to ask
 

@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "base/interrupt.h"
-#include "config/kinds.h"
+#include "cli/run/estimate.h"
+#include "cli/run/run.h"
+#include "experiment/config/kinds.h"
 #include "report/report.h"
 #include "results/store.h"
-#include "run/estimate.h"
-#include "run/run.h"
 
 bool load_runnable(const Arguments *arguments, Config *config, Error *error) {
     return arguments_load_config(arguments, config, error) && config_is_runnable(config, error) &&

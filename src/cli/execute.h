@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "executor/executor.h"
+#include "experiment/executor/executor.h"
 #include "model/profile.h"
 
 // Everything that can be refused before any work. Free the config after a failure too.

@@ -7,12 +7,12 @@
 #include "base/printable.h"
 #include "cli/commands.h"
 #include "cli/explain.h"
-#include "figures/trace.h"
-#include "import/assume.h"
-#include "import/input.h"
+#include "experiment/figures/trace.h"
+#include "recording/import/assume.h"
+#include "recording/import/input.h"
+#include "recording/tracer/collect.h"
 #include "results/store.h"
 #include "results/traced.h"
-#include "trace/collect.h"
 
 // A profile or a trace's folder, as far as explaining needs it.
 typedef struct {

@@ -1,9 +1,9 @@
 // streamlab export
 #include "base/alloc.h"
 #include "cli/commands.h"
-#include "config/build.h"
-#include "export/command.h"
-#include "export/program.h"
+#include "experiment/config/build.h"
+#include "experiment/export/command.h"
+#include "experiment/export/program.h"
 #include "model/profile.h"
 #include "plan/fit.h"
 

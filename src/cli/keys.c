@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
-#include "config/kinds.h"
-#include "config/steps.h"
+#include "experiment/config/kinds.h"
+#include "experiment/config/steps.h"
 
 static void print_choices(const char *const *words, size_t stride, int count) {
     for (int i = 0; i < count && word_at(words, stride, i); i++)

@@ -1,7 +1,7 @@
 // streamlab predict
 #include "cli/commands.h"
 #include "cli/execute.h"
-#include "model/predictor.h"
+#include "experiment/predict/predictor.h"
 
 static bool model_covers_all(const Config *config, Error *error) {
     for (int i = 0; i < config->experiment_count; i++) {

@@ -1,8 +1,8 @@
 // streamlab run
 #include "cli/commands.h"
 #include "cli/execute.h"
-#include "measure/measurer.h"
-#include "own/check.h"
+#include "experiment/measure/measurer.h"
+#include "experiment/own/check.h"
 
 static ExitStatus measure(const Arguments *arguments, const Config *config, const Profile *beside) {
     Error error;

@@ -5,14 +5,14 @@
 #include "base/alloc.h"
 #include "base/interrupt.h"
 #include "cli/commands.h"
-#include "cupti/recorder.h"
-#include "measure/measurer.h"
+#include "cli/prove.h"
+#include "experiment/measure/measurer.h"
+#include "recording/cupti/recorder.h"
+#include "recording/tracer/collect.h"
+#include "recording/tracer/launcher.h"
 #include "report/report.h"
 #include "results/store.h"
 #include "results/traced.h"
-#include "run/rerun.h"
-#include "trace/collect.h"
-#include "trace/launcher.h"
 
 static void tell_of_nothing(const Recording *recording) {
     tell("there is nothing to report: %s%s%.800s",

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "config/kinds.h"
+#include "experiment/config/kinds.h"
 
 // An interval says what the next run will give. On another day or host, the part of the time that
 // is not the device's own work moves further, by up to this share of itself or this many

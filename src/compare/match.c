@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "base/alloc.h"
-#include "config/kinds.h"
+#include "experiment/config/kinds.h"
 
 static Sweep find_sweep(const Sweep *baseline, const Results *run) {
     Sweep sweep = {0};

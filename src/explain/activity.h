@@ -1,8 +1,8 @@
 // How busy a device was, and with how many kernels at once.
 #pragma once
 
-#include "figures/trace.h"
-#include "trace/trace.h"
+#include "recording/figures.h"
+#include "recording/trace/trace.h"
 
 enum { MOST_LEVELS = 256, SLICES = 200 };
 

@@ -3,7 +3,8 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "explain/derive.h"
+#include "base/stats.h"
+#include "explain/lengths/derive.h"
 
 // Between a graph's kernels, as CUPTI times them, for a recording with no graph to show its own. An
 // H100 shows 0.1 to 0.6.

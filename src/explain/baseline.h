@@ -2,7 +2,7 @@
 #pragma once
 
 #include "explain/explanation.h"
-#include "explain/passes.h"
+#include "explain/phases/passes.h"
 #include "model/simulate.h"
 
 typedef struct {

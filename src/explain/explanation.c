@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "explain/baseline.h"
-#include "explain/parts.h"
+#include "explain/phases/parts.h"
 #include "plan/fit.h"
 
 // What the timeline file and Perfetto get of a longer program. The findings cover all of it.

@@ -1,14 +1,14 @@
 // What a recording says of its program: where the time went, and what each fix would win.
 #pragma once
 
-#include "cupti/stopwatch.h"
 #include "explain/activity.h"
-#include "explain/phases.h"
+#include "explain/advice.h"
+#include "explain/phases/phases.h"
+#include "explain/phases/window.h"
 #include "explain/picture.h"
 #include "explain/totals.h"
-#include "explain/window.h"
-#include "fixes/fix.h"
-#include "trace/costs.h"
+#include "recording/costs.h"
+#include "recording/cupti/stopwatch.h"
 
 // A fix that saves enough to be worth making. Savings are predicted, for a run with no tracer.
 typedef struct {

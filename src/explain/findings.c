@@ -96,7 +96,7 @@ Edit edit_with(const Baseline *baseline, const Form *form) {
 // Adds the fix's best form, if any is good enough. A saving within the replay's error proves
 // nothing.
 static void try_fix(const Baseline *baseline, FixId id, Trials *trials, int *typical) {
-    const Form *forms = fixes[id].fix->forms;
+    const Form *forms = fixes[id].forms;
     double best = fmax(fmax(WORTH_NAMING * baseline->time, baseline->error), LEAST_SAVING_US);
     for (const Form *form = forms; form < forms + MOST_FORMS && form->edit; form++) {
         Edit edit = edit_with(baseline, form);

@@ -117,7 +117,7 @@ static double cost_alone(Simulation *sim, int index, Edges edges) {
 // A recorded call's time includes any wait for that lock.
 static bool takes_the_lock(const Op *op) {
     return (op->action == DO_MALLOC || op->action == DO_FREE) && isnan(op->recorded.call) &&
-           !op->returns;
+           !op->never_waits;
 }
 
 static double cost_of(Simulation *sim, int index, Edges edges) {

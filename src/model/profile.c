@@ -6,8 +6,8 @@
 
 #include "base/alloc.h"
 #include "base/embed.h"
+#include "base/ini_file.h"
 #include "base/text.h"
-#include "config/ini_file.h"
 
 EMBED(h100_profile, "configs/devices/h100.ini");
 EMBED(h200_profile, "configs/devices/h200.ini");

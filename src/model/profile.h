@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "config/point.h"
 #include "plan/device.h"
+#include "plan/work.h"
 
 enum { USUAL_STREAMS = 48 }; // with which the calls' costs are measured
 enum { BLOCK_SIZES = 6 };    // 32 threads, doubling up to 1024

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/delays.h"
-#include "timeline/layout.h"
+#include "plan/layout.h"
 
 // The machine that a plan is played on.
 typedef struct {

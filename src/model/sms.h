@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/profile.h"
-#include "timeline/layout.h"
+#include "plan/layout.h"
 
 // The caller fills in the first part, and keeps it until it has ended.
 typedef struct {

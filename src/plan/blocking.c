@@ -9,7 +9,7 @@ HostWait host_wait_of(Action action, HostMemory memory, int64_t bytes) {
 }
 
 HostWait op_host_wait(const Plan *plan, const Op *op) {
-    if (op->returns || op_is_in_graph(op))
+    if (op->never_waits || op_is_in_graph(op))
         return WAITS_FOR_NOTHING;
     if (op->drains && !op_is_queued(op))
         return WAITS_FOR_DEVICE;

@@ -56,7 +56,7 @@ typedef struct {
     bool synchronous : 1; // a copy by cudaMemcpy and not cudaMemcpyAsync
     bool loads : 1;       // it loads a module
     bool drains : 1;      // it was seen to wait for the whole device, as loading can
-    bool returns : 1;     // it does not wait, whatever the rule for its kind of call
+    bool never_waits : 1; // whatever the rule for its kind of call
     bool dependent : 1;   // a kernel that may start before the one ahead of it has ended
     bool crossed : 1; // a copy whose duration includes sharing the link with the other direction
     bool held_up : 1; // a kernel that was seen to wait its turn while other work ran

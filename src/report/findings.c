@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "export/command.h"
+#include "experiment/export/command.h"
 #include "report/prose.h"
 
 enum { MOST_REASONS = 8 };

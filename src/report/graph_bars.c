@@ -1,6 +1,6 @@
 // The two graphs of bars: the split of the wall time, and the launch modes side by side.
 #include "base/memo.h"
-#include "config/launch.h"
+#include "experiment/config/launch.h"
 #include "report/graph.h"
 #include "report/kind.h"
 #include "report/modes.h"

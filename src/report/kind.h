@@ -1,4 +1,4 @@
-// How each kind of experiment is reported. Each has a file in src/kinds, which
+// How each kind of experiment is reported. Each has a file in src/report/kinds, which
 // also holds the table of them.
 #pragma once
 

@@ -1,7 +1,7 @@
 #include "report/lines.h"
 
 #include "base/alloc.h"
-#include "config/shape.h"
+#include "experiment/config/shape.h"
 #include "report/kind.h"
 #include "report/setting.h"
 

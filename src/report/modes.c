@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "config/launch.h"
+#include "experiment/config/launch.h"
 #include "report/prose.h"
 
 enum { MOST_CONTESTS = 12 };

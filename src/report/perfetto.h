@@ -2,7 +2,7 @@
 #pragma once
 
 #include "explain/picture.h"
-#include "timeline/timeline.h"
+#include "plan/timeline.h"
 
 // `marks` may be NULL.
 bool perfetto_write(const Timeline *timeline, const Marks *marks, const char *device_name,

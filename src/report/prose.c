@@ -3,7 +3,7 @@
 #include <stdarg.h>
 
 #include "base/memo.h"
-#include "config/kinds.h"
+#include "experiment/config/kinds.h"
 #include "report/findings.h"
 #include "report/kind.h"
 

@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "base/interrupt.h"
-#include "config/kinds.h"
+#include "experiment/config/kinds.h"
 #include "report/kind.h"
 #include "report/page.h"
 #include "report/perfetto.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "config/inputs.h"
+#include "experiment/config/inputs.h"
 
 static bool is_swept(const Sweep *sweep, KeyId id, int index, const char *argument) {
     for (int i = 0; i < sweep->all.count; i++) {

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "config/kinds.h"
+#include "experiment/config/kinds.h"
 #include "report/kind.h"
 
 #define SHARE_OF_A_THINNED_TABLE 0.4

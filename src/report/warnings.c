@@ -4,9 +4,9 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "config/kinds.h"
-#include "config/steps.h"
-#include "figures/trace.h"
+#include "experiment/config/kinds.h"
+#include "experiment/config/steps.h"
+#include "experiment/figures/trace.h"
 
 #define THROTTLE_PERCENT 3.0
 #define TIMER_STEPS_A_KERNEL 20.0

@@ -3,12 +3,12 @@
 #include <math.h>
 
 #include "base/alloc.h"
-#include "config/build.h"
-#include "config/kinds.h"
-#include "figures/loop.h"
-#include "figures/pipeline.h"
-#include "timeline/infer.h"
-#include "timeline/layout.h"
+#include "experiment/config/build.h"
+#include "experiment/config/kinds.h"
+#include "experiment/figures/loop.h"
+#include "experiment/figures/pipeline.h"
+#include "experiment/readings/infer.h"
+#include "plan/layout.h"
 
 // Two times that a law compares are taken at different moments or on different clocks. A short run
 // moves in steps of 8 us, and CUPTI's clock has been seen 20 us off the host's.

@@ -1,10 +1,10 @@
 // meta.json: the format's version, and where and how the results were made.
 #pragma once
 
-#include "config/config.h"
-#include "executor/executor.h"
-#include "import/import.h"
-#include "trace/costs.h"
+#include "experiment/config/config.h"
+#include "experiment/executor/executor.h"
+#include "recording/costs.h"
+#include "recording/import/import.h"
 
 enum { RESULTS_FORMAT = 1 };
 

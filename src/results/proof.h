@@ -1,7 +1,7 @@
 // A cure, and what happened when it was tried: a row of cures.csv.
 #pragma once
 
-#include "fixes/cures.h"
+#include "experiment/cures/cures.h"
 #include "results/row.h"
 
 #define REAL_GAIN 1.1 // short experiments drift by several percent within a run

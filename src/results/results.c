@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "config/kinds.h"
+#include "experiment/config/kinds.h"
 #include "results/laws.h"
 #include "results/summary.h"
 #include "results/traced.h"

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "config/kinds.h"
-#include "figures/blocking.h"
-#include "figures/side_by_side.h"
+#include "experiment/config/kinds.h"
+#include "experiment/figures/blocking.h"
+#include "experiment/figures/side_by_side.h"
 #include "results/laws.h"
 
 const char *const source_names[] = {"measured", "predicted", "traced", NULL};

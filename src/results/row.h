@@ -1,8 +1,8 @@
 // One point's results: a row of summary.csv.
 #pragma once
 
-#include "analysis/verdict.h"
-#include "executor/executor.h"
+#include "experiment/executor/executor.h"
+#include "experiment/verdict/verdict.h"
 
 extern const char *const source_names[];
 

@@ -4,10 +4,10 @@
 
 #include "base/alloc.h"
 #include "base/json.h"
-#include "config/kinds.h"
-#include "config/section.h"
-#include "config/shape.h"
-#include "config/steps.h"
+#include "experiment/config/kinds.h"
+#include "experiment/config/section.h"
+#include "experiment/config/shape.h"
+#include "experiment/config/steps.h"
 
 static const char *const status_names[] = {"ok", "unsettled", "skipped", "failed", NULL};
 

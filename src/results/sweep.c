@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "config/kinds.h"
-#include "config/launch.h"
+#include "experiment/config/kinds.h"
+#include "experiment/config/launch.h"
 
 void sweep_free(Sweep *sweep) {
     free(sweep->all.at);

@@ -1,11 +1,11 @@
 #include "results/traced.h"
 
 #include "base/alloc.h"
-#include "config/section.h"
-#include "figures/trace.h"
+#include "experiment/config/section.h"
+#include "experiment/figures/trace.h"
+#include "recording/from_timeline.h"
+#include "recording/recording_file.h"
 #include "results/store.h"
-#include "trace/from_timeline.h"
-#include "trace/recording_file.h"
 #include <string.h>
 #include <unistd.h>
 

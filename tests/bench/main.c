@@ -1,8 +1,8 @@
 // bench [PART ...]
 #include "base/alloc.h"
 #include "bench/bench.h"
-#include "measure/measurer.h"
-#include "measure/protocol.h"
+#include "experiment/measure/measurer.h"
+#include "experiment/measure/protocol.h"
 #include "support/points.h"
 
 #include <string.h>

@@ -6,8 +6,8 @@
 #include "bench/bench.h"
 #include "bench/plain.h"
 #include "bench/plain_controls.h"
-#include "config/launch.h"
-#include "measure/protocol.h"
+#include "experiment/config/launch.h"
+#include "experiment/measure/protocol.h"
 #include "support/points.h"
 
 enum { MOST_TURNS = 200, LEAST_TURNS = 10 };

@@ -3,9 +3,9 @@
 
 #include "base/alloc.h"
 #include "bench/bench.h"
-#include "figures/loop.h"
-#include "figures/pipeline.h"
-#include "figures/trace.h"
+#include "experiment/figures/loop.h"
+#include "experiment/figures/pipeline.h"
+#include "experiment/figures/trace.h"
 #include "results/sweep.h"
 #include <sys/stat.h>
 #include <time.h>

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "config/build.h"
+#include "experiment/config/build.h"
 #include "support/points.h"
 
 #define MOST_WORK_US 300e3

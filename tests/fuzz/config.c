@@ -1,7 +1,7 @@
 // Any bytes as a config, and as a profile. What loads must expand into points that can be planned.
-#include "config/config.h"
-#include "config/build.h"
-#include "config/inputs.h"
+#include "experiment/config/config.h"
+#include "experiment/config/build.h"
+#include "experiment/config/inputs.h"
 #include "fuzz/fuzz.h"
 #include "model/profile.h"
 #include "plan/fit.h"

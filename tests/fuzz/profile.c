@@ -2,8 +2,8 @@
 // loads.
 #include "explain/explanation.h"
 #include "fuzz/fuzz.h"
-#include "import/assume.h"
-#include "trace/recording_file.h"
+#include "recording/import/assume.h"
+#include "recording/recording_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static Profile usual;

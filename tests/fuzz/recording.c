@@ -1,7 +1,7 @@
 // A folder's recording.bin. What loads must be explained, and give a timeline that reads back.
 #include "explain/explanation.h"
 #include "fuzz/fuzz.h"
-#include "trace/recording_file.h"
+#include "recording/recording_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static Profile profile;

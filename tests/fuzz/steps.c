@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "config/inputs.h"
-#include "config/steps.h"
+#include "experiment/config/inputs.h"
+#include "experiment/config/steps.h"
 #include "fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,11 +1,11 @@
 // The CUDA side, called as the GPU child calls it.
 #include "support/backend.h"
 #include "base/clock.h"
-#include "config/build.h"
-#include "cuda/clocks.h"
-#include "cuda/issue.h"
-#include "cuda/pool.h"
-#include "cuda/sample.h"
+#include "experiment/config/build.h"
+#include "experiment/cuda/clocks.h"
+#include "experiment/cuda/issue.h"
+#include "experiment/cuda/pool.h"
+#include "experiment/cuda/sample.h"
 
 // The length in a round of its own, so that calibration does not mark its own work.
 static double length_alone(Point point) {

@@ -3,10 +3,10 @@
 #include <stdatomic.h>
 
 #include "base/clock.h"
-#include "config/build.h"
-#include "config/config.h"
-#include "cuda/raw_round.h"
-#include "own/program.h"
+#include "experiment/config/build.h"
+#include "experiment/config/config.h"
+#include "experiment/cuda/raw_round.h"
+#include "experiment/own/program.h"
 #include "support/backend.h"
 #include "support/devices.h"
 #include "worklist.h"

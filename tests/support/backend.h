@@ -1,7 +1,7 @@
 // Asking the CUDA side, as the GPU child does.
 #pragma once
 
-#include "measure/protocol.h"
+#include "experiment/measure/protocol.h"
 #include "support/testing.h"
 
 static inline Reply ask(Question question, Point point, AloneTimes alone_times,

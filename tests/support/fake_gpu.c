@@ -1,5 +1,6 @@
-// Stands where src/cuda would, so that the parent's side can be tested with no GPU. Each call takes
-// 4 us, and all work overlaps. The user's kernel takes 100 us a block. FAKE_GPU changes that:
+// Stands where src/experiment/cuda would, so that the parent's side can be tested with no GPU. Each
+// call takes 4 us, and all work overlaps. The user's kernel takes 100 us a block. FAKE_GPU changes
+// that:
 //
 //   h100             plays each plan by CUDA's rules, as the model does for that card
 //   crash:3          goes wrong at 3 streams, as do hang:3 and wrong:3
@@ -18,16 +19,16 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "config/calls.h"
-#include "config/steps.h"
-#include "figures/blocking.h"
-#include "figures/latency.h"
-#include "figures/loop.h"
-#include "measure/protocol.h"
-#include "model/predictor.h"
+#include "experiment/config/calls.h"
+#include "experiment/config/steps.h"
+#include "experiment/figures/blocking.h"
+#include "experiment/figures/latency.h"
+#include "experiment/figures/loop.h"
+#include "experiment/measure/protocol.h"
+#include "experiment/predict/predictor.h"
+#include "experiment/readings/infer.h"
 #include "support/devices.h"
 #include "support/points.h"
-#include "timeline/infer.h"
 
 #define CALL_US 4.0
 

@@ -1,8 +1,8 @@
 #include "support/points.h"
 
 #include "base/alloc.h"
-#include "config/build.h"
-#include "config/steps.h"
+#include "experiment/config/build.h"
+#include "experiment/config/steps.h"
 
 static Description random_step(int (*below)(int limit), int streams) {
     Action action = below(2) ? DO_KERNEL : (Action)below(DO_RECORD);

@@ -1,8 +1,8 @@
 // Points for tests and benchmarks.
 #pragma once
 
-#include "config/config.h"
-#include "timeline/layout.h"
+#include "experiment/config/config.h"
+#include "plan/layout.h"
 
 // A point of any shape, which may not be possible. `below` gives a random number under its limit.
 Point random_point(int (*below)(int limit));

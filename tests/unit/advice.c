@@ -68,8 +68,8 @@ static void check_advice(const char *advice, const char *condition) {
 
 TEST(all_advice_names_what_keeps_the_results_right_and_is_not_cut) {
     for (FixId id = 0; id < FIX_COUNT; id++)
-        for (const Form *form = fixes[id].fix->forms;
-             form < fixes[id].fix->forms + MOST_FORMS && form->edit; form++) {
+        for (const Form *form = fixes[id].forms; form < fixes[id].forms + MOST_FORMS && form->edit;
+             form++) {
             check_advice(form->advice, form->condition);
             for (Framework framework = 0; framework < FRAMEWORK_COUNT; framework++)
                 if (form->advice_in[framework])

@@ -1,7 +1,7 @@
 #include <sys/param.h>
 
+#include "experiment/measure/answer.h"
 #include "kernels.h"
-#include "measure/answer.h"
 #include "support/testing.h"
 #include "worklist.h"
 

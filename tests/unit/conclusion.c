@@ -1,4 +1,4 @@
-#include "kinds/fanout.h"
+#include "report/kinds/fanout.h"
 #include "report/modes.h"
 #include "support/testing.h"
 

@@ -1,8 +1,8 @@
 // Stream controls in the model, against times that follow from the kernels' lengths.
-#include "analysis/verdict.h"
-#include "config/build.h"
-#include "fixes/cures.h"
-#include "model/predictor.h"
+#include "experiment/config/build.h"
+#include "experiment/cures/cures.h"
+#include "experiment/predict/predictor.h"
+#include "experiment/verdict/verdict.h"
 #include "support/testing.h"
 
 typedef struct {

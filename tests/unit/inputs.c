@@ -1,6 +1,6 @@
-#include "config/inputs.h"
-#include "config/defines.h"
-#include "config/values.h"
+#include "experiment/config/inputs.h"
+#include "experiment/config/defines.h"
+#include "experiment/config/values.h"
 #include "support/testing.h"
 
 static Inputs parsed(const char *text) {

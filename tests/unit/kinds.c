@@ -1,10 +1,10 @@
 // What recorded runs cannot show.
-#include "config/build.h"
-#include "figures/blocking.h"
+#include "experiment/config/build.h"
+#include "experiment/figures/blocking.h"
+#include "experiment/readings/infer.h"
 #include "report/prose.h"
 #include "support/devices.h"
 #include "support/testing.h"
-#include "timeline/infer.h"
 
 TEST(a_call_waits_only_if_it_grows_with_the_kernel) {
     assert_int_equal(behaviour_of((Behind){5, 2000}, (Behind){9, 8000}), BEHAVIOUR_AT_ONCE);

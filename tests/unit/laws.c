@@ -1,7 +1,7 @@
 #include "results/laws.h"
-#include "config/build.h"
-#include "figures/loop.h"
-#include "model/predictor.h"
+#include "experiment/config/build.h"
+#include "experiment/figures/loop.h"
+#include "experiment/predict/predictor.h"
 #include "support/testing.h"
 
 typedef struct {

@@ -1,11 +1,11 @@
 #include <ctype.h>
 
-#include "analysis/verdict.h"
 #include "base/file.h"
 #include "base/memo.h"
-#include "config/build.h"
-#include "model/calibrate.h"
-#include "model/predictor.h"
+#include "experiment/config/build.h"
+#include "experiment/predict/calibrate.h"
+#include "experiment/predict/predictor.h"
+#include "experiment/verdict/verdict.h"
 #include "results/results.h"
 #include "support/testing.h"
 

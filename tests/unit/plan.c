@@ -1,7 +1,7 @@
-#include "config/build.h"
+#include "experiment/config/build.h"
 #include "kernels.h"
+#include "plan/layout.h"
 #include "support/testing.h"
-#include "timeline/layout.h"
 
 // The plan's operations, on one line.
 static Description planned(const char *settings) {

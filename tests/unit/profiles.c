@@ -8,7 +8,7 @@
 
 #include "base/memo.h"
 #include "explaining.h"
-#include "import/assume.h"
+#include "recording/import/assume.h"
 
 #define SMALL "tests/fixtures/profiles/small.json"
 

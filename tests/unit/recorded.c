@@ -1,8 +1,8 @@
 // Verdicts and cures, from timelines recorded on an H100.
-#include "config/build.h"
+#include "experiment/config/build.h"
+#include "experiment/readings/infer.h"
 #include "results/results.h"
 #include "support/testing.h"
-#include "timeline/infer.h"
 
 #define CASES "tests/fixtures/cases"
 #define PITFALLS "tests/fixtures/pitfalls"
@@ -96,12 +96,12 @@ TEST(the_evidence_names_the_call_or_resource_and_the_cure_fits_it) {
         {PITFALLS, "lazy-load", "loads its module", "start=warm"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
-        Measured sick = recorded(cases[i][0], cases[i][1]);
-        assert_has(sick.verdict.evidence, cases[i][2]);
+        Measured point = recorded(cases[i][0], cases[i][1]);
+        assert_has(point.verdict.evidence, cases[i][2]);
         Remedy first =
-            cures_for(&sick.point, &sick.verdict, &sick.timeline, &sick.device).at[0].remedy;
+            cures_for(&point.point, &point.verdict, &point.timeline, &point.device).at[0].remedy;
         assert_has(first.change[0] ? first.change : first.advice, cases[i][3]);
-        timeline_free(&sick.timeline);
+        timeline_free(&point.timeline);
     }
 }
 
@@ -120,12 +120,12 @@ TEST(kernels_that_contend_are_all_resident) {
 TEST(a_copy_gets_the_blame_though_the_link_has_changed_speed) {
     const double changes[] = {0.8, 0.98, 1.02, 1.1};
     for (int i = 0; i < COUNT_OF(changes); i++) {
-        Measured sick = recorded(CASES, "small-upload-behind-big");
-        for (Span *span = sick.timeline.spans; span < sick.timeline.spans + sick.timeline.count;
+        Measured point = recorded(CASES, "small-upload-behind-big");
+        for (Span *span = point.timeline.spans; span < point.timeline.spans + point.timeline.count;
              span++)
             span->alone *= span->bytes > MIB ? changes[i] : 1;
-        timeline_infer(&sick.timeline, &sick.device);
-        assert_int_equal(judge(&sick.timeline, &sick.device, NONE).limit, LIMIT_COPY_ENGINE);
-        timeline_free(&sick.timeline);
+        timeline_infer(&point.timeline, &point.device);
+        assert_int_equal(judge(&point.timeline, &point.device, NONE).limit, LIMIT_COPY_ENGINE);
+        timeline_free(&point.timeline);
     }
 }

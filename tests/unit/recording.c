@@ -1,9 +1,9 @@
 // Reading the files that traced processes leave, and the one that a results folder keeps.
-#include "trace/recording.h"
+#include "recording/recording.h"
 #include "base/file.h"
+#include "recording/recording_file.h"
+#include "recording/tracer/collect.h"
 #include "support/testing.h"
-#include "trace/collect.h"
-#include "trace/recording_file.h"
 
 #define FOLDER "build/checked/records"
 

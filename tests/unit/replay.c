@@ -1,9 +1,9 @@
 // Recordings that the model makes of experiments. Explaining one must agree with what the model
 // says of the experiment and its cure.
-#include "config/build.h"
+#include "experiment/config/build.h"
+#include "experiment/predict/predictor.h"
 #include "explaining.h"
-#include "model/predictor.h"
-#include "trace/from_timeline.h"
+#include "recording/from_timeline.h"
 
 // The window is the whole sample. NULL if the model cannot run the point, or it has no work.
 static const Explanation *of_point(const Point *point, double *wall) {

@@ -1,9 +1,9 @@
 // Programs that were traced on an H100, against what their fixed forms were measured to win.
 // tests/fixtures/recordings/README.md says how they were made.
 #include "explaining.h"
-#include "import/assume.h"
+#include "recording/import/assume.h"
+#include "recording/tracer/symbols.h"
 #include "results/traced.h"
-#include "trace/symbols.h"
 
 #define FOLDER "tests/fixtures/recordings"
 #define PROFILES "tests/fixtures/profiles"

@@ -6,8 +6,8 @@
 #include "base/demangle.h"
 #include "base/file.h"
 #include "base/units.h"
+#include "recording/tracer/symbols.h"
 #include "support/testing.h"
-#include "trace/symbols.h"
 
 // From its caller outwards.
 __attribute__((noinline)) static void take_stack(char *text, size_t size) {

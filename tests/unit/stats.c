@@ -1,6 +1,6 @@
 #include "base/stats.h"
-#include "measure/calibrations.h"
-#include "measure/point_samples.h"
+#include "experiment/measure/calibrations.h"
+#include "experiment/measure/point_samples.h"
 #include "support/testing.h"
 
 TEST(the_interval_has_the_ranks_of_the_binomial_table) {

@@ -1,4 +1,4 @@
-#include "config/steps.h"
+#include "experiment/config/steps.h"
 #include "support/testing.h"
 
 // The one spelling, or the error.

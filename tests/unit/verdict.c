@@ -1,9 +1,9 @@
 // Verdicts on timelines built by hand, for what recordings do not show.
-#include "analysis/verdict.h"
-#include "config/build.h"
+#include "experiment/verdict/verdict.h"
+#include "experiment/config/build.h"
+#include "plan/layout.h"
 #include "support/devices.h"
 #include "support/testing.h"
-#include "timeline/layout.h"
 
 typedef struct {
     Span spans[16];

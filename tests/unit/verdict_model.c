@@ -1,7 +1,7 @@
 // Verdicts on the model's timelines, where the true cause is known.
-#include "analysis/verdict.h"
-#include "config/build.h"
-#include "model/predictor.h"
+#include "experiment/config/build.h"
+#include "experiment/predict/predictor.h"
+#include "experiment/verdict/verdict.h"
 #include "support/testing.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 // Makes CUPTI record a program's activity as a trace does, with empty callbacks, and throws the
 // records away. That shows how much of a trace's cost is CUPTI's own.
-#include "cupti/recorder.h"
+#include "recording/cupti/recorder.h"
 
 static void discard(Record record, const char *name) {
     (void)record;

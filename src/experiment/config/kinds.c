@@ -1,0 +1,73 @@
+#include "experiment/config/kinds.h"
+
+#include "base/alloc.h"
+#include "experiment/config/calls.h"
+#include "experiment/config/launch.h"
+
+#define KEY(name) KEY_BIT(KEY_##name)
+#define COMMON (KEY(KIND) | STARTUP_KEYS | SAMPLING_KEYS)
+
+#define COPIES (KEY(BYTES) | KEY(HOST_MEMORY))
+#define STREAMS (KEY(STREAMS) | KEY(STREAM_KIND) | KEY(ORDER))
+#define STREAM_CONTROLS (KEY(PRIORITY) | KEY(SMS))
+#define LAUNCHES \
+    (KEY(STEPS) | KEY(REPEAT) | KEY(LAUNCH) | KEY(THREADS) | KEY(WATCH) | STREAM_CONTROLS)
+
+#define OWN_KERNEL                                                                    \
+    (COMMON | SHAPE_KEYS | OWN_SHAPE_KEYS | COPIES | STREAMS | LAUNCHES | KEY(FILE) | \
+     KEY(FUNCTION) | KEY(ARGUMENTS) | KEY(INCLUDE) | KEY(DEFINE) | KEY(BUFFER))
+#define OTHER_KERNEL                                                                  \
+    (KEY(OTHER_FILE) | KEY(OTHER_FUNCTION) | KEY(OTHER_ARGUMENTS) | KEY(OTHER_GRID) | \
+     KEY(OTHER_BLOCK) | KEY(OTHER_SHARED) | KEY(OTHER_CLUSTER) | KEY(OTHER_COOPERATIVE))
+
+const Kind kinds[] = {
+    [KIND_FANOUT] = {"fanout",
+                     COMMON | SHAPE_KEYS | COPIES | STREAMS | LAUNCHES | KEY(KERNEL) | KEY(LENGTH) |
+                         KEY(RESULT) | KEY(START) | KEY(DEPENDENT_LAUNCH) | KEY(LEAD),
+                     .planned = true, .judged = true, .tries_cures = true, .times_events = true},
+    [KIND_LATENCY] = {"latency", COMMON | KEY(ARGUMENT_BYTES), "min_rounds=6; precision=10%",
+                      .fresh_process = true},
+    [KIND_BLOCKING] = {"blocking", COMMON | COPIES | KEY(CALL) | KEY(LENGTH) | KEY(STREAM_KIND),
+                       .defaults = "length=2ms; min_rounds=6; precision=20%"},
+    [KIND_CPU_OVERLAP] = {"cpu-overlap",
+                          COMMON | SHAPE_KEYS | COPIES | KEY(STEPS) | KEY(KERNEL) | KEY(LENGTH) |
+                              KEY(CPU_TIME) | KEY(STREAM_KIND),
+                          "streams=1; steps=kernel cpu, kernel sync cpu", .planned = true,
+                          .judged = true},
+    [KIND_PIPELINE] =
+        {"pipeline", COMMON | COPIES | STREAMS | KEY(CHUNKS) | KEY(LENGTH),
+         "steps=h2d kernel d2h; streams=4; bytes=256MiB; length=4ms; min_rounds=6; precision=5%",
+         .planned = true, .chunked = true},
+    [KIND_LOOP] = {"loop", .keys = COMMON | KEY(CONTROL) | KEY(ITEMS) | KEY(EVERY) | KEY(PASSES)},
+    [KIND_OWN_KERNEL] = {"own-kernel", OWN_KERNEL, .planned = true, .judged = true,
+                         .tries_cures = true, .own_kernel = true},
+    [KIND_SIDE_BY_SIDE] = {"side-by-side", OWN_KERNEL | OTHER_KERNEL,
+                           "streams=2; steps=kernel@0 other@1", .planned = true, .judged = true,
+                           .tries_cures = true, .own_kernel = true},
+    [KIND_TRACE] = {"trace", KEY(KIND), .recorded = true},
+    {0},
+};
+ONE_ROW_EACH(kinds, KIND_COUNT);
+
+KeySet idle_keys(const Point *point) {
+    KeySet idle = ~kinds[point->kind].keys;
+    bool times_a_call = !(idle & KEY(CALL));
+    if (times_a_call && !call_takes_bytes((Call)point->call))
+        idle |= KEY(BYTES);
+    if (times_a_call && !call_takes_host_memory((Call)point->call))
+        idle |= KEY(HOST_MEMORY);
+    if (point->control != CONTROL_BATCHED && point->control != CONTROL_UNROLLED)
+        idle |= KEY(EVERY);
+    if (!launch_of(point)->threads)
+        idle |= KEY(THREADS);
+    if (launch_of(point)->one_stream || launch_of(point)->fused)
+        idle |= STREAM_CONTROLS;
+    if (!point->dependent_launch)
+        idle |= KEY(LEAD);
+    return idle;
+}
+
+// A key that the kind does not take still counts: a pipeline's references have other steps.
+bool points_do_the_same(const Point *a, const Point *b) {
+    return !(point_differences(a, b) & ~(idle_keys(a) & kinds[a->kind].keys));
+}

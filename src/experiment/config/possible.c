@@ -1,0 +1,144 @@
+// The combinations of keys that no device can run.
+#include "base/alloc.h"
+#include "experiment/config/build.h"
+#include "experiment/config/kinds.h"
+#include "experiment/config/launch.h"
+#include "experiment/config/shape.h"
+#include "experiment/config/turns.h"
+#include "kernels.h"
+
+#define SHORTEST_TO_WAIT_FOR (100 * MICROSECOND)
+
+// Clusters must tile the grid. A grid that is given for each SM is tried once the GPU is known.
+static bool shape_is_possible(const Work *work, Error *error) {
+    enum { DEEPEST_BLOCK = 64 };
+    Extent grid = extent_of(work->grid, work->grid_sides);
+    Extent cluster = extent_of(work->cluster, work->cluster_sides);
+    if (work->block_sides.z > DEEPEST_BLOCK)
+        return FAIL(error, "a block's third side can be %d at most", DEEPEST_BLOCK);
+    return work->grid > PER_SM || extent_divides(cluster, grid) ||
+           FAIL(error,
+                "clusters of %s do not divide a grid of %s: each side must be a multiple of the "
+                "cluster's",
+                shape_text(shape_value(work->cluster, work->cluster_sides)).text,
+                shape_text(shape_value(work->grid, work->grid_sides)).text);
+}
+
+static bool suits_own_kernels(const Point *point, const Step *step, Error *error) {
+    const Work *work = &step->work;
+    if (step->is_other && point->kind != KIND_SIDE_BY_SIDE)
+        return FAIL(error, "the step other needs a second kernel, which other_function names");
+    if (work->buffer > 0 && !kinds[point->kind].own_kernel)
+        return FAIL(error, "buffer needs a kernel of your own, which file names");
+    if (work->buffer > 0 && work->bytes == 0)
+        return FAIL(
+            error, "%s(buffer=%ld): the %skernel has no buffer as its argument %ld, counted from 1",
+            step_word(step), (long)work->buffer, work->kernel == KERNEL_OTHER ? "other " : "",
+            (long)work->buffer);
+    if (work->buffer > 0 && (step->overrides & KEY_BIT(KEY_BYTES)))
+        return FAIL(error, "a copy of a buffer moves all of it, so it takes no bytes");
+    if (kernel_is_own(work->kernel))
+        return shape_is_possible(work, error);
+    return !(step->overrides & OWN_SHAPE_KEYS) ||
+           FAIL(error, "cluster and cooperative need a kernel of your own, which file names");
+}
+
+static bool step_is_possible(const Point *point, const Step *step, Error *error) {
+    if (step->target >= point->streams)
+        return FAIL(error, "%s@%d needs %d streams or more, as streams count from 0",
+                    step_word(step), step->target, step->target + 1);
+    return suits_own_kernels(point, step, error) &&
+           (!launch_of(point)->accepts || launch_of(point)->accepts(point, step, error));
+}
+
+static int64_t workers_on(const Point *point, const Step *step) {
+    return step->target < 0 ? point_worker_count(point) : 1;
+}
+
+// A wait is one call for each signal that it waits for.
+static bool waits_are_possible(const Point *point, const Steps *steps, Error *error) {
+    int64_t operations = point_worker_count(point) * (int64_t)steps->count;
+    for (const Step *wait = steps->at; wait < steps->at + steps->count; wait++) {
+        int64_t signals = 0;
+        for (const Step *signal = steps->at; signal < steps->at + steps->count; signal++)
+            signals += step_answers(signal, wait) ? workers_on(point, signal) : 0;
+        if (wait->action == DO_WAIT && signals == 0)
+            return FAIL(error, "wait(%s) has no signal: no step is signal(%s)", wait->name,
+                        wait->name);
+        operations += signals > 1 ? (signals - 1) * workers_on(point, wait) : 0;
+    }
+    if (operations * point->repeat > MOST_OPERATIONS)
+        return FAIL(error, "streams, steps and repeat come to %ld operations, over the limit of %d",
+                    (long)(operations * point->repeat), MOST_OPERATIONS);
+    Turns turns = {0};
+    bool ok = !has_step(steps, DO_WAIT) ||
+              turns_of(point, steps, point_worker_count(point), &turns, error);
+    free(turns.at);
+    return ok;
+}
+
+static bool control_is_possible(const Point *point, KeyId id, Error *error) {
+    int stream = control_stream(point_get(point, id));
+    Description setting = point_describe(point, KEY_BIT(id));
+    if (stream == NONE || (idle_keys(point) & KEY_BIT(id)))
+        return true;
+    if (stream >= point->streams)
+        return FAIL(error, "%.60s needs %d streams or more, as streams count from 0", setting.text,
+                    stream + 1);
+    if (id == KEY_WATCH)
+        return !launch_of(point)->fused ||
+               FAIL(error, "a fused launch has no stream of its own to watch");
+    return point_creates_streams(point) ||
+           FAIL(error, "%.60s needs streams that are created, and a default stream is not",
+                setting.text);
+}
+
+static bool controls_are_possible(const Point *point, const Steps *steps, Error *error) {
+    int watched = control_stream(point->watch);
+    bool has_work = watched == NONE;
+    for (const Step *step = steps->at; step < steps->at + steps->count; step++) {
+        has_work |= step_runs_on(step, watched) && action_occupies_stream(step->action);
+        if (step->target == ON_DEFAULT_STREAM && point_has_partition(point))
+            return FAIL(
+                error,
+                "the default stream is in neither partition, so sms cannot go with @default");
+    }
+    if (point->stream_kind == STREAM_PER_THREAD && kinds[point->kind].own_kernel &&
+        launch_of(point)->threads)
+        return FAIL(error, "your own kernel cannot be timed in several threads' default streams");
+    return control_is_possible(point, KEY_PRIORITY, error) &&
+           control_is_possible(point, KEY_SMS, error) &&
+           control_is_possible(point, KEY_WATCH, error) &&
+           (has_work || FAIL(error, "watch=%d: no step gives that stream any work", watched));
+}
+
+static bool launches(const Steps *steps, KernelId kernel) {
+    for (int i = 0; i < steps->count; i++)
+        if (steps->at[i].action == DO_KERNEL && steps->at[i].work.kernel == kernel)
+            return true;
+    return false;
+}
+
+bool plan_is_possible(const Point *point, Error *error) {
+    if (kinds[point->kind].recorded)
+        return FAIL(error, "a config cannot trace a program: use `streamlab trace -- PROGRAM`");
+    if (point->kind == KIND_BLOCKING && point->work.length < SHORTEST_TO_WAIT_FOR)
+        return FAIL(error, "a length under %s is too short to tell a wait from a slow call",
+                    key_text(KEY_LENGTH, SHORTEST_TO_WAIT_FOR).text);
+    if (kinds[point->kind].chunked && point->work.bytes < point->chunks * DATA_ENTRY_BYTES)
+        return FAIL(error, "each chunk needs %d bytes or more", DATA_ENTRY_BYTES);
+    if (point->argument_bytes & (point->argument_bytes - 1))
+        return FAIL(error, "argument_bytes must be a power of two");
+    Steps steps = point_steps(point);
+    if (point->kind == KIND_CPU_OVERLAP &&
+        !(has_step(&steps, DO_KERNEL) && has_step(&steps, DO_CPU)))
+        return FAIL(error, "kind = cpu-overlap needs a kernel step and a cpu step");
+    if (point->kind == KIND_SIDE_BY_SIDE &&
+        !(launches(&steps, KERNEL_OWN) && launches(&steps, KERNEL_OTHER)))
+        return FAIL(error, "two kernels side by side need a kernel step and an other step, as in "
+                           "steps = kernel@0 other@1");
+    for (int i = 0; i < steps.count; i++)
+        if (!step_is_possible(point, &steps.at[i], error))
+            return false;
+    return controls_are_possible(point, &steps, error) && waits_are_possible(point, &steps, error);
+}

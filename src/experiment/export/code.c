@@ -1,0 +1,38 @@
+#include "experiment/export/code.h"
+
+#include <stdarg.h>
+
+enum { INDENT = 4 };
+
+Code *code_begin(Code *code) {
+    code->depth = 0;
+    memo_open(&code->memo);
+    return code;
+}
+
+char *code_end(Code *code) {
+    return memo_close(&code->memo);
+}
+
+void put(Code *code, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(code->memo.out, "%*s", INDENT * code->depth, "");
+    vfprintf(code->memo.out, format, arguments);
+    fputc('\n', code->memo.out);
+    va_end(arguments);
+}
+
+void open_block(Code *code, const char *head) {
+    if (!*head)
+        return;
+    put(code, "%s {", head);
+    code->depth++;
+}
+
+void close_block(Code *code, const char *head) {
+    if (!*head)
+        return;
+    code->depth--;
+    put(code, "}");
+}

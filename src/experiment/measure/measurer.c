@@ -1,0 +1,104 @@
+#include "experiment/measure/measurer.h"
+
+#include "base/alloc.h"
+#include "experiment/config/section.h"
+#include "experiment/measure/lasting_effects.h"
+#include "experiment/measure/sampler.h"
+
+typedef struct {
+    Executor executor;
+    Child child;
+    Calibrations calibrations;
+    int pending;  // the largest class that the child may have met
+    int features; // and the lasting features
+} Gpu;
+
+// Some of a batch's points.
+typedef struct {
+    const Batch *whole;
+    int *indexes;
+} Portion;
+
+static bool deliver_portion(void *context, int index, const Outcome *outcome, Error *error) {
+    const Portion *portion = context;
+    return portion->whole->deliver(portion->whole->context, portion->indexes[index], outcome,
+                                   error);
+}
+
+static void tell_of_process(void *context) {
+    const Batch *whole = ((const Portion *)context)->whole;
+    if (whole->on_new_process)
+        whole->on_new_process(whole->context);
+}
+
+static bool gpu_run(Executor *executor, const Batch *batch, Error *error) {
+    Gpu *gpu = (Gpu *)executor;
+    Point *points = NEW(Point, batch->count);
+    Portion portion = {batch, NEW(int, batch->count)};
+    bool ok = true;
+    for (int group = 0; ok && group < FEATURE_SETS * PENDING_CLASSES; group++) {
+        int features = group / PENDING_CLASSES;
+        int pending = group % PENDING_CLASSES;
+        Batch alike = {.points = points,
+                       .wall_only = batch->wall_only,
+                       .deliver = deliver_portion,
+                       .context = &portion,
+                       .on_new_process = tell_of_process};
+        for (int i = 0; i < batch->count; i++)
+            if (pending_class(&batch->points[i]) == pending &&
+                lasting_features(&batch->points[i]) == features) {
+                portion.indexes[alike.count] = i;
+                points[alike.count++] = batch->points[i];
+            }
+        if (alike.count == 0)
+            continue;
+        if (gpu->pending > pending || (gpu->features & ~features))
+            child_stop(&gpu->child);
+        gpu->pending = pending;
+        gpu->features = features;
+        ok = sample_together(&gpu->child, &gpu->calibrations, &alike, error);
+    }
+    free(points);
+    free(portion.indexes);
+    return ok;
+}
+
+static void gpu_close(Executor *executor) {
+    child_stop(&((Gpu *)executor)->child);
+    free(((Gpu *)executor)->calibrations.at);
+    free(executor);
+}
+
+Executor *gpu_open(int device, const Point *first, Error *error) {
+    Gpu *gpu = NEW(Gpu, 1);
+    *gpu = (Gpu){.executor = {.source = SOURCE_MEASURED, .run = gpu_run, .close = gpu_close},
+                 .child.device = device};
+    Reply reply;
+    Timeline none;
+    child_ask(&gpu->child, &(Request){ASK_DEVICE, device, .point = *first}, &reply, &none);
+    timeline_free(&none);
+    if (reply.status != STATUS_OK) {
+        error_set(error, "no usable GPU: %.900s", reply.error.text);
+        gpu_close(&gpu->executor);
+        return NULL;
+    }
+    gpu->executor.device = reply.device;
+    return &gpu->executor;
+}
+
+bool gpu_trace_costs(int device, Device *facts, TraceCosts *costs, Error *error) {
+    Child child = {.device = device};
+    Reply reply = {0};
+    Timeline none;
+    child_ask(&child, &(Request){ASK_TRACING_COST, device, .point = default_point(KIND_LATENCY)},
+              &reply, &none);
+    child_stop(&child);
+    timeline_free(&none);
+    if (reply.device.sms == 0)
+        return FAIL(error, "%s", reply.error.text);
+    if (reply.status != STATUS_OK)
+        tell("warning: cannot measure what tracing costs: %s", reply.error.text);
+    *facts = reply.device;
+    *costs = reply.status == STATUS_OK ? reply.trace_costs : unknown_trace_costs();
+    return true;
+}

@@ -1,0 +1,90 @@
+// What the parent and its GPU child say to each other. Both are the same program, so structs travel
+// as they are. Each request stands alone, which lets a new child take over from a dead one.
+#pragma once
+
+#include "experiment/config/kinds.h"
+#include "experiment/executor/executor.h"
+#include "experiment/measure/outputs.h"
+#include "plan/layout.h"
+#include "recording/costs.h"
+
+#define CHILD_COMMAND "--gpu-child"
+enum { CHILD_SOCKET = 3, ROUND_MOST_SAMPLES = 9 };
+
+typedef enum {
+    ASK_DEVICE,
+    ASK_ALONE,        // calibrate the point's kernels, and time each step alone
+    ASK_ROUND,        // a few samples, and the timeline of the middle one
+    ASK_EVENTS,       // a few samples between timing events
+    ASK_TRACING_COST, // what tracing adds to each kind of call
+} Question;
+
+typedef struct {
+    Question question;
+    int device;
+    Point point;
+    AloneTimes alone_times;
+    int program_count; // so many of the user's kernels follow it, which the child does not have yet
+} Request;
+
+// Whether each of its rounds must be the first thing that a process does.
+static inline bool point_is_cold(const Point *point) {
+    return point->start == START_COLD || kinds[point->kind].fresh_process;
+}
+
+static inline bool request_is_cold(const Request *request) {
+    bool sampling = request->question == ASK_ROUND || request->question == ASK_EVENTS;
+    return sampling && point_is_cold(&request->point);
+}
+
+static inline int least_processes(const Point *point) {
+    return point->min_rounds < FEWEST_FOR_INTERVAL ? (int)point->min_rounds : FEWEST_FOR_INTERVAL;
+}
+
+typedef struct {
+    Reading readings[ROUND_MOST_SAMPLES];
+    int count;
+    double event;
+    double clock_error;
+    double clock_change;
+    double build;
+    Outputs outputs;
+    OwnFigures own;
+} Round;
+
+static inline Round empty_round(void) {
+    return (Round){.event = NAN,
+                   .clock_error = NAN,
+                   .clock_change = NAN,
+                   .build = NAN,
+                   .own = no_own_figures()};
+}
+
+// A sample of a kind with no plan has only a wall time.
+static inline void round_add_wall(Round *round, double us) {
+    round->readings[round->count++] = (Reading){us, .submit = NAN, .span = NAN, .peak = NONE};
+}
+
+// The timeline's spans follow it.
+typedef struct {
+    Status status;
+    Error error;
+    Device device;
+    AloneTimes alone_times;
+    Round round;
+    TraceCosts trace_costs;
+    int span_count;
+} Reply;
+
+// Both fail when the other side has gone; receiving also at the deadline, or on an interrupt.
+bool send_bytes(int socket, const void *bytes, size_t size);
+bool receive_bytes(int socket, void *bytes, size_t size, int64_t deadline_ns);
+
+// With the programs from this number on. The parent compiles them, so that no child has to.
+bool send_request(int socket, Request request, int first_program);
+
+// The child's whole life.
+ExitStatus serve_parent(void);
+
+// Answers one request on the GPU. src/experiment/cuda has it; a build without CUDA takes no_cuda.c.
+void backend_answer(const Request *request, Reply *reply, Timeline *timeline);

@@ -1,0 +1,155 @@
+#include "experiment/own/program.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/alloc.h"
+#include "base/demangle.h"
+#include "base/file.h"
+#include "base/units.h"
+#include "experiment/config/defines.h"
+#include "experiment/own/compiler.h"
+
+#define LARGEST_FILE ((size_t)(64 * MIB))
+#define TYPE_WITNESS "streamlab_signature"
+
+static Program *programs;
+static int count;
+
+static bool has_suffix(const char *path, const char *suffix) {
+    return strlen(path) >= strlen(suffix) &&
+           strcasecmp(path + strlen(path) - strlen(suffix), suffix) == 0;
+}
+
+// An extern "C" name holds no types, but that of a kernel which takes its address does.
+static void learn_types(Entry *entry, SourceFile source, const char *capability) {
+    char *line = new_text("__global__ void " TYPE_WITNESS "(decltype(&%s)) {}\n", entry->symbol);
+    source.after = line;
+    Compiled compiled;
+    Entry witness = {0};
+    Error in_a_namespace;
+    if (compile(&source, capability, &compiled, &in_a_namespace) &&
+        entry_find(compiled.ptx, TYPE_WITNESS, &witness, &in_a_namespace)) {
+        witness.name[strlen(witness.name) - 1] = '\0';
+        free(entry->name);
+        entry->name =
+            new_text("%s%s", entry->symbol, witness.name + parameters_start(witness.name));
+    }
+    entry_free(&witness);
+    compiled_free(&compiled);
+    free(line);
+}
+
+static bool compile_source(Program *program, const SourceFile *source, const char *capability,
+                           Error *error) {
+    Entry entry = {0};
+    Compiled compiled;
+    bool ok =
+        compile(source, capability, &compiled, error) &&
+        (entry_find(compiled.ptx, source->instance ? compiled.instance : program->recipe.function,
+                    &entry, error) ||
+         FAIL_IN(error, "%s", source->path));
+    if (ok && strcmp(entry.name, entry.symbol) == 0)
+        learn_types(&entry, *source, capability);
+    if (ok) {
+        program->entry = entry;
+        program->image_size = compiled.native ? compiled.native_size : strlen(compiled.ptx) + 1;
+        program->image =
+            duplicate(compiled.native ? compiled.native : compiled.ptx, 1, program->image_size);
+    } else {
+        entry_free(&entry);
+    }
+    compiled_free(&compiled);
+    return ok;
+}
+
+// The folders point into `list`.
+static bool add_folders(SourceFile *source, char *list, Error *error) {
+    for (char *rest = *list ? list : NULL; rest;) {
+        char *folder = unquote(strsep(&rest, ","));
+        struct stat facts;
+        if (stat(folder, &facts) != 0 || !S_ISDIR(facts.st_mode))
+            return FAIL(error, "include: '%s' is not a folder; put commas between several", folder);
+        PUSH(source->folders, source->folder_count, folder);
+    }
+    return true;
+}
+
+// The demangler has its own spelling of types, so the compiler is asked what the user's means.
+static bool compile_overload(Program *program, SourceFile source, const char *capability) {
+    const char *function = program->recipe.function;
+    int length = (int)parameters_start(function);
+    if (!function[length])
+        return false;
+    char *address = new_text("static_cast<void (*)%s>(&%.*s)", function + length, length, function);
+    Error says_less;
+    source.instance = address;
+    bool ok = compile_source(program, &source, capability, &says_less);
+    free(address);
+    return ok;
+}
+
+static bool build_source(Program *program, const char *text, const char *capability, Error *error) {
+    Recipe recipe = program->recipe;
+    bool is_template = strchr(recipe.function, '<') && !strchr(recipe.function, '(');
+    char *defines = define_lines(recipe.define, error);
+    SourceFile source = {recipe.file, text, defines, "",
+                         .instance = is_template ? recipe.function : NULL};
+    bool ok = defines && add_folders(&source, recipe.include, error) &&
+              (compile_source(program, &source, capability, error) ||
+               compile_overload(program, source, capability));
+    free(source.folders);
+    free(defines);
+    return ok;
+}
+
+static bool take_ptx(Program *program, const char *text, Error *error) {
+    program->image = new_text("%s", text);
+    program->image_size = strlen(text) + 1;
+    return entry_find(text, program->recipe.function, &program->entry, error) ||
+           FAIL_IN(error, "%s", program->recipe.file);
+}
+
+static bool build(Program *program, const char *capability, Error *error) {
+    const char *file = program->recipe.file;
+    if (!has_suffix(file, ".cu") && !has_suffix(file, ".cuh") && !has_suffix(file, ".ptx"))
+        return FAIL(error, "file must name a .cu or .ptx file, not '%s'", file);
+    char *text = text_file_read(file, LARGEST_FILE, error);
+    bool ok = text &&
+              (has_suffix(file, ".ptx") ? take_ptx(program, skip_bom(text), error)
+                                        : build_source(program, skip_bom(text), capability, error));
+    free(text);
+    return ok;
+}
+
+bool program_get(const Point *point, KernelId kernel, const char *capability, int *number,
+                 Error *error) {
+    const OwnKernel *own = point_kernel(point, kernel);
+    Program program = {0};
+    SET_TEXT(program.recipe.file, "%s", *own->file ? own->file : point->own.file);
+    SET_TEXT(program.recipe.function, "%s", own->function);
+    SET_TEXT(program.recipe.include, "%s", point->include);
+    SET_TEXT(program.recipe.define, "%s", point->define);
+    for (*number = 0; *number < count; ++*number)
+        if (memcmp(&programs[*number].recipe, &program.recipe, sizeof(Recipe)) == 0)
+            return true;
+    if (build(&program, capability, error)) {
+        program_add(&program);
+        return true;
+    }
+    free(program.image);
+    entry_free(&program.entry);
+    return *point->define ? FAIL_IN(error, "with %.100s", point->define) : false;
+}
+
+int program_count(void) {
+    return count;
+}
+
+const Program *program_at(int number) {
+    return &programs[number];
+}
+
+void program_add(const Program *program) {
+    PUSH(programs, count, *program);
+}

@@ -1,0 +1,29 @@
+// The user's kernels, compiled. A process serves one GPU, so each is built once and lasts. This
+// needs no GPU.
+#pragma once
+
+#include <stddef.h>
+
+#include "experiment/config/point.h"
+#include "experiment/own/entry.h"
+
+// All that a kernel's code depends on.
+typedef struct {
+    char file[TEXT_SIZE], function[TEXT_SIZE], include[TEXT_SIZE], define[TEXT_SIZE];
+} Recipe;
+
+typedef struct {
+    Recipe recipe;
+    char *image; // what the driver loads: native code, or PTX
+    size_t image_size;
+    Entry entry;
+} Program;
+
+// Gives the number of the program for KERNEL_OWN or KERNEL_OTHER. `capability` is as in "9.0".
+bool program_get(const Point *point, KernelId kernel, const char *capability, int *number,
+                 Error *error);
+int program_count(void);
+// It moves when another is added.
+const Program *program_at(int number);
+// Takes over one that another process has built.
+void program_add(const Program *program);

@@ -1,0 +1,7 @@
+// Measures a profile.
+#pragma once
+
+#include "experiment/executor/executor.h"
+#include "model/profile.h"
+
+bool calibrate(Executor *executor, Profile *profile, Error *error);

@@ -1,0 +1,15 @@
+// The executor that predicts.
+#pragma once
+
+#include "experiment/executor/executor.h"
+#include "model/profile.h"
+
+Executor *model_open(const Profile *profile);
+
+// The wall time, or NAN when the point cannot be predicted.
+double predicted_wall(const Point *point, const Profile *profile);
+
+// The point must be possible. Fails, naming it, on what the model or the device cannot do.
+bool simulate(const Point *point, const Profile *profile, Timeline *timeline, Error *error);
+
+bool model_covers(KindId kind, Error *error);

@@ -1,0 +1,64 @@
+// eager: kernels are loaded before the work starts. Loading one at its first launch is slow, and
+// can wait for everything that is running.
+#include <string.h>
+
+#include "explain/fixes/fixes.h"
+
+static const char *call_name(const Plan *plan, int op) {
+    int task = plan->ops[op].task;
+    return task == NONE ? "" : plan->names->at[plan->tasks[task].call];
+}
+
+static bool is_a_load_call(const Op *op) {
+    return op->loads && !op_is_queued(op);
+}
+
+// The runtime loads a library on its way to a kernel's first launch. A module that the program or a
+// library such as cuFFT loads by itself is loaded there whatever the setting, and its kernels too.
+static bool loads_lazily(const Edit *edit, int launch) {
+    const Plan *plan = &edit->plan;
+    if (plan->ops[launch].action != DO_KERNEL || !plan->ops[launch].loads)
+        return false;
+    bool by_runtime = strncmp(call_name(plan, launch), "cuda", strlen("cuda")) == 0;
+    for (int op = edit->previous[launch]; op != NONE && plan->ops[op].action != DO_KERNEL;
+         op = edit->previous[op])
+        if (strstr(call_name(plan, op), "ModuleLoad") ||
+            (strstr(call_name(plan, op), "LibraryLoad") && !by_runtime))
+            return false;
+    return true;
+}
+
+// Gives whether it had waited for the device.
+static bool load_early(Edit *edit, int index) {
+    Op *op = &edit->plan.ops[index];
+    bool waited = op->drains;
+    blame(edit, index);
+    op->loads = op->drains = false;
+    if (op_is_queued(op))
+        op->recorded.call = fminf(op->recorded.call, (float)edit->profile->host.launch);
+    else
+        drop_call(op);
+    return waited;
+}
+
+void load_beforehand(Edit *edit) {
+    const Plan *plan = &edit->plan;
+    int waited = 0;
+    for (int i = 0;
+         i < plan->op_count && plan->startup.loading == LOADING_LAZY && !edit->began_late; i++) {
+        if (!loads_lazily(edit, i))
+            continue;
+        for (int op = edit->previous[i]; op != NONE && plan->ops[op].action != DO_KERNEL;
+             op = edit->previous[op])
+            waited += is_a_load_call(&plan->ops[op]) && load_early(edit, op);
+        waited += load_early(edit, i);
+    }
+    // A load or two that hold nothing up are only the program's start.
+    if (waited == 0)
+        require_repeats(edit);
+    SET_TEXT(edit->evidence, "code is loaded at its first use, %d time%s", edit->count,
+             plural(edit->count));
+    if (waited > 0)
+        APPEND(edit->evidence, ", and %d of those waited for all the work that was running",
+               waited);
+}

@@ -1,0 +1,31 @@
+// Each fix has a file here, and each of its forms is an edit of a recorded plan. It blames what it
+// changed, and gives the evidence. It leaves `count` at 0 where it does not apply, and the plan is
+// then thrown away.
+#pragma once
+
+#include "explain/edits/edit.h"
+
+void pin_copies(Edit *edit);
+void drop_waits(Edit *edit);
+void read_back_less_often(Edit *edit);
+void work_before_waiting(Edit *edit);
+void move_host_functions(Edit *edit);
+void load_in_workers(Edit *edit);
+void capture_runs(Edit *edit);
+void keep_graphs(Edit *edit);
+void spread_by_buffers(Edit *edit);
+void spread_like_kernels(Edit *edit);
+void spread_copies(Edit *edit);
+void leave_default_stream(Edit *edit);
+void set_up_once(Edit *edit);
+void issue_breadth_first(Edit *edit);
+void issue_small_copies_first(Edit *edit);
+void wait_a_buffer_earlier(Edit *edit);
+void add_queues(Edit *edit);
+void load_beforehand(Edit *edit);
+void let_launches_return(Edit *edit);
+void merge_copies(Edit *edit);
+void merge_kernels(Edit *edit);
+void raise_small_kernels(Edit *edit);
+void move_pages_first(Edit *edit);
+void run_side_by_side(Edit *edit);

@@ -1,0 +1,155 @@
+// reorder: the same work is issued in another order, or stops waiting for what it does not need.
+#include "base/alloc.h"
+#include "explain/fixes/fixes.h"
+
+enum { MUCH_LARGER = 8 };
+
+// A batch is one thread's calls in a row, among which only each stream's own order matters.
+typedef struct {
+    int first, end;
+    int64_t *ranks;  // by operation; the batch is issued in this order
+    int64_t *counts; // by stream, for a Ranking to use; all 0 at first
+} Batch;
+
+// Gives a rank to each queued operation, or returns false to leave the batch as it is.
+typedef bool Ranking(const Plan *plan, Batch batch);
+
+static bool is_free_to_move(const Plan *plan, const Op *op) {
+    if (follows_cpu_work(op) || op->woken_by != NONE || op->dependencies != NONE || op->node ||
+        op_blocks(plan, op))
+        return false;
+    return !op_is_queued(op) ||
+           (stream_of(plan, op)->kind != STREAM_DEFAULT &&
+            (action_is_work(op->action) || op->action == DO_EVENT || op->action == DO_RECORD));
+}
+
+static int compare_ranks(const void *left, const void *right, void *context) {
+    const int64_t *ranks = context;
+    int a = *(const int *)left;
+    int b = *(const int *)right;
+    return ranks[a] != ranks[b] ? (ranks[a] > ranks[b] ? 1 : -1) : a - b;
+}
+
+// A call that queues nothing moves with the work after it.
+static void sort_batch(Edit *edit, Batch batch, int *order) {
+    int64_t rank = INT64_MAX;
+    for (int i = batch.end - 1; i >= batch.first; i--)
+        rank = batch.ranks[i] = op_is_queued(&edit->plan.ops[i]) ? batch.ranks[i] : rank;
+    qsort_r(order + batch.first, (size_t)(batch.end - batch.first), sizeof *order, compare_ranks,
+            batch.ranks);
+    for (int i = batch.first; i < batch.end; i++)
+        if (order[i] != i && action_is_work(edit->plan.ops[i].action))
+            blame(edit, i);
+}
+
+static void sort_batches(Edit *edit, Ranking *ranking) {
+    const Plan *plan = &edit->plan;
+    int *order = NEW(int, plan->op_count);
+    Batch batch = {.ranks = NEW(int64_t, plan->op_count),
+                   .counts = NEW(int64_t, plan->stream_count)};
+    for (int i = 0; i < plan->op_count; i++)
+        order[i] = i;
+    for (; batch.first < plan->op_count; batch.first = batch.end + (batch.end == batch.first)) {
+        for (batch.end = batch.first;
+             batch.end < plan->op_count &&
+             plan->ops[batch.end].thread == plan->ops[batch.first].thread &&
+             is_free_to_move(plan, &plan->ops[batch.end]);)
+            batch.end++;
+        if (ranking(plan, batch))
+            sort_batch(edit, batch, order);
+        for (int i = batch.first; i < batch.end; i++)
+            batch.counts[plan->ops[i].stream] = 0;
+    }
+    if (edit->count > 0)
+        plan_rearrange(&edit->plan, order, plan->op_count);
+    free(order);
+    free(batch.ranks);
+    free(batch.counts);
+}
+
+// The order matters only once streams share a hardware queue.
+static bool rank_by_depth(const Plan *plan, Batch batch) {
+    int streams = 0;
+    for (int i = batch.first; i < batch.end; i++)
+        if (op_is_queued(&plan->ops[i])) {
+            batch.ranks[i] = batch.counts[plan->ops[i].stream]++;
+            streams += batch.ranks[i] == 0;
+        }
+    return streams > plan->startup.connections;
+}
+
+void issue_breadth_first(Edit *edit) {
+    sort_batches(edit, rank_by_depth);
+    SET_TEXT(edit->evidence,
+             "streams share the %d hardware queues, and work that must wait for its own stream "
+             "holds up the others' behind it",
+             (int)edit->plan.startup.connections);
+}
+
+// Streams go in the order of the size of their first upload.
+static bool rank_by_upload(const Plan *plan, Batch batch) {
+    int64_t largest = 0;
+    bool is_held_up = false;
+    for (int i = batch.first; i < batch.end; i++) {
+        const Op *op = &plan->ops[i];
+        int64_t *size = &batch.counts[op->stream];
+        if (op_is_queued(op) && *size == 0) {
+            *size = 1 + (op->action == DO_H2D ? work_of(plan, op)->bytes : 0);
+            is_held_up |= op->action == DO_H2D && *size <= largest / MUCH_LARGER;
+            largest = *size > largest ? *size : largest;
+        }
+        batch.ranks[i] = *size;
+    }
+    return is_held_up;
+}
+
+void issue_small_copies_first(Edit *edit) {
+    sort_batches(edit, rank_by_upload);
+    SET_TEXT(edit->evidence,
+             "small uploads wait for the copy engine behind another stream's large one");
+}
+
+// By stream.
+typedef struct {
+    int recorded; // the event that follows its latest kernel, or NONE
+    int before;   // and the one that followed the kernel before that
+} Events;
+
+static bool guards_an_upload(const Edit *edit, int wait) {
+    int next = op_after(edit, wait);
+    const Op *ops = edit->plan.ops;
+    return ops[wait].action == DO_WAIT && ops[wait].slot != NONE && next != NONE &&
+           ops[next].action == DO_H2D && ops[next].stream == ops[wait].stream;
+}
+
+// An upload that waits for the very latest kernel can never run beside one.
+void wait_a_buffer_earlier(Edit *edit) {
+    const Plan *plan = &edit->plan;
+    int *recorded_in = list_of_none(plan->event_count);
+    Events *events = NEW(Events, plan->stream_count);
+    for (int i = 0; i < plan->stream_count; i++)
+        events[i] = (Events){NONE, NONE};
+    for (int i = 0; i < plan->op_count; i++) {
+        Op *op = &plan->ops[i];
+        Events *own = &events[op->stream];
+        if (op->action == DO_KERNEL && own->recorded != NONE)
+            *own = (Events){NONE, own->recorded};
+        if (op->action == DO_RECORD || op->action == DO_EVENT) {
+            recorded_in[op->slot] = op->stream;
+            own->recorded = op->slot;
+        }
+        int other = guards_an_upload(edit, i) ? recorded_in[op->slot] : NONE;
+        if (other == NONE || other == op->stream || events[other].recorded != op->slot ||
+            events[other].before == NONE)
+            continue;
+        op->slot = events[other].before;
+        blame(edit, i);
+    }
+    free(recorded_in);
+    free(events);
+    require_repeats(edit);
+    SET_TEXT(edit->evidence,
+             "%d uploads wait for the kernel that was launched just before them, so copies and "
+             "kernels take turns",
+             edit->count);
+}

@@ -1,0 +1,111 @@
+// reuse: what a loop makes and destroys, or asks again, in every pass is done once before it.
+#include "base/alloc.h"
+#include "explain/fixes/fixes.h"
+
+#define COSTLY_US 5.0 // on average; libraries make many cheaper calls that a user cannot reach
+
+// One CUDA function.
+typedef struct {
+    int calls, passes;
+    int last_pass; // a pass here is the time between two pieces of work
+    double time;
+} Use;
+
+typedef struct {
+    Use *uses; // by name
+    bool frees_recur;
+} Habits;
+
+static bool sets_up(const Op *op) {
+    return op->action == DO_MALLOC || op->action == DO_FREE || op->action == DO_SET_UP;
+}
+
+static Habits habits_of(const Plan *plan) {
+    Habits habits = {.uses = NEW(Use, plan->names->count)};
+    for (int i = 0, pass = 1; i < plan->op_count; i++) {
+        const Op *op = &plan->ops[i];
+        pass += action_is_work(op->action);
+        if (!sets_up(op))
+            continue;
+        Use *use = &habits.uses[plan->tasks[op->task].call];
+        *use = (Use){use->calls + 1, use->passes + (use->last_pass != pass), pass,
+                     use->time + op->recorded.call};
+        habits.frees_recur |= op->action == DO_FREE && use->passes >= FEWEST_REPEATS;
+    }
+    return habits;
+}
+
+// Memory that is never freed is still in use, and cannot serve again.
+static bool recurs(const Habits *habits, const Plan *plan, const Op *op) {
+    return sets_up(op) && habits->uses[plan->tasks[op->task].call].passes >= FEWEST_REPEATS &&
+           (op->action != DO_MALLOC || habits->frees_recur);
+}
+
+static bool is_costly(const Habits *habits, const Plan *plan, const Op *op) {
+    if (!recurs(habits, plan, op))
+        return false;
+    const Use *use = &habits->uses[plan->tasks[op->task].call];
+    return op->action == DO_FREE || use->time >= COSTLY_US * use->calls;
+}
+
+// From `first` up to the thread's next work. A wait that leads straight to such a call only makes
+// it safe, and goes too. But a copy's wait remains, even where a free served as that wait. The
+// short gaps among such calls are a library's.
+static double empty_pass(Edit *edit, const Habits *habits, int first, bool copies) {
+    const Plan *plan = &edit->plan;
+    double time = 0;
+    bool among = false;
+    for (int i = first; i != NONE && !action_is_work(plan->ops[i].action); i = edit->next[i]) {
+        Op *op = &plan->ops[i];
+        int next = op_after(edit, i);
+        bool guards = action_only_waits(op->action) && !copies && next != NONE &&
+                      recurs(habits, plan, &plan->ops[next]) && !follows_cpu_work(&plan->ops[next]);
+        if (!guards && !recurs(habits, plan, op)) {
+            among &= op->action == DO_CALL;
+            copies &= !op_blocks(plan, op);
+            continue;
+        }
+        if (is_costly(habits, plan, op))
+            blame(edit, i);
+        time += op->recorded.call;
+        op->recorded.gap = among && !follows_cpu_work(op) ? 0 : op->recorded.gap;
+        bool ends_a_copy = copies && op->action == DO_FREE;
+        drop_call(op);
+        op->action = ends_a_copy ? DO_DEVICE_SYNC : op->action;
+        copies &= !ends_a_copy;
+        among = true;
+    }
+    return time;
+}
+
+void set_up_once(Edit *edit) {
+    const Plan *plan = &edit->plan;
+    Habits habits = habits_of(plan);
+    int *pass_start = list_of_none(plan->thread_count);
+    bool *copies = NEW(bool, plan->thread_count); // since the last wait of an earlier pass
+    bool *waited = NEW(bool, plan->thread_count);
+    double time = 0;
+    for (int i = 0; i < plan->op_count; i++) {
+        const Op *op = &plan->ops[i];
+        int thread = op->thread;
+        pass_start[thread] = pass_start[thread] == NONE ? i : pass_start[thread];
+        waited[thread] |= op_blocks(plan, op);
+        if (action_is_work(op->action)) {
+            copies[thread] = (action_is_copy(op->action) && !op_blocks(plan, op)) ||
+                             (copies[thread] && !waited[thread]);
+            waited[thread] = false;
+            pass_start[thread] = NONE;
+        } else if (is_costly(&habits, plan, op)) {
+            time += empty_pass(edit, &habits, pass_start[thread], copies[thread]);
+        }
+    }
+    free(habits.uses);
+    free(pass_start);
+    free(copies);
+    free(waited);
+    SET_TEXT(edit->evidence,
+             "%d calls allocate, free, create or ask for the same kind of thing again and again, "
+             "and take %s%s",
+             edit->count, about_time(time).text,
+             habits.frees_recur ? "; each free also waits for the whole device" : "");
+}

@@ -1,0 +1,13 @@
+// unblock: launches return at once again. CUDA_LAUNCH_BLOCKING is for debugging, and is easily left
+// set.
+#include "explain/fixes/fixes.h"
+
+void let_launches_return(Edit *edit) {
+    Plan *plan = &edit->plan;
+    for (int i = 0; i < plan->op_count && plan->startup.launch_blocking; i++)
+        if (plan->ops[i].action == DO_KERNEL && !op_is_in_graph(&plan->ops[i]))
+            blame(edit, i);
+    plan->startup.launch_blocking = 0;
+    SET_TEXT(edit->evidence, "each of %d launches returns only when its kernel has ended",
+             edit->count);
+}

@@ -1,0 +1,62 @@
+// Each piece of work started a little after whatever it last waited for. The means of those short
+// delays, by their kind, are what the replay uses. A long one is not a delay but a wait for a
+// reason, which the replay has to find for itself.
+#include "explain/lengths/derive.h"
+#include "plan/blocking.h"
+
+#define LONGEST_WAKE_US 1000.0 // a host function's thread may be asleep
+#define QUICKEST_CALL_US 3.0
+enum { ROUNDS = 2 };
+
+typedef struct {
+    Delay kind;
+    double from;
+} Cause;
+
+static Cause last_cause(const Trace *trace, const Delays *delays, int index, Edges edges) {
+    const Op *op = &trace->plan.ops[index];
+    const OpTimes *times = &trace->times[index];
+    // Where a call outlasts the start of its work, nothing shows when that work was issued.
+    bool shows_issue = !op->node && !op_blocks(&trace->plan, op);
+    Cause last =
+        shows_issue
+            ? (Cause){delay_after_call(op), times->returned}
+            : (Cause){DELAY_NONE, times->called + (op->node ? LONGEST_DELAY_US : QUICKEST_CALL_US)};
+    for (const Edge *edge = edges.at; edge < edges.at + edges.count; edge++) {
+        Cause cause = {delay_on_edge(&trace->plan, op, edges, *edge),
+                       trace->times[edge->earlier].end};
+        if (edge->kind != EDGE_HOST_WAIT &&
+            cause.from + delays->of[cause.kind] > last.from + delays->of[last.kind])
+            last = cause;
+    }
+    return last;
+}
+
+static void fit_once(const Trace *trace, Delays *delays) {
+    const Plan *plan = &trace->plan;
+    double sums[DELAY_COUNT] = {0};
+    int counts[DELAY_COUNT] = {0};
+    Order *order = order_new(plan);
+    for (int i = 0; i < plan->op_count; i++) {
+        Edges edges = order_issue(order, i);
+        if (!action_occupies_stream(plan->ops[i].action) ||
+            (plan->ops[i].unseen && trace->times[i].start == trace->times[i].called))
+            continue;
+        Cause cause = last_cause(trace, delays, i, edges);
+        double delay = trace->times[i].start - cause.from;
+        bool wakes = cause.kind == DELAY_TO_HOST_FUNCTION || cause.kind == DELAY_FROM_HOST_FUNCTION;
+        if (fabs(delay) > (wakes ? LONGEST_WAKE_US : LONGEST_DELAY_US))
+            continue;
+        sums[cause.kind] += delay;
+        counts[cause.kind]++;
+    }
+    order_free(order);
+    for (Delay kind = 0; kind < DELAY_NONE; kind++)
+        delays->of[kind] = counts[kind] > 0 ? sums[kind] / counts[kind] : delays->of[kind];
+}
+
+// Which cause came last depends on the delays, so a second round starts from the first one's.
+void derive_delays(const Trace *trace, Machine *machine) {
+    for (int round = 0; round < ROUNDS; round++)
+        fit_once(trace, &machine->delays);
+}

@@ -1,0 +1,29 @@
+#include "explain/lengths/work_edges.h"
+
+#include "base/alloc.h"
+
+// At the same time, an end comes before a start.
+static int compare_edges(const void *left, const void *right) {
+    const WorkEdge *a = left;
+    const WorkEdge *b = right;
+    if (a->time != b->time)
+        return a->time < b->time ? -1 : 1;
+    return a->starts != b->starts ? a->starts - b->starts : a->op - b->op;
+}
+
+WorkEdge *work_edges(const Trace *trace, int device, int *count) {
+    const Plan *plan = &trace->plan;
+    WorkEdge *edges = NEW(WorkEdge, 2 * (size_t)plan->op_count);
+    *count = 0;
+    for (int i = 0; i < plan->op_count; i++) {
+        const Op *op = &plan->ops[i];
+        const OpTimes *times = &trace->times[i];
+        if (!action_is_work(op->action) || stream_of(plan, op)->device != device ||
+            times->end <= times->start)
+            continue;
+        edges[(*count)++] = (WorkEdge){times->start, i, true};
+        edges[(*count)++] = (WorkEdge){times->end, i, false};
+    }
+    qsort(edges, (size_t)*count, sizeof *edges, compare_edges);
+    return edges;
+}

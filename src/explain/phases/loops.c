@@ -1,0 +1,277 @@
+#include "explain/phases/loops.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/alloc.h"
+
+#define MOST_OF_THE_WORK 0.7
+// What an outer turn adds to the inner ones is only a log line now and then, unless it is this
+// share of both the launches and their time, or the larger share of their time.
+#define NOTABLE 0.005
+#define NOTABLE_TIME 0.1
+#define WORTH_SEARCHING 0.01 // of the time from the first work to the last
+enum { MOST_TRIED = 64, MOST_TRIED_ALIKE = 2, MOST_SEARCHES = 128 };
+
+// The ways to see a stretch of launches as a loop.
+typedef struct {
+    Turns *at;
+    int count;
+    int most_held;
+} Rivals;
+
+// A stream with little to do runs far ahead of the others, and that makes no turn longer.
+static double time_alone(const Launches *launches, Stretch turn) {
+    double work = 0;
+    for (int i = turn.first; i < turn.end; i++)
+        work += interval_length(launches->ran[i]);
+    return fmin(work, interval_length(stretch_ran(launches, turn)));
+}
+
+// A burst of work that all runs at once repeats only in the source, and not in time. One pause,
+// as after a warm-up, does not change that.
+static bool takes_turns(const Launches *launches, const Turns *turns) {
+    double sum = 0;
+    double longest_pause = 0;
+    Interval all = {INFINITY, -INFINITY};
+    for (int i = 0; i < turns->count; i++) {
+        Stretch turn = {turns->starts[i], turns->starts[i + 1]};
+        Interval ran = stretch_ran(launches, turn);
+        sum += time_alone(launches, turn);
+        if (i > 0)
+            longest_pause = fmax(longest_pause, ran.from - all.to);
+        all = interval_around(all, ran);
+    }
+    return interval_length(all) - longest_pause >= (FEWEST_TURNS - 0.1) * sum / turns->count;
+}
+
+static void add_rival(Rivals *rivals, const Launches *launches, Turns turns) {
+    if (turns.count == 0 || (!turns.are_steps && !takes_turns(launches, &turns))) {
+        turns_free(&turns);
+        return;
+    }
+    rivals->most_held = MAX(rivals->most_held, turns.held);
+    PUSH(rivals->at, rivals->count, turns);
+}
+
+// A family is the ranges that share a stem, and hold some launch. None lies within another.
+static void join_family(Turns *family, Stretch turn, Interval when) {
+    if (family->count > 0 && turn.first < family->starts[family->count])
+        return;
+    int known = family->count + 1;
+    if (family->count == 0)
+        family->starts = NEW(int, 1);
+    family->starts[family->count] = turn.first;
+    PUSH(family->starts, known, turn.end);
+    PUSH(family->named, family->count, when);
+    family->held += turn.end - turn.first;
+    family->step = family->held / family->count;
+}
+
+static bool is_a_loop(const Turns *family) {
+    return family->are_steps ||
+           (family->count >= FEWEST_TURNS &&
+            family->held >= MOST_OF_THE_WORK * (family->starts[family->count] - family->starts[0]));
+}
+
+static void add_named_rivals(Rivals *rivals, const Launches *launches, Stretch within) {
+    const Trace *trace = launches->trace;
+    Ids stems = {0};
+    Turns *families = NEW(Turns, 1);
+    for (int i = 0; i < trace->range_count; i++) {
+        const Range *range = &trace->ranges[i];
+        Stretch turn = {launch_at(launches, range->when.from), launch_at(launches, range->when.to)};
+        if (range->process != launches->process || turn.first == turn.end ||
+            turn.first < within.first || turn.end > within.end)
+            continue;
+        const char *name = trace->plan.names->at[range->name];
+        int known = stems.count;
+        int stem = ids_add(&stems, key_of_bytes(name, stem_length(name)));
+        if (stem == known)
+            PUSH(families, known, ((Turns){.are_steps = range_is_called(name, "ProfilerStep")}));
+        join_family(&families[stem], turn, range->when);
+    }
+    for (int i = 0; i < stems.count; i++)
+        if (is_a_loop(&families[i]))
+            add_rival(rivals, launches, families[i]);
+        else
+            turns_free(&families[i]);
+    free(families);
+    ids_free(&stems);
+}
+
+static bool has_a_better_twin(const Rivals *rivals, const Marker *marker) {
+    for (const Turns *rival = rivals->at; rival < rivals->at + rivals->count; rival++)
+        if (steps_are_alike(rival->step, marker->step) &&
+            rival->held + rival->step >= marker->promise)
+            return true;
+    return false;
+}
+
+// A loop has a marker for nearly every kind of launch in it, and they all tell the same.
+static bool is_tried_enough(const Marker *const *tried, int count, const Marker *marker) {
+    int alike = 0;
+    for (int i = 0; i < count; i++)
+        alike +=
+            tried[i]->sorting == marker->sorting && steps_are_alike(tried[i]->step, marker->step);
+    return alike >= MOST_TRIED_ALIKE;
+}
+
+static void add_marked_rivals(Rivals *rivals, const Launches *launches, Stretch within) {
+    Markers markers = find_markers(launches, within);
+    const Marker *tried[MOST_TRIED];
+    int count = 0;
+    for (int i = 0; i < markers.count && count < MOST_TRIED; i++) {
+        const Marker *marker = &markers.at[i];
+        if (marker->promise < MOST_OF_THE_WORK * rivals->most_held ||
+            has_a_better_twin(rivals, marker) || is_tried_enough(tried, count, marker))
+            continue;
+        add_rival(rivals, launches, turns_of_marker(launches, marker, within));
+        tried[count++] = marker;
+    }
+    markers_free(&markers);
+}
+
+static bool holds_as_much(const Rivals *rivals, const Turns *ragged) {
+    for (const Turns *rival = rivals->at; rival < rivals->at + rivals->count; rival++)
+        if (steps_are_alike(rival->step, ragged->step) && rival->held >= ALIKE * ragged->held)
+            return true;
+    return false;
+}
+
+static void add_ragged_rivals(Rivals *rivals, const Launches *launches, Stretch within) {
+    Turns ragged[MOST_RAGGED];
+    int count = find_ragged_turns(launches, within, ragged);
+    for (int i = 0; i < count; i++)
+        if (holds_as_much(rivals, &ragged[i]))
+            turns_free(&ragged[i]);
+        else
+            add_rival(rivals, launches, ragged[i]);
+}
+
+typedef struct {
+    double count, time;
+} Shares;
+
+// Of the launches that come about once a turn, and so belong to no inner loop.
+static Shares own_work_of(const Launches *launches, const Turns *turns) {
+    Stretch all = stretch_of(turns);
+    const int *kinds = launches->kinds[turns->sorting];
+    int *counts = NEW(int, launches->kind_counts[turns->sorting]);
+    for (int i = all.first; i < all.end; i++)
+        counts[kinds[i]]++;
+    Shares own = {0};
+    double time = 0;
+    for (int i = all.first; i < all.end; i++) {
+        bool is_own = counts[kinds[i]] < 2 * turns->count - 1;
+        own.count += is_own;
+        own.time += is_own * interval_length(launches->ran[i]);
+        time += interval_length(launches->ran[i]);
+    }
+    free(counts);
+    return (Shares){own.count / (all.end - all.first), own.time / time};
+}
+
+static bool waits_between_turns(const Launches *launches, const Turns *turns) {
+    int waits = 0;
+    for (int i = 1; i < turns->count; i++)
+        waits += launches->follows_wait[turns->starts[i]];
+    return 2 * waits >= turns->count;
+}
+
+// An outer loop goes round a set of streams or shapes, or adds work of its own to the inner turns,
+// or only waits for them. Two buffers in turn are no loop, and nor is a kernel that a library picks
+// at every eighth length.
+static bool is_a_loop_around(const Launches *launches, const Turns *outer, const Turns *inner) {
+    if (outer->named)
+        return true;
+    if (outer->step < (FEWEST_TURNS - 0.5) * inner->step)
+        return false;
+    Shares own = own_work_of(launches, outer);
+    Stretch all = stretch_of(inner);
+    double added = fabs(1 - (double)inner->count * inner->step / (all.end - all.first));
+    return own.count >= 0.5 || (added >= NOTABLE && own.time >= NOTABLE) ||
+           (added > 0 && own.time >= NOTABLE_TIME) ||
+           (added == 0 && waits_between_turns(launches, outer) &&
+            !waits_between_turns(launches, inner));
+}
+
+static bool is_better(const Launches *launches, const Turns *turns, const Turns *best) {
+    if (turns->are_steps || best->are_steps)
+        return turns->are_steps;
+    if (steps_are_alike(turns->step, best->step) && !turns->named != !best->named)
+        return turns->named;
+    if (steps_are_alike(turns->step, best->step))
+        return turns->held > best->held;
+    return turns->step > best->step ? is_a_loop_around(launches, turns, best)
+                                    : !is_a_loop_around(launches, best, turns);
+}
+
+// The loop that holds the most launches, or the one around it.
+static Turns widest_loop(const Launches *launches, Stretch within) {
+    Rivals rivals = {.at = NEW(Turns, 1)};
+    add_named_rivals(&rivals, launches, within);
+    add_marked_rivals(&rivals, launches, within);
+    add_ragged_rivals(&rivals, launches, within);
+    Turns best = {0};
+    for (Turns *rival = rivals.at; rival < rivals.at + rivals.count; rival++) {
+        bool is_wide = rival->are_steps || rival->held >= MOST_OF_THE_WORK * rivals.most_held;
+        if (is_wide && (best.count == 0 || is_better(launches, rival, &best))) {
+            turns_free(&best);
+            best = *rival;
+        } else {
+            turns_free(rival);
+        }
+    }
+    free(rivals.at);
+    return best;
+}
+
+static int earliest_first(const void *left, const void *right) {
+    return ((const Turns *)left)->starts[0] - ((const Turns *)right)->starts[0];
+}
+
+// Takes out the stretch that ran longest, or an empty one if none ran for `least`.
+static Stretch take_longest(const Launches *launches, Stretch *stretches, int count, double least) {
+    Stretch *longest = NULL;
+    for (Stretch *stretch = stretches; stretch < stretches + count; stretch++) {
+        if (stretch->first == stretch->end)
+            continue;
+        double length = launches->ran[stretch->end - 1].to - launches->ran[stretch->first].from;
+        if (length >= least) {
+            least = length;
+            longest = stretch;
+        }
+    }
+    Stretch taken = longest ? *longest : (Stretch){0};
+    if (longest)
+        *longest = (Stretch){0};
+    return taken;
+}
+
+Loops find_loops(const Launches *launches) {
+    Loops loops = {.at = NEW(Turns, 1)};
+    Stretch next = {0, launches->count};
+    Stretch left[2 * MOST_SEARCHES];
+    int left_count = 0;
+    double least = WORTH_SEARCHING * interval_length(stretch_ran(launches, next));
+    for (int search = 0; search < MOST_SEARCHES && next.first < next.end; search++) {
+        Turns turns = widest_loop(launches, next);
+        if (turns.count > 0)
+            PUSH(loops.at, loops.count, turns);
+        if (turns.count > 0 && !turns.are_steps) {
+            left[left_count++] = (Stretch){next.first, turns.starts[0]};
+            left[left_count++] = (Stretch){turns.starts[turns.count], next.end};
+        }
+        next = take_longest(launches, left, left_count, least);
+    }
+    if (loops.count > 1)
+        qsort(loops.at, (size_t)loops.count, sizeof *loops.at, earliest_first);
+    return loops;
+}
+
+void loops_free(Loops *loops) {
+    for (int i = 0; i < loops->count; i++)
+        turns_free(&loops->at[i]);
+    free(loops->at);
+}

@@ -1,0 +1,55 @@
+// A loop shows as a marker: a kind of launch that comes once in each turn, with like launches in
+// between. This finds the markers, and the turns that each one marks.
+#pragma once
+
+#include "explain/phases/launches.h"
+
+// Two turns are alike if this share of the larger one's launches have a twin in the other. Routing
+// by data, as among experts, changes about a tenth of a turn.
+#define ALIKE 0.8
+enum { FEWEST_TURNS = 3 };
+
+// Turn i has the launches from starts[i] up to starts[i + 1].
+typedef struct {
+    int *starts;
+    int count;       // 0 for no loop
+    int step;        // the launches in a usual turn
+    int held;        // the launches in its like turns, less a price for the others
+    Sorting sorting; // in which its marker is one
+    Interval *named; // by turn: the range that the program named; or NULL
+    bool are_steps;  // those ranges are the profiler's
+} Turns;
+
+void turns_free(Turns *turns);
+
+static inline Stretch stretch_of(const Turns *turns) {
+    return (Stretch){turns->starts[0], turns->starts[turns->count]};
+}
+
+typedef struct {
+    Sorting sorting;
+    const int *marks; // its launches, where they come at even steps
+    int count, step;
+    int promise; // the most that its turns can hold
+} Marker;
+
+// The most promising come first.
+typedef struct {
+    Marker *at;
+    int count;
+    int *marks; // of them all
+} Markers;
+
+Markers find_markers(const Launches *launches, Stretch within);
+void markers_free(Markers *markers);
+
+// Those that are alike in what they launch, and not only in how much.
+Turns turns_of_marker(const Launches *launches, const Marker *marker, Stretch within);
+
+// Turns may differ in how often their inner loops go round, as a solver's do. This finds loops
+// whose turns launch the same kernels, however many of each, and gives their count.
+enum { MOST_RAGGED = 8 };
+int find_ragged_turns(const Launches *launches, Stretch within, Turns found[MOST_RAGGED]);
+
+// Whether two turns are of about the same size.
+bool steps_are_alike(int a, int b);

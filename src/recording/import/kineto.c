@@ -1,0 +1,359 @@
+// PyTorch's profiler writes a Chrome trace through its library Kineto. The categories had other
+// names until 2022. A file is of one process, and the pid of its device events is a GPU's number.
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "base/printable.h"
+#include "plan/timeline.h"
+#include "recording/import/json_events.h"
+#include "recording/import/reader.h"
+#include "recording/sites.h"
+
+typedef enum {
+    PHASE,
+    CATEGORY,
+    NAME,
+    PID,
+    TID,
+    START,
+    DURATION,
+    DEVICE,
+    STREAM,
+    CORRELATION,
+    BYTES,
+    GRID,
+    BLOCK,
+    REGISTERS,
+    SHARED,
+    AWAITED_STREAM,
+    AWAITED_RECORD,
+    CALL_STACK,
+    PRIORITY,
+    COPY_KIND,
+    SOURCE_KIND,
+    TARGET_KIND,
+    XLA_MODULE,
+    XLA_KERNEL,
+    ID,
+    MAJOR,
+    MINOR,
+    SMS,
+    SM_THREAD_LIMIT,
+    SM_REGISTER_LIMIT,
+    SM_SHARED_LIMIT,
+    MEMORY,
+    MEMBER_COUNT,
+} Member;
+
+static const char *const member_names[] = {"ph",
+                                           "cat",
+                                           "name",
+                                           "pid",
+                                           "tid",
+                                           "ts",
+                                           "dur",
+                                           "device",
+                                           "stream",
+                                           "correlation",
+                                           "bytes",
+                                           "grid",
+                                           "block",
+                                           "registers per thread",
+                                           "shared memory",
+                                           "wait_on_stream",
+                                           "wait_on_cuda_event_record_corr_id",
+                                           "Call stack",
+                                           "priority",
+                                           "copy kind",
+                                           "src kind",
+                                           "dst kind",
+                                           "hlo_module",
+                                           "kernel_details",
+                                           "id",
+                                           "computeMajor",
+                                           "computeMinor",
+                                           "numSms",
+                                           "maxThreadsPerMultiprocessor",
+                                           "regsPerMultiprocessor",
+                                           "sharedMemPerMultiprocessor",
+                                           "totalGlobalMem",
+                                           NULL};
+ONE_ROW_EACH(member_names, MEMBER_COUNT);
+
+typedef struct {
+    Recording *recording;
+    Device *devices;
+    Ids events;         // the correlations of the calls that recorded them
+    int64_t pid;        // of the process that calls CUDA, or 0 before its first call
+    int64_t first;      // the earliest time
+    Ids streams;        // whose priority is known
+    int known, foreign; // events, by whether PyTorch has their category
+    int untimed;
+    bool is_of_xla;
+} Reader;
+
+typedef const char *const *Event;
+
+static int64_t integer(const char *text) {
+    return strtoll(text, NULL, 10);
+}
+
+static int bounded(const char *text, int most) {
+    return (int)MAX(0, MIN(integer(text), most));
+}
+
+// Of a grid or a block.
+static int64_t product(const char *list, int64_t most) {
+    int64_t total = *list != '\0';
+    for (char *end = NULL; *list; list = end) {
+        int64_t size = strtoll(list, &end, 10);
+        if (end == list)
+            break;
+        total = MIN(most, total * MAX(0, MIN(size, most)));
+    }
+    return total;
+}
+
+// A double would lose the nanoseconds of a time since 1970.
+static int64_t nanoseconds(const char *microseconds) {
+    return llroundl(fmaxl(-4e18L, fminl(4e18L, strtold(microseconds, NULL) * 1000)));
+}
+
+static bool add_event(Reader *reader, Event event, Record record, Error *error) {
+    if (!*event[START] || !*event[DURATION]) {
+        reader->untimed++;
+        return true;
+    }
+    record.start = nanoseconds(event[START]);
+    record.end = record.start + nanoseconds(event[DURATION]);
+    reader->first = MIN(reader->first, record.start);
+    return add_timed(reader->recording, record, error);
+}
+
+// Threads are numbers in some files and text in others.
+static uint32_t thread_of(Event event) {
+    return (uint32_t)(key_of_bytes(event[TID], strlen(event[TID])) % UINT32_MAX);
+}
+
+static Record in_stream(Event event, RecordKind kind) {
+    return (Record){.correlation = (uint32_t)integer(event[CORRELATION]),
+                    (uint32_t)integer(event[STREAM]),
+                    .kind = (uint8_t)kind,
+                    .device = (uint8_t)integer(event[*event[DEVICE] ? DEVICE : PID])};
+}
+
+static bool take_kernel(Reader *reader, Event event, Error *error) {
+    Record kernel = in_stream(event, RECORD_KERNEL);
+    kernel.name = (uint32_t)span_name_add(&reader->recording->names, event[NAME]);
+    kernel.amount = *event[GRID] ? product(event[GRID], INT32_MAX) : UNKNOWN_GRID;
+    kernel.block = (uint16_t)(*event[BLOCK] ? product(event[BLOCK], 1024) : 1024);
+    kernel.registers = (uint16_t)bounded(event[REGISTERS], UINT8_MAX);
+    kernel.shared = (uint32_t)bounded(event[SHARED], INT32_MAX);
+    int known = reader->streams.count;
+    if (*event[PRIORITY] && ids_add(&reader->streams, kernel.owner) == known)
+        recording_add(reader->recording, (Record){.amount = (int32_t)integer(event[PRIORITY]),
+                                                  .owner = kernel.owner,
+                                                  .kind = RECORD_STREAM,
+                                                  .variety = STREAM_NONBLOCKING});
+    return add_event(reader, event, kernel, error);
+}
+
+// Its name is such as "Memcpy HtoD (Pageable -> Device)". The Cuspy back end calls every copy
+// "Memcpy", and has those words in its args.
+static bool take_copy(Reader *reader, Event event, Error *error) {
+    char name[256];
+    SET_TEXT(name, "%.100s %.40s %.40s %.40s", event[NAME], event[COPY_KIND], event[SOURCE_KIND],
+             event[TARGET_KIND]);
+    Record copy =
+        in_stream(event, strstr(name, "Memset")                         ? RECORD_MEMSET
+                         : strstr(name, "HtoD") || strstr(name, "HtoA") ? RECORD_UPLOAD
+                         : strstr(name, "DtoH") || strstr(name, "AtoH") ? RECORD_DOWNLOAD
+                                                                        : RECORD_DEVICE_COPY);
+    copy.amount = integer(event[BYTES]);
+    copy.variety = strcasestr(name, "pageable") ? HOST_PAGEABLE : HOST_PINNED;
+    return add_event(reader, event, copy, error);
+}
+
+static bool is_not_of_cuda(const char *device, Error *error) {
+    return FAIL(error, "it is from %s, and streamlab knows only CUDA's rules", device);
+}
+
+static bool take_call(Reader *reader, Event event, Error *error) {
+    if (strncmp(event[NAME], "hip", strlen("hip")) == 0)
+        return is_not_of_cuda("an AMD GPU", error);
+    reader->pid = reader->pid ? reader->pid : integer(event[PID]);
+    if (reader->pid != integer(event[PID]))
+        return FAIL(error, "it merges several processes, whose kernels cannot be told apart; "
+                           "explain each one's own file");
+    return add_event(reader, event,
+                     (Record){.correlation = (uint32_t)integer(event[CORRELATION]),
+                              thread_of(event),
+                              call_named(reader->recording, event[NAME])},
+                     error);
+}
+
+// A wait names its event by the call that recorded it, which is all that shows that call's stream.
+static bool take_sync(Reader *reader, Event event, Error *error) {
+    RecordKind kind = strcmp(event[NAME], "Stream Wait Event") == 0 ? RECORD_WAIT
+                      : strcmp(event[NAME], "Stream Sync") == 0     ? RECORD_STREAM_TARGET
+                      : strcmp(event[NAME], "Event Sync") == 0      ? RECORD_EVENT_TARGET
+                                                                    : RECORD_DEVICE_TARGET;
+    Record wait = in_stream(event, kind);
+    wait.id = (uint32_t)integer(event[AWAITED_RECORD]);
+    Record record = {.correlation = wait.id,
+                     (uint32_t)integer(event[AWAITED_STREAM]),
+                     .id = wait.id,
+                     .kind = RECORD_EVENT,
+                     .device = wait.device};
+    int known = reader->events.count;
+    bool is_named = integer(event[AWAITED_RECORD]) > 0 && integer(event[AWAITED_STREAM]) >= 0;
+    if (is_named && ids_add(&reader->events, wait.id) == known &&
+        !add_untimed(reader->recording, record, error))
+        return false;
+    return (kind == RECORD_EVENT_TARGET && !is_named) ||
+           add_untimed(reader->recording, wait, error);
+}
+
+// "train.py(41): load_batch" is a site, unless it is the framework's. Works in place.
+static Authorship parse_frame(char *frame, Site *site) {
+    char *close = strstr(frame, "): ");
+    char *open = close ? memrchr(frame, '(', (size_t)(close - frame)) : NULL;
+    if (!open)
+        return OF_THE_FRAMEWORK;
+    *open = '\0';
+    *site = (Site){frame, close + strlen("): "), "", bounded(open + 1, INT32_MAX),
+                   .is_opening = site->is_opening};
+    return authorship_of_python(frame);
+}
+
+// The frames come innermost first, with a semicolon between them.
+static bool add_frames(Reader *reader, Event event, const char *frames, bool is_opening,
+                       Error *error) {
+    char *copy = new_text("%s", frames);
+    Site best = {0};
+    Authorship most = OF_THE_FRAMEWORK;
+    for (char *rest = copy; rest && most != OF_THE_USER;) {
+        Site site = {.is_opening = is_opening};
+        Authorship authorship = parse_frame(strsep(&rest, ";"), &site);
+        best = authorship > most ? site : best;
+        most = MAX(most, authorship);
+    }
+    Record frame = {.owner = thread_of(event),
+                    .id = best.file ? recording_add_site(reader->recording, best) : 0,
+                    .kind = RECORD_RANGE,
+                    .variety = RANGE_FRAME};
+    free(copy);
+    return add_event(reader, event, frame, error);
+}
+
+static bool take_function(Reader *reader, Event event, Error *error) {
+    return add_frames(reader, event, event[NAME], true, error);
+}
+
+static bool take_range(Reader *reader, Event event, Error *error) {
+    Record range = range_named(reader->recording, event[NAME],
+                               strcmp(event[CATEGORY], "user_annotation") != 0);
+    range.owner = thread_of(event);
+    return add_event(reader, event, range, error) &&
+           (!*event[CALL_STACK] || add_frames(reader, event, event[CALL_STACK], false, error));
+}
+
+static void take_device(Reader *reader, Event facts) {
+    Device *device = &reader->devices[(uint8_t)integer(facts[ID])];
+    *device = (Device){.sms = bounded(facts[SMS], MOST_SMS),
+                       .threads_per_sm = bounded(facts[SM_THREAD_LIMIT], INT32_MAX),
+                       .registers_per_sm = bounded(facts[SM_REGISTER_LIMIT], INT32_MAX),
+                       .shared_per_sm = bounded(facts[SM_SHARED_LIMIT], INT32_MAX),
+                       .memory_bytes = integer(facts[MEMORY])};
+    SET_TEXT(device->name, "%s", facts[NAME]);
+    if (*facts[MAJOR])
+        SET_TEXT(device->compute_capability, "%d.%d", bounded(facts[MAJOR], 99),
+                 bounded(facts[MINOR], 99));
+}
+
+// What streamlab has no use for may still say what the file is.
+static bool take_other(Reader *reader, Event event, Error *error) {
+    static const char *const devices[][2] = {
+        {"mtia_", "one of Meta's MTIA accelerators"},
+        {"xpu_", "an Intel GPU"},
+        {"hpu_", "an Intel Gaudi accelerator"},
+        {"privateuse1_", "a device that a PyTorch plug-in drives"}};
+    for (int i = 0; i < COUNT_OF(devices); i++)
+        if (strncasecmp(event[CATEGORY], devices[i][0], strlen(devices[i][0])) == 0)
+            return is_not_of_cuda(devices[i][1], error);
+    reader->foreign += strcmp(event[CATEGORY], "Trace") != 0; // PyTorch's span of the whole
+    reader->is_of_xla |= *event[XLA_MODULE] || *event[XLA_KERNEL] ||
+                         strstr(event[NAME], "PjitFunction") || strstr(event[NAME], "XlaModule");
+    return true;
+}
+
+static bool take(void *context, JsonList list, const JsonMembers members, Error *error) {
+    static const struct {
+        const char *category;
+        bool (*take)(Reader *reader, Event event, Error *error);
+    } takers[] = {{"cpu_op", take_range},
+                  {"python_function", take_function},
+                  {"cuda_runtime", take_call},
+                  {"kernel", take_kernel},
+                  {"cuda_driver", take_call},
+                  {"gpu_memcpy", take_copy},
+                  {"gpu_memset", take_copy},
+                  {"cuda_sync", take_sync},
+                  {"user_annotation", take_range},
+                  {"Operator", take_range},
+                  {"Runtime", take_call},
+                  {"Memcpy", take_copy},
+                  {"Memset", take_copy}};
+    Reader *reader = context;
+    if (list == IN_DEVICES)
+        take_device(reader, members);
+    if (list != IN_EVENTS || *members[PHASE] != 'X')
+        return true;
+    for (int i = 0; i < COUNT_OF(takers); i++)
+        if (strcasecmp(members[CATEGORY], takers[i].category) == 0) {
+            reader->known++;
+            return takers[i].take(reader, members, error);
+        }
+    return take_other(reader, members, error);
+}
+
+static bool is_pytorchs(const Reader *reader, Error *error) {
+    return reader->known > 0 || reader->foreign == 0 ||
+           FAIL(error,
+                "it is %s, which streamlab does not read. Run the program under streamlab "
+                "trace, or record it with Nsight Systems",
+                reader->is_of_xla ? "a trace from JAX's or TensorFlow's profiler"
+                                  : "a Chrome trace from another tool than PyTorch's profiler");
+}
+
+static void note_flaws(Recording *recording, JsonFlaws flaws) {
+    if (flaws.values > 0)
+        recording_note(
+            recording,
+            "%d value%s in the file %s not valid JSON, and only text among such values is kept",
+            flaws.values, plural(flaws.values), flaws.values == 1 ? "is" : "are");
+    if (flaws.objects > 0)
+        recording_note(recording,
+                       "%d event%s could not be read, so the GPU may look less busy than it was",
+                       flaws.objects, plural(flaws.objects));
+}
+
+bool read_kineto(Input *input, Recording *recording, Device *devices, Error *error) {
+    Reader reader = {recording, devices, .first = INT64_MAX};
+    JsonFlaws flaws;
+    bool ok = json_events_read(input, member_names, take, &reader, &flaws, error) &&
+              is_pytorchs(&reader, error);
+    flaws.objects += reader.untimed;
+    note_flaws(recording, flaws);
+    ids_free(&reader.streams);
+    ids_free(&reader.events);
+    recording->processes = 1;
+    recording->zero = ok && reader.first < INT64_MAX ? reader.first + CLOCK_OFFSET : 0;
+    recording_add(recording,
+                  (Record){.amount = reader.pid, .kind = RECORD_PROCESS, .variety = PYTORCH});
+    recording_add(recording,
+                  (Record){.owner = BY_PYTORCH, .kind = RECORD_PROFILER, .variety = true});
+    return ok;
+}

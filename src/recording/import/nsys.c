@@ -1,0 +1,426 @@
+// The SQLite file that `nsys export` writes. Its tables are CUPTI's records. Columns come and go
+// between versions, and a table with no rows may be absent.
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "plan/timeline.h"
+#include "recording/import/database.h"
+
+typedef enum {
+    START,
+    END,
+    DEVICE,
+    CONTEXT,
+    STREAM,
+    CORRELATION,
+    GLOBAL_PID,
+    GLOBAL_TID,
+    NODE,
+    NAME_ID,
+    FULL_NAME,
+    SHORT_NAME,
+    GRID,
+    GRID_Y,
+    GRID_Z,
+    BLOCK,
+    BLOCK_Y,
+    BLOCK_Z,
+    REGISTERS,
+    STATIC_SHARED,
+    DYNAMIC_SHARED,
+    BYTES,
+    COPY_KIND,
+    SOURCE_KIND,
+    TARGET_KIND,
+    MIGRATION_CAUSE,
+    SYNC_TYPE,
+    EVENT,
+    EVENT_TYPE,
+    TEXT,
+    TEXT_ID,
+    ID,
+    VALUE,
+    NAME,
+    PROCESS_ID,
+    PID,
+    GPU_ID,
+    CUDA_ID,
+    PRIORITY,
+    FLAG,
+    NULL_STREAM,
+    MAJOR,
+    MINOR,
+    SMS,
+    SM_WARPS,
+    SM_BLOCKS,
+    SM_REGISTER_LIMIT,
+    SM_SHARED_LIMIT,
+    ENGINES,
+    MEMORY,
+    COLUMN_COUNT,
+} Column;
+
+static const char *const column_names[] = {"start",
+                                           "end",
+                                           "deviceId",
+                                           "contextId",
+                                           "streamId",
+                                           "correlationId",
+                                           "globalPid",
+                                           "globalTid",
+                                           "graphNodeId",
+                                           "nameId",
+                                           "demangledName",
+                                           "shortName",
+                                           "gridX",
+                                           "gridY",
+                                           "gridZ",
+                                           "blockX",
+                                           "blockY",
+                                           "blockZ",
+                                           "registersPerThread",
+                                           "staticSharedMemory",
+                                           "dynamicSharedMemory",
+                                           "bytes",
+                                           "copyKind",
+                                           "srcKind",
+                                           "dstKind",
+                                           "migrationCause",
+                                           "syncType",
+                                           "eventId",
+                                           "eventType",
+                                           "text",
+                                           "textId",
+                                           "id",
+                                           "value",
+                                           "name",
+                                           "processId",
+                                           "pid",
+                                           "gpuId",
+                                           "cudaId",
+                                           "priority",
+                                           "flag",
+                                           "nullStreamId",
+                                           "computeMajor",
+                                           "computeMinor",
+                                           "smCount",
+                                           "maxWarpsPerSm",
+                                           "maxBlocksPerSm",
+                                           "maxRegistersPerSm",
+                                           "maxShmemPerSm",
+                                           "asyncEngines",
+                                           "totalMemory",
+                                           NULL};
+ONE_ROW_EACH(column_names, COLUMN_COUNT);
+
+// The file's own numbers.
+enum {
+    TO_DEVICE = 1,
+    TO_HOST,
+    TO_ARRAY,
+    ARRAY_TO_HOST,
+    PAGES_TO_DEVICE = 11,
+    PAGES_TO_HOST,
+    PAGES_BETWEEN_DEVICES
+};
+enum { PAGEABLE = 0, PREFETCHED = 1 };
+enum { EVENT_SYNC = 1, STREAM_WAIT, STREAM_SYNC };
+enum { PUSHED_RANGE = 59, STARTED_RANGE };
+enum { BLOCKING_FLAG = 1, NULL_STREAM_FLAG = 3 };
+enum { ID_BITS = 24 }; // a global id is a machine, a pid and a thread
+
+typedef struct {
+    Recording *recording;
+    Device *devices;
+    Ids string_ids;
+    char **strings;
+    Ids pids;
+    Ids numbered;  // pairs of a process and its number for a device
+    uint8_t *gpus; // for each of those
+    Ids contexts;  // pairs of a process and a context
+    uint8_t *context_gpus;
+    bool saw_start, has_settings, has_whole_graphs;
+} Reader;
+
+static const char *string_at(const Reader *reader, const Cells *cells, Column column) {
+    int index = has_cell(cells, column)
+                    ? ids_find(&reader->string_ids, (uint64_t)number_at(cells, column))
+                    : NONE;
+    return index == NONE ? "unknown" : reader->strings[index];
+}
+
+static bool take_string(void *context, const Cells *cells, Error *error) {
+    Reader *reader = context;
+    int known = reader->string_ids.count;
+    if (ids_add(&reader->string_ids, (uint64_t)number_at(cells, ID)) == known)
+        PUSH(reader->strings, known, new_text("%.*s", LONGEST_NAME, text_at(cells, VALUE)));
+    return known < MOST_RECORDS || FAIL(error, "it is over the limit of %d rows", MOST_RECORDS);
+}
+
+static uint32_t low_id(int64_t id) {
+    return (uint32_t)id & ((1U << ID_BITS) - 1);
+}
+
+// Past the limit, processes share the last number.
+static uint16_t process_with(Reader *reader, uint32_t pid) {
+    int process = MIN(ids_add(&reader->pids, pid), UINT16_MAX);
+    if (process == reader->recording->processes) {
+        reader->recording->processes++;
+        recording_add(
+            reader->recording,
+            (Record){.amount = pid, .process = (uint16_t)process, .kind = RECORD_PROCESS});
+    }
+    return (uint16_t)process;
+}
+
+static uint32_t pid_at(const Cells *cells, Column column) {
+    return low_id(number_at(cells, column) >> ID_BITS);
+}
+
+static bool take_numbering(void *context, const Cells *cells, Error *error) {
+    Reader *reader = context;
+    int known = reader->numbered.count;
+    if (ids_add(&reader->numbered, key_of_pair(low_id(number_at(cells, PID)),
+                                               (uint32_t)number_at(cells, CUDA_ID))) == known)
+        PUSH(reader->gpus, known, (uint8_t)number_at(cells, GPU_ID));
+    return known < MOST_RECORDS || FAIL(error, "it is over the limit of %d rows", MOST_RECORDS);
+}
+
+static int bounded(const Cells *cells, Column column, int most) {
+    return (int)MAX(0, MIN(number_at(cells, column), most));
+}
+
+static bool take_gpu(void *context, const Cells *cells, Error *error) {
+    (void)error;
+    Device *device = &((Reader *)context)->devices[(uint8_t)number_at(cells, ID)];
+    *device = (Device){.sms = bounded(cells, SMS, MOST_SMS),
+                       .threads_per_sm = WARP * bounded(cells, SM_WARPS, 1024),
+                       .blocks_per_sm = bounded(cells, SM_BLOCKS, 256),
+                       .registers_per_sm = bounded(cells, SM_REGISTER_LIMIT, INT32_MAX),
+                       .shared_per_sm = bounded(cells, SM_SHARED_LIMIT, INT32_MAX),
+                       .copy_engines = bounded(cells, ENGINES, 256),
+                       .memory_bytes = number_at(cells, MEMORY)};
+    SET_TEXT(device->name, "%s", text_at(cells, NAME));
+    if (has_cell(cells, MAJOR))
+        SET_TEXT(device->compute_capability, "%d.%d", bounded(cells, MAJOR, 99),
+                 bounded(cells, MINOR, 99));
+    return true;
+}
+
+// The capture's settings hold the environment, one variable to a row.
+static bool take_setting(void *context, const Cells *cells, Error *error) {
+    Reader *reader = context;
+    reader->has_settings |= strstr(text_at(cells, NAME), "ENVIRONMENT_VARIABLE") != NULL;
+    recording_add_settings(reader->recording, text_at(cells, VALUE));
+    return recording_size(reader->recording) < MOST_RECORDS ||
+           FAIL(error, "it is over the limit of %d rows", MOST_RECORDS);
+}
+
+// A wait's row can have another number for its device than the work has. So a context stays on the
+// GPU of its first work, which is read first.
+static uint8_t gpu_at(Reader *reader, const Cells *cells, bool is_work) {
+    uint32_t pid = pid_at(cells, GLOBAL_PID);
+    int numbered =
+        ids_find(&reader->numbered, key_of_pair(pid, (uint32_t)number_at(cells, DEVICE)));
+    uint8_t gpu = numbered == NONE ? (uint8_t)number_at(cells, DEVICE) : reader->gpus[numbered];
+    int known = reader->contexts.count;
+    int context = ids_add(&reader->contexts, key_of_pair(pid, (uint32_t)number_at(cells, CONTEXT)));
+    if (context == known)
+        PUSH(reader->context_gpus, known, gpu);
+    return is_work || !has_cell(cells, CONTEXT) ? gpu : reader->context_gpus[context];
+}
+
+static Record on_device(Reader *reader, const Cells *cells, RecordKind kind) {
+    return (Record){number_at(cells, START),
+                    number_at(cells, END),
+                    number_at(cells, BYTES),
+                    (uint32_t)number_at(cells, CORRELATION),
+                    (uint32_t)number_at(cells, STREAM),
+                    .id = node_id((uint64_t)number_at(cells, NODE)),
+                    .process = process_with(reader, pid_at(cells, GLOBAL_PID)),
+                    (uint8_t)kind,
+                    .device = gpu_at(reader, cells, kind <= RECORD_MEMSET)};
+}
+
+static int64_t product(const Cells *cells, Column x, int most) {
+    int64_t total = 1;
+    for (Column column = x; column < x + 3; column++)
+        total = MIN(most, total * (has_cell(cells, column) ? bounded(cells, column, most) : most));
+    return total;
+}
+
+static bool take_kernel(void *context, const Cells *cells, Error *error) {
+    Reader *reader = context;
+    Record kernel = on_device(reader, cells, RECORD_KERNEL);
+    const char *name =
+        string_at(reader, cells, has_cell(cells, FULL_NAME) ? FULL_NAME : SHORT_NAME);
+    kernel.name = (uint32_t)span_name_add(&reader->recording->names, name);
+    kernel.amount = product(cells, GRID, INT32_MAX);
+    kernel.block = (uint16_t)product(cells, BLOCK, 1024);
+    kernel.registers = (uint16_t)bounded(cells, REGISTERS, UINT8_MAX);
+    kernel.shared =
+        (uint32_t)(bounded(cells, STATIC_SHARED, MIB) + bounded(cells, DYNAMIC_SHARED, MIB));
+    return add_timed(reader->recording, kernel, error);
+}
+
+// By default, a graph's launch has one record for all its nodes.
+static bool take_whole_graph(void *context, const Cells *cells, Error *error) {
+    Reader *reader = context;
+    Record graph = on_device(reader, cells, RECORD_KERNEL);
+    graph.name = (uint32_t)span_name_add(&reader->recording->names, "a whole graph");
+    graph.amount = UNKNOWN_GRID;
+    graph.block = 1024;
+    reader->has_whole_graphs = true;
+    return add_timed(reader->recording, graph, error);
+}
+
+// Pages that move by themselves are a part of whatever touched them, and no copy of the program's.
+static bool take_copy(void *context, const Cells *cells, Error *error) {
+    Reader *reader = context;
+    int64_t kind = number_at(cells, COPY_KIND);
+    bool up = kind == TO_DEVICE || kind == TO_ARRAY || kind == PAGES_TO_DEVICE;
+    bool down = kind == TO_HOST || kind == ARRAY_TO_HOST || kind == PAGES_TO_HOST;
+    bool pages = kind >= PAGES_TO_DEVICE && kind <= PAGES_BETWEEN_DEVICES;
+    if (pages && number_at(cells, MIGRATION_CAUSE) != PREFETCHED)
+        return down ||
+               add_timed(reader->recording, on_device(reader, cells, RECORD_PAGE_FAULTS), error);
+    Record copy = on_device(reader, cells,
+                            up     ? RECORD_UPLOAD
+                            : down ? RECORD_DOWNLOAD
+                                   : RECORD_DEVICE_COPY);
+    Column host_side = up ? SOURCE_KIND : TARGET_KIND;
+    copy.variety = !pages && has_cell(cells, host_side) && number_at(cells, host_side) == PAGEABLE
+                       ? HOST_PAGEABLE
+                       : HOST_PINNED;
+    return add_timed(reader->recording, copy, error);
+}
+
+static bool take_memset(void *context, const Cells *cells, Error *error) {
+    return add_timed(((Reader *)context)->recording, on_device(context, cells, RECORD_MEMSET),
+                     error);
+}
+
+static bool add_marker(Reader *reader, const Cells *cells, RecordKind kind, Error *error) {
+    Record marker = on_device(reader, cells, kind);
+    marker.start = marker.end = 0;
+    marker.id = (uint32_t)number_at(cells, EVENT);
+    return add_untimed(reader->recording, marker, error);
+}
+
+static bool take_event(void *context, const Cells *cells, Error *error) {
+    return add_marker(context, cells, RECORD_EVENT, error);
+}
+
+// Some versions give cudaStreamSynchronize the type of a stream's wait, but with no event.
+static bool take_sync(void *context, const Cells *cells, Error *error) {
+    int64_t type = number_at(cells, SYNC_TYPE);
+    bool has_event = has_cell(cells, EVENT) && number_at(cells, EVENT) != UINT32_MAX;
+    if (type == STREAM_WAIT || type == STREAM_SYNC)
+        return add_marker(context, cells,
+                          type == STREAM_WAIT && has_event ? RECORD_WAIT : RECORD_STREAM_TARGET,
+                          error);
+    return add_marker(context, cells,
+                      type == EVENT_SYNC ? RECORD_EVENT_TARGET : RECORD_DEVICE_TARGET, error);
+}
+
+static bool take_call(void *context, const Cells *cells, Error *error) {
+    Reader *reader = context;
+    const char *name = string_at(reader, cells, NAME_ID);
+    reader->saw_start |= strcmp(name, "cuInit") == 0 || strcmp(name, "cuModuleGetLoadingMode") == 0;
+    return add_timed(reader->recording,
+                     (Record){number_at(cells, START), number_at(cells, END),
+                              .correlation = (uint32_t)number_at(cells, CORRELATION),
+                              low_id(number_at(cells, GLOBAL_TID)),
+                              call_named(reader->recording, name),
+                              .process = process_with(reader, pid_at(cells, GLOBAL_TID))},
+                     error);
+}
+
+static bool take_range(void *context, const Cells *cells, Error *error) {
+    Reader *reader = context;
+    int64_t type = number_at(cells, EVENT_TYPE);
+    int process = ids_find(&reader->pids, pid_at(cells, GLOBAL_TID));
+    if ((type != PUSHED_RANGE && type != STARTED_RANGE) || !has_cell(cells, END) || process == NONE)
+        return true;
+    Record range = range_named(
+        reader->recording,
+        has_cell(cells, TEXT) ? text_at(cells, TEXT) : string_at(reader, cells, TEXT_ID), false);
+    range.start = number_at(cells, START);
+    range.end = number_at(cells, END);
+    range.owner = low_id(number_at(cells, GLOBAL_TID));
+    range.process = (uint16_t)MIN(process, UINT16_MAX);
+    return add_timed(reader->recording, range, error);
+}
+
+// A context's row names its legacy default stream.
+static bool take_stream(void *context, const Cells *cells, Error *error) {
+    Reader *reader = context;
+    int process = ids_find(&reader->pids, low_id(number_at(cells, PROCESS_ID)));
+    bool is_context = has_cell(cells, NULL_STREAM);
+    int64_t flag = is_context ? NULL_STREAM_FLAG : number_at(cells, FLAG);
+    return process == NONE ||
+           add_untimed(
+               reader->recording,
+               (Record){.amount = (int32_t)number_at(cells, PRIORITY),
+                        .owner = (uint32_t)number_at(cells, is_context ? NULL_STREAM : STREAM),
+                        .process = (uint16_t)MIN(process, UINT16_MAX),
+                        RECORD_STREAM,
+                        .variety = flag == NULL_STREAM_FLAG ? STREAM_DEFAULT
+                                   : flag == BLOCKING_FLAG  ? STREAM_BLOCKING
+                                                            : STREAM_NONBLOCKING},
+               error);
+}
+
+static bool read_tables(Reader *reader, Database *database, Error *error) {
+    static const struct {
+        const char *name;
+        CellsTaker *take;
+    } tables[] = {{"StringIds", take_string},
+                  {"TARGET_INFO_CUDA_DEVICE", take_numbering},
+                  {"TARGET_INFO_GPU", take_gpu},
+                  {"CUPTI_ACTIVITY_KIND_KERNEL", take_kernel},
+                  {"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", take_whole_graph},
+                  {"CUPTI_ACTIVITY_KIND_MEMCPY", take_copy},
+                  {"CUPTI_ACTIVITY_KIND_MEMSET", take_memset},
+                  {"CUPTI_ACTIVITY_KIND_CUDA_EVENT", take_event},
+                  {"CUPTI_ACTIVITY_KIND_SYNCHRONIZATION", take_sync},
+                  {"CUPTI_ACTIVITY_KIND_RUNTIME", take_call},
+                  {"NVTX_EVENTS", take_range},
+                  {"TARGET_INFO_CUDA_CONTEXT_INFO", take_stream},
+                  {"TARGET_INFO_CUDA_STREAM", take_stream},
+                  {"META_DATA_CAPTURE", take_setting}};
+    for (int i = 0; i < COUNT_OF(tables); i++)
+        if (!database_read(database, tables[i].name, column_names, tables[i].take, reader, error))
+            return false;
+    return reader->string_ids.count > 0 || reader->recording->work.count > 0 ||
+           FAIL(error, "it is an SQLite database, but not one that Nsight Systems exported");
+}
+
+bool read_nsys(Input *input, const char *path, Recording *recording, Device *devices,
+               Error *error) {
+    Reader reader = {recording, .devices = devices};
+    Database database;
+    recording->zero = CLOCK_OFFSET;
+    bool ok =
+        database_open(&database, input, path, error) && read_tables(&reader, &database, error);
+    database_close(&database);
+    if (ok)
+        recording_add(recording, (Record){.amount = reader.has_settings,
+                                          .owner = BY_NSIGHT,
+                                          .kind = RECORD_PROFILER,
+                                          .variety = !reader.saw_start});
+    if (reader.has_whole_graphs)
+        recording_note(recording, "each graph's launch counts as one kernel, and nsys profile "
+                                  "--cuda-graph-trace=node would record its nodes");
+    for (int i = 0; i < reader.string_ids.count; i++)
+        free(reader.strings[i]);
+    free(reader.strings);
+    free(reader.gpus);
+    ids_free(&reader.string_ids);
+    ids_free(&reader.pids);
+    ids_free(&reader.numbered);
+    ids_free(&reader.contexts);
+    free(reader.context_gpus);
+    return ok;
+}

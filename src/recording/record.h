@@ -1,0 +1,100 @@
+// CUPTI's activity records, cut down to what a replay needs. A traced process writes them to a
+// file as they are, and the streamlab that started it reads them back.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define RECORDS_FOLDER "STREAMLAB_RECORDS" // the variable that says where
+#define RECORDS_SUFFIX ".records"
+#define MAPS_SUFFIX ".maps" // after that, for a copy of the process's /proc/self/maps
+
+enum { LONGEST_NAME = 65536 };
+
+typedef enum {
+    RECORD_CALL,
+    RECORD_KERNEL,
+    RECORD_UPLOAD,
+    RECORD_DOWNLOAD,
+    RECORD_DEVICE_COPY,
+    RECORD_MEMSET,
+    RECORD_EVENT,
+    RECORD_WAIT,
+    RECORD_STREAM,  // `variety` is its StreamKind, and `amount` its priority
+    RECORD_DROPPED, // `amount` were lost
+    RECORD_NAME,    // `amount` bytes follow: the next name
+    RECORD_TROUBLE, // `name` says why the process could not be traced
+    RECORD_END,     // the process left in good order
+    // Results folders store these numbers, so a new kind goes last.
+    RECORD_STREAM_TARGET, // the stream that a call waits for or asks about
+    RECORD_EVENT_TARGET,  // likewise its event, as `id`
+    RECORD_DEVICE_TARGET, // likewise its device
+    RECORD_NEW_EVENT,     // `variety` is 1 if it has timing
+    RECORD_WAIT_VALUE,
+    RECORD_HOST_FUNCTION,
+    RECORD_DEPENDENCY,    // the graph node `id` waits for the node `owner`
+    RECORD_CLONE,         // the graph node `id` is a copy of the node `owner`
+    RECORD_PAGE_FAULTS,   // a kernel waited for managed memory
+    RECORD_CONNECTIONS,   // `amount` is the process's CUDA_DEVICE_MAX_CONNECTIONS
+    RECORD_EAGER_LOADING, // its CUDA_MODULE_LOADING is EAGER
+    RECORD_RANGE,         // of the thread `owner`; `variety` is its RangeKind
+    RECORD_SITE,          // the next place in the source; src/recording/sites.c lays it out
+    RECORD_PROCESS,       // `amount` is its pid, and `variety` its Framework
+    // Another tool made the recording, and `owner` is that Recorder. `variety` is 1 if it began in
+    // mid-run, and `amount` is 1 if it has the environment.
+    RECORD_PROFILER,
+    RECORD_GPU,     // `amount` stands for the physical GPU that the process calls `device`
+    RECORD_BUFFERS, // `amount` has a bit for each allocation that a call's work is given; some
+                    // share one
+    // These two are only on their way from the process. Each becomes a site or a range.
+    RECORD_STACK,  // of a call; `name` is a Python traceback, or addresses
+    RECORD_MARKER, // the start of the NVTX range `id`, or with no `start` its end
+    RECORD_KINDS,
+} RecordKind;
+
+typedef enum {
+    RANGE_NAMED,    // by the program, with NVTX or record_function
+    RANGE_OPERATOR, // a framework's own, such as aten::item
+    RANGE_FRAME,    // a Python function's run; `id` is its site, or 0 for one of no interest
+} RangeKind;
+
+typedef enum { BY_STREAMLAB, BY_PYTORCH, BY_NSIGHT } Recorder;
+
+// What the program is written with, which decides the words of the advice.
+typedef enum { PLAIN_CUDA, PYTORCH, CUPY, JAX, FRAMEWORK_COUNT } Framework;
+
+typedef struct {
+    int64_t start, end;   // on the host's clock
+    int64_t amount;       // a kernel's blocks, a copy's bytes, or the ns that a call's stack took
+    uint32_t correlation; // shared by a call and its work
+    uint32_t owner;       // a call's thread, or the work's stream
+    uint32_t name;
+    uint32_t id; // an event's or a graph node's; for a call, its site or 0
+    uint32_t shared;
+    uint16_t block, registers;
+    uint16_t process; // set by the reader
+    uint8_t kind;
+    uint8_t device;
+    uint8_t variety; // a copy's HostMemory
+    uint8_t padding[3];
+} Record;
+
+// CUPTI's 64 bits are a graph's number and the node's own. Nodes of one graph keep their order.
+static inline uint32_t node_id(uint64_t cupti_id) {
+    return (uint32_t)(cupti_id >> 32) * 40503U + (uint32_t)cupti_id;
+}
+
+static inline bool record_is_named(const Record *record) {
+    return record->kind == RECORD_CALL || record->kind == RECORD_KERNEL ||
+           (record->kind == RECORD_RANGE && record->variety != RANGE_FRAME);
+}
+
+static inline bool record_is_work(const Record *record) {
+    return record->kind >= RECORD_KERNEL && record->kind <= RECORD_MEMSET;
+}
+
+// Work that had not ended when it was recorded has no times. CUPTI 12.6.2 to 13.0 can also leave
+// them out of a kernel that had.
+static inline bool record_is_timed_work(const Record *record) {
+    return record_is_work(record) && record->start > 0 && record->end >= record->start;
+}

@@ -1,0 +1,186 @@
+#include "recording/recording_file.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/printable.h"
+#include "plan/timeline.h"
+
+#define FIRST_LINE "streamlab recording 1\n"
+#define LATEST_TIME (INT64_C(1) << 61) // so that no difference of two times overflows
+
+// A record as numbers. Those that change most often come first, which keeps the mask in one byte.
+enum {
+    START,
+    DURATION,
+    CORRELATION,
+    OWNER,
+    NAME,
+    ID,
+    AMOUNT,
+    SHARED,
+    BLOCK,
+    REGISTERS,
+    PROCESS,
+    DEVICE,
+    VARIETY,
+    NUMBER_COUNT
+};
+
+typedef struct {
+    uint64_t of[NUMBER_COUNT];
+} Numbers;
+
+static Numbers numbers_of(const Record *record) {
+    return (Numbers){{(uint64_t)record->start, (uint64_t)record->end - (uint64_t)record->start,
+                      record->correlation, record->owner, record->name, record->id,
+                      (uint64_t)record->amount, record->shared, record->block, record->registers,
+                      record->process, record->device, record->variety}};
+}
+
+static Record record_of(uint64_t kind, const uint64_t *of) {
+    return (Record){(int64_t)of[START],    (int64_t)(of[START] + of[DURATION]),
+                    (int64_t)of[AMOUNT],   (uint32_t)of[CORRELATION],
+                    (uint32_t)of[OWNER],   (uint32_t)of[NAME],
+                    (uint32_t)of[ID],      (uint32_t)of[SHARED],
+                    (uint16_t)of[BLOCK],   (uint16_t)of[REGISTERS],
+                    (uint16_t)of[PROCESS], (uint8_t)kind,
+                    (uint8_t)of[DEVICE],   .variety = (uint8_t)of[VARIETY]};
+}
+
+// Seven bits a byte, the lowest first, with the top bit set in every byte but the last.
+static void put_number(FILE *out, uint64_t number) {
+    for (; number >= 0x80; number >>= 7)
+        putc_unlocked((int)(number | 0x80), out);
+    putc_unlocked((int)number, out);
+}
+
+static void put_text(FILE *out, const char *text) {
+    put_number(out, strlen(text));
+    fputs(text, out);
+}
+
+static void put_records(FILE *out, Records records, Numbers *last_by_kind) {
+    for (int i = 0; i < records.count; i++) {
+        Numbers numbers = numbers_of(&records.at[i]);
+        Numbers *last = &last_by_kind[records.at[i].kind];
+        uint64_t changed = 0;
+        for (int at = 0; at < NUMBER_COUNT; at++)
+            changed |= (uint64_t)(numbers.of[at] != last->of[at]) << at;
+        put_number(out, records.at[i].kind);
+        put_number(out, changed);
+        for (int at = 0; at < NUMBER_COUNT; at++) {
+            uint64_t difference = numbers.of[at] - last->of[at];
+            if (difference) // with its sign in the lowest bit
+                put_number(out, difference << 1 ^ -(difference >> 63));
+        }
+        *last = numbers;
+    }
+}
+
+bool recording_save(const Recording *recording, Path path, Error *error) {
+    Output output;
+    if (!output_open(&output, path, error))
+        return false;
+    FILE *out = output.file;
+    fputs(FIRST_LINE, out);
+    put_number(out, (uint64_t)recording->zero);
+    put_number(out, (uint64_t)recording->processes);
+    put_text(out, recording->note.text);
+    put_number(out, (uint64_t)recording->names.count);
+    for (int i = 0; i < recording->names.count; i++)
+        put_text(out, recording->names.at[i]);
+    put_number(out, (uint64_t)recording_size(recording));
+    Numbers last_by_kind[RECORD_KINDS] = {0};
+    put_records(out, recording->facts, last_by_kind);
+    put_records(out, recording->calls, last_by_kind);
+    put_records(out, recording->work, last_by_kind);
+    put_records(out, recording->ranges, last_by_kind);
+    return output_close(&output, error);
+}
+
+// False at the end of the file, or for a number over `most`.
+static bool get_number(FILE *in, uint64_t most, uint64_t *number) {
+    *number = 0;
+    for (int shift = 0, byte = 0; shift < 64 && (byte = getc_unlocked(in)) != EOF; shift += 7) {
+        *number |= (uint64_t)(byte & 0x7F) << shift;
+        if (byte < 0x80)
+            return *number <= most;
+    }
+    return false;
+}
+
+static bool get_text(FILE *in, Error *text) {
+    uint64_t length = 0;
+    if (!get_number(in, sizeof text->text - 1, &length) ||
+        fread(text->text, 1, length, in) != length)
+        return false;
+    text->text[length] = '\0';
+    make_printable(text->text);
+    return true;
+}
+
+static bool get_names(FILE *in, Names *names) {
+    uint64_t count = 0;
+    bool ok = get_number(in, MOST_RECORDS, &count);
+    for (int i = 0; ok && i < (int)count; i++) {
+        Error name;
+        ok = get_text(in, &name) && span_name_add(names, name.text) == i;
+    }
+    return ok;
+}
+
+static bool makes_sense(const Record *record, const Recording *recording) {
+    return record->start >= 0 && record->start < LATEST_TIME && record->end >= 0 &&
+           record->end < LATEST_TIME && record->process < recording->processes &&
+           (!record_is_named(record) || record->name < (uint32_t)recording->names.count);
+}
+
+static bool get_record(FILE *in, Numbers *last_by_kind, Recording *recording) {
+    uint64_t kind = 0;
+    uint64_t changed = 0;
+    if (!get_number(in, RECORD_KINDS - 1, &kind) ||
+        !get_number(in, (1 << NUMBER_COUNT) - 1, &changed))
+        return false;
+    for (int at = 0; changed >> at; at++) {
+        uint64_t difference = 0;
+        if ((changed >> at & 1) && !get_number(in, UINT64_MAX, &difference))
+            return false;
+        last_by_kind[kind].of[at] += difference >> 1 ^ -(difference & 1);
+    }
+    Record record = record_of(kind, last_by_kind[kind].of);
+    recording_add(recording, record);
+    return makes_sense(&record, recording);
+}
+
+static bool get_recording(FILE *in, Recording *recording) {
+    uint64_t zero = 0;
+    uint64_t processes = 0;
+    uint64_t count = 0;
+    bool ok = get_number(in, LATEST_TIME, &zero) && get_number(in, UINT16_MAX + 1, &processes) &&
+              get_text(in, &recording->note) && get_names(in, &recording->names) &&
+              get_number(in, MOST_RECORDS, &count);
+    recording->zero = (int64_t)zero;
+    recording->processes = (int)processes;
+    Numbers last_by_kind[RECORD_KINDS] = {0};
+    for (; ok && count > 0; count--)
+        ok = get_record(in, last_by_kind, recording);
+    return ok;
+}
+
+bool recording_load(Recording *recording, Path path, Error *error) {
+    *recording = (Recording){0};
+    if (!is_no_pipe(path.text, error))
+        return false;
+    FILE *in = fopen(path.text, "rb");
+    if (!in)
+        return FAIL(error, "cannot read %s: %s", path.text, strerror(errno));
+    char line[sizeof FIRST_LINE] = "";
+    bool ok = (fgets(line, sizeof line, in) && strcmp(line, FIRST_LINE) == 0) ||
+              FAIL(error, "%s is not a recording that this streamlab can read", path.text);
+    ok = ok && (get_recording(in, recording) || FAIL(error, "%s is %s at byte %ld", path.text,
+                                                     feof(in) ? "cut off" : "damaged", ftell(in)));
+    fclose(in);
+    return ok;
+}

@@ -1,0 +1,86 @@
+#include "recording/sites.h"
+
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "plan/timeline.h"
+
+// From its package or the working folder, or else only its name. The rest says whose machine it is.
+static const char *short_path(const char *file) {
+    const char *packages = strstr(file, "-packages");
+    if (packages && strspn(packages + strlen("-packages"), "/\\") > 0)
+        return packages + strlen("-packages/");
+    if (*file && file[1] == ':' && file[2] && strchr("\\/", file[2])) // a profile from Windows
+        return strrchr(file, file[2]) + 1;
+    if (*file != '/')
+        return file;
+    Path here;
+    size_t length = getcwd(here.text, sizeof here.text) ? strlen(here.text) : 0;
+    bool is_below = length > 1 && strncmp(file, here.text, length) == 0 && file[length] == '/';
+    return is_below ? file + length + 1 : strrchr(file, '/') + 1;
+}
+
+uint32_t recording_add_site(Recording *recording, Site site) {
+    Names *names = &recording->names;
+    Record record = {.amount = site.line,
+                     .kind = RECORD_SITE,
+                     .variety = site.is_opening,
+                     .block = authorship_of_python(site.file) + 1};
+    record.name = (uint32_t)span_name_add(names, short_path(site.file));
+    record.owner = (uint32_t)span_name_add(names, site.function);
+    record.shared = (uint32_t)span_name_add(names, site.text);
+    int known = recording->sites.count;
+    int number = ids_add(&recording->sites, key_of_bytes(&record, sizeof record));
+    if (number == known)
+        recording_add(recording, record);
+    return (uint32_t)number + 1;
+}
+
+static const char *name_or_nothing(const Names *names, uint32_t number) {
+    return number < (uint32_t)names->count ? names->at[number] : "";
+}
+
+// An earlier release stored the whole path, and no authorship.
+Site site_of_record(const Record *record, const Names *names) {
+    const char *file = name_or_nothing(names, record->name);
+    return (Site){.file = short_path(file),
+                  .function = name_or_nothing(names, record->owner),
+                  .text = name_or_nothing(names, record->shared),
+                  .line = (int)MAX(0, MIN(record->amount, INT32_MAX)),
+                  .is_opening = record->variety,
+                  .authorship =
+                      record->block ? (Authorship)(record->block - 1) : authorship_of_python(file)};
+}
+
+// The lists have a space on each side of every word.
+static bool starts_with_one_of(const char *path, const char *words) {
+    return strstr(words, label(" %.*s ", (int)MIN(strcspn(path, "/."), 40), path).text);
+}
+
+// PyTorch's profiler cuts the installation's folder from a path, which leaves only the names of
+// well-known packages to go by.
+Authorship authorship_of_python(const char *file) {
+    static const char frameworks[] =
+        " torch functorch triton cupy cupyx cupy_backends jax jaxlib numpy numba ";
+    static const char standard[] =
+        " abc asyncio collections concurrent contextlib copy dataclasses enum functools importlib"
+        " inspect logging multiprocessing queue runpy selectors threading typing warnings weakref ";
+    static const char libraries[] =
+        " accelerate apex deepspeed diffusers einops flash_attn flashinfer flax ignite keras"
+        " lightning lightning_fabric megatron optax peft pytorch_lightning sglang timm torchaudio"
+        " torchmetrics torchrec torchvision tqdm transformer_engine transformers vllm xformers ";
+    const char *packages = strstr(file, "-packages/");
+    const char *within = packages ? packages + strlen("-packages/") : file;
+    bool is_generated = strstr(file, "/torchinductor_") ||
+                        (*file == '<' && strcmp(file, "<stdin>") != 0 &&
+                         strcmp(file, "<string>") != 0 && !strstr(file, "ipython-input"));
+    if (is_generated || (!packages && strstr(file, "/lib/python3")) ||
+        (strchr(within, '/') && starts_with_one_of(within, frameworks)) ||
+        starts_with_one_of(within, standard))
+        return OF_THE_FRAMEWORK;
+    return packages || (strchr(file, '/') && starts_with_one_of(file, libraries)) ? OF_A_LIBRARY
+                                                                                  : OF_THE_USER;
+}

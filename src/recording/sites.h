@@ -1,0 +1,23 @@
+// A site is a place in the program's own source, where it calls CUDA or a library that does.
+#pragma once
+
+#include "recording/recording.h"
+
+// Whose code a Python file is. The innermost frame of the last kind that a stack has is its site.
+typedef enum { OF_THE_FRAMEWORK, OF_A_LIBRARY, OF_THE_USER } Authorship;
+
+typedef struct {
+    const char *file; // empty where there is no debug information
+    const char *function;
+    const char *text;      // of the line, or empty
+    int line;              // 0 if it is not known
+    bool is_opening;       // the line is the function's first, since the profile gives no other
+    Authorship authorship; // a recording works this out from the whole path
+} Site;
+
+// Gives its number, from 1. The recording keeps its own copy of the words, with a short path.
+uint32_t recording_add_site(Recording *recording, Site site);
+// For a record of the kind RECORD_SITE. The words are the recording's.
+Site site_of_record(const Record *record, const Names *names);
+
+Authorship authorship_of_python(const char *file);

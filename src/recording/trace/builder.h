@@ -1,0 +1,109 @@
+// A recording on its way to being a plan. ranges.c finds where each call came from. to_plan.c goes
+// through the calls, tables.c numbers what they name, and graphs.c adds a graph's nodes. Then
+// missing.c, evidence.c and threads.c add what only the times can show. Only those files include
+// this.
+#pragma once
+
+#include "recording/trace/call_names.h"
+#include "recording/trace/trace.h"
+
+// A call that only may have loaded code is believed to from this length on. A busy host alone can
+// stretch one to a few tens of microseconds.
+#define LOADING_CALL_US 200.0
+
+typedef struct {
+    int slot; // of its latest record, or NONE
+    bool timed;
+} EventState;
+
+typedef struct {
+    int last;   // its latest operation, or NONE
+    int stream; // the one that it used last
+    bool capturing;
+    int operators, frames; // entered since its latest operation
+    double stacking;
+} ThreadState;
+
+// Which of a graph's nodes wait for which, by the ids of the nodes that were first made.
+typedef struct {
+    Ids nodes;
+    int *original;         // by node: what it is a copy of, or itself
+    int *first_dependency; // by node
+    int *op_of;            // by node: the latest operation that ran it, or NONE
+    Dependency *dependencies;
+    int dependency_count;
+} Graphs;
+
+typedef struct {
+    const Recording *recording;
+    Trace trace;
+    CallFacts *calls; // by name
+    Ids threads, contexts, streams, described, events, tasks, launched;
+    ThreadState *thread_states;
+    EventState *event_states;
+    const Record **descriptions; // by the number in `described`
+    int *last_in_stream;
+    uint8_t *first_gpus; // by process
+    int numbered_streams;
+
+    bool events_are_timed; // those that were not seen to be made
+    Graphs graphs;
+} Builder;
+
+// One call, with the records that share its correlation.
+typedef struct {
+    const Record *record;
+    const Record *work;
+    int work_count;
+    int thread;
+    double called, returned;
+    Origin origin;
+} Call;
+
+enum { UNKNOWN_THREAD = -1 }; // the owner of a call that stands in for a missing one
+
+static inline uint64_t correlation_of(const Record *record) {
+    return key_of_pair(record->process, record->correlation);
+}
+
+// ranges.c
+// Gives each run of a data loader a call at its start and at its end.
+void mark_loaders(Recording *recording);
+// By call. The calls and the ranges are in the order of their starts.
+Origin *origins_of_calls(const Recording *recording, const Trace *trace);
+
+void keep_ranges(Builder *builder, const char *wanted);
+
+// missing.c
+void add_missing_calls(Recording *recording);
+void infer_waits(Trace *trace);
+
+// tables.c
+void tables_open(Builder *builder);
+void tables_close(Builder *builder);
+double time_of(const Builder *builder, int64_t ns);
+int thread_for(Builder *builder, const Record *call);
+int stream_for(Builder *builder, const Record *work);
+// The same, but NONE for one that has not been used yet.
+int find_stream(const Builder *builder, const Record *work);
+int default_stream_for(Builder *builder, int process, int device);
+// One of the streams that a graph's branches run in, beside the one that it is launched into.
+int side_stream_for(Builder *builder, int stream, int branch);
+EventState *event_for(Builder *builder, const Record *record);
+// Adds an operation that lasts as long as the call. `work` is its record, or NULL.
+Op *add_op(Builder *builder, const Call *call, Op op, const Record *work);
+
+// graphs.c
+void graphs_open(Builder *builder);
+void graphs_close(Graphs *graphs);
+void add_graph_launch(Builder *builder, const Call *call);
+
+void spread_sites(Trace *trace);
+// threads.c
+void drop_polling_threads(Trace *trace);
+void link_threads(Trace *trace);
+// evidence.c
+void weigh_evidence(Trace *trace);
+// Of the work that its process issued shortly before `op` and not before `first`, what ended last
+// by `time`; or NONE.
+int last_to_end(const Trace *trace, int first, int op, double time);

@@ -1,0 +1,204 @@
+// What a recording's times show that its calls do not: whether launches block, which calls really
+// waited and for what, and when the things that leave no record, such as events, happened.
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "plan/blocking.h"
+#include "plan/order.h"
+#include "recording/trace/builder.h"
+
+enum { MOST_LOOKED_AT = 256, FEWEST_LAUNCHES = 3 };
+#define NEARLY_ALL 0.95
+#define LOADING_US 200.0 // the most that loading takes once the device is idle
+
+// A kernel starts about when its call returns, so even the shortest seldom ends before that.
+static bool launches_block(const Trace *trace) {
+    int launches = 0;
+    int blocked = 0;
+    for (int i = 0; i < trace->plan.op_count; i++) {
+        const Op *op = &trace->plan.ops[i];
+        const OpTimes *times = &trace->times[i];
+        if (op->action != DO_KERNEL || op->node || times->returned == times->called)
+            continue;
+        launches++;
+        blocked += times->end <= times->returned && times->start >= times->called;
+    }
+    return launches >= FEWEST_LAUNCHES && blocked >= NEARLY_ALL * launches;
+}
+
+int last_to_end(const Trace *trace, int first, int op, double time) {
+    const Plan *plan = &trace->plan;
+    int process = stream_of(plan, &plan->ops[op])->process;
+    int last = NONE;
+    for (int i = op - 1; i >= first && i >= op - MOST_LOOKED_AT; i--)
+        if (action_is_work(plan->ops[i].action) && trace->times[i].end <= time &&
+            stream_of(plan, &plan->ops[i])->process == process &&
+            (last == NONE || trace->times[i].end > trace->times[last].end))
+            last = i;
+    return last;
+}
+
+// By stream: its work that has not ended by the time that the host has come to, and the last that
+// has.
+typedef struct {
+    int *next;            // by operation: its stream's next work, or NONE
+    int *running, *ended; // by stream; or NONE
+} Progress;
+
+static Progress no_progress(const Plan *plan) {
+    Progress progress = {list_of_none(plan->op_count), list_of_none(plan->stream_count),
+                         list_of_none(plan->stream_count)};
+    for (int i = plan->op_count - 1; i >= 0; i--) {
+        int *first = &progress.running[plan->ops[i].stream];
+        progress.next[i] = *first;
+        *first = action_is_work(plan->ops[i].action) ? i : *first;
+    }
+    return progress;
+}
+
+// Of the work that the process issued before the wait, what ended last before the wait did; or
+// NONE.
+static int last_before_return(const Trace *trace, Progress *progress, int wait) {
+    const Plan *plan = &trace->plan;
+    int own = plan->ops[wait].stream;
+    int last = NONE;
+    for (int stream = MAX(0, own - MOST_LOOKED_AT);
+         stream < MIN(plan->stream_count, own + MOST_LOOKED_AT); stream++) {
+        if (plan->streams[stream].process != plan->streams[own].process)
+            continue;
+        int *running = &progress->running[stream];
+        for (; *running != NONE && *running < wait &&
+               trace->times[*running].end <= trace->times[wait].returned + 1;
+             *running = progress->next[*running])
+            progress->ended[stream] = *running;
+        int ended = progress->ended[stream];
+        if (ended != NONE && trace->times[ended].end <= trace->times[wait].returned + 1 &&
+            (last == NONE || trace->times[ended].end > trace->times[last].end))
+            last = ended;
+    }
+    return last;
+}
+
+// For a wait whose stream or event was not recorded. A stream that was guessed stands if it was
+// idle by the wait's end.
+static void find_target(Trace *trace, Progress *progress, int index) {
+    Op *op = &trace->plan.ops[index];
+    int awaited = last_before_return(trace, progress, index);
+    int running = progress->running[op->stream];
+    if (running != NONE && running < index &&
+        trace->times[running].end > trace->times[index].returned + CLOCK_SLACK_US)
+        op->action = DO_EVENT_SYNC;
+    if (awaited == NONE ||
+        (op->action == DO_SYNC && (trace->plan.ops[awaited].stream == op->stream ||
+                                   trace->times[awaited].end < trace->times[index].called)))
+        return;
+    op->stream = op->action == DO_SYNC ? op->stream : trace->plan.ops[awaited].stream;
+    plan_add_dependency(&trace->plan, index, awaited);
+}
+
+static double next_start_in_stream(const Trace *trace, const Progress *progress, int op) {
+    return progress->next[op] == NONE ? NAN : trace->times[progress->next[op]].start;
+}
+
+// Work that ended just before the stream went on is taken to have written the value. With none, the
+// host wrote it, and the wait keeps its length.
+static void settle_wait_for_value(Trace *trace, int op, double released) {
+    OpTimes *times = &trace->times[op];
+
+    if (!(released > times->start + CLOCK_SLACK_US))
+        return;
+    int writer = last_to_end(trace, 0, op, released);
+    times->end = released;
+    if (writer == NONE || trace->times[writer].end < released - CLOCK_SLACK_US)
+        return;
+    plan_add_dependency(&trace->plan, op, writer);
+    times->start = times->end = trace->times[writer].end;
+}
+
+// Whether the next work for another stream, though issued in good time, did not start before
+// `idle`.
+static bool held_up_another_stream(const Trace *trace, int load, double idle) {
+    const Plan *plan = &trace->plan;
+    for (int i = load + 1; i < plan->op_count && i <= load + MOST_LOOKED_AT; i++)
+        if (plan->ops[i].action == DO_KERNEL && plan->ops[i].stream != plan->ops[load].stream &&
+            stream_of(plan, &plan->ops[i])->context == stream_of(plan, &plan->ops[load])->context)
+            return trace->times[i].returned < idle - LOADING_US && trace->times[i].start >= idle &&
+                   trace->times[i].start < idle + LOADING_US;
+    return false;
+}
+
+// `idle` is when all the context's earlier work had ended.
+static bool waited_to_load(const Trace *trace, int index, double ready, double idle) {
+    const Op *op = &trace->plan.ops[index];
+    const OpTimes *times = &trace->times[index];
+    if (!op->loads || !op_is_queued(op))
+        return op->loads && idle > times->called + CLOCK_SLACK_US && times->returned >= idle;
+    // The first launch from a new module does the waiting itself.
+    bool call_waited = times->called < idle - LOADING_US && times->returned >= idle;
+    return times->start >= idle && times->start < idle + LOADING_US &&
+           (call_waited || idle > ready + CLOCK_SLACK_US ||
+            held_up_another_stream(trace, index, idle));
+}
+
+typedef struct {
+    Trace *trace;
+    Progress progress;
+    double *idle;         // by context: when its work so far had ended
+    double *function_end; // likewise its host functions
+} Review;
+
+// A host function that left no record is taken to have run until its stream went on.
+static void place_unrecorded(Review *review, int index, Edges edges, double ready) {
+    const Op *op = &review->trace->plan.ops[index];
+    OpTimes *times = &review->trace->times[index];
+    times->start = times->end =
+        op->action == DO_GRAPH ? last_end(review->trace, edges, false) : ready;
+    if (op->action != DO_HOST_FUNCTION)
+        return;
+    int next = review->progress.next[index];
+    double *last = &review->function_end[stream_of(&review->trace->plan, op)->context];
+    if (next != NONE &&
+        review->trace->times[next].start > review->trace->times[next].returned + CLOCK_SLACK_US) {
+        times->end = fmax(ready, review->trace->times[next].start);
+        times->start = fmin(times->end, fmax(ready, *last));
+        *last = times->end;
+    }
+}
+
+static void weigh_op(Review *review, int index, Edges edges) {
+    Trace *trace = review->trace;
+    Op *op = &trace->plan.ops[index];
+    OpTimes *times = &trace->times[index];
+    double *idle = &review->idle[stream_of(&trace->plan, op)->context];
+    double ready = fmax(times->returned, last_end(trace, edges, false));
+    if (op_is_queued(op) && isnan(times->start))
+        place_unrecorded(review, index, edges, ready);
+    if (op->action == DO_WAIT_VALUE)
+        settle_wait_for_value(trace, index, next_start_in_stream(trace, &review->progress, index));
+    double awaited = op_host_wait(&trace->plan, op) == WAITS_FOR_STAGING
+                         ? times->start
+                         : last_end(trace, edges, true);
+    op->never_waits |= times->returned < awaited - CLOCK_SLACK_US;
+    op->drains = waited_to_load(trace, index, ready, *idle);
+    *idle = action_is_work(op->action) ? fmax(*idle, times->end) : *idle;
+}
+
+void weigh_evidence(Trace *trace) {
+    Plan *plan = &trace->plan;
+    plan->startup.launch_blocking = launches_block(trace);
+    Review review = {trace, no_progress(plan), NEW(double, plan->context_count),
+                     NEW(double, plan->context_count)};
+    Order *order = order_new(plan);
+    for (int i = 0; i < plan->op_count; i++) {
+        const Op *op = &plan->ops[i];
+        if ((op->action == DO_EVENT_SYNC && op->slot == NONE) ||
+            (op->action == DO_SYNC && op->blind))
+            find_target(trace, &review.progress, i);
+        weigh_op(&review, i, order_issue(order, i));
+    }
+    order_free(order);
+    void *lists[] = {review.progress.next, review.progress.running, review.progress.ended,
+                     review.idle, review.function_end};
+    for (int i = 0; i < COUNT_OF(lists); i++)
+        free(lists[i]);
+}

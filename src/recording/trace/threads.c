@@ -1,0 +1,87 @@
+// Threads hand work to each other outside CUDA, where a recording cannot see it. PyTorch's main
+// thread sleeps while another runs the backward pass, for example. If that sleep counted as the
+// main thread's own work, nothing that sped up the backward pass would seem to help.
+//
+// Two threads whose calls never overlap are taken to wait for each other.
+#include "base/alloc.h"
+#include "recording/trace/builder.h"
+
+enum { MOST_LOOKED_BACK = 8, TURNS_AN_OVERLAP = 100 };
+
+typedef struct {
+    Ids pairs;
+    int *overlaps, *turns; // by pair
+} Turns;
+
+static uint64_t pair_of(const Op *a, const Op *b) {
+    return a->thread < b->thread ? key_of_pair((uint32_t)a->thread, (uint32_t)b->thread)
+                                 : key_of_pair((uint32_t)b->thread, (uint32_t)a->thread);
+}
+
+static Turns count_turns(const Trace *trace) {
+    const Op *ops = trace->plan.ops;
+    Turns turns = {.overlaps = NEW(int, trace->plan.op_count),
+                   .turns = NEW(int, trace->plan.op_count)};
+    for (int i = 1; i < trace->plan.op_count; i++) {
+        if (ops[i].thread == ops[i - 1].thread)
+            continue;
+        int pair = ids_add(&turns.pairs, pair_of(&ops[i], &ops[i - 1]));
+        turns.turns[pair]++;
+        turns.overlaps[pair] += trace->times[i].called < trace->times[i - 1].returned;
+    }
+    return turns;
+}
+
+static bool hands_over(const Trace *trace, const Turns *turns, int earlier, int later) {
+    const Plan *plan = &trace->plan;
+    const Op *from = &plan->ops[earlier];
+    const Op *to = &plan->ops[later];
+    int pair = ids_find(&turns->pairs, pair_of(from, to));
+    return !from->unseen && !to->unseen &&
+           stream_of(plan, from)->process == stream_of(plan, to)->process &&
+           trace->times[earlier].returned <= trace->times[later].called && pair != NONE &&
+           turns->overlaps[pair] <= turns->turns[pair] / TURNS_AN_OVERLAP;
+}
+
+void link_threads(Trace *trace) {
+    Plan *plan = &trace->plan;
+    Turns turns = count_turns(trace);
+    int *last_call = list_of_none(plan->thread_count);
+    for (int i = 0; i < plan->op_count; i++) {
+        Op *op = &plan->ops[i];
+        int own = last_call[op->thread];
+        last_call[op->thread] = i;
+        if (own != NONE && trace->times[i].called - trace->times[own].returned <= CPU_WORK_US)
+            continue;
+        for (int other = i - 1;
+             other > own && other >= i - MOST_LOOKED_BACK && op->woken_by == NONE; other--)
+            op->woken_by = hands_over(trace, &turns, other, i) ? other : NONE;
+    }
+    free(last_call);
+    ids_free(&turns.pairs);
+    free(turns.overlaps);
+    free(turns.turns);
+}
+
+// It issues nothing and waits for nothing, but asks.
+static bool is_idle_call(const Trace *trace, const Op *op) {
+    const Task *task = &trace->plan.tasks[op->task];
+    return task->action == DO_QUERY || (op->action == DO_CALL && !op->blind);
+}
+
+// A watchdog asks about events by its own clock for as long as the program runs. Kept in the plan,
+// it would seem to hand work over, and no replay could end before its last call.
+void drop_polling_threads(Trace *trace) {
+    const Plan *plan = &trace->plan;
+    bool *takes_part = NEW(bool, plan->thread_count);
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        takes_part[op->thread] |= !is_idle_call(trace, op);
+    int *kept = NEW(int, plan->op_count);
+    int count = 0;
+    for (int i = 0; i < plan->op_count; i++)
+        if (takes_part[plan->ops[i].thread])
+            kept[count++] = i;
+    trace_keep(trace, kept, count);
+    free(kept);
+    free(takes_part);
+}

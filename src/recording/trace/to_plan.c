@@ -1,0 +1,213 @@
+// Goes through a recording's calls in the order in which they were made, and gives each its
+// operations.
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "recording/trace/builder.h"
+
+#define LONGEST_SLEEP_US 200.0 // in a loop that polls; a longer gap may be real work
+
+// An outer call comes before those that it makes.
+static int compare_starts(const void *left, const void *right) {
+    const Record *a = left;
+    const Record *b = right;
+    return a->start != b->start ? (a->start > b->start) - (a->start < b->start)
+                                : (a->end < b->end) - (a->end > b->end);
+}
+
+static int compare_correlations(const void *left, const void *right) {
+    uint64_t a = correlation_of(left);
+    uint64_t b = correlation_of(right);
+    return a != b ? (a > b) - (a < b) : compare_starts(left, right);
+}
+
+static void sort_records(Records records, int (*compare)(const void *, const void *)) {
+    if (records.count > 1)
+        qsort(records.at, (size_t)records.count, sizeof *records.at, compare);
+}
+
+// The work is sorted by correlation. `taken` keeps two calls from sharing it.
+static void find_work(Call *call, Records work, bool *taken) {
+    int first = 0;
+    for (int end = work.count; first < end;) {
+        int middle = (first + end) / 2;
+        if (correlation_of(&work.at[middle]) < correlation_of(call->record))
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (int i = first;
+         i < work.count && !taken[i] && correlation_of(&work.at[i]) == correlation_of(call->record);
+         i++) {
+        call->work = &work.at[first];
+        call->work_count++;
+        taken[i] = true;
+    }
+}
+
+static void add_queued(Builder *builder, const Call *call, const Record *work, bool is_last) {
+    Op op = blank_op((Action)action_of_record(work), stream_for(builder, work));
+    if (op.action == DO_RECORD) {
+        EventState *event = event_for(builder, work);
+        op.slot = event->slot = builder->trace.plan.event_count++;
+        op.action = event->timed ? DO_EVENT : DO_RECORD;
+    } else if (op.action == DO_WAIT) {
+        op.slot = event_for(builder, work)->slot;
+        op.blind = op.slot == NONE && (builder->trace.lacks.events || builder->trace.lacks.start);
+        builder->trace.lacks.waits |= op.blind;
+    }
+    for (int i = 0; i < call->work_count && action_is_work(op.action); i++)
+        op.buffers |= call->work[i].kind == RECORD_BUFFERS ? (uint64_t)call->work[i].amount : 0;
+    op.unseen = call->record->owner == (uint32_t)UNKNOWN_THREAD;
+    op.synchronous = action_is_copy(op.action) && builder->calls[call->record->name].synchronous;
+    // Where one call issues several things, the last stands for the call.
+    Call part = *call;
+    part.returned = is_last ? call->returned : call->called;
+    op.never_waits = !is_last || op.unseen;
+    add_op(builder, &part, op, work);
+}
+
+// A query that follows the same query is a wait, by polling.
+static bool goes_on_polling(Builder *builder, const Call *call, Op query) {
+    int last = builder->thread_states[call->thread].last;
+    Plan *plan = &builder->trace.plan;
+    Op *before = last == NONE ? NULL : &plan->ops[last];
+    if (!before || plan->tasks[before->task].call != (int)call->record->name ||
+        before->stream != query.stream || before->slot != query.slot ||
+        call->called - builder->trace.times[last].returned > LONGEST_SLEEP_US)
+        return false;
+    before->action = query.slot == NONE ? DO_SYNC : DO_EVENT_SYNC;
+    builder->trace.times[last].returned = call->returned;
+    return true;
+}
+
+static Mark mark_of(const Builder *builder, const Call *call) {
+    return builder->calls[call->record->name].mark;
+}
+
+// Gives whether the call's records name its stream or event.
+static bool take_targets(Builder *builder, const Call *call, Op *op) {
+    bool has_target = false;
+    for (const Record *work = call->work; work < call->work + call->work_count; work++) {
+        has_target |= work->kind == RECORD_STREAM_TARGET || work->kind == RECORD_EVENT_TARGET;
+        if (work->kind == RECORD_STREAM_TARGET)
+            op->stream = stream_for(builder, work);
+        else if (work->kind == RECORD_DEVICE_TARGET)
+            op->stream = default_stream_for(builder, work->process, work->device);
+        else if (work->kind == RECORD_EVENT_TARGET)
+            op->slot = event_for(builder, work)->slot;
+        else if (work->kind == RECORD_NEW_EVENT)
+            *event_for(builder, work) = (EventState){NONE, work->variety};
+    }
+    return has_target;
+}
+
+// A call with no record of anything that it put in a stream. If it has a stream that was not
+// recorded, that is taken for the one last used, and evidence.c checks the guess.
+static void add_host_call(Builder *builder, const Call *call, Action action) {
+    int last_used = builder->thread_states[call->thread].stream;
+    const Stream *last = &builder->trace.plan.streams[last_used];
+    Op op = blank_op(action, default_stream_for(builder, last->process, last->device));
+    Mark mark = action == DO_BUILD_GRAPH ? MARKS_NOTHING : mark_of(builder, call);
+    bool has_target = call->work && take_targets(builder, call, &op);
+    op.blind = !has_target && (action == DO_SYNC || mark == ASKS_A_STREAM);
+    op.stream = op.blind || mark == QUEUES_HOST_FUNCTION ? last_used : op.stream;
+    if (action == DO_QUERY && (has_target || op.blind) && goes_on_polling(builder, call, op))
+        return;
+    op.blind |= mark == WAITS_IN_STREAM;
+    builder->trace.lacks.waits |= mark == WAITS_IN_STREAM;
+    op.loads = action == DO_LOAD && call->returned - call->called >
+                                        (mark == LOADS_A_MODULE ? SLOW_CALL_US : LOADING_CALL_US);
+    op.action = mark == QUEUES_HOST_FUNCTION     ? DO_HOST_FUNCTION
+                : action == DO_LOAD && !op.loads ? DO_CALL
+                                                 : action;
+    add_op(builder, call, op, NULL);
+}
+
+static void take_mark(Builder *builder, const Call *call) {
+    Mark mark = mark_of(builder, call);
+    Interval *profiled = &builder->trace.profiled;
+    if (mark == BEGINS_CAPTURE || mark == ENDS_CAPTURE)
+        builder->thread_states[call->thread].capturing = mark == BEGINS_CAPTURE;
+    if (mark == STARTS_PROFILING && isnan(profiled->from))
+        profiled->from = call->returned;
+    if (mark == STOPS_PROFILING && !isnan(profiled->from))
+        profiled->to = fmin(profiled->to, call->called);
+}
+
+static void add_call(Builder *builder, Call call) {
+    ThreadState *thread = &builder->thread_states[call.thread];
+    thread->operators += call.origin.operators;
+    thread->frames += call.origin.frames;
+    int last_queued = NONE;
+    bool has_run = false;
+    bool has_nodes = false;
+    for (int i = 0; i < call.work_count; i++) {
+        last_queued = action_of_record(&call.work[i]) == NONE ? last_queued : i;
+        has_run |= record_is_timed_work(&call.work[i]);
+        has_nodes |= record_is_timed_work(&call.work[i]) &&
+                     (call.work[i].id != 0 || mark_of(builder, &call) == LAUNCHES_GRAPH);
+    }
+    // A call within another matters only for its work.
+    double free_at = thread->last == NONE ? -INFINITY : builder->trace.times[thread->last].returned;
+    if (call.called < free_at && last_queued == NONE)
+        return;
+    call.called = fmax(call.called, free_at);
+    call.returned = fmax(call.returned, call.called);
+    builder->trace.lacks.events |= last_queued == NONE && mark_of(builder, &call) == RECORDS_EVENT;
+    if (has_nodes)
+        add_graph_launch(builder, &call);
+    else if (thread->capturing && !has_run)
+        add_host_call(builder, &call, DO_BUILD_GRAPH);
+    else if (last_queued == NONE)
+        add_host_call(builder, &call, builder->calls[call.record->name].action);
+    else
+        for (int i = 0; i <= last_queued; i++)
+            if (action_of_record(&call.work[i]) != NONE)
+                add_queued(builder, &call, &call.work[i], i == last_queued);
+    take_mark(builder, &call);
+    thread->stacking += ns_to_us(MAX(0, call.record->amount));
+}
+
+static void add_calls(Builder *builder) {
+    const Recording *recording = builder->recording;
+    Origin *origins = origins_of_calls(recording, &builder->trace);
+    bool *taken = NEW(bool, recording->work.count);
+    bool only_issues = true;
+    for (int i = 0; i < recording->calls.count; i++) {
+        const Record *record = &recording->calls.at[i];
+        Call call = {record, .thread = thread_for(builder, record), time_of(builder, record->start),
+                     time_of(builder, record->end), origins[i]};
+        find_work(&call, recording->work, taken);
+        only_issues &= call.work_count > 0;
+        add_call(builder, call);
+    }
+    builder->trace.lacks.all_waits = only_issues && builder->trace.lacks.start;
+    free(taken);
+    free(origins);
+}
+
+Trace trace_of(Recording *recording, const char *wanted) {
+    add_missing_calls(recording);
+    mark_loaders(recording);
+    sort_records(recording->calls, compare_starts);
+    sort_records(recording->ranges, compare_starts);
+    sort_records(recording->work, compare_correlations);
+    Builder builder = {.recording = recording};
+    tables_open(&builder);
+    graphs_open(&builder);
+    add_calls(&builder);
+    keep_ranges(&builder, wanted);
+    graphs_close(&builder.graphs);
+    tables_close(&builder);
+    recording_drop_records(recording);
+
+    drop_polling_threads(&builder.trace);
+    infer_waits(&builder.trace);
+    weigh_evidence(&builder.trace);
+    link_threads(&builder.trace);
+    if (builder.trace.recorder == BY_STREAMLAB)
+        spread_sites(&builder.trace);
+    return builder.trace;
+}

@@ -1,0 +1,66 @@
+#include "recording/trace/trace.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+void trace_part_free(Trace *part) {
+    plan_free(&part->plan);
+    free(part->times);
+    free(part->origins);
+}
+
+void trace_free(Trace *trace) {
+    trace_part_free(trace);
+    free(trace->page_faults);
+    free(trace->ranges);
+    free(trace->sites);
+    free(trace->pids);
+    free(trace->alone_before);
+    *trace = (Trace){0};
+}
+
+static void copy_kept(Trace *to, const Trace *from, const int *kept, int count) {
+    for (int i = 0; i < count; i++) {
+        to->times[i] = from->times[kept[i]];
+        to->origins[i] = from->origins[kept[i]];
+    }
+    plan_rearrange(&to->plan, kept, count);
+}
+
+void trace_keep(Trace *trace, const int *kept, int count) {
+    if (count < trace->plan.op_count)
+        copy_kept(trace, trace, kept, count);
+}
+
+Trace trace_part(const Trace *trace, const int *kept, int count) {
+    Trace part = *trace;
+    part.plan = plan_copy(&trace->plan);
+    part.times = NEW(OpTimes, count);
+    part.origins = NEW(Origin, count);
+    copy_kept(&part, trace, kept, count);
+    return part;
+}
+
+size_t stem_length(const char *name) {
+    size_t length = strlen(name);
+    while (length > 0 && isdigit((unsigned char)name[length - 1]))
+        length--;
+    while (length > 0 && name[length] && strchr(" #_-:=", name[length - 1]))
+        length--;
+    return length;
+}
+
+bool range_is_called(const char *name, const char *wanted) {
+    return strcmp(name, wanted) == 0 ||
+           (stem_length(name) == strlen(wanted) && strncmp(name, wanted, strlen(wanted)) == 0);
+}
+
+double last_end(const Trace *trace, Edges edges, bool of_host_waits) {
+    double last = -INFINITY;
+    for (int i = 0; i < edges.count; i++)
+        if ((edges.at[i].kind == EDGE_HOST_WAIT) == of_host_waits)
+            last = fmax(last, trace->times[edges.at[i].earlier].end);
+    return last;
+}

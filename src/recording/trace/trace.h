@@ -1,0 +1,77 @@
+// A trace is a recorded program as a plan, with the time at which each operation was seen.
+//
+// The plan says what the program asked of CUDA. It has no durations yet: those take the model's
+// rules to work out, which src/explain does.
+#pragma once
+
+#include "plan/interval.h"
+#include "plan/layout.h"
+#include "plan/order.h"
+#include "recording/sites.h"
+
+// The host's clock and the device's agree to within this, and what follows from an event comes
+// within this of it.
+#define CLOCK_SLACK_US 20.0
+
+// Where in the program an operation came from.
+typedef struct {
+    int site;                   // or NONE
+    int range;                  // the name of the operator or range around its call; or NONE
+    uint16_t operators, frames; // those that its thread entered since its last call
+    float stacking;             // the time that its thread spent on taking stacks since then
+} Origin;
+
+// A range that the program named.
+typedef struct {
+    Interval when;
+    int name, process;
+    int thread; // NONE if it made no CUDA call
+} Range;
+
+// What the recording lacks.
+typedef struct {
+
+    bool events;    // the stream in which some event was recorded
+    bool waits;     // what some stream's wait was for
+    bool all_waits; // it has no call but those that issue work
+    bool start;     // the program was already running
+    bool settings;  // CUDA's environment variables
+} Lacks;
+
+typedef struct {
+    Plan plan;
+    OpTimes *times;  // by operation, from the start of the recording
+    Origin *origins; // likewise
+    Interval
+        profiled; // from cudaProfilerStart to cudaProfilerStop; `from` is NAN with no such call
+    Interval *page_faults; // in order, and none overlaps another
+    Range *ranges;         // in the order of their starts
+    Site *sites;
+    int page_fault_count, range_count, site_count;
+    int *pids; // by process; its own number where the recording has none
+    Framework framework;
+    Recorder recorder;
+    Lacks lacks;
+    // By task, once the trace has been narrowed: the longest that the kernel took before the
+    // window, with no other kernel beside it; or 0.
+    double *alone_before;
+} Trace;
+
+// This uses up the records. The trace borrows the recording's names. Of a framework's operators,
+// its ranges hold only those called `wanted`, which may be NULL.
+Trace trace_of(Recording *recording, const char *wanted);
+void trace_free(Trace *trace);
+
+// Leaves the operations listed in `kept`, which are in their own order.
+void trace_keep(Trace *trace, const int *kept, int count);
+// The same as a new trace, which borrows all but its operations.
+Trace trace_part(const Trace *trace, const int *kept, int count);
+void trace_part_free(Trace *part);
+
+// "ProfilerStep#12" and "step 7" each have a stem, which is the name without its number.
+size_t stem_length(const char *name);
+// By its whole name, or by its stem.
+bool range_is_called(const char *name, const char *wanted);
+
+// When the last of what the edges lead to ended: either the host's waits, or all the others.
+double last_end(const Trace *trace, Edges edges, bool of_host_waits);

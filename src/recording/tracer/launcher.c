@@ -1,0 +1,167 @@
+#include "recording/tracer/launcher.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "recording/cupti/recorder.h"
+
+#define INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
+#define LIBRARY_NAME "libstreamlab-trace.so"
+enum { SIGNALLED = 128 };
+
+static volatile pid_t program;
+static volatile sig_atomic_t was_interrupted;
+
+// The keyboard's signals reach the program by themselves. Either way, what it has done is reported.
+static void pass_on(int number) {
+    was_interrupted = true;
+    if (number != SIGINT && number != SIGQUIT && program > 0)
+        kill(program, number);
+}
+
+// It stays in memory, because nothing can be loaded from a TMPDIR that is mounted noexec. The
+// program's processes open it through this process's entry in /proc.
+static bool offer_library(Path *path, Error *error) {
+    size_t size = 0;
+    const char *library = injection_library(&size);
+    int file = memfd_create(LIBRARY_NAME, MFD_CLOEXEC);
+    if (file < 0 || write(file, library, size) != (ssize_t)size ||
+        !realpath("/proc/self", path->text))
+        return FAIL(error, "cannot set up the recording library: %s", strerror(errno));
+    APPEND(path->text, "/fd/%d", file);
+    return true;
+}
+
+bool launcher_prepare(Launched *launched, Error *error) {
+    *launched = (Launched){.folder = temporary_template()};
+    handle_interrupts(pass_on);
+    return (mkdtemp(launched->folder.text) ||
+            FAIL(error, "cannot create %s: %s", launched->folder.text, strerror(errno))) &&
+           offer_library(&launched->library, error);
+}
+
+static bool sets_the_same(const char *a, const char *b) {
+    return strncmp(a, b, strcspn(a, "=") + 1) == 0;
+}
+
+// This process's, with the settings in place of any of the same name. Free the list.
+static char **environment_with(char *const *settings) {
+    char **environment = NULL;
+    int count = 0;
+    for (char *const *setting = settings; *setting; setting++)
+        PUSH(environment, count, *setting);
+    for (char **entry = environ; *entry; entry++) {
+        char *const *setting = settings;
+        while (*setting && !sets_the_same(*setting, *entry))
+            setting++;
+        if (!*setting)
+            PUSH(environment, count, *entry);
+    }
+    PUSH(environment, count, NULL);
+    return environment;
+}
+
+// `files` may be NULL.
+static bool run_with(Launched *launched, char *const *command, char *const *settings,
+                     const posix_spawn_file_actions_t *files, Error *error) {
+    char **environment = environment_with(settings);
+    pid_t pid = 0;
+    int status = 0;
+    launched->started = now_ns();
+    int refused = posix_spawnp(&pid, command[0], files, NULL, command, environment);
+    program = refused ? 0 : pid;
+    free(environment);
+    bool ok = (!refused || FAIL(error, "cannot run %s: %s", command[0], strerror(refused))) &&
+              (waitpid(program, &status, 0) == program ||
+               FAIL(error, "cannot wait for %s: %s", command[0], strerror(errno)));
+    program = 0;
+    launched->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    launched->status = launched->signal ? SIGNALLED + launched->signal : WEXITSTATUS(status);
+    return ok;
+}
+
+static void free_all(char **texts, int count) {
+    for (int i = 0; i < count; i++)
+        free(texts[i]);
+}
+
+bool launcher_run(Launched *launched, char *const *command, Error *error) {
+    char *settings[] = {new_text(INJECTION_VARIABLE "=%s", launched->library.text),
+                        new_text("NVTX_INJECTION64_PATH=%s", launched->library.text),
+                        new_text(RECORDS_FOLDER "=%s", launched->folder.text), NULL};
+    bool ok = run_with(launched, command, settings, NULL, error);
+    free_all(settings, COUNT_OF(settings));
+    return ok;
+}
+
+// The longest of the processes' times, or 0.
+static double read_stopwatches(const char *folder) {
+    double longest = 0;
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));) {
+        Error unused;
+        size_t size = 0;
+        char *bytes = *entry->d_name == '.' ? NULL
+                                            : file_read(path_in(folder, entry->d_name).text,
+                                                        sizeof(Record), &size, &unused);
+        Record window = {0};
+        if (bytes && size == sizeof window)
+            memcpy(&window, bytes, size);
+        longest = fmax(longest, ns_to_us(window.end - window.start));
+        free(bytes);
+    }
+    if (listing)
+        closedir(listing);
+    return longest;
+}
+
+static bool silence(posix_spawn_file_actions_t *files, Error *error) {
+    bool ok = posix_spawn_file_actions_init(files) == 0;
+    for (int file = STDIN_FILENO; ok && file <= STDERR_FILENO; file++)
+        ok = posix_spawn_file_actions_addopen(files, file, "/dev/null", O_RDWR, 0) == 0;
+    return ok || FAIL(error, "out of memory");
+}
+
+bool launcher_time(Launched *launched, char *const *command, Stopwatch watch, char *const *settings,
+                   double *time, Error *error) {
+    enum { OWN = 3, MOST_SETTINGS = 16 };
+    Path folder = path_in(launched->folder.text, "timed");
+    char *all[MOST_SETTINGS + 1] = {
+        new_text(INJECTION_VARIABLE "=%s", launched->library.text),
+        new_text(RECORDS_FOLDER "=%s", folder.text),
+        new_text(STOPWATCH_VARIABLE "=%d %d %d", watch.first, watch.last, watch.after_first)};
+    for (int count = OWN; *settings && count < MOST_SETTINGS; count++)
+        all[count] = *settings++;
+    posix_spawn_file_actions_t files;
+    Launched again = *launched;
+    bool ok = silence(&files, error) && !was_interrupted && remove_folder(folder.text, error) &&
+              make_folders(folder.text, error) && run_with(&again, command, all, &files, error);
+    posix_spawn_file_actions_destroy(&files);
+    free_all(all, OWN);
+    *time = read_stopwatches(folder.text);
+    return (!was_interrupted || FAIL(error, "it was interrupted")) && ok &&
+           (again.status == launched->status ||
+            FAIL(error, "the program left with status %d when it was run again", again.status)) &&
+           (*time > 0 || FAIL(error, "the program did not make the same launches when it was run "
+                                     "again, or did not end through exit()"));
+}
+
+void launcher_clean_up(const Launched *launched) {
+    Error error;
+    if (!remove_folder(launched->folder.text, &error))
+        tell("warning: %s", error.text);
+}

@@ -1,0 +1,141 @@
+// The user's kernel: how many of its launches are worth running at once?
+#include "report/kinds/own_kernel.h"
+
+#include "experiment/config/launch.h"
+#include "report/findings.h"
+#include "report/kind.h"
+#include "report/lines.h"
+#include "report/modes.h"
+#include "report/prose.h"
+
+#define NEARLY_BEST 0.9
+#define LEAST_GAIN 1.1
+
+static double throughput(const Row *row) {
+    return (double)row->point.streams / row->figures.wall.median;
+}
+
+static void tell_worth(FILE *out, Rows by_streams) {
+    const Row *best = by_streams.at[0];
+    for (int i = 1; i < by_streams.count; i++)
+        best = throughput(by_streams.at[i]) > throughput(best) ? by_streams.at[i] : best;
+    int enough = 0;
+    while (throughput(by_streams.at[enough]) < NEARLY_BEST * throughput(best))
+        enough++;
+    const Row *worth = by_streams.at[enough];
+    long streams = (long)worth->point.streams;
+    Label gain = number_cell(", %.1fx as fast as on one stream", worth->speedup);
+    if (streams > 1 && worth->speedup < LEAST_GAIN)
+        say(out, 0,
+            "Streams gain nothing here: on %ld streams it runs %.1fx as fast as on one, with %d at "
+            "once.",
+            streams, worth->speedup, worth->figures.peak);
+    else if (enough == by_streams.count - 1)
+        say(out, 0,
+            "It still gains at %ld streams, where %d run at once%s. Sweep more streams to find the "
+            "limit.",
+            streams, worth->figures.peak, gain.text);
+    else
+        say(out, 0, "%ld stream%s worth using: %d run at once%s. More streams add %.0f%% at most.",
+            streams, streams == 1 ? " is" : "s are", worth->figures.peak, gain.text,
+            100 * (throughput(best) / throughput(worth) - 1));
+}
+
+static void conclude_setting(FILE *out, Rows by_streams) {
+    rows_sort_by(&by_streams, KEY_STREAMS);
+    const Row *first = by_streams.at[0];
+    const OwnKernel *own = &first->point.own;
+    say(out, 0,
+        "%s takes %s alone. It uses %.0f registers a thread, and its blocks can fill %.0f%% of an "
+        "SM's threads.",
+        *own->function ? own->function : "The kernel", about_time(first->figures.kernel).text,
+        first->figures.registers, first->figures.occupancy);
+    if (by_streams.count > 1)
+        tell_worth(out, by_streams);
+}
+
+static void tell_of_difference(FILE *out, const Sweep *sweep, const Row *row, int count) {
+    say(out, 0,
+        "The output repeats on one stream, but DIFFERS on many, at %d point%s%s%s. The launches "
+        "may share "
+        "something, such as a __device__ variable, or the result may depend on the order in which "
+        "blocks run, as sums with atomicAdd do.",
+        count, plural(count), sweep->swept ? "; the first is " : "",
+        point_describe(&row->point, sweep->swept).text);
+}
+
+void tell_of_output(FILE *out, const Sweep *sweep) {
+    int counts[OUTPUT_VARIES + 1] = {0};
+    const Row *differing = NULL;
+    for (int i = 0; i < sweep->good.count; i++) {
+        const Row *row = sweep->good.at[i];
+        if ((int)row->figures.output == NONE || row->point.streams == 1 ||
+            launch_of(&row->point)->one_stream)
+            continue;
+        if (counts[row->figures.output]++ == 0 && row->figures.output == OUTPUT_DIFFERS)
+            differing = row;
+    }
+    if (differing)
+        tell_of_difference(out, sweep, differing, counts[OUTPUT_DIFFERS]);
+    else if (counts[OUTPUT_SAME] > 0 && counts[OUTPUT_VARIES] > 0)
+        say(out, 0,
+            "At %d point%s the output is the same on many streams as on one. At %d it changes even "
+            "on one stream, so there it cannot be checked.",
+            counts[OUTPUT_SAME], plural(counts[OUTPUT_SAME]), counts[OUTPUT_VARIES]);
+    else if (counts[OUTPUT_SAME] > 0)
+        say(out, 0, "The output is the same on many streams as on one, in every sample.");
+    else if (counts[OUTPUT_VARIES] > 0)
+        say(out, 0,
+            "The output changes between runs even on one stream, so it cannot be checked on many.");
+    else
+        say(out, 0, "Its output is not checked.");
+    say(out, 0,
+        "CUPTI gives these times, and makes each launch a few microseconds slower than in your "
+        "program.");
+}
+
+static void conclude(FILE *out, const Sweep *sweep) {
+    conclude_each(out, sweep, KEY_BIT(KEY_STREAMS), conclude_setting);
+    tell_of_output(out, sweep);
+    print_modes(out, sweep);
+    print_findings(out, sweep);
+}
+
+static void write_figures(FILE *out, const Row *row) {
+    fprintf(out, "%f %d", row->speedup, row->figures.peak);
+}
+
+static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
+    (void)error;
+    write_curves(out, sweep,
+                 &(Curves){"Speed-up over one stream",
+                           "serial time / wall time",
+                           "%gx",
+                           {"kernels at once"},
+                           KEY_STREAMS,
+                           KEY_BLOCK,
+                           .write_figures = write_figures});
+    return true;
+}
+
+static Label registers_cell(const Row *row) {
+    return number_cell("%.0f", row->figures.registers);
+}
+
+static Label occupancy_cell(const Row *row) {
+    return number_cell("%.0f%%", row->figures.occupancy);
+}
+
+static const Column registers_column = {"registers", "for each thread", .cell = registers_cell};
+static const Column occupancy_column = {
+    "occupancy", "the share of an SM's threads that such blocks can fill", .cell = occupancy_cell};
+
+const KindReport own_kernel_kind = {
+    .shown = KEY_BIT(KEY_STREAMS),
+    .columns =
+        COLUMNS(&wall_column, &interval_column, &latency_column, &submit_column, &peak_column,
+                &speedup_column, &registers_column, &occupancy_column, &limit_column),
+    .conclude = conclude,
+    .graphs = GRAPHS(&(const Graph){"speedup", curves_script, NULL, write_graph}, &split_graph,
+                     &timeline_graph, &modes_graph),
+};

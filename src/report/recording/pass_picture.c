@@ -1,0 +1,91 @@
+// The bars are plain HTML, so that they fit any width, and a name shows wherever there is room for
+// it.
+#include "report/graph.h"
+#include "report/html.h"
+#include "report/recording/page.h"
+#include "report/recording/pass_lanes.h"
+#include "report/recording/wording.h"
+
+#define NAMED_FROM 2.5 // percent of the width
+
+static void put_bar(FILE *out, const Bar *bar, double scale) {
+    double width = 100 * fmax(0, bar->end - bar->start) / scale;
+    fprintf(out, "<span class=\"%s%s\" style=\"left:%.2f%%;width:%.2f%%\" title=\"",
+            bar_kind_names[bar->kind], bar->is_guilty == 1 ? " guilty" : "",
+            100 * fmax(0, bar->start) / scale, width);
+    html_text(out, bar->name);
+    fprintf(out, "%s, %s%s\">", bar->count > 1 ? label(" and %d more", bar->count - 1).text : "",
+            about_time(fmax(0, bar->end - bar->start)).text,
+            bar->version == AS_PREDICTED ? " (predicted)" : "");
+    html_text(out, width >= NAMED_FROM ? bar->name : "");
+    fputs("</span>", out);
+}
+
+static void put_lane(FILE *out, const Picture *picture, const Bar *first, double scale) {
+    fprintf(out, "<div class=\"lane\"><label>%s</label><div>", lane_name(first).text);
+    for (const Bar *bar = first; bar < picture->bars + picture->count; bar++)
+        if (share_a_lane(bar, first))
+            put_bar(out, bar, scale);
+    fputs("</div></div>\n", out);
+}
+
+static void put_axis(FILE *out, double scale) {
+    double step = pow(10, floor(log10(scale / 2)));
+    step *= scale / step > 12 ? 5 : scale / step > 6 ? 2 : 1;
+    TimeUnit unit = time_unit_for(scale);
+    fputs("<div class=\"lane axis\"><label></label><div>", out);
+    for (int i = 0; i * step < 0.88 * scale; i++)
+        fprintf(out, "<span style=\"left:%.2f%%\">%g %s</span>", 100 * i * step / scale,
+                i * step / unit.us, unit.name);
+    fputs("</div></div>\n", out);
+}
+
+static void put_version(FILE *out, const Picture *picture, Version version, double scale) {
+    int lanes = 0;
+    for (const Bar *bar = next_lane(picture, version, NULL); bar;
+         bar = next_lane(picture, version, bar))
+        if (lanes++ < MOST_LANES_DRAWN)
+            put_lane(out, picture, bar, scale);
+    put_axis(out, scale);
+    if (lanes > MOST_LANES_DRAWN)
+        fprintf(out, "<p class=\"note\">These are %d of %d threads and streams.</p>\n",
+                MOST_LANES_DRAWN, lanes);
+}
+
+static void put_legend(FILE *out, const Picture *picture) {
+    bool used[BAR_KINDS] = {false};
+    bool any_guilty = false;
+    for (const Bar *bar = picture->bars; bar < picture->bars + picture->count; bar++) {
+        used[bar->kind] = true;
+        any_guilty |= bar->is_guilty == 1;
+    }
+    fputs("<p class=\"legend\">", out);
+    if (any_guilty)
+        fputs("<span><i class=\"guilty\"></i>what fix 1 changes</span> ", out);
+    for (BarKind kind = 0; kind < BAR_KINDS; kind++)
+        if (used[kind])
+            fprintf(out, "<span><i class=\"%s\"></i>%s</span> ", bar_kind_names[kind],
+                    bar_legends[kind]);
+    fputs("</p>\n<p class=\"note\">Point at a bar for its name and length.</p>\n", out);
+}
+
+void put_pass(FILE *out, const Sweep *sweep) {
+    const Explanation *explanation = sweep->results->explanation;
+    const Picture *picture = &explanation->picture;
+    double recorded = version_length(picture, AS_RECORDED);
+    double predicted = version_length(picture, AS_PREDICTED);
+    double scale = fmax(recorded, predicted);
+    if (!(scale > 1e-3))
+        return;
+    fprintf(out, "<h2>%s</h2>\n<h3>As it ran: %s</h3>\n",
+            has_passes(sweep->good.at[0]) ? "One pass" : "A stretch of the window",
+            about_time(recorded).text);
+    put_version(out, picture, AS_RECORDED, scale);
+    if (predicted > 0) {
+        fprintf(out, "<h3>Predicted with fix 1 and no tracer: %s</h3>\n<div class=\"predicted\">\n",
+                about_time(predicted).text);
+        put_version(out, picture, AS_PREDICTED, scale);
+        fputs("</div>\n", out);
+    }
+    put_legend(out, picture);
+}

@@ -1,9 +1,0 @@
-// Gathers the files that a traced program's processes left into one recording.
-#pragma once
-
-#include "trace/recording.h"
-
-// Adds to a recording that has no records yet, and brings its zero back to the first call if that
-// is earlier. Free it after a failure too.
-bool recording_collect(Recording *recording, const char *folder, bool quotes_source, Error *error);
-bool folder_holds_records(const char *folder);
