@@ -19,6 +19,7 @@ typedef struct {
 } Command;
 
 #define WINDOW_HELP "WINDOW is --range NAME, --from TIME --to TIME, or --whole.\n"
+#define QUESTION_HELP "QUESTION is CAUSE:PATTERN=FACTOR, such as 'kernel:*gemm*=0.5'.\n"
 #define REPORT_FLAGS (FLAG_NO_GRAPHS | FLAG_FORMAT)
 #define RUN_FLAGS (REPORT_FLAGS | FLAG_ONLY | FLAG_OUT | FLAG_PROFILE | FLAG_NO_RERUN)
 
@@ -32,13 +33,15 @@ static const Command commands[] = {
      "[CONFIG] [key=value ...] [--only SECTION] [--profile NAME|FILE]\n"
      "                    [--out DIR] [--format F] [--no-rerun] [--no-graphs]",
      "The same from a model, with no GPU. The profile is h100 (the default), h200 or a file."},
-    {"trace", command_trace, REPORT_FLAGS | FLAG_OUT | WINDOW_FLAGS | FLAG_PROVE,
-     "[WINDOW] [--prove] [--out DIR] [--format F] [--no-graphs] -- PROGRAM [ARG ...]",
-     "Run any CUDA program, and say on stderr which fixes would speed it up, and by how much.\n"
+    {"trace", command_trace, REPORT_FLAGS | FLAG_OUT | WINDOW_FLAGS | FLAG_PROVE | FLAG_WHAT_IF,
+     "[WINDOW] [--what-if QUESTION]... [--prove] [--out DIR]\n"
+     "                  [--format F] [--no-graphs] -- PROGRAM [ARG ...]",
+     "Run any CUDA program, and say on stderr where its time goes and what each fix would win.\n"
      "      --prove runs it again, to measure the fixes that are only a variable."},
-    {"explain", command_explain, REPORT_FLAGS | FLAG_OUT | FLAG_PROFILE | WINDOW_FLAGS,
-     "FILE|DIR [WINDOW] [--profile NAME|FILE] [--out DIR]\n"
-     "                    [--format F] [--no-graphs]",
+    {"explain", command_explain,
+     REPORT_FLAGS | FLAG_OUT | FLAG_PROFILE | WINDOW_FLAGS | FLAG_WHAT_IF,
+     "FILE|DIR [WINDOW] [--what-if QUESTION]... [--profile NAME|FILE]\n"
+     "                    [--out DIR] [--format F] [--no-graphs]",
      "The same for PyTorch profiler JSON, Nsight Systems SQLite, or a trace's folder.\n"
      "      The file may be packed, and - is standard input. Needs no GPU."},
     {"report", command_report, REPORT_FLAGS | FLAG_POINT | FLAG_ONLY,
@@ -72,6 +75,7 @@ static void print_help(FILE *out) {
     for (int i = 0; i < COUNT_OF(commands); i++)
         print_command(out, &commands[i]);
     fputs("  streamlab --version\n\nThe format F is text, csv, json or markdown.\n" WINDOW_HELP
+              QUESTION_HELP
           "Exit status: 0 done, 1 a failure or a regression, 2 bad input, 3 no usable GPU.\n",
           out);
 }
@@ -87,6 +91,8 @@ static ExitStatus perform(const Command *command, int argc, char **argv) {
         print_command(stdout, command);
         if (command->flags & WINDOW_FLAGS)
             fputs("      " WINDOW_HELP, stdout);
+        if (command->flags & FLAG_WHAT_IF)
+            fputs("      " QUESTION_HELP, stdout);
     } else {
         status = command->perform(&arguments);
     }

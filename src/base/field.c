@@ -156,10 +156,14 @@ static json_t *member_to_json(const Field *field, const void *member) {
     return field->type == FIELD_REAL ? json_real(number) : json_integer((json_int_t)number);
 }
 
-json_t *fields_to_json(const Field *fields, const void *record) {
-    json_t *object = must_exist(json_object());
+void fields_add_to_json(json_t *object, const Field *fields, const void *record) {
     for (const Field *field = fields; field->name; field++)
         json_put(object, field->name, member_to_json(field, (const char *)record + field->offset));
+}
+
+json_t *fields_to_json(const Field *fields, const void *record) {
+    json_t *object = must_exist(json_object());
+    fields_add_to_json(object, fields, record);
     return object;
 }
 

@@ -45,6 +45,7 @@ bool fields_load(Path path, const Field *fields, void *items, size_t size, int m
                  Error *error);
 
 __attribute__((nonnull)) json_t *fields_to_json(const Field *fields, const void *record);
+void fields_add_to_json(json_t *object, const Field *fields, const void *record);
 bool fields_from_json(const json_t *object, const Field *fields, void *record, Error *error);
 
 // A whole cell as a finite number.

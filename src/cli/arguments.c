@@ -26,6 +26,7 @@ static const struct option options[] = {
     {"to", required_argument, NULL, FIRST_FLAG + FLAG_TO},
     {"whole", no_argument, NULL, FIRST_FLAG + FLAG_WHOLE},
     {"prove", no_argument, NULL, FIRST_FLAG + FLAG_PROVE},
+    {"what-if", required_argument, NULL, FIRST_FLAG + FLAG_WHAT_IF},
     {"help", no_argument, NULL, FIRST_FLAG + FLAG_HELP},
     {0},
 };
@@ -68,6 +69,8 @@ static bool take_window(Flag flag, WindowChoice *window, Error *error) {
 }
 
 static bool take_flag(Flag flag, Arguments *arguments, Error *error) {
+    if (flag == FLAG_WHAT_IF)
+        return what_if_parse(optarg, arguments->what_ifs, error);
     if (arguments->flags & flag)
         return FAIL(error, "it is given twice");
     arguments->flags |= flag;
@@ -89,7 +92,8 @@ static bool take_flag(Flag flag, Arguments *arguments, Error *error) {
 }
 
 bool arguments_parse(int argc, char **argv, unsigned allowed, Arguments *arguments, Error *error) {
-    *arguments = (Arguments){.whole = argv, .window.times = {-INFINITY, INFINITY}};
+    *arguments = (Arguments){
+        .whole = argv, .what_ifs = NEW(WhatIfs, 1), .window.times = {-INFINITY, INFINITY}};
     optind = 2;
     int index = 0;
     // "-" keeps the words in order, and ":" leaves the messages to us.
@@ -115,6 +119,7 @@ bool arguments_parse(int argc, char **argv, unsigned allowed, Arguments *argumen
 
 void arguments_free(Arguments *arguments) {
     free(arguments->words);
+    free(arguments->what_ifs);
 }
 
 ReportOptions arguments_report_options(const Arguments *arguments) {

@@ -21,6 +21,7 @@ typedef enum {
     FLAG_TO = 1 << 13,
     FLAG_WHOLE = 1 << 14,
     FLAG_PROVE = 1 << 15,
+    FLAG_WHAT_IF = 1 << 16,
 } Flag;
 
 #define WINDOW_FLAGS (FLAG_RANGE | FLAG_FROM | FLAG_TO | FLAG_WHOLE)
@@ -38,6 +39,7 @@ typedef struct {
     Format format;
     double threshold; // a fraction
     WindowChoice window;
+    WhatIfs *what_ifs;
 } Arguments;
 
 // argv[1] is the command. Free the arguments after a failure too.

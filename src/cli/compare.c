@@ -61,9 +61,9 @@ static ExitStatus read_runs(Comparison *comparison, const Arguments *arguments) 
                : give_up(&error, EXIT_BAD_INPUT);
 }
 
-static bool all_have_totals(const Comparison *comparison) {
+static bool all_are_recordings(const Comparison *comparison) {
     for (int run = 0; run < comparison->run_count; run++)
-        if (!has_totals(&comparison->runs[run]))
+        if (!comparison->runs[run].explanation)
             return false;
     return true;
 }
@@ -179,7 +179,7 @@ ExitStatus command_compare(const Arguments *arguments) {
     if (status == EXIT_DONE) {
         double threshold = arguments->flags & FLAG_THRESHOLD ? arguments->threshold : NAN;
         print_runs(stdout, comparison->runs, comparison->run_count);
-        if (all_have_totals(comparison))
+        if (all_are_recordings(comparison))
             compare_recordings(comparison, arguments, threshold);
         else
             compare_sweeps(comparison, arguments, threshold);

@@ -7,17 +7,17 @@
 #include "base/printable.h"
 #include "cli/commands.h"
 #include "cli/explain.h"
-#include "experiment/figures/trace.h"
 #include "recording/import/assume.h"
 #include "recording/import/input.h"
 #include "recording/tracer/collect.h"
+#include "report/recording/recording.h"
+#include "results/earlier.h"
 #include "results/store.h"
 #include "results/traced.h"
 
 // A profile or a trace's folder, as far as explaining needs it.
 typedef struct {
-    Path folder; // whose meta.json is to be copied, or empty; making the new folder may move
-                 // results/latest
+    Path folder; // whose meta.json is to be copied, or empty
     Meta meta;
     Recording recording;
 } Traced;
@@ -46,11 +46,8 @@ static void consult_summary(const char *folder, Traced *traced) {
     Error unused;
     if (!*traced->meta.program)
         name_after(traced->folder.text, &traced->meta);
-    if (results_read(&results, folder, &unused) && results.row_count > 0) {
-        SET_TEXT(traced->meta.program, "%s", results.rows->point.experiment);
-        double *launch = &traced->meta.trace_costs.launch; // the first release kept it there
-        *launch = isnan(*launch) ? own_figure(results.rows, TRACE_TRACING) : *launch;
-    }
+    if (results_read(&results, folder, &unused))
+        traced->meta = results.meta;
     results_free(&results);
 }
 
@@ -127,6 +124,32 @@ static bool load(const char *input, Traced *traced, const Profile *profile, bool
            load_profile(file.text, traced, profile, is_chosen, error);
 }
 
+// A question that matches nothing leaves no folder behind, so that it can be asked again.
+static ExitStatus store(Traced *traced, const char *out, Profile profile,
+                        const Arguments *arguments, Path *folder) {
+    Error error;
+    const Meta *meta = &traced->meta;
+    bool was_there = out && is_folder(out);
+    bool made = store_claim(out, meta->program, folder, &error) &&
+                (*traced->folder.text ? meta_copy(traced->folder.text, folder->text, meta, &error)
+                                      : meta_write(folder->text, meta, &(Config){0}, NULL, &error));
+    ExplainOptions options = {.window = arguments->window, .what_ifs = arguments->what_ifs};
+    Explanation *explanation =
+        made ? store_recording(folder->text, &traced->recording, meta, profile, options, &error)
+             : NULL;
+    ExitStatus status = EXIT_DONE;
+    if (explanation && !what_ifs_are_answered(&explanation->what_ifs, &error)) {
+        store_abandon(folder->text, was_there);
+        status = give_up(&error, EXIT_BAD_INPUT);
+    } else if (!explanation || !store_explanation(folder->text, explanation, meta, &error)) {
+        status = give_up(&error, EXIT_FAILED);
+    } else if (!out) {
+        store_as_latest(folder->text);
+    }
+    explanation_free(explanation);
+    return status;
+}
+
 static ExitStatus load_and_store(Traced *traced, const char *input, const char *out,
                                  const Arguments *arguments, Path *folder) {
     Error error;
@@ -139,16 +162,7 @@ static ExitStatus load_and_store(Traced *traced, const char *input, const char *
     Meta *meta = &traced->meta;
     meta->points = recording_gpu_count(&traced->recording);
     SET_TEXT(meta->profile, "%s", arguments_profile(arguments));
-    bool made = store_create(out, meta->program, folder, &error) &&
-                (*traced->folder.text ? meta_copy(traced->folder.text, folder->text, meta, &error)
-                                      : meta_write(folder->text, meta, &(Config){0}, NULL, &error));
-    Explanation *explanation = made ? store_recording(folder->text, &traced->recording, meta,
-                                                      profile, arguments->window, &error)
-                                    : NULL;
-    return explanation && store_explanation(folder->text, explanation, meta,
-                                            &traced->recording.note, &error)
-               ? EXIT_DONE
-               : give_up(&error, EXIT_FAILED);
+    return store(traced, out, profile, arguments, folder);
 }
 
 ExitStatus explain_into(const char *input, const char *out, const Arguments *arguments,
@@ -172,7 +186,7 @@ ExitStatus command_explain(const Arguments *arguments) {
     Error error;
     Results results;
     status = results_read(&results, folder.text, &error)
-                 ? report(stdout, &results, arguments_report_options(arguments))
+                 ? report_recording(stdout, &results, arguments_report_options(arguments))
                  : give_up(&error, EXIT_FAILED);
     results_free(&results);
     return status;

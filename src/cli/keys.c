@@ -5,8 +5,8 @@
 #include "experiment/config/kinds.h"
 #include "experiment/config/steps.h"
 
-static void print_choices(const char *const *words, size_t stride, int count) {
-    for (int i = 0; i < count && word_at(words, stride, i); i++)
+static void print_choices(const char *const *words, size_t stride) {
+    for (int i = 0; word_at(words, stride, i); i++)
         printf("%s%s", i ? ", " : "", word_at(words, stride, i));
 }
 
@@ -30,10 +30,8 @@ static void print_values(KeyId id) {
         printf("%s; and so on", key->spelling->examples);
     else if (key_is_text(id))
         printf("text of up to %zu characters", key->text_size - 1);
-    else if (id == KEY_KIND)
-        print_choices(key->words, key->stride, KIND_TRACE);
     else if (key->words)
-        print_choices(key->words, key->stride, INT32_MAX);
+        print_choices(key->words, key->stride);
     else
         printf("%s from %s to %s", nouns[key->quantity], key_text(id, key->least).text,
                key_text(id, key->most).text);

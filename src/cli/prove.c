@@ -41,7 +41,7 @@ static void set_savings(Variant *variants, int count, Explanation *explanation) 
     for (Variant *variant = variants + 1; variant < variants + count; variant++) {
         double saved = before - median(variant->times, ROUNDS);
         if (variant->fix == NONE)
-            explanation->gpus->of[TRACE_VARIABLES_PROVED] = saved;
+            explanation->gpus->variables_proved = saved;
         for (int i = 0; i < explanation->finding_count; i++)
             if ((int)explanation->findings[i].fix == variant->fix)
                 explanation->findings[i].proved = saved;

@@ -1,6 +1,7 @@
 // streamlab report
 #include "report/report.h"
 #include "cli/commands.h"
+#include "report/recording/recording.h"
 
 ExitStatus command_report(const Arguments *arguments) {
     if (arguments->word_count != 1) {
@@ -12,10 +13,11 @@ ExitStatus command_report(const Arguments *arguments) {
     ReportOptions options = arguments_report_options(arguments);
     options.page = options.graphs; // with no graphs it only reads
     options.only = arguments->only;
-    ExitStatus status = results_read(&results, arguments->words[0], &error) &&
-                                has_experiment(&results, options.only, &error)
-                            ? report(stdout, &results, options)
-                            : give_up(&error, EXIT_BAD_INPUT);
+    ExitStatus status =
+        results_read(&results, arguments->words[0], &error) &&
+                has_experiment(&results, options.only, &error)
+            ? (results.explanation ? report_recording : report)(stdout, &results, options)
+            : give_up(&error, EXIT_BAD_INPUT);
     results_free(&results);
     return status;
 }

@@ -10,7 +10,7 @@
 #include "recording/cupti/recorder.h"
 #include "recording/tracer/collect.h"
 #include "recording/tracer/launcher.h"
-#include "report/report.h"
+#include "report/recording/recording.h"
 #include "results/store.h"
 #include "results/traced.h"
 
@@ -91,12 +91,20 @@ static bool save_trace(Job *job, Error *error) {
     Profile profile;
     if (!start_folder(job, error) || !profile_load(job->meta.profile, &profile, error))
         return false;
+    ExplainOptions options = {.window = window_for(job), .what_ifs = job->arguments->what_ifs};
     Explanation *explanation =
-        store_recording(job->folder.text, recording, &job->meta, profile, window_for(job), error);
-    if (explanation && (job->arguments->flags & FLAG_PROVE))
+        store_recording(job->folder.text, recording, &job->meta, profile, options, error);
+    if (!explanation)
+        return false;
+    Error unanswered; // which must not cost the run either
+    if (!what_ifs_are_answered(&explanation->what_ifs, &unanswered))
+        tell("%s", unanswered.text);
+    if (job->arguments->flags & FLAG_PROVE)
         prove(job, explanation);
-    return explanation &&
-           store_explanation(job->folder.text, explanation, &job->meta, &recording->note, error);
+    explanation->note = recording->note;
+    bool stored = store_explanation(job->folder.text, explanation, &job->meta, error);
+    explanation_free(explanation);
+    return stored;
 }
 
 // They can be explained without the GPU's facts too, so it is no matter if there is no room for
@@ -144,7 +152,7 @@ static void report_trace(const Job *job) {
     Error error;
     Results results;
     if (results_read(&results, job->folder.text, &error))
-        report(stderr, &results, arguments_report_options(job->arguments));
+        report_recording(stderr, &results, arguments_report_options(job->arguments));
     else
         tell("%s", error.text);
     results_free(&results);

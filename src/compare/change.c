@@ -13,7 +13,7 @@
 
 static double drift_of(const Row *row) {
     double wall = row->figures.wall.median;
-    double overhead = wall - (row->source == SOURCE_TRACED ? 0 : fmax(0, row->verdict.ideal));
+    double overhead = wall - fmax(0, row->verdict.ideal);
     double least = kinds[row->point.kind].fresh_process ? LEAST_LATENCY_DRIFT_US : LEAST_DRIFT_US;
     return row->source == SOURCE_PREDICTED ? 0 : fmax(least, OVERHEAD_DRIFT * overhead);
 }

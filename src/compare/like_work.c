@@ -57,8 +57,7 @@ static bool share_a_beat(Side before, Side after) {
 static bool have_like_passes(Side before, Side after) {
     double passes_before = before.totals.at->count;
     double passes_after = after.totals.at->count;
-    return (own_figure(before.row, TRACE_PASSES_NAMED) == 1 &&
-            own_figure(after.row, TRACE_PASSES_NAMED) == 1) ||
+    return (before.gpu->passes_named == 1 && after.gpu->passes_named == 1) ||
            are_within(passes_before, passes_after, AS_OFTEN) ||
            are_within(launches_in(before) / passes_before, launches_in(after) / passes_after,
                       AS_MANY) ||

@@ -6,7 +6,7 @@
 
 // One GPU of one recording.
 typedef struct {
-    const Row *row;
+    const GpuSummary *gpu;
     Totals totals; // the first is that of the passes
 } Side;
 

@@ -10,15 +10,10 @@
 #include "report/columns.h"
 
 #define STANDARD_ERRORS 2.0
-#define RUN_TO_RUN 0.02     // what no number of passes averages away
+#define LEAST_NOISE 0.02    // what no number of passes averages away
 #define UNKNOWN_NOISE 0.12  // with too few passes to measure it
 #define WORTH_LISTING 0.005 // of a pass
 enum { MOST_LISTED = 8 };
-
-bool has_totals(const Results *results) {
-    return results->explanation && results->row_count > 0 &&
-           totals_of_row(results, results->rows).count > 0;
-}
 
 typedef struct {
     Side before, after;
@@ -42,7 +37,7 @@ static int passes_in(Side side) {
 static double noise_of(Pair pair, double time, double deviation_before, double deviation_after) {
     double chance = hypot(deviation_before / sqrt(passes_in(pair.before)),
                           deviation_after / sqrt(passes_in(pair.after)));
-    return pair.basis.is_by_pass && !isnan(chance) ? STANDARD_ERRORS * chance + RUN_TO_RUN * time
+    return pair.basis.is_by_pass && !isnan(chance) ? STANDARD_ERRORS * chance + LEAST_NOISE * time
                                                    : UNKNOWN_NOISE * time;
 }
 
@@ -59,11 +54,10 @@ static Difference difference_of(Pair pair, const Total *before, const Total *aft
 // A stall in some passes moves only the mean. It also makes its own run's passes vary, so the noise
 // is taken from the quicker run.
 static Difference difference_of_means(Pair pair) {
-    double before = own_figure(pair.before.row, TRACE_PASS);
-    double after = own_figure(pair.after.row, TRACE_PASS);
+    double before = pair.before.gpu->pass;
+    double after = pair.after.gpu->pass;
     Side quicker = before <= after ? pair.before : pair.after;
-    double deviation =
-        fmax(own_figure(quicker.row, TRACE_PASS_DEVIATION), quicker.totals.at->spread);
+    double deviation = fmax(quicker.gpu->pass_deviation, quicker.totals.at->spread);
     return (Difference){.name = "mean pass",
                         .before = before,
                         .after = after,
@@ -212,31 +206,29 @@ static double time_outside_window(const Results *results) {
 static void print_the_rest(FILE *out, const Results *before, const Results *after, char letter) {
     double earlier = time_outside_window(before);
     double later = time_outside_window(after);
-    if (fabs(later - earlier) > UNKNOWN_NOISE * fmax(earlier, before->rows->figures.wall.median))
+    if (fabs(later - earlier) > UNKNOWN_NOISE * fmax(earlier, before->explanation->gpus->wall))
         fprintf(out,
                 "\nOutside the window, A spends %s and %c spends %s. --whole compares that too.\n",
                 about_time(earlier).text, letter, about_time(later).text);
 }
 
-static const Row *row_of_gpu(const Results *results, double gpu) {
-    for (const Row *row = results->rows; row < results->rows + results->row_count; row++)
-        if (own_figure(row, TRACE_GPU) == gpu)
-            return row;
-    return NULL;
+static Side side_of(const Explanation *explanation, const GpuSummary *gpu) {
+    return (Side){.gpu = gpu,
+                  .totals = gpu ? totals_of(&explanation->totals, gpu->gpu) : (Totals){0}};
 }
 
 // Two GPUs that are each alone are compared whatever their numbers.
 Changes print_changes(FILE *out, const Results *before, const Results *after, char letter,
                       double threshold) {
     Changes changes = {0};
-    bool are_alone = before->row_count == 1 && after->row_count == 1;
-    for (const Row *row = before->rows; row < before->rows + before->row_count; row++) {
-        double gpu = own_figure(row, TRACE_GPU);
-        const Row *twin = are_alone ? after->rows : row_of_gpu(after, gpu);
-        Side earlier = {.row = row, .totals = totals_of_row(before, row)};
-        Side later = {.row = twin, .totals = twin ? totals_of_row(after, twin) : (Totals){0}};
+    const Explanation *a = before->explanation;
+    const Explanation *b = after->explanation;
+    bool are_alone = a->gpu_count == 1 && b->gpu_count == 1;
+    for (const GpuSummary *gpu = a->gpus; gpu < a->gpus + a->gpu_count; gpu++) {
+        Side earlier = side_of(a, gpu);
+        Side later = side_of(b, are_alone ? b->gpus : gpu_numbered(b, gpu->gpu));
         if (!are_alone)
-            fprintf(out, "\nGPU %.0f%s\n", gpu,
+            fprintf(out, "\nGPU %d%s\n", gpu->gpu,
                     later.totals.count > 0 ? "" : label(" has no work in %c.", letter).text);
         if (earlier.totals.count == 0 || later.totals.count == 0)
             continue;

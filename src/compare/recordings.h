@@ -3,9 +3,6 @@
 
 #include "results/results.h"
 
-// Whether the folder is of a recording, and has what such a comparison needs.
-bool has_totals(const Results *results);
-
 typedef struct {
     int compared, regressions; // GPUs
 } Changes;

@@ -38,24 +38,49 @@ static Interval *host_waits(const Trace *trace, int *count) {
     return waits;
 }
 
+double sms_reached(const Plan *plan, const Op *kernel, const Device *device) {
+    int64_t blocks = work_of(plan, kernel)->grid;
+    return blocks == UNKNOWN_GRID ? NAN : fmin(1, (double)blocks / device->sms);
+}
+
 typedef struct {
     int computing, communicating, copying;
+    int shaped;   // the computing kernels whose shape is known
+    double reach; // the sum of their shares of the SMs
+    double shaped_time, reached_time;
     Interval *waits;
     int wait_count;
 } Running;
 
-static void charge(double *figures, const Running *running, Interval part) {
+static void charge(GpuSummary *gpu, Running *running, Interval part) {
     double time = interval_length(part);
-    int figure = running->computing       ? TRACE_COMPUTE
-                 : running->communicating ? TRACE_EXPOSED_COMMUNICATION
-                 : running->copying       ? TRACE_EXPOSED_COPIES
-                                          : TRACE_IDLE;
-    double waiting =
-        figure == TRACE_IDLE ? intervals_within(running->waits, running->wait_count, part) : 0;
-    figures[figure] += time - waiting;
-    figures[TRACE_EXPOSED_WAITS] += waiting;
-    figures[TRACE_BUSY] += figure == TRACE_IDLE ? 0 : time;
-    figures[TRACE_COMMUNICATION] += running->communicating ? time : 0;
+    double *figure = running->computing       ? &gpu->compute
+                     : running->communicating ? &gpu->exposed_communication
+                     : running->copying       ? &gpu->exposed_copies
+                                              : &gpu->idle;
+    bool is_idle = figure == &gpu->idle;
+    double waiting = is_idle ? intervals_within(running->waits, running->wait_count, part) : 0;
+    *figure += time - waiting;
+    gpu->exposed_waits += waiting;
+    gpu->busy += is_idle ? 0 : time;
+    gpu->communication += running->communicating ? time : 0;
+    if (running->shaped > 0) {
+        running->shaped_time += time;
+        running->reached_time += time * fmin(1, running->reach);
+    }
+}
+
+static void take_edge(Running *running, const Plan *plan, const Device *device, WorkEdge edge) {
+    const Op *op = &plan->ops[edge.op];
+    int change = edge.starts ? 1 : -1;
+    int *count = op->action != DO_KERNEL     ? &running->copying
+                 : op_communicates(plan, op) ? &running->communicating
+                                             : &running->computing;
+    *count += change;
+    if (count == &running->computing && !isnan(sms_reached(plan, op, device))) {
+        running->shaped += change;
+        running->reach += change * sms_reached(plan, op, device);
+    }
 }
 
 static int count_kernels(const Trace *trace, int device, Interval window) {
@@ -66,15 +91,14 @@ static int count_kernels(const Trace *trace, int device, Interval window) {
     return count;
 }
 
-Activity activity_of(const Trace *trace, int device, Interval window,
-                     double figures[TRACE_FIGURES]) {
+Activity activity_of(const Trace *trace, const Device *device, Interval window, GpuSummary *gpu) {
     Activity activity = {.level_count = 1, .slice_count = SLICES};
     for (int i = 0; i < SLICES; i++)
         activity.slices[i].start = window.from + i * interval_length(window) / SLICES;
     for (int i = 0; i < MOST_LEVELS; i++)
         activity.levels[i].kernels = i;
     int count = 0;
-    WorkEdge *edges = work_edges(trace, device, &count);
+    WorkEdge *edges = work_edges(trace, gpu->gpu, &count);
     Running running = {0};
     running.waits = host_waits(trace, &running.wait_count);
     for (int i = 0; i <= count; i++) {
@@ -82,19 +106,17 @@ Activity activity_of(const Trace *trace, int device, Interval window,
                          i < count ? edges[i].time : window.to};
         int kernels = running.computing + running.communicating;
         add_part(&activity, window, part, kernels, kernels + running.copying > 0);
-        charge(figures, &running, part);
-        if (i == count)
-            break;
-        const Op *op = &trace->plan.ops[edges[i].op];
-        *(op->action != DO_KERNEL             ? &running.copying
-          : op_communicates(&trace->plan, op) ? &running.communicating
-                                              : &running.computing) += edges[i].starts ? 1 : -1;
+        charge(gpu, &running, part);
+        if (i < count)
+            take_edge(&running, &trace->plan, device, edges[i]);
     }
-    figures[TRACE_KERNELS] = count_kernels(trace, device, window);
-    double communication = figures[TRACE_COMMUNICATION];
-    figures[TRACE_COMMUNICATION_OVERLAP] =
-        communication > 0 ? 100 * fmax(0, 1 - figures[TRACE_EXPOSED_COMMUNICATION] / communication)
-                          : NAN;
+    gpu->kernels = count_kernels(trace, gpu->gpu, window);
+    gpu->peak = activity.level_count - 1;
+    gpu->sms_used =
+        running.shaped_time > 0 ? 100 * running.reached_time / running.shaped_time : NAN;
+    gpu->communication_overlap =
+        gpu->communication > 0 ? 100 * fmax(0, 1 - gpu->exposed_communication / gpu->communication)
+                               : NAN;
     free(edges);
     free(running.waits);
     return activity;

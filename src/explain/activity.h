@@ -1,7 +1,7 @@
 // How busy a device was, and with how many kernels at once.
 #pragma once
 
-#include "recording/figures.h"
+#include "explain/gpu_summary.h"
 #include "recording/trace/trace.h"
 
 enum { MOST_LEVELS = 256, SLICES = 200 };
@@ -24,7 +24,9 @@ typedef struct {
     int slice_count;
 } Activity;
 
-// The trace has been narrowed to the window. This also sets those of the GPU's `figures` that say
+// The trace has been narrowed to the window. This also sets those of the GPU's figures that say
 // where its time went.
-Activity activity_of(const Trace *trace, int device, Interval window,
-                     double figures[TRACE_FIGURES]);
+Activity activity_of(const Trace *trace, const Device *device, Interval window, GpuSummary *gpu);
+
+// The share of the SMs that a kernel's blocks can reach, or NAN if its shape is not known.
+double sms_reached(const Plan *plan, const Op *kernel, const Device *device);

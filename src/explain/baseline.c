@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/stats.h"
 #include "explain/lengths/derive.h"
+#include "explain/lengths/host.h"
 
 // Between a graph's kernels, as CUPTI times them, for a recording with no graph to show its own. An
 // H100 shows 0.1 to 0.6.
@@ -63,6 +64,41 @@ static void find_connections(Baseline *baseline, double recorded) {
     plan->startup.connections = best;
 }
 
+const char *const assumption_names[] = {"gaps", "hand-overs", "no-waits", NULL};
+ONE_ROW_EACH(assumption_names, ASSUMPTION_KINDS);
+
+// PyTorch's backward pass is known to hand over. Any other thread only seems to.
+static bool is_guessed_hand_over(const Trace *trace, int op) {
+    int waker = trace->plan.ops[op].woken_by;
+    return waker != NONE && !scope_of(trace, trace->origins[op].scope)->in_backward &&
+           !scope_of(trace, trace->origins[waker].scope)->in_backward;
+}
+
+static void model_the_host(Baseline *baseline) {
+    const Trace *trace = &baseline->trace;
+    double longest = baseline->longest_dispatch = longest_dispatch(trace);
+    Assumption *gaps = &baseline->assumed[ASSUMED_GAPS];
+    Assumption *hand_overs = &baseline->assumed[ASSUMED_HAND_OVERS];
+    *gaps = (Assumption){.kind = ASSUMED_GAPS};
+    *hand_overs = (Assumption){.kind = ASSUMED_HAND_OVERS, .time = NAN};
+    baseline->assumed[ASSUMED_NO_WAITS] =
+        (Assumption){.kind = ASSUMED_NO_WAITS,
+                     .count = trace->lacks.all_waits && trace->plan.op_count > 1,
+                     .time = NAN};
+    for (int i = 0; i < trace->plan.op_count; i++) {
+        Op *op = &trace->plan.ops[i];
+        op->recorded.dispatch = dispatch_seen_before(trace, i);
+        op->recorded.own_work = own_work_before(trace, i, longest);
+        hand_overs->count += is_guessed_hand_over(trace, i);
+        if (op->unseen || op->recorded.gap < longest / 4)
+            continue;
+        double doubt =
+            own_work_before(trace, i, longest / 2) - own_work_before(trace, i, 2 * longest);
+        gaps->count += doubt >= 1;
+        gaps->time += doubt;
+    }
+}
+
 Baseline baseline_of(Trace part, Interval window, Passes passes, const Profile *profile,
                      const TraceCosts *costs) {
     Baseline baseline = {part, machine_for(profile, costs), window, .passes = passes};
@@ -79,6 +115,7 @@ Baseline baseline_of(Trace part, Interval window, Passes passes, const Profile *
     baseline.kept = kept.all;
     baseline.error = fabs(baseline.traced - recorded) + kept.unexplained;
     remove_tracing(trace, &baseline.machine, costs);
+    model_the_host(&baseline);
     match_the_host(&trace->plan, &baseline.machine.profile);
     baseline.time = replay(&trace->plan, &baseline.machine);
     return baseline;

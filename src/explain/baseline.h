@@ -14,6 +14,8 @@ typedef struct {
     double traced; // the replay with that cost left in
     double error;  // how far that is from the recorded time
     double kept;   // the delays that it keeps from the recording
+    double longest_dispatch;
+    Assumption assumed[ASSUMPTION_KINDS];
 } Baseline;
 
 // What trying the fixes on a part came to.
@@ -28,6 +30,10 @@ typedef struct {
 // baseline.c: works out the lengths in the trace. The baseline borrows that and the passes.
 Baseline baseline_of(Trace part, Interval window, Passes passes, const Profile *profile,
                      const TraceCosts *costs);
+// account.c
+void account_for(const Baseline *baseline, const Places *places, Account *account);
+// what_if.c: a question that matches nothing keeps any answer that it has.
+void answer(const Baseline *baseline, const Places *places, int device, WhatIf *asked);
 // findings.c
 void try_fixes(const Baseline *baseline, Trials *trials);
 // The baseline's plan with a fix made. Close the edit.
@@ -42,4 +48,4 @@ Verdict find_limit(const Baseline *baseline, const Trials *trials);
 // picture.c: one pass as it ran, and with the first finding's fix. Gives that pass's time.
 Interval draw_pass(const Baseline *baseline, const Trials *trials, Picture *picture);
 // marks.c: the ranges and the findings' calls within a stretch of time.
-void find_marks(const Baseline *baseline, const Trials *trials, Interval stretch, Marks *marks);
+void find_marks(const Baseline *baseline, const Trials *trials, Interval stretch, Picture *marks);

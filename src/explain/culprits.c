@@ -98,9 +98,11 @@ static double cost_of(const Trace *trace, int op) {
 static void name_range(const Trace *trace, const Edit *edit, int site, Finding *finding) {
     const Names *names = trace->plan.names;
     double *costs = NEW(double, names->count);
-    for (const int *op = edit->blamed; op < edit->blamed + edit->count; op++)
-        if (trace->origins[*op].range != NONE && trace->origins[*op].site == site)
-            costs[trace->origins[*op].range] += cost_of(trace, *op);
+    for (const int *op = edit->blamed; op < edit->blamed + edit->count; op++) {
+        int range = scope_of(trace, trace->origins[*op].scope)->range;
+        if (range != NONE && trace->origins[*op].site == site)
+            costs[range] += cost_of(trace, *op);
+    }
     double cost = 0;
     int range = take_costliest(costs, names->count, &cost);
     SET_TEXT(finding->range, "%s", range == NONE ? "" : names->at[range]);

@@ -54,17 +54,16 @@ typedef struct {
 
 static GpuSummary summary_of(const Job *job, const Baseline *baseline, const Trials *trials) {
     GpuSummary summary = job->common;
-    double percent = 100 / fmax(1e-3, interval_length(baseline->window));
-    summary.of[TRACE_REPLAY_ERROR] = baseline->error * percent;
-    summary.of[TRACE_KEPT_DELAY] = baseline->kept * percent;
-    summary.of[TRACE_UNTRACED] = baseline->time;
-    summary.of[TRACE_ALL_FIXES] = trials->together;
+    double percent = 100 / summary.wall;
+    summary.replay_error = baseline->error * percent;
+    summary.kept_delay = baseline->kept * percent;
+    summary.untraced = baseline->time;
+    summary.all_fixes = trials->together;
     PassTimes times = times_of_passes(&baseline->passes);
-    summary.of[TRACE_PASS] = times.mean;
-    summary.of[TRACE_PASS_DEVIATION] = times.deviation;
-    summary.of[TRACE_PASSES_NAMED] = baseline->passes.are_steps;
-    summary.of[TRACE_PASS_COUNT] =
-        baseline->passes.count > 0 ? (double)baseline->passes.count : NAN;
+    summary.pass = times.mean;
+    summary.pass_deviation = times.deviation;
+    summary.passes_named = baseline->passes.are_steps;
+    summary.pass_count = baseline->passes.count > 0 ? baseline->passes.count : NONE;
     summary.verdict = find_limit(baseline, trials);
     return summary;
 }
@@ -79,12 +78,12 @@ static void take_the_lead(Job *job, const Baseline *baseline, const Trials *tria
     explanation->activity = *activity;
 
     Interval pass = draw_pass(baseline, trials, &explanation->picture);
-    leader.of[TRACE_FOCUS] = (pass.from + pass.to) / 2;
+    leader.focus = (pass.from + pass.to) / 2;
     gpus[0] = leader;
     if (!job->has_timeline) {
         timeline_free(&explanation->timeline);
         explanation->timeline =
-            timeline_around(&baseline->trace, &job->profile->device, leader.of[TRACE_FOCUS]);
+            timeline_around(&baseline->trace, &job->profile->device, leader.focus);
     }
     const Timeline *timeline = &explanation->timeline;
     find_marks(
@@ -93,25 +92,45 @@ static void take_the_lead(Job *job, const Baseline *baseline, const Trials *tria
         &explanation->marks);
 }
 
-static void add_gpu(Job *job, const Baseline *baseline, const Trials *trials, GpuSummary summary,
-                    int gpu) {
+// Gives whether it took the lead.
+static bool add_gpu(Job *job, const Baseline *baseline, const Trials *trials, GpuSummary summary) {
     Explanation *explanation = job->explanation;
-    Activity activity = activity_of(&baseline->trace, gpu, baseline->window, summary.of);
-    summary.of[TRACE_GPU] = gpu;
-    summary.peak = activity.level_count - 1;
+    Activity activity =
+        activity_of(&baseline->trace, &job->profile->device, baseline->window, &summary);
     explanation->gpus[explanation->gpu_count++] = summary;
-    add_up(&baseline->trace, gpu, &baseline->passes, baseline->window,
+    add_up(&baseline->trace, summary.gpu, &baseline->passes, baseline->window,
            MOST_TOTALS / job->parts.gpu_count, &explanation->totals);
     // A sure finding counts for more than any guess, and that for more than any time busy.
     const Finding *first = trials->findings;
-    double window = interval_length(baseline->window);
-    double lead = trials->count > 0 && first->device == gpu
-                      ? (2 - first->is_a_guess) * window + first->saves
-                      : summary.of[TRACE_BUSY];
-    if (explanation->gpu_count == 1 || lead > job->lead) {
-        job->lead = lead;
-        take_the_lead(job, baseline, trials, &activity);
+    double lead = trials->count > 0 && first->device == summary.gpu
+                      ? (2 - first->is_a_guess) * summary.wall + first->saves
+                      : summary.busy;
+    if (explanation->gpu_count > 1 && lead <= job->lead)
+        return false;
+    job->lead = lead;
+    take_the_lead(job, baseline, trials, &activity);
+    return true;
+}
+
+// A question is answered for the first GPU, or else for the first other one that it matches on.
+static void account_and_answer(Explanation *explanation, const Baseline *baseline, bool leads) {
+    WhatIfs *asked = &explanation->what_ifs;
+    if (!leads && asked->count == 0)
+        return;
+    Places places = places_of(&baseline->trace, baseline->longest_dispatch,
+                              times_of_passes(&baseline->passes).mean);
+    int gpu = explanation->gpus[leads ? 0 : explanation->gpu_count - 1].gpu;
+    for (int i = 0; i < asked->count; i++)
+        if (leads || isnan(asked->at[i].saves))
+            answer(baseline, &places, gpu, &asked->at[i]);
+    if (leads) {
+        account_for(baseline, &places, &explanation->account);
+        explanation->assumption_count = 0;
+        for (AssumptionKind kind = 0; kind < ASSUMPTION_KINDS; kind++)
+            if (baseline->assumed[kind].count > 0)
+                explanation->assumptions[explanation->assumption_count++] = baseline->assumed[kind];
     }
+    places_free(&places);
 }
 
 static void explain_part(Job *job, Trace trace, int part) {
@@ -126,16 +145,17 @@ static void explain_part(Job *job, Trace trace, int part) {
     for (int i = 0; i < trials->count && explanation->finding_count < MOST_FINDINGS; i++)
         explanation->findings[explanation->finding_count++] = trials->findings[i];
     GpuSummary summary = summary_of(job, &baseline, trials);
-    for (int gpu = 0; gpu < MOST_GPUS; gpu++)
-        if (job->parts.of_gpu[gpu] == part)
-            add_gpu(job, &baseline, trials, summary, gpu);
+    bool leads = false;
+    for (summary.gpu = 0; summary.gpu < MOST_GPUS; summary.gpu++)
+        if (job->parts.of_gpu[summary.gpu] == part)
+            leads |= add_gpu(job, &baseline, trials, summary);
+    account_and_answer(explanation, &baseline, leads);
     free(trials);
     passes_free(&baseline.passes);
 }
 
 static int by_number(const void *left, const void *right) {
-    return (int)((const GpuSummary *)left)->of[TRACE_GPU] -
-           (int)((const GpuSummary *)right)->of[TRACE_GPU];
+    return ((const GpuSummary *)left)->gpu - ((const GpuSummary *)right)->gpu;
 }
 
 static void open_window(Job *job, Trace *trace, WindowChoice choice) {
@@ -154,13 +174,15 @@ static void open_window(Job *job, Trace *trace, WindowChoice choice) {
     if (asked != WINDOW_STEADY && choice.kind != asked)
         recording_note(job->recording,
                        "the window that was asked for holds no GPU work, so this is the usual one");
-    double *of = job->common.of;
-    of[TRACE_WINDOW] = choice.kind;
-    of[TRACE_START_UP] = window.from;
-    of[TRACE_START_UP_LOADING] = loading_before(trace, window.from);
-    of[TRACE_PAGE_FAULTS] = intervals_within(trace->page_faults, trace->page_fault_count, window);
-    of[TRACE_TRACING] = job->costs->launch;
-    of[TRACE_FOCUS] = of[TRACE_VARIABLES_PROVED] = NAN;
+    job->common = (GpuSummary){
+        .window = choice.kind,
+        .wall = fmax(1e-3, interval_length(window)),
+        .start_up = window.from,
+        .start_up_loading = loading_before(trace, window.from),
+        .page_faults = intervals_within(trace->page_faults, trace->page_fault_count, window),
+        .tracing = job->costs->launch,
+        .focus = NAN,
+        .variables_proved = NAN};
     job->explanation->stopwatch = stopwatch_for(trace, window);
     job->has_timeline = trace->plan.op_count <= MOST_OPERATIONS_KEPT;
     if (job->has_timeline)
@@ -168,13 +190,19 @@ static void open_window(Job *job, Trace *trace, WindowChoice choice) {
     trace_narrow(trace, window, &job->passes);
 }
 
-void explain(Recording *recording, const Profile *profile, const TraceCosts *costs,
-             WindowChoice choice, Explanation *explanation) {
-    Trace trace = trace_of(recording, choice.kind == WINDOW_RANGE ? choice.range : NULL);
-    Job job = {recording, profile, costs, explanation, .parts = parts_of(&trace)};
-    explanation->gpu_count = explanation->finding_count = explanation->totals.count = 0;
-    explanation->timeline = (Timeline){0};
-    open_window(&job, &trace, choice);
+Explanation *explain(Recording *recording, const Profile *profile, const TraceCosts *costs,
+                     ExplainOptions options) {
+    Explanation *explanation = NEW(Explanation, 1);
+    if (options.what_ifs)
+        explanation->what_ifs = *options.what_ifs;
+    Trace trace =
+        trace_of(recording, options.window.kind == WINDOW_RANGE ? options.window.range : NULL);
+    Job job = {.recording = recording,
+               .profile = profile,
+               .costs = costs,
+               .explanation = explanation,
+               .parts = parts_of(&trace)};
+    open_window(&job, &trace, options.window);
     note_gaps(recording, &trace);
     for (int part = 0; part < job.parts.count; part++) {
         bool is_all = recording->processes == 1; // and then needs no copy
@@ -189,4 +217,19 @@ void explain(Recording *recording, const Profile *profile, const TraceCosts *cos
           by_number);
     free(job.parts.of_process);
     trace_free(&trace);
+    explanation->note = recording->note;
+    return explanation;
+}
+
+void explanation_free(Explanation *explanation) {
+    if (explanation)
+        timeline_free(&explanation->timeline);
+    free(explanation);
+}
+
+const GpuSummary *gpu_numbered(const Explanation *explanation, int gpu) {
+    for (int i = 0; i < explanation->gpu_count; i++)
+        if (explanation->gpus[i].gpu == gpu)
+            return &explanation->gpus[i];
+    return NULL;
 }

@@ -1,12 +1,14 @@
 // What a recording says of its program: where the time went, and what each fix would win.
 #pragma once
 
+#include "explain/account.h"
 #include "explain/activity.h"
 #include "explain/advice.h"
 #include "explain/phases/phases.h"
 #include "explain/phases/window.h"
 #include "explain/picture.h"
 #include "explain/totals.h"
+#include "explain/what_if.h"
 #include "recording/costs.h"
 #include "recording/cupti/stopwatch.h"
 
@@ -39,12 +41,20 @@ typedef struct {
 
 enum { MOST_FINDINGS = 256 };
 
-// One physical GPU. What comes from a replay is that of all the processes that use it.
+// What the recording does not show, and had to be guessed.
+typedef enum {
+    ASSUMED_GAPS,
+    ASSUMED_HAND_OVERS,
+    ASSUMED_NO_WAITS,
+    ASSUMPTION_KINDS
+} AssumptionKind;
+extern const char *const assumption_names[];
+
 typedef struct {
-    double of[TRACE_FIGURES];
-    int peak;
-    Verdict verdict;
-} GpuSummary;
+    AssumptionKind kind;
+    int count;
+    double time; // the host's, that another guess would count otherwise; or NAN
+} Assumption;
 
 typedef struct {
     Phases phases;
@@ -56,15 +66,28 @@ typedef struct {
     int finding_count;
     AllTotals totals;
     // These are of the first GPU.
+    Account account;
+    Assumption assumptions[ASSUMPTION_KINDS];
+    int assumption_count;
     Activity activity;
-
     Picture picture;
-    Timeline
-        timeline; // all of a short program, and of a long one what lies around the first finding
-    Marks marks;  // for that timeline
+    Timeline timeline; // all of a short program, and of a long one what lies around that pass
+    Picture marks;     // for that timeline
+
+    WhatIfs what_ifs;
+    Error note; // what is missing or odd, as a list of clauses
 } Explanation;
 
-// This uses up the records, of which some must be timed work. The profile supplies the
-// costs that the recording does not show. Free the explanation's timeline.
-void explain(Recording *recording, const Profile *profile, const TraceCosts *costs,
-             WindowChoice choice, Explanation *explanation);
+typedef struct {
+    WindowChoice window;
+    const WhatIfs *what_ifs; // or NULL
+} ExplainOptions;
+
+// This uses up the records, of which some must be timed work. The profile supplies the costs that
+// the recording does not show.
+Explanation *explain(Recording *recording, const Profile *profile, const TraceCosts *costs,
+                     ExplainOptions options);
+// It may be NULL.
+void explanation_free(Explanation *explanation);
+// NULL if it has no work.
+const GpuSummary *gpu_numbered(const Explanation *explanation, int gpu);

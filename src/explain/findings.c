@@ -4,33 +4,82 @@
 
 #include "base/alloc.h"
 #include "explain/baseline.h"
+#include "explain/lengths/host.h"
 
-#define WORTH_NAMING 0.05    // of the time with no tracer
-#define LEAST_SAVING_US 10.0 // a clock that counts microseconds cannot show less
-#define HARMLESS 0.01        // a fix that adds no more may still let the next one win
-#define DOUBT 0.25           // in a cost that is assumed
-#define LINK_DOUBT 0.1
-#define RUN_TO_RUN 0.05        // how much the same program varies
-enum { MOST_DOUBTED = 50000 }; // of a longer plan, so many operations show what those doubts do
+#define HARMLESS 0.01          // a fix that adds no more may still let the next one win
+enum { MOST_DOUBTED = 50000 }; // of a longer plan, so many operations show what a doubt does
 
-// How far off a saving may be: by the replay's own error, by what the edit had to assume, by its
-// share of the tracer's cost, and because no two runs are alike.
-static double margin_of(const Baseline *baseline, const Edit *edit, double after) {
-    Machine slow = baseline->machine;
-    Profile *profile = &slow.profile;
+static const char *advice_for(const Form *form, Framework framework) {
+    return form->advice_in[framework] ? form->advice_in[framework] : form->advice;
+}
+
+static Edit edit_of(const Baseline *baseline, Plan plan, const Form *form) {
+    const Trace *trace = &baseline->trace;
+    Edit edit = edit_open(plan, &baseline->machine.profile);
+    edit.has_page_faults =
+        intervals_within(trace->page_faults, trace->page_fault_count, baseline->window) > 0;
+    edit.began_late = trace->lacks.start;
+    edit.framework = trace->framework;
+    if (*advice_for(form, trace->framework))
+        form->edit(&edit);
+    return edit;
+}
+
+// What a saving rests on, besides the recording.
+typedef struct {
+    double dispatch; // against the usual length, of a gap that is half taken for dispatch
+    double cost;     // of the calls that the edit adds, and of the link's time
+} Doubt;
+
+static Machine doubted_machine(const Baseline *baseline, double doubt) {
+    Machine machine = baseline->machine;
+    Profile *profile = &machine.profile;
     double *assumed[] = {&profile->host.copy, &profile->host.graph, &profile->host.graph_copy,
-                         &profile->queue.notice, &slow.delays.of[DELAY_NODE_GAP]};
+                         &profile->queue.notice, &machine.delays.of[DELAY_NODE_GAP]};
     for (int i = 0; i < COUNT_OF(assumed); i++)
-        *assumed[i] *= 1 + DOUBT;
-    profile->copy.up *= 1 - LINK_DOUBT;
-    profile->copy.down *= 1 - LINK_DOUBT;
-    int first = MAX(0, (edit->plan.op_count - MOST_DOUBTED) / 2);
-    Plan part = plan_slice(&edit->plan, first, MIN(edit->plan.op_count, first + MOST_DOUBTED));
-    double slower = fabs(replay(&part, &slow) / replay(&part, &baseline->machine) - 1);
-    plan_free(&part);
-    double share = 1 - after / baseline->time;
-    return baseline->error + RUN_TO_RUN * (baseline->time - after) +
-           (isnan(slower) ? 0 : slower * after) + share * fabs(baseline->traced - baseline->time);
+        *assumed[i] *= 1 + doubt * COST_DOUBT;
+    profile->copy.up *= 1 - doubt * LINK_DOUBT;
+    profile->copy.down *= 1 - doubt * LINK_DOUBT;
+    return machine;
+}
+
+// The share of the time that the fix saves in the middle of the plan.
+static double share_saved(const Baseline *baseline, const Form *form, Doubt doubt) {
+    const Plan *whole = &baseline->trace.plan;
+    int first = MAX(0, (whole->op_count - MOST_DOUBTED) / 2);
+    Plan plan = plan_slice(whole, first, MIN(whole->op_count, first + MOST_DOUBTED));
+    for (int i = 0; i < plan.op_count; i++)
+        plan.ops[i].recorded.own_work = own_work_before(
+            &baseline->trace, first + i, doubt.dispatch * baseline->longest_dispatch);
+    Machine machine = doubted_machine(baseline, doubt.cost);
+    double before = replay(&plan, &machine);
+    Edit edit = edit_of(baseline, plan, form);
+    double after = edit.count > 0 ? replay(&edit.plan, &machine) : before;
+    edit_close(&edit);
+    return 1 - after / before;
+}
+
+// The fix is made again with each assumption moved either way. The range is wider by the replay's
+// own error, by the saving's share of the tracer's cost, and because no two runs are alike.
+static void find_range(const Baseline *baseline, const Form *form, Finding *finding) {
+    static const Doubt doubts[] = {{.dispatch = 1, .cost = 1},
+                                   {.dispatch = 1, .cost = -1},
+                                   {.dispatch = 0.5},
+                                   {.dispatch = 2}};
+    double usual = share_saved(baseline, form, (Doubt){.dispatch = 1});
+    double less = 0;
+    double more = 0;
+    for (const Doubt *doubt = doubts; doubt < doubts + COUNT_OF(doubts); doubt++) {
+        if (doubt->dispatch != 1 && baseline->assumed[ASSUMED_GAPS].count == 0)
+            continue;
+        double change = (share_saved(baseline, form, *doubt) - usual) * baseline->time;
+        less = fmin(less, change);
+        more = fmax(more, change);
+    }
+    double margin = baseline->error + RUN_TO_RUN * finding->saves +
+                    finding->saves * fabs(baseline->traced / baseline->time - 1);
+    finding->low = fmax(0, finding->saves + less - margin);
+    finding->high = fmin(finding->saves + more + margin, baseline->time);
 }
 
 static bool communicates(const Plan *plan) {
@@ -40,27 +89,21 @@ static bool communicates(const Plan *plan) {
     return false;
 }
 
-static const char *advice_for(const Form *form, Framework framework) {
-    return form->advice_in[framework] ? form->advice_in[framework] : form->advice;
-}
-
 static Finding describe(const Baseline *baseline, const Form *form, const Edit *edit,
                         double after) {
     const Trace *trace = &baseline->trace;
     const Stream *stream = stream_of(&trace->plan, &trace->plan.ops[edit->blamed[edit->count / 2]]);
     double saves = baseline->time - after;
-    double margin = margin_of(baseline, edit, after);
     Finding finding = {.limit = form->limit,
-                       form->detail,
-                       saves,
-                       saves,
-                       fmax(0, saves - margin),
-                       fmin(saves + margin, baseline->time),
-                       stream->device,
-                       trace->pids[stream->process],
-                       edit->count,
-                       NAN,
+                       .detail = form->detail,
+                       .lost = saves,
+                       .saves = saves,
+                       .device = stream->device,
+                       .process = trace->pids[stream->process],
+                       .count = edit->count,
+                       .proved = NAN,
                        .is_a_guess = edit->is_a_guess};
+    find_range(baseline, form, &finding);
     SET_TEXT(finding.title, "%s", form->title);
     SET_TEXT(finding.evidence, "%s", edit->evidence);
     SET_TEXT(finding.advice, "%s",
@@ -75,18 +118,6 @@ static Finding describe(const Baseline *baseline, const Form *form, const Edit *
                *finding.condition ? " " : "");
     name_culprits(trace, edit, &finding);
     return finding;
-}
-
-static Edit edit_of(const Baseline *baseline, Plan plan, const Form *form) {
-    const Trace *trace = &baseline->trace;
-    Edit edit = edit_open(plan, &baseline->machine.profile);
-    edit.has_page_faults =
-        intervals_within(trace->page_faults, trace->page_fault_count, baseline->window) > 0;
-    edit.began_late = trace->lacks.start;
-    edit.framework = trace->framework;
-    if (*advice_for(form, trace->framework))
-        form->edit(&edit);
-    return edit;
 }
 
 Edit edit_with(const Baseline *baseline, const Form *form) {

@@ -11,7 +11,8 @@ typedef struct {
 
 static void without_launch_costs(World *world) {
     for (Op *op = world->plan.ops; op < world->plan.ops + world->plan.op_count; op++) {
-        op->recorded.gap = follows_cpu_work(op) ? op->recorded.gap : 0;
+        if (!op->unseen)
+            drop_dispatch(op);
         op->recorded.call = op_is_queued(op) && !op->loads ? 0 : op->recorded.call;
     }
 }
@@ -20,7 +21,8 @@ static void without_launch_costs(World *world) {
 static void without_host_work(World *world) {
     for (Op *op = world->plan.ops;
          op < world->plan.ops + world->plan.op_count && !world->trace->lacks.all_waits; op++)
-        op->recorded.gap = follows_cpu_work(op) && !op->unseen ? 0 : op->recorded.gap;
+        if (!op->unseen)
+            drop_own_work(op);
 }
 
 static double time_seen(const World *world, int op) {

@@ -33,7 +33,7 @@ static bool join_last(const Canvas *canvas, Bar *last, const Bar *bar) {
         bar->start < last->start)
         return false;
     last->end = fmax(last->end, bar->end);
-    last->is_guilty |= bar->is_guilty;
+    last->finding = MAX(last->finding, bar->finding);
     last->count++;
     return true;
 }
@@ -51,7 +51,7 @@ static bool add_bar(Canvas *canvas, BarKind kind, int lane, Interval when, const
                when.from - canvas->shown.from,
                when.to - canvas->shown.from,
                1,
-               .is_guilty = guilty};
+               .finding = guilty};
     int *last = &canvas->last[kind >= BAR_KERNEL][(lane + 1) % MOST_LANES];
     if (*last && join_last(canvas, &picture->bars[*last - 1], &bar))
         return true;
@@ -83,13 +83,13 @@ static bool add_host_side(Canvas *canvas, int index, double *free_at) {
     *free_at = call.to;
     if (op->unseen || !canvas->takes_part[op->thread])
         return true;
-    if (interval_length(gap) >= CPU_WORK_US &&
+    if (op->recorded.own_work >= LEAST_OWN_WORK_US &&
         !add_bar(canvas, BAR_HOST_WORK, op->thread, gap,
                  op->action == DO_CPU ? "DataLoader" : "outside CUDA",
                  guilty && op->action == DO_CPU))
         return false;
-    bool waits =
-        op_blocks(canvas->plan, op) || (interval_length(call) > CPU_WORK_US && !op->captured);
+    bool waits = op_blocks(canvas->plan, op) ||
+                 (interval_length(call) > LONGEST_DISPATCH_US && !op->captured);
     return interval_length(call) == 0 || op->action == DO_NOTHING ||
            add_bar(canvas, waits ? BAR_WAIT : BAR_CALL, op->thread, call,
                    call_name(canvas->plan, op), guilty);
@@ -112,7 +112,7 @@ static bool add_device_side(Canvas *canvas, int index) {
 // Where the bars do not fit, they are drawn again more coarsely.
 static void paint(Canvas *canvas, double scale) {
     int first = canvas->picture->count;
-    canvas->end = first + MOST_PASS_BARS / VERSION_COUNT;
+    canvas->end = first + MOST_BARS / VERSION_COUNT;
     bool fits = false;
     for (int parts = FINEST_PARTS; !fits && parts > 0; parts /= 2) {
         double *free_at = NEW(double, canvas->plan->thread_count);

@@ -30,29 +30,15 @@ typedef struct {
     int lane;          // a thread, or a stream's number; NONE for the legacy default stream
     double start, end; // from the start of the pass
     int count;         // of the operations that were too small to draw apart
-    int is_guilty;     // 1 for what the first finding changes
-    char name[96];
+    int finding;       // the number of the one that changes it, from 1; or else less
+    char name[128];
 } Bar;
 
-enum { MOST_PASS_BARS = 3000 };
+enum { MOST_BARS = 4096 };
 
-// One pass as it ran, and the same pass with the first finding's fix.
+// One pass as it ran and with the first finding's fix, or the marks above a timeline: the program's
+// ranges, and the calls that findings change.
 typedef struct {
-    Bar bars[MOST_PASS_BARS];
+    Bar bars[MOST_BARS];
     int count;
 } Picture;
-
-// A named range, or a call that a finding changes.
-typedef struct {
-    int finding; // its number from 1, or NONE for a range
-    int thread;
-    double start, end;
-    char name[128];
-} Marked;
-
-enum { MOST_MARKS = 4096 };
-
-typedef struct {
-    Marked at[MOST_MARKS];
-    int count;
-} Marks;

@@ -3,20 +3,10 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "explain/edits/places.h"
 
 const char *const total_kind_names[] = {"pass", "kernel", "copy", "call", NULL};
 ONE_ROW_EACH(total_kind_names, TOTAL_KINDS);
-
-const char *copy_name(const Plan *plan, const Op *op) {
-    bool pageable = op_is_pageable_copy(plan, op);
-    if (op->action == DO_H2D)
-        return pageable ? "pageable upload" : "pinned upload";
-    if (op->action == DO_D2H)
-        return pageable ? "pageable download" : "pinned download";
-    return op->action == DO_D2D      ? "device-to-device copy"
-           : op->action == DO_MEMSET ? "memset"
-                                     : "host function";
-}
 
 typedef struct {
     TotalKind kind;
@@ -124,7 +114,7 @@ void totals_sort(AllTotals *all) {
     qsort(all->at, (size_t)all->count, sizeof *all->at, in_order);
 }
 
-Totals totals_of(const AllTotals *all, double gpu) {
+Totals totals_of(const AllTotals *all, int gpu) {
     Totals totals = {all->at, 0};
     const Total *end = all->at + all->count;
     while (totals.at < end && (totals.at->gpu != gpu || totals.at->kind != TOTAL_PASS))

@@ -33,7 +33,4 @@ void add_up(const Trace *trace, int gpu, const Passes *passes, Interval window, 
             AllTotals *all);
 // Puts them in that order.
 void totals_sort(AllTotals *all);
-Totals totals_of(const AllTotals *all, double gpu);
-
-// "pinned upload" or "memset", for work that is no kernel.
-const char *copy_name(const Plan *plan, const Op *op);
+Totals totals_of(const AllTotals *all, int gpu);

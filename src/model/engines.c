@@ -114,7 +114,10 @@ void engines_advance(Simulation *sim, Gpu *gpu, double now) {
     gpu->engines_at = now;
     for (Engine *engine = gpu->engines; engine < gpu->engines + ALL_ENGINES; engine++)
         if (done[engine - gpu->engines]) {
-            schedule_open(&sim->schedule, moment(engine->line.ops[engine->current++], ENDED), now);
+            int op = engine->line.ops[engine->current++];
+            schedule_open(&sim->schedule, moment(op, ENDED), now);
+            if (sim->behind && is_busy(engine))
+                sim->behind[engine->line.ops[engine->current]] = op;
             engine->idle_since = now;
             begin_next(sim, gpu, engine);
         }
@@ -185,6 +188,9 @@ void engines_release(Simulation *sim, int op) {
 void engines_end_kernel(Simulation *sim, Gpu *gpu) {
     double now = 0;
     int place = shares_next_end(&gpu->shares, &now);
+    for (int i = 0; sim->behind && i < gpu->shares.count; i++)
+        if (gpu->shares.at[i].rate == 0)
+            sim->behind[gpu->shares.at[i].op] = gpu->shares.at[place].op;
     schedule_open(&sim->schedule, moment(shares_remove(&gpu->shares, place, now).op, ENDED), now);
     admit_kernels(sim, gpu);
 }

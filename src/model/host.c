@@ -191,6 +191,8 @@ void host_call(Simulation *sim, int op) {
     if (!plan_has_workers(sim->plan)) // a config's call includes any wait for the driver's lock
         sim->times[op].called = sim->schedule.now;
     double returns = sim->schedule.now + cost_of(sim, op, edges);
+    if (sim->issuing)
+        sim->issuing[op] = (float)(returns - sim->schedule.now);
     note_for_the_pool(sim, &sim->plan->ops[op]);
     if (op_is_queued(&sim->plan->ops[op]))
         queues_add(sim, op, edges, returns);

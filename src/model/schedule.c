@@ -1,7 +1,6 @@
 #include "model/schedule.h"
 
 #include <math.h>
-#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -9,13 +8,15 @@
 enum { NO_WAITER }; // the first is never used, so that zeroed entries have none
 
 Schedule schedule_new(int moment_count) {
-    return (Schedule){NEW(Entry, moment_count), NEW(Waiter, 1), 1, .due = NEW(int, moment_count)};
+    return (Schedule){NEW(Entry, moment_count), NEW(Waiter, 1), 1, .due = NEW(int, moment_count),
+                      .taken = NONE};
 }
 
 void schedule_free(Schedule *schedule) {
     free(schedule->entries);
     free(schedule->waiters);
     free(schedule->due);
+    free(schedule->reasons);
 }
 
 // Ties go to the lower number, which keeps the model deterministic and streams in order.
@@ -24,11 +25,19 @@ static bool comes_first(const Schedule *schedule, int a, int b) {
     return difference < 0 || (difference == 0 && a < b);
 }
 
+static void no_sooner(Schedule *schedule, int moment, double time, int reason) {
+    if (time <= schedule->entries[moment].time)
+        return;
+    schedule->entries[moment].time = time;
+    if (schedule->reasons)
+        schedule->reasons[moment] = reason;
+}
+
 static void make_due(Schedule *schedule, int moment) {
     Entry *entry = &schedule->entries[moment];
     if (!entry->open || entry->unmet > 0)
         return;
-    entry->time = MAX(entry->time, schedule->now);
+    no_sooner(schedule, moment, schedule->now, schedule->taken);
     int at = schedule->due_count++;
     for (; at > 0 && comes_first(schedule, moment, schedule->due[(at - 1) / 2]); at = (at - 1) / 2)
         schedule->due[at] = schedule->due[(at - 1) / 2];
@@ -55,7 +64,7 @@ void schedule_after(Schedule *schedule, int moment, int earlier, double delay) {
     Entry *entry = &schedule->entries[moment];
     Entry *awaited = &schedule->entries[earlier];
     if (awaited->past) {
-        entry->time = MAX(entry->time, awaited->time + delay);
+        no_sooner(schedule, moment, awaited->time + delay, earlier);
         return;
     }
     entry->unmet++;
@@ -70,9 +79,8 @@ void schedule_after(Schedule *schedule, int moment, int earlier, double delay) {
 }
 
 void schedule_open(Schedule *schedule, int moment, double time) {
-    Entry *entry = &schedule->entries[moment];
-    entry->time = MAX(entry->time, time);
-    entry->open = true;
+    no_sooner(schedule, moment, time, schedule->taken);
+    schedule->entries[moment].open = true;
     make_due(schedule, moment);
 }
 
@@ -86,14 +94,14 @@ int schedule_take(Schedule *schedule) {
     Entry *entry = &schedule->entries[moment];
     entry->past = true;
     schedule->now = entry->time;
+    schedule->taken = moment;
     for (int at = entry->first_waiter, next = NO_WAITER; at != NO_WAITER; at = next) {
         Waiter *waiter = &schedule->waiters[at];
         next = waiter->next;
         waiter->next = schedule->spare_waiters;
         schedule->spare_waiters = at;
-        Entry *later = &schedule->entries[waiter->moment];
-        later->time = MAX(later->time, schedule->now + waiter->delay);
-        later->unmet--;
+        no_sooner(schedule, waiter->moment, schedule->now + waiter->delay, moment);
+        schedule->entries[waiter->moment].unmet--;
         make_due(schedule, waiter->moment);
     }
     return moment;

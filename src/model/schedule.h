@@ -25,6 +25,8 @@ typedef struct {
     int *due;          // a heap of the open moments that wait for nothing
     int due_count;
     double now;
+    int taken;    // the latest moment, or NONE
+    int *reasons; // NULL, or by moment: the one that decided its time, or NONE
 } Schedule;
 
 Schedule schedule_new(int moment_count);
@@ -33,7 +35,8 @@ void schedule_free(Schedule *schedule);
 // A moment comes no sooner than `delay` after an earlier one, which may be NONE.
 void schedule_after(Schedule *schedule, int moment, int earlier, double delay);
 
-// Once all that it waits for is stated: lets it come, no sooner than `time`.
+// Once all that it waits for is stated: lets it come, no sooner than `time`, which follows from the
+// latest moment.
 void schedule_open(Schedule *schedule, int moment, double time);
 
 // INFINITY when nothing is due.

@@ -81,9 +81,9 @@ static void simulation_close(Simulation *sim) {
     for (Queues *queues = sim->queues; queues < sim->queues + sim->plan->context_count; queues++)
         for (int i = 0; i < QUEUE_KINDS * QUEUES_A_KIND; i++)
             free(queues->of[i / QUEUES_A_KIND][i % QUEUES_A_KIND].ops);
-    void *lists[] = {sim->slowdowns,  sim->next_call,    sim->last_call, sim->allocated,
-                     sim->staged.ops, sim->pending_work, sim->queues,    sim->gpus,
-                     sim->grids,      sim->has_allocated};
+    void *lists[] = {sim->slowdowns,  sim->next_call,     sim->last_call, sim->allocated,
+                     sim->staged.ops, sim->pending_work,  sim->queues,    sim->gpus,
+                     sim->grids,      sim->has_allocated, sim->behind,    sim->issuing};
     for (int i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
 }
@@ -197,4 +197,16 @@ double replay(const Plan *plan, const Machine *machine) {
     double end = times ? plan_end(plan, times) : NAN;
     free(times);
     return end;
+}
+
+void critical_legs(const Plan *plan, const Machine *machine, LegVisitor *visit, void *context) {
+    Simulation sim;
+    simulation_open(&sim, plan, machine);
+    sim.schedule.reasons = list_of_none(plan->op_count * STAGE_COUNT);
+    sim.behind = list_of_none(plan->op_count);
+    sim.issuing = NEW(float, plan->op_count);
+    if (play(&sim))
+        walk_path(&sim, visit, context);
+    simulation_close(&sim);
+    free(sim.times);
 }

@@ -17,3 +17,20 @@ Machine machine_of(const Profile *profile);
 OpTimes *simulate_plan(const Plan *plan, const Machine *machine);
 // When the plan ends, or NAN if it never does.
 double replay(const Plan *plan, const Machine *machine);
+
+// A stretch of the critical path, in which one operation was doing one thing.
+typedef enum {
+    LEG_GAP,       // its thread was on the way to its call
+    LEG_CALL,      // in the call, and not waiting
+    LEG_HAND_OVER, // from the end of what the call waited for until it returned
+    LEG_TO_DEVICE, // from the call until its work could start
+    LEG_BETWEEN,   // from the end of earlier work until then
+    LEG_LATE,      // a delay that the recording shows, and no rule explains
+    LEG_WORK,
+} Leg;
+
+typedef void LegVisitor(void *context, int op, Leg leg, double time);
+
+// Goes along a recorded plan's critical path, from its end to its start. The legs add up to
+// replay(). A plan that never ends has none.
+void critical_legs(const Plan *plan, const Machine *machine, LegVisitor *visit, void *context);

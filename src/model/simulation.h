@@ -80,6 +80,10 @@ typedef struct {
     Sms *sms;          // for a config's kernels, on its one device; or NULL
     Grid *grids;       // likewise, by operation
     double first_look; // of the copy of the results
+
+    // By operation, and only where the critical path is wanted.
+    int *behind;    // the work that had to end before its own could run, or NONE
+    float *issuing; // its call's cost
 } Simulation;
 
 static inline int moment(int op, Stage stage) {
@@ -101,6 +105,9 @@ static inline int64_t bytes_of(const Simulation *sim, int op) {
 static inline bool is_polled(const Simulation *sim, const Op *op) {
     return op->action == DO_RESULT && sim->profile->copy.poll > 0;
 }
+
+// path.c
+void walk_path(const Simulation *sim, LegVisitor *visit, void *context);
 
 // host.c
 void host_start(Simulation *sim);

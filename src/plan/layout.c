@@ -22,7 +22,7 @@ static int name_for(Builder *builder, int name) {
                         : names_add(&builder->timeline.names, builder->plan->names->at[name]);
 }
 
-static Span span_for(Builder *builder, const Op *op, Place place) {
+static Span span_for(Builder *builder, const Op *op, SpanPlace place) {
     const Plan *plan = builder->plan;
     Span span = blank_span(place, op->action);
     span.stream = stream_of(plan, op)->number % (MOST_STREAMS + 1);
@@ -49,7 +49,7 @@ static int add(Builder *builder, Span span) {
 
 // A recording does not show what the host did between its calls, only for how long.
 static void add_cpu_work_before(Builder *builder, const Span *call, double free_at) {
-    if (free_at == 0 || call->start - free_at <= CPU_WORK_US)
+    if (free_at == 0 || call->start - free_at <= LONGEST_DISPATCH_US)
         return;
     Span gap = blank_span(ON_HOST, DO_CPU);
     gap.start = free_at;

@@ -7,10 +7,14 @@
 #include "base/units.h"
 
 Op blank_op(Action action, int stream) {
-    return (Op){action,           stream,
-                .worker = NONE,   .task = NONE,
-                .slot = NONE,     .dependencies = NONE,
-                .woken_by = NONE, .recorded = {.call = NAN, .tail = NAN, .duration = NAN}};
+    return (Op){.action = action,
+                .stream = stream,
+                .worker = NONE,
+                .task = NONE,
+                .slot = NONE,
+                .dependencies = NONE,
+                .woken_by = NONE,
+                .recorded = {.call = NAN, .tail = NAN, .duration = NAN}};
 }
 
 // With its own tables, but the operations of `plan`.

@@ -33,6 +33,8 @@ typedef struct {
 // What a recording says of an operation, in microseconds. For NAN, the model uses its profile.
 typedef struct {
     float gap;      // the host's time outside CUDA before the call
+    float dispatch; // the part of that which was seen to be a framework's
+    float own_work; // and the part that is taken for the program's own, or blocked
     float call;     // the call's own time, without any wait for the device
     float tail;     // from the end of what the call waited for until it returned
     float duration; // of its work on the device, with the device to itself
@@ -41,7 +43,6 @@ typedef struct {
 } Recorded;
 
 typedef struct {
-    Action action;
     int stream; // a call that names none has one of its context's
     int thread;
     int worker;       // NONE for what belongs to no worker
@@ -51,6 +52,7 @@ typedef struct {
     int woken_by;     // another thread's call, from whose return its gap counts; or NONE
     uint64_t buffers; // a bit for each allocation that its work is given; 0 if that is not known
     Recorded recorded;
+    Action action : 8;
     bool captured : 1; // it is issued by the launch of a graph, and keeps its stream's order
     bool node : 1;     // likewise, but in the order of its dependencies; that launch has this too
     bool synchronous : 1; // a copy by cudaMemcpy and not cudaMemcpyAsync

@@ -9,7 +9,7 @@
 
 enum { LONGEST_SPAN_NAME = 200 };
 
-Span blank_span(Place place, Action action) {
+Span blank_span(SpanPlace place, Action action) {
     return (Span){
         .alone = NAN,
         .block_time = NAN,

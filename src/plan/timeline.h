@@ -6,13 +6,10 @@
 #include "base/text.h"
 #include "plan/action.h"
 #include "plan/device.h"
+#include "plan/thresholds.h"
 #include "plan/work.h"
 
-#define SLOW_CALL_US 20.0 // a call that only queues work is quicker
-// A shorter gap between calls is what it costs to get to the next one, in Python above all.
-#define CPU_WORK_US 100.0
-
-typedef enum { ON_HOST, ON_DEVICE } Place;
+typedef enum { ON_HOST, ON_DEVICE } SpanPlace;
 
 // An int that does not apply is NONE, and a double is NAN.
 typedef struct {
@@ -22,7 +19,7 @@ typedef struct {
     double block_alone; // the same, with the device to itself
     double lead;        // the part of a kernel that may run beside the one before it
     int64_t bytes;
-    Place place;
+    SpanPlace place;
     Action action;
     int thread;
     int stream; // NONE for the legacy default stream
@@ -50,7 +47,7 @@ typedef struct {
     Names names;
 } Timeline;
 
-Span blank_span(Place place, Action action);
+Span blank_span(SpanPlace place, Action action);
 void timeline_free(Timeline *timeline);
 
 static inline double span_duration(const Span *span) {

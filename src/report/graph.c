@@ -120,7 +120,8 @@ char *graph_current_svg(const Graph *graph, const Sweep *sweep) {
 }
 
 bool graph_applies(const Graph *graph, const Sweep *sweep) {
-    return sweep->good.count > 0 && (!graph->applies || graph->applies(sweep));
+    return (sweep->good.count > 0 || sweep->results->explanation) &&
+           (!graph->applies || graph->applies(sweep));
 }
 
 TimeUnit time_unit_for(double us) {

@@ -6,7 +6,7 @@
 #include "report/modes.h"
 #include "report/setting.h"
 
-enum { MOST_BARS = 32, MOST_MODES = 12, MOST_MODE_GROUPS = 4 };
+enum { MOST_SPLIT_BARS = 32, MOST_MODES = 12, MOST_MODE_GROUPS = 4 };
 
 EMBED(split_script, "plots/split.gp");
 EMBED(modes_script, "plots/modes.gp");
@@ -15,12 +15,12 @@ static bool write_split(FILE *out, const Sweep *sweep, Error *error) {
     (void)error;
     Rows bars = rows_like(sweep->good, sweep->good.at[0], ~(KeySet)0);
     KeySet named = sweep->swept ? sweep->swept : kind_reports[sweep->kind]->shown;
-    if (bars.count > MOST_BARS && (named & ~KEY_BIT(KEY_STREAMS))) {
+    if (bars.count > MOST_SPLIT_BARS && (named & ~KEY_BIT(KEY_STREAMS))) {
         rows_keep_largest(&bars, KEY_STREAMS);
         named &= ~KEY_BIT(KEY_STREAMS);
     }
     int all = bars.count;
-    rows_thin(&bars, MOST_BARS);
+    rows_thin(&bars, MOST_SPLIT_BARS);
     plot_share_shown(out, bars.count, all, "points");
     plot_caption(out, sweep, bars.at[0], (KEY_BIT(KEY_STREAMS) | KEY_BIT(KEY_LENGTH)) & ~named);
     fprintf(out, "bar_count = %d\nset ytics ()\nset y2tics ()\n", bars.count);

@@ -10,10 +10,6 @@ typedef struct {
     const Column *const *columns; // the lists end with NULL
     void (*conclude)(FILE *out, const Sweep *sweep);
     const Graph *const *graphs;
-    // A recording has a layout of its own, on the terminal and on the page. These are NULL for any
-    // other kind.
-    void (*print)(FILE *out, const Sweep *sweep);
-    void (*put_opening)(FILE *out, const Sweep *sweep);
 } KindReport;
 
 #define COLUMNS(...)          \
@@ -26,7 +22,7 @@ typedef struct {
     }
 
 extern const KindReport fanout_kind, latency_kind, blocking_kind, cpu_overlap_kind, pipeline_kind,
-    loop_kind, own_kernel_kind, side_by_side_kind, trace_kind;
+    loop_kind, own_kernel_kind, side_by_side_kind;
 extern const KindReport *const kind_reports[];
 
 // Where keys outside `loose` are swept too, says which setting of them, that of `row`, is spoken

@@ -10,7 +10,7 @@
 enum { MOST_ROWS = 60 };
 
 // An underscore within a word means nothing to Markdown, and keys are full of them.
-static void put_text(FILE *out, const char *text) {
+void markdown_text(FILE *out, const char *text) {
     for (const char *at = text; *at; at++) {
         bool within_word = *at == '_' && at > text && isalnum((unsigned char)at[-1]) &&
                            isalnum((unsigned char)at[1]);
@@ -23,7 +23,7 @@ static void put_text(FILE *out, const char *text) {
 static void put_row(FILE *out, const Table *table, const Row *row) {
     for (int i = 0; i < table->column_count; i++) {
         fputs("| ", out);
-        put_text(out, table_cell(&table->columns[i], row).text);
+        markdown_text(out, table_cell(&table->columns[i], row).text);
         fputc(' ', out);
     }
     fputs("|\n", out);
@@ -40,14 +40,14 @@ static void put_table(FILE *out, const Sweep *sweep) {
     for (int i = 0; i < COUNT_OF(table.footnotes); i++)
         if (table.footnotes[i][0]) {
             fputc('\n', out);
-            put_text(out, table.footnotes[i]);
+            markdown_text(out, table.footnotes[i]);
             fputc('\n', out);
         }
     rows_free(&table.rows);
 }
 
 // Indented prose becomes a list.
-static void put_prose(FILE *out, char *prose) {
+void markdown_prose(FILE *out, char *prose) {
     for (char *rest = prose; rest;) {
         char *line = strsep(&rest, "\n");
         int indent = (int)strspn(line, " ");
@@ -58,20 +58,25 @@ static void put_prose(FILE *out, char *prose) {
             continue;
         }
         fputs(indent > 2 ? "  - " : indent > 0 ? "- " : "\n", out);
-        put_text(out, line + indent);
+        markdown_text(out, line + indent);
         fputc('\n', out);
     }
 }
 
-void print_markdown(FILE *out, const Sweep *sweep) {
+void markdown_heading(FILE *out, const char *name, const Meta *meta) {
     fputs("### ", out);
-    put_text(out, sweep->name);
+    markdown_text(out, name);
     fputs(": ", out);
-    put_text(out, provenance(&sweep->results->meta).text);
-    fputs("\n\n", out);
+    markdown_text(out, provenance(meta).text);
+    fputc('\n', out);
+}
+
+void print_markdown(FILE *out, const Sweep *sweep) {
+    markdown_heading(out, sweep->name, &sweep->results->meta);
+    fputc('\n', out);
     put_table(out, sweep);
     char *conclusion = conclusion_of(sweep);
-    put_prose(out, conclusion);
+    markdown_prose(out, conclusion);
     fputc('\n', out);
     free(conclusion);
 }

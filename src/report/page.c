@@ -16,16 +16,12 @@ enum { MOST_ROWS = 1000 };
 EMBED(page_style, "plots/page.css");
 
 static void put_conclusion(FILE *out, const Sweep *sweep) {
-    if (kind_reports[sweep->kind]->put_opening && sweep->good.count > 0)
-        kind_reports[sweep->kind]->put_opening(out, sweep);
-    else
-        html_prose(out, conclusion_of(sweep), NULL);
+    html_prose(out, conclusion_of(sweep), NULL);
 }
 
 // As an image, so that its ids cannot meet another's, and nothing in it can run.
-static void put_graph(FILE *out, const Graph *graph, const char *svg) {
-    fprintf(out, "<div class=\"wide\"><img alt=\"The %s graph\" src=\"data:image/svg+xml,",
-            graph->name);
+void page_put_graph(FILE *out, const char *name, const char *svg) {
+    fprintf(out, "<div class=\"wide\"><img alt=\"The %s graph\" src=\"data:image/svg+xml,", name);
     for (const unsigned char *byte = (const unsigned char *)svg; *byte; byte++)
         fprintf(out, isprint(*byte) && !strchr("%#\"<>&", *byte) ? "%c" : "%%%02X", *byte);
     fputs("\"></div>\n", out);
@@ -35,13 +31,11 @@ static void put_graph(FILE *out, const Graph *graph, const char *svg) {
 static bool put_graphs_of(FILE *out, const Sweep *sweep) {
     int count = 0;
     for (const Graph *const *graph = kind_reports[sweep->kind]->graphs; *graph; graph++) {
-        // The page has a better picture of a recording's pass.
-        bool is_replaced = *graph == &pass_graph && sweep->results->explanation->picture.count > 0;
-        char *svg = is_replaced ? NULL : graph_current_svg(*graph, sweep);
+        char *svg = graph_current_svg(*graph, sweep);
         if (svg && count++ == 0 && !sweep->alone)
             html_element(out, "h3", NULL, sweep->name);
         if (svg)
-            put_graph(out, *graph, svg);
+            page_put_graph(out, (*graph)->name, svg);
         free(svg);
     }
     return count > 0;
@@ -98,12 +92,12 @@ static void put_each(FILE *out, const Results *results, void (*put_part)(FILE *,
     }
 }
 
-static void put_head(FILE *out, const Results *results) {
-    const Row *rows = results->rows;
-    bool alone = results->row_count > 0 &&
-                 strcmp(rows->point.experiment, rows[results->row_count - 1].point.experiment) == 0;
+bool page_open(Output *output, const Results *results, const char *name, Error *error) {
+    if (!output_open(output, path_in(results->folder, "report.html"), error))
+        return false;
+    FILE *out = output->file;
     char title[NAME_SIZE + 16];
-    SET_TEXT(title, "streamlab: %s", alone ? rows->point.experiment : "results");
+    SET_TEXT(title, "streamlab: %s", name);
     fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" "
           "content=\"width=device-width, initial-scale=1\">\n",
           out);
@@ -111,14 +105,12 @@ static void put_head(FILE *out, const Results *results) {
     fprintf(out, "<style>\n%s</style>\n", page_style);
     html_element(out, "h1", NULL, title);
     html_element(out, "p", "origin", provenance(&results->meta).text);
-    if (!results->explanation)
-        fputs("<nav><a href=\"#graphs\">Graphs</a><a href=\"#tables\">Tables</a><a "
-              "href=\"#machine\">The machine</a></nav>\n",
-              out);
+    return true;
 }
 
-static void put_machine(FILE *out, const Meta *meta) {
-    Facts facts = facts_of(meta);
+bool page_close(Output *output, const Results *results, Error *error) {
+    FILE *out = output->file;
+    Facts facts = facts_of(&results->meta);
     fputs("<h2 id=\"machine\">The machine</h2>\n<dl>\n", out);
     for (const Fact *fact = facts.at; fact < facts.at + FACT_COUNT; fact++)
         if (*fact->value && !fact->is_private) {
@@ -126,16 +118,20 @@ static void put_machine(FILE *out, const Meta *meta) {
             html_element(out, "dd", NULL, fact->value);
         }
     fputs("</dl>\n</html>\n", out);
+    return output_close(output, error);
 }
 
 bool page_write(const Results *results, Error *error) {
+    const Row *rows = results->rows;
+    bool alone = results->row_count > 0 &&
+                 strcmp(rows->point.experiment, rows[results->row_count - 1].point.experiment) == 0;
     Output output;
-    if (!output_open(&output, path_in(results->folder, "report.html"), error))
+    if (!page_open(&output, results, alone ? rows->point.experiment : "results", error))
         return false;
     FILE *out = output.file;
-    put_head(out, results);
-    if (!results->explanation)
-        fputs("<h2>Conclusions</h2>\n", out);
+    fputs("<nav><a href=\"#graphs\">Graphs</a><a href=\"#tables\">Tables</a><a "
+          "href=\"#machine\">The machine</a></nav>\n<h2>Conclusions</h2>\n",
+          out);
     Memo warnings;
     print_warnings(memo_open(&warnings), "Warning: ", results);
     html_prose(out, memo_close(&warnings), "warning");
@@ -145,6 +141,5 @@ bool page_write(const Results *results, Error *error) {
     fprintf(out, "<h2 id=\"tables\">Tables%s</h2>\n",
             results->meta.source == SOURCE_PREDICTED ? " of predicted figures" : "");
     put_each(out, results, put_table);
-    put_machine(out, &results->meta);
-    return output_close(&output, error);
+    return page_close(&output, results, error);
 }

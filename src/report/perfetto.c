@@ -146,10 +146,10 @@ static void add_waits(Trace *trace, int work, int join_stream) {
 }
 
 // Each finding has a track for each thread, and so have the ranges.
-static void add_marks(Trace *trace, const Marks *marks) {
+static void add_marks(Trace *trace, const Picture *marks) {
     Ids named = {0};
-    for (const Marked *mark = marks->at; mark < marks->at + marks->count; mark++) {
-        int thread = MAX(0, mark->thread) % MOST_THREADS;
+    for (const Bar *mark = marks->bars; mark < marks->bars + marks->count; mark++) {
+        int thread = MAX(0, mark->lane) % MOST_THREADS;
         int track = TRACKS_APART * (1 + MIN(MAX(0, mark->finding), MOST_LAYERS)) + thread;
         int known = named.count;
         if (ids_add(&named, (uint64_t)track) == known)
@@ -166,7 +166,7 @@ static void add_marks(Trace *trace, const Marks *marks) {
     ids_free(&named);
 }
 
-bool perfetto_write(const Timeline *timeline, const Marks *marks, const char *device_name,
+bool perfetto_write(const Timeline *timeline, const Picture *marks, const char *device_name,
                     Path path, Error *error) {
     Trace trace = {.events = must_exist(json_array()),
                    .timeline = timeline,

@@ -5,5 +5,5 @@
 #include "plan/timeline.h"
 
 // `marks` may be NULL.
-bool perfetto_write(const Timeline *timeline, const Marks *marks, const char *device_name,
+bool perfetto_write(const Timeline *timeline, const Picture *marks, const char *device_name,
                     Path path, Error *error);

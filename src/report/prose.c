@@ -35,15 +35,14 @@ static void conclude(FILE *out, const Sweep *sweep) {
                 : "");
     if (sweep->one_point && kinds[sweep->kind].tries_cures)
         print_finding(out, sweep, sweep->good.at[0]);
-    else if (!sweep->one_point || kinds[sweep->kind].recorded)
+    else if (!sweep->one_point)
         kind_reports[sweep->kind]->conclude(out, sweep);
 }
 
 char *conclusion_of(const Sweep *sweep) {
     Memo memo;
     FILE *out = memo_open(&memo);
-    if (!kinds[sweep->kind].recorded || sweep->good.count == 0)
-        print_missing(out, sweep);
+    print_missing(out, sweep);
     if (sweep->is_in_doubt)
         say(out, 0,
             "Figures that break a law cannot all be right, so no conclusion is drawn from this "

@@ -9,17 +9,12 @@
 #include "report/perfetto.h"
 #include "report/warnings.h"
 
-static bool has_timelines(const Sweep *sweep) {
-    return kinds[sweep->kind].planned || kinds[sweep->kind].recorded;
-}
-
-static bool write_trace(const Sweep *sweep, const char *name, Error *error) {
+bool write_perfetto(const Sweep *sweep, int point, const char *name, Error *error) {
     const Results *results = sweep->results;
     char device[sizeof results->meta.device.name + 16];
     SET_TEXT(device, "%s (%s)", results->meta.device.name, source_names[results->meta.source]);
     Timeline timeline;
-    bool ok = timeline_read(&timeline,
-                            timeline_path(results->folder, sweep_featured(sweep)->number), error) &&
+    bool ok = timeline_read(&timeline, timeline_path(results->folder, point), error) &&
               make_graphs_folder(sweep, error) &&
               perfetto_write(&timeline, results->explanation ? &results->explanation->marks : NULL,
                              device, graph_path(sweep, name, "json"), error);
@@ -30,7 +25,10 @@ static bool write_trace(const Sweep *sweep, const char *name, Error *error) {
 // Goes on without gnuplot, since the scripts can be run elsewhere.
 static Drawing draw_sweep(const Sweep *sweep, Error *error) {
     Drawing drawing =
-        !has_timelines(sweep) || write_trace(sweep, timeline_graph.name, error) ? DRAWN : NOT_DRAWN;
+        !kinds[sweep->kind].planned ||
+                write_perfetto(sweep, sweep_featured(sweep)->number, timeline_graph.name, error)
+            ? DRAWN
+            : NOT_DRAWN;
     for (const Graph *const *graph = kind_reports[sweep->kind]->graphs;
          *graph && drawing != NOT_DRAWN; graph++)
         if (graph_applies(*graph, sweep))
@@ -38,8 +36,7 @@ static Drawing draw_sweep(const Sweep *sweep, Error *error) {
     return drawing;
 }
 
-static ExitStatus end_drawing(FILE *out, const Results *results, Drawing drawing,
-                              const Error *error) {
+ExitStatus end_drawing(FILE *out, const Results *results, Drawing drawing, const Error *error) {
     if (drawing == NOT_DRAWN) {
         tell("%s; the results are safe in %s", error->text, results->folder);
         return EXIT_FAILED;
@@ -56,6 +53,26 @@ static ExitStatus end_drawing(FILE *out, const Results *results, Drawing drawing
 // Only the text format has room for anything but the table.
 static FILE *beside(FILE *out, Format format) {
     return format == FORMAT_TEXT ? out : stderr;
+}
+
+FILE *tell_of_results(FILE *out, const Results *results, Format format) {
+    fprintf(beside(out, format), "Results: %s\n", printable_path(results->folder).text);
+    fflush(out);
+    return beside(out, format);
+}
+
+bool tell_of_page(FILE *out, const Results *results, bool written, const Error *error) {
+    if (written)
+        fprintf(out, "Report:  %s\n",
+                printable_path(path_in(results->folder, "report.html").text).text);
+    else
+        end_drawing(out, results, NOT_DRAWN, error);
+    return written;
+}
+
+ExitStatus no_such_point(const Results *results, int point) {
+    tell("%s has no point %d; see the first column of summary.csv", results->folder, point);
+    return EXIT_BAD_INPUT;
 }
 
 static bool is_chosen(const Sweep *sweep, ReportOptions options) {
@@ -87,18 +104,13 @@ static ExitStatus report_all(FILE *out, const Results *results, ReportOptions op
             first = false;
         }
     format_end(out, options.format);
-    FILE *aside = beside(out, options.format);
-    fprintf(aside, "Results: %s\n", printable_path(results->folder).text);
-    fflush(out);
+    FILE *aside = tell_of_results(out, results, options.format);
     print_warnings(stderr, "streamlab: warning: ", results);
     ExitStatus status = options.graphs ? draw_all(aside, results, options) : EXIT_DONE;
     Error error;
-    if (options.page && !page_write(results, &error))
-        return end_drawing(aside, results, NOT_DRAWN, &error);
-    if (options.page)
-        fprintf(aside, "Report:  %s\n",
-                printable_path(path_in(results->folder, "report.html").text).text);
-    return status;
+    return !options.page || tell_of_page(aside, results, page_write(results, &error), &error)
+               ? status
+               : EXIT_FAILED;
 }
 
 // The sweep, narrowed to the one point.
@@ -110,15 +122,14 @@ static ExitStatus report_point(FILE *out, Sweep sweep, const Row *row, ReportOpt
     format_begin(out, options.format);
     format_sweep(out, options.format, &sweep, true);
     format_end(out, options.format);
-    if (!options.graphs || !row_has_figures(row) || !has_timelines(&sweep) ||
-        (kinds[sweep.kind].recorded && row->number > 1))
+    if (!options.graphs || !row_has_figures(row) || !kinds[sweep.kind].planned)
         return EXIT_DONE;
     FILE *aside = beside(out, options.format);
     Label name = label("point-%d", row->number);
-    Graph graph = kinds[sweep.kind].recorded ? pass_graph : timeline_graph;
+    Graph graph = timeline_graph;
     graph.name = name.text;
     Error error;
-    if (!write_trace(&sweep, name.text, &error))
+    if (!write_perfetto(&sweep, row->number, name.text, &error))
         return give_up(&error, EXIT_FAILED);
     fprintf(aside, "Trace:   %s\n",
             printable_path(graph_path(&sweep, name.text, "json").text).text);
@@ -136,6 +147,5 @@ ExitStatus report(FILE *out, const Results *results, ReportOptions options) {
                 sweep_free(&sweep);
                 return status;
             }
-    tell("%s has no point %d; see the first column of summary.csv", results->folder, options.point);
-    return EXIT_BAD_INPUT;
+    return no_such_point(results, options.point);
 }

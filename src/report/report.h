@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/format.h"
+#include "report/gnuplot.h"
 
 typedef struct {
     int point;        // above 0: only that point's verdict, timeline graph and trace
@@ -13,3 +14,12 @@ typedef struct {
 
 // The tables go to `out`, and warnings to stderr.
 ExitStatus report(FILE *out, const Results *results, ReportOptions options);
+
+// What a recording's report shares with that.
+ExitStatus no_such_point(const Results *results, int point);
+// Gives where to tell of the other files.
+FILE *tell_of_results(FILE *out, const Results *results, Format format);
+bool write_perfetto(const Sweep *sweep, int point, const char *name, Error *error);
+ExitStatus end_drawing(FILE *out, const Results *results, Drawing drawing, const Error *error);
+// Gives `written`.
+bool tell_of_page(FILE *out, const Results *results, bool written, const Error *error);

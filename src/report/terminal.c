@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "report/kind.h"
 #include "report/prose.h"
 #include "report/table.h"
 
@@ -64,7 +63,7 @@ static void print_line(FILE *out, const Table *table, const Row *row) {
     fputc('\n', out);
 }
 
-void print_table(FILE *out, const Sweep *sweep) {
+static void print_table(FILE *out, const Sweep *sweep) {
     Table table = table_of(sweep, MOST_ROWS);
     print_line(out, &table, NULL);
     for (int i = 0; i < table.rows.count; i++)
@@ -76,10 +75,6 @@ void print_table(FILE *out, const Sweep *sweep) {
 }
 
 void print_sweep(FILE *out, const Sweep *sweep) {
-    if (kind_reports[sweep->kind]->print && sweep->good.count > 0) {
-        kind_reports[sweep->kind]->print(out, sweep);
-        return;
-    }
     fprintf(out, "%s: %s\n\n", sweep->name, provenance(&sweep->results->meta).text);
     print_table(out, sweep);
     char *conclusion = conclusion_of(sweep);

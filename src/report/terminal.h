@@ -7,4 +7,3 @@ void print_sweep(FILE *out, const Sweep *sweep);
 
 // Each line of the prose keeps its indent.
 void print_wrapped(FILE *out, const char *prose);
-void print_table(FILE *out, const Sweep *sweep);

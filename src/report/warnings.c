@@ -6,12 +6,10 @@
 #include "base/clock.h"
 #include "experiment/config/kinds.h"
 #include "experiment/config/steps.h"
-#include "experiment/figures/trace.h"
 
 #define THROTTLE_PERCENT 3.0
 #define TIMER_STEPS_A_KERNEL 20.0
 #define LENGTH_TOLERANCE 0.03
-#define MOST_REPLAY_ERROR_PERCENT 10.0
 #define SHORTEST_EXACT_US 5.0
 
 // Each check fails, saying why, on a row that deserves the warning.
@@ -62,14 +60,6 @@ static bool length_is_met(const Row *row, const Device *device, Error *warning) 
                 about_time(length).text, about_time(row->figures.kernel).text);
 }
 
-static bool replay_is_faithful(const Row *row, const Device *device, Error *warning) {
-    (void)device;
-    double error = own_figure(row, TRACE_REPLAY_ERROR);
-    return !kinds[row->point.kind].recorded || !(error > MOST_REPLAY_ERROR_PERCENT) ||
-           FAIL(warning,
-                "the replay is %.0f%% off the recorded time, so the savings are unreliable", error);
-}
-
 static void warn_once(FILE *out, const char *lead, const Results *results, Check *check) {
     Error first;
     Error other;
@@ -82,8 +72,7 @@ static void warn_once(FILE *out, const char *lead, const Results *results, Check
 }
 
 void print_warnings(FILE *out, const char *lead, const Results *results) {
-    Check *const checks[] = {launches_return, clock_is_steady, timer_is_fine_enough, length_is_met,
-                             replay_is_faithful};
+    Check *const checks[] = {launches_return, clock_is_steady, timer_is_fine_enough, length_is_met};
     for (int i = 0; i < COUNT_OF(checks); i++)
         warn_once(out, lead, results, checks[i]);
     if (results_are_unfinished(results))

@@ -1,21 +1,14 @@
 #include "results/results.h"
 
-#include <signal.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "experiment/config/kinds.h"
 #include "results/laws.h"
 #include "results/summary.h"
 #include "results/traced.h"
 
 Path timeline_path(const char *folder, int number) {
     return path_in(folder, label("timelines/%d.csv", number).text);
-}
-
-Totals totals_of_row(const Results *results, const Row *row) {
-    return totals_of(&results->explanation->totals, own_figure(row, TRACE_GPU));
 }
 
 static int compare_numbers(const void *left, const void *right) {
@@ -34,8 +27,6 @@ static bool read_row(const Csv *csv, void *context, Error *error) {
         return FAIL(error, "over the limit of %d points", MOST_POINTS);
     if (!row_read(csv, &row, error))
         return false;
-    if ((kinds[row.point.kind].recorded) != (results->meta.source == SOURCE_TRACED))
-        return FAIL(error, "the kind does not go with the source in meta.json");
     laws_check_stored(&row);
     PUSH(results->rows, results->row_count, row);
     return true;
@@ -60,31 +51,22 @@ static void sort_proofs(Proof *proofs, int count) {
     free(ranks);
 }
 
-// An earlier release kept this only in the note.
-static int exit_status_in(const char *note) {
-    const char *status = strstr(note, PROGRAM_LEFT_WITH);
-    if (status)
-        return (int)strtol(status + strlen(PROGRAM_LEFT_WITH), NULL, 10);
-    return strstr(note, PROGRAM_WAS_KILLED) ? 128 + SIGKILL : 0;
-}
-
 bool results_read(Results *results, const char *folder, Error *error) {
     *results = (Results){.folder = folder, .rows = NEW(Row, 0)};
-    bool ok = meta_read(folder, &results->meta, error) &&
-              csv_read(path_in(folder, "summary.csv"), read_row, results, error) &&
+    if (!meta_read(folder, &results->meta, error))
+        return false;
+    if (results->meta.source == SOURCE_TRACED)
+        return explanation_read(folder, results->explanation = NEW(Explanation, 1), &results->meta,
+                                error);
+    bool ok = csv_read(path_in(folder, "summary.csv"), read_row, results, error) &&
               csv_read(path_in(folder, "cures.csv"), read_proof, results, error);
-    if (ok && results->meta.source == SOURCE_TRACED)
-        ok = explanation_read(folder, results->explanation = NEW(Explanation, 1), error);
     sort_rows(results->rows, results->row_count);
     sort_proofs(results->proofs, results->proof_count);
-    if (results->meta.exit_status <= 0)
-        results->meta.exit_status =
-            results->row_count > 0 ? exit_status_in(results->rows->note.text) : 0;
     return ok;
 }
 
 void results_free(Results *results) {
     free(results->rows);
     free(results->proofs);
-    free(results->explanation);
+    explanation_free(results->explanation);
 }

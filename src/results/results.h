@@ -8,7 +8,7 @@
 typedef struct {
     const char *folder;
     Meta meta;
-    Row *rows; // by number
+    Row *rows; // an experiment's, by number
     int row_count;
     Proof *proofs;
     int proof_count;
@@ -20,10 +20,7 @@ bool results_read(Results *results, const char *folder, Error *error);
 void results_free(Results *results);
 
 static inline bool results_are_unfinished(const Results *results) {
-    return results->row_count < results->meta.points;
+    return !results->explanation && results->row_count < results->meta.points;
 }
-
-// For a recording's row. A folder of the first release has none.
-Totals totals_of_row(const Results *results, const Row *row);
 
 Path timeline_path(const char *folder, int number);

@@ -128,11 +128,15 @@ bool store_make_folder(const char *asked, const char *path, Path *folder, Error 
            (asked || make_dated_folder(stem_of(path).text, folder, error));
 }
 
-bool store_create(const char *asked, const char *path, Path *folder, Error *error) {
+void store_as_latest(const char *folder) {
+    Error error;
+    if (!point_latest_at(folder + strlen(PARENT "/"), &error))
+        tell("warning: %s", error.text);
+}
+
+bool store_claim(const char *asked, const char *path, Path *folder, Error *error) {
     if (!store_make_folder(asked, path, folder, error))
         return false;
-    if (!asked && !point_latest_at(folder->text + strlen(PARENT "/"), error))
-        tell("warning: %s", error->text);
     // Of two runs given the same folder, the one that makes this owns it.
     if (mkdir(path_in(folder->text, "timelines").text, 0777) != 0)
         return errno == EEXIST
@@ -141,9 +145,17 @@ bool store_create(const char *asked, const char *path, Path *folder, Error *erro
     return write_headers(folder->text, error);
 }
 
+bool store_create(const char *asked, const char *path, Path *folder, Error *error) {
+    bool claimed = store_claim(asked, path, folder, error);
+    if (claimed && !asked)
+        store_as_latest(folder->text);
+    return claimed;
+}
+
 // Whatever else has come into it stays.
 void store_abandon(const char *folder, bool keeps_folder) {
-    static const char *const made[] = {"summary.csv", "samples.csv", "cures.csv", "timelines"};
+    static const char *const made[] = {"summary.csv", "samples.csv", "cures.csv",
+                                       "timelines",   "meta.json",   "recording.bin"};
     for (int i = 0; i < COUNT_OF(made); i++)
         remove(path_in(folder, made[i]).text);
     if (!keeps_folder)

@@ -10,6 +10,10 @@ bool store_is_free(const char *folder, Error *error);
 // the file at `path`.
 bool store_create(const char *asked, const char *path, Path *folder, Error *error);
 
+// Its two halves. The second is for a folder under results/.
+bool store_claim(const char *asked, const char *path, Path *folder, Error *error);
+void store_as_latest(const char *folder);
+
 // The same for something that is not a run: the folder stays empty, and results/latest as it is.
 bool store_make_folder(const char *asked, const char *path, Path *folder, Error *error);
 
@@ -18,5 +22,5 @@ bool store_proof(const char *folder, const Proof *proof, Error *error);
 
 // Rewrites summary.csv in the order of the sweep: points finish in any order.
 bool store_in_order(const Results *results, Error *error);
-// Takes back what store_create() made, for a run that came to nothing.
+// Takes back what was made, for a run that came to nothing.
 void store_abandon(const char *folder, bool keeps_folder);

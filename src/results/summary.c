@@ -8,6 +8,7 @@
 #include "experiment/config/section.h"
 #include "experiment/config/shape.h"
 #include "experiment/config/steps.h"
+#include "results/gpu_rows.h"
 
 static const char *const status_names[] = {"ok", "unsettled", "skipped", "failed", NULL};
 
@@ -56,7 +57,7 @@ static const Field result_fields[] = {
     {0},
 };
 
-// Between these two tables stand the columns of each kind's own figures.
+// Between these two tables stand the columns of each kind's own figures, and then a recording's.
 static const Field closing_fields[] = {
     {"rounds", FIELD_INT, MEMBER(Row, figures.rounds)},
     {"samples", FIELD_INT, MEMBER(Row, figures.samples)},
@@ -101,6 +102,8 @@ void row_write_header(FILE *out) {
     for (KindId kind = 0; kind < KIND_COUNT; kind++)
         for (const OwnColumn *column = own_columns(kind); column->name; column++)
             fprintf(out, ",%s", column->name);
+    fputc(',', out);
+    fields_write_names(out, gpu_fields);
     fputc(',', out);
     fields_write_names(out, closing_fields);
     fputc('\n', out);
@@ -148,6 +151,8 @@ void row_write(FILE *out, const Row *row) {
     fputc(',', out);
     fields_write_cells(out, result_fields, row);
     write_own_figures(out, row);
+    for (const Field *field = gpu_fields; field->name; field++)
+        fputc(',', out);
     fputc(',', out);
     fields_write_cells(out, closing_fields, row);
     fputc('\n', out);
@@ -162,21 +167,19 @@ static json_t *key_to_json(const Point *point, KeyId id) {
     return column_unit(id) == 1 ? json_integer(value) : json_real((double)value / column_unit(id));
 }
 
-static void add_fields(json_t *object, const Field *fields, const void *record) {
-    must_exist(json_object_update_new(object, fields_to_json(fields, record)) == 0 ? object : NULL);
-}
-
 json_t *row_to_json(const Row *row) {
     json_t *object = fields_to_json(leading_fields, row);
     for (KeyId id = 0; id < KEY_COUNT; id++)
         json_put(object, column_name(id).text, key_to_json(&row->point, id));
-    add_fields(object, result_fields, row);
+    fields_add_to_json(object, result_fields, row);
     for (KindId kind = 0; kind < KIND_COUNT; kind++)
         for (int i = 0; own_columns(kind)[i].name; i++) {
             Cell cell = own_cell(row, kind, i);
-            add_fields(object, (Field[]){field_for(&own_columns(kind)[i]), {0}}, &cell);
+            fields_add_to_json(object, (Field[]){field_for(&own_columns(kind)[i]), {0}}, &cell);
         }
-    add_fields(object, closing_fields, row);
+    for (const Field *field = gpu_fields; field->name; field++)
+        json_put(object, field->name, json_null());
+    fields_add_to_json(object, closing_fields, row);
     return object;
 }
 
@@ -214,8 +217,7 @@ static bool read_own_figures(const Csv *csv, Row *row, Error *error) {
         Cell cell = {NAN, NONE};
         if (!fields_read_cells(csv, (Field[]){field_for(&columns[i]), {0}}, &cell, error))
             return false;
-        if (columns[i].words && cell.word == NONE && row_has_figures(row) &&
-            !kinds[row->point.kind].recorded) // whose older folders have none
+        if (columns[i].words && cell.word == NONE && row_has_figures(row))
 
             return FAIL(error, "%s is empty", columns[i].name);
         row->figures.own.of[i] = cell.word == NONE ? cell.number : cell.word;

@@ -52,7 +52,8 @@ bool sweep_next(Sweep *sweep, const Results *results) {
 }
 
 bool has_experiment(const Results *results, const char *name, Error *error) {
-    const char **names = NEW(const char *, results->row_count + 1);
+    const char **names = NEW(const char *, results->row_count + 2);
+    names[0] = results->explanation ? results->meta.program : NULL;
     Sweep sweep = {0};
     while (sweep_next(&sweep, results))
         names[sweep.index] = sweep.name;
@@ -183,8 +184,6 @@ const Row *quickest_with(Rows rows, KeyId key, int64_t value) {
 }
 
 const Row *sweep_featured(const Sweep *sweep) {
-    if (kinds[sweep->kind].recorded)
-        return sweep->good.at[0];
     if (!kinds[sweep->kind].judged)
         return rows_quickest(sweep->good);
     Rows findings = rows_with_findings(sweep->good);

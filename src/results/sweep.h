@@ -50,5 +50,5 @@ void rows_keep_largest(Rows *rows, KeyId key);
 void rows_thin(Rows *rows, int most); // evenly, keeping both ends
 
 // The row that has the most to show: the worst finding, or else the last row. With no verdicts,
-// the quickest. Of a recording, the first.
+// the quickest.
 const Row *sweep_featured(const Sweep *sweep);

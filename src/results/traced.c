@@ -1,15 +1,49 @@
 #include "results/traced.h"
 
-#include "base/alloc.h"
-#include "experiment/config/section.h"
-#include "experiment/figures/trace.h"
-#include "recording/from_timeline.h"
-#include "recording/recording_file.h"
-#include "results/store.h"
 #include <string.h>
 #include <unistd.h>
 
-#define RECORDING_FILE "recording.bin"
+#include "base/alloc.h"
+#include "base/json.h"
+#include "recording/recording_file.h"
+#include "results/earlier.h"
+#include "results/gpu_rows.h"
+
+enum { EXPLANATION_FORMAT = 1, JSON_DIGITS = 14 };
+
+static const Field path_fields[] = {
+    {"cause", FIELD_WORD, MEMBER(PathRow, cause), .words = cause_names},
+    {"name", FIELD_TEXT, MEMBER(PathRow, name)},
+    {"file", FIELD_TEXT, MEMBER(PathRow, file)},
+    {"line", FIELD_INT, MEMBER(PathRow, line)},
+    {"caller", FIELD_TEXT, MEMBER(PathRow, caller)},
+    {"library_file", FIELD_TEXT, MEMBER(PathRow, library_file)},
+    {"library_line", FIELD_INT, MEMBER(PathRow, library_line)},
+    {"range", FIELD_TEXT, MEMBER(PathRow, range)},
+    {"rank", FIELD_INT, MEMBER(PathRow, rank)},
+    {"count", FIELD_INT, MEMBER(PathRow, count)},
+    {"path_us", FIELD_REAL, MEMBER(PathRow, time)},
+    {"at_most_us", FIELD_REAL, MEMBER(PathRow, at_most)},
+    {"stalled_passes", FIELD_INT, MEMBER(PathRow, stalled_passes)},
+    {"sms_used_percent", FIELD_REAL, MEMBER(PathRow, sms_used)},
+    {"line_opens_caller", FIELD_INT, MEMBER(PathRow, is_opening)},
+    {"gathered", FIELD_INT, MEMBER(PathRow, gathered)},
+    {0},
+};
+
+static const Field what_if_fields[] = {
+    {"question", FIELD_TEXT, MEMBER(WhatIf, question)},
+    {"saves_us", FIELD_REAL, MEMBER(WhatIf, saves)},
+    {"device", FIELD_INT, MEMBER(WhatIf, device)},
+    {0},
+};
+
+static const Field assumption_fields[] = {
+    {"assumption", FIELD_WORD, MEMBER(Assumption, kind), .words = assumption_names},
+    {"count", FIELD_INT, MEMBER(Assumption, count)},
+    {"time_us", FIELD_REAL, MEMBER(Assumption, time)},
+    {0},
+};
 
 static const Field finding_fields[] = {
     {"limit", FIELD_WORD, MEMBER(Finding, limit), .words = limit_names},
@@ -81,15 +115,15 @@ static const Field bar_fields[] = {
     {"start_us", FIELD_REAL, MEMBER(Bar, start)},
     {"end_us", FIELD_REAL, MEMBER(Bar, end)},
     {"count", FIELD_INT, MEMBER(Bar, count)},
-    {"at_fault", FIELD_INT, MEMBER(Bar, is_guilty)},
+    {"at_fault", FIELD_INT, MEMBER(Bar, finding)},
     {"name", FIELD_TEXT, MEMBER(Bar, name)},
     {0},
 };
 
 static const Field mark_fields[] = {
-    {"finding", FIELD_INT, MEMBER(Marked, finding)}, {"thread", FIELD_INT, MEMBER(Marked, thread)},
-    {"start_us", FIELD_REAL, MEMBER(Marked, start)}, {"end_us", FIELD_REAL, MEMBER(Marked, end)},
-    {"name", FIELD_TEXT, MEMBER(Marked, name)},      {0},
+    {"finding", FIELD_INT, MEMBER(Bar, finding)}, {"thread", FIELD_INT, MEMBER(Bar, lane)},
+    {"start_us", FIELD_REAL, MEMBER(Bar, start)}, {"end_us", FIELD_REAL, MEMBER(Bar, end)},
+    {"name", FIELD_TEXT, MEMBER(Bar, name)},      {0},
 };
 
 #define LIST(items, count)                                           \
@@ -97,112 +131,133 @@ static const Field mark_fields[] = {
         COUNT_OF(((Explanation *)0)->items), offsetof(Explanation, count)
 
 // Each list of an Explanation has a file.
-static const struct {
+typedef struct {
     const char *name;
     const Field *fields;
     size_t items, size;
     int most;
     size_t count;
-    bool is_optional; // an earlier release has none
-} files[] = {
-    {"findings.csv", finding_fields, LIST(findings, finding_count), false},
-    {"concurrency.csv", level_fields, LIST(activity.levels, activity.level_count), false},
-    {"activity.csv", slice_fields, LIST(activity.slices, activity.slice_count), false},
-    {"totals.csv", total_fields, LIST(totals.at, totals.count), true},
-    {"pass.csv", bar_fields, LIST(picture.bars, picture.count), true},
-    {"marks.csv", mark_fields, LIST(marks.at, marks.count), true},
-    {"phases.csv", phase_fields, LIST(phases.at, phases.count), true},
+    bool is_required; // every release has it
+    bool is_drawing;  // so explanation.json leaves it out
+} List;
+
+static const List lists[] = {
+    {"phases", phase_fields, LIST(phases.at, phases.count), .is_required = false},
+    {"path", path_fields, LIST(account.at, account.count), .is_required = false},
+    {"what_if", what_if_fields, LIST(what_ifs.at, what_ifs.count), .is_required = false},
+    {"findings", finding_fields, LIST(findings, finding_count), .is_required = true},
+    {"assumptions", assumption_fields, LIST(assumptions, assumption_count), .is_required = false},
+    {"totals", total_fields, LIST(totals.at, totals.count), .is_required = false},
+    {"concurrency", level_fields, LIST(activity.levels, activity.level_count), .is_required = true},
+    {"activity", slice_fields, LIST(activity.slices, activity.slice_count), .is_required = true,
+     .is_drawing = true},
+    {"pass", bar_fields, LIST(picture.bars, picture.count), .is_drawing = true},
+    {"marks", mark_fields, LIST(marks.bars, marks.count), .is_drawing = true},
 };
 
-bool explanation_write(const char *folder, const Explanation *explanation, Error *error) {
-    const char *base = (const char *)explanation;
-    for (int i = 0; i < COUNT_OF(files); i++)
-        if (!fields_save(path_in(folder, files[i].name), files[i].fields, base + files[i].items,
-                         files[i].size, *(const int *)(base + files[i].count), error))
-            return false;
+static Path file_of(const char *folder, const List *list) {
+    return path_in(folder, label("%s.csv", list->name).text);
+}
+
+static int count_of(const Explanation *explanation, const List *list) {
+    return *(const int *)((const char *)explanation + list->count);
+}
+
+static const char *item_of(const Explanation *explanation, const List *list, int index) {
+    return (const char *)explanation + list->items + (size_t)index * list->size;
+}
+
+// A list's first words say what each item is, so they cannot be left empty.
+static bool has_its_words(const Explanation *explanation, const List *list, Error *error) {
+    const Field *word = &list->fields[list->fields == bar_fields];
+    for (int i = 0; i < count_of(explanation, list) && word->type == FIELD_WORD; i++)
+        if (*(const int *)(item_of(explanation, list, i) + word->offset) == NONE)
+            return FAIL(error, "a %s is empty", word->name);
     return true;
 }
 
-static bool has_its_words(const Explanation *explanation) {
-    bool ok = true;
-    for (int i = 0; i < explanation->finding_count; i++)
-        ok &= (int)explanation->findings[i].limit != NONE;
-    for (int i = 0; i < explanation->totals.count; i++)
-        ok &= (int)explanation->totals.at[i].kind != NONE;
-    for (int i = 0; i < explanation->picture.count; i++)
-        ok &= (int)explanation->picture.bars[i].kind != NONE;
-    for (int i = 0; i < explanation->phases.count; i++)
-        ok &= (int)explanation->phases.at[i].kind != NONE;
-    return ok;
-}
-
-bool explanation_read(const char *folder, Explanation *explanation, Error *error) {
+bool explanation_read(const char *folder, Explanation *explanation, Meta *meta, Error *error) {
+    if (!gpu_rows_read(path_in(folder, "summary.csv"), explanation, meta, error))
+        return false;
     char *base = (char *)explanation;
-    for (int i = 0; i < COUNT_OF(files); i++) {
-        Path path = path_in(folder, files[i].name);
-        if (files[i].is_optional && access(path.text, F_OK) != 0)
+    for (const List *list = lists; list < lists + COUNT_OF(lists); list++) {
+        Path path = file_of(folder, list);
+        if (!list->is_required && access(path.text, F_OK) != 0)
             continue;
-        if (!fields_load(path, files[i].fields, base + files[i].items, files[i].size, files[i].most,
-                         (int *)(base + files[i].count), error))
+        if (!fields_load(path, list->fields, base + list->items, list->size, list->most,
+                         (int *)(base + list->count), error))
             return false;
-        if (!has_its_words(explanation))
-            return FAIL(error, "%s: a %s is empty", path.text,
-                        files[i].fields[files[i].fields == bar_fields].name);
+        if (!has_its_words(explanation, list, error))
+            return FAIL_IN(error, "%s", path.text);
     }
-    totals_sort(&explanation->totals); // an earlier release did not number them
-    return true;
+    return bring_up_to_date(folder, explanation, meta, error);
 }
 
-static Row row_of(const Explanation *explanation, int index, const Meta *meta) {
-    const GpuSummary *gpu = &explanation->gpus[index];
-    Point point = default_point(KIND_TRACE);
-    SET_TEXT(point.experiment, "%s", meta->program);
-    Row row = blank_row(index + 1, &point, SOURCE_TRACED, &meta->device);
-    row.figures.wall.median = fmax(1e-3, interval_length(explanation->window));
-    row.figures.peak = gpu->peak;
-    memcpy(row.figures.own.of, gpu->of, sizeof gpu->of);
-    Verdict verdict = gpu->verdict;
-    memcpy(verdict.parts, row.verdict.parts, sizeof verdict.parts); // a recording has none
-    row.verdict = verdict;
-    return row;
+static json_t *clauses_of(const char *text) {
+    json_t *clauses = json_array();
+    for (int length = 0; *text; text += length + strspn(text + length, "; ")) {
+        length = (int)strcspn(text, ";");
+        char *clause = new_text("%.*s", length, text);
+        json_add(clauses, json_text(clause));
+        free(clause);
+    }
+    return clauses;
+}
+
+void explanation_print_json(FILE *out, const Explanation *explanation, const Meta *meta) {
+    json_t *root = json_object();
+    json_put(root, "format", json_integer(EXPLANATION_FORMAT));
+    json_put(root, "program", json_text(meta->program));
+    json_put(root, "device", json_text(meta->device.name));
+    json_put(root, "recorder", json_text(recorder_names[meta->recorder]));
+    json_t *gpus = json_array();
+    for (int i = 0; i < explanation->gpu_count; i++)
+        json_add(gpus, gpu_to_json(&explanation->gpus[i]));
+    json_put(root, "gpus", gpus);
+    for (const List *list = lists; list < lists + COUNT_OF(lists); list++) {
+        if (list->is_drawing)
+            continue;
+        json_t *items = json_array();
+        for (int i = 0; i < count_of(explanation, list); i++)
+            json_add(items, fields_to_json(list->fields, item_of(explanation, list, i)));
+        json_put(root, list->name, items);
+    }
+    json_put(root, "assumed", clauses_of(meta->assumed.text));
+    json_put(root, "notes", clauses_of(explanation->note.text));
+    json_print(out, root, JSON_INDENT(1) | JSON_REAL_PRECISION(JSON_DIGITS));
+    fputc('\n', out);
 }
 
 Explanation *store_recording(const char *folder, Recording *recording, const Meta *meta,
-                             Profile profile, WindowChoice window, Error *error) {
+                             Profile profile, ExplainOptions options, Error *error) {
     if (!recording_save(recording, path_in(folder, RECORDING_FILE), error))
         return NULL;
     profile.device = meta->device;
-    Explanation *explanation = NEW(Explanation, 1);
-    explain(recording, &profile, &meta->trace_costs, window, explanation);
-    return explanation;
+    return explain(recording, &profile, &meta->trace_costs, options);
 }
 
-bool store_explanation(const char *folder, Explanation *explanation, const Meta *meta,
-                       const Error *note, Error *error) {
-    bool ok = explanation_write(folder, explanation, error);
-    for (int i = 0; ok && i < explanation->gpu_count; i++) {
-        Row row = row_of(explanation, i, meta);
-        row.note = *note;
-        ok = store_row(folder, &row,
-                       &(Outcome){.timeline = i == 0 ? &explanation->timeline : &(Timeline){0}},
-                       error);
-    }
-    timeline_free(&explanation->timeline);
-    free(explanation);
-    return ok;
+// It is made from the other files, so that it holds just what a later report of them prints.
+static bool store_json(const char *folder, Meta meta, Error *error) {
+    Explanation *stored = NEW(Explanation, 1);
+    Output output;
+    bool ok = explanation_read(folder, stored, &meta, error) &&
+              output_open(&output, path_in(folder, "explanation.json"), error);
+    if (ok)
+        explanation_print_json(output.file, stored, &meta);
+    explanation_free(stored);
+    return ok && output_close(&output, error);
 }
 
-bool stored_recording(const char *folder, const Meta *meta, Recording *recording, Error *error) {
-    Path path = path_in(folder, RECORDING_FILE);
-    if (access(path.text, F_OK) == 0)
-        return recording_load(recording, path, error);
-    Timeline timeline;
-    if (!timeline_read(&timeline, timeline_path(folder, 1), error))
+bool store_explanation(const char *folder, const Explanation *explanation, const Meta *meta,
+                       Error *error) {
+    for (const List *list = lists; list < lists + COUNT_OF(lists); list++)
+        if (!fields_save(file_of(folder, list), list->fields, item_of(explanation, list, 0),
+                         list->size, count_of(explanation, list), error))
+            return false;
+    Output output;
+    if (!timeline_write(&explanation->timeline, NULL, timeline_path(folder, 1), error) ||
+        !output_open(&output, path_in(folder, "summary.csv"), error))
         return false;
-    *recording = recording_of_timeline(&timeline);
-    timeline_free(&timeline);
-    recording_add_settings(recording, meta->environment); // a timeline does not hold them
-    recording_note(recording, "the folder held no recording, so this is from its timeline, which "
-                              "has at most 20000 operations and no graph's dependencies");
-    return true;
+    gpu_rows_print(output.file, explanation, meta, NONE);
+    return output_close(&output, error) && store_json(folder, *meta, error);
 }

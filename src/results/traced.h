@@ -1,18 +1,16 @@
-// What only a recording's folder holds: recording.bin, and the CSV files that were made of it.
+// What only a recording's folder holds: recording.bin, and the files that were made of it.
 #pragma once
 
 #include "results/results.h"
 
+#define RECORDING_FILE "recording.bin"
+
 // Saves the recording in a new folder, and explains it. That uses up the records. NULL on failure.
 Explanation *store_recording(const char *folder, Recording *recording, const Meta *meta,
-                             Profile profile, WindowChoice window, Error *error);
-// Saves the rest, and frees the explanation.
-bool store_explanation(const char *folder, Explanation *explanation, const Meta *meta,
-                       const Error *note, Error *error);
-// A folder of the first release has only a timeline, which then serves. Free the recording after a
-// failure too.
-bool stored_recording(const char *folder, const Meta *meta, Recording *recording, Error *error);
-
-bool explanation_write(const char *folder, const Explanation *explanation, Error *error);
-// Fills in the lists, but for the timeline. The figures are in the summary's rows.
-bool explanation_read(const char *folder, Explanation *explanation, Error *error);
+                             Profile profile, ExplainOptions options, Error *error);
+bool store_explanation(const char *folder, const Explanation *explanation, const Meta *meta,
+                       Error *error);
+// All but the timeline. `meta` has been read, and gains what an earlier release kept elsewhere.
+bool explanation_read(const char *folder, Explanation *explanation, Meta *meta, Error *error);
+// As explanation.json has it. docs/explanation.schema.json describes that.
+void explanation_print_json(FILE *out, const Explanation *explanation, const Meta *meta);

@@ -5,7 +5,6 @@
 #include "bench/bench.h"
 #include "experiment/figures/loop.h"
 #include "experiment/figures/pipeline.h"
-#include "experiment/figures/trace.h"
 #include "results/sweep.h"
 #include <sys/stat.h>
 #include <time.h>
@@ -104,7 +103,7 @@ void bench_trace(void) {
     clock_gettime(CLOCK_REALTIME, &now);
     double seconds = (double)(now.tv_sec - file.st_mtim.tv_sec) +
                      (double)(now.tv_nsec - file.st_mtim.tv_nsec) / SECOND;
-    double kernels = own_figure(run.results.rows, TRACE_KERNELS);
+    double kernels = run.results.explanation->gpus->kernels;
     printf("  %.0f kernels analysed, fixes included, in %.1f s and %.0f MB (target: 10 s, 500 MB)",
            kernels, seconds, run.parent_mb);
     target(kernels >= 1e6 && seconds < 10 && run.parent_mb < 500);

@@ -5,20 +5,19 @@ PROFILES=$ROOT/tests/fixtures/profiles
 
 test_a_profile_gives_the_report_the_page_and_the_marks() {
     exits 0 "$LAB" explain "$PROFILES/training-stacks.json.gz" --out r
-    equal "$(head -n 1 out)" "training-stacks: 6 passes of 11.3 ms. The GPU computes for 3% of that."
+    has out "training-stacks: 6 passes of 11.1 ms, as predicted with no tracer. The GPU is idle for"
     has out "1. Pin the host memory: predicted to save 7.0"
     has out "training.py:34 is the start of load_batch"
     has out "Assumed: that the profiler adds"
     has r/report.html "Predicted with fix 1"
     has r/report.html 'class="wait guilty"'
-    has r/graphs/timeline.svg cudaMemcpyAsync
     has r/graphs/timeline.json '"name":"ProfilerStep#2"'
     has r/graphs/timeline.json '"name":"Pin the host memory"'
     mv out first
     exits 0 "$LAB" report r
     cmp first out
     exits 0 "$LAB" explain r --out again --no-graphs
-    for file in summary.csv findings.csv totals.csv pass.csv; do
+    for file in summary.csv findings.csv totals.csv pass.csv path.csv explanation.json; do
         cmp r/$file again/$file
     done
 }
@@ -53,7 +52,7 @@ test_a_window_that_is_not_there_is_refused_with_what_is() {
     exits 2 "$LAB" explain "$PROFILES/small.json" --from 2ms --to 1ms
     [ ! -e results ]
     exits 0 "$LAB" explain "$PROFILES/small.json" --from 2.1ms --to 6.3ms --out r --no-graphs
-    equal "$(column r wall_us) $(column r kernels) $(column r window)" "4200.000 4.000 times"
+    equal "$(column r wall_us) $(column r kernels) $(column r window)" "4200.000 4 times"
 }
 
 # shellcheck disable=SC2016 # the command must stay text

@@ -22,7 +22,7 @@ test_a_loop_that_reads_back_is_told_its_call_kernels_and_saving() {
     equal "$(column r source) $(column r speedup)" "traced "
     has r/graphs/timeline.json '"demo::count_down(int*)"'
     has r/graphs/activity.svg "traced on"
-    has r/graphs/timeline.svg "(limit: host-block)"
+    equal "$(column r limit)" host-block
     mv err first
     exits 0 "$LAB" report r
     cmp first out

@@ -7,7 +7,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static Profile usual;
-    static Explanation explanation;
     Error error;
     if (!*usual.device.name && !profile_load("h100", &usual, &error))
         abort();
@@ -25,9 +24,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             abort();
         }
         recording_free(&again);
-        explain(&imported.recording, &profile, &costs,
-                (WindowChoice){.kind = size % 2 ? WINDOW_WHOLE : WINDOW_STEADY}, &explanation);
-        timeline_free(&explanation.timeline);
+        ExplainOptions options = {.window.kind = size % 2 ? WINDOW_WHOLE : WINDOW_STEADY};
+        explanation_free(explain(&imported.recording, &profile, &costs, options));
     }
     recording_free(&imported.recording);
     return 0;

@@ -7,12 +7,13 @@
 #include "report/kind.h"
 #include "report/page.h"
 #include "report/perfetto.h"
+#include "report/recording/recording.h"
 #include <string.h>
 
-static const char *const files[] = {"meta.json",       "summary.csv",  "cures.csv",
-                                    "timelines/1.csv", "findings.csv", "concurrency.csv",
-                                    "activity.csv",    "totals.csv",   "pass.csv",
-                                    "marks.csv",       "phases.csv"};
+static const char *const files[] = {
+    "meta.json",       "summary.csv",  "cures.csv",   "timelines/1.csv", "findings.csv",
+    "concurrency.csv", "activity.csv", "totals.csv",  "pass.csv",        "marks.csv",
+    "phases.csv",      "path.csv",     "what_if.csv", "assumptions.csv"};
 
 static void unpack(const uint8_t *data, size_t size) {
     Error error;
@@ -37,8 +38,13 @@ static void report_sweep(FILE *out, const Sweep *sweep, const Results *both) {
     Matching matching = matching_of(sweep, both, 2);
     print_matching(out, &matching, 0);
     matching_free(&matching);
-    if (has_totals(both))
-        print_changes(out, both, both, 'B', 0);
+}
+
+static void report_explanation(FILE *out, const Results *results) {
+    for (Format format = FORMAT_TEXT; format <= FORMAT_MARKDOWN; format++)
+        report_recording(out, results,
+                         (ReportOptions){.format = format, .page = format == FORMAT_TEXT});
+    print_changes(out, results, results, 'B', 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -49,7 +55,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Timeline timeline = {0};
     Sweep sweep = {0};
     memo_open(&memo);
-    bool loaded = results_read(&results, "fuzzed", &error) && page_write(&results, &error);
+    bool loaded = results_read(&results, "fuzzed", &error) &&
+                  (results.explanation || page_write(&results, &error));
+    if (loaded && results.explanation)
+        report_explanation(memo.out, &results);
     while (loaded && sweep_next(&sweep, &results))
         report_sweep(memo.out, &sweep, (Results[]){results, results});
     if (loaded && timeline_read(&timeline, timeline_path("fuzzed", 1), &error))

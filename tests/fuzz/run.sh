@@ -7,11 +7,11 @@ cd "$1"
 mkdir -p config.corpus steps.corpus results.corpus recording.corpus profile.corpus
 cp "$root"/configs/*.ini "$root"/configs/devices/h100.ini config.corpus
 grep -h '^steps\|^arguments' "$root"/configs/*.ini "$root"/tests/fixtures/cases.ini | cut -d= -f2- | split -l 1 - steps.corpus/seed
-[ -d explained ] || "$root"/build/streamlab explain "$root"/tests/fixtures/profiles/small.json --no-graphs --out explained >/dev/null
+[ -d explained ] || "$root"/build/streamlab explain "$root"/tests/fixtures/profiles/small.json --what-if 'kernel:*=2' --no-graphs --out explained >/dev/null
 for meta in "$root"/tests/fixtures/*/meta.json explained/meta.json; do
     run=${meta%/*}
     for file in meta.json summary.csv cures.csv timelines/1.csv findings.csv concurrency.csv activity.csv \
-        totals.csv pass.csv marks.csv phases.csv; do
+        totals.csv pass.csv marks.csv phases.csv path.csv what_if.csv assumptions.csv; do
         case $file in
         meta.json) cat "$run/$file" ;;
         *) [ ! -f "$run/$file" ] || head -n 9 "$run/$file" ;;

@@ -4,18 +4,19 @@
 #include "explain/explanation.h"
 #include "support/testing.h"
 
-// It frees the recording. The answer has no timeline, and lasts until the next call.
-static inline const Explanation *explained(Recording *recording, Profile profile,
-                                           TraceCosts costs) {
-    static Explanation explanation;
-    explain(recording, &profile, &costs, (WindowChoice){0}, &explanation);
-    timeline_free(&explanation.timeline);
+// It frees the recording. The answer lasts until the next call.
+static inline const Explanation *explained_with(Recording *recording, Profile profile,
+                                                TraceCosts costs, ExplainOptions options) {
+    static Explanation *explanation;
+    explanation_free(explanation);
+    explanation = explain(recording, &profile, &costs, options);
     recording_free(recording);
-    return &explanation;
+    return explanation;
 }
 
-static inline double figure(const Explanation *explanation, int which) {
-    return explanation->gpus->of[which];
+static inline const Explanation *explained(Recording *recording, Profile profile,
+                                           TraceCosts costs) {
+    return explained_with(recording, profile, costs, (ExplainOptions){0});
 }
 
 // NULL if it is not among the findings.

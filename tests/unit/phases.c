@@ -11,8 +11,8 @@ static void add_loop(Script *script, const char *name, int turns, int64_t kernel
 }
 
 static void check_passes(const Explanation *explanation, int count, double time) {
-    assert_near(figure(explanation, TRACE_PASS_COUNT), count, 0);
-    assert_near(figure(explanation, TRACE_PASS), time, 0.01 * time);
+    assert_near(explanation->gpus->pass_count, count, 0);
+    assert_near(explanation->gpus->pass, time, 0.01 * time);
     assert_near(interval_length(explanation->window), count * time, 0.01 * count * time);
 }
 
@@ -25,8 +25,8 @@ TEST(a_program_with_no_loop_is_explained_from_its_first_work_to_its_last) {
     const Explanation *explanation = explanation_of(&script);
     assert_near(explanation->window.from, 1e6, 0);
     assert_near(explanation->window.to, 2e6 + 1032, 1e-6);
-    assert_true(isnan(figure(explanation, TRACE_PASS_COUNT)));
-    assert_near(figure(explanation, TRACE_BUSY), 1029, 1e-3);
+    assert_true(explanation->gpus->pass_count == NONE);
+    assert_near(explanation->gpus->busy, 1029, 1e-3);
     assert_near(explanation->activity.levels[8].time, 972, 1e-6);
 }
 
@@ -181,7 +181,7 @@ TEST(the_layers_of_two_steps_do_not_speak_for_the_program) {
     }
     const Explanation *explanation = explanation_of(&script);
     assert_near(interval_length(explanation->window), 2 * 24 * 1100, 2);
-    assert_true(isnan(figure(explanation, TRACE_PASS_COUNT)));
+    assert_true(explanation->gpus->pass_count == NONE);
 }
 
 static const Explanation *after_uploads(int uploads, Framework framework) {
@@ -201,7 +201,7 @@ TEST(uploads_before_the_loop_are_a_frameworks_start_up_and_a_plain_programs_work
     for (int uploads = 3; uploads <= 300; uploads *= 10) {
         const Explanation *explanation = after_uploads(uploads, PLAIN_CUDA);
         assert_near(interval_length(explanation->window), 90000 + 20100, 2);
-        assert_true(isnan(figure(explanation, TRACE_PASS_COUNT)));
+        assert_true(explanation->gpus->pass_count == NONE);
     }
 }
 

@@ -15,18 +15,16 @@
 static Error note;
 
 static const Explanation *of_file(const char *path, WindowChoice window) {
-    static Explanation explanation;
     Error error;
     Imported imported;
     Profile profile = h100();
     assert_ok(import_profile(path, &imported, &error), error);
     TraceCosts costs = assume_the_rest(&imported, &profile, false, &error);
     profile.device = imported.device;
-    explain(&imported.recording, &profile, &costs, window, &explanation);
-    note = imported.recording.note;
-    timeline_free(&explanation.timeline);
-    recording_free(&imported.recording);
-    return &explanation;
+    const Explanation *explanation =
+        explained_with(&imported.recording, profile, costs, (ExplainOptions){.window = window});
+    note = explanation->note;
+    return explanation;
 }
 
 static const Explanation *whole(const char *path) {
@@ -67,14 +65,14 @@ static const char *small_without(const char *part, int kept) {
 
 TEST(a_made_up_profile_gives_its_round_figures) {
     const Explanation *explanation = whole(SMALL);
-    assert_near(figure(explanation, TRACE_KERNELS), 8, 0);
-    assert_near(figure(explanation, TRACE_BUSY), 4 * 1052, 1e-3);
-    assert_near(figure(explanation, TRACE_COMPUTE), 4000, 1e-3);
-    assert_near(figure(explanation, TRACE_COMMUNICATION), 200, 1e-3);
-    assert_near(figure(explanation, TRACE_COMMUNICATION_OVERLAP), 0, 1e-3);
-    assert_near(figure(explanation, TRACE_PASS_COUNT), 4, 0);
+    assert_near(explanation->gpus->kernels, 8, 0);
+    assert_near(explanation->gpus->busy, 4 * 1052, 1e-3);
+    assert_near(explanation->gpus->compute, 4000, 1e-3);
+    assert_near(explanation->gpus->communication, 200, 1e-3);
+    assert_near(explanation->gpus->communication_overlap, 0, 1e-3);
+    assert_near(explanation->gpus->pass_count, 4, 0);
     assert_near(explanation->totals.at->each_pass, 2100, 1e-3);
-    assert_near(figure(explanation, TRACE_REPLAY_ERROR), 0, 0.1);
+    assert_near(explanation->gpus->replay_error, 0, 0.1);
     const Finding *first = explanation->findings;
     assert_int_equal(first->fix, FIX_ASYNC);
     assert_near(first->saves, 3 * 1050, 100);
@@ -85,15 +83,14 @@ TEST(a_made_up_profile_gives_its_round_figures) {
 }
 
 TEST(each_way_of_choosing_a_window_takes_its_own_part) {
-    assert_near(
-        figure(of_file(SMALL, (WindowChoice){WINDOW_RANGE, .range = "ProfilerStep#2"}), TRACE_BUSY),
-        1052, 1e-3);
+    assert_near(of_file(SMALL, (WindowChoice){WINDOW_RANGE, .range = "ProfilerStep#2"})->gpus->busy,
+                1052, 1e-3);
     assert_near(interval_length(
                     of_file(SMALL, (WindowChoice){WINDOW_RANGE, .range = "ProfilerStep"})->window),
                 8400, 1e-3);
     const Explanation *cut = of_file(SMALL, (WindowChoice){WINDOW_TIMES, .times = {1508, 3208}});
-    assert_near(figure(cut, TRACE_BUSY), 500 + 52 + 100, 1e-3);
-    assert_near(figure(cut, TRACE_KERNELS), 3, 0);
+    assert_near(cut->gpus->busy, 500 + 52 + 100, 1e-3);
+    assert_near(cut->gpus->kernels, 3, 0);
 }
 
 TEST(a_hole_in_a_profile_is_told_of_and_promises_no_more) {
@@ -106,9 +103,9 @@ TEST(a_hole_in_a_profile_is_told_of_and_promises_no_more) {
     for (int i = 0; i < COUNT_OF(holes); i++) {
         const Explanation *explanation = whole(small_without(holes[i].part, 0));
         assert_has(note.text, holes[i].told);
-        assert_near(figure(explanation, TRACE_REPLAY_ERROR), 0, 1);
-        assert_near(figure(explanation, TRACE_BUSY), 4 * 1052, 1e-3);
-        assert_true(figure(explanation, TRACE_ALL_FIXES) <= 1.05 * most);
+        assert_near(explanation->gpus->replay_error, 0, 1);
+        assert_near(explanation->gpus->busy, 4 * 1052, 1e-3);
+        assert_true(explanation->gpus->all_fixes <= 1.05 * most);
     }
 }
 
@@ -126,8 +123,8 @@ TEST(a_hole_in_a_profile_is_told_of_and_promises_no_more) {
 TEST(a_late_start_with_no_reason_is_kept_and_counts_as_error) {
     const Explanation *explanation = whole(text_file("[" LAUNCH("0", "1") KERNEL(
         "4", "396", "1") LAUNCH("10", "2") KERNEL("700", "300", "2") QUERY "]"));
-    assert_near(figure(explanation, TRACE_KEPT_DELAY), 30, 0.1);
-    assert_near(figure(explanation, TRACE_REPLAY_ERROR), 30, 0.5);
+    assert_near(explanation->gpus->kept_delay, 30, 0.1);
+    assert_near(explanation->gpus->replay_error, 30, 0.5);
     assert_int_equal(explanation->finding_count, 0);
 }
 
@@ -135,7 +132,7 @@ TEST(a_time_since_1970_keeps_its_nanoseconds) {
     const Explanation *explanation =
         whole(text_file("\xEF\xBB\xBF [" KERNEL("1700000000000000.001", "0.003", "1")
                             KERNEL("\"1.700000000000000005e15\"", "1e-3", "2") "{}]"));
-    assert_near(figure(explanation, TRACE_BUSY), 0.004, 1e-9);
+    assert_near(explanation->gpus->busy, 0.004, 1e-9);
     assert_near(interval_length(explanation->window), 0.006, 1e-9);
     assert_string_equal(explanation->totals.at[1].name, "k");
 }
@@ -181,7 +178,7 @@ static const char *small_with(const char *old, const char *new) {
 
 static void check_same_as_small(const char *path) {
     const Explanation *explanation = whole(path);
-    assert_near(figure(explanation, TRACE_BUSY), 4 * 1052, 1e-3);
+    assert_near(explanation->gpus->busy, 4 * 1052, 1e-3);
     assert_near(explanation->findings->saves, 3 * 1050, 100);
 }
 
@@ -194,9 +191,8 @@ TEST(a_value_that_is_not_json_loses_only_itself_and_is_counted) {
             small_with("\"bytes\": 4", label("\"note\": %s, \"bytes\": 4", values[i]).text));
         assert_has(note.text, "4 values in the file are not valid JSON");
     }
-    assert_near(
-        figure(whole(small_with("\"ts\": 2008, \"dur\": 1000", "\"ts\" 2008")), TRACE_KERNELS), 7,
-        0);
+    assert_near(whole(small_with("\"ts\": 2008, \"dur\": 1000", "\"ts\" 2008"))->gpus->kernels, 7,
+                0);
     assert_has(note.text, "1 event could not be read");
 }
 
@@ -312,8 +308,7 @@ TEST(a_damaged_profile_is_refused_or_explained_and_never_crashes) {
         recording_free(&imported.recording);
         const Explanation *explanation = is_read ? whole(path) : NULL;
         explained_count += is_read;
-        assert_true(!is_read ||
-                    figure(explanation, TRACE_BUSY) <= interval_length(explanation->window));
+        assert_true(!is_read || explanation->gpus->busy <= interval_length(explanation->window));
         if (!is_read || trial % 5 == 4) {
             free(text);
             text = file_read(SMALL, MIB, &size, &error);
@@ -358,10 +353,10 @@ static const char *database(const char *sql) {
 TEST(each_physical_gpu_has_its_row_and_a_sound_process_hides_no_finding) {
     const Explanation *explanation = whole(database(TWO_PROCESSES));
     assert_int_equal(explanation->gpu_count, 2);
-    assert_near(explanation->gpus[0].of[TRACE_GPU], 5, 0);
-    assert_near(explanation->gpus[0].of[TRACE_BUSY], 10000, 1e-3);
-    assert_near(explanation->gpus[1].of[TRACE_GPU], 3, 0);
-    assert_near(explanation->gpus[1].of[TRACE_BUSY], 19960, 1e-3);
+    assert_near(explanation->gpus[0].gpu, 5, 0);
+    assert_near(explanation->gpus[0].busy, 10000, 1e-3);
+    assert_near(explanation->gpus[1].gpu, 3, 0);
+    assert_near(explanation->gpus[1].busy, 19960, 1e-3);
     assert_int_equal(explanation->finding_count, 1);
     const Finding *finding = explanation->findings;
     assert_true(finding->fix == FIX_OVERLAP_HOST && finding->device == 5 && finding->process == 20);

@@ -80,14 +80,13 @@ TEST(nearly_every_experiment_replays_and_none_is_promised_more_than_it_has) {
         bool is_plain = point.launch == LAUNCH_STREAMS || point.launch == LAUNCH_SERIAL;
         const Explanation *explanation =
             is_plain && plan_is_possible(&point, &error) ? of_point(&point, &wall) : NULL;
-        if (!explanation || figure(explanation, TRACE_KERNELS) == 0)
+        if (!explanation || explanation->gpus->kernels == 0)
             continue;
         count++;
-        faithful += figure(explanation, TRACE_REPLAY_ERROR) <= 10;
-        assert_true(figure(explanation, TRACE_ALL_FIXES) < figure(explanation, TRACE_UNTRACED));
+        faithful += explanation->gpus->replay_error <= 10;
+        assert_true(explanation->gpus->all_fixes < explanation->gpus->untraced);
         for (int i = 0; i < explanation->finding_count; i++)
-            assert_true(explanation->findings[i].saves <=
-                        figure(explanation, TRACE_ALL_FIXES) + 1e-6);
+            assert_true(explanation->findings[i].saves <= explanation->gpus->all_fixes + 1e-6);
     }
     assert_in_range(faithful, COUNT * 9 / 10, COUNT);
 }

@@ -3,7 +3,7 @@
 #include "explaining.h"
 #include "recording/import/assume.h"
 #include "recording/tracer/symbols.h"
-#include "results/traced.h"
+#include "results/earlier.h"
 
 #define FOLDER "tests/fixtures/recordings"
 #define PROFILES "tests/fixtures/profiles"
@@ -89,9 +89,8 @@ static int check_programs(const char *folder,
               error);
     for (int i = 0; i < count; i++) {
         const Explanation *explanation = explain_program(times[i].program);
-        if (!(figure(explanation, TRACE_REPLAY_ERROR) <= 5))
-            FAIL_TEST("%s replays %.1f%% off", times[i].program,
-                      figure(explanation, TRACE_REPLAY_ERROR));
+        if (!(explanation->gpus->replay_error <= 5))
+            FAIL_TEST("%s replays %.1f%% off", times[i].program, explanation->gpus->replay_error);
         bool is_healthy = strcmp(times[i].fix, "none") == 0;
         if (is_healthy)
             assert_true(explanation->finding_count == 0 &&
@@ -116,7 +115,7 @@ TEST(a_pytorch_profile_gives_the_operator_the_function_and_pytorchs_own_advice) 
     const Explanation *explanation = of_profile("training-stacks.json.gz");
     const Finding *pin = explanation->findings;
     assert_int_equal(pin->fix, FIX_PIN);
-    assert_near(figure(explanation, TRACE_PASS_COUNT), 6, 0);
+    assert_near(explanation->gpus->pass_count, 6, 0);
     assert_near(pin->saves / 6, 6400, 1000);
     assert_string_equal(pin->range, "aten::to");
     assert_string_equal(pin->caller, "load_batch");
@@ -140,7 +139,7 @@ TEST(only_work_that_shares_no_buffer_is_advised_streams) {
     assert_false(explanation->findings->is_a_guess);
     assert_string_equal(explanation->findings->range, "round");
     assert_string_equal(explanation->findings->caller, "run_jobs");
-    assert_near(figure(explanation, TRACE_PASS_COUNT), 5, 0);
+    assert_near(explanation->gpus->pass_count, 5, 0);
     assert_int_equal(of_program("pitfalls-chain")->finding_count, 0);
     assert_null(finding_of(of_program("slab_diffusion"), FIX_STREAMS));
 }
@@ -150,8 +149,8 @@ TEST(loading_and_shared_queues_are_both_found_and_so_is_their_sum) {
     assert_near(saving_of(explanation, FIX_EAGER), 10e3, 700);
     assert_has(finding_of(explanation, FIX_EAGER)->source, "run_stage<2>");
     assert_near(saving_of(explanation, FIX_CONNECTIONS), 10e3, 700);
-    assert_near(figure(explanation, TRACE_ALL_FIXES), 20e3, 700);
-    assert_near(figure(explanation, TRACE_REPLAY_ERROR), 0, 1);
+    assert_near(explanation->gpus->all_fixes, 20e3, 700);
+    assert_near(explanation->gpus->replay_error, 0, 1);
 }
 
 TEST(a_program_that_has_been_fixed_gets_no_finding) {
@@ -162,7 +161,7 @@ TEST(a_program_that_has_been_fixed_gets_no_finding) {
                                         "request_scorer"};
     for (int i = 0; i < COUNT_OF(names); i++) {
         const Explanation *explanation = of_program(label("%s-fixed", names[i]).text);
-        if (explanation->finding_count > 0 || !(figure(explanation, TRACE_REPLAY_ERROR) <= 5))
+        if (explanation->finding_count > 0 || !(explanation->gpus->replay_error <= 5))
             FAIL_TEST("%s: %s", names[i], explanation->gpus->verdict.evidence);
     }
 }
@@ -205,8 +204,8 @@ TEST(each_pitfall_has_its_limit_and_the_saving_that_its_source_implies) {
 TEST(two_fixes_for_one_fault_save_no_more_together) {
     const Explanation *explanation = of_program("replica_annealer");
     assert_int_equal(explanation->finding_count, 2);
-    assert_near(figure(explanation, TRACE_ALL_FIXES), explanation->findings[0].saves,
-                0.02 * figure(explanation, TRACE_ALL_FIXES));
+    assert_near(explanation->gpus->all_fixes, explanation->findings[0].saves,
+                0.02 * explanation->gpus->all_fixes);
 }
 
 TEST(time_is_put_down_to_the_calls_that_took_it) {
@@ -222,19 +221,18 @@ TEST(time_is_put_down_to_the_calls_that_took_it) {
 // 20 downloads of 64 MiB take 27 ms at the link's 50 GB/s, and the kernels 2 ms.
 TEST(pageable_downloads_are_a_finding_though_the_gpu_looks_busy) {
     const Explanation *explanation = of_program("pitfalls-downloads");
-    assert_true(figure(explanation, TRACE_BUSY) > 0.95 * interval_length(explanation->window));
-    assert_near(figure(explanation, TRACE_UNTRACED) - saving_of(explanation, FIX_PIN), 29e3, 3e3);
+    assert_true(explanation->gpus->busy > 0.95 * interval_length(explanation->window));
+    assert_near(explanation->gpus->untraced - saving_of(explanation, FIX_PIN), 29e3, 3e3);
 }
 
 TEST(the_tracers_cost_is_taken_out) {
     const Explanation *explanation = of_program("text_generator");
-    assert_near(figure(explanation, TRACE_UNTRACED) / interval_length(explanation->window),
-                190.1 / 228.0, 0.1);
+    assert_near(explanation->gpus->untraced / interval_length(explanation->window), 190.1 / 228.0,
+                0.1);
 }
 
 TEST(managed_memory_is_advised_only_to_be_prefetched) {
     const Explanation *explanation = of_program("ocean_coupler");
-    assert_true(figure(explanation, TRACE_PAGE_FAULTS) >
-                0.1 * interval_length(explanation->window));
+    assert_true(explanation->gpus->page_faults > 0.1 * interval_length(explanation->window));
     assert_int_equal(explanation->finding_count, 1);
 }

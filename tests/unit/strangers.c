@@ -5,7 +5,7 @@
 #include "base/memo.h"
 #include "base/printable.h"
 #include "report/gnuplot.h"
-#include "report/report.h"
+#include "report/recording/recording.h"
 #include "results/store.h"
 #include "results/traced.h"
 #include "support/testing.h"
@@ -133,6 +133,45 @@ static void store_scrawled_meta(const Results *results) {
     assert_ok(json_save(root, path_in(FOLDER, "meta.json"), 0, &error), error);
 }
 
+static void scrawl_on_path(Explanation *explanation) {
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        PathRow *row = &explanation->account.at[explanation->account.count++];
+        *row = (PathRow){.cause = cause, .time = 1000, .at_most = 500, .count = 3, .line = 7};
+        SCRAWL(row->name);
+        SCRAWL(row->file);
+        SCRAWL(row->caller);
+        SCRAWL(row->library_file);
+        SCRAWL(row->range);
+    }
+    SCRAWL(explanation->what_ifs.at[explanation->what_ifs.count++].question);
+}
+
+static void store_scrawled_explanation(Results *results) {
+    Error error;
+    Explanation *explanation = results->explanation;
+    for (int i = 0; i < explanation->finding_count; i++) {
+        Finding *finding = &explanation->findings[i];
+        SCRAWL(finding->evidence);
+        SCRAWL(finding->calls);
+        SCRAWL(finding->kernels);
+        SCRAWL(finding->advice);
+        SCRAWL(finding->condition);
+        SCRAWL(finding->title);
+        SCRAWL(finding->file);
+        SCRAWL(finding->caller);
+        SCRAWL(finding->source);
+        SCRAWL(finding->range);
+        SCRAWL(finding->other_lines);
+        finding->fix = random_below(2) ? FIX_PIN : finding->fix;
+    }
+    scrawl_on_path(explanation);
+    SCRAWL(explanation->note.text);
+    SCRAWL(results->meta.program);
+    assert_ok(timeline_read(&explanation->timeline, timeline_path(results->folder, 1), &error) &&
+                  store_explanation(FOLDER, explanation, &results->meta, &error),
+              error);
+}
+
 static void store_scrawled(const char *fixture) {
     Error error;
     Path folder;
@@ -152,23 +191,8 @@ static void store_scrawled(const char *fixture) {
         SCRAWL(proof->note.text);
         assert_ok(store_proof(FOLDER, proof, &error), error);
     }
-    for (int i = 0; results.explanation && i < results.explanation->finding_count; i++) {
-        Finding *finding = &results.explanation->findings[i];
-        SCRAWL(finding->evidence);
-        SCRAWL(finding->calls);
-        SCRAWL(finding->kernels);
-        SCRAWL(finding->advice);
-        SCRAWL(finding->condition);
-        SCRAWL(finding->title);
-        SCRAWL(finding->file);
-        SCRAWL(finding->caller);
-        SCRAWL(finding->source);
-        SCRAWL(finding->range);
-        SCRAWL(finding->other_lines);
-        finding->fix = random_below(2) ? FIX_PIN : finding->fix;
-    }
-    assert_ok(!results.explanation || explanation_write(FOLDER, results.explanation, &error),
-              error);
+    if (results.explanation)
+        store_scrawled_explanation(&results);
     results_free(&results);
 }
 
@@ -189,7 +213,9 @@ static void report_in(Format format) {
     assert_ok(results_read(&results, FOLDER, &error), error);
     ReportOptions options = {
         .graphs = format == FORMAT_TEXT, .page = format == FORMAT_TEXT, .format = format};
-    assert_int_equal(report(memo_open(&shown), &results, options), EXIT_DONE);
+    assert_int_equal(
+        (results.explanation ? report_recording : report)(memo_open(&shown), &results, options),
+        EXIT_DONE);
     assert_printable(memo_close(&shown));
     results_free(&results);
 }

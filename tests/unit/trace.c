@@ -76,7 +76,7 @@ TEST(a_wait_that_no_rule_explains_shows_as_the_replays_error) {
     for (uint32_t stream = 0; stream < 4; stream++)
         ended = add_work(&script, RECORD_KERNEL, stream, ended, MILLISECOND);
     const Explanation *explanation = explanation_of(&script);
-    assert_near(figure(explanation, TRACE_REPLAY_ERROR), 75, 1);
+    assert_near(explanation->gpus->replay_error, 75, 1);
     assert_int_equal(explanation->gpus->verdict.limit, LIMIT_NONE);
 }
 
@@ -93,7 +93,7 @@ TEST(fixes_that_remove_different_costs_add_up) {
     const Explanation *explanation = explanation_of(&script);
     assert_near(saving_of(explanation, FIX_ASYNC), 12e3, 200);
     assert_true(saving_of(explanation, FIX_REUSE) >= 6e3);
-    assert_near(figure(explanation, TRACE_ALL_FIXES), 20e3, 200);
+    assert_near(explanation->gpus->all_fixes, 20e3, 200);
 }
 
 // 50 passes, in each of which the host works for 1 ms after `pass`.
@@ -199,9 +199,7 @@ TEST(any_recording_accounts_for_its_time_and_is_promised_no_more_than_it_has) {
         for (int level = 0; level < explanation->activity.level_count; level++)
             levels += explanation->activity.levels[level].time;
         assert_near(levels, wall, 1e-3);
-        assert_near(figure(explanation, TRACE_BUSY) + explanation->activity.levels[0].time, wall,
-                    1e-3);
-        assert_true(wall > 0 &&
-                    figure(explanation, TRACE_ALL_FIXES) < figure(explanation, TRACE_UNTRACED));
+        assert_near(explanation->gpus->busy + explanation->activity.levels[0].time, wall, 1e-3);
+        assert_true(wall > 0 && explanation->gpus->all_fixes < explanation->gpus->untraced);
     }
 }

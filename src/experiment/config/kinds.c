@@ -44,7 +44,6 @@ const Kind kinds[] = {
     [KIND_SIDE_BY_SIDE] = {"side-by-side", OWN_KERNEL | OTHER_KERNEL,
                            "streams=2; steps=kernel@0 other@1", .planned = true, .judged = true,
                            .tries_cures = true, .own_kernel = true},
-    [KIND_TRACE] = {"trace", KEY(KIND), .recorded = true},
     {0},
 };
 ONE_ROW_EACH(kinds, KIND_COUNT);

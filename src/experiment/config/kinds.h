@@ -15,7 +15,6 @@ typedef struct {
     bool chunked;         // its workers are chunks of one buffer, which share its streams
     bool own_kernel;      // its kernel is the user's, which only CUPTI can time
     bool fresh_process;   // each round needs a new one
-    bool recorded;        // it comes from a program, and no config can ask for it
 } Kind;
 
 extern const Kind kinds[];

@@ -24,7 +24,6 @@ typedef enum {
     KIND_LOOP,
     KIND_OWN_KERNEL,
     KIND_SIDE_BY_SIDE,
-    KIND_TRACE, // no config can ask for it
     KIND_COUNT,
 } KindId;
 typedef enum {

@@ -120,8 +120,6 @@ static bool launches(const Steps *steps, KernelId kernel) {
 }
 
 bool plan_is_possible(const Point *point, Error *error) {
-    if (kinds[point->kind].recorded)
-        return FAIL(error, "a config cannot trace a program: use `streamlab trace -- PROGRAM`");
     if (point->kind == KIND_BLOCKING && point->work.length < SHORTEST_TO_WAIT_FOR)
         return FAIL(error, "a length under %s is too short to tell a wait from a slow call",
                     key_text(KEY_LENGTH, SHORTEST_TO_WAIT_FOR).text);

@@ -8,16 +8,17 @@
 #include "experiment/figures/loop.h"
 #include "experiment/figures/pipeline.h"
 #include "experiment/figures/side_by_side.h"
-#include "experiment/figures/trace.h"
 
 const char *const output_names[] = {"same", "differs", "varies", NULL};
 
 const OwnColumn *own_columns(KindId kind) {
     static const OwnColumn none[] = {{0}};
-    static const OwnColumn *const by_kind[KIND_COUNT] = {
-        [KIND_LATENCY] = latency_columns,           [KIND_BLOCKING] = blocking_columns,
-        [KIND_PIPELINE] = pipeline_columns,         [KIND_LOOP] = loop_columns,
-        [KIND_SIDE_BY_SIDE] = side_by_side_columns, [KIND_TRACE] = trace_columns};
+    static const OwnColumn *const by_kind[KIND_COUNT] = {[KIND_LATENCY] = latency_columns,
+                                                         [KIND_BLOCKING] = blocking_columns,
+                                                         [KIND_PIPELINE] = pipeline_columns,
+                                                         [KIND_LOOP] = loop_columns,
+                                                         [KIND_SIDE_BY_SIDE] =
+                                                             side_by_side_columns};
     return by_kind[kind] ? by_kind[kind] : none;
 }
 

@@ -10,7 +10,7 @@
 #define DISPATCH_EACH_US 8.0 // and this much more for each kernel that starts before it
 #define HANDOVER_US 40.0     // from the end of what held it up to its start, or a call's return
 
-#define CLOCK_SLACK_US 2.0 // how far host and device times may disagree
+#define SPAN_SLACK_US 2.0 // how far host and device times may disagree
 enum { MOST_CANDIDATES = 256, CALLS_TO_FILL_A_QUEUE = 500 };
 
 typedef bool Holds(const TimelineIndex *indexed, int holder, int work);
@@ -18,7 +18,7 @@ typedef bool Holds(const TimelineIndex *indexed, int holder, int work);
 // The last work that passes the test and ended between `ready` and the late work's start.
 static int find_holder(const TimelineIndex *indexed, int work, double ready, Holds *holds) {
     const Span *late = span_at(indexed, work);
-    int last = last_ended_by(indexed, late->start + CLOCK_SLACK_US);
+    int last = last_ended_by(indexed, late->start + SPAN_SLACK_US);
     for (int at = last; at >= 0 && last - at < MOST_CANDIDATES; at--) {
         int holder = indexed->by_end[at];
         const Span *span = span_at(indexed, holder);
@@ -151,7 +151,7 @@ Wait explain_late_start(const TimelineIndex *indexed, int work, double ready) {
 
 // The last work, issued no later than the call, to end while the call ran.
 static int ended_during(const TimelineIndex *indexed, int call, double until) {
-    int last = last_ended_by(indexed, until + CLOCK_SLACK_US);
+    int last = last_ended_by(indexed, until + SPAN_SLACK_US);
     for (int at = last; at >= 0 && last - at < MOST_CANDIDATES; at--) {
         const Span *work = span_at(indexed, indexed->by_end[at]);
         if (work->end <= span_at(indexed, call)->start)

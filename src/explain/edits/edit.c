@@ -32,29 +32,6 @@ void require_repeats(Edit *edit) {
     edit->count = edit->count < FEWEST_REPEATS ? 0 : edit->count;
 }
 
-void drop_call(Op *op) {
-    Op nothing = blank_op(DO_NOTHING, op->stream);
-    nothing.thread = op->thread;
-    nothing.woken_by = op->woken_by;
-    nothing.recorded.gap = op->recorded.gap;
-    *op = nothing;
-}
-
-void forget_call(Op *op) {
-    op->recorded.call = op->recorded.tail = NAN;
-    op->never_waits = false;
-}
-
-int add_stream_beside(Plan *plan, int stream) {
-    Stream added = plan->streams[stream];
-    added.kind = STREAM_NONBLOCKING;
-    int last = plan->stream_count - 1;
-    while (last > 0 && plan->streams[last].number == NONE)
-        last--;
-    added.number = plan->streams[last].number + 1;
-    return plan_add_stream(plan, added);
-}
-
 static bool is_passing(const Op *op) {
     return (op->action == DO_CALL || op->action == DO_NOTHING) && !follows_cpu_work(op);
 }

@@ -1,15 +1,11 @@
 // What a fix works with as it edits a recorded plan. It sees the plan and never the recording's
 // times, so whatever it saves has to come out of the replay.
-//
-// A time that an edit makes unknown is set to NAN, and the model then takes it from the profile.
 #pragma once
 
+#include "explain/edits/changes.h"
 #include "model/profile.h"
-#include "plan/blocking.h"
 #include "plan/timeline.h"
 #include "recording/record.h"
-
-enum { FEWEST_REPEATS = 3 }; // what happens less often is not worth a change of code
 
 typedef struct {
     Plan plan;
@@ -36,13 +32,6 @@ void blame(Edit *edit, int op);
 // Takes back the blame for what is too rare.
 void require_repeats(Edit *edit);
 
-// The call is not made. The host's time before it remains.
-void drop_call(Op *op);
-// The call costs what the profile says, and waits for what the rules say.
-void forget_call(Op *op);
-// A new non-blocking stream in the same context.
-int add_stream_beside(Plan *plan, int stream);
-
 // The thread's next or previous operation that is more than a passing call; or NONE.
 int op_after(const Edit *edit, int op);
 int op_before(const Edit *edit, int op);
@@ -51,7 +40,10 @@ int wait_after(const Edit *edit, int op);
 
 // What came before a call that was not recorded is unknown, so it must count as work too.
 static inline bool follows_cpu_work(const Op *op) {
-    return op->recorded.gap >= CPU_WORK_US || op->unseen;
+    Recorded time = op->recorded;
+    return (time.own_work >= LEAST_OWN_WORK_US &&
+            time.gap - time.dispatch >= LONGEST_DISPATCH_US) ||
+           op->unseen;
 }
 
 // A download so small that it is a value to look at, and not data.

@@ -108,11 +108,10 @@ static void skip_read_back(Edit *edit, int index) {
     int before = op_before(edit, index);
     int after = wait_after(edit, index);
     if (before != NONE && action_only_waits(ops[before].action) && !follows_cpu_work(&ops[index]))
-        drop_call(&ops[before]);
+        drop_wait(&ops[before]);
     if (after != NONE)
-        drop_call(&ops[after]);
-    // A short gap is the framework's way to the copy, which goes with it.
-    ops[index].recorded.gap = follows_cpu_work(&ops[index]) ? ops[index].recorded.gap : 0;
+        drop_wait(&ops[after]);
+    drop_dispatch(&ops[index]);
     drop_call(&ops[index]);
 }
 

@@ -78,7 +78,7 @@ static void merge(Edit *edit, int first, Run run) {
         if (action_is_work(plan->ops[i].action))
             blame(edit, i);
         drop_call(&plan->ops[i]);
-        plan->ops[edit->next[i]].recorded.gap = 0;
+        drop_dispatch(&plan->ops[edit->next[i]]);
     }
     blame(edit, run.last);
     Op *op = &plan->ops[run.last];

@@ -4,6 +4,8 @@
 #include "base/alloc.h"
 #include "explain/fixes/fixes.h"
 
+// Less work of the host's stays where it is, and delays the nodes that follow it.
+#define LONGEST_KEPT_US (2 * LONGEST_DISPATCH_US)
 enum { FEWEST_NODES = 3, MOST_NODES = 256 };
 enum { SEQUENCE = 14 }; // so long that launches in a random order seldom repeat it
 
@@ -53,7 +55,8 @@ static Run run_from(const Edit *edit, int first, const bool *repeats) {
     const Plan *plan = &edit->plan;
     Run run = {first, first, 1};
     for (int i = edit->next[first]; i != NONE && run.nodes < MOST_NODES; i = edit->next[i]) {
-        if (!can_be_captured(plan, i, repeats) || follows_cpu_work(&plan->ops[i]) ||
+        if (!can_be_captured(plan, i, repeats) ||
+            plan->ops[i].recorded.own_work >= LONGEST_KEPT_US || plan->ops[i].unseen ||
             plan->ops[i].woken_by != NONE)
             break;
         run.last = op_is_queued(&plan->ops[i]) ? i : run.last;
@@ -68,7 +71,8 @@ static void capture(Edit *edit, Run run, int *seen_in) {
     for (int i = run.first; i != edit->next[run.last]; i = edit->next[i]) {
         Op *op = &edit->plan.ops[i];
         op->captured = op_is_queued(op);
-        op->recorded.gap = i == run.first ? op->recorded.gap : 0;
+        if (i != run.first)
+            drop_dispatch(op);
         op->recorded.call = op->captured ? NAN : 0;
         if (!action_is_work(op->action))
             continue;
@@ -104,7 +108,8 @@ void capture_runs(Edit *edit) {
         if (run.nodes < FEWEST_NODES)
             continue;
         for (int at = edit->next[i]; at != edit->next[run.last]; at = edit->next[at])
-            issuing += plan->ops[at].recorded.gap + recorded_or(plan->ops[at].recorded.call, 0);
+            issuing += plan->ops[at].recorded.gap - plan->ops[at].recorded.own_work +
+                       recorded_or(plan->ops[at].recorded.call, 0);
         capture(edit, run, seen_in);
         runs++;
     }
@@ -133,7 +138,8 @@ void keep_graphs(Edit *edit) {
                 slowest[op->thread] = i;
                 took[op->thread] = op->recorded.call;
             }
-            op->recorded.gap = follows_another && !follows_cpu_work(op) ? 0 : op->recorded.gap;
+            if (follows_another)
+                drop_dispatch(op);
             op->recorded.call = 0;
         } else if (op->node && is_new) {
             op->recorded.call = op->action == DO_GRAPH ? NAN : 0;

@@ -16,9 +16,7 @@ void work_before_waiting(Edit *edit) {
             !has_value[op->thread]) {
             if (edit->count == 0 || edit->blamed[edit->count - 1] != *wait)
                 blame(edit, *wait);
-            moved += op->recorded.gap;
-            plan->ops[*wait].recorded.gap += op->recorded.gap;
-            op->recorded.gap = 0;
+            moved += move_host_work(op, &plan->ops[*wait]);
         }
         if (action_is_work(op->action)) {
             has_value[op->thread] =
@@ -70,8 +68,8 @@ void load_in_workers(Edit *edit) {
         Op *op = &edit->plan.ops[i];
         if (op->action != DO_CPU || !follows_cpu_work(op))
             continue;
-        loading += op->recorded.gap;
-        op->recorded.gap = 0;
+        loading += drop_own_work(op);
+        drop_dispatch(op);
         blame(edit, i);
     }
     SET_TEXT(edit->evidence,

@@ -35,7 +35,7 @@ static void pin_copy(Edit *edit, int index, int *pinned_tasks) {
         return;
     int wait = wait_after(edit, index);
     if (wait != NONE && plan->ops[wait].action == DO_SYNC && plan->ops[wait].stream == op->stream)
-        drop_call(&plan->ops[wait]);
+        drop_wait(&plan->ops[wait]);
 }
 
 // The copies in one direction.

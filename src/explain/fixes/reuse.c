@@ -68,7 +68,8 @@ static double empty_pass(Edit *edit, const Habits *habits, int first, bool copie
         if (is_costly(habits, plan, op))
             blame(edit, i);
         time += op->recorded.call;
-        op->recorded.gap = among && !follows_cpu_work(op) ? 0 : op->recorded.gap;
+        if (among)
+            drop_dispatch(op);
         bool ends_a_copy = copies && op->action == DO_FREE;
         drop_call(op);
         op->action = ends_a_copy ? DO_DEVICE_SYNC : op->action;

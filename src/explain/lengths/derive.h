@@ -7,8 +7,6 @@
 #include "recording/costs.h"
 #include "recording/trace/trace.h"
 
-#define LONGEST_DELAY_US 25.0 // a longer one is a wait
-
 // The machine's short delays, as this recording shows them.
 void derive_delays(const Trace *trace, Machine *machine);
 // These fill in what each operation has recorded. `zero` is when the replay starts.

@@ -11,23 +11,22 @@ enum { ROUNDS = 2 };
 typedef struct {
     Delay kind;
     double from;
-} Cause;
+} Reason;
 
-static Cause last_cause(const Trace *trace, const Delays *delays, int index, Edges edges) {
+static Reason last_reason(const Trace *trace, const Delays *delays, int index, Edges edges) {
     const Op *op = &trace->plan.ops[index];
     const OpTimes *times = &trace->times[index];
     // Where a call outlasts the start of its work, nothing shows when that work was issued.
     bool shows_issue = !op->node && !op_blocks(&trace->plan, op);
-    Cause last =
-        shows_issue
-            ? (Cause){delay_after_call(op), times->returned}
-            : (Cause){DELAY_NONE, times->called + (op->node ? LONGEST_DELAY_US : QUICKEST_CALL_US)};
+    Reason last = shows_issue ? (Reason){delay_after_call(op), times->returned}
+                              : (Reason){DELAY_NONE, times->called + (op->node ? LONGEST_DELAY_US
+                                                                               : QUICKEST_CALL_US)};
     for (const Edge *edge = edges.at; edge < edges.at + edges.count; edge++) {
-        Cause cause = {delay_on_edge(&trace->plan, op, edges, *edge),
-                       trace->times[edge->earlier].end};
+        Reason reason = {delay_on_edge(&trace->plan, op, edges, *edge),
+                         trace->times[edge->earlier].end};
         if (edge->kind != EDGE_HOST_WAIT &&
-            cause.from + delays->of[cause.kind] > last.from + delays->of[last.kind])
-            last = cause;
+            reason.from + delays->of[reason.kind] > last.from + delays->of[last.kind])
+            last = reason;
     }
     return last;
 }
@@ -42,20 +41,21 @@ static void fit_once(const Trace *trace, Delays *delays) {
         if (!action_occupies_stream(plan->ops[i].action) ||
             (plan->ops[i].unseen && trace->times[i].start == trace->times[i].called))
             continue;
-        Cause cause = last_cause(trace, delays, i, edges);
-        double delay = trace->times[i].start - cause.from;
-        bool wakes = cause.kind == DELAY_TO_HOST_FUNCTION || cause.kind == DELAY_FROM_HOST_FUNCTION;
+        Reason reason = last_reason(trace, delays, i, edges);
+        double delay = trace->times[i].start - reason.from;
+        bool wakes =
+            reason.kind == DELAY_TO_HOST_FUNCTION || reason.kind == DELAY_FROM_HOST_FUNCTION;
         if (fabs(delay) > (wakes ? LONGEST_WAKE_US : LONGEST_DELAY_US))
             continue;
-        sums[cause.kind] += delay;
-        counts[cause.kind]++;
+        sums[reason.kind] += delay;
+        counts[reason.kind]++;
     }
     order_free(order);
     for (Delay kind = 0; kind < DELAY_NONE; kind++)
         delays->of[kind] = counts[kind] > 0 ? sums[kind] / counts[kind] : delays->of[kind];
 }
 
-// Which cause came last depends on the delays, so a second round starts from the first one's.
+// Which reason came last depends on the delays, so a second round starts from the first one's.
 void derive_delays(const Trace *trace, Machine *machine) {
     for (int round = 0; round < ROUNDS; round++)
         fit_once(trace, &machine->delays);

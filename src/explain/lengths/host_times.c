@@ -71,7 +71,8 @@ static void derive_call(Deriver *deriver, int index, Edges edges) {
     const OpTimes *times = deriver->trace->times;
     double from =
         op->woken_by == NONE ? deriver->free_at[op->thread] : times[op->woken_by].returned;
-    op->recorded.gap = (float)fmax(0, times[index].called - from);
+    op->recorded.gap = deriver->trace->origins[index].gap =
+        (float)fmax(0, times[index].called - from);
     op->recorded.call = (float)(times[index].returned - times[index].called);
     if (op_blocks(&deriver->trace->plan, op))
         split_blocking_call(deriver, index, edges);

@@ -4,7 +4,14 @@
 
 #include "explain/phases/course.h"
 #include "recording/cupti/stopwatch.h"
-#include "recording/figures.h"
+
+typedef enum {
+    WINDOW_STEADY,
+    WINDOW_PROFILED,
+    WINDOW_RANGE,
+    WINDOW_TIMES,
+    WINDOW_WHOLE
+} WindowKind;
 
 // Zeroed, it asks for what lies between cudaProfilerStart and cudaProfilerStop, or else for the
 // main part of the run.

@@ -85,10 +85,12 @@ ONE_ROW_EACH(member_names, MEMBER_COUNT);
 typedef struct {
     Recording *recording;
     Device *devices;
-    Ids events;         // the correlations of the calls that recorded them
-    int64_t pid;        // of the process that calls CUDA, or 0 before its first call
-    int64_t first;      // the earliest time
-    Ids streams;        // whose priority is known
+    Ids events;    // the correlations of the calls that recorded them
+    int64_t pid;   // of the process that calls CUDA, or 0 before its first call
+    int64_t first; // the earliest time
+    Ids streams;   // whose priority is known
+    Ids functions;
+    uint32_t *sites;    // by function
     int known, foreign; // events, by whether PyTorch has their category
     int untimed;
     bool is_of_xla;
@@ -216,40 +218,55 @@ static bool take_sync(Reader *reader, Event event, Error *error) {
            add_untimed(reader->recording, wait, error);
 }
 
-// "train.py(41): load_batch" is a site, unless it is the framework's. Works in place.
-static Authorship parse_frame(char *frame, Site *site) {
+// "train.py(41): load_batch", or such as "<built-in function sleep>". Works in place.
+static Site site_of_frame(char *frame, bool is_opening) {
     char *close = strstr(frame, "): ");
     char *open = close ? memrchr(frame, '(', (size_t)(close - frame)) : NULL;
-    if (!open)
-        return OF_THE_FRAMEWORK;
-    *open = '\0';
-    *site = (Site){frame, close + strlen("): "), "", bounded(open + 1, INT32_MAX),
-                   .is_opening = site->is_opening};
-    return authorship_of_python(frame);
+    Site site = {.file = "<built-in>", .function = frame, .text = "", .is_opening = is_opening};
+    if (open) {
+        *open = '\0';
+        site.file = frame;
+        site.function = close + strlen("): ");
+        site.line = bounded(open + 1, INT32_MAX);
+    }
+    site.authorship = authorship_of_python(site.file);
+    return site;
 }
 
-// The frames come innermost first, with a semicolon between them.
-static bool add_frames(Reader *reader, Event event, const char *frames, bool is_opening,
-                       Error *error) {
-    char *copy = new_text("%s", frames);
-    Site best = {0};
-    Authorship most = OF_THE_FRAMEWORK;
-    for (char *rest = copy; rest && most != OF_THE_USER;) {
-        Site site = {.is_opening = is_opening};
-        Authorship authorship = parse_frame(strsep(&rest, ";"), &site);
-        best = authorship > most ? site : best;
-        most = MAX(most, authorship);
-    }
-    Record frame = {.owner = thread_of(event),
-                    .id = best.file ? recording_add_site(reader->recording, best) : 0,
-                    .kind = RECORD_RANGE,
-                    .variety = RANGE_FRAME};
-    free(copy);
+static bool add_frame(Reader *reader, Event event, uint32_t site, Error *error) {
+    Record frame = {
+        .owner = thread_of(event), .id = site, .kind = RECORD_RANGE, .variety = RANGE_FRAME};
     return add_event(reader, event, frame, error);
 }
 
+// An operator's frames come innermost first, with a semicolon between them. Gives the user's, or
+// else a library's, or else 0.
+static uint32_t site_of_stack(Reader *reader, const char *frames) {
+    char *copy = new_text("%s", frames);
+    Site best = {0};
+    for (char *rest = copy; rest && best.authorship != OF_THE_USER;) {
+        Site site = site_of_frame(strsep(&rest, ";"), false);
+        if (site.authorship > best.authorship)
+            best = site;
+    }
+    uint32_t site = best.file ? recording_add_site(reader->recording, best) : 0;
+    free(copy);
+    return site;
+}
+
+// A method's name ends with its object's address.
 static bool take_function(Reader *reader, Event event, Error *error) {
-    return add_frames(reader, event, event[NAME], true, error);
+    const char *address = strstr(event[NAME], " at 0x");
+    size_t length = address ? (size_t)(address - event[NAME]) : strlen(event[NAME]);
+    int known = reader->functions.count;
+    int function = ids_add(&reader->functions, key_of_bytes(event[NAME], length));
+    if (function == known) {
+        char *frame = new_text("%.*s%s", (int)length, event[NAME], address ? ">" : "");
+        PUSH(reader->sites, known,
+             recording_add_site(reader->recording, site_of_frame(frame, true)));
+        free(frame);
+    }
+    return add_frame(reader, event, reader->sites[function], error);
 }
 
 static bool take_range(Reader *reader, Event event, Error *error) {
@@ -257,7 +274,8 @@ static bool take_range(Reader *reader, Event event, Error *error) {
                                strcmp(event[CATEGORY], "user_annotation") != 0);
     range.owner = thread_of(event);
     return add_event(reader, event, range, error) &&
-           (!*event[CALL_STACK] || add_frames(reader, event, event[CALL_STACK], false, error));
+           (!*event[CALL_STACK] ||
+            add_frame(reader, event, site_of_stack(reader, event[CALL_STACK]), error));
 }
 
 static void take_device(Reader *reader, Event facts) {
@@ -347,6 +365,8 @@ bool read_kineto(Input *input, Recording *recording, Device *devices, Error *err
               is_pytorchs(&reader, error);
     flaws.objects += reader.untimed;
     note_flaws(recording, flaws);
+    ids_free(&reader.functions);
+    free(reader.sites);
     ids_free(&reader.streams);
     ids_free(&reader.events);
     recording->processes = 1;

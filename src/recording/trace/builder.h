@@ -1,4 +1,4 @@
-// A recording on its way to being a plan. ranges.c finds where each call came from. to_plan.c goes
+// A recording on its way to being a plan. scopes.c finds where each call came from. to_plan.c goes
 // through the calls, tables.c numbers what they name, and graphs.c adds a graph's nodes. Then
 // missing.c, evidence.c and threads.c add what only the times can show. Only those files include
 // this.
@@ -6,10 +6,6 @@
 
 #include "recording/trace/call_names.h"
 #include "recording/trace/trace.h"
-
-// A call that only may have loaded code is believed to from this length on. A busy host alone can
-// stretch one to a few tens of microseconds.
-#define LOADING_CALL_US 200.0
 
 typedef struct {
     int slot; // of its latest record, or NONE
@@ -35,9 +31,10 @@ typedef struct {
 } Graphs;
 
 typedef struct {
-    const Recording *recording;
+    Recording *recording;
     Trace trace;
     CallFacts *calls; // by name
+    int *stems;       // likewise
     Ids threads, contexts, streams, described, events, tasks, launched;
     ThreadState *thread_states;
     EventState *event_states;
@@ -69,10 +66,11 @@ static inline uint64_t correlation_of(const Record *record) {
 // ranges.c
 // Gives each run of a data loader a call at its start and at its end.
 void mark_loaders(Recording *recording);
-// By call. The calls and the ranges are in the order of their starts.
-Origin *origins_of_calls(const Recording *recording, const Trace *trace);
-
 void keep_ranges(Builder *builder, const char *wanted);
+
+// scopes.c: gives each call's origin, and the trace its scopes and stints. The calls and the ranges
+// are in the order of their starts.
+Origin *origins_of_calls(Builder *builder, const bool *calls_issue);
 
 // missing.c
 void add_missing_calls(Recording *recording);

@@ -93,6 +93,7 @@ void tables_close(Builder *builder) {
     for (int i = 0; i < COUNT_OF(tables); i++)
         ids_free(tables[i]);
     free(builder->calls);
+    free(builder->stems);
     free(builder->first_gpus);
     free(builder->thread_states);
     free(builder->event_states);
@@ -223,9 +224,11 @@ Op *add_op(Builder *builder, const Call *call, Op op, const Record *work) {
     int index = plan->op_count;
     PUSH(plan->ops, plan->op_count, op);
     ThreadState *thread = &builder->thread_states[call->thread];
-    Origin origin = {call->origin.site, call->origin.range,
-                     (uint16_t)MIN(thread->operators, UINT16_MAX),
-                     (uint16_t)MIN(thread->frames, UINT16_MAX), (float)thread->stacking};
+    Origin origin = {.site = call->origin.site,
+                     .scope = call->origin.scope,
+                     .operators = (uint16_t)MIN(thread->operators, UINT16_MAX),
+                     .frames = (uint16_t)MIN(thread->frames, UINT16_MAX),
+                     .stacking = (float)thread->stacking};
     bool names_stream = op_is_queued(&op) || op.action == DO_SYNC || op.action == DO_DEVICE_SYNC;
     *thread = (ThreadState){index, names_stream ? op.stream : thread->stream,
                             .capturing = thread->capturing};

@@ -2,11 +2,12 @@
 // thread sleeps while another runs the backward pass, for example. If that sleep counted as the
 // main thread's own work, nothing that sped up the backward pass would seem to help.
 //
-// Two threads whose calls never overlap are taken to wait for each other.
+// Two threads whose calls hardly ever overlap are taken to wait for each other. A call that only
+// asks about something does not count, as a signal handler or a finalizer may make one at any time.
 #include "base/alloc.h"
 #include "recording/trace/builder.h"
 
-enum { MOST_LOOKED_BACK = 8, TURNS_AN_OVERLAP = 100 };
+enum { MOST_LOOKED_BACK = 8, TURNS_A_FIRST_OVERLAP = 20, TURNS_AN_OVERLAP = 100 };
 
 typedef struct {
     Ids pairs;
@@ -18,6 +19,12 @@ static uint64_t pair_of(const Op *a, const Op *b) {
                                  : key_of_pair((uint32_t)b->thread, (uint32_t)a->thread);
 }
 
+// It issues nothing and waits for nothing, but asks.
+static bool is_idle_call(const Trace *trace, const Op *op) {
+    const Task *task = &trace->plan.tasks[op->task];
+    return task->action == DO_QUERY || (op->action == DO_CALL && !op->blind);
+}
+
 static Turns count_turns(const Trace *trace) {
     const Op *ops = trace->plan.ops;
     Turns turns = {.overlaps = NEW(int, trace->plan.op_count),
@@ -27,7 +34,8 @@ static Turns count_turns(const Trace *trace) {
             continue;
         int pair = ids_add(&turns.pairs, pair_of(&ops[i], &ops[i - 1]));
         turns.turns[pair]++;
-        turns.overlaps[pair] += trace->times[i].called < trace->times[i - 1].returned;
+        turns.overlaps[pair] += trace->times[i].called < trace->times[i - 1].returned &&
+                                !is_idle_call(trace, &ops[i]) && !is_idle_call(trace, &ops[i - 1]);
     }
     return turns;
 }
@@ -40,7 +48,8 @@ static bool hands_over(const Trace *trace, const Turns *turns, int earlier, int 
     return !from->unseen && !to->unseen &&
            stream_of(plan, from)->process == stream_of(plan, to)->process &&
            trace->times[earlier].returned <= trace->times[later].called && pair != NONE &&
-           turns->overlaps[pair] <= turns->turns[pair] / TURNS_AN_OVERLAP;
+           turns->overlaps[pair] <=
+               (turns->turns[pair] + TURNS_AN_OVERLAP - TURNS_A_FIRST_OVERLAP) / TURNS_AN_OVERLAP;
 }
 
 void link_threads(Trace *trace) {
@@ -51,7 +60,7 @@ void link_threads(Trace *trace) {
         Op *op = &plan->ops[i];
         int own = last_call[op->thread];
         last_call[op->thread] = i;
-        if (own != NONE && trace->times[i].called - trace->times[own].returned <= CPU_WORK_US)
+        if (own != NONE && trace->times[i].called - trace->times[own].returned <= SHORTEST_SLEEP_US)
             continue;
         for (int other = i - 1;
              other > own && other >= i - MOST_LOOKED_BACK && op->woken_by == NONE; other--)
@@ -61,12 +70,6 @@ void link_threads(Trace *trace) {
     ids_free(&turns.pairs);
     free(turns.overlaps);
     free(turns.turns);
-}
-
-// It issues nothing and waits for nothing, but asks.
-static bool is_idle_call(const Trace *trace, const Op *op) {
-    const Task *task = &trace->plan.tasks[op->task];
-    return task->action == DO_QUERY || (op->action == DO_CALL && !op->blind);
 }
 
 // A watchdog asks about events by its own clock for as long as the program runs. Kept in the plan,

@@ -6,8 +6,6 @@
 #include "base/clock.h"
 #include "recording/trace/builder.h"
 
-#define LONGEST_SLEEP_US 200.0 // in a loop that polls; a longer gap may be real work
-
 // An outer call comes before those that it makes.
 static int compare_starts(const void *left, const void *right) {
     const Record *a = left;
@@ -27,16 +25,36 @@ static void sort_records(Records records, int (*compare)(const void *, const voi
         qsort(records.at, (size_t)records.count, sizeof *records.at, compare);
 }
 
-// The work is sorted by correlation. `taken` keeps two calls from sharing it.
-static void find_work(Call *call, Records work, bool *taken) {
+// The work is sorted by correlation. Gives where the call's would begin.
+static int first_work(Records work, const Record *call) {
     int first = 0;
     for (int end = work.count; first < end;) {
         int middle = (first + end) / 2;
-        if (correlation_of(&work.at[middle]) < correlation_of(call->record))
+        if (correlation_of(&work.at[middle]) < correlation_of(call))
             first = middle + 1;
         else
             end = middle;
     }
+    return first;
+}
+
+// By call. Free the list.
+static bool *find_issuing_calls(const Recording *recording) {
+    Records work = recording->work;
+    bool *issues = NEW(bool, recording->calls.count);
+    for (int i = 0; i < recording->calls.count && recording->ranges.count > 0; i++) {
+        const Record *call = &recording->calls.at[i];
+        for (int at = first_work(work, call);
+             !issues[i] && at < work.count && correlation_of(&work.at[at]) == correlation_of(call);
+             at++)
+            issues[i] = record_is_work(&work.at[at]);
+    }
+    return issues;
+}
+
+// `taken` keeps two calls from sharing work.
+static void find_work(Call *call, Records work, bool *taken) {
+    int first = first_work(work, call->record);
     for (int i = first;
          i < work.count && !taken[i] && correlation_of(&work.at[i]) == correlation_of(call->record);
          i++) {
@@ -75,7 +93,7 @@ static bool goes_on_polling(Builder *builder, const Call *call, Op query) {
     Op *before = last == NONE ? NULL : &plan->ops[last];
     if (!before || plan->tasks[before->task].call != (int)call->record->name ||
         before->stream != query.stream || before->slot != query.slot ||
-        call->called - builder->trace.times[last].returned > LONGEST_SLEEP_US)
+        call->called - builder->trace.times[last].returned > LONGEST_POLL_US)
         return false;
     before->action = query.slot == NONE ? DO_SYNC : DO_EVENT_SYNC;
     builder->trace.times[last].returned = call->returned;
@@ -172,7 +190,9 @@ static void add_call(Builder *builder, Call call) {
 
 static void add_calls(Builder *builder) {
     const Recording *recording = builder->recording;
-    Origin *origins = origins_of_calls(recording, &builder->trace);
+    bool *issues = find_issuing_calls(recording);
+    Origin *origins = origins_of_calls(builder, issues);
+    free(issues);
     bool *taken = NEW(bool, recording->work.count);
     bool only_issues = true;
     for (int i = 0; i < recording->calls.count; i++) {

@@ -12,6 +12,10 @@ void trace_part_free(Trace *part) {
 }
 
 void trace_free(Trace *trace) {
+    for (int thread = 0; thread < trace->plan.thread_count; thread++)
+        free(trace->stints[thread].at);
+    free(trace->stints);
+    free(trace->scopes);
     trace_part_free(trace);
     free(trace->page_faults);
     free(trace->ranges);

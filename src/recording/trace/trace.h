@@ -8,23 +8,22 @@
 #include "plan/layout.h"
 #include "plan/order.h"
 #include "recording/sites.h"
-
-// The host's clock and the device's agree to within this, and what follows from an event comes
-// within this of it.
-#define CLOCK_SLACK_US 20.0
+#include "recording/trace/scopes.h"
 
 // Where in the program an operation came from.
 typedef struct {
     int site;                   // or NONE
-    int range;                  // the name of the operator or range around its call; or NONE
+    int scope;                  // likewise
     uint16_t operators, frames; // those that its thread entered since its last call
     float stacking;             // the time that its thread spent on taking stacks since then
+    float gap;                  // before its call, as it was recorded
 } Origin;
 
 // A range that the program named.
 typedef struct {
     Interval when;
     int name, process;
+    int stem;   // its name in a Scope
     int thread; // NONE if it made no CUDA call
 } Range;
 
@@ -47,7 +46,9 @@ typedef struct {
     Interval *page_faults; // in order, and none overlaps another
     Range *ranges;         // in the order of their starts
     Site *sites;
-    int page_fault_count, range_count, site_count;
+    Scope *scopes;
+    Stints *stints; // by thread
+    int page_fault_count, range_count, site_count, scope_count;
     int *pids; // by process; its own number where the recording has none
     Framework framework;
     Recorder recorder;
@@ -61,6 +62,9 @@ typedef struct {
 // its ranges hold only those called `wanted`, which may be NULL.
 Trace trace_of(Recording *recording, const char *wanted);
 void trace_free(Trace *trace);
+
+// For NONE, one whose members are all NONE.
+const Scope *scope_of(const Trace *trace, int scope);
 
 // Leaves the operations listed in `kept`, which are in their own order.
 void trace_keep(Trace *trace, const int *kept, int count);

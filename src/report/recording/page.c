@@ -1,9 +1,11 @@
-#include "report/recording/page.h"
+// A recording's report.html.
+#include <string.h>
 
 #include "base/demangle.h"
 #include "base/memo.h"
 #include "report/html.h"
-#include "report/recording/wording.h"
+#include "report/page.h"
+#include "report/recording/recording.h"
 
 enum { MOST_OF_A_KIND = 8 };
 
@@ -12,50 +14,56 @@ static void put_if_any(FILE *out, const char *tag, const char *style, const Sent
         html_element(out, tag, style, sentence->text);
 }
 
-static void put_finding(FILE *out, const ToldFinding *told, int number) {
+static void put_finding(FILE *out, const FindingWords *words, int number) {
     fprintf(out, "<section class=\"finding\">\n<h3>%d. ", number);
-    html_text(out, told->title.text);
+    html_text(out, words->title.text);
     fputs("</h3>\n", out);
-    put_if_any(out, "p", "saving", &told->saving);
-    put_if_any(out, "p", "proof", &told->proof);
-    put_if_any(out, "p", "place", &told->place);
-    put_if_any(out, "pre", NULL, &told->source);
-    put_if_any(out, "p", NULL, &told->evidence);
-    put_if_any(out, "p", "advice", &told->advice);
-    put_if_any(out, "p", NULL, &told->condition);
-    put_if_any(out, "p", "note", &told->other_lines);
-    put_if_any(out, "p", "note", &told->culprits);
-    put_if_any(out, "p", "note", &told->elsewhere);
+    put_if_any(out, "p", "saving", &words->saving);
+    put_if_any(out, "p", "proof", &words->proof);
+    put_if_any(out, "p", "place", &words->place);
+    put_if_any(out, "pre", NULL, &words->source);
+    put_if_any(out, "p", NULL, &words->evidence);
+    put_if_any(out, "p", "advice", &words->advice);
+    put_if_any(out, "p", NULL, &words->condition);
+    put_if_any(out, "p", "note", &words->other_lines);
+    put_if_any(out, "p", "note", &words->culprits);
+    put_if_any(out, "p", "note", &words->elsewhere);
     fputs("</section>\n", out);
 }
 
-static void put_told(FILE *out, const Sweep *sweep, void (*tell_part)(FILE *, const Sweep *)) {
-    Memo memo;
-    tell_part(memo_open(&memo), sweep);
-    html_prose(out, memo_close(&memo), NULL);
-}
-
-static void put_portions(FILE *out, const Row *row) {
-    Portion portions[MOST_PORTIONS];
-    int count = portions_of(row, portions);
+static void put_account(FILE *out, const Explanation *explanation) {
+    AccountLine lines[MOST_ACCOUNT_LINES];
+    int count = account_lines(explanation, lines);
     if (count == 0)
         return;
-    fprintf(out, "<h2>Where %s goes</h2>\n<table class=\"shares\">\n",
-            has_passes(row) ? "a pass" : "the window");
-    for (const Portion *part = portions; part < portions + count; part++)
+    fprintf(out,
+            "<h2>%s, as predicted</h2>\n<table class=\"shares\">\n<tr><th class=\"name\">cause and "
+            "place</th>"
+            "<th>time</th><th>share</th><th class=\"fold\">saves at most</th></tr>\n",
+            account_heading(explanation));
+    for (AccountLine *line = lines; line < lines + count; line++) {
+        char *place = line->what.text;
+        fprintf(out, "<tr><td class=\"name\"><b>%s</b> ", cause_names[line->cause]);
+        html_text(out, strsep(&place, "\n"));
+        if (place)
+            html_element(out, "div", "place", place);
         fprintf(out,
-                "<tr><td class=\"name\"><b>%s</b>: %s<div class=\"meter\" "
-                "style=\"width:%.1f%%\"></div></td><td>%s</td><td>%.0f%%</td></tr>\n",
-                part->name, part->meaning, fmin(100, part->percent), about_time(part->time).text,
-                part->percent);
-    fputs("</table>\n", out);
-    if (own_figure(row, TRACE_COMMUNICATION) > 0)
-        fprintf(out, "<p>Communication takes %s, and %.0f%% of it overlaps compute.</p>\n",
-                about_time(for_a_pass(row, own_figure(row, TRACE_COMMUNICATION))).text,
-                own_figure(row, TRACE_COMMUNICATION_OVERLAP));
+                "<div class=\"meter\" "
+                "style=\"width:%.1f%%\"></div></td><td>%s</td><td>%s</td><td>%s</td></tr>\n",
+                fmin(100, 100 * line->time / explanation->gpus->untraced), line->amount.text,
+                line->percent.text, line->at_most.text);
+    }
+    fputs("</table>\n<p class=\"note\">This is the critical path: each moment counts for what the "
+          "program was "
+          "waiting on. The last column is what would be saved if that place cost nothing, or if "
+          "the host did "
+          "not wait there. path.csv has every place.</p>\n",
+          out);
 }
 
-static void put_totals(FILE *out, Totals totals, TotalKind kind, const char *heading) {
+static void put_totals(FILE *out, const Explanation *explanation, TotalKind kind,
+                       const char *heading) {
+    Totals totals = totals_of(&explanation->totals, explanation->gpus->gpu);
     int shown = 0;
     for (const Total *total = totals.at; total < totals.at + totals.count && shown < MOST_OF_A_KIND;
          total++) {
@@ -71,31 +79,46 @@ static void put_totals(FILE *out, Totals totals, TotalKind kind, const char *hea
         html_text(out, total->name);
         fputs("\">", out);
         html_element(out, "div", "brief", name);
-        fprintf(out, "</td><td>%d</td><td>%s</td><td>%.1f%%</td></tr>\n", total->count,
-                about_time(total->time).text, total->share);
+        fprintf(out, "</td><td>%d</td><td>%s</td><td>%s</td></tr>\n", total->count,
+                about_time(total->time).text, percent_text(explanation->gpus, total->time).text);
         free(name);
     }
     fputs(shown > 0 ? "</table>\n" : "", out);
 }
 
-void put_recording(FILE *out, const Sweep *sweep) {
-    const Explanation *explanation = sweep->results->explanation;
-    html_element(out, "p", "headline", headline(sweep).text);
-    ToldFinding told;
+bool write_recording_page(const Results *results, const char *activity, Error *error) {
+    const Explanation *explanation = results->explanation;
+    Output output;
+    if (!page_open(&output, results, results->meta.program, error))
+        return false;
+    FILE *out = output.file;
+    Memo warnings;
+    tell_warnings(memo_open(&warnings), "Warning: ", results);
+    html_prose(out, memo_close(&warnings), "warning");
+    html_element(out, "p", "headline", headline(results).text);
+    html_prose(out, prose_of(tell_causes, results), NULL);
+    put_account(out, explanation);
+    html_prose(out, prose_of(tell_what_ifs, results), "saving");
+    fputs("<h2>Findings</h2>\n", out);
+    FindingWords words;
     for (int i = 0, number = 0; i < explanation->finding_count; i++)
-        if (tell_finding(sweep, i, &told))
-            put_finding(out, &told, ++number);
-    put_told(out, sweep, sum_up_findings);
-    put_pass(out, sweep);
-    put_portions(out, sweep->good.at[0]);
-    Totals totals = totals_of_row(sweep->results, sweep->good.at[0]);
-    if (totals.count > 1)
-        fputs("<p class=\"note\">The tables below are for the whole window. Work that runs side by "
-              "side can add up to more than 100%.</p>\n",
+        if (word_finding(explanation, i, &words))
+            put_finding(out, &words, ++number);
+    html_prose(out, prose_of(sum_up_findings, results), NULL);
+    put_pass(out, explanation);
+    fputs("<h2>The whole window</h2>\n", out);
+    html_prose(out, prose_of(tell_gpus, results), NULL);
+    if (activity)
+        page_put_graph(out, "activity", activity);
+    if (explanation->totals.count > 1)
+        fputs("<p class=\"note\">These tables count all the work, on the critical path or off it, "
+              "so they can "
+              "add up to more than 100%.</p>\n",
               out);
-    put_totals(out, totals, TOTAL_KERNEL, "Kernels");
-    put_totals(out, totals, TOTAL_COPY, "Copies");
-    put_totals(out, totals, TOTAL_CALL, "CUDA calls");
+    put_totals(out, explanation, TOTAL_KERNEL, "Kernels");
+    put_totals(out, explanation, TOTAL_COPY, "Copies");
+    put_totals(out, explanation, TOTAL_CALL, "CUDA calls, with the tracer's cost");
     fputs("<h2>How this was reached</h2>\n", out);
-    put_told(out, sweep, tell_method);
+    html_prose(out, prose_of(tell_method, results), NULL);
+    return page_close(&output, results, error);
 }

@@ -1,17 +1,61 @@
 // The bars are plain HTML, so that they fit any width, and a name shows wherever there is room for
 // it.
+#include "base/alloc.h"
 #include "report/graph.h"
 #include "report/html.h"
-#include "report/recording/page.h"
-#include "report/recording/pass_lanes.h"
-#include "report/recording/wording.h"
+#include "report/recording/recording.h"
 
-#define NAMED_FROM 2.5 // percent of the width
+#define NAMED_FROM 2.5          // percent of the width
+enum { MOST_LANES_DRAWN = 24 }; // of each version
+
+static const char *const bar_legends[] = {"CUDA call",
+                                          "call that holds the host",
+                                          "host outside CUDA",
+                                          "kernel",
+                                          "upload",
+                                          "download",
+                                          "other device work",
+                                          NULL};
+ONE_ROW_EACH(bar_legends, BAR_KINDS);
+
+static bool is_on_device(const Bar *bar) {
+    return bar->kind >= BAR_KERNEL;
+}
+
+// Threads come before streams.
+static int64_t lane_key(const Bar *bar) {
+    return is_on_device(bar) * (INT64_C(1) << 32) + bar->lane + 1;
+}
+
+// The version's lane after that of `bar`, as its first bar; or NULL. With no bar, its first lane.
+static const Bar *next_lane(const Picture *picture, Version version, const Bar *bar) {
+    const Bar *next = NULL;
+    for (const Bar *other = picture->bars; other < picture->bars + picture->count; other++)
+        if (other->version == version && (!bar || lane_key(other) > lane_key(bar)) &&
+            (!next || lane_key(other) < lane_key(next)))
+            next = other;
+    return next;
+}
+
+static bool share_a_lane(const Bar *a, const Bar *b) {
+    return a->version == b->version && lane_key(a) == lane_key(b);
+}
+
+static Label lane_name(const Bar *bar) {
+    return is_on_device(bar) ? stream_label(bar->lane, INT_MAX) : label("thread %d", bar->lane);
+}
+
+static double version_length(const Picture *picture, Version version) {
+    double length = 0;
+    for (const Bar *bar = picture->bars; bar < picture->bars + picture->count; bar++)
+        length = bar->version == version ? fmax(length, bar->end) : length;
+    return length;
+}
 
 static void put_bar(FILE *out, const Bar *bar, double scale) {
     double width = 100 * fmax(0, bar->end - bar->start) / scale;
     fprintf(out, "<span class=\"%s%s\" style=\"left:%.2f%%;width:%.2f%%\" title=\"",
-            bar_kind_names[bar->kind], bar->is_guilty == 1 ? " guilty" : "",
+            bar_kind_names[bar->kind], bar->finding == 1 ? " guilty" : "",
             100 * fmax(0, bar->start) / scale, width);
     html_text(out, bar->name);
     fprintf(out, "%s, %s%s\">", bar->count > 1 ? label(" and %d more", bar->count - 1).text : "",
@@ -57,7 +101,7 @@ static void put_legend(FILE *out, const Picture *picture) {
     bool any_guilty = false;
     for (const Bar *bar = picture->bars; bar < picture->bars + picture->count; bar++) {
         used[bar->kind] = true;
-        any_guilty |= bar->is_guilty == 1;
+        any_guilty |= bar->finding == 1;
     }
     fputs("<p class=\"legend\">", out);
     if (any_guilty)
@@ -69,8 +113,7 @@ static void put_legend(FILE *out, const Picture *picture) {
     fputs("</p>\n<p class=\"note\">Point at a bar for its name and length.</p>\n", out);
 }
 
-void put_pass(FILE *out, const Sweep *sweep) {
-    const Explanation *explanation = sweep->results->explanation;
+void put_pass(FILE *out, const Explanation *explanation) {
     const Picture *picture = &explanation->picture;
     double recorded = version_length(picture, AS_RECORDED);
     double predicted = version_length(picture, AS_PREDICTED);
@@ -78,7 +121,7 @@ void put_pass(FILE *out, const Sweep *sweep) {
     if (!(scale > 1e-3))
         return;
     fprintf(out, "<h2>%s</h2>\n<h3>As it ran: %s</h3>\n",
-            has_passes(sweep->good.at[0]) ? "One pass" : "A stretch of the window",
+            has_passes(explanation->gpus) ? "One pass" : "A stretch of the window",
             about_time(recorded).text);
     put_version(out, picture, AS_RECORDED, scale);
     if (predicted > 0) {

@@ -1,100 +1,113 @@
-#include "report/recording/wording.h"
-
 #include <ctype.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
 #include "report/prose.h"
+#include "report/recording/recording.h"
 
-#define WORTH_SHOWING 0.005
-enum { MOST_PHASES_TOLD = 6 };
+#define WORTH_SHOWING 0.02
+enum { COUNTED_SINGLY = 4 };
 
-bool has_passes(const Row *row) {
-    return own_figure(row, TRACE_PASS_COUNT) >= 1 && own_figure(row, TRACE_PASS) > 0;
+bool has_passes(const GpuSummary *gpu) {
+    return gpu->pass_count >= 1 && gpu->pass > 0;
 }
 
-double for_a_pass(const Row *row, double time) {
-    return has_passes(row) ? time * fmin(1, own_figure(row, TRACE_PASS) / row->figures.wall.median)
-                           : time;
+double for_a_pass(const GpuSummary *gpu, double time) {
+    return has_passes(gpu) ? time * fmin(1, gpu->pass / gpu->wall) : time;
 }
 
-static double percent_of_wall(const Row *row, double time) {
-    return 100 * time / row->figures.wall.median;
+// With no replay, there is only the time as it was recorded.
+static double headline_time(const GpuSummary *gpu) {
+    return gpu->untraced > 0 ? gpu->untraced : gpu->wall;
 }
 
 // A small share is not rounded to nothing.
-static Label percent_text(double percent) {
-    return label("%.*f%%", percent > 0 && percent < 0.95 ? 1 + (percent < 0.05) : 0, percent);
+Label percent_text(const GpuSummary *gpu, double time) {
+    double percent = 100 * time / headline_time(gpu);
+    return label("%.*f%%", percent >= 0.05 && percent < 0.95, percent);
 }
 
-Sentence headline(const Sweep *sweep) {
-    const Row *row = sweep->good.at[0];
+static Label gpu_name(const Explanation *explanation) {
+    return explanation->gpu_count > 1 ? label("GPU %d", explanation->gpus->gpu) : label("The GPU");
+}
+
+static Label idle_text(const GpuSummary *gpu) {
+    return percent_text(gpu, fmax(0, headline_time(gpu) - gpu->busy));
+}
+
+Sentence headline(const Results *results) {
+    const GpuSummary *gpu = results->explanation->gpus;
     Sentence line;
-    double passes = own_figure(row, TRACE_PASS_COUNT);
-    if (has_passes(row))
-        SET_TEXT(line.text, "%s: %.0f pass%s of %s.", sweep->name, passes, passes == 1 ? "" : "es",
-                 about_time(own_figure(row, TRACE_PASS)).text);
-    else
-        SET_TEXT(line.text, "%s: a window of %s.", sweep->name,
-                 about_time(row->figures.wall.median).text);
-    bool is_split = !isnan(own_figure(row, TRACE_COMPUTE));
-    APPEND(
-        line.text, " %s %s for %s of that.",
-        sweep->results->row_count > 1 ? label("GPU %.0f", own_figure(row, TRACE_GPU)).text
-                                      : "The GPU",
-        is_split ? "computes" : "is busy",
-        percent_text(percent_of_wall(row, own_figure(row, is_split ? TRACE_COMPUTE : TRACE_BUSY)))
-            .text);
+    SET_TEXT(line.text, "%s: %s of %s%s. %s is idle for %s of that.", results->meta.program,
+             has_passes(gpu)
+                 ? label("%d pass%s", gpu->pass_count, gpu->pass_count == 1 ? "" : "es").text
+                 : "a window",
+             about_time(for_a_pass(gpu, headline_time(gpu))).text,
+             gpu->untraced > 0 ? ", as predicted with no tracer" : "",
+             gpu_name(results->explanation).text, idle_text(gpu).text);
+    if (gpu->compute > 0)
+        APPEND(line.text, " Kernels compute for %s",
+               about_time(for_a_pass(gpu, gpu->compute)).text);
+    if (gpu->compute > 0 && gpu->sms_used >= 0)
+        APPEND(line.text, ", with blocks on %.0f%% of its %d SMs", fmax(1, gpu->sms_used),
+               results->meta.device.sms);
+    APPEND(line.text, "%s", gpu->compute > 0 ? "." : "");
     return line;
 }
 
-static const Row *row_of_gpu(const Sweep *sweep, int gpu) {
-    for (int i = 0; i < sweep->good.count; i++)
-        if (own_figure(sweep->good.at[i], TRACE_GPU) == gpu)
-            return sweep->good.at[i];
-    return sweep->good.at[0];
+static const GpuSummary *gpu_or_first(const Explanation *explanation, int number) {
+    const GpuSummary *gpu = gpu_numbered(explanation, number);
+    return gpu ? gpu : explanation->gpus;
 }
 
-static Label saving_text(const Row *row, double saving) {
-    return label("%s%s", about_time(for_a_pass(row, saving)).text,
-                 has_passes(row) ? " a pass" : "");
+static Label saving_text(const GpuSummary *gpu, double saving) {
+    return label("%s%s", about_time(for_a_pass(gpu, saving)).text,
+                 has_passes(gpu) ? " a pass" : "");
 }
 
-static double percent_of_untraced(const Row *row, double time) {
-    return 100 * time / own_figure(row, TRACE_UNTRACED);
+void tell_what_ifs(FILE *out, const Results *results) {
+    const Explanation *explanation = results->explanation;
+    const WhatIfs *list = &explanation->what_ifs;
+    for (const WhatIf *asked = list->at; asked < list->at + list->count; asked++) {
+        const GpuSummary *gpu = gpu_or_first(explanation, asked->device);
+        say(out, 0, "What if %s? %s%s is predicted to take %s, which is %s %s (%s).",
+            asked->question, gpu == explanation->gpus ? "" : label("On GPU %d: ", gpu->gpu).text,
+            has_passes(gpu) ? "A pass" : "The window",
+            about_time(for_a_pass(gpu, fmax(0, headline_time(gpu) - asked->saves))).text,
+            about_time(for_a_pass(gpu, fabs(asked->saves))).text,
+            asked->saves < 0 ? "more" : "less", percent_text(gpu, fabs(asked->saves)).text);
+    }
 }
 
-static void tell_saving(const Row *row, const Finding *finding, ToldFinding *told) {
+static void tell_saving(const GpuSummary *gpu, const Finding *finding, FindingWords *words) {
     if ((int)finding->fix == NONE) {
-        SET_TEXT(told->title.text, "Limit: %s", limit_names[finding->limit]);
-        SET_TEXT(told->saving.text, "%s lost (%.0f%% of the window)",
-                 about_time(finding->lost).text, percent_of_wall(row, finding->lost));
+        SET_TEXT(words->title.text, "Limit: %s", limit_names[finding->limit]);
+        SET_TEXT(words->saving.text, "%s lost (%s of the window)", about_time(finding->lost).text,
+                 percent_text(gpu, finding->lost).text);
         return;
     }
-    SET_TEXT(told->title.text, "%s", finding->title);
-    SET_TEXT(told->saving.text, "predicted to save %s (%.0f%%; %s)",
-             saving_text(row, finding->saves).text, percent_of_untraced(row, finding->saves),
-             about_range(for_a_pass(row, finding->low), for_a_pass(row, finding->high)).text);
+    SET_TEXT(words->title.text, "%s", finding->title);
+    SET_TEXT(words->saving.text, "predicted to save %s (%s; %s)",
+             saving_text(gpu, finding->saves).text, percent_text(gpu, finding->saves).text,
+             about_range(for_a_pass(gpu, finding->low), for_a_pass(gpu, finding->high)).text);
     if (!isnan(finding->proved))
-        SET_TEXT(told->proof.text, "Measured by running it again: it %s %s.",
+        SET_TEXT(words->proof.text, "Measured by running it again: it %s %s.",
                  finding->proved < 0 ? "lost" : "saved",
-                 saving_text(row, fabs(finding->proved)).text);
+                 saving_text(gpu, fabs(finding->proved)).text);
 }
 
-static void tell_place(const Finding *finding, ToldFinding *told) {
-    // An earlier release's findings.csv has the whole path.
-    const char *file = *finding->file == '/' ? basename(finding->file) : finding->file;
-    if (*file)
-        SET_TEXT(told->place.text, "%s%s %s %s%s", file,
+static void tell_place(const Finding *finding, FindingWords *words) {
+    if (*finding->file)
+        SET_TEXT(words->place.text, "%s%s %s %s%s", finding->file,
                  finding->line > 0 ? label(":%d", finding->line).text : "",
                  finding->is_opening == 1 ? "is the start of" : "in", finding->caller,
                  finding->is_opening == 1 ? ", which makes the call" : "");
     else if (*finding->caller)
-        SET_TEXT(told->place.text, "In %s; build with -g to get the line", finding->caller);
-    SET_TEXT(told->source.text, "%s", finding->source);
+        SET_TEXT(words->place.text, "In %s; build with -g to get the line", finding->caller);
+    SET_TEXT(words->source.text, "%s", finding->source);
     if (*finding->other_lines)
-        SET_TEXT(told->other_lines.text, "The fix also touches %s.", finding->other_lines);
+        SET_TEXT(words->other_lines.text, "The fix also touches %s.", finding->other_lines);
 }
 
 static void tell_culprits(const Finding *finding, Sentence *line) {
@@ -110,9 +123,8 @@ static bool are_twins(const Finding *a, const Finding *b) {
     return (int)a->fix != NONE && a->fix == b->fix && strcmp(a->title, b->title) == 0;
 }
 
-static void tell_gpus(const Sweep *sweep, const Finding *finding, Sentence *line) {
-    const Explanation *explanation = sweep->results->explanation;
-    if (sweep->results->row_count == 1)
+static void tell_twins(const Explanation *explanation, const Finding *finding, Sentence *line) {
+    if (explanation->gpu_count == 1)
         return;
     SET_TEXT(line->text, "This is on GPU %d, in process %d.", finding->device, finding->process);
     for (const Finding *other = finding + 1;
@@ -120,197 +132,84 @@ static void tell_gpus(const Sweep *sweep, const Finding *finding, Sentence *line
         if (are_twins(finding, other))
             APPEND(line->text, " On GPU %d, in process %d, it is predicted to save %s.",
                    other->device, other->process,
-                   saving_text(row_of_gpu(sweep, other->device), other->saves).text);
+                   saving_text(gpu_or_first(explanation, other->device), other->saves).text);
 }
 
-bool tell_finding(const Sweep *sweep, int index, ToldFinding *told) {
-    const Finding *findings = sweep->results->explanation->findings;
-    const Finding *finding = &findings[index];
+bool word_finding(const Explanation *explanation, int index, FindingWords *words) {
+    const Finding *finding = &explanation->findings[index];
     for (int i = 0; i < index; i++)
-        if (are_twins(&findings[i], finding))
+        if (are_twins(&explanation->findings[i], finding))
             return false;
-    *told = (ToldFinding){0};
-    tell_saving(row_of_gpu(sweep, finding->device), finding, told);
-    tell_place(finding, told);
-    tell_culprits(finding, &told->culprits);
-    tell_gpus(sweep, finding, &told->elsewhere);
-    SET_TEXT(told->evidence.text, "%s.", finding->evidence);
-    told->evidence.text[0] = (char)toupper((unsigned char)told->evidence.text[0]);
-    SET_TEXT(told->advice.text, "%s", finding->advice);
+    *words = (FindingWords){0};
+    tell_saving(gpu_or_first(explanation, finding->device), finding, words);
+    tell_place(finding, words);
+    tell_culprits(finding, &words->culprits);
+    tell_twins(explanation, finding, &words->elsewhere);
+    SET_TEXT(words->evidence.text, "%s.", finding->evidence);
+    words->evidence.text[0] = (char)toupper((unsigned char)words->evidence.text[0]);
+    SET_TEXT(words->advice.text, "%s", finding->advice);
     if (*finding->condition)
-        SET_TEXT(told->condition.text, "Only if: %s", finding->condition);
+        SET_TEXT(words->condition.text, "Only if: %s", finding->condition);
     return true;
 }
 
-static int findings_on(const Explanation *explanation, const Row *row, bool is_alone) {
+static int findings_on(const Explanation *explanation, int gpu) {
     int count = 0;
     for (int i = 0; i < explanation->finding_count; i++)
-        count += is_alone || explanation->findings[i].device == own_figure(row, TRACE_GPU);
+        count += explanation->gpu_count == 1 || explanation->findings[i].device == gpu;
     return count;
 }
 
-void sum_up_findings(FILE *out, const Sweep *sweep) {
-    const Row *row = sweep->good.at[0];
-    const Explanation *explanation = sweep->results->explanation;
-    double together = own_figure(row, TRACE_ALL_FIXES);
-    if (findings_on(explanation, row, sweep->results->row_count == 1) > 1 && !isnan(together))
-        say(out, 0, "Fixes interact. Together, these are predicted to save %s (%.0f%%).",
-            saving_text(row, together).text, percent_of_untraced(row, together));
-    double proved = own_figure(row, TRACE_VARIABLES_PROVED);
-    if (!isnan(proved))
+void sum_up_findings(FILE *out, const Results *results) {
+    const Explanation *explanation = results->explanation;
+    const GpuSummary *gpu = explanation->gpus;
+    if (findings_on(explanation, gpu->gpu) > 1 && !isnan(gpu->all_fixes))
+        say(out, 0, "Fixes interact. Together, these are predicted to save %s (%s).",
+            saving_text(gpu, gpu->all_fixes).text, percent_text(gpu, gpu->all_fixes).text);
+    if (!isnan(gpu->variables_proved))
         say(out, 0, "With all their variables set, the program was measured to %s %s.",
-            proved < 0 ? "lose" : "save", saving_text(row, fabs(proved)).text);
+            gpu->variables_proved < 0 ? "lose" : "save",
+            saving_text(gpu, fabs(gpu->variables_proved)).text);
     if (explanation->finding_count > 0)
         return;
-    if (isnan(together))
-        say(out, 0, "No finding: nothing that a trace can show makes the steady work 20%% longer.");
-    else
-        say(out, 0, "No finding: none of the fixes that streamlab knows is predicted to save %s.",
-            own_figure(row, TRACE_REPLAY_ERROR) > 5 ? "more than the replay's error" : "5%");
-    if (row->verdict.limit != LIMIT_NONE && (int)row->verdict.limit != NONE)
-        say(out, 0, "Limit: %s. In the window, %s", limit_names[row->verdict.limit],
-            row->verdict.evidence);
+    say(out, 0, "No finding: none of the fixes that streamlab knows is predicted to save %s.",
+        gpu->replay_error > 100 * WORTH_NAMING ? "more than the replay's error" : "5%");
+    // The account shows the host's limits better.
+    Limit limit = gpu->verdict.limit;
+    bool is_shown =
+        explanation->account.count > 0 && (limit == LIMIT_LAUNCH || limit == LIMIT_HOST_WORK);
+    if (limit != LIMIT_NONE && (int)limit != NONE && !is_shown)
+        say(out, 0, "Limit: %s. In the window, %s", limit_names[limit], gpu->verdict.evidence);
 }
 
-static const char *window_text(const Sweep *sweep) {
-    const Row *row = sweep->good.at[0];
-    double kind = own_figure(row, TRACE_WINDOW);
-    if (kind == WINDOW_PROFILED)
-        return "between cudaProfilerStart and cudaProfilerStop";
-    if (kind == WINDOW_RANGE)
-        return "of the range that was asked for";
-    if (kind == WINDOW_TIMES)
-        return "between the times that were asked for";
-    if (kind == WINDOW_WHOLE)
-        return "of the whole recording";
-    if (sweep->results->explanation->phases.count == 0) // an earlier release chose it
-        return "of steady work";
-    return has_passes(row) ? "of the longest loop" : "between the first work and the last";
-}
-
-static Label phase_text(const Phase *phase) {
-    Label length = about_time(phase->end - phase->start);
-    if (phase->kind != PHASE_LOOP)
-        return label("%.20s %s", length.text,
-                     phase->kind == PHASE_END ? "at the end" : "of start-up");
-    if (phase->pass_count < 1)
-        return label("%.20s of work", length.text);
-    return label("a loop of %.16s (%d pass%s)", length.text, phase->pass_count,
-                 phase->pass_count == 1 ? "" : "es");
-}
-
-static bool is_among_longest(const Phases *phases, const Phase *phase) {
-    int longer = 0;
-    for (const Phase *other = phases->at; other < phases->at + phases->count; other++) {
-        double excess = (other->end - other->start) - (phase->end - phase->start);
-        longer += excess > 0 || (excess == 0 && other < phase);
-    }
-    return longer < MOST_PHASES_TOLD;
-}
-
-// The window may have cut start-up or the end in two. What is under a microsecond goes untold.
-static void join_pieces(Phases *phases) {
-    int count = 0;
-    for (int i = 0; i < phases->count; i++) {
-        Phase phase = phases->at[i];
-        if (phase.end - phase.start < 1)
+// 1 to 4 singly, then 5 to 8, 9 to 16 and so on.
+static void tell_levels(FILE *out, const GpuSummary *gpu, const Activity *activity) {
+    char list[512] = "";
+    bool overlaps = false;
+    for (int first = 1, last = 0; first < activity->level_count; first = last + 1) {
+        last = MIN(first <= COUNTED_SINGLY ? first : 2 * (first - 1), activity->level_count - 1);
+        double time = 0;
+        for (int i = first; i <= last; i++)
+            time += activity->levels[i].time;
+        if (time < WORTH_SHOWING * gpu->wall)
             continue;
-        if (count > 0 && phase.kind != PHASE_LOOP && phase.kind == phases->at[count - 1].kind)
-            phases->at[count - 1].end = phase.end;
-        else
-            phases->at[count++] = phase;
+        overlaps |= first > 1;
+        APPEND(list, "%s%d%s for %s (%s)", *list ? ", " : "", first,
+               last > first ? label(" to %d", last).text : "",
+               about_time(for_a_pass(gpu, time)).text, percent_text(gpu, time).text);
     }
-    phases->count = count;
+    if (overlaps)
+        say(out, 0, "Kernels running at once: %s.", list);
 }
 
-static void tell_phases(FILE *out, const Phases *phases) {
-    int count = MIN(phases->count, MOST_PHASES_TOLD);
-    int told = 0;
-    Sentence list = {0};
-    for (const Phase *phase = phases->at; phase < phases->at + phases->count; phase++)
-        if (is_among_longest(phases, phase)) {
-            const char *joint = ++told < count ? ", " : " and ";
-            APPEND(list.text, "%s%s", told == 1 ? "" : joint, phase_text(phase).text);
-        }
-    if (phases->count > count)
-        say(out, 0, "The longest of the run's %d phases are %s. phases.csv lists them all.",
-            phases->count, list.text);
-    else if (count > 1)
-        say(out, 0, "The run has %s.", list.text);
-}
-
-static void tell_window(FILE *out, const Sweep *sweep) {
-    const Row *row = sweep->good.at[0];
-    say(out, 0, "This was %s. The window is the %s %s, from %s on.",
-        provenance(&sweep->results->meta).text, about_time(row->figures.wall.median).text,
-        window_text(sweep), about_time(fmax(0, own_figure(row, TRACE_START_UP))).text);
-    Phases phases = sweep->results->explanation->phases;
-    join_pieces(&phases);
-    tell_phases(out, &phases);
-    if (own_figure(row, TRACE_START_UP_LOADING) >= 0.05 * row->figures.wall.median &&
-        sweep->results->meta.recorder == BY_STREAMLAB)
-        say(out, 0, "Before the window, %s went to loading kernels.",
-            about_time(own_figure(row, TRACE_START_UP_LOADING)).text);
-}
-
-static void tell_replay(FILE *out, const Row *row) {
-    double tracing = own_figure(row, TRACE_TRACING);
-    double kept = own_figure(row, TRACE_KEPT_DELAY);
-    if (!isnan(own_figure(row, TRACE_REPLAY_ERROR) + own_figure(row, TRACE_UNTRACED)))
-        say(out, 0, "A replay by CUDA's rules comes within %.1f%% of that time. %s %s.",
-            ceil(10 * own_figure(row, TRACE_REPLAY_ERROR)) / 10,
-            isnan(tracing) ? "The tracer's cost is not known, so savings are out of the replay's"
-                           : "Savings are for a run with no tracer, which is predicted to take",
-            saving_text(row, own_figure(row, TRACE_UNTRACED)).text);
-    else if (!isnan(tracing))
-        say(out, 0,
-            "Tracing adds %s to a launch on this machine, or about %s to the host's time here.",
-            about_time(tracing).text, about_time(own_figure(row, TRACE_KERNELS) * tracing).text);
-    if (kept >= 0.05)
-        say(out, 0,
-            "For %.1f%% of the window, work started late for no reason that was recorded. The "
-            "replay keeps those delays.%s",
-            kept,
-            kept >= 10 ? " The GPU may then have had work that the recording lacks, and be less "
-                         "idle than it seems."
-                       : "");
-    if (own_figure(row, TRACE_PAGE_FAULTS) >= WORTH_SHOWING * row->figures.wall.median)
-        say(out, 0,
-            "Kernels waited %s in the window for managed memory, which the tracer makes slower.",
-            about_time(own_figure(row, TRACE_PAGE_FAULTS)).text);
-}
-
-void tell_method(FILE *out, const Sweep *sweep) {
-    const Row *row = sweep->good.at[0];
-    tell_window(out, sweep);
-    tell_replay(out, row);
-    if (*sweep->results->meta.assumed.text)
-        say(out, 0, "Assumed: %s.", sweep->results->meta.assumed.text);
-    for (const char *note = row->note.text; *note; note += strspn(note, "; ")) {
-        int length = (int)strcspn(note, ";");
-        say(out, 0, "Note: %.*s.", length, note);
-        note += length;
-    }
-}
-
-int portions_of(const Row *row, Portion portions[MOST_PORTIONS]) {
-    static const struct {
-        int figure;
-        const char *name, *meaning;
-    } parts[MOST_PORTIONS] = {
-        {TRACE_COMPUTE, "compute", "a kernel is computing"},
-        {TRACE_EXPOSED_COMMUNICATION, "communication", "only a collective is running"},
-        {TRACE_EXPOSED_COPIES, "copies", "only copies or memsets are running"},
-        {TRACE_EXPOSED_WAITS, "exposed waits",
-         "the GPU is idle, and the host is held in a CUDA call"},
-        {TRACE_IDLE, "idle", "the GPU is idle, and the host is launching or doing its own work"}};
-    int count = 0;
-    for (int i = 0; i < MOST_PORTIONS; i++) {
-        double time = own_figure(row, parts[i].figure);
-        if (time >= 0 && (parts[i].figure != TRACE_EXPOSED_COMMUNICATION ||
-                          own_figure(row, TRACE_COMMUNICATION) > 0))
-            portions[count++] = (Portion){parts[i].name, parts[i].meaning, for_a_pass(row, time),
-                                          percent_of_wall(row, time)};
-    }
-    return count;
+void tell_gpus(FILE *out, const Results *results) {
+    const Explanation *explanation = results->explanation;
+    const GpuSummary *first = explanation->gpus;
+    if (first->communication > 0)
+        say(out, 0, "Communication takes %s, and %.0f%% of it overlaps compute.",
+            saving_text(first, first->communication).text, first->communication_overlap);
+    tell_levels(out, first, &explanation->activity);
+    for (const GpuSummary *gpu = first + 1; gpu < first + explanation->gpu_count; gpu++)
+        say(out, 0, "GPU %d runs %d kernel%s in the window, and is idle for %s of it.", gpu->gpu,
+            gpu->kernels, plural(gpu->kernels), idle_text(gpu).text);
 }

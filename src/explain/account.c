@@ -1,0 +1,290 @@
+#include "explain/account.h"
+
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "explain/baseline.h"
+
+#define WORTH_A_ROW 1e-4   // of the window
+#define WORTH_PRICING 0.01 // likewise
+enum { MOST_PRICED = 12, MOST_WAITS_PRICED = 36 };
+enum { ROWS_A_SORT = (MOST_PATH_ROWS - MOST_PRICED - MOST_WAITS_PRICED - CAUSE_COUNT) / 2 };
+// Each price is a replay. So many operations take about a second.
+enum { OPERATIONS_REPLAYED = 3000000, FEWEST_PRICED = 2 };
+
+// How some time is spread over the passes, which come in order.
+typedef struct {
+    int pass; // the latest that had any
+    double sum, in_pass;
+    double squares; // of the time in each of the others
+} Spread;
+
+static void spread_add(Spread *spread, int pass, double time) {
+    if (spread->pass != pass)
+        *spread = (Spread){.pass = pass,
+                           .sum = spread->sum,
+                           .squares = spread->squares + spread->in_pass * spread->in_pass};
+    spread->sum += time;
+    spread->in_pass += time;
+}
+
+// So many passes, each with an equal part of the time, would be as uneven.
+static double passes_holding(Spread spread) {
+    return round(spread.sum * spread.sum / (spread.squares + spread.in_pass * spread.in_pass));
+}
+
+// One group of places.
+typedef struct {
+    int group;
+    int place; // the one with the most time
+    bool is_on_path;
+    int legs;
+    double time;
+    Spread on_path, in_all;
+    double held;    // for a wait, how long the host was seen in it
+    double reached; // for a kernel, its time by its share of the SMs
+    double at_most;
+} Tally;
+
+typedef struct {
+    const Baseline *baseline;
+    const Places *places;
+    Tally *tallies;
+    double *times; // by place
+    int pass;
+} Accountant;
+
+static void charge(Accountant *accountant, int place, double time) {
+    Tally *tally = &accountant->tallies[accountant->places->at[place].group];
+    spread_add(&tally->on_path, accountant->pass, time);
+    accountant->times[place] += time;
+    if (!tally->is_on_path || accountant->times[place] > accountant->times[tally->place])
+        tally->place = place;
+    tally->is_on_path = true;
+    tally->legs += time > 0;
+    tally->time += time;
+}
+
+static void charge_gap(Accountant *accountant, const OpPlaces *own, double time) {
+    const GapPart *parts = accountant->places->parts;
+    double whole = 0;
+    for (int part = own->first_part; part < own[1].first_part; part++)
+        whole += parts[part].time;
+    for (int part = own->first_part; part < own[1].first_part && whole > 0; part++)
+        charge(accountant, parts[part].place, time * parts[part].time / whole);
+    if (whole == 0 && time > 0)
+        charge(accountant, own->call, time);
+}
+
+static void charge_leg(void *context, int op, Leg leg, double time) {
+    Accountant *accountant = context;
+    const OpPlaces *own = &accountant->places->of[op];
+    const Passes *passes = &accountant->baseline->passes;
+    while (accountant->pass > 0 && op < passes->starts[accountant->pass])
+        accountant->pass--;
+    // The time that a free takes after its wait is its own.
+    bool sets_up = actions[accountant->baseline->trace.plan.ops[op].action].sets_up;
+    const int places[] = {[LEG_CALL] = own->call,
+                          [LEG_HAND_OVER] = own->wait == NONE || sets_up ? own->call : own->wait,
+                          [LEG_TO_DEVICE] = PLACE_TO_DEVICE,
+                          [LEG_BETWEEN] = PLACE_BETWEEN,
+                          [LEG_LATE] = own->late,
+                          [LEG_WORK] = own->work};
+    if (leg == LEG_GAP)
+        charge_gap(accountant, own, time);
+    else if (time > 0)
+        charge(accountant, places[leg], time);
+    if (own->wait != NONE && (leg == LEG_HAND_OVER || leg == LEG_CALL))
+        charge(accountant, own->wait, 0);
+}
+
+static Tally *tally_at(const Accountant *accountant, int place) {
+    return &accountant->tallies[accountant->places->at[place].group];
+}
+
+static void measure(const Accountant *accountant, int index, int pass) {
+    const Places *places = accountant->places;
+    const Trace *trace = places->trace;
+    const Op *op = &trace->plan.ops[index];
+    const OpPlaces *own = &places->of[index];
+    for (int part = own->first_part; part < own[1].first_part; part++)
+        spread_add(&tally_at(accountant, places->parts[part].place)->in_all, pass,
+                   places->parts[part].time);
+    spread_add(&tally_at(accountant, own->call)->in_all, pass, recorded_or(op->recorded.call, 0));
+    spread_add(&tally_at(accountant, own->work)->in_all, pass,
+               recorded_or(op->recorded.duration, 0));
+    if (own->late != NONE)
+        spread_add(&tally_at(accountant, own->late)->in_all, pass, op->recorded.late);
+    if (own->wait != NONE)
+        tally_at(accountant, own->wait)->held +=
+            trace->times[index].returned - trace->times[index].called;
+    if (op->action == DO_KERNEL)
+        tally_at(accountant, own->work)->reached +=
+            op->recorded.duration *
+            sms_reached(&trace->plan, op, &accountant->baseline->machine.profile.device);
+}
+
+// On the path or off it.
+static void measure_all(const Accountant *accountant) {
+    const Passes *passes = &accountant->baseline->passes;
+    for (int i = 0, pass = 0; i < accountant->places->trace->plan.op_count; i++) {
+        while (pass + 1 < passes->count && i >= passes->starts[pass + 1])
+            pass++;
+        measure(accountant, i, pass);
+    }
+}
+
+static Cause cause_of(const Accountant *accountant, const Tally *tally) {
+    return accountant->places->at[tally->place].cause;
+}
+
+static int compare(double a, double b, const Tally *left, const Tally *right) {
+    return a != b ? (a < b) - (a > b) : left->group - right->group;
+}
+
+// A wait costs little on the path, but may be worth all the time for which it held the host.
+static int most_promising_first(const void *left, const void *right) {
+    const Tally *a = left;
+    const Tally *b = right;
+    return compare(fmax(a->time, a->held), fmax(b->time, b->held), a, b);
+}
+
+static int longest_first(const void *left, const void *right) {
+    return compare(((const Tally *)left)->time, ((const Tally *)right)->time, left, right);
+}
+
+static double worth_of(const Accountant *accountant, int group) {
+    const Places *places = accountant->places;
+    bool *selected = NEW(bool, places->count);
+    for (int i = 0; i < places->count; i++)
+        selected[i] = places->at[i].group == group;
+    double after = replay_scaled(places, &accountant->baseline->machine, selected, 0);
+    free(selected);
+    return isnan(after) ? NAN : fmax(0, accountant->baseline->time - after);
+}
+
+static void price(const Accountant *accountant, int count) {
+    const Baseline *baseline = accountant->baseline;
+    int replays = MAX(FEWEST_PRICED, OPERATIONS_REPLAYED / MAX(1, baseline->trace.plan.op_count));
+    int waits = MOST_WAITS_PRICED;
+    int others = MOST_PRICED;
+    qsort(accountant->tallies, (size_t)count, sizeof(Tally), most_promising_first);
+    for (Tally *tally = accountant->tallies; tally < accountant->tallies + count; tally++) {
+        bool is_priced = cause_of(accountant, tally) == CAUSE_WAIT
+                             ? waits-- > 0
+                             : tally->time >= WORTH_PRICING * baseline->time && others-- > 0;
+        tally->at_most = is_priced && replays-- > 0 ? worth_of(accountant, tally->group) : NAN;
+    }
+}
+
+// What takes as long in every pass is no stall, though the path may meet it in only a few.
+static int stalled_passes(const Tally *tally, const Passes *passes) {
+    bool is_stall = 3 * passes_holding(tally->on_path) <= passes->count &&
+                    3 * passes_holding(tally->in_all) <= 2 * passes->count;
+    return is_stall ? (int)passes_holding(tally->on_path) : NONE;
+}
+
+// A library's line is named only where it has most of the time.
+static int library_of(const Accountant *accountant, const Tally *tally) {
+    const Places *places = accountant->places;
+    int library = places->at[tally->place].library;
+    double time = 0;
+    for (int i = 0; i < places->count && library != NONE; i++)
+        if (places->at[i].group == tally->group && places->at[i].library == library)
+            time += accountant->times[i];
+    return 2 * time >= tally->time ? library : NONE;
+}
+
+static const PathRow blank_row = {.line = NONE,
+                                  .library_line = NONE,
+                                  .rank = NONE,
+                                  .at_most = NAN,
+                                  .stalled_passes = NONE,
+                                  .sms_used = NAN};
+
+static void name_lines(const Trace *trace, int own, int library, PathRow *row) {
+    if (library != NONE) {
+        const Site *site = &trace->sites[library];
+        SET_TEXT(row->library_file, "%s", site->file);
+        row->library_line = site->line > 0 ? site->line : NONE;
+        row->is_opening = site->is_opening;
+    }
+    if (own != NONE) {
+        const Site *site = &trace->sites[own];
+        SET_TEXT(row->file, "%s", site->file);
+        SET_TEXT(row->caller, "%s", site->function);
+        row->line = site->line > 0 ? site->line : NONE;
+        row->is_opening = site->is_opening;
+    }
+}
+
+static int count_of(const Accountant *accountant, const Tally *tally) {
+    return tally->place <= PLACE_BETWEEN ? tally->legs : accountant->places->counts[tally->group];
+}
+
+static PathRow row_of(const Accountant *accountant, const Tally *tally) {
+    const Places *places = accountant->places;
+    const Place *place = &places->at[tally->place];
+    PathRow row = blank_row;
+    row.cause = place->cause;
+    SET_TEXT(row.name, "%s%s", place->is_before ? "before " : "", place->name);
+    name_lines(places->trace, place->site, library_of(accountant, tally), &row);
+    if (place->range != NONE)
+        SET_TEXT(row.range, "%s", places->trace->plan.names->at[place->range]);
+    row.count = count_of(accountant, tally);
+    row.time = tally->time;
+    row.at_most = tally->at_most;
+    row.stalled_passes = stalled_passes(tally, &accountant->baseline->passes);
+    if (place->cause == CAUSE_KERNEL && tally->in_all.sum > 0)
+        row.sms_used = 100 * tally->reached / tally->in_all.sum;
+    return row;
+}
+
+// A wait has a row however small it is.
+static void list_rows(const Accountant *accountant, int count, Account *account) {
+    PathRow rests[CAUSE_COUNT];
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        rests[cause] = blank_row;
+        rests[cause].cause = cause;
+        SET_TEXT(rests[cause].name, "other places");
+    }
+    qsort(accountant->tallies, (size_t)count, sizeof(Tally), longest_first);
+    int room[] = {ROWS_A_SORT, ROWS_A_SORT}; // for others, and for waits
+    account->count = 0;
+    for (const Tally *tally = accountant->tallies; tally < accountant->tallies + count; tally++) {
+        Cause cause = cause_of(accountant, tally);
+        bool is_wait = cause == CAUSE_WAIT;
+        if (!isnan(tally->at_most) ||
+            ((is_wait || tally->time >= WORTH_A_ROW * accountant->baseline->time) &&
+             room[is_wait]-- > 0)) {
+            account->at[account->count++] = row_of(accountant, tally);
+            continue;
+        }
+        rests[cause].time += tally->time;
+        rests[cause].count += count_of(accountant, tally);
+        rests[cause].gathered++;
+    }
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        if (rests[cause].gathered > 0)
+            account->at[account->count++] = rests[cause];
+}
+
+void account_for(const Baseline *baseline, const Places *places, Account *account) {
+    Accountant accountant = {.baseline = baseline,
+                             .places = places,
+                             .tallies = NEW(Tally, places->group_count),
+                             .times = NEW(double, places->count),
+                             .pass = MAX(0, baseline->passes.count - 1)};
+    critical_legs(&baseline->trace.plan, &baseline->machine, charge_leg, &accountant);
+    measure_all(&accountant);
+    int count = 0;
+    for (int group = 0; group < places->group_count; group++)
+        if (accountant.tallies[group].is_on_path) {
+            accountant.tallies[count] = accountant.tallies[group];
+            accountant.tallies[count++].group = group;
+        }
+    price(&accountant, count);
+    list_rows(&accountant, count, account);
+    free(accountant.tallies);
+    free(accountant.times);
+}

@@ -1,0 +1,29 @@
+// The account: each microsecond of the window, with no tracer, put down to one cause at one place
+// on the critical path. It needs no pattern, so it is never silent.
+#pragma once
+
+#include "explain/edits/places.h"
+
+typedef struct {
+    Cause cause;
+    char name[256];
+    char file[256], caller[256], library_file[256];
+    int line, library_line; // each may be NONE
+    int is_opening;         // 1 if those are only the first lines of their functions
+    char range[256];
+    int rank;  // NONE for all ranks, or for one process
+    int count; // how often it comes in the window, on the path or off it
+    double time;
+    double at_most;     // what the window would save if this cost nothing; or NAN
+    int stalled_passes; // where a few passes hold nearly all its time, how many; or NONE
+    double sms_used;    // for a kernel, the percentage that its blocks reach; or NAN
+    int gathered;       // where small places are gathered in one row, how many; or else 0
+} PathRow;
+
+enum { MOST_PATH_ROWS = 512 };
+
+// The longest first.
+typedef struct {
+    PathRow at[MOST_PATH_ROWS];
+    int count;
+} Account;

@@ -1,0 +1,301 @@
+#include "explain/edits/places.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "explain/edits/changes.h"
+#include "explain/lengths/host.h"
+
+#define AFTER_THE_LAST_CALL "after the last call"
+#define LEAST_COUNTED_US 0.01
+
+const char *const cause_names[] = {"kernel", "copy",      "communication", "latency", "call",
+                                   "wait",   "framework", "host",          "blocked", NULL};
+ONE_ROW_EACH(cause_names, CAUSE_COUNT);
+
+const char *copy_name(const Plan *plan, const Op *op) {
+    bool pageable = op_is_pageable_copy(plan, op);
+    if (op->action == DO_H2D)
+        return pageable ? "pageable upload" : "pinned upload";
+    if (op->action == DO_D2H)
+        return pageable ? "pageable download" : "pinned download";
+    return op->action == DO_D2D      ? "device-to-device copy"
+           : op->action == DO_MEMSET ? "memset"
+                                     : "host function";
+}
+
+typedef struct {
+    Places places;
+    Ids ids, groups;
+    int *counted_for; // by group: the operation at which it was last counted
+    bool *holds_passes;
+    int *last_call; // by thread: its latest that did more than pass
+} Finder;
+
+// A wait is told from another by the library's line too, which is where it can be removed.
+static int group_of(Finder *finder, Place place) {
+    place.scope = NONE;
+    if (place.cause != CAUSE_WAIT && place.site != NONE)
+        place.library = NONE;
+    Places *places = &finder->places;
+    int group = ids_add(&finder->groups, key_of_bytes(&place, offsetof(Place, group)));
+    if (group == places->group_count) {
+        int count = group;
+        PUSH(finder->counted_for, count, NONE);
+        PUSH(places->counts, places->group_count, 0);
+    }
+    return group;
+}
+
+// It comes once for each operation that it is found `for`, which may be NONE.
+static int find(Finder *finder, Place place, int found_for) {
+    Places *places = &finder->places;
+    if (place.range != NONE && finder->holds_passes[place.range])
+        place.range = NONE;
+    int index = ids_add(&finder->ids, key_of_bytes(&place, offsetof(Place, group)));
+    if (index == places->count) {
+        place.group = group_of(finder, place);
+        PUSH(places->at, places->count, place);
+    }
+    int group = places->at[index].group;
+    if (found_for != NONE && finder->counted_for[group] != found_for) {
+        finder->counted_for[group] = found_for;
+        places->counts[group]++;
+    }
+    return index;
+}
+
+static Place place_in(const Trace *trace, int scope, Cause cause, const char *name) {
+    const Scope *own = scope_of(trace, scope);
+    return (Place){.name = name,
+                   .cause = cause,
+                   .site = own->site,
+                   .library = own->library,
+                   .range = own->range,
+                   .scope = scope};
+}
+
+// A live trace has a line for the call itself.
+static Place place_of(const Trace *trace, int op, Cause cause, const char *name) {
+    Place place = place_in(trace, trace->origins[op].scope, cause, name);
+    int site = trace->origins[op].site;
+    if (site != NONE)
+        *(trace->sites[site].authorship == OF_THE_USER ? &place.site : &place.library) = site;
+    return place;
+}
+
+static const char *call_name(const Plan *plan, int op) {
+    return plan->names->at[plan->tasks[plan->ops[op].task].call];
+}
+
+// Its operator, or else its call.
+static const char *goal_name(const Trace *trace, int op) {
+    const Scope *scope = scope_of(trace, trace->origins[op].scope);
+    if (trace->plan.ops[op].unseen)
+        return "a launch that was not recorded";
+    bool is_no_call = trace->plan.ops[op].action == DO_NOTHING;
+    if (scope->in_operator || (is_no_call && scope->range != NONE))
+        return trace->plan.names->at[scope->range];
+    return is_no_call ? AFTER_THE_LAST_CALL : call_name(&trace->plan, op);
+}
+
+static void add_part(Finder *finder, Place place, int op, int goal, double time) {
+    Places *places = &finder->places;
+    if (time <= 0)
+        return;
+    // Dispatch is counted by the work that it issues.
+    bool counts =
+        time >= LEAST_COUNTED_US &&
+        (place.cause != CAUSE_FRAMEWORK || action_is_work(places->trace->plan.ops[goal].action));
+    int index = find(finder, place, counts ? goal : NONE);
+    int last = places->part_count - 1;
+    if (last >= places->of[op].first_part && places->parts[last].place == index)
+        places->parts[last].time += (float)time;
+    else
+        PUSH(places->parts, places->part_count, ((GapPart){.place = index, .time = (float)time}));
+}
+
+// Own work goes by its range or function, or else by the line that follows it.
+static Place place_of_own_work(const Trace *trace, int index, int goal) {
+    const Scope *scope = scope_of(trace, index);
+    Cause cause = scope->doing == DOING_BLOCKED ? CAUSE_BLOCKED : CAUSE_HOST;
+    if (scope->title != NONE) {
+        Place place = place_in(trace, index, cause, trace->plan.names->at[scope->title]);
+        place.range = scope->in_operator ? scope->title : scope->range;
+        return place;
+    }
+    Place place = place_in(trace, index, cause, goal_name(trace, goal));
+    place.is_before = strcmp(place.name, AFTER_THE_LAST_CALL) != 0;
+    if (place.site == NONE && place.library == NONE) {
+        Place next = place_of(trace, goal, cause, place.name);
+        place.site = next.site;
+        place.library = next.library;
+    }
+    return place;
+}
+
+// `goal` is the call that the gap leads to. With no framework, all of it is the program's.
+static void place_gap(Finder *finder, int op, int goal, double longest) {
+    const Trace *trace = finder->places.trace;
+    bool is_plain = trace->framework == PLAIN_CUDA || trace->plan.ops[op].unseen;
+    double guessed = is_plain ? 1 : guessed_share(trace, op, longest);
+    double dispatch = 0;
+    for (Piece piece = pieces_of(trace, op); next_piece(&piece);) {
+        Doing doing = scope_of(trace, piece.scope)->doing;
+        double own = piece.time * (doing == DOING_UNKNOWN ? guessed : doing != DOING_DISPATCH);
+        add_part(finder, place_of_own_work(trace, piece.scope, goal), op, goal, own);
+        dispatch += piece.time - own;
+    }
+    Place place = place_of(trace, goal, CAUSE_FRAMEWORK, goal_name(trace, goal));
+    place.is_before =
+        !scope_of(trace, place.scope)->in_operator && strcmp(place.name, AFTER_THE_LAST_CALL) != 0;
+    add_part(finder, place, op, goal, dispatch);
+}
+
+static int place_work(Finder *finder, int index) {
+    const Trace *trace = finder->places.trace;
+    const Plan *plan = &trace->plan;
+    const Op *op = &plan->ops[index];
+    if (op->action == DO_WAIT_VALUE)
+        return find(finder, place_of(trace, index, CAUSE_LATENCY, call_name(plan, index)), index);
+    if (!action_occupies_stream(op->action))
+        return PLACE_BETWEEN;
+    Place place = place_of(trace, index, action_is_work(op->action) ? CAUSE_COPY : CAUSE_HOST,
+                           copy_name(plan, op));
+    if (op->action == DO_KERNEL) {
+        place.cause = op_communicates(plan, op) ? CAUSE_COMMUNICATION : CAUSE_KERNEL;
+        place.name = plan->names->at[plan->tasks[op->task].name];
+    }
+    return find(finder, place, index);
+}
+
+static int place_delay(Finder *finder, int index) {
+    const Places *places = &finder->places;
+    if (!(places->trace->plan.ops[index].recorded.late > 0))
+        return NONE;
+    Place place =
+        place_of(places->trace, index, CAUSE_LATENCY, places->at[places->of[index].work].name);
+    place.is_before = true;
+    return find(finder, place, index);
+}
+
+// A copy that waits and the sync behind it are one wait. Any other call has its own cost, besides
+// any wait.
+static void place_call(Finder *finder, int index) {
+    Places *places = &finder->places;
+    const Plan *plan = &places->trace->plan;
+    const Op *op = &plan->ops[index];
+    OpPlaces *own = &places->of[index];
+    int before = finder->last_call[op->thread];
+    Place place = place_of(places->trace, index, CAUSE_WAIT, call_name(plan, index));
+    own->wait = NONE;
+    if (action_only_waits(op->action) && before != NONE &&
+        op->recorded.own_work < LEAST_OWN_WORK_US && action_is_copy(plan->ops[before].action) &&
+        places->of[before].wait != NONE) {
+        own->wait = places->of[before].wait;
+        places->at[own->wait].sync = place.name;
+    } else if (action_only_waits(op->action) || op_blocks(plan, op)) {
+        own->wait = find(finder, place, index);
+    }
+    place.cause = CAUSE_CALL;
+    own->call = action_only_waits(op->action)
+                    ? own->wait
+                    : find(finder, place, op_is_in_graph(op) ? NONE : index);
+    if (op->action != DO_CALL)
+        finder->last_call[op->thread] = index;
+}
+
+// By operation: its thread's next call, from itself on, that does more than pass.
+static int *find_goals(const Plan *plan) {
+    int *goals = NEW(int, plan->op_count);
+    int *next = list_of_none(plan->thread_count);
+    for (int i = plan->op_count - 1; i >= 0; i--) {
+        int *goal = &next[plan->ops[i].thread];
+        if (plan->ops[i].action != DO_CALL || *goal == NONE)
+            *goal = i;
+        goals[i] = *goal;
+    }
+    free(next);
+    return goals;
+}
+
+// By name. Such a range, as an epoch's, would only split the places within a pass.
+static bool *find_ranges_of_passes(const Trace *trace, double pass) {
+    const Names *names = trace->plan.names;
+    bool *found = NEW(bool, names->count);
+    for (const Range *range = trace->ranges; range < trace->ranges + trace->range_count; range++)
+        found[range->stem] = true;
+    for (const Range *range = trace->ranges; range < trace->ranges + trace->range_count; range++)
+        found[range->stem] &= interval_length(range->when) > 2 * pass;
+    return found;
+}
+
+Places places_of(const Trace *trace, double longest_dispatch, double pass) {
+    static const char *const delays[] = {
+        [PLACE_TO_DEVICE] = "from a call to its work", [PLACE_BETWEEN] = "between pieces of work"};
+    const Plan *plan = &trace->plan;
+    Finder finder = {.places = {.trace = trace, .of = NEW(OpPlaces, plan->op_count + 1)},
+                     .last_call = list_of_none(plan->thread_count),
+                     .holds_passes = find_ranges_of_passes(trace, pass)};
+    for (int i = 0; i < COUNT_OF(delays); i++)
+        find(&finder, place_in(trace, NONE, CAUSE_LATENCY, delays[i]), NONE);
+    int *goals = find_goals(plan);
+    for (int i = 0; i < plan->op_count; i++) {
+        place_gap(&finder, i, goals[i], longest_dispatch);
+        place_call(&finder, i);
+        finder.places.of[i].work = place_work(&finder, i);
+        finder.places.of[i].late = place_delay(&finder, i);
+        finder.places.of[i + 1].first_part = finder.places.part_count;
+    }
+    free(goals);
+    free(finder.holds_passes);
+    free(finder.last_call);
+    free(finder.counted_for);
+    ids_free(&finder.ids);
+    ids_free(&finder.groups);
+    return finder.places;
+}
+
+void places_free(Places *places) {
+    free(places->at);
+    free(places->of);
+    free(places->parts);
+    free(places->counts);
+}
+
+static void scale_delays(Machine *machine, const bool *selected, double factor) {
+    for (Delay kind = 0; kind < DELAY_NONE; kind++) {
+        bool follows_call =
+            kind == DELAY_DISPATCH || kind == DELAY_COPY_DISPATCH || kind == DELAY_GRAPH_DISPATCH;
+        if (selected[follows_call ? PLACE_TO_DEVICE : PLACE_BETWEEN] &&
+            machine->delays.of[kind] > 0)
+            machine->delays.of[kind] *= factor;
+    }
+    if (selected[PLACE_BETWEEN])
+        machine->profile.queue.start_each *= factor;
+}
+
+double replay_scaled(const Places *places, const Machine *machine, const bool *selected,
+                     double factor) {
+    Plan plan = plan_copy(&places->trace->plan);
+    for (int i = 0; i < plan.op_count; i++) {
+        Op *op = &plan.ops[i];
+        const OpPlaces *own = &places->of[i];
+        for (int part = own->first_part; part < own[1].first_part; part++)
+            if (selected[places->parts[part].place])
+                add_own_work(op, (float)(factor - 1) * places->parts[part].time);
+        if (own->late != NONE && selected[own->late])
+            op->recorded.late *= (float)factor;
+        if (selected[own->work] && op_is_queued(op))
+            scale_work(&plan, op, factor);
+        if (own->wait != NONE && selected[own->wait])
+            drop_wait(op);
+        else if (selected[own->call])
+            scale_call(op, factor);
+    }
+    Machine scaled = *machine;
+    scale_delays(&scaled, selected, factor);
+    double time = replay(&plan, &scaled);
+    plan_free(&plan);
+    return time;
+}

@@ -1,0 +1,84 @@
+#include "explain/lengths/host.h"
+
+#include "base/alloc.h"
+#include "base/stats.h"
+
+static double next_change(Stints stints, double time) {
+    int next = stint_at(stints, time) + 1;
+    return next < stints.count ? stints.at[next].start : INFINITY;
+}
+
+Piece pieces_of(const Trace *trace, int op) {
+    const Op *own = &trace->plan.ops[op];
+    double end = trace->times[op].called;
+    double start = end - trace->origins[op].gap;
+    return (Piece){.trace = trace,
+                   .op = op,
+                   .at = start,
+                   .end = end,
+                   .woken = own->woken_by == NONE ? start
+                                                  : next_change(trace->stints[own->thread], start)};
+}
+
+bool next_piece(Piece *piece) {
+    if (piece->at >= piece->end)
+        return false;
+    const Trace *trace = piece->trace;
+    const Op *op = &trace->plan.ops[piece->op];
+    bool is_asleep = piece->at < piece->woken;
+    Stints stints = trace->stints[is_asleep ? trace->plan.ops[op->woken_by].thread : op->thread];
+    int stint = stint_at(stints, piece->at);
+    double end = fmin(next_change(stints, piece->at), piece->end);
+    if (is_asleep)
+        end = fmin(end, piece->woken);
+    piece->scope = stint == NONE ? NONE : stints.at[stint].scope;
+    piece->time = (end - piece->at) * op->recorded.gap / trace->origins[piece->op].gap;
+    piece->at = end;
+    return true;
+}
+
+typedef struct {
+    double of[DOING_BLOCKED + 1];
+} Gap;
+
+static Gap gap_before(const Trace *trace, int op) {
+    Gap gap = {0};
+    for (Piece piece = pieces_of(trace, op); next_piece(&piece);)
+        gap.of[scope_of(trace, piece.scope)->doing] += piece.time;
+    return gap;
+}
+
+float dispatch_seen_before(const Trace *trace, int op) {
+    return (float)gap_before(trace, op).of[DOING_DISPATCH];
+}
+
+// A host whose operators are slow is as slow between them.
+double longest_dispatch(const Trace *trace) {
+    double *seen = NULL;
+    int count = 0;
+    for (int i = 0; i < trace->plan.op_count && trace->scope_count > 0; i++) {
+        double time = trace->plan.ops[i].action == DO_KERNEL ? dispatch_seen_before(trace, i) : 0;
+        if (time > 0)
+            PUSH(seen, count, time);
+    }
+    double usual = count > 0 ? median(seen, count) : 0;
+    free(seen);
+    return fmax(trace->framework == PLAIN_CUDA ? LONGEST_LIBRARY_US : LONGEST_DISPATCH_US,
+                2 * usual);
+}
+
+static double share_by_length(Gap gap, double longest) {
+    double length = gap.of[DOING_UNKNOWN] + gap.of[DOING_OWN_WORK] + gap.of[DOING_BLOCKED];
+    return length <= longest / 2 ? 0 : fmin(1, (1 + log2(length / longest)) / 2);
+}
+
+double guessed_share(const Trace *trace, int op, double longest) {
+    return share_by_length(gap_before(trace, op), longest);
+}
+
+float own_work_before(const Trace *trace, int op, double longest) {
+    Gap gap = gap_before(trace, op);
+    double own = gap.of[DOING_OWN_WORK] + gap.of[DOING_BLOCKED] +
+                 gap.of[DOING_UNKNOWN] * share_by_length(gap, longest);
+    return fminf((float)own, trace->plan.ops[op].recorded.gap);
+}

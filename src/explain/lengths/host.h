@@ -1,0 +1,30 @@
+// The time between two calls is a framework's dispatch, the program's own work, or blocked. A fix
+// can remove the first, and only move the others.
+//
+// Operators, ranges and Python frames show which it is. What they leave open is split by its
+// length, and that is an assumption.
+#pragma once
+
+#include "recording/trace/trace.h"
+
+// A gap is cut wherever its thread enters or leaves a scope.
+typedef struct {
+    const Trace *trace;
+    int op;
+    double at, end;
+    double woken; // until then, it was waiting for another thread
+    int scope;
+    double time; // of the piece, with no tracer
+} Piece;
+
+// for (Piece piece = pieces_of(trace, op); next_piece(&piece);)
+Piece pieces_of(const Trace *trace, int op);
+bool next_piece(Piece *piece);
+
+// The length of an unexplained gap of which half is taken for dispatch, on this host.
+double longest_dispatch(const Trace *trace);
+// Of the time before an operation that nothing explains, the share that is taken for own work.
+double guessed_share(const Trace *trace, int op, double longest);
+// With that share.
+float own_work_before(const Trace *trace, int op, double longest);
+float dispatch_seen_before(const Trace *trace, int op);

@@ -1,0 +1,65 @@
+// Every moment of a replay came when it did because of one earlier moment. Following those reasons
+// back from the end gives the critical path.
+#include "model/simulation.h"
+
+static double time_of(const Simulation *sim, int moment) {
+    return moment == NONE ? 0 : sim->schedule.entries[moment].time;
+}
+
+static int last_moment(const Simulation *sim) {
+    double end = plan_end(sim->plan, sim->times);
+    for (int op = sim->plan->op_count - 1; op >= 0; op--)
+        if (sim->times[op].returned == end || sim->times[op].end == end)
+            return moment(op, sim->times[op].returned == end ? RETURNED : ENDED);
+    return NONE;
+}
+
+// The device's engines end work by their own clocks, and not as the schedule's reasons say.
+static int reason_for(const Simulation *sim, int at) {
+    int op = at / STAGE_COUNT;
+    if (at % STAGE_COUNT != ENDED)
+        return sim->schedule.reasons[at];
+    if (sim->behind[op] != NONE)
+        return moment(sim->behind[op], ENDED);
+    return moment(op, sim->plan->ops[op].action == DO_KERNEL ? OFFERED : DISPATCHED);
+}
+
+static void visit_dispatch(const Simulation *sim, int op, int reason, double time,
+                           LegVisitor *visit, void *context) {
+    bool follows_call = reason == NONE || reason == moment(op, CALLED);
+    double call = follows_call ? fmin(time, sim->issuing[op]) : 0;
+    double late = fmin(time - call, sim->plan->ops[op].recorded.late);
+    visit(context, op, LEG_LATE, late);
+    visit(context, op, follows_call ? LEG_TO_DEVICE : LEG_BETWEEN, time - call - late);
+    if (follows_call)
+        visit(context, op, LEG_CALL, call);
+}
+
+// A pageable upload's call lasts while its bytes are staged, which is the copy's time.
+static Leg leg_to_return(int op, int reason) {
+    if (reason == NONE || reason == moment(op, CALLED))
+        return LEG_CALL;
+    return reason == moment(op, DISPATCHED) ? LEG_WORK : LEG_HAND_OVER;
+}
+
+void walk_path(const Simulation *sim, LegVisitor *visit, void *context) {
+    for (int at = last_moment(sim), reason = NONE; at != NONE && time_of(sim, at) > 0;
+         at = reason) {
+        reason = reason_for(sim, at);
+        int op = at / STAGE_COUNT;
+        double time = time_of(sim, at) - time_of(sim, reason);
+        switch ((Stage)(at % STAGE_COUNT)) {
+        case CALLED:
+            visit(context, op, LEG_GAP, time);
+            break;
+        case RETURNED:
+            visit(context, op, leg_to_return(op, reason), time);
+            break;
+        case DISPATCHED:
+            visit_dispatch(sim, op, reason, time, visit, context);
+            break;
+        default:
+            visit(context, op, at % STAGE_COUNT == OFFERED ? LEG_BETWEEN : LEG_WORK, time);
+        }
+    }
+}

@@ -1,0 +1,257 @@
+#include "recording/trace/scopes.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "recording/trace/builder.h"
+
+#define WORKERS_LOADER "_MultiProcessingDataLoaderIter"
+
+typedef struct {
+    int64_t end;
+    int scope;
+} Level;
+
+typedef struct {
+    Level *levels;
+    int depth, most;
+    int operators, frames; // entered since its last call
+    Stints stints;
+} Thread;
+
+typedef struct {
+    Builder *builder;
+    Names *names;
+    Ids thread_ids, scope_ids;
+    Thread *threads;
+} Walk;
+
+static const Scope no_scope = {
+    .name = NONE, .outer = NONE, .range = NONE, .site = NONE, .library = NONE, .title = NONE};
+
+int stint_at(Stints stints, double time) {
+    int after = 0;
+    for (int end = stints.count; after < end;) {
+        int middle = (after + end) / 2;
+        if (stints.at[middle].start <= time)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    return after - 1;
+}
+
+// NULL for one that makes no CUDA call.
+static Thread *thread_of(const Walk *walk, const Record *record) {
+    int index = ids_find(&walk->thread_ids, key_of_pair(record->process, record->owner));
+    return index == NONE ? NULL : &walk->threads[index];
+}
+
+static int innermost(const Thread *thread) {
+    return thread->depth > 0 ? thread->levels[thread->depth - 1].scope : NONE;
+}
+
+static void begin_stint(const Walk *walk, Thread *thread, int64_t time) {
+    Stints *stints = &thread->stints;
+    Stint last = stints->count > 0 ? stints->at[stints->count - 1] : (Stint){-INFINITY, NONE};
+    Stint next = {.start = fmax(last.start, time_of(walk->builder, time)),
+                  .scope = innermost(thread)};
+    if (next.scope != last.scope)
+        PUSH(stints->at, stints->count, next);
+}
+
+static void leave_until(const Walk *walk, Thread *thread, int64_t time) {
+    while (thread->depth > 0 && thread->levels[thread->depth - 1].end <= time)
+        begin_stint(walk, thread, thread->levels[--thread->depth].end);
+}
+
+static int site_in(const Walk *walk, const Record *record) {
+    bool has_site = record->id > 0 && record->id <= (uint32_t)walk->builder->trace.site_count;
+    return has_site ? (int)record->id - 1 : NONE;
+}
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+// Python's profiler names these "<built-in function sleep>" or "<built-in method poll of ...>".
+static bool blocks(const char *function) {
+    static const char words[] = " sleep acquire poll select recv recv_into read readinto readline"
+                                " open accept connect waitpid ";
+    char word[24];
+    return sscanf(function, "<built-in %*s %23[a-z_]", word) == 1 &&
+           strstr(words, label(" %s ", word).text);
+}
+
+static void enter_range(Scope *scope, int outer, int name) {
+    scope->name = name;
+    scope->outer = outer;
+    if (!scope->in_operator)
+        scope->range = name;
+}
+
+// The outermost operator is the one that the user wrote: aten::item, and not the
+// aten::_local_scalar_dense within it. Older profiles call the user's ranges operators too, but
+// only a real one has a namespace.
+static void enter_named(const Walk *walk, Scope *scope, int outer, const Record *range,
+                        bool issues) {
+    int name = walk->builder->stems[range->name];
+    const char *text = walk->names->at[name];
+    bool is_operator = range->variety == RANGE_OPERATOR && strstr(text, "::");
+    enter_range(scope, outer, name);
+    scope->in_operator |= is_operator;
+    scope->in_backward |= starts_with(text, "autograd::engine");
+    if (issues) {
+        scope->doing = scope->in_operator ? DOING_DISPATCH : DOING_UNKNOWN;
+        return;
+    }
+    // Such as aten::empty. A long one may be converting a tensor on the CPU.
+    if (is_operator && scope->doing == DOING_DISPATCH &&
+        ns_to_us(range->end - range->start) < LEAST_OWN_WORK_US)
+        return;
+    if (scope->title == NONE || !is_operator)
+        scope->title = name;
+    if (strstr(text, WORKERS_LOADER))
+        scope->doing = DOING_BLOCKED;
+    else if (range->variety == RANGE_NAMED)
+        scope->doing = DOING_OWN_WORK;
+    else if (scope->doing != DOING_OWN_WORK)
+        scope->doing = DOING_UNKNOWN;
+}
+
+static void enter_frame(const Walk *walk, Scope *scope, int outer, int index, bool issues) {
+    const Site *site = &walk->builder->trace.sites[index];
+    bool is_users = site->authorship == OF_THE_USER;
+    if (site->authorship != OF_THE_FRAMEWORK) {
+        scope->site = is_users ? index : scope->site;
+        scope->library = is_users ? NONE : index;
+    }
+    if (!site->is_opening) // it is only an operator's stack, and has no time of its own
+        return;
+    int function = names_add(walk->names, site->function);
+    if (starts_with(site->function, "nn.Module: "))
+        enter_range(scope, outer, function);
+    if (issues) {
+        scope->doing = site->authorship == OF_THE_FRAMEWORK ? DOING_DISPATCH : DOING_UNKNOWN;
+        return;
+    }
+    if (blocks(site->function))
+        scope->doing = DOING_BLOCKED;
+    else if (is_users || scope->doing == DOING_BLOCKED)
+        scope->doing = DOING_OWN_WORK;
+    else if (scope->title == NONE)
+        scope->doing = DOING_UNKNOWN;
+    if (scope->title == NONE)
+        scope->title = function;
+}
+
+static void enter(Walk *walk, const Record *range, bool issues) {
+    Trace *trace = &walk->builder->trace;
+    Thread *thread = thread_of(walk, range);
+    if (!thread)
+        return;
+    leave_until(walk, thread, range->start);
+    int outer = innermost(thread);
+    Scope scope = outer == NONE ? no_scope : trace->scopes[outer];
+    scope.title = issues ? NONE : scope.title;
+    if (range->variety != RANGE_FRAME)
+        enter_named(walk, &scope, outer, range, issues);
+    else if (site_in(walk, range) != NONE)
+        enter_frame(walk, &scope, outer, site_in(walk, range), issues);
+    Level level = {.end = range->end,
+                   .scope = ids_add(&walk->scope_ids, key_of_bytes(&scope, sizeof scope))};
+    if (level.scope == trace->scope_count)
+        PUSH(trace->scopes, trace->scope_count, scope);
+    thread->operators += range->variety != RANGE_FRAME;
+    thread->frames += range->variety == RANGE_FRAME;
+    if (thread->depth == thread->most)
+        PUSH(thread->levels, thread->most, level);
+    thread->levels[thread->depth++] = level;
+    begin_stint(walk, thread, range->start);
+}
+
+static Origin origin_of(const Walk *walk, const Record *call) {
+    Thread *thread = thread_of(walk, call);
+    leave_until(walk, thread, call->start);
+    Origin origin = {.site = site_in(walk, call),
+                     .scope = innermost(thread),
+                     .operators = (uint16_t)MIN(thread->operators, UINT16_MAX),
+                     .frames = (uint16_t)MIN(thread->frames, UINT16_MAX)};
+    const Scope *scope = scope_of(&walk->builder->trace, origin.scope);
+    if (origin.site == NONE)
+        origin.site = scope->site == NONE ? scope->library : scope->site;
+    thread->operators = thread->frames = 0;
+    return origin;
+}
+
+const Scope *scope_of(const Trace *trace, int scope) {
+    return scope == NONE ? &no_scope : &trace->scopes[scope];
+}
+
+// By range: whether its thread issues work within it.
+static bool *find_issuers(const Walk *walk, const bool *calls_issue) {
+    const Recording *recording = walk->builder->recording;
+    bool *issues = NEW(bool, recording->ranges.count);
+    int *next = list_of_none(walk->thread_ids.count); // each thread's next call that does
+    for (int i = recording->ranges.count - 1, call = recording->calls.count - 1; i >= 0; i--) {
+        const Record *range = &recording->ranges.at[i];
+        for (; call >= 0 && recording->calls.at[call].start >= range->start; call--)
+            if (calls_issue[call])
+                next[thread_of(walk, &recording->calls.at[call]) - walk->threads] = call;
+        const Thread *thread = thread_of(walk, range);
+        int first = thread ? next[thread - walk->threads] : NONE;
+        issues[i] = first != NONE && recording->calls.at[first].start < range->end;
+    }
+    free(next);
+    return issues;
+}
+
+// A range whose name is used once, such as "step 7", goes by its stem.
+static int *find_stems(const Recording *recording, Names *names) {
+    int count = names->count;
+    int *uses = NEW(int, count);
+    int *stems = NEW(int, count);
+    for (int i = 0; i < recording->ranges.count; i++)
+        if (recording->ranges.at[i].variety == RANGE_NAMED)
+            uses[recording->ranges.at[i].name]++;
+    for (int name = 0; name < count; name++) {
+        size_t length = uses[name] == 1 ? stem_length(names->at[name]) : 0;
+        char *stem = length > 0 ? new_text("%.*s", (int)length, names->at[name]) : NULL;
+        stems[name] = stem ? names_add(names, stem) : name;
+        free(stem);
+    }
+    free(uses);
+    return stems;
+}
+
+Origin *origins_of_calls(Builder *builder, const bool *calls_issue) {
+    Recording *recording = builder->recording;
+    Walk walk = {.builder = builder, .names = &recording->names};
+    builder->stems = find_stems(recording, &recording->names);
+    for (int i = 0; i < recording->calls.count; i++)
+        ids_add(&walk.thread_ids,
+                key_of_pair(recording->calls.at[i].process, recording->calls.at[i].owner));
+    walk.threads = NEW(Thread, walk.thread_ids.count);
+    bool *issues = find_issuers(&walk, calls_issue);
+    Origin *origins = NEW(Origin, recording->calls.count);
+    for (int i = 0, next = 0; i <= recording->calls.count; i++) {
+        int64_t until = i < recording->calls.count ? recording->calls.at[i].start : INT64_MAX;
+        for (; next < recording->ranges.count && recording->ranges.at[next].start <= until; next++)
+            enter(&walk, &recording->ranges.at[next], issues[next]);
+        if (i < recording->calls.count)
+            origins[i] = origin_of(&walk, &recording->calls.at[i]);
+    }
+    builder->trace.stints = NEW(Stints, walk.thread_ids.count);
+    for (int i = 0; i < walk.thread_ids.count; i++) {
+        leave_until(&walk, &walk.threads[i], INT64_MAX);
+        builder->trace.stints[i] = walk.threads[i].stints;
+        free(walk.threads[i].levels);
+    }
+    free(walk.threads);
+    free(issues);
+    ids_free(&walk.thread_ids);
+    ids_free(&walk.scope_ids);
+    return origins;
+}

@@ -1,0 +1,38 @@
+// What each thread was in the middle of, from moment to moment: the operators, named ranges and
+// Python frames that a recording has. This is the evidence of what the host did between its calls.
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum {
+    DOING_UNKNOWN,
+    DOING_DISPATCH, // in a framework's operator or function that issues work
+    DOING_OWN_WORK, // in a range or a function of the user's that issues none
+    DOING_BLOCKED,  // asleep, or waiting for a lock, a file, a socket or another process
+} Doing;
+
+// The names are numbers in the plan's, and each member may be NONE.
+typedef struct {
+    int name;    // of the innermost operator or range
+    int outer;   // the scope around that one
+    int range;   // the outermost operator, or else the innermost range
+    int site;    // the innermost frame of the user's own code
+    int library; // the innermost frame of a library below that
+    int title;   // the range or function that issues nothing, if it is in one
+    Doing doing;
+    int in_operator, in_backward; // each 1 or 0
+} Scope;
+
+// It lasts until the next one starts.
+typedef struct {
+    double start;
+    int scope; // or NONE
+} Stint;
+
+typedef struct {
+    Stint *at;
+    int count;
+} Stints;
+
+// The last that starts by this time, or NONE.
+int stint_at(Stints stints, double time);

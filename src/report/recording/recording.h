@@ -1,0 +1,63 @@
+// A recording's report. wording.c, method.c and account_table.c put the explanation into words, and
+// the other files lay those out.
+#pragma once
+
+#include "report/report.h"
+
+// The report goes to `out`, and warnings to stderr.
+ExitStatus report_recording(FILE *out, const Results *results, ReportOptions options);
+
+typedef struct {
+    char text[1024];
+} Sentence;
+
+// wording.c
+bool has_passes(const GpuSummary *gpu);
+// A time in the window, as it is for one pass where there are passes.
+double for_a_pass(const GpuSummary *gpu, double time);
+// Of the time in the headline.
+Label percent_text(const GpuSummary *gpu, double time);
+// "train.py: 30 passes of 19.4 ms, ... The GPU is idle for 83% of that."
+Sentence headline(const Results *results);
+
+// Any part may be empty.
+typedef struct {
+    Sentence title, saving, proof;
+    Sentence place, source, other_lines; // "train.py:41 in load_batch", and that line's text
+    Sentence culprits, evidence, advice, condition, elsewhere;
+} FindingWords;
+
+// False for a finding that an earlier one, on another GPU, has already told of.
+bool word_finding(const Explanation *explanation, int index, FindingWords *words);
+
+// These give prose, in the order of the report.
+void tell_what_ifs(FILE *out, const Results *results);
+void sum_up_findings(FILE *out, const Results *results);
+void tell_gpus(FILE *out, const Results *results);
+// method.c
+void tell_method(FILE *out, const Results *results);
+void tell_warnings(FILE *out, const char *lead, const Results *results);
+
+typedef void Teller(FILE *out, const Results *results);
+// Free it.
+char *prose_of(Teller *tell, const Results *results);
+
+// account_table.c: the rows of the path that a reader needs. They add up to the headline's time.
+typedef struct {
+    Cause cause;
+    double time;
+    Label amount, percent, at_most; // the times are for a pass
+    Sentence what;
+} AccountLine;
+
+enum { MOST_ACCOUNT_LINES = 32 };
+int account_lines(const Explanation *explanation, AccountLine lines[MOST_ACCOUNT_LINES]);
+const char *account_heading(const Explanation *explanation);
+void tell_causes(FILE *out, const Results *results);
+
+// terminal.c
+void print_recording(FILE *out, const Results *results, Format format);
+// page.c. `activity` is that graph's SVG, or NULL.
+bool write_recording_page(const Results *results, const char *activity, Error *error);
+// pass_picture.c: one pass as it ran, above the same pass with the first fix.
+void put_pass(FILE *out, const Explanation *explanation);

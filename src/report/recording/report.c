@@ -1,0 +1,60 @@
+#include "report/graph.h"
+#include "report/recording/recording.h"
+#include "results/gpu_rows.h"
+#include "results/traced.h"
+
+EMBED(activity_script, "plots/activity.gp");
+
+static bool has_slices(const Sweep *sweep) {
+    return sweep->results->explanation->activity.slice_count > 1;
+}
+
+static bool write_activity(FILE *out, const Sweep *sweep, Error *error) {
+    (void)error;
+    const Explanation *explanation = sweep->results->explanation;
+    const Activity *activity = &explanation->activity;
+    TimeUnit unit = time_unit_for(explanation->gpus->wall);
+    plot_text(out, "caption", sweep->name);
+    plot_text(out, "unit", unit.name);
+    fputs("$slices << END\n", out);
+    for (const Slice *slice = activity->slices; slice < activity->slices + activity->slice_count;
+         slice++)
+        fprintf(out, "%f %f %f\n", (slice->start - activity->slices->start) / unit.us, slice->busy,
+                slice->kernels);
+    fputs("END\n", out);
+    return true;
+}
+
+static const Graph activity_graph = {"activity", activity_script, has_slices, write_activity};
+
+static Drawing draw(const Sweep *sweep, const char *trace_name, Error *error) {
+    if (!write_perfetto(sweep, 1, trace_name, error))
+        return NOT_DRAWN;
+    return has_slices(sweep) ? graph_draw(&activity_graph, sweep, error) : DRAWN;
+}
+
+ExitStatus report_recording(FILE *out, const Results *results, ReportOptions options) {
+    const Explanation *explanation = results->explanation;
+    if (options.point > explanation->gpu_count)
+        return no_such_point(results, options.point);
+    if (options.format == FORMAT_CSV)
+        gpu_rows_print(out, explanation, &results->meta, options.point - 1);
+    else if (options.format == FORMAT_JSON)
+        explanation_print_json(out, explanation, &results->meta);
+    else
+        print_recording(out, results, options.format);
+    FILE *aside = tell_of_results(out, results, options.format);
+    tell_warnings(stderr, "streamlab: warning: ", results);
+    Error error;
+    Sweep graphs = {.results = results, .name = results->meta.program, .alone = true};
+    const char *trace_name = options.point == 1 ? "point-1" : timeline_graph.name;
+    ExitStatus status = options.graphs
+                            ? end_drawing(aside, results, draw(&graphs, trace_name, &error), &error)
+                            : EXIT_DONE;
+    if (!options.page)
+        return status;
+    char *activity = graph_current_svg(&activity_graph, &graphs);
+    bool written = write_recording_page(results, activity, &error);
+    free(activity);
+    return tell_of_page(aside, results, written, &error) ? status : EXIT_FAILED;
+}

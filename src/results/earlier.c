@@ -1,0 +1,96 @@
+#include "results/earlier.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/demangle.h"
+#include "plan/blocking.h"
+#include "recording/from_timeline.h"
+#include "recording/recording_file.h"
+#include "results/traced.h"
+
+enum { WORK_DRAWN = 32 };
+
+static int exit_status_in(const char *note) {
+    const char *status = strstr(note, PROGRAM_LEFT_WITH);
+    if (status)
+        return (int)strtol(status + strlen(PROGRAM_LEFT_WITH), NULL, 10);
+    return strstr(note, PROGRAM_WAS_KILLED) ? 128 + SIGKILL : 0;
+}
+
+static Bar bar_of(const Timeline *timeline, const Span *span, Interval shown) {
+    bool holds = host_wait_of(span->action, span->host_memory, span->bytes) != WAITS_FOR_NOTHING;
+    Interval when = interval_within(interval_of(span), shown);
+    Bar bar = {.kind = span->place == ON_DEVICE ? bar_for_work(span->action)
+                       : span->action == DO_CPU ? BAR_HOST_WORK
+                       : holds                  ? BAR_WAIT
+                                                : BAR_CALL,
+               .lane = span->place == ON_DEVICE ? span->stream : span->thread,
+               .start = when.from - shown.from,
+               .end = when.to - shown.from};
+    char *name = short_name(span_name(timeline, span));
+    SET_TEXT(bar.name, "%s", name);
+    free(name);
+    return bar;
+}
+
+// In place of a pass, the work that follows its focus.
+static bool draw_from_timeline(const char *folder, double focus, Picture *picture, Error *error) {
+    Timeline timeline;
+    if (!timeline_read(&timeline, timeline_path(folder, 1), error))
+        return false;
+    const Span *end = timeline.spans + timeline.count;
+    Interval shown = {INFINITY, -INFINITY};
+    int count = 0;
+    for (const Span *span = timeline.spans; span < end && count < WORK_DRAWN; span++)
+        if (span_is_work(span) && !(span->end < focus)) {
+            shown = interval_around(shown, interval_of(span));
+            count++;
+        }
+    for (const Span *span = timeline.spans; span < end && picture->count < MOST_BARS; span++)
+        if ((span->place == ON_HOST || span_is_work(span)) && span->end >= shown.from &&
+            span->start <= shown.to)
+            picture->bars[picture->count++] = bar_of(&timeline, span, shown);
+    timeline_free(&timeline);
+    return true;
+}
+
+bool bring_up_to_date(const char *folder, Explanation *explanation, Meta *meta, Error *error) {
+    GpuSummary *first = explanation->gpus;
+    first->gpu = MAX(0, first->gpu);
+    if (meta->exit_status <= 0)
+        meta->exit_status = exit_status_in(explanation->note.text);
+    if (isnan(meta->trace_costs.launch))
+        meta->trace_costs.launch = first->tracing;
+    for (Finding *finding = explanation->findings;
+         finding < explanation->findings + explanation->finding_count; finding++)
+        if (*finding->file == '/')
+            memmove(finding->file, basename(finding->file), strlen(basename(finding->file)) + 1);
+    AllTotals *totals = &explanation->totals;
+    if (totals->count == 0)
+        totals->at[totals->count++] = (Total){.kind = TOTAL_PASS,
+                                              .gpu = first->gpu,
+                                              .name = "pass",
+                                              .time = first->wall,
+                                              .share = 100,
+                                              .each_pass = NAN,
+                                              .spread = NAN};
+    totals_sort(totals);
+    return folder_has(folder, "pass.csv") ||
+           draw_from_timeline(folder, first->focus, &explanation->picture, error);
+}
+
+bool stored_recording(const char *folder, const Meta *meta, Recording *recording, Error *error) {
+    if (folder_has(folder, RECORDING_FILE))
+        return recording_load(recording, path_in(folder, RECORDING_FILE), error);
+    Timeline timeline;
+    if (!timeline_read(&timeline, timeline_path(folder, 1), error))
+        return false;
+    *recording = recording_of_timeline(&timeline);
+    timeline_free(&timeline);
+    recording_add_settings(recording, meta->environment); // a timeline does not hold them
+    recording_note(recording, "the folder held no recording, so this is from its timeline, which "
+                              "has at most 20000 operations and no graph's dependencies");
+    return true;
+}

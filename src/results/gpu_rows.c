@@ -1,0 +1,136 @@
+#include "results/gpu_rows.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/json.h"
+#include "base/memo.h"
+#include "results/summary.h"
+
+static const char *const window_names[] = {"steady", "profiled", "range", "times", "whole", NULL};
+
+#define FIGURE(name, type, member) \
+    { name, type, MEMBER(GpuSummary, member), .optional = true }
+
+const Field gpu_fields[] = {
+    FIGURE("start_up_us", FIELD_REAL, start_up),
+    FIGURE("start_up_loading_us", FIELD_REAL, start_up_loading),
+    FIGURE("busy_us", FIELD_REAL, busy),
+    FIGURE("kernels", FIELD_INT, kernels),
+    FIGURE("tracing_us", FIELD_REAL, tracing),
+    FIGURE("focus_us", FIELD_REAL, focus),
+    FIGURE("replay_error_percent", FIELD_REAL, replay_error),
+    FIGURE("untraced_us", FIELD_REAL, untraced),
+    FIGURE("all_fixes_save_us", FIELD_REAL, all_fixes),
+    FIGURE("page_faults_us", FIELD_REAL, page_faults),
+    FIGURE("gpu", FIELD_INT, gpu),
+    {"window", FIELD_WORD, MEMBER(GpuSummary, window), window_names, .optional = true},
+    FIGURE("pass_us", FIELD_REAL, pass),
+    FIGURE("pass_count", FIELD_INT, pass_count),
+    FIGURE("kept_delay_percent", FIELD_REAL, kept_delay),
+    FIGURE("compute_us", FIELD_REAL, compute),
+    FIGURE("exposed_communication_us", FIELD_REAL, exposed_communication),
+    FIGURE("exposed_copies_us", FIELD_REAL, exposed_copies),
+    FIGURE("exposed_waits_us", FIELD_REAL, exposed_waits),
+    FIGURE("gpu_idle_us", FIELD_REAL, idle),
+    FIGURE("communication_us", FIELD_REAL, communication),
+    FIGURE("communication_overlap_percent", FIELD_REAL, communication_overlap),
+    FIGURE("all_variables_proved_us", FIELD_REAL, variables_proved),
+    FIGURE("pass_deviation_us", FIELD_REAL, pass_deviation),
+    FIGURE("passes_named", FIELD_INT, passes_named),
+    FIGURE("sms_used_percent", FIELD_REAL, sms_used),
+    {0},
+};
+
+// Those that an experiment has too.
+static const Field common_fields[] = {
+    {"wall_us", FIELD_REAL, MEMBER(GpuSummary, wall)},
+    {"peak", FIELD_INT, MEMBER(GpuSummary, peak)},
+    {"limit", FIELD_WORD, MEMBER(GpuSummary, verdict.limit), .words = limit_names},
+    {"detail", FIELD_WORD, MEMBER(GpuSummary, verdict.detail), .words = detail_names},
+    {"second_limit", FIELD_WORD, MEMBER(GpuSummary, verdict.second), .words = limit_names},
+    {"lost_us", FIELD_REAL, MEMBER(GpuSummary, verdict.lost)},
+    {"ideal_us", FIELD_REAL, MEMBER(GpuSummary, verdict.ideal)},
+    {"evidence", FIELD_TEXT, MEMBER(GpuSummary, verdict.evidence)},
+    {0},
+};
+
+static void print_cell(FILE *out, const char *column, const Explanation *explanation,
+                       const Meta *meta, int index) {
+    const char *const words[][2] = {{"experiment", meta->program},
+                                    {"kind", "trace"},
+                                    {"source", "traced"},
+                                    {"device", meta->device.name},
+                                    {"status", "ok"},
+                                    {"rounds", "0"},
+                                    {"samples", "0"},
+                                    {"note", explanation->note.text}};
+    if (strcmp(column, "point") == 0)
+        fprintf(out, "%d", index + 1);
+    for (int i = 0; i < COUNT_OF(words); i++)
+        if (strcmp(column, words[i][0]) == 0)
+            csv_write_text(out, words[i][1]);
+    const Field *const tables[] = {common_fields, gpu_fields};
+    for (int i = 0; i < COUNT_OF(tables); i++)
+        for (const Field *field = tables[i]; field->name; field++)
+            if (strcmp(column, field->name) == 0)
+                field_write(out, field, &explanation->gpus[index]);
+}
+
+void gpu_rows_print(FILE *out, const Explanation *explanation, const Meta *meta, int only) {
+    Memo memo;
+    row_write_header(memo_open(&memo));
+    char *header = memo_close(&memo);
+    fputs(header, out);
+    for (int i = 0; i < explanation->gpu_count; i++)
+        for (const char *column = header; *column && (only == NONE || only == i);) {
+            int length = (int)strcspn(column, ",\n");
+            print_cell(out, label("%.*s", length, column).text, explanation, meta, i);
+            fputc(column[length], out);
+            column += length + 1;
+        }
+    free(header);
+}
+
+typedef struct {
+    Explanation *explanation;
+    Meta *meta;
+    int numbers[MOST_GPUS];
+} GpuReading;
+
+static bool read_row(const Csv *csv, void *context, Error *error) {
+    static const Field program[] = {{"experiment", FIELD_TEXT, MEMBER(Meta, program)}, {0}};
+    static const Field note[] = {{"note", FIELD_TEXT, MEMBER(Error, text)}, {0}};
+    GpuReading *reading = context;
+    Explanation *explanation = reading->explanation;
+    const char *kind = csv_cell(csv, "kind");
+    if (!kind || strcmp(kind, "trace") != 0)
+        return FAIL(error, "the kind does not go with the source in meta.json");
+    if (explanation->gpu_count == MOST_GPUS)
+        return FAIL(error, "over the limit of %d GPUs", MOST_GPUS);
+    int row = explanation->gpu_count++;
+    GpuSummary *gpu = &explanation->gpus[row];
+    return csv_row_number(csv, "point", row, &reading->numbers[row], error) &&
+           fields_read_cells(csv, program, reading->meta, error) &&
+           fields_read_cells(csv, note, &explanation->note, error) &&
+           fields_read_cells(csv, common_fields, gpu, error) &&
+           fields_read_cells(csv, gpu_fields, gpu, error) &&
+           (gpu->wall > 0 || FAIL(error, "wall_us is empty"));
+}
+
+bool gpu_rows_read(Path path, Explanation *explanation, Meta *meta, Error *error) {
+    GpuReading reading = {.explanation = explanation, .meta = meta};
+    bool ok = csv_read(path, read_row, &reading, error);
+    csv_restore_order(explanation->gpus, sizeof *explanation->gpus, reading.numbers,
+                      explanation->gpu_count);
+    return ok &&
+           (explanation->gpu_count > 0 ||
+            FAIL(error, "%.800s has no row; streamlab explain makes the results again", path.text));
+}
+
+json_t *gpu_to_json(const GpuSummary *gpu) {
+    json_t *object = json_object();
+    fields_add_to_json(object, gpu_fields, gpu);
+    fields_add_to_json(object, common_fields, gpu);
+    return object;
+}

@@ -1,0 +1,157 @@
+// What the host is taken to do between its calls.
+#include "random_program.h"
+#include "recording/sites.h"
+
+static Script pytorch_script(void) {
+    Script script = new_script();
+    recording_add(&script.recording, (Record){.kind = RECORD_PROCESS, .variety = PYTORCH});
+    return script;
+}
+
+// From `start` until now. With no file it is an operator or a range, and otherwise a Python frame.
+static void enclose(Script *script, int64_t start, const char *file, const char *name) {
+    Record range = {.kind = RECORD_RANGE, .variety = RANGE_FRAME};
+    if (file)
+        range.id = recording_add_site(
+            &script->recording,
+            (Site){.file = file, .function = name, .text = "", .line = 7, .is_opening = true});
+    else
+        range = range_named(&script->recording, name, false);
+    range.start = start;
+    range.end = script->now += 10;
+    recording_add(&script->recording, range);
+}
+
+static double time_of(const Explanation *explanation, Cause cause) {
+    double time = 0;
+    for (int i = 0; i < explanation->account.count; i++)
+        time += explanation->account.at[i].cause == cause ? explanation->account.at[i].time : 0;
+    return time;
+}
+
+typedef struct {
+    const char *file, *name;
+    bool holds_the_launch;
+} Around;
+
+// 400 short kernels, each after `gap` us.
+static const Explanation *of_gaps(Script script, double gap, Around around, bool waits) {
+    for (int i = 0; i < 400; i++) {
+        int64_t start = script.now += 10;
+        script.now += llround(gap * MICROSECOND);
+        if (around.name && !around.holds_the_launch)
+            enclose(&script, start, around.file, around.name);
+        int64_t end = add_launch(&script, 0, (waits ? 100 : 2) * MICROSECOND);
+        if (around.holds_the_launch)
+            enclose(&script, start, around.file, around.name);
+        if (waits)
+            add_sync(&script, 0, end);
+    }
+    return explanation_of(&script);
+}
+
+TEST(a_gap_is_what_the_recording_shows_whatever_its_length) {
+    static const struct {
+        Around around;
+        Cause cause;
+    } cases[] = {{{NULL, "aten::mul", true}, CAUSE_FRAMEWORK},
+                 {{"torch/nn/functional.py", "relu", true}, CAUSE_FRAMEWORK},
+                 {{NULL, "augment", false}, CAUSE_HOST},
+                 {{"data.py", "decode", false}, CAUSE_HOST},
+                 {{"<built-in>", "<built-in function sleep>", false}, CAUSE_BLOCKED},
+                 {{NULL, "enumerate(DataLoader)#_MultiProcessingDataLoaderIter.__next__", false},
+                  CAUSE_BLOCKED}};
+    for (int i = 0; i < COUNT_OF(cases); i++)
+        for (int gap = 20; gap <= 2000; gap *= 10) {
+            const Explanation *explanation = of_gaps(pytorch_script(), gap, cases[i].around, false);
+            assert_near(time_of(explanation, cases[i].cause), 400.0 * gap, 2.0 * gap);
+            assert_int_equal(explanation->assumption_count, 0);
+            double removed = saving_of(explanation, FIX_GRAPH) / (400.0 * gap);
+            assert_true(cases[i].cause == CAUSE_FRAMEWORK ? removed > 0.9 : removed < 0.25);
+        }
+}
+
+TEST(what_nothing_explains_is_split_by_its_length_and_counted) {
+    const Explanation *explanation = of_gaps(pytorch_script(), 100, (Around){0}, false);
+    assert_near(time_of(explanation, CAUSE_FRAMEWORK), 400 * 50, 200);
+    assert_near(time_of(explanation, CAUSE_HOST), 400 * 50, 200);
+    assert_int_equal(explanation->assumptions->kind, ASSUMED_GAPS);
+    assert_near(explanation->assumptions->count, 400, 1);
+    const Finding *graph = finding_of(explanation, FIX_GRAPH);
+    assert_near(graph->saves, 400 * 54, 400);
+    assert_true(graph->low < 400 * 5 && graph->high > 400 * 100);
+    graph = finding_of(of_gaps(pytorch_script(), 100, (Around){NULL, "aten::mul", true}, false),
+                       FIX_GRAPH);
+    assert_true(graph->low > 400 * 95);
+    assert_near(time_of(of_gaps(new_script(), 10, (Around){0}, false), CAUSE_HOST), 400 * 10, 20);
+}
+
+TEST(no_answer_jumps_when_the_gaps_change_by_a_tenth) {
+    for (int kind = 0; kind < 4; kind++) {
+        double before = NAN;
+        for (int step = 0; step < 42; step++) {
+            double gap = 8 * pow(1.1, step);
+            const GpuSummary *gpu =
+                of_gaps(kind % 2 ? pytorch_script() : new_script(), gap, (Around){0}, kind / 2)
+                    ->gpus;
+            double share = gpu->all_fixes / gpu->untraced;
+            if (fabs(share - before) > 0.1)
+                FAIL_TEST("at %.0f us, kind %d goes from %.2f to %.2f", gap, kind, before, share);
+            before = share;
+        }
+    }
+}
+
+static void set_thread(Records records, int first, uint32_t thread) {
+    for (int i = first; i < records.count; i++)
+        records.at[i].owner = thread;
+}
+
+// A second thread launches while the first sleeps, but for one call.
+static double saving_with(const char *stray) {
+    Script script = pytorch_script();
+    for (int turn = 0; turn < 40; turn++) {
+        int first = script.recording.calls.count;
+        for (int i = 0; i < 30; i++) {
+            script.now += 30 * MICROSECOND;
+            add_launch(&script, 0, 2 * MICROSECOND);
+        }
+        set_thread(script.recording.calls, first, turn % 2);
+        if (stray && turn == 7) {
+            Script aside = script;
+            aside.now = script.recording.calls.at[first].start + MICROSECOND;
+            add_call(&aside, stray, aside.now + MICROSECOND);
+            script.recording = aside.recording;
+            script.correlation = aside.correlation;
+        }
+    }
+    const Explanation *explanation = explanation_of(&script);
+    assert_int_equal(explanation->assumptions[explanation->assumption_count - 1].kind,
+                     ASSUMED_HAND_OVERS);
+    return saving_of(explanation, FIX_GRAPH) / explanation->gpus->untraced;
+}
+
+TEST(one_stray_call_does_not_unlink_two_threads) {
+    double usual = saving_with(NULL);
+    assert_true(usual > 0.8);
+    assert_near(saving_with("cudaEventQuery"), usual, 0.02);
+    assert_near(saving_with("cudaMalloc"), usual, 0.03);
+}
+
+TEST(a_row_names_the_users_line_and_the_librarys_beneath_it) {
+    Script script = pytorch_script();
+    for (int i = 0; i < 10; i++) {
+        int64_t start = script.now += 10;
+        script.now += 40;
+        add_kernel(&script, "softmax", MILLISECOND);
+        enclose(&script, start + 30, NULL, "aten::_softmax");
+        enclose(&script, start + 20, NULL, "aten::softmax");
+        enclose(&script, start + 10, "transformers/bert.py", "forward");
+        enclose(&script, start, "train.py", "step");
+    }
+    const PathRow *row = explanation_of(&script)->account.at;
+    assert_string_equal(label("%s %s:%d %s", row->name, row->file, row->line, row->caller).text,
+                        "softmax train.py:7 step");
+    assert_string_equal(label("%s:%d %s", row->library_file, row->library_line, row->range).text,
+                        "transformers/bert.py:7 aten::softmax");
+}
