@@ -11,7 +11,7 @@ ROOT = $$DESTDIR$$PREFIX
 VERSION = $(shell sed -n 's/.*VERSION "\(.*\)"/\1/p' src/base/version.h)
 export ARCHIVE ?= streamlab-$(VERSION).tar.gz
 # Each keeps its path, so that the example config finds its kernel and the manual its pictures.
-SHARED = README.md LICENSE $(wildcard configs/*.ini configs/devices/* kernels/examples/* docs/*.md docs/images/*)
+SHARED = README.md LICENSE $(wildcard configs/*.ini configs/devices/* kernels/examples/* docs/*.md docs/*.json docs/images/*)
 
 .PHONY: install uninstall dist
 

@@ -29,7 +29,10 @@ missing_from() {
         need_header nettle/aes.h nettle-dev
         ;;
     plot) need_program gnuplot "gnuplot-nox fonts-dejavu-core fonts-droid-fallback" ;;
-    test) need_header cmocka.h libcmocka-dev ;;
+    test)
+        need_header cmocka.h libcmocka-dev
+        need_program jsonschema python3-jsonschema
+        ;;
     fuzz)
         echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
             clang -x c -fsanitize=fuzzer,address -o /dev/null - 2>/dev/null || echo clang libclang-rt-dev

@@ -9,8 +9,8 @@
 #define WORTH_PRICING 0.01 // likewise
 enum { MOST_PRICED = 12, MOST_WAITS_PRICED = 36 };
 enum { ROWS_A_SORT = (MOST_PATH_ROWS - MOST_PRICED - MOST_WAITS_PRICED - CAUSE_COUNT) / 2 };
-// Each price is a replay. So many operations take about a second.
-enum { OPERATIONS_REPLAYED = 3000000, FEWEST_PRICED = 2 };
+// Each price is a replay. So many operations take under a second.
+enum { OPERATIONS_REPLAYED = 2000000, FEWEST_PRICED = 2 };
 
 // How some time is spread over the passes, which come in order.
 typedef struct {

@@ -7,7 +7,7 @@
 #include "explain/lengths/host.h"
 
 #define HARMLESS 0.01          // a fix that adds no more may still let the next one win
-enum { MOST_DOUBTED = 50000 }; // of a longer plan, so many operations show what a doubt does
+enum { MOST_DOUBTED = 20000 }; // of a longer plan, so many operations show what a doubt does
 
 static const char *advice_for(const Form *form, Framework framework) {
     return form->advice_in[framework] ? form->advice_in[framework] : form->advice;
@@ -48,7 +48,7 @@ static double share_saved(const Baseline *baseline, const Form *form, Doubt doub
     const Plan *whole = &baseline->trace.plan;
     int first = MAX(0, (whole->op_count - MOST_DOUBTED) / 2);
     Plan plan = plan_slice(whole, first, MIN(whole->op_count, first + MOST_DOUBTED));
-    for (int i = 0; i < plan.op_count; i++)
+    for (int i = 0; i < plan.op_count && doubt.dispatch != 1; i++)
         plan.ops[i].recorded.own_work = own_work_before(
             &baseline->trace, first + i, doubt.dispatch * baseline->longest_dispatch);
     Machine machine = doubted_machine(baseline, doubt.cost);

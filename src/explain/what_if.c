@@ -121,7 +121,7 @@ static void find_near(const Places *places, WhatIf *asked) {
         }
     }
     if (other != CAUSE_COUNT && names.count > 0)
-        APPEND(asked->near.text, ". That name has time of the cause %s", cause_names[other]);
+        APPEND(asked->near.text, ". That name comes under the cause %s", cause_names[other]);
     names_free(&names);
 }
 

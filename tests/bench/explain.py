@@ -69,7 +69,7 @@ def main(lab: str, folder: str, profile: str = str(USUAL)) -> None:
     size = long.stat().st_size / MB
     runs = [(explain(lab, long), parse_seconds(long)) for _ in range(3)]
     (seconds, memory), parsing = min(run[0] for run in runs), min(run[1] for run in runs)
-    target(f"{size:.0f} MB in {seconds:.2f} s, {seconds / parsing:.2f} times json.load (target: 1.5)", seconds <= 1.5 * parsing)
+    target(f"{size:.0f} MB in {seconds:.2f} s, {seconds / parsing:.2f} times json.load (target: 1)", seconds < parsing)
     target(f"in {memory:.0f} MB of memory (target: {size / 2:.0f} MB)", memory < size / 2)
     subprocess.run([sys.executable, __file__, "--lengthen", profile, long, str(2000 * MB)], check=True)
     growth = min(explain(lab, long)[0] for _ in range(3)) / seconds / (long.stat().st_size / MB / size)

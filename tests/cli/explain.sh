@@ -179,3 +179,45 @@ test_compare_does_not_scale_away_more_work_in_a_pass() {
     exits 1 "$LAB" compare one.json more.json --threshold 5%
     has out "The mean pass takes 509 us in A and 5.47 ms in B"
 }
+
+test_the_json_is_the_stored_explanation_and_has_just_what_its_schema_names() {
+    sed 's/"type": "object",/& "additionalProperties": false,/' "$ROOT/docs/explanation.schema.json" >strict.json
+    exits 0 "$LAB" explain "$PROFILES/training-stacks.json.gz" --what-if 'copy:*=0.5' --out r --no-graphs --format json
+    cmp out r/explanation.json
+    has out '"fix": "pin"'
+    exits 0 jsonschema -i r/explanation.json strict.json
+    "$LAB" report "$ROOT/tests/fixtures/format-1-trace" --no-graphs --format json >first.json 2>err
+    exits 0 jsonschema -i first.json strict.json
+    sed 's/"cause": "copy"/"cause": "luck"/' r/explanation.json >wrong.json
+    exits 1 jsonschema -i wrong.json strict.json
+}
+
+test_a_report_opens_with_the_path_and_answers_questions() {
+    exits 0 "$LAB" explain "$PROFILES/training-stacks.json.gz" --out r --no-graphs \
+        --what-if 'copy:aten::to=2' --what-if 'blocked:training.py:29=0' --what-if 'kernel:*gemm*=0.5'
+    has out "6.74 ms 61% copy pageable upload in aten::to 6.73 ms training.py:34 load_batch"
+    has out "19% blocked <built-in function sleep> in"
+    has out "What if copy:aten::to=2? A pass is predicted to take 17.8 ms, which is 6.74 ms more (61%)."
+    has out "What if kernel:*gemm*=0.5? A pass is predicted to take 11.1 ms, which is no change."
+    has r/report.html "<b>blocked</b> &#60;built-in function sleep"
+    holds "($(cells r/what_if.csv saves_us | sed -n 2p) / 6 - 2130) ^ 2 < 10 ^ 2"
+    holds "($(cells r/path.csv path_us | paste -sd+) - $(column r untraced_us)) ^ 2 < 0.01"
+}
+
+test_a_question_that_matches_nothing_lists_near_names_and_leaves_no_folder() {
+    exits 0 "$LAB" explain "$PROFILES/small.json" --no-graphs
+    local before
+    before=$(ls -l results)
+    exits 2 "$LAB" explain "$PROFILES/training-stacks.json.gz" --what-if 'wait:train.py:34=0'
+    has err "--what-if 'wait:train.py:34=0' matches nothing in the window: near names are 'training.py:34'"
+    equal "$(ls -l results)" "$before"
+    exits 2 "$LAB" explain "$PROFILES/small.json" --what-if 'blocked:*=0' --out r
+    [ ! -e r ]
+}
+
+test_a_grid_counts_in_all_three_dimensions() {
+    hashing flat.json 40 1
+    sed 's/"grid":\[1,1,1\]/"grid":[2,3,11]/' flat.json >cube.json
+    exits 0 "$LAB" explain cube.json --out r --no-graphs
+    has out "with blocks on 50% of its 132 SMs"
+}

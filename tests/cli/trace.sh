@@ -229,3 +229,22 @@ test_no_page_names_the_host_of_an_earlier_release() {
         lacks $fixture/report.html secret
     done
 }
+
+test_a_question_that_matches_nothing_does_not_cost_a_trace_its_run() {
+    replay 0 "leave serial" --no-graphs --what-if 'kernel:absent=0' --what-if 'kernel:*=0.5'
+    has err "--what-if 'kernel:absent=0' matches nothing"
+    equal "$(cells r/what_if.csv question)" "kernel:*=0.5"
+    holds "($(cells r/what_if.csv saves_us) - 20000) ^ 2 < 200 ^ 2"
+}
+
+test_a_first_release_folder_is_drawn_and_compared_with_a_new_one() {
+    cp -r "$ROOT/tests/fixtures/format-1-trace" first
+    exits 0 "$LAB" report first
+    has out "pitfalls: a window of 40.9 ms. The GPU is idle for 2% of that."
+    has out "1. Limit: host-block: 35.9 ms lost (88% of the window)"
+    has out "Run streamlab explain on it"
+    has first/report.html 'class="kernel"'
+    exits 0 "$LAB" explain first --out again --no-graphs
+    exits 0 "$LAB" compare first again --threshold 5%
+    has out "The window takes 40.9 ms in A"
+}

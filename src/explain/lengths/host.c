@@ -3,21 +3,18 @@
 #include "base/alloc.h"
 #include "base/stats.h"
 
-static double next_change(Stints stints, double time) {
-    int next = stint_at(stints, time) + 1;
-    return next < stints.count ? stints.at[next].start : INFINITY;
+static double end_of_stint(Stints stints, int stint) {
+    return stint + 1 < stints.count ? stints.at[stint + 1].start : INFINITY;
 }
 
 Piece pieces_of(const Trace *trace, int op) {
     const Op *own = &trace->plan.ops[op];
-    double end = trace->times[op].called;
-    double start = end - trace->origins[op].gap;
-    return (Piece){.trace = trace,
-                   .op = op,
-                   .at = start,
-                   .end = end,
-                   .woken = own->woken_by == NONE ? start
-                                                  : next_change(trace->stints[own->thread], start)};
+    Piece piece = {.trace = trace, .op = op, .end = trace->times[op].called};
+    piece.at = piece.end - trace->origins[op].gap;
+    piece.stint = stint_at(trace->stints[own->thread], piece.at);
+    piece.woken =
+        own->woken_by == NONE ? piece.at : end_of_stint(trace->stints[own->thread], piece.stint);
+    return piece;
 }
 
 bool next_piece(Piece *piece) {
@@ -25,12 +22,16 @@ bool next_piece(Piece *piece) {
         return false;
     const Trace *trace = piece->trace;
     const Op *op = &trace->plan.ops[piece->op];
-    bool is_asleep = piece->at < piece->woken;
-    Stints stints = trace->stints[is_asleep ? trace->plan.ops[op->woken_by].thread : op->thread];
-    int stint = stint_at(stints, piece->at);
-    double end = fmin(next_change(stints, piece->at), piece->end);
-    if (is_asleep)
-        end = fmin(end, piece->woken);
+    Stints stints = trace->stints[op->thread];
+    while (end_of_stint(stints, piece->stint) <= piece->at)
+        piece->stint++;
+    int stint = piece->stint;
+    double end = fmin(end_of_stint(stints, stint), piece->end);
+    if (piece->at < piece->woken) {
+        stints = trace->stints[trace->plan.ops[op->woken_by].thread];
+        stint = stint_at(stints, piece->at);
+        end = fmin(end, end_of_stint(stints, stint));
+    }
     piece->scope = stint == NONE ? NONE : stints.at[stint].scope;
     piece->time = (end - piece->at) * op->recorded.gap / trace->origins[piece->op].gap;
     piece->at = end;

@@ -24,6 +24,10 @@ WorkEdge *work_edges(const Trace *trace, int device, int *count) {
         edges[(*count)++] = (WorkEdge){times->start, i, true};
         edges[(*count)++] = (WorkEdge){times->end, i, false};
     }
-    qsort(edges, (size_t)*count, sizeof *edges, compare_edges);
+    int sorted = 1; // as the work of one stream is
+    while (sorted < *count && compare_edges(&edges[sorted - 1], &edges[sorted]) <= 0)
+        sorted++;
+    if (sorted < *count)
+        qsort(edges, (size_t)*count, sizeof *edges, compare_edges);
     return edges;
 }

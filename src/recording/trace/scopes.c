@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     Builder *builder;
     Names *names;
-    Ids thread_ids, scope_ids;
+    Ids scope_ids;
     Thread *threads;
 } Walk;
 
@@ -45,7 +45,7 @@ int stint_at(Stints stints, double time) {
 
 // NULL for one that makes no CUDA call.
 static Thread *thread_of(const Walk *walk, const Record *record) {
-    int index = ids_find(&walk->thread_ids, key_of_pair(record->process, record->owner));
+    int index = ids_find(&walk->builder->threads, key_of_pair(record->process, record->owner));
     return index == NONE ? NULL : &walk->threads[index];
 }
 
@@ -58,7 +58,10 @@ static void begin_stint(const Walk *walk, Thread *thread, int64_t time) {
     Stint last = stints->count > 0 ? stints->at[stints->count - 1] : (Stint){-INFINITY, NONE};
     Stint next = {.start = fmax(last.start, time_of(walk->builder, time)),
                   .scope = innermost(thread)};
-    if (next.scope != last.scope)
+    // Dispatch is put down to the call that it leads to, so its own scopes need not be told apart.
+    const Trace *trace = &walk->builder->trace;
+    if (next.scope != last.scope && (scope_of(trace, next.scope)->doing != DOING_DISPATCH ||
+                                     scope_of(trace, last.scope)->doing != DOING_DISPATCH))
         PUSH(stints->at, stints->count, next);
 }
 
@@ -143,7 +146,7 @@ static void enter_frame(const Walk *walk, Scope *scope, int outer, int index, bo
         scope->doing = DOING_OWN_WORK;
     else if (scope->title == NONE)
         scope->doing = DOING_UNKNOWN;
-    if (scope->title == NONE)
+    if (scope->title == NONE || scope->doing == DOING_BLOCKED)
         scope->title = function;
 }
 
@@ -194,7 +197,7 @@ const Scope *scope_of(const Trace *trace, int scope) {
 static bool *find_issuers(const Walk *walk, const bool *calls_issue) {
     const Recording *recording = walk->builder->recording;
     bool *issues = NEW(bool, recording->ranges.count);
-    int *next = list_of_none(walk->thread_ids.count); // each thread's next call that does
+    int *next = list_of_none(walk->builder->threads.count); // each thread's next call that does
     for (int i = recording->ranges.count - 1, call = recording->calls.count - 1; i >= 0; i--) {
         const Record *range = &recording->ranges.at[i];
         for (; call >= 0 && recording->calls.at[call].start >= range->start; call--)
@@ -231,9 +234,9 @@ Origin *origins_of_calls(Builder *builder, const bool *calls_issue) {
     Walk walk = {.builder = builder, .names = &recording->names};
     builder->stems = find_stems(recording, &recording->names);
     for (int i = 0; i < recording->calls.count; i++)
-        ids_add(&walk.thread_ids,
+        ids_add(&builder->threads,
                 key_of_pair(recording->calls.at[i].process, recording->calls.at[i].owner));
-    walk.threads = NEW(Thread, walk.thread_ids.count);
+    walk.threads = NEW(Thread, builder->threads.count);
     bool *issues = find_issuers(&walk, calls_issue);
     Origin *origins = NEW(Origin, recording->calls.count);
     for (int i = 0, next = 0; i <= recording->calls.count; i++) {
@@ -243,15 +246,14 @@ Origin *origins_of_calls(Builder *builder, const bool *calls_issue) {
         if (i < recording->calls.count)
             origins[i] = origin_of(&walk, &recording->calls.at[i]);
     }
-    builder->trace.stints = NEW(Stints, walk.thread_ids.count);
-    for (int i = 0; i < walk.thread_ids.count; i++) {
+    builder->trace.stints = NEW(Stints, builder->threads.count);
+    for (int i = 0; i < builder->threads.count; i++) {
         leave_until(&walk, &walk.threads[i], INT64_MAX);
         builder->trace.stints[i] = walk.threads[i].stints;
         free(walk.threads[i].levels);
     }
     free(walk.threads);
     free(issues);
-    ids_free(&walk.thread_ids);
     ids_free(&walk.scope_ids);
     return origins;
 }

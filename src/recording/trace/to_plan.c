@@ -188,11 +188,20 @@ static void add_call(Builder *builder, Call call) {
     thread->stacking += ns_to_us(MAX(0, call.record->amount));
 }
 
-static void add_calls(Builder *builder) {
-    const Recording *recording = builder->recording;
-    bool *issues = find_issuing_calls(recording);
+// This uses up the ranges, which can be most of a profile. Free the list.
+static Origin *take_ranges(Builder *builder, const char *wanted) {
+    bool *issues = find_issuing_calls(builder->recording);
     Origin *origins = origins_of_calls(builder, issues);
     free(issues);
+    keep_ranges(builder, wanted);
+    free(builder->recording->ranges.at);
+    builder->recording->ranges = (Records){0};
+    return origins;
+}
+
+static void add_calls(Builder *builder, const char *wanted) {
+    const Recording *recording = builder->recording;
+    Origin *origins = take_ranges(builder, wanted);
     bool *taken = NEW(bool, recording->work.count);
     bool only_issues = true;
     for (int i = 0; i < recording->calls.count; i++) {
@@ -217,8 +226,7 @@ Trace trace_of(Recording *recording, const char *wanted) {
     Builder builder = {.recording = recording};
     tables_open(&builder);
     graphs_open(&builder);
-    add_calls(&builder);
-    keep_ranges(&builder, wanted);
+    add_calls(&builder, wanted);
     graphs_close(&builder.graphs);
     tables_close(&builder);
     recording_drop_records(recording);

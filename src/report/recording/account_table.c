@@ -124,7 +124,7 @@ static AccountLine line_for_rest(const GpuSummary *gpu, const Rest *rest) {
     SET_TEXT(line.what.text, "%.0f %s places", rest->places,
              rest->follows_others ? "other" : "small");
     if (rest->largest->gathered <= 0)
-        add_name(&line.what, ", led by ", rest->largest->name, line.cause);
+        add_name(&line.what, "; the largest is ", rest->largest->name, line.cause);
     return line;
 }
 

@@ -3,7 +3,6 @@
 
 #include "base/alloc.h"
 #include "base/memo.h"
-#include "base/printable.h"
 #include "report/markdown.h"
 #include "report/prose.h"
 #include "report/recording/recording.h"
@@ -95,7 +94,10 @@ static void print_account(FILE *out, const Explanation *explanation, Format form
         }
         fprintf(out, "| %s | %s | %s | ", line->amount.text, line->percent.text,
                 cause_names[line->cause]);
-        markdown_text(out, make_printable(line->what.text));
+        char *place = line->what.text;
+        markdown_text(out, strsep(&place, "\n"));
+        fputs(place ? "; " : "", out);
+        markdown_text(out, place ? place : "");
         fprintf(out, " | %s |\n", line->at_most.text);
     }
     fputc('\n', out);

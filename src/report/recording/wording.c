@@ -7,6 +7,7 @@
 #include "report/recording/recording.h"
 
 #define WORTH_SHOWING 0.02
+#define LEAST_CHANGE_US 0.05
 enum { COUNTED_SINGLY = 4 };
 
 bool has_passes(const GpuSummary *gpu) {
@@ -71,12 +72,16 @@ void tell_what_ifs(FILE *out, const Results *results) {
     const WhatIfs *list = &explanation->what_ifs;
     for (const WhatIf *asked = list->at; asked < list->at + list->count; asked++) {
         const GpuSummary *gpu = gpu_or_first(explanation, asked->device);
-        say(out, 0, "What if %s? %s%s is predicted to take %s, which is %s %s (%s).",
-            asked->question, gpu == explanation->gpus ? "" : label("On GPU %d: ", gpu->gpu).text,
+        double change = for_a_pass(gpu, fabs(asked->saves));
+        say(out, 0, "What if %s? %s%s is predicted to take %s, which is %s.", asked->question,
+            gpu == explanation->gpus ? "" : label("On GPU %d: ", gpu->gpu).text,
             has_passes(gpu) ? "A pass" : "The window",
             about_time(for_a_pass(gpu, fmax(0, headline_time(gpu) - asked->saves))).text,
-            about_time(for_a_pass(gpu, fabs(asked->saves))).text,
-            asked->saves < 0 ? "more" : "less", percent_text(gpu, fabs(asked->saves)).text);
+            change < LEAST_CHANGE_US ? "no change"
+                                     : label("%.16s %s (%.10s)", about_time(change).text,
+                                             asked->saves < 0 ? "more" : "less",
+                                             percent_text(gpu, fabs(asked->saves)).text)
+                                           .text);
     }
 }
 
