@@ -1,6 +1,6 @@
 // A plan is what a program asks of CUDA: a table of streams, and a list of operations on them. A
 // config builds one, and so does a recording. The GPU can run the first kind, and the model can run
-// both. A plan makes no CUDA call and knows nothing of where it came from.
+// both. A plan makes no CUDA call.
 #pragma once
 
 #include <math.h>

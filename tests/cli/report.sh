@@ -30,7 +30,9 @@ test_the_readme_and_the_manual_show_the_recorded_finding() {
     exits 0 "$LAB" explain "$FIXTURES/recordings/training" --no-graphs
     readme_block 3 >block
     has block "training.py:35 in load_batch"
-    has out "$(cat block)"
+    while read -r line; do
+        [ "$line" = ... ] || has out "$(tr -s ' ' <<<"$line")"
+    done <block
     has "$ROOT/docs/tracing.md" "$(sed '/^Results:/,$d' out | tr -s '\n ' ' ')"
     exits 0 "$LAB" compare "$FIXTURES"/profiles/training{,-fixed}.json.gz
     has "$ROOT/docs/tracing.md" "$(sed 1,2d out | tr -s '\n ' ' ')"
