@@ -3,34 +3,51 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "base/stats.h"
 #include "explain/baseline.h"
 
 #define WORTH_A_ROW 1e-4   // of the window
 #define WORTH_PRICING 0.01 // likewise
+#define LEAST_STALLED 0.2  // of a place's time
+enum { STALL = 3 };        // so many times as long as usual, in at most one pass in so many
 enum { MOST_PRICED = 12, MOST_WAITS_PRICED = 36 };
 enum { ROWS_A_SORT = (MOST_PATH_ROWS - MOST_PRICED - MOST_WAITS_PRICED - CAUSE_COUNT) / 2 };
 // Each price is a replay. So many operations take under a second.
 enum { OPERATIONS_REPLAYED = 2000000, FEWEST_PRICED = 2 };
 
-// How some time is spread over the passes, which come in order.
+// A place's time in each pass that has any. The passes come in order.
 typedef struct {
-    int pass; // the latest that had any
-    double sum, in_pass;
-    double squares; // of the time in each of the others
+    double *times;
+    int count;
+    int pass; // the latest
+    double sum;
 } Spread;
 
 static void spread_add(Spread *spread, int pass, double time) {
-    if (spread->pass != pass)
-        *spread = (Spread){.pass = pass,
-                           .sum = spread->sum,
-                           .squares = spread->squares + spread->in_pass * spread->in_pass};
+    if (spread->count == 0 || spread->pass != pass)
+        PUSH(spread->times, spread->count, 0);
+    spread->pass = pass;
+    spread->times[spread->count - 1] += time;
     spread->sum += time;
-    spread->in_pass += time;
 }
 
-// So many passes, each with an equal part of the time, would be as uneven.
-static double passes_holding(Spread spread) {
-    return round(spread.sum * spread.sum / (spread.squares + spread.in_pass * spread.in_pass));
+typedef struct {
+    int passes;
+    double time;
+} Stalls;
+
+// The passes in which it takes far longer than in the median one. This sorts the times.
+static Stalls stalls_in(Spread spread, int passes) {
+    sort_values(spread.times, spread.count);
+    int middle = spread.count - (passes + 1) / 2;
+    double usual = middle >= 0 && middle < spread.count ? spread.times[middle] : 0;
+    double least = STALL * fmax(usual, spread.sum / MAX(1, passes) * LEAST_STALLED);
+    Stalls stalls = {0};
+    for (int i = spread.count - 1; i >= 0 && spread.times[i] > least; i--)
+        stalls = (Stalls){.passes = stalls.passes + 1, .time = stalls.time + spread.times[i]};
+    return STALL * stalls.passes <= passes && stalls.time >= LEAST_STALLED * spread.sum
+               ? stalls
+               : (Stalls){0};
 }
 
 // One group of places.
@@ -178,10 +195,12 @@ static void price(const Accountant *accountant, int count) {
 }
 
 // What takes as long in every pass is no stall, though the path may meet it in only a few.
-static int stalled_passes(const Tally *tally, const Passes *passes) {
-    bool is_stall = 3 * passes_holding(tally->on_path) <= passes->count &&
-                    3 * passes_holding(tally->in_all) <= 2 * passes->count;
-    return is_stall ? (int)passes_holding(tally->on_path) : NONE;
+static void note_stalls(const Tally *tally, int passes, PathRow *row) {
+    Stalls stalls = stalls_in(tally->on_path, passes);
+    if (stalls.passes == 0 || stalls_in(tally->in_all, passes).passes == 0)
+        return;
+    row->stalled_passes = stalls.passes;
+    row->stalled_percent = 100 * stalls.time / tally->time;
 }
 
 // A library's line is named only where it has most of the time.
@@ -200,6 +219,7 @@ static const PathRow blank_row = {.line = NONE,
                                   .rank = NONE,
                                   .at_most = NAN,
                                   .stalled_passes = NONE,
+                                  .stalled_percent = NAN,
                                   .sms_used = NAN};
 
 static void name_lines(const Trace *trace, int own, int library, PathRow *row) {
@@ -227,14 +247,14 @@ static PathRow row_of(const Accountant *accountant, const Tally *tally) {
     const Place *place = &places->at[tally->place];
     PathRow row = blank_row;
     row.cause = place->cause;
-    SET_TEXT(row.name, "%s%s", place->is_before ? "before " : "", place->name);
+    SET_TEXT(row.name, "%s%s", place->is_before ? BEFORE : "", place->name);
     name_lines(places->trace, place->site, library_of(accountant, tally), &row);
     if (place->range != NONE)
         SET_TEXT(row.range, "%s", places->trace->plan.names->at[place->range]);
     row.count = count_of(accountant, tally);
     row.time = tally->time;
     row.at_most = tally->at_most;
-    row.stalled_passes = stalled_passes(tally, &accountant->baseline->passes);
+    note_stalls(tally, accountant->baseline->passes.count, &row);
     if (place->cause == CAUSE_KERNEL && tally->in_all.sum > 0)
         row.sms_used = 100 * tally->reached / tally->in_all.sum;
     return row;
@@ -278,13 +298,20 @@ void account_for(const Baseline *baseline, const Places *places, Account *accoun
     critical_legs(&baseline->trace.plan, &baseline->machine, charge_leg, &accountant);
     measure_all(&accountant);
     int count = 0;
-    for (int group = 0; group < places->group_count; group++)
-        if (accountant.tallies[group].is_on_path) {
-            accountant.tallies[count] = accountant.tallies[group];
-            accountant.tallies[count++].group = group;
-        }
+    for (int group = 0; group < places->group_count; group++) {
+        Tally tally = accountant.tallies[group];
+        tally.group = group;
+        if (tally.is_on_path)
+            accountant.tallies[count++] = tally;
+        else
+            free(tally.in_all.times);
+    }
     price(&accountant, count);
     list_rows(&accountant, count, account);
+    for (int i = 0; i < count; i++) {
+        free(accountant.tallies[i].on_path.times);
+        free(accountant.tallies[i].in_all.times);
+    }
     free(accountant.tallies);
     free(accountant.times);
 }

@@ -14,10 +14,11 @@ typedef struct {
     int rank;  // NONE for all ranks, or for one process
     int count; // how often it comes in the window, on the path or off it
     double time;
-    double at_most;     // what the window would save if this cost nothing; or NAN
-    int stalled_passes; // where a few passes hold nearly all its time, how many; or NONE
-    double sms_used;    // for a kernel, the percentage that its blocks reach; or NAN
-    int gathered;       // where small places are gathered in one row, how many; or else 0
+    double at_most;         // what the window would save if this cost nothing; or NAN
+    int stalled_passes;     // where it takes far longer in a few passes, how many; or NONE
+    double stalled_percent; // the share of its time that is in those; or NAN
+    double sms_used;        // for a kernel, the percentage that its blocks reach; or NAN
+    int gathered;           // where small places are gathered in one row, how many; or else 0
 } PathRow;
 
 enum { MOST_PATH_ROWS = 512 };

@@ -58,9 +58,10 @@ static bool fits_site(const char *pattern, const Trace *trace, int index) {
 
 // A kernel goes by its whole name, and as the report shortens it.
 static bool fits_name(const char *pattern, const Place *place) {
-    char *forms[] = {new_text("%s%s", place->is_before ? "before " : "", place->name),
-                     bare_name(place->name), short_name(place->name)};
+    char *forms[] = {new_text("%s%s", place->is_before ? BEFORE : "", place->name),
+                     bare_name(place->name), short_name(place->name), short_name(place->name)};
     forms[1][strcspn(forms[1], "<")] = '\0';
+    forms[2][strcspn(forms[2], "<")] = '\0';
     bool found = false;
     for (int i = 0; i < COUNT_OF(forms); i++) {
         found |= (i == 0 || !place->is_before) && fits(pattern, forms[i]);
@@ -69,12 +70,21 @@ static bool fits_name(const char *pattern, const Place *place) {
     return found;
 }
 
+// Numbered ranges are known by their stem, which "step *" must match too.
+static bool fits_range(const char *pattern, const char *name) {
+    size_t length = strlen(name);
+    return fits(pattern, name) ||
+           (strncmp(pattern, name, length) == 0 && pattern[length] &&
+            strchr(" #_-:=", pattern[length]) && strcmp(pattern + length + 1, "*") == 0);
+}
+
 static bool fits_place(const char *pattern, const Trace *trace, const Place *place) {
     for (const Scope *scope = scope_of(trace, place->scope); scope->name != NONE;
          scope = scope_of(trace, scope->outer))
-        if (fits(pattern, trace->plan.names->at[scope->name]))
+        if (fits_range(pattern, trace->plan.names->at[scope->name]))
             return true;
     return fits_name(pattern, place) || fits(pattern, place->sync) ||
+           (place->sync && fits_site(pattern, trace, place->sync_site)) ||
            fits_site(pattern, trace, place->site) || fits_site(pattern, trace, place->library);
 }
 
@@ -88,9 +98,9 @@ static int likeness(const char *pattern, const char *name) {
 
 static void add_candidate(Names *names, const Trace *trace, const Place *place) {
     char *name = short_name(place->name);
-    names_add(names, label("%s%.36s%s", place->is_before ? "before " : "", name,
-                           strlen(name) > 36 ? "*" : "")
-                         .text);
+    names_add(names,
+              label("%s%.36s%s", place->is_before ? BEFORE : "", name, strlen(name) > 36 ? "*" : "")
+                  .text);
     free(name);
     if (place->range != NONE && strlen(trace->plan.names->at[place->range]) < sizeof(Label))
         names_add(names, trace->plan.names->at[place->range]);

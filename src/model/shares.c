@@ -14,6 +14,10 @@ static SharedKernel shared_kernel_of(Shares *shares, const Plan *plan, int index
     const Op *op = &plan->ops[index];
     const Task *task = &plan->tasks[op->task];
     const Stream *stream = stream_of(plan, op);
+    // A collective goes at the pace of the link and of the other ranks, whatever runs beside it.
+    if (task->communicates)
+        return (SharedKernel){
+            .op = index, .context = plan->mps ? 0 : stream->context, .priority = stream->priority};
     double partition = MIN(1, (double)sms_of(stream, device->sms) / device->sms);
     shares->blocks_per_sm =
         shares->blocks_per_sm ? shares->blocks_per_sm : NEW(int, plan->task_count);
@@ -37,6 +41,10 @@ static SharedKernel *deal_room(const Shares *shares, SharedKernel *first) {
     double room = 1;
     double demand = 0;
     for (; end < shares->at + shares->count && end->context == first->context; end++) {
+        if (end->room == 0) {
+            end->rate = 1;
+            continue;
+        }
         bool fits =
             room >= end->block * (1 - 1e-9) && end - first < shares->device->resident_kernels;
         end->rate = !fits ? 0 : room >= end->room ? 1 : room / end->room;
@@ -45,7 +53,7 @@ static SharedKernel *deal_room(const Shares *shares, SharedKernel *first) {
     }
     for (SharedKernel *kernel = first; kernel < end && demand > 1 && !shares->endless_throughput;
          kernel++)
-        kernel->rate /= demand;
+        kernel->rate /= kernel->room > 0 ? demand : 1;
     return end;
 }
 

@@ -25,6 +25,7 @@ static const Field path_fields[] = {
     {"path_us", FIELD_REAL, MEMBER(PathRow, time)},
     {"at_most_us", FIELD_REAL, MEMBER(PathRow, at_most)},
     {"stalled_passes", FIELD_INT, MEMBER(PathRow, stalled_passes)},
+    {"stalled_percent", FIELD_REAL, MEMBER(PathRow, stalled_percent)},
     {"sms_used_percent", FIELD_REAL, MEMBER(PathRow, sms_used)},
     {"line_opens_caller", FIELD_INT, MEMBER(PathRow, is_opening)},
     {"gathered", FIELD_INT, MEMBER(PathRow, gathered)},

@@ -196,10 +196,10 @@ test_a_report_opens_with_the_path_and_answers_questions() {
     exits 0 "$LAB" explain "$PROFILES/training-stacks.json.gz" --out r --no-graphs \
         --what-if 'copy:aten::to=2' --what-if 'blocked:training.py:29=0' --what-if 'kernel:*gemm*=0.5'
     has out "6.74 ms 61% copy pageable upload in aten::to 6.73 ms training.py:34 load_batch"
-    has out "19% blocked <built-in function sleep> in"
+    has out "19% blocked sleep in enumerate(DataLoader)"
     has out "What if copy:aten::to=2? A pass is predicted to take 17.8 ms, which is 6.74 ms more (61%)."
     has out "What if kernel:*gemm*=0.5? A pass is predicted to take 11.1 ms, which is no change."
-    has r/report.html "<b>blocked</b> &#60;built-in function sleep"
+    has r/report.html "<b>blocked</b> sleep in"
     holds "($(cells r/what_if.csv saves_us | sed -n 2p) / 6 - 2130) ^ 2 < 10 ^ 2"
     holds "($(cells r/path.csv path_us | paste -sd+) - $(column r untraced_us)) ^ 2 < 0.01"
 }

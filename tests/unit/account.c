@@ -149,6 +149,7 @@ TEST(a_stall_in_a_few_passes_is_shown_as_such) {
     }
     const Explanation *explanation = explanation_of(&script);
     assert_int_equal(row_on_path(explanation, CAUSE_HOST, "load")->stalled_passes, 3);
+    assert_near(row_on_path(explanation, CAUSE_HOST, "load")->stalled_percent, 99.5, 0.1);
     assert_int_equal(row_on_path(explanation, CAUSE_KERNEL, "step")->stalled_passes, NONE);
 }
 
@@ -170,4 +171,76 @@ TEST(a_question_is_read_as_typed_or_refused_with_the_reason) {
         assert_false(what_if_parse(cases[i][0], &list, &error));
         assert_has(error.text, cases[i][1]);
     }
+}
+
+TEST(one_hiccup_is_one_stalled_pass) {
+    Script script = new_script();
+    for (int pass = 0; pass < 100; pass++) {
+        add_range(&script, "load", (pass == 40 ? 34 : 1) * MILLISECOND);
+        add_kernel(&script, "step", MILLISECOND);
+    }
+    const PathRow *load = row_on_path(explanation_of(&script), CAUSE_HOST, "load");
+    assert_int_equal(load->stalled_passes, 1);
+    assert_near(load->stalled_percent, 100.0 * 34 / 133, 0.3);
+}
+
+TEST(a_sync_that_waits_for_other_work_is_a_wait_of_its_own) {
+    RandomProgram program = {{{STEP_LAUNCH, 1, 3000},
+                              {STEP_PAGEABLE_DOWNLOAD, 0, 8},
+                              {.kind = STEP_DEVICE_SYNC},
+                              {STEP_OWN_WORK, .length = 2000}},
+                             4};
+    Script script = record_program(&program);
+    Records *calls = &script.recording.calls;
+    int count = 0;
+    for (int i = 0; i < calls->count;
+         i++) // so that the device's sync comes straight after the copy
+        if (strcmp(script.recording.names.at[calls->at[i].name], "cudaStreamSynchronize") != 0)
+            calls->at[count++] = calls->at[i];
+    calls->count = count;
+    assert_near(row_on_path(asked(script, NULL), CAUSE_WAIT, "cudaDeviceSynchronize")->at_most,
+                8 * 2000, 100);
+}
+
+// A kernel that fills the GPU for 2 ms, beside a collective of 3 ms.
+static Script reducing(void) {
+    Script script = new_script();
+    for (int pass = 0; pass < 10; pass++) {
+        script.grid = 132 * 64;
+        add_launch(&script, 0, 2 * MILLISECOND);
+        name_last_kernel(&script, "void blas::gemm<float, 4>(float*)");
+        script.grid = 16;
+        int64_t end = add_launch(&script, 1, 3 * MILLISECOND);
+        name_last_kernel(&script, "ncclDevKernel_AllReduce");
+        add_call(&script, "cudaDeviceSynchronize", end);
+    }
+    return script;
+}
+
+TEST(a_collective_keeps_its_length_beside_a_kernel_that_fills_the_gpu) {
+    assert_near(
+        row_on_path(asked(reducing(), NULL), CAUSE_COMMUNICATION, "ncclDevKernel_AllReduce")->time,
+        30000, 10);
+    assert_near(saving_for(reducing(), "kernel:gemm=0"), 0, 10);
+    assert_near(saving_for(reducing(), "kernel:blas::gemm=2"), -10000, 100);
+    assert_near(saving_for(reducing(), "communication:*=0"), 10000, 100);
+}
+
+// Each kernel starts 10 us after the one before, and the tenth 500 us after it.
+static Script delayed(void) {
+    Script script = new_script();
+    int64_t end = 0;
+    for (int i = 0; i < 21; i++)
+        end = add_work(&script, RECORD_KERNEL, 0, end + (i == 10 ? 510 : 10) * MICROSECOND,
+                       MILLISECOND);
+    add_sync(&script, 0, end);
+    return script;
+}
+
+TEST(the_devices_delays_are_latency_and_a_long_one_is_named_by_its_work) {
+    const Explanation *explanation = asked(delayed(), NULL);
+    assert_near(row_on_path(explanation, CAUSE_LATENCY, "between pieces of work")->time, 200, 1);
+    assert_near(row_on_path(explanation, CAUSE_LATENCY, "before k")->time, 500, 1);
+    assert_near(saving_for(delayed(), "latency:between*=0.5"), 100, 1);
+    assert_near(saving_for(delayed(), "latency:before k=0"), 500, 1);
 }

@@ -90,3 +90,67 @@ TEST(an_edit_keeps_each_dependency_and_the_wait_for_each_download) {
     assert_true(made[FIX_ASYNC] >= 20 && made[FIX_PIN] >= 20 && made[FIX_GRAPH] >= 10 &&
                 made[FIX_OVERLAP_HOST] >= 20);
 }
+
+// Made-up programs for the fixes that move work to other streams. Each piece of work needs the
+// `needs` pieces before it.
+typedef struct {
+    RecordKind kind;
+    uint32_t stream;
+    int length;
+    int64_t buffers;
+    int needs;
+} MadeUpWork;
+
+static Script record_in_turns(const MadeUpWork *turns, int count) {
+    Script script = new_script();
+    for (uint32_t stream = 0; stream < 2; stream++)
+        recording_add(&script.recording,
+                      (Record){.owner = stream,
+                               .kind = RECORD_STREAM,
+                               .variety = stream ? STREAM_BLOCKING : STREAM_DEFAULT});
+    int64_t end = 0;
+    for (int i = 0; i < 8 * count; i++) {
+        const MadeUpWork *turn = &turns[i % count];
+        end = add_work(&script, turn->kind, turn->stream, end, turn->length * MICROSECOND);
+        recording_add(&script.recording, (Record){.amount = turn->buffers,
+                                                  .correlation = script.correlation,
+                                                  .kind = RECORD_BUFFERS});
+    }
+    add_call(&script, "cudaDeviceSynchronize", end);
+    return script;
+}
+
+static void check_needs(const Form *form, const MadeUpWork *turns, int count) {
+    Profile profile = h100();
+    TraceCosts costs = unknown_trace_costs();
+    Script script = record_in_turns(turns, count);
+    Trace trace = trace_of(&script.recording, NULL);
+    Baseline baseline = baseline_of(trace, everything(&trace), (Passes){0}, &profile, &costs);
+    Edit edit = edit_with(&baseline, form);
+    assert_true(edit.count > 0);
+    OpTimes *times = simulate_plan(&edit.plan, &baseline.machine);
+    for (int i = 0; i < 8 * count; i++)
+        for (int back = 1; back <= turns[i % count].needs; back++)
+            check_order((Change){.after = times, .title = form->title}, i - back, i);
+    free(times);
+    edit_close(&edit);
+    trace_free(&baseline.trace);
+    recording_free(&script.recording);
+}
+
+TEST(work_that_moves_to_another_stream_still_waits_for_what_it_needs) {
+    const MadeUpWork chunks[] = {{RECORD_UPLOAD, 1, 400, 0, 0},
+                                 {RECORD_KERNEL, 1, 900, 0, 1},
+                                 {RECORD_DOWNLOAD, 1, 400, 0, 2}};
+    check_needs(&fixes[FIX_STREAMS].forms[2], chunks, COUNT_OF(chunks));
+    const MadeUpWork joined[] = {{RECORD_KERNEL, 1, 900, 1, 0},
+                                 {RECORD_KERNEL, 1, 100, 2, 0},
+                                 {RECORD_KERNEL, 1, 300, 3, 2},
+                                 {RECORD_KERNEL, 1, 300, 4, 0}};
+    check_needs(&fixes[FIX_STREAMS].forms[0], joined, COUNT_OF(joined));
+    const MadeUpWork in_default[] = {{RECORD_KERNEL, 1, 900, 0, 0}, {RECORD_KERNEL, 0, 100, 0, 1}};
+    check_needs(&fixes[FIX_NONBLOCKING].forms[0], in_default, COUNT_OF(in_default));
+    const MadeUpWork called_back[] = {{RECORD_KERNEL, 1, 900, 0, 0},
+                                      {RECORD_HOST_FUNCTION, 1, 100, 0, 1}};
+    check_needs(&fixes[FIX_OVERLAP_HOST].forms[1], called_back, COUNT_OF(called_back));
+}

@@ -58,6 +58,8 @@ TEST(a_gap_is_what_the_recording_shows_whatever_its_length) {
                  {{"torch/nn/functional.py", "relu", true}, CAUSE_FRAMEWORK},
                  {{NULL, "augment", false}, CAUSE_HOST},
                  {{"data.py", "decode", false}, CAUSE_HOST},
+                 {{"<built-in>", "<built-in method write of _io.BufferedWriter object>", false},
+                  CAUSE_BLOCKED},
                  {{"<built-in>", "<built-in function sleep>", false}, CAUSE_BLOCKED},
                  {{NULL, "enumerate(DataLoader)#_MultiProcessingDataLoaderIter.__next__", false},
                   CAUSE_BLOCKED}};
@@ -154,4 +156,113 @@ TEST(a_row_names_the_users_line_and_the_librarys_beneath_it) {
                         "softmax train.py:7 step");
     assert_string_equal(label("%s:%d %s", row->library_file, row->library_line, row->range).text,
                         "transformers/bert.py:7 aten::softmax");
+}
+
+// `body` adds what lies within the user's frame, which is in a folder.
+static const Explanation *of_body(void (*body)(Script *script), const char *question) {
+    static WhatIfs list;
+    Error error;
+    list.count = 0;
+    assert_ok(what_if_parse(question, &list, &error), error);
+    Script script = pytorch_script();
+    script.recording.zero = script.now;
+    for (int i = 0; i < 10; i++) {
+        int64_t start = script.now += 10;
+        script.now += 10;
+        body(&script);
+        enclose(&script, start, "project/train.py", "step");
+    }
+    return explained_with(&script.recording, h100(), unknown_trace_costs(),
+                          (ExplainOptions){.what_ifs = &list});
+}
+
+static double saving_with_body(void (*body)(Script *script), const char *question) {
+    return of_body(body, question)->what_ifs.at->saves;
+}
+
+static void add_operator(Script *script, const char *name, int64_t before, int64_t after) {
+    int64_t start = script->now;
+    script->now += before * MICROSECOND;
+    add_launch(script, 0, MICROSECOND);
+    script->now += after * MICROSECOND;
+    enclose(script, start, NULL, name);
+}
+
+static void slow_after_its_launch(Script *script) {
+    add_operator(script, "aten::nonzero", 10, 2000);
+    add_operator(script, "aten::relu", 30, 0);
+}
+
+TEST(an_operators_time_after_its_launch_is_its_own) {
+    assert_near(saving_with_body(slow_after_its_launch, "framework:aten::nonzero=0"), 10 * 2010,
+                20);
+    assert_near(saving_with_body(slow_after_its_launch, "framework:aten::relu=0"), 10 * 30, 20);
+    assert_near(saving_with_body(slow_after_its_launch, "framework:train.py:7=0"), 10 * 2040, 30);
+}
+
+static void with_helpers(Script *script) {
+    static const char *const files[] = {"transformers/cache.py", "transformers/cache.py",
+                                        "tqdm/std.py"};
+    for (int i = 0; i < COUNT_OF(files); i++) {
+        int64_t start = script->now;
+        script->now += 15 * MICROSECOND;
+        enclose(script, start, files[i], "update");
+    }
+    add_operator(script, "aten::relu", 10, 0);
+}
+
+TEST(a_librarys_function_that_issues_nothing_is_the_hosts_however_short) {
+    const Explanation *explanation = of_body(with_helpers, "host:update=0");
+    assert_near(explanation->what_ifs.at->saves, 10 * 45, 46);
+    assert_string_equal(explanation->account.at->library_file, "transformers/cache.py");
+}
+
+// A library calls the user's code back, which sleeps, and then three libraries share the time.
+static void with_a_callback(Script *script) {
+    int64_t start = script->now;
+    script->now += 5 * MILLISECOND;
+    enclose(script, start + 20, "<built-in>", "<built-in function sleep>");
+    enclose(script, start + 10, "hooks.py", "on_step");
+    enclose(script, start, "transformers/trainer.py", "train");
+    start = script->now;
+    for (int i = 0; i < 3; i++) {
+        int64_t own = script->now += 10;
+        script->now += MILLISECOND;
+        enclose(script, own, label("timm/part%d.py", i).text, "forward");
+    }
+    enclose(script, start, NULL, "prepare");
+    add_operator(script, "aten::relu", 10, 0);
+}
+
+TEST(a_librarys_line_is_named_only_beneath_the_users_and_with_most_of_the_time) {
+    const PathRow *rows = of_body(with_a_callback, "blocked:sleep=0")->account.at;
+    assert_string_equal(label("%s %s %s", rows[0].name, rows[0].caller, rows[0].library_file).text,
+                        "sleep on_step ");
+    assert_string_equal(label("%s %s %s", rows[1].name, rows[1].caller, rows[1].library_file).text,
+                        "prepare step ");
+}
+
+static void slow_host(Script *script) {
+    script->now += 200 * MICROSECOND;
+    add_operator(script, "aten::relu", 400, 0);
+}
+
+TEST(a_host_whose_operators_are_slow_is_as_slow_between_them) {
+    const Explanation *explanation = of_body(slow_host, "framework:*=0");
+    assert_near(time_of(explanation, CAUSE_HOST), 0, 1);
+}
+
+TEST(until_a_thread_is_woken_the_time_is_that_of_the_one_that_wakes_it) {
+    Script script = pytorch_script();
+    for (int turn = 0; turn < 20; turn++) {
+        int calls = script.recording.calls.count;
+        int ranges = script.recording.ranges.count;
+        add_launch(&script, 0, MICROSECOND);
+        add_range(&script, turn % 2 ? "hook" : "prepare", (turn % 2 ? 1 : 3) * MILLISECOND);
+        set_thread(script.recording.calls, calls, turn % 2);
+        set_thread(script.recording.ranges, ranges, turn % 2);
+    }
+    const PathRow *row = explanation_of(&script)->account.at;
+    assert_string_equal(row->name, "prepare");
+    assert_near(row->time, 10 * 3000, 10);
 }

@@ -99,15 +99,12 @@ static const char *goal_name(const Trace *trace, int op) {
     return is_no_call ? AFTER_THE_LAST_CALL : call_name(&trace->plan, op);
 }
 
-static void add_part(Finder *finder, Place place, int op, int goal, double time) {
+// It counts once for each operation that it is found `for`, which may be NONE.
+static void add_part(Finder *finder, Place place, int op, int found_for, double time) {
     Places *places = &finder->places;
     if (time <= 0)
         return;
-    // Dispatch is counted by the work that it issues.
-    bool counts =
-        time >= LEAST_COUNTED_US &&
-        (place.cause != CAUSE_FRAMEWORK || action_is_work(places->trace->plan.ops[goal].action));
-    int index = find(finder, place, counts ? goal : NONE);
+    int index = find(finder, place, time >= LEAST_COUNTED_US ? found_for : NONE);
     int last = places->part_count - 1;
     if (last >= places->of[op].first_part && places->parts[last].place == index)
         places->parts[last].time += (float)time;
@@ -121,7 +118,8 @@ static Place place_of_own_work(const Trace *trace, int index, int goal) {
     Cause cause = scope->doing == DOING_BLOCKED ? CAUSE_BLOCKED : CAUSE_HOST;
     if (scope->title != NONE) {
         Place place = place_in(trace, index, cause, trace->plan.names->at[scope->title]);
-        place.range = scope->in_operator ? scope->title : scope->range;
+        if (scope->in_operator && !strstr(place.name, "::")) // the operator is part of that work
+            place.range = scope->title;
         return place;
     }
     Place place = place_in(trace, index, cause, goal_name(trace, goal));
@@ -134,22 +132,41 @@ static Place place_of_own_work(const Trace *trace, int index, int goal) {
     return place;
 }
 
+// Dispatch belongs to the operator that it is in, or else to the call that it leads to. It is
+// counted by the work that it issues.
+static void add_dispatch(Finder *finder, int op, int goal, int scope, double time) {
+    const Trace *trace = finder->places.trace;
+    const Scope *own = scope_of(trace, scope);
+    Place place = place_of(trace, goal, CAUSE_FRAMEWORK, goal_name(trace, goal));
+    bool leads_to_goal = !own->in_operator || own->range == place.range;
+    place.is_before =
+        !scope_of(trace, place.scope)->in_operator && strcmp(place.name, AFTER_THE_LAST_CALL) != 0;
+    if (own->in_operator && (own->site != NONE || own->library != NONE || !leads_to_goal))
+        place = place_in(trace, scope, CAUSE_FRAMEWORK, trace->plan.names->at[own->range]);
+    else if (own->in_operator)
+        place.scope = scope;
+    bool counts = leads_to_goal && action_is_work(trace->plan.ops[goal].action);
+    add_part(finder, place, op, counts ? goal : NONE, time);
+}
+
 // `goal` is the call that the gap leads to. With no framework, all of it is the program's.
 static void place_gap(Finder *finder, int op, int goal, double longest) {
     const Trace *trace = finder->places.trace;
     bool is_plain = trace->framework == PLAIN_CUDA || trace->plan.ops[op].unseen;
     double guessed = is_plain ? 1 : guessed_share(trace, op, longest);
-    double dispatch = 0;
+    double between = 0; // dispatch that is in no operator
     for (Piece piece = pieces_of(trace, op); next_piece(&piece);) {
-        Doing doing = scope_of(trace, piece.scope)->doing;
-        double own = piece.time * (doing == DOING_UNKNOWN ? guessed : doing != DOING_DISPATCH);
-        add_part(finder, place_of_own_work(trace, piece.scope, goal), op, goal, own);
-        dispatch += piece.time - own;
+        const Scope *scope = scope_of(trace, piece.scope);
+        double own =
+            piece.time * (scope->doing == DOING_UNKNOWN ? guessed : scope->doing != DOING_DISPATCH);
+        if (own > 0)
+            add_part(finder, place_of_own_work(trace, piece.scope, goal), op, goal, own);
+        if (scope->in_operator && scope->doing == DOING_DISPATCH)
+            add_dispatch(finder, op, goal, piece.scope, piece.time);
+        else
+            between += piece.time - own;
     }
-    Place place = place_of(trace, goal, CAUSE_FRAMEWORK, goal_name(trace, goal));
-    place.is_before =
-        !scope_of(trace, place.scope)->in_operator && strcmp(place.name, AFTER_THE_LAST_CALL) != 0;
-    add_part(finder, place, op, goal, dispatch);
+    add_dispatch(finder, op, goal, NONE, between);
 }
 
 static int place_work(Finder *finder, int index) {
@@ -179,8 +196,16 @@ static int place_delay(Finder *finder, int index) {
     return find(finder, place, index);
 }
 
-// A copy that waits and the sync behind it are one wait. Any other call has its own cost, besides
-// any wait.
+// A copy that waits and the sync behind it are one wait, unless the sync waits for something else.
+static bool ends_the_wait_of(const Places *places, int copy, int sync) {
+    const Op *ops = places->trace->plan.ops;
+    const OpTimes *times = places->trace->times;
+    return action_is_copy(ops[copy].action) && places->of[copy].wait != NONE &&
+           action_only_waits(ops[sync].action) && ops[sync].recorded.own_work < LEAST_OWN_WORK_US &&
+           times[sync].returned < fmax(times[sync].called, times[copy].end) + SLOW_CALL_US;
+}
+
+// A call that does more than wait has its own cost, besides any wait.
 static void place_call(Finder *finder, int index) {
     Places *places = &finder->places;
     const Plan *plan = &places->trace->plan;
@@ -189,11 +214,10 @@ static void place_call(Finder *finder, int index) {
     int before = finder->last_call[op->thread];
     Place place = place_of(places->trace, index, CAUSE_WAIT, call_name(plan, index));
     own->wait = NONE;
-    if (action_only_waits(op->action) && before != NONE &&
-        op->recorded.own_work < LEAST_OWN_WORK_US && action_is_copy(plan->ops[before].action) &&
-        places->of[before].wait != NONE) {
+    if (before != NONE && ends_the_wait_of(places, before, index)) {
         own->wait = places->of[before].wait;
         places->at[own->wait].sync = place.name;
+        places->at[own->wait].sync_site = places->trace->origins[index].site;
     } else if (action_only_waits(op->action) || op_blocks(plan, op)) {
         own->wait = find(finder, place, index);
     }

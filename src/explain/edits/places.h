@@ -19,6 +19,8 @@ typedef enum {
 } Cause;
 extern const char *const cause_names[];
 
+#define BEFORE "before " // what a place's name starts with, where it `is_before`
+
 typedef struct {
     const char *name;
     Cause cause;
@@ -28,6 +30,7 @@ typedef struct {
 
     int group;        // places that a reader would not tell apart share one
     const char *sync; // for a copy that waits, the call that follows it and waits too; or NULL
+    int sync_site;
 } Place;
 
 // The device's usual delays are at no place in the program, and come first.

@@ -69,7 +69,8 @@ double longest_dispatch(const Trace *trace) {
 }
 
 static double share_by_length(Gap gap, double longest) {
-    double length = gap.of[DOING_UNKNOWN] + gap.of[DOING_OWN_WORK] + gap.of[DOING_BLOCKED];
+    double length = gap.of[DOING_UNKNOWN] + gap.of[DOING_HELPER] + gap.of[DOING_OWN_WORK] +
+                    gap.of[DOING_BLOCKED];
     return length <= longest / 2 ? 0 : fmin(1, (1 + log2(length / longest)) / 2);
 }
 
@@ -80,6 +81,6 @@ double guessed_share(const Trace *trace, int op, double longest) {
 float own_work_before(const Trace *trace, int op, double longest) {
     Gap gap = gap_before(trace, op);
     double own = gap.of[DOING_OWN_WORK] + gap.of[DOING_BLOCKED] +
-                 gap.of[DOING_UNKNOWN] * share_by_length(gap, longest);
+                 (gap.of[DOING_UNKNOWN] + gap.of[DOING_HELPER]) * share_by_length(gap, longest);
     return fminf((float)own, trace->plan.ops[op].recorded.gap);
 }

@@ -58,10 +58,7 @@ static void begin_stint(const Walk *walk, Thread *thread, int64_t time) {
     Stint last = stints->count > 0 ? stints->at[stints->count - 1] : (Stint){-INFINITY, NONE};
     Stint next = {.start = fmax(last.start, time_of(walk->builder, time)),
                   .scope = innermost(thread)};
-    // Dispatch is put down to the call that it leads to, so its own scopes need not be told apart.
-    const Trace *trace = &walk->builder->trace;
-    if (next.scope != last.scope && (scope_of(trace, next.scope)->doing != DOING_DISPATCH ||
-                                     scope_of(trace, last.scope)->doing != DOING_DISPATCH))
+    if (next.scope != last.scope)
         PUSH(stints->at, stints->count, next);
 }
 
@@ -79,13 +76,33 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-// Python's profiler names these "<built-in function sleep>" or "<built-in method poll of ...>".
+// Python's profiler names these "<built-in function sleep>" or "<built-in method acquire of
+// _thread.lock object>". The lists have a space on each side of every word.
 static bool blocks(const char *function) {
-    static const char words[] = " sleep acquire poll select recv recv_into read readinto readline"
-                                " open accept connect waitpid ";
+    static const char functions[] = " sleep select read write open fsync flock waitpid system ";
+    static const char methods[] =
+        " acquire __enter__ join get poll accept connect recv recv_into recvfrom"
+        " send sendall read readinto readline write flush ";
+    static const char types[] = " _thread _queue _multiprocessing select socket _socket _ssl _io ";
     char word[24];
-    return sscanf(function, "<built-in %*s %23[a-z_]", word) == 1 &&
-           strstr(words, label(" %s ", word).text);
+    char type[24];
+    if (sscanf(function, "<built-in function %23[a-z_]", word) == 1)
+        return strstr(functions, label(" %s ", word).text);
+    return sscanf(function, "<built-in method %23[a-z_] of %23[a-z_]", word, type) == 2 &&
+           strstr(methods, label(" %s ", word).text) && strstr(types, label(" %s ", type).text) &&
+           !strstr(function, "StringIO") && !strstr(function, "BytesIO");
+}
+
+// A built-in goes by the name that Python code has for it, such as sleep or lock.acquire.
+static int name_function(Names *names, const char *function) {
+    char word[24];
+    char type[64];
+    if (sscanf(function, "<built-in method %23s of %63s", word, type) == 2)
+        return names_add(
+            names,
+            label("%.23s.%s", strrchr(type, '.') ? strrchr(type, '.') + 1 : type, word).text);
+    return names_add(names,
+                     sscanf(function, "<built-in function %23[^>]", word) == 1 ? word : function);
 }
 
 static void enter_range(Scope *scope, int outer, int name) {
@@ -103,6 +120,10 @@ static void enter_named(const Walk *walk, Scope *scope, int outer, const Record 
     int name = walk->builder->stems[range->name];
     const char *text = walk->names->at[name];
     bool is_operator = range->variety == RANGE_OPERATOR && strstr(text, "::");
+    // Such as aten::empty, which is part of the dispatch. A long one may be converting on the CPU.
+    if (is_operator && !issues && scope->in_operator && scope->doing == DOING_DISPATCH &&
+        ns_to_us(range->end - range->start) < LEAST_OWN_WORK_US)
+        return;
     enter_range(scope, outer, name);
     scope->in_operator |= is_operator;
     scope->in_backward |= starts_with(text, "autograd::engine");
@@ -110,17 +131,13 @@ static void enter_named(const Walk *walk, Scope *scope, int outer, const Record 
         scope->doing = scope->in_operator ? DOING_DISPATCH : DOING_UNKNOWN;
         return;
     }
-    // Such as aten::empty. A long one may be converting a tensor on the CPU.
-    if (is_operator && scope->doing == DOING_DISPATCH &&
-        ns_to_us(range->end - range->start) < LEAST_OWN_WORK_US)
-        return;
     if (scope->title == NONE || !is_operator)
         scope->title = name;
     if (strstr(text, WORKERS_LOADER))
         scope->doing = DOING_BLOCKED;
     else if (range->variety == RANGE_NAMED)
         scope->doing = DOING_OWN_WORK;
-    else if (scope->doing != DOING_OWN_WORK)
+    else if (scope->doing != DOING_OWN_WORK && scope->doing != DOING_HELPER)
         scope->doing = DOING_UNKNOWN;
 }
 
@@ -133,7 +150,7 @@ static void enter_frame(const Walk *walk, Scope *scope, int outer, int index, bo
     }
     if (!site->is_opening) // it is only an operator's stack, and has no time of its own
         return;
-    int function = names_add(walk->names, site->function);
+    int function = name_function(walk->names, site->function);
     if (starts_with(site->function, "nn.Module: "))
         enter_range(scope, outer, function);
     if (issues) {
@@ -144,6 +161,8 @@ static void enter_frame(const Walk *walk, Scope *scope, int outer, int index, bo
         scope->doing = DOING_BLOCKED;
     else if (is_users || scope->doing == DOING_BLOCKED)
         scope->doing = DOING_OWN_WORK;
+    else if (site->authorship == OF_A_LIBRARY && scope->doing != DOING_OWN_WORK)
+        scope->doing = DOING_HELPER;
     else if (scope->title == NONE)
         scope->doing = DOING_UNKNOWN;
     if (scope->title == NONE || scope->doing == DOING_BLOCKED)
@@ -211,11 +230,12 @@ static bool *find_issuers(const Walk *walk, const bool *calls_issue) {
     return issues;
 }
 
-// A range whose name is used once, such as "step 7", goes by its stem.
+// Ranges that are numbered, as "step 7" is among others, go by their stem. Free the list.
 static int *find_stems(const Recording *recording, Names *names) {
     int count = names->count;
     int *uses = NEW(int, count);
     int *stems = NEW(int, count);
+    int *members = NEW(int, 2 * (size_t)count); // by stem
     for (int i = 0; i < recording->ranges.count; i++)
         if (recording->ranges.at[i].variety == RANGE_NAMED)
             uses[recording->ranges.at[i].name]++;
@@ -223,8 +243,13 @@ static int *find_stems(const Recording *recording, Names *names) {
         size_t length = uses[name] == 1 ? stem_length(names->at[name]) : 0;
         char *stem = length > 0 ? new_text("%.*s", (int)length, names->at[name]) : NULL;
         stems[name] = stem ? names_add(names, stem) : name;
+        members[stems[name]] += 1 + (stem && strcmp(stem, "ProfilerStep") == 0);
         free(stem);
     }
+    for (int name = 0; name < count; name++)
+        if (members[stems[name]] == 1)
+            stems[name] = name;
+    free(members);
     free(uses);
     return stems;
 }

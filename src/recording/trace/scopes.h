@@ -8,6 +8,7 @@ typedef enum {
     DOING_UNKNOWN,
     DOING_DISPATCH, // in a framework's operator or function that issues work
     DOING_OWN_WORK, // in a range or a function of the user's that issues none
+    DOING_HELPER,   // in such a function of a library's, which a fix may remove with the dispatch
     DOING_BLOCKED,  // asleep, or waiting for a lock, a file, a socket or another process
 } Doing;
 

@@ -18,11 +18,11 @@ const char *account_heading(const Explanation *explanation) {
 // A long name loses a template's arguments, or what follows a '#', if enough is left.
 static void add_name(Sentence *what, const char *lead, const char *name, Cause cause) {
     bool is_kernel = cause == CAUSE_KERNEL || cause == CAUSE_COMMUNICATION;
-    if (cause == CAUSE_LATENCY && strncmp(name, "before ", strlen("before ")) == 0) {
-        APPEND(what->text, "%sunexplained, ", lead);
-        lead = "before ";
-        name += strlen(lead);
-        is_kernel = true;
+    APPEND(what->text, "%s", lead);
+    if (!is_kernel && strncmp(name, BEFORE, strlen(BEFORE)) == 0) {
+        APPEND(what->text, "%s" BEFORE, cause == CAUSE_LATENCY ? "unexplained, " : "");
+        name += strlen(BEFORE);
+        is_kernel = cause == CAUSE_LATENCY;
     }
     const char *backward = strstr(name, "evaluate_function: ");
     char *text =
@@ -30,7 +30,7 @@ static void add_name(Sentence *what, const char *lead, const char *name, Cause c
     size_t stem = strcspn(text, is_kernel ? "<" : "#");
     if (strlen(text) > LONGEST_SHOWN && stem >= SHORTEST_STEM)
         text[stem] = '\0';
-    APPEND(what->text, "%s%.*s%s", lead, (int)whole_letters(text, LONGEST_SHOWN), text,
+    APPEND(what->text, "%.*s%s", (int)whole_letters(text, LONGEST_SHOWN), text,
            strlen(text) > LONGEST_SHOWN ? "..." : "");
     free(text);
 }
@@ -38,8 +38,8 @@ static void add_name(Sentence *what, const char *lead, const char *name, Cause c
 static void add_count(Sentence *what, const GpuSummary *gpu, const PathRow *row) {
     double count = has_passes(gpu) ? (double)row->count / gpu->pass_count : row->count;
     if (row->stalled_passes > 0)
-        APPEND(what->text, ", nearly all in %d of the %d passes", row->stalled_passes,
-               gpu->pass_count);
+        APPEND(what->text, ", with %.0f%% of it in %d of the %d passes", row->stalled_percent,
+               row->stalled_passes, gpu->pass_count);
     else if (row->cause == CAUSE_LATENCY || row->cause == CAUSE_HOST || row->cause == CAUSE_BLOCKED)
         return;
     else if (count >= 1.5 && row->cause == CAUSE_FRAMEWORK)
