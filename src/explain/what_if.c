@@ -78,11 +78,18 @@ static bool fits_range(const char *pattern, const char *name) {
             strchr(" #_-:=", pattern[length]) && strcmp(pattern + length + 1, "*") == 0);
 }
 
+// By scope: whether it fits, or one around it does. Free the list.
+static bool *find_fitting_scopes(const char *pattern, const Trace *trace) {
+    bool *found = NEW(bool, trace->scope_count);
+    for (int i = 0; i < trace->scope_count; i++) {
+        const Scope *scope = &trace->scopes[i];
+        found[i] = (scope->outer != NONE && found[scope->outer]) ||
+                   (scope->name != NONE && fits_range(pattern, trace->plan.names->at[scope->name]));
+    }
+    return found;
+}
+
 static bool fits_place(const char *pattern, const Trace *trace, const Place *place) {
-    for (const Scope *scope = scope_of(trace, place->scope); scope->name != NONE;
-         scope = scope_of(trace, scope->outer))
-        if (fits_range(pattern, trace->plan.names->at[scope->name]))
-            return true;
     return fits_name(pattern, place) || fits(pattern, place->sync) ||
            (place->sync && fits_site(pattern, trace, place->sync_site)) ||
            fits_site(pattern, trace, place->site) || fits_site(pattern, trace, place->library);
@@ -137,10 +144,16 @@ static void find_near(const Places *places, WhatIf *asked) {
 
 void answer(const Baseline *baseline, const Places *places, int device, WhatIf *asked) {
     bool *selected = NEW(bool, places->count);
+    bool *scopes = find_fitting_scopes(asked->pattern, places->trace);
     bool any = false;
-    for (int i = 0; i < places->count; i++)
-        any |= selected[i] = places->at[i].cause == asked->cause &&
-                             fits_place(asked->pattern, places->trace, &places->at[i]);
+    for (int i = 0; i < places->count; i++) {
+        const Place *place = &places->at[i];
+        selected[i] =
+            place->cause == asked->cause && ((place->scope != NONE && scopes[place->scope]) ||
+                                             fits_place(asked->pattern, places->trace, place));
+        any |= selected[i];
+    }
+    free(scopes);
     if (any) {
         asked->saves =
             baseline->time - replay_scaled(places, &baseline->machine, selected, asked->factor);

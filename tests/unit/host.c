@@ -266,3 +266,21 @@ TEST(until_a_thread_is_woken_the_time_is_that_of_the_one_that_wakes_it) {
     assert_string_equal(row->name, "prepare");
     assert_near(row->time, 10 * 3000, 10);
 }
+
+TEST(the_backward_pass_has_the_line_that_called_it) {
+    Script script = pytorch_script();
+    for (int pass = 0; pass < 10; pass++) {
+        add_kernel(&script, "forward", MILLISECOND);
+        int64_t start = script.now += 10;
+        int calls = script.recording.calls.count;
+        int ranges = script.recording.ranges.count;
+        script.now += 10;
+        add_operator(&script, "autograd::engine::evaluate_function: MulBackward0", 3000, 0);
+        set_thread(script.recording.calls, calls, 1);
+        set_thread(script.recording.ranges, ranges, 1);
+        enclose(&script, start, "train.py", "learn");
+    }
+    const PathRow *row = explanation_of(&script)->account.at;
+    assert_near(row->time, 10 * 3000, 10);
+    assert_string_equal(row->caller, "learn");
+}

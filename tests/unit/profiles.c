@@ -392,3 +392,11 @@ TEST(a_database_that_would_compute_or_lacks_its_last_changes_is_refused) {
     assert_int_equal(remove(log.text), 0);
     check_refusal(database("CREATE TABLE other(a)"), "not one that Nsight Systems exported");
 }
+
+TEST(nsights_grid_counts_in_all_three_dimensions) {
+    const char *path =
+        database(TWO_PROCESSES "ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL ADD gridX DEFAULT 2;"
+                               "ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL ADD gridY DEFAULT 3;"
+                               "ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL ADD gridZ DEFAULT 11");
+    assert_near(whole(path)->gpus->sms_used, 100.0 * 66 / 132, 0.01);
+}

@@ -143,7 +143,8 @@ static void scrawl_on_path(Explanation *explanation) {
         SCRAWL(row->library_file);
         SCRAWL(row->range);
     }
-    SCRAWL(explanation->what_ifs.at[explanation->what_ifs.count++].question);
+    explanation->what_ifs.count = 1;
+    SCRAWL(explanation->what_ifs.at->question);
 }
 
 static void store_scrawled_explanation(Results *results) {

@@ -21,8 +21,15 @@ typedef struct {
     Stints stints;
 } Thread;
 
+// What a site's function is, once it has been looked at.
+typedef struct {
+    bool is_known, blocks;
+    int name;
+} Function;
+
 typedef struct {
     Builder *builder;
+    Function *functions; // by site
     Names *names;
     Ids scope_ids;
     Thread *threads;
@@ -150,14 +157,18 @@ static void enter_frame(const Walk *walk, Scope *scope, int outer, int index, bo
     }
     if (!site->is_opening) // it is only an operator's stack, and has no time of its own
         return;
-    int function = name_function(walk->names, site->function);
+    Function *function = &walk->functions[index];
+    if (!function->is_known)
+        *function = (Function){.is_known = true,
+                               .blocks = blocks(site->function),
+                               .name = name_function(walk->names, site->function)};
     if (starts_with(site->function, "nn.Module: "))
-        enter_range(scope, outer, function);
+        enter_range(scope, outer, function->name);
     if (issues) {
         scope->doing = site->authorship == OF_THE_FRAMEWORK ? DOING_DISPATCH : DOING_UNKNOWN;
         return;
     }
-    if (blocks(site->function))
+    if (function->blocks)
         scope->doing = DOING_BLOCKED;
     else if (is_users || scope->doing == DOING_BLOCKED)
         scope->doing = DOING_OWN_WORK;
@@ -166,7 +177,7 @@ static void enter_frame(const Walk *walk, Scope *scope, int outer, int index, bo
     else if (scope->title == NONE)
         scope->doing = DOING_UNKNOWN;
     if (scope->title == NONE || scope->doing == DOING_BLOCKED)
-        scope->title = function;
+        scope->title = function->name;
 }
 
 static void enter(Walk *walk, const Record *range, bool issues) {
@@ -256,7 +267,9 @@ static int *find_stems(const Recording *recording, Names *names) {
 
 Origin *origins_of_calls(Builder *builder, const bool *calls_issue) {
     Recording *recording = builder->recording;
-    Walk walk = {.builder = builder, .names = &recording->names};
+    Walk walk = {.builder = builder,
+                 .functions = NEW(Function, builder->trace.site_count),
+                 .names = &recording->names};
     builder->stems = find_stems(recording, &recording->names);
     for (int i = 0; i < recording->calls.count; i++)
         ids_add(&builder->threads,
@@ -278,6 +291,7 @@ Origin *origins_of_calls(Builder *builder, const bool *calls_issue) {
         free(walk.threads[i].levels);
     }
     free(walk.threads);
+    free(walk.functions);
     free(issues);
     ids_free(&walk.scope_ids);
     return origins;
