@@ -262,10 +262,10 @@ static void note_backward_site(Finder *finder, int op) {
 static bool *find_ranges_of_passes(const Trace *trace, double pass) {
     const Names *names = trace->plan.names;
     bool *found = NEW(bool, names->count);
-    for (const Range *range = trace->ranges; range < trace->ranges + trace->range_count; range++)
-        found[range->stem] = true;
-    for (const Range *range = trace->ranges; range < trace->ranges + trace->range_count; range++)
-        found[range->stem] &= interval_length(range->when) > 2 * pass;
+    for (int i = 0; i < trace->range_count; i++)
+        found[trace->ranges[i].stem] = true;
+    for (int i = 0; i < trace->range_count; i++)
+        found[trace->ranges[i].stem] &= interval_length(trace->ranges[i].when) > 2 * pass;
     return found;
 }
 
