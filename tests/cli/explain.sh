@@ -221,3 +221,9 @@ test_a_grid_counts_in_all_three_dimensions() {
     exits 0 "$LAB" explain cube.json --out r --no-graphs
     has out "with blocks on 50% of its 132 SMs"
 }
+
+test_what_ifs_are_within_a_tenth_of_the_really_changed_programs() {
+    exits 0 "$ROOT/tests/bench/what_if.py" "$LAB" "$ROOT/tests/fixtures/changes"
+    has out "13 of 13 changes are within 10%"
+    has "$ROOT/docs/account.md" "$(sed -n 's/.*the worst is \(.*\) off/the worst is \1 off/p' out)"
+}
