@@ -39,8 +39,8 @@ const Fix fixes[] = {
                DETAIL_PAGEABLE,
                "Pin the host memory",
                "Allocate the host buffers with cudaMallocHost, or pin them with cudaHostRegister."
-               " Do that once, and copy with cudaMemcpyAsync. Drop any wait straight after "
-               "an upload, but wait for the stream before the host reads a download.",
+               " Do that once, and copy with cudaMemcpyAsync. Drop any wait straight after an "
+               "upload, but wait for the stream before the host reads a download.",
                "The host leaves each buffer alone until its copy has run, and needs nothing else "
                "from those waits.",
                {[CUPY] = "Allocate the host arrays once with cupyx.empty_pinned(). With s as the "
@@ -48,8 +48,8 @@ const Fix fixes[] = {
                          "download with a.get(stream=s, out=host, blocking=False). Call "
                          "s.synchronize() before the host reads a download.",
                 [JAX] =
-                    "Keep the host's copy in pinned memory, by jax.device_put() with a "
-                    "sharding whose memory_kind is \"pinned_host\", and move it from there."}}}},
+                    "Keep the host's copy in pinned memory, by jax.device_put() with a sharding "
+                    "whose memory_kind is \"pinned_host\", and move it from there."}}}},
     [FIX_ASYNC] =
         {.name = "async",
          .forms =
@@ -89,40 +89,33 @@ const Fix fixes[] = {
                DETAIL_NONE,
                "Do the host's work while the GPU runs",
                "Use two host buffers, so that the host works on one while the GPU has the other, "
-               "and "
-               "wait only for the buffer that is needed next.",
+               "and wait only for the buffer that is needed next.",
                "The host's work does not need the results that it has just waited for.",
-               {[PYTORCH] =
-                    "Do the host's work for the next pass before the line that waits, or wait a "
-                    "pass later. If it fills a pinned tensor, take turns between two, since the "
-                    "last upload may still be reading the other.",
+               {[PYTORCH] = "Do the host's work for the next pass before the line that waits, or "
+                            "wait a pass later. If it fills a pinned tensor, take turns between "
+                            "two, since the last upload may still be reading the other.",
                 [CUPY] =
                     "Prepare the next chunk in a second pinned array before the line that waits.",
-                [JAX] =
-                    "Prepare the next batch before the line that waits, since JAX computes in the "
-                    "meantime."}},
+                [JAX] = "Prepare the next batch before the line that waits, since JAX computes in "
+                        "the meantime."}},
               {move_host_functions,
                LIMIT_HOST_WORK,
                DETAIL_HOST_FUNCTION,
                "Give the host functions their own stream",
                "Record an event where cudaLaunchHostFunc is now, and launch the function in a "
-               "second, "
-               "non-blocking stream that waits for that event. Wait for that stream too at the "
-               "end.",
+               "second, non-blocking stream that waits for that event. Wait for that stream too at "
+               "the end.",
                "The work behind each host function does not need it to have run, and does not "
-               "overwrite "
-               "what it reads.",
-               {[CUPY] =
-                    "Call launch_host_func on a cupy.cuda.Stream(non_blocking=True) that waits for "
-                    "an event of the first stream, and synchronize() it at the end.",
+               "overwrite what it reads.",
+               {[CUPY] = "Call launch_host_func on a cupy.cuda.Stream(non_blocking=True) that "
+                         "waits for an event of the first stream, and synchronize() it at the end.",
                 [PYTORCH] = "",
                 [JAX] = ""}},
               {load_in_workers, LIMIT_HOST_WORK, DETAIL_NONE,
                "Load the batches in worker processes", "Give the DataLoader a num_workers above 0.",
-               .condition =
-                   "There are enough workers, and cores for them, to load a batch in the time "
-                   "of a pass. Each worker has its own copy of the dataset, so an "
-                   "IterableDataset must share out its items by get_worker_info()."}}},
+               .condition = "There are enough workers, and cores for them, to load a batch in the "
+                            "time of a pass. Each worker has its own copy of the dataset, so an "
+                            "IterableDataset must share out its items by get_worker_info()."}}},
     [FIX_GRAPH] =
         {.name = "graph",
          .forms =
@@ -133,45 +126,36 @@ const Fix fixes[] = {
                "Capture the work once with cudaStreamBeginCapture, and replay it with "
                "cudaGraphLaunch."
                " Capture cannot start on the legacy default stream, so launch the work into a "
-               "stream from cudaStreamCreate. Capturing does not run the work, and every wait "
-               "must stay outside it.",
+               "stream from cudaStreamCreate. Capturing does not run the work, and every wait must "
+               "stay outside it.",
                "The launches have the same arguments each time, or can read what changes from "
-               "device "
-               "memory.",
-               {[PYTORCH] =
-                    "Warm the pass up in a side stream, capture it with torch.cuda.graph, and "
-                    "replay() "
-                    "it. Leave out every line that waits, such as .item(). Copy each new input "
-                    "into the "
-                    "tensors that were captured, and clone() any output that must outlast the next "
-                    "replay. For a model, torch.compile(mode=\"reduce-overhead\") does the "
-                    "capturing.",
+               "device memory.",
+               {[PYTORCH] = "Warm the pass up in a side stream, capture it with torch.cuda.graph, "
+                            "and replay() it. Leave out every line that waits, such as .item(). "
+                            "Copy each new input into the tensors that were captured, and clone() "
+                            "any output that must outlast the next replay. For a model, "
+                            "torch.compile(mode=\"reduce-overhead\") does the capturing.",
                 [CUPY] =
                     "Capture cannot start on the default stream, so within a cupy.cuda.Stream(), "
                     "run the work once between begin_capture() and end_capture(), with no wait or "
                     "download in it. Call launch() on the graph each time, the first time too, and "
                     "write new inputs into its arrays in place." CUPY_KEEPS_MEMORY,
-                [JAX] =
-                    "Put the whole pass under one jax.jit, with jax.lax.scan or fori_loop for its "
-                    "loops."}},
+                [JAX] = "Put the whole pass under one jax.jit, with jax.lax.scan or fori_loop for "
+                        "its loops."}},
               {keep_graphs,
                LIMIT_LAUNCH,
                DETAIL_NONE,
                "Keep the graph",
                "Instantiate the graph once and launch it each time. Pass what changes through "
-               "device "
-               "memory. cudaGraphExecUpdate also works, but wins less than is counted here.",
+               "device memory. cudaGraphExecUpdate also works, but wins less than is counted here.",
                "The graph has the same shape each time.",
-               {[PYTORCH] =
-                    "Capture one torch.cuda.CUDAGraph and replay() it, copying new inputs into "
-                    "the tensors that it captured. Each replay overwrites its outputs, so "
-                    "clone() any that must last.",
-                [CUPY] =
-                    "Keep the graph that end_capture() returns, write new inputs into its arrays "
-                    "in place, and call its launch() each time." CUPY_KEEPS_MEMORY,
-                [JAX] =
-                    "Keep the shapes and static arguments of the jax.jit function the same from "
-                    "call to call."}}}},
+               {[PYTORCH] = "Capture one torch.cuda.CUDAGraph and replay() it, copying new inputs "
+                            "into the tensors that it captured. Each replay overwrites its "
+                            "outputs, so clone() any that must last.",
+                [CUPY] = "Keep the graph that end_capture() returns, write new inputs into its "
+                         "arrays in place, and call its launch() each time." CUPY_KEEPS_MEMORY,
+                [JAX] = "Keep the shapes and static arguments of the jax.jit function the same "
+                        "from call to call."}}}},
     [FIX_STREAMS] =
         {.name = "streams",
          .forms =
@@ -223,39 +207,37 @@ const Fix fixes[] = {
                 [JAX] = ""}}}},
     [FIX_REUSE] =
         {.name = "reuse",
-         .forms =
-             {{set_up_once,
-               LIMIT_HOST_BLOCK,
-               DETAIL_ALLOCATION,
-               "Set up once, outside the loop",
-               "Make these calls before the loop and after it, and keep the buffers, handles and "
-               "answers in between. A library may be making them, as when a cuBLAS handle is "
-               "created.",
-               "What one pass makes can serve the next, once that pass has finished with it. Where "
-               "a "
-               "free was the only wait for a copy, a wait must take its place.",
-               {[PYTORCH] =
-                    "Make the tensors, pinned buffers and streams once, before the loop. If the "
-                    "loop calls torch.cuda.empty_cache(), take that out.",
-                [CUPY] = "Make the arrays, pinned buffers and streams once, before the loop. Leave "
+         .forms = {{set_up_once,
+                    LIMIT_HOST_BLOCK,
+                    DETAIL_ALLOCATION,
+                    "Set up once, outside the loop",
+                    "Make these calls before the loop and after it, and keep the buffers, handles "
+                    "and answers in between. A library may be making them, as when a cuBLAS handle "
+                    "is created.",
+                    "What one pass makes can serve the next, once that pass has finished with it. "
+                    "Where a free was the only wait for a copy, a wait must take its place.",
+                    {[PYTORCH] = "Make the tensors, pinned buffers and streams once, before the "
+                                 "loop. If the loop calls torch.cuda.empty_cache(), take that out.",
+                     [CUPY] =
+                         "Make the arrays, pinned buffers and streams once, before the loop. Leave "
                          "CuPy's memory pool on, and do not call free_all_blocks() in the loop.",
-                [JAX] = "Let JAX keep its memory: unset XLA_PYTHON_CLIENT_ALLOCATOR=platform."}}}},
+                     [JAX] =
+                         "Let JAX keep its memory: unset XLA_PYTHON_CLIENT_ALLOCATOR=platform."}}}},
     [FIX_REORDER] =
         {.name = "reorder",
-         .forms =
-             {{issue_breadth_first, LIMIT_QUEUES, DETAIL_NONE, "Issue the work breadth first",
-               .advice = "Swap the loops: issue one step to every stream, then the next step.",
-               .advice_in[JAX] = ""},
-              {issue_small_copies_first, LIMIT_COPY_ENGINE, DETAIL_NONE,
-               "Issue the small copies first",
-               .advice = "Issue the small copies that kernels wait for before the large one.",
-               .advice_in[JAX] = ""},
-              {wait_a_buffer_earlier, LIMIT_SERIAL, DETAIL_NONE,
-               "Let each upload wait only for its own buffer",
-               "Upload into two buffers in turn, and make each upload wait for the event of the "
-               "kernel that last used that buffer.",
-               "The upload does not overwrite what the latest kernel reads.",
-               .advice_in[JAX] = ""}}},
+         .forms = {{issue_breadth_first, LIMIT_QUEUES, DETAIL_NONE, "Issue the work breadth first",
+                    .advice = "Swap the loops: issue one step to every stream, then the next step.",
+                    .advice_in[JAX] = ""},
+                   {issue_small_copies_first, LIMIT_COPY_ENGINE, DETAIL_NONE,
+                    "Issue the small copies first",
+                    .advice = "Issue the small copies that kernels wait for before the large one.",
+                    .advice_in[JAX] = ""},
+                   {wait_a_buffer_earlier, LIMIT_SERIAL, DETAIL_NONE,
+                    "Let each upload wait only for its own buffer",
+                    "Upload into two buffers in turn, and make each upload wait for the event of "
+                    "the kernel that last used that buffer.",
+                    "The upload does not overwrite what the latest kernel reads.",
+                    .advice_in[JAX] = ""}}},
     [FIX_CONNECTIONS] =
         {.name = "connections",
          .forms =
@@ -267,8 +249,7 @@ const Fix fixes[] = {
         {.name = "eager",
          .forms = {{load_beforehand, LIMIT_LAZY_LOAD, DETAIL_NONE, "Load the kernels beforehand",
                     "Set CUDA_MODULE_LOADING=EAGER, or launch each kernel once beforehand on data "
-                    "that does not "
-                    "matter.",
+                    "that does not matter.",
                     .condition =
                         "A longer start-up does not matter, since the loading moves there."}},
          .variable = "CUDA_MODULE_LOADING",
@@ -310,18 +291,16 @@ const Fix fixes[] = {
              {{raise_small_kernels, LIMIT_SM_RESOURCES, DETAIL_NONE,
                "Give the small kernels a high priority",
                "Create their stream with cudaStreamCreateWithPriority, the flags that it has now, "
-               "and "
-               "the greatest priority that cudaDeviceGetStreamPriorityRange gives. Other flags "
-               "would "
-               "change what waits for the default stream.",
+               "and the greatest priority that cudaDeviceGetStreamPriorityRange gives. Other flags "
+               "would change what waits for the default stream.",
                .advice_in =
                    {[PYTORCH] =
-                        "Create their stream with torch.cuda.Stream(priority=-1). If they run "
-                        "in the default stream now, they lose their order with the rest of it, "
-                        "so use wait_stream() before and after them." PYTORCH_ACROSS_STREAMS,
+                        "Create their stream with torch.cuda.Stream(priority=-1). If they run in "
+                        "the default stream now, they lose their order with the rest of it, so use "
+                        "wait_stream() before and after them." PYTORCH_ACROSS_STREAMS,
                     [CUPY] = "Add priority=-1 to the cupy.cuda.Stream() that they run in, and "
-                             "leave non_blocking as it is: with it, a stream no longer waits "
-                             "for the default stream.",
+                             "leave non_blocking as it is: with it, a stream no longer waits for "
+                             "the default stream.",
                     [JAX] = ""}}}},
     [FIX_PREFETCH] =
         {.name = "prefetch",
@@ -330,22 +309,19 @@ const Fix fixes[] = {
                     DETAIL_NONE,
                     "Prefetch the managed memory",
                     "Call cudaMemPrefetchAsync in the kernel's stream before the launch. If the "
-                    "host works "
-                    "on that memory next, prefetch it back too, which can win more than is counted "
-                    "here.",
+                    "host works on that memory next, prefetch it back too, which can win more than "
+                    "is counted here.",
                     "The kernel uses most of what is prefetched, and that fits the GPU's memory.",
                     {[PYTORCH] = "Keep those tensors in ordinary device memory.",
-                     [CUPY] =
-                         "Call prefetch(stream) on the ManagedMemory before the launch, or use "
-                         "ordinary device arrays.",
+                     [CUPY] = "Call prefetch(stream) on the ManagedMemory before the launch, or "
+                              "use ordinary device arrays.",
                      [JAX] = "Unset TF_FORCE_UNIFIED_MEMORY, if the data fits the GPU."}}}},
-    [FIX_SHARE] =
-        {.name = "share",
-         .forms =
-             {{run_side_by_side, LIMIT_SERIAL, DETAIL_NONE, "Let the processes share the GPU",
-               "Do their work in one process, with a stream for each. Or start MPS first, with "
-               "nvidia-cuda-mps-control -d.",
-               .condition = "MPS is not running already."}}},
+    [FIX_SHARE] = {.name = "share",
+                   .forms = {{run_side_by_side, LIMIT_SERIAL, DETAIL_NONE,
+                              "Let the processes share the GPU",
+                              "Do their work in one process, with a stream for each. Or start MPS "
+                              "first, with nvidia-cuda-mps-control -d.",
+                              .condition = "MPS is not running already."}}},
     {0},
 };
 ONE_ROW_EACH(fixes, FIX_COUNT);

@@ -56,8 +56,7 @@ static void cure_the_order(Offers *offers) {
     if (is_limited_by(offers, LIMIT_LAZY_LOAD))
         offer_key(offers, KEY_START, START_WARM,
                   "Set CUDA_MODULE_LOADING=EAGER, or launch each kernel once beforehand on data "
-                  "that does not "
-                  "matter.");
+                  "that does not matter.");
     if (is_blocked_by(offers, DETAIL_BLOCKING_LAUNCH))
         offer_key(offers, KEY_LAUNCH_BLOCKING, 0, "Unset CUDA_LAUNCH_BLOCKING.");
 }

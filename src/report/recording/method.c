@@ -122,9 +122,8 @@ static void tell_assumption(FILE *out, const GpuSummary *gpu, const Assumption *
     else if (assumed->time >= WORTH_SHOWING * gpu->wall)
         say(out, 0,
             "Assumed: which part of %d gap%s between calls is the program's own work, since "
-            "nothing shows "
-            "what the host did there. That leaves %s of the host's time in doubt, which the "
-            "savings' ranges allow for.",
+            "nothing shows what the host did there. That leaves %s of the host's time in doubt, "
+            "which the savings' ranges allow for.",
             assumed->count, plural(assumed->count),
             about_time(for_a_pass(gpu, assumed->time)).text);
 }

@@ -54,10 +54,8 @@ static void put_account(FILE *out, const Explanation *explanation) {
                 line->percent.text, line->at_most.text);
     }
     fputs("</table>\n<p class=\"note\">This is the critical path: each moment counts for what the "
-          "program was "
-          "waiting on. The last column is what would be saved if that place cost nothing, or if "
-          "the host did "
-          "not wait there. path.csv has every place.</p>\n",
+          "program was waiting on. The last column is what would be saved if that place cost "
+          "nothing, or if the host did not wait there. path.csv has every place.</p>\n",
           out);
 }
 
@@ -112,8 +110,7 @@ bool write_recording_page(const Results *results, const char *activity, Error *e
         page_put_graph(out, "activity", activity);
     if (explanation->totals.count > 1)
         fputs("<p class=\"note\">These tables count all the work, on the critical path or off it, "
-              "so they can "
-              "add up to more than 100%.</p>\n",
+              "so they can add up to more than 100%.</p>\n",
               out);
     put_totals(out, explanation, TOTAL_KERNEL, "Kernels");
     put_totals(out, explanation, TOTAL_COPY, "Copies");
