@@ -109,7 +109,7 @@ bool holds_results(const char *path) {
 }
 
 static bool is_streamlabs(const char *folder) {
-    return folder_has(folder, "recording.bin") || folder_has(folder, "timelines") ||
+    return folder_has(folder, RECORDING_FILE) || folder_has(folder, "timelines") ||
            holds_results(folder) || folder_holds_records(folder);
 }
 

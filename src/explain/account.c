@@ -54,9 +54,7 @@ static Stalls stalls_in(Spread spread, int passes) {
 typedef struct {
     int group;
     int place; // the one with the most time
-    bool is_on_path;
     int legs;
-    double time;
     Spread on_path, in_all;
     double held;    // for a wait, how long the host was seen in it
     double reached; // for a kernel, its time by its share of the SMs
@@ -71,15 +69,17 @@ typedef struct {
     int pass;
 } Accountant;
 
+static Tally *tally_at(const Accountant *accountant, int place) {
+    return &accountant->tallies[accountant->places->at[place].group];
+}
+
 static void charge(Accountant *accountant, int place, double time) {
-    Tally *tally = &accountant->tallies[accountant->places->at[place].group];
-    spread_add(&tally->on_path, accountant->pass, time);
+    Tally *tally = tally_at(accountant, place);
     accountant->times[place] += time;
-    if (!tally->is_on_path || accountant->times[place] > accountant->times[tally->place])
+    if (tally->on_path.count == 0 || accountant->times[place] > accountant->times[tally->place])
         tally->place = place;
-    tally->is_on_path = true;
+    spread_add(&tally->on_path, accountant->pass, time);
     tally->legs += time > 0;
-    tally->time += time;
 }
 
 static void charge_gap(Accountant *accountant, const OpPlaces *own, double time) {
@@ -113,10 +113,6 @@ static void charge_leg(void *context, int op, Leg leg, double time) {
         charge(accountant, places[leg], time);
     if (own->wait != NONE && (leg == LEG_HAND_OVER || leg == LEG_CALL))
         charge(accountant, own->wait, 0);
-}
-
-static Tally *tally_at(const Accountant *accountant, int place) {
-    return &accountant->tallies[accountant->places->at[place].group];
 }
 
 static void measure(const Accountant *accountant, int index, int pass) {
@@ -163,11 +159,12 @@ static int compare(double a, double b, const Tally *left, const Tally *right) {
 static int most_promising_first(const void *left, const void *right) {
     const Tally *a = left;
     const Tally *b = right;
-    return compare(fmax(a->time, a->held), fmax(b->time, b->held), a, b);
+    return compare(fmax(a->on_path.sum, a->held), fmax(b->on_path.sum, b->held), a, b);
 }
 
 static int longest_first(const void *left, const void *right) {
-    return compare(((const Tally *)left)->time, ((const Tally *)right)->time, left, right);
+    return compare(((const Tally *)left)->on_path.sum, ((const Tally *)right)->on_path.sum, left,
+                   right);
 }
 
 static double worth_of(const Accountant *accountant, int group) {
@@ -189,7 +186,7 @@ static void price(const Accountant *accountant, int count) {
     for (Tally *tally = accountant->tallies; tally < accountant->tallies + count; tally++) {
         bool is_priced = cause_of(accountant, tally) == CAUSE_WAIT
                              ? waits-- > 0
-                             : tally->time >= WORTH_PRICING * baseline->time && others-- > 0;
+                             : tally->on_path.sum >= WORTH_PRICING * baseline->time && others-- > 0;
         tally->at_most = is_priced && replays-- > 0 ? worth_of(accountant, tally->group) : NAN;
     }
 }
@@ -200,7 +197,7 @@ static void note_stalls(const Tally *tally, int passes, PathRow *row) {
     if (stalls.passes == 0 || stalls_in(tally->in_all, passes).passes == 0)
         return;
     row->stalled_passes = stalls.passes;
-    row->stalled_percent = 100 * stalls.time / tally->time;
+    row->stalled_percent = 100 * stalls.time / tally->on_path.sum;
 }
 
 // A library's line is named only where it has most of the time.
@@ -211,7 +208,7 @@ static int library_of(const Accountant *accountant, const Tally *tally) {
     for (int i = 0; i < places->count && library != NONE; i++)
         if (places->at[i].group == tally->group && places->at[i].library == library)
             time += accountant->times[i];
-    return 2 * time >= tally->time ? library : NONE;
+    return 2 * time >= tally->on_path.sum ? library : NONE;
 }
 
 static const PathRow blank_row = {.line = NONE,
@@ -252,7 +249,7 @@ static PathRow row_of(const Accountant *accountant, const Tally *tally) {
     if (place->range != NONE)
         SET_TEXT(row.range, "%s", places->trace->plan.names->at[place->range]);
     row.count = count_of(accountant, tally);
-    row.time = tally->time;
+    row.time = tally->on_path.sum;
     row.at_most = tally->at_most;
     note_stalls(tally, accountant->baseline->passes.count, &row);
     if (place->cause == CAUSE_KERNEL && tally->in_all.sum > 0)
@@ -275,12 +272,12 @@ static void list_rows(const Accountant *accountant, int count, Account *account)
         Cause cause = cause_of(accountant, tally);
         bool is_wait = cause == CAUSE_WAIT;
         if (!isnan(tally->at_most) ||
-            ((is_wait || tally->time >= WORTH_A_ROW * accountant->baseline->time) &&
+            ((is_wait || tally->on_path.sum >= WORTH_A_ROW * accountant->baseline->time) &&
              room[is_wait]-- > 0)) {
             account->at[account->count++] = row_of(accountant, tally);
             continue;
         }
-        rests[cause].time += tally->time;
+        rests[cause].time += tally->on_path.sum;
         rests[cause].count += count_of(accountant, tally);
         rests[cause].gathered++;
     }
@@ -301,7 +298,7 @@ void account_for(const Baseline *baseline, const Places *places, Account *accoun
     for (int group = 0; group < places->group_count; group++) {
         Tally tally = accountant.tallies[group];
         tally.group = group;
-        if (tally.is_on_path)
+        if (tally.on_path.count > 0)
             accountant.tallies[count++] = tally;
         else
             free(tally.in_all.times);

@@ -87,13 +87,13 @@ static void model_the_host(Baseline *baseline) {
                      .time = NAN};
     for (int i = 0; i < trace->plan.op_count; i++) {
         Op *op = &trace->plan.ops[i];
-        op->recorded.dispatch = dispatch_seen_before(trace, i);
-        op->recorded.own_work = own_work_before(trace, i, longest);
+        Gap gap = gap_before(trace, i);
+        op->recorded.dispatch = dispatch_seen_in(gap);
+        op->recorded.own_work = own_work_in(gap, longest);
         hand_overs->count += is_guessed_hand_over(trace, i);
         if (op->unseen || op->recorded.gap < longest / 4)
             continue;
-        double doubt =
-            own_work_before(trace, i, longest / 2) - own_work_before(trace, i, 2 * longest);
+        double doubt = own_work_in(gap, longest / 2) - own_work_in(gap, 2 * longest);
         gaps->count += doubt >= 1;
         gaps->time += doubt;
     }

@@ -49,8 +49,8 @@ static double share_saved(const Baseline *baseline, const Form *form, Doubt doub
     int first = MAX(0, (whole->op_count - MOST_DOUBTED) / 2);
     Plan plan = plan_slice(whole, first, MIN(whole->op_count, first + MOST_DOUBTED));
     for (int i = 0; i < plan.op_count && doubt.dispatch != 1; i++)
-        plan.ops[i].recorded.own_work = own_work_before(
-            &baseline->trace, first + i, doubt.dispatch * baseline->longest_dispatch);
+        plan.ops[i].recorded.own_work = own_work_in(gap_before(&baseline->trace, first + i),
+                                                    doubt.dispatch * baseline->longest_dispatch);
     Machine machine = doubted_machine(baseline, doubt.cost);
     double before = replay(&plan, &machine);
     Edit edit = edit_of(baseline, plan, form);

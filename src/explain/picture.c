@@ -68,10 +68,10 @@ static bool add_bar(Canvas *canvas, BarKind kind, int lane, Interval when, const
 static const char *call_name(const Plan *plan, const Op *op) {
     if (op->captured)
         return "cudaGraphLaunch";
-    const Task *task = op->task == NONE ? NULL : &plan->tasks[op->task];
     bool made_asynchronous =
-        task && action_is_copy(op->action) && isnan(op->recorded.call) && !op->synchronous;
-    return task && !made_asynchronous ? plan->names->at[task->call] : actions[op->action].call;
+        action_is_copy(op->action) && isnan(op->recorded.call) && !op->synchronous;
+    return op->task != NONE && !made_asynchronous ? op_call_name(plan, op)
+                                                  : actions[op->action].call;
 }
 
 static bool add_host_side(Canvas *canvas, int index, double *free_at) {

@@ -49,8 +49,7 @@ static void tally_op(Tallies *tallies, const Trace *trace, int index, int pass, 
     const Task *task = &plan->tasks[op->task];
     const OpTimes *times = &trace->times[index];
     if (!op_is_in_graph(op) && !op->unseen && op->action != DO_NOTHING && op->action != DO_CPU)
-        tally(tallies, TOTAL_CALL, plan->names->at[task->call], pass,
-              times->returned - times->called);
+        tally(tallies, TOTAL_CALL, op_call_name(plan, op), pass, times->returned - times->called);
     if (action_is_work(op->action) && stream_of(plan, op)->device == device)
         tally(tallies, op->action == DO_KERNEL ? TOTAL_KERNEL : TOTAL_COPY,
               op->action == DO_KERNEL ? plan->names->at[task->name] : copy_name(plan, op), pass,

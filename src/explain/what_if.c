@@ -32,8 +32,9 @@ bool what_if_parse(const char *text, WhatIfs *list, Error *error) {
         return FAIL(error, "the factor must be from 0 to %g", LARGEST_FACTOR);
     if (asked.cause == CAUSE_WAIT && asked.factor != 0)
         return FAIL(error, "a wait takes only the factor 0, which drops it");
-    SET_TEXT(asked.question, "%.*s", (int)(equals - colon - 1), colon + 1);
-    SET_TEXT(asked.pattern, "%s", trim(asked.question));
+    char pattern[sizeof asked.question];
+    SET_TEXT(pattern, "%.*s", (int)(equals - colon - 1), colon + 1);
+    SET_TEXT(asked.pattern, "%s", trim(pattern));
     SET_TEXT(asked.question, "%s", text);
     make_printable(asked.question);
     list->at[list->count++] = asked;

@@ -131,6 +131,11 @@ static inline int sms_of(const Stream *stream, int device_sms) {
     return stream->sms > 0 ? stream->sms : device_sms + stream->sms;
 }
 
+// As it was recorded.
+static inline const char *op_call_name(const Plan *plan, const Op *op) {
+    return op->task == NONE ? "" : plan->names->at[plan->tasks[op->task].call];
+}
+
 static inline bool op_is_queued(const Op *op) {
     return action_is_queued(op->action) || op->node;
 }

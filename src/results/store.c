@@ -12,6 +12,7 @@
 #include "base/alloc.h"
 #include "base/memo.h"
 #include "results/summary.h"
+#include "results/traced.h"
 
 #define PARENT "results"
 
@@ -155,7 +156,7 @@ bool store_create(const char *asked, const char *path, Path *folder, Error *erro
 // Whatever else has come into it stays.
 void store_abandon(const char *folder, bool keeps_folder) {
     static const char *const made[] = {"summary.csv", "samples.csv", "cures.csv",
-                                       "timelines",   "meta.json",   "recording.bin"};
+                                       "timelines",   "meta.json",   RECORDING_FILE};
     for (int i = 0; i < COUNT_OF(made); i++)
         remove(path_in(folder, made[i]).text);
     if (!keeps_folder)

@@ -87,10 +87,6 @@ static Place place_of(const Trace *trace, int op, Cause cause, const char *name)
     return place;
 }
 
-static const char *call_name(const Plan *plan, int op) {
-    return plan->names->at[plan->tasks[plan->ops[op].task].call];
-}
-
 // Its operator, or else its call.
 static const char *goal_name(const Trace *trace, int op) {
     const Scope *scope = scope_of(trace, trace->origins[op].scope);
@@ -99,7 +95,7 @@ static const char *goal_name(const Trace *trace, int op) {
     bool is_no_call = trace->plan.ops[op].action == DO_NOTHING;
     if (scope->in_operator || (is_no_call && scope->range != NONE))
         return trace->plan.names->at[scope->range];
-    return is_no_call ? AFTER_THE_LAST_CALL : call_name(&trace->plan, op);
+    return is_no_call ? AFTER_THE_LAST_CALL : op_call_name(&trace->plan, &trace->plan.ops[op]);
 }
 
 // It counts once for each operation that it is found `for`, which may be NONE.
@@ -156,7 +152,7 @@ static void add_dispatch(Finder *finder, int op, int goal, int scope, double tim
 static void place_gap(Finder *finder, int op, int goal, double longest) {
     const Trace *trace = finder->places.trace;
     bool is_plain = trace->framework == PLAIN_CUDA || trace->plan.ops[op].unseen;
-    double guessed = is_plain ? 1 : guessed_share(trace, op, longest);
+    double guessed = is_plain ? 1 : guessed_share(gap_before(trace, op), longest);
     double between = 0; // dispatch that is in no operator
     for (Piece piece = pieces_of(trace, op); next_piece(&piece);) {
         const Scope *scope = scope_of(trace, piece.scope);
@@ -177,7 +173,9 @@ static int place_work(Finder *finder, int index) {
     const Plan *plan = &trace->plan;
     const Op *op = &plan->ops[index];
     if (op->action == DO_WAIT_VALUE)
-        return find(finder, place_of(trace, index, CAUSE_LATENCY, call_name(plan, index)), index);
+        return find(finder,
+                    place_of(trace, index, CAUSE_LATENCY, op_call_name(plan, &plan->ops[index])),
+                    index);
     if (!action_occupies_stream(op->action))
         return PLACE_BETWEEN;
     Place place = place_of(trace, index, action_is_work(op->action) ? CAUSE_COPY : CAUSE_HOST,
@@ -215,7 +213,7 @@ static void place_call(Finder *finder, int index) {
     const Op *op = &plan->ops[index];
     OpPlaces *own = &places->of[index];
     int before = finder->last_call[op->thread];
-    Place place = place_of(places->trace, index, CAUSE_WAIT, call_name(plan, index));
+    Place place = place_of(places->trace, index, CAUSE_WAIT, op_call_name(plan, &plan->ops[index]));
     own->wait = NONE;
     if (before != NONE && ends_the_wait_of(places, before, index)) {
         own->wait = places->of[before].wait;

@@ -4,11 +4,6 @@
 
 #include "explain/fixes/fixes.h"
 
-static const char *call_name(const Plan *plan, int op) {
-    int task = plan->ops[op].task;
-    return task == NONE ? "" : plan->names->at[plan->tasks[task].call];
-}
-
 static bool is_a_load_call(const Op *op) {
     return op->loads && !op_is_queued(op);
 }
@@ -19,11 +14,11 @@ static bool loads_lazily(const Edit *edit, int launch) {
     const Plan *plan = &edit->plan;
     if (plan->ops[launch].action != DO_KERNEL || !plan->ops[launch].loads)
         return false;
-    bool by_runtime = strncmp(call_name(plan, launch), "cuda", strlen("cuda")) == 0;
+    bool by_runtime = strncmp(op_call_name(plan, &plan->ops[launch]), "cuda", strlen("cuda")) == 0;
     for (int op = edit->previous[launch]; op != NONE && plan->ops[op].action != DO_KERNEL;
          op = edit->previous[op])
-        if (strstr(call_name(plan, op), "ModuleLoad") ||
-            (strstr(call_name(plan, op), "LibraryLoad") && !by_runtime))
+        if (strstr(op_call_name(plan, &plan->ops[op]), "ModuleLoad") ||
+            (strstr(op_call_name(plan, &plan->ops[op]), "LibraryLoad") && !by_runtime))
             return false;
     return true;
 }

@@ -38,19 +38,15 @@ bool next_piece(Piece *piece) {
     return true;
 }
 
-typedef struct {
-    double of[DOING_BLOCKED + 1];
-} Gap;
-
-static Gap gap_before(const Trace *trace, int op) {
-    Gap gap = {0};
+Gap gap_before(const Trace *trace, int op) {
+    Gap gap = {.whole = trace->plan.ops[op].recorded.gap};
     for (Piece piece = pieces_of(trace, op); next_piece(&piece);)
         gap.of[scope_of(trace, piece.scope)->doing] += piece.time;
     return gap;
 }
 
-float dispatch_seen_before(const Trace *trace, int op) {
-    return (float)gap_before(trace, op).of[DOING_DISPATCH];
+float dispatch_seen_in(Gap gap) {
+    return (float)gap.of[DOING_DISPATCH];
 }
 
 // A host whose operators are slow is as slow between them.
@@ -58,7 +54,8 @@ double longest_dispatch(const Trace *trace) {
     double *seen = NULL;
     int count = 0;
     for (int i = 0; i < trace->plan.op_count && trace->scope_count > 0; i++) {
-        double time = trace->plan.ops[i].action == DO_KERNEL ? dispatch_seen_before(trace, i) : 0;
+        double time =
+            trace->plan.ops[i].action == DO_KERNEL ? dispatch_seen_in(gap_before(trace, i)) : 0;
         if (time > 0)
             PUSH(seen, count, time);
     }
@@ -68,19 +65,14 @@ double longest_dispatch(const Trace *trace) {
                 2 * usual);
 }
 
-static double share_by_length(Gap gap, double longest) {
+double guessed_share(Gap gap, double longest) {
     double length = gap.of[DOING_UNKNOWN] + gap.of[DOING_HELPER] + gap.of[DOING_OWN_WORK] +
                     gap.of[DOING_BLOCKED];
     return length <= longest / 2 ? 0 : fmin(1, (1 + log2(length / longest)) / 2);
 }
 
-double guessed_share(const Trace *trace, int op, double longest) {
-    return share_by_length(gap_before(trace, op), longest);
-}
-
-float own_work_before(const Trace *trace, int op, double longest) {
-    Gap gap = gap_before(trace, op);
+float own_work_in(Gap gap, double longest) {
     double own = gap.of[DOING_OWN_WORK] + gap.of[DOING_BLOCKED] +
-                 (gap.of[DOING_UNKNOWN] + gap.of[DOING_HELPER]) * share_by_length(gap, longest);
-    return fminf((float)own, trace->plan.ops[op].recorded.gap);
+                 (gap.of[DOING_UNKNOWN] + gap.of[DOING_HELPER]) * guessed_share(gap, longest);
+    return fminf((float)own, gap.whole);
 }

@@ -22,10 +22,18 @@ typedef struct {
 Piece pieces_of(const Trace *trace, int op);
 bool next_piece(Piece *piece);
 
+// The time before an operation, by what its thread was doing.
+typedef struct {
+    double of[DOING_BLOCKED + 1];
+    float whole;
+} Gap;
+
+Gap gap_before(const Trace *trace, int op);
+
 // The length of an unexplained gap of which half is taken for dispatch, on this host.
 double longest_dispatch(const Trace *trace);
-// Of the time before an operation that nothing explains, the share that is taken for own work.
-double guessed_share(const Trace *trace, int op, double longest);
+// Of the time that nothing explains, the share that is taken for own work.
+double guessed_share(Gap gap, double longest);
 // With that share.
-float own_work_before(const Trace *trace, int op, double longest);
-float dispatch_seen_before(const Trace *trace, int op);
+float own_work_in(Gap gap, double longest);
+float dispatch_seen_in(Gap gap);

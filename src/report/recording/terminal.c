@@ -71,27 +71,20 @@ static void print_line(FILE *out, const AccountLine *line, int cause_width) {
     }
 }
 
-static void print_account(FILE *out, const Explanation *explanation, Format format) {
-    AccountLine lines[MOST_ACCOUNT_LINES];
-    int count = account_lines(explanation, lines);
+static void print_text_account(FILE *out, const char *heading, AccountLine *lines, int count) {
     int cause_width = (int)strlen("framework");
     for (int i = 0; i < count; i++)
         cause_width = (int)fmax(cause_width, (double)strlen(cause_names[lines[i].cause]));
-    if (count == 0)
-        return;
-    if (format == FORMAT_TEXT)
-        fprintf(out, "%-*s%s\n", LEAD_WIDTH + WHAT_WIDTH + 7,
-                label("%s, as predicted", account_heading(explanation)).text, "saves at most");
-    else
-        fprintf(out,
-                "| time | share | cause | %s, as predicted | saves at most |\n| ---: | ---: | --- "
-                "| --- | ---: |\n",
-                account_heading(explanation));
+    fprintf(out, "%-*s%s\n", LEAD_WIDTH + WHAT_WIDTH + 7, label("%s, as predicted", heading).text,
+            "saves at most");
+    for (int i = 0; i < count; i++)
+        print_line(out, &lines[i], cause_width);
+}
+
+static void print_markdown_account(FILE *out, const char *heading, AccountLine *lines, int count) {
+    fprintf(out, "| time | share | cause | %s, as predicted | saves at most |\n", heading);
+    fputs("| ---: | ---: | --- | --- | ---: |\n", out);
     for (AccountLine *line = lines; line < lines + count; line++) {
-        if (format == FORMAT_TEXT) {
-            print_line(out, line, cause_width);
-            continue;
-        }
         fprintf(out, "| %s | %s | %s | ", line->amount.text, line->percent.text,
                 cause_names[line->cause]);
         char *place = line->what.text;
@@ -100,6 +93,17 @@ static void print_account(FILE *out, const Explanation *explanation, Format form
         markdown_text(out, place ? place : "");
         fprintf(out, " | %s |\n", line->at_most.text);
     }
+}
+
+static void print_account(FILE *out, const Explanation *explanation, Format format) {
+    AccountLine lines[MOST_ACCOUNT_LINES];
+    int count = account_lines(explanation, lines);
+    if (count == 0)
+        return;
+    if (format == FORMAT_TEXT)
+        print_text_account(out, account_heading(explanation), lines, count);
+    else
+        print_markdown_account(out, account_heading(explanation), lines, count);
     fputc('\n', out);
 }
 
