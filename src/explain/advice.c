@@ -134,10 +134,10 @@ const Fix fixes[] = {
                    LIMIT_HOST_WORK,
                .title =
                    "Do the host's work while the GPU runs",
-               .advice = "Use two host buffers, so that the host works on one while the GPU has "
-                         "the other, and wait only for the buffer that is needed next.",
-               .trust =
-                   TRUST_ASKED,
+               .advice =
+                   "Use two host buffers, so that the host works on one while the GPU has "
+                   "the other, and wait only for the buffer that is needed next. If that work "
+                   "can end the loop, one more pass will have been issued by then.",
                .condition = "the next launch does not need what the host works out after the wait",
                .check =
                    "Look at whether that work feeds the next launch, and is not a sleep "
@@ -215,10 +215,9 @@ const Fix fixes[] = {
                .advice = "Instantiate the graph once and launch it each time. Pass what changes "
                          "through device memory. cudaGraphExecUpdate also works, but wins less "
                          "than is counted here.",
-               .trust = TRUST_ASKED,
-               .condition = "the graph has the same shape each time",
-               .check =
-                   "Look at whether the code that builds it has a branch or a size that changes.",
+               .condition = "the graph has the same shape and arguments each time",
+               .check = "Look at whether the code that builds it has a branch, a size or a pointer "
+                        "that changes.",
                .advice_in =
                    {[PYTORCH] =
                         "Capture one torch.cuda.CUDAGraph and replay() it, copying new inputs "
@@ -551,6 +550,17 @@ const Fix fixes[] = {
                         {[PYTORCH] = "Replace the loop around query() with synchronize().",
                          [CUPY] = "Replace the loop around done with synchronize().",
                          [JAX] = "Replace the loop around is_ready() with block_until_ready()."}}}},
+    [FIX_FREEZE] =
+        {.name = "freeze",
+         .forms = {{.edit = freeze_old_objects,
+                    .limit = LIMIT_HOST_WORK,
+                    .title = "Keep Python's collector away from the start-up objects",
+                    .advice = "Call gc.collect() and then gc.freeze() once, after the model and "
+                              "the data are loaded. Later collections then skip all that exists "
+                              "at that point.",
+                    .trust = TRUST_ASKED,
+                    .condition = "most of the program's objects are made before the loop",
+                    .check = "Compare len(gc.get_objects()) before the loop and after it."}}},
     {0},
 };
 ONE_ROW_EACH(fixes, FIX_COUNT);

@@ -27,6 +27,7 @@ typedef enum {
     FIX_FETCH,
     FIX_UNLOCK,
     FIX_POLL,
+    FIX_FREEZE,
     FIX_COUNT,
 } FixId;
 
@@ -62,7 +63,3 @@ typedef struct {
 } Fix;
 
 extern const Fix fixes[];
-
-// libraries.c: adds what the libraries that made the edit's calls have for this form. Gives whether
-// that is all the advice that is needed.
-bool add_library_advice(const Form *form, const Edit *edit, char *advice, size_t size);

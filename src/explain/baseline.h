@@ -62,6 +62,9 @@ void search_fixes(const Baseline *baseline, Trials *trials);
 void try_fixes(const Baseline *baseline, Trials *trials);
 // steps.c: the baseline's plan with a step made. Close the edit.
 Edit edit_with(const Baseline *baseline, const Step *step);
+// libraries.c: gives the finding what the libraries that made the edit's calls have for this form.
+// Gives whether that is all the advice that is needed.
+bool add_library_advice(const Form *form, const Edit *edit, Finding *finding);
 // remarks.c: what was tried for the account's large rows in vain, and hints from its kernels'
 // names.
 void make_remarks(const Baseline *baseline, const Trials *trials, Explanation *explanation);

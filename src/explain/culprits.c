@@ -94,18 +94,19 @@ static double cost_of(const Trace *trace, int op) {
     return LEAST_COST_US + (gap_counts ? own->recorded.gap : 0) + end - times->called;
 }
 
-// Of the operations at that site, if there is one.
+// Of the operations at that site, if there is one. A range must hold a fair part of them.
 static void name_range(const Trace *trace, const Edit *edit, int site, Finding *finding) {
     const Names *names = trace->plan.names;
     double *costs = NEW(double, names->count);
+    double outside = 0;
     for (const int *op = edit->blamed; op < edit->blamed + edit->count; op++) {
         int range = scope_of(trace, trace->origins[*op].scope)->range;
-        if (range != NONE && trace->origins[*op].site == site)
-            costs[range] += cost_of(trace, *op);
+        if (trace->origins[*op].site == site)
+            *(range == NONE ? &outside : &costs[range]) += cost_of(trace, *op);
     }
     double cost = 0;
     int range = take_costliest(costs, names->count, &cost);
-    SET_TEXT(finding->range, "%s", range == NONE ? "" : names->at[range]);
+    SET_TEXT(finding->range, "%s", range == NONE || cost < outside ? "" : names->at[range]);
     free(costs);
 }
 

@@ -72,13 +72,16 @@ static bool communicates(const Plan *plan) {
 
 static void advise(const Step *step, const Edit *edit, Finding *finding) {
     const Form *form = step->form;
-    char libraries[sizeof finding->advice] = "";
-    if (!add_library_advice(form, edit, libraries, sizeof libraries))
-        SET_TEXT(finding->advice, "%s",
-                 *edit->advice ? edit->advice : advice_for(form, edit->trace->framework));
-    APPEND(finding->advice, "%s%s", *finding->advice && *libraries ? " " : "", libraries);
+    if (!add_library_advice(form, edit, finding)) {
+        Finding libraries = *finding;
+        SET_TEXT(finding->advice, "%s%s%s",
+                 *edit->advice ? edit->advice : advice_for(form, edit->trace->framework),
+                 *libraries.advice ? " " : "", libraries.advice);
+    }
     finding->is_sure = step->form->trust == TRUST_SURE && edit->doubts == 0;
-    if (!finding->is_sure) {
+    if (*finding->condition) {
+        SET_TEXT(finding->check, "Run a few passes with the option, and compare the results.");
+    } else if (!finding->is_sure) {
         SET_TEXT(finding->condition, "%s", edit->condition ? edit->condition : form->condition);
         SET_TEXT(finding->check, "%s", form->check);
     }
@@ -99,7 +102,7 @@ static Edit edit_among(const Baseline *baseline, const Trials *trials, int index
     Step others[MOST_STEPS_FOUND];
     int count = 0;
     for (int i = 0; i < trials->count; i++)
-        if (i != index && trials->steps[i].fix != FIX_GRAPH && trials->steps[i].fix != FIX_BATCH &&
+        if (i != index && !comes_last(&trials->steps[i]) &&
             (trials->steps[i].trust != TRUST_LOSSY ||
              trials->steps[index].worth < WORTH_NAMING * baseline->time))
             others[count++] = trials->steps[i];
@@ -196,28 +199,6 @@ static void add_up_steps(const Baseline *baseline, Trials *trials) {
     trials->floor = trials->count > 0 ? fmin(all.time, kernels_alone(&quick, &all)) : NAN;
 }
 
-// With the steps that can be trusted so far, but for the one left out, which may be NONE.
-static double time_without(const Bench *bench, const Trials *trials, Trust trust, int left_out) {
-    Step steps[MOST_STEPS_FOUND];
-    int count = 0;
-    for (int i = 0; i < trials->count; i++)
-        if (i != left_out && trials->steps[i].trust <= trust)
-            steps[count++] = trials->steps[i];
-    return fmin(bench->time, time_with(bench, steps, count));
-}
-
-// A step that saves next to nothing alone must add to the others, or to those that lose no value.
-static bool is_worth_a_finding(const Baseline *baseline, const Trials *trials, int index) {
-    if (trials->steps[index].alone >= WORTH_NAMING * baseline->time)
-        return true;
-    Bench bench = quick_bench(baseline);
-    for (Trust trust = TRUST_ASKED; trust <= TRUST_GUESS; trust++)
-        if (time_without(&bench, trials, trust, index) >
-            time_without(&bench, trials, trust, NONE) + HARMLESS * bench.time)
-            return true;
-    return false;
-}
-
 static void drop_step(Trials *trials, int index) {
     size_t later = (size_t)(--trials->count - index);
     memmove(&trials->steps[index], &trials->steps[index + 1], later * sizeof *trials->steps);
@@ -226,9 +207,6 @@ static void drop_step(Trials *trials, int index) {
 void try_fixes(const Baseline *baseline, Trials *trials) {
     *trials = (Trials){0};
     search_fixes(baseline, trials);
-    for (int i = trials->count - 1; i >= 0; i--)
-        if (!is_worth_a_finding(baseline, trials, i))
-            drop_step(trials, i);
     for (int i = 0; i < trials->count;)
         if (describe(baseline, trials, i))
             i++;

@@ -2,29 +2,32 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "explain/advice.h"
+#include "explain/baseline.h"
 #include "explain/fixes/fixes.h"
 
 static const struct {
     void (*edit)(Edit *edit);
     const char *sign; // part of a file, function or range on the call's stack, or of its own name
     const char *advice;
-    bool is_extra;     // it goes with the form's own advice, and does not replace it
-    bool is_innermost; // the sign must make the call itself, as it also runs the user's code
+    const char *condition; // where the option makes the form's beside the point
+    bool is_extra;         // it goes with the form's own advice, and does not replace it
+    bool is_innermost;     // the sign must make the call itself, as it also runs the user's code
 } rows[] = {
     {read_back_less_often, "grad_scaler.py",
      .advice = "GradScaler.step() reads back whether the gradients are finite. An optimizer "
                "that takes fused=True, such as Adam, tests that on the device. Lightning "
-               "refuses it together with gradient clipping."},
+               "refuses it together with gradient clipping.",
+     .condition = "your optimizer takes fused=True"},
     {read_back_less_often, "masking_utils.py",
      .advice = "transformers reads a value back to see whether sequences are packed or "
                "padded. If yours are not packed, set use_cache=True, which skips the first "
                "test; with the Trainer, set it in TrainingArguments. A ready 4D "
-               "attention_mask skips both."},
+               "attention_mask skips both.",
+     .condition = "your sequences are not packed, or you can pass a ready mask"},
     {read_back_less_often, "transformers/trainer.py",
      .advice = "The Trainer tests each loss for NaN. Pass logging_nan_inf_filter=False to "
                "TrainingArguments, and a NaN then shows in the logged loss.",
-     .is_innermost = true},
+     .condition = "a NaN may show in the logged loss", .is_innermost = true},
     {read_back_less_often, "torchmetrics/",
      .advice = "Give a classification metric validate_args=False, and a MeanMetric "
                "nan_strategy=\"disable\". Call update() in each step, and compute() only "
@@ -135,18 +138,26 @@ bool is_within_reach(void (*fix)(Edit *edit), const Trace *trace, int op) {
 }
 
 // A library's advice is given where it covers a fair share of the calls, and the form's where some
-// are left over.
-bool add_library_advice(const Form *form, const Edit *edit, char *advice, size_t size) {
+// are left over. The same goes for their conditions.
+bool add_library_advice(const Form *form, const Edit *edit, Finding *finding) {
     enum { MOST_LOOKED_AT = 2000, ONE_IN = 8 };
     int counts[COUNT_OF(rows) + 1] = {0};
     int looked_at = 0;
     for (int i = 0; i < edit->count; i += 1 + 2 * (edit->count / MOST_LOOKED_AT), looked_at++)
         counts[row_for(form->edit, edit->trace, edit->blamed[i])]++;
     int covered = 0;
-    for (int row = 0; row < COUNT_OF(rows); row++)
-        if (counts[row] > 0 && counts[row] * ONE_IN >= looked_at) {
-            append(advice, size, "%s%s", *advice ? " " : "", rows[row].advice);
-            covered += rows[row].is_extra ? 0 : counts[row];
+    int conditioned = 0;
+    for (int row = 0; row < COUNT_OF(rows); row++) {
+        if (counts[row] == 0 || counts[row] * ONE_IN < looked_at)
+            continue;
+        APPEND(finding->advice, "%s%s", *finding->advice ? " " : "", rows[row].advice);
+        covered += rows[row].is_extra ? 0 : counts[row];
+        if (rows[row].condition) {
+            APPEND(finding->condition, "%s%s", conditioned ? ", and " : "", rows[row].condition);
+            conditioned += counts[row];
         }
+    }
+    if ((looked_at - conditioned) * ONE_IN >= looked_at)
+        *finding->condition = '\0';
     return (looked_at - covered) * ONE_IN < looked_at;
 }

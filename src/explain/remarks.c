@@ -5,7 +5,6 @@
 #include "explain/baseline.h"
 
 #define LARGE 0.15 // of the window
-#define FIRST_WITH_TF32 8.0
 
 const char *const remark_names[] = {"tried", "hint", NULL};
 ONE_ROW_EACH(remark_names, REMARK_KINDS);
@@ -54,22 +53,26 @@ static const struct {
     const char *signs[4];
     const char *loss;
     const char *advice[FRAMEWORK_COUNT];
+    const char *price;
+    double least_capability;
 } hints[] = {
     {{"simt_sgemm", "gemm_f32f32_f32f32_f32", "_sgemm_"},
      "multiply float32 matrices without the tensor cores",
      {[PLAIN_CUDA] = "cublasSetMathMode with CUBLAS_TF32_TENSOR_OP_MATH allows TF32",
       [PYTORCH] = "torch.set_float32_matmul_precision(\"high\") allows TF32",
       [CUPY] = "CUPY_TF32=1 allows TF32",
-      [JAX] = "a precision below \"highest\" allows TF32"}},
+      [JAX] = "a precision below \"highest\" allows TF32"},
+     .price = ", which rounds more",
+     .least_capability = 8},
     {{"nchwToNhwc", "nhwcToNchw"},
      "only convert layouts for cuDNN",
-     {[PLAIN_CUDA] = "tensors in NHWC need none",
-      [PYTORCH] = "a model and inputs with memory_format=torch.channels_last need none",
-      [CUPY] = "arrays in NHWC need none",
-      [JAX] = "arrays in NHWC need none"}},
+     .advice = {[PLAIN_CUDA] = "tensors in NHWC need none",
+                [PYTORCH] = "a model and inputs with memory_format=torch.channels_last need none",
+                [CUPY] = "arrays in NHWC need none",
+                [JAX] = "arrays in NHWC need none"}},
     {{"softmax_warp_forward", "softmax_warp_backward"},
      "are softmaxes of their own",
-     {[PYTORCH] = "if they are an attention's, scaled_dot_product_attention fuses them"}},
+     .advice = {[PYTORCH] = "if they are an attention's, scaled_dot_product_attention fuses them"}},
 };
 
 static void give_hint(const Baseline *baseline, int index, Explanation *explanation) {
@@ -83,11 +86,11 @@ static void give_hint(const Baseline *baseline, int index, Explanation *explanat
         time += shows ? row->time : 0;
     }
     const char *advice = hints[index].advice[baseline->trace.framework];
-    bool applies = index > 0 || strtod(baseline->machine.profile.device.compute_capability, NULL) >=
-                                    FIRST_WITH_TF32;
+    bool applies = strtod(baseline->machine.profile.device.compute_capability, NULL) >=
+                   hints[index].least_capability;
     if (advice && applies && time >= WORTH_NAMING * baseline->time)
         SET_TEXT(add_remark(explanation, REMARK_HINT, time)->text, "%s; %s%s.", hints[index].loss,
-                 advice, index == 0 ? ", which rounds more" : "");
+                 advice, hints[index].price ? hints[index].price : "");
 }
 
 void make_remarks(const Baseline *baseline, const Trials *trials, Explanation *explanation) {

@@ -83,26 +83,35 @@ static bool sets_a_size(const Trace *trace, int op) {
     return false;
 }
 
-static bool is_steered(const Plan *plan, const Op *op) {
-    if (op->action == DO_H2D)
-        return (op->seen & SEEN_NEW_BYTES) && work_of(plan, op)->bytes <= LARGEST_CHOICE;
-    return op->seen & (SEEN_NEW_SHAPE | SEEN_NEW_NUMBERS);
-}
+// What changes in a thread's work up to its next kernel.
+typedef struct {
+    bool kernel, small_upload;
+} Ahead;
 
-// By operation, for downloads: whether the work up to its thread's next kernel changed.
+// By operation, for downloads: whether the work that follows changed. A small upload that comes
+// with a large one is part of the next batch, such as its labels.
 static bool *find_changes(const Trace *trace) {
     const Plan *plan = &trace->plan;
     bool *changes = NEW(bool, plan->op_count);
-    bool *ahead = NEW(bool, plan->thread_count);
+    Ahead *threads = NEW(Ahead, plan->thread_count);
+    bool is_batch_ahead = false; // any thread may upload it
     for (int i = plan->op_count - 1; i >= 0; i--) {
         const Op *op = &plan->ops[i];
-        if (op->action == DO_KERNEL || op->action == DO_H2D)
-            ahead[op->thread] = is_steered(plan, op) || (op->action == DO_H2D && ahead[op->thread]);
+        Ahead *ahead = &threads[op->thread];
+        if (op->action == DO_KERNEL) {
+            *ahead = (Ahead){.kernel = op->seen & (SEEN_NEW_SHAPE | SEEN_NEW_NUMBERS)};
+            is_batch_ahead = false;
+        } else if (op->action == DO_H2D && (op->seen & SEEN_NEW_BYTES)) {
+            bool is_small = work_of(plan, op)->bytes <= LARGEST_CHOICE;
+            ahead->small_upload |= is_small;
+            is_batch_ahead |= !is_small;
+        }
         bool is_unread = (op->seen & (SEEN_READ | SEEN_UNREAD)) == SEEN_UNREAD;
         changes[i] =
-            op->action == DO_D2H && !is_unread && (ahead[op->thread] || sets_a_size(trace, i));
+            op->action == DO_D2H && !is_unread &&
+            (ahead->kernel || (ahead->small_upload && !is_batch_ahead) || sets_a_size(trace, i));
     }
-    free(ahead);
+    free(threads);
     return changes;
 }
 
@@ -117,7 +126,7 @@ void note_repeats(Trace *trace, const Passes *passes) {
         for (int i = 0; i < plan->op_count; i++) {
             if (plan->ops[i].action != DO_D2H)
                 continue;
-            int place = ids_add(&places, place_key(trace, i) + (uint64_t)plan->ops[i].task);
+            int place = ids_add(&places, copy_key(trace, i));
             if (round == 0)
                 votes[place] += changes[i] ? STEERS_ONE_IN - 1 : -1;
             else if (votes[place] > 0)

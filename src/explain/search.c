@@ -131,10 +131,20 @@ static double drop_needless(const Bench *bench, Steps *all, int first_other) {
     return time;
 }
 
-static Steps *trusted_up_to(const Steps *steps, Trust trust) {
+// Which steps take part in a round of the search.
+typedef struct {
+    Trust trust;
+    bool before_capture; // a graph of each stretch between waits would hide what those waits cost
+} Round;
+
+static bool takes_part(const Step *step, Round round) {
+    return step->trust <= round.trust && !(round.before_capture && comes_last(step));
+}
+
+static Steps *steps_in(const Steps *steps, Round round) {
     Steps *some = NEW(Steps, 1);
     for (const Step *step = steps->at; step < steps->at + steps->count; step++)
-        if (step->trust <= trust)
+        if (takes_part(step, round))
             some->at[some->count++] = *step;
     return some;
 }
@@ -148,13 +158,13 @@ static void choose(Steps *chosen, Steps *others, Step step, double gain) {
 }
 
 static void add_those_that_pay_together(const Bench *bench, Steps *chosen, Steps *others,
-                                        Trust trust) {
+                                        Round round) {
     Steps *all = NEW(Steps, 1);
-    Steps *some = trusted_up_to(chosen, trust);
+    Steps *some = steps_in(chosen, round);
     double before = best_time(bench, some, all);
     int first_other = all->count;
     for (int i = 0; i < others->count && all->count < 64; i++)
-        if (others->at[i].trust <= trust)
+        if (takes_part(&others->at[i], round))
             all->at[all->count++] = others->at[i];
     drop_idle(bench, all, first_other);
     double after = all->count > first_other ? drop_needless(bench, all, first_other) : before;
@@ -199,6 +209,13 @@ static void leave_out_places(const Bench *bench, Steps *steps, Step *step) {
     }
 }
 
+static bool has_blockers(const Steps *steps) {
+    for (int i = 0; i < steps->count; i++)
+        if (steps->at[i].has_blockers)
+            return true;
+    return false;
+}
+
 static bool unblocks(const Step *step, const Step *other) {
     return other->has_blockers && (step->fix == FIX_ASYNC || step->fix == FIX_PIN);
 }
@@ -229,6 +246,27 @@ static void put_in_order(Steps *steps) {
     }
 }
 
+// With the steps that can be trusted so far, but for the one left out, which may be NONE.
+static double time_without(const Bench *bench, const Steps *all, Trust trust, int left_out) {
+    Step steps[MOST_STEPS_FOUND];
+    int count = 0;
+    for (int i = 0; i < all->count; i++)
+        if (i != left_out && all->at[i].trust <= trust)
+            steps[count++] = all->at[i];
+    return fmin(bench->time, time_with(bench, steps, count));
+}
+
+// A step that saves next to nothing alone must add to the others, or to those that lose no value.
+static bool is_worth_a_finding(const Bench *bench, const Steps *all, int index) {
+    if (all->at[index].alone >= WORTH_NAMING * bench->baseline->time)
+        return true;
+    for (Trust trust = TRUST_ASKED; trust <= TRUST_GUESS; trust++)
+        if (time_without(bench, all, trust, index) >
+            time_without(bench, all, trust, NONE) + HARMLESS * bench->time)
+            return true;
+    return false;
+}
+
 // Sleeps that come in most passes, and that the loop would be quicker without, set its pace.
 static double time_paced(const Baseline *baseline) {
     Edit edit = {.plan = plan_copy(&baseline->trace.plan), .trace = &baseline->trace};
@@ -237,7 +275,7 @@ static double time_paced(const Baseline *baseline) {
     for (int i = 0; i < edit.plan.op_count && baseline->trace.scope_count > 0; i++) {
         Op *op = &edit.plan.ops[i];
         double time = follows_cpu_work(op) && op->action != DO_QUERY && !follows_loading(&edit, i)
-                          ? time_titled(&edit, i, "sleep")
+                          ? time_titled(&edit, i, ASLEEP)
                           : 0;
         add_own_work(op, (float)-time);
         sleeping += time;
@@ -263,14 +301,20 @@ void search_fixes(const Baseline *baseline, Trials *trials) {
     Bench quick = quick_bench(baseline);
     put_in_order(chosen);
     // A way that keeps every value is looked for first, or one that does not would hide it.
-    add_those_that_pay_together(&quick, chosen, others, TRUST_ASKED);
-    add_those_that_pay_together(&quick, chosen, others, TRUST_LOSSY);
+    add_those_that_pay_together(&quick, chosen, others, (Round){.trust = TRUST_ASKED});
+    if (has_blockers(chosen))
+        add_those_that_pay_together(&quick, chosen, others,
+                                    (Round){.trust = TRUST_LOSSY, .before_capture = true});
+    add_those_that_pay_together(&quick, chosen, others, (Round){.trust = TRUST_LOSSY});
     put_in_order(chosen);
     chosen->count = chosen->count < MOST_STEPS_FOUND ? chosen->count : MOST_STEPS_FOUND;
-    for (; trials->count < chosen->count; trials->count++) {
-        leave_out_places(&quick, chosen, &chosen->at[trials->count]);
-        trials->steps[trials->count] = chosen->at[trials->count];
-    }
+    for (int i = 0; i < chosen->count; i++)
+        leave_out_places(&quick, chosen, &chosen->at[i]);
+    for (int i = chosen->count - 1; i >= 0; i--)
+        if (!is_worth_a_finding(&quick, chosen, i))
+            take_out(chosen, i);
+    trials->count = chosen->count;
+    memcpy(trials->steps, chosen->at, (size_t)chosen->count * sizeof *chosen->at);
     free(chosen);
     free(others);
 }

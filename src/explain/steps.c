@@ -53,10 +53,9 @@ Edit edit_with(const Baseline *baseline, const Step *step) {
     return edit_of(baseline, plan_copy(&baseline->trace.plan), step);
 }
 
-// Waits are taken out once the calls that they guard have gone. What captures or merges launches
-// comes last, when the calls between them have.
+// Waits are taken out once the calls that they guard have gone.
 static int turn_of(const Step *step) {
-    return step->fix == FIX_GRAPH ? 3 : step->fix == FIX_BATCH ? 2 : step->fix == FIX_ASYNC;
+    return comes_last(step) ? 2 + (step->fix == FIX_GRAPH) : step->fix == FIX_ASYNC;
 }
 
 // A fix that does not apply may still have changed the plan that it was given.

@@ -22,6 +22,11 @@ Plan bench_plan(const Bench *bench);
 Edit edit_of(const Baseline *baseline, Plan plan, const Step *step);
 const char *advice_for(const Form *form, Framework framework);
 
+// What captures or merges launches comes after the other steps, when the calls between have gone.
+static inline bool comes_last(const Step *step) {
+    return step->fix == FIX_GRAPH || step->fix == FIX_BATCH;
+}
+
 // The plan with the steps made in whatever order lets each apply. `made` gets a bit for each that
 // did.
 Plan plan_with(const Bench *bench, const Step *steps, int count, uint64_t *made);

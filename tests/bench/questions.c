@@ -72,7 +72,7 @@ static double figure_from(const char *command) {
 
 // The period ends while the program is still starting. The quickest run is the least disturbed.
 static void bench_python(void) {
-    enum { PLAIN, ALONE, WHOLE, BEFORE_PERIOD, AFTER_PERIOD, WAYS, ROUNDS = 3 };
+    enum { PLAIN, ALONE, WHOLE, BEFORE_PERIOD, AFTER_PERIOD, WAYS, ROUNDS = 5 };
     static const char *const commands[WAYS] = {
         GENERATOR ITS_TIME, CUPTI_ALONE GENERATOR ITS_TIME, TRACED("") GENERATOR ITS_TIME,
         TRACED("--delay 1000s") GENERATOR ITS_TIME, TRACED("--duration 1ms") GENERATOR ITS_TIME};

@@ -303,3 +303,120 @@ TEST(a_hint_gives_the_time_of_its_kernels_and_is_no_finding) {
     assert_near(explanation->remarks->time, PASSES * 1000, 1000);
     assert_int_equal(explanation->finding_count, 0);
 }
+
+static void work_for(Script *script, int64_t length, SampledState state, uint32_t site) {
+    add_sample(script, script->now + length / 2, state, site);
+    script->now += length;
+}
+
+// An upload, a kernel and a download, then a wait, and then about 1 ms of the host's.
+static const Finding *overlap_with(Seen upload, Seen download, SampledState state, bool is_paced) {
+    Script script = new_script();
+    uint32_t working = add_frame(&script, "compress", 3, add_frame(&script, "main", 11, 0));
+    for (int pass = 0; pass < PASSES; pass++) {
+        int64_t deadline = script.now + 2500 * MICROSECOND;
+        int64_t end = add_work(&script, RECORD_UPLOAD, 0, 0, 100 * MICROSECOND);
+        see(&script, upload);
+        end = add_work(&script, RECORD_KERNEL, 0, end, (1000 + pass % 7) * MICROSECOND);
+        digest_launch(&script, 1);
+        last_call(&script)->id = add_frame(&script, "main", 10, 0);
+        end = add_work(&script, RECORD_DOWNLOAD, 0, end, 100 * MICROSECOND);
+        see(&script, download);
+        add_sync(&script, 0, end);
+        work_for(&script, is_paced ? deadline - script.now : MILLISECOND, state, working);
+    }
+    const Finding *finding = finding_of(explanation_of(&script), FIX_OVERLAP_HOST);
+    assert_non_null(finding);
+    return finding;
+}
+
+TEST(the_hosts_work_surely_overlaps_where_data_flows_only_one_way) {
+    assert_near(overlap_with(SEEN_NEW_BYTES, SEEN_UNREAD, STATE_RUNNING, false)->saves / PASSES,
+                1000, 50);
+    assert_true(overlap_with(SEEN_NEW_BYTES, SEEN_UNREAD, STATE_RUNNING, false)->is_sure);
+    assert_true(overlap_with(SEEN_SAME_BYTES, SEEN_READ, STATE_RUNNING, false)->is_sure);
+    assert_false(overlap_with(SEEN_NEW_BYTES, SEEN_READ, STATE_RUNNING, false)->is_sure);
+}
+
+TEST(a_host_that_waits_for_a_client_or_spins_to_a_deadline_is_only_asked_about) {
+    assert_false(overlap_with(SEEN_NEW_BYTES, SEEN_UNREAD, STATE_FILE, false)->is_sure);
+    assert_false(overlap_with(SEEN_NEW_BYTES, SEEN_UNREAD, STATE_RUNNING, true)->is_sure);
+}
+
+static const Finding *freeze_with(int collections) {
+    Script script = pytorch_script();
+    uint32_t making = add_frame(&script, "admit", 17, 0);
+    for (int pass = 0; pass < PASSES; pass++) {
+        add_kernel(&script, "rank", MILLISECOND);
+        for (int i = 0; i < 15 && pass % 10 == 5 && pass / 10 < collections; i++)
+            work_for(&script, 2 * MILLISECOND, STATE_COLLECTING, making);
+    }
+    return finding_of(explanation_of(&script), FIX_FREEZE);
+}
+
+TEST(full_collections_that_recur_are_priced_at_the_line_that_starts_them) {
+    assert_null(freeze_with(1));
+    const Finding *finding = freeze_with(3);
+    assert_near(finding->saves, 3 * 30000, 100);
+    assert_int_equal(finding->line, 17);
+}
+
+static const Explanation *of_logging_loop(int64_t batch_bytes) {
+    Script script = pytorch_script();
+    for (int pass = 0; pass < PASSES; pass++, script.now += 20 * MICROSECOND) {
+        for (int i = 0; i < 2; i++) {
+            add_work(&script, RECORD_UPLOAD, 0, 0, MICROSECOND);
+            last_work(&script)->amount = i == 0 ? 512 : batch_bytes;
+            see(&script, SEEN_NEW_BYTES);
+        }
+        download_pageable(&script, 0, add_launch(&script, 0, 50 * MICROSECOND), 4);
+    }
+    return explanation_of(&script);
+}
+
+TEST(labels_that_come_with_a_batch_are_no_answer_to_the_last_loss) {
+    assert_non_null(finding_of(of_logging_loop(MIB), FIX_ASYNC));
+    assert_null(finding_of(of_logging_loop(1024), FIX_ASYNC));
+}
+
+// A thread of XLA's downloads each result, and the main thread goes on 300 us after it has arrived.
+TEST(a_download_that_another_thread_makes_for_jax_is_waited_for) {
+    Script script = new_script();
+    recording_add(&script.recording, (Record){.kind = RECORD_PROCESS, .variety = JAX});
+    for (int pass = 0; pass < PASSES; pass++) {
+        int64_t end = add_launch(&script, 0, MILLISECOND);
+        int first = script.recording.calls.count;
+        add_call(&script, "cuStreamWaitEvent", (script.now += 200 * MICROSECOND) + MICROSECOND);
+        end = add_work(&script, RECORD_DOWNLOAD, 0, end, 2 * MICROSECOND);
+        last_work(&script)->amount = 4;
+        add_call(&script, "cuLaunchHostFunc", script.now + 2 * MICROSECOND);
+        set_thread(script.recording.calls, first, 1);
+        script.now = end + 300 * MICROSECOND;
+    }
+    const Explanation *explanation = explanation_of(&script);
+    assert_string_equal(explanation->account.at->name, "k");
+    assert_near(explanation->account.at->time / PASSES, 1000, 30);
+    assert_near(saving_of(explanation, FIX_ASYNC) / PASSES, 300 * 15 / 16.0, 30);
+}
+
+static bool is_sure_of_keeping(bool has_moving_pointer) {
+    Script script = new_script();
+    for (int pass = 0; pass < PASSES; pass++) {
+        add_call(&script, "cudaStreamBeginCapture", script.now + MICROSECOND);
+        add_call(&script, "cudaLaunchKernel", script.now + MICROSECOND);
+        digest_launch(&script, has_moving_pointer ? 1 + pass : 1);
+        add_call(&script, "cudaStreamEndCapture", script.now + MICROSECOND);
+        add_call(&script, "cudaGraphInstantiate", script.now + 100 * MICROSECOND);
+        int64_t end = add_launch(&script, 0, 20 * MICROSECOND);
+        last_call(&script)->name = (uint32_t)names_add(&script.recording.names, "cudaGraphLaunch");
+        add_sync(&script, 0, end);
+    }
+    const Finding *finding = finding_of(explanation_of(&script), FIX_GRAPH);
+    assert_near(finding->saves / PASSES, 103, 6);
+    return finding->is_sure;
+}
+
+TEST(a_graph_can_surely_be_kept_if_it_is_built_the_same_each_time) {
+    assert_true(is_sure_of_keeping(false));
+    assert_false(is_sure_of_keeping(true));
+}

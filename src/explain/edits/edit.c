@@ -78,19 +78,27 @@ int wait_after(const Edit *edit, int op) {
                : NONE;
 }
 
+bool may_use_host_memory(const Edit *edit, const Op *kernel) {
+    return (kernel->seen & SEEN_HOST_MEMORY) ||
+           (edit->trace->framework == PLAIN_CUDA &&
+            !edit->trace->origins[kernel->origin].digest.numbers);
+}
+
 bool is_read_back(const Plan *plan, const Op *op) {
     return op->action == DO_D2H && !op_is_in_graph(op) &&
            work_of(plan, op)->bytes <= LARGEST_INLINE_UPLOAD;
 }
 
+bool is_titled(const Trace *trace, int scope, const char *title) {
+    int own = scope_of(trace, scope)->title;
+    return own != NONE && strcmp(trace->plan.names->at[own], title) == 0;
+}
+
 double time_titled(const Edit *edit, int op, const char *title) {
     const Trace *trace = edit->trace;
     double time = 0;
-    for (Piece piece = pieces_of(trace, edit->plan.ops[op].origin); next_piece(&piece);) {
-        int own = scope_of(trace, piece.scope)->title;
-        if (own != NONE && strcmp(trace->plan.names->at[own], title) == 0)
-            time += piece.time;
-    }
+    for (Piece piece = pieces_of(trace, edit->plan.ops[op].origin); next_piece(&piece);)
+        time += is_titled(trace, piece.scope, title) ? piece.time : 0;
     return fmin(time, edit->plan.ops[op].recorded.gap);
 }
 

@@ -71,8 +71,11 @@ static inline bool was_always(const Op *op, Seen seen, Seen opposite) {
     return (op->seen & seen) && !(op->seen & opposite);
 }
 
+// Only a live trace shows whether a kernel is given host memory, which a framework's seldom is.
+bool may_use_host_memory(const Edit *edit, const Op *kernel);
 // A download so small that it is a value to look at, and not data.
 bool is_read_back(const Plan *plan, const Op *op);
+bool is_titled(const Trace *trace, int scope, const char *title);
 // The part of the time before an operation that went to functions, ranges or waits of this title.
 double time_titled(const Edit *edit, int op, const char *title);
 // Such as "train.py:41", or else its operator's or its call's name.

@@ -23,8 +23,7 @@ typedef struct {
     int after_uploads;
 } Lifter;
 
-// Only a live trace shows whether a kernel is given host memory, which a framework's seldom is. An
-// upload with new bytes was refilled, perhaps just after the wait. That is safe while it is
+// An upload with new bytes was refilled, perhaps just after the wait. That is safe while it is
 // pageable, but not once it has been pinned too.
 static bool may_be_shared(const Edit *edit, const Op *op) {
     if (op->action == DO_H2D)
@@ -32,9 +31,7 @@ static bool may_be_shared(const Edit *edit, const Op *op) {
                (!op_is_pageable_copy(&edit->plan, op) && !(op->seen & SEEN_SAME_BYTES));
     if (op->action == DO_D2H)
         return !op_blocks(&edit->plan, op);
-    bool is_unknown =
-        edit->trace->framework == PLAIN_CUDA && !edit->trace->origins[op->origin].digest.numbers;
-    return op->action == DO_KERNEL && (is_unknown || (op->seen & SEEN_HOST_MEMORY));
+    return op->action == DO_KERNEL && may_use_host_memory(edit, op);
 }
 
 static void add_to_batch(const Lifter *lifter, Batch *batch, int index) {
@@ -78,6 +75,16 @@ static int work_held_back(const Edit *edit, int index, Batch batch) {
                : work_straight_after(edit, index);
 }
 
+// PyTorch waits after an upload unless it is told not to, whatever the host does next.
+static bool is_uploads_own(const Edit *edit, int wait, Batch batch) {
+    const Op *ops = edit->plan.ops;
+    return edit->trace->framework == PYTORCH && batch.last != NONE && !batch.has_download &&
+           ops[batch.last].action == DO_H2D && ops[wait].action == DO_SYNC &&
+           wait_after(edit, batch.last) == wait &&
+           place_key(edit->trace, ops[batch.last].origin) ==
+               place_key(edit->trace, ops[wait].origin);
+}
+
 // Streams that run the same kernel, or are given other buffers, may be lanes of separate work.
 // Others are stages, which need each other's results. So are streams that all start again after
 // each wait.
@@ -105,8 +112,14 @@ static void lift_wait(Lifter *lifter, int index, Batch batch) {
         ops[index].stream == ops[batch.last].stream && !op_is_in_graph(&ops[batch.last]))
         batch.stream = ops[index].stream; // it never waited for the others
     int next = work_held_back(edit, index, batch);
-    if (next == NONE)
+    if (next == NONE) {
+        if (is_uploads_own(edit, index, batch) && may_change(edit, index, false)) {
+            blame(edit, index);
+            drop_call(&edit->plan.ops[index]);
+            lifter->after_uploads++;
+        }
         return;
+    }
     int stream = edit->plan.ops[next].stream;
     bool crosses = batch.stream != stream;
     bool are_lanes =

@@ -1,5 +1,6 @@
-// graph: a run of launches that repeats becomes one launch of a graph, which is built only once.
+// graph: a run of launches that repeats becomes one launch of a graph.
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "explain/fixes/fixes.h"
@@ -105,25 +106,48 @@ typedef struct {
     char lines[200];
 } Stops;
 
+// What stops a capture only now and then, such as an allocation, is not named.
+static void name_stops(const Edit *edit, const int *firsts, int *counts, int places, Stops *stops) {
+    for (int named = 0, most = 0; named < MOST_STOPS_NAMED && places > 0;) {
+        int best = 0;
+        for (int place = 0; place < places; place++)
+            best = counts[place] > counts[best] ? place : best;
+        most = MAX(most, counts[best]);
+        if (counts[best] == 0 || 2 * counts[best] < MIN(most, edit->passes->count))
+            return;
+        counts[best] = 0;
+        Label line = is_forbidden(edit, &edit->plan.ops[firsts[best]])
+                         ? label("the calls of cuSPARSE")
+                         : line_of(edit, firsts[best]);
+        if (!strstr(stops->lines, line.text))
+            APPEND(stops->lines, "%s%s", named++ ? ", " : "", line.text);
+    }
+}
+
 static Stops find_stops(const Edit *edit) {
     const Plan *plan = &edit->plan;
     Stops stops = {0};
     bool *has_launched = NEW(bool, plan->thread_count); // since its last stop
+    Ids places = {0};
+    int *firsts = NEW(int, plan->op_count); // by place
+    int *counts = NEW(int, plan->op_count);
     int count = 0;
-    for (int i = 0, named = 0; i < plan->op_count; i++) {
+    for (int i = 0; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
         bool stops_here = stops_capture(edit, op);
-        bool splits = stops_here && has_launched[op->thread];
-        count += splits;
-        stops.in_a_library |= splits && library_line_of(edit->trace, op->origin) != NONE;
-        if (splits && named < MOST_STOPS_NAMED) {
-            Label line = is_forbidden(edit, op) ? label("the calls of cuSPARSE") : line_of(edit, i);
-            if (!strstr(stops.lines, line.text))
-                APPEND(stops.lines, "%s%s", named++ ? ", " : "", line.text);
+        if (stops_here && has_launched[op->thread]) {
+            int place = ids_add(&places, copy_key(edit->trace, op->origin));
+            firsts[place] = counts[place]++ ? firsts[place] : i;
+            count++;
+            stops.in_a_library |= library_line_of(edit->trace, op->origin) != NONE;
         }
         has_launched[op->thread] =
             !stops_here && (has_launched[op->thread] || op->action == DO_KERNEL);
     }
+    name_stops(edit, firsts, counts, places.count, &stops);
+    ids_free(&places);
+    free(firsts);
+    free(counts);
     free(has_launched);
     double share = (double)plan->op_count / edit->trace->plan.op_count;
     stops.a_pass = edit->passes->count > 0 ? count / share / edit->passes->count : 0;
@@ -215,36 +239,4 @@ void capture_runs(Edit *edit) {
         edit->count, about_time(all.issuing).text);
     weigh_arguments(edit);
     weigh_stops(edit, &stops);
-}
-
-// A graph's first launch also uploads it, which a kept graph's launches need not.
-void keep_graphs(Edit *edit) {
-    const Plan *plan = &edit->plan;
-    int *slowest = list_of_none(plan->thread_count); // of the calls that build its next graph
-    float *took = NEW(float, plan->thread_count);
-    for (int i = 0; i < plan->op_count; i++) {
-        Op *op = &plan->ops[i];
-        bool is_new = slowest[op->thread] != NONE;
-        if (op->action == DO_BUILD_GRAPH) {
-            int before = op_before(edit, i);
-            bool follows_another = is_new && before != NONE && !op_is_queued(&plan->ops[before]);
-            if (!is_new || op->recorded.call > took[op->thread]) {
-                slowest[op->thread] = i;
-                took[op->thread] = op->recorded.call;
-            }
-            if (follows_another)
-                drop_dispatch(op);
-            op->recorded.call = 0;
-        } else if (op->node && is_new) {
-            op->recorded.call = op->action == DO_GRAPH ? NAN : 0;
-            if (op->action == DO_GRAPH) {
-                blame(edit, slowest[op->thread]);
-                slowest[op->thread] = NONE;
-            }
-        }
-    }
-    free(slowest);
-    free(took);
-    require_repeats(edit);
-    SET_TEXT(edit->evidence, "%d times, a graph is built anew before it is launched", edit->count);
 }

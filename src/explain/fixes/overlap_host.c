@@ -1,11 +1,16 @@
 // overlap-host: the host does its own work while the device is busy, and not while it is idle.
+#include <sys/param.h>
+
 #include "base/alloc.h"
+#include "base/stats.h"
 #include "explain/fixes/fixes.h"
+
+#define MOSTLY 0.8 // the share of the time for which the host must have been seen at work
+enum { MOST_PASSES_COMPARED = 200 };
 
 // A sleep, a lock and the collector come when they will.
 static bool follows_movable_work(const Edit *edit, int index) {
-    static const char *const fixed[] = {"sleep", "lock", "GIL", "garbage collection",
-                                        LOADERS_WORKERS};
+    static const char *const fixed[] = {ASLEEP, ON_A_LOCK, ON_THE_GIL, COLLECTING, LOADERS_WORKERS};
     const Op *op = &edit->plan.ops[index];
     if (!follows_cpu_work(op) || op->woken_by != NONE || op->action == DO_CPU)
         return false;
@@ -15,34 +20,88 @@ static bool follows_movable_work(const Edit *edit, int index) {
     return 2 * time < op->recorded.own_work;
 }
 
+// Whether the device may get something from what the host has worked out.
+static bool may_be_fed(const Edit *edit, const Op *op) {
+    if (op->action == DO_H2D)
+        return !was_always(op, SEEN_SAME_BYTES, SEEN_NEW_BYTES);
+    return op->action == DO_KERNEL &&
+           (may_use_host_memory(edit, op) || (op->seen & ~(SEEN_SAME_LAUNCH | SEEN_COUNTING)));
+}
+
+// Whether the host may get something from it before it next issues work.
+static bool may_inform(const Edit *edit, const Op *op) {
+    if (op->action == DO_D2H)
+        return !was_always(op, SEEN_UNREAD, SEEN_READ);
+    return op->action == DO_KERNEL && may_use_host_memory(edit, op);
+}
+
+// The host's work can move if it needs nothing from the device, or the device nothing from it.
+static bool flows_both_ways(const Edit *edit) {
+    bool feeds = false;
+    bool informs = false;
+    for (const Op *op = edit->plan.ops; op < edit->plan.ops + edit->plan.op_count; op++) {
+        feeds |= may_be_fed(edit, op) || op->node;
+        informs |= may_inform(edit, op) || op->node;
+    }
+    return feeds && informs;
+}
+
+// A host that spins until a deadline works less whenever the rest of a pass takes longer.
+static bool makes_up_time(const Passes *passes, const double *moved) {
+    double *rest = NEW(double, passes->count);
+    for (int i = 0; i < passes->count; i++)
+        rest[i] = passes->bounds[i + 1] - passes->bounds[i] - moved[i];
+    bool does = passes->count < FEWEST_FOR_INTERVAL ||
+                robust_slope(rest, moved, MIN(passes->count, MOST_PASSES_COMPARED)) < -0.5;
+    free(rest);
+    return does;
+}
+
 typedef struct {
     int wait;     // the first since the thread last issued work, or NONE
     int steering; // a download among that work which the next depends on, or NONE
     bool has_value;
 } Since;
 
+typedef struct {
+    double time, seen_awake;
+    double *in_pass; // as recorded
+    int pass;
+    int wait; // the last that was blamed
+} Moved;
+
+static void move_work(Edit *edit, int index, Since since, Moved *moved) {
+    if (since.steering != NONE)
+        SET_TEXT(edit->refusal,
+                 "the host's work after %s chooses the next work from what was downloaded",
+                 line_of(edit, since.steering).text);
+    if (since.steering != NONE || since.has_value || !is_selected(edit, since.wait))
+        return;
+    if (moved->wait != since.wait)
+        blame(edit, moved->wait = since.wait);
+    Op *op = &edit->plan.ops[index];
+    while (moved->pass + 1 < edit->passes->count &&
+           op->origin > edit->passes->starts[moved->pass + 1])
+        moved->pass++;
+    moved->in_pass[moved->pass] += edit->trace->origins[op->origin].gap;
+    Gap gap = gap_before(edit->trace, op->origin);
+    moved->seen_awake += gap.of[DOING_OWN_WORK] + gap.of[DOING_HELPER];
+    moved->time += move_host_work(op, &edit->plan.ops[since.wait]);
+}
+
 // With two buffers, the work that followed a wait can come before it. What follows a single value
 // that was read back most likely depends on that value.
 void work_before_waiting(Edit *edit) {
     const Plan *plan = &edit->plan;
     Since *threads = NEW(Since, plan->thread_count);
-    double moved = 0;
-    for (int i = 0, blamed = NONE; i < plan->op_count && !edit->has_page_faults; i++) {
+    Moved moved = {.in_pass = NEW(double, edit->passes->count + 1), .wait = NONE};
+    for (int i = 0; i < plan->op_count && !edit->has_page_faults; i++) {
         Op *op = &plan->ops[i];
         Since *since = &threads[op->thread];
         if (edit->previous[i] == NONE)
             *since = (Since){.wait = NONE, .steering = NONE};
-        if (since->wait != NONE && follows_movable_work(edit, i)) {
-            if (since->steering != NONE) {
-                SET_TEXT(edit->refusal,
-                         "the host's work after %s chooses the next work from what was downloaded",
-                         line_of(edit, since->steering).text);
-            } else if (!since->has_value && is_selected(edit, since->wait)) {
-                if (blamed != since->wait)
-                    blame(edit, blamed = since->wait);
-                moved += move_host_work(op, &plan->ops[since->wait]);
-            }
-        }
+        if (since->wait != NONE && follows_movable_work(edit, i))
+            move_work(edit, i, *since, &moved);
         if (action_is_work(op->action) && since->wait != NONE)
             *since = (Since){.wait = NONE, .steering = NONE};
         if (op->action == DO_D2H) {
@@ -53,11 +112,16 @@ void work_before_waiting(Edit *edit) {
             (action_only_waits(op->action) || (op->action == DO_D2H && op_blocks(plan, op))))
             since->wait = i;
     }
-    free(threads);
     require_repeats(edit);
+    // Only samples show that the host works, and does not wait for a client.
+    edit->doubts = edit->count == 0 || edit->trace->recorder != BY_STREAMLAB ||
+                   moved.seen_awake < MOSTLY * moved.time || flows_both_ways(edit) ||
+                   makes_up_time(edit->passes, moved.in_pass);
+    free(threads);
+    free(moved.in_pass);
     SET_TEXT(edit->evidence,
              "the host waits for the device %d times and then works by itself, for %s in all",
-             edit->count, about_time(moved).text);
+             edit->count, about_time(moved.time).text);
 }
 
 void move_host_functions(Edit *edit) {

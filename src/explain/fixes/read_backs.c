@@ -2,7 +2,33 @@
 #include "base/alloc.h"
 #include "explain/fixes/fixes.h"
 
-enum { READ_EVERY = 16 };
+enum { READ_EVERY = 16, MOST_CALLS_AROUND = 64 };
+
+static void drop_time_at(Edit *edit, int op, int site) {
+    Op *own = &edit->plan.ops[op];
+    double time = 0;
+    for (Piece piece = pieces_of(edit->trace, own->origin); next_piece(&piece);) {
+        const Scope *scope = scope_of(edit->trace, piece.scope);
+        time += scope->site == site && scope->doing != DOING_OWN_WORK ? piece.time : 0;
+    }
+    add_own_work(own, (float)-time);
+}
+
+// In JAX another thread makes the download, while the line that asked for it waits for that thread.
+static void drop_hand_overs(Edit *edit, int download, int wait) {
+    const Plan *plan = &edit->plan;
+    int site = edit->trace->origins[plan->ops[download].origin].site;
+    int first = download;
+    while (first != NONE && plan->ops[first].woken_by == NONE &&
+           download - first < MOST_CALLS_AROUND)
+        first = edit->previous[first];
+    if (site == NONE || first == NONE || plan->ops[first].woken_by == NONE)
+        return;
+    drop_time_at(edit, first, site);
+    for (int i = wait + 1; i < plan->op_count && i < wait + MOST_CALLS_AROUND; i++)
+        if (plan->ops[i].woken_by == wait)
+            drop_time_at(edit, i, site);
+}
 
 static void skip_read_back(Edit *edit, int index) {
     Op *ops = edit->plan.ops;
@@ -10,17 +36,16 @@ static void skip_read_back(Edit *edit, int index) {
     int after = wait_after(edit, index);
     if (before != NONE && action_only_waits(ops[before].action) && !follows_cpu_work(&ops[index]))
         drop_wait(&ops[before]);
-    if (after != NONE)
+    if (after != NONE) {
+        if (edit->trace->framework == JAX)
+            drop_hand_overs(edit, index, after);
         drop_wait(&ops[after]);
+    }
     drop_dispatch(&ops[index]);
     drop_call(&ops[index]);
 }
 
 // Each place is counted by itself, so that those which are kept come in the same pass.
-static int place_of(const Edit *edit, const Op *op, Ids *places) {
-    return ids_add(places, place_key(edit->trace, op->origin) + (uint64_t)op->task);
-}
-
 void read_back_less_often(Edit *edit) {
     const Plan *plan = &edit->plan;
     Ids places = {0};
@@ -40,7 +65,7 @@ void read_back_less_often(Edit *edit) {
                          line_of(edit, i).text);
         } else if (is_selected(edit, i)) {
             blame(edit, i);
-            if (++counts[place_of(edit, op, &places)] % READ_EVERY != 0)
+            if (++counts[ids_add(&places, copy_key(edit->trace, op->origin))] % READ_EVERY != 0)
                 skip_read_back(edit, i);
         }
     }

@@ -25,7 +25,7 @@ void wait_without_lock(Edit *edit) {
         if (!waker || !op_blocks(plan, waker) || streams[op->thread] < 0 ||
             streams[waker->thread] < 0 || streams[op->thread] == streams[waker->thread] ||
             kernels[op->thread] != kernels[waker->thread] ||
-            time_titled(edit, (int)(op - plan->ops), "lock") == 0)
+            time_titled(edit, (int)(op - plan->ops), ON_A_LOCK) == 0)
             continue;
         blame(edit, op->woken_by);
         op->woken_by = NONE;

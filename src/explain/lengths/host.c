@@ -58,6 +58,13 @@ bool next_piece(Piece *piece) {
         if (!is_hand_over(trace, piece->scope, scope_in(stints, stint)))
             piece->scope = scope_in(stints, stint);
     }
+    const Scope *scope = scope_of(trace, piece->scope);
+    if (stints.master && scope->doing == DOING_BLOCKED && scope->site == NONE) { // awaiting a job
+        stints = trace->stints[stints.master - 1];
+        stint = stint_at(stints, piece->at);
+        end = fmin(end, end_of_stint(stints, stint));
+        piece->scope = scope_in(stints, stint);
+    }
     piece->time = (end - piece->at) * op->recorded.gap / trace->origins[piece->op].gap;
     piece->at = end;
     return true;

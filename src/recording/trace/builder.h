@@ -105,6 +105,8 @@ void spread_sites(Trace *trace);
 void spread_what_was_seen(Trace *trace);
 // lines.c: each operation's site becomes its stack, and it gets that stack's line for a site.
 void find_lines(Trace *trace);
+// xla.c
+void find_waits_of_xla(Trace *trace);
 // threads.c
 void drop_polling_threads(Trace *trace);
 void link_threads(Trace *trace, const Samples *samples);

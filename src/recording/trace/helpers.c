@@ -3,7 +3,8 @@
 #include "base/alloc.h"
 #include "recording/trace/samples.h"
 
-#define NEARBY_US 2000.0 // a sample says nothing of a time that is further from it
+#define NEARBY_US 2000.0   // a sample says nothing of a time that is further from it
+#define SAME_WAIT_US 200.0 // and one that is further from a call may show another wait
 
 // How many more of its samples are so than are not.
 static int majority(ThreadSamples samples, bool (*is_so)(const Sample *sample)) {
@@ -56,13 +57,16 @@ static void lend_stacks(Trace *trace, const Samples *samples) {
     for (int i = 0; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
         int master = samples->of[op->thread].master;
-        if (op->woken_by != NONE)
+        if (op->woken_by != NONE) {
             is_awaited[op->thread] = plan->ops[op->woken_by].thread == master;
+            lent[op->thread] = NONE;
+        }
         if (master == NONE || trace->origins[i].site != NONE ||
             !(is_awaited[op->thread] || op->action == DO_D2H))
             continue;
         const Sample *sample = nearest(samples->of[master], trace->times[i].called);
-        if (sample && sample->state == STATE_LOCK)
+        if (sample && sample->state == STATE_LOCK &&
+            fabs(sample->time - trace->times[i].called) < SAME_WAIT_US)
             lent[op->thread] = sample->stack;
         trace->origins[i].site = lent[op->thread];
     }
@@ -70,11 +74,12 @@ static void lend_stacks(Trace *trace, const Samples *samples) {
     free(is_awaited);
 }
 
+// A master that makes calls has stints, which say more than a sample and stand in for it later.
 void lend_to_helpers(Trace *trace, Samples *samples) {
     lend_stacks(trace, samples);
     for (ThreadSamples *helper = samples->of; helper < samples->of + samples->thread_count;
          helper++)
-        for (int i = 0; i < helper->count && helper->master != NONE; i++) {
+        for (int i = 0; i < helper->count && helper->master >= trace->plan.thread_count; i++) {
             Sample *own = &helper->at[i];
             const Sample *other =
                 awaits_job(own) ? nearest(samples->of[helper->master], own->time) : NULL;

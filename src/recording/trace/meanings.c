@@ -90,13 +90,11 @@ static void name_work(const Meanings *meanings, int stack, Errand errand, Scope 
 }
 
 Scope meaning_of(const Meanings *meanings, int stack, SampledState state) {
-    static const char *const titles[STATE_COUNT] = {[STATE_COLLECTING] = "garbage collection",
-                                                    [STATE_SLEEP] = "sleep",
-                                                    [STATE_LOCK] = "lock",
-                                                    [STATE_GIL] = "GIL",
-                                                    [STATE_FILE] = "file or socket",
-                                                    [STATE_PROCESS] = "child process",
-                                                    [STATE_SYSTEM] = "the system"};
+    static const char *const titles[STATE_COUNT] = {
+        [STATE_COLLECTING] = COLLECTING, [STATE_SLEEP] = ASLEEP,
+        [STATE_LOCK] = ON_A_LOCK,        [STATE_GIL] = ON_THE_GIL,
+        [STATE_FILE] = "file or socket", [STATE_PROCESS] = "child process",
+        [STATE_SYSTEM] = "the system"};
     Scope scope = *scope_of(meanings->trace, NONE);
     Errand errand = errand_of(meanings, stack);
     if (stack != NONE) {

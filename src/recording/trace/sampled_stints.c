@@ -52,7 +52,8 @@ static void add_gap(Sharing *sharing, ThreadSamples samples, int before, int op)
                    trace->plan.tasks[trace->plan.ops[before].task].call,
                    trace->origins[op].site,
                    library_line_of(trace, op),
-                   trace->plan.tasks[trace->plan.ops[op].task].call};
+                   trace->plan.tasks[trace->plan.ops[op].task].call,
+                   samples.master};
     int first = first_sample_from(samples, when.from);
     SampledGap gap = {.thread = trace->plan.ops[op].thread,
                       .calls = key_of_bytes(calls, sizeof calls),
@@ -187,6 +188,10 @@ void add_sampled_stints(Trace *trace, const Samples *samples, Names *names) {
     }
     if (sharing.gap_count > 0)
         fill_gaps(&sharing);
+    for (int thread = 0; thread < plan->thread_count; thread++) {
+        int master = samples->of[thread].master;
+        trace->stints[thread].master = master < plan->thread_count ? master + 1 : 0;
+    }
     for (int i = 0; i < sharing.pool_count; i++)
         free(sharing.pools[i].at);
     void *lists[] = {last,           sharing.pools, sharing.gaps,

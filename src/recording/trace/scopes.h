@@ -9,6 +9,11 @@
 #define DATA_LOADER "DataLoader"
 #define WORKERS_LOADER "_MultiProcessingDataLoaderIter" // the first's name if it has workers
 #define LOADERS_WORKERS "workers" // the second's title while it waits for them
+// The titles of what samples show a thread to be held up by.
+#define ASLEEP "sleep"
+#define ON_A_LOCK "lock"
+#define ON_THE_GIL "GIL"
+#define COLLECTING "garbage collection"
 
 typedef enum {
     DOING_UNKNOWN,
@@ -40,6 +45,7 @@ typedef struct {
 typedef struct {
     Stint *at;
     int count;
+    int master; // one more than the thread whose jobs this one sleeps between, or 0
 } Stints;
 
 // The last that starts by this time, or NONE.

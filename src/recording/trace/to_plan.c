@@ -239,6 +239,7 @@ Trace trace_of(Recording *recording, const char *wanted) {
     recording_drop_records(recording);
 
     drop_polling_threads(&builder.trace);
+    find_waits_of_xla(&builder.trace);
     infer_waits(&builder.trace);
     weigh_evidence(&builder.trace);
     find_helpers(&builder.trace, &samples);

@@ -42,6 +42,10 @@ uint64_t place_key(const Trace *trace, int op) {
     return key_of_bytes(parts, sizeof parts);
 }
 
+uint64_t copy_key(const Trace *trace, int op) {
+    return place_key(trace, op) + (uint64_t)trace->plan.ops[op].task;
+}
+
 static void copy_kept(Trace *to, const Trace *from, const int *kept, int count) {
     for (int i = 0; i < count; i++) {
         to->times[i] = from->times[kept[i]];

@@ -82,6 +82,8 @@ int library_line_of(const Trace *trace, int op);
 
 // Stands for the lines and the operator from which an operation comes.
 uint64_t place_key(const Trace *trace, int op);
+// One line can make copies of several sizes, and this tells those apart too.
+uint64_t copy_key(const Trace *trace, int op);
 
 // Leaves the operations listed in `kept`, which are in their own order.
 void trace_keep(Trace *trace, const int *kept, int count);
