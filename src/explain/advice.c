@@ -256,6 +256,18 @@ const Fix fixes[] = {
                    "Look at whether each reads what the one before wrote. streamlab trace "
                    "shows their buffers.",
                .advice_in = SPREAD_ADVICE_IN},
+              {.edit = spread_slices,
+               .limit =
+                   LIMIT_SERIAL,
+               .title =
+                   "Spread the kernels over 8 streams",
+               .advice = SPREAD_ADVICE,
+               .trust =
+                   TRUST_GUESS,
+               .condition = "each pass works on its own part of the buffers",
+               .check =
+                   "Look at whether a launch reads the part that the pass before wrote.",
+               .advice_in = SPREAD_ADVICE_IN},
               {.edit = spread_copies,
                .limit =
                    LIMIT_SERIAL,

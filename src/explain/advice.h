@@ -52,7 +52,7 @@ typedef struct {
     const char *advice_in[FRAMEWORK_COUNT];
 } Form;
 
-enum { MOST_FORMS = 4 };
+enum { MOST_FORMS = 5 };
 
 typedef struct {
     const char *name;

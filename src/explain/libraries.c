@@ -7,8 +7,8 @@
 
 static const struct {
     void (*edit)(Edit *edit);
-    const char *sign; // part of a file, function or range on the call's stack, or of its own name
-    const char *advice;
+    const char *sign;   // part of a file, function or range on the call's stack, or of its own name
+    const char *advice; // NULL where the library leaves no way to make the fix
     const char *condition; // where the option makes the form's beside the point
     bool is_extra;         // it goes with the form's own advice, and does not replace it
     bool is_innermost;     // the sign must make the call itself, as it also runs the user's code
@@ -44,10 +44,7 @@ static const struct {
                "with CUBLAS_POINTER_MODE_DEVICE, and copy the result only when it is needed. "
                "Every scalar for that handle, such as alpha and beta, must then be on the "
                "device."},
-    {drop_waits, "cublas",
-     .advice = "cuBLAS waits when it returns a number to the host. Call cublasSetPointerMode "
-               "with CUBLAS_POINTER_MODE_DEVICE. Every scalar for that handle, such as alpha "
-               "and beta, must then be on the device."},
+    {drop_waits, "cublas", .advice = NULL}, // it waits only as part of a read-back
     {drop_waits, "thrust::",
      .advice = "Thrust waits after each algorithm. Pass it the policy "
                "thrust::cuda::par_nosync.on(stream), and wait once before the host reads a "
@@ -133,8 +130,8 @@ static int row_for(void (*fix)(Edit *edit), const Trace *trace, int op) {
 }
 
 bool is_within_reach(void (*fix)(Edit *edit), const Trace *trace, int op) {
-    int library = library_line_of(trace, op);
-    return library == NONE || row_for(fix, trace, op) < COUNT_OF(rows);
+    int row = row_for(fix, trace, op);
+    return row < COUNT_OF(rows) ? rows[row].advice != NULL : library_line_of(trace, op) == NONE;
 }
 
 // A library's advice is given where it covers a fair share of the calls, and the form's where some
@@ -148,7 +145,7 @@ bool add_library_advice(const Form *form, const Edit *edit, Finding *finding) {
     int covered = 0;
     int conditioned = 0;
     for (int row = 0; row < COUNT_OF(rows); row++) {
-        if (counts[row] == 0 || counts[row] * ONE_IN < looked_at)
+        if (counts[row] == 0 || !rows[row].advice || counts[row] * ONE_IN < looked_at)
             continue;
         APPEND(finding->advice, "%s%s", *finding->advice ? " " : "", rows[row].advice);
         covered += rows[row].is_extra ? 0 : counts[row];

@@ -64,6 +64,7 @@ typedef enum {
     RECORD_SAMPLE,
     RECORD_FRAME, // on its way to a sample: the next frame, `name`, which the frame `id` called
     RECORD_SEEN,  // `amount` is what was Seen of a call's copy
+    RECORD_RANK,  // `amount` is the process's, and `id` how many the job has, or 0
     RECORD_KINDS,
 } RecordKind;
 

@@ -20,6 +20,7 @@ static Records *list_for(Recording *recording, RecordKind kind) {
     case RECORD_PROCESS:
     case RECORD_PROFILER:
     case RECORD_GPU:
+    case RECORD_RANK:
     case RECORD_STREAM:
     case RECORD_DEPENDENCY:
     case RECORD_CLONE:

@@ -70,7 +70,7 @@ test_pytorch_gets_its_verdicts() {
         equal "$(column r limit)" "${pair#*:}"
     done
     traced python3 "$PROGRAMS/streams.py" item
-    has err "Read values back less often"
+    has err "then read values back less often"
     has err "streams.py:18 in item: torch.mm(matrix, matrix).sum().item()"
 }
 

@@ -145,7 +145,7 @@ TEST(work_that_moves_to_another_stream_still_waits_for_what_it_needs) {
     const MadeUpWork chunks[] = {{RECORD_UPLOAD, 1, 400, 0, 0},
                                  {RECORD_KERNEL, 1, 900, 0, 1},
                                  {RECORD_DOWNLOAD, 1, 400, 0, 2}};
-    check_needs(&fixes[FIX_STREAMS].forms[2], chunks, COUNT_OF(chunks));
+    check_needs(&fixes[FIX_STREAMS].forms[3], chunks, COUNT_OF(chunks));
     const MadeUpWork joined[] = {{RECORD_KERNEL, 1, 900, 1, 0},
                                  {RECORD_KERNEL, 1, 100, 2, 0},
                                  {RECORD_KERNEL, 1, 300, 3, 2},

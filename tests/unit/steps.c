@@ -420,3 +420,49 @@ TEST(a_graph_can_surely_be_kept_if_it_is_built_the_same_each_time) {
     assert_true(is_sure_of_keeping(false));
     assert_false(is_sure_of_keeping(true));
 }
+
+static double saving_on_slices(int slices) {
+    Script script = new_script();
+    for (int pass = 0; pass < PASSES; pass++) {
+        add_work(&script, RECORD_KERNEL, 1, pass ? last_work(&script)[-1].end : 0, MILLISECOND);
+        digest_launch(&script, 1 + pass % slices);
+        recording_add(
+            &script.recording,
+            (Record){.amount = 1, .correlation = script.correlation, .kind = RECORD_BUFFERS});
+    }
+    return saving_of(explanation_of(&script), FIX_STREAMS);
+}
+
+TEST(launches_that_move_along_one_buffer_are_asked_about_and_a_ping_pong_is_not) {
+    assert_near(saving_on_slices(PASSES), PASSES * 1000 * 7 / 8.0, 1500);
+    assert_near(saving_on_slices(2), 0, 0);
+}
+
+TEST(threads_that_start_only_as_the_last_one_ends_may_be_behind_a_lock) {
+    Script script = new_script();
+    for (uint32_t turn = 0; turn < PASSES; turn++, script.now += 5 * MICROSECOND) {
+        int first = script.recording.calls.count;
+        add_sync(&script, turn / 10, add_launch(&script, turn / 10, MILLISECOND));
+        set_thread(script.recording.calls, first, turn / 10);
+    }
+    assert_near(saving_of(explanation_of(&script), FIX_UNLOCK), PASSES * 1000 * 3 / 4.0, 1500);
+}
+
+static const Finding *wait_within(const char *function) {
+    Script script = new_script();
+    uint32_t site = recording_add_site(
+        &script.recording,
+        (Site){"", function, "", .caller = (int)add_frame(&script, "main", 10, 0)});
+    for (int pass = 0; pass < PASSES; pass++) {
+        add_sync(&script, 0, add_launch(&script, 0, 10 * MICROSECOND));
+        last_call(&script)->id = site;
+    }
+    return finding_of(explanation_of(&script), FIX_ASYNC);
+}
+
+TEST(a_librarys_own_wait_is_dropped_only_by_its_option) {
+    const Finding *finding = wait_within("thrust::transform");
+    assert_non_null(finding);
+    assert_has(finding->advice, "par_nosync");
+    assert_null(wait_within("cublasSdot_v2"));
+}

@@ -111,6 +111,8 @@ static void lift_wait(Lifter *lifter, int index, Batch batch) {
     if (batch.stream == SEVERAL && ops[index].action == DO_SYNC &&
         ops[index].stream == ops[batch.last].stream && !op_is_in_graph(&ops[batch.last]))
         batch.stream = ops[index].stream; // it never waited for the others
+    if (!is_within_reach(drop_waits, edit->trace, ops[index].origin))
+        return;
     int next = work_held_back(edit, index, batch);
     if (next == NONE) {
         if (is_uploads_own(edit, index, batch) && may_change(edit, index, false)) {

@@ -27,6 +27,7 @@ void capture_runs(Edit *edit);
 void keep_graphs(Edit *edit);
 void spread_by_buffers(Edit *edit);
 void spread_like_kernels(Edit *edit);
+void spread_slices(Edit *edit);
 void spread_copies(Edit *edit);
 void spread_threads(Edit *edit);
 void leave_default_stream(Edit *edit);

@@ -165,6 +165,45 @@ void spread_by_buffers(Edit *edit) {
              edit->count);
 }
 
+// Whether the first launches of this kernel were mostly given addresses that none before had.
+static bool moves_along_buffers(const Edit *edit, int first) {
+    enum { MOST_COMPARED = 32 };
+    const Op *ops = edit->plan.ops;
+    Ids addresses = {0};
+    int count = 0;
+    for (int i = first; i != NONE && count < MOST_COMPARED; i = edit->next[i])
+        if (ops[i].task == ops[first].task) {
+            ids_add(&addresses, edit->trace->origins[ops[i].origin].digest.pointers);
+            count++;
+        }
+    bool does = addresses.count > MOST_COMPARED / 2; // a warm-up may have had some before
+    ids_free(&addresses);
+    return does;
+}
+
+// Each launch of such a kernel is guessed to begin a piece of work with a slice of its own.
+void spread_slices(Edit *edit) {
+    Plan *plan = &edit->plan;
+    int first = 0;
+    while (first < plan->op_count &&
+           !(plan->ops[first].buffers && is_narrow(edit, &plan->ops[first])))
+        first++;
+    if (first == plan->op_count || !moves_along_buffers(edit, first))
+        return;
+    Op leader = plan->ops[first];
+    for (int i = first, slices = 0; i < plan->op_count; i++) {
+        Op *op = &plan->ops[i];
+        slices += op->task == leader.task;
+        if (op->stream == leader.stream && op->buffers)
+            op->buffers = UINT64_C(1) << slices % LANES;
+    }
+    spread_by_buffers(edit);
+    SET_TEXT(edit->evidence,
+             "%d launches that leave most of the GPU idle take turns in one stream, and each is "
+             "given other addresses than those before it",
+             edit->count);
+}
+
 static int only_stream_with_work(const Plan *plan) {
     int stream = NONE;
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)

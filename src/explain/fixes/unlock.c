@@ -11,6 +11,12 @@ static int *find_own_streams(const Plan *plan) {
     return streams;
 }
 
+// A thread is sampled only from its first call on, and an unfair lock can keep it from that until
+// another has done all its work.
+static bool may_have_been_locked_out(const Edit *edit, int op) {
+    return edit->previous[op] == NONE || time_titled(edit, op, ON_A_LOCK) > 0;
+}
+
 // The sign is a thread that gets a lock only once another, which runs the same kernel, has come
 // back from a wait.
 void wait_without_lock(Edit *edit) {
@@ -25,7 +31,7 @@ void wait_without_lock(Edit *edit) {
         if (!waker || !op_blocks(plan, waker) || streams[op->thread] < 0 ||
             streams[waker->thread] < 0 || streams[op->thread] == streams[waker->thread] ||
             kernels[op->thread] != kernels[waker->thread] ||
-            time_titled(edit, (int)(op - plan->ops), ON_A_LOCK) == 0)
+            !may_have_been_locked_out(edit, (int)(op - plan->ops)))
             continue;
         blame(edit, op->woken_by);
         op->woken_by = NONE;

@@ -9,11 +9,16 @@
 #include "recording/cupti/progress.h"
 #include "recording/cupti/record_file.h"
 #include "recording/cupti/stopwatch.h"
+#include "recording/rank.h"
 
 static pid_t process;
 
 static void put_settings(void) {
     record_file_put((Record){.amount = process, .kind = RECORD_PROCESS}, NULL);
+    Rank own;
+    if (rank_from_environment(&own))
+        record_file_put(
+            (Record){.amount = own.rank, .id = (uint32_t)own.world, .kind = RECORD_RANK}, NULL);
     const char *connections = getenv("CUDA_DEVICE_MAX_CONNECTIONS");
     const char *loading = getenv("CUDA_MODULE_LOADING");
     if (connections)

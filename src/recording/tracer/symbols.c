@@ -303,6 +303,14 @@ static const char *short_function(Symbols *symbols, Frame *frame) {
     return function;
 }
 
+// Debug information gives a function no namespace, and the advice needs to know Thrust's.
+static const char *library_function(Symbols *symbols, Frame *frame) {
+    const char *function = short_function(symbols, frame);
+    return strstr(frame->file, "/thrust/")
+               ? kept(symbols, label("thrust::%.*s", (int)strcspn(function, "<"), function).text)
+               : function;
+}
+
 // A lambda has no name, and takes that of the function that calls it.
 static void take_users_frame(Symbols *symbols, Frame *frame) {
     static const char lambda[] = "a lambda";
@@ -341,7 +349,7 @@ const Site *native_sites(Symbols *symbols, const uintptr_t *addresses, int count
             }
             if (symbols->site_count == 0 && called && *short_function(symbols, called))
                 symbols->sites[symbols->site_count++] =
-                    (Site){.file = "", .function = short_function(symbols, called)};
+                    (Site){.file = "", .function = library_function(symbols, called)};
             take_users_frame(symbols, frame);
         }
     }

@@ -1,0 +1,29 @@
+// A process's place in a job of several, as its launcher tells it.
+#pragma once
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+enum { MOST_RANKS = 256 };
+
+typedef struct {
+    int rank;
+    int world; // how many there are, or 0 if that is not known
+} Rank;
+
+static inline bool rank_from_environment(Rank *found) {
+    // The innermost launcher comes first: torchrun may run under srun, and so may mpirun.
+    static const char *const variables[][2] = {{"RANK", "WORLD_SIZE"},
+                                               {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                                               {"PMI_RANK", "PMI_SIZE"},
+                                               {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+        const char *rank = getenv(variables[i][0]);
+        const char *world = getenv(variables[i][1]);
+        if (!rank || !world)
+            continue;
+        *found = (Rank){.rank = (int)strtol(rank, NULL, 10), .world = (int)strtol(world, NULL, 10)};
+        return found->world > 1 && found->rank >= 0 && found->rank < found->world;
+    }
+    return false;
+}
