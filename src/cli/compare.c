@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "cli/explain.h"
+#include "cli/inputs.h"
 #include "compare/listing.h"
 #include "compare/overlay.h"
 #include "compare/recordings.h"
@@ -22,7 +23,7 @@ typedef struct {
 } Comparison;
 
 // A profile is explained first, and so is a trace's folder if a window is asked for.
-static ExitStatus read_run(Comparison *comparison, const char *input, const Arguments *arguments) {
+static ExitStatus read_run(Comparison *comparison, char *input, const Arguments *arguments) {
     Error error;
     Path folder;
     Results *run = &comparison->runs[comparison->run_count++];
@@ -35,7 +36,8 @@ static ExitStatus read_run(Comparison *comparison, const char *input, const Argu
         }
         comparison->scratch = *comparison->scratch.text ? comparison->scratch : scratch;
         ExitStatus status = explain_into(
-            input, path_in(comparison->scratch.text, label("%d", comparison->run_count).text).text,
+            &input, 1,
+            path_in(comparison->scratch.text, label("%d", comparison->run_count).text).text,
             arguments, &folder);
         if (status != EXIT_DONE)
             return status;

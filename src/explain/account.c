@@ -67,7 +67,8 @@ typedef struct {
     const Places *places;
     Tally *tallies;
     double *times; // by place
-    int pass;
+    Spending *spending;
+    int pass, member; // of the operation that is being charged
 } Accountant;
 
 static Tally *tally_at(const Accountant *accountant, int place) {
@@ -81,6 +82,9 @@ static void charge(Accountant *accountant, int place, double time) {
         tally->place = place;
     spread_add(&tally->on_path, accountant->pass, time);
     tally->legs += time > 0;
+    if (accountant->spending->members > 0)
+        accountant->spending->on_path[spent_at(
+            accountant->spending, accountant->places->at[place].group, accountant->member)] += time;
 }
 
 static void charge_gap(Accountant *accountant, const OpPlaces *own, double time) {
@@ -97,11 +101,12 @@ static void charge_gap(Accountant *accountant, const OpPlaces *own, double time)
 static void charge_leg(void *context, int op, Leg leg, double time) {
     Accountant *accountant = context;
     const OpPlaces *own = &accountant->places->of[op];
-    const Passes *passes = &accountant->baseline->passes;
-    while (accountant->pass > 0 && op < passes->starts[accountant->pass])
-        accountant->pass--;
+    const Trace *trace = accountant->places->trace;
+    accountant->pass =
+        MIN(accountant->pass, pass_holding(&accountant->baseline->passes, trace, op));
+    accountant->member = member_at(trace, op);
     // The time that a free takes after its wait is its own.
-    bool sets_up = actions[accountant->baseline->trace.plan.ops[op].action].sets_up;
+    bool sets_up = actions[trace->plan.ops[op].action].sets_up;
     const int places[] = {[LEG_CALL] = own->call,
                           [LEG_HAND_OVER] = own->wait == NONE || sets_up ? own->call : own->wait,
                           [LEG_TO_DEVICE] = PLACE_TO_DEVICE,
@@ -141,12 +146,9 @@ static void measure(const Accountant *accountant, int index, int pass) {
 
 // On the path or off it.
 static void measure_all(const Accountant *accountant) {
-    const Passes *passes = &accountant->baseline->passes;
-    for (int i = 0, pass = 0; i < accountant->places->trace->plan.op_count; i++) {
-        while (pass + 1 < passes->count && i >= passes->starts[pass + 1])
-            pass++;
-        measure(accountant, i, pass);
-    }
+    const Trace *trace = accountant->places->trace;
+    for (int i = 0; i < trace->plan.op_count; i++)
+        measure(accountant, i, pass_holding(&accountant->baseline->passes, trace, i));
 }
 
 static Cause cause_of(const Accountant *accountant, const Tally *tally) {
@@ -171,17 +173,18 @@ static int longest_first(const void *left, const void *right) {
 
 static double worth_of(const Accountant *accountant, int group) {
     const Places *places = accountant->places;
-    bool *selected = NEW(bool, places->count);
+    double *factors = NEW(double, places->count);
     for (int i = 0; i < places->count; i++)
-        selected[i] = places->at[i].group == group;
-    double after = replay_scaled(places, &accountant->baseline->machine, selected, 0);
-    free(selected);
+        factors[i] = places->at[i].group != group;
+    double after = replay_scaled(places, &accountant->baseline->machine, factors,
+                                 member_at_fault(accountant->spending, group));
     return isnan(after) ? NAN : fmax(0, accountant->baseline->time - after);
 }
 
 static void price(const Accountant *accountant, int count) {
     const Baseline *baseline = accountant->baseline;
-    int replays = MAX(FEWEST_PRICED, OPERATIONS_REPLAYED / MAX(1, baseline->trace.plan.op_count));
+    int replays = MAX(FEWEST_PRICED * (1 + (baseline->trace.members.count > 1)),
+                      OPERATIONS_REPLAYED / MAX(1, baseline->trace.plan.op_count));
     int waits = MOST_WAITS_PRICED;
     int others = MOST_PRICED;
     qsort(accountant->tallies, (size_t)count, sizeof(Tally), most_promising_first);
@@ -194,9 +197,9 @@ static void price(const Accountant *accountant, int count) {
 }
 
 // What takes as long in every pass is no stall, though the path may meet it in only a few.
-static void note_stalls(const Tally *tally, int passes, PathRow *row) {
+static void note_stalls(const Tally *tally, int passes, int ranks, PathRow *row) {
     Stalls stalls = stalls_in(tally->on_path, passes);
-    if (stalls.passes == 0 || stalls_in(tally->in_all, passes).passes == 0)
+    if (stalls.passes == 0 || stalls_in(tally->in_all, passes * ranks).passes == 0)
         return;
     row->stalled_passes = stalls.passes;
     row->stalled_percent = 100 * stalls.time / tally->on_path.sum;
@@ -259,8 +262,20 @@ static void name_inner_line(const Accountant *accountant, const Tally *tally, Pa
     row->inner_line = places->trace->sites[busiest].line;
 }
 
+// How many come there. Nothing is spent at a wait, which is taken to be on all.
+static int ranks_at(const Accountant *accountant, const Tally *tally) {
+    const Spending *spending = accountant->spending;
+    int count = 0;
+    for (int member = 0; member < spending->members; member++)
+        count += spending->in_all[spent_at(spending, tally->group, member)] > 0;
+    return count > 0 ? count : MAX(1, spending->members);
+}
+
+// In a job, for one rank.
 static int count_of(const Accountant *accountant, const Tally *tally) {
-    return tally->place <= PLACE_BETWEEN ? tally->legs : accountant->places->counts[tally->group];
+    int ranks = ranks_at(accountant, tally);
+    return tally->place <= PLACE_BETWEEN ? tally->legs
+                                         : howmany(accountant->places->counts[tally->group], ranks);
 }
 
 static PathRow row_of(const Accountant *accountant, const Tally *tally) {
@@ -279,7 +294,9 @@ static PathRow row_of(const Accountant *accountant, const Tally *tally) {
     row.count = count_of(accountant, tally);
     row.time = tally->on_path.sum;
     row.at_most = tally->at_most;
-    note_stalls(tally, accountant->baseline->passes.count, &row);
+    int member = member_at_fault(accountant->spending, tally->group);
+    row.rank = member == NONE ? NONE : places->trace->members.at[member].rank;
+    note_stalls(tally, accountant->baseline->passes.count, ranks_at(accountant, tally), &row);
     if (place->cause == CAUSE_KERNEL && tally->in_all.sum > 0)
         row.sms_used = 100 * tally->reached / tally->in_all.sum;
     return row;
@@ -314,11 +331,13 @@ static void list_rows(const Accountant *accountant, int count, Account *account)
             account->at[account->count++] = rests[cause];
 }
 
-void account_for(const Baseline *baseline, const Places *places, Account *account) {
+void account_for(const Baseline *baseline, const Places *places, Spending *spending,
+                 Account *account) {
     Accountant accountant = {.baseline = baseline,
                              .places = places,
                              .tallies = NEW(Tally, places->group_count),
                              .times = NEW(double, places->count),
+                             .spending = spending,
                              .pass = MAX(0, baseline->passes.count - 1)};
     critical_legs(&baseline->trace.plan, &baseline->machine, charge_leg, &accountant);
     measure_all(&accountant);

@@ -3,7 +3,10 @@
 
 #include "explain/explanation.h"
 #include "explain/phases/passes.h"
+#include "explain/spending.h"
 #include "model/simulate.h"
+
+typedef struct Job Job;
 
 typedef struct {
     Trace trace;     // narrowed to the window, and with the tracer's cost taken out of its plan
@@ -17,6 +20,8 @@ typedef struct {
     double tracing; // what the tracer added to a launch
     double longest_dispatch;
     Assumption assumed[ASSUMPTION_KINDS];
+    const Job
+        *job; // for one of its ranks, which is then replayed as if it never waited for another
 } Baseline;
 
 // One form of a fix, at some places.
@@ -53,7 +58,8 @@ Baseline baseline_of(Trace part, Interval window, Passes passes, const Profile *
 // download whether it steers.
 void note_repeats(Trace *trace, const Passes *passes);
 // account.c
-void account_for(const Baseline *baseline, const Places *places, Account *account);
+void account_for(const Baseline *baseline, const Places *places, Spending *spending,
+                 Account *account);
 // what_if.c: a question that matches nothing keeps any answer that it has.
 void answer(const Baseline *baseline, const Places *places, int device, WhatIf *asked);
 // search.c: fills in the steps, and what was tried.

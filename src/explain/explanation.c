@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "explain/baseline.h"
+#include "explain/job.h"
 #include "explain/phases/parts.h"
 #include "plan/fit.h"
 
@@ -50,10 +50,11 @@ typedef struct {
     GpuSummary common; // the figures that are the same for every GPU
     bool has_timeline;
     double lead; // how much the first GPU has to show
-} Job;
+} Explainer;
 
-static GpuSummary summary_of(const Job *job, const Baseline *baseline, const Trials *trials) {
-    GpuSummary summary = job->common;
+static GpuSummary summary_of(const Explainer *state, const Baseline *baseline,
+                             const Trials *trials) {
+    GpuSummary summary = state->common;
     double percent = 100 / summary.wall;
     summary.replay_error = baseline->error * percent;
     summary.kept_delay = baseline->kept * percent;
@@ -67,14 +68,13 @@ static GpuSummary summary_of(const Job *job, const Baseline *baseline, const Tri
     summary.pass_deviation = times.deviation;
     summary.passes_named = baseline->passes.are_steps;
     summary.pass_count = baseline->passes.count > 0 ? baseline->passes.count : NONE;
-    summary.verdict = find_limit(baseline, trials);
     return summary;
 }
 
 // The latest GPU becomes the first, and gets the details.
-static void take_the_lead(Job *job, const Baseline *baseline, const Trials *trials,
+static void take_the_lead(Explainer *state, const Baseline *baseline, const Trials *trials,
                           const Activity *activity) {
-    Explanation *explanation = job->explanation;
+    Explanation *explanation = state->explanation;
     GpuSummary *gpus = explanation->gpus;
     GpuSummary leader = gpus[explanation->gpu_count - 1];
     gpus[explanation->gpu_count - 1] = gpus[0];
@@ -83,10 +83,10 @@ static void take_the_lead(Job *job, const Baseline *baseline, const Trials *tria
     Interval pass = draw_pass(baseline, trials, &explanation->picture);
     leader.focus = (pass.from + pass.to) / 2;
     gpus[0] = leader;
-    if (!job->has_timeline) {
+    if (!state->has_timeline) {
         timeline_free(&explanation->timeline);
         explanation->timeline =
-            timeline_around(&baseline->trace, &job->profile->device, leader.focus);
+            timeline_around(&baseline->trace, &state->profile->device, leader.focus);
     }
     const Timeline *timeline = &explanation->timeline;
     find_marks(
@@ -96,28 +96,30 @@ static void take_the_lead(Job *job, const Baseline *baseline, const Trials *tria
 }
 
 // Gives whether it took the lead.
-static bool add_gpu(Job *job, const Baseline *baseline, const Trials *trials, GpuSummary summary) {
-    Explanation *explanation = job->explanation;
+static bool add_gpu(Explainer *state, const Baseline *baseline, const Trials *trials,
+                    GpuSummary summary) {
+    Explanation *explanation = state->explanation;
     Activity activity =
-        activity_of(&baseline->trace, &job->profile->device, baseline->window, &summary);
+        activity_of(&baseline->trace, &state->profile->device, baseline->window, &summary);
     explanation->gpus[explanation->gpu_count++] = summary;
     add_up(&baseline->trace, summary.gpu, &baseline->passes, baseline->window,
-           MOST_TOTALS / job->parts.gpu_count, &explanation->totals);
+           MOST_TOTALS / state->parts.gpu_count, &explanation->totals);
     // A sure finding counts for more than any guess, and that for more than any time busy.
     const Finding *first = trials->findings;
     double lead =
         trials->count > 0 && first->device == summary.gpu
             ? (2 - (trials->steps->trust == TRUST_GUESS)) * summary.wall + trials->together
             : summary.busy;
-    if (explanation->gpu_count > 1 && lead <= job->lead)
+    if (explanation->gpu_count > 1 && lead <= state->lead)
         return false;
-    job->lead = lead;
-    take_the_lead(job, baseline, trials, &activity);
+    state->lead = lead;
+    take_the_lead(state, baseline, trials, &activity);
     return true;
 }
 
 // A question is answered for the first GPU, or else for the first other one that it matches on.
-static void account_and_answer(Explanation *explanation, const Baseline *baseline, bool leads) {
+static void account_and_answer(Explanation *explanation, const Baseline *baseline, const Job *job,
+                               bool leads) {
     WhatIfs *asked = &explanation->what_ifs;
     if (!leads && asked->count == 0)
         return;
@@ -128,7 +130,11 @@ static void account_and_answer(Explanation *explanation, const Baseline *baselin
         if (leads || isnan(asked->at[i].saves))
             answer(baseline, &places, gpu, &asked->at[i]);
     if (leads) {
-        account_for(baseline, &places, &explanation->account);
+        Spending spending = spending_of(&places);
+        account_for(baseline, &places, &spending, &explanation->account);
+        if (job)
+            describe_ranks(job, &places, &spending, &explanation->ranks);
+        spending_free(&spending);
         explanation->assumption_count = 0;
         for (AssumptionKind kind = 0; kind < ASSUMPTION_KINDS; kind++)
             if (baseline->assumed[kind].count > 0)
@@ -147,21 +153,28 @@ static void add_findings(Explanation *explanation, const Trials *trials, bool le
     explanation->finding_count += count;
 }
 
-static void explain_part(Job *job, Trace trace, int part) {
-    Explanation *explanation = job->explanation;
-    Passes passes = job->knows_passes ? job->passes : find_passes(&trace, explanation->window);
-    Baseline baseline = baseline_of(trace, explanation->window, passes, job->profile, job->costs);
+static Baseline baseline_for(const Explainer *state, Trace trace, Passes passes) {
+    Baseline baseline =
+        baseline_of(trace, state->explanation->window, passes, state->profile, state->costs);
     if (isnan(baseline.time))
-        recording_note(job->recording,
+        recording_note(state->recording,
                        "the recorded waits contradict each other, so no fix could be tried");
+    return baseline;
+}
+
+static void explain_part(Explainer *state, Trace trace, int part) {
+    Explanation *explanation = state->explanation;
+    Passes passes = state->knows_passes ? state->passes : find_passes(&trace, explanation->window);
+    Baseline baseline = baseline_for(state, trace, passes);
     Trials *trials = NEW(Trials, 1);
     try_fixes(&baseline, trials);
-    GpuSummary summary = summary_of(job, &baseline, trials);
+    GpuSummary summary = summary_of(state, &baseline, trials);
+    summary.verdict = find_limit(&baseline, trials);
     bool leads = false;
     for (summary.gpu = 0; summary.gpu < MOST_GPUS; summary.gpu++)
-        if (job->parts.of_gpu[summary.gpu] == part)
-            leads |= add_gpu(job, &baseline, trials, summary);
-    account_and_answer(explanation, &baseline, leads);
+        if (state->parts.of_gpu[summary.gpu] == part)
+            leads |= add_gpu(state, &baseline, trials, summary);
+    account_and_answer(explanation, &baseline, NULL, leads);
     add_findings(explanation, trials, leads);
     if (leads)
         make_remarks(&baseline, trials, explanation);
@@ -169,27 +182,59 @@ static void explain_part(Job *job, Trace trace, int part) {
     passes_free(&baseline.passes);
 }
 
+// The job's figures stand in every rank's row.
+static void add_ranks(Explainer *state, const Job *job, const Trials *trials) {
+    GpuSummary summary = summary_of(state, job->whole, trials);
+    summary.verdict = find_limit(&job->ranks[job->lead], trials);
+    state->parts.gpu_count = job->count;
+    for (int i = 0; i < job->count; i++) {
+        int member = (job->lead + i) % job->count;
+        summary.gpu = job->whole->trace.members.at[member].gpu;
+        add_gpu(state, &job->ranks[member], trials, summary);
+        state->lead = INFINITY;
+    }
+}
+
+static void explain_job(Explainer *state, Trace trace, int reference) {
+    Explanation *explanation = state->explanation;
+    Baseline whole = baseline_for(state, trace, (Passes){0});
+    Job job;
+    job_open(&job, &whole);
+    whole.passes = state->knows_passes ? state->passes : job.ranks[reference].passes;
+    whole.passes.starts = NULL;
+    Trials *trials = NEW(Trials, 1);
+    try_fixes(&job.ranks[job.lead], trials);
+    add_ranks(state, &job, trials);
+    account_and_answer(explanation, &whole, &job, true);
+    add_findings(explanation, trials, true);
+    make_remarks(&whole, trials, explanation);
+    free(trials);
+    job_close(&job);
+    passes_free(&state->passes);
+}
+
 static int by_number(const void *left, const void *right) {
     return ((const GpuSummary *)left)->gpu - ((const GpuSummary *)right)->gpu;
 }
 
-static void open_window(Job *job, Trace *trace, WindowChoice choice) {
+static void open_window(Explainer *state, const Trace *trace, bool is_one_process,
+                        WindowChoice choice) {
     WindowKind asked = choice.kind;
     Course course = course_of(trace);
-    Interval window = job->explanation->window = choose_window(trace, &course, &choice);
+    Interval window = state->explanation->window = choose_window(trace, &course, &choice);
     list_phases(&course, interval_around((Interval){0, 0}, everything(trace)), window,
-                &job->explanation->phases);
+                &state->explanation->phases);
     // Several processes are taken apart, and each part's passes are found anew.
-    job->knows_passes = choice.kind == WINDOW_STEADY && job->recording->processes == 1;
-    if (job->knows_passes && course.longest != NONE) {
-        job->passes = course.loops[course.longest];
+    state->knows_passes = choice.kind == WINDOW_STEADY && is_one_process;
+    if (state->knows_passes && course.longest != NONE) {
+        state->passes = course.loops[course.longest];
         course.loops[course.longest] = (Passes){0};
     }
     course_free(&course);
     if (asked != WINDOW_STEADY && choice.kind != asked)
-        recording_note(job->recording,
+        recording_note(state->recording,
                        "the window that was asked for holds no GPU work, so this is the usual one");
-    job->common = (GpuSummary){
+    state->common = (GpuSummary){
         .window = choice.kind,
         .wall = fmax(1e-3, interval_length(window)),
         .start_up = window.from,
@@ -197,11 +242,35 @@ static void open_window(Job *job, Trace *trace, WindowChoice choice) {
         .page_faults = intervals_within(trace->page_faults, trace->page_fault_count, window),
         .focus = NAN,
         .variables_proved = NAN};
-    job->explanation->stopwatch = stopwatch_for(trace, window);
-    job->has_timeline = trace->plan.op_count <= MOST_OPERATIONS_KEPT;
-    if (job->has_timeline)
-        job->explanation->timeline = timeline_around(trace, &job->profile->device, 0);
-    trace_narrow(trace, window, &job->passes);
+    state->explanation->stopwatch = stopwatch_for(trace, window);
+}
+
+static void explain_ranks(Explainer *state, Trace *trace, WindowChoice choice) {
+    int reference = reference_member(trace);
+    Trace own = trace_of_member(trace, reference);
+    open_window(state, &own, true, choice);
+    plan_free(&own.plan);
+    trace_narrow(trace, state->explanation->window, &(Passes){0});
+    note_gaps(state->recording, trace);
+    explain_job(state, *trace, reference);
+}
+
+static void explain_processes(Explainer *state, Trace *trace, WindowChoice choice) {
+    bool is_one = state->recording->processes == 1; // and then needs no copy
+    state->parts = parts_of(trace);
+    open_window(state, trace, is_one, choice);
+    state->has_timeline = trace->plan.op_count <= MOST_OPERATIONS_KEPT;
+    if (state->has_timeline)
+        state->explanation->timeline = timeline_around(trace, &state->profile->device, 0);
+    trace_narrow(trace, state->explanation->window, &state->passes);
+    note_gaps(state->recording, trace);
+    for (int part = 0; part < state->parts.count; part++) {
+        Trace own = is_one ? *trace : take_part(trace, &state->parts, part);
+        explain_part(state, own, part);
+        if (!is_one)
+            trace_part_free(&own);
+    }
+    free(state->parts.of_process);
 }
 
 Explanation *explain(Recording *recording, const Profile *profile, const TraceCosts *costs,
@@ -211,23 +280,11 @@ Explanation *explain(Recording *recording, const Profile *profile, const TraceCo
         explanation->what_ifs = *options.what_ifs;
     Trace trace =
         trace_of(recording, options.window.kind == WINDOW_RANGE ? options.window.range : NULL);
-    Job job = {.recording = recording,
-               .profile = profile,
-               .costs = costs,
-               .explanation = explanation,
-               .parts = parts_of(&trace)};
-    open_window(&job, &trace, options.window);
-    note_gaps(recording, &trace);
-    for (int part = 0; part < job.parts.count; part++) {
-        bool is_all = recording->processes == 1; // and then needs no copy
-        Trace own = is_all ? trace : take_part(&trace, &job.parts, part);
-        explain_part(&job, own, part);
-        if (!is_all)
-            trace_part_free(&own);
-    }
+    Explainer state = {
+        .recording = recording, .profile = profile, .costs = costs, .explanation = explanation};
+    (trace.members.count > 0 ? explain_ranks : explain_processes)(&state, &trace, options.window);
     qsort(explanation->gpus + 1, (size_t)explanation->gpu_count - 1, sizeof *explanation->gpus,
           by_number);
-    free(job.parts.of_process);
     trace_free(&trace);
     explanation->note = recording->note;
     return explanation;

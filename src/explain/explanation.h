@@ -7,6 +7,7 @@
 #include "explain/phases/phases.h"
 #include "explain/phases/window.h"
 #include "explain/picture.h"
+#include "explain/rank_rows.h"
 #include "explain/totals.h"
 #include "explain/what_if.h"
 #include "recording/costs.h"
@@ -41,6 +42,7 @@ typedef struct {
     char other_lines[512];
     char library_file[256]; // the costliest line of a library's below that one
     int library_line;
+    char ranks[48]; // in a job, those that need it: "rank 1" or "every rank"
 } Finding;
 
 enum { MOST_FINDINGS = 256 };
@@ -81,7 +83,8 @@ typedef struct {
     Finding findings[MOST_FINDINGS]; // each GPU's in the order in which to make them
     int finding_count;
     AllTotals totals;
-    // These are of the first GPU.
+    RankRows ranks;
+    // These are of the first GPU. In a job, the account is the whole job's.
     Account account;
     Remark remarks[MOST_REMARKS];
     int remark_count;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "explain/job.h"
 #include "explain/steps.h"
 
 // What a saving rests on, besides the recording.
@@ -60,14 +61,7 @@ static void find_range(const Baseline *baseline, const Step *step, Finding *find
     double margin = baseline->error + RUN_TO_RUN * finding->saves +
                     finding->saves * fabs(baseline->traced / baseline->time - 1);
     finding->low = fmax(0, finding->saves + less - margin);
-    finding->high = fmin(finding->saves + more + margin, baseline->time);
-}
-
-static bool communicates(const Plan *plan) {
-    for (int i = 0; i < plan->task_count; i++)
-        if (plan->tasks[i].communicates)
-            return true;
-    return false;
+    finding->high = fmin(finding->saves + more + margin, pricing_bench(baseline).time);
 }
 
 static void advise(const Step *step, const Edit *edit, Finding *finding) {
@@ -84,13 +78,6 @@ static void advise(const Step *step, const Edit *edit, Finding *finding) {
     } else if (!finding->is_sure) {
         SET_TEXT(finding->condition, "%s", edit->condition ? edit->condition : form->condition);
         SET_TEXT(finding->check, "%s", form->check);
-    }
-    if (communicates(&edit->plan)) {
-        APPEND(finding->condition, "%sthe other ranks gain as much",
-               *finding->condition ? ", and " : "");
-        APPEND(finding->check, "%sEach collective waits for the slowest rank.",
-               *finding->check ? " " : "");
-        finding->is_sure = false;
     }
 }
 
@@ -118,7 +105,7 @@ static bool describe(const Baseline *baseline, Trials *trials, int index) {
     const Trace *trace = &baseline->trace;
     Step *step = &trials->steps[index];
     Bench whole = whole_bench(baseline);
-    if (step->selection.left_out_count > 0)
+    if (step->selection.left_out_count > 0 && !baseline->job)
         step->alone = fmax(0, baseline->time - time_with(&whole, step, 1));
     Edit edit = edit_among(baseline, trials, index);
     bool applies = edit.count > 0;
@@ -141,6 +128,9 @@ static bool describe(const Baseline *baseline, Trials *trials, int index) {
         find_range(baseline, step, finding);
         advise(step, &edit, finding);
         name_culprits(&edit, finding);
+        if (baseline->job && baseline->job->count > 1)
+            SET_TEXT(finding->ranks, "%s",
+                     ranks_in_need(baseline->job, trials->steps, index + 1).text);
         trials->typical = index == 0 ? typical : trials->typical;
     }
     edit_close(&edit);
@@ -180,8 +170,8 @@ static double kernels_alone(const Bench *bench, const Progression *so_far) {
 }
 
 static void add_up_steps(const Baseline *baseline, Trials *trials) {
-    Bench whole = whole_bench(baseline);
-    Progression all = {.time = baseline->time};
+    Bench whole = pricing_bench(baseline);
+    Progression all = {.time = whole.time};
     Progression sure = all;
     bool are_all_sure = true;
     for (int i = 0; i < trials->count; i++) {
@@ -193,20 +183,17 @@ static void add_up_steps(const Baseline *baseline, Trials *trials) {
         else if (finding->is_sure)
             take_step(&whole, &sure, &trials->steps[i]);
     }
-    trials->together = baseline->time - all.time;
-    trials->surely = baseline->time - sure.time;
+    trials->together = whole.time - all.time;
+    trials->surely = whole.time - sure.time;
     Bench quick = quick_bench(baseline);
     trials->floor = trials->count > 0 ? fmin(all.time, kernels_alone(&quick, &all)) : NAN;
-}
-
-static void drop_step(Trials *trials, int index) {
-    size_t later = (size_t)(--trials->count - index);
-    memmove(&trials->steps[index], &trials->steps[index + 1], later * sizeof *trials->steps);
 }
 
 void try_fixes(const Baseline *baseline, Trials *trials) {
     *trials = (Trials){0};
     search_fixes(baseline, trials);
+    if (baseline->job)
+        price_for_job(baseline->job, trials);
     for (int i = 0; i < trials->count;)
         if (describe(baseline, trials, i))
             i++;

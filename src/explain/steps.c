@@ -1,14 +1,23 @@
 #include "explain/steps.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "explain/job.h"
 
 enum { QUICK_OPERATIONS = 20000 };
 
 Bench whole_bench(const Baseline *baseline) {
     return (Bench){
         .baseline = baseline, .end = baseline->trace.plan.op_count, .time = baseline->time};
+}
+
+Bench pricing_bench(const Baseline *baseline) {
+    Bench bench = whole_bench(baseline);
+    bench.job = baseline->job;
+    bench.time = bench.job ? bench.job->whole->time : bench.time;
+    return bench;
 }
 
 Bench quick_bench(const Baseline *baseline) {
@@ -84,7 +93,14 @@ Plan plan_with(const Bench *bench, const Step *steps, int count, uint64_t *made)
     return plan;
 }
 
+void drop_step(Trials *trials, int index) {
+    size_t later = (size_t)(--trials->count - index);
+    memmove(&trials->steps[index], &trials->steps[index + 1], later * sizeof *trials->steps);
+}
+
 double time_with(const Bench *bench, const Step *steps, int count) {
+    if (bench->job)
+        return job_time_with(bench->job, steps, count, NULL);
     uint64_t made = 0;
     Plan plan = plan_with(bench, steps, count, &made);
     double time = made ? replay(&plan, &bench->baseline->machine) : NAN;

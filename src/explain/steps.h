@@ -10,10 +10,13 @@
 typedef struct {
     const Baseline *baseline;
     int first, end;
-    double time; // its replay
+    double time;    // its replay
+    const Job *job; // if the steps are to be made on all its ranks; or NULL
 } Bench;
 
 Bench whole_bench(const Baseline *baseline);
+// What a saving is for: the baseline's job, if it has one.
+Bench pricing_bench(const Baseline *baseline);
 // Of a long plan, its middle.
 Bench quick_bench(const Baseline *baseline);
 Plan bench_plan(const Bench *bench);
@@ -30,5 +33,6 @@ static inline bool comes_last(const Step *step) {
 // The plan with the steps made in whatever order lets each apply. `made` gets a bit for each that
 // did.
 Plan plan_with(const Bench *bench, const Step *steps, int count, uint64_t *made);
+void drop_step(Trials *trials, int index);
 // Its time; NAN if none of them applies.
 double time_with(const Bench *bench, const Step *steps, int count);

@@ -144,25 +144,26 @@ static void find_near(const Places *places, WhatIf *asked) {
 }
 
 void answer(const Baseline *baseline, const Places *places, int device, WhatIf *asked) {
-    bool *selected = NEW(bool, places->count);
+    double *factors = unit_factors(places);
     bool *scopes = find_fitting_scopes(asked->pattern, places->trace);
     bool any = false;
     for (int i = 0; i < places->count; i++) {
         const Place *place = &places->at[i];
-        selected[i] =
-            place->cause == asked->cause && ((place->scope != NONE && scopes[place->scope]) ||
-                                             fits_place(asked->pattern, places->trace, place));
-        any |= selected[i];
+        if (place->cause == asked->cause && ((place->scope != NONE && scopes[place->scope]) ||
+                                             fits_place(asked->pattern, places->trace, place))) {
+            factors[i] = asked->factor;
+            any = true;
+        }
     }
     free(scopes);
     if (any) {
-        asked->saves =
-            baseline->time - replay_scaled(places, &baseline->machine, selected, asked->factor);
+        asked->saves = baseline->time - replay_scaled(places, &baseline->machine, factors, NONE);
         asked->device = device;
-    } else if (isnan(asked->saves)) {
-        find_near(places, asked);
+        return;
     }
-    free(selected);
+    free(factors);
+    if (isnan(asked->saves))
+        find_near(places, asked);
 }
 
 bool what_ifs_are_answered(WhatIfs *list, Error *error) {

@@ -156,13 +156,31 @@ static void admit_kernels(Simulation *sim, Gpu *gpu) {
     shares_next_end(&gpu->shares, &gpu->next_kernel_end);
 }
 
+static void run_recorded(Simulation *sim, int op) {
+    Gpu *gpu = gpu_of(sim, op);
+    PUSH(gpu->outside.ops, gpu->outside.count, op);
+    admit_kernels(sim, gpu);
+}
+
+static void come_to_collective(Simulation *sim, int index) {
+    const Op *op = &sim->plan->ops[index];
+    Collective *collective = &sim->collectives[op->slot];
+    collective->last = index;
+    if (op->leaves_early)
+        run_recorded(sim, index);
+    else
+        PUSH(collective->waiting.ops, collective->waiting.count, index);
+    if (--collective->missing > 0)
+        return;
+    for (int i = 0; i < collective->waiting.count; i++)
+        run_recorded(sim, collective->waiting.ops[i]);
+}
+
 void engines_offer(Simulation *sim, int index) {
     const Op *op = &sim->plan->ops[index];
     const Work *work = work_of(sim->plan, op);
-    Gpu *gpu = gpu_of(sim, index);
     if (!isnan(op->recorded.duration)) {
-        PUSH(gpu->outside.ops, gpu->outside.count, index);
-        admit_kernels(sim, gpu);
+        (op_collective(sim->plan, op) == NONE ? run_recorded : come_to_collective)(sim, index);
         return;
     }
     sim->grids[index] = (Grid){

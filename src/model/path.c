@@ -19,9 +19,12 @@ static int reason_for(const Simulation *sim, int at) {
     int op = at / STAGE_COUNT;
     if (at % STAGE_COUNT != ENDED)
         return sim->schedule.reasons[at];
+    const Op *own = &sim->plan->ops[op];
+    if (op_collective(sim->plan, own) != NONE && !own->leaves_early)
+        return moment(sim->collectives[own->slot].last, OFFERED);
     if (sim->behind[op] != NONE)
         return moment(sim->behind[op], ENDED);
-    return moment(op, sim->plan->ops[op].action == DO_KERNEL ? OFFERED : DISPATCHED);
+    return moment(op, own->action == DO_KERNEL ? OFFERED : DISPATCHED);
 }
 
 static void visit_dispatch(const Simulation *sim, int op, int reason, double time,

@@ -52,7 +52,11 @@ static void simulation_open(Simulation *sim, const Plan *plan, const Machine *ma
         .has_allocated = NEW(bool, plan->stream_count),
         .queues = NEW(Queues, plan->context_count),
         .gpus = NEW(Gpu, plan->device_count),
+        .collectives = NEW(Collective, plan->collective_count),
     };
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count && plan->collective_count; op++)
+        if (op_collective(plan, op) != NONE)
+            sim->collectives[op->slot].missing++;
     for (int i = 0; i < plan->device_count; i++)
         sim->gpus[i] = (Gpu){.next_engine_end = INFINITY,
                              .shares = {&profile->device, machine->endless_room,
@@ -81,9 +85,12 @@ static void simulation_close(Simulation *sim) {
     for (Queues *queues = sim->queues; queues < sim->queues + sim->plan->context_count; queues++)
         for (int i = 0; i < QUEUE_KINDS * QUEUES_A_KIND; i++)
             free(queues->of[i / QUEUES_A_KIND][i % QUEUES_A_KIND].ops);
-    void *lists[] = {sim->slowdowns,  sim->next_call,     sim->last_call, sim->allocated,
-                     sim->staged.ops, sim->pending_work,  sim->queues,    sim->gpus,
-                     sim->grids,      sim->has_allocated, sim->behind,    sim->issuing};
+    for (int i = 0; i < sim->plan->collective_count; i++)
+        free(sim->collectives[i].waiting.ops);
+    void *lists[] = {sim->collectives, sim->slowdowns,  sim->next_call,     sim->last_call,
+                     sim->allocated,   sim->staged.ops, sim->pending_work,  sim->queues,
+                     sim->gpus,        sim->grids,      sim->has_allocated, sim->behind,
+                     sim->issuing};
     for (int i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
 }

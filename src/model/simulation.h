@@ -46,6 +46,13 @@ typedef struct {
     double last_kernel_start;
 } Gpu;
 
+// The ranks' kernels wait for the last of them, and only then begin to move data.
+typedef struct {
+    int missing;
+    int last; // to come, so far
+    Line waiting;
+} Collective;
+
 // A context's hardware queues.
 typedef struct {
     Line of[QUEUE_KINDS][QUEUES_A_KIND];
@@ -78,6 +85,7 @@ typedef struct {
     Queues *queues;         // by context
 
     Gpu *gpus;
+    Collective *collectives;
     Sms *sms;          // for a config's kernels, on its one device; or NULL
     Grid *grids;       // likewise, by operation
     double first_look; // of the copy of the results

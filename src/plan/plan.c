@@ -88,14 +88,44 @@ void plan_rearrange(Plan *plan, const int *kept, int count) {
     free(old.dependencies);
 }
 
+// Adds the operations of `from` between `first` and `end`, which keep their links to each other.
+static void append_ops(Plan *to, const Plan *from, int first, int end) {
+    int shift = to->op_count - first;
+    for (const Op *op = from->ops + first; op < from->ops + end; op++) {
+        Op copy = *op;
+        copy.dependencies = NONE;
+        copy.woken_by = op->woken_by >= first && op->woken_by < end ? op->woken_by + shift : NONE;
+        PUSH(to->ops, to->op_count, copy);
+        for (int at = op->dependencies; at != NONE; at = from->dependencies[at].next) {
+            int earlier = from->dependencies[at].earlier;
+            if (earlier >= first && earlier < end)
+                plan_add_dependency(to, to->op_count - 1, earlier + shift);
+        }
+    }
+}
+
 Plan plan_slice(const Plan *plan, int first, int end) {
     Plan slice = with_own_tables(plan);
-    int *places = list_of_none(plan->op_count);
-    for (int i = first; i < end; i++)
-        places[i] = i - first;
-    move_ops(&slice, plan, places, end - first);
-    free(places);
+    slice.ops = duplicate(plan->ops, 0, sizeof(Op));
+    slice.dependencies = NULL;
+    slice.op_count = slice.dependency_count = 0;
+    append_ops(&slice, plan, first, end);
     return slice;
+}
+
+void plan_append(Plan *plan, const Plan *whole, const Plan *slice) {
+    int first = plan->op_count;
+    int more_streams = plan->stream_count - whole->stream_count;
+    int more_tasks = plan->task_count - whole->task_count;
+    for (int i = whole->stream_count; i < slice->stream_count; i++)
+        plan_add_stream(plan, slice->streams[i]);
+    for (int i = whole->task_count; i < slice->task_count; i++)
+        plan_add_task(plan, slice->tasks[i]);
+    append_ops(plan, slice, 0, slice->op_count);
+    for (Op *op = plan->ops + first; op < plan->ops + plan->op_count; op++) {
+        op->stream += op->stream >= whole->stream_count ? more_streams : 0;
+        op->task += op->task >= whole->task_count ? more_tasks : 0;
+    }
 }
 
 const Work *work_of(const Plan *plan, const Op *op) {

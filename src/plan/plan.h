@@ -22,12 +22,19 @@ typedef struct {
     int context;     // one for each pair of those two, counted from 0
 } Stream;
 
+// One more than the rank that a kernel sends to, or the negative of that for the rank that it
+// receives from; or 0.
+typedef int Peer;
+
 // What an operation does. Operations that do the same share a task; a config has one for each step.
 typedef struct {
     Action action;
     int registers;    // a thread, for a recorded kernel
     int call, name;   // in the plan's names: the CUDA call and the kernel; or NONE
     int communicates; // 1 for a kernel that exchanges data with other GPUs, and so waits for them
+    uint32_t group;   // for such a kernel, stands for its group of ranks; or 0 if that is not known
+    Peer peer;
+    int unused; // a task is told from another by its bytes, so it may have no padding
     Work work;
 } Task;
 
@@ -48,7 +55,7 @@ typedef struct {
     int thread;
     int worker;       // NONE for what belongs to no worker
     int task;         // NONE for what a config's plan adds
-    int slot;         // which event, allocation or kernel record it uses
+    int slot;         // which event, allocation, kernel record or collective it uses
     int dependencies; // the first of its own, in the plan's list; or NONE
     int woken_by;     // another thread's call, from whose return its gap counts; or NONE
     Seen seen;        // of its data, in a live trace
@@ -66,7 +73,8 @@ typedef struct {
     bool crossed : 1; // a copy whose duration includes sharing the link with the other direction
     bool held_up : 1; // a kernel that was seen to wait its turn while other work ran
     bool unseen : 1;  // its call was not recorded, so the plan has one of no length
-    bool blind : 1;   // a wait whose event was not recorded, or work that may have followed one
+    bool leaves_early : 1; // its part of a collective ended before the last rank came
+    bool blind : 1; // a wait whose event was not recorded, or work that may have followed one
 } Op;
 
 // An operation waits for an earlier one, besides what its stream makes it wait for.
@@ -81,7 +89,7 @@ typedef struct {
     Op *ops; // each thread's are in the order of issue
     Dependency *dependencies;
     int stream_count, task_count, op_count, dependency_count;
-    int thread_count, event_count, context_count, device_count;
+    int thread_count, event_count, context_count, device_count, collective_count;
     const Names *names; // not the plan's own; NULL if its tasks have none
     Startup startup;
     bool mps; // the contexts on a device run side by side, and do not take turns
@@ -117,6 +125,8 @@ void plan_add_dependency(Plan *plan, int op, int earlier);
 void plan_rearrange(Plan *plan, const int *kept, int count);
 // A new plan with the operations from `first` up to `end`.
 Plan plan_slice(const Plan *plan, int first, int end);
+// Adds the operations of a slice of `whole`, with the streams and tasks that it has gained since.
+void plan_append(Plan *plan, const Plan *whole, const Plan *slice);
 
 // All zeros for an operation with no task.
 const Work *work_of(const Plan *plan, const Op *op);
@@ -158,6 +168,11 @@ static inline bool op_launches_own_kernel(const Plan *plan, const Op *op) {
 
 static inline bool op_communicates(const Plan *plan, const Op *op) {
     return op->task != NONE && plan->tasks[op->task].communicates;
+}
+
+// Kernels of several ranks that are parts of one collective have the same number; others have NONE.
+static inline int op_collective(const Plan *plan, const Op *op) {
+    return plan->collective_count > 0 && op->action == DO_KERNEL ? op->slot : NONE;
 }
 
 static inline double recorded_or(float recorded, double otherwise) {

@@ -37,3 +37,8 @@ enum { FEWEST_REPEATS = 3 };
 // How far a device profile's cost of a call, and its link's speed, may be from another machine's.
 #define COST_DOUBT 0.25
 #define LINK_DOUBT 0.1
+
+// Ranks. One is blamed where it has this share of a place's time on the path, or of the lateness,
+#define ONE_RANKS_SHARE 0.7
+// and takes so many times as long there as the others. Like hosts differ by up to 10%.
+#define SLOWER_RANK 1.2

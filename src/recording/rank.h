@@ -1,16 +1,22 @@
-// A process's place in a job of several, as its launcher tells it.
+// A process's place in a job of several.
 #pragma once
 
 #include <stdbool.h>
 #include <stdlib.h>
 
+#include "base/text.h"
+
 enum { MOST_RANKS = 256 };
+
+// "rank 3", or "ranks 0 to 2 and 7". They must be in order.
+Label ranks_text(const int *ranks, int count);
 
 typedef struct {
     int rank;
     int world; // how many there are, or 0 if that is not known
 } Rank;
 
+// As its launcher tells it.
 static inline bool rank_from_environment(Rank *found) {
     // The innermost launcher comes first: torchrun may run under srun, and so may mpirun.
     static const char *const variables[][2] = {{"RANK", "WORLD_SIZE"},

@@ -65,6 +65,12 @@ typedef enum {
     RECORD_FRAME, // on its way to a sample: the next frame, `name`, which the frame `id` called
     RECORD_SEEN,  // `amount` is what was Seen of a call's copy
     RECORD_RANK,  // `amount` is the process's, and `id` how many the job has, or 0
+    // The process comes from the file or machine numbered `owner`, whose recording began at
+    // `start`.
+    RECORD_CLOCK,
+    // Of a kernel: `id` stands for its group of ranks, and `amount` is its message's bytes.
+    // `shared` is its Peer.
+    RECORD_COLLECTIVE,
     RECORD_KINDS,
 } RecordKind;
 

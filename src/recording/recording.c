@@ -21,6 +21,7 @@ static Records *list_for(Recording *recording, RecordKind kind) {
     case RECORD_PROFILER:
     case RECORD_GPU:
     case RECORD_RANK:
+    case RECORD_CLOCK:
     case RECORD_STREAM:
     case RECORD_DEPENDENCY:
     case RECORD_CLONE:
@@ -52,6 +53,34 @@ void recording_add_settings(Recording *recording, const char *environment) {
                                           .amount = strtol(connections, NULL, 10)});
     if (loading && strncasecmp(loading, "EAGER", strlen("EAGER")) == 0)
         recording_add(recording, (Record){.kind = RECORD_EAGER_LOADING});
+}
+
+// An outer call comes before those that it makes.
+static int compare_starts(const void *left, const void *right) {
+    const Record *a = left;
+    const Record *b = right;
+    return a->start != b->start ? (a->start > b->start) - (a->start < b->start)
+                                : (a->end < b->end) - (a->end > b->end);
+}
+
+static int compare_correlations(const void *left, const void *right) {
+    uint64_t a = correlation_of(left);
+    uint64_t b = correlation_of(right);
+    return a != b ? (a > b) - (a < b) : compare_starts(left, right);
+}
+
+static void sort_records(Records records, int (*compare)(const void *, const void *)) {
+    int sorted = 1;
+    while (sorted < records.count && compare(&records.at[sorted - 1], &records.at[sorted]) <= 0)
+        sorted++;
+    if (sorted < records.count)
+        qsort(records.at, (size_t)records.count, sizeof *records.at, compare);
+}
+
+void recording_sort(Recording *recording) {
+    sort_records(recording->calls, compare_starts);
+    sort_records(recording->ranges, compare_starts);
+    sort_records(recording->work, compare_correlations);
 }
 
 int recording_size(const Recording *recording) {

@@ -30,10 +30,16 @@ typedef struct {
     Error note; // what is missing or odd, for the report; or empty
 } Recording;
 
+static inline uint64_t correlation_of(const Record *record) {
+    return key_of_pair(record->process, record->correlation);
+}
+
 // Puts the record in the list that it belongs to.
 void recording_add(Recording *recording, Record record);
 // From text that may set CUDA's variables, as in "CUDA_MODULE_LOADING=EAGER".
 void recording_add_settings(Recording *recording, const char *environment);
+// The calls and ranges by their starts, and the work by its calls.
+void recording_sort(Recording *recording);
 int recording_size(const Recording *recording);
 PRINTF_LIKE(2) void recording_note(Recording *recording, const char *format, ...);
 // Frees the records, and keeps the names and the note.

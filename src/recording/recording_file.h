@@ -5,6 +5,8 @@
 #include "base/file.h"
 #include "recording/recording.h"
 
+#define RECORDING_FILE "recording.bin"
+
 bool recording_save(const Recording *recording, Path path, Error *error);
 // The file may be a stranger's. Free the recording after a failure too.
 bool recording_load(Recording *recording, Path path, Error *error);

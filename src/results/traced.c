@@ -80,6 +80,27 @@ static const Field finding_fields[] = {
     {"once_us", FIELD_REAL, MEMBER(Finding, once), .optional = true},
     {"after_us", FIELD_REAL, MEMBER(Finding, after), .optional = true},
     {"check", FIELD_TEXT, MEMBER(Finding, check), .optional = true},
+    {"ranks", FIELD_TEXT, MEMBER(Finding, ranks), .optional = true},
+    {0},
+};
+
+static const Field rank_fields[] = {
+    {"rank", FIELD_INT, MEMBER(RankRow, rank)},
+    {"gpu", FIELD_INT, MEMBER(RankRow, gpu)},
+    {"process", FIELD_INT, MEMBER(RankRow, process)},
+    {"collectives", FIELD_INT, MEMBER(RankRow, collectives)},
+    {"last_count", FIELD_INT, MEMBER(RankRow, last_count)},
+    {"late_us", FIELD_REAL, MEMBER(RankRow, late)},
+    {"waiting_us", FIELD_REAL, MEMBER(RankRow, waiting)},
+    {"moving_us", FIELD_REAL, MEMBER(RankRow, moving)},
+    {"path_us", FIELD_REAL, MEMBER(RankRow, on_path)},
+    {"alone_us", FIELD_REAL, MEMBER(RankRow, alone)},
+    {"like_median_saves_us", FIELD_REAL, MEMBER(RankRow, if_usual)},
+    {"excess_us", FIELD_REAL, MEMBER(RankRow, excess)},
+    {"cause", FIELD_WORD, MEMBER(RankRow, cause), .words = cause_names},
+    {"name", FIELD_TEXT, MEMBER(RankRow, name)},
+    {"file", FIELD_TEXT, MEMBER(RankRow, file)},
+    {"line", FIELD_INT, MEMBER(RankRow, line)},
     {0},
 };
 
@@ -161,6 +182,7 @@ typedef struct {
 static const List lists[] = {
     {"phases", phase_fields, LIST(phases.at, phases.count), .is_required = false},
     {"path", path_fields, LIST(account.at, account.count), .is_required = false},
+    {"ranks", rank_fields, LIST(ranks.at, ranks.count), .is_required = false},
     {"what_if", what_if_fields, LIST(what_ifs.at, what_ifs.count), .is_required = false},
     {"findings", finding_fields, LIST(findings, finding_count), .is_required = true},
     {"remarks", remark_fields, LIST(remarks, remark_count), .is_required = false},

@@ -1,9 +1,8 @@
 // What only a recording's folder holds: recording.bin, and the files that were made of it.
 #pragma once
 
+#include "recording/recording_file.h"
 #include "results/results.h"
-
-#define RECORDING_FILE "recording.bin"
 
 // Saves the recording in a new folder, and explains it. That uses up the records. NULL on failure.
 Explanation *store_recording(const char *folder, Recording *recording, const Meta *meta,

@@ -303,39 +303,50 @@ void places_free(Places *places) {
     free(places->counts);
 }
 
-static void scale_delays(Machine *machine, const bool *selected, double factor) {
+double *unit_factors(const Places *places) {
+    double *factors = NEW(double, places->count);
+    for (int i = 0; i < places->count; i++)
+        factors[i] = 1;
+    return factors;
+}
+
+static void scale_delays(Machine *machine, const double *factors) {
     for (Delay kind = 0; kind < DELAY_NONE; kind++) {
         bool follows_call =
             kind == DELAY_DISPATCH || kind == DELAY_COPY_DISPATCH || kind == DELAY_GRAPH_DISPATCH;
-        if (selected[follows_call ? PLACE_TO_DEVICE : PLACE_BETWEEN] &&
-            machine->delays.of[kind] > 0)
-            machine->delays.of[kind] *= factor;
+        if (machine->delays.of[kind] > 0)
+            machine->delays.of[kind] *= factors[follows_call ? PLACE_TO_DEVICE : PLACE_BETWEEN];
     }
-    if (selected[PLACE_BETWEEN])
-        machine->profile.queue.start_each *= factor;
+    machine->profile.queue.start_each *= factors[PLACE_BETWEEN];
 }
 
-double replay_scaled(const Places *places, const Machine *machine, const bool *selected,
-                     double factor) {
+static void scale_op(const Places *places, Plan *plan, int index, const double *factors) {
+    Op *op = &plan->ops[index];
+    const OpPlaces *own = &places->of[index];
+    for (const GapPart *part = places->parts + own->first_part;
+         part < places->parts + own[1].first_part; part++)
+        if (factors[part->place] != 1)
+            add_own_work(op, (float)(factors[part->place] - 1) * part->time);
+    if (own->late != NONE)
+        op->recorded.late *= (float)factors[own->late];
+    if (op_is_queued(op))
+        scale_work(plan, op, factors[own->work]);
+    if (own->wait != NONE && factors[own->wait] == 0)
+        drop_wait(op);
+    else
+        scale_call(op, factors[own->call]);
+}
+
+double replay_scaled(const Places *places, const Machine *machine, double *factors, int member) {
     Plan plan = plan_copy(&places->trace->plan);
-    for (int i = 0; i < plan.op_count; i++) {
-        Op *op = &plan.ops[i];
-        const OpPlaces *own = &places->of[i];
-        for (int part = own->first_part; part < own[1].first_part; part++)
-            if (selected[places->parts[part].place])
-                add_own_work(op, (float)(factor - 1) * places->parts[part].time);
-        if (own->late != NONE && selected[own->late])
-            op->recorded.late *= (float)factor;
-        if (selected[own->work] && op_is_queued(op))
-            scale_work(&plan, op, factor);
-        if (own->wait != NONE && selected[own->wait])
-            drop_wait(op);
-        else if (selected[own->call])
-            scale_call(op, factor);
-    }
+    Member scaled_ops =
+        member == NONE ? (Member){.end = plan.op_count} : places->trace->members.at[member];
+    for (int i = scaled_ops.first; i < scaled_ops.end; i++)
+        scale_op(places, &plan, i, factors);
     Machine scaled = *machine;
-    scale_delays(&scaled, selected, factor);
+    scale_delays(&scaled, factors);
     double time = replay(&plan, &scaled);
     plan_free(&plan);
+    free(factors);
     return time;
 }

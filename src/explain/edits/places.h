@@ -60,9 +60,11 @@ typedef struct {
 Places places_of(const Trace *trace, double longest_dispatch, double pass);
 void places_free(Places *places);
 
-// The plan's time with the lengths at the selected places multiplied. A wait is dropped.
-double replay_scaled(const Places *places, const Machine *machine, const bool *selected,
-                     double factor);
+// A 1 for each place.
+double *unit_factors(const Places *places);
+// The plan's time with the lengths at each place multiplied, on one rank or with NONE on all. A
+// wait with a factor of 0 is dropped. This frees the factors.
+double replay_scaled(const Places *places, const Machine *machine, double *factors, int member);
 
 // "pinned upload" or "memset", for work that is no kernel.
 const char *copy_name(const Plan *plan, const Op *op);

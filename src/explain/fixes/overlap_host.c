@@ -66,8 +66,7 @@ typedef struct {
 typedef struct {
     double time, seen_awake;
     double *in_pass; // as recorded
-    int pass;
-    int wait; // the last that was blamed
+    int wait;        // the last that was blamed
 } Moved;
 
 static void move_work(Edit *edit, int index, Since since, Moved *moved) {
@@ -80,10 +79,8 @@ static void move_work(Edit *edit, int index, Since since, Moved *moved) {
     if (moved->wait != since.wait)
         blame(edit, moved->wait = since.wait);
     Op *op = &edit->plan.ops[index];
-    while (moved->pass + 1 < edit->passes->count &&
-           op->origin > edit->passes->starts[moved->pass + 1])
-        moved->pass++;
-    moved->in_pass[moved->pass] += edit->trace->origins[op->origin].gap;
+    moved->in_pass[pass_holding(edit->passes, edit->trace, op->origin - 1)] +=
+        edit->trace->origins[op->origin].gap;
     Gap gap = gap_before(edit->trace, op->origin);
     moved->seen_awake += gap.of[DOING_OWN_WORK] + gap.of[DOING_HELPER];
     moved->time += move_host_work(op, &edit->plan.ops[since.wait]);

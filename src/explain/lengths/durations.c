@@ -79,6 +79,23 @@ static void sweep_device(Trace *trace, const Device *facts, int device) {
     shares_free(&sweep.shares);
 }
 
+// What is left of a collective once its last rank has come is the time that it moves data.
+static void take_out_waiting(Trace *trace) {
+    Plan *plan = &trace->plan;
+    double *last = NEW(double, plan->collective_count);
+    for (int i = 0; i < plan->collective_count; i++)
+        last[i] = -INFINITY;
+    for (int i = 0; i < plan->op_count; i++)
+        if (op_collective(plan, &plan->ops[i]) != NONE)
+            last[plan->ops[i].slot] = fmax(last[plan->ops[i].slot], trace->times[i].start);
+    for (int i = 0; i < plan->op_count; i++) {
+        Op *op = &plan->ops[i];
+        if (op_collective(plan, op) != NONE && !op->leaves_early)
+            op->recorded.duration = (float)fmax(0, trace->times[i].end - last[op->slot]);
+    }
+    free(last);
+}
+
 void derive_durations(Trace *trace, const Device *device) {
     Plan *plan = &trace->plan;
     for (int i = 0; i < plan->op_count; i++)
@@ -86,6 +103,7 @@ void derive_durations(Trace *trace, const Device *device) {
             plan->ops[i].recorded.duration = (float)(trace->times[i].end - trace->times[i].start);
     for (int i = 0; i < plan->device_count; i++)
         sweep_device(trace, device, i);
+    take_out_waiting(trace);
     for (int i = 0; i < plan->op_count && trace->page_fault_count > 0; i++) {
         Recorded *recorded = &plan->ops[i].recorded;
         Interval run = {trace->times[i].start, trace->times[i].end};

@@ -13,9 +13,12 @@ static int compare_edges(const void *left, const void *right) {
 
 WorkEdge *work_edges(const Trace *trace, int device, int *count) {
     const Plan *plan = &trace->plan;
-    WorkEdge *edges = NEW(WorkEdge, 2 * (size_t)plan->op_count);
+    Member user = {.end = trace->members.count > 0 ? 0 : plan->op_count};
+    for (int i = 0; i < trace->members.count && trace->members.at[i].gpu <= device; i++)
+        user = trace->members.at[i];
+    WorkEdge *edges = NEW(WorkEdge, 2 * (size_t)(user.end - user.first));
     *count = 0;
-    for (int i = 0; i < plan->op_count; i++) {
+    for (int i = user.first; i < user.end; i++) {
         const Op *op = &plan->ops[i];
         const OpTimes *times = &trace->times[i];
         if (!action_is_work(op->action) || stream_of(plan, op)->device != device ||

@@ -125,6 +125,19 @@ Passes find_passes(const Trace *trace, Interval window) {
     return longest;
 }
 
+int pass_holding(const Passes *passes, const Trace *trace, int op) {
+    int first = 0;
+    for (int last = passes->count - 1; first < last;) {
+        int middle = (first + last + 1) / 2;
+        if (passes->starts ? passes->starts[middle] <= op
+                           : passes->bounds[middle] <= trace->times[op].called)
+            first = middle;
+        else
+            last = middle - 1;
+    }
+    return first;
+}
+
 void passes_drop_first(Passes *passes, int count) {
     passes->count -= count;
     size_t kept = (size_t)passes->count + 1;

@@ -17,6 +17,8 @@ Passes passes_of(const Launches *launches, const Turns *turns);
 // Of the loop that takes longest, if that is nearly all of the window. The trace has been narrowed
 // to it.
 Passes find_passes(const Trace *trace, Interval window);
+// What lies outside them counts for the nearest. Passes with no starts, as a job's, go by time.
+int pass_holding(const Passes *passes, const Trace *trace, int op);
 void passes_drop_first(Passes *passes, int count);
 void passes_free(Passes *passes);
 

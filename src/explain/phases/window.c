@@ -218,6 +218,7 @@ void trace_narrow(Trace *trace, Interval window, Passes *passes) {
         kept[count++] = i;
     }
     trace_keep(trace, kept, count);
-    close_with_host_work(trace, window);
+    if (trace->members.count == 0)
+        close_with_host_work(trace, window);
     free(kept);
 }

@@ -8,6 +8,8 @@
 #include "base/file.h"
 #include "base/printable.h"
 #include "recording/import/reader.h"
+#include "recording/merge.h"
+#include "recording/recording_file.h"
 
 const char *const recorder_names[] = {"streamlab", "PyTorch's profiler", "Nsight Systems", NULL};
 
@@ -68,12 +70,6 @@ static bool go_to_profile(Input *input, Error *error) {
     return true;
 }
 
-static bool holds_several(const char *one, const char *another, Error *error) {
-    return FAIL(error,
-                "it holds several profiles, such as %.200s and %.200s; explain each by itself", one,
-                another);
-}
-
 static bool read_by_format(Input *input, const char *path, Imported *imported, Device *devices,
                            Error *error) {
     imported->recorder = is_a_database(input) ? BY_NSIGHT : BY_PYTORCH;
@@ -94,6 +90,14 @@ static bool read_by_format(Input *input, const char *path, Imported *imported, D
         input->size == 0 ? "empty" : "not a profile");
 }
 
+static bool read_member(Input *input, const char *path, Imported *imported, Device *devices,
+                        char name[sizeof input->name], Error *error) {
+    memcpy(name, input->name, sizeof input->name);
+    return (read_by_format(input, path, imported, devices, error) || FAIL_IN(error, "%s", name)) &&
+           input_next_member(input, error) && go_to_profile(input, error);
+}
+
+// Several profiles are the ranks of a job.
 static bool read_from_archive(Input *input, const char *path, Imported *imported, Device *devices,
                               Error *error) {
     if (!go_to_profile(input, error))
@@ -101,11 +105,20 @@ static bool read_from_archive(Input *input, const char *path, Imported *imported
     if (!input->member)
         return FAIL(error, "it holds no PyTorch or Nsight Systems profile; if it holds a folder of "
                            "streamlab's, unpack it first");
-    char name[sizeof input->name];
-    SET_TEXT(name, "%s", input->name);
-    return (read_by_format(input, path, imported, devices, error) || FAIL_IN(error, "%s", name)) &&
-           input_next_member(input, error) && go_to_profile(input, error) &&
-           (!input->member || holds_several(name, input->name, error));
+    char first[sizeof input->name];
+    if (!read_member(input, path, imported, devices, first, error))
+        return false;
+    if (!input->member)
+        return true;
+    Imported next = {.recording = imported->recording};
+    imported->recording = (Recording){0};
+    bool ok = recording_append(&imported->recording, &next.recording, first, error);
+    char name[sizeof input->name] = "";
+    while (ok && input->member)
+        ok = read_member(input, path, &next, devices, name, error) &&
+             recording_append(&imported->recording, &next.recording, name, error);
+    recording_free(&next.recording);
+    return ok && recording_is_one_job(&imported->recording, first, name, error);
 }
 
 bool import_profile(const char *path, Imported *imported, Error *error) {
@@ -130,50 +143,59 @@ bool import_profile(const char *path, Imported *imported, Error *error) {
 }
 
 typedef struct {
-    Path profile, report; // an Nsight Systems report serves where there is no profile
+    Names profiles, traces;
+    Names
+        reports; // Nsight Systems' own serve where there is nothing else, to say how to export them
 } Found;
 
-static bool look_into(const char *path, Found *found, Error *error) {
+static void look_into(const char *path, Found *found) {
     Input input;
     Error unreadable;
     bool is_open = input_open(&input, path, &unreadable);
-    if (is_open && is_a_report(&input))
-        SET_TEXT(found->report.text, "%s", path);
-    bool is_profile =
-        is_open && (input_is_archive(&input) ? go_to_profile(&input, &unreadable) && input.member
-                                             : looks_like_a_profile(&input));
+    if (is_open && is_a_report(&input) && found->reports.count == 0)
+        names_add(&found->reports, path);
+    if (is_open && (input_is_archive(&input) ? go_to_profile(&input, &unreadable) && input.member
+                                             : looks_like_a_profile(&input)))
+        names_add(&found->profiles, path);
     input_close(&input);
-    if (is_profile && *found->profile.text)
-        return holds_several(printable_path(found->profile.text).text, printable_path(path).text,
-                             error);
-    if (is_profile)
-        SET_TEXT(found->profile.text, "%s", path);
-    return true;
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b) {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
+    return strverscmp((*a)->fts_name, (*b)->fts_name);
 }
 
-bool find_profile(const char *folder, Path *profile, Error *error) {
+// Results that were made of the profiles may lie among them.
+static bool choose_found(Found *found, Names *inputs, Error *error) {
+    Names *kinds[] = {&found->profiles, &found->traces, &found->reports};
+    bool has_any = false;
+    for (int kind = 0; kind < COUNT_OF(kinds); kind++) {
+        for (int i = 0; i < kinds[kind]->count && !has_any; i++)
+            names_add(inputs, kinds[kind]->at[i]);
+        has_any |= kinds[kind]->count > 0;
+        names_free(kinds[kind]);
+    }
+    return has_any || FAIL(error, "it holds no profile, and no meta.json of streamlab's");
+}
+
+bool find_profiles(const char *folder, Names *inputs, Error *error) {
     enum { DEEPEST = 4, MOST_FILES = 2000 }; // TensorBoard's folders go down so far
     FTS *tree = fts_open((char *[]){(char *)folder, NULL}, FTS_LOGICAL, by_name);
     if (!tree)
         return FAIL(error, "cannot read %s: %s", folder, strerror(errno));
-    Found *found = NEW(Found, 1);
-    bool ok = true;
+    Found found = {0};
     int files = 0;
-    for (FTSENT *entry = NULL; ok && (entry = fts_read(tree));) {
-        if (entry->fts_info == FTS_D && entry->fts_level == DEEPEST)
+    for (FTSENT *entry = NULL; files <= MOST_FILES && (entry = fts_read(tree)); files++) {
+        bool is_a_trace = entry->fts_info == FTS_D && folder_has(entry->fts_path, RECORDING_FILE);
+        if (is_a_trace)
+            names_add(&found.traces, entry->fts_path);
+        if (is_a_trace || (entry->fts_info == FTS_D && entry->fts_level == DEEPEST))
             fts_set(tree, entry, FTS_SKIP);
-        ok = (++files <= MOST_FILES ||
-              FAIL(error, "it holds over the limit of %d files; name the profile", MOST_FILES)) &&
-             (entry->fts_info != FTS_F || look_into(entry->fts_path, found, error));
+        if (entry->fts_info == FTS_F)
+            look_into(entry->fts_path, &found);
     }
     fts_close(tree);
-    *profile = *found->profile.text ? found->profile : found->report;
-    free(found);
-    ok = ok &&
-         (*profile->text || FAIL(error, "it holds no profile, and no meta.json of streamlab's"));
+    bool ok = choose_found(&found, inputs, error);
+    if (files > MOST_FILES)
+        ok = FAIL(error, "it holds over the limit of %d files; name the profiles", MOST_FILES);
     return ok || FAIL_IN(error, "%s", folder);
 }

@@ -17,5 +17,5 @@ typedef struct {
 // The file's contents decide its format, whatever its name, and "-" is standard input. Free the
 // recording after a failure too.
 bool import_profile(const char *path, Imported *imported, Error *error);
-// The one profile in a folder or below it.
-bool find_profile(const char *folder, Path *profile, Error *error);
+// Adds the profiles in a folder or below it, or with none the folders of streamlab trace.
+bool find_profiles(const char *folder, Names *inputs, Error *error);

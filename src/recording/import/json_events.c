@@ -114,25 +114,32 @@ static bool read_member(Parser *parser, void *unused) {
     return read_value(parser, IN_OBJECT, member);
 }
 
-// An object that makes no sense is lost, and the next one is looked for.
-static bool read_object(Parser *parser, void *list) {
-    JsonText *json = &parser->json;
+static bool read_members(Parser *parser) {
     for (int i = 0; parser->wanted[i]; i++)
         parser->members[i].length = 0;
-    if (json_peek(json) != '{')
-        return read_value(parser, IN_LIST, NULL);
-    if (!read_parts(parser, read_member, NULL) ||
-        (json_peek(json) != ',' && json_peek(json) != ']')) {
-        parser->lost++;
-        return json_skip_to_next_item(json);
-    }
+    return read_parts(parser, read_member, NULL);
+}
+
+static bool hand_over(Parser *parser, JsonList list) {
     JsonMembers members;
     for (int i = 0; parser->wanted[i]; i++) {
         parser->members[i].text[parser->members[i].length] = '\0';
         members[i] = parser->members[i].text;
     }
-    json->has_failed = !parser->take(parser->context, *(JsonList *)list, members, json->error);
-    return !json->has_failed;
+    parser->json.has_failed = !parser->take(parser->context, list, members, parser->json.error);
+    return !parser->json.has_failed;
+}
+
+// An object that makes no sense is lost, and the next one is looked for.
+static bool read_object(Parser *parser, void *list) {
+    JsonText *json = &parser->json;
+    if (json_peek(json) != '{')
+        return read_value(parser, IN_LIST, NULL);
+    if (!read_members(parser) || (json_peek(json) != ',' && json_peek(json) != ']')) {
+        parser->lost++;
+        return json_skip_to_next_item(json);
+    }
+    return hand_over(parser, *(JsonList *)list);
 }
 
 static bool read_list(Parser *parser, JsonList list) {
@@ -149,6 +156,8 @@ static bool read_top_member(Parser *parser, void *unused) {
         return read_list(parser, IN_EVENTS);
     if (is_list && key_is(parser, "deviceProperties"))
         return read_list(parser, IN_DEVICES);
+    if (json_peek(&parser->json) == '{' && key_is(parser, "distributedInfo"))
+        return read_members(parser) && hand_over(parser, IN_JOB);
     return read_value(parser, IN_OBJECT, NULL);
 }
 

@@ -1,12 +1,12 @@
 // Reads a Chrome trace as a stream, and hands over one flat object at a time: an event with its
-// args, or one of deviceProperties. So memory does not grow with the file.
+// args, one of deviceProperties, or distributedInfo. So memory does not grow with the file.
 #pragma once
 
 #include "recording/import/input.h"
 
 enum { MOST_MEMBERS = 64 };
 
-typedef enum { IN_EVENTS, IN_DEVICES } JsonList;
+typedef enum { IN_EVENTS, IN_DEVICES, IN_JOB } JsonList;
 
 // By the place of the member's name among the wanted: its text, or "" if it is absent. The items of
 // a list have a space after each.

@@ -1,5 +1,5 @@
 // PyTorch's profiler writes a Chrome trace through its library Kineto. The categories had other
-// names until 2022. A file is of one process, and the pid of its device events is a GPU's number.
+// names until 2022. The pid of a device event is a GPU's number, and not its process's.
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
@@ -8,6 +8,7 @@
 #include "base/printable.h"
 #include "plan/timeline.h"
 #include "recording/import/json_events.h"
+#include "recording/import/processes.h"
 #include "recording/import/reader.h"
 #include "recording/sites.h"
 
@@ -44,6 +45,14 @@ typedef enum {
     SM_REGISTER_LIMIT,
     SM_SHARED_LIMIT,
     MEMORY,
+    RANK,
+    WORLD,
+    GROUP_NAME,
+    GROUP_RANKS,
+    ELEMENTS,
+    ELEMENT_TYPE,
+    TO_RANK,
+    FROM_RANK,
     MEMBER_COUNT,
 } Member;
 
@@ -79,16 +88,23 @@ static const char *const member_names[] = {"ph",
                                            "regsPerMultiprocessor",
                                            "sharedMemPerMultiprocessor",
                                            "totalGlobalMem",
+                                           "rank",
+                                           "world_size",
+                                           "Process Group Name",
+                                           "Process Group Ranks",
+                                           "In msg nelems",
+                                           "dtype",
+                                           "Dst Rank",
+                                           "Src Rank",
                                            NULL};
 ONE_ROW_EACH(member_names, MEMBER_COUNT);
 
 typedef struct {
     Recording *recording;
     Device *devices;
-    Ids events;    // the correlations of the calls that recorded them
-    int64_t pid;   // of the process that calls CUDA, or 0 before its first call
-    int64_t first; // the earliest time
-    Ids streams;   // whose priority is known
+    Ids events; // the correlations of the calls that recorded them
+    Processes processes;
+    Ids streams; // whose priority is known
     Ids functions;
     uint32_t *sites;    // by function
     int known, foreign; // events, by whether PyTorch has their category
@@ -130,7 +146,7 @@ static bool add_event(Reader *reader, Event event, Record record, Error *error) 
     }
     record.start = nanoseconds(event[START]);
     record.end = record.start + nanoseconds(event[DURATION]);
-    reader->first = MIN(reader->first, record.start);
+    record.process = process_seen_at(&reader->processes, record.start);
     return add_timed(reader->recording, record, error);
 }
 
@@ -146,6 +162,41 @@ static Record in_stream(Event event, RecordKind kind) {
                     .device = (uint8_t)integer(event[*event[DEVICE] ? DEVICE : PID])};
 }
 
+static int element_bytes(const char *type) {
+    static const char *const types[] = {" Half BFloat16 Short ", " Float Int ", " Double Long "};
+    for (int i = 0; i < COUNT_OF(types); i++)
+        if (strstr(types[i], label(" %.20s ", type).text))
+            return 2 << i;
+    return 1;
+}
+
+// Two groups can have the same name, or the same ranks, but not both.
+static Record collective_of(Event event) {
+    uint64_t group = key_of_bytes(event[GROUP_NAME], strlen(event[GROUP_NAME])) +
+                     key_of_bytes(event[GROUP_RANKS], strlen(event[GROUP_RANKS]));
+    Peer peer = *event[TO_RANK]     ? 1 + bounded(event[TO_RANK], INT16_MAX - 1)
+                : *event[FROM_RANK] ? -1 - bounded(event[FROM_RANK], INT16_MAX - 1)
+                                    : 0;
+    return (Record){.amount = MAX(0, MIN(integer(event[ELEMENTS]), INT64_MAX / 8)) *
+                              element_bytes(event[ELEMENT_TYPE]),
+                    .correlation = (uint32_t)integer(event[CORRELATION]),
+                    .id = (uint32_t)group | 1,
+                    .shared = (uint32_t)peer,
+                    .kind = RECORD_COLLECTIVE};
+}
+
+// A record with no times, of the process that the file has come to.
+static bool add_fact(Reader *reader, Record record, Error *error) {
+    record.process = reader->processes.current;
+    return add_untimed(reader->recording, record, error);
+}
+
+// Whether it is the first time that this process has the number.
+static bool is_new(const Reader *reader, Ids *seen, uint32_t number) {
+    int known = seen->count;
+    return ids_add(seen, key_of_pair(reader->processes.current, number)) == known;
+}
+
 static bool take_kernel(Reader *reader, Event event, Error *error) {
     Record kernel = in_stream(event, RECORD_KERNEL);
     kernel.name = (uint32_t)span_name_add(&reader->recording->names, event[NAME]);
@@ -153,13 +204,14 @@ static bool take_kernel(Reader *reader, Event event, Error *error) {
     kernel.block = (uint16_t)(*event[BLOCK] ? product(event[BLOCK], 1024) : 1024);
     kernel.registers = (uint16_t)bounded(event[REGISTERS], UINT8_MAX);
     kernel.shared = (uint32_t)bounded(event[SHARED], INT32_MAX);
-    int known = reader->streams.count;
-    if (*event[PRIORITY] && ids_add(&reader->streams, kernel.owner) == known)
-        recording_add(reader->recording, (Record){.amount = (int32_t)integer(event[PRIORITY]),
-                                                  .owner = kernel.owner,
-                                                  .kind = RECORD_STREAM,
-                                                  .variety = STREAM_NONBLOCKING});
-    return add_event(reader, event, kernel, error);
+    Record stream = {.amount = (int32_t)integer(event[PRIORITY]),
+                     .owner = kernel.owner,
+                     .kind = RECORD_STREAM,
+                     .variety = STREAM_NONBLOCKING};
+    return (!*event[PRIORITY] || !is_new(reader, &reader->streams, kernel.owner) ||
+            add_fact(reader, stream, error)) &&
+           (!*event[ELEMENTS] || add_fact(reader, collective_of(event), error)) &&
+           add_event(reader, event, kernel, error);
 }
 
 // Its name is such as "Memcpy HtoD (Pageable -> Device)". The Cuspy back end calls every copy
@@ -185,10 +237,7 @@ static bool is_not_of_cuda(const char *device, Error *error) {
 static bool take_call(Reader *reader, Event event, Error *error) {
     if (strncmp(event[NAME], "hip", strlen("hip")) == 0)
         return is_not_of_cuda("an AMD GPU", error);
-    reader->pid = reader->pid ? reader->pid : integer(event[PID]);
-    if (reader->pid != integer(event[PID]))
-        return FAIL(error, "it merges several processes, whose kernels cannot be told apart; "
-                           "explain each one's own file");
+    process_calls_cuda(&reader->processes, integer(event[PID]));
     return add_event(reader, event,
                      (Record){.correlation = (uint32_t)integer(event[CORRELATION]),
                               thread_of(event),
@@ -209,13 +258,10 @@ static bool take_sync(Reader *reader, Event event, Error *error) {
                      .id = wait.id,
                      .kind = RECORD_EVENT,
                      .device = wait.device};
-    int known = reader->events.count;
     bool is_named = integer(event[AWAITED_RECORD]) > 0 && integer(event[AWAITED_STREAM]) >= 0;
-    if (is_named && ids_add(&reader->events, wait.id) == known &&
-        !add_untimed(reader->recording, record, error))
+    if (is_named && is_new(reader, &reader->events, wait.id) && !add_fact(reader, record, error))
         return false;
-    return (kind == RECORD_EVENT_TARGET && !is_named) ||
-           add_untimed(reader->recording, wait, error);
+    return (kind == RECORD_EVENT_TARGET && !is_named) || add_fact(reader, wait, error);
 }
 
 // "train.py(41): load_batch", or such as "<built-in function sleep>". Works in place.
@@ -311,27 +357,27 @@ static bool take(void *context, JsonList list, const JsonMembers members, Error 
     static const struct {
         const char *category;
         bool (*take)(Reader *reader, Event event, Error *error);
-    } takers[] = {{"cpu_op", take_range},
-                  {"python_function", take_function},
-                  {"cuda_runtime", take_call},
-                  {"kernel", take_kernel},
-                  {"cuda_driver", take_call},
-                  {"gpu_memcpy", take_copy},
-                  {"gpu_memset", take_copy},
-                  {"cuda_sync", take_sync},
-                  {"user_annotation", take_range},
-                  {"Operator", take_range},
-                  {"Runtime", take_call},
-                  {"Memcpy", take_copy},
-                  {"Memset", take_copy}};
+        bool is_on_host;
+    } takers[] = {{"cpu_op", take_range, true},          {"python_function", take_function, true},
+                  {"cuda_runtime", take_call, true},     {"kernel", take_kernel, false},
+                  {"cuda_driver", take_call, true},      {"gpu_memcpy", take_copy, false},
+                  {"gpu_memset", take_copy, false},      {"cuda_sync", take_sync, false},
+                  {"user_annotation", take_range, true}, {"Operator", take_range, true},
+                  {"Runtime", take_call, true},          {"Memcpy", take_copy, false},
+                  {"Memset", take_copy, false}};
     Reader *reader = context;
     if (list == IN_DEVICES)
         take_device(reader, members);
+    if (list == IN_JOB && *members[RANK])
+        reader->processes.own = (Rank){.rank = bounded(members[RANK], INT32_MAX - 1),
+                                       .world = bounded(members[WORLD], INT32_MAX)};
     if (list != IN_EVENTS || *members[PHASE] != 'X')
         return true;
     for (int i = 0; i < COUNT_OF(takers); i++)
         if (strcasecmp(members[CATEGORY], takers[i].category) == 0) {
             reader->known++;
+            come_to_event(&reader->processes, takers[i].is_on_host ? members[PID] : NULL,
+                          members[RANK]);
             return takers[i].take(reader, members, error);
         }
     return take_other(reader, members, error);
@@ -359,7 +405,7 @@ static void note_flaws(Recording *recording, JsonFlaws flaws) {
 }
 
 bool read_kineto(Input *input, Recording *recording, Device *devices, Error *error) {
-    Reader reader = {recording, devices, .first = INT64_MAX};
+    Reader reader = {recording, devices, .processes = no_processes()};
     JsonFlaws flaws;
     bool ok = json_events_read(input, member_names, take, &reader, &flaws, error) &&
               is_pytorchs(&reader, error);
@@ -369,10 +415,8 @@ bool read_kineto(Input *input, Recording *recording, Device *devices, Error *err
     free(reader.sites);
     ids_free(&reader.streams);
     ids_free(&reader.events);
-    recording->processes = 1;
-    recording->zero = ok && reader.first < INT64_MAX ? reader.first + CLOCK_OFFSET : 0;
-    recording_add(recording,
-                  (Record){.amount = reader.pid, .kind = RECORD_PROCESS, .variety = PYTORCH});
+    ok = ok && settle_processes(&reader.processes, recording, error);
+    processes_free(&reader.processes);
     recording_add(recording,
                   (Record){.owner = BY_PYTORCH, .kind = RECORD_PROFILER, .variety = true});
     return ok;

@@ -1,6 +1,7 @@
 // What the readers share. Only src/recording/import includes this.
 #pragma once
 
+#include "plan/plan.h"
 #include "recording/import/import.h"
 #include "recording/import/input.h"
 

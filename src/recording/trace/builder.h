@@ -60,10 +60,6 @@ typedef struct {
 
 enum { UNKNOWN_THREAD = -1 }; // the owner of a call that stands in for a missing one
 
-static inline uint64_t correlation_of(const Record *record) {
-    return key_of_pair(record->process, record->correlation);
-}
-
 // ranges.c
 // Gives each run of a data loader a call at its start and at its end.
 void mark_loaders(Recording *recording);
@@ -105,6 +101,16 @@ void spread_sites(Trace *trace);
 void spread_what_was_seen(Trace *trace);
 // lines.c: each operation's site becomes its stack, and it gets that stack's line for a site.
 void find_lines(Trace *trace);
+// members.c: gives a job's ranks, each with GPUs and a stretch of time of its own, one after
+// another. All that follows then meets one rank at a time.
+Members lay_out_ranks(Recording *recording);
+// Leaves only these members' operations. It takes over the list.
+void keep_members(Trace *trace, bool *is_kept);
+// Moves a member's times.
+void move_member(Trace *trace, int member, double later);
+// collectives.c: puts the ranks on one clock, and numbers the collectives that they share.
+void join_ranks(Trace *trace, Recording *recording);
+
 // xla.c
 void find_waits_of_xla(Trace *trace);
 // threads.c

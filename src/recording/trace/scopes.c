@@ -254,7 +254,8 @@ static int *find_stems(const Recording *recording, Names *names) {
         if (recording->ranges.at[i].variety == RANGE_NAMED)
             uses[recording->ranges.at[i].name]++;
     for (int name = 0; name < count; name++) {
-        size_t length = uses[name] == 1 ? stem_length(names->at[name]) : 0;
+        bool is_unique = uses[name] > 0 && uses[name] <= MAX(1, recording->processes);
+        size_t length = is_unique ? stem_length(names->at[name]) : 0;
         char *stem = length > 0 ? new_text("%.*s", (int)length, names->at[name]) : NULL;
         stems[name] = stem ? names_add(names, stem) : name;
         members[stems[name]] += 1 + (stem && strcmp(stem, "ProfilerStep") == 0);

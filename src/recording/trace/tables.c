@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "recording/communication.h"
 #include "recording/trace/builder.h"
 
 enum { SIDE_STREAM = 0xFF }; // the top byte of such a stream's key, which is 0 for any other
@@ -178,20 +179,25 @@ EventState *event_for(Builder *builder, const Record *record) {
     return &builder->event_states[event];
 }
 
-static bool names_communication(const char *kernel) {
-    return strcasestr(kernel, "nccl") || strcasestr(kernel, "nvshmem") ||
-           strstr(kernel, "cross_device_reduce") || strcasestr(kernel, "allreduce") ||
-           strstr(kernel, "_all_reduce");
+static void describe_collective(const Call *call, Task *task) {
+    for (const Record *fact = call->work; fact < call->work + call->work_count; fact++)
+        if (fact->kind == RECORD_COLLECTIVE) {
+            task->group = fact->id;
+            task->peer = (int16_t)fact->shared;
+            task->work.bytes = MAX(0, MIN(fact->amount, INT64_MAX / MOST_RECORDS));
+        }
 }
 
-static int task_for(Builder *builder, Action action, const Record *call, const Record *work) {
-    Task task = {action, .call = (int)call->name, .name = NONE};
+static int task_for(Builder *builder, Action action, const Call *call, const Record *work) {
+    Task task = {action, .call = (int)call->record->name, .name = NONE};
     int64_t amount = work ? MAX(0, work->amount) : 0;
     if (work && action == DO_KERNEL) {
         task.registers = work->registers;
         task.name = (int)work->name;
         task.work = (Work){KERNEL_OWN, .grid = MIN(amount, INT32_MAX), .block = MAX(1, work->block),
                            .shared = MIN(work->shared, INT32_MAX / 2)};
+        if (call->work)
+            describe_collective(call, &task);
     } else if (work && action_is_work(action)) {
         task.work.bytes = MIN(amount, INT64_MAX / MOST_RECORDS);
         task.work.host_memory = action_is_copy(action) && work->variety == HOST_PAGEABLE;
@@ -213,7 +219,7 @@ static bool is_first_launch(Builder *builder, const Op *op, const Record *kernel
 Op *add_op(Builder *builder, const Call *call, Op op, const Record *work) {
     Plan *plan = &builder->trace.plan;
     op.thread = call->thread;
-    op.task = task_for(builder, op.action, call->record, work);
+    op.task = task_for(builder, op.action, call, work);
     // A graph's kernels were loaded when it was instantiated. In a recording that began in mid-run,
     // most were loaded before it.
     bool may_load = !builder->trace.lacks.start || call->returned - call->called > LOADING_CALL_US;

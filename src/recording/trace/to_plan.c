@@ -6,25 +6,6 @@
 #include "base/clock.h"
 #include "recording/trace/builder.h"
 
-// An outer call comes before those that it makes.
-static int compare_starts(const void *left, const void *right) {
-    const Record *a = left;
-    const Record *b = right;
-    return a->start != b->start ? (a->start > b->start) - (a->start < b->start)
-                                : (a->end < b->end) - (a->end > b->end);
-}
-
-static int compare_correlations(const void *left, const void *right) {
-    uint64_t a = correlation_of(left);
-    uint64_t b = correlation_of(right);
-    return a != b ? (a > b) - (a < b) : compare_starts(left, right);
-}
-
-static void sort_records(Records records, int (*compare)(const void *, const void *)) {
-    if (records.count > 1)
-        qsort(records.at, (size_t)records.count, sizeof *records.at, compare);
-}
-
 // The work is sorted by correlation. Gives where the call's would begin.
 static int first_work(Records work, const Record *call) {
     int first = 0;
@@ -224,11 +205,10 @@ static void add_calls(Builder *builder, const char *wanted) {
 }
 
 Trace trace_of(Recording *recording, const char *wanted) {
+    Members members = lay_out_ranks(recording);
     add_missing_calls(recording);
     mark_loaders(recording);
-    sort_records(recording->calls, compare_starts);
-    sort_records(recording->ranges, compare_starts);
-    sort_records(recording->work, compare_correlations);
+    recording_sort(recording);
     Builder builder = {.recording = recording};
     tables_open(&builder);
     graphs_open(&builder);
@@ -252,5 +232,8 @@ Trace trace_of(Recording *recording, const char *wanted) {
         add_sampled_stints(&builder.trace, &samples, &recording->names);
     }
     samples_close(&samples);
+    builder.trace.members = members;
+    if (members.count > 0)
+        join_ranks(&builder.trace, recording);
     return builder.trace;
 }

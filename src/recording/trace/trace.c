@@ -22,6 +22,7 @@ void trace_free(Trace *trace) {
     free(trace->sites);
     free(trace->lines);
     free(trace->pids);
+    free(trace->members.at);
     free(trace->alone_before);
     *trace = (Trace){0};
 }
@@ -57,6 +58,44 @@ static void copy_kept(Trace *to, const Trace *from, const int *kept, int count) 
 void trace_keep(Trace *trace, const int *kept, int count) {
     if (count < trace->plan.op_count)
         copy_kept(trace, trace, kept, count);
+    Members members = trace->members;
+    for (int member = 0, op = 0; member < members.count; member++) {
+        members.at[member].first = op;
+        while (op < count &&
+               stream_of(&trace->plan, &trace->plan.ops[op])->process == members.at[member].process)
+            op++;
+        members.at[member].end = op;
+    }
+}
+
+Trace trace_of_member(const Trace *trace, int member) {
+    const Member *own = &trace->members.at[member];
+    Trace part = *trace;
+    part.plan = plan_slice(&trace->plan, own->first, own->end);
+    part.times += own->first;
+    part.origins += own->first;
+    part.members = (Members){0};
+    int first = 0;
+    while (first < trace->range_count && trace->ranges[first].process != own->process)
+        first++;
+    part.range_count = 0;
+    while (first + part.range_count < trace->range_count &&
+           trace->ranges[first + part.range_count].process == own->process)
+        part.range_count++;
+    part.ranges = part.range_count > 0 ? trace->ranges + first : NULL;
+    return part;
+}
+
+int member_at(const Trace *trace, int op) {
+    int first = 0;
+    for (int last = trace->members.count - 1; first < last;) {
+        int middle = (first + last) / 2;
+        if (trace->members.at[middle].end <= op)
+            first = middle + 1;
+        else
+            last = middle;
+    }
+    return first;
 }
 
 Trace trace_part(const Trace *trace, const int *kept, int count) {

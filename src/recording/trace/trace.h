@@ -46,6 +46,23 @@ typedef struct {
     bool settings;  // CUDA's environment variables
 } Lacks;
 
+// One rank of a job. Its operations are contiguous, and so are its ranges.
+typedef struct {
+    int rank, process;
+    int gpu, gpu_count; // it has them to itself in the plan
+    int first, end;     // its operations
+    int clock;          // ranks from one file or machine share one
+    double shift;       // while the trace is built: how much later than its own its times are
+    double began;       // when its recording did, by its own clock
+} Member;
+
+// In the order of their ranks. There are none unless several processes run collectives.
+typedef struct {
+    Member *at;
+    int count;
+    int world; // how many ranks the job has, as far as that is known
+} Members;
+
 typedef struct {
     Plan plan;
     OpTimes *times;  // by operation, from the start of the recording
@@ -60,6 +77,7 @@ typedef struct {
     Stints *stints; // by thread
     int page_fault_count, range_count, site_count, scope_count;
     int *pids; // by process; its own number where the recording has none
+    Members members;
     Framework framework;
     Recorder recorder;
     Lacks lacks;
@@ -90,6 +108,10 @@ void trace_keep(Trace *trace, const int *kept, int count);
 // The same as a new trace, which borrows all but its operations.
 Trace trace_part(const Trace *trace, const int *kept, int count);
 void trace_part_free(Trace *part);
+// One rank's operations, as a trace that is no job. Free only its plan, as it borrows the rest.
+Trace trace_of_member(const Trace *trace, int member);
+// The one that an operation belongs to.
+int member_at(const Trace *trace, int op);
 
 // "ProfilerStep#12" and "step 7" each have a stem, which is the name without its number.
 size_t stem_length(const char *name);

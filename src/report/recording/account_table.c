@@ -16,7 +16,7 @@ const char *account_heading(const Explanation *explanation) {
 }
 
 // A long name loses a template's arguments, or what follows a '#', if enough is left.
-static void add_name(Sentence *what, const char *lead, const char *name, Cause cause) {
+void add_place_name(Sentence *what, const char *lead, const char *name, Cause cause) {
     bool is_kernel = cause == CAUSE_KERNEL || cause == CAUSE_COMMUNICATION;
     APPEND(what->text, "%s", lead);
     if (!is_kernel && strncmp(name, BEFORE, strlen(BEFORE)) == 0) {
@@ -73,9 +73,11 @@ static void add_line_number(Sentence *what, const char *lead, const char *file, 
 }
 
 static void describe(Sentence *what, const GpuSummary *gpu, const PathRow *row) {
-    add_name(what, "", row->name, row->cause);
+    add_place_name(what, "", row->name, row->cause);
     if (*row->range && !strstr(row->name, row->range) && strcmp(row->range, "ProfilerStep") != 0)
-        add_name(what, " in ", row->range, CAUSE_HOST);
+        add_place_name(what, " in ", row->range, CAUSE_HOST);
+    if (row->rank != NONE)
+        APPEND(what->text, ", on rank %d", row->rank);
     add_count(what, gpu, row);
     add_seen(what, row);
     if (row->sms_used < NARROW_PERCENT)
@@ -83,7 +85,7 @@ static void describe(Sentence *what, const GpuSummary *gpu, const PathRow *row) 
     if (*row->file)
         add_line_number(what, "\n", basename(row->file), row->line);
     if (*row->caller)
-        add_name(what, *row->file ? " " : "\nin ", row->caller, CAUSE_HOST);
+        add_place_name(what, *row->file ? " " : "\nin ", row->caller, CAUSE_HOST);
     if (*row->inner_file)
         add_line_number(what, " > ", basename(row->inner_file), row->inner_line);
     if (*row->library_file)
@@ -141,7 +143,7 @@ static AccountLine line_for_rest(const GpuSummary *gpu, const Rest *rest) {
     SET_TEXT(line.what.text, "%.0f %s places", rest->places,
              rest->follows_others ? "other" : "small");
     if (rest->largest->gathered <= 0)
-        add_name(&line.what, "; the largest is ", rest->largest->name, line.cause);
+        add_place_name(&line.what, "; the largest is ", rest->largest->name, line.cause);
     return line;
 }
 

@@ -61,6 +61,23 @@ static void put_account(FILE *out, const Explanation *explanation) {
           out);
 }
 
+static void put_ranks(FILE *out, const Explanation *explanation) {
+    if (explanation->ranks.count == 0)
+        return;
+    fprintf(out, "<h2>Each rank%s, as predicted</h2>\n<div class=\"wide\"><table>\n<tr>",
+            has_passes(explanation->gpus) ? " in a pass" : "");
+    for (int i = 0; i < RANK_COLUMNS; i++)
+        fprintf(out, "<th>%s</th>", rank_headings[i]);
+    for (int rank = 0; rank < explanation->ranks.count; rank++) {
+        Label cells[RANK_COLUMNS];
+        rank_cells(explanation, rank, MOST_RANKS, cells);
+        fputs("</tr>\n<tr>", out);
+        for (int i = 0; i < RANK_COLUMNS; i++)
+            fprintf(out, "<td>%s</td>", cells[i].text);
+    }
+    fputs("</tr>\n</table></div>\n", out);
+}
+
 static void put_totals(FILE *out, const Explanation *explanation, TotalKind kind,
                        const char *heading) {
     Totals totals = totals_of(&explanation->totals, explanation->gpus->gpu);
@@ -98,7 +115,9 @@ bool write_recording_page(const Results *results, const char *activity, Error *e
     html_element(out, "p", "headline", headline(results).text);
     html_prose(out, prose_of(tell_prospects, results), NULL);
     html_prose(out, prose_of(tell_causes, results), NULL);
+    html_prose(out, prose_of(tell_lateness, results), "saving");
     put_account(out, explanation);
+    put_ranks(out, explanation);
     html_prose(out, prose_of(tell_what_ifs, results), "saving");
     fputs("<h2>Findings</h2>\n", out);
     FindingWords words;

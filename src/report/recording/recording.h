@@ -17,6 +17,8 @@ bool has_passes(const GpuSummary *gpu);
 double for_a_pass(const GpuSummary *gpu, double time);
 // Of the time in the headline.
 Label percent_text(const GpuSummary *gpu, double time);
+// "3 ms a pass", or with no passes "3 ms".
+Label saving_text(const GpuSummary *gpu, double saving);
 // "train.py: 30 passes of 19.4 ms, ... The GPU is idle for 83% of that."
 Sentence headline(const Results *results);
 
@@ -56,6 +58,18 @@ enum { MOST_ACCOUNT_LINES = 32 };
 int account_lines(const Explanation *explanation, AccountLine lines[MOST_ACCOUNT_LINES]);
 const char *account_heading(const Explanation *explanation);
 void tell_causes(FILE *out, const Results *results);
+
+// Adds a place's name, cut to a length that can be read.
+void add_place_name(Sentence *what, const char *lead, const char *name, Cause cause);
+
+// ranks.c
+// NULL for what is no job.
+const RankRow *rank_on(const Explanation *explanation, int gpu);
+void tell_lateness(FILE *out, const Results *results);
+enum { RANK_COLUMNS = 7 };
+extern const char *const rank_headings[RANK_COLUMNS];
+// The times are for a pass. Gives whether the rank is among the `most` latest.
+bool rank_cells(const Explanation *explanation, int index, int most, Label cells[RANK_COLUMNS]);
 
 // terminal.c
 void print_recording(FILE *out, const Results *results, Format format);

@@ -8,7 +8,7 @@
 #include "report/recording/recording.h"
 #include "report/terminal.h"
 
-enum { INDENT = 3, LEAD_WIDTH = 16, WHAT_WIDTH = 52 };
+enum { INDENT = 3, LEAD_WIDTH = 16, WHAT_WIDTH = 52, MOST_RANKS_SHOWN = 16 };
 
 char *prose_of(Teller *tell, const Results *results) {
     Memo memo;
@@ -110,6 +110,33 @@ static void print_account(FILE *out, const Explanation *explanation, Format form
     fputc('\n', out);
 }
 
+static void print_cells(FILE *out, const Label *cells, Format format) {
+    for (int i = 0; i < RANK_COLUMNS; i++)
+        if (format == FORMAT_TEXT)
+            fprintf(out, "%*s", i == 0 ? 6 : 13, cells ? cells[i].text : rank_headings[i]);
+        else
+            fprintf(out, "| %s ", cells ? cells[i].text : rank_headings[i]);
+    fputs(format == FORMAT_TEXT ? "\n" : "|\n", out);
+    for (int i = 0; i < RANK_COLUMNS && !cells && format != FORMAT_TEXT; i++)
+        fputs(i + 1 < RANK_COLUMNS ? "| ---: " : "| ---: |\n", out);
+}
+
+static void print_ranks(FILE *out, const Explanation *explanation, Format format) {
+    int count = explanation->ranks.count;
+    if (count == 0)
+        return;
+    fprintf(out, "%s%s, as predicted%s\n",
+            count > MOST_RANKS_SHOWN ? label("The %d latest of the ranks", MOST_RANKS_SHOWN).text
+                                     : "Each rank",
+            has_passes(explanation->gpus) ? " in a pass" : "", format == FORMAT_TEXT ? "" : ":\n");
+    print_cells(out, NULL, format);
+    Label cells[RANK_COLUMNS];
+    for (int i = 0; i < count; i++)
+        if (rank_cells(explanation, i, MOST_RANKS_SHOWN, cells))
+            print_cells(out, cells, format);
+    fputc('\n', out);
+}
+
 static void print_paragraphs(FILE *out, Teller *tell, const Results *results, Format format) {
     char *prose = prose_of(tell, results);
     bool is_empty = !*prose;
@@ -125,7 +152,9 @@ void print_recording(FILE *out, const Results *results, Format format) {
     if (format == FORMAT_MARKDOWN)
         markdown_heading(out, results->meta.program, &results->meta);
     print_paragraphs(out, tell_headline, results, format);
+    print_paragraphs(out, tell_lateness, results, format);
     print_account(out, results->explanation, format);
+    print_ranks(out, results->explanation, format);
     Teller *const parts[] = {tell_what_ifs,
                              format == FORMAT_TEXT ? tell_indented_findings : tell_listed_findings,
                              sum_up_findings, tell_gpus, tell_method};

@@ -30,6 +30,9 @@ Label percent_text(const GpuSummary *gpu, double time) {
 }
 
 static Label gpu_name(const Explanation *explanation) {
+    const RankRow *rank = rank_on(explanation, explanation->gpus->gpu);
+    if (rank)
+        return label("Rank %d's GPU", rank->rank);
     return explanation->gpu_count > 1 ? label("GPU %d", explanation->gpus->gpu) : label("The GPU");
 }
 
@@ -39,8 +42,10 @@ static Label idle_text(const GpuSummary *gpu) {
 
 Sentence headline(const Results *results) {
     const GpuSummary *gpu = results->explanation->gpus;
+    int ranks = results->explanation->ranks.count;
     Sentence line;
-    SET_TEXT(line.text, "%s: %s of %s%s. %s is idle for %s of that.", results->meta.program,
+    SET_TEXT(line.text, "%s: %s%s of %s%s. %s is idle for %s of that.", results->meta.program,
+             ranks > 0 ? label("%d ranks, and ", ranks).text : "",
              has_passes(gpu)
                  ? label("%d pass%s", gpu->pass_count, gpu->pass_count == 1 ? "" : "es").text
                  : "a window",
@@ -62,7 +67,7 @@ static const GpuSummary *gpu_or_first(const Explanation *explanation, int number
     return gpu ? gpu : explanation->gpus;
 }
 
-static Label saving_text(const GpuSummary *gpu, double saving) {
+Label saving_text(const GpuSummary *gpu, double saving) {
     return label("%s%s", about_time(for_a_pass(gpu, saving)).text,
                  has_passes(gpu) ? " a pass" : "");
 }
@@ -164,7 +169,10 @@ static bool are_twins(const Finding *a, const Finding *b) {
 }
 
 static void tell_twins(const Explanation *explanation, const Finding *finding, Sentence *line) {
-    if (explanation->gpu_count == 1)
+    if (*finding->ranks)
+        SET_TEXT(line->text, "This is needed on %s, and the saving is the whole job's.",
+                 finding->ranks);
+    if (explanation->gpu_count == 1 || *finding->ranks)
         return;
     SET_TEXT(line->text, "This is on GPU %d, in process %d.", finding->device, finding->process);
     for (const Finding *other = finding + 1;
@@ -279,11 +287,14 @@ static void tell_levels(FILE *out, const GpuSummary *gpu, const Activity *activi
 void tell_gpus(FILE *out, const Results *results) {
     const Explanation *explanation = results->explanation;
     const GpuSummary *first = explanation->gpus;
+    const RankRow *rank = rank_on(explanation, first->gpu);
     if (first->communication > 0)
-        say(out, 0, "Communication takes %s, and %.0f%% of it overlaps compute.",
-            saving_text(first, first->communication).text, first->communication_overlap);
+        say(out, 0, "Communication takes %s%s, and %.0f%% of it overlaps compute.",
+            saving_text(first, first->communication).text,
+            rank ? label(" on rank %d, with its waits", rank->rank).text : "",
+            first->communication_overlap);
     tell_levels(out, first, &explanation->activity);
-    for (const GpuSummary *gpu = first + 1; gpu < first + explanation->gpu_count; gpu++)
+    for (const GpuSummary *gpu = first + 1; gpu < first + explanation->gpu_count && !rank; gpu++)
         say(out, 0, "GPU %d runs %d kernel%s in the window, and is idle for %s of it.", gpu->gpu,
             gpu->kernels, plural(gpu->kernels), idle_text(gpu).text);
 }

@@ -1,0 +1,122 @@
+#include "explain/job.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "explain/steps.h"
+#include "recording/rank.h"
+
+int reference_member(const Trace *trace) {
+    const Member *members = trace->members.at;
+    int latest = 0;
+    for (int i = 0; i < trace->members.count; i++)
+        if (trace->times[members[i].first].called > trace->times[members[latest].first].called)
+            latest = i;
+    return latest;
+}
+
+static void open_rank(Job *job, int member) {
+    const Trace *whole = &job->whole->trace;
+    Baseline *own = &job->ranks[member];
+    *own = *job->whole;
+    own->job = job;
+    own->trace = trace_of_member(whole, member);
+    Plan *plan = &own->trace.plan;
+    for (int i = 0; i < plan->op_count; i++)
+        plan->ops[i].origin = i;
+    own->passes = find_passes(&own->trace, own->window);
+    note_repeats(&own->trace, &own->passes);
+    for (int i = 0; i < plan->op_count; i++)
+        whole->plan.ops[whole->members.at[member].first + i].seen = plan->ops[i].seen;
+    own->time = replay(plan, &own->machine);
+    own->traced = own->time * job->whole->traced / job->whole->time;
+}
+
+static void charge_rank(void *context, int op, Leg leg, double time) {
+    (void)leg;
+    Job *job = context;
+    job->on_path[member_at(&job->whole->trace, op)] += time;
+}
+
+void job_open(Job *job, const Baseline *whole) {
+    int count = whole->trace.members.count;
+    *job = (Job){.whole = whole,
+                 .ranks = NEW(Baseline, count),
+                 .on_path = NEW(double, count),
+                 .count = count};
+    critical_legs(&whole->trace.plan, &whole->machine, charge_rank, job);
+    for (int i = 0; i < count; i++) {
+        open_rank(job, i);
+        job->lead = job->on_path[i] > job->on_path[job->lead] ? i : job->lead;
+    }
+}
+
+void job_close(Job *job) {
+    for (int i = 0; i < job->count; i++) {
+        plan_free(&job->ranks[i].trace.plan);
+        passes_free(&job->ranks[i].passes);
+    }
+    free(job->ranks);
+    free(job->on_path);
+}
+
+// A fix that sets a variable sets it for all.
+double job_time_with(const Job *job, const Step *steps, int count, const bool *chosen) {
+    const Plan *whole = &job->whole->trace.plan;
+    Plan joint = plan_slice(whole, 0, 0);
+    bool applies = false;
+    for (int i = 0; i < job->count; i++) {
+        Bench bench = whole_bench(&job->ranks[i]);
+        uint64_t made = 0;
+        Plan own = plan_with(&bench, steps, !chosen || chosen[i] ? count : 0, &made);
+        plan_append(&joint, whole, &own);
+        joint.startup = made ? own.startup : joint.startup;
+        applies |= made != 0;
+        plan_free(&own);
+    }
+    double time = applies ? replay(&joint, &job->whole->machine) : NAN;
+    plan_free(&joint);
+    return time;
+}
+
+static double job_saving(const Job *job, const Step *steps, int count, const bool *chosen) {
+    return count > 0 ? fmax(0, job->whole->time - job_time_with(job, steps, count, chosen)) : 0;
+}
+
+void price_for_job(const Job *job, Trials *trials) {
+    double least = fmax(WORTH_NAMING * job->whole->time, job->whole->error);
+    double together = job_saving(job, trials->steps, trials->count, NULL);
+    if (together < least)
+        trials->count = 0;
+    for (int i = trials->count - 1; i >= 0; i--) {
+        Step *step = &trials->steps[i];
+        step->alone = trials->count == 1 ? together : job_saving(job, step, 1, NULL);
+        if (step->alone >= least)
+            continue;
+        Trials *fewer = duplicate(trials, 1, sizeof *trials);
+        drop_step(fewer, i);
+        double without = job_saving(job, fewer->steps, fewer->count, NULL);
+        if (without > together - HARMLESS * job->whole->time) {
+            drop_step(trials, i);
+            together = without;
+        }
+        free(fewer);
+    }
+}
+
+// A rank that by itself takes longer than the mended job must be mended. If those alone win nearly
+// as much, no other need be.
+Label ranks_in_need(const Job *job, const Step *steps, int count) {
+    double saving = job_saving(job, steps, count, NULL);
+    bool chosen[MOST_RANKS];
+    int ranks[MOST_RANKS];
+    int needy = 0;
+    for (int i = 0; i < job->count; i++) {
+        chosen[i] = job->ranks[i].time > (1 + RUN_TO_RUN) * (job->whole->time - saving);
+        if (chosen[i])
+            ranks[needy++] = job->whole->trace.members.at[i].rank;
+    }
+    bool are_enough = needy > 0 && needy < job->count &&
+                      job_saving(job, steps, count, chosen) >= (1 - 2 * RUN_TO_RUN) * saving;
+    return are_enough ? ranks_text(ranks, needy) : label("every rank");
+}

@@ -1,0 +1,29 @@
+// A row for each rank of a job. The times are for the window, as predicted with no tracer.
+#pragma once
+
+#include "explain/edits/places.h"
+#include "recording/rank.h"
+
+typedef struct {
+    int rank, gpu, process;
+    int collectives,
+        last_count;         // those that it shares with others, and those that it comes last to
+    double late;            // for how long the others then wait for it
+    double waiting, moving; // in its own communication
+    double on_path;
+    double alone;    // its window if it never waited for another rank
+    double if_usual; // what the job would save if it were like the median rank; only for the latest
+    // The place on the path at which it takes longest beyond the median rank. The cause may be
+    // NONE.
+    double excess;
+    Cause cause;
+    char name[256], file[256];
+    int line;
+} RankRow;
+
+typedef struct {
+    RankRow at[MOST_RANKS];
+    int count; // 0 for what is no job
+} RankRows;
+
+const RankRow *latest_rank(const RankRows *rows);

@@ -1,0 +1,62 @@
+#include "explain/spending.h"
+
+#include "base/alloc.h"
+#include "base/stats.h"
+#include "plan/thresholds.h"
+#include "recording/rank.h"
+
+static void spend(Spending *spending, const Places *places, int place, int member, double time) {
+    if (places->at[place].cause != CAUSE_WAIT && time > 0)
+        spending->in_all[spent_at(spending, places->at[place].group, member)] += time;
+}
+
+Spending spending_of(const Places *places) {
+    const Trace *trace = places->trace;
+    size_t count = (size_t)places->group_count * (size_t)trace->members.count;
+    Spending spending = {.members = trace->members.count,
+                         .in_all = NEW(double, count),
+                         .on_path = NEW(double, count)};
+    for (int member = 0; member < spending.members; member++)
+        for (int i = trace->members.at[member].first; i < trace->members.at[member].end; i++) {
+            const OpPlaces *own = &places->of[i];
+            Recorded recorded = trace->plan.ops[i].recorded;
+            for (int part = own->first_part; part < own[1].first_part; part++)
+                spend(&spending, places, places->parts[part].place, member,
+                      places->parts[part].time);
+            spend(&spending, places, own->call, member, recorded.call);
+            if (own->work > PLACE_BETWEEN)
+                spend(&spending, places, own->work, member, recorded.duration);
+            if (own->late != NONE)
+                spend(&spending, places, own->late, member, recorded.late);
+        }
+    return spending;
+}
+
+void spending_free(Spending *spending) {
+    free(spending->in_all);
+    free(spending->on_path);
+}
+
+double others_spend(const Spending *spending, int group, int member) {
+    double others[MOST_RANKS];
+    int count = 0;
+    for (int other = 0; other < spending->members; other++)
+        if (other != member)
+            others[count++] = spending->in_all[spent_at(spending, group, other)];
+    return median(others, count);
+}
+
+int member_at_fault(const Spending *spending, int group) {
+    const double *on_path = &spending->on_path[spent_at(spending, group, 0)];
+    double all = 0;
+    int most = 0;
+    for (int member = 0; member < spending->members; member++) {
+        all += on_path[member];
+        most = on_path[member] > on_path[most] ? member : most;
+    }
+    bool is_alone = spending->members > 1 && on_path[most] >= ONE_RANKS_SHARE * all;
+    return is_alone && spending->in_all[spent_at(spending, group, most)] >
+                           SLOWER_RANK * others_spend(spending, group, most)
+               ? most
+               : NONE;
+}

@@ -1,0 +1,23 @@
+// What each rank of a job spends at each group of places, by which one rank is told from the rest.
+#pragma once
+
+#include "explain/edits/places.h"
+
+typedef struct {
+    int members;
+    double *in_all;  // by group and then member. A wait for the device or another rank is left out.
+    double *on_path; // likewise; the account fills this in
+} Spending;
+
+// Empty for what is no job.
+Spending spending_of(const Places *places);
+void spending_free(Spending *spending);
+
+static inline size_t spent_at(const Spending *spending, int group, int member) {
+    return (size_t)group * (size_t)spending->members + (size_t)member;
+}
+
+// The median of the other ranks.
+double others_spend(const Spending *spending, int group, int member);
+// The one that holds the path there, because it takes clearly longer than the others; or NONE.
+int member_at_fault(const Spending *spending, int group);

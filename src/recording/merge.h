@@ -1,0 +1,10 @@
+// The recordings of a job's ranks become one.
+#pragma once
+
+#include "recording/recording.h"
+
+// This frees the part. `name` is its file's, which may give its rank. The first part may be added
+// to a zeroed recording.
+bool recording_append(Recording *job, Recording *part, const char *name, Error *error);
+// Fails unless at least two of its processes run collectives. The names are of two of its parts.
+bool recording_is_one_job(const Recording *job, const char *one, const char *another, Error *error);

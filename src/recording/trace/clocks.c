@@ -1,0 +1,114 @@
+// Machines' clocks disagree, but a collective ends at about the same moment on all its ranks. So a
+// clock is set by the median difference between those ends and the ends on a clock that is set.
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "base/stats.h"
+#include "plan/thresholds.h"
+#include "recording/trace/series.h"
+
+enum { MOST_COMPARED = 64, MOST_SKIPPED = 64, LONG_SERIES = 16 };
+
+typedef struct {
+    bool is_set;
+    double offset;
+    double *differences;
+    int count;
+} Clock;
+
+typedef struct {
+    const Trace *trace;
+    Clock *clocks;
+} Setter;
+
+static Clock *clock_of(const Setter *setter, const Series *series) {
+    return &setter->clocks[setter->trace->members.at[series->member].clock];
+}
+
+// With the second series starting `skip` kernels later. Gives how many there are.
+static int compare_ends(const Trace *trace, const Series *set, const Series *own, int skip,
+                        double differences[MOST_COMPARED]) {
+    int first = MAX(0, -skip);
+    int pairs = MIN(set->count, own->count - skip) - first;
+    int count = MIN(pairs, MOST_COMPARED);
+    for (int i = 0; i < count; i++) {
+        int at = first + (int)((int64_t)i * pairs / count);
+        differences[i] = trace->times[set->ops[at]].end - trace->times[own->ops[at + skip]].end;
+    }
+    return 3 * pairs >= 2 * MIN(set->count, own->count) ? count : 0;
+}
+
+static double unevenness(const Trace *trace, const Series *set, const Series *own, int skip) {
+    double differences[MOST_COMPARED];
+    int count = compare_ends(trace, set, own, skip, differences);
+    double usual = count > 0 ? median(differences, count) : 0;
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += fabs(differences[i] - usual);
+    return count > 0 ? sum / count : INFINITY;
+}
+
+// Two recordings need not begin at the same collective. Their gaps are then alike only one way.
+static int find_skip(const Trace *trace, const Series *set, const Series *own) {
+    int best = 0;
+    double to_beat = (unevenness(trace, set, own, 0) - CLOCK_SLACK_US) / 2;
+    bool may_differ = set->count != own->count || own->count >= LONG_SERIES;
+    for (int skip = -MOST_SKIPPED; skip <= MOST_SKIPPED && may_differ && to_beat > 0; skip++) {
+        double found = unevenness(trace, set, own, skip);
+        if (found < to_beat) {
+            to_beat = found;
+            best = skip;
+        }
+    }
+    return best;
+}
+
+static void compare_with_set(const Setter *setter, const Kind *kind, bool needs_equal_counts) {
+    const Series *set = kind->at;
+    while (set < kind->at + kind->count && !clock_of(setter, set)->is_set)
+        set++;
+    for (const Series *own = kind->at; own < kind->at + kind->count && set < kind->at + kind->count;
+         own++) {
+        Clock *clock = clock_of(setter, own);
+        if (clock->is_set || (needs_equal_counts && own->count != set->count))
+            continue;
+        double found[MOST_COMPARED];
+        int count =
+            compare_ends(setter->trace, set, own, find_skip(setter->trace, set, own), found);
+        for (int i = 0; i < count; i++)
+            PUSH(clock->differences, clock->count, found[i] + clock_of(setter, set)->offset);
+    }
+}
+
+// Gives whether any was.
+static bool set_more_clocks(const Setter *setter, const Kinds *kinds, bool needs_equal_counts) {
+    for (int i = 0; i < kinds->count; i++)
+        compare_with_set(setter, &kinds->at[i], needs_equal_counts);
+    bool has_set = false;
+    for (int i = 0; i < setter->trace->members.count; i++) {
+        Clock *clock = &setter->clocks[setter->trace->members.at[i].clock];
+        if (clock->is_set || clock->count == 0)
+            continue;
+        double offset = median(clock->differences, clock->count);
+        free(clock->differences);
+        *clock = (Clock){.is_set = true, .offset = offset};
+        has_set = true;
+    }
+    return has_set;
+}
+
+double *find_offsets(const Trace *trace, const Kinds *kinds) {
+    Setter setter = {.trace = trace, .clocks = NEW(Clock, UINT16_MAX + 1)};
+    double *offsets = NEW(double, trace->members.count);
+    for (int i = 0; i < trace->members.count; i++) {
+        Clock *clock = &setter.clocks[trace->members.at[i].clock];
+        bool goes_on = !clock->is_set; // no collective links it to those before
+        clock->is_set = true;
+        while (goes_on)
+            goes_on =
+                set_more_clocks(&setter, kinds, true) || set_more_clocks(&setter, kinds, false);
+        offsets[i] = clock->offset;
+    }
+    free(setter.clocks);
+    return offsets;
+}

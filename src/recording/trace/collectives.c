@@ -1,0 +1,200 @@
+// Which kernels of different ranks are one collective. Every rank of a group issues its collectives
+// in the same order, so they are matched by that. Where the counts or the times say otherwise, as
+// with groups that the recording does not name, kernels that end together are matched.
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "recording/rank.h"
+#include "recording/trace/builder.h"
+#include "recording/trace/series.h"
+
+#define TOGETHER_US 100.0  // or a quarter of the kernel: how far apart one collective's ends may be
+#define FAR_APART_US 600e6 // clocks that are set over a network agree far better than this
+
+typedef struct {
+    Trace *trace;
+    int *leaders;  // by member: another that it shares a collective with, or itself
+    int *shared;   // its kernels of a kind that another rank has too
+    int *overlaps; // and those of them that ran beside their partners
+} Matcher;
+
+static int leader_of(const Matcher *matcher, int member) {
+    while (matcher->leaders[member] != member)
+        member = matcher->leaders[member];
+    return member;
+}
+
+static double last_start(const Trace *trace, const int *ops, int count) {
+    double last = -INFINITY;
+    for (int i = 0; i < count; i++)
+        last = fmax(last, trace->times[ops[i]].start);
+    return last;
+}
+
+// A root's broadcast or a small send can end before the other side has come.
+static bool ends_before(const Trace *trace, int op, double time) {
+    return trace->times[op].end + CLOCK_SLACK_US < time;
+}
+
+static void add_collective(Matcher *matcher, const int *ops, int count) {
+    Trace *trace = matcher->trace;
+    double last = last_start(trace, ops, count);
+    int number = trace->plan.collective_count++;
+    for (int i = 0; i < count; i++) {
+        int member = member_at(trace, ops[i]);
+        trace->plan.ops[ops[i]].slot = number;
+        trace->plan.ops[ops[i]].leaves_early = ends_before(trace, ops[i], last);
+        matcher->overlaps[member]++;
+        matcher->leaders[leader_of(matcher, member)] = leader_of(matcher, member_at(trace, ops[0]));
+    }
+}
+
+static void take_turn(const Kind *kind, int turn, int *ops) {
+    for (int i = 0; i < kind->count; i++)
+        ops[i] = kind->at[i].ops[turn];
+}
+
+// Whether the series are equally long, and in most turns all their kernels ran at once.
+static bool agrees_in_order(const Trace *trace, const Kind *kind) {
+    for (int i = 1; i < kind->count; i++)
+        if (kind->at[i].count != kind->at->count)
+            return false;
+    int agreeing = 0;
+    for (int turn = 0; turn < kind->at->count; turn++) {
+        int ops[MOST_RANKS];
+        take_turn(kind, turn, ops);
+        double last = last_start(trace, ops, kind->count);
+        bool agrees = true;
+        for (int i = 0; i < kind->count; i++)
+            agrees &= !ends_before(trace, ops[i], last);
+        agreeing += agrees;
+    }
+    return 4 * agreeing >= 3 * kind->at->count;
+}
+
+static void match_by_order(Matcher *matcher, const Kind *kind) {
+    for (int turn = 0; turn < kind->at->count; turn++) {
+        int ops[MOST_RANKS];
+        take_turn(kind, turn, ops);
+        add_collective(matcher, ops, kind->count);
+    }
+}
+
+// Each round takes the kernel that ends first, with each other rank's next if that ends with it.
+static void match_by_time(Matcher *matcher, const Kind *kind) {
+    const OpTimes *times = matcher->trace->times;
+    int turns[MOST_RANKS] = {0};
+    for (;;) {
+        const OpTimes *first = NULL;
+        for (int i = 0; i < kind->count; i++)
+            if (turns[i] < kind->at[i].count &&
+                (!first || times[kind->at[i].ops[turns[i]]].end < first->end))
+                first = &times[kind->at[i].ops[turns[i]]];
+        if (!first)
+            return;
+        int ops[MOST_RANKS];
+        int count = 0;
+        for (int i = 0; i < kind->count; i++) {
+            const OpTimes *own =
+                turns[i] < kind->at[i].count ? &times[kind->at[i].ops[turns[i]]] : NULL;
+            if (!own)
+                continue;
+            double shorter = fmin(own->end - own->start, first->end - first->start);
+            if (own == first || (own->start <= first->end + CLOCK_SLACK_US &&
+                                 own->end - first->end <= fmax(TOGETHER_US, shorter / 4)))
+                ops[count++] = kind->at[i].ops[turns[i]++];
+        }
+        if (count > 1)
+            add_collective(matcher, ops, count);
+    }
+}
+
+// The largest set of ranks that meet each other in a fair part of their collectives.
+static bool *find_the_job(const Matcher *matcher) {
+    int count = matcher->trace->members.count;
+    bool *is_kept = NEW(bool, count);
+    int sizes[MOST_RANKS] = {0};
+    int largest = 0;
+    for (int i = 0; i < count; i++) {
+        is_kept[i] = 3 * matcher->overlaps[i] >= matcher->shared[i];
+        if (is_kept[i] && ++sizes[leader_of(matcher, i)] > sizes[largest])
+            largest = leader_of(matcher, i);
+    }
+    for (int i = 0; i < count; i++)
+        is_kept[i] = sizes[largest] > 0 ? is_kept[i] && leader_of(matcher, i) == largest : i == 0;
+    return is_kept;
+}
+
+static void note_absences(const Members *members, const bool *is_kept, Recording *recording) {
+    int apart[MOST_RANKS];
+    int count = 0;
+    for (int i = 0; i < members->count; i++)
+        if (!is_kept[i])
+            apart[count++] = members->at[i].rank;
+    if (count > 0)
+        recording_note(recording,
+                       "%s %s left out, as %s collectives do not meet the others'. %s from another "
+                       "run or other steps",
+                       ranks_text(apart, count).text, count == 1 ? "is" : "are",
+                       count == 1 ? "its" : "their", count == 1 ? "It may be" : "They may be");
+    int world = MAX(members->world, members->at[members->count - 1].rank + 1);
+    if (members->count < world)
+        recording_note(recording,
+                       "%d of the job's %d ranks %s missing, and a wait for one of those counts as "
+                       "communication",
+                       world - members->count, world, world - members->count == 1 ? "is" : "are");
+}
+
+// Only PyTorch's profiler goes by the time of day.
+static void note_distant_clocks(const Trace *trace, const double *offsets, Recording *recording) {
+    const Member *members = trace->members.at;
+    for (int i = 1; i < trace->members.count && trace->recorder == BY_PYTORCH; i++) {
+        double apart = fabs(members[i].began - offsets[i] - members->began + *offsets);
+        if (apart > FAR_APART_US) {
+            recording_note(recording,
+                           "the clocks of ranks %d and %d are %s apart, so check that their files "
+                           "are from one run",
+                           members->rank, members[i].rank, about_time(apart).text);
+            return;
+        }
+    }
+}
+
+static void match_and_choose(Trace *trace, const Kinds *kinds, Recording *recording) {
+    int count = trace->members.count;
+    Matcher matcher = {trace, .leaders = NEW(int, count), .shared = NEW(int, count),
+                       .overlaps = NEW(int, count)};
+    for (int i = 0; i < count; i++)
+        matcher.leaders[i] = i;
+    for (const Kind *kind = kinds->at; kind < kinds->at + kinds->count; kind++) {
+        for (int i = 0; i < kind->count && kind->count > 1; i++)
+            matcher.shared[kind->at[i].member] += kind->at[i].count;
+        if (kind->count > 1)
+            (agrees_in_order(trace, kind) ? match_by_order : match_by_time)(&matcher, kind);
+    }
+    bool *is_kept = find_the_job(&matcher);
+    note_absences(&trace->members, is_kept, recording);
+    keep_members(trace, is_kept);
+    free(matcher.leaders);
+    free(matcher.shared);
+    free(matcher.overlaps);
+}
+
+void join_ranks(Trace *trace, Recording *recording) {
+    Members *members = &trace->members;
+    keep_members(trace, memset(NEW(bool, members->count), true, (size_t)members->count));
+    for (int i = 0; i < members->count; i++)
+        move_member(trace, i, -members->at[i].shift);
+    Kinds kinds = kinds_of(trace);
+    double *offsets = find_offsets(trace, &kinds);
+    for (int i = 0; i < members->count; i++)
+        move_member(trace, i, offsets[i]);
+    trace->profiled.from -= members->at->shift; // the first rank's calls set it
+    trace->profiled.to -= members->at->shift;
+    note_distant_clocks(trace, offsets, recording);
+    match_and_choose(trace, &kinds, recording);
+    kinds_free(&kinds);
+    free(offsets);
+}
