@@ -27,10 +27,11 @@ FUZZERS = $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/%,$(wildcard tests/fuzz/*.c))
 fuzz: $(FUZZERS) $(BUILD)/streamlab ## fuzz the config, steps, results, recording and profile readers: make fuzz [FUZZ_TIME=30], in seconds each
 	@tests/fuzz/run.sh $(BUILD)/fuzz $(or $(FUZZ_TIME),30)
 
-GPU_PARTS = $(filter-out explain export what-if,$(PARTS))
+GPU_PARTS = $(filter-out explain ranks export what-if,$(PARTS))
 BENCHES_GPU = $(or $(GPU_PARTS),$(if $(PARTS),,all))
 bench: $(BUILD)/streamlab $(if $(and $(NVCC),$(BENCHES_GPU)),$(PROGRAMS) $(BUILD)/bench $(BUILD)/libcupti-alone.so) ## measure the speed targets: make bench [PARTS=overhead]
 	@$(if $(filter explain,$(or $(PARTS),explain)),tests/bench/explain.py $(BUILD)/streamlab $(BUILD)/bench-results)
+	@$(if $(filter ranks,$(or $(PARTS),ranks)),python3 -B tests/bench/ranks.py $(BUILD)/streamlab $(BUILD)/bench-results)
 	@$(if $(BENCHES_GPU),$(if $(NVCC),$(BUILD)/bench $(GPU_PARTS),echo "the rest of make bench needs nvcc and a GPU" >&2; exit 3))
 	@$(if $(filter what-if,$(or $(PARTS),what-if)),$(MAKE) $(BUILD)/changes && \
 	    tests/bench/what_if.py $(BUILD)/streamlab $(BUILD)/bench-results/$$$$-what-if $(BUILD)/changes)

@@ -213,6 +213,9 @@ bool load_inputs(char *const *inputs, int count, const Profile *profile, bool is
         ok = loading.parts->is_read;
     } else if (ok) {
         ok = join_parts(&loading, traced, error);
+        Path folder;
+        if (!*traced->folder.text && count == 1 && realpath(*inputs, folder.text))
+            name_after(folder.text, &traced->meta);
         for (int i = 0; i < parts; i++)
             recording_free(&loading.parts[i].traced.recording);
     }

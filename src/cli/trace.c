@@ -6,8 +6,10 @@
 #include "base/interrupt.h"
 #include "cli/commands.h"
 #include "cli/prove.h"
+#include "cli/shared_folder.h"
 #include "experiment/measure/measurer.h"
 #include "recording/cupti/recorder.h"
+#include "recording/rank.h"
 #include "recording/tracer/collect.h"
 #include "recording/tracer/launcher.h"
 #include "report/recording/recording.h"
@@ -29,9 +31,27 @@ static bool is_a_script(const char *word) {
     return *word != '-' && dot && strncmp(dot, ".py", strlen(".py")) == 0;
 }
 
-// An interpreter's run is named after its script or module.
+static bool starts_ranks(const char *name) {
+    static const char *const launchers[] = {"torchrun",
+                                            "torch.distributed.run",
+                                            "torch.distributed.launch",
+                                            "mpirun",
+                                            "mpiexec",
+                                            "srun",
+                                            "accelerate",
+                                            "deepspeed",
+                                            NULL};
+    return find_word(launchers, name) != NONE;
+}
+
+// An interpreter's run is named after its script or module, and a launcher's after its script.
 static const char *program_name(char *const *command) {
     const char *name = basename(command[0]);
+    for (int i = 0, launches = false; command[i]; i++) {
+        if (launches && is_a_script(command[i]))
+            return basename(command[i]);
+        launches |= starts_ranks(basename(command[i]));
+    }
     for (int i = 1; strncmp(name, "python", strlen("python")) == 0 && command[i] &&
                     strcmp(command[i], "-c") != 0;
          i++)
@@ -48,6 +68,7 @@ typedef struct {
     Meta meta;
     Path folder;
     bool folder_was_there, has_costs;
+    bool is_a_rank; // and `folder` its own, within one that other ranks may have been given too
 } Job;
 
 // Where the program chose its GPUs itself, this process may number them otherwise.
@@ -98,6 +119,8 @@ static bool save_trace(Job *job, Error *error) {
     Profile profile;
     if (!start_folder(job, error) || !profile_load(job->meta.profile, &profile, error))
         return false;
+    if (job->is_a_rank)
+        return recording_save(recording, path_in(job->folder.text, RECORDING_FILE), error);
     ExplainOptions options = {.window = window_for(job), .what_ifs = job->arguments->what_ifs};
     Explanation *explanation =
         store_recording(job->folder.text, recording, &job->meta, profile, options, error);
@@ -128,8 +151,18 @@ static void keep_records(const Job *job, const Error *why) {
 }
 
 static void give_up_folder(const Job *job) {
-    if (job->arguments->out)
+    if (job->arguments->out && !job->is_a_rank)
         store_abandon(job->folder.text, job->folder_was_there);
+}
+
+// By the time that a rank ends, all the others have begun.
+static bool settle_folder(Job *job, Error *error) {
+    const char *out = job->arguments->out;
+    if (!job->is_a_rank || shared_folder_has_others(out))
+        return true;
+    shared_folder_leave(out, &job->folder);
+    job->is_a_rank = false;
+    return store_create(out, "", &job->folder, error);
 }
 
 typedef enum { SAVED, NOTHING_TO_SAVE, NOT_SAVED } Saving;
@@ -143,7 +176,8 @@ static Saving save_or_keep(Job *job) {
         recording_note(recording, PROGRAM_WAS_KILLED " (%s)", strsignal(job->launched.signal));
     else if (job->launched.status)
         recording_note(recording, PROGRAM_LEFT_WITH "%d", job->launched.status);
-    bool collected = recording_collect(recording, job->launched.folder.text, true, &error);
+    bool collected = settle_folder(job, &error) &&
+                     recording_collect(recording, job->launched.folder.text, true, &error);
     if (collected && recording_busiest_device(recording) == NONE) {
         tell("there is nothing to report: %s%s%.800s", why_nothing(recording, job->arguments),
              *recording->note.text ? "; " : "", recording->note.text);
@@ -166,6 +200,15 @@ static void report_trace(const Job *job) {
     results_free(&results);
 }
 
+// Gives SAVED if there is a report to print.
+static Saving end_rank(Job *job, Saving own) {
+    JobEnd end = shared_folder_end(job->arguments, &job->folder);
+    SET_TEXT(job->folder.text, "%s", job->arguments->out);
+    if (end == JOB_EXPLAINED)
+        return SAVED;
+    return end == JOB_NOT_EXPLAINED || own == NOT_SAVED ? NOT_SAVED : NOTHING_TO_SAVE;
+}
+
 // A job that will run on must have the GPU to itself, so the tracer's costs are measured before it.
 static ExitStatus run_and_report(Job *job) {
     Error error;
@@ -174,6 +217,8 @@ static ExitStatus run_and_report(Job *job) {
                     launcher_prepare(&job->launched, &error);
     if (!prepared || !launcher_run(&job->launched, job->command, period, &error)) {
         launcher_clean_up(&job->launched);
+        if (job->is_a_rank)
+            shared_folder_leave(job->arguments->out, &job->folder);
         give_up_folder(job);
         return give_up(&error, prepared ? EXIT_BAD_INPUT : EXIT_FAILED);
     }
@@ -182,6 +227,8 @@ static ExitStatus run_and_report(Job *job) {
     recording_free(&job->recording);
     if (saving != NOT_SAVED)
         launcher_clean_up(&job->launched);
+    if (job->is_a_rank)
+        saving = end_rank(job, saving);
     if (!job->launched.runs_on) // or else they are still passed on to it
         catch_interrupts();
     hold_interrupts(false);
@@ -196,21 +243,31 @@ static ExitStatus run_and_report(Job *job) {
                                                             : (ExitStatus)job->launched.status;
 }
 
+static bool makes_sense(const Arguments *arguments, bool is_a_rank, Error *error) {
+    bool proves = arguments->flags & FLAG_PROVE;
+    if (arguments->word_count == 0)
+        return FAIL(error, "trace needs a program: streamlab trace -- ./app");
+    if (proves && (arguments->flags & PERIOD_FLAGS))
+        return FAIL(error,
+                    "--prove needs the whole run, so it cannot go with --delay, --duration or "
+                    "--await-profiler");
+    return is_a_rank || store_is_free(arguments->out, error);
+}
+
 ExitStatus command_trace(const Arguments *arguments) {
     Error error;
-    if (!(arguments->word_count > 0 ||
-          FAIL(&error, "trace needs a program: streamlab trace -- ./app")) ||
-        !(!(arguments->flags & FLAG_PROVE) || !(arguments->flags & PERIOD_FLAGS) ||
-          FAIL(&error, "--prove needs the whole run, so it cannot go with --delay, --duration or "
-                       "--await-profiler")) ||
-        !store_is_free(arguments->out, &error))
+    Rank own = {0};
+    const char *out = arguments->out;
+    Job job = {.arguments = arguments,
+               .folder_was_there = out && is_folder(out),
+               .is_a_rank = out && !(arguments->flags & FLAG_PROVE) && rank_from_environment(&own)};
+    if (!makes_sense(arguments, job.is_a_rank, &error))
         return give_up(&error, EXIT_BAD_INPUT);
     if (!recorder_is_available(&error))
         return give_up(&error, EXIT_FAILED);
     survive_signal(SIGPIPE); // whoever reads the report may have gone
-    Job job = {.arguments = arguments,
-               .folder_was_there = arguments->out && is_folder(arguments->out)};
-    if (arguments->out && !store_create(arguments->out, "", &job.folder, &error))
+    if (out && !(job.is_a_rank ? shared_folder_join(out, own.rank, &job.folder, &error)
+                               : store_create(out, "", &job.folder, &error)))
         return give_up(&error, EXIT_BAD_INPUT);
     job.command = NEW(char *, arguments->word_count + 1);
     memcpy(job.command, arguments->words, (size_t)arguments->word_count * sizeof *job.command);

@@ -573,6 +573,39 @@ const Fix fixes[] = {
                     .trust = TRUST_ASKED,
                     .condition = "most of the program's objects are made before the loop",
                     .check = "Compare len(gc.get_objects()) before the loop and after it."}}},
+    [FIX_BUCKET] =
+        {
+            .name = "bucket",
+            .forms = {{.edit = bucket_collectives,
+                       .limit = LIMIT_LAUNCH,
+                       .title = "Send the small collectives as one",
+                       .advice = "Put the calls between ncclGroupStart and ncclGroupEnd, or keep "
+                                 "their data in one buffer.",
+                       .trust = TRUST_ASKED,
+                       .condition = "none of them needs the result of the one before",
+                       .check = "Look at what is computed between them.",
+                       .advice_in =
+                           {[PYTORCH] =
+                                "Join the tensors with torch.cat, make one call, and split the "
+                                "result. For gradients, DistributedDataParallel does that.",
+                            [JAX] = "Concatenate the arrays, and make one call."}}}},
+    [FIX_OVERLAP_COMMUNICATION] =
+        {.name = "overlap-communication",
+         .forms = {{.edit = overlap_collectives,
+                    .limit = LIMIT_SERIAL,
+                    .title = "Communicate while the kernels still run",
+                    .advice =
+                        "Split the data into four parts or more. Start each part's collective in a "
+                        "stream of its own as soon as an event shows that the part is ready.",
+                    .trust = TRUST_ASKED,
+                    .condition =
+                        "parts of the data are ready before the last kernel, as gradients are",
+                    .check = "Look at which kernels write what is sent.",
+                    .advice_in = {[PYTORCH] = "For gradients, use DistributedDataParallel, with a "
+                                              "bucket_cap_mb of a quarter of their size or less. "
+                                              "Otherwise start each part with async_op=True as "
+                                              "soon as it is ready, and wait() where it is used.",
+                                  [JAX] = ""}}}},
     {0},
 };
 ONE_ROW_EACH(fixes, FIX_COUNT);

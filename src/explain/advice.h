@@ -28,6 +28,8 @@ typedef enum {
     FIX_UNLOCK,
     FIX_POLL,
     FIX_FREEZE,
+    FIX_BUCKET,
+    FIX_OVERLAP_COMMUNICATION,
     FIX_COUNT,
 } FixId;
 

@@ -87,6 +87,8 @@ static void name_excess(const Places *places, const Spending *spending, int memb
         return;
     row->cause = worst->cause;
     SET_TEXT(row->name, "%s%s", worst->is_before ? BEFORE : "", worst->name);
+    if (worst->range != NONE)
+        SET_TEXT(row->range, "%s", places->trace->plan.names->at[worst->range]);
     const Site *site = worst->site == NONE ? NULL : &places->trace->sites[worst->site];
     SET_TEXT(row->file, "%s", site ? site->file : "");
     row->line = site && site->line > 0 ? site->line : NONE;

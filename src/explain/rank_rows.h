@@ -17,7 +17,7 @@ typedef struct {
     // NONE.
     double excess;
     Cause cause;
-    char name[256], file[256];
+    char name[256], range[256], file[256];
     int line;
 } RankRow;
 

@@ -33,6 +33,7 @@ uint32_t recording_add_site(Recording *recording, Site site) {
     record.name = (uint32_t)span_name_add(names, short_path(site.file));
     record.owner = (uint32_t)span_name_add(names, site.function);
     record.shared = (uint32_t)span_name_add(names, site.text);
+    record.correlation = site.range ? (uint32_t)span_name_add(names, site.range) + 1 : 0;
     int known = recording->sites.count;
     int number = ids_add(&recording->sites, key_of_bytes(&record, sizeof record));
     if (number == known)
@@ -51,6 +52,8 @@ Site site_of_record(const Record *record, const Names *names) {
                   .function = name_or_nothing(names, record->owner),
                   .text = name_or_nothing(names, record->shared),
                   .line = (int)MAX(0, MIN(record->amount, INT32_MAX)),
+                  .range =
+                      record->correlation ? name_or_nothing(names, record->correlation - 1) : NULL,
                   .is_opening = record->variety,
                   .caller = (int)MIN(record->id, INT32_MAX),
                   .authorship = record->block ? (Authorship)MIN(record->block - 1, OF_THE_USER)

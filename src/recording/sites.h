@@ -14,7 +14,8 @@ typedef struct {
     int line;         // 0 if it is not known
     bool is_opening;  // the line is the function's first, since the profile gives no other
     Authorship authorship;
-    int caller; // its number, from 1; or 0
+    int caller;        // its number, from 1; or 0
+    const char *range; // the one that the source opens around the line; or NULL
 } Site;
 
 // Gives its number, from 1. The recording keeps its own copy of the words, with a short path.

@@ -99,6 +99,7 @@ static const Field rank_fields[] = {
     {"excess_us", FIELD_REAL, MEMBER(RankRow, excess)},
     {"cause", FIELD_WORD, MEMBER(RankRow, cause), .words = cause_names},
     {"name", FIELD_TEXT, MEMBER(RankRow, name)},
+    {"range", FIELD_TEXT, MEMBER(RankRow, range)},
     {"file", FIELD_TEXT, MEMBER(RankRow, file)},
     {"line", FIELD_INT, MEMBER(RankRow, line)},
     {0},

@@ -50,6 +50,8 @@ void wait_without_lock(Edit *edit);
 void wait_instead_of_polling(Edit *edit);
 void fetch_by_kernel(Edit *edit);
 void freeze_old_objects(Edit *edit);
+void bucket_collectives(Edit *edit);
+void overlap_collectives(Edit *edit);
 
 // Whether the user can change the call: it is in their code, or its library has an option for the
 // fix.

@@ -101,6 +101,10 @@ Scope meaning_of(const Meanings *meanings, int stack, SampledState state) {
         scope.site = meanings->trace->lines[stack].own;
         scope.library = meanings->trace->lines[stack].library;
     }
+    for (int at = stack; at != NONE && scope.name == NONE;
+         at = meanings->trace->sites[at].caller - 1)
+        if (meanings->trace->sites[at].range)
+            scope.name = scope.range = names_add(meanings->names, meanings->trace->sites[at].range);
     if (errand.is_in_loader)
         scope.name = scope.range = names_add(meanings->names, DATA_LOADER);
     if (titles[state]) {

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/units.h"
+#include "recording/python/blocks.h"
 
 #define LARGEST_SOURCE ((size_t)(16 * MIB))
 enum { MOST_ADDRESSES = 256 };
@@ -33,30 +34,31 @@ void stacks_close(Stacks *stacks) {
     symbols_close(stacks->symbols);
 }
 
-// With no space at its ends; empty if the file is not there. Free the text.
-static char *source_line(Stacks *stacks, const char *file, int line) {
+// Empty if the file is not there.
+static const char *source_of(Stacks *stacks, const char *file) {
     Error unused;
     int known = stacks->files.count;
     int index = names_add(&stacks->files, file);
     if (index == known)
         PUSH(stacks->sources, known, stored_text_read(file, LARGEST_SOURCE, &unused));
-    const char *at = stacks->sources[index] ? skip_bom(stacks->sources[index]) : "";
-    for (; line > 1 && *at; line--)
-        at += strcspn(at, "\n") + (strchr(at, '\n') != NULL);
-    char *whole = new_text("%.*s", (int)strcspn(at, "\n"), at);
-    char *text = new_text("%s", trim(whole));
-    free(whole);
-    return text;
+    return stacks->sources[index] ? skip_bom(stacks->sources[index]) : "";
 }
 
 // Only the user's own lines are quoted.
 static uint32_t add_site(Stacks *stacks, Site site, uint32_t caller) {
     bool is_quoted = stacks->quotes_source && site.authorship == OF_THE_USER && site.line > 0;
-    char *text = is_quoted ? source_line(stacks, site.file, site.line) : NULL;
-    site.text = text ? text : "";
+    const char *source = is_quoted ? source_of(stacks, site.file) : "";
+    const char *at = source;
+    for (int line = site.line; line > 1 && *at; line--)
+        at += strcspn(at, "\n") + (strchr(at, '\n') != NULL);
+    char *text = new_text("%.*s", (int)strcspn(at, "\n"), at);
+    char *range = range_around(source, at);
+    site.text = trim(text);
+    site.range = range;
     site.caller = (int)caller;
     uint32_t number = recording_add_site(stacks->recording, site);
     free(text);
+    free(range);
     return number;
 }
 

@@ -72,9 +72,13 @@ static void add_line_number(Sentence *what, const char *lead, const char *file, 
     APPEND(what->text, "%s%s%s", lead, file, line > 0 ? label(":%d", line).text : "");
 }
 
+bool tells_more(const char *range, const char *name) {
+    return *range && !strstr(name, range) && strcmp(range, "ProfilerStep") != 0;
+}
+
 static void describe(Sentence *what, const GpuSummary *gpu, const PathRow *row) {
     add_place_name(what, "", row->name, row->cause);
-    if (*row->range && !strstr(row->name, row->range) && strcmp(row->range, "ProfilerStep") != 0)
+    if (tells_more(row->range, row->name))
         add_place_name(what, " in ", row->range, CAUSE_HOST);
     if (row->rank != NONE)
         APPEND(what->text, ", on rank %d", row->rank);

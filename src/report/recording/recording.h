@@ -61,6 +61,8 @@ void tell_causes(FILE *out, const Results *results);
 
 // Adds a place's name, cut to a length that can be read.
 void add_place_name(Sentence *what, const char *lead, const char *name, Cause cause);
+// Whether a place's range is worth naming too.
+bool tells_more(const char *range, const char *name);
 
 // ranks.c
 // NULL for what is no job.

@@ -40,18 +40,30 @@ static Label idle_text(const GpuSummary *gpu) {
     return percent_text(gpu, fmax(0, headline_time(gpu) - gpu->busy));
 }
 
+// A kernel that waits for another rank does no work.
+static Label idleness(const Explanation *explanation) {
+    const GpuSummary *gpu = explanation->gpus;
+    const RankRow *rank = rank_on(explanation, gpu->gpu);
+    if (!rank)
+        return label("is idle for %.10s", idle_text(gpu).text);
+    double working =
+        gpu->compute + gpu->exposed_copies + fmin(gpu->exposed_communication, rank->moving);
+    return label("is idle or waits for others for %.10s",
+                 percent_text(gpu, fmax(0, headline_time(gpu) - working)).text);
+}
+
 Sentence headline(const Results *results) {
     const GpuSummary *gpu = results->explanation->gpus;
     int ranks = results->explanation->ranks.count;
     Sentence line;
-    SET_TEXT(line.text, "%s: %s%s of %s%s. %s is idle for %s of that.", results->meta.program,
+    SET_TEXT(line.text, "%s: %s%s of %s%s. %s %s of that.", results->meta.program,
              ranks > 0 ? label("%d ranks, and ", ranks).text : "",
              has_passes(gpu)
                  ? label("%d pass%s", gpu->pass_count, gpu->pass_count == 1 ? "" : "es").text
                  : "a window",
              about_time(for_a_pass(gpu, headline_time(gpu))).text,
              gpu->untraced > 0 ? ", as predicted with no tracer" : "",
-             gpu_name(results->explanation).text, idle_text(gpu).text);
+             gpu_name(results->explanation).text, idleness(results->explanation).text);
     if (gpu->compute > 0)
         APPEND(line.text, " Kernels compute for %s",
                about_time(for_a_pass(gpu, gpu->compute)).text);

@@ -1,0 +1,119 @@
+// bucket and overlap-communication. Both need the other ranks' recordings, since one rank's
+// collectives include its waits for them.
+#include "base/alloc.h"
+#include "base/stats.h"
+#include "explain/fixes/fixes.h"
+
+#define LARGEST_SMALL_MESSAGE MIB    // NCCL's time is mostly latency up to about here
+enum { MOST_CHANNELS_IF_SMALL = 2 }; // its blocks, where the size is not recorded
+enum { FEWEST_IN_A_BUCKET = 4, MOST_IN_A_BUCKET = 1024, MOST_KERNELS_BETWEEN = 2 };
+enum { PARTS = 4, MOST_RUNS_A_PASS = 2 };
+
+static bool is_shared_with_others(const Plan *plan, const Op *op) {
+    return op_collective(plan, op) != NONE && !op_is_in_graph(op) &&
+           plan->tasks[op->task].peer == 0;
+}
+
+static bool is_small(const Plan *plan, const Op *op) {
+    const Work *work = work_of(plan, op);
+    return work->bytes > 0 ? work->bytes <= LARGEST_SMALL_MESSAGE
+                           : work->grid <= MOST_CHANNELS_IF_SMALL;
+}
+
+// The next collective of the same kind, past no more than the short kernels that scale a tensor; or
+// NONE.
+static int next_alike(const Edit *edit, int first) {
+    const Plan *plan = &edit->plan;
+    const Task *task = &plan->tasks[plan->ops[first].task];
+    for (int i = edit->next[first], kernels = 0; i != NONE; i = edit->next[i]) {
+        const Op *op = &plan->ops[i];
+        if (op_blocks(plan, op) || op->woken_by != NONE)
+            return NONE;
+        if (is_shared_with_others(plan, op))
+            return plan->tasks[op->task].name == task->name &&
+                           plan->tasks[op->task].group == task->group
+                       ? i
+                       : NONE;
+        if (action_is_work(op->action) &&
+            (++kernels > MOST_KERNELS_BETWEEN || op->recorded.duration > SLOW_CALL_US))
+            return NONE;
+    }
+    return NONE;
+}
+
+// The last of the run does for them all. Gives the operation after it.
+static int fill_bucket(Edit *edit, int first, int *buckets) {
+    Plan *plan = &edit->plan;
+    int run[MOST_IN_A_BUCKET];
+    double durations[MOST_IN_A_BUCKET];
+    int count = 0;
+    int64_t bytes = 0;
+    for (int i = first; i != NONE && is_small(plan, &plan->ops[i]) && count < MOST_IN_A_BUCKET;
+         i = next_alike(edit, i)) {
+        durations[count] = plan->ops[i].recorded.duration;
+        bytes += work_of(plan, &plan->ops[i])->bytes;
+        run[count++] = i;
+    }
+    if (count < FEWEST_IN_A_BUCKET)
+        return first + 1;
+    for (int i = 0; i < count; i++) {
+        blame(edit, run[i]);
+        if (i + 1 < count) {
+            drop_call(&plan->ops[run[i]]);
+            drop_dispatch(&plan->ops[run[i + 1]]);
+        }
+    }
+    plan->ops[run[count - 1]].recorded.duration =
+        (float)(median(durations, count) + transfer_us(bytes, edit->profile->copy.up));
+    ++*buckets;
+    return run[count - 1] + 1;
+}
+
+void bucket_collectives(Edit *edit) {
+    const Plan *plan = &edit->plan;
+    int *busy_until = NEW(int, plan->thread_count);
+    int buckets = 0;
+    for (int i = 0; i < plan->op_count; i++)
+        if (i >= busy_until[plan->ops[i].thread] && is_shared_with_others(plan, &plan->ops[i]))
+            busy_until[plan->ops[i].thread] = fill_bucket(edit, i, &buckets);
+    free(busy_until);
+    SET_TEXT(edit->evidence,
+             "%d small collectives come in runs of about %.0f, and each waits for all the ranks",
+             edit->count, edit->count / fmax(1, buckets));
+}
+
+// The data is taken to become ready during the second half of the compute before it, as gradients
+// do, and the last part's time remains. A pass with many runs has been split already, or needs each
+// result for its next layer.
+void overlap_collectives(Edit *edit) {
+    const Plan *plan = &edit->plan;
+    double computing = 0; // that no collective has been hidden behind
+    double moving = 0;
+    int runs = 0;
+    bool is_in_a_run = false;
+    for (int i = 0; i < plan->op_count; i++) {
+        Op *op = &plan->ops[i];
+        if (op->action != DO_KERNEL)
+            continue;
+        if (!is_shared_with_others(plan, op) || is_small(plan, op)) {
+            computing = is_in_a_run ? 0 : computing;
+            computing += op_communicates(plan, op) ? 0 : op->recorded.duration / 2;
+            is_in_a_run = false;
+            continue;
+        }
+        runs += !is_in_a_run;
+        is_in_a_run = true;
+        double hidden = fmin(computing, op->recorded.duration * (PARTS - 1.0) / PARTS);
+        moving += op->recorded.duration;
+        op->recorded.duration -= (float)hidden;
+        computing -= hidden;
+        blame(edit, i);
+    }
+    double share = (double)plan->op_count / edit->trace->plan.op_count;
+    if (runs > MOST_RUNS_A_PASS * share * fmax(1, edit->passes->count))
+        edit->count = 0;
+    SET_TEXT(edit->evidence,
+             "%d large collectives start only once the kernels before them have ended, and move "
+             "data for %s",
+             edit->count, about_time(moving).text);
+}
