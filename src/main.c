@@ -44,10 +44,11 @@ static const Command commands[] = {
      "      --await-profiler records only from cudaProfilerStart to cudaProfilerStop."},
     {"explain", command_explain,
      REPORT_FLAGS | FLAG_OUT | FLAG_PROFILE | WINDOW_FLAGS | FLAG_WHAT_IF,
-     "FILE|DIR [WINDOW] [--what-if QUESTION]... [--profile NAME|FILE]\n"
+     "FILE|DIR ... [WINDOW] [--what-if QUESTION]... [--profile NAME|FILE]\n"
      "                    [--out DIR] [--format F] [--no-graphs]",
      "The same for PyTorch profiler JSON, Nsight Systems SQLite, or a trace's folder.\n"
-     "      The file may be packed, and - is standard input. Needs no GPU."},
+     "      Several, or a folder of them, are the ranks of one job.\n"
+     "      A file may be packed, and - is standard input. Needs no GPU."},
     {"report", command_report, REPORT_FLAGS | FLAG_POINT | FLAG_ONLY,
      "DIR [--only SECTION] [--point N] [--format F] [--no-graphs]",
      "Print and draw saved results again; --point gives one point's timeline and trace."},

@@ -99,10 +99,11 @@ static double free_at(const Simulation *sim, const Gpu *gpu, int index) {
                            : INFINITY;
 }
 
-static void find_next_end(const Simulation *sim, Gpu *gpu) {
+static void find_next_end(Simulation *sim, Gpu *gpu) {
     gpu->next_engine_end = INFINITY;
     for (int i = 0; i < ALL_ENGINES; i++)
         gpu->next_engine_end = fmin(gpu->next_engine_end, free_at(sim, gpu, i));
+    note_next_end(sim, gpu);
 }
 
 void engines_advance(Simulation *sim, Gpu *gpu, double now) {
@@ -154,6 +155,7 @@ static void admit_kernels(Simulation *sim, Gpu *gpu) {
                    sim->schedule.now);
     }
     shares_next_end(&gpu->shares, &gpu->next_kernel_end);
+    note_next_end(sim, gpu);
 }
 
 static void run_recorded(Simulation *sim, int op) {

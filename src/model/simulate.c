@@ -35,6 +35,28 @@ static void kernel_placed(void *context, const Grid *grid) {
                       sim->schedule.now);
 }
 
+// A tie goes to the lower number.
+static void hold_match(Simulation *sim, int at) {
+    int one = sim->soonest[2 * (size_t)at];
+    int other = sim->soonest[2 * (size_t)at + 1];
+    double ahead = next_end(&sim->gpus[one]) - next_end(&sim->gpus[other]);
+    sim->soonest[at] = ahead < 0 ? one : ahead > 0 ? other : MIN(one, other);
+}
+
+void note_next_end(Simulation *sim, const Gpu *gpu) {
+    for (int at = (sim->plan->device_count + (int)(gpu - sim->gpus)) / 2; at > 0; at /= 2)
+        hold_match(sim, at);
+}
+
+static void open_tournament(Simulation *sim) {
+    int count = sim->plan->device_count;
+    sim->soonest = NEW(int, 2 * (size_t)count + 2);
+    for (int i = 0; i < count; i++)
+        sim->soonest[count + i] = i;
+    for (int at = count - 1; at > 0; at--)
+        hold_match(sim, at);
+}
+
 static void simulation_open(Simulation *sim, const Plan *plan, const Machine *machine) {
     const Profile *profile = &machine->profile;
     *sim = (Simulation){
@@ -63,6 +85,7 @@ static void simulation_open(Simulation *sim, const Plan *plan, const Machine *ma
                                         .endless_throughput = machine->endless_throughput},
                              .next_kernel_end = INFINITY,
                              .last_kernel_start = -INFINITY};
+    open_tournament(sim);
     if (!plan_has_workers(plan))
         return;
     sim->buffers_are_cached = (double)buffer_bytes(plan) <= profile->copy.cache_mib * MIB;
@@ -87,10 +110,10 @@ static void simulation_close(Simulation *sim) {
             free(queues->of[i / QUEUES_A_KIND][i % QUEUES_A_KIND].ops);
     for (int i = 0; i < sim->plan->collective_count; i++)
         free(sim->collectives[i].waiting.ops);
-    void *lists[] = {sim->collectives, sim->slowdowns,  sim->next_call,     sim->last_call,
-                     sim->allocated,   sim->staged.ops, sim->pending_work,  sim->queues,
-                     sim->gpus,        sim->grids,      sim->has_allocated, sim->behind,
-                     sim->issuing};
+    void *lists[] = {sim->collectives, sim->soonest,   sim->slowdowns,  sim->next_call,
+                     sim->last_call,   sim->allocated, sim->staged.ops, sim->pending_work,
+                     sim->queues,      sim->gpus,      sim->grids,      sim->has_allocated,
+                     sim->behind,      sim->issuing};
     for (int i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
 }
@@ -128,11 +151,7 @@ static void take_moment(Simulation *sim) {
 
 // Takes whatever comes next. False once nothing does.
 static bool take_step(Simulation *sim) {
-    Gpu *first = sim->gpus;
-    for (Gpu *gpu = first + 1; gpu < sim->gpus + sim->plan->device_count; gpu++)
-        if (MIN(gpu->next_engine_end, gpu->next_kernel_end) <
-            MIN(first->next_engine_end, first->next_kernel_end))
-            first = gpu;
+    Gpu *first = &sim->gpus[sim->soonest[1]];
     double blocks = sim->sms ? sms_next_time(sim->sms) : first->next_kernel_end;
     double on_device = MIN(blocks, first->next_engine_end);
     double on_schedule = schedule_next_time(&sim->schedule);

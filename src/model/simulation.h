@@ -85,6 +85,7 @@ typedef struct {
     Queues *queues;         // by context
 
     Gpu *gpus;
+    int *soonest; // a tournament of the GPUs by their next ends, whose winner is at 1
     Collective *collectives;
     Sms *sms;          // for a config's kernels, on its one device; or NULL
     Grid *grids;       // likewise, by operation
@@ -114,6 +115,14 @@ static inline int64_t bytes_of(const Simulation *sim, int op) {
 static inline bool is_polled(const Simulation *sim, const Op *op) {
     return op->action == DO_RESULT && sim->profile->copy.poll > 0;
 }
+
+static inline double next_end(const Gpu *gpu) {
+    return gpu->next_engine_end < gpu->next_kernel_end ? gpu->next_engine_end
+                                                       : gpu->next_kernel_end;
+}
+
+// simulate.c: after either of those has changed.
+void note_next_end(Simulation *sim, const Gpu *gpu);
 
 // path.c
 void walk_path(const Simulation *sim, LegVisitor *visit, void *context);

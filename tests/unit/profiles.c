@@ -78,7 +78,6 @@ TEST(a_made_up_profile_gives_its_round_figures) {
     assert_near(first->saves, 3 * 1050, 100);
     assert_string_equal(first->range, "aten::item");
     assert_true(first->line == 7 && first->process == 42);
-    assert_has(first->condition, "other ranks");
     assert_string_equal(note.text, "");
 }
 
@@ -257,8 +256,9 @@ TEST(a_profile_is_the_same_however_it_is_packed) {
         assert_int_equal(truncate(path, facts.st_size / 3), 0);
         check_refusal(path, "again");
     }
-    check_refusal(packed(archive_write_set_format_zip, archive_write_add_filter_none, 2),
-                  "several profiles, such as run/rank0.json and run/rank1.json");
+    assert_int_equal(
+        whole(packed(archive_write_set_format_zip, archive_write_add_filter_none, 2))->ranks.count,
+        2);
     check_refusal(packed(archive_write_set_format_zip, archive_write_add_filter_none, 0),
                   "holds no PyTorch or Nsight Systems profile");
 }

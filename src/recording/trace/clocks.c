@@ -1,5 +1,5 @@
 // Machines' clocks disagree, but a collective ends at about the same moment on all its ranks. So a
-// clock is set by the median difference between those ends and the ends on a clock that is set.
+// clock is set by the usual difference between those ends and the ends on a clock that is set.
 #include <sys/param.h>
 
 #include "base/alloc.h"
@@ -38,14 +38,22 @@ static int compare_ends(const Trace *trace, const Series *set, const Series *own
     return 3 * pairs >= 2 * MIN(set->count, own->count) ? count : 0;
 }
 
+// Where groups are not named, some of the kernels compared are no partners. Only partners' ends
+// keep a steady distance, so the closest third of the differences is believed. This sorts them.
+static Interval steadiest(double *differences, int count) {
+    int third = MAX(howmany(count, 3), MIN(count, FEWEST_REPEATS));
+    Interval best = {-INFINITY, INFINITY};
+    sort_values(differences, count);
+    for (int i = 0; i + third <= count && third > 0; i++)
+        if (differences[i + third - 1] - differences[i] < best.to - best.from)
+            best = (Interval){differences[i], differences[i + third - 1]};
+    return best;
+}
+
 static double unevenness(const Trace *trace, const Series *set, const Series *own, int skip) {
     double differences[MOST_COMPARED];
-    int count = compare_ends(trace, set, own, skip, differences);
-    double usual = count > 0 ? median(differences, count) : 0;
-    double sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += fabs(differences[i] - usual);
-    return count > 0 ? sum / count : INFINITY;
+    return interval_length(
+        steadiest(differences, compare_ends(trace, set, own, skip, differences)));
 }
 
 // Two recordings need not begin at the same collective. Their gaps are then alike only one way.
@@ -89,9 +97,9 @@ static bool set_more_clocks(const Setter *setter, const Kinds *kinds, bool needs
         Clock *clock = &setter->clocks[setter->trace->members.at[i].clock];
         if (clock->is_set || clock->count == 0)
             continue;
-        double offset = median(clock->differences, clock->count);
+        Interval usual = steadiest(clock->differences, clock->count);
         free(clock->differences);
-        *clock = (Clock){.is_set = true, .offset = offset};
+        *clock = (Clock){.is_set = true, .offset = (usual.from + usual.to) / 2};
         has_set = true;
     }
     return has_set;

@@ -10,7 +10,7 @@
 #include "recording/trace/builder.h"
 #include "recording/trace/series.h"
 
-#define TOGETHER_US 100.0  // or a quarter of the kernel: how far apart one collective's ends may be
+#define TOGETHER_US 100.0  // or a quarter of its moving: how far apart a collective's ends may be
 #define FAR_APART_US 600e6 // clocks that are set over a network agree far better than this
 
 typedef struct {
@@ -82,33 +82,40 @@ static void match_by_order(Matcher *matcher, const Kind *kind) {
     }
 }
 
-// Each round takes the kernel that ends first, with each other rank's next if that ends with it.
+// NULL once its turns are over.
+static const OpTimes *next_of(const Trace *trace, const Series *series, int turn) {
+    return turn < series->count ? &trace->times[series->ops[turn]] : NULL;
+}
+
+// Takes the kernel that ends first, with each other rank's next if that ends with it. Gives their
+// count.
+static int take_together(const Trace *trace, const Kind *kind, int *turns, int *ops) {
+    double first_end = INFINITY;
+    for (int i = 0; i < kind->count; i++)
+        if (next_of(trace, &kind->at[i], turns[i]))
+            first_end = fmin(first_end, next_of(trace, &kind->at[i], turns[i])->end);
+    double last_to_start = -INFINITY;
+    for (int i = 0; i < kind->count; i++) {
+        const OpTimes *own = next_of(trace, &kind->at[i], turns[i]);
+        if (own && own->start <= first_end + CLOCK_SLACK_US)
+            last_to_start = fmax(last_to_start, own->start);
+    }
+    double slack = fmax(TOGETHER_US, (first_end - last_to_start) / 4);
+    int count = 0;
+    for (int i = 0; i < kind->count; i++) {
+        const OpTimes *own = next_of(trace, &kind->at[i], turns[i]);
+        if (own && own->start <= last_to_start && own->end <= first_end + slack)
+            ops[count++] = kind->at[i].ops[turns[i]++];
+    }
+    return count;
+}
+
 static void match_by_time(Matcher *matcher, const Kind *kind) {
-    const OpTimes *times = matcher->trace->times;
     int turns[MOST_RANKS] = {0};
-    for (;;) {
-        const OpTimes *first = NULL;
-        for (int i = 0; i < kind->count; i++)
-            if (turns[i] < kind->at[i].count &&
-                (!first || times[kind->at[i].ops[turns[i]]].end < first->end))
-                first = &times[kind->at[i].ops[turns[i]]];
-        if (!first)
-            return;
-        int ops[MOST_RANKS];
-        int count = 0;
-        for (int i = 0; i < kind->count; i++) {
-            const OpTimes *own =
-                turns[i] < kind->at[i].count ? &times[kind->at[i].ops[turns[i]]] : NULL;
-            if (!own)
-                continue;
-            double shorter = fmin(own->end - own->start, first->end - first->start);
-            if (own == first || (own->start <= first->end + CLOCK_SLACK_US &&
-                                 own->end - first->end <= fmax(TOGETHER_US, shorter / 4)))
-                ops[count++] = kind->at[i].ops[turns[i]++];
-        }
+    int ops[MOST_RANKS];
+    for (int count = 0; (count = take_together(matcher->trace, kind, turns, ops)) > 0;)
         if (count > 1)
             add_collective(matcher, ops, count);
-    }
 }
 
 // The largest set of ranks that meet each other in a fair part of their collectives.

@@ -1,0 +1,111 @@
+# shellcheck shell=bash
+# A job of several ranks, from two real profiles in which rank 1 loads its batches 40 ms more slowly.
+LAB=$ROOT/build/streamlab-fake
+RANKS=$ROOT/tests/fixtures/ranks
+
+# same_job INPUT ...: they give what the folder does.
+same_job() {
+    [[ -d job ]] || exits 0 "$LAB" explain "$RANKS" --no-graphs --out job
+    rm -rf r
+    exits 0 "$LAB" explain "$@" --no-graphs --out r
+    cmp job/path.csv r/path.csv
+}
+
+# edited RANK PYTHON: that rank's profile, after the statement has changed `events`.
+edited() {
+    python3 -c 'import gzip, json, sys
+profile = json.load(gzip.open(sys.argv[1]))
+events = profile["traceEvents"]
+exec(sys.argv[2])
+json.dump(profile, sys.stdout)' "$RANKS/rank$1.json.gz" "$2"
+}
+
+test_the_late_rank_is_named_with_its_place_and_worth() {
+    exits 0 "$LAB" explain "$RANKS" --no-graphs --out r
+    has out "ranks: 2 ranks, and 10 passes"
+    has out "Rank 1 holds the others up. It comes last to 10 of its 10 collectives"
+    has out "load_batch, on rank 1"
+    has r/report.html "<td>10 of 10</td>"
+    holds "($(awk -F, '$2 == "load_batch" { print $12 }' r/path.csv) / 400000 - 1) ^ 2 < 0.1 ^ 2"
+    equal "$(column r untraced_us | tr ' ' '\n' | uniq | wc -l)" 1
+    mv out first
+    exits 0 "$LAB" report r --no-graphs
+    cmp <(head -40 first) <(head -40 out)
+    exits 0 "$LAB" report r --no-graphs --format markdown
+    has out "| 1 | 10 of 10 |"
+}
+
+test_a_job_is_the_same_however_it_is_given() {
+    same_job "$RANKS/rank1.json.gz" "$RANKS/rank0.json.gz"
+    same_job job
+    tar cf both.tar -C "$RANKS" .
+    same_job both.tar
+    for rank in 0 1; do
+        exits 0 "$LAB" explain "$RANKS/rank$rank.json.gz" --no-graphs --out apart/$rank
+        has out "this is only rank $rank of 2"
+    done
+    same_job apart/0 apart/1
+    same_job apart
+    edited 0 "del profile['distributedInfo']
+events += json.load(gzip.open('$RANKS/rank1.json.gz'))['traceEvents']" >merged.json
+    same_job merged.json
+    edited 0 "other = json.load(gzip.open('$RANKS/rank1.json.gz'))['traceEvents']
+for rank, own in enumerate([events, other]):
+    for event in own: event.setdefault('args', {})['rank'] = rank
+events += other
+events.sort(key=lambda event: event.get('ts', 0))" >interleaved.json
+    same_job interleaved.json
+}
+
+test_what_is_wrong_with_the_files_is_said() {
+    edited 0 "" >rank0.json
+    edited 1 "
+for event in events: event['ts'] = event.get('ts', 0) + 7200e6" >later.json
+    exits 0 "$LAB" explain rank0.json later.json --no-graphs
+    has out "check that their files are from one run"
+    exits 0 "$LAB" explain rank0.json later.json "$RANKS/rank1.json.gz" --no-graphs
+    has out "some ranks were recorded more than once"
+    head -c 20000 later.json >cut.json
+    exits 0 "$LAB" explain rank0.json cut.json --no-graphs
+    has err "left out cut.json: it is cut off"
+    has out "1 of the 2 files could not be read"
+    exits 2 "$LAB" explain rank0.json none.json
+    has err "cannot read none.json"
+    for rank in 0 1; do
+        edited $rank "
+for event in events: event['name'] = event['name'].replace('step', 'ProfilerStep#$rank')" >step$rank.json
+    done
+    exits 0 "$LAB" explain step0.json step1.json --no-graphs
+    has out "rank 1 is left out"
+    mkdir many
+    for rank in {0..256}; do ln -s ../cut.json many/"$rank".json; done
+    exits 2 "$LAB" explain many/*
+    has err "over the limit of 256 ranks"
+}
+
+# as_rank RANK OUT: it leaves records with a collective in them, once both ranks have begun.
+as_rank() {
+    # shellcheck disable=SC2016 # for the inner shell
+    RANK=$1 WORLD_SIZE=2 "$LAB" trace --no-graphs --out "$2" -- sh -c 'touch "begun$RANK"
+        until [ -e begun0 ] && [ -e begun1 ]; do sleep 0.05; done
+        LC_ALL=C sed s/count_down/nccl__down/ "$0" >"$STREAMLAB_RECORDS/a.records"' \
+        "$ROOT/tests/fixtures/traces/loop.records" 2>>err
+}
+
+test_ranks_that_are_traced_one_by_one_share_a_folder() {
+    as_rank 0 r &
+    as_rank 1 r
+    wait $!
+    equal "$(grep -c "2 ranks, and" err) $(cut -d, -f1 r/ranks.csv | xargs)" "1 rank 0 1"
+    [[ ! -e r/ranks ]]
+    RANK=0 WORLD_SIZE=2 exits 2 "$LAB" trace --out r -- true
+    has err "is not empty"
+}
+
+test_a_rank_with_a_folder_to_itself_gets_its_own_results() {
+    as_rank 0 zero &
+    as_rank 1 one
+    wait $!
+    equal "$(fixes one)" "$(fixes zero)"
+    [[ -s one/path.csv && ! -e one/ranks ]]
+}
