@@ -131,7 +131,7 @@ $(INJECTION): src/recording/cupti/injection.c $(INJECTED)
 HOST_FLAGS += -DINJECTION_LIBRARY='"$(INJECTION)"'
 $(call objects,obj,src/recording/cupti/embedded.c) $(call objects,checked,src/recording/cupti/embedded.c): $(INJECTION)
 EMBEDDERS = $(shell grep -l "^EMBED" $(CORE))
-$(call objects,obj,$(EMBEDDERS)) $(call objects,checked,$(EMBEDDERS)): kernels/standard.cuh $(wildcard kernels/export/* plots/* configs/devices/*)
+$(call objects,obj,$(EMBEDDERS)) $(call objects,checked,$(EMBEDDERS)): kernels/standard.cuh $(wildcard kernels/export/* plots/* configs/*.ini configs/devices/*)
 
 include packaging/install.mk tests/tests.mk
 -include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d $(BUILD)/*/*/*/*/*.d)

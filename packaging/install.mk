@@ -11,9 +11,9 @@ ROOT = $$DESTDIR$$PREFIX
 VERSION = $(shell sed -n 's/.*VERSION "\(.*\)"/\1/p' src/base/version.h)
 export ARCHIVE ?= streamlab-$(VERSION).tar.gz
 # Each keeps its path, so that the example config finds its kernel and the manual its pictures.
-SHARED = README.md LICENSE $(wildcard configs/*.ini configs/devices/* kernels/examples/* docs/*.md docs/*.json docs/images/*)
+SHARED = README.md LICENSE $(wildcard configs/*.ini configs/devices/* kernels/examples/* docs/*.md docs/*.json docs/*.py docs/images/*)
 
-.PHONY: install uninstall dist
+.PHONY: install uninstall dist stripped wheel deb
 
 install: $(BUILD)/streamlab ## install the program, its man page, completion and examples: [PREFIX=/usr/local] [DESTDIR=]
 	@install -D $< "$(ROOT)/bin/streamlab"
@@ -29,6 +29,18 @@ uninstall: ## remove what install put there
 
 dist: ## pack the source as streamlab-VERSION.tar.gz
 	@tar --create --gzip --file "$$ARCHIVE" --transform 's,^,streamlab-$(VERSION)/,' \
-	    --owner=0 --group=0 --sort=name --exclude=__pycache__ Makefile README.md LICENSE .ci .clang-format \
+	    --owner=0 --group=0 --sort=name --exclude=__pycache__ Makefile pyproject.toml README.md CHANGELOG.md LICENSE .ci .clang-format \
 	    .clang-tidy .gitignore configs docs kernels packaging plots scripts src tests
 	@echo "$$ARCHIVE"
+
+# For packaging/wheel_hook.py.
+stripped: $(BUILD)/streamlab
+	@install -D -s $< $(BUILD)/stripped/streamlab
+
+wheel: $(BUILD)/streamlab ## build a wheel for pip in dist/
+	@python3 -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .
+	@ls dist/streamlab-$(VERSION)-*.whl
+
+deb: $(BUILD)/streamlab ## build a Debian package in dist/
+	@rm -rf $(BUILD)/deb
+	@umask 022 && $(MAKE) install DESTDIR=$(BUILD)/deb PREFIX=/usr >/dev/null && packaging/deb.sh $(BUILD)/deb $(VERSION) dist

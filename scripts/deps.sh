@@ -1,6 +1,6 @@
 #!/bin/sh
 # deps.sh GROUP... installs the missing Debian or Ubuntu packages of these groups: build, plot, test,
-# fuzz and lint.
+# python, fuzz and lint.
 set -eu
 
 need_program() {
@@ -33,6 +33,7 @@ missing_from() {
         need_header cmocka.h libcmocka-dev
         need_program jsonschema python3-jsonschema
         ;;
+    python) python3 -c 'import ensurepip' 2>/dev/null || echo python3-venv ;;
     fuzz)
         echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
             clang -x c -fsanitize=fuzzer,address -o /dev/null - 2>/dev/null || echo clang libclang-rt-dev

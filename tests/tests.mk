@@ -9,13 +9,25 @@ LINK_CHECKED = $(CC) $(SANITIZERS) $(STATIC_SANITIZERS) $(LDFLAGS) -o $@ $(filte
 # CUDA maps memory where AddressSanitizer would keep a gap.
 RUN_GPU_TESTS = ASAN_OPTIONS=protect_shadow_gap=0 $(BUILD)/gpu-tests && tests/run.sh tests/gpu/*.sh
 
-.PHONY: test test-pythons test-gpu sanitize fuzz bench lint test-deps fuzz-deps lint-deps
+.PHONY: test test-wheel test-pythons test-gpu sanitize fuzz bench lint test-deps fuzz-deps lint-deps
 
 test: $(BUILD)/libcuda-fake.so $(BUILD)/unit-tests $(BUILD)/streamlab-fake $(BUILD)/gpu-tests $(BUILD)/streamlab $(PROGRAMS) ## run every test; those that need a GPU skip without one
 	@$(call need,plot)
 	@$(BUILD)/unit-tests
 	@tests/run.sh tests/cli/*.sh
+	@$(MAKE) test-wheel
 	@$(RUN_GPU_TESTS)
+
+# Debian has no ruff, and the wheel must be installed somewhere to be tested.
+PYTHON_TOOLS = $(BUILD)/python/bin
+$(PYTHON_TOOLS)/ruff: | test-deps
+	@$(call need,python)
+	@python3 -m venv $(BUILD)/python
+	@$(PYTHON_TOOLS)/pip install --quiet --disable-pip-version-check hatchling==1.33.0 mypy==2.5.0 pytest==9.2.0 ruff==0.17.8
+
+test-wheel: $(BUILD)/streamlab $(PYTHON_TOOLS)/ruff
+	@$(PYTHON_TOOLS)/pip install --quiet --disable-pip-version-check --no-build-isolation --force-reinstall .
+	@$(PYTHON_TOOLS)/python -B -m pytest -q -p no:cacheprovider packaging/python/tests
 
 test-gpu: $(BUILD)/gpu-tests $(BUILD)/streamlab $(PROGRAMS) ## run the tests that need a GPU
 	@$(RUN_GPU_TESTS)
@@ -103,10 +115,12 @@ USES_LIBRARIES = $(addprefix tests/programs/known/,track_stepper.cu tensor_chain
                  tests/programs/project/project.cu kernels/examples/layer.cu
 TIDIED = $(filter-out $(USES_LIBRARIES) $(if $(NVCC),,$(NEEDS_CUDA)) $(if $(HAS_CUPTI),,src/recording/cupti/%),$(filter %.c %.cu,$(SOURCES)))
 
-lint: $(addprefix tidy/,$(TIDIED)) ## run clang-format, clang-tidy and shellcheck, and check that includes point one way
+lint: $(addprefix tidy/,$(TIDIED)) $(PYTHON_TOOLS)/ruff ## run clang-format, clang-tidy, shellcheck, ruff and mypy, and check that includes point one way
 	@scripts/layers.sh
 	@clang-format --dry-run --Werror $(SOURCES)
-	@shellcheck .ci/run packaging/completion.bash $(shell find scripts tests -name '*.sh')
+	@shellcheck .ci/run packaging/completion.bash $(shell find packaging scripts tests -name '*.sh')
+	@$(PYTHON_TOOLS)/ruff check --quiet --no-cache
+	@$(PYTHON_TOOLS)/mypy --no-error-summary
 	@echo "lint is clean$(if $(NVCC),, (clang-tidy left out the CUDA code: nvcc was not found))"
 
 lint-deps: build-deps

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#define LIBRARIES_VARIABLE "STREAMLAB_LIBRARIES" // more folders, which the loader does not know
+
 #define QUOTED(text) #text
 #define VERSIONED(library, major) library ".so." QUOTED(major)
 // "libnvrtc.so.13". The program's run path holds the toolkit's folders.

@@ -35,8 +35,8 @@ static int passes_in(Side side) {
 
 // The deviations are of one pass, and NAN if that is not known.
 static double noise_of(Pair pair, double time, double deviation_before, double deviation_after) {
-    double chance = hypot(deviation_before / sqrt(passes_in(pair.before)),
-                          deviation_after / sqrt(passes_in(pair.after)));
+    double chance = sqrt(deviation_before * deviation_before / passes_in(pair.before) +
+                         deviation_after * deviation_after / passes_in(pair.after));
     return pair.basis.is_by_pass && !isnan(chance) ? STANDARD_ERRORS * chance + LEAST_NOISE * time
                                                    : UNKNOWN_NOISE * time;
 }

@@ -4,7 +4,6 @@
 ranks.py STREAMLAB FOLDER: each rank is a stored rank's profile many times over, and is made in FOLDER.
 """
 
-import gzip
 import re
 import shutil
 import subprocess

@@ -4,12 +4,15 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "base/ini_file.h"
 #include "base/memo.h"
 #include "base/printable.h"
 #include "experiment/config/kinds.h"
+#include "experiment/config/shipped.h"
 
 enum { MOST_SECTIONS = 1000 };
 #define PATH_KEYS (KEY_BIT(KEY_FILE) | KEY_BIT(KEY_OTHER_FILE) | KEY_BIT(KEY_INCLUDE))
@@ -109,6 +112,9 @@ static bool is_value(const char *name, const char *text) {
 static bool load_file(Config *config, Error *error) {
     Loader loader = {.config = config, .current = &config->global};
     IniVisitor visitor = {&loader, on_section, on_setting, is_value};
+    const char *shipped = config->path ? shipped_config(config->path) : NULL;
+    if (shipped && (access(config->path, F_OK) != 0 || is_folder(config->path)))
+        return ini_text_read(config->path, shipped, &visitor, error);
     return !config->path ||
            (ini_file_read(config->path, &visitor, error) &&
             (loader.any_line || FAIL(error, "%s has no section and no key", config->path)));

@@ -1,0 +1,3 @@
+from streamlab._program import main
+
+main()
