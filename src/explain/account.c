@@ -352,6 +352,7 @@ void account_for(const Baseline *baseline, const Places *places, Spending *spend
     }
     price(&accountant, count);
     list_rows(&accountant, count, account);
+    fold_stacks(places, accountant.times, account);
     for (int i = 0; i < count; i++) {
         free(accountant.tallies[i].on_path.times);
         free(accountant.tallies[i].in_all.times);

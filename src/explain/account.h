@@ -26,8 +26,21 @@ typedef struct {
 
 enum { MOST_PATH_ROWS = 512 };
 
-// The longest first.
+// The same time by the user's own call tree.
 typedef struct {
-    PathRow at[MOST_PATH_ROWS];
+    Cause cause;
+    double time;
+    char frames[1024]; // from the outermost, with a semicolon between; the last is "cause: name"
+} Stack;
+
+enum { MOST_STACKS = 1024 };
+
+typedef struct {
+    PathRow at[MOST_PATH_ROWS]; // the longest first
     int count;
+    Stack stacks[MOST_STACKS];
+    int stack_count;
 } Account;
+
+// stacks.c: `times` has each place's time on the path.
+void fold_stacks(const Places *places, const double *times, Account *account);

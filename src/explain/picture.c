@@ -4,8 +4,11 @@
 
 #include "base/alloc.h"
 #include "base/demangle.h"
+#include "base/stats.h"
 #include "explain/baseline.h"
+#include "explain/lanes.h"
 
+enum { NEIGHBOURS = 16 }; // passes on each side
 enum { MOST_SHOWN = 64 }; // launches, where nothing repeats
 enum { FINEST_PARTS = 600, MOST_LANES = 4096 };
 
@@ -16,8 +19,11 @@ const char *const bar_kind_names[] = {"call",   "wait",     "host-work",  "kerne
 ONE_ROW_EACH(bar_kind_names, BAR_KINDS);
 
 typedef struct {
+    const Trace *trace;
     const Plan *plan;
     const OpTimes *times;
+    uint8_t *legs; // by operation: a bit for each of its Legs that is on the critical path
+    Label *threads, *streams;
     const bool *guilty;     // by operation; or NULL
     const bool *takes_part; // by thread
     Version version;
@@ -34,32 +40,48 @@ static bool join_last(const Canvas *canvas, Bar *last, const Bar *bar) {
         return false;
     last->end = fmax(last->end, bar->end);
     last->finding = MAX(last->finding, bar->finding);
+    last->is_on_path |= bar->is_on_path;
     last->count++;
     return true;
 }
 
+// What is drawn of one operation.
+typedef struct {
+    BarKind kind;
+    int op;
+    Interval when;
+    const char *name;
+    bool is_guilty;
+    unsigned legs; // that it stands for
+} Shape;
+
 // Gives false once there is no more room.
-static bool add_bar(Canvas *canvas, BarKind kind, int lane, Interval when, const char *name,
-                    bool guilty) {
-    if (when.to < canvas->shown.from || when.from >= canvas->shown.to)
+static bool add_bar(Canvas *canvas, Shape shape) {
+    if (shape.when.to < canvas->shown.from || shape.when.from >= canvas->shown.to)
         return true;
-    when = interval_within(when, canvas->shown);
+    const Op *op = &canvas->plan->ops[shape.op];
+    bool is_work = shape.kind >= BAR_KERNEL;
+    Interval when = interval_within(shape.when, canvas->shown);
     Picture *picture = canvas->picture;
-    Bar bar = {canvas->version,
-               kind,
-               lane,
-               when.from - canvas->shown.from,
-               when.to - canvas->shown.from,
-               1,
-               .finding = guilty};
-    int *last = &canvas->last[kind >= BAR_KERNEL][(lane + 1) % MOST_LANES];
+    Bar bar = {.version = canvas->version,
+               .kind = shape.kind,
+               .lane = is_work ? stream_of(canvas->plan, op)->number : op->thread,
+               .start = when.from - canvas->shown.from,
+               .end = when.to - canvas->shown.from,
+               .count = 1,
+               .finding = shape.is_guilty,
+               .is_on_path = (canvas->legs[shape.op] & shape.legs) != 0};
+    int *last = &canvas->last[is_work][(bar.lane + 1) % MOST_LANES];
     if (*last && join_last(canvas, &picture->bars[*last - 1], &bar))
         return true;
     if (picture->count == canvas->end)
         return false;
-    char *short_form = short_name(name);
-    SET_TEXT(bar.name, "%s", short_form);
-    free(short_form);
+    char *name = short_name(shape.name);
+    SET_TEXT(bar.name, "%s%s",
+             shape.kind == BAR_HOST_WORK ? "" : issuer_of(canvas->trace, op->origin).text, name);
+    free(name);
+    SET_TEXT(bar.lane_name, "%s",
+             is_work ? canvas->streams[op->stream].text : canvas->threads[op->thread].text);
     picture->bars[picture->count++] = bar;
     *last = picture->count;
     return true;
@@ -83,34 +105,58 @@ static bool add_host_side(Canvas *canvas, int index, double *free_at) {
     *free_at = call.to;
     if (op->unseen || !canvas->takes_part[op->thread])
         return true;
-    if (op->recorded.own_work >= LEAST_OWN_WORK_US &&
-        !add_bar(canvas, BAR_HOST_WORK, op->thread, gap,
-                 op->action == DO_CPU ? "DataLoader" : "outside CUDA",
-                 guilty && op->action == DO_CPU))
+    bool is_shown = gap.to >= canvas->shown.from && gap.from < canvas->shown.to;
+    if (op->recorded.own_work >= LEAST_OWN_WORK_US && is_shown &&
+        !add_bar(canvas,
+                 (Shape){.kind = BAR_HOST_WORK,
+                         .op = index,
+                         .when = gap,
+                         .name = op->action == DO_CPU ? DATA_LOADER
+                                                      : host_work_before(canvas->trace, op->origin),
+                         .is_guilty = guilty && op->action == DO_CPU,
+                         .legs = 1 << LEG_GAP}))
         return false;
     bool waits = op_blocks(canvas->plan, op) ||
                  (interval_length(call) > LONGEST_DISPATCH_US && !op->captured);
+    // A wait is never on the path, which goes through the work that it waits for.
     return interval_length(call) == 0 || op->action == DO_NOTHING ||
-           add_bar(canvas, waits ? BAR_WAIT : BAR_CALL, op->thread, call,
-                   call_name(canvas->plan, op), guilty);
+           add_bar(canvas, (Shape){.kind = waits ? BAR_WAIT : BAR_CALL,
+                                   .op = index,
+                                   .when = call,
+                                   .name = call_name(canvas->plan, op),
+                                   .is_guilty = guilty,
+                                   .legs = op_blocks(canvas->plan, op) ? 0 : 1 << LEG_CALL});
 }
 
 static bool add_device_side(Canvas *canvas, int index) {
     const Plan *plan = canvas->plan;
     const Op *op = &plan->ops[index];
+    const OpTimes *times = &canvas->times[index];
     BarKind kind = bar_for_work(op->action);
+    // Where its call is out of sight, the work stands for it.
+    bool is_guilty =
+        canvas->guilty && canvas->guilty[index] && times->returned < canvas->shown.from;
     return !action_occupies_stream(op->action) ||
-           add_bar(canvas, kind, stream_of(plan, op)->number,
-                   (Interval){canvas->times[index].start, canvas->times[index].end},
-                   kind == BAR_KERNEL ? plan->names->at[plan->tasks[op->task].name]
-                                      : copy_name(plan, op),
-                   // Where its call is out of sight, the work stands for it.
-                   canvas->guilty && canvas->guilty[index] &&
-                       canvas->times[index].returned < canvas->shown.from);
+           add_bar(canvas,
+                   (Shape){.kind = kind,
+                           .op = index,
+                           .when = {times->start, times->end},
+                           .name = kind == BAR_KERNEL ? plan->names->at[plan->tasks[op->task].name]
+                                                      : copy_name(plan, op),
+                           .is_guilty = is_guilty,
+                           .legs = 1 << LEG_WORK});
+}
+
+static void note_leg(void *legs, int op, Leg leg, double time) {
+    ((uint8_t *)legs)[op] |= (uint8_t)((time > 0) << leg);
 }
 
 // Where the bars do not fit, they are drawn again more coarsely.
-static void paint(Canvas *canvas, double scale) {
+static void paint(Canvas *canvas, const Machine *machine, double scale) {
+    canvas->legs = NEW(uint8_t, canvas->plan->op_count);
+    critical_legs(canvas->plan, machine, note_leg, canvas->legs);
+    canvas->threads = thread_names(canvas->trace, canvas->plan);
+    canvas->streams = stream_names(canvas->plan);
     int first = canvas->picture->count;
     canvas->end = first + MOST_BARS / VERSION_COUNT;
     bool fits = false;
@@ -127,6 +173,9 @@ static void paint(Canvas *canvas, double scale) {
                    add_device_side(canvas, i);
         free(free_at);
     }
+    free(canvas->legs);
+    free(canvas->threads);
+    free(canvas->streams);
 }
 
 static int count_guilty(const bool *guilty, int first, int end) {
@@ -162,16 +211,22 @@ static void choose_stretch(const Plan *plan, int around, int starts[2]) {
     }
 }
 
-// A fix can let the work of one pass run beside that of the next, so a pass's time is the mean of
-// those around it, and the picture ends with its last work.
+// A fix can let the work of one pass run beside that of the next, so that some passes end together.
+// The picture is then as long as the mean of those around it, and ends with its last work.
 static Interval stretch_in(const Passes *passes, int pass, const Plan *plan, const OpTimes *times,
                            double zero, bool is_mean) {
     double *ends = pass_boundaries(passes, plan, times, zero);
     Interval shown = {ends[pass], ends[pass + 1]};
-    int first = passes->count / 4;
-    if (is_mean && passes->count > 1)
-        shown.from =
-            fmax(zero, shown.to - (ends[passes->count] - ends[first]) / (passes->count - first));
+    int first = MAX(passes->count / 4, pass - NEIGHBOURS);
+    int end = MIN(passes->count, first + 2 * NEIGHBOURS);
+    double *times_around = NEW(double, end - first);
+    for (int i = first; i < end; i++)
+        times_around[i - first] = ends[i + 1] - ends[i];
+    double mean = (ends[end] - ends[first]) / (end - first);
+    sort_values(times_around, end - first);
+    if (is_mean && times_around[0] < times_around[(end - first) / 2] / 2 + mean / 100)
+        shown.from = fmax(zero, shown.to - mean);
+    free(times_around);
     free(ends);
     return shown;
 }
@@ -199,17 +254,26 @@ Interval draw_pass(const Baseline *baseline, const Trials *trials, Picture *pict
     bool *threads = find_working_threads(&trace->plan);
     Interval shown =
         stretch_in(&passes, pass, &trace->plan, trace->times, baseline->window.from, false);
-    *canvas = (Canvas){&trace->plan, trace->times,      guilty, threads, AS_RECORDED,
-                       shown,        .picture = picture};
+    *canvas = (Canvas){.trace = trace,
+                       .plan = &trace->plan,
+                       .times = trace->times,
+                       .guilty = guilty,
+                       .takes_part = threads,
+                       .version = AS_RECORDED,
+                       .shown = shown,
+                       .picture = picture};
     picture->count = 0;
-    paint(canvas, interval_length(shown));
+    paint(canvas, &baseline->machine, interval_length(shown));
     OpTimes *times = trials->count > 0 ? simulate_plan(&edit.plan, &baseline->machine) : NULL;
     if (times) {
-        *canvas = (Canvas){
-            &edit.plan,        times,        NULL,
-            threads,           AS_PREDICTED, stretch_in(&passes, pass, &edit.plan, times, 0, true),
-            .picture = picture};
-        paint(canvas, interval_length(shown));
+        *canvas = (Canvas){.trace = trace,
+                           .plan = &edit.plan,
+                           .times = times,
+                           .takes_part = threads,
+                           .version = AS_PREDICTED,
+                           .shown = stretch_in(&passes, pass, &edit.plan, times, 0, true),
+                           .picture = picture};
+        paint(canvas, &baseline->machine, interval_length(shown));
     }
     free(times);
     free(canvas);

@@ -32,12 +32,15 @@ typedef struct {
     int count;         // of the operations that were too small to draw apart
     int finding;       // the number of the one that changes it, from 1; or else less
     char name[128];
+    char lane_name[48]; // empty in a folder of an earlier release
+    int is_on_path;     // 1 or 0; likewise NONE
 } Bar;
 
 enum { MOST_BARS = 4096 };
+enum { CRITICAL_PATH = 0 }; // a mark's finding, where it shows that
 
 // One pass as it ran and with the first finding's fix, or the marks above a timeline: the program's
-// ranges, and the calls that findings change.
+// ranges, the calls that findings change, and the critical path.
 typedef struct {
     Bar bars[MOST_BARS];
     int count;

@@ -7,6 +7,7 @@
 #include "base/json.h"
 
 enum { HOST_PROCESS = 1, DEVICE_PROCESS = 2, FIRST_STREAM_TRACK = 1000, FIRST_THREAD_TRACK = 100 };
+enum { PATH_TRACK = 10 };
 enum { TRACKS_APART = 10000, MOST_LAYERS = 256 }; // between the layers of one stream
 
 typedef struct {
@@ -145,21 +146,31 @@ static void add_waits(Trace *trace, int work, int join_stream) {
     }
 }
 
-// Each finding has a track for each thread, and so have the ranges.
+static Label mark_track(const Bar *mark, int thread) {
+    if (mark->finding == CRITICAL_PATH)
+        return label("critical path");
+    return mark->finding == NONE ? label("thread %d, ranges", thread)
+                                 : label("thread %d, finding %d", thread, mark->finding);
+}
+
+// Each finding has a track for each thread, and so have the ranges. The critical path's comes
+// first.
 static void add_marks(Trace *trace, const Picture *marks) {
     Ids named = {0};
     for (const Bar *mark = marks->bars; mark < marks->bars + marks->count; mark++) {
         int thread = MAX(0, mark->lane) % MOST_THREADS;
-        int track = TRACKS_APART * (1 + MIN(MAX(0, mark->finding), MOST_LAYERS)) + thread;
+        bool is_path = mark->finding == CRITICAL_PATH;
+        int track = is_path ? PATH_TRACK
+                            : TRACKS_APART * (1 + MIN(MAX(0, mark->finding), MOST_LAYERS)) + thread;
         int known = named.count;
         if (ids_add(&named, (uint64_t)track) == known)
-            add_name(trace, "thread_name", HOST_PROCESS, track,
-                     (mark->finding == NONE ? label("thread %d, ranges", thread)
-                                            : label("thread %d, finding %d", thread, mark->finding))
-                         .text);
+            add_name(trace, "thread_name", HOST_PROCESS, track, mark_track(mark, thread).text);
         json_t *slice = add_event(trace, "X", mark->name, HOST_PROCESS, track);
         double start = trace_time(trace, fmax(trace->origin, mark->start));
-        json_put(slice, "cat", json_text(mark->finding == NONE ? "range" : "finding"));
+        json_put(slice, "cat",
+                 json_text(is_path                 ? "path"
+                           : mark->finding == NONE ? "range"
+                                                   : "finding"));
         json_put(slice, "ts", json_real(start));
         json_put(slice, "dur", json_real(fmax(0, trace_time(trace, mark->end) - start)));
     }

@@ -122,6 +122,23 @@ static const Field phase_fields[] = {
     {0},
 };
 
+static const Field pass_fields[] = {
+    {"phase", FIELD_WORD, MEMBER(PassRow, kind), .words = phase_names},
+    {"start_us", FIELD_REAL, MEMBER(PassRow, start)},
+    {"count", FIELD_INT, MEMBER(PassRow, count)},
+    {"mean_us", FIELD_REAL, MEMBER(PassRow, mean)},
+    {"longest_us", FIELD_REAL, MEMBER(PassRow, longest)},
+    {"is_window", FIELD_INT, MEMBER(PassRow, is_window)},
+    {0},
+};
+
+static const Field stack_fields[] = {
+    {"cause", FIELD_WORD, MEMBER(Stack, cause), .words = cause_names},
+    {"path_us", FIELD_REAL, MEMBER(Stack, time)},
+    {"frames", FIELD_TEXT, MEMBER(Stack, frames)},
+    {0},
+};
+
 static const Field level_fields[] = {
     {"kernels", FIELD_INT, MEMBER(Level, kernels)},
     {"time_us", FIELD_REAL, MEMBER(Level, time)},
@@ -156,6 +173,8 @@ static const Field bar_fields[] = {
     {"count", FIELD_INT, MEMBER(Bar, count)},
     {"at_fault", FIELD_INT, MEMBER(Bar, finding)},
     {"name", FIELD_TEXT, MEMBER(Bar, name)},
+    {"lane_name", FIELD_TEXT, MEMBER(Bar, lane_name), .optional = true},
+    {"on_path", FIELD_INT, MEMBER(Bar, is_on_path), .optional = true},
     {0},
 };
 
@@ -192,6 +211,8 @@ static const List lists[] = {
     {"concurrency", level_fields, LIST(activity.levels, activity.level_count), .is_required = true},
     {"activity", slice_fields, LIST(activity.slices, activity.slice_count), .is_required = true,
      .is_drawing = true},
+    {"passes", pass_fields, LIST(phases.passes, phases.pass_row_count), .is_drawing = true},
+    {"stacks", stack_fields, LIST(account.stacks, account.stack_count), .is_drawing = true},
     {"pass", bar_fields, LIST(picture.bars, picture.count), .is_drawing = true},
     {"marks", mark_fields, LIST(marks.bars, marks.count), .is_drawing = true},
 };
@@ -289,6 +310,18 @@ static bool store_json(const char *folder, Meta meta, Error *error) {
     return ok && output_close(&output, error);
 }
 
+// For speedscope and flamegraph.pl, which want whole numbers: microseconds.
+static bool store_folded(const char *folder, const Account *account, Error *error) {
+    Output output;
+    if (!output_open(&output, path_in(folder, "path.folded"), error))
+        return false;
+    for (const Stack *stack = account->stacks; stack < account->stacks + account->stack_count;
+         stack++)
+        if (stack->time >= 0.5)
+            fprintf(output.file, "%s %.0f\n", stack->frames, stack->time);
+    return output_close(&output, error);
+}
+
 bool store_explanation(const char *folder, const Explanation *explanation, const Meta *meta,
                        Error *error) {
     for (const List *list = lists; list < lists + COUNT_OF(lists); list++)
@@ -296,7 +329,8 @@ bool store_explanation(const char *folder, const Explanation *explanation, const
                          list->size, count_of(explanation, list), error))
             return false;
     Output output;
-    if (!timeline_write(&explanation->timeline, NULL, timeline_path(folder, 1), error) ||
+    if (!store_folded(folder, &explanation->account, error) ||
+        !timeline_write(&explanation->timeline, NULL, timeline_path(folder, 1), error) ||
         !output_open(&output, path_in(folder, "summary.csv"), error))
         return false;
     gpu_rows_print(output.file, explanation, meta, NONE);

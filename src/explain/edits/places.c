@@ -27,15 +27,15 @@ const char *copy_name(const Plan *plan, const Op *op) {
 typedef struct {
     Places places;
     Ids ids, groups;
-    int *counted_for;  // by group: the operation at which it was last counted
-    int backward_site; // the user's line that runs the backward pass, or NONE
+    int *counted_for; // by group: the operation at which it was last counted
+    int backward;     // the scope of the user's line that runs the backward pass, or NONE
     bool *holds_passes;
     int *last_call; // by thread: its latest that did more than pass
 } Finder;
 
 // A wait is told from another by the library's line too, which is where it can be removed.
 static int group_of(Finder *finder, Place place) {
-    place.scope = NONE;
+    place.scope = place.call_path = NONE;
     if (place.cause != CAUSE_WAIT && place.site != NONE)
         place.library = NONE;
     Places *places = &finder->places;
@@ -51,8 +51,10 @@ static int group_of(Finder *finder, Place place) {
 // It comes once for each operation that it is found `for`, which may be NONE.
 static int find(Finder *finder, Place place, int found_for) {
     Places *places = &finder->places;
-    if (place.site == NONE && scope_of(places->trace, place.scope)->in_backward)
-        place.site = finder->backward_site;
+    if (place.site == NONE && scope_of(places->trace, place.scope)->in_backward) {
+        place.site = scope_of(places->trace, finder->backward)->site;
+        place.call_path = scope_of(places->trace, finder->backward)->call_path;
+    }
     if (place.range != NONE && finder->holds_passes[place.range])
         place.range = NONE;
     int index = ids_add(&finder->ids, key_of_bytes(&place, offsetof(Place, group)));
@@ -75,7 +77,8 @@ static Place place_in(const Trace *trace, int scope, Cause cause, const char *na
                    .site = own->site,
                    .library = own->library,
                    .range = own->range,
-                   .scope = scope};
+                   .scope = scope,
+                   .call_path = own->call_path};
 }
 
 // A live trace has a line for the call itself.
@@ -85,6 +88,7 @@ static Place place_of(const Trace *trace, int op, Cause cause, const char *name)
     if (site != NONE && trace->sites[site].authorship == OF_THE_USER)
         place.site = site;
     place.library = library_line_of(trace, op);
+    place.call_path = call_path_of(trace, op);
     return place;
 }
 
@@ -128,6 +132,7 @@ static Place place_of_own_work(const Trace *trace, int index, int goal) {
         Place next = place_of(trace, goal, cause, place.name);
         place.site = next.site;
         place.library = next.library;
+        place.call_path = next.call_path;
     }
     return place;
 }
@@ -254,7 +259,7 @@ static void note_backward_site(Finder *finder, int op) {
         return;
     Stints stints = trace->stints[trace->plan.ops[waker].thread];
     int stint = stint_at(stints, trace->times[op].called);
-    finder->backward_site = stint == NONE ? NONE : scope_of(trace, stints.at[stint].scope)->site;
+    finder->backward = stint == NONE ? NONE : stints.at[stint].scope;
 }
 
 // By name. Such a range, as an epoch's, would only split the places within a pass.
@@ -274,7 +279,7 @@ Places places_of(const Trace *trace, double longest_dispatch, double pass) {
     const Plan *plan = &trace->plan;
     Finder finder = {.places = {.trace = trace, .of = NEW(OpPlaces, plan->op_count + 1)},
                      .last_call = list_of_none(plan->thread_count),
-                     .backward_site = NONE,
+                     .backward = NONE,
                      .holds_passes = find_ranges_of_passes(trace, pass)};
     for (int i = 0; i < COUNT_OF(delays); i++)
         find(&finder, place_in(trace, NONE, CAUSE_LATENCY, delays[i]), NONE);

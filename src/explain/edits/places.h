@@ -20,13 +20,15 @@ typedef enum {
 extern const char *const cause_names[];
 
 #define BEFORE "before " // what a place's name starts with, where it `is_before`
+#define BACKWARD_LEAD \
+    "evaluate_function: " // PyTorch puts this before each backward operator's name
 
 typedef struct {
     const char *name;
     Cause cause;
     int is_before;            // 1 for time that is known only by the call or work that it leads to
     int site, library, range; // as in a Scope
-    int scope;
+    int scope, call_path;
 
     int group;        // places that a reader would not tell apart share one
     const char *sync; // for a copy that waits, the call that follows it and waits too; or NULL

@@ -139,6 +139,8 @@ int pass_holding(const Passes *passes, const Trace *trace, int op) {
 }
 
 void passes_drop_first(Passes *passes, int count) {
+    for (int i = 0; i < count; i++)
+        PUSH(passes->warm_up, passes->warm_up_count, passes->bounds[i]);
     passes->count -= count;
     size_t kept = (size_t)passes->count + 1;
     memmove(passes->starts, passes->starts + count, kept * sizeof *passes->starts);
@@ -148,6 +150,7 @@ void passes_drop_first(Passes *passes, int count) {
 void passes_free(Passes *passes) {
     free(passes->starts);
     free(passes->bounds);
+    free(passes->warm_up);
     *passes = (Passes){0};
 }
 

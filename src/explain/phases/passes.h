@@ -9,8 +9,10 @@
 typedef struct {
     int *starts;
     double *bounds;
-    int count;      // 0 if nothing repeats
-    bool are_steps; // the profiler named them
+    int count;       // 0 if nothing repeats
+    bool are_steps;  // the profiler named them
+    double *warm_up; // the starts of the loop's turns that came before them
+    int warm_up_count;
 } Passes;
 
 Passes passes_of(const Launches *launches, const Turns *turns);

@@ -1,5 +1,7 @@
 #include "explain/phases/phases.h"
 
+#include <sys/param.h>
+
 #include "base/alloc.h"
 
 const char *const phase_names[] = {"start-up", "loop", "end", NULL};
@@ -35,7 +37,43 @@ static void add_phase(Phases *phases, PhaseKind kind, Interval time, const Passe
     add_piece(phases, kind, interval_within(time, (Interval){window.to, INFINITY}), passes, false);
 }
 
+static void add_pass(Phases *phases, PhaseKind kind, Interval time, Interval window,
+                     int most_in_a_row) {
+    double middle = (time.from + time.to) / 2;
+    PassRow own = {.kind = kind,
+                   .start = time.from,
+                   .is_window = middle >= window.from && middle <= window.to};
+    PassRow *row = &phases->passes[MAX(0, phases->pass_row_count - 1)];
+    bool is_new = phases->pass_row_count == 0 || row->count >= most_in_a_row || row->kind != kind ||
+                  row->is_window != own.is_window;
+    if (is_new && phases->pass_row_count < MOST_PASS_ROWS) {
+        row = &phases->passes[phases->pass_row_count++];
+        *row = own;
+    }
+    row->mean += (interval_length(time) - row->mean) / ++row->count;
+    row->longest = fmax(row->longest, interval_length(time));
+}
+
+static void list_passes(const Course *course, Interval window, Phases *phases) {
+    enum { ROWS_WANTED = 300 }; // as many bars as a page has room for
+    int count = 0;
+    for (const Passes *loop = course->loops; loop < course->loops + course->loop_count; loop++)
+        count += loop->warm_up_count + loop->count;
+    phases->pass_row_count = 0;
+    for (const Passes *loop = course->loops; loop < course->loops + course->loop_count; loop++) {
+        for (int i = 0; i < loop->warm_up_count; i++) {
+            double end = i + 1 < loop->warm_up_count ? loop->warm_up[i + 1] : loop->bounds[0];
+            add_pass(phases, PHASE_START_UP, (Interval){loop->warm_up[i], end}, window,
+                     howmany(count, ROWS_WANTED));
+        }
+        for (int i = 0; i < loop->count; i++)
+            add_pass(phases, PHASE_LOOP, (Interval){loop->bounds[i], loop->bounds[i + 1]}, window,
+                     howmany(count, ROWS_WANTED));
+    }
+}
+
 void list_phases(const Course *course, Interval all, Interval window, Phases *phases) {
+    list_passes(course, window, phases);
     phases->count = 0;
     double since = fmin(all.from, window.from);
     for (int i = 0; i < course->loop_count || i == 0; i++) {

@@ -16,11 +16,22 @@ typedef struct {
     int is_window;
 } Phase;
 
-enum { MOST_PHASES = 512 };
+// One pass of a loop, or in a long run several in a row.
+typedef struct {
+    PhaseKind kind; // start-up for its warm-up
+    double start;
+    int count;
+    double mean, longest;
+    int is_window;
+} PassRow;
+
+enum { MOST_PHASES = 512, MOST_PASS_ROWS = 1024 };
 
 typedef struct {
     Phase at[MOST_PHASES];
     int count;
+    PassRow passes[MOST_PASS_ROWS];
+    int pass_row_count;
 } Phases;
 
 // A phase that the window starts or ends in is cut in two there.

@@ -36,15 +36,18 @@ void find_lines(Trace *trace) {
     trace->lines = NEW(Lines, trace->site_count);
     for (int i = 0; i < trace->site_count; i++) {
         const Site *site = &trace->sites[i];
-        trace->lines[i] =
-            site->caller ? trace->lines[site->caller - 1] : (Lines){.own = NONE, .library = NONE};
+        trace->lines[i] = site->caller ? trace->lines[site->caller - 1]
+                                       : (Lines){.own = NONE, .library = NONE, .call_path = NONE};
         if (site->authorship == OF_THE_FRAMEWORK)
             continue;
         int *first = &firsts[ids_add(&lines, key_of_line(site))];
         if (*first == NONE)
             *first = i;
         if (site->authorship == OF_THE_USER)
-            trace->lines[i] = (Lines){.own = *first, .library = NONE};
+            trace->lines[i] =
+                (Lines){.own = *first,
+                        .library = NONE,
+                        .call_path = call_path_to(trace, trace->lines[i].call_path, *first)};
         else
             trace->lines[i].library = *first;
     }

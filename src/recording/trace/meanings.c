@@ -99,6 +99,7 @@ Scope meaning_of(const Meanings *meanings, int stack, SampledState state) {
     Errand errand = errand_of(meanings, stack);
     if (stack != NONE) {
         scope.site = meanings->trace->lines[stack].own;
+        scope.call_path = meanings->trace->lines[stack].call_path;
         scope.library = meanings->trace->lines[stack].library;
     }
     for (int at = stack; at != NONE && scope.name == NONE;

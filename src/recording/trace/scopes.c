@@ -39,6 +39,7 @@ static const Scope no_scope = {.name = NONE,
                                .site = NONE,
                                .library = NONE,
                                .inner = NONE,
+                               .call_path = NONE,
                                .title = NONE};
 
 int stint_at(Stints stints, double time) {
@@ -154,6 +155,8 @@ static void enter_named(const Walk *walk, Scope *scope, int outer, const Record 
 static void enter_frame(const Walk *walk, Scope *scope, int outer, int index, bool issues) {
     const Site *site = &walk->builder->trace.sites[index];
     bool is_users = site->authorship == OF_THE_USER;
+    if (is_users)
+        scope->call_path = call_path_to(&walk->builder->trace, scope->call_path, index);
     if (site->authorship != OF_THE_FRAMEWORK) {
         scope->site = is_users ? index : scope->site;
         scope->library = is_users ? NONE : index;

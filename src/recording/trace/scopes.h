@@ -31,7 +31,8 @@ typedef struct {
     int site;    // the innermost frame of the user's own code
     int library; // the innermost frame of a library below that
     int inner;   // where `site` is the call of a function that issues nothing, the line within that
-    int title;   // the range or function that issues nothing, if it is in one
+    int call_path; // the frames of the user's own code, as far in as they go
+    int title;     // the range or function that issues nothing, if it is in one
     Doing doing;
     int in_operator, in_backward; // each 1 or 0
 } Scope;

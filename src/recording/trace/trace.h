@@ -26,7 +26,14 @@ typedef struct {
 typedef struct {
     int own;     // the user's innermost, or NONE
     int library; // the innermost of a library's below that, or NONE
+    int call_path;
 } Lines;
+
+// A way through the user's own code from its outermost frame.
+typedef struct {
+    int site;
+    int caller; // the path without that last frame, or NONE
+} CallPath;
 
 // A range that the program named.
 typedef struct {
@@ -74,6 +81,8 @@ typedef struct {
     Site *sites;
     Lines *lines; // by site, in a live trace
     Scope *scopes;
+    CallPath *call_paths;
+    Ids call_path_ids;
     Stints *stints; // by thread
     int page_fault_count, range_count, site_count, scope_count;
     int *pids; // by process; its own number where the recording has none
@@ -91,6 +100,11 @@ typedef struct {
 // its ranges hold only those called `wanted`, which may be NULL.
 Trace trace_of(Recording *recording, const char *wanted);
 void trace_free(Trace *trace);
+
+// Gives its number.
+int call_path_to(Trace *trace, int caller, int site);
+// An operation's, or NONE.
+int call_path_of(const Trace *trace, int op);
 
 // For NONE, one whose members are all NONE.
 const Scope *scope_of(const Trace *trace, int scope);

@@ -26,7 +26,7 @@ static const char *window_text(const Explanation *explanation) {
                                          : "between the first work and the last";
 }
 
-static Label phase_text(const Phase *phase) {
+Label phase_text(const Phase *phase) {
     Label length = about_time(phase->end - phase->start);
     if (phase->kind != PHASE_LOOP)
         return label("%.20s %s", length.text,

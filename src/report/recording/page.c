@@ -14,9 +14,41 @@ static void put_if_any(FILE *out, const char *tag, const char *style, const Sent
         html_element(out, tag, style, sentence->text);
 }
 
-static void put_finding(FILE *out, const FindingWords *words, int number) {
-    put_if_any(out, "p", "note", &words->heading);
-    fprintf(out, "<section class=\"finding\">\n<h3>%d. ", number);
+static void put_step(FILE *out, const GpuSummary *gpu, const char *name, const char *style,
+                     double time) {
+    fputs("<tr><td class=\"name\">", out);
+    html_text(out, name);
+    fprintf(out, "<div class=\"meter %s\" style=\"width:%.1f%%\"></div></td><td>%s</td></tr>\n",
+            style, fmin(100, 100 * time / gpu->untraced), about_time(for_a_pass(gpu, time)).text);
+}
+
+// Those of the first GPU come first.
+static void put_steps(FILE *out, const Explanation *explanation) {
+    const GpuSummary *gpu = explanation->gpus;
+    const Finding *first = explanation->findings;
+    if (explanation->finding_count == 0 || isnan(first->after) || !(gpu->untraced > 0) ||
+        first->device != gpu->gpu)
+        return;
+    fprintf(out,
+            "<table class=\"shares steps\">\n<tr><th class=\"name\">step</th><th class=\"fold\">%s "
+            "after it, as predicted</th></tr>\n",
+            has_passes(gpu) ? "a pass" : "the window");
+    put_step(out, gpu, "As it is, with no tracer", "outside", gpu->untraced);
+    for (const Finding *step = first;
+         step < first + explanation->finding_count && step->device == first->device; step++) {
+        Sentence name;
+        SET_TEXT(name.text, "%d. %s%s", (int)(step - first) + 1, step->title,
+                 step->is_sure ? "" : " (a question)");
+        put_step(out, gpu, name.text, step->is_sure ? "sure" : "asked", step->after);
+    }
+    if (gpu->floor > 0)
+        put_step(out, gpu, "What its kernels alone need", "outside", gpu->floor);
+    fputs("</table>\n", out);
+}
+
+static void put_finding(FILE *out, const FindingWords *words, int number, bool is_question) {
+    put_if_any(out, "p", "lead", &words->heading);
+    fprintf(out, "<section class=\"finding%s\">\n<h3>%d. ", is_question ? " question" : "", number);
     html_text(out, words->title.text);
     fputs("</h3>\n", out);
     put_if_any(out, "p", "saving", &words->saving);
@@ -38,11 +70,11 @@ static void put_account(FILE *out, const Explanation *explanation) {
     int count = account_lines(explanation, lines);
     if (count == 0)
         return;
-    fprintf(out,
-            "<h2>%s, as predicted</h2>\n<table class=\"shares\">\n<tr><th class=\"name\">cause and "
-            "place</th>"
-            "<th>time</th><th>share</th><th class=\"fold\">saves at most</th></tr>\n",
-            account_heading(explanation));
+    fprintf(out, "<h2>%s, as predicted</h2>\n", account_heading(explanation));
+    put_flame(out, explanation);
+    fputs("<table class=\"shares\">\n<tr><th class=\"name\">cause and place</th>"
+          "<th>time</th><th>share</th><th class=\"fold\">saves at most</th></tr>\n",
+          out);
     for (AccountLine *line = lines; line < lines + count; line++) {
         char *place = line->what.text;
         fprintf(out, "<tr><td class=\"name\"><b>%s</b> ", cause_names[line->cause]);
@@ -50,12 +82,12 @@ static void put_account(FILE *out, const Explanation *explanation) {
         if (place)
             html_element(out, "div", "place", place);
         fprintf(out,
-                "<div class=\"meter\" "
+                "<div class=\"meter by-%s\" "
                 "style=\"width:%.1f%%\"></div></td><td>%s</td><td>%s</td><td>%s</td></tr>\n",
-                fmin(100, 100 * line->time / explanation->gpus->untraced), line->amount.text,
-                line->percent.text, line->at_most.text);
+                cause_names[line->cause], fmin(100, 100 * line->time / explanation->gpus->untraced),
+                line->amount.text, line->percent.text, line->at_most.text);
     }
-    fputs("</table>\n<p class=\"note\">This is the critical path: each moment counts for what the "
+    fputs("</table>\n<p class=\"note\">Each moment counts for what the "
           "program was waiting on. The last column is what would be saved if that place cost "
           "nothing, or if the host did not wait there. path.csv has every place.</p>\n",
           out);
@@ -116,6 +148,7 @@ bool write_recording_page(const Results *results, const char *activity, Error *e
     html_prose(out, prose_of(tell_prospects, results), NULL);
     html_prose(out, prose_of(tell_causes, results), NULL);
     html_prose(out, prose_of(tell_lateness, results), "saving");
+    put_steps(out, explanation);
     put_account(out, explanation);
     put_ranks(out, explanation);
     html_prose(out, prose_of(tell_what_ifs, results), "saving");
@@ -123,9 +156,10 @@ bool write_recording_page(const Results *results, const char *activity, Error *e
     FindingWords words;
     for (int i = 0, number = 0; i < explanation->finding_count; i++)
         if (word_finding(explanation, i, &words))
-            put_finding(out, &words, ++number);
+            put_finding(out, &words, ++number, explanation->findings[i].is_sure == 0);
     html_prose(out, prose_of(sum_up_findings, results), NULL);
     put_pass(out, explanation);
+    put_run(out, explanation);
     fputs("<h2>The whole window</h2>\n", out);
     html_prose(out, prose_of(tell_gpus, results), NULL);
     if (activity)

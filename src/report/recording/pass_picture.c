@@ -42,6 +42,8 @@ static bool share_a_lane(const Bar *a, const Bar *b) {
 }
 
 static Label lane_name(const Bar *bar) {
+    if (*bar->lane_name)
+        return label("%s", bar->lane_name);
     return is_on_device(bar) ? stream_label(bar->lane, INT_MAX) : label("thread %d", bar->lane);
 }
 
@@ -54,9 +56,9 @@ static double version_length(const Picture *picture, Version version) {
 
 static void put_bar(FILE *out, const Bar *bar, double scale) {
     double width = 100 * fmax(0, bar->end - bar->start) / scale;
-    fprintf(out, "<span class=\"%s%s\" style=\"left:%.2f%%;width:%.2f%%\" title=\"",
+    fprintf(out, "<span class=\"%s%s%s\" style=\"left:%.2f%%;width:%.2f%%\" title=\"",
             bar_kind_names[bar->kind], bar->finding == 1 ? " guilty" : "",
-            100 * fmax(0, bar->start) / scale, width);
+            bar->is_on_path == 0 ? " aside" : "", 100 * fmax(0, bar->start) / scale, width);
     html_text(out, bar->name);
     fprintf(out, "%s, %s%s\">", bar->count > 1 ? label(" and %d more", bar->count - 1).text : "",
             about_time(fmax(0, bar->end - bar->start)).text,
@@ -66,7 +68,9 @@ static void put_bar(FILE *out, const Bar *bar, double scale) {
 }
 
 static void put_lane(FILE *out, const Picture *picture, const Bar *first, double scale) {
-    fprintf(out, "<div class=\"lane\"><label>%s</label><div>", lane_name(first).text);
+    fputs("<div class=\"lane\"><label>", out);
+    html_text(out, lane_name(first).text);
+    fputs("</label><div>", out);
     for (const Bar *bar = first; bar < picture->bars + picture->count; bar++)
         if (share_a_lane(bar, first))
             put_bar(out, bar, scale);
@@ -110,7 +114,12 @@ static void put_legend(FILE *out, const Picture *picture) {
         if (used[kind])
             fprintf(out, "<span><i class=\"%s\"></i>%s</span> ", bar_kind_names[kind],
                     bar_legends[kind]);
-    fputs("</p>\n<p class=\"note\">Point at a bar for its name and length.</p>\n", out);
+    fprintf(out,
+            "</p>\n<p class=\"note\">%sPoint at a bar for its name and length. To zoom, open "
+            "graphs/timeline.json in Perfetto.</p>\n",
+            picture->bars->is_on_path == NONE
+                ? ""
+                : "The tall bars are on the critical path, and the low ones off it. ");
 }
 
 void put_pass(FILE *out, const Explanation *explanation) {

@@ -39,6 +39,8 @@ void tell_prospects(FILE *out, const Results *results);
 void sum_up_findings(FILE *out, const Results *results);
 void tell_gpus(FILE *out, const Results *results);
 // method.c
+// "a loop of 2 s (40 passes)".
+Label phase_text(const Phase *phase);
 void tell_method(FILE *out, const Results *results);
 void tell_warnings(FILE *out, const char *lead, const Results *results);
 
@@ -77,5 +79,9 @@ bool rank_cells(const Explanation *explanation, int index, int most, Label cells
 void print_recording(FILE *out, const Results *results, Format format);
 // page.c. `activity` is that graph's SVG, or NULL.
 bool write_recording_page(const Results *results, const char *activity, Error *error);
+// flame.c
+void put_flame(FILE *out, const Explanation *explanation);
+// run_picture.c
+void put_run(FILE *out, const Explanation *explanation);
 // pass_picture.c: one pass as it ran, above the same pass with the first fix.
 void put_pass(FILE *out, const Explanation *explanation);
