@@ -110,7 +110,8 @@ static bool read_rows(Csv *csv, CsvRowReader *read_row, void *context, Error *er
         ok =
             take_row(csv, &count, error) &&
             (count == csv->column_count ||
-             FAIL(error, "%d cells under %d columns%s", count, csv->column_count,
+             FAIL(error, "%d cell%s under %d column%s%s", count, plural(count), csv->column_count,
+                  plural(csv->column_count),
                   count > 2 * csv->column_count ? "; the first line must name the columns" : "")) &&
             read_row(csv, context, error);
     return ok;

@@ -115,8 +115,8 @@ static bool all_have_common_ground(const Comparison *comparison) {
     for (int run = 0; run < comparison->run_count; run++) {
         const Results *results = &comparison->runs[run];
         if (results_are_unfinished(results))
-            tell("%s stopped after %d of its %d points", results->folder, results->row_count,
-                 results->meta.points);
+            tell("%s stopped after %d of its %d point%s", results->folder, results->row_count,
+                 results->meta.points, plural(results->meta.points));
         if (results->meta.exit_status != 0)
             tell("the program in %s failed, so its recording may hold only part of its work",
                  results->folder);

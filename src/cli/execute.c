@@ -23,7 +23,7 @@ static bool all_went_well(const Results *results) {
         failed += results->rows[i].status == STATUS_FAILED;
     }
     if (failed > 0)
-        tell("%d of %d points failed", failed, results->row_count);
+        tell("%d of %d point%s failed", failed, results->row_count, plural(results->row_count));
     else if (good == 0)
         tell("no point has results");
     return failed == 0 && good > 0;

@@ -126,8 +126,9 @@ static int sum_up(FILE *out, const Matching *matching, int run, double threshold
         regressions += !isnan(threshold) && change_is_regression(change, threshold);
     }
     fprintf(
-        out, "  %c matches %d of A's %d points%s. Beyond the noise: %d slower, %d faster.\n",
+        out, "  %c matches %d of A's %d point%s%s. Beyond the noise: %d slower, %d faster.\n",
         run_letter(run), matched, matching->baseline->all.count,
+        plural(matching->baseline->all.count),
         number_cell(", with a median change of %+.1f%%", 100 * (median(ratios, timed) - 1)).text,
         slower, faster);
     if (broken > 0)

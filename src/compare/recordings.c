@@ -146,7 +146,8 @@ static void print_basis(FILE *out, Pair pair, char letter) {
         fprintf(out, "A has %d pass%s and %c has %d. ", before, before == 1 ? "" : "es", letter,
                 after);
     else if (before > 0 && after > 0)
-        fprintf(out, "A's %d passes and %c's %d hold different work.\n", before, letter, after);
+        fprintf(out, "A's %d pass%s and %c's %d hold different work.\n", before,
+                before == 1 ? "" : "es", letter, after);
     else
         fputs("No pass repeats in both.\n", out);
     if (pair.basis.scale != 1)
@@ -155,8 +156,9 @@ static void print_basis(FILE *out, Pair pair, char letter) {
     else if (!pair.basis.is_by_pass && launches_in(pair.before) != launches_in(pair.after))
         fprintf(
             out,
-            "A has %.0f launches and %c has %.0f, so check that both windows hold the same job.\n",
-            launches_in(pair.before), letter, launches_in(pair.after));
+            "A has %.0f launch%s and %c has %.0f, so check that both windows hold the same job.\n",
+            launches_in(pair.before), launches_in(pair.before) == 1 ? "" : "es", letter,
+            launches_in(pair.after));
     if (pair.basis.is_by_pass && MIN(before, after) > 1)
         fputs("The noise comes from how much those vary.\n", out);
     else

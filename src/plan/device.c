@@ -71,14 +71,15 @@ bool partition_fits(const Device *device, int sms, Error *error) {
     if (sms >= device->sms)
         return FAIL(
             error,
-            "a partition of %d SMs does not fit: %.100s has %d, and the other streams need some",
-            sms, device->name, device->sms);
+            "a partition of %d SM%s does not fit: %.100s has %d, and the other streams need some",
+            sms, plural(sms), device->name, device->sms);
     return (sms >= least && sms % partition_grain(device) == 0) ||
-           FAIL(error,
-                "a partition of %d SMs does not fit: on %.100s, partitions have %d, %d, %d SMs and "
-                "so on",
-                sms, device->name, least, least + partition_grain(device),
-                least + 2 * partition_grain(device));
+           FAIL(
+               error,
+               "a partition of %d SM%s does not fit: on %.100s, partitions have %d, %d, %d SMs and "
+               "so on",
+               sms, plural(sms), device->name, least, least + partition_grain(device),
+               least + 2 * partition_grain(device));
 }
 
 int64_t sm_supply(const Device *device, SmResource resource) {

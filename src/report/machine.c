@@ -21,9 +21,9 @@ Facts facts_of(const Meta *meta) {
     set(fact++, "compute capability", "%s", device->compute_capability);
     set(fact++, "SMs", "%d, each with %d threads and %s of shared memory", device->sms,
         device->threads_per_sm, about_size(device->shared_per_sm).text);
-    set(fact++, "memory", "%s, and %d copy engines",
+    set(fact++, "memory", "%s, and %d copy engine%s",
         device->memory_bytes > 0 ? about_size(device->memory_bytes).text : "not known",
-        device->copy_engines);
+        device->copy_engines, plural(device->copy_engines));
     set(fact++, "profile", "%s", meta->profile);
     set(fact++, "driver", "%s", device->driver);
     set(fact++, "toolkit", "%s", device->toolkit);

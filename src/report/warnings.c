@@ -76,6 +76,6 @@ void print_warnings(FILE *out, const char *lead, const Results *results) {
     for (int i = 0; i < COUNT_OF(checks); i++)
         warn_once(out, lead, results, checks[i]);
     if (results_are_unfinished(results))
-        fprintf(out, "%sthe run stopped after %d of its %d points\n", lead, results->row_count,
-                results->meta.points);
+        fprintf(out, "%sthe run stopped after %d of its %d point%s\n", lead, results->row_count,
+                results->meta.points, plural(results->meta.points));
 }

@@ -227,3 +227,8 @@ test_what_ifs_are_within_a_tenth_of_the_really_changed_programs() {
     has out "13 of 13 changes are within 10%"
     has "$ROOT/docs/account.md" "$(sed -n 's/.*the worst is \(.*\) off/the worst is \1 off/p' out)"
 }
+
+test_a_single_upload_is_spoken_of_in_the_singular() {
+    exits 0 "$LAB" explain "$ROOT/tests/fixtures/profiles/training.json.gz" --from 0 --to 8ms --no-graphs
+    has out "1 upload of 32 MiB comes from pageable memory, and moves at"
+}

@@ -45,6 +45,10 @@ test_the_loop_names_its_best_form() {
     set_column r wall_us 7 99
     exits 0 "$LAB" report r --no-graphs
     has out "Batching can lose: at 5 passes, checking every 10 wastes 5"
+    set_column r passes 7 1
+    set_column r passes 1 1
+    exits 0 "$LAB" report r --no-graphs
+    has out "Batching can lose: at 1 pass, checking"
 }
 
 test_kinds_with_plans_are_predicted_and_the_others_refused_by_name() {

@@ -125,3 +125,16 @@ test_an_interval_covers_what_differs_between_processes() {
     holds "$high - $low > 50.5 && $high - $low < 52" # and 3% of its few calls each way
     equal "$(cells r/samples.csv process | sort -u | xargs)" "0 1 2 3 4 5"
 }
+
+test_a_count_of_one_takes_the_singular() {
+    exits 1 env FAKE_GPU=wrong:2 "$LAB" run streams=2 --no-graphs
+    has err "1 of 1 point failed"
+    exits 2 "$LAB" check streams=2 sms=1@1
+    has err "a partition of 1 SM does not fit"
+    sed 's/^\(copy_engines\|resident_kernels\) = .*/\1 = 1/' "$ROOT/configs/devices/h100.ini" >one.ini
+    exits 0 "$LAB" predict streams=2 --profile one.ini --out r --no-rerun
+    has out "at most 1 kernel at once"
+    has r/report.html "and 1 copy engine<"
+    exits 0 "$LAB" compare r r --no-graphs
+    has out "B matches 1 of A's 1 point,"
+}

@@ -38,7 +38,8 @@ static bool save(Run *run, int number, const Point *point, const Outcome *outcom
     Row row = row_from(number, point, outcome, run->executor);
     if (run->beside && row_has_figures(&row))
         row.predicted = predicted_wall(point, run->beside);
-    progress_show("%d of %d points", ++run->finished, run->config->point_count);
+    progress_show("%d of %d point%s", ++run->finished, run->config->point_count,
+                  plural(run->config->point_count));
     return store_row(run->folder, &row, outcome, error);
 }
 
@@ -49,8 +50,9 @@ static bool deliver(void *context, int index, const Outcome *outcome, Error *err
 
 static void show_process(void *context) {
     Pending *pending = context;
-    progress_show("%d of %d points; sampling more in process %d", pending->run->finished,
-                  pending->run->config->point_count, ++pending->processes);
+    progress_show("%d of %d point%s; sampling more in process %d", pending->run->finished,
+                  pending->run->config->point_count, plural(pending->run->config->point_count),
+                  ++pending->processes);
 }
 
 static bool run_pending(Pending *pending, Error *error) {
@@ -97,7 +99,7 @@ static bool run_points(Run *run, Error *error) {
 }
 
 bool run_config(Run *run, Error *error) {
-    progress_show("0 of %d points", run->config->point_count);
+    progress_show("0 of %d point%s", run->config->point_count, plural(run->config->point_count));
     bool ok = run_points(run, error);
     Results results = {0};
     ok = ok && results_read(&results, run->folder, error) && store_in_order(&results, error) &&

@@ -65,8 +65,9 @@ static bool take_lap(Loop *loop, uint32_t passes, Lap *lap, Error *error) {
         return false;
     uint32_t expected = worklist_answer(loop->items, passes, lap->seed);
     return (lap->state.answer == expected && lap->state.passes == passes) ||
-           FAIL(error, "the loop gave %08x after %u passes, and the CPU %08x after %u",
-                lap->state.answer, lap->state.passes, expected, passes);
+           FAIL(error, "the loop gave %08x after %u pass%s, and the CPU %08x after %u",
+                lap->state.answer, lap->state.passes, lap->state.passes == 1 ? "" : "es", expected,
+                passes);
 }
 
 // A copy waits until the last kernel before it has ended. The rest of the call moves the bytes.

@@ -137,8 +137,8 @@ bool entry_find(const char *ptx, const char *function, Entry *entry, Error *erro
 
 bool bounds_allow(const Bounds *bounds, const Work *work, Error *error) {
     if (bounds->most_threads > 0 && work->block > bounds->most_threads)
-        return FAIL(error, "this kernel's __launch_bounds__ allow at most %d threads a block",
-                    bounds->most_threads);
+        return FAIL(error, "this kernel's __launch_bounds__ allow at most %d thread%s a block",
+                    bounds->most_threads, plural(bounds->most_threads));
     Extent own = bounds->cluster;
     Extent asked = extent_of(work->cluster, work->cluster_sides);
     if (own.x == 0)

@@ -76,7 +76,8 @@ static bool suits_ptx(const Argument *argument, const Input *input, const char *
 }
 
 static Label described(const Argument *argument, const Input *input) {
-    return argument->is_struct ? label("a struct of %d bytes", argument->size)
+    return argument->is_struct
+               ? label("a struct of %d byte%s", argument->size, plural(argument->size))
            : input->is_null
                ? label("a null pointer")
                : label("%s %s", input->count > 0 ? "a buffer of" : "a scalar", input->type->name);
@@ -96,8 +97,8 @@ static bool each_suits(const List *ptx, const List *cpp, const Inputs *inputs, E
         error_set(error, "argument %d is %s, and its parameter is %.200s", i + 1,
                   described(argument, input).text, has_types ? cpp->items[i] : ptx->items[i]);
         if (struct_size(ptx->items[i]) > 0 && !(has_types && type_at(cpp->items[i])))
-            APPEND(error->text, ", of %ld bytes; list its members as in {int 4, float 0.5}",
-                   struct_size(ptx->items[i]));
+            APPEND(error->text, ", of %ld byte%s; list its members as in {int 4, float 0.5}",
+                   struct_size(ptx->items[i]), plural(struct_size(ptx->items[i])));
         else if (has_types && strchr(cpp->items[i], '*') != strrchr(cpp->items[i], '*'))
             APPEND(error->text, "; a pointer to pointers can only be null");
         else if (has_types && strchr(cpp->items[i], '*') && input->count == 0)

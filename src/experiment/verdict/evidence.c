@@ -171,8 +171,9 @@ static void tell_from_witness(Clause *clause, const TimelineIndex *indexed, Limi
         break;
     case LIMIT_GRID_LIMIT:
         SET_TEXT(clause->text,
-                 "the device runs at most %d kernels at once, and a kernel waited %s for a place",
-                 indexed->device->resident_kernels, held.text);
+                 "the device runs at most %d kernel%s at once, and a kernel waited %s for a place",
+                 indexed->device->resident_kernels, plural(indexed->device->resident_kernels),
+                 held.text);
         break;
     case LIMIT_CONTENTION:
         SET_TEXT(clause->text,

@@ -112,8 +112,9 @@ void overlap_collectives(Edit *edit) {
     double share = (double)plan->op_count / edit->trace->plan.op_count;
     if (runs > MOST_RUNS_A_PASS * share * fmax(1, edit->passes->count))
         edit->count = 0;
+    bool is_one = edit->count == 1;
     SET_TEXT(edit->evidence,
-             "%d large collectives start only once the kernels before them have ended, and move "
-             "data for %s",
-             edit->count, about_time(moving).text);
+             "%d large %s only once the kernels before %s have ended, and %s data for %s",
+             edit->count, is_one ? "collective starts" : "collectives start",
+             is_one ? "it" : "them", is_one ? "moves" : "move", about_time(moving).text);
 }

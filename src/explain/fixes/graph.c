@@ -171,10 +171,11 @@ static void weigh_arguments(Edit *edit) {
     edit->doubts += other > 0 || same == 0;
     if (shapes > edit->count / 100) {
         edit->condition = "the shapes can be made the same in every pass";
-        APPEND(edit->evidence, "; %d of them change their shape from the pass before", shapes);
+        APPEND(edit->evidence, "; %d of them %s shape from the pass before", shapes,
+               shapes == 1 ? "changes its" : "change their");
     } else if (numbers > 0) {
-        APPEND(edit->evidence, "; %d of them are passed a number that differs from the last pass's",
-               numbers);
+        APPEND(edit->evidence, "; %d of them %s passed a number that differs from the last pass's",
+               numbers, numbers == 1 ? "is" : "are");
     } else if (same > 0 && other == 0) {
         APPEND(edit->evidence, "; their arguments are the same in every pass");
     }

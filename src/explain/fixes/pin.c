@@ -83,14 +83,17 @@ static const char *pytorch_advice(const Copies *uploads, const Copies *downloads
 static void tell_copies(Edit *edit, const Copies *copies, bool are_uploads) {
     double link = are_uploads ? edit->profile->copy.up : edit->profile->copy.down;
     double rate = copies->bytes / fmax(1, copies->time) / 1e3;
-    SET_TEXT(edit->evidence, "%d %s of %s on average %s pageable memory", copies->count,
-             are_uploads ? "uploads" : "downloads",
+    bool is_one = copies->count == 1;
+    SET_TEXT(edit->evidence, "%d %s%s of %s%s %s pageable memory", copies->count,
+             are_uploads ? "upload" : "download", plural(copies->count),
              about_size((int64_t)(copies->bytes / fmax(1, copies->count))).text,
-             are_uploads ? "come from" : "go to");
+             is_one ? "" : " on average",
+             are_uploads ? (is_one ? "comes from" : "come from") : (is_one ? "goes to" : "go to"));
     if (copies->bytes >= (double)MIB * copies->count && rate < 0.8 * link)
-        APPEND(edit->evidence, ", and move at %.*f GB/s of a possible %.0f", rate < 10, rate, link);
+        APPEND(edit->evidence, ", and move%s at %.*f GB/s of a possible %.0f", is_one ? "s" : "",
+               rate < 10, rate, link);
     else
-        APPEND(edit->evidence, ", and each holds the host");
+        APPEND(edit->evidence, ", and %sholds the host", is_one ? "" : "each ");
 }
 
 static void pin_all(Edit *edit, bool keeps_waits) {
@@ -119,10 +122,10 @@ static void pin_all(Edit *edit, bool keeps_waits) {
         edit->count = 0;
     bool mostly_uploads = uploads.time >= downloads.time && uploads.count > 0;
     tell_copies(edit, mostly_uploads ? &uploads : &downloads, mostly_uploads);
+    int others = mostly_uploads ? downloads.count : uploads.count;
     if (uploads.count > 0 && downloads.count > 0)
-        APPEND(edit->evidence, "; %d %s are pageable too",
-               mostly_uploads ? downloads.count : uploads.count,
-               mostly_uploads ? "downloads" : "uploads");
+        APPEND(edit->evidence, "; %d %s%s pageable too", others,
+               mostly_uploads ? "download" : "upload", others == 1 ? " is" : "s are");
     if (edit->trace->framework == PYTORCH && !keeps_waits)
         SET_TEXT(edit->advice, "%s", pytorch_advice(&uploads, &downloads));
     else if (edit->trace->framework == PYTORCH && downloads.count == 0)

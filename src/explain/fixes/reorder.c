@@ -104,9 +104,9 @@ void fill_queues_in_turn(Edit *edit) {
 void issue_breadth_first(Edit *edit) {
     sort_batches(edit, rank_shared_queues);
     SET_TEXT(edit->evidence,
-             "streams share the %d hardware queues, and work that must wait for its own stream "
+             "streams share %d hardware queue%s, and work that must wait for its own stream "
              "holds up the others' behind it",
-             (int)edit->plan.startup.connections);
+             (int)edit->plan.startup.connections, plural(edit->plan.startup.connections));
 }
 
 // Streams go in the order of the size of their first upload.

@@ -157,8 +157,10 @@ void set_up_once(Edit *edit) {
     free(copies);
     free(waited);
     SET_TEXT(edit->evidence,
-             "%d calls allocate, free, create or ask for the same kind of thing again and again, "
-             "and take %s%s",
+             edit->count == 1 ? "%d call allocates, frees, creates or asks for something that is "
+                                "set up again and again, and takes %s%s"
+                              : "%d calls allocate, free, create or ask for the same kind of thing "
+                                "again and again, and take %s%s",
              edit->count, about_time(time).text,
              habits.frees_recur ? "; each free also waits for the whole device" : "");
 }

@@ -8,6 +8,6 @@ void let_launches_return(Edit *edit) {
         if (plan->ops[i].action == DO_KERNEL && !op_is_in_graph(&plan->ops[i]))
             blame(edit, i);
     plan->startup.launch_blocking = 0;
-    SET_TEXT(edit->evidence, "each of %d launches returns only when its kernel has ended",
-             edit->count);
+    SET_TEXT(edit->evidence, "%s returns only when its kernel has ended",
+             edit->count == 1 ? "1 launch" : label("each of %d launches", edit->count).text);
 }

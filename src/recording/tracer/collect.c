@@ -309,8 +309,8 @@ static void note_losses(Recording *recording, const Losses *losses) {
             losses->unfinished, losses->unfinished == 1 ? "" : "es");
     if (losses->dropped > 0)
         recording_note(recording,
-                       "CUPTI dropped %ld records, so the GPU looks less busy than it was",
-                       (long)losses->dropped);
+                       "CUPTI dropped %ld record%s, so the GPU looks less busy than it was",
+                       (long)losses->dropped, plural(losses->dropped));
     if (losses->untimed > 0)
         recording_note(
             recording,

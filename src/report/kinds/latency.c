@@ -56,8 +56,8 @@ static void tell_depth(FILE *out, const Row *row) {
     else if (depth < 1)
         say(out, 0, "Every launch waits for its kernel, so none are queued.");
     else
-        say(out, 0, "A stream holds %.0f launches. The next call blocks until the GPU makes room.",
-            depth);
+        say(out, 0, "A stream holds %.0f launch%s. The next call blocks until the GPU makes room.",
+            depth, depth < 1.5 ? "" : "es");
 }
 
 static void conclude_setting(FILE *out, Rows rows) {

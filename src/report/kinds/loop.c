@@ -27,19 +27,19 @@ static double overhead(const Row *row) {
 
 static void tell_plain_loop(FILE *out, const Row *plain) {
     say(out, 0,
-        "At %ld passes, copying the count back makes a pass cost %s on top of its %s of work. Of "
+        "At %ld pass%s, copying the count back makes a pass cost %s on top of its %s of work. Of "
         "each copy call, %s waits for the kernels and %s moves the bytes.",
-        (long)plain->point.passes, about_time(overhead(plain)).text,
-        about_time(own_figure(plain, LOOP_PASS_WORK)).text,
+        (long)plain->point.passes, plain->point.passes == 1 ? "" : "es",
+        about_time(overhead(plain)).text, about_time(own_figure(plain, LOOP_PASS_WORK)).text,
         about_time(own_figure(plain, LOOP_COPY_WAIT)).text,
         about_time(own_figure(plain, LOOP_COPY_MOVE)).text);
 }
 
 static void tell_best(FILE *out, const Row *best, const Row *plain) {
     double build = best->figures.build;
-    say(out, 0, "The quickest at %ld passes is %s, with an overhead of %s a pass%s%s.",
-        (long)best->point.passes, point_describe(&best->point, FORM).text,
-        about_time(overhead(best)).text,
+    say(out, 0, "The quickest at %ld pass%s is %s, with an overhead of %s a pass%s%s.",
+        (long)best->point.passes, best->point.passes == 1 ? "" : "es",
+        point_describe(&best->point, FORM).text, about_time(overhead(best)).text,
         number_cell(": %.1fx less than the copy's",
                     plain && plain != best ? overhead(plain) / overhead(best) : NAN)
             .text,
@@ -64,9 +64,10 @@ static void tell_batching(FILE *out, Rows rows) {
     }
     if (loser)
         say(out, 0,
-            "Batching can lose: at %ld passes, checking every %ld wastes %.0f and is slower than "
+            "Batching can lose: at %ld pass%s, checking every %ld wastes %.0f and is slower than "
             "checking each.",
-            (long)loser->point.passes, (long)loser->point.every, own_figure(loser, LOOP_WASTED));
+            (long)loser->point.passes, loser->point.passes == 1 ? "" : "es",
+            (long)loser->point.every, own_figure(loser, LOOP_WASTED));
     else if (compared)
         say(out, 0,
             "Batching beats checking each pass at every count here, despite its wasted passes.");

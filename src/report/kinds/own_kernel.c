@@ -32,12 +32,15 @@ static void tell_worth(FILE *out, Rows by_streams) {
             streams, worth->speedup, worth->figures.peak);
     else if (enough == by_streams.count - 1)
         say(out, 0,
-            "It still gains at %ld streams, where %d run at once%s. Sweep more streams to find the "
+            "It still gains at %ld streams, where %d run%s at once%s. Sweep more streams to find "
+            "the "
             "limit.",
-            streams, worth->figures.peak, gain.text);
+            streams, worth->figures.peak, worth->figures.peak == 1 ? "s" : "", gain.text);
     else
-        say(out, 0, "%ld stream%s worth using: %d run at once%s. More streams add %.0f%% at most.",
-            streams, streams == 1 ? " is" : "s are", worth->figures.peak, gain.text,
+        say(out, 0,
+            "%ld stream%s worth using: %d run%s at once%s. More streams add %.0f%% at most.",
+            streams, streams == 1 ? " is" : "s are", worth->figures.peak,
+            worth->figures.peak == 1 ? "s" : "", gain.text,
             100 * (throughput(best) / throughput(worth) - 1));
 }
 
