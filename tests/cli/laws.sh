@@ -28,6 +28,8 @@ test_a_point_that_breaks_a_law_fails_and_keeps_its_figures() {
     exits 1 env FAKE_GPU=hasty:2 "$LAB" run streams=1..3 length=1ms --out r --no-graphs
     equal "$(column r status), $(column r broken_law)" "ok failed ok, order"
     equal "$(column r wall_us)" "1014.000 512.000 1030.000"
+    has r/summary.csv "The wall time is within 2% of the 1.00 ms"
+    has r/summary.csv "The wall time is no longer than the 1.00 ms"
     has out "(breaks a law)"
     has out "A law is broken at streams=2: a kernel ended after the host had its result."
     has r/report.html "no conclusion is drawn"

@@ -70,10 +70,14 @@ static Blame longest_blocked_launch(const TimelineIndex *indexed) {
 
 static void write_evidence(Verdict *verdict, const TimelineIndex *indexed,
                            const CriticalPath *path) {
-    if (verdict->limit == LIMIT_NONE)
-        SET_TEXT(verdict->evidence, "The wall time is within %.0f%% of the %s that the work needs.",
-                 ceil(100 * fabs(timeline_wall(indexed->timeline) / verdict->ideal - 1)),
+    double wall = timeline_wall(indexed->timeline);
+    if (verdict->limit == LIMIT_NONE && wall <= verdict->ideal)
+        SET_TEXT(verdict->evidence,
+                 "The wall time is no longer than the %s that the work needs alone.",
                  about_time(verdict->ideal).text);
+    else if (verdict->limit == LIMIT_NONE)
+        SET_TEXT(verdict->evidence, "The wall time is within %.0f%% of the %s that the work needs.",
+                 ceil(100 * (wall / verdict->ideal - 1)), about_time(verdict->ideal).text);
     else
         SET_TEXT(verdict->evidence, "%s lost: %s.", about_time(verdict->lost).text,
                  evidence_for(indexed, path, verdict->limit).text);
