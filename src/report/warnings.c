@@ -68,7 +68,11 @@ static void warn_once(FILE *out, const char *lead, const Results *results, Check
         count +=
             row_has_figures(row) && !check(row, &results->meta.device, count ? &other : &first);
     if (count > 0)
-        fprintf(out, "%s%s (%d point%s)\n", lead, first.text, count, plural(count));
+        fprintf(out, "%s%s%s\n", lead,
+                results->row_count > 1
+                    ? label("at %d of %d points, ", count, results->row_count).text
+                    : "",
+                first.text);
 }
 
 void print_warnings(FILE *out, const char *lead, const Results *results) {

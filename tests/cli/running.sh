@@ -72,7 +72,10 @@ test_doubtful_numbers_are_marked() {
     exits 0 env FAKE_GPU=throttled "$LAB" run streams=2 --no-graphs
     has err "clock throttled by 20%"
     exits 0 env CUDA_LAUNCH_BLOCKING=1 "$LAB" run streams=2 --no-graphs
-    has err "CUDA_LAUNCH_BLOCKING is set"
+    has err "warning: CUDA_LAUNCH_BLOCKING is set"
+    lacks err "point"
+    exits 0 "$LAB" run streams=2 launch_blocking=0,1 --no-graphs
+    has err "warning: at 1 of 2 points, CUDA_LAUNCH_BLOCKING is set"
     exits 0 "$LAB" run streams=2 length=100ns --no-graphs
     has err "too coarse"
 }
