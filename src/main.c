@@ -28,11 +28,11 @@ static const Command commands[] = {
      "[CONFIG] [key=value ...] [--only SECTION] [--device N] [--out DIR]\n"
      "                [--profile NAME|FILE] [--format F] [--no-rerun] [--no-graphs]",
      "Measure on the GPU, say what limits the overlap, try the cures, and draw.\n"
-     "      With --profile, the prediction is shown beside each measurement."},
+     "      With a device file from --profile, the prediction is shown beside each measurement."},
     {"predict", command_predict, RUN_FLAGS,
      "[CONFIG] [key=value ...] [--only SECTION] [--profile NAME|FILE]\n"
      "                    [--out DIR] [--format F] [--no-rerun] [--no-graphs]",
-     "The same from a model, with no GPU. The profile is h100 (the default), h200 or a file."},
+     "The same from a model, with no GPU. --profile is h100 (the default), h200 or a device file."},
     {"trace", command_trace,
      REPORT_FLAGS | FLAG_OUT | WINDOW_FLAGS | PERIOD_FLAGS | FLAG_PROVE | FLAG_WHAT_IF,
      "[WINDOW] [--what-if QUESTION]... [--prove] [--out DIR]\n"
@@ -48,7 +48,8 @@ static const Command commands[] = {
      "                    [--out DIR] [--format F] [--no-graphs]",
      "The same for PyTorch profiler JSON, Nsight Systems SQLite, or a trace's folder.\n"
      "      Several, or a folder of them, are the ranks of one job.\n"
-     "      A file may be packed, and - is standard input. Needs no GPU."},
+     "      A file may be packed, and - is standard input. Needs no GPU.\n"
+     "      --profile names the device file for the costs that the recording does not show."},
     {"report", command_report, REPORT_FLAGS | FLAG_POINT | FLAG_ONLY,
      "DIR [--only SECTION] [--point N] [--format F] [--no-graphs]",
      "Print and draw saved results again; --point gives one point's timeline and trace."},
@@ -64,7 +65,7 @@ static const Command commands[] = {
      "[CONFIG] [key=value ...] [--only SECTION] [--point N] [--profile NAME|FILE]",
      "Print one point as a .cu file that needs only nvcc, and times itself. Needs no GPU."},
     {"calibrate", command_calibrate, FLAG_DEVICE | FLAG_OUT, "[--device N] [--out FILE]",
-     "Measure this GPU's profile, for predict."},
+     "Measure this GPU's costs, and write them as a device file for --profile."},
     {"keys", command_keys, 0, "", "List every config key, with its unit, default and meaning."},
 };
 

@@ -32,7 +32,7 @@ ExitStatus command_calibrate(const Arguments *arguments) {
     if (!measured)
         return give_up(&error, EXIT_FAILED);
     if (arguments->out && save(&profile, arguments->out, &error)) {
-        printf("Profile of %s: %s\n", profile.device.name, arguments->out);
+        printf("Device file for %s: %s\n", profile.device.name, arguments->out);
         return EXIT_DONE;
     }
     profile_write(stdout, &profile); // also when it could not be saved, so that it is not lost

@@ -147,7 +147,7 @@ static void write_figure(FILE *out, const Figure *figure, const Profile *profile
 }
 
 void profile_write(FILE *out, const Profile *profile) {
-    fputs("# Measured by `streamlab calibrate`, for `streamlab predict --profile`.\n"
+    fputs("# A device file, measured by `streamlab calibrate` for `streamlab predict --profile`.\n"
           "# Change a figure in a copy of this file to ask what if.\n\n[device]\nformat = 1\n",
           out);
     for (const Field *field = device_fields; field->name; field++) {
@@ -231,7 +231,7 @@ bool profile_load(const char *name, Profile *profile, Error *error) {
     IniVisitor visitor = {.context = &reader, .setting = on_setting};
     int index = find_word(shipped_names, name);
     if (index == NONE && access(name, F_OK) != 0)
-        return FAIL(error, "the profile '%.200s' is not h100, h200 or a file", name);
+        return FAIL(error, "--profile: '%.200s' is not h100, h200 or a device file", name);
     bool read = index == NONE ? ini_file_read(name, &visitor, error)
                               : ini_text_read(name, shipped[index], &visitor, error);
     return read && (is_complete(&reader, error) || FAIL_IN(error, "%s", name));

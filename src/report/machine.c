@@ -24,7 +24,7 @@ Facts facts_of(const Meta *meta) {
     set(fact++, "memory", "%s, and %d copy engine%s",
         device->memory_bytes > 0 ? about_size(device->memory_bytes).text : "not known",
         device->copy_engines, plural(device->copy_engines));
-    set(fact++, "profile", "%s", meta->profile);
+    set(fact++, "device file", "%s", meta->profile);
     set(fact++, "driver", "%s", device->driver);
     set(fact++, "toolkit", "%s", device->toolkit);
     set(fact++, "environment", "%s", meta->environment);

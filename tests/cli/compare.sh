@@ -42,7 +42,7 @@ test_what_differed_is_listed() {
     has out "device: 'NVIDIA H200', where A has 'NVIDIA H100"
     has out "B has length=1200us, where A has 1ms."
     has out "B matches 3 of A's 4 points"
-    has out "profile: 'h200', where A has 'h100'"
+    has out "device file: 'h200', where A has 'h100'"
     has results/*-compare/graphs/compare.svg "predicted for NVIDIA H200, length=1200us, in b"
     [ ! -e results/latest ]
 }

@@ -51,7 +51,7 @@ test_a_mistake_in_a_profile_is_named() {
         has err "${edits[i + 1]}"
     done
     exits 2 "$LAB" predict --profile a100
-    has err "not h100, h200 or a file"
+    has err "not h100, h200 or a device file"
 }
 
 test_a_measured_run_shows_the_prediction_beside_it() {
