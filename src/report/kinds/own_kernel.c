@@ -33,8 +33,7 @@ static void tell_worth(FILE *out, Rows by_streams) {
     else if (enough == by_streams.count - 1)
         say(out, 0,
             "It still gains at %ld streams, where %d run%s at once%s. Sweep more streams to find "
-            "the "
-            "limit.",
+            "the limit.",
             streams, worth->figures.peak, worth->figures.peak == 1 ? "s" : "", gain.text);
     else
         say(out, 0,
