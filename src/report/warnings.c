@@ -68,7 +68,11 @@ static void warn_once(FILE *out, const char *lead, const Results *results, Check
         count +=
             row_has_figures(row) && !check(row, &results->meta.device, count ? &other : &first);
     if (count > 0)
-        fprintf(out, "%s%s (%d point%s)\n", lead, first.text, count, plural(count));
+        fprintf(out, "%s%s%s\n", lead,
+                results->row_count > 1
+                    ? label("at %d of %d points, ", count, results->row_count).text
+                    : "",
+                first.text);
 }
 
 void print_warnings(FILE *out, const char *lead, const Results *results) {
@@ -76,6 +80,6 @@ void print_warnings(FILE *out, const char *lead, const Results *results) {
     for (int i = 0; i < COUNT_OF(checks); i++)
         warn_once(out, lead, results, checks[i]);
     if (results_are_unfinished(results))
-        fprintf(out, "%sthe run stopped after %d of its %d points\n", lead, results->row_count,
-                results->meta.points);
+        fprintf(out, "%sthe run stopped after %d of its %d point%s\n", lead, results->row_count,
+                results->meta.points, plural(results->meta.points));
 }
