@@ -219,7 +219,18 @@ static Side side_of(const Explanation *explanation, const GpuSummary *gpu) {
                   .totals = gpu ? totals_of(&explanation->totals, gpu->gpu) : (Totals){0}};
 }
 
-// Two GPUs that are each alone are compared whatever their numbers.
+// Two GPUs that are each alone are compared whatever their numbers, and two jobs rank by rank.
+static const GpuSummary *counterpart(const Explanation *a, const GpuSummary *gpu,
+                                     const Explanation *b) {
+    const RankRow *rank = rank_on(a, gpu->gpu);
+    if (!rank || b->ranks.count == 0)
+        return a->gpu_count == 1 && b->gpu_count == 1 ? b->gpus : gpu_numbered(b, gpu->gpu);
+    for (const RankRow *row = b->ranks.at; row < b->ranks.at + b->ranks.count; row++)
+        if (row->rank == rank->rank)
+            return gpu_numbered(b, row->gpu);
+    return NULL;
+}
+
 Changes print_changes(FILE *out, const Results *before, const Results *after, char letter,
                       double threshold) {
     Changes changes = {0};
@@ -228,9 +239,10 @@ Changes print_changes(FILE *out, const Results *before, const Results *after, ch
     bool are_alone = a->gpu_count == 1 && b->gpu_count == 1;
     for (const GpuSummary *gpu = a->gpus; gpu < a->gpus + a->gpu_count; gpu++) {
         Side earlier = side_of(a, gpu);
-        Side later = side_of(b, are_alone ? b->gpus : gpu_numbered(b, gpu->gpu));
+        Side later = side_of(b, counterpart(a, gpu, b));
+        const RankRow *rank = rank_on(a, gpu->gpu);
         if (!are_alone)
-            fprintf(out, "\nGPU %d%s\n", gpu->gpu,
+            fprintf(out, "\n%s %d%s\n", rank ? "Rank" : "GPU", rank ? rank->rank : gpu->gpu,
                     later.totals.count > 0 ? "" : label(" has no work in %c.", letter).text);
         if (earlier.totals.count == 0 || later.totals.count == 0)
             continue;

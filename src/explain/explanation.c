@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "explain/job.h"
+#include "explain/phases/common.h"
 #include "explain/phases/parts.h"
 #include "plan/fit.h"
 
@@ -217,10 +218,10 @@ static int by_number(const void *left, const void *right) {
     return ((const GpuSummary *)left)->gpu - ((const GpuSummary *)right)->gpu;
 }
 
-static void open_window(Explainer *state, const Trace *trace, bool is_one_process,
+// This frees the course.
+static void open_window(Explainer *state, const Trace *trace, Course course, bool is_one_process,
                         WindowChoice choice) {
     WindowKind asked = choice.kind;
-    Course course = course_of(trace);
     Interval window = state->explanation->window = choose_window(trace, &course, &choice);
     list_phases(&course, interval_around((Interval){0, 0}, everything(trace)), window,
                 &state->explanation->phases);
@@ -246,9 +247,13 @@ static void open_window(Explainer *state, const Trace *trace, bool is_one_proces
 }
 
 static void explain_ranks(Explainer *state, Trace *trace, WindowChoice choice) {
-    int reference = reference_member(trace);
+    int reference = reference_member(trace, choice);
     Trace own = trace_of_member(trace, reference);
-    open_window(state, &own, true, choice);
+    Course course = course_of(&own);
+    if (choice.kind == WINDOW_STEADY && keep_common_passes(trace, &course) > 0)
+        recording_note(state->recording, "the ranks' recordings end at different passes, so only "
+                                         "those that all of them hold are explained");
+    open_window(state, &own, course, true, choice);
     plan_free(&own.plan);
     trace_narrow(trace, state->explanation->window, &(Passes){0});
     note_gaps(state->recording, trace);
@@ -258,7 +263,7 @@ static void explain_ranks(Explainer *state, Trace *trace, WindowChoice choice) {
 static void explain_processes(Explainer *state, Trace *trace, WindowChoice choice) {
     bool is_one = state->recording->processes == 1; // and then needs no copy
     state->parts = parts_of(trace);
-    open_window(state, trace, is_one, choice);
+    open_window(state, trace, course_of(trace), is_one, choice);
     state->has_timeline = trace->plan.op_count <= MOST_OPERATIONS_KEPT;
     if (state->has_timeline)
         state->explanation->timeline = timeline_around(trace, &state->profile->device, 0);
@@ -300,5 +305,13 @@ const GpuSummary *gpu_numbered(const Explanation *explanation, int gpu) {
     for (int i = 0; i < explanation->gpu_count; i++)
         if (explanation->gpus[i].gpu == gpu)
             return &explanation->gpus[i];
+    return NULL;
+}
+
+const RankRow *rank_on(const Explanation *explanation, int gpu) {
+    const RankRows *rows = &explanation->ranks;
+    for (const RankRow *row = rows->at; row < rows->at + rows->count; row++)
+        if (row->gpu == gpu)
+            return row;
     return NULL;
 }

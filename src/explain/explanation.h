@@ -112,3 +112,5 @@ Explanation *explain(Recording *recording, const Profile *profile, const TraceCo
 void explanation_free(Explanation *explanation);
 // NULL if it has no work.
 const GpuSummary *gpu_numbered(const Explanation *explanation, int gpu);
+// NULL for what is no job.
+const RankRow *rank_on(const Explanation *explanation, int gpu);

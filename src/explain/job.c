@@ -6,13 +6,12 @@
 #include "explain/steps.h"
 #include "recording/rank.h"
 
-int reference_member(const Trace *trace) {
-    const Member *members = trace->members.at;
-    int latest = 0;
-    for (int i = 0; i < trace->members.count; i++)
-        if (trace->times[members[i].first].called > trace->times[members[latest].first].called)
-            latest = i;
-    return latest;
+static double deviation_of_passes(const Baseline *own, const OpTimes *times) {
+    Passes replayed = own->passes;
+    replayed.bounds = pass_boundaries(&own->passes, &own->trace.plan, times, 0);
+    double deviation = times_of_passes(&replayed).deviation;
+    free(replayed.bounds);
+    return deviation;
 }
 
 static void open_rank(Job *job, int member) {
@@ -28,7 +27,10 @@ static void open_rank(Job *job, int member) {
     note_repeats(&own->trace, &own->passes);
     for (int i = 0; i < plan->op_count; i++)
         whole->plan.ops[whole->members.at[member].first + i].seen = plan->ops[i].seen;
-    own->time = replay(plan, &own->machine);
+    OpTimes *times = simulate_plan(plan, &own->machine);
+    own->time = times ? plan_end(plan, times) : NAN;
+    job->unevenness[member] = times ? deviation_of_passes(own, times) : NAN;
+    free(times);
     own->traced = own->time * job->whole->traced / job->whole->time;
 }
 
@@ -43,6 +45,7 @@ void job_open(Job *job, const Baseline *whole) {
     *job = (Job){.whole = whole,
                  .ranks = NEW(Baseline, count),
                  .on_path = NEW(double, count),
+                 .unevenness = NEW(double, count),
                  .count = count};
     critical_legs(&whole->trace.plan, &whole->machine, charge_rank, job);
     for (int i = 0; i < count; i++) {
@@ -58,6 +61,7 @@ void job_close(Job *job) {
     }
     free(job->ranks);
     free(job->on_path);
+    free(job->unevenness);
 }
 
 // A fix that sets a variable sets it for all.
@@ -86,6 +90,8 @@ static double job_saving(const Job *job, const Step *steps, int count, const boo
 void price_for_job(const Job *job, Trials *trials) {
     double least = fmax(WORTH_NAMING * job->whole->time, job->whole->error);
     double together = job_saving(job, trials->steps, trials->count, NULL);
+    for (int i = 0; i < trials->count; i++)
+        trials->best[trials->steps[i].fix] = fmin(together, trials->best[trials->steps[i].fix]);
     if (together < least)
         trials->count = 0;
     for (int i = trials->count - 1; i >= 0; i--) {
@@ -97,6 +103,7 @@ void price_for_job(const Job *job, Trials *trials) {
         drop_step(fewer, i);
         double without = job_saving(job, fewer->steps, fewer->count, NULL);
         if (without > together - HARMLESS * job->whole->time) {
+            trials->best[step->fix] = step->alone;
             drop_step(trials, i);
             together = without;
         }

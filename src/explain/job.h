@@ -6,14 +6,12 @@
 
 struct Job {
     const Baseline *whole;
-    Baseline *ranks; // by member
-    double *on_path; // likewise
+    Baseline *ranks;    // by member
+    double *on_path;    // likewise
+    double *unevenness; // likewise: the deviation of its passes if it never waited; or NAN
     int count;
     int lead; // it has the most of the critical path
 };
-
-// The rank whose phases stand for the job's. Its recording began last, so all the others cover it.
-int reference_member(const Trace *trace);
 
 void job_open(Job *job, const Baseline *whole);
 void job_close(Job *job);

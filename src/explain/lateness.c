@@ -5,6 +5,9 @@
 #include "base/stats.h"
 #include "explain/job.h"
 
+#define SLOWER_BY 0.02    // of the window
+#define BEYOND_CHANCE 4.0 // standard errors
+
 // When its kernels came, in the replay.
 typedef struct {
     double *starts;
@@ -57,24 +60,54 @@ static bool is_a_ranks_own(const Place *place) {
     return place->cause != CAUSE_COMMUNICATION && place->cause != CAUSE_WAIT;
 }
 
-// A rank that is slow throughout spends more than the others. One that is slow now and then may
-// not, but the path picks up its slow moments.
-static double excess_at(const Spending *spending, int group, int member) {
+// How far two ranks' windows may differ by chance, going by the passes of those that are not slow.
+static double chance_difference(const Job *job, const bool *is_slow) {
+    double squares = 0;
+    int count = 0;
+    for (int i = 0; i < job->count; i++)
+        if (!is_slow[i] && !isnan(job->unevenness[i])) {
+            squares += job->unevenness[i] * job->unevenness[i] * job->ranks[i].passes.count;
+            count++;
+        }
+    return count > 0 ? BEYOND_CHANCE * sqrt(2 * squares / count) : 0;
+}
+
+// A rank may come late only because it waited for another, so the ranks are told apart by their
+// times alone. The slow ones lie above the widest gap between those. Gives whether there are any.
+static bool find_slow_ranks(const Job *job, bool *is_slow) {
+    double times[MOST_RANKS];
+    for (int i = 0; i < job->count; i++)
+        times[i] = job->ranks[i].time;
+    sort_values(times, job->count);
+    Interval gap = {0, 0};
+    for (int i = 1; i < job->count; i++)
+        if (times[i] - times[i - 1] > interval_length(gap))
+            gap = (Interval){times[i - 1], times[i]};
+    for (int i = 0; i < job->count; i++)
+        is_slow[i] = job->ranks[i].time >= gap.to;
+    return interval_length(gap) >
+           fmax(SLOWER_BY * job->whole->time, chance_difference(job, is_slow));
+}
+
+// A slow rank spends more than the others. Where none is, the path picks up each one's slow
+// moments.
+static double excess_at(const Spending *spending, int group, int member, const bool *is_slow) {
     double on_path = 0;
     for (int other = 0; other < spending->members; other++)
         on_path += spending->on_path[spent_at(spending, group, other)];
-    return fmax(spending->in_all[spent_at(spending, group, member)], on_path) -
-           others_spend(spending, group, member);
+    double own = spending->in_all[spent_at(spending, group, member)];
+    double spent = is_slow[member] ? own : on_path;
+    return on_path > 0 && own > 0 ? spent - usually_spent(spending, group, is_slow) : 0;
 }
 
-static void name_excess(const Places *places, const Spending *spending, int member, RankRow *row) {
+static void name_excess(const Places *places, const Spending *spending, int member,
+                        const bool *is_slow, RankRow *row) {
     bool *is_done = NEW(bool, places->group_count);
     const Place *worst = NULL;
     for (const Place *place = places->at + PLACE_BETWEEN + 1; place < places->at + places->count;
          place++) {
-        bool holds_path = spending->on_path[spent_at(spending, place->group, member)] > 0;
-        double excess = !is_done[place->group] && holds_path && is_a_ranks_own(place)
-                            ? excess_at(spending, place->group, member)
+        double excess = !is_done[place->group] && is_a_ranks_own(place)
+                            ? excess_at(spending, place->group, member, is_slow)
                             : 0;
         is_done[place->group] = true;
         if (excess > row->excess) {
@@ -95,15 +128,27 @@ static void name_excess(const Places *places, const Spending *spending, int memb
 }
 
 static double saving_if_usual(const Job *job, const Places *places, const Spending *spending,
-                              int member) {
+                              const bool *is_slow) {
+    double *usual = NEW(double, places->group_count);
+    for (int group = 0; group < places->group_count; group++)
+        usual[group] = usually_spent(spending, group, is_slow);
+    Plan plan = plan_copy(&places->trace->plan);
     double *factors = unit_factors(places);
-    for (int i = PLACE_BETWEEN + 1; i < places->count; i++) {
-        int group = places->at[i].group;
-        double own = spending->in_all[spent_at(spending, group, member)];
-        if (own > 0 && is_a_ranks_own(&places->at[i]))
-            factors[i] = fmin(1, others_spend(spending, group, member) / own);
+    for (int member = 0; member < job->count; member++) {
+        for (int i = PLACE_BETWEEN + 1; i < places->count && is_slow[member]; i++) {
+            int group = places->at[i].group;
+            double own = spending->in_all[spent_at(spending, group, member)];
+            factors[i] =
+                own > usual[group] && is_a_ranks_own(&places->at[i]) ? usual[group] / own : 1;
+        }
+        if (is_slow[member])
+            scale_member(places, &plan, factors, member);
     }
-    return fmax(0, job->whole->time - replay_scaled(places, &job->whole->machine, factors, member));
+    double saving = fmax(0, job->whole->time - replay(&plan, &job->whole->machine));
+    plan_free(&plan);
+    free(factors);
+    free(usual);
+    return saving;
 }
 
 void describe_ranks(const Job *job, const Places *places, const Spending *spending,
@@ -112,29 +157,35 @@ void describe_ranks(const Job *job, const Places *places, const Spending *spendi
     OpTimes *times = job->count > 1 ? simulate_plan(&trace->plan, &job->whole->machine) : NULL;
     if (!times)
         return;
+    bool is_slow[MOST_RANKS];
+    double if_usual =
+        find_slow_ranks(job, is_slow) ? saving_if_usual(job, places, spending, is_slow) : 0;
+    bool has_slow = if_usual >= SLOWER_BY * job->whole->time;
+    if (!has_slow)
+        memset(is_slow, 0, sizeof is_slow);
     rows->count = job->count;
     for (int i = 0; i < job->count; i++) {
         const Member *member = &trace->members.at[i];
         rows->at[i] = (RankRow){.rank = member->rank,
+                                .world = trace->members.world,
                                 .gpu = member->gpu,
                                 .process = trace->pids[member->process],
                                 .on_path = job->on_path[i],
                                 .alone = job->ranks[i].time,
-                                .if_usual = NAN,
+                                .if_usual = is_slow[i] ? if_usual : NAN,
                                 .cause = (Cause)NONE,
                                 .line = NONE};
         add_up_kernels(trace, times, member, &rows->at[i]);
-        name_excess(places, spending, i, &rows->at[i]);
+        if (is_slow[i] || (!has_slow && i == job->lead))
+            name_excess(places, spending, i, is_slow, &rows->at[i]);
     }
     charge_lateness(trace, times, rows->at);
     free(times);
-    int worst = (int)(latest_rank(rows) - rows->at);
-    rows->at[worst].if_usual = saving_if_usual(job, places, spending, worst);
 }
 
-const RankRow *latest_rank(const RankRows *rows) {
+const RankRow *slowest_rank(const RankRows *rows) {
     const RankRow *worst = rows->at;
     for (const RankRow *row = rows->at; row < rows->at + rows->count; row++)
-        worst = row->late > worst->late ? row : worst;
+        worst = row->alone > worst->alone ? row : worst;
     return worst;
 }

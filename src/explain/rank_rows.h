@@ -5,16 +5,17 @@
 #include "recording/rank.h"
 
 typedef struct {
-    int rank, gpu, process;
+    int rank, world; // the second is how many the job has, recorded or not
+    int gpu, process;
     int collectives,
         last_count;         // those that it shares with others, and those that it comes last to
     double late;            // for how long the others then wait for it
     double waiting, moving; // in its own communication
     double on_path;
     double alone;    // its window if it never waited for another rank
-    double if_usual; // what the job would save if it were like the median rank; only for the latest
-    // The place on the path at which it takes longest beyond the median rank. The cause may be
-    // NONE.
+    double if_usual; // for a slow rank: what the job would save if the slow were like the others
+    // Where a slow rank, or else the path, takes longest beyond the median of the others. The cause
+    // may be NONE.
     double excess;
     Cause cause;
     char name[256], range[256], file[256];
@@ -26,4 +27,5 @@ typedef struct {
     int count; // 0 for what is no job
 } RankRows;
 
-const RankRow *latest_rank(const RankRows *rows);
+// By its time alone.
+const RankRow *slowest_rank(const RankRows *rows);

@@ -37,12 +37,12 @@ void spending_free(Spending *spending) {
     free(spending->on_path);
 }
 
-double others_spend(const Spending *spending, int group, int member) {
+double usually_spent(const Spending *spending, int group, const bool *is_left_out) {
     double others[MOST_RANKS];
     int count = 0;
-    for (int other = 0; other < spending->members; other++)
-        if (other != member)
-            others[count++] = spending->in_all[spent_at(spending, group, other)];
+    for (int member = 0; member < spending->members; member++)
+        if (!is_left_out[member])
+            others[count++] = spending->in_all[spent_at(spending, group, member)];
     return median(others, count);
 }
 
@@ -54,9 +54,9 @@ int member_at_fault(const Spending *spending, int group) {
         all += on_path[member];
         most = on_path[member] > on_path[most] ? member : most;
     }
+    const double *in_all = &spending->in_all[spent_at(spending, group, 0)];
     bool is_alone = spending->members > 1 && on_path[most] >= ONE_RANKS_SHARE * all;
-    return is_alone && spending->in_all[spent_at(spending, group, most)] >
-                           SLOWER_RANK * others_spend(spending, group, most)
-               ? most
-               : NONE;
+    for (int other = 0; other < spending->members && is_alone; other++)
+        is_alone = other == most || in_all[most] > SLOWER_RANK * in_all[other];
+    return is_alone ? most : NONE;
 }

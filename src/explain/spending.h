@@ -17,7 +17,7 @@ static inline size_t spent_at(const Spending *spending, int group, int member) {
     return (size_t)group * (size_t)spending->members + (size_t)member;
 }
 
-// The median of the other ranks.
-double others_spend(const Spending *spending, int group, int member);
-// The one that holds the path there, because it takes clearly longer than the others; or NONE.
+// The median of the ranks that are not left out.
+double usually_spent(const Spending *spending, int group, const bool *is_left_out);
+// The one that holds the path there, because it takes clearly longer than any other; or NONE.
 int member_at_fault(const Spending *spending, int group);

@@ -86,6 +86,7 @@ static const Field finding_fields[] = {
 
 static const Field rank_fields[] = {
     {"rank", FIELD_INT, MEMBER(RankRow, rank)},
+    {"world_size", FIELD_INT, MEMBER(RankRow, world)},
     {"gpu", FIELD_INT, MEMBER(RankRow, gpu)},
     {"process", FIELD_INT, MEMBER(RankRow, process)},
     {"collectives", FIELD_INT, MEMBER(RankRow, collectives)},
@@ -95,7 +96,7 @@ static const Field rank_fields[] = {
     {"moving_us", FIELD_REAL, MEMBER(RankRow, moving)},
     {"path_us", FIELD_REAL, MEMBER(RankRow, on_path)},
     {"alone_us", FIELD_REAL, MEMBER(RankRow, alone)},
-    {"like_median_saves_us", FIELD_REAL, MEMBER(RankRow, if_usual)},
+    {"like_others_saves_us", FIELD_REAL, MEMBER(RankRow, if_usual)},
     {"excess_us", FIELD_REAL, MEMBER(RankRow, excess)},
     {"cause", FIELD_WORD, MEMBER(RankRow, cause), .words = cause_names},
     {"name", FIELD_TEXT, MEMBER(RankRow, name)},

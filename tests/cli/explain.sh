@@ -94,7 +94,7 @@ test_a_profile_is_read_from_standard_input_or_a_folder() {
     has out "profile: 4 passes"
     equal "$(grep -rl myhost found | xargs)" ""
     cmp plain/findings.csv found/findings.csv
-    sed s/nccl/own/ "$PROFILES/small.json" >logs/worker1.json
+    sed s/ncclKernel_AllReduce/own_kernel/ "$PROFILES/small.json" >logs/worker1.json
     exits 2 "$LAB" explain logs
     has err "it holds several profiles"
 }

@@ -23,7 +23,7 @@ json.dump(profile, sys.stdout)' "$RANKS/rank$1.json.gz" "$2"
 test_the_late_rank_is_named_with_its_place_and_worth() {
     exits 0 "$LAB" explain "$RANKS" --no-graphs --out r
     has out "ranks: 2 ranks, and 10 passes"
-    has out "Rank 1 holds the others up. It comes last to 10 of its 10 collectives"
+    has out "Rank 1 holds the others up. By itself, it would need 41.7 ms a pass more"
     has out "load_batch, on rank 1"
     has r/report.html "<td>10 of 10</td>"
     holds "($(awk -F, '$2 == "load_batch" { print $12 }' r/path.csv) / 400000 - 1) ^ 2 < 0.1 ^ 2"
@@ -55,6 +55,24 @@ for rank, own in enumerate([events, other]):
 events += other
 events.sort(key=lambda event: event.get('ts', 0))" >interleaved.json
     same_job interleaved.json
+}
+
+test_a_number_that_both_paths_hold_is_no_rank() {
+    mkdir lora_rank16
+    for rank in 0 1; do
+        edited $rank "del profile['distributedInfo']" >lora_rank16/trace_$rank.json
+    done
+    same_job lora_rank16
+}
+
+test_two_jobs_are_compared_rank_by_rank() {
+    exits 0 "$LAB" explain "$RANKS" --no-graphs --out a
+    edited 0 "profile['distributedInfo'].update(rank=2, world_size=3)" >other.json
+    exits 0 "$LAB" explain other.json "$RANKS/rank1.json.gz" --no-graphs --out b
+    has out "Only 2 of the job's 3 ranks are here"
+    exits 0 "$LAB" compare a b
+    has out "Rank 0 has no work in B."
+    lacks out "Rank 1 has no work"
 }
 
 test_what_is_wrong_with_the_files_is_said() {

@@ -13,6 +13,7 @@ typedef struct {
     Script ranks[RANKS];
     int64_t ready[RANKS]; // when each one's stream is free
     bool names_groups;
+    bool clocks_agree;
 } MadeUpJob;
 
 static MadeUpJob new_job(bool names_groups) {
@@ -84,7 +85,7 @@ static const Explanation *explain_job(MadeUpJob *job, unsigned given) {
     Error error;
     for (int rank = RANKS - 1; rank >= 0; rank--) {
         Recording *own = &job->ranks[rank].recording;
-        move_clock(own, random_below(90) * MILLISECOND);
+        move_clock(own, job->clocks_agree ? 0 : random_below(90) * MILLISECOND);
         if (given >> rank & 1)
             assert_ok(recording_append(&all.recording, own, "", &error), error);
         else
@@ -119,7 +120,7 @@ TEST(the_path_crosses_to_the_rank_that_comes_last_whatever_the_clocks_say) {
         assert_int_equal(row->rank, slow);
         assert_near(a_step(explanation, row->at_most), 6000, 600);
         assert_int_equal(row[1].rank, NONE);
-        const RankRow *late = latest_rank(&explanation->ranks);
+        const RankRow *late = slowest_rank(&explanation->ranks);
         const RankRow *other = &explanation->ranks.at[(slow + 1) % RANKS];
         assert_int_equal(late->rank, slow);
         assert_near(a_step(explanation, late->if_usual), 6000, 600);
@@ -135,9 +136,80 @@ TEST(ranks_that_take_turns_at_being_late_share_the_blame) {
     assert_string_equal(explanation->account.at->name, "load");
     assert_int_equal(explanation->account.at->rank, NONE);
     assert_near(a_step(explanation, explanation->account.at->at_most), 7000, 700);
-    const RankRow *late = latest_rank(&explanation->ranks);
-    assert_near(a_step(explanation, late->late), 6000.0 / RANKS, 300);
-    assert_string_equal(late->name, "load");
+    const RankRow *slowest = slowest_rank(&explanation->ranks);
+    assert_true(isnan(slowest->if_usual));
+    assert_near(a_step(explanation, explanation->gpus->untraced - slowest->alone), 4500, 600);
+}
+
+// The ranks with a bit in `slow` load for 6 ms more. Pairs reduce, and then the pairs'
+// counterparts.
+static MadeUpJob in_two_ways(unsigned slow, bool names_groups) {
+    MadeUpJob job = new_job(names_groups);
+    for (int step = 0; step < STEPS; step++) {
+        for (int rank = 0; rank < RANKS; rank++)
+            add_range(&job.ranks[rank], "load", (slow >> rank & 1 ? 7 : 1) * MILLISECOND);
+        for (int layer = 0; layer < 8; layer++) {
+            for (int rank = 0; rank < RANKS; rank++)
+                compute(&job, rank, MILLISECOND + random_below(30) * MICROSECOND);
+            communicate(&job, 3, 200 * MICROSECOND, MIB, false);
+            communicate(&job, 12, 200 * MICROSECOND, MIB, false);
+        }
+        communicate(&job, 5, MILLISECOND, MIB, false);
+        communicate(&job, 10, MILLISECOND, MIB, false);
+        end_step(&job);
+    }
+    return job;
+}
+
+TEST(the_slow_ranks_are_named_and_not_those_that_inherit_their_delay) {
+    for (int names_groups = 0; names_groups < 2; names_groups++)
+        for (unsigned slow = 0; slow < ALL; slow++) {
+            MadeUpJob job = in_two_ways(slow, names_groups);
+            job.clocks_agree = !names_groups;
+            const Explanation *explanation = explain_job(&job, ALL);
+            assert_int_equal(explanation->ranks.count, RANKS);
+            for (const RankRow *row = explanation->ranks.at; row < explanation->ranks.at + RANKS;
+                 row++)
+                if (slow >> row->rank & 1) {
+                    assert_near(a_step(explanation, row->if_usual), 6000, 600);
+                    assert_string_equal(row->name, "load");
+                } else {
+                    assert_true(isnan(row->if_usual));
+                }
+        }
+}
+
+TEST(ranks_that_differ_only_by_chance_have_no_slow_one) {
+    int blamed = 0;
+    for (int run = 0; run < 20; run++) {
+        MadeUpJob job = new_job(false);
+        for (int step = 0; step < STEPS; step++) {
+            for (int rank = 0; rank < RANKS; rank++)
+                load_and_compute(&job, rank, (1000 + random_below(4000)) * MICROSECOND);
+            communicate(&job, ALL, MILLISECOND, 0, false);
+            end_step(&job);
+        }
+        blamed += !isnan(slowest_rank(&explain_job(&job, ALL)->ranks)->if_usual);
+    }
+    assert_int_equal(blamed, 0);
+}
+
+static void stop_recording(Recording *recording, int64_t time) {
+    Records *lists[] = {&recording->calls, &recording->work, &recording->ranges};
+    for (int list = 0; list < COUNT_OF(lists); list++)
+        for (int i = 0; i < lists[list]->count; i++)
+            if (lists[list]->at[i].start > time)
+                lists[list]->count = i;
+}
+
+TEST(only_the_passes_that_every_rank_recorded_are_explained) {
+    MadeUpJob job = data_parallel(2, false);
+    Recording *early = &job.ranks[0].recording;
+    stop_recording(early, early->calls.at[early->calls.count * 3 / 4 - 1].end);
+    const Explanation *explanation = explain_job(&job, ALL);
+    assert_in_range(explanation->gpus->pass_count, STEPS / 2, STEPS * 3 / 4);
+    assert_near(a_step(explanation, slowest_rank(&explanation->ranks)->if_usual), 6000, 800);
+    assert_has(explanation->note.text, "end at different passes");
 }
 
 TEST(a_wait_for_a_missing_rank_counts_as_communication_and_is_told_of) {
@@ -158,7 +230,7 @@ TEST(a_rank_from_another_run_is_left_out) {
     const Explanation *explanation = explain_job(&job, ALL);
     assert_has(explanation->note.text, "rank 0 is left out");
     assert_int_equal(explanation->ranks.count, 3);
-    assert_int_equal(latest_rank(&explanation->ranks)->rank, 2);
+    assert_int_equal(slowest_rank(&explanation->ranks)->rank, 2);
 }
 
 // Each pair reduces by itself, at its own pace, before all four do.
@@ -179,7 +251,7 @@ TEST(a_collective_waits_only_for_its_own_group_even_where_that_is_not_named) {
         assert_int_equal(explanation->ranks.count, RANKS);
         for (int rank = 0; rank < RANKS; rank++)
             assert_near(a_step(explanation, explanation->ranks.at[rank].moving), 1200, 30);
-        assert_near(a_step(explanation, latest_rank(&explanation->ranks)->if_usual), 6000, 600);
+        assert_near(a_step(explanation, slowest_rank(&explanation->ranks)->if_usual), 6000, 600);
     }
 }
 

@@ -342,12 +342,16 @@ static void scale_op(const Places *places, Plan *plan, int index, const double *
         scale_call(op, factors[own->call]);
 }
 
+void scale_member(const Places *places, Plan *plan, const double *factors, int member) {
+    Member scaled =
+        member == NONE ? (Member){.end = plan->op_count} : places->trace->members.at[member];
+    for (int i = scaled.first; i < scaled.end; i++)
+        scale_op(places, plan, i, factors);
+}
+
 double replay_scaled(const Places *places, const Machine *machine, double *factors, int member) {
     Plan plan = plan_copy(&places->trace->plan);
-    Member scaled_ops =
-        member == NONE ? (Member){.end = plan.op_count} : places->trace->members.at[member];
-    for (int i = scaled_ops.first; i < scaled_ops.end; i++)
-        scale_op(places, &plan, i, factors);
+    scale_member(places, &plan, factors, member);
     Machine scaled = *machine;
     scale_delays(&scaled, factors);
     double time = replay(&plan, &scaled);

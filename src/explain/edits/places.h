@@ -64,8 +64,10 @@ void places_free(Places *places);
 
 // A 1 for each place.
 double *unit_factors(const Places *places);
-// The plan's time with the lengths at each place multiplied, on one rank or with NONE on all. A
-// wait with a factor of 0 is dropped. This frees the factors.
+// Multiplies the lengths at each place, on one rank or with NONE on all. A wait with a factor of 0
+// is dropped.
+void scale_member(const Places *places, Plan *plan, const double *factors, int member);
+// The plan's time after that. This frees the factors.
 double replay_scaled(const Places *places, const Machine *machine, double *factors, int member);
 
 // "pinned upload" or "memset", for work that is no kernel.

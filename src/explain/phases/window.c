@@ -26,8 +26,7 @@ Interval everything(const Trace *trace) {
     return all;
 }
 
-// From the first such range's start until the last has ended, and so has the work that it issued.
-static Interval span_of_ranges(const Trace *trace, const char *name) {
+Interval span_of_ranges(const Trace *trace, const char *name) {
     Interval span = {INFINITY, -INFINITY};
     for (int i = 0; i < trace->range_count; i++) {
         const Range *range = &trace->ranges[i];

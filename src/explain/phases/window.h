@@ -29,6 +29,8 @@ bool window_is_possible(const Recording *recording, WindowChoice choice, Error *
 Interval choose_window(const Trace *trace, const Course *course, WindowChoice *choice);
 // From the first call until just past the last end, so that work of no length there is inside.
 Interval everything(const Trace *trace);
+// From the first such range's start until the last has ended, and so has the work that it issued.
+Interval span_of_ranges(const Trace *trace, const char *name);
 
 // For the process with the most launches. The trace has not been narrowed yet.
 Stopwatch stopwatch_for(const Trace *trace, Interval window);

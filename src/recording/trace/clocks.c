@@ -7,7 +7,8 @@
 #include "plan/thresholds.h"
 #include "recording/trace/series.h"
 
-enum { MOST_COMPARED = 64, MOST_SKIPPED = 64, LONG_SERIES = 16 };
+enum { FEWEST_PARTNERS_ONE_IN = 50 };
+enum { MOST_COMPARED = 512, MOST_TRIED = 64, MOST_SKIPPED = 64, LONG_SERIES = 16 };
 
 typedef struct {
     bool is_set;
@@ -27,10 +28,10 @@ static Clock *clock_of(const Setter *setter, const Series *series) {
 
 // With the second series starting `skip` kernels later. Gives how many there are.
 static int compare_ends(const Trace *trace, const Series *set, const Series *own, int skip,
-                        double differences[MOST_COMPARED]) {
+                        double *differences, int most) {
     int first = MAX(0, -skip);
     int pairs = MIN(set->count, own->count - skip) - first;
-    int count = MIN(pairs, MOST_COMPARED);
+    int count = MIN(pairs, most);
     for (int i = 0; i < count; i++) {
         int at = first + (int)((int64_t)i * pairs / count);
         differences[i] = trace->times[set->ops[at]].end - trace->times[own->ops[at + skip]].end;
@@ -51,9 +52,9 @@ static Interval steadiest(double *differences, int count) {
 }
 
 static double unevenness(const Trace *trace, const Series *set, const Series *own, int skip) {
-    double differences[MOST_COMPARED];
+    double differences[MOST_TRIED];
     return interval_length(
-        steadiest(differences, compare_ends(trace, set, own, skip, differences)));
+        steadiest(differences, compare_ends(trace, set, own, skip, differences, MOST_TRIED)));
 }
 
 // Two recordings need not begin at the same collective. Their gaps are then alike only one way.
@@ -71,6 +72,31 @@ static int find_skip(const Trace *trace, const Series *set, const Series *own) {
     return best;
 }
 
+// The offset that the recordings' own clocks give.
+static double stated_offset(const Trace *trace, int member) {
+    return trace->members.at[member].began - trace->members.at->began;
+}
+
+static int fewest_partners(int compared) {
+    return MAX(2 * FEWEST_REPEATS, compared / FEWEST_PARTNERS_ONE_IN);
+}
+
+// Gives the offsets that would make each pair end together, and their count.
+static int compare_series(const Setter *setter, const Series *set, const Series *own,
+                          double found[MOST_COMPARED]) {
+    const Trace *trace = setter->trace;
+    double base = clock_of(setter, set)->offset;
+    int count = compare_ends(trace, set, own, 0, found, MOST_COMPARED);
+    int agreeing = 0;
+    for (int i = 0; i < count; i++)
+        agreeing += fabs(found[i] + base - stated_offset(trace, own->member)) <= CLOCK_SLACK_US;
+    if (agreeing < fewest_partners(count))
+        count = compare_ends(trace, set, own, find_skip(trace, set, own), found, MOST_COMPARED);
+    for (int i = 0; i < count; i++)
+        found[i] += base;
+    return count;
+}
+
 static void compare_with_set(const Setter *setter, const Kind *kind, bool needs_equal_counts) {
     const Series *set = kind->at;
     while (set < kind->at + kind->count && !clock_of(setter, set)->is_set)
@@ -81,11 +107,27 @@ static void compare_with_set(const Setter *setter, const Kind *kind, bool needs_
         if (clock->is_set || (needs_equal_counts && own->count != set->count))
             continue;
         double found[MOST_COMPARED];
-        int count =
-            compare_ends(setter->trace, set, own, find_skip(setter->trace, set, own), found);
-        for (int i = 0; i < count; i++)
-            PUSH(clock->differences, clock->count, found[i] + clock_of(setter, set)->offset);
+        for (int i = 0, count = compare_series(setter, set, own, found); i < count; i++)
+            PUSH(clock->differences, clock->count, found[i]);
     }
+}
+
+// Groups that are not named may also keep a steady distance, as when one is always late. Clocks are
+// seldom far out, so a steady distance that is much nearer to what they say is believed instead.
+static double likeliest_offset(double *differences, int count, double as_they_say) {
+    Interval usual = steadiest(differences, count);
+    double offset = (usual.from + usual.to) / 2;
+    double to_beat = (fabs(offset - as_they_say) - CLOCK_SLACK_US) / 2;
+    int fewest = fewest_partners(count);
+    for (int i = 0; i + fewest <= count; i++) {
+        double middle = differences[i + fewest / 2];
+        if (differences[i + fewest - 1] - differences[i] <= CLOCK_SLACK_US &&
+            fabs(middle - as_they_say) < to_beat) {
+            to_beat = fabs(middle - as_they_say);
+            offset = middle;
+        }
+    }
+    return offset;
 }
 
 // Gives whether any was.
@@ -97,9 +139,10 @@ static bool set_more_clocks(const Setter *setter, const Kinds *kinds, bool needs
         Clock *clock = &setter->clocks[setter->trace->members.at[i].clock];
         if (clock->is_set || clock->count == 0)
             continue;
-        Interval usual = steadiest(clock->differences, clock->count);
+        double offset =
+            likeliest_offset(clock->differences, clock->count, stated_offset(setter->trace, i));
         free(clock->differences);
-        *clock = (Clock){.is_set = true, .offset = (usual.from + usual.to) / 2};
+        *clock = (Clock){.is_set = true, .offset = offset};
         has_set = true;
     }
     return has_set;

@@ -56,11 +56,15 @@ static void take_turn(const Kind *kind, int turn, int *ops) {
         ops[i] = kind->at[i].ops[turn];
 }
 
-// Whether the series are equally long, and in most turns all their kernels ran at once.
-static bool agrees_in_order(const Trace *trace, const Kind *kind) {
+static bool has_equal_series(const Kind *kind) {
     for (int i = 1; i < kind->count; i++)
         if (kind->at[i].count != kind->at->count)
             return false;
+    return true;
+}
+
+// Whether in most turns all the kernels ran at once.
+static bool agrees_in_order(const Trace *trace, const Kind *kind) {
     int agreeing = 0;
     for (int turn = 0; turn < kind->at->count; turn++) {
         int ops[MOST_RANKS];
@@ -110,12 +114,41 @@ static int take_together(const Trace *trace, const Kind *kind, int *turns, int *
     return count;
 }
 
-static void match_by_time(Matcher *matcher, const Kind *kind) {
+// Gives how many kernels have partners. With no matcher, it only counts them.
+static int match_by_time(const Trace *trace, const Kind *kind, Matcher *matcher) {
     int turns[MOST_RANKS] = {0};
     int ops[MOST_RANKS];
-    for (int count = 0; (count = take_together(matcher->trace, kind, turns, ops)) > 0;)
-        if (count > 1)
+    int matched = 0;
+    for (int count = 0; (count = take_together(trace, kind, turns, ops)) > 0;) {
+        matched += count > 1 ? count : 0;
+        if (count > 1 && matcher)
             add_collective(matcher, ops, count);
+    }
+    return matched;
+}
+
+// Groups that run the same program issue the same collectives, each at its own times.
+static int match_within_turns(const Trace *trace, const Kind *kind, Matcher *matcher) {
+    int matched = 0;
+    for (int turn = 0; turn < kind->at->count; turn++) {
+        Series single[MOST_RANKS];
+        for (int i = 0; i < kind->count; i++)
+            single[i] = (Series){kind->at[i].member, kind->at[i].ops + turn, 1};
+        matched += match_by_time(trace, &(Kind){single, kind->count}, matcher);
+    }
+    return matched;
+}
+
+static void match_kind(Matcher *matcher, const Kind *kind) {
+    const Trace *trace = matcher->trace;
+    bool are_equal = has_equal_series(kind);
+    if (are_equal && agrees_in_order(trace, kind))
+        match_by_order(matcher, kind);
+    else if (are_equal &&
+             4 * match_within_turns(trace, kind, NULL) >= 3 * kind->count * kind->at->count)
+        match_within_turns(trace, kind, matcher);
+    else
+        match_by_time(trace, kind, matcher);
 }
 
 // The largest set of ranks that meet each other in a fair part of their collectives.
@@ -134,7 +167,7 @@ static bool *find_the_job(const Matcher *matcher) {
     return is_kept;
 }
 
-static void note_absences(const Members *members, const bool *is_kept, Recording *recording) {
+static void note_absences(Members *members, const bool *is_kept, Recording *recording) {
     int apart[MOST_RANKS];
     int count = 0;
     for (int i = 0; i < members->count; i++)
@@ -142,11 +175,11 @@ static void note_absences(const Members *members, const bool *is_kept, Recording
             apart[count++] = members->at[i].rank;
     if (count > 0)
         recording_note(recording,
-                       "%s %s left out, as %s collectives do not meet the others'. %s from another "
-                       "run or other steps",
+                       "%s %s left out, as %s collectives do not meet the others'. %s of "
+                       "another group, another run or other steps",
                        ranks_text(apart, count).text, count == 1 ? "is" : "are",
                        count == 1 ? "its" : "their", count == 1 ? "It may be" : "They may be");
-    int world = MAX(members->world, members->at[members->count - 1].rank + 1);
+    int world = members->world = MAX(members->world, members->at[members->count - 1].rank + 1);
     if (members->count < world)
         recording_note(recording,
                        "%d of the job's %d ranks %s missing, and a wait for one of those counts as "
@@ -179,7 +212,7 @@ static void match_and_choose(Trace *trace, const Kinds *kinds, Recording *record
         for (int i = 0; i < kind->count && kind->count > 1; i++)
             matcher.shared[kind->at[i].member] += kind->at[i].count;
         if (kind->count > 1)
-            (agrees_in_order(trace, kind) ? match_by_order : match_by_time)(&matcher, kind);
+            match_kind(&matcher, kind);
     }
     bool *is_kept = find_the_job(&matcher);
     note_absences(&trace->members, is_kept, recording);

@@ -64,9 +64,24 @@ static int by_rank(const void *left, const void *right) {
                                 : a->process - b->process;
 }
 
+// A number in a file's path may be a machine's, or a setting's. Two processes that ran at one time
+// are not one rank. The candidates are in order.
+static bool shares_a_number(Process **candidates, int count) {
+    for (int i = 1; i < count; i++)
+        if (candidates[i]->rank == candidates[i - 1]->rank &&
+            candidates[i]->last > candidates[i - 1]->first)
+            return true;
+    return false;
+}
+
 // Gives those that are kept.
-static int choose_members(Recording *recording, Process **candidates, int count) {
+static int choose_members(Recording *recording, Process **candidates, int count, int world) {
     qsort(candidates, (size_t)count, sizeof(Process *), by_rank);
+    if (world == 0 && shares_a_number(candidates, count)) {
+        for (int i = 0; i < count; i++)
+            candidates[i]->rank = NONE;
+        qsort(candidates, (size_t)count, sizeof(Process *), by_rank);
+    }
     int kept = 0;
     for (int i = 0; i < count; i++) {
         int before = kept > 0 ? candidates[kept - 1]->rank : NONE;
@@ -170,7 +185,7 @@ Members lay_out_ranks(Recording *recording) {
                                  recording->samples};
         for (int i = 0; i < COUNT_OF(lists); i++)
             measure(lists[i], processes);
-        members.count = choose_members(recording, chosen, count);
+        members.count = choose_members(recording, chosen, count, members.world);
         members.at = NEW(Member, members.count);
         note_shared_gpus(recording, chosen, members.count);
         lay_out(recording, processes, chosen, &members);

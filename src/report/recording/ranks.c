@@ -2,18 +2,11 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/stats.h"
 #include "report/prose.h"
 #include "report/recording/recording.h"
 
 #define WORTH_TELLING 0.02 // of the window
-
-const RankRow *rank_on(const Explanation *explanation, int gpu) {
-    const RankRows *rows = &explanation->ranks;
-    for (const RankRow *row = rows->at; row < rows->at + rows->count; row++)
-        if (row->gpu == gpu)
-            return row;
-    return NULL;
-}
 
 static Sentence place_of(const RankRow *row) {
     Sentence place = {0};
@@ -29,17 +22,40 @@ static Sentence place_of(const RankRow *row) {
     return place;
 }
 
-static void tell_if_usual(Sentence *line, const GpuSummary *gpu, const RankRow *worst) {
-    if (worst->if_usual >= WORTH_TELLING * gpu->untraced)
-        APPEND(
-            line->text,
-            " If rank %d were like the median rank, %s is predicted to take %s, which is %s less.",
-            worst->rank, has_passes(gpu) ? "a pass" : "the window",
-            about_time(for_a_pass(gpu, gpu->untraced - worst->if_usual)).text,
-            percent_text(gpu, worst->if_usual).text);
-    else
-        APPEND(line->text, " Little would be won if rank %d were like the median rank.",
-               worst->rank);
+static void tell_of_slow_ranks(Sentence *line, const RankRows *rows, const GpuSummary *gpu) {
+    const RankRow *worst = slowest_rank(rows);
+    int slow[MOST_RANKS];
+    double others[MOST_RANKS];
+    int count = 0;
+    for (int i = 0; i < rows->count; i++)
+        if (isnan(rows->at[i].if_usual))
+            others[i - count] = rows->at[i].alone;
+        else
+            slow[count++] = rows->at[i].rank;
+    Label who = count == 1 ? label("it") : label("rank %d", worst->rank);
+    SET_TEXT(line->text, "R%s %s the others up. By itself, %s would need %s more than they would.",
+             ranks_text(slow, count).text + 1, count == 1 ? "holds" : "hold", who.text,
+             saving_text(gpu, worst->alone - median(others, rows->count - count)).text);
+    if ((int)worst->cause != NONE && worst->excess >= WORTH_TELLING * gpu->untraced)
+        APPEND(line->text, " It spends %s more %s.", saving_text(gpu, worst->excess).text,
+               place_of(worst).text);
+    APPEND(line->text, " If %s like the others, %s is predicted to take %s, which is %s less.",
+           count == 1 ? "it were" : "they all were", has_passes(gpu) ? "a pass" : "the window",
+           about_time(for_a_pass(gpu, gpu->untraced - worst->if_usual)).text,
+           percent_text(gpu, worst->if_usual).text);
+}
+
+static void tell_of_turns(Sentence *line, const RankRows *rows, const GpuSummary *gpu) {
+    SET_TEXT(line->text,
+             "No rank is clearly slower than the others, but they wait for each other in turn. "
+             "That costs %s, as predicted.",
+             saving_text(gpu, gpu->untraced - slowest_rank(rows)->alone).text);
+    for (const RankRow *row = rows->at; row < rows->at + rows->count; row++)
+        if ((int)row->cause != NONE && row->excess >= WORTH_TELLING * gpu->untraced)
+            APPEND(line->text,
+                   " As it crosses between them, the critical path spends %s more than one rank "
+                   "does %s.",
+                   saving_text(gpu, row->excess).text, place_of(row).text);
 }
 
 void tell_lateness(FILE *out, const Results *results) {
@@ -47,32 +63,26 @@ void tell_lateness(FILE *out, const Results *results) {
     const GpuSummary *gpu = results->explanation->gpus;
     if (rows->count == 0)
         return;
-    const RankRow *worst = latest_rank(rows);
-    double late = 0;
+    const RankRow *worst = slowest_rank(rows);
+    bool all_meet = true;
     for (const RankRow *row = rows->at; row < rows->at + rows->count; row++)
-        late += row->late;
-    if (!(late >= WORTH_TELLING * gpu->untraced)) {
-        say(out, 0, "The ranks come to their collectives together, so none holds the others up.");
-        return;
-    }
+        all_meet &= row->collectives > 0;
     Sentence line;
-    bool is_alone = worst->late >= ONE_RANKS_SHARE * late;
-    if (is_alone)
-        SET_TEXT(line.text,
-                 "Rank %d holds the others up. It comes last to %d of its %d collectives, "
-                 "and they wait %s for it.",
-                 worst->rank, worst->last_count, worst->collectives,
-                 saving_text(gpu, worst->late).text);
+    if (!all_meet)
+        SET_TEXT(line.text, "Some ranks come to no collective in this window, so it does not show "
+                            "who waits for whom.");
+    else if (!isnan(worst->if_usual))
+        tell_of_slow_ranks(&line, rows, gpu);
+    else if (gpu->untraced - worst->alone >= WORTH_TELLING * gpu->untraced)
+        tell_of_turns(&line, rows, gpu);
     else
-        SET_TEXT(line.text,
-                 "The ranks take turns at being late, and the others wait %s for them. "
-                 "Rank %d causes the most of that, %.0f%%.",
-                 saving_text(gpu, late).text, worst->rank, 100 * worst->late / late);
-    if ((int)worst->cause != NONE && worst->excess >= WORTH_TELLING * gpu->untraced)
-        APPEND(line.text, " %s spends %s more than the median rank %s.",
-               is_alone ? "It" : "The critical path", saving_text(gpu, worst->excess).text,
-               place_of(worst).text);
-    tell_if_usual(&line, gpu, worst);
+        SET_TEXT(line.text, "These ranks come to their collectives together, so none of them holds "
+                            "the others up.");
+    if (rows->count < worst->world)
+        APPEND(line.text,
+               " Only %d of the job's %d ranks are here, and all of these may be waiting for "
+               "another.",
+               rows->count, worst->world);
     say(out, 0, "%s", line.text);
 }
 

@@ -67,8 +67,6 @@ void add_place_name(Sentence *what, const char *lead, const char *name, Cause ca
 bool tells_more(const char *range, const char *name);
 
 // ranks.c
-// NULL for what is no job.
-const RankRow *rank_on(const Explanation *explanation, int gpu);
 void tell_lateness(FILE *out, const Results *results);
 enum { RANK_COLUMNS = 7 };
 extern const char *const rank_headings[RANK_COLUMNS];

@@ -1,0 +1,66 @@
+#include "explain/phases/common.h"
+
+#define LONGER_RANGE 1.2
+#define STAGGERED 0.1 // of a pass: how far apart recordings must begin to spoil the first
+
+static Interval recorded_by(const Trace *trace, int member) {
+    Trace own = trace_of_member(trace, member);
+    Interval all = everything(&own);
+    for (int i = 0; i < own.range_count; i++)
+        all.from = fmin(all.from, own.ranges[i].when.from);
+    plan_free(&own.plan);
+    return all;
+}
+
+static double time_in_range(const Trace *trace, int member, const char *name) {
+    Trace own = trace_of_member(trace, member);
+    double time = fmax(0, interval_length(span_of_ranges(&own, name)));
+    plan_free(&own.plan);
+    return time;
+}
+
+int reference_member(const Trace *trace, WindowChoice choice) {
+    const Member *members = trace->members.at;
+    int chosen = 0;
+    for (int i = 0; i < trace->members.count; i++)
+        if (trace->times[members[i].first].called > trace->times[members[chosen].first].called)
+            chosen = i;
+    if (choice.kind != WINDOW_RANGE)
+        return chosen;
+    double to_beat = LONGER_RANGE * time_in_range(trace, chosen, choice.range);
+    for (int i = 0; i < trace->members.count; i++) {
+        double time = time_in_range(trace, i, choice.range);
+        chosen = time > to_beat ? i : chosen;
+        to_beat = fmax(to_beat, time);
+    }
+    return chosen;
+}
+
+static double middle_of(const Passes *passes, int pass) {
+    return (passes->bounds[pass] + passes->bounds[pass + 1]) / 2;
+}
+
+int keep_common_passes(const Trace *trace, Course *course) {
+    if (course->longest == NONE)
+        return 0;
+    Passes *passes = &course->loops[course->longest];
+    Interval common = {-INFINITY, INFINITY};
+    double earliest = INFINITY;
+    for (int i = 0; i < trace->members.count; i++) {
+        Interval own = recorded_by(trace, i);
+        common = (Interval){fmax(common.from, own.from), fmin(common.to, own.to)};
+        earliest = fmin(earliest, own.from);
+    }
+    int before = passes->count;
+    while (passes->count > 1 && middle_of(passes, passes->count - 1) > common.to)
+        passes->count--;
+    int lost = before - passes->count;
+    // The ranks that began early did their first pass's work before the window opens.
+    double pass = times_of_passes(passes).usual;
+    if (passes->count > 1 && common.from - earliest > STAGGERED * pass &&
+        passes->bounds[0] < common.from + pass / 2)
+        passes_drop_first(passes, 1);
+    if (passes->count < before)
+        course->main = time_of_passes(passes);
+    return lost;
+}
