@@ -39,13 +39,13 @@ static void tell_what_was_tried(const Trials *trials, FixId fix, double window,
     double time = time_of_causes(&explanation->account, fixes[fix].causes);
     if (time - trials->together < LARGE * window || !tries[fix])
         return;
+    double percent = 100 * trials->best[fix] / window;
     if (*trials->refusals[fix])
         SET_TEXT(add_remark(explanation, REMARK_TRIED, time)->text, "%s is no fix here, since %s.",
                  tries[fix], trials->refusals[fix]);
     else if (!isnan(trials->best[fix]))
-        SET_TEXT(add_remark(explanation, REMARK_TRIED, time)->text,
-                 "%s is predicted to save only %.0f%%.", tries[fix],
-                 fmax(0, 100 * trials->best[fix] / window));
+        SET_TEXT(add_remark(explanation, REMARK_TRIED, time)->text, "%s is predicted to save %s.",
+                 tries[fix], percent < 1 ? "under 1%" : label("only %.0f%%", percent).text);
 }
 
 // Losses that a kernel's name gives away.

@@ -51,15 +51,19 @@ static Stack stack_of(const Trace *trace, const Place *place) {
         add_call_path(&stack, trace, place->call_path);
     else
         add_ranges(&stack, trace, place);
-    const char *range = place->range == NONE ? place->name : trace->plan.names->at[place->range];
-    if (strcmp(range, place->name) != 0)
+    const char *range = place->range == NONE ? "" : trace->plan.names->at[place->range];
+    if (*range)
         add_frame(&stack, "", strstr(range, BACKWARD_LEAD) ? strchr(range, ' ') + 1 : range, "");
+    if (*range && strcmp(range, place->name) == 0) {
+        add_frame(&stack, "", cause_names[place->cause], "");
+        return stack;
+    }
     bool is_kernel = place->cause == CAUSE_KERNEL || place->cause == CAUSE_COMMUNICATION ||
                      place->cause == CAUSE_LATENCY;
     char *name = is_kernel ? short_name(place->name) : new_text("%s", place->name);
     add_frame(&stack,
-              label("%s: %s", cause_names[place->cause], place->is_before ? BEFORE : "").text,
-              strstr(name, BACKWARD_LEAD) ? strchr(name, ' ') + 1 : name, "");
+              label("%s: %s", cause_names[place->cause], place->is_before ? BEFORE : "").text, name,
+              "");
     free(name);
     return stack;
 }

@@ -22,6 +22,27 @@ test_a_profile_gives_the_report_the_page_and_the_marks() {
     done
 }
 
+sum_of() {
+    cells "$1" "$2" | awk '{ sum += $1 } END { print sum }'
+}
+
+test_the_page_shows_the_call_tree_the_passes_and_the_path() {
+    exits 0 "$LAB" explain "$ROOT/tests/fixtures/recordings/training" --out r
+    holds "($(awk '{ sum += $NF } END { print sum }' r/path.folded) / $(column r untraced_us) - 1) ^ 2 < 0.001 ^ 2"
+    head -1 r/path.folded >longest
+    has longest "load_batch (training.py:35);copy: pageable upload "
+    has r/report.html '<div class="flame">'
+    has r/report.html ">pageable upload</span>"
+    equal "$(sum_of r/passes.csv is_window)" 13
+    holds "$(sum_of r/pass.csv on_path) >= 4"
+    has r/pass.csv "default stream"
+    python3 -c 'import json
+path = [e for e in json.load(open("r/graphs/timeline.json"))["traceEvents"] if e.get("cat") == "path"]
+path.sort(key=lambda e: e["ts"])
+assert all(a["ts"] + a["dur"] <= b["ts"] + 0.01 for a, b in zip(path, path[1:]))
+assert sum(e["dur"] for e in path) > 0.9 * (path[-1]["ts"] - path[0]["ts"]) > 0'
+}
+
 test_a_profile_is_the_same_packed_or_not_and_under_any_name() {
     mkdir temporary
     export TMPDIR=$PWD/temporary

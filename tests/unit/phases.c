@@ -111,7 +111,7 @@ TEST(a_pass_holds_the_hosts_work_before_its_first_launch) {
     check_passes(explanation_of(&script), 4, 10010);
 }
 
-static double saving_beside_a_watchdog(int polls) {
+static double saving_beside_a_watchdog(int polls, bool pins) {
     Script script = new_script();
     for (int step = 0; step < 50; step++) {
         add_call(&script, "cudaMalloc", script.now + 700 * MICROSECOND);
@@ -120,20 +120,22 @@ static double saving_beside_a_watchdog(int polls) {
     }
     Recording *recording = &script.recording;
     for (int64_t poll = 1; poll <= polls; poll++) {
+        const char *call = poll == 1 && pins ? "cudaHostAlloc" : "cudaEventQuery";
         int64_t time = SECOND + (script.now - SECOND) * poll / polls - 20 * MICROSECOND;
-        recording_add(recording,
-                      (Record){.start = time,
-                               .end = time + MICROSECOND,
-                               .owner = 2,
-                               .correlation = ++script.correlation,
-                               .name = (uint32_t)names_add(&recording->names, "cudaEventQuery")});
+        recording_add(recording, (Record){.start = time,
+                                          .end = time + MICROSECOND,
+                                          .owner = 2,
+                                          .correlation = ++script.correlation,
+                                          .name = (uint32_t)names_add(&recording->names, call)});
     }
     return saving_of(explanation_of(&script), FIX_REUSE);
 }
 
 TEST(a_thread_that_only_polls_changes_no_saving) {
-    assert_near(saving_beside_a_watchdog(0), 50 * 710, 800);
-    assert_near(saving_beside_a_watchdog(7), saving_beside_a_watchdog(0), 1);
+    double alone = saving_beside_a_watchdog(0, false);
+    assert_near(alone, 50 * 710, 800);
+    assert_near(saving_beside_a_watchdog(7, false), alone, 1);
+    assert_near(saving_beside_a_watchdog(70, true), alone, 800);
 }
 
 TEST(the_phases_of_any_run_cover_it_and_hold_the_window) {

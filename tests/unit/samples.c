@@ -97,3 +97,50 @@ TEST(any_table_of_lines_is_read_within_its_bounds) {
         free(table);
     }
 }
+
+static uint32_t add_torch_frame(Script *script, const char *file, const char *function,
+                                uint32_t caller) {
+    return recording_add_site(
+        &script->recording,
+        (Site){file, function, "", 1, .authorship = OF_THE_FRAMEWORK, .caller = (int)caller});
+}
+
+// Each pass spends 2 ms in the DataLoader, within this file's function.
+static double saving_by_workers(const char *file, const char *function) {
+    Script script = pytorch_script();
+    uint32_t launching = add_frame(&script, "main", 10, 0);
+    uint32_t loader = add_torch_frame(&script, "torch/utils/data/dataloader.py", "__next__",
+                                      add_frame(&script, "main", 9, 0));
+    uint32_t inner = add_torch_frame(&script, file, function, loader);
+    for (int pass = 0; pass <= PASSES; pass++) {
+        add_pass(&script, launching);
+        add_sample(&script, script.now + MILLISECOND, STATE_RUNNING, inner);
+        script.now += 2 * MILLISECOND;
+    }
+    const Finding *finding = finding_of(explanation_of(&script), FIX_OVERLAP_HOST);
+    return finding && strstr(finding->advice, "num_workers") ? finding->saves / PASSES : 0;
+}
+
+TEST(a_loader_that_only_takes_its_workers_batches_is_not_told_to_have_some) {
+    assert_near(saving_by_workers("torch/utils/data/_utils/fetch.py", "fetch"), 2000, 50);
+    assert_near(saving_by_workers("torch/multiprocessing/reductions.py", "rebuild_storage_fd"), 0,
+                0);
+}
+
+TEST(a_thread_with_no_frames_has_the_line_that_waits_for_it) {
+    Script script = pytorch_script();
+    uint32_t forward = add_frame(&script, "learn", 10, 0);
+    uint32_t backward = add_frame(&script, "learn", 11, 0);
+    for (int pass = 0; pass <= PASSES; pass++) {
+        add_pass(&script, forward);
+        int first = script.recording.calls.count;
+        add_sample(&script, script.now += 100 * MICROSECOND, STATE_LOCK, backward);
+        add_kernel(&script, "gradient", MILLISECOND);
+        set_thread(script.recording.calls, first, 1);
+    }
+    const Explanation *explanation = explanation_of(&script);
+    const PathRow *row = row_named(explanation, "gradient");
+    assert_int_equal(row->line, 11);
+    assert_string_equal(explanation->account.stacks->frames, "learn (app.py:11);kernel: gradient");
+    assert_near(explanation->account.stacks->time, row->time, 1);
+}

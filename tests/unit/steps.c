@@ -421,8 +421,7 @@ TEST(a_graph_can_surely_be_kept_if_it_is_built_the_same_each_time) {
     assert_false(is_sure_of_keeping(true));
 }
 
-static double saving_on_slices(int slices) {
-    Script script = new_script();
+static double saving_on_slices(Script script, int slices) {
     for (int pass = 0; pass < PASSES; pass++) {
         add_work(&script, RECORD_KERNEL, 1, pass ? last_work(&script)[-1].end : 0, MILLISECOND);
         digest_launch(&script, 1 + pass % slices);
@@ -434,8 +433,9 @@ static double saving_on_slices(int slices) {
 }
 
 TEST(launches_that_move_along_one_buffer_are_asked_about_and_a_ping_pong_is_not) {
-    assert_near(saving_on_slices(PASSES), PASSES * 1000 * 7 / 8.0, 1500);
-    assert_near(saving_on_slices(2), 0, 0);
+    assert_near(saving_on_slices(new_script(), PASSES), PASSES * 1000 * 7 / 8.0, 1500);
+    assert_near(saving_on_slices(new_script(), 2), 0, 0);
+    assert_near(saving_on_slices(pytorch_script(), PASSES), 0, 0);
 }
 
 TEST(threads_that_start_only_as_the_last_one_ends_may_be_behind_a_lock) {

@@ -26,6 +26,8 @@ static Loader loader_before(const Edit *edit, int op) {
             continue;
         const char *title = scope->title == NONE ? "" : trace->plan.names->at[scope->title];
         bool awaits = strcmp(title, LOADERS_WORKERS) == 0 || strstr(title, WORKERS_LOADER);
+        if (scope->takes_batch && !awaits)
+            continue;
         *(awaits ? &loader.awaiting : &loader.loading) += piece.time;
         if (piece.time > longest && scope->site != NONE) {
             longest = piece.time;

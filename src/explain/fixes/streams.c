@@ -181,9 +181,12 @@ static bool moves_along_buffers(const Edit *edit, int first) {
     return does;
 }
 
-// Each launch of such a kernel is guessed to begin a piece of work with a slice of its own.
+// Each launch of such a kernel is guessed to begin a piece of work with a slice of its own. A
+// framework gives each result new addresses, so there they show nothing.
 void spread_slices(Edit *edit) {
     Plan *plan = &edit->plan;
+    if (edit->trace->framework != PLAIN_CUDA)
+        return;
     int first = 0;
     while (first < plan->op_count &&
            !(plan->ops[first].buffers && is_narrow(edit, &plan->ops[first])))

@@ -22,13 +22,26 @@ static bool awaits_job(const Sample *sample) {
     return sample->stack == NONE && sample->state == STATE_LOCK;
 }
 
+// A Python thread with no frames gives no samples, and its calls have no stacks. That is how
+// PyTorch's backward pass runs. Free the list.
+static bool *find_frameless(const Trace *trace, const Samples *samples) {
+    bool *is_frameless = NEW(bool, trace->plan.thread_count);
+    for (int i = 0; i < trace->plan.thread_count; i++)
+        is_frameless[i] = samples->of[i].count == 0;
+    for (int i = 0; i < trace->plan.op_count; i++)
+        is_frameless[trace->plan.ops[i].thread] &= trace->origins[i].site == NONE;
+    return is_frameless;
+}
+
 void find_helpers(const Trace *trace, Samples *samples) {
+    bool *is_frameless = find_frameless(trace, samples);
     int *weights = NEW(int, samples->thread_count);
     for (int i = 0; i < samples->thread_count; i++)
         weights[i] = majority(samples->of[i], has_stack);
     for (int i = 0; i < trace->plan.thread_count; i++) {
         ThreadSamples *helper = &samples->of[i];
-        if (majority(*helper, awaits_job) + helper->count == 0 || weights[i] >= 0)
+        bool awaits_jobs = majority(*helper, awaits_job) + helper->count > 0 && weights[i] < 0;
+        if (!awaits_jobs && !is_frameless[i])
             continue;
         for (int other = 0; other < samples->thread_count; other++)
             if (samples->of[other].process == helper->process &&
@@ -36,6 +49,7 @@ void find_helpers(const Trace *trace, Samples *samples) {
                 helper->master = other;
     }
     free(weights);
+    free(is_frameless);
 }
 
 // NULL if there is none near.

@@ -6,6 +6,7 @@
 #include "recording/trace/samples.h"
 
 #define LOADER_FILE "torch/utils/data/dataloader.py"
+#define FETCHER_FILE "torch/utils/data/_utils/fetch.py" // only a loader with no workers calls it
 
 struct Meanings {
     const Trace *trace;
@@ -41,7 +42,7 @@ void meanings_close(Meanings *meanings) {
 // The part of a stack from its outermost function that issues nothing inwards.
 typedef struct {
     int outermost[OF_THE_USER + 1]; // in that part, by Authorship; or NONE
-    bool is_in_loader, awaits_workers;
+    bool is_in_loader, fetches, awaits_workers;
 } Errand;
 
 static Errand errand_of(const Meanings *meanings, int stack) {
@@ -60,6 +61,7 @@ static Errand errand_of(const Meanings *meanings, int stack) {
             issues = true;
         bool is_loaders = strcmp(site->file, LOADER_FILE) == 0;
         errand.is_in_loader |= is_loaders;
+        errand.fetches |= strcmp(site->file, FETCHER_FILE) == 0;
         errand.awaits_workers |= is_loaders && strcmp(site->function, "_get_data") == 0;
     }
     if (!issues && so_far[OF_THE_USER] != NONE)
@@ -108,6 +110,7 @@ Scope meaning_of(const Meanings *meanings, int stack, SampledState state) {
             scope.name = scope.range = names_add(meanings->names, meanings->trace->sites[at].range);
     if (errand.is_in_loader)
         scope.name = scope.range = names_add(meanings->names, DATA_LOADER);
+    scope.takes_batch = errand.is_in_loader && !errand.fetches;
     if (titles[state]) {
         scope.doing = state == STATE_COLLECTING ? DOING_OWN_WORK : DOING_BLOCKED;
         bool awaits_workers =

@@ -35,6 +35,7 @@ typedef struct {
     int title;     // the range or function that issues nothing, if it is in one
     Doing doing;
     int in_operator, in_backward; // each 1 or 0
+    int takes_batch;              // likewise: in a DataLoader, but not loading
 } Scope;
 
 // It lasts until the next one starts.

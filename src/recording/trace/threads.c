@@ -79,17 +79,18 @@ void link_threads(Trace *trace, const Samples *samples) {
     free(turns.turns);
 }
 
-// A watchdog asks about events by its own clock for as long as the program runs. Kept in the plan,
-// it would seem to hand work over, and no replay could end before its last call.
+// A watchdog asks about events by its own clock for as long as the program runs, and so does a
+// thread that only pins memory. Kept in the plan, those calls would seem to hand work over, and no
+// replay could end before the last.
 void drop_polling_threads(Trace *trace) {
     const Plan *plan = &trace->plan;
     bool *takes_part = NEW(bool, plan->thread_count);
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
-        takes_part[op->thread] |= !is_idle_call(trace, op);
+        takes_part[op->thread] |= !is_idle_call(trace, op) && !actions[op->action].sets_up;
     int *kept = NEW(int, plan->op_count);
     int count = 0;
     for (int i = 0; i < plan->op_count; i++)
-        if (takes_part[plan->ops[i].thread])
+        if (takes_part[plan->ops[i].thread] || !is_idle_call(trace, &plan->ops[i]))
             kept[count++] = i;
     trace_keep(trace, kept, count);
     free(kept);

@@ -60,7 +60,9 @@ static void put_box(FILE *out, const GpuSummary *gpu, const Branch *branch) {
     html_text(out, name);
     fprintf(out, ", %s (%s)\">", saving_text(gpu, branch->frame_time).text,
             percent_text(gpu, branch->frame_time).text);
-    html_text(out, name);
+    // The colour of a place tells its cause.
+    const char *place = branch->frames[length] ? NULL : strstr(name, ": ");
+    html_text(out, place ? place + 2 : name);
     fputs("</span>", out);
     free(name);
 }
@@ -106,10 +108,8 @@ void put_flame(FILE *out, const Explanation *explanation) {
             fprintf(out, "<span><i class=\"by-%s\"></i>%s</span> ", cause_names[cause],
                     cause_names[cause]);
     fputs("</p>\n<p class=\"note\">This is the critical path by your own functions and ranges, "
-          "with the callers "
-          "on top. A box's width is its time, and pointing at it gives that. path.folded has the "
-          "same "
-          "for speedscope.</p>\n",
+          "with the callers on top. A box's width is its time, and pointing at it gives that. "
+          "path.folded has the same for speedscope.</p>\n",
           out);
     free(branches);
 }
