@@ -33,6 +33,21 @@ test_with_no_gpu_run_exits_3_and_says_why() {
     equal "$(echo *)" "err out"
 }
 
+test_a_shipped_config_is_known_by_its_name_unless_a_file_has_that() {
+    for config in "$ROOT"/configs/*.ini; do
+        grep -q '^file *=' "$config" && continue
+        exits 0 "$LAB" check "$config" --plan
+        sed "s|$config||" out >from-file
+        exits 0 "$LAB" check "$(basename "$config" .ini)" --plan
+        equal "$(wc -l <out) $(tail -20 out | grep -v point)" "$(wc -l <from-file) $(tail -20 from-file | grep -v point)"
+    done
+    exits 0 "$LAB" check fanout
+    has out "112 points"
+    echo "streams = 1..3" >fanout
+    exits 0 "$LAB" check fanout
+    has out "3 points"
+}
+
 test_every_shipped_config_checks() {
     for config in "$ROOT"/configs/*.ini; do
         [[ $config == *own-kernel* ]] || exits 0 "$LAB" check "$config" # that one needs NVRTC
