@@ -25,6 +25,7 @@ typedef struct {
     uint8_t *legs; // by operation: a bit for each of its Legs that is on the critical path
     Label *threads, *streams;
     const bool *guilty;     // by operation; or NULL
+    bool blames_gaps;       // the fix is of the time before those calls
     const bool *takes_part; // by thread
     Version version;
     Interval shown;
@@ -113,7 +114,7 @@ static bool add_host_side(Canvas *canvas, int index, double *free_at) {
                          .when = gap,
                          .name = op->action == DO_CPU ? DATA_LOADER
                                                       : host_work_before(canvas->trace, op->origin),
-                         .is_guilty = guilty && op->action == DO_CPU,
+                         .is_guilty = guilty && (op->action == DO_CPU || canvas->blames_gaps),
                          .legs = 1 << LEG_GAP}))
         return false;
     bool waits = op_blocks(canvas->plan, op) ||
@@ -124,7 +125,7 @@ static bool add_host_side(Canvas *canvas, int index, double *free_at) {
                                    .op = index,
                                    .when = call,
                                    .name = call_name(canvas->plan, op),
-                                   .is_guilty = guilty,
+                                   .is_guilty = guilty && !canvas->blames_gaps,
                                    .legs = op_blocks(canvas->plan, op) ? 0 : 1 << LEG_CALL});
 }
 
@@ -258,6 +259,7 @@ Interval draw_pass(const Baseline *baseline, const Trials *trials, Picture *pict
                        .plan = &trace->plan,
                        .times = trace->times,
                        .guilty = guilty,
+                       .blames_gaps = edit.blames_gaps,
                        .takes_part = threads,
                        .version = AS_RECORDED,
                        .shown = shown,

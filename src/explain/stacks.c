@@ -52,6 +52,10 @@ static Stack stack_of(const Trace *trace, const Place *place) {
     else
         add_ranges(&stack, trace, place);
     const char *range = place->range == NONE ? "" : trace->plan.names->at[place->range];
+    // Any other range lies somewhere among the frames, and not beneath them.
+    if (place->call_path != NONE && !scope_of(trace, place->scope)->in_operator &&
+        trace->recorder == BY_STREAMLAB)
+        range = "";
     if (*range)
         add_frame(&stack, "", strstr(range, BACKWARD_LEAD) ? strchr(range, ' ') + 1 : range, "");
     if (*range && strcmp(range, place->name) == 0) {

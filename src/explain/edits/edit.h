@@ -28,7 +28,8 @@ typedef struct {
     bool has_page_faults; // so the host reads and writes device memory where no copy shows it
 
     // What the fix fills in.
-    int *blamed; // origins
+    int *blamed;      // origins
+    bool blames_gaps; // what it changes is the time before their calls
     int count;
     int doubts;         // changes that rest on something that the recording does not show
     bool has_blockers;  // waits or copies keep it from being made whole

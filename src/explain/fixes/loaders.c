@@ -85,5 +85,6 @@ void load_in_workers(Edit *edit) {
             edit->site = loader.site;
         }
     }
+    edit->blames_gaps = true;
     advise_workers(edit, all);
 }
