@@ -8,8 +8,10 @@ static ExitStatus measure(const Arguments *arguments, const Config *config, cons
     Error error;
     Point first = experiment_point(&config->experiments[0], 0);
     Executor *gpu = gpu_open(arguments->device, &first, &error);
-    if (!gpu)
+    if (!gpu) {
+        APPEND(error.text, ". streamlab predict needs none");
         return give_up(&error, EXIT_NO_GPU);
+    }
     if (!programs_are_sound(config, gpu->device.compute_capability, &error)) {
         gpu->close(gpu);
         return give_up(&error, EXIT_BAD_INPUT);

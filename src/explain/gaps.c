@@ -58,4 +58,7 @@ static void note_missing_waits(Recording *recording, const Trace *trace) {
 void note_gaps(Recording *recording, const Trace *trace) {
     note_missing_launches(recording, &trace->plan);
     note_missing_waits(recording, trace);
+    if (trace->recorder == BY_PYTORCH && trace->site_count == 0)
+        recording_note(recording, "the profile has no stacks, so none of your functions is named. "
+                                  "The profiler records them with with_stack=True");
 }

@@ -18,6 +18,8 @@ static const char *first_function(const Trace *trace, int op) {
 }
 
 static const char *role_of_thread(const Trace *trace, const Op *op) {
+    if (trace->plan.thread_count == 1)
+        return "host";
     if (scope_of(trace, trace->origins[op->origin].scope)->in_backward)
         return "backward";
     if (trace->stints[op->thread].master)
@@ -76,16 +78,18 @@ Label *stream_names(const Plan *plan) {
     return names;
 }
 
-Label issuer_of(const Trace *trace, int op) {
+char *name_with_issuer(const Trace *trace, int op, const char *name) {
     const Scope *scope = scope_of(trace, trace->origins[op].scope);
     int site = trace->origins[op].site;
     if (scope->in_operator) {
-        const char *name = trace->plan.names->at[scope->range];
-        return label("%.44s: ", strstr(name, BACKWARD_LEAD) ? strchr(name, ' ') + 1 : name);
+        const char *range = trace->plan.names->at[scope->range];
+        return new_text("%.44s: %s", strstr(range, BACKWARD_LEAD) ? strchr(range, ' ') + 1 : range,
+                        name);
     }
     if (site == NONE || trace->sites[site].line <= 0)
-        return (Label){0};
-    return label("%.32s:%d: ", basename(trace->sites[site].file), trace->sites[site].line);
+        return new_text("%s", name);
+    return new_text("%.60s, from %.32s:%d", name, basename(trace->sites[site].file),
+                    trace->sites[site].line);
 }
 
 const char *host_work_before(const Trace *trace, int op) {

@@ -8,7 +8,7 @@
 Label *thread_names(const Trace *trace, const Plan *plan);
 Label *stream_names(const Plan *plan);
 
-// The operator or the line that an operation comes from, with a colon and a space; or nothing.
-Label issuer_of(const Trace *trace, int op);
+// With the operator or the line that the operation comes from. Free it.
+char *name_with_issuer(const Trace *trace, int op, const char *name);
 // The function or range that has most of the time before an operation, or "outside CUDA".
 const char *host_work_before(const Trace *trace, int op);

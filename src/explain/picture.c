@@ -78,8 +78,9 @@ static bool add_bar(Canvas *canvas, Shape shape) {
     if (picture->count == canvas->end)
         return false;
     char *name = short_name(shape.name);
-    SET_TEXT(bar.name, "%s%s",
-             shape.kind == BAR_HOST_WORK ? "" : issuer_of(canvas->trace, op->origin).text, name);
+    char *full = name_with_issuer(canvas->trace, op->origin, name);
+    SET_TEXT(bar.name, "%s", shape.kind == BAR_HOST_WORK ? name : full);
+    free(full);
     free(name);
     SET_TEXT(bar.lane_name, "%s",
              is_work ? canvas->streams[op->stream].text : canvas->threads[op->thread].text);

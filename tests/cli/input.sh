@@ -43,6 +43,10 @@ test_a_shipped_config_is_known_by_its_name_unless_a_file_has_that() {
     done
     exits 0 "$LAB" check fanout
     has out "112 points"
+    exits 2 "$LAB" check configs/fanout.ini
+    has err "is given as just fanout"
+    exits 2 "$LAB" check N=1..4
+    has err "make's N is the key 'streams'"
     echo "streams = 1..3" >fanout
     exits 0 "$LAB" check fanout
     has out "3 points"

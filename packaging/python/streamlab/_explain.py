@@ -59,9 +59,13 @@ def explain(
     flags = [f"--what-if={question}" for question in ([what_if] if isinstance(what_if, str) else what_if)]
     flags += ([f"--range={range}"] if range else []) + (["--whole"] if whole else [])
     with tempfile.TemporaryDirectory(prefix="streamlab-") as scratch:
-        if isinstance(source, Profiler):
-            profile = Path(scratch, "profile.json")
-            source.export_chrome_trace(str(profile))
-            source = profile
-        inputs = [source] if isinstance(source, (str, os.PathLike)) else source
-        return run_explain(inputs, flags, Path(out).expanduser() if out else Path(scratch, "results"))
+        folder = Path(out).expanduser() if out else Path(scratch, "results")
+        if not isinstance(source, Profiler):
+            return run_explain([source] if isinstance(source, (str, os.PathLike)) else source, flags, folder)
+        profile = Path(scratch, "profile.json")
+        source.export_chrome_trace(str(profile))
+        try:
+            return run_explain([profile], flags, folder)
+        except Error as error:  # a profiler cannot be exported again
+            kept = profile.rename(Path(tempfile.mkdtemp(prefix="streamlab-"), profile.name))
+            raise Error(f"{error}\nThe profile is kept as {kept}") from None

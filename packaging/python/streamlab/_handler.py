@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 import tempfile
@@ -7,7 +8,9 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from streamlab._explain import Error, Profiler, StrPath, explain
+from streamlab._explain import Profiler, StrPath, explain
+
+CLOCK_SLACK = 2.0  # seconds; some disks round their times
 
 
 def rank_and_world() -> tuple[int, int]:
@@ -23,27 +26,28 @@ def new_folder(parent: Path) -> Path:
     return folder
 
 
-def save(profiler: Profiler, parent: Path, cycle: int) -> Path | None:
-    """Gives the folder that holds all the ranks' profiles, to the one rank that completes it."""
+def save(profiler: Profiler, parent: Path, cycle: int, began: float) -> list[Path]:
+    """Gives all the ranks' profiles, in a new folder, to the one rank that completes them."""
     rank, world = rank_and_world()
     parent.mkdir(parents=True, exist_ok=True)
     if world == 1:
         folder = new_folder(parent)
         profiler.export_chrome_trace(str(folder / "profile.json"))
-        return folder
+        return [folder / "profile.json"]
     gathering = parent / f"gathering-{cycle}"
     gathering.mkdir(exist_ok=True)
     draft = parent / f".rank{rank}-{cycle}.json"
     profiler.export_chrome_trace(str(draft))
+    # A job that was killed may have left some ranks' files. The disk's own clock tells which are older than this job.
+    since = draft.stat().st_mtime - (time.monotonic() - began) - CLOCK_SLACK
     draft.replace(gathering / f"rank{rank}.json")
-    if len(list(gathering.glob("rank*.json"))) < world:
-        return None
     folder = new_folder(parent)
-    try:
-        return gathering.rename(folder)
-    except FileNotFoundError:  # another rank was quicker
-        folder.rmdir()
-        return None
+    with contextlib.suppress(FileNotFoundError):  # a rank has yet to save, or another was quicker
+        if all((gathering / f"rank{other}.json").stat().st_mtime >= since for other in range(world)):
+            gathering.rename(folder)
+            return [folder / f"rank{other}.json" for other in range(world)]
+    folder.rmdir()
+    return []
 
 
 def handler(dir_name: StrPath = "results", *, what_if: str | Sequence[str] = ()) -> Callable[[Profiler], None]:
@@ -52,17 +56,20 @@ def handler(dir_name: StrPath = "results", *, what_if: str | Sequence[str] = ())
     The ranks of a job are explained together, by the last to save. A failure is printed, and never stops the job.
     """
     parent = Path(os.path.abspath(os.path.expanduser(dir_name)))
+    began = time.monotonic()
     cycle = 0
 
     def on_trace_ready(profiler: Profiler) -> None:
         nonlocal cycle
         cycle += 1
+        profiles = []
         try:
-            folder = save(profiler, parent, cycle)
-            if folder:
-                report = explain(sorted(folder.iterdir()), what_if=what_if, out=folder / "report")
-                print(f"{report}\nReport:  {folder / 'report/report.html'}", file=sys.stderr)
-        except (Error, OSError) as error:
-            print(f"streamlab: {error}", file=sys.stderr)
+            profiles = save(profiler, parent, cycle, began)
+            if profiles:
+                out = profiles[0].with_name("report")
+                print(f"{explain(profiles, what_if=what_if, out=out)}\nReport:  {out / 'report.html'}", file=sys.stderr)
+        except (RuntimeError, OSError) as error:
+            kept = f"\nThe profile is kept in {profiles[0].parent}" if profiles else ""
+            print(f"streamlab: {error}{kept}", file=sys.stderr)
 
     return on_trace_ready

@@ -11,7 +11,8 @@ PROGRAM = Path(__file__).with_name("bin") / "streamlab"
 def environment() -> dict[str, str]:
     """Tells the program where NVIDIA's wheels are. LD_LIBRARY_PATH would also change the traced program."""
     folders = [str(found) for place in sys.path for found in sorted(Path(place).resolve().glob("nvidia/*/lib"))]
-    return {"STREAMLAB_LIBRARIES": os.pathsep.join(folders), **os.environ}
+    folders.insert(0, os.environ.get("STREAMLAB_LIBRARIES", ""))
+    return {**os.environ, "STREAMLAB_LIBRARIES": os.pathsep.join(filter(None, folders))}
 
 
 def main() -> None:

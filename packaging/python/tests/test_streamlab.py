@@ -83,16 +83,35 @@ def test_the_handler_never_stops_the_job(capsys):
     streamlab.handler()(Profiler(Path("empty.gz")))
     assert "it holds no GPU work" in capsys.readouterr().err
 
+    def refuse(path):
+        raise RuntimeError("Trace is already saved.")
 
-def test_the_last_rank_to_save_explains_the_job(capsys, monkeypatch):
-    for rank, reports in ((1, 0), (0, 1)):
-        job = SimpleNamespace(
-            is_available=lambda: True, is_initialized=lambda: True, get_rank=rank.__int__, get_world_size=lambda: 2
-        )
-        monkeypatch.setitem(sys.modules, "torch.distributed", job)
-        streamlab.handler()(Profiler(FIXTURES / f"ranks/rank{rank}.json.gz"))
+    streamlab.handler()(SimpleNamespace(export_chrome_trace=refuse))
+    assert "already saved" in capsys.readouterr().err
+
+
+def save_as_rank(rank, monkeypatch):
+    job = SimpleNamespace(
+        is_available=lambda: True, is_initialized=lambda: True, get_rank=rank.__int__, get_world_size=lambda: 2
+    )
+    monkeypatch.setitem(sys.modules, "torch.distributed", job)
+    streamlab.handler()(Profiler(FIXTURES / f"ranks/rank{rank}.json.gz"))
+
+
+def test_the_last_rank_to_save_explains_the_job_and_not_a_killed_one(capsys, monkeypatch):
+    save_as_rank(1, monkeypatch)
+    os.utime("results/gathering-1/rank1.json", (1e9, 1e9))
+    for rank, reports in ((0, 0), (1, 1)):
+        save_as_rank(rank, monkeypatch)
         assert capsys.readouterr().err.count("Rank 1 holds the others up") == reports
     assert len(os.listdir("results")) == 1
+
+
+def test_a_profilers_one_export_outlives_a_bad_question(monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with pytest.raises(streamlab.Error, match="near names are") as refusal:
+        streamlab.explain(Profiler(TRAINING), what_if="kernel:none=0")
+    assert streamlab.explain(str(refusal.value).rpartition("kept as ")[2]).findings[0].fix == "pin"
 
 
 def test_the_command_carries_the_default_sweep():
@@ -103,4 +122,5 @@ def test_the_command_carries_the_default_sweep():
 def test_the_program_is_told_where_nvidias_wheels_are(tmp_path, monkeypatch):
     (tmp_path / "nvidia/cu13/lib").mkdir(parents=True)
     monkeypatch.syspath_prepend(tmp_path)
-    assert streamlab._program.environment()["STREAMLAB_LIBRARIES"].startswith(f"{tmp_path}/nvidia/cu13/lib")
+    monkeypatch.setenv("STREAMLAB_LIBRARIES", "/own")
+    assert streamlab._program.environment()["STREAMLAB_LIBRARIES"].startswith(f"/own:{tmp_path}/nvidia/cu13/lib")

@@ -115,9 +115,15 @@ static bool load_file(Config *config, Error *error) {
     const char *shipped = config->path ? shipped_config(config->path) : NULL;
     if (shipped && (access(config->path, F_OK) != 0 || is_folder(config->path)))
         return ini_text_read(config->path, shipped, &visitor, error);
-    return !config->path ||
-           (ini_file_read(config->path, &visitor, error) &&
-            (loader.any_line || FAIL(error, "%s has no section and no key", config->path)));
+    if (!config->path)
+        return true;
+    if (ini_file_read(config->path, &visitor, error))
+        return loader.any_line || FAIL(error, "%s has no section and no key", config->path);
+    const char *file = basename(config->path);
+    Label name = label("%.*s", (int)strcspn(file, "."), file);
+    if (shipped_config(name.text) && access(config->path, F_OK) != 0)
+        APPEND(error->text, ". The shipped config of that name is given as just %s", name.text);
+    return false;
 }
 
 static bool load_environment(Section *environment, Error *error) {

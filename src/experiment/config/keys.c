@@ -191,7 +191,9 @@ ONE_ROW_EACH(keys, KEY_COUNT);
 bool key_find(const char *name, KeyId *id, Error *error) {
     int index = NONE;
     if (!choose_row(&keys->name, sizeof *keys, name, "key", &index, error)) {
-        if (!strstr(error->text, "did you mean"))
+        if (strcasecmp(name, "N") == 0)
+            APPEND(error->text, "; make's N is the key 'streams'");
+        else if (!strstr(error->text, "did you mean"))
             APPEND(error->text, "; `streamlab keys` lists them");
         return false;
     }
