@@ -9,6 +9,7 @@ test_a_profile_gives_the_report_the_page_and_the_marks() {
     has out "1. Pin the host memory: predicted to save 6.2"
     has out "training.py:34 is the start of load_batch"
     has out "Assumed: that the profiler adds"
+    lacks out with_stack
     has r/report.html "Predicted with fix 1"
     has r/report.html 'class="wait guilty"'
     has r/graphs/timeline.json '"name":"ProfilerStep#2"'
@@ -113,6 +114,7 @@ test_a_profile_is_read_from_standard_input_or_a_folder() {
     echo '{"lr": 1}' >logs/meta.json
     exits 0 "$LAB" explain logs --out found --no-graphs
     has out "profile: 4 passes"
+    has out "The profiler records them with with_stack=True"
     equal "$(grep -rl myhost found | xargs)" ""
     cmp plain/findings.csv found/findings.csv
     sed s/ncclKernel_AllReduce/own_kernel/ "$PROFILES/small.json" >logs/worker1.json

@@ -105,8 +105,8 @@ static uint32_t add_torch_frame(Script *script, const char *file, const char *fu
         (Site){file, function, "", 1, .authorship = OF_THE_FRAMEWORK, .caller = (int)caller});
 }
 
-// Each pass spends 2 ms in the DataLoader, within this file's function.
-static double saving_by_workers(const char *file, const char *function) {
+// Each pass spends 2 ms in the DataLoader, within this file's function, and so long in a kernel.
+static double saving_by_workers(const char *file, const char *function, int64_t kernel) {
     Script script = pytorch_script();
     uint32_t launching = add_frame(&script, "main", 10, 0);
     uint32_t loader = add_torch_frame(&script, "torch/utils/data/dataloader.py", "__next__",
@@ -114,7 +114,9 @@ static double saving_by_workers(const char *file, const char *function) {
     uint32_t inner = add_torch_frame(&script, file, function, loader);
     for (int pass = 0; pass <= PASSES; pass++) {
         add_pass(&script, launching);
-        add_sample(&script, script.now + MILLISECOND, STATE_RUNNING, inner);
+        add_kernel(&script, "rest", kernel);
+        add_sample(&script, script.now + MILLISECOND,
+                   strcmp(function, "_get_data") == 0 ? STATE_LOCK : STATE_RUNNING, inner);
         script.now += 2 * MILLISECOND;
     }
     const Finding *finding = finding_of(explanation_of(&script), FIX_OVERLAP_HOST);
@@ -122,9 +124,17 @@ static double saving_by_workers(const char *file, const char *function) {
 }
 
 TEST(a_loader_that_only_takes_its_workers_batches_is_not_told_to_have_some) {
-    assert_near(saving_by_workers("torch/utils/data/_utils/fetch.py", "fetch"), 2000, 50);
-    assert_near(saving_by_workers("torch/multiprocessing/reductions.py", "rebuild_storage_fd"), 0,
-                0);
+    assert_near(saving_by_workers("torch/utils/data/_utils/fetch.py", "fetch", MILLISECOND), 2000,
+                50);
+    assert_near(
+        saving_by_workers("torch/multiprocessing/reductions.py", "rebuild_storage_fd", MILLISECOND),
+        0, 0);
+}
+
+TEST(a_short_wait_for_workers_asks_for_no_more_of_them) {
+    const char *file = "torch/utils/data/dataloader.py";
+    assert_near(saving_by_workers(file, "_get_data", 10 * MILLISECOND), 2000, 50);
+    assert_near(saving_by_workers(file, "_get_data", 38 * MILLISECOND), 0, 0);
 }
 
 TEST(a_thread_with_no_frames_has_the_line_that_waits_for_it) {

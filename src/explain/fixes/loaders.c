@@ -4,6 +4,9 @@
 #include "base/alloc.h"
 #include "explain/fixes/fixes.h"
 
+#define LEAST_RAISE \
+    1.1 // of the workers; a shorter wait is the handing over of a batch that is ready
+
 typedef struct {
     double loading, awaiting; // in the main process, and for workers
     int site;
@@ -50,12 +53,14 @@ static void advise_workers(Edit *edit, Loader all) {
         whole += op->recorded.gap + recorded_or(op->recorded.call, 0) +
                  recorded_or(op->recorded.duration, 0);
     if (all.awaiting > all.loading) {
+        double factor = fmin(99, 1 + 2 * all.awaiting / fmax(1, whole));
+        edit->count = factor < LEAST_RAISE ? 0 : edit->count;
         SET_TEXT(edit->evidence, "the main process waits %s a pass for the DataLoader's workers",
                  about_time(all.awaiting / passes).text);
         SET_TEXT(edit->advice,
                  "Raise the DataLoader's num_workers to about %.1f times what it is, or make each "
                  "item quicker to load.",
-                 fmin(99, 1 + 2 * all.awaiting / fmax(1, whole)));
+                 factor);
         return;
     }
     SET_TEXT(edit->evidence,
