@@ -11,7 +11,7 @@ test_a_profile_gives_the_report_the_page_and_the_marks() {
     has out "Assumed: that the profiler adds"
     lacks out with_stack
     has r/report.html "Predicted with fix 1"
-    has r/report.html 'class="wait guilty"'
+    has r/report.html 'class="wait guilty aside"'
     has r/graphs/timeline.json '"name":"ProfilerStep#2"'
     has r/graphs/timeline.json '"name":"Pin the host memory"'
     mv out first
@@ -114,12 +114,16 @@ test_a_profile_is_read_from_standard_input_or_a_folder() {
     echo '{"lr": 1}' >logs/meta.json
     exits 0 "$LAB" explain logs --out found --no-graphs
     has out "profile: 4 passes"
-    has out "The profiler records them with with_stack=True"
     equal "$(grep -rl myhost found | xargs)" ""
     cmp plain/findings.csv found/findings.csv
     sed s/ncclKernel_AllReduce/own_kernel/ "$PROFILES/small.json" >logs/worker1.json
     exits 2 "$LAB" explain logs
     has err "it holds several profiles"
+}
+
+test_a_profile_with_no_stacks_is_told_how_to_get_them() {
+    exits 0 "$LAB" explain "$PROFILES/training.json.gz" --no-graphs
+    has out "The profiler records them with with_stack=True"
 }
 
 test_the_phases_are_listed() {
