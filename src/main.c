@@ -28,7 +28,7 @@ static const Command commands[] = {
      "[CONFIG] [key=value ...] [--only SECTION] [--device N] [--out DIR]\n"
      "                [--profile NAME|FILE] [--format F] [--no-rerun] [--no-graphs]",
      "Measure on the GPU, say what limits the overlap, try the cures, and draw.\n"
-     "CONFIG is a file, or the name of a shipped one: fanout is the main sweep.\n"
+     "      CONFIG is a file, or the name of a shipped one: fanout is the main sweep.\n"
      "      With a device file from --profile, the prediction is shown beside each measurement."},
     {"predict", command_predict, RUN_FLAGS,
      "[CONFIG] [key=value ...] [--only SECTION] [--profile NAME|FILE]\n"

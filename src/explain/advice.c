@@ -339,12 +339,12 @@ const Fix fixes[] = {
                         "Run that work under torch.cuda.stream(s), and use wait_stream() where "
                         "one stream needs another's results." PYTORCH_ACROSS_STREAMS,
                     [CUPY] =
-                        "Issue that work in the stream that needs it, with cudaMemsetAsync or "
-                        "cudaMemcpyAsync in place of the plain calls. Or create the streams "
-                        "with cudaStreamCreateWithFlags and cudaStreamNonBlocking. The default "
-                        "stream then orders nothing, not even for cudaMemcpy or cudaMemset, so "
-                        "use events where one stream needs another's results." CUPY_ACROSS_STREAMS,
-                    [JAX] = ""}}}},
+                        "Create the streams with cupy.cuda.Stream(non_blocking=True), or run "
+                        "that work within a stream. The default stream then orders nothing, so "
+                        "use wait_event() where one stream needs another's "
+                        "results." CUPY_ACROSS_STREAMS,
+                    [JAX] =
+                        ""}}}},
     [FIX_REUSE] =
         {.name = "reuse",
          .forms =

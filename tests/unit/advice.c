@@ -1,4 +1,6 @@
 // Advice that would be false, or would change a program's results.
+#include <ctype.h>
+
 #include "script.h"
 
 static const Explanation *of_loads(const char *load, const char *launch) {
@@ -92,4 +94,13 @@ TEST(a_download_that_the_host_may_read_is_pinned_and_goes_on_blocking) {
     assert_true(finding->is_sure);
     assert_has(finding->advice, "Download with copy_() into one tensor that has pin_memory=True");
     assert_null(strstr(finding->advice, "non_blocking"));
+}
+
+TEST(a_frameworks_own_advice_names_no_call_of_the_runtime) {
+    for (const Fix *fix = fixes; fix->name; fix++)
+        for (const Form *form = fix->forms; form < fix->forms + MOST_FORMS; form++)
+            for (Framework framework = 0; framework < FRAMEWORK_COUNT; framework++)
+                for (const char *at = form->advice_in[framework]; at && (at = strstr(at, "cuda"));
+                     at++)
+                    assert_false(isupper((unsigned char)at[strlen("cuda")]));
 }
