@@ -60,6 +60,10 @@ char *unquote(char *text) {
     return trim(text + 1);
 }
 
+bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 const char *plural(long count) {
     return count == 1 ? "" : "s";
 }

@@ -33,6 +33,7 @@ char *skip_bom(char *text);
 char *trim(char *text);
 char *unquote(char *text);
 
+bool starts_with(const char *text, const char *start);
 const char *plural(long count);
 bool is_utf8(const char *text);
 // Writes up to four bytes, and gives their end.

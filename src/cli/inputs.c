@@ -158,11 +158,8 @@ static bool add_part(Traced *job, Loaded *part, const char *path, Error *error) 
 // explaining.
 static bool join_parts(const Loading *loading, Traced *job, Error *error) {
     const Names *paths = &loading->paths;
-    if (loading->records >= MOST_RECORDS)
-        return FAIL(error,
-                    "together they are over the limit of %d records; explain fewer ranks, or "
-                    "profile fewer steps",
-                    MOST_RECORDS);
+    if (!job_has_room_for(loading->records, error))
+        return false;
     int read = 0;
     for (int i = 0; i < paths->count; i++) {
         Loaded *part = &loading->parts[i];

@@ -81,11 +81,8 @@ Label *stream_names(const Plan *plan) {
 char *name_with_issuer(const Trace *trace, int op, const char *name) {
     const Scope *scope = scope_of(trace, trace->origins[op].scope);
     int site = trace->origins[op].site;
-    if (scope->in_operator) {
-        const char *range = trace->plan.names->at[scope->range];
-        return new_text("%.44s: %s", strstr(range, BACKWARD_LEAD) ? strchr(range, ' ') + 1 : range,
-                        name);
-    }
+    if (scope->in_operator)
+        return new_text("%.44s: %s", operator_name(trace->plan.names->at[scope->range]), name);
     if (site == NONE || trace->sites[site].line <= 0)
         return new_text("%s", name);
     return new_text("%.60s, from %.32s:%d", name, basename(trace->sites[site].file),

@@ -97,11 +97,11 @@ static const struct {
 static bool site_shows(const Trace *trace, int site, const char *sign) {
     return site != NONE && trace->sites[site].authorship != OF_THE_USER &&
            (strstr(trace->sites[site].file, sign) ||
-            strncmp(trace->sites[site].function, sign, strlen(sign)) == 0);
+            starts_with(trace->sites[site].function, sign));
 }
 
 static bool name_shows(const Trace *trace, int name, const char *sign) {
-    return name != NONE && strncmp(trace->plan.names->at[name], sign, strlen(sign)) == 0;
+    return name != NONE && starts_with(trace->plan.names->at[name], sign);
 }
 
 static bool op_shows(const Trace *trace, int op, const char *sign) {

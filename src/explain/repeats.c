@@ -106,7 +106,7 @@ static bool *find_changes(const Trace *trace) {
             ahead->small_upload |= is_small;
             is_batch_ahead |= !is_small;
         }
-        bool is_unread = (op->seen & (SEEN_READ | SEEN_UNREAD)) == SEEN_UNREAD;
+        bool is_unread = was_always(op, SEEN_UNREAD, SEEN_READ);
         changes[i] =
             op->action == DO_D2H && !is_unread &&
             (ahead->kernel || (ahead->small_upload && !is_batch_ahead) || sets_a_size(trace, i));

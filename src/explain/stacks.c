@@ -57,7 +57,7 @@ static Stack stack_of(const Trace *trace, const Place *place) {
         trace->recorder == BY_STREAMLAB)
         range = "";
     if (*range)
-        add_frame(&stack, "", strstr(range, BACKWARD_LEAD) ? strchr(range, ' ') + 1 : range, "");
+        add_frame(&stack, "", operator_name(range), "");
     if (*range && strcmp(range, place->name) == 0) {
         add_frame(&stack, "", cause_names[place->cause], "");
         return stack;

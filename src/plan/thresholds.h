@@ -38,7 +38,7 @@ enum { FEWEST_REPEATS = 3 };
 #define COST_DOUBT 0.25
 #define LINK_DOUBT 0.1
 
-// Ranks. One is blamed where it has this share of a place's time on the path, or of the lateness,
+// Ranks. One is blamed where it has this share of a place's time on the path,
 #define ONE_RANKS_SHARE 0.7
-// and takes so many times as long there as the others. Like hosts differ by up to 10%.
+// and takes so many times as long there as any other. Like hosts differ by up to 10%.
 #define SLOWER_RANK 1.2

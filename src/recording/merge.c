@@ -79,12 +79,17 @@ static void take_records(Recording *job, Records records, const Numbers *numbers
     }
 }
 
+bool job_has_room_for(long records, Error *error) {
+    return records < MOST_RECORDS ||
+           FAIL(error,
+                "together they are over the limit of %d records; explain fewer ranks, or "
+                "profile fewer steps",
+                MOST_RECORDS);
+}
+
 static bool has_room_for(const Recording *job, const Recording *part, Error *error) {
-    if (recording_size(job) + recording_size(part) + part->processes >= MOST_RECORDS)
-        return FAIL(error,
-                    "together they are over the limit of %d records; explain fewer ranks, or "
-                    "profile fewer steps",
-                    MOST_RECORDS);
+    if (!job_has_room_for(recording_size(job) + recording_size(part) + part->processes, error))
+        return false;
     return job->processes + part->processes <= UINT16_MAX ||
            FAIL(error, "together they are over the limit of %d processes", UINT16_MAX);
 }

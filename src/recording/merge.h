@@ -3,6 +3,8 @@
 
 #include "recording/recording.h"
 
+// Fails if so many records are over the limit.
+bool job_has_room_for(long records, Error *error);
 // This frees the part. `name` is its file's, which may give its rank. The first part may be added
 // to a zeroed recording.
 bool recording_append(Recording *job, Recording *part, const char *name, Error *error);

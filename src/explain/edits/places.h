@@ -20,8 +20,6 @@ typedef enum {
 extern const char *const cause_names[];
 
 #define BEFORE "before " // what a place's name starts with, where it `is_before`
-#define BACKWARD_LEAD \
-    "evaluate_function: " // PyTorch puts this before each backward operator's name
 
 typedef struct {
     const char *name;
@@ -70,5 +68,7 @@ void scale_member(const Places *places, Plan *plan, const double *factors, int m
 // The plan's time after that. This frees the factors.
 double replay_scaled(const Places *places, const Machine *machine, double *factors, int member);
 
+// Without what PyTorch puts before the name of each backward operator.
+const char *operator_name(const char *range);
 // "pinned upload" or "memset", for work that is no kernel.
 const char *copy_name(const Plan *plan, const Op *op);

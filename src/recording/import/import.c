@@ -13,12 +13,12 @@
 
 const char *const recorder_names[] = {"streamlab", "PyTorch's profiler", "Nsight Systems", NULL};
 
-static bool starts_with(const Input *input, const char *text) {
+static bool input_starts_with(const Input *input, const char *text) {
     return (size_t)input->size >= strlen(text) && memcmp(input->piece, text, strlen(text)) == 0;
 }
 
 static bool looks_like_json(const Input *input) {
-    int at = starts_with(input, "\xEF\xBB\xBF") ? 3 : 0;
+    int at = input_starts_with(input, "\xEF\xBB\xBF") ? 3 : 0;
     while (at < input->size && input->piece[at] && strchr(" \t\r\n", input->piece[at]))
         at++;
     return at < input->size && (input->piece[at] == '{' || input->piece[at] == '[');
@@ -41,11 +41,11 @@ static bool ask_for_export(const char *path, Error *error) {
 }
 
 static bool is_a_database(const Input *input) {
-    return starts_with(input, "SQLite format 3");
+    return input_starts_with(input, "SQLite format 3");
 }
 
 static bool is_a_report(const Input *input) {
-    return starts_with(input, "NVIDIA Tegra Profiler");
+    return input_starts_with(input, "NVIDIA Tegra Profiler");
 }
 
 static bool mentions(const Input *input, const char *text) {
@@ -79,9 +79,9 @@ static bool read_by_format(Input *input, const char *path, Imported *imported, D
         return read_kineto(input, &imported->recording, devices, error);
     if (is_a_report(input) || ends_with(path, ".nsys-rep") || ends_with(path, ".qdrep"))
         return ask_for_export(path, error);
-    if (starts_with(input, "\xFF\xFE") || starts_with(input, "\xFE\xFF"))
+    if (input_starts_with(input, "\xFF\xFE") || input_starts_with(input, "\xFE\xFF"))
         return FAIL(error, "it is UTF-16; save it as UTF-8");
-    if (starts_with(input, "version https://git-lfs"))
+    if (input_starts_with(input, "version https://git-lfs"))
         return FAIL(error, "it is only a Git LFS pointer; git lfs pull fetches the profile");
     return FAIL(
         error,

@@ -3,12 +3,9 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 
 #define OPENER "record_function("
-
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 static char *name_in(const char *statement) {
     const char *call = memmem(statement, strcspn(statement, "\n#"), OPENER, strlen(OPENER));

@@ -115,7 +115,6 @@ static void number_gpus(const Recording *recording, Process *processes, Members 
             bool has_room = next == member->gpu || next + members->count - i <= MOST_GPUS;
             gpus[own] = gpus[own] && has_room ? next++ : member->gpu;
         }
-        member->gpu_count = next - member->gpu;
     }
 }
 

@@ -83,10 +83,6 @@ static int site_in(const Walk *walk, const Record *record) {
     return has_site ? (int)record->id - 1 : NONE;
 }
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 // Python's profiler names these "<built-in function sleep>" or "<built-in method acquire of
 // _thread.lock object>". The lists have a space on each side of every word.
 static bool blocks(const char *function) {

@@ -56,11 +56,11 @@ typedef struct {
 // One rank of a job. Its operations are contiguous, and so are its ranges.
 typedef struct {
     int rank, process;
-    int gpu, gpu_count; // it has them to itself in the plan
-    int first, end;     // its operations
-    int clock;          // ranks from one file or machine share one
-    double shift;       // while the trace is built: how much later than its own its times are
-    double began;       // when its recording did, by its own clock
+    int gpu;        // the first of those that it has to itself in the plan
+    int first, end; // its operations
+    int clock;      // ranks from one file or machine share one
+    double shift;   // while the trace is built: how much later than its own its times are
+    double began;   // when its recording did, by its own clock
 } Member;
 
 // In the order of their ranks. There are none unless several processes run collectives.

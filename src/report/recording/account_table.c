@@ -24,9 +24,7 @@ void add_place_name(Sentence *what, const char *lead, const char *name, Cause ca
         name += strlen(BEFORE);
         is_kernel = cause == CAUSE_LATENCY;
     }
-    const char *backward = strstr(name, BACKWARD_LEAD);
-    char *text =
-        is_kernel ? short_name(name) : new_text("%s", backward ? strchr(backward, ' ') + 1 : name);
+    char *text = is_kernel ? short_name(name) : new_text("%s", operator_name(name));
     size_t stem = strcspn(text, is_kernel ? "<" : "#");
     if (strlen(text) > LONGEST_SHOWN && stem >= SHORTEST_STEM)
         text[stem] = '\0';

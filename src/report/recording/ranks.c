@@ -10,8 +10,7 @@
 
 static Sentence place_of(const RankRow *row) {
     Sentence place = {0};
-    add_place_name(&place, strncmp(row->name, BEFORE, strlen(BEFORE)) == 0 ? "" : "in ", row->name,
-                   row->cause);
+    add_place_name(&place, starts_with(row->name, BEFORE) ? "" : "in ", row->name, row->cause);
     if (tells_more(row->range, row->name))
         add_place_name(&place, ", within ", row->range, CAUSE_HOST);
     APPEND(place.text, " (%s", cause_names[row->cause]);
