@@ -47,9 +47,17 @@ CUDA_INCLUDES = $(addprefix -isystem ,$(TOOLKIT_INCLUDES))
 CUDA_LIBRARIES = $(addprefix -L,$(TOOLKIT_FOLDERS)) -lcudart_static -ldl -lrt
 # Native code, because the device's timer is unspecified under JIT. Code for x.0 also runs on x.1 and
 # up, except on Jetson boards. Any other GPU compiles the PTX of the oldest or the newest target.
-ARCHS ?= $(filter $(patsubst sm_%,%,$(shell $(NVCC) --list-gpu-code)),60 62 70 72 75 80 86 87 89 90 100 101 110 120)
+ALL_ARCHS := $(filter $(patsubst sm_%,%,$(shell $(NVCC) --list-gpu-code)),60 62 70 72 75 80 86 87 89 90 100 101 110 120)
+ifeq ($(filter-out run predict plot,$(or $(MAKECMDGOALS),all)),)
+# To run here needs only the GPUs that are present. Targets that are built already stay.
+arch_for = $(or $(filter $(subst .,,$(1)),$(ALL_ARCHS)),$(basename $(1))0)
+PRESENT := $(foreach gpu,$(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null),$(call arch_for,$(gpu)))
+ARCHS ?= $(filter $(PRESENT) $(BUILT_ARCHS),$(ALL_ARCHS))
+BUILT_ARCHS := $(file <$(BUILD)/archs)
+endif
+ARCHS ?= $(ALL_ARCHS)
 GENCODE := $(foreach arch,$(ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
-           $(foreach arch,$(sort $(firstword $(ARCHS)) $(lastword $(ARCHS))),-gencode arch=compute_$(arch),code=compute_$(arch))
+           $(foreach arch,$(sort $(firstword $(ALL_ARCHS)) $(lastword $(ARCHS))),-gencode arch=compute_$(arch),code=compute_$(arch))
 # With more than 32 registers a thread, an SM could not fill with threads.
 KERNEL_FLAGS = -O2 -maxrregcount=32 $(GENCODE) -Wno-deprecated-gpu-targets \
                $(addprefix -Xcompiler ,$(WARNINGS) -fno-exceptions -fno-threadsafe-statics)
@@ -99,10 +107,12 @@ help: ## list these targets
 build-deps:
 	@$(call need,build)
 
-# Changes with the toolkit, its targets or CUPTI, so that what depends on them is built again.
+# These files change only with what they hold, so that what depends on that is built again.
+remember = mkdir -p $(@D) && (echo '$(1)' | cmp -s - $@ || echo '$(1)' > $@)
 $(BUILD)/backend: build-deps
-	@mkdir -p $(@D)
-	@echo '$(NVCC) $(TOOLKIT) $(ARCHS) $(BACKEND)' | cmp -s - $@ || echo '$(NVCC) $(TOOLKIT) $(ARCHS) $(BACKEND)' > $@
+	@$(call remember,$(NVCC) $(TOOLKIT) $(BACKEND))
+$(BUILD)/archs: build-deps
+	@$(call remember,$(ARCHS))
 
 $(BUILD)/streamlab: $(call objects,obj,src/main.c $(CORE) $(BACKEND)) $(KERNELS) $(BUILD)/backend
 	@echo "  link $@"
@@ -113,7 +123,7 @@ $(BUILD)/obj/%.c.o: %.c $(BUILD)/backend
 	@mkdir -p $(@D)
 	@$(CC) $(HOST_FLAGS) $(CUDA_INCLUDES) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/obj/%.cu.o: %.cu $(wildcard kernels/*.h kernels/*.cuh) $(BUILD)/backend
+$(BUILD)/obj/%.cu.o: %.cu $(wildcard kernels/*.h kernels/*.cuh) $(BUILD)/backend $(BUILD)/archs
 	@mkdir -p $(@D)
 	@echo "  nvcc $<"
 	@$(NVCC) $(KERNEL_FLAGS) -c $< -o $@
@@ -131,7 +141,7 @@ $(INJECTION): src/recording/cupti/injection.c $(INJECTED)
 HOST_FLAGS += -DINJECTION_LIBRARY='"$(INJECTION)"'
 $(call objects,obj,src/recording/cupti/embedded.c) $(call objects,checked,src/recording/cupti/embedded.c): $(INJECTION)
 EMBEDDERS = $(shell grep -l "^EMBED" $(CORE))
-$(call objects,obj,$(EMBEDDERS)) $(call objects,checked,$(EMBEDDERS)): kernels/standard.cuh $(wildcard kernels/export/* plots/* configs/*.ini configs/devices/*)
+$(call objects,obj,$(EMBEDDERS)) $(call objects,checked,$(EMBEDDERS)): kernels/standard.cuh kernels/core_probe.h $(wildcard kernels/export/* plots/* configs/*.ini configs/devices/*)
 
 include packaging/install.mk tests/tests.mk
 -include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d $(BUILD)/*/*/*/*/*.d)

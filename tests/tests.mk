@@ -80,7 +80,7 @@ GPU_TESTS = $(if $(NVCC),$(filter-out %/no_cuda.c,$(wildcard tests/gpu/*.c)),tes
 $(BUILD)/gpu-tests: $(call objects,checked,$(CORE) $(BACKEND) $(TESTING) $(GPU_TESTS)) $(KERNELS) $(BUILD)/backend
 	@$(LINK_CHECKED) -Wl,--wrap=cudaLaunchKernel,--wrap=cudaStreamQuery -lcmocka $(CUDA_LIBRARIES) $(LIBRARIES)
 
-$(BUILD)/obj/tests/%.cu.o: tests/%.cu tests/support/must.cuh
+$(BUILD)/obj/tests/%.cu.o: tests/%.cu tests/support/must.cuh kernels/core_probe.h
 	@mkdir -p $(@D)
 	@echo "  nvcc $<"
 	@$(NVCC) -O2 -g -Xcompiler -fdebug-prefix-map=$(CURDIR)=. $(GENCODE) -Wno-deprecated-gpu-targets $(addprefix -Xcompiler ,$(WARNINGS)) -c $< -o $@

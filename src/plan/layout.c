@@ -1,7 +1,10 @@
 #include "plan/layout.h"
 
+#include <sys/param.h>
+
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/units.h"
 #include "plan/blocking.h"
 #include "plan/fit.h"
 #include "plan/order.h"
@@ -16,6 +19,12 @@ typedef struct {
     double *free_at; // by thread: when its last call returned; 0 before the first
     bool used[KERNEL_OTHER + 1];
 } Builder;
+
+Work bulk_form(Work work) {
+    work.host_memory = HOST_PINNED;
+    work.bytes = MAX(16 * MIB, MIN(work.bytes, 256 * MIB));
+    return work;
+}
 
 static int name_for(Builder *builder, int name) {
     return name == NONE ? NONE
@@ -92,6 +101,12 @@ static void describe_kernel(const Builder *builder, const Op *op, Span *span) {
     span->block_time = builder->times[op - plan->ops].block_time;
 }
 
+static void set_times_alone(Span *span, const Alone *alone) {
+    span->alone = alone->time;
+    if (alone->us_a_byte > 0)
+        span->ideal = fmin(alone->time, alone->us_a_byte * (double)span->bytes);
+}
+
 static int span_behind(const Builder *builder, Edges edges, EdgeKind kind) {
     for (int i = 0; i < edges.count; i++)
         if (edges.at[i].kind == kind)
@@ -111,7 +126,7 @@ static int add_work(Builder *builder, int index, Edges edges) {
     span.after = span_behind(builder, edges, EDGE_STREAM);
     span.awaits = span_behind(builder, edges, op->node ? EDGE_DEPENDENCY : EDGE_EVENT);
     if (builder->alone_times && action_is_work(op->action))
-        span.alone = builder->alone_times->of[op->task].time;
+        set_times_alone(&span, &builder->alone_times->of[op->task]);
     if (builder->alone_times && op->action == DO_HOST_FUNCTION)
         span.alone = ns_to_us(work_of(builder->plan, op)->length);
     if (op->action == DO_KERNEL)

@@ -12,7 +12,12 @@ typedef struct {
     double mhz; // the SM clock meanwhile; NAN when the kernel is too short to tell
     Footprint footprint;
     int blocks_per_sm;
+    double us_a_byte; // of a copy's or a memset's bulk form; 0 if that was not timed
 } Alone;
+
+// The time of a copy or a memset alone includes what starting it costs, and the staging of pageable
+// memory. This form of it has little of either, and so shows what the hardware can do.
+Work bulk_form(Work work);
 
 typedef struct {
     Alone of[MOST_STEPS]; // by task

@@ -26,6 +26,12 @@ typedef enum {
 
 extern const char *const limit_names[];
 
+// Whether a part of the machine is full, which more streams would only crowd further.
+static inline bool limit_is_capacity(Limit limit) {
+    return limit == LIMIT_SM_RESOURCES || limit == LIMIT_CONTENTION || limit == LIMIT_COPY_ENGINE ||
+           limit == LIMIT_HOST_WORK;
+}
+
 // What in particular, where a limit has several cures.
 typedef enum {
     DETAIL_THREADS = SM_THREADS,

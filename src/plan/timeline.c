@@ -12,6 +12,7 @@ enum { LONGEST_SPAN_NAME = 200 };
 Span blank_span(SpanPlace place, Action action) {
     return (Span){
         .alone = NAN,
+        .ideal = NAN,
         .block_time = NAN,
         .block_alone = NAN,
         .place = place,

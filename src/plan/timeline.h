@@ -1,6 +1,8 @@
 // A timeline: host calls and device work on one clock, in microseconds. Timing starts at 0.
 #pragma once
 
+#include <math.h>
+
 #include "base/file.h"
 #include "base/names.h"
 #include "base/text.h"
@@ -15,6 +17,7 @@ typedef enum { ON_HOST, ON_DEVICE } SpanPlace;
 typedef struct {
     double start, end;
     double alone;       // how long this work takes with the device to itself
+    double ideal;       // the part of that which the hardware needs, for a copy or a memset
     double block_time;  // how long its blocks ran, on average
     double block_alone; // the same, with the device to itself
     double lead;        // the part of a kernel that may run beside the one before it
@@ -52,6 +55,12 @@ void timeline_free(Timeline *timeline);
 
 static inline double span_duration(const Span *span) {
     return span->end - span->start;
+}
+
+// What the hardware needs for this work. Work can be quicker than alone, as a pageable upload is
+// when it is staged while earlier work runs.
+static inline double span_least_time(const Span *span) {
+    return fmin(span_duration(span), fmin(span->alone, span->ideal));
 }
 
 static inline bool span_is_kernel(const Span *span) {

@@ -31,6 +31,7 @@ static const Field span_fields[] = {
     {"block_alone_us", FIELD_REAL, MEMBER(Span, block_alone)},
     {"lead_us", FIELD_REAL, MEMBER(Span, lead), .optional = true},
     {"sms", FIELD_INT, MEMBER(Span, sms), .optional = true},
+    {"ideal_us", FIELD_REAL, MEMBER(Span, ideal), .optional = true},
     {0},
 };
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/units.h"
+#include "experiment/config/launch.h"
 
 Label time_cell(double us) {
     if (us > 0 && us < 0.1)
@@ -39,7 +40,8 @@ static Label latency_cell(const Row *row) {
 }
 
 static Label submit_cell(const Row *row) {
-    return time_cell(row->figures.submit);
+    bool is_hidden = launch_of(&row->point)->gated && row_has_figures(row);
+    return is_hidden ? label("untimed") : time_cell(row->figures.submit);
 }
 
 static Label peak_cell(const Row *row) {

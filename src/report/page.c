@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memo.h"
+#include "report/busy_host.h"
 #include "report/html.h"
 #include "report/kind.h"
 #include "report/machine.h"
@@ -136,6 +137,7 @@ bool page_write(const Results *results, Error *error) {
     print_warnings(memo_open(&warnings), "Warning: ", results);
     html_prose(out, memo_close(&warnings), "warning");
     put_each(out, results, put_conclusion);
+    html_prose(out, busy_host_note(results), "note");
     fputs("<h2 id=\"graphs\">Graphs</h2>\n", out);
     put_graphs(out, results);
     fprintf(out, "<h2 id=\"tables\">Tables%s</h2>\n",

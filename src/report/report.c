@@ -4,9 +4,11 @@
 
 #include "base/interrupt.h"
 #include "experiment/config/kinds.h"
+#include "report/busy_host.h"
 #include "report/kind.h"
 #include "report/page.h"
 #include "report/perfetto.h"
+#include "report/terminal.h"
 #include "report/warnings.h"
 
 bool write_perfetto(const Sweep *sweep, int point, const char *name, Error *error) {
@@ -104,6 +106,11 @@ static ExitStatus report_all(FILE *out, const Results *results, ReportOptions op
             first = false;
         }
     format_end(out, options.format);
+    fflush(out);
+    char *note = busy_host_note(results);
+    print_wrapped(beside(out, options.format), note);
+    fputs(*note ? "\n" : "", beside(out, options.format));
+    free(note);
     FILE *aside = tell_of_results(out, results, options.format);
     print_warnings(stderr, "streamlab: warning: ", results);
     ExitStatus status = options.graphs ? draw_all(aside, results, options) : EXIT_DONE;

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "experiment/config/build.h"
 #include "experiment/config/kinds.h"
+#include "experiment/config/launch.h"
 #include "experiment/figures/loop.h"
 #include "experiment/figures/pipeline.h"
 #include "experiment/readings/infer.h"
@@ -16,7 +17,7 @@
 #define LEEWAY_US 40.0
 #define ROUNDING 1e-6
 
-const char *const law_names[] = {"plan", "order", "least-time", "parts", NULL};
+const char *const law_names[] = {"plan", "order", "least-time", "parts", "agreement", NULL};
 ONE_ROW_EACH(law_names, LAW_COUNT);
 
 // A time that is missing is under no other.
@@ -126,6 +127,21 @@ static bool adds_up(const Row *row, const Outcome *outcome, Error *breach) {
                 about_time(wall).text);
 }
 
+// Behind a gate, the work is issued before the wall time starts.
+static bool agrees_with_itself(const Row *row, const Outcome *outcome, Error *breach) {
+    (void)outcome;
+    const Figures *figures = &row->figures;
+    Point serial;
+    if (reference_point(&row->point, REFERENCE_SERIAL, &serial) &&
+        points_do_the_same(&row->point, &serial) && fabs(row->speedup - 1) > ROUNDING)
+        return FAIL(breach, "it is its own serial baseline, yet has a speed-up of %.2f",
+                    row->speedup);
+    if (!launch_of(&row->point)->gated && figures->submit > (1 + ROUNDING) * figures->wall.median)
+        return FAIL(breach, "issuing its work took %s, which is over its wall time of %s",
+                    about_time(figures->submit).text, about_time(figures->wall.median).text);
+    return true;
+}
+
 static void condemn(Row *row, Law law, const Error *breach) {
     row->status = STATUS_FAILED;
     row->broken_law = law;
@@ -134,10 +150,9 @@ static void condemn(Row *row, Law law, const Error *breach) {
 
 void laws_check(Row *row, const Outcome *outcome) {
     static Check *const checks[LAW_COUNT] = {
-        [LAW_PLAN] = ran_what_was_asked,
-        [LAW_ORDER] = keeps_order,
-        [LAW_LEAST_TIME] = takes_its_least_time,
-        [LAW_PARTS] = adds_up,
+        [LAW_PLAN] = ran_what_was_asked,         [LAW_ORDER] = keeps_order,
+        [LAW_LEAST_TIME] = takes_its_least_time, [LAW_PARTS] = adds_up,
+        [LAW_AGREEMENT] = agrees_with_itself,
     };
     Error breach;
     for (Law law = 0; law < LAW_COUNT && row_has_figures(row); law++)

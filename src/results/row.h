@@ -7,7 +7,15 @@
 extern const char *const source_names[];
 
 // src/results/laws.c states them.
-typedef enum { LAW_PLAN, LAW_ORDER, LAW_LEAST_TIME, LAW_PARTS, LAW_COUNT, LAW_NONE = NONE } Law;
+typedef enum {
+    LAW_PLAN,
+    LAW_ORDER,
+    LAW_LEAST_TIME,
+    LAW_PARTS,
+    LAW_AGREEMENT,
+    LAW_COUNT,
+    LAW_NONE = NONE,
+} Law;
 extern const char *const law_names[];
 
 typedef struct {

@@ -23,6 +23,8 @@ static const Field sample_fields[] = {
     {"span_us", FIELD_REAL, MEMBER(Sample, reading.span)},
     {"peak", FIELD_INT, MEMBER(Sample, reading.peak)},
     {"process", FIELD_INT, MEMBER(Sample, process)},
+    {"probe", FIELD_REAL, MEMBER(Sample, reading.probe)},
+    {"busy", FIELD_INT, MEMBER(Sample, busy)},
     {0},
 };
 

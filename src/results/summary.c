@@ -67,6 +67,8 @@ static const Field closing_fields[] = {
     {"note", FIELD_TEXT, MEMBER(Row, note.text)},
     {"broken_law", FIELD_WORD, MEMBER(Row, broken_law), .words = law_names, .optional = true},
     {"processes", FIELD_INT, MEMBER(Row, figures.processes), .optional = true},
+    FIGURE("busy_host_percent", busy_percent),
+    FIGURE("busy_wall_us", busy_wall),
     {0},
 };
 

@@ -11,6 +11,7 @@ void bench_overhead(void);
 void bench_steps(void);
 void bench_controls(void);
 void bench_gains(void);
+void bench_sweeps(void);
 void bench_process(void);
 void bench_repeat(void);
 void bench_model(void);

@@ -6,6 +6,7 @@
 #include "bench/bench.h"
 #include "bench/plain.h"
 #include "bench/plain_controls.h"
+#include "core_probe.h"
 #include "experiment/config/launch.h"
 #include "experiment/measure/protocol.h"
 #include "support/points.h"
@@ -26,13 +27,30 @@ static Reply answer(const Request *request) {
     return reply;
 }
 
-static double harness_round(const Request *request, int *samples) {
+static RoundMedians harness_round(const Request *request, int *samples) {
     Round round = answer(request).round;
     double walls[ROUND_MOST_SAMPLES];
-    for (int i = 0; i < round.count; i++)
+    double probes[ROUND_MOST_SAMPLES];
+    for (int i = 0; i < round.count; i++) {
         walls[i] = round.readings[i].wall;
+        probes[i] = round.readings[i].probe;
+    }
     *samples = round.count;
-    return median(walls, round.count);
+    return (RoundMedians){median(walls, round.count), median(probes, round.count)};
+}
+
+// Of the rounds that a quiet core took.
+static double quiet_wall(const RoundMedians *rounds, int count) {
+    double values[MOST_TURNS];
+    for (int i = 0; i < count; i++)
+        values[i] = rounds[i].probe;
+    sort_values(values, count);
+    double limit = busy_limit(values, count);
+    int quiet = 0;
+    for (int i = 0; i < count; i++)
+        if (rounds[i].probe <= limit)
+            values[quiet++] = rounds[i].wall;
+    return median(values, quiet);
 }
 
 static Match take_turns(Point point, PlainMode mode) {
@@ -40,17 +58,18 @@ static Match take_turns(Point point, PlainMode mode) {
     request.alone_times = answer(&request).alone_times;
     request.question = ASK_ROUND;
     int samples = 0;
-    double wall = harness_round(&request, &samples);
+    double wall = harness_round(&request, &samples).wall;
     int turns = (int)fmax(LEAST_TURNS, fmin(MOST_TURNS, TURNS_TIME_US / wall / samples));
-    double walls[3][MOST_TURNS];
+    RoundMedians rounds[3][MOST_TURNS];
     for (int turn = 0; turn < turns; turn++)
         for (int i = 0; i < 3; i++) {
             int side = (turn + (turn % 2 ? i : 3 - i)) % 3; // every order, in six turns
-            walls[side][turn] =
+            rounds[side][turn] =
                 side == 0 ? harness_round(&request, &samples)
                           : plain_round(mode, (int)point.streams, point.work.length, samples);
         }
-    return (Match){median(walls[0], turns), median(walls[1], turns), median(walls[2], turns)};
+    return (Match){quiet_wall(rounds[0], turns), quiet_wall(rounds[1], turns),
+                   quiet_wall(rounds[2], turns)};
 }
 
 static void compare(Launch launch, int streams, const char *length) {
@@ -69,7 +88,7 @@ void bench_steps(void) {
     puts("\nOne plain kernel and its copy, against the kernel's length\n  length us  wall us");
     for (int i = 0; i < COUNT_OF(lengths_ns); i++)
         printf("  %9.2f %8.1f\n", lengths_ns[i] / 1e3,
-               plain_round(PLAIN_FUSED, 1, lengths_ns[i], 501));
+               plain_round(PLAIN_FUSED, 1, lengths_ns[i], 501).wall);
 }
 
 void bench_overhead(void) {

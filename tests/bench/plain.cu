@@ -6,6 +6,7 @@
 #include <thread>
 #include <vector>
 
+#include "../../kernels/core_probe.h"
 #include "../support/must.cuh"
 
 namespace {
@@ -192,7 +193,7 @@ struct Fanout {
 
 } // namespace
 
-double plain_round(PlainMode mode, int streams, long long length_ns, int samples) {
+RoundMedians plain_round(PlainMode mode, int streams, long long length_ns, int samples) {
     static const Buffers buffers;
     int stream_count = mode >= PLAIN_FUSED ? 0 : mode == PLAIN_SERIAL ? 1 : streams;
     Fanout fanout(buffers, streams, stream_count, length_ns);
@@ -205,8 +206,13 @@ double plain_round(PlainMode mode, int streams, long long length_ns, int samples
     for (int warm_ups = 0; warm_ups < 2; warm_ups++)
         fanout.sample(mode);
     std::vector<double> walls(samples);
-    for (double &wall : walls)
-        wall = fanout.sample(mode);
+    std::vector<double> probes(samples);
+    for (int i = 0; i < samples; i++) {
+        double before = probe_core();
+        walls[i] = fanout.sample(mode);
+        probes[i] = std::max(before, probe_core());
+    }
     std::sort(walls.begin(), walls.end());
-    return walls[samples / 2];
+    std::sort(probes.begin(), probes.end());
+    return {walls[samples / 2], probes[samples / 2]};
 }

@@ -1,4 +1,5 @@
-// The fanout experiment written by hand in plain CUDA, with none of the harness's code.
+// The fanout experiment written by hand in plain CUDA, with none of the harness's code but
+// its probe of the core.
 #pragma once
 
 #include <stdbool.h>
@@ -15,13 +16,18 @@ typedef enum {
 
 enum { PLAIN_THREAD_COUNT = 4 };
 
+// Medians over a few samples.
+typedef struct {
+    double wall; // in microseconds
+    double probe;
+} RoundMedians;
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-// Makes the streams, warms up, and gives the median wall time of a few samples in microseconds.
-// A CUDA error ends the program.
-double plain_round(PlainMode mode, int streams, long long length_ns, int samples);
+// Makes the streams, warms up, and takes the samples. A CUDA error ends the program.
+RoundMedians plain_round(PlainMode mode, int streams, long long length_ns, int samples);
 
 #ifdef __cplusplus
 }

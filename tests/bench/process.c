@@ -14,12 +14,12 @@ static int unsettled_count(const Results *results) {
     return count;
 }
 
-static Timed time_default_sweep(void) {
-    Timed run = TIMED_RUN("run", "configs/fanout.ini");
-    printf("  the default sweep: %.1f s, %d of %d points unsettled (target: under 15 s)",
-           run.seconds, unsettled_count(&run.results), run.results.row_count);
-    target(run.seconds < 15);
-    return run;
+static void time_pipeline(void) {
+    Timed run = TIMED_RUN("run", "configs/pipeline.ini");
+    printf("  configs/pipeline.ini: %.1f s, %d of %d points unsettled (target: 15 s)", run.seconds,
+           unsettled_count(&run.results), run.results.row_count);
+    target(run.seconds <= 15);
+    results_free(&run.results);
 }
 
 static void time_short_sweep(void) {
@@ -33,9 +33,9 @@ static void time_short_sweep(void) {
     }
     double middle = median(seconds, REPEATS);
     printf("  n = 1..16 at 100 us: %.2f s (%.2f to %.2f), unsettled points: %d in %d runs (target: "
-           "3 s)",
+           "2.5 s)",
            middle, seconds[0], seconds[REPEATS - 1], unsettled, REPEATS);
-    target(middle <= 3);
+    target(middle <= 2.5);
 }
 
 static void repeat_point(const char *length) {
@@ -47,8 +47,8 @@ static void repeat_point(const char *length) {
     }
     sort_values(walls, REPEATS);
     double spread = 100 * (walls[REPEATS - 1] / walls[0] - 1);
-    printf("  n = 16, %s, in %d processes: %.1f to %.1f us, %.2f%% apart (target: 1%%)", length,
-           REPEATS, walls[0], walls[REPEATS - 1], spread);
+    printf("  n = 16, %s, in %d runs: %.1f to %.1f us, %.2f%% apart (target: 1%%)", length, REPEATS,
+           walls[0], walls[REPEATS - 1], spread);
     target(spread <= 1);
 }
 
@@ -71,15 +71,20 @@ static Timed run_streams(const char *streams) {
     return TIMED_RUN("run", streams, "length=10us", "min_rounds=100", "max_time=0", "--no-rerun");
 }
 
-void bench_process(void) {
+void bench_sweeps(void) {
     puts("\nWhole runs, graphs aside");
     time_short_sweep();
+    time_pipeline();
+}
+
+void bench_process(void) {
+    puts("\nHow whole runs repeat and scale, graphs aside");
     repeat_point("length=1ms");
     repeat_point("length=10ms");
     compare_sizes("1024 streams against 128", run_streams("streams=128"),
                   run_streams("streams=1024"), 8);
     // Ten sizes of a copy that no step makes: the same points, ten times over.
-    Timed once = time_default_sweep();
+    Timed once = TIMED_RUN("run", "configs/fanout.ini");
     compare_sizes("10 times the default's points", once,
                   TIMED_RUN("run", "configs/fanout.ini", "bytes=1KiB..10KiB by 1KiB"), 10);
 }

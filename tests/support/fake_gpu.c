@@ -47,7 +47,8 @@ static void give_alone_times(const Point *point, Reply *reply) {
         const Work *work = &steps.at[i].work;
         double alone = kernel_is_own(work->kernel) ? 100 * (double)work->grid
                                                    : fmax(1, ns_to_us(work->length));
-        reply->alone_times.of[i] = (Alone){0, alone, alone, NAN, {(int)work->block, 0, 32}, 32};
+        reply->alone_times.of[i] =
+            (Alone){0, alone, alone, NAN, {(int)work->block, 0, 32}, .blocks_per_sm = 32};
         if (work->block > test_device.threads_per_block) {
             reply->status = STATUS_SKIPPED;
             error_set(&reply->error, "the block is too large");
@@ -147,11 +148,11 @@ static void give_round(const Request *request, Round *round, Timeline *timeline)
     *timeline = timeline_for(request);
     *round = (Round){.readings = {timeline_reading(timeline, control_stream(request->point.watch))},
                      .count = 1,
-                     .event = timeline_wall(timeline) - CALL_US,
                      .clock_error = 1,
                      .build = NAN,
                      .own = no_own_figures(),
                      .clock_change = is_set("throttled") ? -20 : 0};
+    round->readings[0].wall -= request->question == ASK_EVENTS ? CALL_US : 0;
     round->build = request->point.launch == LAUNCH_GRAPH ? 100 : NAN;
     if (kinds[request->point.kind].own_kernel)
         round->outputs =
@@ -163,7 +164,7 @@ static void give_round(const Request *request, Round *round, Timeline *timeline)
 
 void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {
     reply->device = is_set("h100") ? shipped_h100().device : test_device;
-    if (request->question == ASK_DEVICE)
+    if (request->question == ASK_DRIVER || request->question == ASK_DEVICE)
         return;
     if (request->question == ASK_TRACING_COST) {
         int number = is_set("signal:INT")    ? SIGINT

@@ -11,12 +11,13 @@
 #include "experiment/config/kinds.h"
 #include "experiment/config/launch.h"
 #include "experiment/measure/lasting_effects.h"
+#include "experiment/measure/point_samples.h"
 
 #define WORTH_MENTIONING_US 20e6
 #define ROUND_US 2000.0 // making streams, warming up and comparing the clocks
 #define NEW_PROCESS_US 400e3
-#define FILLED_AND_CHECKED_A_US 3000.0
-enum { EXTRA_ROUNDS = 3, BASELINE_ROUNDS = 2, MOST_AT_ONCE = 128, BLOCKING_KERNELS = 6 };
+#define FILLED_AND_CHECKED_A_US 20000.0
+enum { MOST_AT_ONCE = 128, BLOCKING_KERNELS = 6 };
 
 // Small kernels are taken to overlap, and nothing else to.
 static double sample_us(const Point *point) {
@@ -33,16 +34,11 @@ static double sample_us(const Point *point) {
                : serial;
 }
 
-// About half of all points settle before their time is up.
+// Most points settle long before their time is up. Events and the baseline take a round each.
 static double point_us(const Point *point) {
-    bool has_extra_rounds = kinds[point->kind].times_events;
-    double round =
-        ROUND_US + sample_us(point) +
-        (kinds[point->kind].fresh_process || point->start == START_COLD ? NEW_PROCESS_US : 0);
-    double sampling =
-        fmax(round * (double)(point->min_rounds + (has_extra_rounds ? EXTRA_ROUNDS : 0)),
-             ns_to_us(point->max_time) / 2);
-    return sampling + (has_extra_rounds ? BASELINE_ROUNDS * rough_serial_us(point) : 0);
+    double round = ROUND_US + sample_us(point) + (point_is_cold(point) ? NEW_PROCESS_US : 0);
+    double sampling = fmax(round * (double)point->min_rounds, ns_to_us(point->max_time) / 4);
+    return sampling + (kinds[point->kind].times_events ? round + rough_serial_us(point) : 0);
 }
 
 // Most of it goes to writing the timeline, until a grid has many waves to place.
@@ -75,8 +71,8 @@ Label long_sweep_time(const Config *config, Source source) {
             us += source == SOURCE_PREDICTED ? prediction_us(&point) : point_us(&point);
             ids_add(&groups, group_of(&point));
         }
-    int batches = 2 * groups.count + config->point_count / BATCH_POINTS; // with those of the cures
-    us += source == SOURCE_MEASURED ? NEW_PROCESS_US * FEWEST_FOR_INTERVAL * batches : 0;
+    int batches = groups.count + config->point_count / BATCH_POINTS;
+    us += source == SOURCE_MEASURED ? NEW_PROCESS_US * USUAL_PROCESSES * batches : 0;
     ids_free(&groups);
     if (us < WORTH_MENTIONING_US)
         return (Label){""};

@@ -48,7 +48,8 @@ static bool deliver(void *context, int index, const Outcome *outcome, Error *err
 // With all the later ones that can share its processes.
 static bool try_cure(Attempts *attempts, int first, Error *error) {
     Point *points = NEW(Point, attempts->count);
-    Batch batch = {.points = points, .wall_only = true, .deliver = deliver, .context = attempts};
+    Batch batch = {points, .wall_only = true, .one_process = true, .deliver = deliver,
+                   .context = attempts};
     for (int i = first; i < attempts->count; i++) {
         const Attempt *attempt = &attempts->at[i];
         if (attempt->proof.effect == EFFECT_NOT_TRIED &&

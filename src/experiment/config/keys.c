@@ -174,7 +174,7 @@ const Key keys[] = {
                    .meaning = "passes between checks, when batched or unrolled"},
     [KEY_PASSES] = {"passes", "100", NUMBER(passes, COUNT, 1, 100000),
                     .meaning = "passes that the worklist takes to empty"},
-    [KEY_PRECISION] = {"precision", "1%", NUMBER(precision, PERCENT, PERCENT / 1000, 100 * PERCENT),
+    [KEY_PRECISION] = {"precision", "3%", NUMBER(precision, PERCENT, PERCENT / 1000, 100 * PERCENT),
                        .single = true,
                        .meaning = "sample until the median's 95% interval is this close to it"},
     [KEY_MIN_ROUNDS] = {"min_rounds", "8", NUMBER(min_rounds, COUNT, 1, 1000), .single = true,

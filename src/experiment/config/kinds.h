@@ -21,6 +21,7 @@ extern const Kind kinds[];
 
 // The keys that a user cannot change for this point, or that would make no difference to it.
 KeySet idle_keys(const Point *point);
+// Whether they make the same calls, as one stream does in any order.
 bool points_do_the_same(const Point *a, const Point *b);
 
 static inline bool point_has_partition(const Point *point) {

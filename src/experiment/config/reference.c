@@ -35,8 +35,10 @@ bool reference_point(const Point *point, Reference reference, Point *other) {
     if (idle_keys(point) & KEY_BIT(KEY_LAUNCH))
         return false;
     other->launch = reference == REFERENCE_SERIAL ? LAUNCH_SERIAL : LAUNCH_STREAMS;
-    if (reference == REFERENCE_SERIAL)
-        other->priority = other->sms = other->watch = other->dependent_launch = 0;
+    if (reference == REFERENCE_SERIAL) {
+        other->priority = other->sms = other->dependent_launch = 0;
+        other->watch = point->streams > 1 ? 0 : point->watch;
+    }
     return reference == REFERENCE_SERIAL ||
            (reference == REFERENCE_STREAMS && launch_of(point)->graph);
 }

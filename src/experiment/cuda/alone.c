@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "experiment/config/build.h"
+#include "experiment/config/kinds.h"
 #include "experiment/cuda/own_times.h"
 #include "experiment/cuda/sample.h"
 #include "experiment/cuda/stamps.h"
@@ -157,13 +158,26 @@ static Work gauge_of(const Point *point, int step) {
     return work;
 }
 
+static bool measure_bulk(const Step *step, const Device *device, Alone *alone, Error *error) {
+    Known bulk = {.action = step->action, .work = bulk_form(step->work)};
+    if (!recall(&bulk, NULL, device, error))
+        return false;
+    alone->us_a_byte = bulk.alone.time / (double)bulk.work.bytes;
+    return true;
+}
+
 bool measure_alone(const Point *point, const Device *device, AloneTimes *alone_times,
                    Error *error) {
     Steps steps = point_steps(point);
     alone_times->sms = device->sms;
-    for (int i = 0; i < steps.count; i++)
-        if (action_is_work(steps.at[i].action) &&
-            !measure_step(&steps.at[i], gauge_of(point, i), device, &alone_times->of[i], error))
+    for (int i = 0; i < steps.count; i++) {
+        const Step *step = &steps.at[i];
+        if (!action_is_work(step->action))
+            continue;
+        bool needs_bulk = step->action != DO_KERNEL && kinds[point->kind].judged;
+        if (!measure_step(step, gauge_of(point, i), device, &alone_times->of[i], error) ||
+            (needs_bulk && !measure_bulk(step, device, &alone_times->of[i], error)))
             return false;
+    }
     return true;
 }

@@ -124,6 +124,10 @@ static Status answer_with_no_plan(const Point *point, const Device *device, Repl
 
 void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {
     static Device device;
+    if (request->question == ASK_DRIVER) {
+        device_start_driver();
+        return;
+    }
     if (!open_once(request, &device, &reply->error) ||
         (!request_is_cold(request) && !load_helpers(&device, &reply->error)))
         reply->status = STATUS_FAILED;

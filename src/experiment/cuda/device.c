@@ -75,6 +75,12 @@ static bool describe(int index, Device *device, Error *error) {
     return true;
 }
 
+// Any failure comes again from device_open().
+void device_start_driver(void) {
+    int count = 0;
+    cudaGetDeviceCount(&count);
+}
+
 bool device_open(int index, WaitPolicy wait, Device *device, Error *error) {
     static const unsigned schedules[] = {
         [WAIT_SPIN] = cudaDeviceScheduleSpin,

@@ -5,4 +5,5 @@
 #include "plan/device.h"
 
 // Creates the context. It loads no kernel, and leaves the timer's step unknown.
+void device_start_driver(void);
 bool device_open(int index, WaitPolicy wait, Device *device, Error *error);

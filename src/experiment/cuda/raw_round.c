@@ -64,6 +64,7 @@ Timeline raw_round_read(RawRound *raw_round) {
         if (raw_round->plan->watched != NONE) // its last work may be a copy
             timeline_infer(&sample, raw_round->device);
         round->readings[i] = timeline_reading(&sample, raw_round->plan->watched);
+        round->readings[i].probe = raw_round->samples[i].probe;
         timeline_free(&sample);
     }
     round->clock_error = ns_to_us(MAX(raw_round->before.error, raw_round->after.error));

@@ -8,6 +8,7 @@
 // A sample, kept raw until the clocks have been compared again.
 typedef struct {
     int64_t zero;
+    double probe;
     CallTime *calls;
     KernelRecord *records;
     HostFunction *host_functions;

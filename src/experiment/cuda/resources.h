@@ -37,6 +37,7 @@ typedef struct {
     CallTime *calls;              // by operation
     HostFunction *host_functions; // likewise
     atomic_bool *issued;          // likewise, for a signal that another thread may wait for
+    double probe;                 // of the host's core, around the last sample
     bool warming;                 // the same calls, with no work in them
 } Resources;
 

@@ -56,6 +56,7 @@ static bool record_samples(Resources *resources, RawRound *raw_round, Error *err
              !own_buffers_read(&raw_round->round->outputs, resources_join_stream(resources),
                                error)))
             return false;
+        raw->probe = resources->probe;
         raw->calls =
             duplicate(resources->calls, resources->plan->op_count, sizeof *resources->calls);
         raw->host_functions = duplicate(resources->host_functions, resources->plan->op_count,
@@ -93,13 +94,13 @@ bool take_event_round(Resources *resources, Round *round, Error *error) {
     // Everything but the final wait, and the gate and its release.
     int gate = plan->gated;
     Enclosed work = {plan->captured_count + gate, plan->op_count - 1 - gate};
-    double times[ROUND_MOST_SAMPLES];
-    int count = 0;
     bool ok = get_ready(resources, round, error) && warm_up(resources, error);
-    for (int64_t started = now_ns(); ok && wants_more(resources, count, started); count++)
-        ok = take_event_sample(resources, work, &times[count], error);
+    for (int64_t started = now_ns(); ok && wants_more(resources, round->count, started);) {
+        double us = NAN;
+        ok = take_event_sample(resources, work, &us, error);
+        round_add_wall(round, us);
+        round->readings[round->count - 1].probe = resources->probe;
+    }
     host_threads_stop(resources->threads);
-    if (ok)
-        round->event = median(times, count);
     return ok;
 }

@@ -1,11 +1,11 @@
 #include "experiment/cuda/sample.h"
 
 #include "base/clock.h"
+#include "core_probe.h"
 #include "experiment/cuda/host_threads.h"
 #include "experiment/cuda/issue.h"
 #include "experiment/cuda/own_buffers.h"
 #include "experiment/cuda/pipeline_data.h"
-
 #include "experiment/cuda/stream_pool.h"
 #include "experiment/measure/answer.h"
 
@@ -125,11 +125,13 @@ bool take_sample(Resources *resources, int64_t *zero, Error *error) {
     const Plan *plan = resources->plan;
     if (!sample_arm(resources, error))
         return false;
+    resources->probe = probe_core();
     int64_t go = now_ns();
     if (resources->threads)
         host_threads_go(resources->threads);
     if (!issue_ops(resources, 0, plan->captured_count, plan->op_count, error))
         return false;
+    resources->probe = fmax(resources->probe, probe_core());
     int first = plan->gated ? plan->op_count - 2 : plan->captured_count;
     *zero = resources->threads ? go : resources->calls[first].start;
     return end_sample(resources, error);
@@ -138,8 +140,10 @@ bool take_sample(Resources *resources, int64_t *zero, Error *error) {
 bool take_event_sample(Resources *resources, Enclosed enclosed, double *us, Error *error) {
     const Plan *plan = resources->plan;
     cudaStream_t stream = resources_stream(resources, plan->ops[enclosed.end - 1].stream);
-    if (!sample_arm(resources, error) ||
-        !issue_ops(resources, 0, plan->captured_count, enclosed.first, error) ||
+    if (!sample_arm(resources, error))
+        return false;
+    resources->probe = probe_core();
+    if (!issue_ops(resources, 0, plan->captured_count, enclosed.first, error) ||
         !CUDA(cudaEventRecord(resources->start_event, stream)))
         return false;
     if (resources->threads)
@@ -149,6 +153,7 @@ bool take_event_sample(Resources *resources, Enclosed enclosed, double *us, Erro
               CUDA(cudaEventRecord(resources->stop_event, stream)) &&
               issue_ops(resources, 0, enclosed.end, plan->op_count, error) &&
               CUDA(cudaEventElapsedTime(&ms, resources->start_event, resources->stop_event));
+    resources->probe = fmax(resources->probe, probe_core());
     *us = ms * 1e3;
     return ok && end_sample(resources, error);
 }

@@ -8,7 +8,8 @@ typedef struct {
     int first, end;
 } Enclosed;
 
-// Leaves the calls' times and the kernels' stamps in the resources. `zero` is when timing started.
+// Leaves the calls' times, the kernels' stamps and the core's probe in the resources. `zero` is
+// when timing started.
 bool take_sample(Resources *resources, int64_t *zero, Error *error);
 
 // The same, giving what events around some of the operations report.

@@ -12,12 +12,12 @@
 #define CARVEOUT_ADVICE                                            \
     "Launch the kernel with the most shared memory first, or set " \
     "cudaFuncAttributePreferredSharedMemoryCarveout to 100 on the kernels that run beside it."
-#define FULL_ADVICE "The GPU is simply full, so streams cannot help: only less work will."
+#define FULL_ADVICE "The GPU is simply full, so more streams cannot help: only less work will."
 
 static void cure_launch(Offers *offers, const Device *device) {
     const Point *point = offers->point;
     const LaunchMode *mode = launch_of(point);
-    if (has_kernel_chain(point) && has_dependent_launch(device))
+    if (has_kernel_chain(point) && has_dependent_launch(device) && !point->startup.launch_blocking)
         offer_key(offers, KEY_DEPENDENT_LAUNCH, 1,
                   "Launch with cudaLaunchAttributeProgrammaticStreamSerialization, and call "
                   "cudaTriggerProgrammaticLaunchCompletion at each kernel's start and "
@@ -36,7 +36,8 @@ static void cure_launch(Offers *offers, const Device *device) {
                   point->streams > 1
                       ? FUSE_ADVICE
                       : "Put the kernel and the copy in one stream, with no event between them.");
-    if (offers->cures.count < MOST_CURES - 1) // it wins the least
+    Steps steps = point_steps(point);
+    if (has_step(&steps, DO_KERNEL) && offers->cures.count < MOST_CURES - 1) // it wins the least
         offer_key(
             offers, KEY_RESULT, RESULT_MAPPED,
             "Let the kernels write their results to memory from cudaHostAlloc, and drop the copy.");
@@ -93,7 +94,7 @@ static void cure_sm_resources(Offers *offers, const Timeline *timeline, const De
         if (room > 0)
             offer(offers, with_at_most(point, KEY_BLOCK, room),
                   "Use fewer threads a block, if the kernel can do its work with them. If it "
-                  "cannot, the GPU is full and streams cannot help.");
+                  "cannot, the GPU is full and more streams cannot help.");
     }
     otherwise(offers, FULL_ADVICE);
 }
@@ -168,7 +169,7 @@ static void offer_the_rest(Offers *offers, const Timeline *timeline, const Devic
         otherwise(offers, offers->verdict->detail == DETAIL_HOST_FUNCTION
                               ? "More streams cannot help. Use fewer host functions, and let each "
                                 "only wake a thread of your own that does the work."
-                              : "The CPU's own work takes the time, so streams cannot help.");
+                              : "The CPU's own work takes the time, so more streams cannot help.");
         break;
     case LIMIT_LAUNCH_HELD:
         offer(offers, with_query_after_kernels(offers->point),
@@ -195,8 +196,9 @@ static void offer_the_rest(Offers *offers, const Timeline *timeline, const Devic
         otherwise(offers, FULL_ADVICE);
         break;
     case LIMIT_COPY_ENGINE:
-        otherwise(offers,
-                  "The link is simply full, so streams cannot help: only moving fewer bytes will.");
+        otherwise(
+            offers,
+            "The link is simply full, so more streams cannot help: only moving fewer bytes will.");
         break;
     default:
         break;

@@ -6,11 +6,10 @@
 void offer(Offers *offers, Point cured, const char *advice) {
     KeySet changed = point_differences(offers->point, &cured);
     // Only its author knows what shapes the user's kernel can take.
-
     KeySet fixed = idle_keys(&cured) | (kinds[cured.kind].own_kernel ? SHAPE_KEYS : 0);
     Error why_not;
-    if (!changed || (changed & fixed) || !plan_is_possible(&cured, &why_not) ||
-        offers->cures.count == MOST_CURES)
+    if (points_do_the_same(offers->point, &cured) || (changed & fixed) ||
+        !plan_is_possible(&cured, &why_not) || offers->cures.count == MOST_CURES)
         return;
     Cure *cure = &offers->cures.at[offers->cures.count++];
     cure->point = cured;

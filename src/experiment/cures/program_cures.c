@@ -24,6 +24,9 @@ static void cure_by_streams(Offers *offers) {
 }
 
 static void cure_the_host(Offers *offers) {
+    if (is_limited_by(offers, LIMIT_LAUNCH) || is_limited_by(offers, LIMIT_HOST_BLOCK) ||
+        is_limited_by(offers, LIMIT_HOST_WORK))
+        offer_key(offers, KEY_LAUNCH_BLOCKING, 0, "Unset CUDA_LAUNCH_BLOCKING.");
     if (is_blocked_by(offers, DETAIL_PAGEABLE) || is_limited_by(offers, LIMIT_COPY_ENGINE))
         offer_key(
             offers, KEY_HOST_MEMORY, HOST_PINNED,
@@ -50,15 +53,13 @@ static void cure_the_order(Offers *offers) {
     if (is_limited_by(offers, LIMIT_COPY_ENGINE))
         offer(offers, with_largest_copy_last(offers->point),
               "Issue the small copies that kernels wait for before the large one.");
-    if (is_limited_by(offers, LIMIT_QUEUES))
+    if (is_limited_by(offers, LIMIT_QUEUES) && offers->point->streams > 1)
         offer_key(offers, KEY_CONNECTIONS, MOST_CONNECTIONS,
                   "Set CUDA_DEVICE_MAX_CONNECTIONS=32 before the program starts CUDA.");
     if (is_limited_by(offers, LIMIT_LAZY_LOAD))
         offer_key(offers, KEY_START, START_WARM,
                   "Set CUDA_MODULE_LOADING=EAGER, or launch each kernel once beforehand on data "
                   "that does not matter.");
-    if (is_blocked_by(offers, DETAIL_BLOCKING_LAUNCH))
-        offer_key(offers, KEY_LAUNCH_BLOCKING, 0, "Unset CUDA_LAUNCH_BLOCKING.");
 }
 
 void offer_program_cures(Offers *offers) {

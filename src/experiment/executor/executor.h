@@ -23,6 +23,7 @@ static inline bool status_has_figures(Status status) {
 typedef struct {
     int round, process;
     Reading reading;
+    int busy; // 1 if it met a busy core; NONE if it was not probed
 } Sample;
 
 // Adds what follows from the references' wall times, which are NAN where there is none.
@@ -40,7 +41,8 @@ typedef struct {
 typedef struct {
     const Point *points;
     int count;
-    bool wall_only; // no baseline and no event pass
+    bool wall_only;   // no baseline and no event pass
+    bool one_process; // for figures that need not be right to the last percent
     // Gets each point as it finishes, in any order. Returning false stops the batch.
     bool (*deliver)(void *context, int index, const Outcome *outcome, Error *error);
     void *context;

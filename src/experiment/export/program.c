@@ -20,6 +20,7 @@ EMBED(issue_template, "kernels/export/issue.cu.in");
 EMBED(set_up_template, "kernels/export/set_up.cu.in");
 EMBED(round_template, "kernels/export/round.cu.in");
 EMBED(sample_template, "kernels/export/sample.cu.in");
+EMBED(core_probe_code, "kernels/core_probe.h");
 EMBED(main_template, "kernels/export/main.cu.in");
 
 // The section's name is printable, and the template closes it with a bracket in a // comment, so
@@ -47,6 +48,7 @@ static void describe_start(Variables *variables, const Point *point) {
                 environment_value(point, id).text);
     set_owned(variables, "environment", code_end(&code));
     set_text(variables, "schedule", schedules[point->startup.wait]);
+    set_text(variables, "core_probe", core_probe_code);
     set_flag(variables, "cold", point->start == START_COLD);
 }
 

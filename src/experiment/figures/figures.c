@@ -46,6 +46,8 @@ Figures no_figures(void) {
                      .throughput = NAN,
                      .clock_error = NAN,
                      .clock_change = NAN,
+                     .busy_percent = NAN,
+                     .busy_wall = NAN,
                      .output = (OutputCheck)NONE,
                      .own = no_own_figures()};
 }

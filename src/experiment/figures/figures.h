@@ -43,6 +43,7 @@ typedef struct {
     double throughput;                    // the uploaded bytes over the wall time, in GB/s
     double clock_error;                   // the bound on host against device times
     double clock_change;                  // the SM clock against that at calibration, in percent
+    double busy_percent, busy_wall;       // of the samples that met a busy core
     int rounds, processes, samples;
     OutputCheck output; // NONE if it was not checked
     OwnFigures own;

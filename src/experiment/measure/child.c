@@ -1,6 +1,7 @@
 #include "experiment/measure/child.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <string.h>
@@ -19,7 +20,7 @@
 #define DEADLINE_FACTOR 10.0
 
 static _Noreturn void become_child(int socket, const Point *point) {
-    bool ready = dup2(socket, CHILD_SOCKET) == CHILD_SOCKET;
+    bool ready = dup2(socket, CHILD_SOCKET) == CHILD_SOCKET && fcntl(CHILD_SOCKET, F_SETFD, 0) == 0;
     for (KeyId id = 0; ready && id < KEY_COUNT; id++)
         if (keys[id].environment)
             ready = setenv(keys[id].environment, environment_value(point, id).text, 1) == 0;
@@ -31,7 +32,7 @@ static _Noreturn void become_child(int socket, const Point *point) {
 
 static bool start(Child *child, const Point *point, Error *error) {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return FAIL(error, "cannot make a socket for the GPU process: %s", strerror(errno));
     pid_t pid = fork();
     if (pid == 0) {
@@ -88,7 +89,7 @@ static double work_us(const Request *request) {
 
 static bool exchange(Child *child, const Request *request, Reply *reply, Timeline *timeline) {
     double allowed_us = ns_to_us(request->point.timeout);
-    if (request->question != ASK_DEVICE)
+    if (request->question != ASK_DRIVER && request->question != ASK_DEVICE)
         allowed_us += DEADLINE_FACTOR * work_us(request);
     int64_t deadline = now_ns() + (int64_t)fmin(allowed_us * 1e3, 1e18);
     int first_program = child->programs;
@@ -119,4 +120,16 @@ void child_ask(Child *child, const Request *request, Reply *reply, Timeline *tim
     // After a fault, a CUDA context stays broken.
     if (reply->status == STATUS_FAILED)
         child_stop(child);
+}
+
+// The driver starts far sooner while another process holds it. But that process's context ends
+// before the new one's begins, as a GPU may allow only one.
+void child_replace(Child *child, const Point *point) {
+    Child old = *child;
+    Reply reply;
+    Timeline none;
+    *child = (Child){.device = old.device};
+    child_ask(child, &(Request){ASK_DRIVER, child->device, .point = *point}, &reply, &none);
+    timeline_free(&none);
+    child_stop(&old);
 }

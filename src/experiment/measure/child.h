@@ -18,3 +18,5 @@ typedef struct {
 // The caller frees the timeline.
 void child_ask(Child *child, const Request *request, Reply *reply, Timeline *timeline);
 void child_stop(Child *child);
+// Puts a fresh process in its place, for this point. Trouble shows at the next request.
+void child_replace(Child *child, const Point *point);

@@ -7,8 +7,7 @@
 
 typedef struct {
     Executor executor;
-    Child child;
-    Calibrations calibrations;
+    Lab lab;
     int pending;  // the largest class that the child may have met
     int features; // and the lasting features
 } Gpu;
@@ -41,6 +40,7 @@ static bool gpu_run(Executor *executor, const Batch *batch, Error *error) {
         int pending = group % PENDING_CLASSES;
         Batch alike = {.points = points,
                        .wall_only = batch->wall_only,
+                       .one_process = batch->one_process,
                        .deliver = deliver_portion,
                        .context = &portion,
                        .on_new_process = tell_of_process};
@@ -53,10 +53,10 @@ static bool gpu_run(Executor *executor, const Batch *batch, Error *error) {
         if (alike.count == 0)
             continue;
         if (gpu->pending > pending || (gpu->features & ~features))
-            child_stop(&gpu->child);
+            child_stop(&gpu->lab.child);
         gpu->pending = pending;
         gpu->features = features;
-        ok = sample_together(&gpu->child, &gpu->calibrations, &alike, error);
+        ok = sample_together(&gpu->lab, &alike, error);
     }
     free(points);
     free(portion.indexes);
@@ -64,18 +64,20 @@ static bool gpu_run(Executor *executor, const Batch *batch, Error *error) {
 }
 
 static void gpu_close(Executor *executor) {
-    child_stop(&((Gpu *)executor)->child);
-    free(((Gpu *)executor)->calibrations.at);
+    Lab *lab = &((Gpu *)executor)->lab;
+    child_stop(&lab->child);
+    free(lab->calibrations.at);
+    free(lab->core.readings);
     free(executor);
 }
 
 Executor *gpu_open(int device, const Point *first, Error *error) {
     Gpu *gpu = NEW(Gpu, 1);
     *gpu = (Gpu){.executor = {.source = SOURCE_MEASURED, .run = gpu_run, .close = gpu_close},
-                 .child.device = device};
+                 .lab = {.child.device = device, .core.limit = INFINITY}};
     Reply reply;
     Timeline none;
-    child_ask(&gpu->child, &(Request){ASK_DEVICE, device, .point = *first}, &reply, &none);
+    child_ask(&gpu->lab.child, &(Request){ASK_DEVICE, device, .point = *first}, &reply, &none);
     timeline_free(&none);
     if (reply.status != STATUS_OK) {
         error_set(error, "no usable GPU: %.900s", reply.error.text);

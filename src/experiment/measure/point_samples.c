@@ -1,30 +1,31 @@
 #include "experiment/measure/point_samples.h"
 
-#include <math.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "core_probe.h"
+#include "plan/blocking.h"
 
-// A call's cost follows the latency of the host's memory, which the machine's other work moves. It
-// moves by about this much over times longer than a run, where no sampling can see it.
-#define SLOW_DRIFT 0.03
 enum { MOST_ROUNDS = 2000, BASELINE_ROUNDS = 3 };
+// For work that minds the core. Its quiet rounds still differ by about 4%, and an interval from
+// fewer would often be narrow by chance.
+enum { QUIET_ROUNDS = 15, QUIET_BASELINE_ROUNDS = 6, QUIET_EVENT_ROUNDS = 3 };
 
-static Estimate estimate_of(const double *values, int count) {
-    double *sorted = duplicate(values, count, sizeof *values);
-    Estimate estimate = estimate_median(sorted, count);
-    free(sorted);
-    return estimate;
-}
-
-double samples_wall(PointSamples *samples) {
-    return samples_failed(samples) ? NAN
-                                   : estimate_of(samples->process_walls, samples->processes).median;
+// The host's time in calls that wait for nothing, which is the driver's own code.
+static double issuing_time(const Timeline *timeline) {
+    double time = 0;
+    for (int i = 0; i < timeline_call_count(timeline); i++) {
+        const Span *call = &timeline->spans[i];
+        if (call->start >= 0 && call->action != DO_CPU &&
+            host_wait_of(call->action, call->host_memory, call->bytes) == WAITS_FOR_NOTHING)
+            time += span_duration(call);
+    }
+    return time;
 }
 
 // Keeping every round's timeline would cost too much, so only the most typical so far stays.
 static void keep_if_typical(PointSamples *samples, Timeline *timeline) {
-    double wall = samples_wall(samples);
+    double wall = samples->wall.median;
     if (samples->typical.count == 0 ||
         fabs(timeline_wall(timeline) - wall) < fabs(timeline_wall(&samples->typical) - wall)) {
         Timeline replaced = samples->typical;
@@ -33,34 +34,36 @@ static void keep_if_typical(PointSamples *samples, Timeline *timeline) {
     }
 }
 
-void samples_enter_process(PointSamples *samples) {
-    samples->rounds_here = 0;
-    samples->spent_here_ns = 0;
+void samples_add_round(PointSamples *samples, const Round *round, Timeline *timeline) {
+    Rounds *rounds = &samples->rounds;
+    samples->processes += samples->rounds_here++ == 0;
+    PUSH(rounds->at, rounds->count, *round);
+    rounds->at[rounds->count - 1].process = samples->processes - 1;
+    bool is_first = rounds->count == 1;
+    samples->clock_error =
+        is_first ? round->clock_error : fmax(samples->clock_error, round->clock_error);
+    if (is_first || fabs(round->clock_change) > fabs(samples->clock_change))
+        samples->clock_change = round->clock_change;
+    if (is_first && timeline->count > 0 && !point_is_cold(&samples->point))
+        samples->minds_core = issuing_time(timeline) >= ISSUING_SHARE * timeline_wall(timeline);
+    outputs_add(&samples->outputs, round->outputs);
+    samples_judge(samples, samples->busy_limit);
+    keep_if_typical(samples, timeline);
 }
 
-void samples_add_round(PointSamples *samples, const Round *round, Timeline *timeline) {
-    if (samples->rounds_here++ == 0)
-        PUSH(samples->process_walls, samples->processes, NAN);
-    double walls[ROUND_MOST_SAMPLES];
-    for (int i = 0; i < round->count; i++) {
-        walls[i] = round->readings[i].wall;
-        Sample sample = {.round = samples->rounds,
-                         .process = samples->processes - 1,
-                         .reading = round->readings[i]};
-        PUSH(samples->all, samples->sample_count, sample);
-    }
-    samples->each_round = grow(samples->each_round, (size_t)samples->rounds, sizeof *round);
-    samples->each_round[samples->rounds] = *round;
-    PUSH(samples->walls, samples->rounds, median(walls, round->count));
-    samples->process_walls[samples->processes - 1] =
-        estimate_of(samples->walls + samples->rounds - samples->rounds_here, samples->rounds_here)
-            .median;
-    samples->clock_error =
-        samples->rounds == 1 ? round->clock_error : fmax(samples->clock_error, round->clock_error);
-    if (samples->rounds == 1 || fabs(round->clock_change) > fabs(samples->clock_change))
-        samples->clock_change = round->clock_change;
-    outputs_add(&samples->outputs, round->outputs);
-    keep_if_typical(samples, timeline);
+// Busy samples count where the core does not matter, and where there are no others.
+static double limit_for(const PointSamples *samples, Rounds rounds) {
+    return samples->minds_core && rounds_quiet_count(rounds, samples->busy_limit) > 0
+               ? samples->busy_limit
+               : INFINITY;
+}
+
+void samples_judge(PointSamples *samples, double busy_limit) {
+    Rounds rounds = samples->rounds;
+    samples->busy_limit = busy_limit;
+    samples->quiet_rounds =
+        samples->minds_core ? rounds_quiet_count(rounds, busy_limit) : rounds.count;
+    samples->wall = rounds_wall(rounds, limit_for(samples, rounds));
 }
 
 bool samples_failed(const PointSamples *samples) {
@@ -71,117 +74,126 @@ static double precision_of(const PointSamples *samples) {
     return (double)samples->point.precision / (100 * PERCENT);
 }
 
-bool samples_are_settled(PointSamples *samples) {
-    return estimate_is_within(estimate_of(samples->process_walls, samples->processes),
-                              precision_of(samples));
+bool samples_are_settled(const PointSamples *samples) {
+    return samples->quiet_rounds > 0 && estimate_is_within(samples->wall, precision_of(samples));
 }
 
-static bool agree(const PointSamples *samples, double a, double b) {
-    return fabs(a / b - 1) <= precision_of(samples);
+// How much of the sampling is due by the end of this process. It is over 1 past the last.
+static double share_due(const PointSamples *samples, int process, int most_processes) {
+    return (double)process / (double)MIN(most_processes, samples->point.min_rounds);
 }
 
-// Two rounds that agree will do.
-bool samples_can_be_baseline(PointSamples *samples) {
-    if (samples_failed(samples) ||
-        samples->rounds >= MIN(BASELINE_ROUNDS, samples->point.min_rounds))
-        return true;
-    return samples->rounds == 2 && agree(samples, samples->walls[0], samples->walls[1]);
+static bool has_time(const PointSamples *samples, double share) {
+    return (double)samples->spent_ns < share * (double)samples->point.max_time &&
+           samples->rounds.count < share * MOST_ROUNDS;
 }
 
-bool samples_are_enough(PointSamples *samples) {
-    if (samples_failed(samples) || samples->rounds >= MOST_ROUNDS)
-        return true;
-    return samples->rounds >= samples->point.min_rounds &&
-           samples->processes >= least_processes(&samples->point) &&
-           (samples->spent_ns >= samples->point.max_time || samples_are_settled(samples));
-}
-
-// A process takes its share of the least rounds. It then goes on until a round agrees with the one
-// before, or its share of the time has passed.
-bool samples_are_enough_here(PointSamples *samples) {
-    const Point *point = &samples->point;
-    int least = least_processes(point);
-    if (samples_failed(samples) || samples->rounds >= MOST_ROUNDS)
-        return true;
-    if (samples->rounds_here == 0 ||
-        samples->rounds < point->min_rounds * MIN(samples->processes, least) / least)
+// An interval narrows with the square root of the rounds, which says how wide it may still be.
+static bool is_on_course(const PointSamples *samples, double share) {
+    if (samples->minds_core && samples->quiet_rounds < share * QUIET_ROUNDS)
         return false;
-    const double *last = &samples->walls[samples->rounds - 1];
-    return point_is_cold(point) || samples->spent_here_ns >= point->max_time / least ||
-           (samples->rounds > 1 && agree(samples, last[0], last[-1]));
+    if (isnan(samples->wall.low))
+        return share < 1;
+    return estimate_is_within(samples->wall, precision_of(samples) / sqrt(share));
 }
 
-static void add_sample_medians(const PointSamples *samples, Figures *figures) {
-    int count = samples->sample_count;
-    double *values = NEW(double, 4 * count);
-    double *spans = values + count;
-    double *peaks = spans + count;
-    double *latencies = peaks + count;
-    for (int i = 0; i < count; i++) {
-        values[i] = samples->all[i].reading.submit;
-        spans[i] = samples->all[i].reading.span;
-        latencies[i] = samples->all[i].reading.latency;
-        peaks[i] = samples->all[i].reading.peak;
-    }
-    figures->submit = median(values, count);
-    figures->span = median(spans, count);
-    figures->latency = samples->point.watch ? median(latencies, count) : NAN;
-    figures->peak = (int)median(peaks, count);
-    free(values);
+bool point_needs_round(const PointSamples *samples, int process, int most_processes) {
+    int64_t min_rounds = samples->point.min_rounds;
+    if (samples_failed(samples))
+        return false;
+    if (point_is_cold(&samples->point)) // each of its rounds has a process of its own
+        return samples->rounds_here == 0 && (samples->rounds.count < min_rounds ||
+                                             (has_time(samples, 1) && !is_on_course(samples, 1)));
+    double share = share_due(samples, process, most_processes);
+    if (share > 1)
+        return false;
+    return samples->rounds_here == 0 || samples->rounds.count < share * (double)min_rounds ||
+           (has_time(samples, share) && !is_on_course(samples, share));
 }
 
-// Over the rounds that have the figure, which is given as a member of the first.
-static double median_over_rounds(const PointSamples *samples, const double *figure) {
-    double *values = NEW(double, samples->rounds);
-    int count = 0;
-    for (int i = 0; i < samples->rounds; i++) {
-        values[count] = *(const double *)((const char *)figure + (size_t)i * sizeof(Round));
-        count += !isnan(values[count]);
-    }
-    double middle = median(values, count);
-    free(values);
-    return middle;
+static bool agree(double a, double b) {
+    return fabs(a / b - 1) <= 0.01;
 }
 
-// The time that the driver's own code takes on the host, in a typical sample.
-static double time_in_quick_calls(const Timeline *timeline) {
-    double time = 0;
-    for (int i = 0; i < timeline_call_count(timeline); i++) {
-        const Span *call = &timeline->spans[i];
-        if (call->start >= 0 && call->action != DO_CPU && span_duration(call) < SLOW_CALL_US)
-            time += span_duration(call);
-    }
-    return time;
+// The user's kernel needs a second sample, to tell whether its output repeats.
+static bool agrees_with_times_alone(const PointSamples *samples) {
+    const Timeline *timeline = &samples->typical;
+    double alone = 0;
+    for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++)
+        alone += span_is_kernel(span) && !kernel_is_own(span->kernel) ? span->alone : 0;
+    return agree(alone, samples->wall.median);
 }
 
+// A serial baseline can take n times as long as its point, so two figures that agree will do.
+static bool is_confirmed(const PointSamples *samples) {
+    Rounds rounds = samples->rounds;
+    if (rounds.count == 1)
+        return agrees_with_times_alone(samples);
+    return rounds.count == 2 && agree(rounds_wall((Rounds){rounds.at, 1}, INFINITY).median,
+                                      rounds_wall((Rounds){rounds.at + 1, 1}, INFINITY).median);
+}
+
+bool baseline_needs_round(const PointSamples *samples, int process, int most_processes) {
+    double share = share_due(samples, process, most_processes);
+    if (samples_failed(samples) || share > 1)
+        return false;
+    if (samples->minds_core)
+        return samples->rounds_here == 0 ||
+               (has_time(samples, share) && samples->quiet_rounds < share * QUIET_BASELINE_ROUNDS);
+    return samples->rounds.count <
+               share * (double)MIN(BASELINE_ROUNDS, samples->point.min_rounds) &&
+           !is_confirmed(samples);
+}
+
+// A core that was quiet for the last round mostly is for the next.
+bool point_needs_event_round(const PointSamples *samples) {
+    if (!kinds[samples->point.kind].times_events || samples_failed(samples))
+        return false;
+    const Round *last = &samples->rounds.at[samples->rounds.count - 1];
+    return samples->event_rounds.count == 0 ||
+           (samples->minds_core && round_is_quiet(last, samples->busy_limit) &&
+            rounds_quiet_count(samples->event_rounds, samples->busy_limit) < QUIET_EVENT_ROUNDS);
+}
+
+// With too few quiet rounds for an interval, it is stretched from that of all the rounds.
 static Estimate wall_estimate(const PointSamples *samples) {
-    Estimate wall = estimate_of(samples->process_walls, samples->processes);
-    double drift = SLOW_DRIFT * fmin(wall.median, time_in_quick_calls(&samples->typical));
-    return (Estimate){.median = wall.median, .low = wall.low - drift, .high = wall.high + drift};
+    Estimate wall = samples->wall;
+    Estimate of_all = rounds_wall(samples->rounds, INFINITY);
+    if (!isnan(wall.low) || isnan(of_all.low))
+        return wall;
+    return (Estimate){wall.median, fmin(of_all.low, wall.median), fmax(of_all.high, wall.median)};
 }
 
-Figures samples_figures(PointSamples *samples) {
+static void add_busy_figures(const Sample *all, int count, Figures *figures) {
+    double *walls = NEW(double, count);
+    int busy = 0;
+    for (int i = 0; i < count; i++)
+        if (all[i].busy == 1)
+            walls[busy++] = all[i].reading.wall;
+    figures->busy_percent = all->busy == NONE ? NAN : 100.0 * busy / count;
+    figures->busy_wall = median(walls, busy);
+    free(walls);
+}
+
+Figures samples_figures(const PointSamples *samples, const Sample *all, int count) {
     Figures figures = no_figures();
     if (samples_failed(samples))
         return figures;
+    Rounds events = samples->event_rounds;
     figures.wall = wall_estimate(samples);
-    figures.event = median(samples->events, samples->event_rounds);
+    figures.event = rounds_wall(events, limit_for(samples, events)).median;
     figures.clock_error = samples->clock_error;
     figures.clock_change = samples->clock_change;
-    figures.rounds = samples->rounds;
+    figures.rounds = samples->rounds.count;
     figures.processes = samples->processes;
-    figures.samples = samples->sample_count;
-    add_sample_medians(samples, &figures);
-    figures.build = median_over_rounds(samples, &samples->each_round->build);
-    for (int i = 0; i < MOST_OWN_FIGURES; i++)
-        figures.own.of[i] = median_over_rounds(samples, &samples->each_round->own.of[i]);
+    figures.samples = count;
+    rounds_fill_figures(samples->rounds, limit_for(samples, samples->rounds), &figures);
+    add_busy_figures(all, count, &figures);
     return figures;
 }
 
 void samples_free(PointSamples *samples) {
-    free(samples->all);
-    free(samples->walls);
-    free(samples->process_walls);
-    free(samples->each_round);
+    free(samples->rounds.at);
+    free(samples->event_rounds.at);
     timeline_free(&samples->typical);
 }

@@ -1,42 +1,45 @@
-// One point's samples as they build up, and the rule for when there are enough.
-//
-// Rounds in one process agree with each other far better than with those of the next process. So
-// each process gives one value, the median of its rounds, and the interval comes from those.
+// One point's samples as they build up, and the rules for when there are enough.
 #pragma once
 
-#include "experiment/measure/protocol.h"
+#include "experiment/measure/rounds.h"
 
-enum { EVENT_ROUNDS = 3 };
+// A process's own luck moves a launch's cost by about 1%, and several also spread the rounds in
+// time.
+enum { USUAL_PROCESSES = 3 };
 
 typedef struct {
     Point point;
     AloneTimes alone_times;
     Status status;
     Error note;
-    Sample *all;
-    int sample_count;
-    double *walls; // each round's median
-    Round *each_round;
-    int rounds;
-    double *process_walls; // each process's median of those
-    int processes;
+    Rounds rounds, event_rounds;
+    int processes;   // that have taken a round
     int rounds_here; // in the current process
-    double events[EVENT_ROUNDS];
-    int event_rounds;
     double clock_error, clock_change;
     Outputs outputs;
-    int64_t spent_ns, spent_here_ns;
+    int64_t spent_ns;
     Timeline typical;
+    bool minds_core; // issuing takes enough of its time for a busy core to matter
+
+    // As of the last judging:
+    double busy_limit;
+    int quiet_rounds; // all of them, if it does not mind the core
+    Estimate wall;
 } PointSamples;
 
-void samples_enter_process(PointSamples *samples);
+// It may swap the timeline for one that it held.
 void samples_add_round(PointSamples *samples, const Round *round, Timeline *timeline);
+// Sorts the quiet samples from the busy ones, by the limit that the run has found so far.
+void samples_judge(PointSamples *samples, double busy_limit);
 bool samples_failed(const PointSamples *samples);
-bool samples_are_settled(PointSamples *samples);
-bool samples_are_enough(PointSamples *samples);
-bool samples_are_enough_here(PointSamples *samples);
-bool samples_can_be_baseline(PointSamples *samples);
+bool samples_are_settled(const PointSamples *samples);
 
-double samples_wall(PointSamples *samples);
-Figures samples_figures(PointSamples *samples);
+// `process` counts from 1. Each of the `most_processes` takes its share of the rounds and the time.
+bool point_needs_round(const PointSamples *samples, int process, int most_processes);
+// The same, for a point that only serves to be compared with.
+bool baseline_needs_round(const PointSamples *samples, int process, int most_processes);
+bool point_needs_event_round(const PointSamples *samples);
+
+// `all` is the list of its samples.
+Figures samples_figures(const PointSamples *samples, const Sample *all, int count);
 void samples_free(PointSamples *samples);

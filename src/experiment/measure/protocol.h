@@ -12,10 +12,11 @@
 enum { CHILD_SOCKET = 3, ROUND_MOST_SAMPLES = 9 };
 
 typedef enum {
-    ASK_DEVICE,
+    ASK_DRIVER,       // start the driver, and make no context yet
+    ASK_DEVICE,       // make one, and describe the device
     ASK_ALONE,        // calibrate the point's kernels, and time each step alone
     ASK_ROUND,        // a few samples, and the timeline of the middle one
-    ASK_EVENTS,       // a few samples between timing events
+    ASK_EVENTS,       // a few samples, with what timing events report as their wall times
     ASK_TRACING_COST, // what tracing adds to each kind of call
 } Question;
 
@@ -37,14 +38,10 @@ static inline bool request_is_cold(const Request *request) {
     return sampling && point_is_cold(&request->point);
 }
 
-static inline int least_processes(const Point *point) {
-    return point->min_rounds < FEWEST_FOR_INTERVAL ? (int)point->min_rounds : FEWEST_FOR_INTERVAL;
-}
-
 typedef struct {
     Reading readings[ROUND_MOST_SAMPLES];
     int count;
-    double event;
+    int process; // which of its point's took it, from 0; the parent fills this in
     double clock_error;
     double clock_change;
     double build;
@@ -53,16 +50,13 @@ typedef struct {
 } Round;
 
 static inline Round empty_round(void) {
-    return (Round){.event = NAN,
-                   .clock_error = NAN,
-                   .clock_change = NAN,
-                   .build = NAN,
-                   .own = no_own_figures()};
+    return (Round){.clock_error = NAN, .clock_change = NAN, .build = NAN, .own = no_own_figures()};
 }
 
-// A sample of a kind with no plan has only a wall time.
+// For a sample with no timeline.
 static inline void round_add_wall(Round *round, double us) {
-    round->readings[round->count++] = (Reading){us, .submit = NAN, .span = NAN, .peak = NONE};
+    round->readings[round->count++] =
+        (Reading){us, .submit = NAN, .span = NAN, .peak = NONE, .latency = NAN, .probe = NAN};
 }
 
 // The timeline's spans follow it.

@@ -1,29 +1,25 @@
 #include "experiment/measure/sampler.h"
 
-#include <math.h>
-
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "experiment/config/kinds.h"
 #include "experiment/config/steps.h"
 #include "experiment/measure/point_samples.h"
 
-#define LONG_BASELINE_US 2000.0
-
 // A point of the batch, and the points that it is compared with.
 typedef struct {
+    PointSamples *own;
     PointSamples *references[REFERENCE_COUNT]; // NULL where it has none
     bool delivered;
 } Comparison;
 
 typedef struct {
-    Child *child;
-    Calibrations *calibrations;
+    Lab *lab;
     const Batch *batch;
     PointSamples *sampled; // the batch's points first, then those that only serve comparisons
-    int sampled_count;
+    int sampled_count, first_baseline;
     Comparison *comparisons;
+    int process; // from 1
     unsigned shuffle_seed;
 } Sampler;
 
@@ -39,144 +35,144 @@ static bool ask(Child *child, PointSamples *samples, Question question, Reply *r
     return reply->status == STATUS_OK;
 }
 
-static void take_alone_times(Sampler *sampler, PointSamples *samples) {
+static void take_alone_times(Lab *lab, PointSamples *samples) {
     Reply reply;
     Timeline none = {0};
-    if (kinds[samples->point.kind].planned &&
-        ask(sampler->child, samples, ASK_ALONE, &reply, &none)) {
+    if (kinds[samples->point.kind].planned && ask(&lab->child, samples, ASK_ALONE, &reply, &none)) {
         samples->alone_times = reply.alone_times;
-        keep_first_calibrations(sampler->calibrations, &samples->point, &samples->alone_times);
+        keep_first_calibrations(&lab->calibrations, &samples->point, &samples->alone_times);
     }
     timeline_free(&none);
 }
 
-static void take_round(Child *child, PointSamples *samples, bool with_events) {
+static void watch_core(Sampler *sampler, const Round *round) {
+    CoreWatch *core = &sampler->lab->core;
+    if (core_watch_add(core, round))
+        for (int i = 0; i < sampler->sampled_count; i++)
+            samples_judge(&sampler->sampled[i], core->limit);
+}
+
+static void take_round(Sampler *sampler, PointSamples *samples) {
     Reply reply;
     Timeline timeline;
     int64_t started = now_ns();
-    if (ask(child, samples, ASK_ROUND, &reply, &timeline))
+    if (ask(&sampler->lab->child, samples, ASK_ROUND, &reply, &timeline)) {
+        samples->spent_ns += now_ns() - started;
+        watch_core(sampler, &reply.round);
         samples_add_round(samples, &reply.round, &timeline);
-    int64_t spent = now_ns() - started;
-    samples->spent_ns += spent;
-    samples->spent_here_ns += spent;
+    }
     timeline_free(&timeline);
-    if (!with_events || !kinds[samples->point.kind].times_events || samples->rounds_here > 1 ||
-        samples->event_rounds == EVENT_ROUNDS || samples_failed(samples))
-        return;
-    if (ask(child, samples, ASK_EVENTS, &reply, &timeline))
-        samples->events[samples->event_rounds++] = reply.round.event;
-    timeline_free(&timeline);
+}
+
+static void take_event_round(Child *child, PointSamples *samples) {
+    Reply reply;
+    Timeline none;
+    if (ask(child, samples, ASK_EVENTS, &reply, &none))
+        PUSH(samples->event_rounds.at, samples->event_rounds.count, reply.round);
+    timeline_free(&none);
 }
 
 static PointSamples *add_point(Sampler *sampler, const Point *point) {
     PointSamples *samples = &sampler->sampled[sampler->sampled_count++];
-    samples->point = *point;
-    take_alone_times(sampler, samples);
+    *samples = (PointSamples){*point, .busy_limit = sampler->lab->core.limit};
+    take_alone_times(sampler->lab, samples);
     return samples;
 }
 
-// Made if the batch has none.
-static PointSamples *reference_of(Sampler *sampler, const PointSamples *samples,
-                                  Reference reference) {
-    Point point;
-    if (samples_failed(samples) || !reference_point(&samples->point, reference, &point))
-        return NULL;
-    for (int i = 0; i < sampler->sampled_count; i++)
-        if (points_do_the_same(&sampler->sampled[i].point, &point))
+// Points that make the same calls share their samples, and so cannot disagree. One that a config
+// simply repeats is measured again.
+static PointSamples *samples_for_point(Sampler *sampler, const Point *point) {
+    for (int i = 0; i < sampler->sampled_count; i++) {
+        const Point *earlier = &sampler->sampled[i].point;
+        if (points_do_the_same(earlier, point) && point_differences(earlier, point))
             return &sampler->sampled[i];
-    return add_point(sampler, &point);
+    }
+    return add_point(sampler, point);
+}
+
+static PointSamples *samples_for_reference(Sampler *sampler, PointSamples *own,
+                                           const Point *reference) {
+    if (points_do_the_same(&own->point, reference))
+        return own;
+    for (int i = 0; i < sampler->sampled_count; i++)
+        if (points_do_the_same(&sampler->sampled[i].point, reference))
+            return &sampler->sampled[i];
+    return add_point(sampler, reference);
 }
 
 static void set_up_points(Sampler *sampler) {
     const Batch *batch = sampler->batch;
     for (int i = 0; i < batch->count && !interrupted(); i++)
-        add_point(sampler, &batch->points[i]);
-    for (int i = 0; i < batch->count && !batch->wall_only && !interrupted(); i++)
+        sampler->comparisons[i].own = samples_for_point(sampler, &batch->points[i]);
+    sampler->first_baseline = sampler->sampled_count;
+    for (int i = 0; i < batch->count && !batch->wall_only && !interrupted(); i++) {
+        Comparison *comparison = &sampler->comparisons[i];
+        Point other;
         for (Reference reference = 0; reference < REFERENCE_COUNT; reference++)
-            sampler->comparisons[i].references[reference] =
-                reference_of(sampler, &sampler->sampled[i], reference);
-}
-
-static bool can_be_compared(const Comparison *comparison) {
-    for (Reference reference = 0; reference < REFERENCE_COUNT; reference++)
-        if (comparison->references[reference] &&
-            !samples_can_be_baseline(comparison->references[reference]))
-            return false;
-    return true;
-}
-
-// A serial baseline can take n times as long as its point, and then the process hardly matters.
-static bool can_do_without(PointSamples *point, PointSamples *baseline) {
-    return samples_can_be_baseline(baseline) &&
-           baseline->spent_ns >= baseline->point.max_time / 4 &&
-           samples_wall(baseline) >= fmax(LONG_BASELINE_US, 2 * samples_wall(point));
-}
-
-// A baseline takes one round in each of its points' processes, so that what a process adds to both
-// cancels.
-static bool needs_round(Sampler *sampler, int index) {
-    PointSamples *samples = &sampler->sampled[index];
-    if (samples_failed(samples))
-        return false;
-    if (index < sampler->batch->count)
-        return samples->rounds_here > 0 ? !samples_are_enough_here(samples)
-                                        : !samples_are_enough(samples);
-    for (int i = 0; i < sampler->batch->count && samples->rounds_here == 0; i++) {
-        const Comparison *comparison = &sampler->comparisons[i];
-        for (Reference reference = 0; reference < REFERENCE_COUNT; reference++)
-            if (!comparison->delivered && comparison->references[reference] == samples &&
-                !can_do_without(&sampler->sampled[i], samples))
-                return true;
+            if (!samples_failed(comparison->own) &&
+                reference_point(&batch->points[i], reference, &other))
+                comparison->references[reference] =
+                    samples_for_reference(sampler, comparison->own, &other);
     }
-    return false;
 }
 
-// In a new order each time, so that no point always follows the same other. False if none needs
-// one.
-static bool take_one_round_each(Sampler *sampler) {
-    int *order = NEW(int, sampler->sampled_count);
-    for (int i = 0; i < sampler->sampled_count; i++) {
-        int place = rand_r(&sampler->shuffle_seed) % (i + 1);
-        order[i] = order[place];
-        order[place] = i;
-    }
-    bool took_any = false;
-    for (int i = 0; i < sampler->sampled_count && !interrupted(); i++) {
-        if (!needs_round(sampler, order[i]))
-            continue;
-        take_round(sampler->child, &sampler->sampled[order[i]],
-                   order[i] < sampler->batch->count && !sampler->batch->wall_only);
-        took_any = true;
-    }
-    free(order);
-    return took_any;
+static bool needs_round(const Sampler *sampler, const PointSamples *samples, int process) {
+    int most_processes = sampler->batch->one_process ? 1 : USUAL_PROCESSES;
+    return samples < sampler->sampled + sampler->first_baseline
+               ? point_needs_round(samples, process, most_processes)
+               : baseline_needs_round(samples, process, most_processes);
 }
 
-// The points that it is started for share the time that this takes. A cold one starts its own.
-static void move_to_new_process(Sampler *sampler) {
-    int64_t started = now_ns();
-    bool *is_waiting = NEW(bool, sampler->sampled_count);
-    int waiting = 0;
-    if (sampler->batch->on_new_process)
-        sampler->batch->on_new_process(sampler->batch->context);
-    child_stop(sampler->child);
+// The lowest goes next. While the core is busy, the points that do not mind it take their turns.
+static int place_in_line(const Sampler *sampler, const PointSamples *samples) {
+    enum { AFTER_THE_OTHERS = 1 << 20 };
+    bool suits_the_core = samples->minds_core != sampler->lab->core.is_busy;
+    return samples->rounds_here + (suits_the_core ? 0 : AFTER_THE_OTHERS);
+}
+
+// Chance decides among equals, so that no point always follows the same other. NULL if none is
+// left.
+static PointSamples *next_in_line(Sampler *sampler) {
+    PointSamples *next = NULL;
+    int equals = 0;
     for (int i = 0; i < sampler->sampled_count; i++) {
         PointSamples *samples = &sampler->sampled[i];
-        samples_enter_process(samples);
-        is_waiting[i] =
-            i < sampler->batch->count && needs_round(sampler, i) && !point_is_cold(&samples->point);
-        if (is_waiting[i] && waiting++ == 0) {
-            Reply reply;
-            Timeline none;
-            ask(sampler->child, samples, ASK_DEVICE, &reply, &none);
-            timeline_free(&none);
-        }
+        int behind = next ? place_in_line(sampler, samples) - place_in_line(sampler, next) : -1;
+        if (behind > 0 || !needs_round(sampler, samples, sampler->process))
+            continue;
+        equals = behind < 0 ? 1 : equals + 1;
+        next = rand_r(&sampler->shuffle_seed) % equals == 0 ? samples : next;
     }
-    int64_t spent = now_ns() - started;
+    return next;
+}
+
+static void sample_in_this_process(Sampler *sampler) {
+    for (PointSamples *samples = NULL; !interrupted() && (samples = next_in_line(sampler));) {
+        take_round(sampler, samples);
+        bool is_baseline = samples >= sampler->sampled + sampler->first_baseline;
+        if (!is_baseline && !sampler->batch->wall_only && point_needs_event_round(samples))
+            take_event_round(&sampler->lab->child, samples);
+    }
+    sampler->process++;
     for (int i = 0; i < sampler->sampled_count; i++)
-        if (is_waiting[i])
-            sampler->sampled[i].spent_ns += spent / waiting;
-    free(is_waiting);
+        sampler->sampled[i].rounds_here = 0;
+}
+
+// Its start is no part of any point's time. A cold point starts a process of its own.
+static void move_to_new_process(Sampler *sampler) {
+    if (sampler->batch->on_new_process)
+        sampler->batch->on_new_process(sampler->batch->context);
+    for (int i = 0; i < sampler->sampled_count; i++) {
+        PointSamples *samples = &sampler->sampled[i];
+        if (point_is_cold(&samples->point) || !needs_round(sampler, samples, sampler->process))
+            continue;
+        Reply reply;
+        Timeline none;
+        child_replace(&sampler->lab->child, &samples->point);
+        ask(&sampler->lab->child, samples, ASK_DEVICE, &reply, &none);
+        timeline_free(&none);
+        return;
+    }
 }
 
 static double first_kernel_alone(const PointSamples *samples) {
@@ -187,11 +183,12 @@ static double first_kernel_alone(const PointSamples *samples) {
     return NAN;
 }
 
-static Outcome outcome_of(PointSamples *samples, const Comparison *comparison) {
+static Outcome outcome_of(const Comparison *comparison, const Sample *all, int count) {
+    const PointSamples *samples = comparison->own;
     Outcome outcome = {.status = samples->status,
                        .note = samples->note,
-                       .figures = samples_figures(samples),
-                       .samples = samples->all,
+                       .figures = samples_figures(samples, all, count),
+                       .samples = all,
                        .timeline = &samples->typical};
     if (samples_failed(samples))
         return outcome;
@@ -200,8 +197,8 @@ static Outcome outcome_of(PointSamples *samples, const Comparison *comparison) {
     figures->kernel = kinds[samples->point.kind].planned ? first_kernel_alone(samples) : NAN;
     double walls[REFERENCE_COUNT];
     for (Reference reference = 0; reference < REFERENCE_COUNT; reference++) {
-        PointSamples *other = comparison->references[reference];
-        walls[reference] = other ? samples_wall(other) : NAN;
+        const PointSamples *other = comparison->references[reference];
+        walls[reference] = other && !samples_failed(other) ? other->wall.median : NAN;
         if (other && samples_failed(other))
             error_set(&outcome.note, "no baseline: %.900s", other->note.text);
         else if (other)
@@ -214,17 +211,31 @@ static Outcome outcome_of(PointSamples *samples, const Comparison *comparison) {
     return outcome;
 }
 
+static bool is_finished(const Sampler *sampler, const Comparison *comparison) {
+    if (samples_failed(comparison->own))
+        return true;
+    for (Reference reference = 0; reference < REFERENCE_COUNT; reference++)
+        if (comparison->references[reference] &&
+            needs_round(sampler, comparison->references[reference], sampler->process))
+            return false;
+    return !needs_round(sampler, comparison->own, sampler->process);
+}
+
+static bool deliver(const Batch *batch, int index, const Comparison *comparison, Error *error) {
+    int count = 0;
+    Sample *all = rounds_samples(comparison->own->rounds, comparison->own->busy_limit, &count);
+    Outcome outcome = outcome_of(comparison, all, count);
+    bool ok = batch->deliver(batch->context, index, &outcome, error);
+    free(all);
+    return ok;
+}
+
 static bool deliver_finished(Sampler *sampler, int *left, Error *error) {
-    const Batch *batch = sampler->batch;
-    for (int i = 0; i < batch->count; i++) {
+    for (int i = 0; i < sampler->batch->count; i++) {
         Comparison *comparison = &sampler->comparisons[i];
-        PointSamples *samples = &sampler->sampled[i];
-        bool comparable = can_be_compared(comparison);
-        if (comparison->delivered || !samples_are_enough(samples) ||
-            !(comparable || samples_failed(samples)))
+        if (comparison->delivered || !is_finished(sampler, comparison))
             continue;
-        Outcome outcome = outcome_of(samples, comparison);
-        if (!batch->deliver(batch->context, i, &outcome, error))
+        if (!deliver(sampler->batch, i, comparison, error))
             return false;
         comparison->delivered = true;
         --*left;
@@ -232,17 +243,16 @@ static bool deliver_finished(Sampler *sampler, int *left, Error *error) {
     return true;
 }
 
-bool sample_together(Child *child, Calibrations *calibrations, const Batch *batch, Error *error) {
-    Sampler sampler = {.child = child,
-                       .calibrations = calibrations,
+bool sample_together(Lab *lab, const Batch *batch, Error *error) {
+    Sampler sampler = {.lab = lab,
                        .batch = batch,
                        .sampled = NEW(PointSamples, (1 + REFERENCE_COUNT) * batch->count),
-                       .comparisons = NEW(Comparison, batch->count)};
+                       .comparisons = NEW(Comparison, batch->count),
+                       .process = 1};
     set_up_points(&sampler);
     bool ok = true;
     for (int left = batch->count; ok && left > 0;) {
-        while (take_one_round_each(&sampler))
-            continue;
+        sample_in_this_process(&sampler);
         ok = interrupted() ? FAIL(error, "interrupted") : deliver_finished(&sampler, &left, error);
         if (ok && left > 0)
             move_to_new_process(&sampler);

@@ -3,5 +3,13 @@
 
 #include "experiment/measure/calibrations.h"
 #include "experiment/measure/child.h"
+#include "experiment/measure/core_watch.h"
 
-bool sample_together(Child *child, Calibrations *calibrations, const Batch *batch, Error *error);
+// What lasts from one batch to the next.
+typedef struct {
+    Child child;
+    Calibrations calibrations;
+    CoreWatch core;
+} Lab;
+
+bool sample_together(Lab *lab, const Batch *batch, Error *error);

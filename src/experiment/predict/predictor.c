@@ -27,6 +27,11 @@ static Alone time_alone(const Task *task, const Machine *machine) {
     return alone;
 }
 
+static double bulk_us_a_byte(const Task *task, const Machine *machine) {
+    Task bulk = {task->action, .work = bulk_form(task->work)};
+    return time_alone(&bulk, machine).time / (double)bulk.work.bytes;
+}
+
 // A chunk's kernel is arithmetic that fills the device for its length.
 static Plan with_stand_ins(const Plan *plan, const Device *device) {
     Plan played = plan_copy(plan);
@@ -46,9 +51,14 @@ static bool timeline_of(const Plan *asked, const Plan *played, const Profile *pr
         return FAIL(error, "the launch queue would fill behind the gate; use fewer streams or "
                            "steps, or more connections");
     AloneTimes alone_times = {.sms = profile->device.sms};
-    for (int i = 0; i < played->task_count; i++)
-        if (action_is_work(played->tasks[i].action))
-            alone_times.of[i] = time_alone(&played->tasks[i], &machine);
+    for (int i = 0; i < played->task_count; i++) {
+        const Task *task = &played->tasks[i];
+        if (!action_is_work(task->action))
+            continue;
+        alone_times.of[i] = time_alone(task, &machine);
+        if (task->action != DO_KERNEL)
+            alone_times.of[i].us_a_byte = bulk_us_a_byte(task, &machine);
+    }
     *timeline = layout_timeline(asked, &alone_times, times);
     free(times);
     return true;

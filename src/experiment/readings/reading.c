@@ -60,7 +60,7 @@ WorkerSpan worker_span(const Timeline *timeline, int worker) {
 }
 
 Reading timeline_reading(const Timeline *timeline, int watched) {
-    Reading reading = {.wall = timeline_wall(timeline), .submit = submit_time(timeline)};
+    Reading reading = {timeline_wall(timeline), submit_time(timeline), .probe = NAN};
     int count = 0;
     KernelEdge *edges = kernel_edges(timeline, &count);
     int running = 0;
@@ -87,8 +87,7 @@ double longest_chain_time(const Timeline *timeline, int worker) {
         if (span->awaits != NONE)
             *chain = fmax(*chain, by_span[span->awaits]);
         if (span_is_work(span) && !isnan(span->alone)) {
-            // A pageable upload can be quicker than alone, by staging while earlier work runs.
-            double needs = fmin(span->alone, span_duration(span));
+            double needs = span_least_time(span);
             *chain += needs - (span->lead > 0 ? fmin(fmin(span->lead, needs), *chain) : 0);
             longest = worker == NONE || span->worker == worker ? fmax(longest, *chain) : longest;
         }

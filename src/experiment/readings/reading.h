@@ -9,6 +9,7 @@ typedef struct {
     double span;    // first kernel start to last kernel end; NAN with no kernel
     int peak;       // most kernels running at one instant
     double latency; // of the watched worker; NAN with none
+    double probe;   // the higher of the core's probes before and after; NAN if it was not probed
 } Reading;
 
 // `watched` is a worker, or NONE.
@@ -22,8 +23,8 @@ typedef struct {
 
 WorkerSpan worker_span(const Timeline *timeline, int worker);
 
-// The device time that a worker's work needs alone, with all that it waits for by signals and less
-// what dependent launch may overlap; or for NONE, the longest such time. Its steps in a
+// The time that the hardware needs for a worker's work, with all that it waits for by signals and
+// less what dependent launch may overlap; or for NONE, the longest such time. Its steps in a
 // non-blocking stream can run beside those in the default stream, so the two are counted apart.
 double longest_chain_time(const Timeline *timeline, int worker);
 

@@ -44,6 +44,11 @@ Clause blocked_call_evidence(const TimelineIndex *indexed, const Blame *blame) {
         APPEND(clause.text, ", until the full launch queue had room");
     else
         APPEND(clause.text, ", until the work in %s ended", stream_name(work).text);
+    if (work->call == blame->witness && span_is_kernel(work))
+        APPEND(clause.text, ", as CUDA_LAUNCH_BLOCKING=1 makes it");
+    if (work->call == blame->witness && span_is_pageable_copy(work) && !isnan(work->ideal))
+        APPEND(clause.text, "; with pinned memory the link needs %s for it",
+               about_time(work->ideal).text);
     return clause;
 }
 

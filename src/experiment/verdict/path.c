@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "experiment/verdict/waits.h"
+#include "plan/blocking.h"
 
 #define PROMPT_START_US 4.0
 
@@ -37,6 +38,30 @@ static bool starts_on_issue(const Walk *walk, const Span *span) {
            span->start < walk->spans[span->call].end + PROMPT_START_US;
 }
 
+// A small copy or memset was timed alone with its launch, so a line of them is inferred to fall
+// behind the host even where it keeps up. It has kept up if it still starts soon after its call.
+static bool keeps_up_with_host(const Walk *walk, const Span *span, const Span *earlier) {
+    return span->inferred && span->alone < SLOW_CALL_US && earlier->inferred &&
+           earlier->alone < SLOW_CALL_US &&
+           span->start < walk->spans[span->call].end + 2 * SLOW_CALL_US &&
+           walk->spans[span->call].action != DO_GRAPH;
+}
+
+// Even alone, a copy or a memset takes longer than the hardware needs: it has to be started, and
+// pageable memory has to be staged.
+static void charge_overhead(Walk *walk, int index) {
+    const Span *span = &walk->spans[index];
+    if (isnan(span->ideal))
+        return;
+    if (host_wait_of(span->action, span->host_memory, span->bytes) == WAITS_FOR_NOTHING) {
+        charge(walk, PART_WAIT, LIMIT_LAUNCH, span->start + span->ideal);
+        return;
+    }
+    charge(walk, PART_SLOWDOWN, LIMIT_HOST_BLOCK, span->start + span->ideal);
+    note_witness(walk, LIMIT_HOST_BLOCK, span->call, index,
+                 span_duration(&walk->spans[span->call]));
+}
+
 // A kernel outlasts its time alone because its blocks ran slower, or because some started late.
 static void charge_own_work(Walk *walk, int index) {
     const Span *span = &walk->spans[index];
@@ -54,6 +79,7 @@ static void charge_own_work(Walk *walk, int index) {
     Limit late_blocks = crowded ? LIMIT_SM_RESOURCES : LIMIT_LAUNCH;
     charge(walk, PART_WAIT, late_blocks, walk->cursor - (extra - slower));
     note_witness(walk, late_blocks, index, NONE, extra - slower);
+    charge_overhead(walk, index);
     bool led = span->lead > 0 && span->after != NONE &&
                walk->spans[span->after].end > span->start && !starts_on_issue(walk, span);
     charge(walk, PART_WORK, LIMIT_NONE, span->start + (led ? span->lead : 0));
@@ -118,8 +144,9 @@ static int step_back_on_device(Walk *walk, int index) {
 
     int earlier = last_dependency(walk, index);
     double issued = issue_time(walk->indexed->timeline, span);
-    bool host_was_last =
-        earlier == NONE || walk->spans[earlier].end < issued || starts_on_issue(walk, span);
+    bool host_was_last = earlier == NONE || walk->spans[earlier].end < issued ||
+                         starts_on_issue(walk, span) ||
+                         keeps_up_with_host(walk, span, &walk->spans[earlier]);
     double ready = host_was_last ? issued : walk->spans[earlier].end;
 
     Wait wait = explain_late_start(walk->indexed, index, ready);

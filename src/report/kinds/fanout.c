@@ -140,7 +140,8 @@ static void print_scaling(FILE *out, const Sweep *sweep) {
     tell_stream_cost(&paragraph, by_streams);
     tell_peaks(&paragraph, by_length);
     tell_lengths_needed(&paragraph, by_length, &sweep->results->meta.device);
-    say(out, 0, "%s", paragraph.text);
+    if (*paragraph.text)
+        say(out, 0, "%s", paragraph.text);
     rows_free(&by_length);
     rows_free(&by_streams);
 }

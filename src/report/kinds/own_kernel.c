@@ -15,32 +15,49 @@ static double throughput(const Row *row) {
     return (double)row->point.streams / row->figures.wall.median;
 }
 
-static void tell_worth(FILE *out, Rows by_streams) {
+static const Row *best_throughput(Rows by_streams) {
     const Row *best = by_streams.at[0];
     for (int i = 1; i < by_streams.count; i++)
         best = throughput(by_streams.at[i]) > throughput(best) ? by_streams.at[i] : best;
-    int enough = 0;
-    while (throughput(by_streams.at[enough]) < NEARLY_BEST * throughput(best))
-        enough++;
-    const Row *worth = by_streams.at[enough];
+    return best;
+}
+
+// The first that comes near the best.
+static const Row *enough_streams(Rows by_streams) {
+    const Row *const *row = by_streams.at;
+    double best = throughput(best_throughput(by_streams));
+    while (throughput(*row) < NEARLY_BEST * best)
+        row++;
+    return *row;
+}
+
+static bool gains_nothing(const Row *row) {
+    return row->point.streams > 1 && row->speedup < LEAST_GAIN;
+}
+
+static bool still_gains(Rows by_streams) {
+    const Row *last = by_streams.at[by_streams.count - 1];
+    return by_streams.count > 1 && enough_streams(by_streams) == last && !gains_nothing(last);
+}
+
+static void tell_worth(FILE *out, Rows by_streams) {
+    const Row *worth = enough_streams(by_streams);
     long streams = (long)worth->point.streams;
     Label gain = number_cell(", %.1fx as fast as on one stream", worth->speedup);
-    if (streams > 1 && worth->speedup < LEAST_GAIN)
+    if (gains_nothing(worth))
         say(out, 0,
             "Streams gain nothing here: on %ld streams it runs %.1fx as fast as on one, with %d at "
             "once.",
             streams, worth->speedup, worth->figures.peak);
-    else if (enough == by_streams.count - 1)
-        say(out, 0,
-            "It still gains at %ld streams, where %d run%s at once%s. Sweep more streams to find "
-            "the limit.",
-            streams, worth->figures.peak, worth->figures.peak == 1 ? "s" : "", gain.text);
+    else if (still_gains(by_streams))
+        say(out, 0, "It still gains at %ld streams, where %d run%s at once%s.", streams,
+            worth->figures.peak, worth->figures.peak == 1 ? "s" : "", gain.text);
     else
         say(out, 0,
             "%ld stream%s worth using: %d run%s at once%s. More streams add %.0f%% at most.",
             streams, streams == 1 ? " is" : "s are", worth->figures.peak,
             worth->figures.peak == 1 ? "s" : "", gain.text,
-            100 * (throughput(best) / throughput(worth) - 1));
+            100 * (throughput(best_throughput(by_streams)) / throughput(worth) - 1));
 }
 
 static void conclude_setting(FILE *out, Rows by_streams) {
@@ -96,8 +113,24 @@ void tell_of_output(FILE *out, const Sweep *sweep) {
         "program.");
 }
 
+// Where any point has filled the machine, its finding says that more streams cannot help.
+static bool has_room_for_more_streams(const Sweep *sweep) {
+    const Results *results = sweep->results;
+    for (const Row *row = results->rows; row < results->rows + results->row_count; row++)
+        if (limit_is_capacity(row->verdict.limit))
+            return false;
+    Rows by_streams =
+        rows_like(sweep->good, sweep->good.at[sweep->good.count - 1], KEY_BIT(KEY_STREAMS));
+    rows_sort_by(&by_streams, KEY_STREAMS);
+    bool gains = still_gains(by_streams);
+    rows_free(&by_streams);
+    return gains;
+}
+
 static void conclude(FILE *out, const Sweep *sweep) {
     conclude_each(out, sweep, KEY_BIT(KEY_STREAMS), conclude_setting);
+    if (has_room_for_more_streams(sweep))
+        say(out, 0, "Sweep more streams to find the limit.");
     tell_of_output(out, sweep);
     print_modes(out, sweep);
     print_findings(out, sweep);

@@ -1,0 +1,15 @@
+// What the probes of a run have read of the host's core. kernels/core_probe.h has the rule.
+#pragma once
+
+#include "experiment/measure/protocol.h"
+
+typedef struct {
+    double *readings;
+    int count;
+    int judged_count; // how many there were when the limit was last found
+    double limit;     // a reading above this has met a busy core
+    bool is_busy;     // at the last reading
+} CoreWatch;
+
+// Returns whether the limit has moved.
+bool core_watch_add(CoreWatch *watch, const Round *round);
