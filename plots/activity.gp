@@ -17,6 +17,7 @@ set autoscale xfix
 set key samplen 1.5
 set style fill solid 0.75 noborder
 
+key_rows = 2
 @draw_svg
 plot $slices using 1:3 with fillsteps linecolor rgb palette[5] title 'kernels at once (left)', \
      $slices using 1:2 axes x1y2 with steps linewidth 2 linecolor rgb palette[4] title 'GPU busy (right)'

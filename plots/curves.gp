@@ -24,6 +24,7 @@ stats [*:*][*:*] $lines using 1 nooutput
 guide_mark(g) = STATS_min == STATS_max ? 2 * g : -1
 
 # Each line's marks are smaller than the last, so that lines which coincide all show.
+key_rows = line_count + guide_count + 1
 @draw_svg
 plot for [i = 1:line_count] $lines index i - 1 using 1:2 with linespoints linewidth 2 pointtype marks[i] pointsize 0.6 + 0.9 * (line_count - i) / line_count linecolor rgb palette[i] title names[i], \
      for [g = 1:guide_count] $lines using 1:(column(2 + g)) with linespoints dashtype 10 + g linewidth 1.8 pointtype guide_mark(g) linecolor rgb 'black' title guides[g]

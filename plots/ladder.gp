@@ -31,6 +31,7 @@ set key samplen 1.5
 set style fill solid noborder
 array colours[3] = [palette[5], palette[2], palette[4]]
 
+key_rows = 5
 @draw_svg
 plot for [i = 1:3] $rungs using (low):1:(low):($2 == i ? $3 : low):($1 - 0.36):($1 + 0.36) with boxxyerror linecolor rgb colours[i] title groups[i], \
      for [i = 1:2] $rungs using (column(3 + i)):1 with points pointtype 5 + i pointsize 0.8 linecolor rgb 'black' title mark_names[i]

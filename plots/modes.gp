@@ -20,6 +20,7 @@ set style fill solid noborder
 array roles[3] = ['a mode', 'the quickest', 'gated: a diagnostic only']
 array colours[3] = [palette[5], palette[1], 0xBBBBBB]
 
+key_rows = 4
 @draw_svg
 plot for [i = 1:3] $bars using (0):1:(0):($2 == i ? $3 : 0):($1 - 0.38):($1 + 0.38) with boxxyerror linecolor rgb colours[i] title roles[i], \
      $bars using ($3 > 1 ? $3 : 1):1:($2 > 0 ? notes[int($1)] : '') with labels left offset 0.5, 0 notitle, \

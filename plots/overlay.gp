@@ -22,6 +22,7 @@ array run_marks[8] = [7, 4, 8, 12, 10, 6, 1, 2]
 array dashes[2] = [1, 11]
 size(run) = run == 1 ? 0.7 : 1.3
 
+key_rows = line_count + run_count + 1
 @draw_svg
 plot for [i = line_count:1:-1] $lines index i - 1 using 1:2 with linespoints linewidth 2 pointtype 7 pointsize size(1) linecolor rgb palette[i] title (line_count > 1 ? names[i] : ''), \
      for [run = 2:run_count] for [i = 1:line_count] $lines index i - 1 using 1:(column(1 + run)) with linespoints dashtype 11 pointtype run_marks[run] pointsize size(run) linecolor rgb palette[i] notitle, \

@@ -13,6 +13,7 @@ set yrange [0 : STATS_max * 1.08]
 stats [*:*][*:*] $lines using 1 nooutput
 ideal_mark = STATS_min == STATS_max ? 2 : -1
 
+key_rows = line_count + 2
 @draw_svg
 plot for [i = 1:line_count] $lines index i - 1 using 1:8 with linespoints dashtype 12 linewidth 1.8 pointtype ideal_mark linecolor rgb palette[i] notitle, \
      for [i = line_count:1:-1] $lines index i - 1 using 1:7 with linespoints linewidth 2 pointtype marks[i] pointsize 0.8 linecolor rgb palette[i] title names[i], \

@@ -20,5 +20,6 @@ set border 1
 set key samplen 1.5
 set style fill solid noborder
 
+key_rows = 6
 @draw_svg
 plot for [i = 1:5] $bars using (0):1:(column(i + 1)):(column(i + 2)):($1 - 0.36):($1 + 0.36) with boxxyerror linecolor rgb colours[i] title parts[i]

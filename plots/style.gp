@@ -7,8 +7,13 @@
 
 width = 1000
 height = 600
-draw_svg = "set terminal svg size width,height dynamic noenhanced font 'sans-serif,13' background 'white'; set output stem.'.svg'"
-draw_png = "set terminal pngcairo size width,height noenhanced dashlength 2 font 'sans-serif,11' background 'white'; set output stem.'.png'; replot; unset output"
+# The key stands below on the left, in so many rows, where a phone shows it without scrolling.
+key_rows = 0
+place_key = "if (key_rows > 0) { set key bmargin left vertical maxrows key_rows }"
+whole_height = "height + 22 * key_rows"
+draw_svg = "eval(place_key); set terminal svg size width,".whole_height." dynamic noenhanced font 'sans-serif,13' background 'white'; set output stem.'.svg'"
+open_png = "set terminal pngcairo size width,".whole_height." noenhanced dashlength 2 font 'sans-serif,11' background 'white'; set output stem.'.png'"
+draw_png = open_png."; replot; unset output"
 
 heading(what) = what."\n".caption."\n".source.(source eq 'predicted' ? ' for ' : ' on ').device.(predicted_for eq '' ? '' : ', beside the prediction for '.predicted_for)
 
@@ -27,4 +32,4 @@ set dashtype 12 (1, 3)
 set border 3 linecolor rgb grey
 set tics nomirror out textcolor rgb 'black'
 set grid ytics linetype 1 linecolor rgb '#e4e4e4'
-set key outside right top Left reverse samplen 2.5 spacing 1.25
+set key Left reverse samplen 2.5 spacing 1.25

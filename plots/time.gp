@@ -1,4 +1,4 @@
-# Wall time against the number of streams, a line for each length.
+# Wall time against a swept key, where the number of streams is fixed.
 #   $lines   a block a line: x, wall, its low and high, serial, ideal, speed-up, ideal speed-up,
 #            predicted wall
 #   names, line_count, x_name
@@ -28,6 +28,7 @@ lone = STATS_min == STATS_max
 serial_mark = lone ? 6 : -1
 ideal_mark = lone ? 2 : -1
 
+key_rows = line_count + 5
 @draw_svg
 plot for [i = 1:line_count] $lines index i - 1 using 1:5 with linespoints dashtype 11 linewidth 1.4 pointtype serial_mark linecolor rgb palette[i] notitle, \
      for [i = 1:line_count] $lines index i - 1 using 1:6 with linespoints dashtype 12 linewidth 1.8 pointtype ideal_mark linecolor rgb palette[i] notitle, \

@@ -21,6 +21,7 @@ set key invert samplen 1.5
 # The outline keeps the shortest spans visible, and parts neighbours.
 set style fill solid 0.75 border
 
+key_rows = 1 + (sum [i = 1:10] (classes_used >> i) & 1)
 @draw_svg
 plot for [i = 10:1:-1] for [used = 1:(classes_used >> i) & 1] $spans using ($1 == i ? $2 : NaN):4:2:3:($4 - 0.38 * $5):($4 + 0.38 * $5) with boxxyerror linecolor rgb colours[i] title classes[i], \
      for [any = 1:wait_count > 0] $waits using 1:2:3:4 with vectors head filled size screen 0.008,20 fixed linewidth 1.3 linecolor rgb 'black' title 'wait between streams'

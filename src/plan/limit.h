@@ -56,8 +56,9 @@ typedef struct {
     Limit limit;
     Limit second; // another large cause, or LIMIT_NONE
     Detail detail;
-    double ideal; // the device time that the longest chain of work needs alone
-    double lost;  // the time put down to the limit
+    double ideal;     // the device time that the longest chain of work needs alone
+    double lost;      // the time put down to the limit
+    double launching; // and that put down to launching, whatever the limit
     double parts[PART_COUNT];
     char evidence[768];
 } Verdict;

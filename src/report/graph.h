@@ -12,7 +12,8 @@ typedef struct {
     bool (*write_data)(FILE *out, const Sweep *sweep, Error *error);
 } Graph;
 
-extern const Graph time_graph, speedup_graph, split_graph, timeline_graph, modes_graph;
+extern const Graph panels_graph, time_graph, speedup_graph, split_graph, timeline_graph,
+    modes_graph;
 
 bool graph_applies(const Graph *graph, const Sweep *sweep);
 

@@ -1,4 +1,4 @@
-// The two graphs of lines: time against streams, and speed-up against length.
+// The two graphs of lines: time and speed-up against length, or against another swept key.
 #include <math.h>
 
 #include "report/graph.h"
@@ -37,5 +37,9 @@ static bool has_speedups(const Sweep *sweep) {
     return false;
 }
 
-const Graph time_graph = {"time", time_script, NULL, write_time};
+static bool has_fixed_streams(const Sweep *sweep) {
+    return !(sweep->swept & KEY_BIT(KEY_STREAMS));
+}
+
+const Graph time_graph = {"time", time_script, has_fixed_streams, write_time};
 const Graph speedup_graph = {"speedup", speedup_script, has_speedups, write_speedup};

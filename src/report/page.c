@@ -21,8 +21,9 @@ static void put_conclusion(FILE *out, const Sweep *sweep) {
 }
 
 // As an image, so that its ids cannot meet another's, and nothing in it can run.
-void page_put_graph(FILE *out, const char *name, const char *svg) {
-    fprintf(out, "<div class=\"wide\"><img alt=\"The %s graph\" src=\"data:image/svg+xml,", name);
+void page_put_graph(FILE *out, const char *name, bool is_narrow, const char *svg) {
+    fprintf(out, "<div class=\"%s\"><img alt=\"The %s graph\" src=\"data:image/svg+xml,",
+            is_narrow ? "narrow" : "wide", name);
     for (const unsigned char *byte = (const unsigned char *)svg; *byte; byte++)
         fprintf(out, isprint(*byte) && !strchr("%#\"<>&", *byte) ? "%c" : "%%%02X", *byte);
     fputs("\"></div>\n", out);
@@ -36,7 +37,7 @@ static bool put_graphs_of(FILE *out, const Sweep *sweep) {
         if (svg && count++ == 0 && !sweep->alone)
             html_element(out, "h3", NULL, sweep->name);
         if (svg)
-            page_put_graph(out, (*graph)->name, svg);
+            page_put_graph(out, (*graph)->name, *graph == &panels_graph, svg);
         free(svg);
     }
     return count > 0;

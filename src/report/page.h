@@ -8,5 +8,5 @@ bool page_write(const Results *results, Error *error);
 
 // The head and the foot of any page, and a graph between them.
 bool page_open(Output *output, const Results *results, const char *name, Error *error);
-void page_put_graph(FILE *out, const char *name, const char *svg);
+void page_put_graph(FILE *out, const char *name, bool is_narrow, const char *svg);
 bool page_close(Output *output, const Results *results, Error *error);

@@ -16,6 +16,7 @@ static const Verdict no_verdict = {
     .detail = DETAIL_NONE,
     .ideal = NAN,
     .lost = NAN,
+    .launching = NAN,
     .parts = {NAN, NAN, NAN, NAN, NAN},
 };
 
@@ -66,6 +67,7 @@ static void add_timeline_figures(Figures *figures, const Timeline *timeline, con
 // The timeline is one sample near the median, and work is timed alone at yet another moment.
 static void fit_to_median(Verdict *verdict, double median, const Timeline *timeline) {
     verdict->ideal = fmin(verdict->ideal, median);
+    verdict->launching *= median / timeline_wall(timeline);
     for (Part part = 0; part < PART_COUNT; part++)
         verdict->parts[part] *= median / timeline_wall(timeline);
 }

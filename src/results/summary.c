@@ -69,6 +69,7 @@ static const Field closing_fields[] = {
     {"processes", FIELD_INT, MEMBER(Row, figures.processes), .optional = true},
     FIGURE("busy_host_percent", busy_percent),
     FIGURE("busy_wall_us", busy_wall),
+    {"launch_us", FIELD_REAL, MEMBER(Row, verdict.launching), .optional = true},
     {0},
 };
 

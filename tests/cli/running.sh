@@ -121,12 +121,49 @@ test_a_long_sweep_announces_its_time() {
 
 test_an_interval_covers_what_differs_between_processes() {
     exits 0 env FAKE_GPU=moody "$LAB" run streams=1,2 length=0 max_time=0 --out r --no-graphs --no-rerun
-    equal "$(column r processes) $(column r status)" "6 6 unsettled unsettled"
+    equal "$(column r processes) $(column r status)" "3 3 unsettled unsettled"
     equal "$(column r speedup | cut -d' ' -f1)" 1.000
     read -r low _ < <(column r wall_lo_us)
     read -r high _ < <(column r wall_hi_us)
-    holds "$high - $low > 50.5 && $high - $low < 52" # and 3% of its few calls each way
-    equal "$(cells r/samples.csv process | sort -u | xargs)" "0 1 2 3 4 5"
+    holds "$high - $low == 20"
+    equal "$(cells r/samples.csv process | sort -u | xargs)" "0 1 2"
+    rm processes
+    exits 0 env FAKE_GPU=moody "$LAB" run streams=8 length=0 max_time=0 --no-graphs
+    equal "$(wc -c <processes)" 3 # the cures need none of their own
+}
+
+test_a_shared_core_is_left_out_and_told_of_once() {
+    exits 0 env FAKE_GPU=shared-core "$LAB" run streams=1,16 'length=0, 10ms' max_time=5s --out r --no-graphs --no-rerun
+    equal "$(column r wall_us | cut -d' ' -f1-2), $(column r busy_wall_us | cut -d' ' -f1-2)" "30.000 210.000, 35.000 260.000"
+    equal "$(column r status), $(column r speedup | cut -d' ' -f1,3)" "ok ok ok ok, 1.000 1.000"
+    equal "$(column r rounds | cut -d' ' -f3-4)" "8 8"
+    equal "$(($(wc -l <r/samples.csv) - 1))" "$(($(column r samples | tr ' ' +)))"
+    holds "$(column r busy_host_percent | cut -d' ' -f2) > 40"
+    equal "$(grep -c 'Launches were 26% slower' out)" 1
+    has r/report.html "Launches were 26% slower"
+}
+
+test_a_host_with_no_quiet_group_loses_nothing() {
+    for mood in quiet vague-probe crowded-core; do
+        exits 0 env FAKE_GPU=$mood "$LAB" run streams=1..16 length=0 max_time=5s --out $mood --no-graphs --no-rerun
+        holds "$(column $mood rounds | tr ' ' +) <= 16 * 17"
+        equal "$(column $mood busy_host_percent | tr ' ' '\n' | sort -u)" 0.000
+        lacks out "Launches were"
+    done
+}
+
+test_one_stream_is_its_own_baseline_however_noisy() {
+    exits 0 env FAKE_GPU=noisy "$LAB" run streams=1 launch=streams,serial,threads watch=none,0 max_time=0 --out r --no-graphs --no-rerun
+    equal "$(column r speedup | tr ' ' '\n' | sort -u)" 1.000
+    exits 0 env FAKE_GPU=noisy "$LAB" run streams=4 stream_kind=default max_time=0 --out default --no-graphs --no-rerun
+    equal "$(column default speedup)" 1.000
+}
+
+test_a_cure_that_cannot_apply_is_not_tried() {
+    exits 0 "$LAB" predict streams=1 launch_blocking=1 repeat=50 length=10us --out r --no-graphs
+    equal "$(cells r/cures.csv change | xargs)" "launch_blocking=0 launch=graph result=mapped"
+    exits 0 "$LAB" predict streams=1 steps=memset bytes=2KiB repeat=1000 --out memsets --no-graphs
+    equal "$(cells memsets/cures.csv change | xargs)" "launch=graph"
 }
 
 test_a_count_of_one_takes_the_singular() {

@@ -8,8 +8,9 @@
 //   hasty:3          there has its result before the kernels have ended
 //   noisy            never settles
 //   moody            takes 10 us longer in each new process
-//   throttled        drops the clock
-//   signal:INT       sends that signal to streamlab while it analyses a trace
+//   shared-core      takes a quarter longer over each call in two of three rounds, as its probe
+//   shows crowded-core     does so in every round, and vague-probe only reads unevenly throttled
+//   drops the clock signal:INT       sends that signal to streamlab while it analyses a trace
 //   unrepeatable     changes the output of the user's kernel, and racy:3 does so on 3 streams
 #include <math.h>
 #include <signal.h>
@@ -56,17 +57,17 @@ static void give_alone_times(const Point *point, Reply *reply) {
     }
 }
 
-static void play(Timeline *timeline, double join_us) {
+static void play(Timeline *timeline, double call_us, double join_us) {
     Span *spans = timeline->spans;
     double last_end = 0;
     int finish = 0;
     for (int i = 0; i < timeline->count; i++) {
         Span *span = &spans[i];
         finish = span->place == ON_HOST ? i : finish;
-        span->start = span->place == ON_HOST ? i * CALL_US : spans[span->call].end;
+        span->start = span->place == ON_HOST ? i * call_us : spans[span->call].end;
         if (span->place == ON_DEVICE && span->after != NONE)
             span->start = fmax(span->start, spans[span->after].end);
-        span->end = span->start + (span->place == ON_HOST ? CALL_US
+        span->end = span->start + (span->place == ON_HOST ? call_us
                                    : span_is_work(span)   ? span->alone
                                                           : 0);
         span->block_time = span->block_alone;
@@ -96,7 +97,16 @@ static double mood_us(void) {
     return fclose(tally) == 0 ? 10.0 * (double)number : NAN;
 }
 
-static Timeline timeline_for(const Request *request) {
+static bool core_is_busy(void) {
+    return is_set("crowded-core") || (is_set("shared-core") && rand_r(&seed) % 3 > 0);
+}
+
+static double probe_reading(bool is_busy) {
+    double chance = (double)rand_r(&seed) / RAND_MAX;
+    return is_busy ? 4 + 2 * chance : is_set("vague-probe") ? 3 + chance : 3 + 0.01 * chance;
+}
+
+static Timeline timeline_for(const Request *request, bool is_busy) {
     static bool crowded; // like the real driver, it stays slower after many streams
     Point point = request->point;
     Timeline timeline;
@@ -109,9 +119,10 @@ static Timeline timeline_for(const Request *request) {
     point.streams -= is_set_for("deaf", &point);
     timeline = untimed_timeline(&point, &request->alone_times);
     crowded |= point.streams > 100;
-    play(&timeline, is_set("noisy")               ? rand_r(&seed) % 10000
-                    : is_set_for("hasty", &point) ? -ns_to_us(point.work.length) / 2
-                                                  : 10 + crowded + mood_us());
+    play(&timeline, is_busy ? 1.25 * CALL_US : CALL_US,
+         is_set("noisy")               ? rand_r(&seed) % 10000
+         : is_set_for("hasty", &point) ? -ns_to_us(point.work.length) / 2
+                                       : 10 + crowded + mood_us());
     return timeline;
 }
 
@@ -145,13 +156,15 @@ static void give_round(const Request *request, Round *round, Timeline *timeline)
         *round = round_with_no_plan(&request->point);
         return;
     }
-    *timeline = timeline_for(request);
+    bool is_busy = core_is_busy();
+    *timeline = timeline_for(request, is_busy);
     *round = (Round){.readings = {timeline_reading(timeline, control_stream(request->point.watch))},
                      .count = 1,
                      .clock_error = 1,
                      .build = NAN,
                      .own = no_own_figures(),
                      .clock_change = is_set("throttled") ? -20 : 0};
+    round->readings[0].probe = probe_reading(is_busy);
     round->readings[0].wall -= request->question == ASK_EVENTS ? CALL_US : 0;
     round->build = request->point.launch == LAUNCH_GRAPH ? 100 : NAN;
     if (kinds[request->point.kind].own_kernel)

@@ -96,3 +96,19 @@ TEST(a_loop_takes_as_long_as_its_work) {
     lawful.outcome.figures.own.of[LOOP_PASS_WORK] = 8;
     assert_int_equal(row_of(&lawful).broken_law, LAW_LEAST_TIME);
 }
+
+TEST(figures_that_contradict_each_other_break_a_law) {
+    Lawful one;
+    assert_true(predict(&one, point_with("streams=1; length=10us")));
+    Figures *figures = &one.outcome.figures;
+    figures->serial = figures->submit = figures->wall.median;
+    assert_int_equal(row_of(&one).broken_law, LAW_NONE);
+    figures->serial *= 0.8;
+    Row row = row_of(&one);
+    assert_int_equal(row.broken_law, LAW_AGREEMENT);
+    assert_has(row.note.text, "has a speed-up of 0.80");
+    figures->serial = figures->wall.median;
+    figures->submit *= 1.01;
+    assert_int_equal(row_of(&one).broken_law, LAW_AGREEMENT);
+    timeline_free(&one.timeline);
+}

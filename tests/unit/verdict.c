@@ -1,8 +1,10 @@
 // Verdicts on timelines built by hand, for what recordings do not show.
 #include "experiment/verdict/verdict.h"
 #include "experiment/config/build.h"
+#include "experiment/readings/infer.h"
 #include "plan/layout.h"
 #include "support/devices.h"
+#include "support/points.h"
 #include "support/testing.h"
 
 typedef struct {
@@ -147,4 +149,30 @@ TEST(the_parts_of_any_timeline_add_up_to_its_wall_time) {
         assert_true(verdict.lost <= sum + 1e-6);
         timeline_free(&timeline);
     }
+}
+
+// A thousand small memsets, each of which takes 5 us alone, since that includes its launch.
+static Verdict verdict_on_memsets(double call_us, double wall) {
+    Point point = point_with("streams=1; steps=memset; bytes=2KiB; repeat=1000");
+    AloneTimes alone_times = {.of = {{.time = 5, .us_a_byte = 1e-6}}};
+    Timeline timeline = untimed_timeline(&point, &alone_times);
+    int calls = timeline_call_count(&timeline);
+    for (int i = 0; i < calls; i++) {
+        timeline.spans[i].start = i * call_us;
+        timeline.spans[i].end = i + 1 < calls ? (i + 1) * call_us : wall;
+    }
+    timeline_infer(&timeline, &test_device);
+    Verdict verdict = judge(&timeline, &test_device, NONE);
+    timeline_free(&timeline);
+    return verdict;
+}
+
+TEST(a_line_of_small_memsets_is_launch_bound_on_the_host_or_on_the_device) {
+    Verdict slow_host = verdict_on_memsets(3, 3020);
+    assert_int_equal(slow_host.limit, LIMIT_LAUNCH);
+    assert_near(slow_host.lost, 3018, 3);
+    assert_near(slow_host.parts[PART_ISSUE], 3000, 10);
+    Verdict slow_device = verdict_on_memsets(1, 3020);
+    assert_int_equal(slow_device.limit, LIMIT_LAUNCH);
+    assert_near(slow_device.parts[PART_WAIT], 3000, 30);
 }

@@ -84,3 +84,21 @@ TEST(the_ideal_never_exceeds_the_wall_time_and_unknown_is_rare) {
     }
     assert_in_range(unknown, 0, count / 200);
 }
+
+TEST(the_ideal_is_what_pinned_memory_allows) {
+    const char *keys = "streams=1; steps=kernel d2h; length=1250us; bytes=16MiB; repeat=8";
+    Judged pinned = judged(point_with("%s", keys));
+    Judged pageable = judged(point_with("%s; host_memory=pageable", keys));
+    assert_int_equal(pinned.verdict.limit, LIMIT_NONE);
+    assert_int_equal(pageable.verdict.limit, LIMIT_HOST_BLOCK);
+    assert_int_equal(pageable.verdict.detail, DETAIL_PAGEABLE);
+    assert_near(pageable.verdict.ideal, pinned.verdict.ideal, 1);
+    assert_near(pageable.verdict.lost, pageable.wall - pinned.wall, 0.03 * pageable.wall);
+}
+
+TEST(a_blocked_launch_names_its_variable) {
+    assert_has(judged(point_with("streams=1; launch_blocking=1")).verdict.evidence,
+               "CUDA_LAUNCH_BLOCKING=1");
+    assert_has(judged(point_with("streams=4; launch_blocking=1")).verdict.evidence,
+               "CUDA_LAUNCH_BLOCKING=1");
+}

@@ -120,8 +120,9 @@ Verdict judge(const Timeline *timeline, const Device *device, int watched) {
     Verdict verdict = {.detail = DETAIL_NONE, .ideal = longest_chain_time(timeline, NONE)};
     memcpy(verdict.parts, path.parts, sizeof verdict.parts);
     double wall = timeline_wall(timeline);
+    forgive_ideal_time(&path, verdict.ideal);
+    verdict.launching = fmax(0, path.causes[LIMIT_LAUNCH].time);
     if (wall > GOOD_ENOUGH * verdict.ideal) {
-        forgive_ideal_time(&path, verdict.ideal);
         verdict.limit = costliest(&path, LIMIT_NONE);
         verdict.lost = path.causes[verdict.limit].time;
         verdict.detail = detail_of(&indexed, verdict.limit, &path.causes[verdict.limit]);

@@ -161,6 +161,8 @@ static void close_with_host_work(Trace *trace, Interval window) {
     if (plan->op_count == 0 || everything(trace).to >= window.to)
         return;
     const Op *last = &plan->ops[plan->op_count - 1];
+    while (last > plan->ops && last->unseen) // such a call has no real thread
+        last--;
     Op closing = blank_op(DO_NOTHING, last->stream);
     closing.thread = last->thread;
     closing.task = last->task;

@@ -19,6 +19,33 @@ static int by_stream_and_start(const void *left, const void *right, void *contex
     return a->start != b->start ? (a->start > b->start ? 1 : -1) : (a > b) - (a < b);
 }
 
+static bool is_live_trace(const Recording *recording) {
+    for (int i = 0; i < recording->facts.count; i++)
+        if (recording->facts.at[i].kind == RECORD_PROFILER)
+            return recording->facts.at[i].owner == BY_STREAMLAB;
+    return true;
+}
+
+// A call that was under way as a period began or ended is not recorded, though its work may be.
+// That work is no part of the period. This leaves it out of `order`, and gives how many stay.
+static int without_edges_of_period(const Record *work, int *order, int count, const int *calls) {
+    int kept = 0;
+    for (int begin = 0, end = 0; begin < count; begin = end) {
+        int first = NONE;
+        int last = NONE;
+        uint64_t stream = stream_key(&work[order[begin]]);
+        for (; end < count && stream_key(&work[order[end]]) == stream; end++)
+            if (calls[order[end]] != NONE) {
+                first = first == NONE ? end : first;
+                last = end;
+            }
+        for (int i = begin; i < end; i++)
+            if (first == NONE || (i >= first && i <= last))
+                order[kept++] = order[i];
+    }
+    return kept;
+}
+
 // The call comes at the work's own start, or else just before the call of whatever ran after it in
 // its stream. `order` is sorted by stream and start, and `calls` has each work's call or NONE.
 static void add_calls_in_order(Recording *recording, const int *order, int count,
@@ -63,6 +90,8 @@ void add_missing_calls(Recording *recording) {
     ids_free(&made);
     if (any_missing) {
         qsort_r(order, (size_t)count, sizeof *order, by_stream_and_start, recording->work.at);
+        if (is_live_trace(recording))
+            count = without_edges_of_period(recording->work.at, order, count, calls);
         add_calls_in_order(recording, order, count, calls);
     }
     free(call_with);

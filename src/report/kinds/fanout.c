@@ -166,6 +166,6 @@ const KindReport fanout_kind = {
     .columns = COLUMNS(&wall_column, &interval_column, &predicted_column, &latency_column,
                        &event_column, &submit_column, &peak_column, &speedup_column, &limit_column),
     .conclude = conclude,
-    .graphs = GRAPHS(&latency_graph, &chain_graph, &time_graph, &speedup_graph, &split_graph,
-                     &timeline_graph, &modes_graph),
+    .graphs = GRAPHS(&latency_graph, &chain_graph, &panels_graph, &time_graph, &speedup_graph,
+                     &split_graph, &timeline_graph, &modes_graph),
 };

@@ -163,7 +163,7 @@ bool write_recording_page(const Results *results, const char *activity, Error *e
     fputs("<h2>The whole window</h2>\n", out);
     html_prose(out, prose_of(tell_gpus, results), NULL);
     if (activity)
-        page_put_graph(out, "activity", activity);
+        page_put_graph(out, "activity", false, activity);
     if (explanation->totals.count > 1)
         fputs("<p class=\"note\">These tables count all the work, on the critical path or off it, "
               "so they can add up to more than 100%.</p>\n",
