@@ -78,7 +78,7 @@ Table table_of(const Sweep *sweep, int most_rows) {
         if (table.rows.at[i]->status == STATUS_UNSETTLED)
             SET_TEXT(
                 table.footnotes[0],
-                "* Sampling stopped before the 95%% interval reached the precision asked for.");
+                "* Sampling stopped before the rounds agreed to the precision asked for.");
     if (table.rows.count < sweep->all.count)
         SET_TEXT(table.footnotes[1], "These are %d of %d points; summary.csv has them all.",
                  table.rows.count, sweep->all.count);

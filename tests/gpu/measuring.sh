@@ -47,6 +47,19 @@ test_blocking_launches_are_found_and_cured() {
     CUDA_LAUNCH_BLOCKING=1 measure streams=4
     equal "$(column r limit) $(column r detail)" "host-block blocking-launch"
     has r/cures.csv "launch_blocking=0,measured,helps"
+    has out CUDA_LAUNCH_BLOCKING
+}
+
+test_a_pageable_download_is_held_against_what_pinned_memory_does() {
+    measure streams=1 'steps=kernel d2h cpu(length=400us)' length=1250us bytes=16MiB host_memory=pageable repeat=8 max_time=0
+    equal "$(column r limit)" host-block
+    has r/cures.csv "host_memory=pinned,measured,helps"
+    lacks r/cures.csv order=breadth
+}
+
+test_many_small_memsets_are_bound_by_their_launches() {
+    measure streams=1 steps=memset bytes=2KiB repeat=1000 max_time=0 --no-rerun
+    equal "$(column r limit)" launch
 }
 
 test_every_wait_policy_works() {

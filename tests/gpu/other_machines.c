@@ -86,7 +86,7 @@ TEST(kernels_that_follow_each_other_within_a_tick_do_not_overlap) {
                           &round,
                           .before = {.host = 1000},
                           .after = {.host = 2998000, .device = 3000000},
-                          .samples = {{0, NEW(CallTime, plan.op_count), .records = records}}};
+                          .samples = {{.calls = NEW(CallTime, plan.op_count), .records = records}}};
     Timeline timeline = raw_round_read(&raw_round);
     assert_int_equal(round.readings[0].peak, 1);
     timeline_free(&timeline);

@@ -92,14 +92,16 @@ TEST(a_point_that_never_meets_a_quiet_core_is_unsettled) {
     assert_near(busy.figures.busy_percent, 100, 0);
 }
 
-// Rounds and processes stray about as far as they were seen to on an H200's host.
-TEST(nine_in_ten_intervals_hold_what_other_runs_give) {
-    int held = 0;
-    for (int run = 0; run < 400; run++) {
-        Estimate wall = sampled("max_time=50ms", (Host){15, 70, 50, .issuing = 0.9}).figures.wall;
-        held += wall.low <= 1000 && 1000 <= wall.high;
+TEST(nine_in_ten_intervals_hold_whether_rounds_or_processes_stray_most) {
+    const Host hosts[] = {{15, 70, 50, .issuing = 0.9}, {40, 10, 0, .issuing = 0.9}};
+    for (const Host *host = hosts; host < hosts + COUNT_OF(hosts); host++) {
+        int held = 0;
+        for (int run = 0; run < 400; run++) {
+            Estimate wall = sampled("max_time=50ms", *host).figures.wall;
+            held += wall.low <= 1000 && 1000 <= wall.high;
+        }
+        assert_in_range(held, 360, 399);
     }
-    assert_in_range(held, 360, 399);
 }
 
 // So many readings are quiet, and the others lie evenly between two values.

@@ -176,7 +176,7 @@ const Key keys[] = {
                     .meaning = "passes that the worklist takes to empty"},
     [KEY_PRECISION] = {"precision", "3%", NUMBER(precision, PERCENT, PERCENT / 1000, 100 * PERCENT),
                        .single = true,
-                       .meaning = "sample until the median's 95% interval is this close to it"},
+                       .meaning = "sample until the rounds give the median to within this"},
     [KEY_MIN_ROUNDS] = {"min_rounds", "8", NUMBER(min_rounds, COUNT, 1, 1000), .single = true,
                         .meaning = "least rounds of samples a point; an interval needs 6"},
     [KEY_MAX_TIME] = {"max_time", "200ms", NUMBER(max_time, TIME, 0, 3600 * SECOND), .single = true,

@@ -1,5 +1,6 @@
 #include "experiment/measure/point_samples.h"
 
+#include <assert.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
@@ -155,13 +156,34 @@ bool point_needs_event_round(const PointSamples *samples) {
             rounds_quiet_count(samples->event_rounds, samples->busy_limit) < QUIET_EVENT_ROUNDS);
 }
 
-// With too few quiet rounds for an interval, it is stretched from that of all the rounds.
+// How far the mean of so many processes may be from that of all, by Student's t.
+static double margin_of_processes(const double walls[USUAL_PROCESSES]) {
+    static_assert(USUAL_PROCESSES == 3, "t is for two degrees of freedom");
+    const double t = 4.303;
+    double mean = (walls[0] + walls[1] + walls[2]) / 3;
+    double squares = pow(walls[0] - mean, 2) + pow(walls[1] - mean, 2) + pow(walls[2] - mean, 2);
+    return t * sqrt(squares / 2 / 3);
+}
+
+static Estimate widened(Estimate estimate, double low, double high) {
+    return (Estimate){estimate.median, fmin(fmin(estimate.low, low), estimate.median),
+                      fmax(fmax(estimate.high, high), estimate.median)};
+}
+
+// A launch's cost drifts even on a quiet core, which only the processes' disagreement shows. With
+// too few quiet rounds for an interval, that of all the rounds stands in.
 static Estimate wall_estimate(const PointSamples *samples) {
     Estimate wall = samples->wall;
-    Estimate of_all = rounds_wall(samples->rounds, INFINITY);
-    if (!isnan(wall.low) || isnan(of_all.low))
+    if (isnan(wall.low)) {
+        Estimate of_all = rounds_wall(samples->rounds, INFINITY);
+        return isnan(of_all.low) ? wall : widened(wall, of_all.low, of_all.high);
+    }
+    double walls[USUAL_PROCESSES];
+    if (!samples->minds_core ||
+        rounds_process_walls(samples->rounds, samples->busy_limit, walls) < USUAL_PROCESSES)
         return wall;
-    return (Estimate){wall.median, fmin(of_all.low, wall.median), fmax(of_all.high, wall.median)};
+    double margin = margin_of_processes(walls);
+    return widened(wall, fmax(0, wall.median - margin), wall.median + margin);
 }
 
 static void add_busy_figures(const Sample *all, int count, Figures *figures) {

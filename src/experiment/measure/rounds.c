@@ -66,6 +66,18 @@ Estimate rounds_wall(Rounds rounds, double limit) {
     return estimate_of(rounds, limit, wall_of);
 }
 
+int rounds_process_walls(Rounds rounds, double limit, double *walls) {
+    int count = 0;
+    for (int first = 0, end = 0; first < rounds.count; first = end) {
+        while (end < rounds.count && rounds.at[end].process == rounds.at[first].process)
+            end++;
+        double wall = rounds_wall((Rounds){rounds.at + first, end - first}, limit).median;
+        if (!isnan(wall))
+            walls[count++] = wall;
+    }
+    return count;
+}
+
 // Of a figure that a round has once, which is given as a member of the first. A round may lack it.
 static double median_of_figure(Rounds rounds, double limit, const double *figure) {
     double *values = NEW(double, rounds.count);

@@ -17,6 +17,8 @@ int rounds_quiet_count(Rounds rounds, double limit);
 
 // Over the quiet rounds, of each one's median wall time.
 Estimate rounds_wall(Rounds rounds, double limit);
+// Of each process's own median wall time, for those that have a quiet round. Gives their number.
+int rounds_process_walls(Rounds rounds, double limit, double *walls);
 // Sets those of the figures that are medians over the rounds.
 void rounds_fill_figures(Rounds rounds, double limit, Figures *figures);
 // Every sample, in the order in which they were taken. Free the list.
