@@ -35,15 +35,19 @@ __attribute__((noinline, unused)) static double probe_core(void) {
 }
 
 // The reading above which the core was busy, given a run's readings in rising order. A quiet core
-// reads the same to about 1%, and a busy one at least 10% more. Where the lowest readings make no
-// such sharp floor, the probe tells nothing, and no reading counts as busy.
+// reads the same to about 1%, and a busy one at least 10% more. The floor is the lowest place where
+// a hundredth of the readings crowd. Unless they thin out above it, the probe tells nothing, and no
+// reading counts as busy.
 static inline double busy_limit(const double *sorted, int count) {
-    double lowest = count > 0 ? sorted[count / 20] : INFINITY; // a few read too low
+    int crowd = 4 + count / 100;
+    int first = 0;
+    while (first + crowd < count && sorted[first + crowd] > 1.005 * sorted[first])
+        first++;
     int on_floor = 0;
     int near_floor = 0;
-    for (int i = 0; i < count; i++) {
-        on_floor += sorted[i] <= 1.02 * lowest;
-        near_floor += sorted[i] <= 1.08 * lowest;
+    for (int i = first; i < count; i++) {
+        on_floor += sorted[i] <= 1.02 * sorted[first];
+        near_floor += sorted[i] <= 1.08 * sorted[first];
     }
-    return 3 * on_floor >= 2 * near_floor ? 1.08 * lowest : INFINITY;
+    return on_floor > crowd && 3 * on_floor >= 2 * near_floor ? 1.08 * sorted[first] : INFINITY;
 }

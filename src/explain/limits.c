@@ -132,16 +132,17 @@ static double longest_chain(const Plan *plan) {
 Verdict find_limit(const Baseline *baseline, const Trials *trials) {
     const Finding *first = trials->findings;
     Verdict verdict = {.detail = DETAIL_NONE, .ideal = longest_chain(&baseline->trace.plan)};
-    if (trials->count == 0) {
+    // A fix that wins little does not hide a limit that loses much.
+    if (trials->count == 0 || baseline->time <= GOOD_ENOUGH * (baseline->time - first->saves))
         try_limits(baseline, &verdict);
-        return verdict;
+    if (verdict.limit == LIMIT_NONE && trials->count > 0) {
+        verdict.limit = first->limit;
+        verdict.detail = first->detail;
+        verdict.lost = first->saves;
+        SET_TEXT(verdict.evidence, "%s lost, as predicted: %s.", about_time(first->saves).text,
+                 first->evidence);
     }
-    verdict.limit = first->limit;
-    verdict.detail = first->detail;
-    verdict.lost = first->saves;
-    for (int i = trials->count - 1; i > 0; i--)
-        verdict.second = first[i].limit != first->limit ? first[i].limit : verdict.second;
-    SET_TEXT(verdict.evidence, "%s lost, as predicted: %s.", about_time(first->saves).text,
-             first->evidence);
+    for (int i = trials->count - 1; i >= 0; i--)
+        verdict.second = first[i].limit != verdict.limit ? first[i].limit : verdict.second;
     return verdict;
 }

@@ -1,8 +1,11 @@
 // When a point has enough samples, and which of them count.
+#include <sched.h>
+
 #include "base/stats.h"
 #include "core_probe.h"
 #include "experiment/config/build.h"
 #include "experiment/measure/point_samples.h"
+#include "experiment/measure/quiet_core.h"
 #include "support/testing.h"
 
 #define QUIET 3.0
@@ -117,10 +120,22 @@ static double limit_among(int quiet, double from, double to) {
 
 TEST(only_a_sharp_floor_tells_a_quiet_core_from_a_busy_one) {
     assert_near(limit_among(400, 3.4, 7), LIMIT, 0.02);
-    assert_near(limit_among(100, 3.4, 7), LIMIT, 0.02);
+    assert_near(limit_among(40, 3.4, 7), LIMIT, 0.02);
     assert_near(limit_among(1000, 0, 0), LIMIT, 0.02);
     assert_true(isinf(limit_among(0, 3.4, 4.4)));
     assert_true(isinf(busy_limit(NULL, 0)));
+}
+
+TEST(a_search_for_a_quiet_core_leaves_the_thread_unpinned) {
+    cpu_set_t before;
+    cpu_set_t after;
+    assert_int_equal(sched_getaffinity(0, sizeof before, &before), 0);
+    const double limits[] = {0, INFINITY};
+    for (int i = 0; i < COUNT_OF(limits); i++) {
+        move_to_quiet_core(limits[i]);
+        assert_int_equal(sched_getaffinity(0, sizeof after, &after), 0);
+        assert_true(CPU_EQUAL(&before, &after));
+    }
 }
 
 static char *calls_of(const Point *point) {

@@ -14,6 +14,7 @@
 #include "experiment/cuda/streams.h"
 #include "experiment/cuda/trace_costs.h"
 #include "experiment/figures/latency.h"
+#include "experiment/measure/quiet_core.h"
 #include "plan/fit.h"
 
 static double opening_us; // from the first call to a context; 0 until then
@@ -51,12 +52,15 @@ static bool load_kernels(const Plan *plan, Error *error) {
 static Status sample(const Request *request, const Plan *plan, const Device *device, Reply *reply,
                      Timeline *timeline) {
     Error *error = &reply->error;
+    if (request->minds_core)
+        move_to_quiet_core(request->busy_limit);
     Resources resources;
     bool ok = resources_open(&resources, plan, &request->alone_times, device, error) &&
-              (plan->cold || load_kernels(plan, error)) &&
-              (request->question == ASK_ROUND
-                   ? take_round(&resources, device, &reply->round, timeline, error)
-                   : take_event_round(&resources, &reply->round, error));
+              (plan->cold || load_kernels(plan, error));
+    resources.spot_check = request->is_checked;
+    ok = ok && (request->question == ASK_ROUND
+                    ? take_round(&resources, device, &reply->round, timeline, error)
+                    : take_event_round(&resources, &reply->round, error));
     bool gate_gave_up = plan->gated && resources.gate && resources.gate->state == GATE_TIMED_OUT;
     Error later;
     if (!resources_close(&resources, ok ? error : &later))

@@ -2,78 +2,53 @@
 
 #include <sys/param.h>
 
-#include "base/alloc.h"
-#include "base/parallel.h"
 #include "experiment/measure/answer.h"
 
-// One core takes far longer over the data than the link does, so all of them share it in pieces.
-enum { PIECE_WORDS = 1 << 20 };
-
 typedef struct {
-    uint32_t *words; // its chunk's
-    size_t first, end;
-    int chunk;
+    uint32_t *words;
+    size_t count;
     uint32_t seed; // its kernel's, so that no other chunk or sample has the same words
-    Jump kernel;   // what that does to a word
-    size_t wrong;  // the first word that failed the check, or `end`
-} Piece;
+    uint64_t effort;
+} Chunk;
 
-typedef struct {
-    Piece *at;
-    int count;
-} Pieces;
-
-static Pieces pieces_of(const Resources *resources) {
-    const Plan *plan = resources->plan;
-    Pieces pieces = {0};
-    bool has_data = plan->chunked && plan->task_count > 1 && !resources->warming;
-    for (const Op *op = plan->ops; has_data && op < plan->ops + plan->op_count; op++) {
-        if (op->action != DO_KERNEL)
-            continue;
-        char *buffer =
-            resources->on_host[plan->tasks[0].work.host_memory] + resources->offsets[op->worker];
-        size_t count = (size_t)work_of(plan, op)->bytes / sizeof(uint32_t);
-        const KernelRecord *record = &resources->records[op->slot];
-        Piece piece = {(uint32_t *)buffer, .chunk = op->worker, .seed = (uint32_t)record->seed,
-                       .kernel = jump_ahead(record->effort + 1)};
-        for (; piece.first < count; piece.first = piece.end) {
-            piece.end = MIN(count, piece.first + PIECE_WORDS);
-            PUSH(pieces.at, pieces.count, piece);
-        }
-    }
-    return pieces;
+static bool has_data(const Resources *resources) {
+    return resources->plan->chunked && resources->plan->task_count > 1 && !resources->warming;
 }
 
-static void fill_piece(void *pieces, int index) {
-    Piece piece = ((Piece *)pieces)[index];
-    for (size_t i = piece.first; i < piece.end; i++)
-        piece.words[i] = first_value(piece.seed, (uint32_t)i);
+static Chunk chunk_of(const Resources *resources, const Op *kernel) {
+    char *buffer = resources->on_host[resources->plan->tasks[0].work.host_memory] +
+                   resources->offsets[kernel->worker];
+    size_t bytes = (size_t)resources->plan->tasks[kernel->task].work.bytes;
+    const KernelRecord *record = &resources->records[kernel->slot];
+    return (Chunk){(uint32_t *)buffer, bytes / sizeof(uint32_t), (uint32_t)record->seed,
+                   record->effort};
 }
 
-static void check_piece(void *pieces, int index) {
-    Piece piece = ((Piece *)pieces)[index];
-    size_t i = piece.first;
-    while (i < piece.end &&
-           piece.words[i] == jump_apply(piece.kernel, first_value(piece.seed, (uint32_t)i)))
-        i++;
-    ((Piece *)pieces)[index].wrong = i;
+// A spot check takes a word of every page, and the last.
+static size_t next_word(const Resources *resources, Chunk chunk, size_t word) {
+    enum { STRIDE = 1021 };
+    if (!resources->spot_check || word + 1 == chunk.count)
+        return word + 1;
+    return MIN(word + STRIDE, chunk.count - 1);
 }
 
 void pipeline_data_fill(const Resources *resources) {
-    Pieces pieces = pieces_of(resources);
-    if (pieces.count > 0)
-        in_parallel(pieces.count, fill_piece, pieces.at);
-    free(pieces.at);
+    const Plan *plan = resources->plan;
+    for (const Op *op = plan->ops; has_data(resources) && op < plan->ops + plan->op_count; op++) {
+        Chunk chunk = op->action == DO_KERNEL ? chunk_of(resources, op) : (Chunk){0};
+        for (size_t i = 0; i < chunk.count; i = next_word(resources, chunk, i))
+            chunk.words[i] = first_value(chunk.seed, (uint32_t)i);
+    }
 }
 
 bool pipeline_data_check(const Resources *resources, Error *error) {
-    Pieces pieces = pieces_of(resources);
-    if (pieces.count > 0)
-        in_parallel(pieces.count, check_piece, pieces.at);
-    bool ok = true;
-    for (const Piece *piece = pieces.at; ok && piece < pieces.at + pieces.count; piece++)
-        ok = piece->wrong == piece->end ||
-             FAIL(error, "word %zu of chunk %d came back wrong", piece->wrong, piece->chunk);
-    free(pieces.at);
-    return ok;
+    const Plan *plan = resources->plan;
+    for (const Op *op = plan->ops; has_data(resources) && op < plan->ops + plan->op_count; op++) {
+        Chunk chunk = op->action == DO_KERNEL ? chunk_of(resources, op) : (Chunk){0};
+        Jump jump = jump_ahead(chunk.effort + 1);
+        for (size_t i = 0; i < chunk.count; i = next_word(resources, chunk, i))
+            if (chunk.words[i] != jump_apply(jump, first_value(chunk.seed, (uint32_t)i)))
+                return FAIL(error, "word %zu of chunk %d came back wrong", i, op->worker);
+    }
+    return true;
 }

@@ -38,6 +38,7 @@ typedef struct {
     HostFunction *host_functions; // likewise
     atomic_bool *issued;          // likewise, for a signal that another thread may wait for
     double probe;                 // of the host's core, around the last sample
+    bool spot_check;              // of a pipeline's data
     bool warming;                 // the same calls, with no work in them
 } Resources;
 

@@ -7,15 +7,13 @@
 #define GROWTH 1.1
 
 bool core_watch_add(CoreWatch *watch, const Round *round) {
-    double last = round->readings[round->count - 1].probe;
     double old_limit = watch->limit;
-    for (int i = 0; !isnan(last) && i < round->count; i++)
+    for (int i = 0; i < round->count && !isnan(round->readings[i].probe); i++)
         PUSH(watch->readings, watch->count, round->readings[i].probe);
     if (watch->count > GROWTH * watch->judged_count) {
         sort_values(watch->readings, watch->count);
         watch->limit = busy_limit(watch->readings, watch->count);
         watch->judged_count = watch->count;
     }
-    watch->is_busy = last > watch->limit;
     return watch->limit != old_limit;
 }

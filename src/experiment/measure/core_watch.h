@@ -8,7 +8,6 @@ typedef struct {
     int count;
     int judged_count; // how many there were when the limit was last found
     double limit;     // a reading above this has met a busy core
-    bool is_busy;     // at the last reading
 } CoreWatch;
 
 // Returns whether the limit has moved.

@@ -140,7 +140,8 @@ bool baseline_needs_round(const PointSamples *samples, int process, int most_pro
         return false;
     if (samples->minds_core)
         return samples->rounds_here == 0 ||
-               (has_time(samples, share) && samples->quiet_rounds < share * QUIET_BASELINE_ROUNDS);
+               (has_time(samples, share * QUIET_BASELINE_ROUNDS / QUIET_ROUNDS) &&
+                samples->quiet_rounds < share * QUIET_BASELINE_ROUNDS);
     return samples->rounds.count <
                share * (double)MIN(BASELINE_ROUNDS, samples->point.min_rounds) &&
            !is_confirmed(samples);

@@ -25,6 +25,9 @@ typedef struct {
     int device;
     Point point;
     AloneTimes alone_times;
+    bool is_checked;   // an earlier round has checked all of the point's output
+    bool minds_core;   // so the round should start on a quiet one
+    double busy_limit; // by which to tell one
     int program_count; // so many of the user's kernels follow it, which the child does not have yet
 } Request;
 

@@ -25,8 +25,13 @@ typedef struct {
 
 static bool ask(Child *child, PointSamples *samples, Question question, Reply *reply,
                 Timeline *timeline) {
-    Request request = {question, child->device, samples->point,
-                       .alone_times = samples->alone_times};
+    Request request = {.question = question,
+                       .device = child->device,
+                       .point = samples->point,
+                       .alone_times = samples->alone_times,
+                       .is_checked = samples->rounds.count > 0,
+                       .minds_core = samples->minds_core,
+                       .busy_limit = samples->busy_limit};
     child_ask(child, &request, reply, timeline);
     if (reply->status != STATUS_OK) {
         samples->status = reply->status;
@@ -123,21 +128,14 @@ static bool needs_round(const Sampler *sampler, const PointSamples *samples, int
                : baseline_needs_round(samples, process, most_processes);
 }
 
-// The lowest goes next. While the core is busy, the points that do not mind it take their turns.
-static int place_in_line(const Sampler *sampler, const PointSamples *samples) {
-    enum { AFTER_THE_OTHERS = 1 << 20 };
-    bool suits_the_core = samples->minds_core != sampler->lab->core.is_busy;
-    return samples->rounds_here + (suits_the_core ? 0 : AFTER_THE_OTHERS);
-}
-
-// Chance decides among equals, so that no point always follows the same other. NULL if none is
-// left.
+// The point with the fewest rounds, or NULL if none is left. Chance decides among equals, so that
+// no point always follows the same other.
 static PointSamples *next_in_line(Sampler *sampler) {
     PointSamples *next = NULL;
     int equals = 0;
     for (int i = 0; i < sampler->sampled_count; i++) {
         PointSamples *samples = &sampler->sampled[i];
-        int behind = next ? place_in_line(sampler, samples) - place_in_line(sampler, next) : -1;
+        int behind = next ? samples->rounds_here - next->rounds_here : -1;
         if (behind > 0 || !needs_round(sampler, samples, sampler->process))
             continue;
         equals = behind < 0 ? 1 : equals + 1;

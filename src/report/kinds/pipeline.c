@@ -55,7 +55,9 @@ static void conclude_setting(FILE *out, Rows rows) {
 static void conclude(FILE *out, const Sweep *sweep) {
     conclude_each(out, sweep, SETTINGS, conclude_setting);
     if (sweep->results->meta.source == SOURCE_MEASURED)
-        say(out, 0, "Every word was checked after every sample.");
+        say(out, 0,
+            "Every word was checked in each point's first round, and one of every page after "
+            "that.");
 }
 
 static void write_figures(FILE *out, const Row *row) {
