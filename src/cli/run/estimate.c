@@ -16,7 +16,6 @@
 #define WORTH_MENTIONING_US 20e6
 #define ROUND_US 2000.0 // making streams, warming up and comparing the clocks
 #define NEW_PROCESS_US 400e3
-#define FILLED_AND_CHECKED_A_US 20000.0
 enum { MOST_AT_ONCE = 128, BLOCKING_KERNELS = 6 };
 
 // Small kernels are taken to overlap, and nothing else to.
@@ -24,8 +23,6 @@ static double sample_us(const Point *point) {
     double serial = rough_serial_us(point);
     if (point->kind == KIND_BLOCKING)
         return BLOCKING_KERNELS * ns_to_us(point->work.length);
-    if (kinds[point->kind].chunked)
-        return serial + (double)point->work.bytes / FILLED_AND_CHECKED_A_US;
     bool overlaps = point->kind == KIND_FANOUT && !launch_of(point)->one_stream &&
                     strcmp(point->steps, "kernel") == 0;
     return overlaps

@@ -1,7 +1,5 @@
 #include "experiment/cuda/pipeline_data.h"
 
-#include <sys/param.h>
-
 #include "experiment/measure/answer.h"
 
 typedef struct {
@@ -24,29 +22,33 @@ static Chunk chunk_of(const Resources *resources, const Op *kernel) {
                    record->effort};
 }
 
-// A spot check takes a word of every page, and the last.
-static size_t next_word(const Resources *resources, Chunk chunk, size_t word) {
-    enum { STRIDE = 1021 };
-    if (!resources->spot_check || word + 1 == chunk.count)
-        return word + 1;
-    return MIN(word + STRIDE, chunk.count - 1);
+// A spot check takes a word of every page.
+static size_t stride_of(const Resources *resources) {
+    return resources->spot_check ? 1021 : 1;
+}
+
+// So that the last word is always among them.
+static size_t first_word(Chunk chunk, size_t stride) {
+    return (chunk.count - 1) % stride;
 }
 
 void pipeline_data_fill(const Resources *resources) {
     const Plan *plan = resources->plan;
+    size_t stride = stride_of(resources);
     for (const Op *op = plan->ops; has_data(resources) && op < plan->ops + plan->op_count; op++) {
         Chunk chunk = op->action == DO_KERNEL ? chunk_of(resources, op) : (Chunk){0};
-        for (size_t i = 0; i < chunk.count; i = next_word(resources, chunk, i))
+        for (size_t i = first_word(chunk, stride); i < chunk.count; i += stride)
             chunk.words[i] = first_value(chunk.seed, (uint32_t)i);
     }
 }
 
 bool pipeline_data_check(const Resources *resources, Error *error) {
     const Plan *plan = resources->plan;
+    size_t stride = stride_of(resources);
     for (const Op *op = plan->ops; has_data(resources) && op < plan->ops + plan->op_count; op++) {
         Chunk chunk = op->action == DO_KERNEL ? chunk_of(resources, op) : (Chunk){0};
         Jump jump = jump_ahead(chunk.effort + 1);
-        for (size_t i = 0; i < chunk.count; i = next_word(resources, chunk, i))
+        for (size_t i = first_word(chunk, stride); i < chunk.count; i += stride)
             if (chunk.words[i] != jump_apply(jump, first_value(chunk.seed, (uint32_t)i)))
                 return FAIL(error, "word %zu of chunk %d came back wrong", i, op->worker);
     }
