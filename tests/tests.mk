@@ -9,14 +9,18 @@ LINK_CHECKED = $(CC) $(SANITIZERS) $(STATIC_SANITIZERS) $(LDFLAGS) -o $@ $(filte
 # CUDA maps memory where AddressSanitizer would keep a gap.
 RUN_GPU_TESTS = ASAN_OPTIONS=protect_shadow_gap=0 $(BUILD)/gpu-tests && tests/run.sh tests/gpu/*.sh
 
-.PHONY: test test-wheel test-pythons test-gpu sanitize fuzz bench lint test-deps fuzz-deps lint-deps
+.PHONY: test golden test-wheel test-pythons test-gpu sanitize fuzz bench lint test-deps fuzz-deps lint-deps
 
 test: $(BUILD)/libcuda-fake.so $(BUILD)/unit-tests $(BUILD)/streamlab-fake $(BUILD)/gpu-tests $(BUILD)/streamlab $(PROGRAMS) ## run every test; those that need a GPU skip without one
 	@$(call need,plot)
 	@$(BUILD)/unit-tests
 	@tests/run.sh tests/cli/*.sh
+	@tests/golden.sh $(BUILD)/streamlab
 	@$(MAKE) test-wheel
 	@$(RUN_GPU_TESTS)
+
+golden: $(BUILD)/streamlab | test-deps ## show what a change alters in the reports of all the committed recordings: make golden [ACCEPT=1]
+	@tests/golden.sh $< $(if $(ACCEPT),--accept)
 
 # Debian has no ruff, and the wheel must be installed somewhere to be tested.
 PYTHON_TOOLS = $(BUILD)/python/bin

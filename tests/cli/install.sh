@@ -23,6 +23,21 @@ test_an_archive_installs_and_works_with_its_source_gone() {
     [ -s "../moved away/share/man/man1/streamlab.1" ]
 }
 
+# targets GOAL: those for which it would compile a kernel, on a machine with one GPU of 8.9.
+targets() {
+    mkdir -p bin
+    printf '#!/bin/sh\necho 8.9\n' >bin/nvidia-smi
+    chmod +x bin/nvidia-smi
+    PATH=$PWD/bin:$PATH MAKEFLAGS='' make -C "$ROOT" --dry-run BUILD="$PWD/build" "$1" |
+        grep -m 1 -- '-c kernels/' | grep -o 'code=[a-z_0-9]*' | cut -d= -f2 | xargs
+}
+
+test_make_run_compiles_only_for_the_gpus_that_are_present() {
+    command -v nvcc >/dev/null || skip "it needs nvcc"
+    [[ $(targets run) =~ ^sm_89\ compute_[67].\ compute_89$ ]] || fail "run: $(targets run)"
+    has <(targets install) "sm_80 sm_86 sm_87 sm_89 sm_90"
+}
+
 test_the_man_page_and_the_manual_have_every_command_and_flag() {
     exits 0 "$LAB" --help
     sed 's/\\-/-/g' "$ROOT/packaging/streamlab.1" >page

@@ -203,6 +203,14 @@ test_streams_that_win_nothing_are_not_said_to_gain() {
     lacks out "still gains"
 }
 
+test_more_streams_are_not_asked_for_where_the_gpu_is_full() {
+    faked 'arguments=int[4], int 1' streams=1,2,4
+    has out "Sweep more streams"
+    sed -i '3s/,launch,/,contention,/' r/summary.csv
+    exits 0 "$FAKE" report r --no-graphs
+    lacks out "Sweep more streams"
+}
+
 test_two_kernels_each_get_their_loss() {
     faked 'arguments=int[4], int 1' grid=3 other_function=second 'other_arguments=char[1MiB]' other_grid=2 \
         'steps=kernel@0 other@1 d2h(buffer=1)@1'

@@ -125,7 +125,7 @@ test_an_interval_covers_what_differs_between_processes() {
     equal "$(column r speedup | cut -d' ' -f1)" 1.000
     read -r low _ < <(column r wall_lo_us)
     read -r high _ < <(column r wall_hi_us)
-    holds "$high - $low == 20"
+    holds "($high - $low - 2 * 4.303 * 10 / sqrt(3)) ^ 2 < 0.01" # their medians are 10 us apart
     equal "$(cells r/samples.csv process | sort -u | xargs)" "0 1 2"
     rm processes
     exits 0 env FAKE_GPU=moody "$LAB" run streams=8 length=0 max_time=0 --no-graphs

@@ -37,6 +37,13 @@ test_good_overlap_and_a_final_sync_are_no_fault() {
     equal "$(column r tracing_us)" 1.500
 }
 
+test_a_small_fix_does_not_hide_a_large_limit() {
+    exits 0 "$LAB" explain "$RECORDINGS/pitfalls-grid-limit-busy" --out r --no-graphs
+    equal "$(column r limit)" grid-limit
+    holds "$(column r lost_us) > 3 * $(finding r saves_us | head -1)"
+    has out "Limit: grid-limit."
+}
+
 test_explain_repeats_a_trace_from_its_folder_alone() {
     replay 0 "leave serial" --no-graphs
     exits 0 "$LAB" explain r --out again --no-graphs

@@ -8,9 +8,11 @@
 //   hasty:3          there has its result before the kernels have ended
 //   noisy            never settles
 //   moody            takes 10 us longer in each new process
-//   shared-core      takes a quarter longer over each call in two of three rounds, as its probe
-//   shows crowded-core     does so in every round, and vague-probe only reads unevenly throttled
-//   drops the clock signal:INT       sends that signal to streamlab while it analyses a trace
+//   shared-core      takes a quarter longer over each call in two of three rounds
+//   crowded-core     does so in every round
+//   vague-probe      only reads unevenly
+//   throttled        drops the clock
+//   signal:INT       sends that signal to streamlab while it analyses a trace
 //   unrepeatable     changes the output of the user's kernel, and racy:3 does so on 3 streams
 #include <math.h>
 #include <signal.h>
@@ -169,7 +171,7 @@ static void give_round(const Request *request, Round *round, Timeline *timeline)
     round->build = request->point.launch == LAUNCH_GRAPH ? 100 : NAN;
     if (kinds[request->point.kind].own_kernel)
         round->outputs =
-            (Outputs){is_set("unrepeatable") ? (uint64_t)rand_r(&seed)
+            (Outputs){is_set("unrepeatable") ? (uint64_t)now_ns()
                                              : is_set_for("racy", &request->point) &&
                                                    request->point.launch != LAUNCH_SERIAL,
                       .count = 1};

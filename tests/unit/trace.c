@@ -38,6 +38,23 @@ static const Explanation *of_pipeline(uint32_t streams, int64_t kernel_length) {
     return explanation_of(&script);
 }
 
+// A graph's launch that was under way as the period began left kernels, and no call.
+TEST(work_from_before_a_period_is_no_part_of_it) {
+    Script script = new_script();
+    recording_add(&script.recording,
+                  (Record){.owner = BY_STREAMLAB, .kind = RECORD_PROFILER, .variety = 1});
+    for (int pass = 0; pass < 40; pass++) {
+        add_kernel(&script, "k", MILLISECOND);
+        if (pass == 0)
+            script.recording.calls.count = 0;
+        script.now += pass == 0 ? 200 * MILLISECOND : 0;
+    }
+    const Explanation *explanation = explanation_of(&script);
+    assert_int_equal(explanation->gpus->kernels, 39);
+    assert_near(explanation->gpus->wall, 39 * 1005, 10);
+    assert_string_equal(explanation->note.text, "");
+}
+
 TEST(a_pipeline_is_at_fault_only_when_its_copies_do_not_overlap) {
     assert_int_equal(of_pipeline(8, 100 * MICROSECOND)->gpus->verdict.limit, LIMIT_NONE);
     assert_int_equal(of_pipeline(8, 900 * MICROSECOND)->finding_count, 0);

@@ -248,16 +248,15 @@ static void tell_remarks(FILE *out, const Explanation *explanation) {
             say(out, 0, "%s", remark->text);
 }
 
-static void tell_of_none(FILE *out, const Explanation *explanation) {
-    const GpuSummary *gpu = explanation->gpus;
-    say(out, 0, "No finding: none of the fixes that streamlab knows is predicted to save %s.",
-        gpu->replay_error > 100 * WORTH_NAMING ? "more than the replay's error" : "5%");
-    // The account shows the host's limits better.
-    Limit limit = gpu->verdict.limit;
+// The account shows the host's limits better, and a finding tells of its own.
+static void tell_limit(FILE *out, const Explanation *explanation) {
+    const Verdict *verdict = &explanation->gpus->verdict;
+    Limit limit = verdict->limit;
     bool is_shown =
-        explanation->account.count > 0 && (limit == LIMIT_LAUNCH || limit == LIMIT_HOST_WORK);
+        (explanation->account.count > 0 && (limit == LIMIT_LAUNCH || limit == LIMIT_HOST_WORK)) ||
+        (explanation->finding_count > 0 && explanation->findings->limit == limit);
     if (limit != LIMIT_NONE && (int)limit != NONE && !is_shown)
-        say(out, 0, "Limit: %s. In the window, %s", limit_names[limit], gpu->verdict.evidence);
+        say(out, 0, "Limit: %s. In the window, %s", limit_names[limit], verdict->evidence);
 }
 
 void sum_up_findings(FILE *out, const Results *results) {
@@ -272,7 +271,9 @@ void sum_up_findings(FILE *out, const Results *results) {
             gpu->variables_proved < 0 ? "lose" : "save",
             saving_text(gpu, fabs(gpu->variables_proved)).text);
     if (explanation->finding_count == 0)
-        tell_of_none(out, explanation);
+        say(out, 0, "No finding: none of the fixes that streamlab knows is predicted to save %s.",
+            gpu->replay_error > 100 * WORTH_NAMING ? "more than the replay's error" : "5%");
+    tell_limit(out, explanation);
     tell_remarks(out, explanation);
 }
 

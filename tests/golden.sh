@@ -1,0 +1,50 @@
+#!/bin/bash
+# Explains every committed recording, holds each explanation.json to its schema, and shows how the
+# reports differ from those in tests/golden. With --accept, it stores the new ones there.
+#
+#   golden.sh STREAMLAB [--accept]
+set -euo pipefail
+lab=$(realpath "$1")
+tests=$(cd "$(dirname "$0")" && pwd)
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+mkdir "$folder"/{results,reports,raw}
+
+explain() {
+    local name=${1#"$folder/raw/"}
+    name=${name//\//-}
+    name=${name%%.*}
+    {
+        "$lab" explain "$1" --out "$folder/results/$name" --no-graphs 2>&1 | sed '/^Results:/,$d'
+        jq -r '.gpus[] | "GPU \(.gpu): limit \(.limit), then \(.second_limit)"' "$folder/results/$name/explanation.json"
+    } >"$folder/reports/$name.txt"
+}
+export -f explain
+export lab folder
+
+cd "$tests/fixtures"
+for file in traces/*.records; do
+    install -D "$file" "$folder/raw/${file%.records}/1.records"
+done
+find . "$folder/raw" \( -name recording.bin -o -name 1.records \) -printf '%h\n' -o -path './profiles/*' \( -name '*.gz' -o -name '*.json' \) -print |
+    sed 's|^\./||' | cat - <(printf '%s\n' ranks format-1-trace) |
+    xargs -d '\n' -n 1 -P "$(nproc)" bash -euo pipefail -c 'explain "$0"'
+
+sed 's/"type": "object",/& "additionalProperties": false,/' ../../docs/explanation.schema.json >"$folder/strict.json"
+cd "$folder/results"
+instances=()
+for file in */explanation.json; do
+    instances+=(--instance "$file")
+done
+status=0
+PYTHONWARNINGS=ignore jsonschema --error-format $'{file_name}: {error.json_path}: {error.message}\n' "${instances[@]}" ../strict.json || status=1
+
+if [ "${2:-}" = --accept ]; then
+    rm -rf "$tests/golden"
+    cp -r "$folder/reports" "$tests/golden"
+elif ! diff -ru "$tests/golden" "$folder/reports"; then
+    echo "If these changes are meant, store them with: make golden ACCEPT=1" >&2
+    status=1
+fi
+[ $status -ne 0 ] || echo "$((${#instances[@]} / 2)) recordings give their stored reports, and valid JSON"
+exit $status
