@@ -20,8 +20,10 @@ HOST_FLAGS = -std=c11 -D_GNU_SOURCE -Isrc -Ikernels $(WARNINGS) -DTOOLKIT_MAJOR=
 RUN_PATH = $(addprefix -Wl$(comma)-rpath$(comma),$(TOOLKIT_FOLDERS) /usr/local/cuda/lib64 /usr/local/cuda/extras/CUPTI/lib64)
 # The static library where there is one, so that the program can be copied to another machine.
 library = $(or $(filter /%,$(shell $(CC) -print-file-name=lib$(1).a)),-l$(1))
-LIBRARIES = $(RUN_PATH) $(call library,inih) $(call library,jansson) \
-            $(foreach name,archive nettle sqlite3 dw elf z lzma bz2 zstd,$(call library,$(name))) -lstdc++ -lm -ldl -pthread
+# libarchive would bring in Nettle to decrypt zip files. It is given no password, so never comes to that.
+NO_DECRYPTION = -Wl,--defsym=__archive_cryptor=main,--defsym=__archive_hmac=main
+LIBRARIES = $(RUN_PATH) $(NO_DECRYPTION) $(call library,inih) $(call library,jansson) \
+            $(foreach name,archive sqlite3 dw elf z lzma bz2 zstd,$(call library,$(name))) -lstdc++ -lm -ldl -pthread
 comma = ,
 
 CORE = $(filter-out src/experiment/cuda/% src/recording/cupti/% src/experiment/measure/no_%,$(wildcard src/*/*.c src/*/*/*.c))

@@ -5,7 +5,8 @@ stage=$1 version=$2 folder=$3
 
 strip "$stage/usr/bin/streamlab"
 gzip -9n "$stage/usr/share/man/man1/streamlab.1"
-install -D -m 644 LICENSE "$stage/usr/share/doc/streamlab/copyright"
+mkdir -p "$stage/usr/share/doc/streamlab"
+cat LICENSE "$stage/usr/share/streamlab/NOTICES" >"$stage/usr/share/doc/streamlab/copyright"
 glibc=$(objdump -T "$stage/usr/bin/streamlab" | sed -n 's/.*GLIBC_\([0-9.]*\).*/\1/p' | sort -V | tail -1)
 mkdir -p "$stage/DEBIAN" "$folder"
 cat >"$stage/DEBIAN/control" <<END

@@ -15,16 +15,21 @@ SHARED = README.md LICENSE $(wildcard configs/*.ini configs/devices/* kernels/ex
 
 .PHONY: install uninstall dist stripped wheel deb
 
-install: $(BUILD)/streamlab ## install the program, its man page, completion and examples: [PREFIX=/usr/local] [DESTDIR=]
+CUDA_LICENCE = $(if $(NVCC),$(firstword $(wildcard $(addprefix $(call toolkit,TOP)/,EULA.txt LICENSE dist-info/nvidia_cuda_runtime*/licenses/*))))
+$(BUILD)/NOTICES: $(BUILD)/streamlab packaging/notices.sh packaging/notices.txt
+	@packaging/notices.sh $(filter %.a,$(LIBRARIES)) $(CUDA_LICENCE) >$@
+
+install: $(BUILD)/streamlab $(BUILD)/NOTICES ## install the program, its man page, completion and examples: [PREFIX=/usr/local] [DESTDIR=]
 	@install -D $< "$(ROOT)/bin/streamlab"
 	@install -D -m 644 packaging/streamlab.1 "$(ROOT)/share/man/man1/streamlab.1"
 	@install -D -m 644 packaging/completion.bash "$(ROOT)/share/bash-completion/completions/streamlab"
 	@for file in $(SHARED); do install -D -m 644 $$file "$(ROOT)/share/streamlab/$$file" || exit; done
+	@install -m 644 $(BUILD)/NOTICES "$(ROOT)/share/streamlab/NOTICES"
 	@echo "Installed $(ROOT)/bin/streamlab. Its examples and manual are in $(ROOT)/share/streamlab."
 
 uninstall: ## remove what install put there
 	@rm -f "$(ROOT)/bin/streamlab" "$(ROOT)/share/man/man1/streamlab.1" "$(ROOT)/share/bash-completion/completions/streamlab"
-	@for file in $(SHARED); do rm -f "$(ROOT)/share/streamlab/$$file" || exit; done
+	@for file in $(SHARED) NOTICES; do rm -f "$(ROOT)/share/streamlab/$$file" || exit; done
 	@[ ! -d "$(ROOT)/share/streamlab" ] || find "$(ROOT)/share/streamlab" -type d -empty -delete
 
 dist: ## pack the source as streamlab-VERSION.tar.gz
@@ -34,12 +39,12 @@ dist: ## pack the source as streamlab-VERSION.tar.gz
 	@echo "$$ARCHIVE"
 
 # For packaging/wheel_hook.py.
-stripped: $(BUILD)/streamlab
+stripped: $(BUILD)/streamlab $(BUILD)/NOTICES
 	@install -D -s $< $(BUILD)/stripped/streamlab
 
 wheel: $(BUILD)/streamlab ## build a wheel for pip in dist/
 	@python3 -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .
-	@ls dist/streamlab-$(VERSION)-*.whl
+	@ls dist/streamlab_cuda-$(VERSION)-*.whl
 
 deb: $(BUILD)/streamlab ## build a Debian package in dist/
 	@rm -rf $(BUILD)/deb

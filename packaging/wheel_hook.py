@@ -22,5 +22,6 @@ class BuildProgram(BuildHookInterface):  # type: ignore[type-arg]  # its paramet
         subprocess.run(["make", "-C", self.root, "stripped", "BUILD=build"], check=True)
         program = build / "stripped/streamlab"
         build_data["force_include"][str(program)] = "streamlab/bin/streamlab"
+        build_data["extra_metadata"][str(build / "NOTICES")] = "NOTICES"
         build_data["tag"] = "py3-none-" + platform_tag([program, *build.glob("libstreamlab-trace.so")])
         build_data["pure_python"] = False

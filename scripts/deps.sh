@@ -26,7 +26,6 @@ missing_from() {
         need_header bzlib.h libbz2-dev
         need_header zstd.h libzstd-dev
         need_header archive.h libarchive-dev
-        need_header nettle/aes.h nettle-dev
         ;;
     plot) need_program gnuplot "gnuplot-nox fonts-dejavu-core fonts-droid-fallback" ;;
     test)

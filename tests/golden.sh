@@ -26,8 +26,8 @@ cd "$tests/fixtures"
 for file in traces/*.records; do
     install -D "$file" "$folder/raw/${file%.records}/1.records"
 done
-find . "$folder/raw" \( -name recording.bin -o -name 1.records \) -printf '%h\n' -o -path './profiles/*' \( -name '*.gz' -o -name '*.json' \) -print |
-    sed 's|^\./||' | cat - <(printf '%s\n' ranks format-1-trace) |
+find . "$folder/raw" \( -name recording.bin -o -name 1.records \) -printf '%h\n' -o \( -path './profiles/*' -o -path './faults/*.gz' \) -not -path '*/ranks-*' -not -name '*.md' -not -name '*.csv' -print |
+    sed 's|^\./||' | cat - <(printf '%s\n' ranks faults/ranks-unnamed format-1-trace) |
     xargs -d '\n' -n 1 -P "$(nproc)" bash -euo pipefail -c 'explain "$0"'
 
 sed 's/"type": "object",/& "additionalProperties": false,/' ../../docs/explanation.schema.json >"$folder/strict.json"

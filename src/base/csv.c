@@ -20,10 +20,13 @@ static bool needs_apostrophe(const char *text) {
 void csv_write_text(FILE *out, const char *text) {
     const char *quote = strpbrk(text, ",;\t\"\r\n") ? "\"" : "";
     fprintf(out, "%s%s", quote, needs_apostrophe(text) ? "'" : "");
-    for (; *text; text++) {
+    while (*text) {
+        int cut = cut_letter_length(text);
         if (*text == '"')
             fputc('"', out);
-        fputc(*text, out);
+        if (cut == 0)
+            fputc(*text, out);
+        text += cut > 0 ? cut : 1;
     }
     fputs(quote, out);
 }

@@ -19,28 +19,19 @@ static void note_interrupt(int number) {
         errno = saved;
 }
 
+static bool is_ignored(int number) {
+    struct sigaction now;
+    return sigaction(number, NULL, &now) == 0 && now.sa_handler == SIG_IGN;
+}
+
 static void handle(int number, void (*handler)(int), unsigned flags) {
-    struct sigaction before;
-    if (number != SIGHUP || (sigaction(number, NULL, &before) == 0 && before.sa_handler != SIG_IGN))
-        sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = (int)flags}, NULL);
+    sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = (int)flags}, NULL);
 }
 
 void catch_interrupts(void) {
     for (int i = 0; i < COUNT_OF(interrupts); i++)
-        handle(interrupts[i], note_interrupt, SA_RESETHAND); // a second ends the program at once
-}
-
-void handle_interrupts(void (*handler)(int number)) {
-    for (int i = 0; i < COUNT_OF(interrupts); i++)
-        handle(interrupts[i], handler, SA_RESTART);
-}
-
-void hold_interrupts(bool held) {
-    sigset_t set;
-    sigemptyset(&set);
-    for (int i = 0; i < COUNT_OF(interrupts); i++)
-        sigaddset(&set, interrupts[i]);
-    sigprocmask(held ? SIG_BLOCK : SIG_UNBLOCK, &set, NULL);
+        if (interrupts[i] != SIGHUP || !is_ignored(SIGHUP))
+            handle(interrupts[i], note_interrupt, SA_RESETHAND); // a second ends it at once
 }
 
 static void pass_over(int number) {
@@ -48,7 +39,8 @@ static void pass_over(int number) {
 }
 
 void survive_signal(int number) {
-    handle(number, pass_over, SA_RESTART);
+    if (!is_ignored(number))
+        handle(number, pass_over, SA_RESTART);
 }
 
 bool interrupted(void) {

@@ -47,6 +47,14 @@ char *make_printable(char *text) {
     return text;
 }
 
+int cut_letter_length(const char *text) {
+    int promised = bytes_promised(*text);
+    int length = 1;
+    while (length < promised && continues_a_letter(text[length]))
+        length++;
+    return length < promised ? length : 0;
+}
+
 size_t whole_letters(const char *text, size_t most) {
     size_t length = strnlen(text, most);
     size_t last = length;

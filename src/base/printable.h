@@ -10,3 +10,5 @@ char *make_printable(char *text);
 
 // The largest length, up to `most` bytes, at which cutting the text splits no letter.
 size_t whole_letters(const char *text, size_t most);
+// The bytes of a first letter that was cut short, as by "%.40s"; or 0.
+int cut_letter_length(const char *text);

@@ -46,6 +46,7 @@ typedef struct {
     WindowChoice window;
     Period period;
     WhatIfs *what_ifs;
+    bool is_of_a_live_job; // whose report a slip in a question or a window must not cost
 } Arguments;
 
 // argv[1] is the command. Free the arguments after a failure too.

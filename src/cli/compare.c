@@ -18,6 +18,7 @@ typedef struct {
     int drawable; // experiments
     Error why_not_drawn;
     int compared[MOST_RUNS];
+    bool is_unlike[MOST_RUNS]; // so that it cannot be set beside the baseline
     int regressions;
     Path scratch; // where profiles are explained; empty until one is
 } Comparison;
@@ -79,6 +80,7 @@ static void compare_recordings(Comparison *comparison, const Arguments *argument
                                         run_letter(run), threshold);
         comparison->regressions += changes.regressions;
         comparison->compared[run] = changes.compared;
+        comparison->is_unlike[run] = changes.are_unlike;
     }
 }
 
@@ -120,7 +122,7 @@ static bool all_have_common_ground(const Comparison *comparison) {
         if (results->meta.exit_status != 0)
             tell("the program in %s failed, so its recording may hold only part of its work",
                  results->folder);
-        if (run > 0 && comparison->compared[run] == 0) {
+        if (run > 0 && comparison->compared[run] == 0 && !comparison->is_unlike[run]) {
             tell("%s has no point in common with those that ran in %s", results->folder,
                  comparison->runs->folder);
             all = false;
@@ -140,20 +142,21 @@ static bool stopped_part_way(const Results *results, const Results *baseline) {
 static bool passes(const Comparison *comparison, double threshold) {
     int regressions = comparison->regressions;
     int compared = 0;
-    int unfinished = 0;
+    bool are_whole = true;
     for (int run = 1; run < comparison->run_count; run++) {
         compared += comparison->compared[run];
-        if (stopped_part_way(&comparison->runs[run], comparison->runs))
-            unfinished = run;
+        bool stopped = stopped_part_way(&comparison->runs[run], comparison->runs);
+        if (stopped || comparison->is_unlike[run])
+            printf("\n%c does not pass, as it %s.\n", run_letter(run),
+                   stopped ? "stopped part way" : "cannot be set beside A");
+        are_whole &= !stopped && !comparison->is_unlike[run];
     }
-    if (unfinished)
-        printf("\n%c does not pass, as it stopped part way.\n", run_letter(unfinished));
-    if (regressions > 0 || !unfinished)
+    if (regressions > 0 || are_whole)
         printf("\n%s regression%s beyond both the noise and the threshold of %g%%, in %d point%s "
                "compared.\n",
                regressions ? label("%d", regressions).text : "No", regressions > 1 ? "s" : "",
                100 * threshold, compared, plural(compared));
-    return regressions == 0 && !unfinished;
+    return regressions == 0 && are_whole;
 }
 
 // With a threshold the status is the verdict alone, so that a failed graph is not taken for one.

@@ -8,6 +8,14 @@
 #include "results/store.h"
 #include "results/traced.h"
 
+WindowChoice possible_window(Recording *recording, WindowChoice asked) {
+    Error error;
+    if (window_is_possible(recording, asked, &error))
+        return asked;
+    recording_note(recording, "the usual window is used, since %.600s", error.text);
+    return (WindowChoice){0};
+}
+
 // A question that matches nothing leaves no folder behind, so that it can be asked again.
 static ExitStatus store(Traced *traced, const char *out, Profile profile,
                         const Arguments *arguments, Path *folder) {
@@ -17,12 +25,16 @@ static ExitStatus store(Traced *traced, const char *out, Profile profile,
     bool made = store_claim(out, meta->program, folder, &error) &&
                 (*traced->folder.text ? meta_copy(traced->folder.text, folder->text, meta, &error)
                                       : meta_write(folder->text, meta, &(Config){0}, NULL, &error));
-    ExplainOptions options = {.window = arguments->window, .what_ifs = arguments->what_ifs};
+    ExplainOptions options = {.window = possible_window(&traced->recording, arguments->window),
+                              .what_ifs = arguments->what_ifs};
     Explanation *explanation =
         made ? store_recording(folder->text, &traced->recording, meta, profile, options, &error)
              : NULL;
     ExitStatus status = EXIT_DONE;
-    if (explanation && !what_ifs_are_answered(&explanation->what_ifs, &error)) {
+    bool is_answered = !explanation || what_ifs_are_answered(&explanation->what_ifs, &error);
+    if (!is_answered && arguments->is_of_a_live_job)
+        tell("%s", error.text);
+    if (!is_answered && !arguments->is_of_a_live_job) {
         store_abandon(folder->text, was_there);
         status = give_up(&error, EXIT_BAD_INPUT);
     } else if (!explanation || !store_explanation(folder->text, explanation, meta, &error)) {
@@ -40,7 +52,8 @@ static ExitStatus load_and_store(Traced *traced, char *const *inputs, int count,
     Profile profile;
     if (!profile_load(arguments_profile(arguments), &profile, &error) ||
         !load_inputs(inputs, count, &profile, arguments->profile, traced, &error) ||
-        !window_is_possible(&traced->recording, arguments->window, &error))
+        (!arguments->is_of_a_live_job &&
+         !window_is_possible(&traced->recording, arguments->window, &error)))
         return give_up(&error, EXIT_BAD_INPUT);
     Meta *meta = &traced->meta;
     meta->points = recording_gpu_count(&traced->recording);

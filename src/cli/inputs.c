@@ -27,10 +27,7 @@ static void name_after(const char *path, Meta *meta) {
         if (dot && dot > meta->program && strcasecmp(dot, endings[i]) == 0)
             *dot = '\0';
     }
-    // TensorBoard's handler names its files HOST_PID.TIME, and no page is to name the host.
-    const char *pid = strrchr(meta->program, '_');
-    int end = 0;
-    if (pid && sscanf(pid, "_%*[0-9].%*[0-9]%n", &end) == 0 && end > 0 && !pid[end])
+    if (names_a_host(basename(path)))
         SET_TEXT(meta->program, "profile");
     make_printable(meta->program);
 }
@@ -181,12 +178,37 @@ static bool join_parts(const Loading *loading, Traced *job, Error *error) {
                                              printable_path(paths->at[1]).text, error);
 }
 
-static bool list_inputs(char *const *inputs, int count, Names *paths, Error *error) {
+static bool has_later_cycle(const Names *paths, const char *path) {
+    int stem = tensorboard_stem(basename(path));
+    size_t shared = (size_t)(basename(path) - path + stem + 1);
+    for (int i = 0; i < paths->count && stem > 0; i++)
+        if (strncmp(paths->at[i], path, shared) == 0 &&
+            tensorboard_stem(basename(paths->at[i])) == stem &&
+            strtoull(paths->at[i] + shared, NULL, 10) > strtoull(path + shared, NULL, 10))
+            return true;
+    return false;
+}
+
+// A profiler that repeats writes a file for each cycle. Gives how many were left out.
+static int keep_latest_cycles(Names *paths) {
+    Names latest = {0};
+    for (int i = 0; i < paths->count; i++)
+        if (!has_later_cycle(paths, paths->at[i]))
+            names_add(&latest, paths->at[i]);
+    int left_out = paths->count - latest.count;
+    names_free(paths);
+    *paths = latest;
+    return left_out;
+}
+
+static bool list_inputs(char *const *inputs, int count, Names *paths, int *earlier_cycles,
+                        Error *error) {
     for (int i = 0; i < count; i++)
         if (!is_folder(inputs[i]) || is_streamlabs(inputs[i]))
             names_add(paths, inputs[i]);
         else if (!find_profiles(inputs[i], paths, error))
             return false;
+    *earlier_cycles = keep_latest_cycles(paths);
     for (int i = 0; i < paths->count && paths->count > 1; i++)
         if (access(paths->at[i], R_OK) != 0)
             return FAIL(error, "cannot read %s: %s", paths->at[i], strerror(errno));
@@ -200,7 +222,8 @@ static bool list_inputs(char *const *inputs, int count, Names *paths, Error *err
 bool load_inputs(char *const *inputs, int count, const Profile *profile, bool is_chosen,
                  Traced *traced, Error *error) {
     Loading loading = {.profile = profile, .is_chosen = is_chosen};
-    bool ok = list_inputs(inputs, count, &loading.paths, error);
+    int earlier_cycles = 0;
+    bool ok = list_inputs(inputs, count, &loading.paths, &earlier_cycles, error);
     int parts = ok ? loading.paths.count : 0;
     loading.parts = NEW(Loaded, parts);
     in_parallel(parts, load_part, &loading);
@@ -216,6 +239,11 @@ bool load_inputs(char *const *inputs, int count, const Profile *profile, bool is
         for (int i = 0; i < parts; i++)
             recording_free(&loading.parts[i].traced.recording);
     }
+    if (earlier_cycles > 0)
+        recording_note(
+            &traced->recording,
+            "only the profiler's latest cycle is explained, and %d earlier file%s left out",
+            earlier_cycles, earlier_cycles == 1 ? " is" : "s are");
     free(loading.parts);
     names_free(&loading.paths);
     return ok;

@@ -67,7 +67,9 @@ JobEnd shared_folder_end(const Arguments *arguments, const Path *own) {
     if (count.ended < count.ranks || !claim(path_in(ranks.text, CLAIMED), &error))
         return OTHERS_GO_ON;
     Path folder;
-    if (explain_into((char *[]){ranks.text}, 1, arguments->out, arguments, &folder) != EXIT_DONE) {
+    Arguments live = *arguments;
+    live.is_of_a_live_job = true;
+    if (explain_into((char *[]){ranks.text}, 1, arguments->out, &live, &folder) != EXIT_DONE) {
         tell("the ranks' recordings are kept in %s", ranks.text);
         return JOB_NOT_EXPLAINED;
     }

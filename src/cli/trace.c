@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/interrupt.h"
 #include "cli/commands.h"
+#include "cli/explain.h"
 #include "cli/prove.h"
 #include "cli/shared_folder.h"
 #include "experiment/measure/measurer.h"
@@ -12,6 +13,7 @@
 #include "recording/rank.h"
 #include "recording/tracer/collect.h"
 #include "recording/tracer/launcher.h"
+#include "recording/tracer/signals.h"
 #include "report/recording/recording.h"
 #include "results/store.h"
 #include "results/traced.h"
@@ -23,7 +25,7 @@ static const char *why_nothing(const Recording *recording, const Arguments *argu
         return "the program did not call cudaProfilerStart before it used CUDA for the last time";
     if (recording->calls.count == 0 && (arguments->flags & FLAG_DELAY))
         return "the program made no CUDA call in the time that --delay leaves";
-    return "the program started CUDA, but no kernel or copy was recorded";
+    return "the program started CUDA, but no kernel or copy was recorded. " OWN_PROFILER_HINT;
 }
 
 static bool is_a_script(const char *word) {
@@ -91,27 +93,21 @@ static bool describe_run(Job *job, Error *error) {
 
 // A folder that was asked for has been made already.
 static bool start_folder(Job *job, Error *error) {
-    return describe_run(job, error) &&
-           (job->arguments->out || store_create(NULL, job->meta.program, &job->folder, error)) &&
+    if (!describe_run(job, error))
+        return false;
+    Error unused; // the records can be explained without the GPU's facts too
+    meta_write(job->launched.folder.text, &job->meta, &(Config){0}, NULL, &unused);
+    return (job->arguments->out || store_create(NULL, job->meta.program, &job->folder, error)) &&
            meta_write(job->folder.text, &job->meta, &(Config){0}, NULL, error);
-}
-
-// A window that is not there must not cost the run.
-static WindowChoice window_for(Job *job) {
-    Error error;
-    if (window_is_possible(&job->recording, job->arguments->window, &error))
-        return job->arguments->window;
-    recording_note(&job->recording, "the usual window is used, since %.600s", error.text);
-    return (WindowChoice){0};
 }
 
 // An interrupt ends only the proof.
 static void prove(Job *job, Explanation *explanation) {
     Error error;
-    hold_interrupts(false);
+    signals_hold(false);
     if (!prove_variables(&job->launched, job->command, explanation, &error))
         recording_note(&job->recording, "nothing was proved: %.600s", error.text);
-    hold_interrupts(true);
+    signals_hold(true);
 }
 
 static bool save_trace(Job *job, Error *error) {
@@ -120,8 +116,10 @@ static bool save_trace(Job *job, Error *error) {
     if (!start_folder(job, error) || !profile_load(job->meta.profile, &profile, error))
         return false;
     if (job->is_a_rank)
-        return recording_save(recording, path_in(job->folder.text, RECORDING_FILE), error);
-    ExplainOptions options = {.window = window_for(job), .what_ifs = job->arguments->what_ifs};
+        return recording_save(recording, path_in(job->folder.text, RECORDING_FILE), WITH_SOURCE,
+                              error);
+    ExplainOptions options = {.window = possible_window(recording, job->arguments->window),
+                              .what_ifs = job->arguments->what_ifs};
     Explanation *explanation =
         store_recording(job->folder.text, recording, &job->meta, profile, options, error);
     if (!explanation)
@@ -137,17 +135,16 @@ static bool save_trace(Job *job, Error *error) {
     return stored;
 }
 
-// They can be explained without the GPU's facts too, so it is no matter if there is no room for
-// those.
-static void keep_records(const Job *job, const Error *why) {
-    const char *records = job->launched.folder.text;
-    Error unused;
-    if (job->meta.device.sms > 0)
-        meta_write(records, &job->meta, &(Config){0}, NULL, &unused);
-    tell("%s", why->text);
-    tell("the program's records are kept. Where there is room for the results, run: streamlab "
-         "explain %s",
-         path_for_shell(records).text);
+// The folder of records whose results have not been saved yet, or NULL.
+static const char *unsaved_records;
+
+// Running out of memory ends in exit() too.
+static void tell_of_unsaved_records(void) {
+    if (unsaved_records)
+        tell("the program's records are kept. Where there is room for the results, run: streamlab "
+             "explain %s",
+             path_for_shell(unsaved_records).text);
+    unsaved_records = NULL;
 }
 
 static void give_up_folder(const Job *job) {
@@ -165,6 +162,8 @@ static bool settle_folder(Job *job, Error *error) {
     return store_create(out, "", &job->folder, error);
 }
 
+enum { MANY_RECORDS = 4000000 }; // about a gigabyte to explain
+
 typedef enum { SAVED, NOTHING_TO_SAVE, NOT_SAVED } Saving;
 
 // The program may have run for hours, so nothing stops us until its results are saved.
@@ -172,6 +171,8 @@ static Saving save_or_keep(Job *job) {
     Error error;
     Recording *recording = &job->recording;
     recording->zero = job->launched.started;
+    if (job->launched.runs_on || job->launched.signal)
+        recording_add(recording, (Record){.kind = RECORD_CUT_SHORT});
     if (job->launched.signal)
         recording_note(recording, PROGRAM_WAS_KILLED " (%s)", strsignal(job->launched.signal));
     else if (job->launched.status)
@@ -184,9 +185,13 @@ static Saving save_or_keep(Job *job) {
         give_up_folder(job);
         return NOTHING_TO_SAVE;
     }
+    if (recording_size(recording) > MANY_RECORDS) // the kernel may kill us for the memory
+        tell("explaining %d records, which stay in %s until that is done",
+             recording_size(recording), path_for_shell(job->launched.folder.text).text);
     if (collected && save_trace(job, &error))
         return SAVED;
-    keep_records(job, &error);
+    tell("%s", error.text);
+    tell_of_unsaved_records();
     return NOT_SAVED;
 }
 
@@ -222,16 +227,16 @@ static ExitStatus run_and_report(Job *job) {
         give_up_folder(job);
         return give_up(&error, prepared ? EXIT_BAD_INPUT : EXIT_FAILED);
     }
-    hold_interrupts(true);
+    signals_hold(!job->launched.runs_on); // one that runs on must still get them
+    unsaved_records = job->launched.folder.text;
     Saving saving = save_or_keep(job);
+    unsaved_records = NULL;
     recording_free(&job->recording);
     if (saving != NOT_SAVED)
         launcher_clean_up(&job->launched);
     if (job->is_a_rank)
         saving = end_rank(job, saving);
-    if (!job->launched.runs_on) // or else they are still passed on to it
-        catch_interrupts();
-    hold_interrupts(false);
+    signals_hold(false);
     if (saving == SAVED)
         report_trace(job);
     if (job->launched.runs_on) {
@@ -265,6 +270,8 @@ ExitStatus command_trace(const Arguments *arguments) {
         return give_up(&error, EXIT_BAD_INPUT);
     if (!recorder_is_available(&error))
         return give_up(&error, EXIT_FAILED);
+    if (atexit(tell_of_unsaved_records) != 0)
+        must_exist(NULL);
     survive_signal(SIGPIPE); // whoever reads the report may have gone
     if (out && !(job.is_a_rank ? shared_folder_join(out, own.rank, &job.folder, &error)
                                : store_create(out, "", &job.folder, &error)))
@@ -273,5 +280,7 @@ ExitStatus command_trace(const Arguments *arguments) {
     memcpy(job.command, arguments->words, (size_t)arguments->word_count * sizeof *job.command);
     ExitStatus status = run_and_report(&job);
     free(job.command);
+    if (job.launched.signal == SIGINT || signals_missed_ctrl_c())
+        die_of_ctrl_c();
     return status;
 }

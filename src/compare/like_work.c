@@ -2,10 +2,14 @@
 
 #include <string.h>
 
-#define AS_MANY 1.1   // the largest ratio of two counts that are taken as the same
-#define AS_OFTEN 1.25 // likewise for passes, of which start-up may have taken a few
-#define AS_LONG 2.0   // likewise for a kernel's mean length, which sharing the GPU stretches
-#define SAME_MIX 0.9  // the least share of the launches that go to the same kernels
+#include "recording/trace/call_names.h"
+
+#define AS_MANY 1.1          // the largest ratio of two counts that are taken as the same
+#define AS_OFTEN 1.25        // likewise for passes, of which start-up may have taken a few
+#define AS_LONG 2.0          // likewise for a kernel's mean length, which sharing the GPU stretches
+#define SAME_MIX 0.9         // the least share of the launches that go to the same kernels
+#define AS_LARGE_A_SHARE 3.0 // the largest ratio of two windows' shares of their runs
+enum { FEWEST_TELLING_WAITS = 6 }; // fewer may come once a run, whatever its length
 
 static bool are_within(double a, double b, double ratio) {
     return a > 0 && b > 0 && fmax(a, b) <= ratio * fmin(a, b);
@@ -79,9 +83,44 @@ static double least_scale(Side before, Side after) {
     return scale;
 }
 
+static double waits_in(Side side) {
+    double waits = 0;
+    for (const Total *call = side.totals.at; call < side.totals.at + side.totals.count; call++) {
+        CallFacts facts =
+            call->kind == TOTAL_CALL ? call_facts(call->name) : (CallFacts){.action = DO_CALL};
+        waits += action_only_waits(facts.action) || facts.synchronous ? call->count : 0;
+    }
+    return waits;
+}
+
+// Passes are found from launches, so a step that runs the model twice may be taken for two. The
+// host then waits no more often than before, though it would in a longer run.
+static bool waits_show_as_many_steps(Side before, Side after) {
+    bool are_steps = before.gpu->passes_named == 1 && after.gpu->passes_named == 1;
+    return !are_steps && waits_in(before) >= FEWEST_TELLING_WAITS &&
+           are_within(waits_in(before), waits_in(after), AS_OFTEN) &&
+           !are_within(before.totals.at->count, after.totals.at->count, AS_OFTEN);
+}
+
+static double launches_outside(Side side) {
+    return side.gpu->kernels * (100 / side.gpu->share_of_run - 1);
+}
+
+// A run with fewer steps also has a smaller share in its window, but no more outside it.
+static bool misses_its_run(Side side, Side other) {
+    return AS_LARGE_A_SHARE * side.gpu->share_of_run < other.gpu->share_of_run &&
+           launches_outside(side) > AS_OFTEN * launches_outside(other);
+}
+
+bool windows_hold_unlike_shares(Side before, Side after) {
+    return misses_its_run(before, after) || misses_its_run(after, before);
+}
+
 Basis basis_for(Side before, Side after) {
     // Outside a loop, more launches are more work, and not a longer recording.
     if (before.totals.at->count == 0 || after.totals.at->count == 0)
+        return (Basis){.scale = 1};
+    if (waits_show_as_many_steps(before, after))
         return (Basis){.scale = 1};
     if (have_like_passes(before, after))
         return (Basis){.is_by_pass = true, .scale = 1};

@@ -7,7 +7,8 @@
 // One GPU of one recording.
 typedef struct {
     const GpuSummary *gpu;
-    Totals totals; // the first is that of the passes
+    Totals totals;          // the first is that of the passes
+    const Account *account; // or NULL, if the recording has none of this GPU
 } Side;
 
 typedef struct {
@@ -15,6 +16,8 @@ typedef struct {
     double scale;    // for the later window, where it holds more or fewer turns of the same loop
 } Basis;
 
+// Then one of them is not its run's main work.
+bool windows_hold_unlike_shares(Side before, Side after);
 Basis basis_for(Side before, Side after);
 double launches_in(Side side);
 // The total of the same kind and name, or NULL.

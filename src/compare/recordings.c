@@ -1,5 +1,6 @@
 #include "compare/recordings.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
@@ -13,6 +14,7 @@
 #define LEAST_NOISE 0.02    // what no number of passes averages away
 #define UNKNOWN_NOISE 0.12  // with too few passes to measure it
 #define WORTH_LISTING 0.005 // of a pass
+#define UNLIKE_HOSTS 1.25   // the ratio of two hosts' costs from which it is told
 enum { MOST_LISTED = 8 };
 
 typedef struct {
@@ -79,7 +81,8 @@ static int largest_first(const void *left, const void *right) {
 }
 
 static void print_difference(FILE *out, const Difference *difference, const char *word) {
-    char *name = short_name(difference->name);
+    char *name = strstr(difference->name, ", in ") ? new_text("%s", difference->name)
+                                                   : short_name(difference->name);
     double change = change_of(difference);
     fprintf(out, "  %9s %9s %10s %9s  %-9s %s\n",
             difference->before > 0 ? time_cell(difference->before).text : "-",
@@ -98,23 +101,14 @@ static const char *word_for(const Difference *difference) {
                                        : "more";
 }
 
-static void print_kind(FILE *out, Pair pair, TotalKind kind, const char *heading) {
-    Difference *differences = NEW(Difference, 2 * MOST_TOTALS);
-    int count = 0;
-    Totals before = pair.before.totals;
-    Totals after = pair.after.totals;
-    for (const Total *total = before.at; total < before.at + before.count; total++)
-        if (total->kind == kind)
-            differences[count++] = difference_of(pair, total, twin_in(after, total));
-    for (const Total *total = after.at; total < after.at + after.count; total++)
-        if (total->kind == kind && !twin_in(before, total))
-            differences[count++] = difference_of(pair, NULL, total);
+static void print_differences(FILE *out, Pair pair, Difference *differences, int count,
+                              const char *heading) {
     qsort(differences, (size_t)count, sizeof *differences, largest_first);
     int changed = 0;
     for (const Difference *difference = differences; difference < differences + count;
          difference++) {
         if (!is_real(difference) ||
-            fabs(change_of(difference)) < WORTH_LISTING * time_of(pair, before.at))
+            fabs(change_of(difference)) < WORTH_LISTING * time_of(pair, pair.before.totals.at))
             continue;
         if (changed++ == 0)
             fprintf(out, "  %s\n", heading);
@@ -126,7 +120,55 @@ static void print_kind(FILE *out, Pair pair, TotalKind kind, const char *heading
     if (changed == 0 && count > 0)
         fprintf(out, "  %s: none changed beyond the noise and by %g%% of the total.\n", heading,
                 100 * WORTH_LISTING);
+}
+
+static void print_kind(FILE *out, Pair pair, TotalKind kind, const char *heading) {
+    Difference *differences = NEW(Difference, 2 * MOST_TOTALS);
+    int count = 0;
+    Totals before = pair.before.totals;
+    Totals after = pair.after.totals;
+    for (const Total *total = before.at; total < before.at + before.count; total++)
+        if (total->kind == kind)
+            differences[count++] = difference_of(pair, total, twin_in(after, total));
+    for (const Total *total = after.at; total < after.at + after.count; total++)
+        if (total->kind == kind && !twin_in(before, total))
+            differences[count++] = difference_of(pair, NULL, total);
+    print_differences(out, pair, differences, count, heading);
     free(differences);
+}
+
+// A row is known by its name and function, and not by its line, which an edit above it moves.
+static void add_host_rows(Pair pair, Side side, double scale, Names *places, double *times) {
+    const Account *account = side.account;
+    for (const PathRow *row = account->at; row < account->at + account->count; row++) {
+        if (row->cause != CAUSE_HOST && row->cause != CAUSE_BLOCKED)
+            continue;
+        bool has_caller = *row->caller && strcmp(row->caller, row->name) != 0;
+        char *place =
+            new_text("%s%s%s", row->name, has_caller ? ", in " : "", has_caller ? row->caller : "");
+        times[names_add(places, place)] +=
+            scale * row->time / (pair.basis.is_by_pass ? passes_in(side) : 1);
+        free(place);
+    }
+}
+
+static void print_host_rows(FILE *out, Pair pair) {
+    if (!pair.before.account || !pair.after.account)
+        return;
+    Names places = {0};
+    int most = pair.before.account->count + pair.after.account->count;
+    double *before = NEW(double, most);
+    double *after = NEW(double, most);
+    add_host_rows(pair, pair.before, 1, &places, before);
+    add_host_rows(pair, pair.after, pair.basis.scale, &places, after);
+    Difference *differences = NEW(Difference, places.count);
+    for (int i = 0; i < places.count; i++)
+        differences[i] = (Difference){places.at[i], before[i], after[i], UNKNOWN_NOISE * before[i]};
+    print_differences(out, pair, differences, places.count, "The host, on the predicted path");
+    free(differences);
+    free(before);
+    free(after);
+    names_free(&places);
 }
 
 static void print_verdict(FILE *out, const Difference *whole, char letter) {
@@ -193,6 +235,7 @@ static bool print_pair(FILE *out, Side before, Side after, char letter, double t
     print_kind(out, pair, TOTAL_KERNEL, "Kernels");
     print_kind(out, pair, TOTAL_COPY, "Copies");
     print_kind(out, pair, TOTAL_CALL, "Calls");
+    print_host_rows(out, pair);
     return regresses(&mean, threshold) || regresses(&usual, threshold);
 }
 
@@ -215,7 +258,9 @@ static void print_the_rest(FILE *out, const Results *before, const Results *afte
 }
 
 static Side side_of(const Explanation *explanation, const GpuSummary *gpu) {
+    bool has_account = gpu == explanation->gpus && explanation->account.count > 0;
     return (Side){.gpu = gpu,
+                  .account = has_account ? &explanation->account : NULL,
                   .totals = gpu ? totals_of(&explanation->totals, gpu->gpu) : (Totals){0}};
 }
 
@@ -231,12 +276,53 @@ static const GpuSummary *counterpart(const Explanation *a, const GpuSummary *gpu
     return NULL;
 }
 
+static Label who_is_in(const Explanation *explanation) {
+    int ranks[MOST_RANKS];
+    for (int i = 0; i < explanation->ranks.count; i++)
+        ranks[i] = explanation->ranks.at[i].rank;
+    return explanation->ranks.count > 0
+               ? ranks_text(ranks, explanation->ranks.count)
+               : label("%d GPU%s", explanation->gpu_count, plural(explanation->gpu_count));
+}
+
+// Says why not.
+static bool can_be_compared(FILE *out, const Explanation *a, const Explanation *b, char letter) {
+    Error why = {0};
+    if (strcmp(who_is_in(a).text, who_is_in(b).text) != 0)
+        error_set(&why, "A has %s and %c has %s.", who_is_in(a).text, letter, who_is_in(b).text);
+    else if (windows_hold_unlike_shares(side_of(a, a->gpus), side_of(b, b->gpus)))
+        error_set(
+            &why,
+            "A's window holds %.0f%% of its run's kernels and copies, and %c's holds %.0f%%.\n"
+            "Choose like windows with --range, --from and --to, or --whole.",
+            a->gpus->share_of_run, letter, b->gpus->share_of_run);
+    if (*why.text)
+        fprintf(out, "\nA and %c cannot be set side by side.\n%s\n", letter, why.text);
+    return !*why.text;
+}
+
+// A live trace measures these on its machine once the program has ended.
+static void print_host_costs(FILE *out, const Meta *before, const Meta *after, char letter) {
+    TraceCosts a = before->trace_costs;
+    TraceCosts b = after->trace_costs;
+    bool differ = fabs(log(b.launch / a.launch)) > log(UNLIKE_HOSTS) ||
+                  fabs(log(b.upload / a.upload)) > log(UNLIKE_HOSTS);
+    if (differ && before->recorder == BY_STREAMLAB && after->recorder == BY_STREAMLAB)
+        fprintf(
+            out,
+            "\nThe two hosts' costs differ, which may explain a change. Tracing a launch takes\n"
+            "%s for A and %s for %c, and pinned uploads move at %.0f and %.0f GB/s.\n",
+            about_time(a.launch).text, about_time(b.launch).text, letter, a.upload, b.upload);
+}
+
 Changes print_changes(FILE *out, const Results *before, const Results *after, char letter,
                       double threshold) {
-    Changes changes = {0};
     const Explanation *a = before->explanation;
     const Explanation *b = after->explanation;
+    Changes changes = {.are_unlike = !can_be_compared(out, a, b, letter)};
     bool are_alone = a->gpu_count == 1 && b->gpu_count == 1;
+    if (changes.are_unlike && are_alone)
+        return changes;
     for (const GpuSummary *gpu = a->gpus; gpu < a->gpus + a->gpu_count; gpu++) {
         Side earlier = side_of(a, gpu);
         Side later = side_of(b, counterpart(a, gpu, b));
@@ -250,5 +336,6 @@ Changes print_changes(FILE *out, const Results *before, const Results *after, ch
         changes.regressions += print_pair(out, earlier, later, letter, threshold);
     }
     print_the_rest(out, before, after, letter);
+    print_host_costs(out, &before->meta, &after->meta, letter);
     return changes;
 }

@@ -5,6 +5,7 @@
 
 typedef struct {
     int compared, regressions; // GPUs
+    bool are_unlike;           // the two cannot be set side by side
 } Changes;
 
 // With a `threshold` of NAN, nothing is a regression.

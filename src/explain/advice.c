@@ -14,6 +14,9 @@
 #define CUPY_KEEPS_MEMORY                                                                         \
     " Capture under cupy.cuda.using_allocator(pool.malloc), with a MemoryPool that nothing else " \
     "uses, and keep that pool and the arrays as long as the graph."
+#define STREAMS_ARE_APART "the streams' work is independent"
+#define STREAMS_ARE_APART_CHECK \
+    "Look for a buffer that two of them use, on the device or on the host."
 #define SPREAD_ADVICE                                                                         \
     "Give each independent piece of work a stream from cudaStreamCreate, and launch into it." \
     " With cudaStreamWaitEvent, make those streams wait for the work that makes their "       \
@@ -82,10 +85,10 @@ const Fix fixes[] = {
                .advice = "Take the wait out of the loop, and use cudaMemcpyAsync for copies. "
                          "Wait once before the host reads a download or a result. Where one "
                          "stream needs another's results, use cudaStreamWaitEvent.",
-               .condition = "the host touches none of the work's memory at those waits, and no "
-                            "stream needs another's results",
-               .check = "Look at the lines that follow each wait, and at what the next stream's "
-                        "kernels read.",
+               .condition = "nothing after those waits needs the work to have ended",
+               .check = "Look after each wait for a read of a result, a write to an uploaded "
+                        "buffer, a timer such as cudaEventElapsedTime, or another stream's kernel "
+                        "that reads the results.",
                .advice_in =
                    {[PYTORCH] =
                         "Take torch.cuda.synchronize() and stream.synchronize() out of the "
@@ -102,7 +105,6 @@ const Fix fixes[] = {
                          "an event after each kernel, and make each upload's stream wait for the "
                          "event of the kernel that last used its buffer, with "
                          "cudaStreamWaitEvent.",
-               .trust = TRUST_ASKED,
                .condition = "the upload does not need the results of the kernel before it",
                .check = "Look at where the uploaded data comes from.",
                .advice_in = {[PYTORCH] = "", [CUPY] = "", [JAX] = ""}},
@@ -159,7 +161,6 @@ const Fix fixes[] = {
                .advice = "Record an event where cudaLaunchHostFunc is now, and launch the "
                          "function in a second, non-blocking stream that waits for that event. "
                          "Wait for that stream too at the end.",
-               .trust = TRUST_ASKED,
                .condition = "the work behind each host function neither needs it nor overwrites "
                             "what it reads",
                .check = "Compare what the function touches with what the next kernels do.",
@@ -173,7 +174,6 @@ const Fix fixes[] = {
                .limit = LIMIT_HOST_WORK,
                .title = "Load the batches in worker processes",
                .advice = "Give the DataLoader more workers.",
-               .trust = TRUST_ASKED,
                .condition = "the machine has a free core for each worker",
                .check = "nproc gives the cores that the job may use."}}},
     [FIX_GRAPH] =
@@ -192,23 +192,27 @@ const Fix fixes[] = {
                .condition = "the launches have the same arguments each time, or can read what "
                             "changes from device memory",
                .check =
-                   "Look for a counter, a size or a pointer that the loop passes to them. "
-                   "A capture keeps its first value.",
+                   "Look for a counter, a size, a grid or a pointer that the loop passes to them, "
+                   "or that other input would change. A capture keeps its first value.",
                .advice_in =
                    {[PYTORCH] =
                         "Warm the pass up in a side stream, capture it with torch.cuda.graph, "
                         "and replay() it. Leave out every line that waits, such as .item(). "
                         "Copy each new input into the tensors that were captured, and clone() "
-                        "any output that must outlast the next replay. For a model, "
+                        "any output that must outlast the next replay. In training, call "
+                        "zero_grad(set_to_none=False), or the weights go wrong while the loss "
+                        "looks right, and give a captured optimizer such as Adam capturable=True. "
+                        "For a model, "
                         "torch.compile(mode=\"reduce-overhead\") does the capturing.",
-                    [CUPY] = "Capture cannot start on the default stream, so within a "
-                             "cupy.cuda.Stream(), run the work once between begin_capture() and "
-                             "end_capture(), with no wait or download in it. Call launch() on the "
-                             "graph each time, the first time too, and write new inputs into its "
-                             "arrays in place." CUPY_KEEPS_MEMORY,
-                    [JAX] =
-                        "Put the whole pass under one jax.jit, with jax.lax.scan or fori_loop "
-                        "for its loops."}},
+                    [CUPY] =
+                        "Capture cannot start on the default stream, so within a "
+                        "cupy.cuda.Stream(), run the work once between begin_capture() and "
+                        "end_capture(), with no wait or download in it, and no call of cuBLAS, "
+                        "cuRAND, cuSOLVER or cuSPARSE, which CuPy refuses. Call launch() on the "
+                        "graph each time, the first time too, and write new inputs into its "
+                        "arrays in place." CUPY_KEEPS_MEMORY,
+                    [JAX] = "Put the whole pass under one jax.jit, with jax.lax.scan or fori_loop "
+                            "for its loops."}},
               {.edit = keep_graphs,
                .limit = LIMIT_LAUNCH,
                .title = "Keep the graph",
@@ -236,8 +240,6 @@ const Fix fixes[] = {
                .title =
                    "Spread the kernels over 8 streams",
                .advice = SPREAD_ADVICE,
-               .trust =
-                   TRUST_ASKED,
                .condition = "the kernels share no memory by other ways than their arguments",
                .check =
                    "Look for a __device__ variable, or a pointer that they read from "
@@ -303,7 +305,6 @@ const Fix fixes[] = {
                .advice = "Create a stream in each thread with cudaStreamCreateWithFlags and "
                          "cudaStreamNonBlocking, launch into it, and wait for it with "
                          "cudaStreamSynchronize and not for the device.",
-               .trust = TRUST_ASKED,
                .condition = "the threads do not need each other's results",
                .check = "Look for a buffer that two of them use.",
                .advice_in =
@@ -327,8 +328,6 @@ const Fix fixes[] = {
                          "with cudaStreamCreateWithFlags and cudaStreamNonBlocking. The default "
                          "stream then orders nothing, not even for cudaMemcpy or cudaMemset, so "
                          "use events where one stream needs another's results.",
-               .trust =
-                   TRUST_ASKED,
                .condition =
                    "the other streams do not rely on the default stream to keep their work "
                    "in order",
@@ -357,9 +356,11 @@ const Fix fixes[] = {
                .advice = "Make these calls before the loop and after it, and keep the buffers, "
                          "handles, plans and answers in between, with a set for each stream. "
                          "Where a free was the only wait for a copy, a wait must take its place.",
-               .condition = "no stream relies on a free's wait for the whole device",
+               .condition = "nothing relies on a fresh buffer or handle, or on a free's wait for "
+                            "the whole device",
                .check =
-                   "Look for one stream that reads another's results with only a free in between.",
+                   "Look for sizes that change, for a result that is kept past its pass, and for a "
+                   "read of a result with only a free before it.",
                .advice_in =
                    {[PYTORCH] =
                         "Make the tensors, pinned buffers and streams once, before the loop. If "
@@ -376,24 +377,29 @@ const Fix fixes[] = {
                     .limit = LIMIT_QUEUES,
                     .title = "Issue the work breadth first",
                     .advice = "Swap the loops: issue one step to every stream, then the next step.",
+                    .condition = STREAMS_ARE_APART,
+                    .check = STREAMS_ARE_APART_CHECK,
                     .advice_in = {[JAX] = ""}},
                    {.edit = fill_queues_in_turn,
                     .limit = LIMIT_HOST_BLOCK,
                     .detail = DETAIL_FULL_QUEUE,
                     .title = "Feed the streams in turn",
                     .advice = "Swap the loops: issue one step to every stream, then the next step.",
+                    .condition = STREAMS_ARE_APART,
+                    .check = STREAMS_ARE_APART_CHECK,
                     .advice_in = {[JAX] = ""}},
                    {.edit = issue_small_copies_first,
                     .limit = LIMIT_COPY_ENGINE,
                     .title = "Issue the small copies first",
                     .advice = "Issue the small copies that kernels wait for before the large one.",
+                    .condition = STREAMS_ARE_APART,
+                    .check = STREAMS_ARE_APART_CHECK,
                     .advice_in = {[JAX] = ""}},
                    {.edit = wait_a_buffer_earlier,
                     .limit = LIMIT_SERIAL,
                     .title = "Let each upload wait only for its own buffer",
                     .advice = "Upload into two buffers in turn, and make each upload wait for the "
                               "event of the kernel that last used that buffer.",
-                    .trust = TRUST_ASKED,
                     .condition = "the upload does not overwrite what the latest kernel reads",
                     .check = "Look at which buffer each of the two uses.",
                     .advice_in = {[JAX] = ""}}}},
@@ -404,8 +410,8 @@ const Fix fixes[] = {
          .forms = {{.edit = add_queues,
                     .limit = LIMIT_QUEUES,
                     .title = "Ask for more hardware queues",
-                    .advice =
-                        "Set CUDA_DEVICE_MAX_CONNECTIONS=32 before the program starts CUDA."}}},
+                    .advice = "Set CUDA_DEVICE_MAX_CONNECTIONS=32 before the program starts CUDA.",
+                    .check = "Look at who sets it. Megatron, for one, needs it to be 1."}}},
     [FIX_EAGER] =
         {.name = "eager",
          .variable = "CUDA_MODULE_LOADING",
@@ -415,17 +421,19 @@ const Fix fixes[] = {
                     .title = "Load the kernels beforehand",
                     .advice =
                         "Set CUDA_MODULE_LOADING=EAGER, or launch each kernel once beforehand "
-                        "on data that does not matter.",
-                    .condition = "a longer start-up does not matter",
-                    .check = "The loading only moves there, so the whole run is no shorter."}}},
-    [FIX_UNBLOCK] = {.name = "unblock",
-                     .variable = "CUDA_LAUNCH_BLOCKING",
-                     .value = "0",
-                     .forms = {{.edit = let_launches_return,
-                                .limit = LIMIT_HOST_BLOCK,
-                                .detail = DETAIL_BLOCKING_LAUNCH,
-                                .title = "Stop launches from blocking",
-                                .advice = "Unset CUDA_LAUNCH_BLOCKING."}}},
+                        "on data that does not matter."}}},
+    [FIX_UNBLOCK] =
+        {.name = "unblock",
+         .variable = "CUDA_LAUNCH_BLOCKING",
+         .value = "0",
+         .forms = {{.edit = let_launches_return,
+                    .limit = LIMIT_HOST_BLOCK,
+                    .detail = DETAIL_BLOCKING_LAUNCH,
+                    .title = "Stop launches from blocking",
+                    .advice = "Unset CUDA_LAUNCH_BLOCKING.",
+                    .condition =
+                        "nothing relies on each kernel's having ended when its launch returns",
+                    .check = "Run it both ways, and compare the results."}}},
     [FIX_BATCH] =
         {.name = "batch",
          .forms =
@@ -436,8 +444,6 @@ const Fix fixes[] = {
                    "Make one copy of the many small ones",
                .advice = "Keep the pieces side by side and copy them with one call, or use "
                          "cudaMemcpy2D or a kernel to gather them.",
-               .trust =
-                   TRUST_ASKED,
                .condition =
                    "the pieces can lie together, and none is needed before the last is ready",
                .check =
@@ -453,7 +459,6 @@ const Fix fixes[] = {
                .title = "Make one launch of the many small ones",
                .advice = "Launch the kernel once for all the items, with a table of their "
                          "offsets and sizes.",
-               .trust = TRUST_ASKED,
                .condition = "the launches in a run do not need each other's results",
                .check = "Look at whether each reads what the one before wrote.",
                .advice_in =
@@ -512,7 +517,6 @@ const Fix fixes[] = {
                     .limit = LIMIT_COPY_ENGINE,
                     .title = "Upload it once",
                     .advice = "Upload it before the loop, and keep it on the device.",
-                    .trust = TRUST_ASKED,
                     .condition =
                         "the data never changes, and no kernel overwrites it on the device",
                     .check = "Look for a write to the host's buffer in the loop, and for a kernel "
@@ -521,7 +525,6 @@ const Fix fixes[] = {
                     .limit = LIMIT_COPY_ENGINE,
                     .title = "Do not upload what was just downloaded",
                     .advice = "Upload it once before the loop, since the device still has it.",
-                    .trust = TRUST_ASKED,
                     .condition = "the host never changes it in between",
                     .check = "Look for a write to the host's buffer between the download and the "
                              "upload."}}},
@@ -542,7 +545,6 @@ const Fix fixes[] = {
                     .advice =
                         "Hold the lock only while the shared state is touched, and wait for the "
                         "stream outside it.",
-                    .trust = TRUST_ASKED,
                     .condition =
                         "a lock makes the threads take turns, and it guards nothing that their "
                         "work on the GPU uses",
@@ -570,7 +572,6 @@ const Fix fixes[] = {
                     .advice = "Call gc.collect() and then gc.freeze() once, after the model and "
                               "the data are loaded. Later collections then skip all that exists "
                               "at that point.",
-                    .trust = TRUST_ASKED,
                     .condition = "most of the program's objects are made before the loop",
                     .check = "Compare len(gc.get_objects()) before the loop and after it."}}},
     [FIX_BUCKET] =
@@ -579,16 +580,17 @@ const Fix fixes[] = {
             .forms = {{.edit = bucket_collectives,
                        .limit = LIMIT_LAUNCH,
                        .title = "Send the small collectives as one",
-                       .advice = "Put the calls between ncclGroupStart and ncclGroupEnd, or keep "
-                                 "their data in one buffer.",
-                       .trust = TRUST_ASKED,
+                       .advice = "Put the calls between ncclGroupStart and ncclGroupEnd.",
                        .condition = "none of them needs the result of the one before",
-                       .check = "Look at what is computed between them.",
+                       .check = "Look at what is computed between them. A kernel's name does not "
+                                "tell a MAX from a SUM, so look at each call's operation too.",
                        .advice_in =
                            {[PYTORCH] =
-                                "Join the tensors with torch.cat, make one call, and split the "
-                                "result. For gradients, DistributedDataParallel does that.",
-                            [JAX] = "Concatenate the arrays, and make one call."}}}},
+                                "Join the all-reduces that have the same operation and dtype: "
+                                "flatten their tensors, torch.cat them, make one call, and split "
+                                "the result. For gradients, DistributedDataParallel does that.",
+                            [JAX] = "Concatenate the arrays that have the same reduction and "
+                                    "dtype, and make one call."}}}},
     [FIX_OVERLAP_COMMUNICATION] =
         {.name = "overlap-communication",
          .forms = {{.edit = overlap_collectives,
@@ -597,7 +599,6 @@ const Fix fixes[] = {
                     .advice =
                         "Split the data into four parts or more. Start each part's collective in a "
                         "stream of its own as soon as an event shows that the part is ready.",
-                    .trust = TRUST_ASKED,
                     .condition =
                         "parts of the data are ready before the last kernel, as gradients are",
                     .check = "Look at which kernels write what is sent.",

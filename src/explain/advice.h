@@ -35,8 +35,8 @@ typedef enum {
 
 // How far a finding can be trusted. Each comes after those above it that win half as much.
 typedef enum {
-    TRUST_SURE,  // unless its edit has doubts, which make it a question
-    TRUST_ASKED, // no recording can show that it may be made
+    TRUST_SURE,  // by CUDA's rules, it leaves the results alone whatever the program does
+    TRUST_ASKED, // it may alter them, which no recording can rule out
     TRUST_LOSSY, // and the program then sees fewer of its values
     TRUST_GUESS, // nothing even hints that it may
 } Trust;
@@ -47,12 +47,18 @@ typedef struct {
     Limit limit; // the cause that it removes
     Detail detail;
     const char *title, *advice;
-    Trust trust;
+    Trust trust; // only where it is less than trust_of() would take it for
     const char *condition,
         *check; // for a question: a clause that must be true, and how to find out
     // Where a framework has its own words. An empty text says that its users cannot make this fix.
     const char *advice_in[FRAMEWORK_COUNT];
 } Form;
+
+// A form is sure unless it has a condition, or its edit finds one.
+static inline Trust trust_of(const Form *form, const Edit *edit) {
+    return form->trust == TRUST_SURE && (form->condition || edit->condition) ? TRUST_ASKED
+                                                                             : form->trust;
+}
 
 enum { MOST_FORMS = 5 };
 

@@ -107,6 +107,7 @@ Baseline baseline_of(Trace part, Interval window, Passes passes, const Profile *
         trace->plan.ops[i].origin = i;
     derive_delays(trace, &baseline.machine);
     derive_host_times(trace, &baseline.machine, window.from);
+    baseline.lost_work = lost_work_in(trace, window);
     derive_durations(trace, &baseline.machine.profile.device);
     KeptDelays kept = keep_delays(trace, &baseline.machine);
     // Another process may go on to the window's end after this part has finished.

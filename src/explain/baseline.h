@@ -13,10 +13,11 @@ typedef struct {
     Machine machine; // likewise
     Interval window;
     Passes passes;
-    double time;    // its replay
-    double traced;  // the replay with that cost left in
-    double error;   // how far that is from the recorded time
-    double kept;    // the delays that it keeps from the recording
+    double time;   // its replay
+    double traced; // the replay with that cost left in
+    double error;  // how far that is from the recorded time
+    double kept;   // the delays that it keeps from the recording
+    LostWork lost_work;
     double tracing; // what the tracer added to a launch
     double longest_dispatch;
     Assumption assumed[ASSUMPTION_KINDS];
@@ -31,8 +32,9 @@ typedef struct {
     Selection selection;
     Trust trust;
     double alone; // what it saves by itself
-    bool has_blockers;
     double worth; // or with the others without which it saves nothing
+    double once;  // what it costs once, or NAN
+    bool has_blockers;
 } Step;
 
 enum { MOST_STEPS_FOUND = 12 };
@@ -78,6 +80,10 @@ void make_remarks(const Baseline *baseline, const Trials *trials, Explanation *e
 void name_culprits(const Edit *edit, Finding *finding);
 // gaps.c: adds to the recording's note.
 void note_gaps(Recording *recording, const Trace *trace);
+// Likewise, but for the whole trace, before it is narrowed.
+void note_lost_kernels(Recording *recording, const Trace *trace);
+// The trace must have its calls' lengths.
+LostWork lost_work_in(const Trace *trace, Interval window);
 // limits.c: the verdict, from the findings or else from a limit that no fix removes.
 Verdict find_limit(const Baseline *baseline, const Trials *trials);
 // picture.c: one pass as it ran, and with the first finding's fix. Gives that pass's time.

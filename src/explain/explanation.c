@@ -59,6 +59,8 @@ static GpuSummary summary_of(const Explainer *state, const Baseline *baseline,
     double percent = 100 / summary.wall;
     summary.replay_error = baseline->error * percent;
     summary.kept_delay = baseline->kept * percent;
+    summary.lost_work = baseline->lost_work;
+    summary.share_of_run = 100 * baseline->trace.share_of_run;
     summary.tracing = baseline->tracing;
     summary.untraced = baseline->time;
     summary.all_fixes = trials->together;
@@ -285,6 +287,7 @@ Explanation *explain(Recording *recording, const Profile *profile, const TraceCo
         explanation->what_ifs = *options.what_ifs;
     Trace trace =
         trace_of(recording, options.window.kind == WINDOW_RANGE ? options.window.range : NULL);
+    note_lost_kernels(recording, &trace);
     Explainer state = {
         .recording = recording, .profile = profile, .costs = costs, .explanation = explanation};
     (trace.members.count > 0 ? explain_ranks : explain_processes)(&state, &trace, options.window);

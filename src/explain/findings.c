@@ -40,8 +40,25 @@ static double share_saved(const Bench *bench, const Step *step, Doubt doubt) {
     return 1 - after / before;
 }
 
+// With nothing but the kernels, each in its stream.
+static double kernels_alone(const Bench *bench, const Step *steps, int count) {
+    uint64_t made = 0;
+    Plan plan = plan_with(bench, steps, count, &made);
+    for (Op *op = plan.ops; op < plan.ops + plan.op_count; op++) {
+        if (op->action != DO_KERNEL && !actions[op->action].marker && op->action != DO_EVENT)
+            op->recorded.duration = 0;
+        op->recorded = (Recorded){.duration = op->recorded.duration};
+    }
+    Machine machine = bench->baseline->machine;
+    machine.delays = (Delays){0};
+    double time = replay(&plan, &machine);
+    plan_free(&plan);
+    return time / bench->time * bench->baseline->time;
+}
+
 // The fix is made again with each assumption moved either way. The range is wider by the replay's
-// own error, by the saving's share of the tracer's cost, and because no two runs are alike.
+// own error, by the saving's share of the tracer's cost, and because no two runs are alike. It
+// never saves more than the kernels leave.
 static void find_range(const Baseline *baseline, const Step *step, Finding *finding) {
     static const Doubt doubts[] = {{.dispatch = 1, .cost = 1},
                                    {.dispatch = 1, .cost = -1},
@@ -61,7 +78,8 @@ static void find_range(const Baseline *baseline, const Step *step, Finding *find
     double margin = baseline->error + RUN_TO_RUN * finding->saves +
                     finding->saves * fabs(baseline->traced / baseline->time - 1);
     finding->low = fmax(0, finding->saves + less - margin);
-    finding->high = fmin(finding->saves + more + margin, pricing_bench(baseline).time);
+    double most = pricing_bench(baseline).time - kernels_alone(&bench, step, 1);
+    finding->high = fmax(finding->saves, fmin(finding->saves + more + margin, most));
 }
 
 static void advise(const Step *step, const Edit *edit, Finding *finding) {
@@ -72,12 +90,13 @@ static void advise(const Step *step, const Edit *edit, Finding *finding) {
                  *edit->advice ? edit->advice : advice_for(form, edit->trace->framework),
                  *libraries.advice ? " " : "", libraries.advice);
     }
-    finding->is_sure = step->form->trust == TRUST_SURE && edit->doubts == 0;
+    finding->is_sure = trust_of(form, edit) == TRUST_SURE;
     if (*finding->condition) {
         SET_TEXT(finding->check, "Run a few passes with the option, and compare the results.");
     } else if (!finding->is_sure) {
         SET_TEXT(finding->condition, "%s", edit->condition ? edit->condition : form->condition);
-        SET_TEXT(finding->check, "%s", form->check);
+        SET_TEXT(finding->check, "%s%s%s", form->check, edit->seen ? " " : "",
+                 edit->seen ? edit->seen : "");
     }
 }
 
@@ -153,22 +172,6 @@ static double take_step(const Bench *bench, Progression *so_far, const Step *ste
     return so_far->time;
 }
 
-// With nothing but the kernels, each in its stream.
-static double kernels_alone(const Bench *bench, const Progression *so_far) {
-    uint64_t made = 0;
-    Plan plan = plan_with(bench, so_far->kept, so_far->count, &made);
-    for (Op *op = plan.ops; op < plan.ops + plan.op_count; op++) {
-        if (op->action != DO_KERNEL && !actions[op->action].marker && op->action != DO_EVENT)
-            op->recorded.duration = 0;
-        op->recorded = (Recorded){.duration = op->recorded.duration};
-    }
-    Machine machine = bench->baseline->machine;
-    machine.delays = (Delays){0};
-    double time = replay(&plan, &machine);
-    plan_free(&plan);
-    return time / bench->time * bench->baseline->time;
-}
-
 static void add_up_steps(const Baseline *baseline, Trials *trials) {
     Bench whole = pricing_bench(baseline);
     Progression all = {.time = whole.time};
@@ -186,7 +189,8 @@ static void add_up_steps(const Baseline *baseline, Trials *trials) {
     trials->together = whole.time - all.time;
     trials->surely = whole.time - sure.time;
     Bench quick = quick_bench(baseline);
-    trials->floor = trials->count > 0 ? fmin(all.time, kernels_alone(&quick, &all)) : NAN;
+    trials->floor =
+        trials->count > 0 ? fmin(all.time, kernels_alone(&quick, all.kept, all.count)) : NAN;
 }
 
 void try_fixes(const Baseline *baseline, Trials *trials) {

@@ -55,6 +55,37 @@ static void note_missing_waits(Recording *recording, const Trace *trace) {
                        option_for_waits(trace, nameless));
 }
 
+static double percent_of_launches_lost(const Plan *plan) {
+    int lost = 0;
+    int recorded = 0;
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++) {
+        lost += op->lost;
+        recorded += (op->action == DO_KERNEL && !op->node) || op->action == DO_GRAPH;
+    }
+    return 100 * lost / fmax(1, lost + recorded);
+}
+
+// A launch that fails leaves no kernel either, so a few say nothing.
+void note_lost_kernels(Recording *recording, const Trace *trace) {
+    double percent = percent_of_launches_lost(&trace->plan);
+    if (percent >= 1)
+        recording_note(recording, "%.0f%% of the launches left no record of their kernels%s",
+                       percent, trace->recorder == BY_STREAMLAB ? ". " OWN_PROFILER_HINT : "");
+}
+
+// What a wait takes after all the recorded work has ended is its call's own time.
+LostWork lost_work_in(const Trace *trace, Interval window) {
+    const Plan *plan = &trace->plan;
+    double *waited = NEW(double, plan->thread_count);
+    double longest = 0;
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        if (action_only_waits(op->action) && op->recorded.call > LONGEST_WAKING_US)
+            longest = fmax(longest, waited[op->thread] += op->recorded.call);
+    free(waited);
+    return (LostWork){.launches = percent_of_launches_lost(plan),
+                      .waiting = 100 * longest / fmax(1, interval_length(window))};
+}
+
 void note_gaps(Recording *recording, const Trace *trace) {
     note_missing_launches(recording, &trace->plan);
     note_missing_waits(recording, trace);

@@ -4,6 +4,17 @@
 
 #include "explain/phases/window.h"
 #include "plan/limit.h"
+#include "plan/thresholds.h"
+
+// Signs that the GPU did work which is not in the recording.
+typedef struct {
+    double launches; // the percentage that left no record of their kernels
+    double waiting;  // the percentage of the window for which the host waited for no recorded work
+} LostWork;
+
+static inline bool has_lost_work(LostWork lost) {
+    return lost.launches > MOST_LOST_LAUNCHES || lost.waiting > MOST_UNEXPLAINED_WAITING;
+}
 
 typedef struct {
     int gpu;
@@ -25,6 +36,8 @@ typedef struct {
     double replay_error;     // the unedited replay against the wall time, in percent
     double kept_delay;       // for which work started late for no visible reason, likewise
 
+    LostWork lost_work;
+    double share_of_run; // the percentage of the recorded kernels and copies that the window holds
     int kernels, peak;
     double busy;     // with any kernel, copy or memset going on
     double sms_used; // the percentage that have a block, while kernels run

@@ -175,6 +175,8 @@ void describe_ranks(const Job *job, const Places *places, const Spending *spendi
                                 .if_usual = is_slow[i] ? if_usual : NAN,
                                 .cause = (Cause)NONE,
                                 .line = NONE};
+        if (member->source != NONE)
+            SET_TEXT(rows->at[i].source, "%s", trace->plan.names->at[member->source]);
         add_up_kernels(trace, times, member, &rows->at[i]);
         if (is_slow[i] || (!has_slow && i == job->lead))
             name_excess(places, spending, i, is_slow, &rows->at[i]);

@@ -20,21 +20,24 @@ static const struct {
      .condition = "your optimizer takes fused=True"},
     {read_back_less_often, "masking_utils.py",
      .advice = "transformers reads a value back to see whether sequences are packed or "
-               "padded. If yours are not packed, set use_cache=True, which skips the first "
-               "test; with the Trainer, set it in TrainingArguments. A ready 4D "
-               "attention_mask skips both.",
+               "padded. A ready 4D attention_mask skips both tests. If yours are not packed, "
+               "use_cache=True skips the first, though not under gradient checkpointing, which "
+               "turns the cache off; with the Trainer, set it in TrainingArguments.",
      .condition = "your sequences are not packed, or you can pass a ready mask"},
     {read_back_less_often, "transformers/trainer.py",
      .advice = "The Trainer tests each loss for NaN. Pass logging_nan_inf_filter=False to "
                "TrainingArguments, and a NaN then shows in the logged loss.",
      .condition = "a NaN may show in the logged loss", .is_innermost = true},
+    {read_back_less_often, "torchmetrics/aggregation.py",
+     .advice =
+         "MeanMetric and its like test each value for NaN. Keep the sums of the weighted values "
+         "and of the weights in tensors of your own, and divide them when they are logged."},
     {read_back_less_often, "torchmetrics/",
-     .advice = "Give a classification metric validate_args=False, and a MeanMetric "
-               "nan_strategy=\"disable\". Call update() in each step, and compute() only "
+     .advice = "Give a classification metric validate_args=False. Call update() in each step, and "
+               "compute() only "
                "when it is logged."},
     {read_back_less_often, "callbacks/progress/",
-     .advice = "Lightning's progress bar reads each value that it shows. Log with "
-               "prog_bar=False, or use TQDMProgressBar(refresh_rate=16)."},
+     .advice = "Lightning's progress bar reads each value that it shows. Log with prog_bar=False."},
     {read_back_less_often, "sparse/linalg/_iterative.py",
      .advice = "CuPy's cg and its like test the residual in every iteration, and have no "
                "option to test less often. Write the loop out, and test every 16th time. For "

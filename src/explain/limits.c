@@ -132,6 +132,10 @@ static double longest_chain(const Plan *plan) {
 Verdict find_limit(const Baseline *baseline, const Trials *trials) {
     const Finding *first = trials->findings;
     Verdict verdict = {.detail = DETAIL_NONE, .ideal = longest_chain(&baseline->trace.plan)};
+    if (has_lost_work(baseline->lost_work)) {
+        verdict.limit = LIMIT_UNKNOWN;
+        return verdict;
+    }
     // A fix that wins little does not hide a limit that loses much.
     if (trials->count == 0 || baseline->time <= GOOD_ENOUGH * (baseline->time - first->saves))
         try_limits(baseline, &verdict);

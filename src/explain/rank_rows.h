@@ -5,7 +5,8 @@
 #include "recording/rank.h"
 
 typedef struct {
-    int rank, world; // the second is how many the job has, recorded or not
+    int rank, world;  // the second is how many the job has, recorded or not
+    char source[256]; // its file, if it has no rank of its own
     int gpu, process;
     int collectives,
         last_count;         // those that it shares with others, and those that it comes last to

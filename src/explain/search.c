@@ -27,23 +27,17 @@ static double least_saving(const Baseline *baseline) {
     return fmax(fmax(WORTH_NAMING * baseline->time, baseline->error), LEAST_SAVING_US);
 }
 
-static Trust trust_of(const Step *step, const Edit *edit) {
-    return step->form->trust == TRUST_SURE && edit->doubts > 0 ? TRUST_ASKED : step->form->trust;
-}
-
-// Gives whether it might also be made at its sure places only.
-static bool try_alone(const Baseline *baseline, Step *step, Trials *trials) {
+static void try_alone(const Baseline *baseline, Step *step, Trials *trials) {
     Edit edit = edit_with(baseline, step);
-    step->trust = trust_of(step, &edit);
+    step->trust = trust_of(step->form, &edit);
     step->alone = edit.count > 0 ? baseline->time - replay(&edit.plan, &baseline->machine) : NAN;
     step->worth = step->alone;
+    step->once = edit.count > 0 ? edit.once : NAN;
     step->has_blockers = edit.has_blockers;
     trials->best[step->fix] = fmax(trials->best[step->fix], step->alone);
     if (*edit.refusal)
         SET_TEXT(trials->refusals[step->fix], "%s", edit.refusal);
-    bool has_sure_part = edit.is_by_place && step->trust != step->form->trust;
     edit_close(&edit);
-    return has_sure_part && step->alone > least_saving(baseline);
 }
 
 // Of a fix's forms that pay, each must win clearly more than any that can be trusted further.
@@ -69,16 +63,11 @@ static void try_each(const Baseline *baseline, Trials *trials, Steps *chosen, St
              form++) {
             Step *step = &tried->at[tried->count++];
             *step = (Step){.fix = id, .form = form};
-            if (try_alone(baseline, step, trials)) {
-                step = &tried->at[tried->count++];
-                *step = (Step){.fix = id, .form = form, .selection.only_sure = true};
-                try_alone(baseline, step, trials);
-            }
+            try_alone(baseline, step, trials);
         }
         choose_forms(baseline, tried, chosen);
         for (const Step *step = tried->at; step < tried->at + tried->count; step++) {
-            bool is_taken = step->selection.only_sure || step->trust == TRUST_GUESS ||
-                            step->alone > least_saving(baseline);
+            bool is_taken = step->trust == TRUST_GUESS || step->alone > least_saving(baseline);
             if (!is_taken)
                 others->at[others->count++] = *step;
         }
@@ -267,6 +256,32 @@ static bool is_worth_a_finding(const Bench *bench, const Steps *all, int index) 
     return false;
 }
 
+// Only where the whole run was recorded can it be too short for that. What a step wins in the
+// window, alone or with the others, it is taken to win on all the run's work.
+static bool repays_its_cost(const Bench *bench, const Steps *all, int index) {
+    const Baseline *baseline = bench->baseline;
+    const Step *step = &all->at[index];
+    double to_win = (1 + RUN_TO_RUN) * step->once * baseline->trace.share_of_run;
+    if (baseline->trace.lacks.start || baseline->trace.lacks.end || !(to_win > step->alone))
+        return true;
+    double added =
+        time_without(bench, all, TRUST_GUESS, index) - time_without(bench, all, TRUST_GUESS, NONE);
+    return added / bench->time * baseline->time > to_win;
+}
+
+static void drop_the_worthless(const Bench *bench, Steps *chosen, Trials *trials) {
+    for (int i = chosen->count - 1; i >= 0; i--) {
+        const Step *step = &chosen->at[i];
+        bool repays = repays_its_cost(bench, chosen, i);
+        if (!repays)
+            SET_TEXT(trials->refusals[step->fix],
+                     "it is predicted to cost %s once, which this run is too short to repay",
+                     about_time(step->once).text);
+        if (!repays || !is_worth_a_finding(bench, chosen, i))
+            take_out(chosen, i);
+    }
+}
+
 // Sleeps that come in most passes, and that the loop would be quicker without, set its pace.
 static double time_paced(const Baseline *baseline) {
     Edit edit = {.plan = plan_copy(&baseline->trace.plan), .trace = &baseline->trace};
@@ -290,8 +305,10 @@ static double time_paced(const Baseline *baseline) {
 void search_fixes(const Baseline *baseline, Trials *trials) {
     for (FixId id = 0; id < FIX_COUNT; id++)
         trials->best[id] = NAN;
-    trials->paced = baseline->time > 0 ? time_paced(baseline) : 0;
-    if (!(baseline->time > 0) || trials->paced > 0)
+    if (!(baseline->time > 0) || has_lost_work(baseline->lost_work))
+        return;
+    trials->paced = time_paced(baseline);
+    if (trials->paced > 0)
         return;
     Steps *chosen = NEW(Steps, 1);
     Steps *others = NEW(Steps, 1);
@@ -310,9 +327,7 @@ void search_fixes(const Baseline *baseline, Trials *trials) {
     chosen->count = chosen->count < MOST_STEPS_FOUND ? chosen->count : MOST_STEPS_FOUND;
     for (int i = 0; i < chosen->count; i++)
         leave_out_places(&quick, chosen, &chosen->at[i]);
-    for (int i = chosen->count - 1; i >= 0; i--)
-        if (!is_worth_a_finding(&quick, chosen, i))
-            take_out(chosen, i);
+    drop_the_worthless(&quick, chosen, trials);
     trials->count = chosen->count;
     memcpy(trials->steps, chosen->at, (size_t)chosen->count * sizeof *chosen->at);
     free(chosen);

@@ -27,6 +27,16 @@
 // In a loop that polls. usleep(100) takes about 160 us, and a longer gap may be real work.
 #define LONGEST_POLL_US 200.0
 
+// A thread that slept in a wait is back within 100 us of its work's end, so a wait that goes on for
+// longer is for something else.
+#define LONGEST_WAKING_US 200.0
+// With this percentage of a window's launches lost, or of its time in such waits, the GPU's idle
+// time cannot be believed.
+#define MOST_LOST_LAUNCHES 5.0
+#define MOST_UNEXPLAINED_WAITING 25.0
+// Past this percentage of error in the replay, nor can the savings.
+#define MOST_REPLAY_ERROR 10.0
+
 // Findings. Two runs of one program differ by up to 5%, so a smaller saving could not be checked.
 #define RUN_TO_RUN 0.05
 #define WORTH_NAMING RUN_TO_RUN

@@ -5,22 +5,23 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
+// A word such as "all_reduce" says nothing by itself, as kernels also reduce within a block.
 bool names_communication(const char *kernel) {
-    static const char *const signs[] = {
-        "nccl",
-        "nvshmem",
+    static const char *const signs[][2] = {
+        {"nccl", "Kernel"},
+        {"nvshmem", ""},
         // DeepEP, whose other kernels only work out a layout.
-        "::intranode::",
-        "::internode::",
-        "::internode_ll::",
-        "cross_device_reduce", // vLLM's own all-reduce
-        // TensorRT-LLM, FlashInfer and PyTorch's symmetric memory.
-        "allreduce",
-        "_all_reduce",
-        "multimem_all_gather",
-    };
+        {"::intranode::", ""},
+        {"::internode::", ""},
+        {"::internode_ll::", ""},
+        {"::cross_device_reduce_", ""}, // vLLM's and SGLang's own
+        {"tensorrt_llm::", "allreduce"},
+        {"flashinfer::", "allreduce"},
+        // PyTorch's symmetric memory.
+        {"multimem_all_", "_kernel"},
+        {"_shot_all_reduce_kernel", ""}};
     for (int i = 0; i < COUNT_OF(signs); i++)
-        if (strcasestr(kernel, signs[i]))
+        if (strstr(kernel, signs[i][0]) && strcasestr(kernel, signs[i][1]))
             return !strstr(kernel, "get_dispatch_layout");
     return false;
 }

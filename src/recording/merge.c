@@ -24,6 +24,22 @@ static bool has_fact(const Recording *recording, RecordKind kind) {
     return false;
 }
 
+int tensorboard_stem(const char *name) {
+    const char *ending = strstr(name, ".pt.trace");
+    const char *time = ending ? memrchr(name, '.', (size_t)(ending - name)) : NULL;
+    return time ? (int)(time - name) : 0;
+}
+
+bool names_a_host(const char *name) {
+    for (const char *at = strchr(name, '_'); at; at = strchr(at + 1, '_')) {
+        const char *end = at + 1 + strspn(at + 1, "0123456789");
+        if (end > at + 1 && *end == '.' &&
+            (isdigit((unsigned char)end[1]) || tensorboard_stem(at) > 0))
+            return true;
+    }
+    return false;
+}
+
 // As in "rank3.json", "worker_12.pt.trace.json" or "ranks/3". NONE if it has none.
 static int rank_in_name(const char *name) {
     static const char *const words[] = {"rank", "worker"};
@@ -41,6 +57,9 @@ static int rank_in_name(const char *name) {
 static void add_what_the_part_implies(Recording *part, const char *name) {
     if (part->processes == 1 && !has_fact(part, RECORD_RANK) && rank_in_name(name) != NONE)
         recording_add(part, (Record){.amount = rank_in_name(name), .kind = RECORD_RANK});
+    if (part->processes == 1 && !names_a_host(basename(name)))
+        recording_add(part, (Record){.name = (uint32_t)span_name_add(&part->names, basename(name)),
+                                     .kind = RECORD_SOURCE});
     bool has_clocks = has_fact(part, RECORD_CLOCK);
     for (int process = 0; process < part->processes && !has_clocks; process++)
         recording_add(

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define RECORDS_FOLDER "STREAMLAB_RECORDS" // the variable that says where
@@ -13,7 +14,15 @@
 #define SAMPLES_SUFFIX ".samples"
 #define MAPS_SUFFIX ".maps" // a copy of its /proc/self/maps
 
-enum { LONGEST_NAME = 65536 };
+enum { LONGEST_NAME = 65536, MOST_RECORDS = 20000000 };
+
+// Of a trace. A machine with little memory may need a lower limit.
+static inline long most_records(void) {
+    enum { FEWEST = 1000 };
+    const char *asked = getenv("STREAMLAB_MOST_RECORDS");
+    long most = asked ? strtol(asked, NULL, 10) : 0;
+    return most >= FEWEST && most < MOST_RECORDS ? most : MOST_RECORDS;
+}
 
 static inline bool names_records(const char *file) {
     const char *suffix = strstr(file, RECORDS_SUFFIX);
@@ -71,6 +80,8 @@ typedef enum {
     // Of a kernel: `id` stands for its group of ranks, and `amount` is its message's bytes.
     // `shared` is its Peer.
     RECORD_COLLECTIVE,
+    RECORD_CUT_SHORT, // the program had more to do when the recording ended
+    RECORD_SOURCE,    // `name` is the file that the process comes from
     RECORD_KINDS,
 } RecordKind;
 
@@ -143,6 +154,7 @@ static inline Digest digest_of_call(const Record *call) {
 
 static inline bool record_is_named(const Record *record) {
     return record->kind == RECORD_CALL || record->kind == RECORD_KERNEL ||
+           record->kind == RECORD_SOURCE ||
            (record->kind == RECORD_RANGE && record->variety != RANGE_FRAME);
 }
 

@@ -20,6 +20,7 @@ struct RecordLog {
     int file;
     Names names;
     KnownCall calls[CALLS_KEPT];
+    long count;
     int filling;
     size_t used;
     char batches[2][BATCH_BYTES]; // one is filled while the other is written
@@ -81,9 +82,17 @@ bool record_log_put(RecordLog *log, Record record, const char *name) {
     if (name)
         record.name = record.kind == RECORD_CALL ? number_of_call(log, name) : number_of(log, name);
     put(log, &record, sizeof record);
+    log->count++;
     bool is_new = log->names.count > known;
     pthread_mutex_unlock(&log->batch_lock);
     return is_new;
+}
+
+long record_log_count(RecordLog *log) {
+    pthread_mutex_lock(&log->batch_lock);
+    long count = log->count;
+    pthread_mutex_unlock(&log->batch_lock);
+    return count;
 }
 
 void record_log_save(RecordLog *log) {

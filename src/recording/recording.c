@@ -28,6 +28,8 @@ static Records *list_for(Recording *recording, RecordKind kind) {
     case RECORD_PAGE_FAULTS:
     case RECORD_CONNECTIONS:
     case RECORD_EAGER_LOADING:
+    case RECORD_CUT_SHORT:
+    case RECORD_SOURCE:
         return &recording->facts;
     default:
         return &recording->work;

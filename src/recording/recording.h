@@ -10,7 +10,10 @@
 #define PROGRAM_WAS_KILLED "the program was killed"
 #define PROGRAM_LEFT_WITH "the program left with status "
 
-enum { MOST_RECORDS = 20000000, MOST_GPUS = UINT8_MAX + 1 };
+#define OWN_PROFILER_HINT \
+    "A profiler in the program, such as torch.profiler, takes them away, so run it without"
+
+enum { MOST_GPUS = UINT8_MAX + 1 };
 
 typedef struct {
     Record *at;

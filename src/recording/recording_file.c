@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/printable.h"
@@ -63,43 +64,89 @@ static void put_text(FILE *out, const char *text) {
     fputs(text, out);
 }
 
-static void put_records(FILE *out, Records records, Numbers *last_by_kind) {
-    for (int i = 0; i < records.count; i++) {
-        Numbers numbers = numbers_of(&records.at[i]);
-        Numbers *last = &last_by_kind[records.at[i].kind];
-        uint64_t changed = 0;
-        for (int at = 0; at < NUMBER_COUNT; at++)
-            changed |= (uint64_t)(numbers.of[at] != last->of[at]) << at;
-        put_number(out, records.at[i].kind);
-        put_number(out, changed);
-        for (int at = 0; at < NUMBER_COUNT; at++) {
-            uint64_t difference = numbers.of[at] - last->of[at];
-            if (difference) // with its sign in the lowest bit
-                put_number(out, difference << 1 ^ -(difference >> 63));
+#define LEFT_OUT UINT32_MAX
+
+// Gives each name's number in the file, or LEFT_OUT for one that is only a source line's text.
+static uint32_t *number_names(const Recording *recording, Quoting quoting, uint32_t *count) {
+    uint32_t all = (uint32_t)recording->names.count;
+    uint32_t *numbers = NEW(uint32_t, all + 1); // the last is for a number that is no name's
+    const Record *facts = recording->facts.at;
+    for (int i = 0; i < recording->facts.count && quoting == WITHOUT_SOURCE; i++)
+        if (facts[i].kind == RECORD_SITE)
+            numbers[MIN(all, facts[i].shared)] = LEFT_OUT;
+    const Records lists[] = {recording->facts, recording->calls, recording->work,
+                             recording->ranges};
+    for (int i = 0; i < COUNT_OF(lists); i++)
+        for (const Record *record = lists[i].at; record < lists[i].at + lists[i].count; record++) {
+            if (record_is_named(record) || record->kind == RECORD_SITE)
+                numbers[MIN(all, record->name)] = 0;
+            if (record->kind == RECORD_SITE)
+                numbers[MIN(all, record->owner)] = numbers[MIN(all, record->correlation - 1)] = 0;
         }
-        *last = numbers;
-    }
+    *count = 0;
+    for (uint32_t i = 0; i < all; i++)
+        numbers[i] = numbers[i] == LEFT_OUT ? LEFT_OUT : (*count)++;
+    numbers[all] = LEFT_OUT;
+    return numbers;
 }
 
-bool recording_save(const Recording *recording, Path path, Error *error) {
+typedef struct {
+    FILE *out;
+    const uint32_t *numbers; // by name
+    uint32_t name_count;
+    Numbers last_by_kind[RECORD_KINDS];
+} Writer;
+
+static uint32_t renumbered(const Writer *writer, uint32_t name) {
+    return writer->numbers[MIN(writer->name_count, name)];
+}
+
+static void put_record(Writer *writer, Record record) {
+    if (record_is_named(&record) || record.kind == RECORD_SITE)
+        record.name = renumbered(writer, record.name);
+    if (record.kind == RECORD_SITE) {
+        record.owner = renumbered(writer, record.owner);
+        record.shared = renumbered(writer, record.shared);
+        record.correlation = renumbered(writer, record.correlation - 1) + 1;
+    }
+    Numbers numbers = numbers_of(&record);
+    Numbers *last = &writer->last_by_kind[record.kind];
+    uint64_t changed = 0;
+    for (int at = 0; at < NUMBER_COUNT; at++)
+        changed |= (uint64_t)(numbers.of[at] != last->of[at]) << at;
+    put_number(writer->out, record.kind);
+    put_number(writer->out, changed);
+    for (int at = 0; at < NUMBER_COUNT; at++) {
+        uint64_t difference = numbers.of[at] - last->of[at];
+        if (difference) // with its sign in the lowest bit
+            put_number(writer->out, difference << 1 ^ -(difference >> 63));
+    }
+    *last = numbers;
+}
+
+bool recording_save(const Recording *recording, Path path, Quoting quoting, Error *error) {
     Output output;
     if (!output_open(&output, path, error))
         return false;
     FILE *out = output.file;
+    uint32_t kept = 0;
+    uint32_t *numbers = number_names(recording, quoting, &kept);
     fputs(FIRST_LINE, out);
     put_number(out, (uint64_t)recording->zero);
     put_number(out, (uint64_t)recording->processes);
     put_text(out, recording->note.text);
-    put_number(out, (uint64_t)recording->names.count);
+    put_number(out, kept);
     for (int i = 0; i < recording->names.count; i++)
-        put_text(out, recording->names.at[i]);
+        if (numbers[i] != LEFT_OUT)
+            put_text(out, recording->names.at[i]);
     put_number(out, (uint64_t)recording_size(recording));
-    Numbers last_by_kind[RECORD_KINDS] = {0};
-    put_records(out, recording->facts, last_by_kind);
-    put_records(out, recording->calls, last_by_kind);
-    put_records(out, recording->work, last_by_kind);
-    put_records(out, recording->ranges, last_by_kind);
-    put_records(out, recording->samples, last_by_kind);
+    Writer writer = {out, numbers, .name_count = (uint32_t)recording->names.count};
+    const Records lists[] = {recording->facts, recording->calls, recording->work, recording->ranges,
+                             recording->samples};
+    for (int list = 0; list < COUNT_OF(lists); list++)
+        for (int i = 0; i < lists[list].count; i++)
+            put_record(&writer, lists[list].at[i]);
+    free(numbers);
     return output_close(&output, error);
 }
 

@@ -7,6 +7,9 @@
 
 #define RECORDING_FILE "recording.bin"
 
-bool recording_save(const Recording *recording, Path path, Error *error);
+// A line of source may hold a secret, such as a token that is passed to a login.
+typedef enum { WITHOUT_SOURCE, WITH_SOURCE } Quoting;
+
+bool recording_save(const Recording *recording, Path path, Quoting quoting, Error *error);
 // The file may be a stranger's. Free the recording after a failure too.
 bool recording_load(Recording *recording, Path path, Error *error);

@@ -16,11 +16,11 @@ static const char *short_path(const char *file) {
     if (*file && file[1] == ':' && file[2] && strchr("\\/", file[2])) // a profile from Windows
         return strrchr(file, file[2]) + 1;
     if (*file != '/')
-        return file;
+        return strstr(file, "../") ? strrchr(file, '/') + 1 : file;
     Path here;
     size_t length = getcwd(here.text, sizeof here.text) ? strlen(here.text) : 0;
     bool is_below = length > 1 && strncmp(file, here.text, length) == 0 && file[length] == '/';
-    return is_below ? file + length + 1 : strrchr(file, '/') + 1;
+    return is_below && !strstr(file, "../") ? file + length + 1 : strrchr(file, '/') + 1;
 }
 
 uint32_t recording_add_site(Recording *recording, Site site) {
@@ -58,6 +58,14 @@ Site site_of_record(const Record *record, const Names *names) {
                   .caller = (int)MIN(record->id, INT32_MAX),
                   .authorship = record->block ? (Authorship)MIN(record->block - 1, OF_THE_USER)
                                               : authorship_of_python(file)};
+}
+
+void recording_quote(Recording *recording, const char *file, int line, const char *text) {
+    Records facts = recording->facts;
+    for (Record *fact = facts.at; fact < facts.at + facts.count; fact++)
+        if (fact->kind == RECORD_SITE && fact->amount == line &&
+            strcmp(site_of_record(fact, &recording->names).file, file) == 0)
+            fact->shared = (uint32_t)span_name_add(&recording->names, text);
 }
 
 // The lists have a space on each side of every word.

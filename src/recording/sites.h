@@ -20,6 +20,8 @@ typedef struct {
 
 // Gives its number, from 1. The recording keeps its own copy of the words, with a short path.
 uint32_t recording_add_site(Recording *recording, Site site);
+// Gives this text to the sites at that line.
+void recording_quote(Recording *recording, const char *file, int line, const char *text);
 // For a record of the kind RECORD_SITE. The words are the recording's.
 Site site_of_record(const Record *record, const Names *names);
 

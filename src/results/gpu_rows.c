@@ -41,6 +41,9 @@ const Field gpu_fields[] = {
     FIGURE("sms_used_percent", FIELD_REAL, sms_used),
     FIGURE("sure_fixes_save_us", FIELD_REAL, sure_fixes),
     FIGURE("floor_us", FIELD_REAL, floor),
+    FIGURE("lost_launches_percent", FIELD_REAL, lost_work.launches),
+    FIGURE("unexplained_waits_percent", FIELD_REAL, lost_work.waiting),
+    FIGURE("share_of_run_percent", FIELD_REAL, share_of_run),
     {0},
 };
 

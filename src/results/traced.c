@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/json.h"
+#include "explain/warnings.h"
 #include "recording/recording_file.h"
 #include "results/earlier.h"
 #include "results/gpu_rows.h"
@@ -103,6 +104,7 @@ static const Field rank_fields[] = {
     {"range", FIELD_TEXT, MEMBER(RankRow, range)},
     {"file", FIELD_TEXT, MEMBER(RankRow, file)},
     {"line", FIELD_INT, MEMBER(RankRow, line)},
+    {"source", FIELD_TEXT, MEMBER(RankRow, source), .optional = true},
     {0},
 };
 
@@ -287,16 +289,43 @@ void explanation_print_json(FILE *out, const Explanation *explanation, const Met
     }
     json_put(root, "assumed", clauses_of(meta->assumed.text));
     json_put(root, "notes", clauses_of(explanation->note.text));
+    Warnings warnings = warnings_about(explanation);
+    json_t *clauses = json_array();
+    for (int i = 0; i < warnings.count; i++)
+        json_add(clauses, json_text(warnings.at[i].text));
+    json_put(root, "warnings", clauses);
     json_print(out, root, JSON_INDENT(1) | JSON_REAL_PRECISION(JSON_DIGITS));
     fputc('\n', out);
 }
 
+// The saved recording gains the lines of source that the page shows, and no others.
+static bool add_quoted_lines(Path path, const Explanation *explanation, Error *error) {
+    const Finding *findings = explanation->findings;
+    bool quotes = false;
+    for (int i = 0; i < explanation->finding_count; i++)
+        quotes |= *findings[i].source != '\0';
+    if (!quotes)
+        return true;
+    Recording saved;
+    bool ok = recording_load(&saved, path, error);
+    for (int i = 0; i < explanation->finding_count; i++)
+        recording_quote(&saved, findings[i].file, findings[i].line, findings[i].source);
+    ok = ok && recording_save(&saved, path, WITH_SOURCE, error);
+    recording_free(&saved);
+    return ok;
+}
+
 Explanation *store_recording(const char *folder, Recording *recording, const Meta *meta,
                              Profile profile, ExplainOptions options, Error *error) {
-    if (!recording_save(recording, path_in(folder, RECORDING_FILE), error))
+    Path path = path_in(folder, RECORDING_FILE);
+    if (!recording_save(recording, path, WITHOUT_SOURCE, error))
         return NULL;
     profile.device = meta->device;
-    return explain(recording, &profile, &meta->trace_costs, options);
+    Explanation *explanation = explain(recording, &profile, &meta->trace_costs, options);
+    if (add_quoted_lines(path, explanation, error))
+        return explanation;
+    explanation_free(explanation);
+    return NULL;
 }
 
 // It is made from the other files, so that it holds just what a later report of them prints.

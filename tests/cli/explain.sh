@@ -6,7 +6,7 @@ PROFILES=$ROOT/tests/fixtures/profiles
 test_a_profile_gives_the_report_the_page_and_the_marks() {
     exits 0 "$LAB" explain "$PROFILES/training-stacks.json.gz" --out r
     has out "training-stacks: 6 passes of 11.1 ms, as predicted with no tracer. The GPU is idle for"
-    has out "1. Pin the host memory: predicted to save 6.2"
+    has out "1. Pin the host memory: predicted to save 6.3"
     has out "training.py:34 is the start of load_batch"
     has out "Assumed: that the profiler adds"
     lacks out with_stack

@@ -79,7 +79,7 @@ test_lines_are_found_in_split_and_linked_debug_files_whatever_the_programs_name(
 test_a_launchs_arguments_are_compared_with_the_last_passs() {
     build app -g -O2
     traced -- ./app launch
-    has err "their arguments are the same in every pass"
+    has err "their arguments looked the same in every pass"
     traced -- ./app launch+counts
     has err "are passed a number that differs"
 }
@@ -151,4 +151,54 @@ test_a_console_script_and_a_spawned_worker_are_not_the_users_lines() {
         PYTHONPATH=$PWD/env/site-packages traced -- python3 $script "$CUDA"
         equal "$(path r kernel work file) $(path r kernel work library_file)" " tool.py"
     done
+}
+
+test_a_recording_keeps_only_the_lines_that_its_page_shows() {
+    build app -g -O2
+    traced -- ./app launch
+    equal "$(finding r line | head -1)" "$(line_of host.c launch)"
+    grep -a -q 'cudaLaunchKernel(length' r/recording.bin
+    equal "$(grep -a -c 'strstr(name' r/recording.bin)" 0
+    exits 0 "$LAB" explain r --out again --no-graphs
+    cmp r/findings.csv again/findings.csv
+}
+
+test_past_the_limit_every_file_is_cut_at_one_moment() {
+    build app -g -O2
+    STREAMLAB_MOST_RECORDS=1500 traced -- ./app launch
+    has err "the recording ends early, as it came to the limit of 1500 records"
+    holds "$(column r kernels) > 300 && $(column r kernels) < 700 && $(column r lost_launches_percent) == 0"
+    lacks err "did not end through exit"
+}
+
+# signalled HOW SIGNAL [ENV FLAG]: sends it to a job that saves its work on one signal, and gives up on a second.
+signalled() {
+    rm -rf r ready
+    setsid env --default-signal "${@:3}" "$LAB" trace --out r --no-graphs -- ./app checkpoint >out 2>err &
+    until [ -e ready ]; do sleep 0.02; done
+    kill -s "$2" -- "$([ "$1" = alone ] || echo -)$!"
+    wait $! || fail "$* ended with $?: $(cat err)"
+    has err "saved after 1 signal"
+    [ -s r/report.html ]
+}
+
+test_a_job_gets_each_signal_once_however_it_is_sent() {
+    build app -g -O2
+    for signal in TERM USR1 INT; do
+        signalled group $signal
+        signalled alone $signal
+    done
+    signalled alone INT --ignore-signal=INT
+}
+
+test_a_job_inherits_an_ignored_signal() {
+    # shellcheck disable=SC2016 # for the inner shell
+    exits 7 env --ignore-signal=INT,PIPE "$LAB" trace -- sh -c 'kill -INT $$ $PPID; kill -PIPE $$; sleep 0.2; exit 7'
+}
+
+test_ctrl_c_ends_a_shells_loop() {
+    # shellcheck disable=SC2016 # for the inner shell
+    exits 130 setsid --wait env --default-signal=INT bash -c \
+        'for turn in 1 2; do echo $turn; "$0" trace -- sh -c "kill -INT 0; sleep 5"; done' "$LAB"
+    equal "$(cat out)" 1
 }

@@ -20,6 +20,7 @@ test_an_archive_installs_and_works_with_its_source_gone() {
     cd "any folder" || return
     exits 0 "../moved away/bin/streamlab" predict "../moved away/share/streamlab/configs/fanout.ini"
     [ -s results/latest/graphs/time.png ]
+    has "../moved away/share/streamlab/NOTICES" "GNU LESSER GENERAL PUBLIC LICENSE"
     [ -s "../moved away/share/man/man1/streamlab.1" ]
 }
 

@@ -73,6 +73,10 @@ test_two_jobs_are_compared_rank_by_rank() {
     exits 0 "$LAB" compare a b
     has out "Rank 0 has no work in B."
     lacks out "Rank 1 has no work"
+    exits 1 "$LAB" compare a b --threshold 5%
+    has out "A has ranks 0 and 1 and B has ranks 1 and 2."
+    exits 1 "$LAB" compare a "$RANKS/rank1.json.gz" --threshold 5%
+    has out "B does not pass, as it cannot be set beside A."
 }
 
 test_what_is_wrong_with_the_files_is_said() {
@@ -101,12 +105,12 @@ for event in events: event['name'] = event['name'].replace('step', 'ProfilerStep
     has err "over the limit of 256 ranks"
 }
 
-# as_rank RANK OUT: it leaves records with a collective in them, once both ranks have begun.
+# as_rank RANK OUT [FLAG ...]: it leaves records with a collective in them, once both ranks have begun.
 as_rank() {
     # shellcheck disable=SC2016 # for the inner shell
-    RANK=$1 WORLD_SIZE=2 "$LAB" trace --no-graphs --out "$2" -- sh -c 'touch "begun$RANK"
+    RANK=$1 WORLD_SIZE=2 "$LAB" trace --no-graphs --out "$2" "${@:3}" -- sh -c 'touch "begun$RANK"
         until [ -e begun0 ] && [ -e begun1 ]; do sleep 0.05; done
-        LC_ALL=C sed s/count_down/nccl__down/ "$0" >"$STREAMLAB_RECORDS/a.records"' \
+        LC_ALL=C sed s/count_down/ncclKernel/ "$0" >"$STREAMLAB_RECORDS/a.records"' \
         "$ROOT/tests/fixtures/traces/loop.records" 2>>err
 }
 
@@ -126,4 +130,28 @@ test_a_rank_with_a_folder_to_itself_gets_its_own_results() {
     wait $!
     equal "$(fixes one)" "$(fixes zero)"
     [[ -s one/path.csv && ! -e one/ranks ]]
+}
+
+test_a_slip_in_a_question_or_a_range_does_not_cost_a_job_its_report() {
+    as_rank 0 r --what-if 'kernel:absent=0' --range absent &
+    as_rank 1 r --what-if 'kernel:absent=0' --range absent
+    wait $!
+    has err "'kernel:absent=0' matches nothing"
+    has err "the usual window is used"
+    equal "$(cells r/ranks.csv rank | xargs)" "0 1"
+}
+
+# As those that mp.spawn starts under srun do.
+test_processes_that_run_at_once_under_one_rank_are_each_a_rank() {
+    python3 - "$ROOT/tests/fixtures/traces/loop.records" <<'END'
+import struct, sys
+RANK = 35  # the kind of record
+records = open(sys.argv[1], "rb").read().replace(b"count_down", b"ncclKernel")
+for process in range(4):
+    rank = struct.pack("<qqqIIIIIHHHBBB3x", 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, RANK, 0, 0)
+    open(f"{process}.records", "wb").write(rank + records)
+END
+    exits 0 "$LAB" explain . --out r --no-graphs
+    equal "$(cells r/ranks.csv rank | xargs)" "0 1 2 3"
+    lacks out "more than once"
 }

@@ -80,6 +80,10 @@ test_a_poor_replay_is_warned_of() {
     cp "$RECORDINGS/pitfalls-grid-limit/recording.bin" r
     exits 0 "$LAB" explain r --no-graphs
     has err "% off the recorded time, so the savings are unreliable"
+    for format in text markdown json; do
+        exits 0 "$LAB" report results/latest --no-graphs --format $format
+        has out "so the savings are unreliable"
+    done
 }
 
 test_explain_refuses_what_is_not_a_whole_trace() {
@@ -130,8 +134,8 @@ test_no_signal_loses_the_run_or_leaves_its_folder() {
     export TMPDIR=$PWD/temporary
     replay 129 'leave none; kill -HUP $PPID; exec sleep 20' --no-graphs
     equal "$(column r peak)" 8
-    for signal in INT TERM HUP; do
-        FAKE_GPU=signal:$signal replay 0 "leave none" --no-graphs
+    for pair in INT:130 TERM:0 HUP:0; do
+        FAKE_GPU=signal:${pair%:*} replay "${pair#*:}" "leave none" --no-graphs
         equal "$(column r peak)" 8
     done
     rm -r r
@@ -215,6 +219,15 @@ test_records_that_cannot_be_saved_are_kept_and_can_be_explained() {
     holds "($(finding again saves_us) - 35000) ^ 2 < 300 ^ 2"
 }
 
+test_when_memory_runs_out_it_says_where_the_records_are() {
+    mkdir temporary
+    TMPDIR=$PWD/temporary ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=2:detect_leaks=0 \
+        replay 1 "leave serial" --no-graphs
+    has err "out of memory"
+    exits 0 "$LAB" explain "$(sed -n 's/.*run: streamlab explain //p' err)" --out again --no-graphs
+    equal "$(fixes again)" streams
+}
+
 test_a_recordings_folder_keeps_no_host_argument_or_unknown_variable() {
     mkdir private
     ln -s "$(command -v sh)" private/solver
@@ -254,4 +267,14 @@ test_a_first_release_folder_is_drawn_and_compared_with_a_new_one() {
     exits 0 "$LAB" explain first --out again --no-graphs
     exits 0 "$LAB" compare first again --threshold 5%
     has out "The window takes 40.9 ms in A"
+}
+
+test_the_manuals_check_fails_on_a_new_question_and_passes_on_an_old_one() {
+    awk '/^```/ { inside = 0 } /^jq / { inside = 1 } inside' "$ROOT/docs/ci.md" >check.sh
+    exits 0 "$LAB" explain "$RECORDINGS/pitfalls-none" --out before --no-graphs
+    exits 0 "$LAB" explain "$RECORDINGS/pitfalls-polling" --out after --no-graphs
+    exits 1 sh -e check.sh
+    has out "Stop waiting between launches"
+    cp after/explanation.json before
+    exits 0 sh -e check.sh
 }

@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         profile.device = imported.device;
         Recording again = {0};
         Path path = path_in(".", "fuzzed.bin");
-        if (!recording_save(&imported.recording, path, &error) ||
+        if (!recording_save(&imported.recording, path, WITHOUT_SOURCE, &error) ||
             !recording_load(&again, path, &error)) {
             tell("%s", error.text);
             abort();

@@ -20,6 +20,13 @@ test_a_period_is_reported_while_the_job_runs_on() {
     has err "the program runs on the program is done"
 }
 
+test_recording_stops_at_the_limit_and_the_job_runs_on() {
+    STREAMLAB_MOST_RECORDS=50000 job plain
+    has err "came to the limit of 50000 records"
+    has err "the program is done"
+    holds "$(column r kernels) > 5000 && $(column r kernels) < 25000 && $(column r lost_launches_percent) == 0"
+}
+
 test_a_kernel_that_never_ends_does_not_hang_the_job() {
     job stays --duration 300ms
     has err "the program is done"

@@ -72,6 +72,8 @@ test_pytorch_gets_its_verdicts() {
     traced python3 "$PROGRAMS/streams.py" item
     has err "then read values back less often"
     has err "streams.py:18 in item: torch.mm(matrix, matrix).sum().item()"
+    traced python3 "$PROGRAMS/streams.py" profiled
+    has err "A profiler in the program, such as torch.profiler, takes them away"
 }
 
 test_a_trace_sees_lines_ranges_and_buffers() {

@@ -1,6 +1,7 @@
 // host CASE: a program on tests/support/fake_cuda.c, whose host does something known between its
 // calls. tests/cli/host.sh looks for the lines by their comments.
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -89,12 +90,37 @@ static int launch(bool counts) {
     return 0;
 }
 
+static volatile sig_atomic_t signals;
+
+static void count_signal(int number) {
+    (void)number;
+    signals++;
+}
+
+static int checkpoint(void) {
+    const int numbers[] = {SIGTERM, SIGUSR1, SIGINT};
+    for (int i = 0; i < 3; i++)
+        sigaction(numbers[i], &(struct sigaction){.sa_handler = count_signal}, NULL);
+    cudaLaunchKernel(100, 0);
+    FILE *ready = fopen("ready", "w");
+    if (!ready || fclose(ready) != 0)
+        return 1;
+    for (double start = now_ms(); signals == 0 && now_ms() - start < 10000;) {
+        cudaLaunchKernel(1000, 0);
+        cudaStreamSynchronize();
+    }
+    crunch(200);
+    fprintf(stderr, "saved after %d signal\n", (int)signals);
+    return 0;
+}
+
 int main(int argc, char **argv) {
     const char *name = argc > 1 ? argv[1] : "";
-    int status = strcmp(name, "sleep") == 0  ? work_and_sleep()
-                 : strcmp(name, "lock") == 0 ? wait_for_a_lock()
-                 : strstr(name, "launch")    ? launch(strstr(name, "counts") != NULL)
-                                             : copy(name);
+    int status = strcmp(name, "sleep") == 0        ? work_and_sleep()
+                 : strcmp(name, "lock") == 0       ? wait_for_a_lock()
+                 : strcmp(name, "checkpoint") == 0 ? checkpoint()
+                 : strstr(name, "launch")          ? launch(strstr(name, "counts") != NULL)
+                                                   : copy(name);
     fputs("the program is done\n", stderr);
     return status;
 }

@@ -1,4 +1,4 @@
-"""PyTorch on several streams, as people write it: `streams.py small|item|overlap`."""
+"""PyTorch on several streams, as people write it: `streams.py small|item|overlap|profiled`."""
 
 import sys
 from collections.abc import Callable
@@ -40,5 +40,13 @@ def main(name: str) -> None:
     torch.cuda.synchronize()
 
 
+def profiled() -> None:
+    """The program's own profiler takes CUPTI over part way."""
+    main("item")
+    with torch.profiler.profile():
+        main("item")
+    main("item")
+
+
 if __name__ == "__main__":
-    main(sys.argv[1])
+    profiled() if sys.argv[1] == "profiled" else main(sys.argv[1])

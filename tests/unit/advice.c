@@ -3,22 +3,29 @@
 
 #include "script.h"
 
-static const Explanation *of_loads(const char *load, const char *launch) {
+// Each load waits for the kernel before it, which could have run beside the next.
+static const Explanation *of_loads(const char *load, const char *launch, int64_t length) {
     Script script = {{.processes = 1}, .now = SECOND, .grid = 1};
-    for (int step = 0; step < 20; step++) {
-        add_call(&script, load, script.now + 900 * MICROSECOND);
-        add_kernel(&script, label("kernel%d", step).text, 100 * MICROSECOND);
-        Records *calls = &script.recording.calls;
-        calls->at[calls->count - 2].name = (uint32_t)names_add(&script.recording.names, launch);
+    for (int64_t step = 0, end = 0; step < 6; step++) {
+        add_call(&script, load, MAX(end, script.now) + 300 * MICROSECOND);
+        end = add_launch(&script, (uint32_t)step, length);
+        Recording *recording = &script.recording;
+        recording->work.at[step].name =
+            (uint32_t)names_add(&recording->names, label("kernel%c", (int)('a' + step)).text);
+        recording->calls.at[2 * step + 1].name = (uint32_t)names_add(&recording->names, launch);
+        script.now += 30 * MICROSECOND;
     }
     return explanation_of(&script);
 }
 
-TEST(eager_loading_is_advised_only_for_what_the_runtime_loads) {
-    assert_near(saving_of(of_loads("cuLibraryLoadData", "cudaLaunchKernel"), FIX_EAGER), 19 * 900,
-                50);
-    assert_null(finding_of(of_loads("cuModuleLoadData", "cuLaunchKernel"), FIX_EAGER));
-    assert_null(finding_of(of_loads("cuLibraryLoadData", "cuLaunchKernel"), FIX_EAGER));
+TEST(eager_loading_is_advised_only_for_what_the_runtime_loads_and_that_holds_work_up) {
+    const int64_t length = 5 * MILLISECOND;
+    assert_near(saving_of(of_loads("cuLibraryLoadData", "cudaLaunchKernel", length), FIX_EAGER),
+                5 * 5300, 300);
+    assert_null(
+        finding_of(of_loads("cuLibraryLoadData", "cudaLaunchKernel", MICROSECOND), FIX_EAGER));
+    assert_null(finding_of(of_loads("cuModuleLoadData", "cuLaunchKernel", length), FIX_EAGER));
+    assert_null(finding_of(of_loads("cuLibraryLoadData", "cuLaunchKernel", length), FIX_EAGER));
 }
 
 // Small kernels beside a kernel of many waves, which they wait for or do not.
@@ -50,16 +57,21 @@ TEST(a_priority_is_advised_only_for_kernels_that_waited_and_have_none) {
 
 static void check_advice(const char *advice, const char *condition) {
     // Advice that has the first of these needs the second.
-    static const char *const needs[][2] = {{"blocking=False", "out="},
-                                           {"blocking=False", "synchronize()"},
-                                           {"torch.cuda.stream(s)", "record_stream()"},
-                                           {"second torch.cuda.Stream", "record_stream()"},
-                                           {"wait_stream(", "record_stream()"},
-                                           {"cupy.cuda.Stream(non_blocking=True)", "wait"},
-                                           {"cudaStreamNonBlocking", "wait"},
-                                           {"begin_capture()", "default stream"},
-                                           {"cudaStreamBeginCapture", "legacy default stream"},
-                                           {"priority=-1", "default stream"}};
+    static const char *const needs[][2] = {
+        {"blocking=False", "out="},
+        {"blocking=False", "synchronize()"},
+        {"torch.cuda.stream(s)", "record_stream()"},
+        {"second torch.cuda.Stream", "record_stream()"},
+        {"wait_stream(", "record_stream()"},
+        {"cupy.cuda.Stream(non_blocking=True)", "wait"},
+        {"cudaStreamNonBlocking", "wait"},
+        {"begin_capture()", "default stream"},
+        {"cudaStreamBeginCapture", "legacy default stream"},
+        {"priority=-1", "default stream"},
+        {"torch.cuda.graph", "zero_grad(set_to_none=False)"},
+        {"torch.cuda.graph", "capturable=True"},
+        {"begin_capture()", "cuBLAS, cuRAND, cuSOLVER or cuSPARSE"},
+        {"torch.cat them", "same operation"}};
     assert_true(strlen(advice) < sizeof((Finding){0}).advice);
     assert_true(!condition || strlen(condition) < sizeof((Finding){0}).condition);
     for (int i = 0; i < COUNT_OF(needs); i++)
@@ -103,4 +115,104 @@ TEST(a_frameworks_own_advice_names_no_call_of_the_runtime) {
                 for (const char *at = form->advice_in[framework]; at && (at = strstr(at, "cuda"));
                      at++)
                     assert_false(isupper((unsigned char)at[strlen("cuda")]));
+}
+
+TEST(only_what_cudas_rules_make_harmless_is_sure_and_the_rest_says_what_to_check) {
+    char sure[256] = "";
+    for (const Fix *fix = fixes; fix->name; fix++)
+        for (const Form *form = fix->forms; form < fix->forms + MOST_FORMS && form->edit; form++)
+            if (trust_of(form, &(Edit){0}) == TRUST_SURE)
+                APPEND(sure, "%s ", fix->name);
+            else
+                assert_true(*form->condition && *form->check);
+    assert_string_equal(sure, "pin connections eager priority prefetch share fetch ");
+}
+
+// Each copy takes 2 ms, of which pinning wins 1.7. Pinning its buffer costs 6.5 ms.
+static const Explanation *of_uploads(int passes, Record fact) {
+    Script script = new_script();
+    recording_add(&script.recording, fact);
+    for (int pass = 0; pass < passes; pass++) {
+        int64_t end = add_work(&script, RECORD_UPLOAD, 0, 0, 2 * MILLISECOND);
+        script.recording.work.at[script.recording.work.count - 1].variety = HOST_PAGEABLE;
+        script.now = script.recording.calls.at[script.recording.calls.count - 1].end = end;
+        add_kernel(&script, "step", MILLISECOND);
+    }
+    return explanation_of(&script);
+}
+
+TEST(a_fix_that_a_whole_run_does_not_repay_is_no_finding) {
+    const Record whole = {.kind = RECORD_PROCESS};
+    const Explanation *explanation = of_uploads(3, whole);
+    assert_null(finding_of(explanation, FIX_PIN));
+    assert_has(explanation->remarks->text, "this run is too short to repay");
+    const Finding *pin = finding_of(of_uploads(10, whole), FIX_PIN);
+    assert_near(pin->saves, 10 * 1690, 200);
+    assert_near(pin->once, 6453, 1);
+    const Record parts[] = {{.kind = RECORD_CUT_SHORT}, {.kind = RECORD_PROFILER, .variety = 1}};
+    for (int i = 0; i < COUNT_OF(parts); i++)
+        assert_near(saving_of(of_uploads(3, parts[i]), FIX_PIN), 3 * 1690, 100);
+}
+
+TEST(a_range_never_saves_more_than_the_kernels_leave) {
+    Script script = new_script();
+    for (int pass = 0; pass < 50; pass++, script.now += 5 * MILLISECOND)
+        add_kernel(&script, "step", 5 * MILLISECOND);
+    const Explanation *explanation = explanation_of(&script);
+    const Finding *overlap = finding_of(explanation, FIX_OVERLAP_HOST);
+    assert_near(overlap->saves, 49 * 5000, 5100);
+    assert_true(overlap->high <= explanation->gpus->untraced - 50 * 5000 + 1);
+}
+
+// Two kernels in each of 16 streams, which share fewer queues.
+static const Finding *queues_advice(int connections) {
+    Script script = new_script();
+    if (connections > 0)
+        recording_add(&script.recording,
+                      (Record){.amount = connections, .kind = RECORD_CONNECTIONS});
+    int64_t queue_free[8] = {0};
+    for (uint32_t stream = 0; stream < 16; stream++) {
+        int64_t *ready = &queue_free[stream % 8];
+        *ready = add_work(&script, RECORD_KERNEL, stream, *ready, 10 * MILLISECOND);
+        add_work(&script, RECORD_KERNEL, stream, *ready, 10 * MILLISECOND);
+    }
+    return finding_of(explanation_of(&script), FIX_CONNECTIONS);
+}
+
+TEST(a_number_of_connections_that_the_user_set_is_a_question) {
+    assert_true(queues_advice(0)->is_sure);
+    const Finding *asked = queues_advice(8);
+    assert_false(asked->is_sure);
+    assert_has(asked->check, "Megatron");
+    assert_near(asked->saves, 10e3, 200);
+}
+
+static const char *advice_for_kernels_called(const char *name) {
+    Script script = new_script();
+    for (int pass = 0; pass < 50; pass++)
+        add_kernel(&script, name, 20 * MICROSECOND);
+    return finding_of(explanation_of(&script), FIX_ASYNC)->advice;
+}
+
+TEST(only_cupys_own_kernels_make_a_program_cupys) {
+    assert_has(advice_for_kernels_called("cupy_add__float32"), "wait_event()");
+    assert_has(advice_for_kernels_called("occupy_sms"), "cudaStreamWaitEvent");
+}
+
+TEST(a_graph_in_cupy_stops_at_the_libraries_that_it_refuses_to_capture) {
+    static const char *const kernels[][2] = {{"ampere_sgemm_32x32_sliced1x4_nn", "cuBLAS"},
+                                             {"gen_sequenced<curandStateXORWOW>", "cuRAND"},
+                                             {"getrf_pivot<float>", "cuSOLVER"}};
+    for (int i = 0; i < COUNT_OF(kernels); i++) {
+        Script script = new_script();
+        for (int launch = 0; launch < 400; launch++, script.now += 10 * MICROSECOND) {
+            add_launch(&script, 0, MICROSECOND);
+            script.recording.work.at[launch].name = (uint32_t)names_add(
+                &script.recording.names,
+                launch % 8 ? label("cupy_%c", 'a' + launch % 8).text : kernels[i][0]);
+        }
+        const Finding *graph = finding_of(explanation_of(&script), FIX_GRAPH);
+        assert_has(graph->evidence, kernels[i][1]);
+        assert_in_range(graph->count, 7 * 48, 7 * 50);
+    }
 }

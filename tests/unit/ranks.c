@@ -290,7 +290,6 @@ TEST(a_fix_is_priced_for_the_job_and_names_the_ranks_that_need_it) {
     assert_non_null(finding);
     assert_near(finding->saves / STEPS, 2000, 250);
     assert_string_equal(finding->ranks, "rank 1");
-    assert_true(finding->is_sure);
     finding = reuse_beside(5900 * MICROSECOND);
     assert_true(!finding || finding->saves / STEPS < 150);
 }
@@ -329,6 +328,13 @@ TEST(each_librarys_kernels_are_known_as_communication) {
     assert_true(names_communication("void vllm::cross_device_reduce_1stage<half, 8>"));
     assert_false(names_communication("deep_ep::internode::get_dispatch_layout<256>"));
     assert_false(names_communication("at::native::reduce_kernel<512>"));
+    assert_true(names_communication("ncclAllReduceRingLLKernel_sum_f32"));
+    assert_true(
+        names_communication("void (anonymous namespace)::two_shot_all_reduce_kernel<float, 16>"));
+    assert_true(names_communication("void tensorrt_llm::kernels::oneShotAllReduceKernel<half>"));
+    assert_false(names_communication("block_all_reduce_sum"));
+    assert_false(names_communication("triton_poi_fused_all_reduce_0"));
+    assert_false(names_communication("warpAllReduceKernel"));
 }
 
 TEST(ranks_are_listed_in_runs) {

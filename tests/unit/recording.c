@@ -1,7 +1,10 @@
 // Reading the files that traced processes leave, and the one that a results folder keeps.
 #include "recording/recording.h"
 #include "base/file.h"
+#include "recording/evidence/copies.h"
 #include "recording/recording_file.h"
+#include "recording/sites.h"
+#include "recording/trace/call_names.h"
 #include "recording/tracer/collect.h"
 #include "support/testing.h"
 
@@ -90,11 +93,17 @@ TEST(a_saved_recording_comes_back_whole_and_a_cut_one_is_refused) {
     Error error;
     Recording saved = {.zero = 12345, .processes = 2, .note = {"a note"}};
     names_add(&saved.names, "k<float>(int*)");
-    for (int i = 0; i < 500; i++)
-        recording_add(&saved, random_record());
+    for (int i = 0; i < 500; i++) {
+        Record record = random_record();
+        if (record.kind == RECORD_SITE) // these are numbers of names
+            record.owner = record.shared = record.correlation = 0;
+        recording_add(&saved, record);
+    }
     Path path = path_in("build/checked", "recording.bin");
     Recording loaded;
-    assert_ok(recording_save(&saved, path, &error) && recording_load(&loaded, path, &error), error);
+    assert_ok(recording_save(&saved, path, WITH_SOURCE, &error) &&
+                  recording_load(&loaded, path, &error),
+              error);
     assert_same_records(saved.calls, loaded.calls);
     assert_same_records(saved.work, loaded.work);
     assert_same_records(saved.facts, loaded.facts);
@@ -112,4 +121,62 @@ TEST(a_saved_recording_comes_back_whole_and_a_cut_one_is_refused) {
     }
     free(bytes);
     recording_free(&saved);
+}
+
+TEST(a_saved_recording_keeps_no_line_of_source_unless_asked) {
+    Recording saved = {.processes = 1};
+    recording_add_site(&saved, (Site){"a.py", "main", "login(token)", 3, .range = "step"});
+    recording_add_site(&saved, (Site){"../../home/me/b.py", "work", "work", .line = 9});
+    recording_add(&saved, (Record){1, 2, .name = (uint32_t)names_add(&saved.names, "cudaFree")});
+    Error error;
+    Recording loaded;
+    Path path = path_in("build/checked", "recording.bin");
+    assert_ok(recording_save(&saved, path, WITHOUT_SOURCE, &error) &&
+                  recording_load(&loaded, path, &error),
+              error);
+    assert_int_equal(loaded.names.count, saved.names.count - 1);
+    Site first = site_of_record(&loaded.facts.at[0], &loaded.names);
+    assert_string_equal(
+        label("%s %s '%s' %s", first.file, first.function, first.text, first.range).text,
+        "a.py main '' step");
+    assert_string_equal(site_of_record(&loaded.facts.at[1], &loaded.names).file, "b.py");
+    assert_string_equal(loaded.names.at[loaded.calls.at->name], "cudaFree");
+    recording_free(&loaded);
+    recording_free(&saved);
+}
+
+static Seen seen_so_far;
+
+static void note_seen(uint32_t correlation, Seen seen) {
+    (void)correlation;
+    seen_so_far |= seen;
+}
+
+static void note_missed(const char *what) {
+    (void)what;
+    skip();
+}
+
+// One line uploads batches in turn, each to the memory that it had before.
+static Seen seen_of_batches(int batches) {
+    static char data[2][256] = {"one", "other"};
+    seen_so_far = 0;
+    for (int pass = 0; pass < 40; pass++)
+        copies_after_copy((Copy){(uintptr_t)data[pass % batches],
+                                 (uintptr_t)(100 * batches + pass % batches), sizeof *data,
+                                 .is_upload = true, .place = (uint64_t)batches});
+    return seen_so_far;
+}
+
+TEST(batches_that_take_turns_are_not_the_same_bytes) {
+    copies_start((Witness){note_seen, note_missed});
+    assert_int_equal(seen_of_batches(1), SEEN_SAME_BYTES);
+    assert_int_equal(seen_of_batches(2), 0);
+}
+
+TEST(a_call_that_only_asks_about_an_allocation_makes_none) {
+    assert_int_equal(call_facts("cuMemGetAllocationGranularity").action, DO_CALL);
+    assert_int_equal(call_facts("cuMemRetainAllocationHandle").action, DO_CALL);
+    assert_int_equal(call_facts("cuMemAddressFree").action, DO_SET_UP);
+    assert_int_equal(call_facts("cuMemAllocPitch").action, DO_MALLOC);
 }

@@ -215,7 +215,7 @@ TEST(each_pitfall_has_its_limit_and_the_saving_that_its_source_implies) {
 TEST(two_fixes_for_one_fault_save_no_more_together) {
     const Explanation *explanation = of_program("replica_annealer");
     assert_int_equal(explanation->finding_count, 2);
-    assert_near(explanation->gpus->all_fixes, explanation->findings[0].saves,
+    assert_near(explanation->gpus->all_fixes, saving_of(explanation, FIX_REORDER),
                 0.02 * explanation->gpus->all_fixes);
 }
 

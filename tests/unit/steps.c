@@ -113,10 +113,8 @@ static const Finding *poll_with(int64_t work) {
 }
 
 TEST(a_sleep_in_a_polling_loop_costs_what_it_oversleeps) {
-    assert_false(poll_with(150 * MICROSECOND)->is_sure);
-    const Finding *poll = poll_with(0);
-    assert_near(poll->saves / PASSES, 800, 40);
-    assert_true(poll->is_sure);
+    assert_near(poll_with(0)->saves / PASSES, 800, 40);
+    assert_non_null(poll_with(150 * MICROSECOND));
 }
 
 static const Explanation *of_frames(int64_t sleep) {
@@ -180,50 +178,22 @@ static void digest_launch(Script *script, int pointers) {
     last_call(script)->shared = 1;
 }
 
-// An upload, a kernel, a wait, and then `pause` us of the host's.
-static bool is_sure_of_the_wait(Seen upload, int64_t pause) {
-    Script script = new_script();
-    for (int pass = 0; pass < PASSES; pass++, script.now += pause * MICROSECOND) {
-        int64_t end = add_work(&script, RECORD_UPLOAD, 0, 0, 5 * MICROSECOND);
-        see(&script, upload);
-        end = add_work(&script, RECORD_KERNEL, 0, end, 20 * MICROSECOND);
-        digest_launch(&script, 1);
-        add_sync(&script, 0, end);
-    }
-    const Finding *finding = finding_of(explanation_of(&script), FIX_ASYNC);
-    assert_non_null(finding);
-    return finding->is_sure;
-}
-
-TEST(a_wait_is_surely_needless_only_if_nothing_is_refilled_or_done_after_it) {
-    assert_true(is_sure_of_the_wait(SEEN_LEFT_ALONE | SEEN_SAME_BYTES, 3));
-    assert_false(is_sure_of_the_wait(SEEN_LEFT_ALONE | SEEN_NEW_BYTES, 3));
-    assert_false(is_sure_of_the_wait(SEEN_LEFT_ALONE | SEEN_SAME_BYTES, 40));
-}
-
-typedef enum { NOTHING_ELSE, A_MOVING_POINTER, AN_UNKNOWN_LAUNCH, A_COPY } InGraph;
-
-static bool is_sure_of_the_graph(InGraph extra) {
+// The host may read a timer after the wait, and other input may change the launches.
+TEST(neither_a_dropped_wait_nor_a_graph_is_sure_however_alike_the_passes_were_seen_to_be) {
     Script script = pytorch_script();
-    for (int pass = 0; pass < PASSES; pass++) {
-        int64_t end = extra == A_COPY ? add_work(&script, RECORD_UPLOAD, 0, 0, MICROSECOND) : 0;
-        for (int i = 0; i < 10; i++, script.now += 20 * MICROSECOND) {
-            end = add_launch(&script, 0, 2 * MICROSECOND);
+    for (int pass = 0; pass < PASSES; pass++)
+        for (int i = 0; i < 10; i++, script.now += 3 * MICROSECOND) {
+            int64_t end = add_launch(&script, 0, 2 * MICROSECOND);
             last_work(&script)->name =
                 (uint32_t)names_add(&script.recording.names, step_label(i).text);
-            if (i > 0 || extra != AN_UNKNOWN_LAUNCH)
-                digest_launch(&script, i == 0 && extra == A_MOVING_POINTER ? 1 + pass : 1);
+            digest_launch(&script, 1);
+            if (i % 5 == 4)
+                add_sync(&script, 0, end + 10 * MICROSECOND);
         }
-        add_sync(&script, 0, end);
-    }
-    const Finding *finding = finding_of(explanation_of(&script), FIX_GRAPH);
-    assert_non_null(finding);
-    return finding->is_sure;
-}
-
-TEST(a_graph_is_sure_only_if_all_its_work_was_seen_to_stay_the_same) {
-    for (InGraph extra = NOTHING_ELSE; extra <= A_COPY; extra++)
-        assert_int_equal(is_sure_of_the_graph(extra), extra == NOTHING_ELSE);
+    const Explanation *explanation = explanation_of(&script);
+    assert_false(finding_of(explanation, FIX_ASYNC)->is_sure);
+    assert_false(finding_of(explanation, FIX_GRAPH)->is_sure);
+    assert_near(explanation->gpus->sure_fixes, 0, 0);
 }
 
 // Two threads launch kernels of 1 ms into one stream, side by side or in turns.
@@ -310,11 +280,10 @@ static void work_for(Script *script, int64_t length, SampledState state, uint32_
 }
 
 // An upload, a kernel and a download, then a wait, and then about 1 ms of the host's.
-static const Finding *overlap_with(Seen upload, Seen download, SampledState state, bool is_paced) {
+static const Finding *overlap_with(Seen upload, Seen download) {
     Script script = new_script();
     uint32_t working = add_frame(&script, "compress", 3, add_frame(&script, "main", 11, 0));
     for (int pass = 0; pass < PASSES; pass++) {
-        int64_t deadline = script.now + 2500 * MICROSECOND;
         int64_t end = add_work(&script, RECORD_UPLOAD, 0, 0, 100 * MICROSECOND);
         see(&script, upload);
         end = add_work(&script, RECORD_KERNEL, 0, end, (1000 + pass % 7) * MICROSECOND);
@@ -323,24 +292,20 @@ static const Finding *overlap_with(Seen upload, Seen download, SampledState stat
         end = add_work(&script, RECORD_DOWNLOAD, 0, end, 100 * MICROSECOND);
         see(&script, download);
         add_sync(&script, 0, end);
-        work_for(&script, is_paced ? deadline - script.now : MILLISECOND, state, working);
+        work_for(&script, MILLISECOND, STATE_RUNNING, working);
     }
     const Finding *finding = finding_of(explanation_of(&script), FIX_OVERLAP_HOST);
     assert_non_null(finding);
     return finding;
 }
 
-TEST(the_hosts_work_surely_overlaps_where_data_flows_only_one_way) {
-    assert_near(overlap_with(SEEN_NEW_BYTES, SEEN_UNREAD, STATE_RUNNING, false)->saves / PASSES,
-                1000, 50);
-    assert_true(overlap_with(SEEN_NEW_BYTES, SEEN_UNREAD, STATE_RUNNING, false)->is_sure);
-    assert_true(overlap_with(SEEN_SAME_BYTES, SEEN_READ, STATE_RUNNING, false)->is_sure);
-    assert_false(overlap_with(SEEN_NEW_BYTES, SEEN_READ, STATE_RUNNING, false)->is_sure);
-}
-
-TEST(a_host_that_waits_for_a_client_or_spins_to_a_deadline_is_only_asked_about) {
-    assert_false(overlap_with(SEEN_NEW_BYTES, SEEN_UNREAD, STATE_FILE, false)->is_sure);
-    assert_false(overlap_with(SEEN_NEW_BYTES, SEEN_UNREAD, STATE_RUNNING, true)->is_sure);
+// A download that seems unread may be read by write(), by another thread or at an unwatched word.
+TEST(what_was_seen_of_the_data_goes_into_the_check_and_proves_nothing) {
+    const Finding *unread = overlap_with(SEEN_NEW_BYTES, SEEN_UNREAD);
+    assert_near(unread->saves / PASSES, 1000, 50);
+    assert_false(unread->is_sure);
+    assert_null(strstr(unread->check, "was seen"));
+    assert_has(overlap_with(SEEN_NEW_BYTES, SEEN_READ)->check, "was seen both to read");
 }
 
 static const Finding *freeze_with(int collections) {
@@ -399,12 +364,12 @@ TEST(a_download_that_another_thread_makes_for_jax_is_waited_for) {
     assert_near(saving_of(explanation, FIX_ASYNC) / PASSES, 300 * 15 / 16.0, 30);
 }
 
-static bool is_sure_of_keeping(bool has_moving_pointer) {
+TEST(a_graph_that_is_built_for_each_launch_may_be_kept) {
     Script script = new_script();
     for (int pass = 0; pass < PASSES; pass++) {
         add_call(&script, "cudaStreamBeginCapture", script.now + MICROSECOND);
         add_call(&script, "cudaLaunchKernel", script.now + MICROSECOND);
-        digest_launch(&script, has_moving_pointer ? 1 + pass : 1);
+        digest_launch(&script, 1);
         add_call(&script, "cudaStreamEndCapture", script.now + MICROSECOND);
         add_call(&script, "cudaGraphInstantiate", script.now + 100 * MICROSECOND);
         int64_t end = add_launch(&script, 0, 20 * MICROSECOND);
@@ -413,12 +378,7 @@ static bool is_sure_of_keeping(bool has_moving_pointer) {
     }
     const Finding *finding = finding_of(explanation_of(&script), FIX_GRAPH);
     assert_near(finding->saves / PASSES, 103, 6);
-    return finding->is_sure;
-}
-
-TEST(a_graph_can_surely_be_kept_if_it_is_built_the_same_each_time) {
-    assert_true(is_sure_of_keeping(false));
-    assert_false(is_sure_of_keeping(true));
+    assert_false(finding->is_sure);
 }
 
 static double saving_on_slices(Script script, int slices) {

@@ -1,16 +1,30 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import os
+import socket
 import sys
 import tempfile
 import time
+import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from streamlab._explain import Profiler, StrPath, explain
 
 CLOCK_SLACK = 2.0  # seconds; some disks round their times
+# All the ranks of a job have the same of these, and two jobs that run at once do not.
+JOB_VARIABLES = ("MASTER_ADDR", "MASTER_PORT", "TORCHELASTIC_RUN_ID", "SLURM_JOB_ID", "SLURM_STEP_ID", "PMIX_NAMESPACE")
+
+cycles = itertools.count(1)  # of all the handlers, since a job may profile twice
+
+
+def job_name() -> str:
+    parts = [os.environ.get(name, "") for name in JOB_VARIABLES]
+    if os.environ.get("MASTER_ADDR") in ("localhost", "127.0.0.1", "::1"):  # so all its ranks are here
+        parts.append(socket.gethostname())
+    return f"{zlib.crc32(ascii(parts).encode()):08x}"
 
 
 def rank_and_world() -> tuple[int, int]:
@@ -34,13 +48,16 @@ def save(profiler: Profiler, parent: Path, cycle: int, began: float) -> list[Pat
         folder = new_folder(parent)
         profiler.export_chrome_trace(str(folder / "profile.json"))
         return [folder / "profile.json"]
-    gathering = parent / f"gathering-{cycle}"
+    gathering = parent / f"gathering-{job_name()}-{cycle}"
     gathering.mkdir(exist_ok=True)
-    draft = parent / f".rank{rank}-{cycle}.json"
+    own = gathering / f"rank{rank}.json"
+    if own.exists():  # from a job that was killed
+        own.rename(new_folder(parent) / own.name)
+    draft = own.with_name(f".{own.name}")
     profiler.export_chrome_trace(str(draft))
-    # A job that was killed may have left some ranks' files. The disk's own clock tells which are older than this job.
+    # Other ranks' files may be that job's too. The disk's own clock tells which are older than this one.
     since = draft.stat().st_mtime - (time.monotonic() - began) - CLOCK_SLACK
-    draft.replace(gathering / f"rank{rank}.json")
+    draft.replace(own)
     folder = new_folder(parent)
     with contextlib.suppress(FileNotFoundError):  # a rank has yet to save, or another was quicker
         if all((gathering / f"rank{other}.json").stat().st_mtime >= since for other in range(world)):
@@ -57,19 +74,17 @@ def handler(dir_name: StrPath = "results", *, what_if: str | Sequence[str] = ())
     """
     parent = Path(os.path.abspath(os.path.expanduser(dir_name)))
     began = time.monotonic()
-    cycle = 0
 
     def on_trace_ready(profiler: Profiler) -> None:
-        nonlocal cycle
-        cycle += 1
         profiles = []
         try:
-            profiles = save(profiler, parent, cycle, began)
+            profiles = save(profiler, parent, next(cycles), began)
             if profiles:
                 out = profiles[0].with_name("report")
                 print(f"{explain(profiles, what_if=what_if, out=out)}\nReport:  {out / 'report.html'}", file=sys.stderr)
-        except (RuntimeError, OSError) as error:
+        except Exception as error:  # such as a warning that the job has made an error
             kept = f"\nThe profile is kept in {profiles[0].parent}" if profiles else ""
-            print(f"streamlab: {error}{kept}", file=sys.stderr)
+            with contextlib.suppress(Exception):  # stderr may be closed
+                print(f"streamlab: {error}{kept}", file=sys.stderr)
 
     return on_trace_ready

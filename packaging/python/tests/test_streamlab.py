@@ -2,6 +2,8 @@
 
 import gzip
 import html
+import importlib.metadata
+import itertools
 import os
 import re
 import subprocess
@@ -90,7 +92,18 @@ def test_the_handler_never_stops_the_job(capsys):
     assert "already saved" in capsys.readouterr().err
 
 
-def save_as_rank(rank, monkeypatch):
+def test_the_handler_raises_nothing_whatever_fails(capsys, monkeypatch):
+    streamlab.handler(what_if="kernel:\0=1")(Profiler(TRAINING))
+    assert "The profile is kept in" in capsys.readouterr().err
+    with open(os.devnull, "w") as closed:
+        monkeypatch.setattr(sys, "stderr", closed)
+    streamlab.handler()(Profiler(TRAINING))
+    assert len(list(Path("results").glob("*/profile.json"))) == 2
+
+
+def save_as_rank(rank, monkeypatch, port="29500"):
+    monkeypatch.setenv("MASTER_PORT", port)
+    monkeypatch.setattr("streamlab._handler.cycles", itertools.count(1))
     job = SimpleNamespace(
         is_available=lambda: True, is_initialized=lambda: True, get_rank=rank.__int__, get_world_size=lambda: 2
     )
@@ -100,11 +113,24 @@ def save_as_rank(rank, monkeypatch):
 
 def test_the_last_rank_to_save_explains_the_job_and_not_a_killed_one(capsys, monkeypatch):
     save_as_rank(1, monkeypatch)
-    os.utime("results/gathering-1/rank1.json", (1e9, 1e9))
+    os.utime(next(Path("results").glob("gathering-*-1/rank1.json")), (1e9, 1e9))
     for rank, reports in ((0, 0), (1, 1)):
         save_as_rank(rank, monkeypatch)
         assert capsys.readouterr().err.count("Rank 1 holds the others up") == reports
-    assert len(os.listdir("results")) == 1
+    assert sorted(len(list(folder.glob("rank*.json"))) for folder in Path("results").iterdir()) == [1, 2]
+
+
+def test_two_jobs_in_one_folder_are_kept_apart(capsys, monkeypatch):
+    for rank, port, reports in ((0, "1", 0), (1, "2", 0), (0, "2", 1), (1, "1", 1)):
+        save_as_rank(rank, monkeypatch, port)
+        assert capsys.readouterr().err.count("Rank 1 holds the others up") == reports
+    assert len(list(Path("results").glob("*/rank*.json"))) == 4
+
+
+def test_the_package_carries_its_libraries_licences():
+    notices = next(file for file in importlib.metadata.files("streamlab-cuda") if file.name == "NOTICES").read_text()
+    for part in ("To link it with another build", "elfutils", "GNU LESSER GENERAL PUBLIC LICENSE"):
+        assert part in notices
 
 
 def test_a_profilers_one_export_outlives_a_bad_question(monkeypatch, tmp_path):

@@ -37,12 +37,6 @@ bool is_selected(Edit *edit, int op) {
     return true;
 }
 
-bool may_change(Edit *edit, int op, bool is_shown) {
-    bool may = is_selected(edit, op) && (is_shown || !edit->selection.only_sure);
-    edit->doubts += may && !is_shown;
-    return may;
-}
-
 void blame(Edit *edit, int op) {
     PUSH(edit->blamed, edit->count, edit->plan.ops[op].origin);
 }
@@ -76,12 +70,6 @@ int wait_after(const Edit *edit, int op) {
                    !follows_cpu_work(&edit->plan.ops[next])
                ? next
                : NONE;
-}
-
-bool may_use_host_memory(const Edit *edit, const Op *kernel) {
-    return (kernel->seen & SEEN_HOST_MEMORY) ||
-           (edit->trace->framework == PLAIN_CUDA &&
-            !edit->trace->origins[kernel->origin].digest.numbers);
 }
 
 bool is_read_back(const Plan *plan, const Op *op) {

@@ -12,8 +12,7 @@ enum { MOST_LEFT_OUT = 8 };
 
 // Where a fix is to be made.
 typedef struct {
-    bool only_sure;                   // only where the recording shows that it can be
-    uint64_t left_out[MOST_LEFT_OUT]; // and not at these places
+    uint64_t left_out[MOST_LEFT_OUT]; // not at these places
     int left_out_count;
     bool spares_unexplained; // host time that nothing explains is taken for the program's own
 } Selection;
@@ -31,15 +30,17 @@ typedef struct {
     int *blamed;      // origins
     bool blames_gaps; // what it changes is the time before their calls
     int count;
-    int doubts;         // changes that rest on something that the recording does not show
     bool has_blockers;  // waits or copies keep it from being made whole
     bool is_by_place;   // it asks is_selected()
     double once;        // what it costs once, or NAN
     int site;           // the line to change where that makes no call, or NONE
     char evidence[480]; // a clause
     char refusal[400];  // why it cannot be made where it would help, as a clause; or empty
-    char advice[640];   // these two take the place of the form's, where the case calls for others
+    // These take the place of the form's, where the case calls for others. A condition makes even a
+    // sure form a question.
+    char advice[640];
     const char *condition;
+    const char *seen; // a sentence on what the trace saw of the data, to go with the check; or NULL
 } Edit;
 
 // The edit takes over its plan.
@@ -47,8 +48,6 @@ void edit_open(Edit *edit);
 void edit_close(Edit *edit);
 
 bool is_selected(Edit *edit, int op);
-// Whether to make a change at a selected place, which the recording may or may not show to be safe.
-bool may_change(Edit *edit, int op, bool is_shown);
 void blame(Edit *edit, int op);
 // Takes back the blame for what is too rare.
 void require_repeats(Edit *edit);
@@ -72,8 +71,6 @@ static inline bool was_always(const Op *op, Seen seen, Seen opposite) {
     return (op->seen & seen) && !(op->seen & opposite);
 }
 
-// Only a live trace shows whether a kernel is given host memory, which a framework's seldom is.
-bool may_use_host_memory(const Edit *edit, const Op *kernel);
 // A download so small that it is a value to look at, and not data.
 bool is_read_back(const Plan *plan, const Op *op);
 bool is_titled(const Trace *trace, int scope, const char *title);

@@ -2,19 +2,16 @@
 #include "base/alloc.h"
 #include "explain/fixes/fixes.h"
 
-#define QUIET_US 10.0 // two launches' time
-
 // What a thread has issued since it last waited.
 typedef struct {
     int stream; // NONE for nothing, or SEVERAL
     int last;
     int last_before; // the batch before's, or NONE
     uint64_t buffers;
-    uint64_t streams;   // a bit for each
-    uint64_t kernels;   // those that every one of its streams runs
-    bool is_read;       // the host was seen to read one of its downloads
-    bool has_download;  // that one, or any since its last kernel
-    bool may_be_shared; // the host may touch some memory that it uses
+    uint64_t streams;  // a bit for each
+    uint64_t kernels;  // those that every one of its streams runs
+    bool is_read;      // the host was seen to read one of its downloads
+    bool has_download; // that one, or any since its last kernel
 } Batch;
 
 typedef struct {
@@ -22,17 +19,6 @@ typedef struct {
     uint64_t *kernels; // by stream: a bit for each of its kernels' names
     int after_uploads;
 } Lifter;
-
-// An upload with new bytes was refilled, perhaps just after the wait. That is safe while it is
-// pageable, but not once it has been pinned too.
-static bool may_be_shared(const Edit *edit, const Op *op) {
-    if (op->action == DO_H2D)
-        return (op->seen & SEEN_NEW_BYTES) ||
-               (!op_is_pageable_copy(&edit->plan, op) && !(op->seen & SEEN_SAME_BYTES));
-    if (op->action == DO_D2H)
-        return !op_blocks(&edit->plan, op);
-    return op->action == DO_KERNEL && may_use_host_memory(edit, op);
-}
 
 static void add_to_batch(const Lifter *lifter, Batch *batch, int index) {
     const Edit *edit = lifter->edit;
@@ -48,7 +34,6 @@ static void add_to_batch(const Lifter *lifter, Batch *batch, int index) {
     batch->is_read |= is_download && (op->seen & SEEN_READ);
     batch->has_download =
         is_download || batch->is_read || (batch->has_download && op->action != DO_KERNEL);
-    batch->may_be_shared |= may_be_shared(edit, op);
 }
 
 // NONE if this thread or another has something else to do first, which may need the wait.
@@ -96,14 +81,6 @@ static bool may_be_lanes(const Lifter *lifter, Batch batch, const Op *next) {
                               next->buffers && batch.buffers && !(next->buffers & batch.buffers)));
 }
 
-// Even a little work of the host's, such as a signal to another process, may need the wait.
-static bool is_quiet_between(const Edit *edit, int wait, int work) {
-    double own = 0;
-    for (int op = wait; op != work; op = edit->next[op])
-        own += edit->plan.ops[edit->next[op]].recorded.own_work;
-    return own < QUIET_US;
-}
-
 // Where the wait may order one stream after another, the device keeps that order.
 static void lift_wait(Lifter *lifter, int index, Batch batch) {
     Edit *edit = lifter->edit;
@@ -115,7 +92,7 @@ static void lift_wait(Lifter *lifter, int index, Batch batch) {
         return;
     int next = work_held_back(edit, index, batch);
     if (next == NONE) {
-        if (is_uploads_own(edit, index, batch) && may_change(edit, index, false)) {
+        if (is_uploads_own(edit, index, batch) && is_selected(edit, index)) {
             blame(edit, index);
             drop_call(&edit->plan.ops[index]);
             lifter->after_uploads++;
@@ -124,10 +101,8 @@ static void lift_wait(Lifter *lifter, int index, Batch batch) {
     }
     int stream = edit->plan.ops[next].stream;
     bool crosses = batch.stream != stream;
-    bool are_lanes =
-        crosses && !edit->selection.only_sure && may_be_lanes(lifter, batch, &ops[next]);
-    if (!may_change(edit, index,
-                    !batch.may_be_shared && !are_lanes && is_quiet_between(edit, index, next)))
+    bool are_lanes = crosses && may_be_lanes(lifter, batch, &ops[next]);
+    if (!is_selected(edit, index))
         return;
     Op *op = &edit->plan.ops[index];
     blame(edit, index);
@@ -147,7 +122,7 @@ static void lift_copy(Edit *edit, int index) {
     int next = work_straight_after(edit, index);
     if (!op->synchronous || op_is_pageable_copy(&edit->plan, op) || next == NONE ||
         (op->action == DO_D2H && edit->plan.ops[next].action != DO_D2H) ||
-        !may_change(edit, index, op->action == DO_H2D && !may_be_shared(edit, op)))
+        !is_selected(edit, index))
         return;
     blame(edit, index);
     op->synchronous = false;

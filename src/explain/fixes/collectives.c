@@ -1,5 +1,7 @@
 // bucket and overlap-communication. Both need the other ranks' recordings, since one rank's
 // collectives include its waits for them.
+#include <string.h>
+
 #include "base/alloc.h"
 #include "base/stats.h"
 #include "explain/fixes/fixes.h"
@@ -41,6 +43,14 @@ static int next_alike(const Edit *edit, int first) {
     return NONE;
 }
 
+// A framework's user joins the tensors, which would scramble a gather's or a scatter's result.
+static bool can_be_bucketed(const Edit *edit, const Op *op) {
+    const Plan *plan = &edit->plan;
+    return is_shared_with_others(plan, op) &&
+           (edit->trace->framework == PLAIN_CUDA ||
+            strstr(plan->names->at[plan->tasks[op->task].name], "AllReduce"));
+}
+
 // The last of the run does for them all. Gives the operation after it.
 static int fill_bucket(Edit *edit, int first, int *buckets) {
     Plan *plan = &edit->plan;
@@ -74,7 +84,7 @@ void bucket_collectives(Edit *edit) {
     int *busy_until = NEW(int, plan->thread_count);
     int buckets = 0;
     for (int i = 0; i < plan->op_count; i++)
-        if (i >= busy_until[plan->ops[i].thread] && is_shared_with_others(plan, &plan->ops[i]))
+        if (i >= busy_until[plan->ops[i].thread] && can_be_bucketed(edit, &plan->ops[i]))
             busy_until[plan->ops[i].thread] = fill_bucket(edit, i, &buckets);
     free(busy_until);
     SET_TEXT(edit->evidence,

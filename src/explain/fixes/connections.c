@@ -21,6 +21,8 @@ void add_queues(Edit *edit) {
     free(places);
     free(used);
     plan->startup.connections = MOST_CONNECTIONS;
+    if (edit->trace->sets_connections || connections != DEFAULT_CONNECTIONS)
+        edit->condition = "nothing relies on the value that is set now";
     SET_TEXT(
         edit->evidence,
         "%d streams share %d hardware queue%s, where work that must wait holds up all behind it",

@@ -30,7 +30,8 @@ static bool load_early(Edit *edit, int index) {
     bool waited = op->drains;
     blame(edit, index);
     op->loads = op->drains = false;
-    edit->once += recorded_or(op->recorded.call, 0);
+    double call = recorded_or(op->recorded.call, 0);
+    edit->once += waited ? fmin(call, LOADING_CALL_US) : call; // the rest of it was that wait
     if (op_is_queued(op))
         op->recorded.call = fminf(op->recorded.call, (float)edit->profile->host.launch);
     else
@@ -63,18 +64,15 @@ void load_beforehand(Edit *edit) {
             waited += is_a_load_call(&plan->ops[op]) && load_early(edit, op);
         waited += load_early(edit, i);
     }
-    // A load or two that hold nothing up are only the program's start.
-    if (waited == 0)
-        require_repeats(edit);
-    edit->doubts = waited == 0; // the time only moves
+    if (waited == 0) // so their time would only move
+        edit->count = 0;
     if (brings_libraries(edit))
         SET_TEXT(edit->advice,
                  "Run each of these kernels once beforehand, on data that does not matter. "
                  "CUDA_MODULE_LOADING=EAGER would also load every kernel of the program's "
                  "libraries, which can take seconds.");
-    SET_TEXT(edit->evidence, "code is loaded at its first use, %d time%s", edit->count,
-             plural(edit->count));
-    if (waited > 0)
-        APPEND(edit->evidence, ", and %d of those waited for all the work that was running",
-               waited);
+    SET_TEXT(edit->evidence,
+             "code is loaded at its first use, %d time%s, and %d of those waited for all the work "
+             "that was running",
+             edit->count, plural(edit->count), waited);
 }

@@ -14,10 +14,21 @@
     9.0 // `make run CONFIG=configs/launch-modes.ini` builds 16 in 140 to 190 us
 enum { FEWEST_NODES = 3, NODES_A_LAUNCH = 256, MOST_STOPS = 8, MOST_STOPS_NAMED = 3 };
 
-// CuPy refuses to call cuSPARSE while a stream is being captured.
-static bool is_forbidden(const Edit *edit, const Op *op) {
-    return edit->trace->framework == CUPY && op->action == DO_KERNEL &&
-           strstr(edit->plan.names->at[edit->plan.tasks[op->task].name], "cusparse");
+// CuPy raises an error when it is asked to call one of these during a capture. Gives that library,
+// by the names of its kernels, or NULL.
+static const char *forbidden_library(const Edit *edit, const Op *op) {
+    static const char *const signs[][2] = {
+        {"cusparse", "cuSPARSE"}, {"curand", "cuRAND"},    {"rng_config", "cuRAND"},
+        {"cusolver", "cuSOLVER"}, {"getrf", "cuSOLVER"},   {"potrf", "cuSOLVER"},
+        {"geqr", "cuSOLVER"},     {"syevj", "cuSOLVER"},   {"gesvd", "cuSOLVER"},
+        {"cublas", "cuBLAS"},     {"xmma_gemm", "cuBLAS"}, {"nvjet_", "cuBLAS"},
+        {"_sgemm_", "cuBLAS"},    {"_dgemm_", "cuBLAS"},   {"cutlass::Kernel", "cuBLAS"}};
+    if (edit->trace->framework != CUPY || op->action != DO_KERNEL)
+        return NULL;
+    for (int i = 0; i < COUNT_OF(signs); i++)
+        if (strstr(edit->plan.names->at[edit->plan.tasks[op->task].name], signs[i][0]))
+            return signs[i][1];
+    return NULL;
 }
 
 // The host must be there for it.
@@ -25,7 +36,7 @@ static bool stops_capture(const Edit *edit, const Op *op) {
     if (op->action == DO_NOTHING || op_is_in_graph(op) || op->node)
         return false;
     return op_blocks(&edit->plan, op) || op_is_pageable_copy(&edit->plan, op) ||
-           is_forbidden(edit, op) || op->action == DO_MALLOC || op->action == DO_QUERY;
+           forbidden_library(edit, op) || op->action == DO_MALLOC || op->action == DO_QUERY;
 }
 
 static bool can_be_captured(const Edit *edit, const Op *op) {
@@ -116,9 +127,8 @@ static void name_stops(const Edit *edit, const int *firsts, int *counts, int pla
         if (counts[best] == 0 || 2 * counts[best] < MIN(most, edit->passes->count))
             return;
         counts[best] = 0;
-        Label line = is_forbidden(edit, &edit->plan.ops[firsts[best]])
-                         ? label("the calls of cuSPARSE")
-                         : line_of(edit, firsts[best]);
+        const char *library = forbidden_library(edit, &edit->plan.ops[firsts[best]]);
+        Label line = library ? label("the calls of %s", library) : line_of(edit, firsts[best]);
         if (!strstr(stops->lines, line.text))
             APPEND(stops->lines, "%s%s", named++ ? ", " : "", line.text);
     }
@@ -168,7 +178,6 @@ static void weigh_arguments(Edit *edit) {
         same += seen == SEEN_SAME_LAUNCH;
         other += (seen & ~SEEN_SAME_LAUNCH) || !edit->trace->origins[*origin].digest.numbers;
     }
-    edit->doubts += other > 0 || same == 0;
     if (shapes > edit->count / 100) {
         edit->condition = "the shapes can be made the same in every pass";
         APPEND(edit->evidence, "; %d of them %s shape from the pass before", shapes,
@@ -177,14 +186,12 @@ static void weigh_arguments(Edit *edit) {
         APPEND(edit->evidence, "; %d of them %s passed a number that differs from the last pass's",
                numbers, numbers == 1 ? "is" : "are");
     } else if (same > 0 && other == 0) {
-        APPEND(edit->evidence, "; their arguments are the same in every pass");
+        APPEND(edit->evidence, "; their arguments looked the same in every pass");
     }
 }
 
 static void weigh_stops(Edit *edit, const Stops *stops) {
-    Framework framework = edit->trace->framework;
     edit->has_blockers = stops->a_pass > 1.5 || (stops->a_pass > 0.5 && stops->in_a_library);
-    edit->doubts += edit->has_blockers || (framework != PLAIN_CUDA && framework != PYTORCH);
     if (edit->has_blockers)
         APPEND(edit->evidence,
                ". The whole pass cannot be one graph, since %s, so this is for a graph of each "

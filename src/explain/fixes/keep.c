@@ -21,7 +21,7 @@ static void drop_uploads(Edit *edit, Seen seen, const char *what) {
 }
 
 void upload_once(Edit *edit) {
-    drop_uploads(edit, SEEN_SAME_BYTES, "the same bytes as the one before");
+    drop_uploads(edit, SEEN_SAME_BYTES, "the same bytes as the one before it");
 }
 
 void keep_on_device(Edit *edit) {

@@ -1,12 +1,6 @@
 // overlap-host: the host does its own work while the device is busy, and not while it is idle.
-#include <sys/param.h>
-
 #include "base/alloc.h"
-#include "base/stats.h"
 #include "explain/fixes/fixes.h"
-
-#define MOSTLY 0.8 // the share of the time for which the host must have been seen at work
-enum { MOST_PASSES_COMPARED = 200 };
 
 // A sleep, a lock and the collector come when they will.
 static bool follows_movable_work(const Edit *edit, int index) {
@@ -20,41 +14,12 @@ static bool follows_movable_work(const Edit *edit, int index) {
     return 2 * time < op->recorded.own_work;
 }
 
-// Whether the device may get something from what the host has worked out.
-static bool may_be_fed(const Edit *edit, const Op *op) {
-    if (op->action == DO_H2D)
-        return !was_always(op, SEEN_SAME_BYTES, SEEN_NEW_BYTES);
-    return op->action == DO_KERNEL &&
-           (may_use_host_memory(edit, op) || (op->seen & ~(SEEN_SAME_LAUNCH | SEEN_COUNTING)));
-}
-
-// Whether the host may get something from it before it next issues work.
-static bool may_inform(const Edit *edit, const Op *op) {
-    if (op->action == DO_D2H)
-        return !was_always(op, SEEN_UNREAD, SEEN_READ);
-    return op->action == DO_KERNEL && may_use_host_memory(edit, op);
-}
-
-// The host's work can move if it needs nothing from the device, or the device nothing from it.
-static bool flows_both_ways(const Edit *edit) {
-    bool feeds = false;
-    bool informs = false;
-    for (const Op *op = edit->plan.ops; op < edit->plan.ops + edit->plan.op_count; op++) {
-        feeds |= may_be_fed(edit, op) || op->node;
-        informs |= may_inform(edit, op) || op->node;
-    }
-    return feeds && informs;
-}
-
-// A host that spins until a deadline works less whenever the rest of a pass takes longer.
-static bool makes_up_time(const Passes *passes, const double *moved) {
-    double *rest = NEW(double, passes->count);
-    for (int i = 0; i < passes->count; i++)
-        rest[i] = passes->bounds[i + 1] - passes->bounds[i] - moved[i];
-    bool does = passes->count < FEWEST_FOR_INTERVAL ||
-                robust_slope(rest, moved, MIN(passes->count, MOST_PASSES_COMPARED)) < -0.5;
-    free(rest);
-    return does;
+// Then the upload may well be made from the download.
+static bool was_seen_to_read_and_refill(const Plan *plan) {
+    Seen seen = 0;
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        seen |= op->seen;
+    return (seen & SEEN_READ) && (seen & SEEN_NEW_BYTES);
 }
 
 typedef struct {
@@ -64,9 +29,8 @@ typedef struct {
 } Since;
 
 typedef struct {
-    double time, seen_awake;
-    double *in_pass; // as recorded
-    int wait;        // the last that was blamed
+    double time;
+    int wait; // the last that was blamed
 } Moved;
 
 static void move_work(Edit *edit, int index, Since since, Moved *moved) {
@@ -78,12 +42,7 @@ static void move_work(Edit *edit, int index, Since since, Moved *moved) {
         return;
     if (moved->wait != since.wait)
         blame(edit, moved->wait = since.wait);
-    Op *op = &edit->plan.ops[index];
-    moved->in_pass[pass_holding(edit->passes, edit->trace, op->origin - 1)] +=
-        edit->trace->origins[op->origin].gap;
-    Gap gap = gap_before(edit->trace, op->origin);
-    moved->seen_awake += gap.of[DOING_OWN_WORK] + gap.of[DOING_HELPER];
-    moved->time += move_host_work(op, &edit->plan.ops[since.wait]);
+    moved->time += move_host_work(&edit->plan.ops[index], &edit->plan.ops[since.wait]);
 }
 
 // With two buffers, the work that followed a wait can come before it. What follows a single value
@@ -91,7 +50,7 @@ static void move_work(Edit *edit, int index, Since since, Moved *moved) {
 void work_before_waiting(Edit *edit) {
     const Plan *plan = &edit->plan;
     Since *threads = NEW(Since, plan->thread_count);
-    Moved moved = {.in_pass = NEW(double, edit->passes->count + 1), .wait = NONE};
+    Moved moved = {.wait = NONE};
     for (int i = 0; i < plan->op_count && !edit->has_page_faults; i++) {
         Op *op = &plan->ops[i];
         Since *since = &threads[op->thread];
@@ -110,12 +69,9 @@ void work_before_waiting(Edit *edit) {
             since->wait = i;
     }
     require_repeats(edit);
-    // Only samples show that the host works, and does not wait for a client.
-    edit->doubts = edit->count == 0 || edit->trace->recorder != BY_STREAMLAB ||
-                   moved.seen_awake < MOSTLY * moved.time || flows_both_ways(edit) ||
-                   makes_up_time(edit->passes, moved.in_pass);
     free(threads);
-    free(moved.in_pass);
+    if (was_seen_to_read_and_refill(plan))
+        edit->seen = "The host was seen both to read its downloads and to upload new data.";
     SET_TEXT(edit->evidence,
              "the host waits for the device %d times and then works by itself, for %s in all",
              edit->count, about_time(moved.time).text);

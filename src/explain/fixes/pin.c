@@ -14,13 +14,14 @@ static bool would_gain(const Edit *edit, const Op *op) {
 }
 
 // The host goes on waiting for a download that it asked to wait for, or that it may be looking at.
-// Of several in a row it waits for the last.
+// Of several in a row it waits for the last. It also waits for an upload whose buffer it was seen
+// to rewrite.
 static bool must_wait(const Edit *edit, int index) {
     const Op *ops = edit->plan.ops;
     const Op *op = &ops[index];
     int next = op_after(edit, index);
     if (op->action == DO_H2D)
-        return false;
+        return op->seen & SEEN_REWRITTEN;
     if (next != NONE && follows_cpu_work(&ops[next]))
         return true;
     if ((next != NONE && ops[next].action == DO_D2H && ops[next].stream == op->stream) ||
@@ -30,15 +31,6 @@ static bool must_wait(const Edit *edit, int index) {
            work_of(&edit->plan, op)->bytes <= LARGEST_VALUE;
 }
 
-// An upload's buffer must stay as it is. A download is safe if a wait follows it, or nothing reads
-// it.
-static bool is_safe_to_let_go(const Edit *edit, int index) {
-    const Op *op = &edit->plan.ops[index];
-    if (op->action == DO_H2D)
-        return was_always(op, SEEN_LEFT_ALONE, SEEN_REWRITTEN);
-    return wait_after(edit, index) != NONE || was_always(op, SEEN_UNREAD, SEEN_READ);
-}
-
 static void pin_copy(Edit *edit, int index, bool waits, int *pinned_tasks) {
     Plan *plan = &edit->plan;
     Op *op = &plan->ops[index];
@@ -46,7 +38,6 @@ static void pin_copy(Edit *edit, int index, bool waits, int *pinned_tasks) {
         Task pinned = plan->tasks[op->task];
         pinned.work.host_memory = HOST_PINNED;
         pinned_tasks[op->task] = plan_add_task(plan, pinned);
-        edit->once += transfer_us(pinned.work.bytes, PINNING_GB_S);
     }
     op->task = pinned_tasks[op->task];
     op->recorded.duration = NAN;
@@ -96,19 +87,38 @@ static void tell_copies(Edit *edit, const Copies *copies, bool are_uploads) {
         APPEND(edit->evidence, ", and %sholds the host", is_one ? "" : "each ");
 }
 
+// Each upload of a pass is taken to have a buffer of its own, which a download of the same size and
+// later passes use again.
+static double pinning_us(const Edit *edit) {
+    const Plan *recorded = &edit->trace->plan;
+    Ids sizes = {0};
+    int *uploads = NEW(int, edit->count); // by size
+    int *downloads = NEW(int, edit->count);
+    for (const int *origin = edit->blamed; origin < edit->blamed + edit->count; origin++) {
+        const Op *op = &recorded->ops[*origin];
+        int size = ids_add(&sizes, (uint64_t)work_of(recorded, op)->bytes);
+        (op->action == DO_H2D ? uploads : downloads)[size]++;
+    }
+    double bytes = 0;
+    for (int i = 0; i < sizes.count; i++)
+        bytes += (double)sizes.keys[i] *
+                 ceil(fmax(uploads[i], downloads[i]) / fmax(1, edit->passes->count));
+    ids_free(&sizes);
+    free(uploads);
+    free(downloads);
+    return transfer_us((int64_t)bytes, PINNING_GB_S);
+}
+
 static void pin_all(Edit *edit, bool keeps_waits) {
     int *pinned_tasks = list_of_none(edit->plan.task_count);
     Copies uploads = {0};
     Copies downloads = {0};
     int let_go = 0;
-    edit->once = 0;
     for (int i = 0; i < edit->plan.op_count; i++) {
         const Op *op = &edit->plan.ops[i];
-        if (!would_gain(edit, op))
+        if (!would_gain(edit, op) || !is_selected(edit, i))
             continue;
         bool waits = keeps_waits || must_wait(edit, i);
-        if (!may_change(edit, i, waits || is_safe_to_let_go(edit, i)))
-            continue;
         Copies *copies = op->action == DO_H2D ? &uploads : &downloads;
         *copies = (Copies){copies->count + 1, copies->waited_for + (wait_after(edit, i) != NONE),
                            copies->bytes + (double)work_of(&edit->plan, op)->bytes,
@@ -118,6 +128,7 @@ static void pin_all(Edit *edit, bool keeps_waits) {
         pin_copy(edit, i, waits, pinned_tasks);
     }
     free(pinned_tasks);
+    edit->once = pinning_us(edit);
     if (!keeps_waits && let_go == 0) // which is the other form
         edit->count = 0;
     bool mostly_uploads = uploads.time >= downloads.time && uploads.count > 0;

@@ -22,7 +22,7 @@ void wait_instead_of_polling(Edit *edit) {
         double awake = gap - time_titled(edit, next, ASLEEP);
         bool sleeps = 2 * awake < gap;
         bool is_a_loop = is_repeated[i] || asks_again(edit, i, edit->next[next]);
-        if (!(sleeps || is_a_loop) || !may_change(edit, i, sleeps && awake < LEAST_OWN_WORK_US))
+        if (!(sleeps || is_a_loop) || !is_selected(edit, i))
             continue;
         is_repeated[next] = true;
         sleeping += gap;

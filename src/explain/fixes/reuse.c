@@ -119,16 +119,6 @@ static double empty_lines(Edit *edit, const Habits *habits) {
     return time;
 }
 
-// A free waits for the whole device, which a program with several streams may rely on.
-static bool frees_across_streams(const Edit *edit, const Habits *habits) {
-    int stream = NONE;
-    for (const Op *op = edit->plan.ops;
-         op < edit->plan.ops + edit->plan.op_count && habits->frees_recur; op++)
-        if (op->action == DO_KERNEL)
-            stream = one_or_several(stream, op->stream);
-    return stream == SEVERAL;
-}
-
 void set_up_once(Edit *edit) {
     const Plan *plan = &edit->plan;
     Habits habits = habits_of(plan);
@@ -150,8 +140,7 @@ void set_up_once(Edit *edit) {
             time += empty_pass(edit, &habits, pass_start[thread], copies[thread]);
         }
     }
-    edit->doubts = frees_across_streams(edit, &habits);
-    edit->once = time / fmax(1, edit->passes->count);
+    edit->once = time / fmax(FEWEST_REPEATS, edit->passes->count);
     free(habits.uses);
     free(pass_start);
     free(copies);

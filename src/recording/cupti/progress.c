@@ -85,7 +85,7 @@ static void finish_early(void) {
 }
 
 static void *keep_time(void *unused) {
-    for (int saves = 1; now_ns() < process.until; saves++) {
+    for (int saves = 1; now_ns() < process.until && !record_file_is_full(); saves++) {
         usleep(SAVE_EVERY_US);
         if (!process.period.by_profiler && now_ns() >= process.period.from)
             begin(true);

@@ -14,6 +14,7 @@ enum { MOST_MAP_BYTES = 1 << 26 };
 
 static Path path;
 static RecordLog *call_log, *work_log;
+static long most;
 static atomic_bool has_new_stacks;
 
 static int create(const char *suffix) {
@@ -28,6 +29,7 @@ bool record_file_open(const char *folder) {
     int work = folder && calls >= 0 ? create(WORK_SUFFIX) : calls;
     if (work < 0)
         return false;
+    most = most_records();
     call_log = record_log_open(calls);
     work_log = record_log_open(work);
     return true;
@@ -55,6 +57,10 @@ void record_file_put(Record record, const char *name) {
     if (record_log_put(is_activity ? work_log : call_log, record, name) &&
         record.kind == RECORD_STACK)
         has_new_stacks = true;
+}
+
+bool record_file_is_full(void) {
+    return record_log_count(call_log) + record_log_count(work_log) > most;
 }
 
 void record_file_save(void) {

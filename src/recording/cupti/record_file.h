@@ -14,6 +14,8 @@ Board *record_file_open_board(Error *error);
 void record_file_put(Record record, const char *name);
 // Has the report say what is missing from the trace.
 void record_file_note(const char *what);
+// Whether it has as many records as a trace may.
+bool record_file_is_full(void);
 void record_file_save(void);
 // The stacks' addresses mean nothing without a copy of /proc/self/maps. This makes one if there are
 // new stacks.

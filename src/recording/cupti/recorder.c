@@ -65,16 +65,17 @@ const char *recorder_library_path(void) {
     return dladdr(cupti_optional("cuptiSubscribe"), &library) ? library.dli_fname : NULL;
 }
 
+// The subscription comes first. It fails if another profiler has CUPTI, which is then left alone.
 bool recorder_prepare(Coverage coverage, RecordSink *new_sink, Error *error) {
     sink = new_sink;
     covered = coverage;
+    bool has_calls = coverage != RECORD_ONLY_KERNELS;
     return recorder_is_available(error) &&
+           (!has_calls || callbacks_start(coverage == RECORD_EVERYTHING ? sink : NULL, error)) &&
            CUPTI(cuptiActivityRegisterTimestampCallback(host_time)) &&
            CUPTI(cuptiActivityRegisterCallbacks(give_buffer, take_buffer)) &&
-           (coverage == RECORD_ONLY_KERNELS ||
-            (switch_kind(CUPTI_ACTIVITY_KIND_STREAM, true, error) &&
-             switch_kind(CUPTI_ACTIVITY_KIND_DEVICE, true, error) &&
-             callbacks_start(coverage == RECORD_EVERYTHING ? sink : NULL, error)));
+           (!has_calls || (switch_kind(CUPTI_ACTIVITY_KIND_STREAM, true, error) &&
+                           switch_kind(CUPTI_ACTIVITY_KIND_DEVICE, true, error)));
 }
 
 // Work is recorded within the time that calls are, so that all of it has its call.

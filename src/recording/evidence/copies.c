@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/ids.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "recording/evidence/fingerprint.h"
 #include "recording/evidence/watch.h"
@@ -27,6 +28,12 @@ typedef struct {
     bool was_read_whole;
 } History;
 
+// The copies of one size from one line.
+typedef struct {
+    uint32_t count;
+    uintptr_t device; // the latest one's
+} Place;
+
 static struct {
     Witness witness;
     _Atomic int64_t paid_until; // nothing more is looked at before then
@@ -34,7 +41,7 @@ static struct {
     atomic_bool cannot_watch, cannot_read;
     pthread_mutex_t lock;
     History histories[KEPT];
-    uint32_t place_counts[KEPT];
+    Place places[KEPT];
 } all = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 typedef struct {
@@ -101,11 +108,14 @@ static void keep(History history) {
     pthread_mutex_unlock(&all.lock);
 }
 
-static bool is_place_due(Copy copy) {
+// Gives it as it was before this copy.
+static Place count_at_place(Copy copy) {
     pthread_mutex_lock(&all.lock);
-    uint32_t count = ++all.place_counts[(copy.place + copy.size * 31) % KEPT];
+    Place *place = &all.places[(copy.place + copy.size * 31) % KEPT];
+    Place before = *place;
+    *place = (Place){before.count + 1, copy.device};
     pthread_mutex_unlock(&all.lock);
-    return is_due(count);
+    return before;
 }
 
 // Gives the history with this copy's bytes as the latest.
@@ -124,13 +134,16 @@ static History with_bytes(History history, Copy copy) {
     return history;
 }
 
-// Bytes are called the same only where all of them were compared.
-static void compare_upload(Copy copy, History before, History *now) {
+// Bytes are called the same only where all of them were compared, and the line's last upload went
+// to the same memory. Two batches that take turns at two buffers leave each buffer as it was.
+static void compare_upload(Copy copy, Place place, History before, History *now) {
     if (!before.skimmed || !now->skimmed)
         return;
     bool knows_whole = before.whole && now->whole;
     if (before.skimmed != now->skimmed || (knows_whole && before.whole != now->whole)) {
         all.witness.tell(copy.correlation, SEEN_NEW_BYTES);
+    } else if (!before.was_download && place.device != copy.device) {
+        return;
     } else if (knows_whole) {
         all.witness.tell(copy.correlation,
                          before.was_download ? SEEN_JUST_DOWNLOADED : SEEN_SAME_BYTES);
@@ -156,11 +169,14 @@ static void watch_download(Copy copy) {
         return;
     thread.watch = watch_open(copy.host, copy.size);
     thread.watched = (Pending){.copy = copy};
-    if (thread.watch.count > 0)
+    if (thread.watch.count > 0) {
         pthread_setspecific(at_thread_end, &thread.watch);
-    else if (!atomic_exchange(&all.cannot_watch, true))
-        all.witness.miss("whether the host reads its downloads was not seen, as this machine "
-                         "forbids the watchpoints of perf_event_open");
+    } else if (!atomic_exchange(&all.cannot_watch, true)) {
+        char note[200];
+        SET_TEXT(note, "whether the host reads its downloads was not seen, as %s",
+                 thread.watch.why_not);
+        all.witness.miss(note);
+    }
 }
 
 void copies_after_copy(Copy copy) {
@@ -169,7 +185,8 @@ void copies_after_copy(Copy copy) {
     now.count++;
     now.was_uploaded |= copy.is_upload;
     now.skimmed = now.whole = 0;
-    bool is_watched = is_place_due(copy) && now_ns() >= all.paid_until;
+    Place place = count_at_place(copy);
+    bool is_watched = is_due(place.count + 1) && now_ns() >= all.paid_until;
     // What has been begun is finished, though it runs over.
     bool is_compared = now.wholes_wanted > 0 || (is_due(now.count) && now.was_uploaded &&
                                                  (before.skimmed || now_ns() >= all.paid_until));
@@ -177,7 +194,7 @@ void copies_after_copy(Copy copy) {
         int64_t start = now_ns();
         if (copy.is_upload) {
             now = with_bytes(now, copy);
-            compare_upload(copy, before, &now);
+            compare_upload(copy, place, before, &now);
             remember_upload(copy, now.skimmed);
         } else {
             if (now.was_uploaded)

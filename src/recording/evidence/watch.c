@@ -34,6 +34,7 @@ Watch watch_open(uintptr_t address, size_t size) {
         size_t word = wanted > 1 ? (words - 1) * (size_t)watch.count / (size_t)(wanted - 1) : 0;
         watch.files[watch.count] = open_watchpoint(address + word * width, width);
         if (watch.files[watch.count] < 0) {
+            watch.why_not = perf_refusal(errno);
             watch_close(&watch);
             break;
         }

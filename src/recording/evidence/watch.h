@@ -10,7 +10,8 @@ enum { WATCHPOINTS = 4 }; // as many as a thread has
 
 typedef struct {
     int files[WATCHPOINTS];
-    int count; // 0 if none could be set
+    int count;           // 0 if none could be set
+    const char *why_not; // then a clause
 } Watch;
 
 // Each watchpoint covers up to 8 bytes. They are spread from the first byte to the last.

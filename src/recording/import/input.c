@@ -11,16 +11,55 @@
 
 enum { MOST_PACKED = 400 }; // real profiles pack to a 10th or a 60th
 
-static la_ssize_t read_file(struct archive *archive, void *context, const void **bytes) {
-    Input *input = context;
+static la_ssize_t read_packed(struct archive *archive, Input *input) {
     int size = gzread(input->file, input->packed, PIECE_BYTES);
     int trouble = Z_OK;
     gzerror(input->file, &trouble);
-    *bytes = input->packed;
     if (trouble == Z_OK)
         return size;
     archive_set_error(archive, errno, "%s", "reading failed");
     return -1;
+}
+
+static la_ssize_t read_zstd(struct archive *archive, Input *input) {
+    ZSTD_inBuffer *from = &input->zstd_input;
+    ZSTD_outBuffer to = {input->zstd_output, PIECE_BYTES, 0};
+    for (bool has_ended = false; to.pos == 0;) {
+        if (from->pos == from->size) {
+            la_ssize_t size = read_packed(archive, input);
+            if (size < 0 || (size == 0 && input->zstd_status == 0))
+                return size;
+            *from = (ZSTD_inBuffer){input->packed, (size_t)size, 0};
+            has_ended = size == 0;
+        }
+        input->zstd_status = ZSTD_decompressStream(input->zstd, &to, from);
+        if (ZSTD_isError(input->zstd_status) || (has_ended && to.pos == 0)) {
+            archive_set_error(archive, EIO, "zstd: %s",
+                              has_ended ? "cut off" : ZSTD_getErrorName(input->zstd_status));
+            return -1;
+        }
+    }
+    return (la_ssize_t)to.pos;
+}
+
+static la_ssize_t read_file(struct archive *archive, void *context, const void **bytes) {
+    enum { LARGEST_WINDOW_LOG = 31 };
+    Input *input = context;
+    if (!input->zstd) {
+        la_ssize_t size = read_packed(archive, input);
+        bool is_zstd =
+            !input->has_begun && size >= 4 && memcmp(input->packed, "\x28\xB5\x2F\xFD", 4) == 0;
+        input->has_begun = true;
+        *bytes = input->packed;
+        if (!is_zstd)
+            return size;
+        input->zstd = must_exist(ZSTD_createDCtx());
+        ZSTD_DCtx_setParameter(input->zstd, ZSTD_d_windowLogMax, LARGEST_WINDOW_LOG);
+        input->zstd_input = (ZSTD_inBuffer){input->packed, (size_t)size, 0};
+        input->zstd_output = NEW(unsigned char, PIECE_BYTES);
+    }
+    *bytes = input->zstd_output;
+    return read_zstd(archive, input);
 }
 
 static la_ssize_t read_member(struct archive *member, void *archive, const void **bytes) {
@@ -128,6 +167,8 @@ void input_close(Input *input) {
     archive_read_free(input->member);
     archive_read_free(input->archive);
     gzclose(input->file);
+    ZSTD_freeDCtx(input->zstd);
+    free(input->zstd_output);
     free(input->packed);
     free(input->piece);
 }
@@ -138,6 +179,6 @@ bool input_is_archive(const Input *input) {
 }
 
 bool input_is_packed(const Input *input) {
-    return !gzdirect(input->file) || input_is_archive(input) ||
+    return !gzdirect(input->file) || input->zstd || input_is_archive(input) ||
            archive_filter_count(input->archive) > 1;
 }

@@ -4,6 +4,7 @@
 
 #include <archive.h>
 #include <zlib.h>
+#include <zstd.h>
 
 #include "base/units.h"
 
@@ -16,6 +17,12 @@ enum { PIECE_BYTES = 1 << 18 };
 typedef struct {
     gzFile file; // libarchive would not check gzip's checksum
     unsigned char *packed;
+    // For a zstd file, since libarchive refuses the windows of zstd --long. Otherwise NULL.
+    ZSTD_DCtx *zstd;
+    ZSTD_inBuffer zstd_input;
+    size_t zstd_status; // 0 between frames
+    unsigned char *zstd_output;
+    bool has_begun;
     struct archive *archive; // its members; a lone file is the only one
     struct archive *member;  // the current one, which may be packed again; NULL past the last
     char name[256];          // of that member

@@ -146,7 +146,8 @@ static bool add_event(Reader *reader, Event event, Record record, Error *error) 
     }
     record.start = nanoseconds(event[START]);
     record.end = record.start + nanoseconds(event[DURATION]);
-    record.process = process_seen_at(&reader->processes, record.start);
+    record.process = record.end == 0 ? reader->processes.current
+                                     : process_seen_at(&reader->processes, record.start);
     return add_timed(reader->recording, record, error);
 }
 

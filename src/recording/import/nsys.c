@@ -58,6 +58,12 @@ typedef enum {
     SM_SHARED_LIMIT,
     ENGINES,
     MEMORY,
+    // The same, in the table of versions before 2022.
+    OLD_SMS,
+    OLD_SM_WARPS,
+    OLD_SM_BLOCKS,
+    OLD_SM_REGISTER_LIMIT,
+    OLD_SM_SHARED_LIMIT,
     COLUMN_COUNT,
 } Column;
 
@@ -111,6 +117,11 @@ static const char *const column_names[] = {"start",
                                            "maxShmemPerSm",
                                            "asyncEngines",
                                            "totalMemory",
+                                           "numMultiprocessors",
+                                           "maxWarpsPerMultiprocessor",
+                                           "maxBlocksPerMultiprocessor",
+                                           "maxRegistersPerMultiprocessor",
+                                           "maxSharedMemoryPerMultiprocessor",
                                            NULL};
 ONE_ROW_EACH(column_names, COLUMN_COUNT);
 
@@ -125,7 +136,6 @@ enum {
     PAGES_BETWEEN_DEVICES
 };
 enum { PAGEABLE = 0, PREFETCHED = 1 };
-enum { EVENT_SYNC = 1, STREAM_WAIT, STREAM_SYNC };
 enum { PUSHED_RANGE = 59, STARTED_RANGE };
 enum { BLOCKING_FLAG = 1, NULL_STREAM_FLAG = 3 };
 enum { ID_BITS = 24 }; // a global id is a machine, a pid and a thread
@@ -140,6 +150,9 @@ typedef struct {
     uint8_t *gpus; // for each of those
     Ids contexts;  // pairs of a process and a context
     uint8_t *context_gpus;
+    Ids waits;           // pairs of a process and the correlation of a call that waits
+    uint8_t *wait_kinds; // for each of those, the RecordKind of what it waits for
+    int migrations;      // that were left out
     bool saw_start, has_settings, has_whole_graphs;
 } Reader;
 
@@ -193,12 +206,14 @@ static int bounded(const Cells *cells, Column column, int most) {
 
 static bool take_gpu(void *context, const Cells *cells, Error *error) {
     (void)error;
-    Device *device = &((Reader *)context)->devices[(uint8_t)number_at(cells, ID)];
-    *device = (Device){.sms = bounded(cells, SMS, MOST_SMS),
-                       .threads_per_sm = WARP * bounded(cells, SM_WARPS, 1024),
-                       .blocks_per_sm = bounded(cells, SM_BLOCKS, 256),
-                       .registers_per_sm = bounded(cells, SM_REGISTER_LIMIT, INT32_MAX),
-                       .shared_per_sm = bounded(cells, SM_SHARED_LIMIT, INT32_MAX),
+    Column number = has_cell(cells, ID) ? ID : DEVICE;
+    Column old = has_cell(cells, OLD_SMS) ? OLD_SMS - SMS : 0;
+    Device *device = &((Reader *)context)->devices[(uint8_t)number_at(cells, number)];
+    *device = (Device){.sms = bounded(cells, old + SMS, MOST_SMS),
+                       .threads_per_sm = WARP * bounded(cells, old + SM_WARPS, 1024),
+                       .blocks_per_sm = bounded(cells, old + SM_BLOCKS, 256),
+                       .registers_per_sm = bounded(cells, old + SM_REGISTER_LIMIT, INT32_MAX),
+                       .shared_per_sm = bounded(cells, old + SM_SHARED_LIMIT, INT32_MAX),
                        .copy_engines = bounded(cells, ENGINES, 256),
                        .memory_bytes = number_at(cells, MEMORY)};
     SET_TEXT(device->name, "%s", text_at(cells, NAME));
@@ -285,6 +300,10 @@ static bool take_copy(void *context, const Cells *cells, Error *error) {
     if (pages && number_at(cells, MIGRATION_CAUSE) != PREFETCHED)
         return down ||
                add_timed(reader->recording, on_device(reader, cells, RECORD_PAGE_FAULTS), error);
+    if (pages && number_at(cells, CORRELATION) == 0) { // so it has no call and no stream
+        reader->migrations++;
+        return true;
+    }
     Record copy = on_device(reader, cells,
                             up     ? RECORD_UPLOAD
                             : down ? RECORD_DOWNLOAD
@@ -312,22 +331,41 @@ static bool take_event(void *context, const Cells *cells, Error *error) {
     return add_marker(context, cells, RECORD_EVENT, error);
 }
 
-// Some versions give cudaStreamSynchronize the type of a stream's wait, but with no event.
+// Versions number `syncType` differently, so the call's name says what is waited for.
+static void remember_wait(Reader *reader, const Cells *cells, const char *name) {
+    static const struct {
+        const char *part;
+        RecordKind kind;
+    } waits[] = {{"StreamWaitEvent", RECORD_WAIT},      {"StreamSynchronize", RECORD_STREAM_TARGET},
+                 {"StreamQuery", RECORD_STREAM_TARGET}, {"EventSynchronize", RECORD_EVENT_TARGET},
+                 {"EventQuery", RECORD_EVENT_TARGET},   {"Synchronize", RECORD_DEVICE_TARGET}};
+    uint64_t key = key_of_pair(pid_at(cells, GLOBAL_TID), (uint32_t)number_at(cells, CORRELATION));
+    int known = reader->waits.count;
+    for (int i = 0; i < COUNT_OF(waits); i++)
+        if (strstr(name, waits[i].part)) {
+            if (ids_add(&reader->waits, key) == known)
+                PUSH(reader->wait_kinds, known, (uint8_t)waits[i].kind);
+            return;
+        }
+}
+
 static bool take_sync(void *context, const Cells *cells, Error *error) {
-    int64_t type = number_at(cells, SYNC_TYPE);
+    Reader *reader = context;
+    int wait = ids_find(&reader->waits, key_of_pair(pid_at(cells, GLOBAL_PID),
+                                                    (uint32_t)number_at(cells, CORRELATION)));
+    if (wait == NONE)
+        return true;
     bool has_event = has_cell(cells, EVENT) && number_at(cells, EVENT) != UINT32_MAX;
-    if (type == STREAM_WAIT || type == STREAM_SYNC)
-        return add_marker(context, cells,
-                          type == STREAM_WAIT && has_event ? RECORD_WAIT : RECORD_STREAM_TARGET,
-                          error);
-    return add_marker(context, cells,
-                      type == EVENT_SYNC ? RECORD_EVENT_TARGET : RECORD_DEVICE_TARGET, error);
+    RecordKind kind = reader->wait_kinds[wait];
+    return add_marker(reader, cells,
+                      kind == RECORD_WAIT && !has_event ? RECORD_STREAM_TARGET : kind, error);
 }
 
 static bool take_call(void *context, const Cells *cells, Error *error) {
     Reader *reader = context;
     const char *name = string_at(reader, cells, NAME_ID);
     reader->saw_start |= strcmp(name, "cuInit") == 0 || strcmp(name, "cuModuleGetLoadingMode") == 0;
+    remember_wait(reader, cells, name);
     return add_timed(reader->recording,
                      (Record){number_at(cells, START), number_at(cells, END),
                               .correlation = (uint32_t)number_at(cells, CORRELATION),
@@ -379,13 +417,14 @@ static bool read_tables(Reader *reader, Database *database, Error *error) {
     } tables[] = {{"StringIds", take_string},
                   {"TARGET_INFO_CUDA_DEVICE", take_numbering},
                   {"TARGET_INFO_GPU", take_gpu},
+                  {"TARGET_INFO_CUDA_GPU", take_gpu},
                   {"CUPTI_ACTIVITY_KIND_KERNEL", take_kernel},
                   {"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", take_whole_graph},
                   {"CUPTI_ACTIVITY_KIND_MEMCPY", take_copy},
                   {"CUPTI_ACTIVITY_KIND_MEMSET", take_memset},
                   {"CUPTI_ACTIVITY_KIND_CUDA_EVENT", take_event},
-                  {"CUPTI_ACTIVITY_KIND_SYNCHRONIZATION", take_sync},
                   {"CUPTI_ACTIVITY_KIND_RUNTIME", take_call},
+                  {"CUPTI_ACTIVITY_KIND_SYNCHRONIZATION", take_sync},
                   {"NVTX_EVENTS", take_range},
                   {"TARGET_INFO_CUDA_CONTEXT_INFO", take_stream},
                   {"TARGET_INFO_CUDA_STREAM", take_stream},
@@ -413,6 +452,11 @@ bool read_nsys(Input *input, const char *path, Recording *recording, Device *dev
     if (reader.has_whole_graphs)
         recording_note(recording, "each graph's launch counts as one kernel, and nsys profile "
                                   "--cuda-graph-trace=node would record its nodes");
+    if (reader.migrations > 0)
+        recording_note(recording,
+                       "the file ties %d prefetch%s of managed memory to no call, so %s left out",
+                       reader.migrations, reader.migrations == 1 ? "" : "es",
+                       reader.migrations == 1 ? "it is" : "they are");
     for (int i = 0; i < reader.string_ids.count; i++)
         free(reader.strings[i]);
     free(reader.strings);
@@ -422,5 +466,7 @@ bool read_nsys(Input *input, const char *path, Recording *recording, Device *dev
     ids_free(&reader.numbered);
     ids_free(&reader.contexts);
     free(reader.context_gpus);
+    ids_free(&reader.waits);
+    free(reader.wait_kinds);
     return ok;
 }

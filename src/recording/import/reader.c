@@ -12,6 +12,8 @@ bool add_untimed(Recording *recording, Record record, Error *error) {
 }
 
 bool add_timed(Recording *recording, Record record, Error *error) {
+    if (record_is_work(&record) && record.start == 0 && record.end == 0) // CUPTI gave it no times
+        return true;
     if (record.start <= -CLOCK_OFFSET || record.start > LATEST_TIME || record.end > LATEST_TIME)
         return FAIL(error, "an event's time is out of range");
     record.start += CLOCK_OFFSET;

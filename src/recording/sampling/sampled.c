@@ -61,23 +61,30 @@ static const Board *map_board(Path path) {
     return NULL;
 }
 
-// In another namespace its number may be a stranger's, so its board must be found where it says.
+// In another namespace its number may be a stranger's, so its board must be found where it says. A
+// process that has ended, and has not been waited for, has no memory to read.
+static bool can_read_board(const Sampled *process) {
+    uintptr_t expected = process->board->address;
+    uintptr_t address = 0;
+    errno = 0;
+    return memory_read(process->id, expected + offsetof(Board, address), &address,
+                       sizeof address) &&
+           address == expected;
+}
+
 Sampled *sampled_open(Path records) {
     const Board *board = map_board(path_with_suffix(records, BOARD_SUFFIX));
     if (!board)
         return NULL;
     Sampled *process = NEW(Sampled, 1);
-    uintptr_t address = 0;
     process->board = board;
     process->id = process->python.process = board->process;
     process->stride = 1;
     process->log =
         record_log_open(open(path_with_suffix(records, SAMPLES_SUFFIX).text,
                              O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
-    process->is_readable = memory_read(process->id, board->address + offsetof(Board, address),
-                                       &address, sizeof address) &&
-                           address == board->address;
-    if (!process->is_readable && board->progress != LEFT)
+    process->is_readable = can_read_board(process);
+    if (!process->is_readable && errno != ESRCH && board->progress != LEFT)
         note_missing(process, "what the host does between its calls was not sampled, as this "
                               "machine forbids process_vm_readv");
     return process;
@@ -109,12 +116,18 @@ static void take_seat(Sampled *process, Thread *thread, const Seat *seat, pid_t 
                        .state_file = thread_state_open(process->id, number),
                        .snapshots = snapshots_open(number, native_period(process))};
     bool lacks_state = thread_state_read(thread->state_file).state == STATE_UNKNOWN;
-    if (lacks_state && is_alive(process, number))
+    bool is_there = is_alive(process, number) && can_read_board(process);
+    if (lacks_state && is_there)
         note_missing(process, "a blocked thread was not told from a running one, as this machine "
                               "does not show /proc/PID/syscall");
-    if (!thread->snapshots.ring && is_alive(process, number))
-        note_missing(process, "running C and C++ code was not sampled, nor the tracer's cost in "
-                              "this program, as this machine forbids perf_event_open");
+    if (thread->snapshots.why_not && is_there) {
+        Error note;
+        error_set(
+            &note,
+            "running C and C++ code was not sampled, nor the tracer's cost in this program, as %s",
+            thread->snapshots.why_not);
+        note_missing(process, note.text);
+    }
     if (!process->unwinder)
         process->unwinder = unwinder_open(process->id);
 }

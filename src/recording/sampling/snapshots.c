@@ -1,5 +1,6 @@
 #include "recording/sampling/snapshots.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -43,10 +44,15 @@ Snapshots snapshots_open(pid_t thread, int64_t period) {
     event.exclude_kernel = 1;
     if (file < 0)
         file = perf_open(event, thread);
+    if (file < 0)
+        return (Snapshots){.why_not = errno == ESRCH   ? NULL
+                                      : REGISTERS == 0 ? "that is done only on x86-64"
+                                                       : perf_refusal(errno)};
     void *ring = mmap(NULL, mapped_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    if (ring == MAP_FAILED && file >= 0)
-        close(file);
-    return (Snapshots){.file = file, .ring = ring == MAP_FAILED ? NULL : ring};
+    if (ring != MAP_FAILED)
+        return (Snapshots){.file = file, .ring = ring};
+    close(file);
+    return (Snapshots){.why_not = "locked memory ran out, which ulimit -l raises"};
 }
 
 void snapshots_close(Snapshots *snapshots) {

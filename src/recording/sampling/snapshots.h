@@ -6,7 +6,8 @@
 
 typedef struct {
     int file;
-    void *ring; // NULL where the machine forbids it
+    void *ring;          // NULL where there can be none
+    const char *why_not; // then a clause; or NULL if the thread has ended
 } Snapshots;
 
 Snapshots snapshots_open(pid_t thread, int64_t period);

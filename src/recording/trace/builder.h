@@ -43,6 +43,7 @@ typedef struct {
     int *last_in_stream;
     uint8_t *first_gpus; // by process
     int numbered_streams;
+    int captures; // under way, in which any thread may launch
 
     bool events_are_timed; // those that were not seen to be made
     Graphs graphs;
@@ -71,6 +72,8 @@ Origin *origins_of_calls(Builder *builder, const bool *calls_issue);
 
 // missing.c
 void add_missing_calls(Recording *recording);
+// Leaves `lost` only on the launches whose work should have been recorded.
+void excuse_launches_at_the_edges(Trace *trace);
 void infer_waits(Trace *trace);
 
 // tables.c

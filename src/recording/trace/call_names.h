@@ -15,6 +15,7 @@ typedef enum {
     BEGINS_CAPTURE,
     ENDS_CAPTURE,
     // These matter where the call has no record of what it did.
+    LAUNCHES_KERNEL,
     LAUNCHES_GRAPH,
     WAITS_IN_STREAM,
     RECORDS_EVENT,

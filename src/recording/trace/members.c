@@ -15,6 +15,7 @@ typedef struct {
     int64_t zero, first, last;     // of its recording, and of its records
     int64_t shift;
     int member;          // or NONE
+    int source;          // the name of its file, where that is all that it goes by; or NONE
     int gpus[MOST_GPUS]; // by its own number: one more than the job's, or 0
 } Process;
 
@@ -25,12 +26,15 @@ static void read_facts(const Recording *recording, Process *processes, int *worl
                                  .gpu = NONE,
                                  .zero = recording->zero,
                                  .first = INT64_MAX,
-                                 .member = NONE};
+                                 .member = NONE,
+                                 .source = NONE};
     for (int i = 0; i < recording->facts.count; i++) {
         const Record *fact = &recording->facts.at[i];
         if (fact->kind == RECORD_RANK && fact->amount >= 0 && fact->amount < INT32_MAX) {
             processes[fact->process].rank = (int)fact->amount;
             *world = MAX(*world, (int)MIN(fact->id, INT32_MAX));
+        } else if (fact->kind == RECORD_SOURCE) {
+            processes[fact->process].source = (int)fact->name;
         } else if (fact->kind == RECORD_CLOCK) {
             processes[fact->process].clock = (int)MIN(fact->owner, UINT16_MAX);
             processes[fact->process].zero = fact->start;
@@ -64,20 +68,23 @@ static int by_rank(const void *left, const void *right) {
                                 : a->process - b->process;
 }
 
-// A number in a file's path may be a machine's, or a setting's. Two processes that ran at one time
-// are not one rank. The candidates are in order.
-static bool shares_a_number(Process **candidates, int count) {
+// A number in a file's path may be a machine's, or a setting's, and the processes that a task of
+// srun spawns all inherit its number. Two that ran at one time are not one rank, though files that
+// each state a rank need not share a clock. The candidates are in order.
+static bool shares_a_number(Process **candidates, int count, bool ranks_are_stated) {
     for (int i = 1; i < count; i++)
         if (candidates[i]->rank == candidates[i - 1]->rank &&
-            candidates[i]->last > candidates[i - 1]->first)
+            candidates[i]->last > candidates[i - 1]->first &&
+            (!ranks_are_stated || candidates[i]->clock == candidates[i - 1]->clock))
             return true;
     return false;
 }
 
 // Gives those that are kept.
-static int choose_members(Recording *recording, Process **candidates, int count, int world) {
+static int choose_members(Recording *recording, Process **candidates, int count, int *world) {
     qsort(candidates, (size_t)count, sizeof(Process *), by_rank);
-    if (world == 0 && shares_a_number(candidates, count)) {
+    if (shares_a_number(candidates, count, *world > 0)) {
+        *world = 0;
         for (int i = 0; i < count; i++)
             candidates[i]->rank = NONE;
         qsort(candidates, (size_t)count, sizeof(Process *), by_rank);
@@ -87,6 +94,8 @@ static int choose_members(Recording *recording, Process **candidates, int count,
         int before = kept > 0 ? candidates[kept - 1]->rank : NONE;
         if (candidates[i]->rank == NONE)
             candidates[i]->rank = before + 1;
+        else
+            candidates[i]->source = NONE;
         if (candidates[i]->rank != before)
             candidates[kept++] = candidates[i];
     }
@@ -156,6 +165,7 @@ static void lay_out(Recording *recording, Process *processes, Process **chosen, 
         members->at[i] = (Member){.rank = own->rank,
                                   .process = own->process,
                                   .clock = own->clock,
+                                  .source = own->source,
                                   .shift = ns_to_us(own->shift + own->zero - recording->zero),
                                   .began = ns_to_us(own->zero)};
     }
@@ -184,7 +194,7 @@ Members lay_out_ranks(Recording *recording) {
                                  recording->samples};
         for (int i = 0; i < COUNT_OF(lists); i++)
             measure(lists[i], processes);
-        members.count = choose_members(recording, chosen, count, members.world);
+        members.count = choose_members(recording, chosen, count, &members.world);
         members.at = NEW(Member, members.count);
         note_shared_gpus(recording, chosen, members.count);
         lay_out(recording, processes, chosen, &members);

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "plan/blocking.h"
 #include "recording/trace/builder.h"
 
 enum { MOST_STREAMS_LOOKED_AT = 32 };
@@ -97,6 +98,33 @@ void add_missing_calls(Recording *recording) {
     free(call_with);
     free(calls);
     free(order);
+}
+
+// Of one process.
+typedef struct {
+    bool has_begun; // to record work
+    int last_work, last_wait;
+} Landmarks;
+
+// A recorder starts and stops recording work a little apart from calls, and work that nothing
+// waited for may not have run yet.
+void excuse_launches_at_the_edges(Trace *trace) {
+    Plan *plan = &trace->plan;
+    Landmarks *processes = NEW(Landmarks, UINT16_MAX + 1);
+    for (int i = 0; i < plan->op_count; i++) {
+        Landmarks *own = &processes[stream_of(plan, &plan->ops[i])->process];
+        if (action_is_work(plan->ops[i].action)) {
+            own->has_begun = true;
+            own->last_work = i;
+        }
+        own->last_wait = op_blocks(plan, &plan->ops[i]) ? i : own->last_wait;
+        plan->ops[i].lost &= own->has_begun || !trace->lacks.start;
+    }
+    for (int i = 0; i < plan->op_count; i++) {
+        const Landmarks *own = &processes[stream_of(plan, &plan->ops[i])->process];
+        plan->ops[i].lost &= i < own->last_wait && (i < own->last_work || !trace->lacks.end);
+    }
+    free(processes);
 }
 
 typedef struct {

@@ -21,8 +21,11 @@ static void take_fact(Builder *builder, const Record *fact) {
     if (fact->kind == RECORD_PAGE_FAULTS)
         PUSH(trace->page_faults, trace->page_fault_count,
              ((Interval){time_of(builder, fact->start), time_of(builder, fact->end)}));
-    if (fact->kind == RECORD_CONNECTIONS && fact->amount > 0)
+    if (fact->kind == RECORD_CONNECTIONS && fact->amount > 0) {
         trace->plan.startup.connections = MIN(fact->amount, MOST_CONNECTIONS);
+        trace->sets_connections = true;
+    }
+    trace->lacks.end |= fact->kind == RECORD_CUT_SHORT;
     if (fact->kind == RECORD_EAGER_LOADING)
         trace->plan.startup.loading = LOADING_EAGER;
     if (fact->kind == RECORD_SITE) {
@@ -37,7 +40,8 @@ static void take_fact(Builder *builder, const Record *fact) {
         trace->framework = (Framework)fact->variety;
     if (fact->kind == RECORD_PROFILER && fact->owner <= BY_NSIGHT) {
         trace->recorder = (Recorder)fact->owner;
-        trace->lacks = (Lacks){.start = fact->variety, .settings = fact->amount == 0};
+        trace->lacks.start = fact->variety;
+        trace->lacks.settings = fact->amount == 0;
     }
 }
 
@@ -48,17 +52,20 @@ static bool mentions(const Names *names, const char *part) {
     return false;
 }
 
-// For a recording that does not say.
+// For a recording that does not say. A sign must start a name, as "occupy_sms" is no CuPy's.
 static Framework framework_by_names(const Names *names) {
     static const struct {
-        const char *part;
+        const char *start;
         Framework framework;
-    } signs[] = {{"aten::", PYTORCH},     {"at::native::", PYTORCH}, {"cupy_", CUPY},
-                 {"XlaModule", JAX},      {"loop_add_fusion", JAX},  {"input_reduce_fusion", JAX},
+    } signs[] = {{"aten::", PYTORCH},       {"void at::native::", PYTORCH},
+                 {"at::native::", PYTORCH}, {"cupy_", CUPY},
+                 {"XlaModule:", JAX},       {"TSL:XlaModule:", JAX},
+                 {"loop_add_fusion", JAX},  {"input_reduce_fusion", JAX},
                  {"gemm_fusion_dot", JAX}};
     for (int i = 0; i < COUNT_OF(signs); i++)
-        if (mentions(names, signs[i].part))
-            return signs[i].framework;
+        for (int name = 0; name < names->count; name++)
+            if (starts_with(names->at[name], signs[i].start))
+                return signs[i].framework;
     return PLAIN_CUDA;
 }
 

@@ -119,6 +119,7 @@ static void add_host_call(Builder *builder, const Call *call, Action action) {
     op.stream = op.blind || mark == QUEUES_HOST_FUNCTION ? last_used : op.stream;
     if (action == DO_QUERY && (has_target || op.blind) && goes_on_polling(builder, call, op))
         return;
+    op.lost = (mark == LAUNCHES_KERNEL || mark == LAUNCHES_GRAPH) && builder->captures == 0;
     op.blind |= mark == WAITS_IN_STREAM;
     builder->trace.lacks.waits |= mark == WAITS_IN_STREAM;
     op.loads = action == DO_LOAD && call->returned - call->called >
@@ -132,8 +133,10 @@ static void add_host_call(Builder *builder, const Call *call, Action action) {
 static void take_mark(Builder *builder, const Call *call) {
     Mark mark = mark_of(builder, call);
     Interval *profiled = &builder->trace.profiled;
-    if (mark == BEGINS_CAPTURE || mark == ENDS_CAPTURE)
+    if (mark == BEGINS_CAPTURE || mark == ENDS_CAPTURE) {
         builder->thread_states[call->thread].capturing = mark == BEGINS_CAPTURE;
+        builder->captures = MAX(0, builder->captures + (mark == BEGINS_CAPTURE ? 1 : -1));
+    }
     if (mark == STARTS_PROFILING && isnan(profiled->from))
         profiled->from = call->returned;
     if (mark == STOPS_PROFILING && !isnan(profiled->from))
@@ -219,6 +222,7 @@ Trace trace_of(Recording *recording, const char *wanted) {
     recording_drop_records(recording);
 
     drop_polling_threads(&builder.trace);
+    excuse_launches_at_the_edges(&builder.trace);
     find_waits_of_xla(&builder.trace);
     infer_waits(&builder.trace);
     weigh_evidence(&builder.trace);

@@ -45,11 +45,11 @@ typedef struct {
 
 // What the recording lacks.
 typedef struct {
-
     bool events;    // the stream in which some event was recorded
     bool waits;     // what some stream's wait was for
     bool all_waits; // it has no call but those that issue work
     bool start;     // the program was already running
+    bool end;       // it ran on, or was killed
     bool settings;  // CUDA's environment variables
 } Lacks;
 
@@ -58,6 +58,7 @@ typedef struct {
     int rank, process;
     int gpu;        // the first of those that it has to itself in the plan
     int first, end; // its operations
+    int source;     // where the rank is only our own number, the name of its file; or NONE
     int clock;      // ranks from one file or machine share one
     double shift;   // while the trace is built: how much later than its own its times are
     double began;   // when its recording did, by its own clock
@@ -90,10 +91,12 @@ typedef struct {
     Framework framework;
     Recorder recorder;
     Lacks lacks;
+    bool sets_connections; // its environment has CUDA_DEVICE_MAX_CONNECTIONS
     double tracer_sample; // the time that a sample of the tracer stands for, or 0 if there are none
     // By task, once the trace has been narrowed: the longest that the kernel took before the
     // window, with no other kernel beside it; or 0.
     double *alone_before;
+    double share_of_run; // likewise: of all the kernels, copies and memsets, those in the window
 } Trace;
 
 // This uses up the records. The trace borrows the recording's names. Of a framework's operators,

@@ -12,6 +12,7 @@
 #include "base/units.h"
 #include "plan/timeline.h"
 #include "recording/sampling/unwind.h"
+#include "recording/tracer/cut.h"
 #include "recording/tracer/stacks.h"
 
 // A name in a process's file. A kernel can be named like a call, so each use has its own number.
@@ -39,6 +40,7 @@ typedef struct {
     Frame *frames;
     int name_count, frame_count;
     bool ended;
+    bool is_past_cut; // in that file, as of the latest record with a time
     Stacks sites;
     Ids stacked;   // the correlations of the calls that have a stack
     Stack *stacks; // for each of those
@@ -52,7 +54,7 @@ typedef struct {
     int unfinished; // those that did not leave in good order
     int untimed;    // kernels, copies and memsets that came with no times
     int64_t dropped;
-    bool cut;      // there were more than MOST_RECORDS
+    int64_t cut;   // what began later is left out, as there were too many records; or INT64_MAX
     Names missing; // what the machine did not allow
     Error trouble; // why some process could not be traced; or empty
 } Losses;
@@ -136,6 +138,9 @@ static void take_marker(Reader *reader, Recording *recording, Record marker) {
 static bool take_record(Reader *reader, Recording *recording, Losses *losses, Record record) {
     if (record.kind == RECORD_NAME)
         return read_name(reader, record.amount);
+    reader->is_past_cut = record.start > 0 ? record.start > losses->cut : reader->is_past_cut;
+    if (reader->is_past_cut && record.kind != RECORD_FRAME && record.kind != RECORD_END)
+        return true;
     bool is_named = record_is_named(&record);
     bool has_text = is_named || record.kind == RECORD_TROUBLE || record.kind == RECORD_STACK ||
                     record.kind == RECORD_FRAME ||
@@ -169,7 +174,6 @@ static bool take_record(Reader *reader, Recording *recording, Losses *losses, Re
         record.process = (uint16_t)recording->processes;
         recording_add(recording, record);
     }
-    losses->cut = recording_size(recording) >= MOST_RECORDS || recording->processes == UINT16_MAX;
     return true;
 }
 
@@ -243,6 +247,10 @@ static void close_reader(Reader *reader) {
     stacks_close(&reader->sites);
 }
 
+static bool has_room(const Recording *recording) {
+    return recording_size(recording) < MOST_RECORDS && recording->processes < UINT16_MAX;
+}
+
 // Only the first of a process's files need be there. Each has names of its own.
 static bool read_file(Reader *reader, Losses *losses, Path path, bool is_needed, Error *error) {
     if (!is_no_pipe(path.text, error))
@@ -252,11 +260,15 @@ static bool read_file(Reader *reader, Losses *losses, Path path, bool is_needed,
         return (!is_needed && errno == ENOENT) ||
                FAIL(error, "cannot read %s: %s", path.text, strerror(errno));
     Record record;
-    while (!losses->cut && fread(&record, sizeof record, 1, reader->file) == 1 &&
-           take_record(reader, reader->sites.recording, losses, record)) {
+    Recording *recording = reader->sites.recording;
+    reader->is_past_cut = false;
+    while (has_room(recording) && fread(&record, sizeof record, 1, reader->file) == 1 &&
+           take_record(reader, recording, losses, record)) {
     }
     bool ok =
-        !ferror(reader->file) || FAIL(error, "cannot read %s: %s", path.text, strerror(errno));
+        (has_room(recording) || FAIL(error, "%s is over the limit of %d records or %d processes",
+                                     path.text, MOST_RECORDS, UINT16_MAX)) &&
+        (!ferror(reader->file) || FAIL(error, "cannot read %s: %s", path.text, strerror(errno)));
     fclose(reader->file);
     while (reader->name_count > 0)
         free(reader->names[--reader->name_count].symbol);
@@ -285,7 +297,7 @@ static bool read_process(Recording *recording, Losses *losses, int64_t gpus[MOST
         move_to_streams_gpus(&recording->work.at[work], recording->work.count - work);
         renumber_gpus(&reader, gpus, &recording->work.at[work], recording->work.count - work);
     }
-    losses->unfinished += !reader.ended && !losses->cut;
+    losses->unfinished += !reader.ended && losses->cut == INT64_MAX;
     recording->processes++;
     close_reader(&reader);
     return ok;
@@ -316,8 +328,13 @@ static void note_losses(Recording *recording, const Losses *losses) {
             recording,
             "CUPTI gave no times for %d kernel%s or cop%s, so the GPU looks less busy than it was",
             losses->untimed, plural(losses->untimed), losses->untimed == 1 ? "y" : "ies");
-    if (losses->cut)
-        recording_note(recording, "only the first %d records were read", MOST_RECORDS);
+    if (losses->cut < INT64_MAX) {
+        recording_add(recording, (Record){.kind = RECORD_CUT_SHORT});
+        recording_note(recording,
+                       "the recording ends early, as it came to the limit of %ld records. --delay "
+                       "and --duration choose a part of a run",
+                       most_records());
+    }
     for (int i = 0; i < losses->missing.count; i++)
         recording_note(recording, "%.300s", losses->missing.at[i]);
     if (*losses->trouble.text)
@@ -328,11 +345,10 @@ bool recording_collect(Recording *recording, const char *folder, bool quotes_sou
     DIR *listing = opendir(folder);
     if (!listing)
         return FAIL(error, "cannot read %s: %s", folder, strerror(errno));
-    Losses losses = {0};
+    Losses losses = {.cut = moment_to_cut(folder, most_records())};
     int64_t gpus[MOST_GPUS] = {0};
     bool ok = true;
-    for (struct dirent *entry = readdir(listing); ok && entry && !losses.cut;
-         entry = readdir(listing))
+    for (struct dirent *entry = readdir(listing); ok && entry; entry = readdir(listing))
         if (names_records(entry->d_name))
             ok = read_process(recording, &losses, gpus, path_in(folder, entry->d_name),
                               quotes_source, error);

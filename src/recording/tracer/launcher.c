@@ -4,8 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,24 +13,14 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "base/interrupt.h"
 #include "base/text.h"
 #include "recording/cupti/recorder.h"
 #include "recording/sampling/watcher.h"
+#include "recording/tracer/signals.h"
 
 #define INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
 #define LIBRARY_NAME "libstreamlab-trace.so"
 enum { SIGNALLED = 128, LOOK_EVERY_US = 50000, LARGEST_LIBRARY = 1 << 28 };
-
-static volatile pid_t program;
-static volatile sig_atomic_t was_interrupted;
-
-// The keyboard's signals reach the program by themselves. Either way, what it has done is reported.
-static void pass_on(int number) {
-    was_interrupted = true;
-    if (number != SIGINT && number != SIGQUIT && program > 0)
-        kill(program, number);
-}
 
 // It stays in memory, because nothing can be loaded from a TMPDIR that is mounted noexec. The
 // program's processes open it through this process's entry in /proc.
@@ -63,10 +51,10 @@ static bool offer_cupti(Path *path, Error *error) {
 
 bool launcher_prepare(Launched *launched, Error *error) {
     *launched = (Launched){.folder = temporary_template()};
-    handle_interrupts(pass_on);
     size_t size = 0;
     const char *library = injection_library(&size);
-    return (mkdtemp(launched->folder.text) ||
+    return signals_take_over(error) &&
+           (mkdtemp(launched->folder.text) ||
             FAIL(error, "cannot create %s: %s", launched->folder.text, strerror(errno))) &&
            offer(LIBRARY_NAME, library, size, &launched->library, error) &&
            offer_cupti(&launched->cupti, error);
@@ -97,21 +85,19 @@ static char **environment_with(char *const *settings) {
 static bool start(Launched *launched, char *const *command, char *const *settings,
                   const posix_spawn_file_actions_t *files, Error *error) {
     char **environment = environment_with(settings);
-    pid_t pid = 0;
     launched->started = now_ns();
-    int refused = posix_spawnp(&pid, command[0], files, NULL, command, environment);
-    program = refused ? 0 : pid;
+    int refused = signals_spawn(&launched->pid, command, files, environment);
     free(environment);
     return !refused || FAIL(error, "cannot run %s: %s", command[0], strerror(refused));
 }
 
 static bool reap(Launched *launched, int options, Error *error) {
     int status = 0;
-    pid_t ended = waitpid(program, &status, options);
+    pid_t ended = waitpid(launched->pid, &status, options);
     launched->runs_on = ended == 0;
     if (launched->runs_on)
         return true;
-    program = 0;
+    signals_forget_program();
     launched->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     launched->status = launched->signal ? SIGNALLED + launched->signal : WEXITSTATUS(status);
     return ended > 0 || FAIL(error, "cannot wait for the program: %s", strerror(errno));
@@ -194,13 +180,13 @@ bool launcher_time(Launched *launched, char *const *command, Stopwatch watch, ch
         all[count] = *settings++;
     posix_spawn_file_actions_t files;
     Launched again = *launched;
-    bool ok = silence(&files, error) && !was_interrupted && remove_folder(folder.text, error) &&
+    bool ok = silence(&files, error) && !signals_have_come() && remove_folder(folder.text, error) &&
               make_folders(folder.text, error) && start(&again, command, all, &files, error) &&
               launcher_wait(&again, error);
     posix_spawn_file_actions_destroy(&files);
     free_all(all, OWN);
     *time = read_stopwatches(folder.text);
-    return (!was_interrupted || FAIL(error, "it was interrupted")) && ok &&
+    return (!signals_have_come() || FAIL(error, "it was interrupted")) && ok &&
            (again.status == launched->status ||
             FAIL(error, "the program left with status %d when it was run again", again.status)) &&
            (*time > 0 || FAIL(error, "the program did not make the same launches when it was run "

@@ -2,15 +2,17 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "base/file.h"
 #include "recording/cupti/stopwatch.h"
 #include "recording/period.h"
 
 typedef struct {
-    Path folder;     // a temporary one, where each process leaves its records
-    Path library;    // that makes a process record itself
-    Path cupti;      // a copy for processes that have none; or empty
+    Path folder;  // a temporary one, where each process leaves its records
+    Path library; // that makes a process record itself
+    Path cupti;   // a copy for processes that have none; or empty
+    pid_t pid;
     int64_t started; // on the host's clock
     bool runs_on;    // its period has been recorded, and it has not been seen to end
     int status;      // as a shell would give it

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "explain/warnings.h"
 #include "report/prose.h"
 #include "report/recording/recording.h"
 
@@ -9,7 +10,6 @@
 // A program that the host holds up replays exactly whatever was assumed, so a good replay proves
 // little, and only a poor one is told of.
 #define NOTABLE_ERROR_PERCENT 2.0
-#define POOR_REPLAY_PERCENT 10.0
 enum { MOST_PHASES_TOLD = 6 };
 
 static const char *window_text(const Explanation *explanation) {
@@ -146,11 +146,8 @@ void tell_method(FILE *out, const Results *results) {
             "This folder has no account of its time. Run streamlab explain on it to get one.");
 }
 
-void tell_warnings(FILE *out, const char *lead, const Results *results) {
-    double worst = 0;
-    for (int i = 0; i < results->explanation->gpu_count; i++)
-        worst = fmax(worst, results->explanation->gpus[i].replay_error);
-    if (worst > POOR_REPLAY_PERCENT)
-        say(out, 0, "%sthe replay is %.0f%% off the recorded time, so the savings are unreliable",
-            lead, worst);
+void tell_warnings(FILE *out, const Results *results) {
+    Warnings warnings = warnings_about(results->explanation);
+    for (int i = 0; i < warnings.count; i++)
+        say(out, 0, "Warning: %s.", warnings.at[i].text);
 }

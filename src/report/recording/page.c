@@ -141,9 +141,7 @@ bool write_recording_page(const Results *results, const char *activity, Error *e
     if (!page_open(&output, results, results->meta.program, error))
         return false;
     FILE *out = output.file;
-    Memo warnings;
-    tell_warnings(memo_open(&warnings), "Warning: ", results);
-    html_prose(out, memo_close(&warnings), "warning");
+    html_prose(out, prose_of(tell_warnings, results), "warning");
     html_element(out, "p", "headline", headline(results).text);
     html_prose(out, prose_of(tell_prospects, results), NULL);
     html_prose(out, prose_of(tell_causes, results), NULL);

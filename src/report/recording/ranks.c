@@ -32,9 +32,13 @@ static void tell_of_slow_ranks(Sentence *line, const RankRows *rows, const GpuSu
         else
             slow[count++] = rows->at[i].rank;
     Label who = count == 1 ? label("it") : label("rank %d", worst->rank);
-    SET_TEXT(line->text, "R%s %s the others up. By itself, %s would need %s more than they would.",
-             ranks_text(slow, count).text + 1, count == 1 ? "holds" : "hold", who.text,
-             saving_text(gpu, worst->alone - median(others, rows->count - count)).text);
+    if (count == 1 && *worst->source)
+        SET_TEXT(line->text, "%s", worst->source);
+    else
+        SET_TEXT(line->text, "R%s", ranks_text(slow, count).text + 1);
+    APPEND(line->text, " %s the others up. By itself, %s would need %s more than they would.",
+           count == 1 ? "holds" : "hold", who.text,
+           saving_text(gpu, worst->alone - median(others, rows->count - count)).text);
     if ((int)worst->cause != NONE && worst->excess >= WORTH_TELLING * gpu->untraced)
         APPEND(line->text, " It spends %s more %s.", saving_text(gpu, worst->excess).text,
                place_of(worst).text);
@@ -55,6 +59,18 @@ static void tell_of_turns(Sentence *line, const RankRows *rows, const GpuSummary
                    " As it crosses between them, the critical path spends %s more than one rank "
                    "does %s.",
                    saving_text(gpu, row->excess).text, place_of(row).text);
+}
+
+static void tell_sources(FILE *out, const RankRows *rows) {
+    enum { MOST_TOLD = 8 };
+    Sentence list = {0};
+    int count = 0;
+    for (const RankRow *row = rows->at; row < rows->at + rows->count; row++)
+        if (*row->source && count++ < MOST_TOLD)
+            APPEND(list.text, "%s%d is %s", count > 1 ? ", " : "", row->rank, row->source);
+    if (count > 0)
+        say(out, 0, "The files give no ranks, so these numbers are only this report's: %s%s.",
+            list.text, count > MOST_TOLD ? ", and ranks.csv has the rest" : "");
 }
 
 void tell_lateness(FILE *out, const Results *results) {
@@ -83,6 +99,7 @@ void tell_lateness(FILE *out, const Results *results) {
                "another.",
                rows->count, worst->world);
     say(out, 0, "%s", line.text);
+    tell_sources(out, rows);
 }
 
 const char *const rank_headings[RANK_COLUMNS] = {

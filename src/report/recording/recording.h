@@ -42,7 +42,7 @@ void tell_gpus(FILE *out, const Results *results);
 // "a loop of 2 s (40 passes)".
 Label phase_text(const Phase *phase);
 void tell_method(FILE *out, const Results *results);
-void tell_warnings(FILE *out, const char *lead, const Results *results);
+void tell_warnings(FILE *out, const Results *results);
 
 typedef void Teller(FILE *out, const Results *results);
 // Free it.

@@ -1,3 +1,4 @@
+#include "explain/warnings.h"
 #include "report/graph.h"
 #include "report/recording/recording.h"
 #include "results/gpu_rows.h"
@@ -44,7 +45,9 @@ ExitStatus report_recording(FILE *out, const Results *results, ReportOptions opt
     else
         print_recording(out, results, options.format);
     FILE *aside = tell_of_results(out, results, options.format);
-    tell_warnings(stderr, "streamlab: warning: ", results);
+    Warnings warnings = warnings_about(explanation);
+    for (int i = 0; i < warnings.count && out != stderr; i++)
+        tell("warning: %s", warnings.at[i].text);
     Error error;
     Sweep graphs = {.results = results, .name = results->meta.program, .alone = true};
     const char *trace_name = options.point == 1 ? "point-1" : timeline_graph.name;

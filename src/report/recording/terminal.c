@@ -151,6 +151,7 @@ static void print_paragraphs(FILE *out, Teller *tell, const Results *results, Fo
 void print_recording(FILE *out, const Results *results, Format format) {
     if (format == FORMAT_MARKDOWN)
         markdown_heading(out, results->meta.program, &results->meta);
+    print_paragraphs(out, tell_warnings, results, format);
     print_paragraphs(out, tell_headline, results, format);
     print_paragraphs(out, tell_lateness, results, format);
     print_account(out, results->explanation, format);

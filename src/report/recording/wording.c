@@ -44,6 +44,8 @@ static Label idle_text(const GpuSummary *gpu) {
 static Label idleness(const Explanation *explanation) {
     const GpuSummary *gpu = explanation->gpus;
     const RankRow *rank = rank_on(explanation, gpu->gpu);
+    if (has_lost_work(gpu->lost_work))
+        return label("has no recorded work for %.10s", idle_text(gpu).text);
     if (!rank)
         return label("is idle for %.10s", idle_text(gpu).text);
     double working =
@@ -207,8 +209,8 @@ bool word_finding(const Explanation *explanation, int index, FindingWords *words
     if (finding->is_sure != NONE &&
         (index > 0 ? finding[-1].is_sure != finding->is_sure : !finding->is_sure))
         SET_TEXT(words->heading.text,
-                 finding->is_sure ? "The recording shows that this can be done:"
-                                  : "The recording cannot settle this, so check before you act:");
+                 finding->is_sure ? "By CUDA's rules, this leaves the results as they are:"
+                                  : "No recording can settle this, so check before you act:");
     tell_place(finding, words);
     tell_culprits(finding, &words->culprits);
     tell_twins(explanation, finding, &words->elsewhere);
@@ -270,6 +272,8 @@ void sum_up_findings(FILE *out, const Results *results) {
         say(out, 0, "With all their variables set, the program was measured to %s %s.",
             gpu->variables_proved < 0 ? "lose" : "save",
             saving_text(gpu, fabs(gpu->variables_proved)).text);
+    if (has_lost_work(gpu->lost_work))
+        return;
     if (explanation->finding_count == 0)
         say(out, 0, "No finding: none of the fixes that streamlab knows is predicted to save %s.",
             gpu->replay_error > 100 * WORTH_NAMING ? "more than the replay's error" : "5%");
