@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     const char *name;
     double before, after, noise;
+    bool is_kernel;
 } Difference;
 
 static double time_of(Pair pair, const Total *total) {
@@ -48,6 +49,7 @@ static Difference difference_of(Pair pair, const Total *before, const Total *aft
     double time = time_of(pair, before);
     return (Difference){
         .name = (before ? before : after)->name,
+        .is_kernel = (before ? before : after)->kind == TOTAL_KERNEL,
         .before = time,
         .after = pair.basis.scale * time_of(pair, after),
         .noise = noise_of(pair, time, before ? before->spread : 0, after ? after->spread : 0)};
@@ -81,8 +83,8 @@ static int largest_first(const void *left, const void *right) {
 }
 
 static void print_difference(FILE *out, const Difference *difference, const char *word) {
-    char *name = strstr(difference->name, ", in ") ? new_text("%s", difference->name)
-                                                   : short_name(difference->name);
+    char *name =
+        difference->is_kernel ? short_name(difference->name) : new_text("%s", difference->name);
     double change = change_of(difference);
     fprintf(out, "  %9s %9s %10s %9s  %-9s %s\n",
             difference->before > 0 ? time_cell(difference->before).text : "-",
@@ -163,7 +165,8 @@ static void print_host_rows(FILE *out, Pair pair) {
     add_host_rows(pair, pair.after, pair.basis.scale, &places, after);
     Difference *differences = NEW(Difference, places.count);
     for (int i = 0; i < places.count; i++)
-        differences[i] = (Difference){places.at[i], before[i], after[i], UNKNOWN_NOISE * before[i]};
+        differences[i] =
+            (Difference){places.at[i], before[i], after[i], .noise = UNKNOWN_NOISE * before[i]};
     print_differences(out, pair, differences, places.count, "The host, on the predicted path");
     free(differences);
     free(before);

@@ -63,7 +63,8 @@ int64_t moment_to_cut(const char *folder, long most) {
         return INT64_MAX;
     Census census = census_of(folder, take_times);
     sort_values(census.times, census.count);
-    double moment = safe / ONE_IN < census.count ? census.times[safe / ONE_IN] : INFINITY;
+    bool has_too_many = census.times && safe / ONE_IN < census.count;
+    double moment = has_too_many ? census.times[safe / ONE_IN] : INFINITY;
     free(census.times);
     return moment < (double)INT64_MAX ? (int64_t)moment : INT64_MAX;
 }
