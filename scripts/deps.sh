@@ -32,6 +32,7 @@ missing_from() {
         need_header cmocka.h libcmocka-dev
         need_program jsonschema python3-jsonschema
         need_program jq jq
+        need_program pkill procps
         ;;
     python) python3 -c 'import ensurepip' 2>/dev/null || echo python3-venv ;;
     fuzz)

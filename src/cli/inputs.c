@@ -107,7 +107,7 @@ static bool is_streamlabs(const char *folder) {
 
 typedef struct {
     Traced traced;
-    bool is_read;
+    bool is_read, is_earlier_cycle;
     Error error;
 } Loaded;
 
@@ -151,6 +151,33 @@ static bool add_part(Traced *job, Loaded *part, const char *path, Error *error) 
     return recording_append(&job->recording, &part->traced.recording, path, error);
 }
 
+static int64_t amount_of_fact(const Recording *recording, RecordKind kind) {
+    for (int i = 0; i < recording->facts.count; i++)
+        if (recording->facts.at[i].kind == kind)
+            return recording->facts.at[i].amount;
+    return NONE;
+}
+
+// A profiler that repeats writes a file for each cycle, under its worker's name and the time.
+static bool is_later_cycle(const Loading *loading, int earlier, int later) {
+    const char *a = loading->paths.at[earlier];
+    const char *b = loading->paths.at[later];
+    const Recording *first = &loading->parts[earlier].traced.recording;
+    const Recording *second = &loading->parts[later].traced.recording;
+    int stem = tensorboard_stem(basename(a));
+    return stem > 0 && strncmp(a, b, (size_t)(basename(a) - a + stem + 1)) == 0 &&
+           strverscmp(a, b) < 0 && loading->parts[later].is_read &&
+           amount_of_fact(first, RECORD_PROCESS) == amount_of_fact(second, RECORD_PROCESS) &&
+           amount_of_fact(first, RECORD_RANK) == amount_of_fact(second, RECORD_RANK);
+}
+
+static bool has_later_cycle(const Loading *loading, int part) {
+    for (int other = 0; other < loading->paths.count; other++)
+        if (is_later_cycle(loading, part, other))
+            return true;
+    return false;
+}
+
 // A rank that crashed may have left a file that is cut off, and the rest are still worth
 // explaining.
 static bool join_parts(const Loading *loading, Traced *job, Error *error) {
@@ -158,9 +185,15 @@ static bool join_parts(const Loading *loading, Traced *job, Error *error) {
     if (!job_has_room_for(loading->records, error))
         return false;
     int read = 0;
+    int earlier = 0;
+    for (int i = 0; i < paths->count; i++) {
+        loading->parts[i].is_earlier_cycle =
+            loading->parts[i].is_read && has_later_cycle(loading, i);
+        earlier += loading->parts[i].is_earlier_cycle;
+    }
     for (int i = 0; i < paths->count; i++) {
         Loaded *part = &loading->parts[i];
-        if (part->is_read && !add_part(job, part, paths->at[i], error))
+        if (part->is_read && !part->is_earlier_cycle && !add_part(job, part, paths->at[i], error))
             return false;
         read += part->is_read;
     }
@@ -174,41 +207,22 @@ static bool join_parts(const Loading *loading, Traced *job, Error *error) {
     if (read < paths->count)
         recording_note(&job->recording, "%d of the %d files could not be read", paths->count - read,
                        paths->count);
-    return read == 1 || recording_is_one_job(&job->recording, printable_path(paths->at[0]).text,
-                                             printable_path(paths->at[1]).text, error);
+    if (earlier > 0)
+        recording_note(
+            &job->recording,
+            "only the profiler's latest cycle is explained, and %d earlier file%s left out",
+            earlier, earlier == 1 ? " is" : "s are");
+    return read - earlier == 1 ||
+           recording_is_one_job(&job->recording, printable_path(paths->at[0]).text,
+                                printable_path(paths->at[1]).text, error);
 }
 
-static bool has_later_cycle(const Names *paths, const char *path) {
-    int stem = tensorboard_stem(basename(path));
-    size_t shared = (size_t)(basename(path) - path + stem + 1);
-    for (int i = 0; i < paths->count && stem > 0; i++)
-        if (strncmp(paths->at[i], path, shared) == 0 &&
-            tensorboard_stem(basename(paths->at[i])) == stem &&
-            strtoull(paths->at[i] + shared, NULL, 10) > strtoull(path + shared, NULL, 10))
-            return true;
-    return false;
-}
-
-// A profiler that repeats writes a file for each cycle. Gives how many were left out.
-static int keep_latest_cycles(Names *paths) {
-    Names latest = {0};
-    for (int i = 0; i < paths->count; i++)
-        if (!has_later_cycle(paths, paths->at[i]))
-            names_add(&latest, paths->at[i]);
-    int left_out = paths->count - latest.count;
-    names_free(paths);
-    *paths = latest;
-    return left_out;
-}
-
-static bool list_inputs(char *const *inputs, int count, Names *paths, int *earlier_cycles,
-                        Error *error) {
+static bool list_inputs(char *const *inputs, int count, Names *paths, Error *error) {
     for (int i = 0; i < count; i++)
         if (!is_folder(inputs[i]) || is_streamlabs(inputs[i]))
             names_add(paths, inputs[i]);
         else if (!find_profiles(inputs[i], paths, error))
             return false;
-    *earlier_cycles = keep_latest_cycles(paths);
     for (int i = 0; i < paths->count && paths->count > 1; i++)
         if (access(paths->at[i], R_OK) != 0)
             return FAIL(error, "cannot read %s: %s", paths->at[i], strerror(errno));
@@ -222,8 +236,7 @@ static bool list_inputs(char *const *inputs, int count, Names *paths, int *earli
 bool load_inputs(char *const *inputs, int count, const Profile *profile, bool is_chosen,
                  Traced *traced, Error *error) {
     Loading loading = {.profile = profile, .is_chosen = is_chosen};
-    int earlier_cycles = 0;
-    bool ok = list_inputs(inputs, count, &loading.paths, &earlier_cycles, error);
+    bool ok = list_inputs(inputs, count, &loading.paths, error);
     int parts = ok ? loading.paths.count : 0;
     loading.parts = NEW(Loaded, parts);
     in_parallel(parts, load_part, &loading);
@@ -239,11 +252,6 @@ bool load_inputs(char *const *inputs, int count, const Profile *profile, bool is
         for (int i = 0; i < parts; i++)
             recording_free(&loading.parts[i].traced.recording);
     }
-    if (earlier_cycles > 0)
-        recording_note(
-            &traced->recording,
-            "only the profiler's latest cycle is explained, and %d earlier file%s left out",
-            earlier_cycles, earlier_cycles == 1 ? " is" : "s are");
     free(loading.parts);
     names_free(&loading.paths);
     return ok;

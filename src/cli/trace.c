@@ -219,7 +219,7 @@ static ExitStatus run_and_report(Job *job) {
     Error error;
     Period period = job->arguments->period;
     bool prepared = (!period_may_end(period) || measure_costs(job, 0, &error)) &&
-                    launcher_prepare(&job->launched, &error);
+                    launcher_prepare(&job->launched, job->command, &error);
     if (!prepared || !launcher_run(&job->launched, job->command, period, &error)) {
         launcher_clean_up(&job->launched);
         if (job->is_a_rank)

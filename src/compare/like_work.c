@@ -9,7 +9,7 @@
 #define AS_LONG 2.0          // likewise for a kernel's mean length, which sharing the GPU stretches
 #define SAME_MIX 0.9         // the least share of the launches that go to the same kernels
 #define AS_LARGE_A_SHARE 3.0 // the largest ratio of two windows' shares of their runs
-enum { FEWEST_TELLING_WAITS = 6 }; // fewer may come once a run, whatever its length
+enum { FEWEST_TELLING_WAITS = 4 }; // fewer may come once a run, whatever its length
 
 static bool are_within(double a, double b, double ratio) {
     return a > 0 && b > 0 && fmax(a, b) <= ratio * fmin(a, b);
@@ -99,7 +99,7 @@ static bool waits_show_as_many_steps(Side before, Side after) {
     bool are_steps = before.gpu->passes_named == 1 && after.gpu->passes_named == 1;
     return !are_steps && waits_in(before) >= FEWEST_TELLING_WAITS &&
            are_within(waits_in(before), waits_in(after), AS_OFTEN) &&
-           !are_within(before.totals.at->count, after.totals.at->count, AS_OFTEN);
+           after.totals.at->count > AS_OFTEN * before.totals.at->count;
 }
 
 static double launches_outside(Side side) {
@@ -121,7 +121,7 @@ Basis basis_for(Side before, Side after) {
     if (before.totals.at->count == 0 || after.totals.at->count == 0)
         return (Basis){.scale = 1};
     if (waits_show_as_many_steps(before, after))
-        return (Basis){.scale = 1};
+        return (Basis){.scale = 1, .goes_by_waits = true};
     if (have_like_passes(before, after))
         return (Basis){.is_by_pass = true, .scale = 1};
     bool can_scale = are_within(launches_in(before), launches_in(after), AS_MANY) ||

@@ -12,8 +12,9 @@ typedef struct {
 } Side;
 
 typedef struct {
-    bool is_by_pass; // or else the windows are compared
-    double scale;    // for the later window, where it holds more or fewer turns of the same loop
+    bool is_by_pass;    // or else the windows are compared
+    double scale;       // for the later window, where it holds more or fewer turns of the same loop
+    bool goes_by_waits; // the later has more passes, and yet no more waits
 } Basis;
 
 // Then one of them is not its run's main work.

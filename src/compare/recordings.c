@@ -14,6 +14,7 @@
 #define LEAST_NOISE 0.02    // what no number of passes averages away
 #define UNKNOWN_NOISE 0.12  // with too few passes to measure it
 #define WORTH_LISTING 0.005 // of a pass
+#define MANY_MORE 1.5       // times as many passes
 #define UNLIKE_HOSTS 1.25   // the ratio of two hosts' costs from which it is told
 enum { MOST_LISTED = 8 };
 
@@ -195,7 +196,10 @@ static void print_basis(FILE *out, Pair pair, char letter) {
                 before == 1 ? "" : "es", letter, after);
     else
         fputs("No pass repeats in both.\n", out);
-    if (pair.basis.scale != 1)
+    bool are_steps = pair.before.gpu->passes_named == 1 && pair.after.gpu->passes_named == 1;
+    if (pair.basis.goes_by_waits)
+        fputs("The host waits as often in both, so they are taken to have as many steps.\n", out);
+    else if (pair.basis.scale != 1)
         fprintf(out, "%c ran %.3g times as many turns, so its times are divided by that.\n", letter,
                 1 / pair.basis.scale);
     else if (!pair.basis.is_by_pass && launches_in(pair.before) != launches_in(pair.after))
@@ -208,6 +212,12 @@ static void print_basis(FILE *out, Pair pair, char letter) {
         fputs("The noise comes from how much those vary.\n", out);
     else
         fprintf(out, "The noise cannot be measured, and is taken as %g%%.\n", 100 * UNKNOWN_NOISE);
+    if (pair.basis.is_by_pass && !are_steps && after > MANY_MORE * before)
+        fprintf(out,
+                "In all they take %s in A and %s in %c. If both ran as many steps, then each\n"
+                "step does more work, which passes found from launches cannot show.\n",
+                about_time(pair.before.gpu->wall).text, about_time(pair.after.gpu->wall).text,
+                letter);
 }
 
 static bool regresses(const Difference *whole, double threshold) {
@@ -294,11 +304,10 @@ static bool can_be_compared(FILE *out, const Explanation *a, const Explanation *
     if (strcmp(who_is_in(a).text, who_is_in(b).text) != 0)
         error_set(&why, "A has %s and %c has %s.", who_is_in(a).text, letter, who_is_in(b).text);
     else if (windows_hold_unlike_shares(side_of(a, a->gpus), side_of(b, b->gpus)))
-        error_set(
-            &why,
-            "A's window holds %.0f%% of its run's kernels and copies, and %c's holds %.0f%%.\n"
-            "Choose like windows with --range, --from and --to, or --whole.",
-            a->gpus->share_of_run, letter, b->gpus->share_of_run);
+        error_set(&why,
+                  "A's window holds %.0f%% of its run's kernels, and %c's holds %.0f%%.\n"
+                  "Choose like windows with --range, --from and --to, or --whole.",
+                  a->gpus->share_of_run, letter, b->gpus->share_of_run);
     if (*why.text)
         fprintf(out, "\nA and %c cannot be set side by side.\n%s\n", letter, why.text);
     return !*why.text;

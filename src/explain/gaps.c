@@ -1,5 +1,6 @@
 // Says what a recording lacks, and how to record it.
 #include "base/alloc.h"
+#include "base/stats.h"
 #include "explain/baseline.h"
 
 // `nameless` waits do not even name their own stream.
@@ -73,17 +74,60 @@ void note_lost_kernels(Recording *recording, const Trace *trace) {
                        percent, trace->recorder == BY_STREAMLAB ? ". " OWN_PROFILER_HINT : "");
 }
 
-// What a wait takes after all the recorded work has ended is its call's own time.
-LostWork lost_work_in(const Trace *trace, Interval window) {
+// When all the GPUs' work ended, in order. Free the list.
+static double *ends_of_work(const Trace *trace, int *count) {
+    double *ends = NEW(double, trace->plan.op_count);
+    for (int i = 0; i < trace->plan.op_count; i++)
+        if (action_is_work(trace->plan.ops[i].action) && !isnan(trace->times[i].end))
+            ends[(*count)++] = trace->times[i].end;
+    sort_values(ends, *count);
+    return ends;
+}
+
+static double last_end_by(const double *ends, int count, double time) {
+    int after = 0;
+    for (int end = count; after < end;) {
+        int middle = (after + end) / 2;
+        if (ends[middle] <= time)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    return after > 0 ? ends[after - 1] : -INFINITY;
+}
+
+// The most that one thread waits after all the recorded work has ended. A host function or a wait
+// for a value may hold a stream for any length of time, and leaves no times in some recordings.
+static double unexplained_waiting(const Trace *trace) {
     const Plan *plan = &trace->plan;
+    int count = 0;
+    double *ends = NULL;
     double *waited = NEW(double, plan->thread_count);
+    bool *may_be_held = NEW(bool, plan->thread_count);
     double longest = 0;
-    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
-        if (action_only_waits(op->action) && op->recorded.call > LONGEST_WAKING_US)
-            longest = fmax(longest, waited[op->thread] += op->recorded.call);
+    for (int i = 0; i < plan->op_count; i++) {
+        const Op *op = &plan->ops[i];
+        may_be_held[op->thread] |= op->action == DO_HOST_FUNCTION || op->action == DO_WAIT_VALUE;
+        if (!action_only_waits(op->action) || may_be_held[op->thread] ||
+            !(op->recorded.call > LONGEST_WAKING_US))
+            continue;
+        ends = ends ? ends : ends_of_work(trace, &count);
+        double returned = trace->times[i].returned;
+        double idle =
+            fmin(op->recorded.call, returned - last_end_by(ends, count, returned + CLOCK_SLACK_US));
+        waited[op->thread] += idle > LONGEST_WAKING_US ? idle : 0;
+        longest = fmax(longest, waited[op->thread]);
+    }
+    free(ends);
     free(waited);
-    return (LostWork){.launches = percent_of_launches_lost(plan),
-                      .waiting = 100 * longest / fmax(1, interval_length(window))};
+    free(may_be_held);
+    return longest;
+}
+
+LostWork lost_work_in(const Trace *trace, Interval window) {
+    return (LostWork){.launches = percent_of_launches_lost(&trace->plan),
+                      .waiting =
+                          100 * unexplained_waiting(trace) / fmax(1, interval_length(window))};
 }
 
 void note_gaps(Recording *recording, const Trace *trace) {

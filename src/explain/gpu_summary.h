@@ -37,7 +37,7 @@ typedef struct {
     double kept_delay;       // for which work started late for no visible reason, likewise
 
     LostWork lost_work;
-    double share_of_run; // the percentage of the recorded kernels and copies that the window holds
+    double share_of_run; // the percentage of the recorded kernels that the window holds
     int kernels, peak;
     double busy;     // with any kernel, copy or memset going on
     double sms_used; // the percentage that have a block, while kernels run

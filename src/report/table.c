@@ -76,9 +76,8 @@ Table table_of(const Sweep *sweep, int most_rows) {
     add_column(&table, status_column, KEY_COUNT);
     for (int i = 0; has_intervals && i < table.rows.count; i++)
         if (table.rows.at[i]->status == STATUS_UNSETTLED)
-            SET_TEXT(
-                table.footnotes[0],
-                "* Sampling stopped before the rounds agreed to the precision asked for.");
+            SET_TEXT(table.footnotes[0],
+                     "* Sampling stopped before the rounds agreed to the precision asked for.");
     if (table.rows.count < sweep->all.count)
         SET_TEXT(table.footnotes[1], "These are %d of %d points; summary.csv has them all.",
                  table.rows.count, sweep->all.count);

@@ -176,7 +176,12 @@ signalled() {
     rm -rf r ready
     setsid env --default-signal "${@:3}" "$LAB" trace --out r --no-graphs -- ./app checkpoint >out 2>err &
     until [ -e ready ]; do sleep 0.02; done
-    kill -s "$2" -- "$([ "$1" = alone ] || echo -)$!"
+    case $1 in
+    alone) kill -s "$2" $! ;;
+    group) kill -s "$2" -- -$! ;;
+    both) kill -s "$2" $! && sleep 0.005 && kill -s "$2" -- -$! ;; # as timeout does
+    by-name) pkill --signal "$2" --session $! --full streamlab ;;
+    esac
     wait $! || fail "$* ended with $?: $(cat err)"
     has err "saved after 1 signal"
     [ -s r/report.html ]
@@ -189,6 +194,8 @@ test_a_job_gets_each_signal_once_however_it_is_sent() {
         signalled alone $signal
     done
     signalled alone INT --ignore-signal=INT
+    signalled both TERM
+    signalled by-name TERM
 }
 
 test_a_job_inherits_an_ignored_signal() {

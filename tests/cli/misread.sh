@@ -34,10 +34,10 @@ test_text_is_cut_between_letters() {
 
 test_of_several_cycles_the_latest_is_explained_and_no_host_is_named() {
     mkdir logs
-    gzip -dc "$ROOT/tests/fixtures/profiles/training.json.gz" >logs/myhost_42.999.pt.trace.json
+    sed 's/scale(/earlier(/' "$SMALL" >logs/myhost_42.999.pt.trace.json
     cp "$SMALL" logs/myhost_42.1000.pt.trace.json
     explained logs
-    has out "profile: 4 passes"
+    equal "$(grep -rl 'myhost\|earlier(' r | xargs)" ""
     has out "only the profiler's latest cycle is explained, and 1 earlier file is left out"
     for name in "myhost_1.x.pt.trace (1).json" "Copy of myhost_1.17.json"; do
         cp "$SMALL" "$name"
@@ -64,7 +64,7 @@ sys.stdout.buffer.write(b"\x28\xb5\x2f\xfd\x00\xa8" + (len(text) << 3 | 1).to_by
 steps() {
     python3 - "$2" >"$1" <<'END'
 import json, sys
-count, runs, name, call, host = 20, 1, "layer", "cudaLaunchKernel", 0
+count, runs, length, name, call, host = 20, 1, 1000, "layer", "cudaLaunchKernel", 0
 fate = lambda step, layer, event: [event]
 exec(sys.argv[1])
 events, now, free = [], 1000, 0
@@ -77,8 +77,8 @@ for step in range(count):
             events.append(add("cuda_runtime", call, now, 4, correlation=id))
             now += 5
         start = max(now, free + 1)
-        free = start + 1000
-        events += fate(step, layer, add("kernel", f"{name}{'abcd'[layer % 4]}", start, 1000, correlation=id,
+        free = start + length
+        events += fate(step, layer, add("kernel", f"{name}{'abcd'[layer % 4]}", start, length, correlation=id,
                                         stream=7, device=0, grid=[500, 1, 1], block=[128, 1, 1]))
     events.append(add("cuda_runtime", "cudaDeviceSynchronize", now, free + 3 - now, correlation=len(events) + 1))
     now = free + 5 + host
@@ -103,6 +103,18 @@ test_lost_kernels_are_not_taken_for_an_idle_gpu() {
     equal "$(fixes r)" ""
 }
 
+test_a_wait_for_another_gpu_or_a_host_function_is_no_sign_of_lost_work() {
+    steps gpus.json 'fate = lambda step, layer, event: [dict(event, args=dict(event["args"], device=int(layer > 0)))]'
+    steps function.json 'fate = lambda step, layer, event: [event] if layer < 3 else [
+    dict(event, cat="cuda_runtime", name="cudaLaunchHostFunc", ts=now - 1, dur=0.5, args=dict(correlation=10**6 + step)),
+    dict(event, dur=1)]'
+    for file in gpus.json function.json; do
+        explained $file
+        lacks out "not in the recording"
+        equal "$(column r unexplained_waits_percent | cut -d' ' -f1)" 0.000
+    done
+}
+
 test_compare_sees_a_step_that_runs_the_model_twice_and_passes_more_steps() {
     steps once.json ''
     steps twice.json 'runs = 2'
@@ -111,6 +123,9 @@ test_compare_sees_a_step_that_runs_the_model_twice_and_passes_more_steps() {
     exits 1 "$LAB" compare once.json twice.json --threshold 5%
     has out "takes 80.3 ms in A and 160 ms in B"
     exits 0 "$LAB" compare once.json longer.json --threshold 5%
+    has out "In all they take 80.3 ms in A and 241 ms in B."
+    steps slower.json 'length = 1500'
+    exits 1 "$LAB" compare twice.json slower.json --threshold 5%
     exits 0 "$LAB" compare once.json renamed.json --threshold 5%
 }
 
@@ -134,7 +149,7 @@ test_compare_fails_a_window_that_misses_its_runs_work() {
     mv r whole
     explained steady.json --to 9ms
     exits 1 "$LAB" compare whole r --threshold 5%
-    has out "A's window holds 100% of its run's kernels and copies, and B's holds 12%."
+    has out "A's window holds 100% of its run's kernels, and B's holds 12%."
     lacks out shorter
 }
 

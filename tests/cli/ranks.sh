@@ -38,6 +38,10 @@ test_the_late_rank_is_named_with_its_place_and_worth() {
 test_a_job_is_the_same_however_it_is_given() {
     same_job "$RANKS/rank1.json.gz" "$RANKS/rank0.json.gz"
     same_job job
+    for rank in 0 1; do
+        cp "$RANKS/rank$rank.json.gz" worker.10$rank.pt.trace.json.gz
+    done
+    same_job worker.*
     tar cf both.tar -C "$RANKS" .
     same_job both.tar
     for rank in 0 1; do

@@ -14,16 +14,17 @@ from pathlib import Path
 from streamlab._explain import Profiler, StrPath, explain
 
 CLOCK_SLACK = 2.0  # seconds; some disks round their times
-# All the ranks of a job have the same of these, and two jobs that run at once do not.
-JOB_VARIABLES = ("MASTER_ADDR", "MASTER_PORT", "TORCHELASTIC_RUN_ID", "SLURM_JOB_ID", "SLURM_STEP_ID", "PMIX_NAMESPACE")
-
 cycles = itertools.count(1)  # of all the handlers, since a job may profile twice
 
 
 def job_name() -> str:
-    parts = [os.environ.get(name, "") for name in JOB_VARIABLES]
-    if os.environ.get("MASTER_ADDR") in ("localhost", "127.0.0.1", "::1"):  # so all its ranks are here
-        parts.append(socket.gethostname())
+    """The same for all the ranks of a job, and not for two jobs that run at once."""
+    master = os.environ.get("MASTER_ADDR", "")
+    if master in ("localhost", "127.0.0.1", "::1"):
+        master = socket.gethostname()
+    machine = master if master[:1].isdigit() else master.partition(".")[0]
+    names = ("MASTER_PORT", "TORCHELASTIC_RUN_ID") if master else ("SLURM_STEP_ID", "PMIX_NAMESPACE", "MASTER_PORT")
+    parts = [machine, *(os.environ.get(name) for name in ("SLURM_JOB_ID", *names))]
     return f"{zlib.crc32(ascii(parts).encode()):08x}"
 
 
@@ -64,6 +65,7 @@ def save(profiler: Profiler, parent: Path, cycle: int, began: float) -> list[Pat
             gathering.rename(folder)
             return [folder / f"rank{other}.json" for other in range(world)]
     folder.rmdir()
+    print(f"streamlab: rank {rank}'s profile waits for the others in {gathering}", file=sys.stderr)
     return []
 
 

@@ -204,10 +204,10 @@ static double *times_alone_before(const Trace *trace, double time) {
     return alone;
 }
 
-static int work_count(const Plan *plan) {
+static int kernel_count(const Plan *plan) {
     int count = 0;
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
-        count += action_is_work(op->action);
+        count += op->action == DO_KERNEL;
     return count;
 }
 
@@ -225,9 +225,9 @@ void trace_narrow(Trace *trace, Interval window, Passes *passes) {
         cut_to(&trace->plan, &trace->plan.ops[i], &trace->times[i], window);
         kept[count++] = i;
     }
-    int in_run = work_count(&trace->plan);
+    int in_run = kernel_count(&trace->plan);
     trace_keep(trace, kept, count);
-    trace->share_of_run = work_count(&trace->plan) / fmax(1, in_run);
+    trace->share_of_run = in_run > 0 ? (double)kernel_count(&trace->plan) / in_run : 1;
     if (trace->members.count == 0)
         close_with_host_work(trace, window);
     free(kept);

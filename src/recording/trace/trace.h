@@ -96,7 +96,7 @@ typedef struct {
     // By task, once the trace has been narrowed: the longest that the kernel took before the
     // window, with no other kernel beside it; or 0.
     double *alone_before;
-    double share_of_run; // likewise: of all the kernels, copies and memsets, those in the window
+    double share_of_run; // likewise: of all the kernels, those in the window
 } Trace;
 
 // This uses up the records. The trace borrows the recording's names. Of a framework's operators,

@@ -49,11 +49,11 @@ static bool offer_cupti(Path *path, Error *error) {
     return ok;
 }
 
-bool launcher_prepare(Launched *launched, Error *error) {
+bool launcher_prepare(Launched *launched, char *const *command, Error *error) {
     *launched = (Launched){.folder = temporary_template()};
     size_t size = 0;
     const char *library = injection_library(&size);
-    return signals_take_over(error) &&
+    return signals_take_over(command, error) &&
            (mkdtemp(launched->folder.text) ||
             FAIL(error, "cannot create %s: %s", launched->folder.text, strerror(errno))) &&
            offer(LIBRARY_NAME, library, size, &launched->library, error) &&

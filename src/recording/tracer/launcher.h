@@ -20,7 +20,7 @@ typedef struct {
 } Launched;
 
 // Makes the folder and the library. From here on, an interrupt goes to the program and not to us.
-bool launcher_prepare(Launched *launched, Error *error);
+bool launcher_prepare(Launched *launched, char *const *command, Error *error);
 // Fails only when the program cannot be started. `command` ends with NULL.
 // It returns once the program or its period has ended. The period counts from the program's start.
 bool launcher_run(Launched *launched, char *const *command, Period period, Error *error);

@@ -2,7 +2,7 @@
 //
 // A signal that is sent to streamlab alone must be passed on. One that is sent to the process group
 // or the whole job has reached the program already, and nothing in it says which kind it is. So a
-// witness waits in the same group, and passes on only those that it did not get itself.
+// witness waits in the same group, and only what did not reach it too is passed on.
 #pragma once
 
 #include <spawn.h>
@@ -10,7 +10,8 @@
 #include "base/error.h"
 
 // From here on, none of the signals that ask a job to stop or to save its work ends this process.
-bool signals_take_over(Error *error);
+// `command` is the program's.
+bool signals_take_over(char *const *command, Error *error);
 // posix_spawnp(), for the program that then gets them.
 int signals_spawn(pid_t *pid, char *const *command, const posix_spawn_file_actions_t *files,
                   char *const *environment);
