@@ -2,6 +2,7 @@
 // that follows them. A launch is the same one if it is the same kernel in the same shape after the
 // same kernel, and as many of those have come before it in its pass.
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "explain/baseline.h"
@@ -115,9 +116,31 @@ static bool *find_changes(const Trace *trace) {
     return changes;
 }
 
+// Two batches that take turns at two buffers leave each buffer as it was. An upload repeats itself
+// only if the one that it was compared with came a pass earlier at most.
+static void discount_batches_in_turn(Trace *trace, const Passes *passes) {
+    Plan *plan = &trace->plan;
+    Ids sizes = {0};
+    int *uploads = NEW(int, plan->task_count); // by size
+    for (int round = 0; round < 2; round++)
+        for (int i = 0; i < plan->op_count; i++) {
+            Op *op = &plan->ops[i];
+            if (op->action != DO_H2D)
+                continue;
+            int *count = &uploads[ids_add(&sizes, (uint64_t)work_of(plan, op)->bytes)];
+            *count += round == 0;
+            long each_pass = passes->count > 0 ? lround((double)*count / passes->count) : 1;
+            if (round == 1 && trace->origins[i].same_bytes_apart > MAX(1, each_pass))
+                op->seen &= ~SEEN_SAME_BYTES;
+        }
+    ids_free(&sizes);
+    free(uploads);
+}
+
 // A value steers if it often does at its place.
 void note_repeats(Trace *trace, const Passes *passes) {
     compare_launches(trace, passes);
+    discount_batches_in_turn(trace, passes);
     const Plan *plan = &trace->plan;
     bool *changes = find_changes(trace);
     Ids places = {0};

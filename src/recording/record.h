@@ -72,7 +72,7 @@ typedef enum {
     // 0, and `amount` the ns between samples.
     RECORD_SAMPLE,
     RECORD_FRAME, // on its way to a sample: the next frame, `name`, which the frame `id` called
-    RECORD_SEEN,  // `amount` is what was Seen of a call's copy
+    RECORD_SEEN,  // `amount` is what was Seen of a call's copy, and `id` its `same_bytes_apart`
     RECORD_RANK,  // `amount` is the process's, and `id` how many the job has, or 0
     // The process comes from the file or machine numbered `owner`, whose recording began at
     // `start`.

@@ -72,13 +72,15 @@ test_pytorch_gets_its_verdicts() {
     traced python3 "$PROGRAMS/streams.py" item
     has err "then read values back less often"
     has err "streams.py:18 in item: torch.mm(matrix, matrix).sum().item()"
+    # Whether its profiler takes CUPTI over depends on PyTorch's version.
     traced python3 "$PROGRAMS/streams.py" profiled
-    has err "A profiler in the program, such as torch.profiler, takes them away"
+    [ "$(column r pass_count)" -ge 590 ] || has err "A profiler in the program, such as torch.profiler, takes them away"
 }
 
 test_a_trace_sees_lines_ranges_and_buffers() {
     traced "$ROOT/build/pitfalls" jobs
     equal "$(fixes r) $(finding r range) $(finding r caller)" "streams round run_jobs"
+    holds "$(finding r line)+0 > 0"
     has <(sed -n "$(finding r line)p" "$PROGRAMS/pitfalls.cu") "demo::work_on<<<1, 32, 0, streams[0]>>>"
     traced "$ROOT/build/pitfalls" chain
     equal "$(fixes r)" ""

@@ -41,9 +41,9 @@ def main(name: str) -> None:
 
 
 def profiled() -> None:
-    """The program's own profiler takes CUPTI over part way."""
+    """The program's own profiler asks for CUPTI part way."""
     main("item")
-    with torch.profiler.profile():
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]):
         main("item")
     main("item")
 

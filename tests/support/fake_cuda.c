@@ -33,9 +33,10 @@ static void finish_at_exit(void) {
     finish(LEFT);
 }
 
-static void tell_seen(uint32_t correlation, Seen seen) {
-    record_file_put((Record){.amount = seen, .correlation = correlation, .kind = RECORD_SEEN},
-                    NULL);
+static void tell_seen(uint32_t correlation, Seen seen, uint32_t apart) {
+    record_file_put(
+        (Record){.amount = seen, .correlation = correlation, .id = apart, .kind = RECORD_SEEN},
+        NULL);
 }
 
 __attribute__((constructor)) static void start(void) {

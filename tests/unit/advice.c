@@ -216,3 +216,25 @@ TEST(a_graph_in_cupy_stops_at_the_libraries_that_it_refuses_to_capture) {
         assert_in_range(graph->count, 7 * 48, 7 * 50);
     }
 }
+
+static double saving_by_keeping(int uploads_a_pass, uint32_t apart) {
+    Script script = new_script();
+    for (int pass = 0; pass < 30; pass++) {
+        for (int i = 0; i < uploads_a_pass; i++) {
+            int64_t end = add_work(&script, RECORD_UPLOAD, 0, 0, MILLISECOND);
+            recording_add(&script.recording, (Record){.amount = SEEN_SAME_BYTES,
+                                                      .correlation = script.correlation,
+                                                      .id = apart,
+                                                      .kind = RECORD_SEEN});
+            add_call(&script, "cudaStreamSynchronize", end);
+        }
+        add_kernel(&script, "step", MILLISECOND);
+    }
+    return saving_of(explanation_of(&script), FIX_KEEP) / 30;
+}
+
+TEST(batches_that_take_turns_are_not_the_same_bytes) {
+    assert_near(saving_by_keeping(1, 1), 1000, 50);
+    assert_near(saving_by_keeping(2, 2), 2000, 100);
+    assert_near(saving_by_keeping(1, 2), 0, 0);
+}

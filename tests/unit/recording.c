@@ -145,11 +145,12 @@ TEST(a_saved_recording_keeps_no_line_of_source_unless_asked) {
     recording_free(&saved);
 }
 
-static Seen seen_so_far;
+static uint32_t last_apart;
 
-static void note_seen(uint32_t correlation, Seen seen) {
+static void note_seen(uint32_t correlation, Seen seen, uint32_t apart) {
     (void)correlation;
-    seen_so_far |= seen;
+    assert_int_equal(seen, SEEN_SAME_BYTES);
+    last_apart = apart;
 }
 
 static void note_missed(const char *what) {
@@ -158,20 +159,19 @@ static void note_missed(const char *what) {
 }
 
 // One line uploads batches in turn, each to the memory that it had before.
-static Seen seen_of_batches(int batches) {
+static uint32_t apart_of_batches(int batches) {
     static char data[2][256] = {"one", "other"};
-    seen_so_far = 0;
     for (int pass = 0; pass < 40; pass++)
         copies_after_copy((Copy){(uintptr_t)data[pass % batches],
                                  (uintptr_t)(100 * batches + pass % batches), sizeof *data,
                                  .is_upload = true, .place = (uint64_t)batches});
-    return seen_so_far;
+    return last_apart;
 }
 
-TEST(batches_that_take_turns_are_not_the_same_bytes) {
+TEST(the_same_bytes_come_with_how_long_ago_they_were_uploaded) {
     copies_start((Witness){note_seen, note_missed});
-    assert_int_equal(seen_of_batches(1), SEEN_SAME_BYTES);
-    assert_int_equal(seen_of_batches(2), 0);
+    assert_int_equal(apart_of_batches(1), 1);
+    assert_int_equal(apart_of_batches(2), 2);
 }
 
 TEST(a_call_that_only_asks_about_an_allocation_makes_none) {

@@ -17,8 +17,10 @@ static _Thread_local struct {
     bool has_copied, has_waited;
 } unfinished;
 
-static void tell_seen(uint32_t correlation, Seen seen) {
-    callback_sink((Record){.amount = seen, .correlation = correlation, .kind = RECORD_SEEN}, NULL);
+static void tell_seen(uint32_t correlation, Seen seen, uint32_t apart) {
+    callback_sink(
+        (Record){.amount = seen, .correlation = correlation, .id = apart, .kind = RECORD_SEEN},
+        NULL);
 }
 
 void probes_start(void) {

@@ -22,17 +22,12 @@ enum { IN_A_ROW = 3, KEPT = 4096, MOST_PENDING = 4 };
 typedef struct {
     uint64_t key;
     uint32_t count;
+    uint32_t upload_number;          // the latest upload's, among all those of its size
     uint64_t skimmed, whole;         // the latest one's fingerprints, or 0
     bool was_download, was_uploaded; // the latest, and any
     int wholes_wanted;               // once skimming has found two alike, the next are read whole
     bool was_read_whole;
 } History;
-
-// The copies of one size from one line.
-typedef struct {
-    uint32_t count;
-    uintptr_t device; // the latest one's
-} Place;
 
 static struct {
     Witness witness;
@@ -41,7 +36,8 @@ static struct {
     atomic_bool cannot_watch, cannot_read;
     pthread_mutex_t lock;
     History histories[KEPT];
-    Place places[KEPT];
+    uint32_t place_counts[KEPT];
+    _Atomic uint32_t uploads[KEPT]; // by size
 } all = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 typedef struct {
@@ -108,14 +104,11 @@ static void keep(History history) {
     pthread_mutex_unlock(&all.lock);
 }
 
-// Gives it as it was before this copy.
-static Place count_at_place(Copy copy) {
+static bool is_place_due(Copy copy) {
     pthread_mutex_lock(&all.lock);
-    Place *place = &all.places[(copy.place + copy.size * 31) % KEPT];
-    Place before = *place;
-    *place = (Place){before.count + 1, copy.device};
+    uint32_t count = ++all.place_counts[(copy.place + copy.size * 31) % KEPT];
     pthread_mutex_unlock(&all.lock);
-    return before;
+    return is_due(count);
 }
 
 // Gives the history with this copy's bytes as the latest.
@@ -134,19 +127,22 @@ static History with_bytes(History history, Copy copy) {
     return history;
 }
 
-// Bytes are called the same only where all of them were compared, and the line's last upload went
-// to the same memory. Two batches that take turns at two buffers leave each buffer as it was.
-static void compare_upload(Copy copy, Place place, History before, History *now) {
+static void tell_seen(Copy copy, Seen seen) {
+    all.witness.tell(copy.correlation, seen, 0);
+}
+
+// Bytes are called the same only where all of them were compared.
+static void compare_upload(Copy copy, History before, History *now) {
     if (!before.skimmed || !now->skimmed)
         return;
     bool knows_whole = before.whole && now->whole;
     if (before.skimmed != now->skimmed || (knows_whole && before.whole != now->whole)) {
-        all.witness.tell(copy.correlation, SEEN_NEW_BYTES);
-    } else if (!before.was_download && place.device != copy.device) {
-        return;
+        tell_seen(copy, SEEN_NEW_BYTES);
+    } else if (knows_whole && before.was_download) {
+        tell_seen(copy, SEEN_JUST_DOWNLOADED);
     } else if (knows_whole) {
-        all.witness.tell(copy.correlation,
-                         before.was_download ? SEEN_JUST_DOWNLOADED : SEEN_SAME_BYTES);
+        all.witness.tell(copy.correlation, SEEN_SAME_BYTES,
+                         now->upload_number - before.upload_number);
     } else if (!now->was_read_whole) {
         now->wholes_wanted = 2;
         now->was_read_whole = true;
@@ -184,9 +180,10 @@ void copies_after_copy(Copy copy) {
     History now = before;
     now.count++;
     now.was_uploaded |= copy.is_upload;
+    if (copy.is_upload)
+        now.upload_number = ++all.uploads[key_of_bytes(&copy.size, sizeof copy.size) % KEPT];
     now.skimmed = now.whole = 0;
-    Place place = count_at_place(copy);
-    bool is_watched = is_due(place.count + 1) && now_ns() >= all.paid_until;
+    bool is_watched = is_place_due(copy) && now_ns() >= all.paid_until;
     // What has been begun is finished, though it runs over.
     bool is_compared = now.wholes_wanted > 0 || (is_due(now.count) && now.was_uploaded &&
                                                  (before.skimmed || now_ns() >= all.paid_until));
@@ -194,7 +191,7 @@ void copies_after_copy(Copy copy) {
         int64_t start = now_ns();
         if (copy.is_upload) {
             now = with_bytes(now, copy);
-            compare_upload(copy, place, before, &now);
+            compare_upload(copy, before, &now);
             remember_upload(copy, now.skimmed);
         } else {
             if (now.was_uploaded)
@@ -211,9 +208,9 @@ void copies_after_copy(Copy copy) {
 static void end_watch(void) {
     int64_t start = now_ns();
     if (watch_close(&thread.watch))
-        all.witness.tell(thread.watched.copy.correlation, SEEN_READ);
+        tell_seen(thread.watched.copy, SEEN_READ);
     else if (thread.watched.has_moved_on)
-        all.witness.tell(thread.watched.copy.correlation, SEEN_UNREAD);
+        tell_seen(thread.watched.copy, SEEN_UNREAD);
     charge(start);
 }
 
@@ -241,7 +238,7 @@ void copies_before_wait(void) {
             int64_t start = now_ns();
             bool is_same =
                 skimmed_fingerprint(upload->copy.host, upload->copy.size) == upload->skimmed;
-            all.witness.tell(upload->copy.correlation, is_same ? SEEN_LEFT_ALONE : SEEN_REWRITTEN);
+            tell_seen(upload->copy, is_same ? SEEN_LEFT_ALONE : SEEN_REWRITTEN);
             upload->copy.size = 0;
             charge(start);
         }

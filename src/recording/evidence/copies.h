@@ -17,7 +17,8 @@ typedef struct {
 } Copy;
 
 typedef struct {
-    void (*tell)(uint32_t correlation, Seen seen);
+    // With SEEN_SAME_BYTES, `apart` is how many uploads of that size ago the same bytes went there.
+    void (*tell)(uint32_t correlation, Seen seen, uint32_t apart);
     void (*miss)(const char *what); // that the machine does not allow; once each
 } Witness;
 

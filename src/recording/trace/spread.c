@@ -1,4 +1,6 @@
 // A live trace looks closely at only some calls, and what it finds is spread to those like them.
+#include <sys/param.h>
+
 #include "base/alloc.h"
 #include "recording/trace/builder.h"
 
@@ -57,6 +59,7 @@ void spread_what_was_seen(Trace *trace) {
     const Plan *plan = &trace->plan;
     Ids kinds = {0};
     Seen *seen = NEW(Seen, plan->op_count); // by kind
+    uint16_t *apart = NEW(uint16_t, plan->op_count);
     for (int round = 0; round < 2; round++)
         for (int i = 0; i < plan->op_count; i++) {
             Op *op = &plan->ops[i];
@@ -65,7 +68,10 @@ void spread_what_was_seen(Trace *trace) {
             int kind =
                 ids_add(&kinds, key_of_pair((uint32_t)trace->origins[i].stack, (uint32_t)op->task));
             op->seen = seen[kind] |= op->seen;
+            uint16_t *own = &trace->origins[i].same_bytes_apart;
+            *own = apart[kind] = MAX(apart[kind], *own);
         }
     ids_free(&kinds);
     free(seen);
+    free(apart);
 }

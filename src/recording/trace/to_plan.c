@@ -56,10 +56,12 @@ static void add_queued(Builder *builder, const Call *call, const Record *work, b
         op.blind = op.slot == NONE && (builder->trace.lacks.events || builder->trace.lacks.start);
         builder->trace.lacks.waits |= op.blind;
     }
+    uint32_t apart = 0;
     for (const Record *fact = call->work;
          fact < call->work + call->work_count && action_is_work(op.action); fact++) {
         op.buffers |= fact->kind == RECORD_BUFFERS ? (uint64_t)fact->amount : 0;
         op.seen |= fact->kind == RECORD_SEEN ? fact->amount & SEEN_ANYTHING : 0;
+        apart = MAX(apart, fact->kind == RECORD_SEEN ? fact->id : 0);
     }
     op.seen |= op.buffers & HOST_BUFFER_BIT ? SEEN_HOST_MEMORY : 0;
     op.buffers &= ~HOST_BUFFER_BIT;
@@ -70,6 +72,8 @@ static void add_queued(Builder *builder, const Call *call, const Record *work, b
     part.returned = is_last ? call->returned : call->called;
     op.never_waits = !is_last || op.unseen;
     add_op(builder, &part, op, work);
+    builder->trace.origins[builder->trace.plan.op_count - 1].same_bytes_apart =
+        (uint16_t)MIN(apart, UINT16_MAX);
 }
 
 // A query that follows the same query is a wait, by polling.

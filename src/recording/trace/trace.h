@@ -20,6 +20,7 @@ typedef struct {
     float traced; // what samples show of the time that it spent in the tracer since then
     float gap;    // before its call, as it was recorded
     Digest digest;
+    uint16_t same_bytes_apart; // for an upload that was seen to repeat one: so many of its size ago
 } Origin;
 
 // The two lines that a stack is known by. Of sites that are the same line, each is the first.
