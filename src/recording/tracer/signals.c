@@ -83,8 +83,11 @@ static int start_witness(char *const *command, int input) {
     return refused;
 }
 
-static void handle(int number, void (*handler)(int number)) {
-    sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
+// Returns whether the signal was ignored until now.
+static bool handle(int number, void (*handler)(int number)) {
+    struct sigaction before = {0};
+    sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, &before);
+    return before.sa_handler == SIG_IGN;
 }
 
 // The handlers come before the witness, which could not trap a signal that it found ignored.
@@ -94,11 +97,9 @@ bool signals_take_over(char *const *command, Error *error) {
         pipe2(came_to_witness, O_CLOEXEC | O_NONBLOCK) != 0 || pipe2(lifeline, O_CLOEXEC) != 0)
         return FAIL(error, "cannot make a pipe: %s", strerror(errno));
     sigemptyset(&ignored_at_start);
-    for (int i = 0; i < COUNT_OF(passed_on); i++) {
-        if (signal(passed_on[i], note_signal) == SIG_IGN)
+    for (int i = 0; i < COUNT_OF(passed_on); i++)
+        if (handle(passed_on[i], note_signal))
             sigaddset(&ignored_at_start, passed_on[i]);
-        handle(passed_on[i], note_signal);
-    }
     int refused = start_witness(command, lifeline[0]);
     pthread_t thread;
     return (!refused || FAIL(error, "cannot run /bin/sh: %s", strerror(refused))) &&
