@@ -10,6 +10,7 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 mkdir "$folder"/{results,reports,raw}
 
+# shellcheck disable=SC2317 # xargs runs it
 explain() {
     local name=${1#"$folder/raw/"}
     name=${name//\//-}
@@ -28,7 +29,7 @@ for file in traces/*.records; do
 done
 find . "$folder/raw" \( -name recording.bin -o -name 1.records \) -printf '%h\n' -o \( -path './profiles/*' -o -path './faults/*.gz' \) -not -path '*/ranks-*' -not -name '*.md' -not -name '*.csv' -print |
     sed 's|^\./||' | cat - <(printf '%s\n' ranks faults/ranks-unnamed format-1-trace) |
-    xargs -d '\n' -n 1 -P "$(nproc)" bash -euo pipefail -c 'explain "$0"'
+    xargs -d '\n' -n 1 -P "$(nproc)" bash -euo pipefail -c "explain \"\$0\""
 
 sed 's/"type": "object",/& "additionalProperties": false,/' ../../docs/explanation.schema.json >"$folder/strict.json"
 cd "$folder/results"
