@@ -37,7 +37,10 @@ static size_t noise_length(const char *text) {
     for (int i = 0; i < COUNT_OF(noises); i++)
         if (strncmp(text, noises[i], strlen(noises[i])) == 0)
             return strlen(noises[i]);
-    return 0;
+    if (strncmp(text, "[abi:", strlen("[abi:")) != 0) // Numba's tags run to 100 letters
+        return 0;
+    const char *end = strchr(text, ']');
+    return end ? (size_t)(end + 1 - text) : strlen(text);
 }
 
 // A long name may have been cut, so this reads from the left.
@@ -47,7 +50,7 @@ char *short_name(const char *name) {
     size_t word = 0; // where the latest name starts
     int angles = 0;
     int brackets = 0;
-    bool is_cpp = strpbrk(name, "(<") != NULL;
+    bool is_cpp = strpbrk(name, "(<") || strstr(name, "[abi:");
     for (const char *at = name; *at && is_cpp;) {
         bool ends_scope = at[0] == ':' && at[1] == ':';
         if (ends_scope || noise_length(at) > 0) {

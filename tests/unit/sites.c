@@ -91,6 +91,8 @@ TEST(a_short_name_has_no_namespace_return_type_or_parameters) {
         {"void at::native::(anonymous namespace)::k<(int)4, at::Add<float> >(int, char*)",
          "k<4, Add<float> >"},
         {"std::enable_if<(8 > 0), void>::type a::norm<int>(float const*, fl...1a2b", "norm<int>"},
+        {"__main__::kick[abi:v1][abi:cw51cXTL_3d](Array<float, 2, C, mutable, aligned>)", "kick"},
+        {"__main__::kick[abi:v1][abi:cw51...1a2b", "kick"},
         {"a whole graph", "a whole graph"},
         {"(", "("}};
     for (int i = 0; i < COUNT_OF(cases); i++) {
