@@ -4,6 +4,7 @@
 #include "recording/communication.h"
 #include "recording/merge.h"
 #include "recording/python/blocks.h"
+#include "report/recording/recording.h"
 
 enum { STEPS = 12, RANKS = 4, ALL = (1 << RANKS) - 1 };
 #define ALL_REDUCE "ncclDevKernel_AllReduce_Sum_f32_RING_LL"
@@ -128,6 +129,25 @@ TEST(the_path_crosses_to_the_rank_that_comes_last_whatever_the_clocks_say) {
         assert_near(a_step(explanation, other->moving), 1000, 20);
         assert_near(explanation->gpus->replay_error, 0, 0.5);
     }
+}
+
+TEST(a_slow_rank_that_never_comes_last_is_not_said_to_hold_the_others_up) {
+    static const int loading[RANKS] = {1, 6, 1, 7};
+    MadeUpJob job = new_job(false);
+    for (int step = 0; step < STEPS; step++) {
+        for (int rank = 0; rank < RANKS; rank++)
+            load_and_compute(&job, rank, loading[rank] * MILLISECOND);
+        communicate(&job, ALL, MILLISECOND, 0, false);
+        end_step(&job);
+    }
+    Explanation *explanation = (Explanation *)explain_job(&job, ALL);
+    assert_int_equal(explanation->ranks.at[1].last_count, 0);
+    char text[1024] = "";
+    FILE *out = must_exist(fmemopen(text, sizeof text, "w"));
+    tell_lateness(out, &(Results){.explanation = explanation});
+    assert_int_equal(fclose(out), 0);
+    assert_true(
+        starts_with(text, "Rank 3 holds the others up. Rank 1 is slow too, but never comes last."));
 }
 
 TEST(ranks_that_take_turns_at_being_late_share_the_blame) {

@@ -21,29 +21,48 @@ static Sentence place_of(const RankRow *row) {
     return place;
 }
 
-static void tell_of_slow_ranks(Sentence *line, const RankRows *rows, const GpuSummary *gpu) {
-    const RankRow *worst = slowest_rank(rows);
-    int slow[MOST_RANKS];
-    double others[MOST_RANKS];
+// Names the slow ranks that ever come last, or else those that never do. Gives their count.
+static int name_slow_ranks(Sentence *line, const RankRows *rows, bool come_last) {
+    int ranks[MOST_RANKS];
     int count = 0;
-    for (int i = 0; i < rows->count; i++)
-        if (isnan(rows->at[i].if_usual))
-            others[i - count] = rows->at[i].alone;
-        else
-            slow[count++] = rows->at[i].rank;
-    Label who = count == 1 ? label("it") : label("rank %d", worst->rank);
-    if (count == 1 && *worst->source)
-        SET_TEXT(line->text, "%s", worst->source);
-    else
-        SET_TEXT(line->text, "R%s", ranks_text(slow, count).text + 1);
-    APPEND(line->text, " %s the others up. By itself, %s would need %s more than they would.",
-           count == 1 ? "holds" : "hold", who.text,
-           saving_text(gpu, worst->alone - median(others, rows->count - count)).text);
+    const char *source = "";
+    for (const RankRow *row = rows->at; row < rows->at + rows->count; row++)
+        if (!isnan(row->if_usual) && (row->last_count > 0) == come_last) {
+            ranks[count++] = row->rank;
+            source = row->source;
+        }
+    if (count == 1 && *source)
+        APPEND(line->text, "%s", source);
+    else if (count > 0)
+        APPEND(line->text, "R%s", ranks_text(ranks, count).text + 1);
+    return count;
+}
+
+static void tell_of_slow_ranks(Sentence *line, const RankRows *rows, const GpuSummary *gpu) {
+    int holding = name_slow_ranks(line, rows, true);
+    if (holding > 0)
+        APPEND(line->text, " %s the others up. ", holding == 1 ? "holds" : "hold");
+    int hidden = name_slow_ranks(line, rows, false);
+    if (hidden > 0)
+        APPEND(line->text, " %s slow%s, but never %s last. ", hidden == 1 ? "is" : "are",
+               holding > 0 ? " too" : "", hidden == 1 ? "comes" : "come");
+    double others[MOST_RANKS];
+    int other_count = 0;
+    for (const RankRow *row = rows->at; row < rows->at + rows->count; row++)
+        if (isnan(row->if_usual))
+            others[other_count++] = row->alone;
+    const RankRow *worst = slowest_rank(rows);
+    int count = holding + hidden;
+    APPEND(line->text, "By itself, %s would need %s more than %s would.",
+           count == 1 ? "it" : label("rank %d", worst->rank).text,
+           saving_text(gpu, worst->alone - median(others, other_count)).text,
+           hidden > 0 ? "the quick ranks" : "they");
     if ((int)worst->cause != NONE && worst->excess >= WORTH_TELLING * gpu->untraced)
         APPEND(line->text, " It spends %s more %s.", saving_text(gpu, worst->excess).text,
                place_of(worst).text);
     APPEND(line->text, " If %s like the others, %s is predicted to take %s, which is %s less.",
-           count == 1 ? "it were" : "they all were", has_passes(gpu) ? "a pass" : "the window",
+           count == 1 ? "it were" : "the slow ranks were",
+           has_passes(gpu) ? "a pass" : "the window",
            about_time(for_a_pass(gpu, gpu->untraced - worst->if_usual)).text,
            percent_text(gpu, worst->if_usual).text);
 }
@@ -82,7 +101,7 @@ void tell_lateness(FILE *out, const Results *results) {
     bool all_meet = true;
     for (const RankRow *row = rows->at; row < rows->at + rows->count; row++)
         all_meet &= row->collectives > 0;
-    Sentence line;
+    Sentence line = {0};
     if (!all_meet)
         SET_TEXT(line.text, "Some ranks come to no collective in this window, so it does not show "
                             "who waits for whom.");
