@@ -1,6 +1,6 @@
 // Which part of a run is the window, and what a pass is.
 #include "base/clock.h"
-#include "script.h"
+#include "host_script.h"
 
 // Each turn takes 10 us more than its two kernels.
 static void add_loop(Script *script, const char *name, int turns, int64_t kernel_length) {
@@ -215,4 +215,49 @@ TEST(a_tuners_candidates_may_share_their_name) {
     }
     add_loop(&script, "step", 10, MILLISECOND);
     check_passes(explanation_of(&script), 10, 2010);
+}
+
+// Its turns take 2010 us each.
+static void add_run(Script *script, const char *file, const char *function, int turns) {
+    int64_t start = script->now;
+    script->now += 10;
+    add_loop(script, "step", turns, MILLISECOND);
+    enclose(script, start, file, function);
+}
+
+TEST(a_pass_is_a_run_of_the_users_function_where_that_holds_several_like_turns) {
+    for (int turns = 2; turns <= 5; turns++) {
+        Script script = pytorch_script();
+        for (int step = 0; step < 7; step++)
+            add_run(&script, "project/sample.py", "step", turns);
+        check_passes(explanation_of(&script), 7, turns * 2010);
+    }
+}
+
+TEST(a_function_that_launches_more_each_time_or_is_a_librarys_is_no_pass) {
+    Script script = pytorch_script();
+    for (int turns = 2; turns <= 16; turns *= 2)
+        add_run(&script, "project/sample.py", "measure", turns);
+    check_passes(explanation_of(&script), 30, 2010);
+    script = pytorch_script();
+    for (int step = 0; step < 7; step++)
+        add_run(&script, "site-packages/tqdm/std.py", "update", 2);
+    check_passes(explanation_of(&script), 14, 2010);
+}
+
+static const Explanation *through_modules(int blocks) {
+    Script script = pytorch_script();
+    int64_t start = script.now;
+    script.now += 10;
+    for (int i = 0; i < 12; i++)
+        add_run(&script, "<built-in>", label("nn.Module: Block_%d", i % blocks).text, 1);
+    enclose(&script, start, "<built-in>", "nn.Module: Net_0");
+    return explanation_of(&script);
+}
+
+TEST(a_networks_layers_are_not_passes_but_one_module_in_a_loop_is) {
+    const Explanation *layers = through_modules(12);
+    assert_true(layers->gpus->pass_count == NONE);
+    assert_near(interval_length(layers->window), 12 * 2010, 10);
+    check_passes(through_modules(1), 12, 2010);
 }

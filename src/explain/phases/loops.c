@@ -1,11 +1,9 @@
 #include "explain/phases/loops.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
 
-#define MOST_OF_THE_WORK 0.7
 // What an outer turn adds to the inner ones is only a log line now and then, unless it is this
 // share of both the launches and their time, or the larger share of their time.
 #define NOTABLE 0.005
@@ -45,8 +43,29 @@ static bool takes_turns(const Launches *launches, const Turns *turns) {
     return interval_length(all) - longest_pause >= (FEWEST_TURNS - 0.1) * sum / turns->count;
 }
 
+static const Scope *scope_of_launch(const Launches *launches, int launch) {
+    return scope_of(launches->trace, launches->trace->origins[launches->ops[launch]].scope);
+}
+
+// A loop comes back to the same place. A network's layers launch the same work, but each is a
+// module of its own.
+static bool are_layers(const Launches *launches, const Turns *turns) {
+    int moves = 0;
+    for (int i = 1; i < turns->count; i++) {
+        const Scope *own = scope_of_launch(launches, turns->starts[i]);
+        const Scope *before = scope_of_launch(launches, turns->starts[i - 1]);
+        moves += own->network == before->network && own->layer != before->layer;
+    }
+    return 2 * moves > turns->count;
+}
+
+static bool can_be_passes(const Launches *launches, const Turns *turns) {
+    return turns->count > 0 &&
+           (turns->are_steps || (takes_turns(launches, turns) && !are_layers(launches, turns)));
+}
+
 static void add_rival(Rivals *rivals, const Launches *launches, Turns turns) {
-    if (turns.count == 0 || (!turns.are_steps && !takes_turns(launches, &turns))) {
+    if (!can_be_passes(launches, &turns)) {
         turns_free(&turns);
         return;
     }
@@ -54,50 +73,11 @@ static void add_rival(Rivals *rivals, const Launches *launches, Turns turns) {
     PUSH(rivals->at, rivals->count, turns);
 }
 
-// A family is the ranges that share a stem, and hold some launch. None lies within another.
-static void join_family(Turns *family, Stretch turn, Interval when) {
-    if (family->count > 0 && turn.first < family->starts[family->count])
-        return;
-    int known = family->count + 1;
-    if (family->count == 0)
-        family->starts = NEW(int, 1);
-    family->starts[family->count] = turn.first;
-    PUSH(family->starts, known, turn.end);
-    PUSH(family->named, family->count, when);
-    family->held += turn.end - turn.first;
-    family->step = family->held / family->count;
-}
-
-static bool is_a_loop(const Turns *family) {
-    return family->are_steps ||
-           (family->count >= FEWEST_TURNS &&
-            family->held >= MOST_OF_THE_WORK * (family->starts[family->count] - family->starts[0]));
-}
-
 static void add_named_rivals(Rivals *rivals, const Launches *launches, Stretch within) {
-    const Trace *trace = launches->trace;
-    Ids stems = {0};
-    Turns *families = NEW(Turns, 1);
-    for (int i = 0; i < trace->range_count; i++) {
-        const Range *range = &trace->ranges[i];
-        Stretch turn = {launch_at(launches, range->when.from), launch_at(launches, range->when.to)};
-        if (range->process != launches->process || turn.first == turn.end ||
-            turn.first < within.first || turn.end > within.end)
-            continue;
-        const char *name = trace->plan.names->at[range->name];
-        int known = stems.count;
-        int stem = ids_add(&stems, key_of_bytes(name, stem_length(name)));
-        if (stem == known)
-            PUSH(families, known, ((Turns){.are_steps = range_is_called(name, "ProfilerStep")}));
-        join_family(&families[stem], turn, range->when);
-    }
-    for (int i = 0; i < stems.count; i++)
-        if (is_a_loop(&families[i]))
-            add_rival(rivals, launches, families[i]);
-        else
-            turns_free(&families[i]);
-    free(families);
-    ids_free(&stems);
+    Loops named = loops_of_ranges(launches, within);
+    for (int i = 0; i < named.count; i++)
+        add_rival(rivals, launches, named.at[i]);
+    free(named.at);
 }
 
 static bool has_a_better_twin(const Rivals *rivals, const Marker *marker) {
@@ -207,6 +187,20 @@ static bool is_better(const Launches *launches, const Turns *turns, const Turns 
                                     : !is_a_loop_around(launches, best, turns);
 }
 
+// A step that runs one network twice launches nothing of its own, so only its frame shows it.
+static void widen_to_a_function(const Launches *launches, Stretch within, Turns *best) {
+    Loops functions = loops_of_functions(launches, within);
+    double least_held = MOST_OF_THE_WORK * best->held;
+    for (Turns *runs = functions.at; runs < functions.at + functions.count; runs++)
+        if (runs->held >= least_held && runs->step > best->step &&
+            !steps_are_alike(runs->step, best->step) && can_be_passes(launches, runs)) {
+            Turns inner = *best;
+            *best = *runs;
+            *runs = inner;
+        }
+    loops_free(&functions);
+}
+
 // The loop that holds the most launches, or the one around it.
 static Turns widest_loop(const Launches *launches, Stretch within) {
     Rivals rivals = {.at = NEW(Turns, 1)};
@@ -224,6 +218,8 @@ static Turns widest_loop(const Launches *launches, Stretch within) {
         }
     }
     free(rivals.at);
+    if (!best.are_steps)
+        widen_to_a_function(launches, within, &best);
     return best;
 }
 

@@ -5,10 +5,5 @@
 #include "explain/phases/turns.h"
 
 // In the order in which they ran. None overlaps another.
-typedef struct {
-    Turns *at;
-    int count;
-} Loops;
-
 Loops find_loops(const Launches *launches);
 void loops_free(Loops *loops);

@@ -7,6 +7,7 @@
 // Two turns are alike if this share of the larger one's launches have a twin in the other. Routing
 // by data, as among experts, changes about a tenth of a turn.
 #define ALIKE 0.8
+#define MOST_OF_THE_WORK 0.7
 enum { FEWEST_TURNS = 3 };
 
 // Turn i has the launches from starts[i] up to starts[i + 1].
@@ -16,11 +17,21 @@ typedef struct {
     int step;        // the launches in a usual turn
     int held;        // the launches in its like turns, less a price for the others
     Sorting sorting; // in which its marker is one
-    Interval *named; // by turn: the range that the program named; or NULL
+    Interval *named; // by turn: its range or its function's run; or NULL
     bool are_steps;  // those ranges are the profiler's
 } Turns;
 
 void turns_free(Turns *turns);
+
+typedef struct {
+    Turns *at;
+    int count;
+} Loops;
+
+// Those whose turns are ranges that the program named, or runs of one of its functions. They may
+// lie within each other.
+Loops loops_of_ranges(const Launches *launches, Stretch within);
+Loops loops_of_functions(const Launches *launches, Stretch within);
 
 static inline Stretch stretch_of(const Turns *turns) {
     return (Stretch){turns->starts[0], turns->starts[turns->count]};

@@ -232,6 +232,12 @@ void keep_members(Trace *trace, bool *is_kept) {
     free(is_kept);
 }
 
+static void move_ranges(Range *ranges, int count, int process, double later) {
+    for (int i = 0; i < count; i++)
+        if (ranges[i].process == process)
+            ranges[i].when = (Interval){ranges[i].when.from + later, ranges[i].when.to + later};
+}
+
 void move_member(Trace *trace, int member, double later) {
     const Member *own = &trace->members.at[member];
     bool *is_moved = NEW(bool, trace->plan.thread_count);
@@ -244,8 +250,7 @@ void move_member(Trace *trace, int member, double later) {
             trace->stints[thread].at[stint].start += later;
         is_moved[thread] = true;
     }
-    for (Range *range = trace->ranges; range < trace->ranges + trace->range_count; range++)
-        if (range->process == own->process)
-            range->when = (Interval){range->when.from + later, range->when.to + later};
+    move_ranges(trace->ranges, trace->range_count, own->process, later);
+    move_ranges(trace->runs, trace->run_count, own->process, later);
     free(is_moved);
 }

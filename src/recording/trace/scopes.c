@@ -40,7 +40,8 @@ static const Scope no_scope = {.name = NONE,
                                .library = NONE,
                                .inner = NONE,
                                .call_path = NONE,
-                               .title = NONE};
+                               .title = NONE,
+                               .network = NONE};
 
 int stint_at(Stints stints, double time) {
     int after = 0;
@@ -119,6 +120,15 @@ static void enter_range(Scope *scope, int outer, int name) {
         scope->range = name;
 }
 
+static void enter_module(Scope *scope, int outer, int name) {
+    enter_range(scope, outer, name);
+    if (scope->network == NONE)
+        scope->network = name;
+    else
+        scope->layer = (uint32_t)key_of_bytes(&(uint32_t[]){scope->layer, (uint32_t)name},
+                                              2 * sizeof(uint32_t));
+}
+
 // The outermost operator is the one that the user wrote: aten::item, and not the
 // aten::_local_scalar_dense within it. Older profiles call the user's ranges operators too, but
 // only a real one has a namespace.
@@ -165,7 +175,7 @@ static void enter_frame(const Walk *walk, Scope *scope, int outer, int index, bo
                                .blocks = blocks(site->function),
                                .name = name_function(walk->names, site->function)};
     if (starts_with(site->function, "nn.Module: "))
-        enter_range(scope, outer, function->name);
+        enter_module(scope, outer, function->name);
     if (issues) {
         scope->doing = site->authorship == OF_THE_FRAMEWORK ? DOING_DISPATCH : DOING_UNKNOWN;
         return;
@@ -182,6 +192,16 @@ static void enter_frame(const Walk *walk, Scope *scope, int outer, int index, bo
         scope->title = function->name;
 }
 
+static void keep_run(const Walk *walk, const Record *frame) {
+    Trace *trace = &walk->builder->trace;
+    int site = site_in(walk, frame);
+    if (site == NONE || trace->sites[site].authorship != OF_THE_USER ||
+        !trace->sites[site].is_opening)
+        return;
+    Interval when = {time_of(walk->builder, frame->start), time_of(walk->builder, frame->end)};
+    PUSH(trace->runs, trace->run_count, ((Range){when, .name = site, .process = frame->process}));
+}
+
 static void enter(Walk *walk, const Record *range, bool issues) {
     Trace *trace = &walk->builder->trace;
     Thread *thread = thread_of(walk, range);
@@ -195,6 +215,8 @@ static void enter(Walk *walk, const Record *range, bool issues) {
         enter_named(walk, &scope, outer, range, issues);
     else if (site_in(walk, range) != NONE)
         enter_frame(walk, &scope, outer, site_in(walk, range), issues);
+    if (range->variety == RANGE_FRAME && issues)
+        keep_run(walk, range);
     Level level = {.end = range->end,
                    .scope = ids_add(&walk->scope_ids, key_of_bytes(&scope, sizeof scope))};
     if (level.scope == trace->scope_count)

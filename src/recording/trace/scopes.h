@@ -4,6 +4,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 // PyTorch's profiler has a range for a DataLoader, and samples make one.
 #define DATA_LOADER "DataLoader"
@@ -31,8 +32,10 @@ typedef struct {
     int site;    // the innermost frame of the user's own code
     int library; // the innermost frame of a library below that
     int inner;   // where `site` is the call of a function that issues nothing, the line within that
-    int call_path; // the frames of the user's own code, as far in as they go
-    int title;     // the range or function that issues nothing, if it is in one
+    int call_path;  // the frames of the user's own code, as far in as they go
+    int title;      // the range or function that issues nothing, if it is in one
+    int network;    // the outermost module
+    uint32_t layer; // stands for the modules within that one
     Doing doing;
     int in_operator, in_backward; // each 1 or 0
     int takes_batch;              // likewise: in a DataLoader, but not loading

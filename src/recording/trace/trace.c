@@ -21,6 +21,7 @@ void trace_free(Trace *trace) {
     trace_part_free(trace);
     free(trace->page_faults);
     free(trace->ranges);
+    free(trace->runs);
     free(trace->sites);
     free(trace->lines);
     free(trace->pids);

@@ -80,13 +80,14 @@ typedef struct {
         profiled; // from cudaProfilerStart to cudaProfilerStop; `from` is NAN with no such call
     Interval *page_faults; // in order, and none overlaps another
     Range *ranges;         // in the order of their starts
+    Range *runs;           // likewise, of the user's functions that issue work; `name` is the site
     Site *sites;
     Lines *lines; // by site, in a live trace
     Scope *scopes;
     CallPath *call_paths;
     Ids call_path_ids;
     Stints *stints; // by thread
-    int page_fault_count, range_count, site_count, scope_count;
+    int page_fault_count, range_count, run_count, site_count, scope_count;
     int *pids; // by process; its own number where the recording has none
     Members members;
     Framework framework;
