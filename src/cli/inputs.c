@@ -152,10 +152,8 @@ static bool add_part(Traced *job, Loaded *part, const char *path, Error *error) 
 }
 
 static int64_t amount_of_fact(const Recording *recording, RecordKind kind) {
-    for (int i = 0; i < recording->facts.count; i++)
-        if (recording->facts.at[i].kind == kind)
-            return recording->facts.at[i].amount;
-    return NONE;
+    const Record *fact = recording_fact(recording, kind);
+    return fact ? fact->amount : NONE;
 }
 
 // A profiler that repeats writes a file for each cycle, under its worker's name and the time.

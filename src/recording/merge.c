@@ -17,13 +17,6 @@ typedef struct {
     int first_process;
 } Numbers;
 
-static bool has_fact(const Recording *recording, RecordKind kind) {
-    for (int i = 0; i < recording->facts.count; i++)
-        if (recording->facts.at[i].kind == kind)
-            return true;
-    return false;
-}
-
 int tensorboard_stem(const char *name) {
     const char *ending = strstr(name, ".pt.trace");
     const char *time = ending ? memrchr(name, '.', (size_t)(ending - name)) : NULL;
@@ -55,12 +48,12 @@ static int rank_in_name(const char *name) {
 }
 
 static void add_what_the_part_implies(Recording *part, const char *name) {
-    if (part->processes == 1 && !has_fact(part, RECORD_RANK) && rank_in_name(name) != NONE)
+    if (part->processes == 1 && !recording_fact(part, RECORD_RANK) && rank_in_name(name) != NONE)
         recording_add(part, (Record){.amount = rank_in_name(name), .kind = RECORD_RANK});
     if (part->processes == 1 && !names_a_host(basename(name)))
         recording_add(part, (Record){.name = (uint32_t)span_name_add(&part->names, basename(name)),
                                      .kind = RECORD_SOURCE});
-    bool has_clocks = has_fact(part, RECORD_CLOCK);
+    bool has_clocks = recording_fact(part, RECORD_CLOCK);
     for (int process = 0; process < part->processes && !has_clocks; process++)
         recording_add(
             part,

@@ -85,6 +85,13 @@ void recording_sort(Recording *recording) {
     sort_records(recording->work, compare_correlations);
 }
 
+const Record *recording_fact(const Recording *recording, RecordKind kind) {
+    for (int i = 0; i < recording->facts.count; i++)
+        if (recording->facts.at[i].kind == kind)
+            return &recording->facts.at[i];
+    return NULL;
+}
+
 int recording_size(const Recording *recording) {
     return recording->calls.count + recording->work.count + recording->facts.count +
            recording->ranges.count + recording->samples.count;

@@ -44,6 +44,8 @@ void recording_add_settings(Recording *recording, const char *environment);
 // The calls and ranges by their starts, and the work by its calls.
 void recording_sort(Recording *recording);
 int recording_size(const Recording *recording);
+// The first of that kind, or NULL.
+const Record *recording_fact(const Recording *recording, RecordKind kind);
 PRINTF_LIKE(2) void recording_note(Recording *recording, const char *format, ...);
 // Frees the records, and keeps the names and the note.
 void recording_drop_records(Recording *recording);

@@ -21,10 +21,8 @@ static int by_stream_and_start(const void *left, const void *right, void *contex
 }
 
 static bool is_live_trace(const Recording *recording) {
-    for (int i = 0; i < recording->facts.count; i++)
-        if (recording->facts.at[i].kind == RECORD_PROFILER)
-            return recording->facts.at[i].owner == BY_STREAMLAB;
-    return true;
+    const Record *profiler = recording_fact(recording, RECORD_PROFILER);
+    return !profiler || profiler->owner == BY_STREAMLAB;
 }
 
 // A call that was under way as a period began or ended is not recorded, though its work may be.
