@@ -57,12 +57,15 @@ static bool share_a_beat(Side before, Side after) {
     return false;
 }
 
+bool both_have_steps(Side before, Side after) {
+    return before.gpu->passes_named == 1 && after.gpu->passes_named == 1;
+}
+
 // A fix may change what a pass launches, so the same steps or as many passes are like work too.
 static bool have_like_passes(Side before, Side after) {
     double passes_before = before.totals.at->count;
     double passes_after = after.totals.at->count;
-    return (before.gpu->passes_named == 1 && after.gpu->passes_named == 1) ||
-           are_within(passes_before, passes_after, AS_OFTEN) ||
+    return both_have_steps(before, after) || are_within(passes_before, passes_after, AS_OFTEN) ||
            are_within(launches_in(before) / passes_before, launches_in(after) / passes_after,
                       AS_MANY) ||
            (share_a_beat(before, after) &&
@@ -96,8 +99,7 @@ static double waits_in(Side side) {
 // Passes are found from launches, so a step that runs the model twice may be taken for two. The
 // host then waits no more often than before, though it would in a longer run.
 static bool waits_show_as_many_steps(Side before, Side after) {
-    bool are_steps = before.gpu->passes_named == 1 && after.gpu->passes_named == 1;
-    return !are_steps && waits_in(before) >= FEWEST_TELLING_WAITS &&
+    return !both_have_steps(before, after) && waits_in(before) >= FEWEST_TELLING_WAITS &&
            are_within(waits_in(before), waits_in(after), AS_OFTEN) &&
            after.totals.at->count > AS_OFTEN * before.totals.at->count;
 }

@@ -17,6 +17,8 @@ typedef struct {
     bool goes_by_waits; // the later has more passes, and yet no more waits
 } Basis;
 
+// Whether the passes of both are a profiler's steps.
+bool both_have_steps(Side before, Side after);
 // Then one of them is not its run's main work.
 bool windows_hold_unlike_shares(Side before, Side after);
 Basis basis_for(Side before, Side after);

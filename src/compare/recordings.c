@@ -196,7 +196,6 @@ static void print_basis(FILE *out, Pair pair, char letter) {
                 before == 1 ? "" : "es", letter, after);
     else
         fputs("No pass repeats in both.\n", out);
-    bool are_steps = pair.before.gpu->passes_named == 1 && pair.after.gpu->passes_named == 1;
     if (pair.basis.goes_by_waits)
         fputs("The host waits as often in both, so they are taken to have as many steps.\n", out);
     else if (pair.basis.scale != 1)
@@ -212,7 +211,8 @@ static void print_basis(FILE *out, Pair pair, char letter) {
         fputs("The noise comes from how much those vary.\n", out);
     else
         fprintf(out, "The noise cannot be measured, and is taken as %g%%.\n", 100 * UNKNOWN_NOISE);
-    if (pair.basis.is_by_pass && !are_steps && after > MANY_MORE * before)
+    if (pair.basis.is_by_pass && !both_have_steps(pair.before, pair.after) &&
+        after > MANY_MORE * before)
         fprintf(out,
                 "In all they take %s in A and %s in %c. If both ran as many steps, then each\n"
                 "step does more work, which passes found from launches cannot show.\n",
