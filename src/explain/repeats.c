@@ -122,17 +122,18 @@ static void discount_batches_in_turn(Trace *trace, const Passes *passes) {
     Plan *plan = &trace->plan;
     Ids sizes = {0};
     int *uploads = NEW(int, plan->task_count); // by size
-    for (int round = 0; round < 2; round++)
-        for (int i = 0; i < plan->op_count; i++) {
-            Op *op = &plan->ops[i];
-            if (op->action != DO_H2D)
-                continue;
-            int *count = &uploads[ids_add(&sizes, (uint64_t)work_of(plan, op)->bytes)];
-            *count += round == 0;
-            long each_pass = passes->count > 0 ? lround((double)*count / passes->count) : 1;
-            if (round == 1 && trace->origins[i].same_bytes_apart > MAX(1, each_pass))
-                op->seen &= ~SEEN_SAME_BYTES;
-        }
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        if (op->action == DO_H2D)
+            uploads[ids_add(&sizes, (uint64_t)work_of(plan, op)->bytes)]++;
+    for (int i = 0; i < plan->op_count; i++) {
+        Op *op = &plan->ops[i];
+        if (op->action != DO_H2D)
+            continue;
+        int count = uploads[ids_find(&sizes, (uint64_t)work_of(plan, op)->bytes)];
+        long each_pass = passes->count > 0 ? lround((double)count / passes->count) : 1;
+        if (trace->origins[i].same_bytes_apart > MAX(1, each_pass))
+            op->seen &= ~SEEN_SAME_BYTES;
+    }
     ids_free(&sizes);
     free(uploads);
 }
