@@ -3,11 +3,9 @@
 
 #include <stdbool.h>
 
-enum { FEWEST_FOR_INTERVAL = 6 };
-
 typedef struct {
     double median;
-    double low, high; // its 95% interval; NAN with too few values
+    double low, high; // its 95% interval; NAN with fewer than six values
 } Estimate;
 
 void sort_values(double *values, int count);

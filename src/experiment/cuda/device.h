@@ -4,6 +4,6 @@
 #include "experiment/config/point.h"
 #include "plan/device.h"
 
-// Creates the context. It loads no kernel, and leaves the timer's step unknown.
 void device_start_driver(void);
+// Creates the context. It loads no kernel, and leaves the timer's step unknown.
 bool device_open(int index, WaitPolicy wait, Device *device, Error *error);
