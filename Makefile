@@ -132,7 +132,7 @@ $(BUILD)/obj/%.cu.o: %.cu $(wildcard kernels/*.h kernels/*.cuh) $(BUILD)/backend
 
 INJECTED = $(RECORDER) $(addprefix src/base/,alloc.c error.c file.c ids.c library.c names.c printable.c text.c units.c) \
            $(wildcard $(addprefix src/recording/,cupti/*.h evidence/* python/* *.h) src/base/*.h) \
-           src/recording/record_log.c $(BUILD)/backend
+           src/recording/native_stacks.c src/recording/record_log.c $(BUILD)/backend
 LINK_INJECTED = $(CC) $(HOST_FLAGS) $(CUDA_INCLUDES) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -shared -fPIC -fvisibility=hidden \
                 -flto -ffunction-sections -Wl,--gc-sections,-z,nodelete,-z,defs -s -o $@ $(filter %.c,$^) $(RUN_PATH) -ldl -pthread
 

@@ -43,7 +43,11 @@ static void put_frames(void) {
 static void put_code(void) {
     AT(object_type, PyObject, ob_type);
     AT(code_file, PyCodeObject, co_filename);
+#if PY_MINOR_VERSION >= 11
+    AT(code_name, PyCodeObject, co_qualname);
+#else
     AT(code_name, PyCodeObject, co_name);
+#endif
     AT(code_first_line, PyCodeObject, co_firstlineno);
 #if PY_MINOR_VERSION == 9
     AT(code_lines, PyCodeObject, co_lnotab);

@@ -51,8 +51,8 @@ static bool fits_site(const char *pattern, const Trace *trace, int index) {
         return false;
     const Site *site = &trace->sites[index];
     char *line = new_text("%s:%d", site->file, site->line);
-    bool found =
-        fits(pattern, site->function) || fits(pattern, line) || fits(pattern, basename(line));
+    bool found = fits(pattern, site->function) || fits(pattern, without_class(site->function)) ||
+                 fits(pattern, line) || fits(pattern, basename(line));
     free(line);
     return found;
 }

@@ -8,7 +8,9 @@
 // Each is NAN when it is not known.
 typedef struct {
     // Microseconds that tracing adds on the host,
-    double launch;       // to a launch or a copy
+    double launch;       // to a launch
+    double memset;       // to a memset
+    double copy;         // to a copy
     double event;        // to recording an event, or making a stream wait for it
     double call;         // to any other call
     double graph_launch; // to cudaGraphLaunch, besides
@@ -19,6 +21,8 @@ typedef struct {
                          // and on the device,
     double kernel;       // to each kernel in a stream
     double node;         // and in a graph
+    double memset_run;   // to each memset
+    double copy_run;     // to each copy
 
     double upload, download; // GB/s
     double crossing;         // how many times slower both are when they run at once

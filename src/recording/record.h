@@ -66,12 +66,12 @@ typedef enum {
     RECORD_BUFFERS, // `amount` has a bit for each allocation that a call's work is given; some
                     // share one
     // These two are only on their way from the process. Each becomes a site or a range.
-    RECORD_STACK,  // of a call; `name` is a Python traceback, or addresses
+    RECORD_STACK,  // from an earlier release, of a call; `name` is a traceback, or addresses
     RECORD_MARKER, // the start of the NVTX range `id`, or with no `start` its end
     // What the thread `owner` was doing at `start`. `variety` is its SampledState, `id` its site or
     // 0, and `amount` the ns between samples.
     RECORD_SAMPLE,
-    RECORD_FRAME, // on its way to a sample: the next frame, `name`, which the frame `id` called
+    RECORD_FRAME, // on its way to a site: the next frame, `name`, which the frame `id` called
     RECORD_SEEN,  // `amount` is what was Seen of a call's copy, and `id` its `same_bytes_apart`
     RECORD_RANK,  // `amount` is the process's, and `id` how many the job has, or 0
     // The process comes from the file or machine numbered `owner`, whose recording began at
@@ -80,8 +80,9 @@ typedef enum {
     // Of a kernel: `id` stands for its group of ranks, and `amount` is its message's bytes.
     // `shared` is its Peer.
     RECORD_COLLECTIVE,
-    RECORD_CUT_SHORT, // the program had more to do when the recording ended
-    RECORD_SOURCE,    // `name` is the file that the process comes from
+    RECORD_CUT_SHORT,  // the program had more to do when the recording ended
+    RECORD_SOURCE,     // `name` is the file that the process comes from
+    RECORD_FEW_STACKS, // it is from an earlier release, which took the stacks of only some calls
     RECORD_KINDS,
 } RecordKind;
 

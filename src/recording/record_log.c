@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/names.h"
+#include "base/text.h"
 
-enum { BATCH_BYTES = 1 << 23, CALLS_KEPT = 251 };
+enum { BATCH_BYTES = 1 << 23, CALLS_KEPT = 251, MOST_FRAMES = 1 << 19 };
 
 // A call's name is a constant of CUPTI's, so its address is enough to know it by.
 typedef struct {
@@ -19,6 +19,7 @@ struct RecordLog {
     pthread_mutex_t batch_lock, write_lock;
     int file;
     Names names;
+    Ids frames; // each with its caller
     KnownCall calls[CALLS_KEPT];
     long count;
     int filling;
@@ -76,16 +77,36 @@ static uint32_t number_of_call(RecordLog *log, const char *name) {
     return call->number;
 }
 
-bool record_log_put(RecordLog *log, Record record, const char *name) {
+void record_log_put(RecordLog *log, Record record, const char *name) {
     pthread_mutex_lock(&log->batch_lock);
-    int known = log->names.count;
     if (name)
         record.name = record.kind == RECORD_CALL ? number_of_call(log, name) : number_of(log, name);
     put(log, &record, sizeof record);
     log->count++;
-    bool is_new = log->names.count > known;
     pthread_mutex_unlock(&log->batch_lock);
-    return is_new;
+}
+
+static uint32_t put_frame(RecordLog *log, uint32_t caller, uint64_t frame, const Names *texts) {
+    uint64_t key = key_of_bytes((uint64_t[]){caller, frame}, 2 * sizeof frame);
+    int number = ids_find(&log->frames, key);
+    if (number == NONE && log->frames.count < MOST_FRAMES) {
+        number = ids_add(&log->frames, key);
+        Record record = {.id = caller, .kind = RECORD_FRAME};
+        record.name =
+            number_of(log, texts ? texts->at[frame] : label("%lx", (unsigned long)frame).text);
+        put(log, &record, sizeof record);
+    }
+    return (uint32_t)(number + 1);
+}
+
+uint32_t record_log_put_stack(RecordLog *log, const uint64_t *frames, int count,
+                              const Names *texts) {
+    uint32_t number = 0;
+    pthread_mutex_lock(&log->batch_lock);
+    while (count-- > 0 && (number = put_frame(log, number, frames[count], texts)) > 0) {
+    }
+    pthread_mutex_unlock(&log->batch_lock);
+    return number;
 }
 
 long record_log_count(RecordLog *log) {
@@ -111,5 +132,6 @@ void record_log_end(RecordLog *log) {
 
 void record_log_free(RecordLog *log) {
     names_free(&log->names);
+    ids_free(&log->frames);
     free(log);
 }

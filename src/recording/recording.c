@@ -30,6 +30,7 @@ static Records *list_for(Recording *recording, RecordKind kind) {
     case RECORD_EAGER_LOADING:
     case RECORD_CUT_SHORT:
     case RECORD_SOURCE:
+    case RECORD_FEW_STACKS:
         return &recording->facts;
     default:
         return &recording->work;

@@ -8,9 +8,9 @@
 #include "base/printable.h"
 #include "plan/timeline.h"
 
-#define FIRST_LINE "streamlab recording 2\n"
-#define EARLIER_FIRST_LINE \
-    "streamlab recording 1\n"          // it has fewer kinds of record, and is read alike
+// Earlier versions have fewer kinds of record, and are read alike.
+#define FIRST_WORDS "streamlab recording "
+enum { VERSION = 3, FIRST_WITH_EVERY_STACK = 3 };
 #define LATEST_TIME (INT64_C(1) << 61) // so that no difference of two times overflows
 
 // A record as numbers. Those that change most often come first, which keeps the mask in one byte.
@@ -131,7 +131,7 @@ bool recording_save(const Recording *recording, Path path, Quoting quoting, Erro
     FILE *out = output.file;
     uint32_t kept = 0;
     uint32_t *numbers = number_names(recording, quoting, &kept);
-    fputs(FIRST_LINE, out);
+    fprintf(out, FIRST_WORDS "%d\n", VERSION);
     put_number(out, (uint64_t)recording->zero);
     put_number(out, (uint64_t)recording->processes);
     put_text(out, recording->note.text);
@@ -219,6 +219,16 @@ static bool get_recording(FILE *in, Recording *recording) {
     return ok;
 }
 
+// 0 for a file that is no recording, or is from a later release.
+static int get_version(FILE *in) {
+    char line[sizeof FIRST_WORDS "1\n"];
+    bool has_line = fgets(line, sizeof line, in) != NULL;
+    for (int version = 1; has_line && version <= VERSION; version++)
+        if (strcmp(line, label(FIRST_WORDS "%d\n", version).text) == 0)
+            return version;
+    return 0;
+}
+
 bool recording_load(Recording *recording, Path path, Error *error) {
     *recording = (Recording){0};
     if (!is_no_pipe(path.text, error))
@@ -226,12 +236,13 @@ bool recording_load(Recording *recording, Path path, Error *error) {
     FILE *in = fopen(path.text, "rb");
     if (!in)
         return FAIL(error, "cannot read %s: %s", path.text, strerror(errno));
-    char line[sizeof FIRST_LINE] = "";
-    bool ok = (fgets(line, sizeof line, in) &&
-               (strcmp(line, FIRST_LINE) == 0 || strcmp(line, EARLIER_FIRST_LINE) == 0)) ||
-              FAIL(error, "%s is not a recording that this streamlab can read", path.text);
+    int version = get_version(in);
+    bool ok =
+        version > 0 || FAIL(error, "%s is not a recording that this streamlab can read", path.text);
     ok = ok && (get_recording(in, recording) || FAIL(error, "%s is %s at byte %ld", path.text,
                                                      feof(in) ? "cut off" : "damaged", ftell(in)));
+    if (ok && version < FIRST_WITH_EVERY_STACK && recording->processes > 0)
+        recording_add(recording, (Record){.kind = RECORD_FEW_STACKS});
     fclose(in);
     return ok;
 }

@@ -68,6 +68,11 @@ void recording_quote(Recording *recording, const char *file, int line, const cha
             fact->shared = (uint32_t)span_name_add(&recording->names, text);
 }
 
+const char *without_class(const char *function) {
+    const char *dot = strrchr(function, '.');
+    return dot ? dot + 1 : function;
+}
+
 // The lists have a space on each side of every word.
 static bool starts_with_one_of(const char *path, const char *words) {
     return strstr(words, label(" %.*s ", (int)MIN(strcspn(path, "/."), 40), path).text);

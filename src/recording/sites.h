@@ -25,4 +25,6 @@ void recording_quote(Recording *recording, const char *file, int line, const cha
 // For a record of the kind RECORD_SITE. The words are the recording's.
 Site site_of_record(const Record *record, const Names *names);
 
+// "Net.forward" is forward, as Python before 3.11 and PyTorch's profiler have it.
+const char *without_class(const char *function);
 Authorship authorship_of_python(const char *file);

@@ -18,9 +18,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         if (!what_if_parse("host:*=0.5", asked, &error) ||
             !what_if_parse("wait:x=0", asked, &error))
             abort();
-        Explanation *explanation =
-            explain(&recording, &profile, &(TraceCosts){1, 1, 1, 1, 1, 2, 1, 1, 1, 1, 50, 50, 1.5},
-                    (ExplainOptions){.what_ifs = asked});
+        Explanation *explanation = explain(&recording, &profile,
+                                           &(TraceCosts){.launch = 1,
+                                                         .event = 1,
+                                                         .call = 1,
+                                                         .graph_launch = 1,
+                                                         .graph_node = 1,
+                                                         .graph_build = 2,
+                                                         .range = 1,
+                                                         .frame = 1,
+                                                         .kernel = 1,
+                                                         .node = 1,
+                                                         .upload = 50,
+                                                         .download = 50,
+                                                         .crossing = 1.5},
+                                           (ExplainOptions){.what_ifs = asked});
         free(asked);
         Timeline timeline;
         if (!timeline_write(&explanation->timeline, NULL, path, &error) ||

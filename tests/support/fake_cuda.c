@@ -78,7 +78,7 @@ static void end_call(Record call, const char *name, const Copy *copy) {
         copies_after_copy(*copy);
     if (copy ? !copy->is_upload : strstr(name, "Synchronize") != NULL)
         copies_after_wait();
-    stacks_take(call.correlation, call.correlation, 0);
+    call.id = stacks_take(&(bool){false});
     call.amount = now_ns() - call.end;
     record_file_put(call, name);
     if (call.end > until)

@@ -13,7 +13,7 @@
 #include "recording/cupti/record_file.h"
 #include "recording/cupti/recorder.h"
 
-enum { BURSTS = 15, LONG_GRAPH = 33, SHORT_GRAPH = 4 };
+enum { BURSTS = 25, FEW_BYTES = 256, LONG_GRAPH = 33, SHORT_GRAPH = 4 };
 #define COPY_BYTES ((size_t)(16 * MIB))
 
 typedef struct {
@@ -27,6 +27,15 @@ typedef bool Trial(Bench *bench, Error *error);
 
 static bool launch(Bench *bench, Error *error) {
     return CUDA(launch_probe(SMALLEST_PROBE, device_buffers.bytes, bench->stream));
+}
+
+static bool set_a_little(Bench *bench, Error *error) {
+    return CUDA(cudaMemsetAsync(device_buffers.bytes, 0, FEW_BYTES, bench->stream));
+}
+
+static bool copy_a_little(Bench *bench, Error *error) {
+    return CUDA(cudaMemcpyAsync((char *)device_buffers.bytes + FEW_BYTES, device_buffers.bytes,
+                                FEW_BYTES, cudaMemcpyDeviceToDevice, bench->stream));
 }
 
 static bool record_and_wait(Bench *bench, Error *error) {
@@ -106,19 +115,26 @@ static bool time_burst(Bench *bench, Measure measure, double *us, Error *error) 
     return ok;
 }
 
+// A core whose other hardware thread is busy slows calls by more than the tracer does, for some
+// milliseconds at a time. So the measures take turns, and each goes by its quicker bursts.
 static bool time_each(Bench *bench, const Measure *measures, int count, double *us, Error *error) {
+    double(*times)[BURSTS] = allocate((size_t)count, sizeof *times);
+    bool ok = true;
+    for (int burst = 0; ok && burst < BURSTS; burst++)
+        for (int i = 0; ok && i < count; i++)
+            ok = time_burst(bench, measures[i], &times[i][burst], error);
     for (int i = 0; i < count; i++) {
-        double times[BURSTS];
-        for (int burst = 0; burst < BURSTS; burst++)
-            if (!time_burst(bench, measures[i], &times[burst], error))
-                return false;
-        us[i] = median(times, BURSTS);
+        sort_values(times[i], BURSTS);
+        us[i] = times[i][BURSTS / 5];
     }
-    return true;
+    free(times);
+    return ok;
 }
 
 enum {
     LAUNCH,
+    MEMSET,
+    COPY,
     EVENTS,
     QUERY,
     TINY_GRAPH,
@@ -126,18 +142,24 @@ enum {
     GRAPH_ONCE,
     KERNELS,
     NODES,
+    MEMSETS,
+    COPIES,
     TRACED_COUNT
 };
 
 static bool time_what_is_traced(Bench *bench, double us[TRACED_COUNT], Error *error) {
     static const Measure measures[TRACED_COUNT] = {
-        [LAUNCH] = {launch, 500, ON_THE_HOST},
-        [EVENTS] = {record_and_wait, 100, ON_THE_HOST},
+        [LAUNCH] = {launch, 200, ON_THE_HOST},
+        [MEMSET] = {set_a_little, 100, ON_THE_HOST},
+        [COPY] = {copy_a_little, 100, ON_THE_HOST},
+        [EVENTS] = {record_and_wait, 50, ON_THE_HOST},
         [QUERY] = {query, 100, ON_THE_HOST},
-        [TINY_GRAPH] = {launch_tiny_graph, 50, ON_THE_HOST},
+        [TINY_GRAPH] = {launch_tiny_graph, 25, ON_THE_HOST},
         [LONG_GRAPH_CALL] = {launch_long_graph, 5, ON_THE_HOST},
-        [GRAPH_ONCE] = {use_a_graph_once, 10, ON_THE_HOST},
-        [KERNELS] = {launch, 200, ON_THE_DEVICE},
+        [GRAPH_ONCE] = {use_a_graph_once, 5, ON_THE_HOST},
+        [KERNELS] = {launch, 100, ON_THE_DEVICE},
+        [MEMSETS] = {set_a_little, 100, ON_THE_DEVICE},
+        [COPIES] = {copy_a_little, 100, ON_THE_DEVICE},
         [NODES] = {launch_long_graph, 5, ON_THE_DEVICE}};
     return build(bench, 1, &bench->graphs[0], error) &&
            build(bench, LONG_GRAPH, &bench->graphs[1], error) &&
@@ -186,6 +208,10 @@ bool measure_trace_costs(TraceCosts *costs, Error *error) {
     for (int i = 0; i < TRACED_COUNT; i++)
         more[i] = fmax(0, more[i] - plain[i]);
     costs->launch = more[LAUNCH];
+    costs->memset = more[MEMSET];
+    costs->copy = more[COPY];
+    costs->memset_run = more[MEMSETS];
+    costs->copy_run = more[COPIES];
     costs->event = more[EVENTS] / 2;
     costs->call = more[QUERY];
     costs->graph_launch = more[TINY_GRAPH];

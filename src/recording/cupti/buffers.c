@@ -93,48 +93,46 @@ static uint16_t shortened(uint64_t digest) {
     return (uint16_t)(scrambled(digest) % UINT16_MAX + 1);
 }
 
-static Launch scan_kernel(const CUpti_CallbackData *data, const void *kernel, unsigned blocks,
-                          void **arguments) {
+static Digest scan_kernel(const CUpti_CallbackData *data, const void *kernel, void **arguments) {
     const Signature *signature = lock_signature(kernel);
     bool is_known = arguments ? signature->count > 0 : signature->count == 0 && askers[0];
     Scan scan = {0};
     for (int i = 0; arguments && i < signature->count; i++)
         scan_argument(&scan, arguments[i], signature->sizes[i]);
     unlock_and_put(data, scan.bits);
-    Launch launch = {.kernel = (uintptr_t)kernel + blocks};
-    if (is_known)
-        launch.digest = (Digest){.numbers = (uint16_t)(scan.numbers + 1),
-                                 .pointers = shortened(scan.pointers),
-                                 .structs = shortened(scan.structs)};
-    return launch;
+    if (!is_known)
+        return (Digest){0};
+    return (Digest){.numbers = (uint16_t)(scan.numbers + 1),
+                    .pointers = shortened(scan.pointers),
+                    .structs = shortened(scan.structs)};
 }
 
-static Launch on_launch(const CUpti_CallbackData *data) {
+static Digest on_launch(const CUpti_CallbackData *data) {
     const cuLaunchKernel_params *launch = data->functionParams;
-    return scan_kernel(data, launch->f, launch->gridDimX, launch->kernelParams);
+    return scan_kernel(data, launch->f, launch->kernelParams);
 }
 
-static Launch on_extended_launch(const CUpti_CallbackData *data) {
+static Digest on_extended_launch(const CUpti_CallbackData *data) {
     const cuLaunchKernelEx_params *launch = data->functionParams;
-    return scan_kernel(data, launch->f, launch->config->gridDimX, launch->kernelParams);
+    return scan_kernel(data, launch->f, launch->kernelParams);
 }
 
 // Its first two arguments are where to and where from.
-static Launch on_copy(const CUpti_CallbackData *data) {
+static Digest on_copy(const CUpti_CallbackData *data) {
     const uintptr_t *sides = data->functionParams;
     allocations_lock();
     uint64_t bits = buffer_copied(sides[0], false);
     unlock_and_put(data, bits | buffer_copied(sides[1], true));
-    return (Launch){0};
+    return (Digest){0};
 }
 
-static Launch on_memset(const CUpti_CallbackData *data) {
+static Digest on_memset(const CUpti_CallbackData *data) {
     allocations_lock();
     unlock_and_put(data, buffer_copied(*(const uintptr_t *)data->functionParams, false));
-    return (Launch){0};
+    return (Digest){0};
 }
 
-typedef Launch Handler(const CUpti_CallbackData *data);
+typedef Digest Handler(const CUpti_CallbackData *data);
 static Handler *handlers[MOST_CALLBACKS];
 
 void buffers_expect(CUpti_CallbackId id, const char *name) {
@@ -155,7 +153,7 @@ void buffers_expect(CUpti_CallbackId id, const char *name) {
             handlers[id] = watched[row].handle;
 }
 
-void buffers_take(CUpti_CallbackId id, const CUpti_CallbackData *data, Launch *launch) {
+void buffers_take(CUpti_CallbackId id, const CUpti_CallbackData *data, Digest *digest) {
     if (handlers[id] && has_succeeded(data))
-        *launch = handlers[id](data);
+        *digest = handlers[id](data);
 }

@@ -67,13 +67,11 @@ static bool wants(CUpti_CallbackDomain domain, CUpti_CallbackId id, const char *
 typedef struct {
     int depth;
     int64_t start;
-    Launch launch;
-    uint64_t last_kinds[2];
+    Digest digest;
 } Outer;
 
-static void end_outer_call(Outer *outer, const Role *role, CUpti_CallbackId id,
-                           const CUpti_CallbackData *data) {
-    Digest digest = outer->launch.digest;
+static void end_outer_call(const Outer *outer, const Role *role, const CUpti_CallbackData *data) {
+    Digest digest = outer->digest;
     Record call = {.start = outer->start,
                    .end = now_ns(),
                    .correlation = data->correlationId,
@@ -83,14 +81,11 @@ static void end_outer_call(Outer *outer, const Role *role, CUpti_CallbackId id,
                    .registers = digest.pointers};
     if (role->is_chatter && call.end - call.start < SLOW_CHATTER_NS)
         return;
-    uint64_t kind = outer->launch.kernel * MOST_CALLBACKS + id;
-    uint64_t place = scrambled((kind * 31 + outer->last_kinds[0]) * 31 + outer->last_kinds[1]);
-    outer->last_kinds[1] = outer->last_kinds[0];
-    outer->last_kinds[0] = kind;
     if (role->issues)
         stacks_note_issuer();
-    bool has_probed = probes_finish(call.correlation, place);
-    if (stacks_take(call.correlation, place, call.end - call.start) || has_probed)
+    bool is_new = false;
+    call.id = stacks_take(&is_new);
+    if (probes_finish(call.correlation, scrambled(call.id)) || is_new)
         call.amount = now_ns() - call.end;
     callback_sink(call, data->functionName);
 }
@@ -102,15 +97,15 @@ static void record_call(CUpti_CallbackDomain domain, CUpti_CallbackId id,
     if (is_driver(domain)) {
         arguments_take(id, data);
         probes_take(id, data);
-        buffers_take(id, data, &outer->launch);
+        buffers_take(id, data, &outer->digest);
     }
     if (data->callbackSite == CUPTI_API_ENTER) {
         if (outer->depth++ > 0)
             return;
-        outer->launch = (Launch){0};
+        outer->digest = (Digest){0};
         outer->start = now_ns();
     } else if (outer->depth > 0 && --outer->depth == 0) { // one may have begun unrecorded
-        end_outer_call(outer, &roles[is_driver(domain)][id], id, data);
+        end_outer_call(outer, &roles[is_driver(domain)][id], data);
     }
 }
 

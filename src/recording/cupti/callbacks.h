@@ -44,15 +44,10 @@ void arguments_expect(CUpti_CallbackId id, const char *name);
 void arguments_take(CUpti_CallbackId id, const CUpti_CallbackData *data);
 void arguments_take_resource(CUpti_CallbackId id, const CUpti_ResourceData *data);
 
-typedef struct {
-    uint64_t kernel; // a number for the kernel and its grid, or 0
-    Digest digest;
-} Launch;
-
 void buffers_start(void);
 void buffers_expect(CUpti_CallbackId id, const char *name);
 // After the call.
-void buffers_take(CUpti_CallbackId id, const CUpti_CallbackData *data, Launch *launch);
+void buffers_take(CUpti_CallbackId id, const CUpti_CallbackData *data, Digest *digest);
 // A kernel's address can serve another once its module is gone.
 void buffers_forget_kernels(void);
 

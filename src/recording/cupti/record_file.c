@@ -54,9 +54,12 @@ Board *record_file_open_board(Error *error) {
 
 void record_file_put(Record record, const char *name) {
     bool is_activity = record_is_work(&record) || record.kind == RECORD_MARKER;
-    if (record_log_put(is_activity ? work_log : call_log, record, name) &&
-        record.kind == RECORD_STACK)
-        has_new_stacks = true;
+    record_log_put(is_activity ? work_log : call_log, record, name);
+}
+
+uint32_t record_file_put_stack(const uint64_t *frames, int count, const Names *texts) {
+    has_new_stacks = true;
+    return record_log_put_stack(call_log, frames, count, texts);
 }
 
 bool record_file_is_full(void) {

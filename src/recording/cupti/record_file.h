@@ -12,6 +12,8 @@ bool record_file_open(const char *folder);
 Board *record_file_open_board(Error *error);
 // A RecordSink.
 void record_file_put(Record record, const char *name);
+// As record_log_put_stack() does.
+uint32_t record_file_put_stack(const uint64_t *frames, int count, const Names *texts);
 // Has the report say what is missing from the trace.
 void record_file_note(const char *what);
 // Whether it has as many records as a trace may.

@@ -1,35 +1,48 @@
 #include "recording/cupti/stacks.h"
 
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "base/alloc.h"
+#include "base/text.h"
 #include "recording/cupti/record_file.h"
+#include "recording/native_stacks.h"
 
-enum { MOST_FRAMES = 64, ONE_IN = 256, PLACES_KEPT = 1 << 16 };
-#define SLOW_NS 100000
-#define TIMES_ITS_COST 20 // a call is not slow until its stack would add little to it
+enum { MOST_PYTHON_STACKS = 1 << 17 }; // of one thread, which take 2.5 MiB
 
 static Board *board;
 static Python python;
 static void *(*this_python_thread)(void);
 static int (*python_is_running)(void);
+static pthread_key_t thread_end;
+static atomic_bool is_full;
 
-static _Thread_local struct {
+// Each thread knows its own stacks, so that none waits for another.
+typedef struct {
     bool is_seated;
     Seat *seat;
     pid_t number;
-    uint64_t random;
-    int64_t cost;                  // the least that a stack has taken
-    uint8_t seen[PLACES_KEPT / 8]; // a bit for each place
-} thread;
+    NativeStacks native_stacks;
+    Ids fingerprints;        // of Python's stacks
+    uint32_t *python_stacks; // by fingerprint
+} Thread;
+
+static _Thread_local Thread this_thread;
+
+static void forget_python_stacks(Thread *thread) {
+    ids_free(&thread->fingerprints);
+    free(thread->python_stacks);
+    thread->python_stacks = NULL;
+}
+
+static void forget_stacks(void *thread) {
+    native_stacks_free(&((Thread *)thread)->native_stacks);
+    forget_python_stacks(thread);
+}
 
 void stacks_start(Board *new_board) {
-    void *frame = NULL;
-    backtrace(&frame, 1); // which loads the unwinder, as must not happen within a call
+    is_full = pthread_key_create(&thread_end, forget_stacks) != 0;
     board = new_board;
     python.facts = python_of_this_process();
     python_is_running = dlsym(RTLD_DEFAULT, "Py_IsInitialized");
@@ -46,73 +59,71 @@ void stacks_start(Board *new_board) {
 }
 
 // 0 for a thread that runs no Python. One that enters it from C can get a new state each time.
-static uintptr_t python_thread(void) {
+static uintptr_t python_thread(const Thread *thread) {
     uintptr_t state =
         this_python_thread && python_is_running() ? (uintptr_t)this_python_thread() : 0;
-    if (thread.seat && thread.seat->thread == thread.number && thread.seat->python != state)
-        thread.seat->python = state;
+    if (thread->seat && thread->seat->thread == thread->number && thread->seat->python != state)
+        thread->seat->python = state;
     return state;
 }
 
 void stacks_note_issuer(void) {
-    if (thread.is_seated || !board)
+    Thread *thread = &this_thread;
+    if (thread->is_seated || !board)
         return;
-    thread.is_seated = true;
-    thread.number = gettid();
+    thread->is_seated = true;
+    thread->number = gettid();
     Seat *seat = &board->seats[board->seats_taken++ % SEATS];
     seat->thread = 0;
     seat->owner = (uint32_t)pthread_self();
-    seat->python = python_thread();
-    seat->thread = thread.number;
-    thread.seat = seat;
+    seat->python = python_thread(thread);
+    seat->thread = thread->number;
+    thread->seat = seat;
 }
 
-// It never waits for another thread.
-static void put_python_stack(Record record, uintptr_t state) {
+static uint32_t put_stack(const uint64_t *frames, int count, const Names *texts) {
+    uint32_t number = record_file_put_stack(frames, count, texts);
+    if (count > 0 && number == 0 && !atomic_exchange(&is_full, true))
+        record_file_note("the program has too many different stacks, so some calls have no line");
+    return number;
+}
+
+static uint32_t add_python_stack(Thread *thread, uintptr_t state, uint64_t fingerprint) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static char text[LONGEST_NAME];
-    if (pthread_mutex_trylock(&lock) != 0)
-        return;
-    int frames[MOST_PYTHON_FRAMES];
-    char *end = text;
-    for (int i = 0, count = python_stack(&python, state, frames); i < count; i++) {
-        const char *frame = python.frames.at[frames[i]];
-        if (strlen(frame) + sizeof "\n" <= (size_t)(text + sizeof text - end))
-            end = stpcpy(stpcpy(end, frame), "\n");
-    }
-    if (end > text)
-        record_file_put(record, text);
+    uint64_t frames[MOST_PYTHON_FRAMES];
+    pthread_mutex_lock(&lock);
+    uint32_t number = put_stack(frames, python_stack(&python, state, frames), &python.frames);
     pthread_mutex_unlock(&lock);
+    if (thread->fingerprints.count == MOST_PYTHON_STACKS)
+        forget_python_stacks(thread);
+    int index = ids_add(&thread->fingerprints, fingerprint);
+    PUSH(thread->python_stacks, index, number);
+    return number;
 }
 
-static void put_native_stack(Record record) {
-    void *frames[MOST_FRAMES];
-    char text[2 * (sizeof(void *) + 1) * MOST_FRAMES];
-    size_t length = 0;
-    for (int i = 0, count = backtrace(frames, MOST_FRAMES); i < count; i++)
-        length +=
-            (size_t)snprintf(text + length, sizeof text - length, "%lx ", (unsigned long)frames[i]);
-    if (length > 0)
-        record_file_put(record, text);
+static uint32_t add_native_stack(Thread *thread, const void *top) {
+    Unwound stack;
+    unwind_from(top, &stack);
+    uint32_t number = put_stack(stack.addresses, stack.count, NULL);
+    native_stack_add(&thread->native_stacks, top, &stack, number);
+    return number;
 }
 
-bool stacks_take(uint32_t correlation, uint64_t place, int64_t took) {
-    place %= PLACES_KEPT;
-    bool is_new = !(thread.seen[place / 8] & 1 << place % 8);
-    thread.seen[place / 8] |= (uint8_t)(1 << place % 8);
-    thread.random = thread.random * UINT64_C(6364136223846793005) + 1;
-    bool is_slow = took > SLOW_NS && took > TIMES_ITS_COST * thread.cost;
-    if (!(is_new || is_slow || (thread.random >> 33) % ONE_IN == 0))
-        return false;
-    int64_t start = now_ns();
-    Record record = {.correlation = correlation, .kind = RECORD_STACK};
-    uintptr_t state = python_thread();
-    if (state)
-        put_python_stack(record, state);
-    else
-        put_native_stack(record);
-    int64_t cost = now_ns() - start;
-    if (thread.cost == 0 || cost < thread.cost)
-        thread.cost = cost;
-    return true;
+uint32_t stacks_take(bool *is_new) {
+    Thread *thread = &this_thread;
+    const void *top = __builtin_frame_address(0);
+    uintptr_t state = python_thread(thread);
+    uint64_t fingerprint = state ? python_fingerprint(&python, state) : 0;
+    int known = fingerprint ? ids_find(&thread->fingerprints, fingerprint) : NONE;
+    uint32_t number = 0;
+    *is_new = false;
+    if (known != NONE)
+        return thread->python_stacks[known];
+    if (!fingerprint && native_stack_find(&thread->native_stacks, top, &number))
+        return number;
+    if (is_full || pthread_setspecific(thread_end, thread) != 0)
+        return 0;
+    *is_new = true;
+    return fingerprint ? add_python_stack(thread, state, fingerprint)
+                       : add_native_stack(thread, top);
 }

@@ -1,6 +1,6 @@
-// Takes the stack of some calls, as text that is worked out after the program has ended. A stack
-// costs as much as several launches. So it is taken for a call that was slow, for the first from
-// each place, and for a random few of the rest.
+// Gives every call its stack: Python's where the thread has frames, and otherwise the native one. A
+// stack is written to the records when it is first seen, and recognised from then on. Its names and
+// lines are worked out after the program has ended.
 #pragma once
 
 #include "recording/board.h"
@@ -9,6 +9,6 @@
 void stacks_start(Board *board);
 // Has the calling thread sampled from now on.
 void stacks_note_issuer(void);
-// After a call, which took so many ns. Calls with the same `place` are likely to be from the same
-// line. Gives whether it took a stack.
-bool stacks_take(uint32_t correlation, uint64_t place, int64_t took);
+// The number of the calling thread's innermost RECORD_FRAME, or 0. A stack that `is_new` took far
+// longer than one that was recognised.
+uint32_t stacks_take(bool *is_new);

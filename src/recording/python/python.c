@@ -25,6 +25,7 @@ static const Layout layouts[] = {
 };
 
 enum { LONGEST_WORD = 500, LARGEST_TABLE = 1 << 20, MOST_HEAD_BYTES = 256 };
+enum { MOST_SEEN = 2 * MOST_PYTHON_FRAMES }; // with the interpreter's own frames
 
 static const Layout *layout_of(PythonFacts facts) {
     for (int i = 0; i < COUNT_OF(layouts) && !facts.is_special && sizeof(void *) == 8; i++)
@@ -133,6 +134,14 @@ static int describe(Python *python, const Head *code, long offset) {
     return names_add(&python->frames, text);
 }
 
+static uintptr_t code_of(const Layout *layout, const Head *frame) {
+    return word_in(frame, layout->frame_code) & ~(uintptr_t)3; // these bits are tags
+}
+
+static bool is_the_interpreters(const Layout *layout, const Head *frame) {
+    return layout->frame_owner && frame->bytes[layout->frame_owner] > layout->last_python_owner;
+}
+
 static long offset_in(const Layout *layout, const Head *frame, uintptr_t code) {
     if (layout->code_instructions)
         return (long)(word_in(frame, layout->frame_instruction) - code -
@@ -145,9 +154,9 @@ enum { UNREADABLE = NONE, OF_THE_INTERPRETER = -2 };
 // Python has frames of its own, as between a call of a class and its __init__. That one's code has
 // its name for a file.
 static int number_of(Python *python, const Layout *layout, const Head *frame) {
-    if (layout->frame_owner && frame->bytes[layout->frame_owner] > layout->last_python_owner)
+    if (is_the_interpreters(layout, frame))
         return OF_THE_INTERPRETER;
-    uintptr_t address = word_in(frame, layout->frame_code) & ~(uintptr_t)3; // these bits are tags
+    uintptr_t address = code_of(layout, frame);
     Head code;
     if (!fetch(python, address, &code, (size_t)layout->code_lines + sizeof address) ||
         word_in(&code, layout->object_type) != python->facts.code_type)
@@ -174,28 +183,54 @@ static int number_of(Python *python, const Layout *layout, const Head *frame) {
     return number;
 }
 
-int python_stack(Python *python, uintptr_t thread, int frames[MOST_PYTHON_FRAMES]) {
+static uintptr_t innermost_frame(const Python *python, const Layout *layout, uintptr_t thread) {
+    uintptr_t address = fetch_word(python, thread, layout->thread_frame);
+    bool has_cframes = layout->minor == 11 || layout->minor == 12;
+    return has_cframes ? fetch_word(python, address, layout->cframe_frame) : address;
+}
+
+int python_stack(Python *python, uintptr_t thread, uint64_t frames[MOST_PYTHON_FRAMES]) {
     const Layout *layout = layout_of(python->facts);
     if (!layout)
         return 0;
-    uintptr_t address = fetch_word(python, thread, layout->thread_frame);
-    if (layout->minor == 11 || layout->minor == 12)
-        address = fetch_word(python, address, layout->cframe_frame);
+    uintptr_t address = innermost_frame(python, layout, thread);
     size_t size =
         (size_t)MAX(layout->frame_instruction + (int)sizeof(int), layout->frame_owner + 1);
     int count = 0;
-    for (int seen = 0; address && seen < 2 * MOST_PYTHON_FRAMES && count < MOST_PYTHON_FRAMES;
-         seen++) {
+    for (int seen = 0; address && seen < MOST_SEEN && count < MOST_PYTHON_FRAMES; seen++) {
         Head frame;
         int number =
             fetch(python, address, &frame, size) ? number_of(python, layout, &frame) : UNREADABLE;
         if (number == UNREADABLE)
             return 0;
         if (number != OF_THE_INTERPRETER)
-            frames[count++] = number;
+            frames[count++] = (uint64_t)number;
         address = word_in(&frame, layout->frame_previous);
     }
     return count;
+}
+
+// A code object's names are part of it, since another can take a freed one's address.
+static uint64_t fingerprint_of_frame(const Layout *layout, const Head *frame) {
+    uintptr_t address = code_of(layout, frame);
+    const Head *code = as_pointer(address);
+    return address + (uint64_t)offset_in(layout, frame, address) * UINT64_C(0x9E3779B97F4A7C15) +
+           word_in(code, layout->code_file) * UINT64_C(0xC2B2AE3D27D4EB4F) +
+           word_in(code, layout->code_name) * UINT64_C(0x165667B19E3779F9);
+}
+
+uint64_t python_fingerprint(const Python *python, uintptr_t thread) {
+    const Layout *layout = layout_of(python->facts);
+    uintptr_t address = layout ? innermost_frame(python, layout, thread) : 0;
+    uint64_t print = 0;
+    for (int seen = 0; address && seen < MOST_SEEN; seen++) {
+        const Head *frame = as_pointer(address);
+        if (!is_the_interpreters(layout, frame))
+            print = (print ^ print >> 29) * UINT64_C(0xBF58476D1CE4E5B9) +
+                    fingerprint_of_frame(layout, frame);
+        address = word_in(frame, layout->frame_previous);
+    }
+    return print;
 }
 
 static uintptr_t gil_of(const Python *python, const Layout *layout, uintptr_t thread) {

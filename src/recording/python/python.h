@@ -31,7 +31,9 @@ void python_free(Python *python);
 
 // Gives their count, and their numbers in `frames` with the innermost first. It gives 0 if they
 // changed too much while they were read. `thread` is a PyThreadState.
-int python_stack(Python *python, uintptr_t thread, int frames[MOST_PYTHON_FRAMES]);
+int python_stack(Python *python, uintptr_t thread, uint64_t frames[MOST_PYTHON_FRAMES]);
+// Stands for the calling thread's own stack, and is far quicker to get. 0 if it has no frames.
+uint64_t python_fingerprint(const Python *python, uintptr_t thread);
 bool python_is_collecting(const Python *python, uintptr_t thread);
 // Whether a futex is one that a thread sleeps on while it waits for the GIL.
 bool python_is_gil(const Python *python, uintptr_t thread, uintptr_t futex);

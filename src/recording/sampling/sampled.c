@@ -31,7 +31,6 @@ struct Sampled {
     RecordLog *log;
     Python python;
     Unwinder *unwinder;
-    Ids frames; // each with its caller
     Names notes;
     Thread threads[SEATS];
     int64_t ticks, stride; // a sample is due at every so many
@@ -132,22 +131,8 @@ static void take_seat(Sampled *process, Thread *thread, const Seat *seat, pid_t 
         process->unwinder = unwinder_open(process->id);
 }
 
-// Gives its number, from 1. `key` stands for the text.
-static uint32_t add_frame(Sampled *process, uint32_t caller, uint64_t key, const char *text) {
-    uint64_t pair[] = {caller, key};
-    int known = process->frames.count;
-    int number = ids_add(&process->frames, key_of_bytes(pair, sizeof pair));
-    if (number == known)
-        record_log_put(process->log, (Record){.id = caller, .kind = RECORD_FRAME},
-                       text ? text : label("%lx", (unsigned long)key).text);
-    return (uint32_t)number + 1;
-}
-
 static uint32_t add_native_frames(Sampled *process, const NativeStack *stack) {
-    uint32_t frame = 0;
-    for (int i = stack->count - 1; i >= 0; i--)
-        frame = add_frame(process, frame, stack->at[i], NULL);
-    return frame;
+    return record_log_put_stack(process->log, stack->at, stack->count, NULL);
 }
 
 static void put(Sampled *process, const Thread *thread, Record sample) {
@@ -175,7 +160,7 @@ static void sample_python(Sampled *process, const Thread *thread, uintptr_t stat
     Python *python = &process->python;
     int64_t time = now_ns();
     ThreadStand stand = thread_state_read(thread->state_file);
-    int frames[MOST_PYTHON_FRAMES];
+    uint64_t frames[MOST_PYTHON_FRAMES];
     int count = python_stack(python, state, frames);
     if (count == 0)
         return;
@@ -183,14 +168,10 @@ static void sample_python(Sampled *process, const Thread *thread, uintptr_t stat
         stand.state = STATE_GIL;
     else if (stand.state <= STATE_RUNNING && python_is_collecting(python, state))
         stand.state = STATE_COLLECTING;
-    uint32_t frame = 0;
-    while (count-- > 0)
-        frame =
-            add_frame(process, frame, (uint64_t)frames[count], python->frames.at[frames[count]]);
     put(process, thread,
         (Record){.start = time,
                  .amount = process->stride * SAMPLE_PERIOD_NS,
-                 .id = frame,
+                 .id = record_log_put_stack(process->log, frames, count, &python->frames),
                  .variety = stand.state});
 }
 
@@ -273,7 +254,6 @@ void sampled_close(Sampled *process) {
     record_log_free(process->log);
     munmap((void *)process->board, sizeof *process->board);
     python_free(&process->python);
-    ids_free(&process->frames);
     names_free(&process->notes);
     free(process);
 }

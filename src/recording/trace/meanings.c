@@ -62,7 +62,8 @@ static Errand errand_of(const Meanings *meanings, int stack) {
         bool is_loaders = strcmp(site->file, LOADER_FILE) == 0;
         errand.is_in_loader |= is_loaders;
         errand.fetches |= strcmp(site->file, FETCHER_FILE) == 0;
-        errand.awaits_workers |= is_loaders && strcmp(site->function, "_get_data") == 0;
+        errand.awaits_workers |=
+            is_loaders && strcmp(without_class(site->function), "_get_data") == 0;
     }
     if (!issues && so_far[OF_THE_USER] != NONE)
         memcpy(errand.outermost, below_user.outermost, sizeof so_far);

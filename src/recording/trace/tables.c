@@ -25,6 +25,7 @@ static void take_fact(Builder *builder, const Record *fact) {
         trace->plan.startup.connections = MIN(fact->amount, MOST_CONNECTIONS);
         trace->sets_connections = true;
     }
+    trace->lacks.stacks |= fact->kind == RECORD_FEW_STACKS;
     trace->lacks.end |= fact->kind == RECORD_CUT_SHORT;
     if (fact->kind == RECORD_EAGER_LOADING)
         trace->plan.startup.loading = LOADING_EAGER;

@@ -234,7 +234,8 @@ Trace trace_of(Recording *recording, const char *wanted) {
     link_threads(&builder.trace, &samples);
     if (builder.trace.recorder == BY_STREAMLAB) {
         lend_to_helpers(&builder.trace, &samples);
-        spread_sites(&builder.trace);
+        if (builder.trace.lacks.stacks)
+            spread_sites(&builder.trace);
         find_lines(&builder.trace);
         spread_what_was_seen(&builder.trace);
         add_sampled_stints(&builder.trace, &samples, &recording->names);

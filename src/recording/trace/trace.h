@@ -51,6 +51,7 @@ typedef struct {
     bool all_waits; // it has no call but those that issue work
     bool start;     // the program was already running
     bool end;       // it ran on, or was killed
+    bool stacks;    // of most calls, in a live trace of an earlier release
     bool settings;  // CUDA's environment variables
 } Lacks;
 

@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "plan/timeline.h"
-#include "recording/sampling/unwind.h"
+#include "recording/native_stacks.h"
 #include "recording/tracer/cut.h"
 #include "recording/tracer/stacks.h"
 
@@ -27,7 +27,7 @@ typedef struct {
     int64_t cost;
 } Stack;
 
-// One frame of a sample's stack.
+// One frame of a stack.
 typedef struct {
     uint32_t caller, name;
     int site; // NONE until it is worked out
@@ -102,15 +102,15 @@ static bool take_frame(Reader *reader, Record record) {
     return true;
 }
 
-static uint32_t site_of_sample(Reader *reader, uint32_t innermost) {
+static uint32_t site_of_frame(Reader *reader, uint32_t innermost) {
     if (innermost == 0 || innermost > (uint32_t)reader->frame_count)
         return 0;
     Frame *frame = &reader->frames[innermost - 1];
     if (frame->site != NONE)
         return (uint32_t)frame->site;
-    uintptr_t addresses[MOST_NATIVE_FRAMES];
+    uintptr_t addresses[MOST_UNWOUND];
     int count = 0;
-    for (uint32_t at = innermost; at > 0 && count < MOST_NATIVE_FRAMES;
+    for (uint32_t at = innermost; at > 0 && count < MOST_UNWOUND;
          at = reader->frames[at - 1].caller)
         addresses[count++] = strtoull(reader->names[reader->frames[at - 1].name].symbol, NULL, 16);
     frame->site = (int)site_of_addresses(&reader->sites, addresses, count);
@@ -149,8 +149,8 @@ static bool take_record(Reader *reader, Recording *recording, Losses *losses, Re
         return false;
     if (record.kind == RECORD_FRAME)
         return take_frame(reader, record);
-    if (record.kind == RECORD_SAMPLE)
-        record.id = site_of_sample(reader, record.id);
+    if (record.kind == RECORD_SAMPLE || record.kind == RECORD_CALL)
+        record.id = site_of_frame(reader, record.id);
     if (record.kind == RECORD_TROUBLE && record.variety) {
         span_name_add(&losses->missing, reader->names[record.name].symbol);
     } else if (record.kind == RECORD_TROUBLE) {
@@ -212,14 +212,16 @@ static void move_to_streams_gpus(Record *work, int count) {
     free(gpus);
 }
 
-static void give_calls_their_sites(const Reader *reader, Record *calls, int count) {
-    for (int i = 0; i < count; i++) {
-        int stacked = ids_find(&reader->stacked, calls[i].correlation);
-        Stack stack = stacked == NONE || !reader->stacks ? (Stack){0} : reader->stacks[stacked];
-        calls[i].id = stack.site;
-        calls[i].amount =
-            MAX(calls[i].amount, stack.cost); // an earlier release timed only the stack
+// An earlier release gave some calls a record with their stack, and timed only that.
+static void take_earlier_stacks(const Reader *reader, Recording *recording, int first_call) {
+    for (int i = first_call; i < recording->calls.count; i++) {
+        Record *call = &recording->calls.at[i];
+        int stacked = ids_find(&reader->stacked, call->correlation);
+        Stack stack = stacked == NONE ? (Stack){0} : reader->stacks[stacked];
+        call->id = stack.site;
+        call->amount = MAX(call->amount, stack.cost);
     }
+    recording_add(recording, (Record){.kind = RECORD_FEW_STACKS});
 }
 
 // The libraries that it has loaded show its framework.
@@ -290,9 +292,8 @@ static bool read_process(Recording *recording, Losses *losses, int64_t gpus[MOST
     bool ok = read_file(&reader, losses, path, true, error) &&
               read_file(&reader, losses, path_with_suffix(path, WORK_SUFFIX), false, error) &&
               read_file(&reader, losses, path_with_suffix(path, SAMPLES_SUFFIX), false, error);
-    if (recording->calls.count > calls)
-        give_calls_their_sites(&reader, &recording->calls.at[calls],
-                               recording->calls.count - calls);
+    if (reader.stacks)
+        take_earlier_stacks(&reader, recording, calls);
     if (recording->work.count > work) {
         move_to_streams_gpus(&recording->work.at[work], recording->work.count - work);
         renumber_gpus(&reader, gpus, &recording->work.at[work], recording->work.count - work);

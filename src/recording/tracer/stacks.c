@@ -78,6 +78,13 @@ static bool is_console_script(Site site) {
            strncmp(name - strlen("/bin/"), "/bin/", strlen("/bin/")) == 0;
 }
 
+// "main.<locals>.Net.forward" is Net.forward.
+static const char *without_outer_functions(const char *name) {
+    for (const char *mark = NULL; (mark = strstr(name, "<locals>."));)
+        name = mark + strlen("<locals>.");
+    return name;
+}
+
 // Such as:   File "train.py", line 41 in load_batch
 uint32_t site_of_python_frame(Stacks *stacks, const char *frame, uint32_t caller) {
     char *text = new_text("%s", frame);
@@ -87,7 +94,7 @@ uint32_t site_of_python_frame(Stacks *stacks, const char *frame, uint32_t caller
     if (function) {
         *line = '\0';
         Site site = {.file = unescape(file + strlen("File \"")),
-                     .function = unescape(function + strlen(" in ")),
+                     .function = without_outer_functions(unescape(function + strlen(" in "))),
                      .line = (int)strtol(line + strlen("\", line "), NULL, 10)};
         site.authorship =
             is_console_script(site) ? OF_THE_FRAMEWORK : authorship_of_python(site.file);

@@ -9,8 +9,9 @@
 #include "base/demangle.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "recording/tracer/autograd.h"
 
-enum { MOST_SITES = 32 };
+enum { MOST_SITES = 128 };
 
 // A function at some address. Inlining makes several.
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     bool is_users;
     Dwfl_Module *library; // whose symbols are slow to search, so its function is not yet named
     Dwarf_Addr address;
+    const char *backward_operator; // or NULL
 } Frame;
 
 typedef struct {
@@ -31,6 +33,7 @@ struct Symbols {
     Names words;
     Ids addresses;
     Frames *frames; // by address
+    BackwardOperators backward_operators;
     // Of the stack at hand.
     Site sites[MOST_SITES];
     int site_count;
@@ -74,6 +77,7 @@ void symbols_close(Symbols *symbols) {
     for (int i = 0; i < symbols->addresses.count; i++)
         free(symbols->frames[i].at);
     free(symbols->frames);
+    backward_operators_free(&symbols->backward_operators);
     ids_free(&symbols->addresses);
     names_free(&symbols->words);
     free(symbols);
@@ -281,7 +285,10 @@ static Frames frames_at(Symbols *symbols, Dwarf_Addr address) {
     if (frames.count > 0)
         return frames;
     if (is_library_module(path) || may_be_nvidias(path)) {
-        add_frame(symbols, &frames, (Frame){"", "", .library = module, .address = address});
+        add_frame(symbols, &frames,
+                  (Frame){"", "", .library = module, .address = address,
+                          .backward_operator =
+                              backward_operator_at(&symbols->backward_operators, module, address)});
         return frames;
     }
     char *name = symbol_at(module, address);
@@ -337,6 +344,7 @@ const Site *native_sites(Symbols *symbols, const uintptr_t *addresses, int count
     symbols->site_count = 0;
     symbols->stub[0] = '\0';
     Frame *called = NULL; // the library's outermost so far
+    const char *backward_operator = NULL;
     for (int i = 0; i < count; i++) {
         Frames frames = frames_before(symbols, addresses[i]);
         for (int at = 0; at < frames.count; at++) {
@@ -345,6 +353,8 @@ const Site *native_sites(Symbols *symbols, const uintptr_t *addresses, int count
                 continue;
             if (!frame->is_users) {
                 called = frame;
+                backward_operator =
+                    backward_operator ? backward_operator : frame->backward_operator;
                 continue;
             }
             if (symbols->site_count == 0 && called && *short_function(symbols, called))
@@ -353,6 +363,8 @@ const Site *native_sites(Symbols *symbols, const uintptr_t *addresses, int count
             take_users_frame(symbols, frame);
         }
     }
+    if (symbols->site_count == 0 && backward_operator)
+        symbols->sites[symbols->site_count++] = (Site){.file = "", .function = backward_operator};
     *site_count = symbols->site_count;
     return symbols->sites;
 }
