@@ -20,9 +20,8 @@ typedef struct {
     double frame;        // to each Python function
                          // and on the device,
     double kernel;       // to each kernel in a stream
-    double node;         // and in a graph
-    double memset_run;   // to each memset
-    double copy_run;     // to each copy
+    double node;         // or in a graph
+    double memset_run;   // and to each memset
 
     double upload, download; // GB/s
     double crossing;         // how many times slower both are when they run at once

@@ -143,7 +143,6 @@ enum {
     KERNELS,
     NODES,
     MEMSETS,
-    COPIES,
     TRACED_COUNT
 };
 
@@ -159,7 +158,6 @@ static bool time_what_is_traced(Bench *bench, double us[TRACED_COUNT], Error *er
         [GRAPH_ONCE] = {use_a_graph_once, 5, ON_THE_HOST},
         [KERNELS] = {launch, 100, ON_THE_DEVICE},
         [MEMSETS] = {set_a_little, 100, ON_THE_DEVICE},
-        [COPIES] = {copy_a_little, 100, ON_THE_DEVICE},
         [NODES] = {launch_long_graph, 5, ON_THE_DEVICE}};
     return build(bench, 1, &bench->graphs[0], error) &&
            build(bench, LONG_GRAPH, &bench->graphs[1], error) &&
@@ -211,7 +209,6 @@ bool measure_trace_costs(TraceCosts *costs, Error *error) {
     costs->memset = more[MEMSET];
     costs->copy = more[COPY];
     costs->memset_run = more[MEMSETS];
-    costs->copy_run = more[COPIES];
     costs->event = more[EVENTS] / 2;
     costs->call = more[QUERY];
     costs->graph_launch = more[TINY_GRAPH];
