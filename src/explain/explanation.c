@@ -225,7 +225,7 @@ static void open_window(Explainer *state, const Trace *trace, Course course, boo
                         WindowChoice choice) {
     WindowKind asked = choice.kind;
     Interval window = state->explanation->window = choose_window(trace, &course, &choice);
-    list_phases(&course, interval_around((Interval){0, 0}, everything(trace)), window,
+    list_phases(trace, &course, interval_around((Interval){0, 0}, everything(trace)), window,
                 &state->explanation->phases);
     // Several processes are taken apart, and each part's passes are found anew.
     state->knows_passes = choice.kind == WINDOW_STEADY && is_one_process;

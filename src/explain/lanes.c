@@ -10,6 +10,8 @@
 static const char *first_function(const Trace *trace, int op) {
     const char *found = NULL;
     for (int path = call_path_of(trace, op); path != NONE; path = trace->call_paths[path].caller) {
+        if (trace->call_paths[path].site == NONE)
+            continue;
         const Site *site = &trace->sites[trace->call_paths[path].site];
         if (*site->function != '<' || !found)
             found = *site->function == '<' ? basename(site->file) : site->function;

@@ -23,7 +23,8 @@ static void add_call_path(Stack *stack, const Trace *trace, int path) {
     const Site *sites[DEEPEST];
     int count = 0;
     for (; path != NONE && count < DEEPEST; path = trace->call_paths[path].caller)
-        sites[count++] = &trace->sites[trace->call_paths[path].site];
+        if (trace->call_paths[path].site != NONE)
+            sites[count++] = &trace->sites[trace->call_paths[path].site];
     if (path != NONE)
         add_frame(stack, "", "...", "");
     while (count-- > 0)

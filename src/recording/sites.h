@@ -25,6 +25,11 @@ void recording_quote(Recording *recording, const char *file, int line, const cha
 // For a record of the kind RECORD_SITE. The words are the recording's.
 Site site_of_record(const Record *record, const Names *names);
 
+// The one frame that is kept of a native stack in PyTorch's backward pass.
+static inline bool is_backward_operator(const Site *site) {
+    return !*site->file && !site->caller && site->authorship == OF_THE_FRAMEWORK;
+}
+
 // "Net.forward" is forward, as Python before 3.11 and PyTorch's profiler have it.
 const char *without_class(const char *function);
 Authorship authorship_of_python(const char *file);

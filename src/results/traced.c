@@ -122,6 +122,8 @@ static const Field phase_fields[] = {
     {"pass_count", FIELD_INT, MEMBER(Phase, pass_count)},
     {"pass_us", FIELD_REAL, MEMBER(Phase, pass)},
     {"is_window", FIELD_INT, MEMBER(Phase, is_window)},
+    {"file", FIELD_TEXT, MEMBER(Phase, file), .optional = true},
+    {"line", FIELD_INT, MEMBER(Phase, line), .optional = true},
     {0},
 };
 

@@ -13,11 +13,6 @@ const char *const cause_names[] = {"kernel", "copy",      "communication", "late
                                    "wait",   "framework", "host",          "blocked", NULL};
 ONE_ROW_EACH(cause_names, CAUSE_COUNT);
 
-const char *operator_name(const char *range) {
-    const char *lead = strstr(range, "evaluate_function: ");
-    return lead ? strchr(lead, ' ') + 1 : range;
-}
-
 const char *copy_name(const Plan *plan, const Op *op) {
     bool pageable = op_is_pageable_copy(plan, op);
     if (op->action == DO_H2D)

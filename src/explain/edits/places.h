@@ -68,7 +68,5 @@ void scale_member(const Places *places, Plan *plan, const double *factors, int m
 // The plan's time after that. This frees the factors.
 double replay_scaled(const Places *places, const Machine *machine, double *factors, int member);
 
-// Without what PyTorch puts before the name of each backward operator.
-const char *operator_name(const char *range);
 // "pinned upload" or "memset", for work that is no kernel.
 const char *copy_name(const Plan *plan, const Op *op);

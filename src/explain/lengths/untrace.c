@@ -53,6 +53,10 @@ static double cost_of_tracing(const Plan *plan, const Op *op, const TraceCosts *
         return cost_of_graph(plan, op, costs);
     if (op->action == DO_BUILD_GRAPH)
         return building * op->recorded.call;
+    if (op->action == DO_MEMSET && !isnan(costs->memset))
+        return costs->memset;
+    if (action_is_copy(op->action) && !isnan(costs->copy))
+        return costs->copy;
     if (action_is_work(op->action))
         return known(costs->launch);
     return known(op_is_queued(op) ? costs->event : costs->call);
@@ -71,6 +75,14 @@ static double shorten(Recorded *recorded, double cost) {
 
 static void shorten_delay(Delays *delays, Delay kind, double cost) {
     delays->of[kind] = fmax(fmin(0, delays->of[kind]), delays->of[kind] - known(cost));
+}
+
+// Tracing slows a memset on the device by more than a kernel. The gap before it loses a kernel's
+// share of that, and the memset itself the rest.
+static void quicken_memset(Op *op, const TraceCosts *costs) {
+    double cost = fmax(0, known(costs->memset_run - costs->kernel));
+    if (op->action == DO_MEMSET && !op->node)
+        op->recorded.duration = (float)fmax(0, op->recorded.duration - cost);
 }
 
 static void quicken_faults(Recorded *recorded, float slowdown) {
@@ -107,6 +119,7 @@ double remove_tracing(Trace *trace, Machine *machine, const TraceCosts *costs) {
             origin->operators * known(costs->range) + origin->frames * known(costs->frame);
         op->recorded.gap = fmaxf(0, op->recorded.gap - origin->stacking);
         op->recorded.gap = (float)fmax(LEAST_LEFT * op->recorded.gap, op->recorded.gap - marking);
+        quicken_memset(op, costs);
         quicken_faults(&op->recorded, fault_slowdowns[trace->recorder]);
         owed = shorten(&op->recorded, owed + times * cost_of_tracing(plan, op, costs, building));
         owed = op_is_in_graph(op) ? owed : 0;

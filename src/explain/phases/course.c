@@ -10,6 +10,8 @@
 #define WORTH_LISTING 0.05     // of the longest loop
 #define LEAST_WINDOW (1.0 / 3) // of the time after start-up; less is a model's layers or the like
 #define REAL_START_UP 0.1      // loading's share of the time before the first loop
+#define SLIGHT_WORK 0.01       // of all the work's time
+#define LONG_PAUSE 0.05        // of the time from the first work to the last
 enum { FEW_BUFFERS = 16 };     // so many copies in a row are a kernel's arguments, and no loop
 enum { FEW_KERNELS = 8 }; // a tuner's candidate, and what flushes caches and checks its results
 
@@ -96,9 +98,11 @@ typedef struct {
     Passes passes;
     Interval time;
     double begun;           // with its first turn, even if that was dropped
+    int turns;              // likewise
     int kernels;            // with different names
     bool tries_new_kernels; // in most of its turns
     bool is_tuning;
+    bool warms_up;     // for a later run of the same loop
     bool only_carries; // data to or from kernels that run outside it
 } Candidate;
 
@@ -153,6 +157,7 @@ static Candidate *find_candidates(const Trace *trace, SetUp loading, int *count)
             .passes = passes,
             .time = time_of_passes(&passes),
             .begun = begun,
+            .turns = loops.at[*count].count,
             .tries_new_kernels = keeps_trying_new_kernels(&passes, &trace->plan, kernels),
             .kernels = kernels};
     }
@@ -181,14 +186,49 @@ static void find_tuning(Candidate *loops, int count, SetUp loading) {
         loops[i].is_tuning &= tuning >= FEWEST_TURNS;
 }
 
-// Besides tuning, that is uploading the data, and under a framework making a model layer by layer.
+static bool start_at_one_line(const Trace *trace, const Passes *a, const Passes *b) {
+    return a->site && b->site && trace->sites[a->site - 1].line == trace->sites[b->site - 1].line &&
+           trace->sites[a->site - 1].file == trace->sites[b->site - 1].file;
+}
+
+// Whether nearly all of the first's operations have a twin in the second, shape and all.
+static bool do_the_same_work(const Plan *plan, const Passes *a, const Passes *b) {
+    bool *is_in_b = NEW(bool, plan->task_count);
+    for (int op = b->starts[0]; op < b->starts[b->count]; op++)
+        is_in_b[plan->ops[op].task] = true;
+    int work = 0;
+    int twins = 0;
+    for (int op = a->starts[0]; op < a->starts[a->count]; op++) {
+        work += action_is_work(plan->ops[op].action);
+        twins += action_is_work(plan->ops[op].action) && is_in_b[plan->ops[op].task];
+    }
+    free(is_in_b);
+    return twins >= ALIKE * work;
+}
+
+// A program often runs its loop twice, to time only the second run. The first is a warm-up if it
+// does the same work more slowly, for no more turns.
+static void find_warm_ups(const Trace *trace, Candidate *loops, int count) {
+    for (Candidate *loop = loops; loop < loops + count; loop++) {
+        const Candidate *later = loop + 1;
+        while (later < loops + count && !start_at_one_line(trace, &loop->passes, &later->passes))
+            later++;
+        loop->warms_up = later < loops + count && loop->turns <= later->turns &&
+                         (loop->time.to - loop->begun) / loop->turns >
+                             (1 + SLOWED) * interval_length(later->time) / later->passes.count &&
+                         do_the_same_work(&trace->plan, &loop->passes, &later->passes);
+    }
+}
+
+// Besides tuning and warming up, that is uploading the data, and under a framework making a model
+// layer by layer.
 static bool only_prepares(const Candidate *loop, const Candidate *end, Framework framework) {
     for (const Candidate *later = loop + 1; later < end; later++)
         if (loop->tries_new_kernels || (loop->kernels == 0 && later->kernels > 0) ||
             (framework != PLAIN_CUDA && loop->kernels <= FEW_KERNELS &&
              later->kernels > 2 * FEW_KERNELS))
             return true;
-    return loop->is_tuning;
+    return loop->is_tuning || loop->warms_up;
 }
 
 // Adds the loops and the turns that are start-up. A plain program's uploads are its work.
@@ -259,12 +299,35 @@ static void weigh_loops(Course *course, const Trace *trace, SetUp loading) {
     *course = (Course){.longest = NONE, .main = work_within(trace, (Interval){begun, INFINITY})};
 }
 
+// Next to no work, such as a memset, does not end the set-up if a long pause follows it.
+static Interval time_of_work(const Trace *trace) {
+    const Plan *plan = &trace->plan;
+    Interval all = work_within(trace, (Interval){-INFINITY, INFINITY});
+    double slight = 0;
+    for (int i = 0; i < plan->op_count; i++)
+        if (action_is_work(plan->ops[i].action))
+            slight += SLIGHT_WORK * (trace->times[i].end - trace->times[i].start);
+    double ended = all.from;
+    double long_pause = LONG_PAUSE * interval_length(all);
+    for (int i = 0; i < plan->op_count && slight > 0; i++) {
+        const OpTimes *times = &trace->times[i];
+        if (!action_is_work(plan->ops[i].action))
+            continue;
+        if (times->called - ended > long_pause)
+            all.from = times->called;
+        ended = fmax(ended, times->end);
+        slight -= times->end - times->start;
+    }
+    return all;
+}
+
 Course course_of(const Trace *trace) {
-    Course course = {.longest = NONE, .main = work_within(trace, (Interval){-INFINITY, INFINITY})};
+    Course course = {.longest = NONE, .main = time_of_work(trace)};
     SetUp loading = set_up_of(trace, loads);
     int count = 0;
     Candidate *candidates = find_candidates(trace, loading, &count);
     find_tuning(candidates, count, loading);
+    find_warm_ups(trace, candidates, count);
     add_preparing(&loading, candidates, count, trace->framework);
     keep_real_loops(&course, candidates, count, trace->framework);
     if (course.loop_count > 0)

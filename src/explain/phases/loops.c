@@ -34,6 +34,8 @@ static bool takes_turns(const Launches *launches, const Turns *turns) {
     Interval all = {INFINITY, -INFINITY};
     for (int i = 0; i < turns->count; i++) {
         Stretch turn = {turns->starts[i], turns->starts[i + 1]};
+        if (turn.first == turn.end)
+            continue;
         Interval ran = stretch_ran(launches, turn);
         sum += time_alone(launches, turn);
         if (i > 0)
@@ -51,7 +53,7 @@ static const Scope *scope_of_launch(const Launches *launches, int launch) {
 // module of its own.
 static bool are_layers(const Launches *launches, const Turns *turns) {
     int moves = 0;
-    for (int i = 1; i < turns->count; i++) {
+    for (int i = 1; i < turns->count && launches->trace->recorder == BY_PYTORCH; i++) {
         const Scope *own = scope_of_launch(launches, turns->starts[i]);
         const Scope *before = scope_of_launch(launches, turns->starts[i - 1]);
         moves += own->network == before->network && own->layer != before->layer;
@@ -187,18 +189,17 @@ static bool is_better(const Launches *launches, const Turns *turns, const Turns 
                                     : !is_a_loop_around(launches, best, turns);
 }
 
-// A step that runs one network twice launches nothing of its own, so only its frame shows it.
-static void widen_to_a_function(const Launches *launches, Stretch within, Turns *best) {
-    Loops functions = loops_of_functions(launches, within);
+// Takes the widest of these that goes round it, and frees the others.
+static void widen(const Launches *launches, Loops around, Turns *best) {
     double least_held = MOST_OF_THE_WORK * best->held;
-    for (Turns *runs = functions.at; runs < functions.at + functions.count; runs++)
-        if (runs->held >= least_held && runs->step > best->step &&
-            !steps_are_alike(runs->step, best->step) && can_be_passes(launches, runs)) {
+    for (Turns *outer = around.at; outer < around.at + around.count; outer++)
+        if (outer->held >= least_held && outer->step > best->step &&
+            !steps_are_alike(outer->step, best->step) && can_be_passes(launches, outer)) {
             Turns inner = *best;
-            *best = *runs;
-            *runs = inner;
+            *best = *outer;
+            *outer = inner;
         }
-    loops_free(&functions);
+    loops_free(&around);
 }
 
 // The loop that holds the most launches, or the one around it.
@@ -218,8 +219,9 @@ static Turns widest_loop(const Launches *launches, Stretch within) {
         }
     }
     free(rivals.at);
+    // A step that runs one network twice launches nothing of its own, so only its frame shows it.
     if (!best.are_steps)
-        widen_to_a_function(launches, within, &best);
+        widen(launches, loops_of_functions(launches, within), &best);
     return best;
 }
 
@@ -245,22 +247,38 @@ static Stretch take_longest(const Launches *launches, Stretch *stretches, int co
     return taken;
 }
 
-Loops find_loops(const Launches *launches) {
-    Loops loops = {.at = NEW(Turns, 1)};
-    Stretch next = {0, launches->count};
-    Stretch left[2 * MOST_SEARCHES];
-    int left_count = 0;
-    double least = WORTH_SEARCHING * interval_length(stretch_ran(launches, next));
-    for (int search = 0; search < MOST_SEARCHES && next.first < next.end; search++) {
+// Each loop that is found leaves a stretch on either side to be searched.
+static void add_loops_of_launches(Loops *loops, const Launches *launches, LineLoops *left) {
+    double least =
+        WORTH_SEARCHING * interval_length(stretch_ran(launches, (Stretch){0, launches->count}));
+    for (int search = 0; search < MOST_SEARCHES; search++) {
+        Stretch next = take_longest(launches, left->unread, left->unread_count, search ? least : 0);
+        if (next.first == next.end)
+            return;
         Turns turns = widest_loop(launches, next);
         if (turns.count > 0)
-            PUSH(loops.at, loops.count, turns);
+            PUSH(loops->at, loops->count, turns);
         if (turns.count > 0 && !turns.are_steps) {
-            left[left_count++] = (Stretch){next.first, turns.starts[0]};
-            left[left_count++] = (Stretch){turns.starts[turns.count], next.end};
+            PUSH(left->unread, left->unread_count, ((Stretch){next.first, turns.starts[0]}));
+            PUSH(left->unread, left->unread_count,
+                 ((Stretch){turns.starts[turns.count], next.end}));
         }
-        next = take_longest(launches, left, left_count, least);
     }
+}
+
+Loops find_loops(const Launches *launches) {
+    Loops loops = {.at = NEW(Turns, 1)};
+    LineLoops lines = loops_of_lines(launches);
+    for (Turns *turns = lines.loops.at; turns < lines.loops.at + lines.loops.count; turns++) {
+        widen(launches, loops_of_ranges(launches, stretch_of(turns)), turns);
+        if (can_be_passes(launches, turns))
+            PUSH(loops.at, loops.count, *turns);
+        else
+            turns_free(turns);
+    }
+    add_loops_of_launches(&loops, launches, &lines);
+    free(lines.loops.at);
+    free(lines.unread);
     if (loops.count > 1)
         qsort(loops.at, (size_t)loops.count, sizeof *loops.at, earliest_first);
     return loops;

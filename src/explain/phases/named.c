@@ -74,8 +74,10 @@ Loops loops_of_functions(const Launches *launches, Stretch within) {
     Turns *families = NEW(Turns, count);
     for (const Range *run = trace->runs; run < trace->runs + trace->run_count; run++) {
         Stretch turn;
-        if (find_turn(launches, run, within, &turn))
-            join_family(&families[run->name], turn, run->when);
+        if (!find_turn(launches, run, within, &turn))
+            continue;
+        families[run->name].site = run->name + 1;
+        join_family(&families[run->name], turn, run->when);
     }
     return keep_loops(families, count, is_a_loop_of_like_runs);
 }

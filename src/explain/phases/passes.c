@@ -85,10 +85,22 @@ static void bound_by_ranges(Passes *passes, const Trace *trace, const Interval *
     }
 }
 
+// Turns that launches or ranges show may still all start at one line. From 1, or 0.
+static int line_of_first_launches(const Launches *launches, const Turns *turns) {
+    const Trace *trace = launches->trace;
+    int site = trace->origins[launches->ops[turns->starts[0]]].site;
+    for (int i = 1; i < turns->count; i++)
+        if (trace->origins[launches->ops[turns->starts[i]]].site != site)
+            return 0;
+    return trace_has_every_stack(trace) && site != NONE && trace->sites[site].line > 0 ? site + 1
+                                                                                       : 0;
+}
+
 Passes passes_of(const Launches *launches, const Turns *turns) {
     Passes passes = {.starts = NEW(int, turns->count + 1),
                      .bounds = NEW(double, turns->count + 1),
                      .count = turns->count,
+                     .site = turns->site ? turns->site : line_of_first_launches(launches, turns),
                      .are_steps = turns->are_steps};
     if (turns->named)
         bound_by_ranges(&passes, launches->trace, turns->named);

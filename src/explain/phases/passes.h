@@ -10,6 +10,7 @@ typedef struct {
     int *starts;
     double *bounds;
     int count;       // 0 if nothing repeats
+    int site;        // the line at which each starts, from 1; or 0
     bool are_steps;  // the profiler named them
     double *warm_up; // the starts of the loop's turns that came before them
     int warm_up_count;

@@ -26,7 +26,8 @@ static void add_piece(Phases *phases, PhaseKind kind, Interval piece, const Pass
                                           .end = piece.to,
                                           .pass_count = count > 0 ? count : NONE,
                                           .pass = count > 0 ? time / count : NAN,
-                                          .is_window = is_window};
+                                          .is_window = is_window,
+                                          .line = NONE};
 }
 
 static void add_phase(Phases *phases, PhaseKind kind, Interval time, const Passes *passes,
@@ -72,7 +73,15 @@ static void list_passes(const Course *course, Interval window, Phases *phases) {
     }
 }
 
-void list_phases(const Course *course, Interval all, Interval window, Phases *phases) {
+static void name_line(const Site *site, Phase *first, const Phase *end) {
+    for (Phase *phase = first; phase < end; phase++) {
+        SET_TEXT(phase->file, "%s", site->file);
+        phase->line = site->line > 0 ? site->line : NONE;
+    }
+}
+
+void list_phases(const Trace *trace, const Course *course, Interval all, Interval window,
+                 Phases *phases) {
     list_passes(course, window, phases);
     phases->count = 0;
     double since = fmin(all.from, window.from);
@@ -81,7 +90,10 @@ void list_phases(const Course *course, Interval all, Interval window, Phases *ph
         Interval loop = passes ? time_of_passes(passes) : course->main;
         loop.from = fmax(loop.from, since);
         add_phase(phases, PHASE_START_UP, (Interval){since, loop.from}, NULL, window);
+        Phase *first = phases->at + phases->count;
         add_phase(phases, PHASE_LOOP, loop, passes, window);
+        if (passes && passes->site)
+            name_line(&trace->sites[passes->site - 1], first, phases->at + phases->count);
         since = fmax(since, loop.to);
     }
     add_phase(phases, PHASE_END, (Interval){since, fmax(all.to, window.to)}, NULL, window);

@@ -14,6 +14,8 @@ typedef struct {
     int pass_count;    // or NONE
     double pass;       // their mean time
     int is_window;
+    char file[256]; // where each pass starts, if the stacks show that
+    int line;       // or NONE
 } Phase;
 
 // One pass of a loop, or in a long run several in a row.
@@ -35,4 +37,5 @@ typedef struct {
 } Phases;
 
 // A phase that the window starts or ends in is cut in two there.
-void list_phases(const Course *course, Interval all, Interval window, Phases *phases);
+void list_phases(const Trace *trace, const Course *course, Interval all, Interval window,
+                 Phases *phases);

@@ -18,6 +18,7 @@ typedef struct {
     int held;        // the launches in its like turns, less a price for the others
     Sorting sorting; // in which its marker is one
     Interval *named; // by turn: its range or its function's run; or NULL
+    int site;        // the line at which each turn starts, from 1; or 0
     bool are_steps;  // those ranges are the profiler's
 } Turns;
 
@@ -32,6 +33,15 @@ typedef struct {
 // lie within each other.
 Loops loops_of_ranges(const Launches *launches, Stretch within);
 Loops loops_of_functions(const Launches *launches, Stretch within);
+
+// lines.c: those that a live trace's stacks show.
+typedef struct {
+    Loops loops;
+    Stretch *unread; // where the stacks cannot tell whether there is a loop
+    int unread_count;
+} LineLoops;
+
+LineLoops loops_of_lines(const Launches *launches);
 
 static inline Stretch stretch_of(const Turns *turns) {
     return (Stretch){turns->starts[0], turns->starts[turns->count]};

@@ -99,11 +99,10 @@ void graphs_open(Builder *builder);
 void graphs_close(Graphs *graphs);
 void add_graph_launch(Builder *builder, const Call *call);
 
-// spread.c
-void spread_sites(Trace *trace);
-void spread_what_was_seen(Trace *trace);
+// few_stacks.c
+void guess_missing_stacks(Trace *trace);
 // lines.c: each operation's site becomes its stack, and it gets that stack's line for a site.
-void find_lines(Trace *trace);
+void find_lines(Trace *trace, Names *names);
 // members.c: gives a job's ranks, each with GPUs and a stretch of time of its own, one after
 // another. All that follows then meets one rank at a time.
 Members lay_out_ranks(Recording *recording);
@@ -114,6 +113,8 @@ void move_member(Trace *trace, int member, double later);
 // collectives.c: puts the ranks on one clock, and numbers the collectives that they share.
 void join_ranks(Trace *trace, Recording *recording);
 
+// lock_waits.c: gives a call to each wait on a lock that the GPU ended. The calls are in order.
+void add_lock_waits(Recording *recording);
 // xla.c
 void find_waits_of_xla(Trace *trace);
 // threads.c
@@ -121,6 +122,7 @@ void drop_polling_threads(Trace *trace);
 void link_threads(Trace *trace, const Samples *samples);
 // evidence.c
 void weigh_evidence(Trace *trace);
+void spread_what_was_seen(Trace *trace);
 // Of the work that its process issued shortly before `op` and not before `first`, what ended last
 // by `time`; or NONE.
 int last_to_end(const Trace *trace, int first, int op, double time);

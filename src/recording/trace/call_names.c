@@ -24,7 +24,7 @@ static const struct {
     {{.action = DO_NOTHING}, {LOADER_BEGINS}},
     {{.action = DO_CPU}, {LOADER_ENDS}},
     {{.action = DO_SYNC}, {"StreamSynchronize"}},
-    {{.action = DO_EVENT_SYNC}, {"EventSynchronize"}},
+    {{.action = DO_EVENT_SYNC}, {"EventSynchronize", LOCK_WAIT}},
     {{.action = DO_DEVICE_SYNC}, {"Synchronize"}},
     {{DO_QUERY, .mark = ASKS_A_STREAM}, {"StreamQuery"}},
     {{.action = DO_QUERY}, {"EventQuery"}},

@@ -7,6 +7,8 @@
 #define OWN_LOADER "_SingleProcessDataLoaderIter"
 #define LOADER_BEGINS "asking the DataLoader"
 #define LOADER_ENDS "the DataLoader's work"
+// The call that stands for a thread's sleep until a host function woke it.
+#define LOCK_WAIT "a lock that the GPU releases"
 
 typedef enum {
     MARKS_NOTHING,

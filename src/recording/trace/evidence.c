@@ -202,3 +202,25 @@ void weigh_evidence(Trace *trace) {
     for (int i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
 }
+
+// Only some copies are watched. Those of one size from one stack each get all that was seen of any.
+void spread_what_was_seen(Trace *trace) {
+    const Plan *plan = &trace->plan;
+    Ids kinds = {0};
+    Seen *seen = NEW(Seen, plan->op_count); // by kind
+    uint16_t *apart = NEW(uint16_t, plan->op_count);
+    for (int round = 0; round < 2; round++)
+        for (int i = 0; i < plan->op_count; i++) {
+            Op *op = &plan->ops[i];
+            if (!action_is_copy(op->action))
+                continue;
+            int kind =
+                ids_add(&kinds, key_of_pair((uint32_t)trace->origins[i].stack, (uint32_t)op->task));
+            op->seen = seen[kind] |= op->seen;
+            uint16_t *own = &trace->origins[i].same_bytes_apart;
+            *own = apart[kind] = MAX(apart[kind], *own);
+        }
+    ids_free(&kinds);
+    free(seen);
+    free(apart);
+}

@@ -1,3 +1,5 @@
+// A library's thread does work for the user's, which waits for it meanwhile. That work belongs
+// under the line that waits.
 #include <sys/param.h>
 
 #include "base/alloc.h"
@@ -5,6 +7,8 @@
 
 #define NEARBY_US 2000.0   // a sample says nothing of a time that is further from it
 #define SAME_WAIT_US 200.0 // and one that is further from a call may show another wait
+
+enum { DEEPEST = 512 }; // of a helper's frames
 
 // How many more of its samples are so than are not.
 static int majority(ThreadSamples samples, bool (*is_so)(const Sample *sample)) {
@@ -22,26 +26,34 @@ static bool awaits_job(const Sample *sample) {
     return sample->stack == NONE && sample->state == STATE_LOCK;
 }
 
-// A Python thread with no frames gives no samples, and its calls have no stacks. That is how
-// PyTorch's backward pass runs. Free the list.
-static bool *find_frameless(const Trace *trace, const Samples *samples) {
-    bool *is_frameless = NEW(bool, trace->plan.thread_count);
+// PyTorch's backward pass has Python frames only in a hook, and so gives few samples or none. An
+// earlier release gave its calls no stacks. Free the list.
+static bool *find_backward_threads(const Trace *trace, const Samples *samples) {
+    bool *found = NEW(bool, trace->plan.thread_count);
+    bool *has_sites = NEW(bool, trace->plan.thread_count);
+    for (int i = 0; i < trace->plan.op_count; i++) {
+        int site = trace->origins[i].site;
+        has_sites[trace->plan.ops[i].thread] |= site != NONE;
+        found[trace->plan.ops[i].thread] |=
+            site != NONE && is_backward_operator(&trace->sites[site]);
+    }
     for (int i = 0; i < trace->plan.thread_count; i++)
-        is_frameless[i] = samples->of[i].count == 0;
-    for (int i = 0; i < trace->plan.op_count; i++)
-        is_frameless[trace->plan.ops[i].thread] &= trace->origins[i].site == NONE;
-    return is_frameless;
+        found[i] |= !has_sites[i] && samples->of[i].count == 0;
+    free(has_sites);
+    return found;
 }
 
 void find_helpers(const Trace *trace, Samples *samples) {
-    bool *is_frameless = find_frameless(trace, samples);
+    bool *is_backward = find_backward_threads(trace, samples);
     int *weights = NEW(int, samples->thread_count);
     for (int i = 0; i < samples->thread_count; i++)
-        weights[i] = majority(samples->of[i], has_stack);
+        weights[i] = i < trace->plan.thread_count && is_backward[i]
+                         ? -1
+                         : majority(samples->of[i], has_stack);
     for (int i = 0; i < trace->plan.thread_count; i++) {
         ThreadSamples *helper = &samples->of[i];
         bool awaits_jobs = majority(*helper, awaits_job) + helper->count > 0 && weights[i] < 0;
-        if (!awaits_jobs && !is_frameless[i])
+        if (!awaits_jobs && !is_backward[i])
             continue;
         for (int other = 0; other < samples->thread_count; other++)
             if (samples->of[other].process == helper->process &&
@@ -49,7 +61,7 @@ void find_helpers(const Trace *trace, Samples *samples) {
                 helper->master = other;
     }
     free(weights);
-    free(is_frameless);
+    free(is_backward);
 }
 
 // NULL if there is none near.
@@ -62,42 +74,112 @@ static const Sample *nearest(ThreadSamples samples, double time) {
     return best;
 }
 
-// A master that has handed a job over may have gone on. It waits for a download, though, and for
-// all of a job if it makes calls itself until then.
-static void lend_stacks(Trace *trace, const Samples *samples) {
-    const Plan *plan = &trace->plan;
-    int *lent = list_of_none(plan->thread_count);
-    bool *is_awaited = NEW(bool, plan->thread_count);
-    for (int i = 0; i < plan->op_count; i++) {
-        const Op *op = &plan->ops[i];
-        int master = samples->of[op->thread].master;
-        if (op->woken_by != NONE) {
-            is_awaited[op->thread] = plan->ops[op->woken_by].thread == master;
-            lent[op->thread] = NONE;
-        }
-        if (master == NONE || trace->origins[i].site != NONE ||
-            !(is_awaited[op->thread] || op->action == DO_D2H))
+// What a master's samples show around the helper's calls that follow one call of its own.
+typedef struct {
+    int excess; // of the samples that find it waiting, over the others
+    int stack;  // at which it waits
+} Habit;
+
+typedef struct {
+    Trace *trace;
+    const Samples *samples;
+    Ids occasions;
+    Habit *habits; // by occasion
+    Ids grafts;    // a site, with the stack that it is put beneath
+    int *grafted;  // by graft: the new site
+} Hanger;
+
+// NULL unless the master was sampled at about this time.
+static const Sample *masters_sample(const Samples *samples, int helper, double time) {
+    const Sample *sample = nearest(samples->of[samples->of[helper].master], time);
+    return sample && fabs(sample->time - time) < SAME_WAIT_US ? sample : NULL;
+}
+
+static bool shows_a_wait(const Sample *sample) {
+    return sample && sample->state == STATE_LOCK && sample->stack != NONE;
+}
+
+// Gives each helper's operation its occasion, or NONE. Free the list.
+static int *learn_habits(Hanger *hanger) {
+    const Trace *trace = hanger->trace;
+    int *occasions = list_of_none(trace->plan.op_count);
+    int *last_site = list_of_none(hanger->samples->thread_count);
+    for (int i = 0; i < trace->plan.op_count; i++) {
+        const Op *op = &trace->plan.ops[i];
+        int master = hanger->samples->of[op->thread].master;
+        last_site[op->thread] = trace->origins[i].site;
+        if (master == NONE || last_site[master] == NONE)
             continue;
-        const Sample *sample = nearest(samples->of[master], trace->times[i].called);
-        if (sample && sample->state == STATE_LOCK &&
-            fabs(sample->time - trace->times[i].called) < SAME_WAIT_US)
-            lent[op->thread] = sample->stack;
-        trace->origins[i].site = lent[op->thread];
+        int known = hanger->occasions.count;
+        occasions[i] = ids_add(&hanger->occasions,
+                               key_of_pair((uint32_t)last_site[master], op->action == DO_D2H));
+        if (occasions[i] == known)
+            PUSH(hanger->habits, known, ((Habit){.stack = NONE}));
+        Habit *habit = &hanger->habits[occasions[i]];
+        const Sample *sample = masters_sample(hanger->samples, op->thread, trace->times[i].called);
+        if (sample)
+            habit->excess += shows_a_wait(sample) ? 1 : -1;
+        if (shows_a_wait(sample))
+            habit->stack = sample->stack;
     }
-    free(lent);
-    free(is_awaited);
+    free(last_site);
+    return occasions;
+}
+
+// The stack `own` as it would be if `base` had called its outermost frame.
+// NOLINTNEXTLINE(misc-no-recursion): the depth bounds it
+static int beneath(Hanger *hanger, int base, int own, int depth) {
+    Trace *trace = hanger->trace;
+    if (own == NONE || base == NONE || depth == DEEPEST)
+        return base == NONE ? own : base;
+    uint64_t key = key_of_pair((uint32_t)base, (uint32_t)own);
+    int graft = ids_find(&hanger->grafts, key);
+    if (graft != NONE)
+        return hanger->grafted[graft];
+    Site site = trace->sites[own];
+    site.caller = beneath(hanger, base, site.caller - 1, depth + 1) + 1;
+    graft = ids_add(&hanger->grafts, key);
+    PUSH(hanger->grafted, graft, trace->site_count);
+    PUSH(trace->sites, trace->site_count, site);
+    return trace->site_count - 1;
+}
+
+// A job can be over between two samples. The master then waits where it usually does.
+static void hang_calls(Hanger *hanger) {
+    Trace *trace = hanger->trace;
+    int *occasions = learn_habits(hanger);
+    for (int i = 0; i < trace->plan.op_count; i++) {
+        int thread = trace->plan.ops[i].thread;
+        if (hanger->samples->of[thread].master == NONE)
+            continue;
+        const Sample *sample = masters_sample(hanger->samples, thread, trace->times[i].called);
+        Habit habit = occasions[i] == NONE ? (Habit){0} : hanger->habits[occasions[i]];
+        int base = shows_a_wait(sample) ? sample->stack : habit.excess > 0 ? habit.stack : NONE;
+        trace->origins[i].site = beneath(hanger, base, trace->origins[i].site, 0);
+    }
+    free(occasions);
 }
 
 // A master that makes calls has stints, which say more than a sample and stand in for it later.
-void lend_to_helpers(Trace *trace, Samples *samples) {
-    lend_stacks(trace, samples);
-    for (ThreadSamples *helper = samples->of; helper < samples->of + samples->thread_count;
-         helper++)
-        for (int i = 0; i < helper->count && helper->master >= trace->plan.thread_count; i++) {
-            Sample *own = &helper->at[i];
-            const Sample *other =
-                awaits_job(own) ? nearest(samples->of[helper->master], own->time) : NULL;
-            if (other)
-                *own = (Sample){.time = own->time, .stack = other->stack, .state = other->state};
-        }
+static void hang_samples(Hanger *hanger, ThreadSamples helper) {
+    bool master_calls = helper.master < hanger->trace->plan.thread_count;
+    for (Sample *own = helper.at; own < helper.at + helper.count; own++) {
+        const Sample *other = nearest(hanger->samples->of[helper.master], own->time);
+        if (own->stack != NONE && shows_a_wait(other))
+            own->stack = beneath(hanger, other->stack, own->stack, 0);
+        else if (other && !master_calls && awaits_job(own))
+            *own = (Sample){.time = own->time, .stack = other->stack, .state = other->state};
+    }
+}
+
+void hang_helpers(Trace *trace, Samples *samples) {
+    Hanger hanger = {.trace = trace, .samples = samples};
+    hang_calls(&hanger);
+    for (int thread = 0; thread < samples->thread_count; thread++)
+        if (samples->of[thread].master != NONE)
+            hang_samples(&hanger, samples->of[thread]);
+    ids_free(&hanger.occasions);
+    ids_free(&hanger.grafts);
+    free(hanger.habits);
+    free(hanger.grafted);
 }

@@ -25,31 +25,30 @@ static void disown_generated_code(Site *sites, int count) {
 
 // Names are kept once each, so their addresses will do.
 static uint64_t key_of_line(const Site *site) {
-    uintptr_t parts[] = {(uintptr_t)site->file, (uintptr_t)site->function, (uintptr_t)site->line};
+    uintptr_t parts[] = {(uintptr_t)site->file, (uintptr_t)site->function, (uintptr_t)site->line,
+                         site->authorship};
     return key_of_bytes(parts, sizeof parts);
 }
 
-void find_lines(Trace *trace) {
+void find_lines(Trace *trace, Names *names) {
     Ids lines = {0};
     int *firsts = list_of_none(trace->site_count); // by line
     disown_generated_code(trace->sites, trace->site_count);
     trace->lines = NEW(Lines, trace->site_count);
     for (int i = 0; i < trace->site_count; i++) {
         const Site *site = &trace->sites[i];
-        trace->lines[i] = site->caller ? trace->lines[site->caller - 1]
-                                       : (Lines){.own = NONE, .library = NONE, .call_path = NONE};
-        if (site->authorship == OF_THE_FRAMEWORK)
-            continue;
+        Lines *own = &trace->lines[i];
+        *own = site->caller ? trace->lines[site->caller - 1]
+                            : (Lines){.own = NONE, .library = NONE, .call_path = NONE};
         int *first = &firsts[ids_add(&lines, key_of_line(site))];
         if (*first == NONE)
             *first = i;
+        own->call_path =
+            call_path_to_site(trace, own->call_path, *first, names_add(names, site->function));
         if (site->authorship == OF_THE_USER)
-            trace->lines[i] =
-                (Lines){.own = *first,
-                        .library = NONE,
-                        .call_path = call_path_to(trace, trace->lines[i].call_path, *first)};
-        else
-            trace->lines[i].library = *first;
+            *own = (Lines){.own = *first, .library = NONE, .call_path = own->call_path};
+        else if (site->authorship == OF_A_LIBRARY)
+            own->library = *first;
     }
     for (Origin *origin = trace->origins; origin < trace->origins + trace->plan.op_count;
          origin++) {

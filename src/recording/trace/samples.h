@@ -29,9 +29,9 @@ int first_sample_from(ThreadSamples samples, double time);
 // helpers.c: a helper is a library's thread, such as that of PyTorch's backward pass or those of
 // JAX. It has none of the user's frames, and sleeps until it is given a job.
 void find_helpers(const Trace *trace, Samples *samples);
-// Its calls get the stack at which its master waits for them, and its sleep what its master did
-// meanwhile.
-void lend_to_helpers(Trace *trace, Samples *samples);
+// Puts a helper's stacks beneath the stack at which its master waits for it. While a helper waits
+// for a master that makes no calls, it takes over the master's samples.
+void hang_helpers(Trace *trace, Samples *samples);
 // sampled_stints.c
 void add_sampled_stints(Trace *trace, const Samples *samples, Names *names);
 

@@ -7,6 +7,8 @@
 #include "base/clock.h"
 #include "recording/trace/builder.h"
 
+#define MODULE "nn.Module: " // and its class, with a number
+
 typedef struct {
     int64_t end;
     int scope;
@@ -42,6 +44,11 @@ static const Scope no_scope = {.name = NONE,
                                .call_path = NONE,
                                .title = NONE,
                                .network = NONE};
+
+const char *operator_name(const char *range) {
+    const char *lead = strstr(range, "evaluate_function: ");
+    return lead ? strchr(lead, ' ') + 1 : range;
+}
 
 int stint_at(Stints stints, double time) {
     int after = 0;
@@ -113,15 +120,32 @@ static int name_function(Names *names, const char *function) {
                      sscanf(function, "<built-in function %23[^>]", word) == 1 ? word : function);
 }
 
-static void enter_range(Scope *scope, int outer, int name) {
-    scope->name = name;
-    scope->outer = outer;
-    if (!scope->in_operator)
-        scope->range = name;
+// Without what PyTorch puts before a module's name or a backward operator's.
+static int plain_name(Names *names, int name) {
+    const char *text = names->at[name];
+    return starts_with(text, MODULE) ? names_add(names, text + strlen(MODULE))
+                                     : names_add(names, operator_name(text));
 }
 
-static void enter_module(Scope *scope, int outer, int name) {
-    enter_range(scope, outer, name);
+// The call tree gets no range that lies within an operator, nor the profiler's own steps.
+static void enter_range(const Walk *walk, Scope *scope, int outer, int name) {
+    scope->name = name;
+    scope->outer = outer;
+    if (scope->in_operator)
+        return;
+    scope->range = name;
+    if (!range_is_called(walk->names->at[name], "ProfilerStep"))
+        scope->call_path = call_path_to_name(&walk->builder->trace, scope->call_path,
+                                             plain_name(walk->names, name));
+}
+
+// Block_0 and Block_1 are one place, though a what-if can still tell them apart.
+static void enter_module(const Walk *walk, Scope *scope, int outer, int name) {
+    const char *text = walk->names->at[name];
+    char *stem = new_text("%.*s", (int)stem_length(text), text);
+    enter_range(walk, scope, outer, names_add(walk->names, stem));
+    free(stem);
+    scope->name = name;
     if (scope->network == NONE)
         scope->network = name;
     else
@@ -141,7 +165,7 @@ static void enter_named(const Walk *walk, Scope *scope, int outer, const Record 
     if (is_operator && !issues && scope->in_operator && scope->doing == DOING_DISPATCH &&
         ns_to_us(range->end - range->start) < LEAST_OWN_WORK_US)
         return;
-    enter_range(scope, outer, name);
+    enter_range(walk, scope, outer, name);
     scope->in_operator |= is_operator;
     scope->in_backward |= starts_with(text, "autograd::engine");
     if (issues) {
@@ -161,21 +185,23 @@ static void enter_named(const Walk *walk, Scope *scope, int outer, const Record 
 static void enter_frame(const Walk *walk, Scope *scope, int outer, int index, bool issues) {
     const Site *site = &walk->builder->trace.sites[index];
     bool is_users = site->authorship == OF_THE_USER;
-    if (is_users)
-        scope->call_path = call_path_to(&walk->builder->trace, scope->call_path, index);
+    Function *function = &walk->functions[index];
+    if (!function->is_known)
+        *function = (Function){.is_known = true,
+                               .blocks = blocks(site->function),
+                               .name = name_function(walk->names, site->function)};
+    bool is_module = starts_with(site->function, MODULE);
+    if (!is_module)
+        scope->call_path =
+            call_path_to_site(&walk->builder->trace, scope->call_path, index, function->name);
     if (site->authorship != OF_THE_FRAMEWORK) {
         scope->site = is_users ? index : scope->site;
         scope->library = is_users ? NONE : index;
     }
     if (!site->is_opening) // it is only an operator's stack, and has no time of its own
         return;
-    Function *function = &walk->functions[index];
-    if (!function->is_known)
-        *function = (Function){.is_known = true,
-                               .blocks = blocks(site->function),
-                               .name = name_function(walk->names, site->function)};
-    if (starts_with(site->function, "nn.Module: "))
-        enter_module(scope, outer, function->name);
+    if (is_module)
+        enter_module(walk, scope, outer, function->name);
     if (issues) {
         scope->doing = site->authorship == OF_THE_FRAMEWORK ? DOING_DISPATCH : DOING_UNKNOWN;
         return;

@@ -32,7 +32,7 @@ typedef struct {
     int site;    // the innermost frame of the user's own code
     int library; // the innermost frame of a library below that
     int inner;   // where `site` is the call of a function that issues nothing, the line within that
-    int call_path;  // the frames of the user's own code, as far in as they go
+    int call_path;  // its place in the call tree
     int title;      // the range or function that issues nothing, if it is in one
     int network;    // the outermost module
     uint32_t layer; // stands for the modules within that one
@@ -55,3 +55,6 @@ typedef struct {
 
 // The last that starts by this time, or NONE.
 int stint_at(Stints stints, double time);
+
+// Without what PyTorch puts before the name of each backward operator.
+const char *operator_name(const char *range);

@@ -216,6 +216,7 @@ Trace trace_of(Recording *recording, const char *wanted) {
     add_missing_calls(recording);
     mark_loaders(recording);
     recording_sort(recording);
+    add_lock_waits(recording);
     Builder builder = {.recording = recording};
     tables_open(&builder);
     graphs_open(&builder);
@@ -233,10 +234,10 @@ Trace trace_of(Recording *recording, const char *wanted) {
     find_helpers(&builder.trace, &samples);
     link_threads(&builder.trace, &samples);
     if (builder.trace.recorder == BY_STREAMLAB) {
-        lend_to_helpers(&builder.trace, &samples);
         if (builder.trace.lacks.stacks)
-            spread_sites(&builder.trace);
-        find_lines(&builder.trace);
+            guess_missing_stacks(&builder.trace);
+        hang_helpers(&builder.trace, &samples);
+        find_lines(&builder.trace, &recording->names);
         spread_what_was_seen(&builder.trace);
         add_sampled_stints(&builder.trace, &samples, &recording->names);
     }

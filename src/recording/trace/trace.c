@@ -30,20 +30,6 @@ void trace_free(Trace *trace) {
     *trace = (Trace){0};
 }
 
-int call_path_to(Trace *trace, int caller, int site) {
-    int known = trace->call_path_ids.count;
-    int path = ids_add(&trace->call_path_ids, key_of_pair((uint32_t)caller, (uint32_t)site));
-    if (path == known)
-        PUSH(trace->call_paths, known, ((CallPath){.site = site, .caller = caller}));
-    return path;
-}
-
-int call_path_of(const Trace *trace, int op) {
-    const Origin *origin = &trace->origins[op];
-    return origin->stack != NONE ? trace->lines[origin->stack].call_path
-                                 : scope_of(trace, origin->scope)->call_path;
-}
-
 int library_line_of(const Trace *trace, int op) {
     const Origin *origin = &trace->origins[op];
     if (origin->stack != NONE && trace->lines[origin->stack].library != NONE)

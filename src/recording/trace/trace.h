@@ -30,10 +30,12 @@ typedef struct {
     int call_path;
 } Lines;
 
-// A way through the user's own code from its outermost frame.
+// A way through the program's call tree from its outermost frame. A frame is a line of the user's,
+// or else has only a name: a library's function, a module, an operator or a range.
 typedef struct {
-    int site;
-    int caller; // the path without that last frame, or NONE
+    int site, name; // one of the two is NONE
+    int caller;     // the path without that last frame, or NONE
+    bool has_users_line;
 } CallPath;
 
 // A range that the program named.
@@ -107,8 +109,14 @@ typedef struct {
 Trace trace_of(Recording *recording, const char *wanted);
 void trace_free(Trace *trace);
 
-// Gives its number.
-int call_path_to(Trace *trace, int caller, int site);
+static inline bool trace_has_every_stack(const Trace *trace) {
+    return trace->recorder == BY_STREAMLAB && !trace->lacks.stacks;
+}
+
+// call_paths.c. Each gives the number of the path that goes on from `caller`. `function` is the
+// name that the site goes by if it is a library's.
+int call_path_to_site(Trace *trace, int caller, int site, int function);
+int call_path_to_name(Trace *trace, int caller, int name);
 // An operation's, or NONE.
 int call_path_of(const Trace *trace, int op);
 

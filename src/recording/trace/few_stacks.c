@@ -1,6 +1,4 @@
-// A live trace looks closely at only some calls, and what it finds is spread to those like them.
-#include <sys/param.h>
-
+// An earlier release took the stacks of only some calls. The others get those of calls like them.
 #include "base/alloc.h"
 #include "recording/trace/builder.h"
 
@@ -26,9 +24,9 @@ static int kind_of(const Plan *plan, const Op *op) {
                : -1 - plan->tasks[op->task].call * ACTION_COUNT - (int)op->action;
 }
 
-// A call with no stack is taken to come from the same line as the latest call that was like it, and
-// followed as many as possible of the same calls.
-void spread_sites(Trace *trace) {
+// A call with no stack is taken to come from the same line as the latest call of its thread's that
+// was like it, and followed as many as possible of the same calls.
+void guess_missing_stacks(Trace *trace) {
     const Plan *plan = &trace->plan;
     Memory memory = {0};
     int *latest = NEW(int, (size_t)plan->thread_count *LONGEST_CONTEXT); // each thread's kinds
@@ -39,7 +37,8 @@ void spread_sites(Trace *trace) {
         int own[LONGEST_CONTEXT] = {kind_of(plan, op), kinds[0], kinds[1]};
         bool is_known = *site != NONE;
         for (int length = LONGEST_CONTEXT; length > 0 && (is_known || *site == NONE); length--) {
-            uint64_t context = key_of_bytes(own, (size_t)length * sizeof *own);
+            uint64_t context =
+                key_of_bytes(own, (size_t)length * sizeof *own) + (uint64_t)op->thread;
             int index = is_known ? NONE : ids_find(&memory.contexts, context);
             if (is_known)
                 remember(&memory, context, *site);
@@ -52,26 +51,4 @@ void spread_sites(Trace *trace) {
     ids_free(&memory.contexts);
     free(memory.sites);
     free(latest);
-}
-
-// Copies of one size from one stack each get all that was seen of any.
-void spread_what_was_seen(Trace *trace) {
-    const Plan *plan = &trace->plan;
-    Ids kinds = {0};
-    Seen *seen = NEW(Seen, plan->op_count); // by kind
-    uint16_t *apart = NEW(uint16_t, plan->op_count);
-    for (int round = 0; round < 2; round++)
-        for (int i = 0; i < plan->op_count; i++) {
-            Op *op = &plan->ops[i];
-            if (!action_is_copy(op->action))
-                continue;
-            int kind =
-                ids_add(&kinds, key_of_pair((uint32_t)trace->origins[i].stack, (uint32_t)op->task));
-            op->seen = seen[kind] |= op->seen;
-            uint16_t *own = &trace->origins[i].same_bytes_apart;
-            *own = apart[kind] = MAX(apart[kind], *own);
-        }
-    ids_free(&kinds);
-    free(seen);
-    free(apart);
 }

@@ -1,0 +1,62 @@
+// The program's call tree, with only the frames that tell a reader something.
+#include <ctype.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "recording/trace/trace.h"
+
+static int add_path(Trace *trace, CallPath path) {
+    int frame = path.site == NONE ? -1 - path.name : path.site;
+    int known = trace->call_path_ids.count;
+    int number =
+        ids_add(&trace->call_path_ids, key_of_pair((uint32_t)path.caller, (uint32_t)frame));
+    if (number == known)
+        PUSH(trace->call_paths, known, path);
+    return number;
+}
+
+static bool has_users_line(const Trace *trace, int path) {
+    return path != NONE && trace->call_paths[path].has_users_line;
+}
+
+// It comes only once in a row, as a subclass's method and its parent's would.
+int call_path_to_name(Trace *trace, int caller, int name) {
+    if (caller != NONE && trace->call_paths[caller].name == name)
+        return caller;
+    return add_path(trace, (CallPath){.site = NONE,
+                                      .name = name,
+                                      .caller = caller,
+                                      .has_users_line = has_users_line(trace, caller)});
+}
+
+// Such as cudaMemcpy or cuLaunchKernel, after which the place itself is named.
+static bool is_cuda_call(const Site *site) {
+    size_t lead = starts_with(site->function, "cuda") ? strlen("cuda") : strlen("cu");
+    return !*site->file && starts_with(site->function, "cu") &&
+           isupper((unsigned char)site->function[lead]);
+}
+
+// A private function, a lambda or a decorator's wrapper, as Python's custom names them.
+static bool only_passes_on(const Site *site) {
+    const char *name = without_class(site->function);
+    bool is_private = *name == '_' && !starts_with(name, "__");
+    return is_private || *site->function == '<' || *name == '<' || strstr(name, "wrap") ||
+           strstr(name, "decorate") || strcmp(name, "inner") == 0 || is_cuda_call(site);
+}
+
+// What started the user's code, such as a thread or a test runner, is left out.
+int call_path_to_site(Trace *trace, int caller, int site, int function) {
+    if (trace->sites[site].authorship != OF_THE_USER)
+        return only_passes_on(&trace->sites[site]) ? caller
+                                                   : call_path_to_name(trace, caller, function);
+    return add_path(trace, (CallPath){.site = site,
+                                      .name = NONE,
+                                      .caller = has_users_line(trace, caller) ? caller : NONE,
+                                      .has_users_line = true});
+}
+
+int call_path_of(const Trace *trace, int op) {
+    const Origin *origin = &trace->origins[op];
+    return origin->stack != NONE ? trace->lines[origin->stack].call_path
+                                 : scope_of(trace, origin->scope)->call_path;
+}
