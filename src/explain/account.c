@@ -59,6 +59,7 @@ typedef struct {
     double held;    // for a wait, how long the host was seen in it
     double reached; // for a kernel, its time by its share of the SMs
     double at_most;
+    int row; // from 1, or NONE
     Seen seen;
 } Tally;
 
@@ -308,18 +309,20 @@ static void list_rows(const Accountant *accountant, int count, Account *account)
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
         rests[cause] = blank_row;
         rests[cause].cause = cause;
-        SET_TEXT(rests[cause].name, "other places");
+        SET_TEXT(rests[cause].name, OTHER_PLACES);
     }
     qsort(accountant->tallies, (size_t)count, sizeof(Tally), longest_first);
     int room[] = {ROWS_A_SORT, ROWS_A_SORT}; // for others, and for waits
     account->count = 0;
-    for (const Tally *tally = accountant->tallies; tally < accountant->tallies + count; tally++) {
+    for (Tally *tally = accountant->tallies; tally < accountant->tallies + count; tally++) {
+        tally->row = NONE;
         Cause cause = cause_of(accountant, tally);
         bool is_wait = cause == CAUSE_WAIT;
         if (!isnan(tally->at_most) ||
             ((is_wait || tally->on_path.sum >= WORTH_A_ROW * accountant->baseline->time) &&
              room[is_wait]-- > 0)) {
             account->at[account->count++] = row_of(accountant, tally);
+            tally->row = account->count;
             continue;
         }
         rests[cause].time += tally->on_path.sum;
@@ -329,6 +332,28 @@ static void list_rows(const Accountant *accountant, int count, Account *account)
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
         if (rests[cause].gathered > 0)
             account->at[account->count++] = rests[cause];
+}
+
+// By place. Free the list.
+static PlaceShare *shares_of_places(const Accountant *accountant, int count) {
+    const Places *places = accountant->places;
+    PlaceShare *shares = NEW(PlaceShare, places->count);
+    int *tallies = list_of_none(places->group_count);
+    for (int i = 0; i < count; i++)
+        tallies[accountant->tallies[i].group] = i;
+    for (int i = 0; i < places->count; i++) {
+        if (tallies[places->at[i].group] == NONE)
+            continue;
+        const Tally *tally = &accountant->tallies[tallies[places->at[i].group]];
+        bool stands_for_wait = places->at[i].cause == CAUSE_WAIT && tally->place == i;
+        shares[i] =
+            (PlaceShare){.time = accountant->times[i],
+                         .weight = fmax(accountant->times[i], stands_for_wait ? tally->at_most : 0),
+                         .count = (double)places->at[i].count / ranks_at(accountant, tally),
+                         .row = tally->row};
+    }
+    free(tallies);
+    return shares;
 }
 
 void account_for(const Baseline *baseline, const Places *places, Spending *spending,
@@ -352,7 +377,9 @@ void account_for(const Baseline *baseline, const Places *places, Spending *spend
     }
     price(&accountant, count);
     list_rows(&accountant, count, account);
-    fold_stacks(places, accountant.times, account);
+    PlaceShare *shares = shares_of_places(&accountant, count);
+    fold_stacks(places, shares, account);
+    free(shares);
     for (int i = 0; i < count; i++) {
         free(accountant.tallies[i].on_path.times);
         free(accountant.tallies[i].in_all.times);

@@ -26,21 +26,45 @@ typedef struct {
 
 enum { MOST_PATH_ROWS = 512 };
 
-// The same time by the user's own call tree.
+// The same time by the program's call tree. A line of the user's is "function (file:line)" there.
 typedef struct {
     Cause cause;
     double time;
-    char frames[1024]; // from the outermost, with a semicolon between; the last is "cause: name"
+    int count;         // how often it comes in the window; or NONE
+    int row;           // of the path, from 1, that its place is part of; or NONE
+    char frames[4096]; // from the outermost, with a semicolon between; the last is "cause: name"
 } Stack;
 
+#define OTHER_PLACES "other places" // the name of what was too small for a stack or a row
 enum { MOST_STACKS = 1024 };
+
+// A line of the user's that holds enough of the time to be shown.
+typedef struct {
+    char frame[128]; // as a Stack has it
+    char file[256];
+    int line;
+    char text[256];
+} SourceLine;
+
+enum { MOST_SOURCE_LINES = 256 };
+#define WORTH_QUOTING 0.01 // of the window
 
 typedef struct {
     PathRow at[MOST_PATH_ROWS]; // the longest first
     int count;
-    Stack stacks[MOST_STACKS];
+    Stack stacks[MOST_STACKS]; // likewise
     int stack_count;
+    SourceLine lines[MOST_SOURCE_LINES];
+    int line_count;
 } Account;
 
-// stacks.c: `times` has each place's time on the path.
-void fold_stacks(const Places *places, const double *times, Account *account);
+// A place's part in the account.
+typedef struct {
+    double time;   // on the path
+    double weight; // that, or for a wait what dropping it would save if that is more
+    double count;  // in a job, for one rank
+    int row;       // from 1, or NONE
+} PlaceShare;
+
+// stacks.c: `shares` has one for each place.
+void fold_stacks(const Places *places, const PlaceShare *shares, Account *account);

@@ -67,10 +67,13 @@ static void find_connections(Baseline *baseline, double recorded) {
 const char *const assumption_names[] = {"gaps", "hand-overs", "no-waits", NULL};
 ONE_ROW_EACH(assumption_names, ASSUMPTION_KINDS);
 
-// PyTorch's backward pass is known to hand over. Any other thread only seems to.
+// PyTorch's backward pass is known to hand over, and so is any helper that samples show. Any other
+// thread only seems to.
 static bool is_guessed_hand_over(const Trace *trace, int op) {
     int waker = trace->plan.ops[op].woken_by;
-    return waker != NONE && !scope_of(trace, trace->origins[op].scope)->in_backward &&
+    return waker != NONE && !trace->stints[trace->plan.ops[op].thread].master &&
+           !trace->stints[trace->plan.ops[waker].thread].master &&
+           !scope_of(trace, trace->origins[op].scope)->in_backward &&
            !scope_of(trace, trace->origins[waker].scope)->in_backward;
 }
 

@@ -90,3 +90,5 @@ Verdict find_limit(const Baseline *baseline, const Trials *trials);
 Interval draw_pass(const Baseline *baseline, const Trials *trials, Picture *picture);
 // marks.c: the ranges and the findings' calls within a stretch of time.
 void find_marks(const Baseline *baseline, const Trials *trials, Interval stretch, Picture *marks);
+// neighbours.c: gives whether there is one to tell of.
+bool find_slowed_kernel(const Baseline *baseline, Remark *remark);

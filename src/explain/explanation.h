@@ -47,7 +47,7 @@ typedef struct {
 
 enum { MOST_FINDINGS = 256 };
 
-typedef enum { REMARK_TRIED, REMARK_HINT, REMARK_KINDS } RemarkKind;
+typedef enum { REMARK_TRIED, REMARK_HINT, REMARK_SLOWED, REMARK_KINDS } RemarkKind;
 extern const char *const remark_names[];
 
 // What is no finding, and still worth saying.

@@ -6,7 +6,7 @@
 
 #define LARGE 0.15 // of the window
 
-const char *const remark_names[] = {"tried", "hint", NULL};
+const char *const remark_names[] = {"tried", "hint", "slowed", NULL};
 ONE_ROW_EACH(remark_names, REMARK_KINDS);
 
 static Remark *add_remark(Explanation *explanation, RemarkKind kind, double time) {
@@ -103,4 +103,7 @@ void make_remarks(const Baseline *baseline, const Trials *trials, Explanation *e
         tell_what_was_tried(trials, fix, baseline->time, explanation);
     for (int i = 0; i < COUNT_OF(hints); i++)
         give_hint(baseline, i, explanation);
+    Remark slowed;
+    if (baseline->trace.members.count == 0 && find_slowed_kernel(baseline, &slowed))
+        *add_remark(explanation, slowed.kind, slowed.time) = slowed;
 }

@@ -41,9 +41,13 @@ bool what_if_parse(const char *text, WhatIfs *list, Error *error) {
     return true;
 }
 
-// A name may have brackets of its own.
+// A name may have brackets of its own, and the report cuts a long one short with "...".
 static bool fits(const char *pattern, const char *name) {
-    return name && *name && (strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0);
+    int stem = (int)strlen(pattern) - (int)strlen("...");
+    bool is_cut = stem > 0 && strcmp(pattern + stem, "...") == 0;
+    return name && *name &&
+           (strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0 ||
+            (is_cut && strncmp(pattern, name, (size_t)stem) == 0));
 }
 
 static bool fits_site(const char *pattern, const Trace *trace, int index) {
@@ -59,11 +63,11 @@ static bool fits_site(const char *pattern, const Trace *trace, int index) {
 
 // A kernel goes by its whole name, and as the report shortens it.
 static bool fits_name(const char *pattern, const Place *place) {
-    char *forms[] = {new_text("%s%s", place->is_before ? BEFORE : "", place->name),
+    char *forms[] = {new_text("%s%s", place->is_before ? BEFORE : "", operator_name(place->name)),
                      bare_name(place->name), short_name(place->name), short_name(place->name)};
     forms[1][strcspn(forms[1], "<")] = '\0';
     forms[2][strcspn(forms[2], "<")] = '\0';
-    bool found = false;
+    bool found = !place->is_before && fits(pattern, place->name);
     for (int i = 0; i < COUNT_OF(forms); i++) {
         found |= (i == 0 || !place->is_before) && fits(pattern, forms[i]);
         free(forms[i]);
@@ -90,8 +94,21 @@ static bool *find_fitting_scopes(const char *pattern, const Trace *trace) {
     return found;
 }
 
+// A row of the report's tree stands for all that is beneath it, but only by its whole name.
+static bool names_a_caller(const char *pattern, const Trace *trace, int path) {
+    bool found = false;
+    for (; path != NONE && !found; path = trace->call_paths[path].caller) {
+        const CallPath *frame = &trace->call_paths[path];
+        const char *name = frame->name == NONE ? "" : trace->plan.names->at[frame->name];
+        found = strcmp(pattern, name) == 0 || (strchr(pattern, ':') && !strpbrk(pattern, "*?[") &&
+                                               fits_site(pattern, trace, frame->site));
+    }
+    return found;
+}
+
 static bool fits_place(const char *pattern, const Trace *trace, const Place *place) {
-    return fits_name(pattern, place) || fits(pattern, place->sync) ||
+    return fits_name(pattern, place) || names_a_caller(pattern, trace, place->call_path) ||
+           fits(pattern, place->sync) ||
            (place->sync && fits_site(pattern, trace, place->sync_site)) ||
            fits_site(pattern, trace, place->site) || fits_site(pattern, trace, place->library);
 }

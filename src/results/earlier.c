@@ -56,6 +56,30 @@ static bool draw_from_timeline(const char *folder, double focus, Picture *pictur
     return true;
 }
 
+static bool is_stack_of(const Stack *stack, const PathRow *row) {
+    char *name = short_name(row->name);
+    bool has_name = strstr(stack->frames, label("%s: %.24s", cause_names[row->cause], name).text);
+    free(name);
+    return has_name &&
+           (row->line == NONE ||
+            strstr(stack->frames, label("%.32s:%d)", basename(row->file), row->line).text));
+}
+
+// Stacks that do not say which row of the path they are part of. A row's longest gets its count.
+static void join_stacks_to_rows(Account *account) {
+    for (int i = 0; i < account->stack_count; i++)
+        if (account->stacks[i].row != NONE)
+            return;
+    for (int row = 0; row < account->count; row++)
+        for (Stack *stack = account->stacks; stack < account->stacks + account->stack_count;
+             stack++)
+            if (stack->row == NONE && is_stack_of(stack, &account->at[row])) {
+                stack->row = row + 1;
+                stack->count = account->at[row].count;
+                break;
+            }
+}
+
 bool bring_up_to_date(const char *folder, Explanation *explanation, Meta *meta, Error *error) {
     GpuSummary *first = explanation->gpus;
     first->gpu = MAX(0, first->gpu);
@@ -67,6 +91,7 @@ bool bring_up_to_date(const char *folder, Explanation *explanation, Meta *meta, 
          finding < explanation->findings + explanation->finding_count; finding++)
         if (*finding->file == '/')
             memmove(finding->file, basename(finding->file), strlen(basename(finding->file)) + 1);
+    join_stacks_to_rows(&explanation->account);
     AllTotals *totals = &explanation->totals;
     if (totals->count == 0)
         totals->at[totals->count++] = (Total){.kind = TOTAL_PASS,

@@ -141,6 +141,16 @@ static const Field stack_fields[] = {
     {"cause", FIELD_WORD, MEMBER(Stack, cause), .words = cause_names},
     {"path_us", FIELD_REAL, MEMBER(Stack, time)},
     {"frames", FIELD_TEXT, MEMBER(Stack, frames)},
+    {"count", FIELD_INT, MEMBER(Stack, count), .optional = true},
+    {"path_row", FIELD_INT, MEMBER(Stack, row), .optional = true},
+    {0},
+};
+
+static const Field line_fields[] = {
+    {"frame", FIELD_TEXT, MEMBER(SourceLine, frame)},
+    {"file", FIELD_TEXT, MEMBER(SourceLine, file)},
+    {"line", FIELD_INT, MEMBER(SourceLine, line)},
+    {"text", FIELD_TEXT, MEMBER(SourceLine, text)},
     {0},
 };
 
@@ -218,6 +228,7 @@ static const List lists[] = {
      .is_drawing = true},
     {"passes", pass_fields, LIST(phases.passes, phases.pass_row_count), .is_drawing = true},
     {"stacks", stack_fields, LIST(account.stacks, account.stack_count), .is_drawing = true},
+    {"lines", line_fields, LIST(account.lines, account.line_count), .is_drawing = true},
     {"pass", bar_fields, LIST(picture.bars, picture.count), .is_drawing = true},
     {"marks", mark_fields, LIST(marks.bars, marks.count), .is_drawing = true},
 };
@@ -303,7 +314,8 @@ void explanation_print_json(FILE *out, const Explanation *explanation, const Met
 // The saved recording gains the lines of source that the page shows, and no others.
 static bool add_quoted_lines(Path path, const Explanation *explanation, Error *error) {
     const Finding *findings = explanation->findings;
-    bool quotes = false;
+    const Account *account = &explanation->account;
+    bool quotes = account->line_count > 0;
     for (int i = 0; i < explanation->finding_count; i++)
         quotes |= *findings[i].source != '\0';
     if (!quotes)
@@ -312,6 +324,9 @@ static bool add_quoted_lines(Path path, const Explanation *explanation, Error *e
     bool ok = recording_load(&saved, path, error);
     for (int i = 0; i < explanation->finding_count; i++)
         recording_quote(&saved, findings[i].file, findings[i].line, findings[i].source);
+    for (const SourceLine *line = account->lines; line < account->lines + account->line_count;
+         line++)
+        recording_quote(&saved, line->file, line->line, line->text);
     ok = ok && recording_save(&saved, path, WITH_SOURCE, error);
     recording_free(&saved);
     return ok;

@@ -28,7 +28,6 @@ typedef struct {
     Places places;
     Ids ids, groups;
     int *counted_for; // by group: the operation at which it was last counted
-    int backward;     // the scope of the user's line that runs the backward pass, or NONE
     bool *holds_passes;
     int *last_call; // by thread: its latest that did more than pass
 } Finder;
@@ -51,10 +50,6 @@ static int group_of(Finder *finder, Place place) {
 // It comes once for each operation that it is found `for`, which may be NONE.
 static int find(Finder *finder, Place place, int found_for) {
     Places *places = &finder->places;
-    if (place.site == NONE && scope_of(places->trace, place.scope)->in_backward) {
-        place.site = scope_of(places->trace, finder->backward)->site;
-        place.call_path = scope_of(places->trace, finder->backward)->call_path;
-    }
     if (place.range != NONE && finder->holds_passes[place.range])
         place.range = NONE;
     int index = ids_add(&finder->ids, key_of_bytes(&place, offsetof(Place, group)));
@@ -66,6 +61,7 @@ static int find(Finder *finder, Place place, int found_for) {
     if (found_for != NONE && finder->counted_for[group] != found_for) {
         finder->counted_for[group] = found_for;
         places->counts[group]++;
+        places->at[index].count++;
     }
     return index;
 }
@@ -250,18 +246,6 @@ static int *find_goals(const Plan *plan) {
     return goals;
 }
 
-// PyTorch's backward pass has a thread of its own, with none of the user's frames. The thread that
-// woke it is still in the function that called backward().
-static void note_backward_site(Finder *finder, int op) {
-    const Trace *trace = finder->places.trace;
-    int waker = trace->plan.ops[op].woken_by;
-    if (waker == NONE || !scope_of(trace, trace->origins[op].scope)->in_backward)
-        return;
-    Stints stints = trace->stints[trace->plan.ops[waker].thread];
-    int stint = stint_at(stints, trace->times[op].called);
-    finder->backward = stint == NONE ? NONE : stints.at[stint].scope;
-}
-
 // By name. Such a range, as an epoch's, would only split the places within a pass.
 static bool *find_ranges_of_passes(const Trace *trace, double pass) {
     const Names *names = trace->plan.names;
@@ -279,13 +263,11 @@ Places places_of(const Trace *trace, double longest_dispatch, double pass) {
     const Plan *plan = &trace->plan;
     Finder finder = {.places = {.trace = trace, .of = NEW(OpPlaces, plan->op_count + 1)},
                      .last_call = list_of_none(plan->thread_count),
-                     .backward = NONE,
                      .holds_passes = find_ranges_of_passes(trace, pass)};
     for (int i = 0; i < COUNT_OF(delays); i++)
         find(&finder, place_in(trace, NONE, CAUSE_LATENCY, delays[i]), NONE);
     int *goals = find_goals(plan);
     for (int i = 0; i < plan->op_count; i++) {
-        note_backward_site(&finder, i);
         place_gap(&finder, i, goals[i], longest_dispatch);
         place_call(&finder, i);
         finder.places.of[i].work = place_work(&finder, i);

@@ -29,6 +29,7 @@ typedef struct {
     int scope, call_path;
 
     int group;        // places that a reader would not tell apart share one
+    int count;        // how often it comes in the plan
     const char *sync; // for a copy that waits, the call that follows it and waits too; or NULL
     int sync_site;
 } Place;

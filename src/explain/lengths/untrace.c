@@ -53,9 +53,10 @@ static double cost_of_tracing(const Plan *plan, const Op *op, const TraceCosts *
         return cost_of_graph(plan, op, costs);
     if (op->action == DO_BUILD_GRAPH)
         return building * op->recorded.call;
-    if (op->action == DO_MEMSET && !isnan(costs->memset))
+    // A profile or an earlier release has only the cost of a launch.
+    if (op->action == DO_MEMSET && costs->memset > 0)
         return costs->memset;
-    if (action_is_copy(op->action) && !isnan(costs->copy))
+    if (action_is_copy(op->action) && costs->copy > 0)
         return costs->copy;
     if (action_is_work(op->action))
         return known(costs->launch);

@@ -10,6 +10,7 @@
 #define WORTH_LISTING 0.05     // of the longest loop
 #define LEAST_WINDOW (1.0 / 3) // of the time after start-up; less is a model's layers or the like
 #define REAL_START_UP 0.1      // loading's share of the time before the first loop
+#define MOSTLY_LOADING 0.5     // likewise under a framework, where there is no loop
 #define SLIGHT_WORK 0.01       // of all the work's time
 #define LONG_PAUSE 0.05        // of the time from the first work to the last
 enum { FEW_BUFFERS = 16 };     // so many copies in a row are a kernel's arguments, and no loop
@@ -263,21 +264,24 @@ static void keep_real_loops(Course *course, Candidate *candidates, int count, Fr
     }
 }
 
-// A framework builds its model before it has loaded its last kernel. In a plain program that loads
-// next to nothing, what comes before the loop is as much its work as the loop is.
-static double end_of_start_up(const Trace *trace, SetUp loading, double first_work, double loop) {
+// The end of the last load before `until` by which loading has had this share of the time.
+static double end_of_loading(SetUp loading, double first_work, double until, double least_share) {
     double loaded = first_work;
-    for (const Interval *load = loading.at; load < loading.at + loading.count && load->from < loop;
-         load++)
-        loaded = fmax(loaded, fmin(load->to, loop));
-    bool is_real = trace->framework != PLAIN_CUDA || time_between(loading, first_work, loaded) >=
-                                                         REAL_START_UP * (loaded - first_work);
-    return is_real ? loaded : first_work;
+    for (const Interval *load = loading.at; load < loading.at + loading.count && load->from < until;
+         load++) {
+        double end = fmin(load->to, until);
+        if (time_between(loading, first_work, end) >= least_share * (end - first_work))
+            loaded = fmax(loaded, end);
+    }
+    return loaded;
 }
 
 // Gives up the loops if they hold too little of what follows start-up.
 static void weigh_loops(Course *course, const Trace *trace, SetUp loading) {
-    double begun = end_of_start_up(trace, loading, course->main.from, course->loops->bounds[0]);
+    // A framework builds its model before it has loaded its last kernel. In a plain program that
+    // loads next to nothing, what comes before the loop is as much its work as the loop is.
+    double begun = end_of_loading(loading, course->main.from, course->loops->bounds[0],
+                                  trace->framework == PLAIN_CUDA ? REAL_START_UP : 0);
     double in_loops = 0;
     double outside = 0;
     double since = begun;
@@ -321,6 +325,13 @@ static Interval time_of_work(const Trace *trace) {
     return all;
 }
 
+static double last_launch(const Trace *trace) {
+    int op = trace->plan.op_count - 1;
+    while (op > 0 && !action_is_work(trace->plan.ops[op].action))
+        op--;
+    return op < 0 ? 0 : trace->times[op].called;
+}
+
 Course course_of(const Trace *trace) {
     Course course = {.longest = NONE, .main = time_of_work(trace)};
     SetUp loading = set_up_of(trace, loads);
@@ -332,6 +343,9 @@ Course course_of(const Trace *trace) {
     keep_real_loops(&course, candidates, count, trace->framework);
     if (course.loop_count > 0)
         weigh_loops(&course, trace, loading);
+    else if (trace->framework != PLAIN_CUDA)
+        course.main.from =
+            end_of_loading(loading, course.main.from, last_launch(trace), MOSTLY_LOADING);
     free(candidates);
     free(loading.at);
     return course;

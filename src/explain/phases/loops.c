@@ -61,9 +61,23 @@ static bool are_layers(const Launches *launches, const Turns *turns) {
     return 2 * moves > turns->count;
 }
 
+// With no frames to show them, a network's layers are known by where they lie: amid other work that
+// is at least a turn long on either side, with no wait from there to there.
+static bool lie_amid_other_work(const Launches *launches, const Turns *turns) {
+    Stretch around = {turns->starts[0] - turns->step, turns->starts[turns->count] + turns->step};
+    if (launches->trace->framework == PLAIN_CUDA || turns->named || around.first < 0 ||
+        around.end > launches->count)
+        return false;
+    for (int i = around.first + 1; i < around.end; i++)
+        if (launches->follows_wait[i])
+            return false;
+    return true;
+}
+
 static bool can_be_passes(const Launches *launches, const Turns *turns) {
     return turns->count > 0 &&
-           (turns->are_steps || (takes_turns(launches, turns) && !are_layers(launches, turns)));
+           (turns->are_steps || (takes_turns(launches, turns) && !are_layers(launches, turns) &&
+                                 !lie_amid_other_work(launches, turns)));
 }
 
 static void add_rival(Rivals *rivals, const Launches *launches, Turns turns) {

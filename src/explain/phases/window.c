@@ -180,8 +180,7 @@ static int by_start(const void *left, const void *right, void *times) {
     return (a > b) - (a < b);
 }
 
-// A loop may never run a kernel alone, though its warm-up did.
-static double *times_alone_before(const Trace *trace, double time) {
+double *times_alone_before(const Trace *trace, double time) {
     const Plan *plan = &trace->plan;
     int *kernels = NULL;
     int count = 0;

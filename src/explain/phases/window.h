@@ -35,6 +35,10 @@ Interval span_of_ranges(const Trace *trace, const char *name);
 // For the process with the most launches. The trace has not been narrowed yet.
 Stopwatch stopwatch_for(const Trace *trace, Interval window);
 
+// By task: the longest that the kernel took with no other beside it, or 0. A loop may never run a
+// kernel alone, though its warm-up did. Free the list.
+double *times_alone_before(const Trace *trace, double time);
+
 // Leaves what happened within the window. Work and calls that cross its ends are cut there.
 // The passes, of which there may be none, keep their operations.
 void trace_narrow(Trace *trace, Interval window, Passes *passes);

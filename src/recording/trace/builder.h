@@ -103,6 +103,7 @@ void add_graph_launch(Builder *builder, const Call *call);
 void guess_missing_stacks(Trace *trace);
 // lines.c: each operation's site becomes its stack, and it gets that stack's line for a site.
 void find_lines(Trace *trace, Names *names);
+void disown_generated_functions(Trace *trace);
 // members.c: gives a job's ranks, each with GPUs and a stretch of time of its own, one after
 // another. All that follows then meets one rank at a time.
 Members lay_out_ranks(Recording *recording);

@@ -36,19 +36,44 @@ static bool is_cuda_call(const Site *site) {
            isupper((unsigned char)site->function[lead]);
 }
 
-// A private function, a lambda or a decorator's wrapper, as Python's custom names them.
+// A private function, a lambda or a decorator's wrapper, as Python's custom names them. A
+// special method, such as __call__, says nothing without its class.
 static bool only_passes_on(const Site *site) {
     const char *name = without_class(site->function);
-    bool is_private = *name == '_' && !starts_with(name, "__");
+    bool is_special_method = name != site->function && starts_with(name, "__");
+    bool is_private = *name == '_' && !is_special_method;
     return is_private || *site->function == '<' || *name == '<' || strstr(name, "wrap") ||
            strstr(name, "decorate") || strcmp(name, "inner") == 0 || is_cuda_call(site);
 }
 
-// What started the user's code, such as a thread or a test runner, is left out.
-int call_path_to_site(Trace *trace, int caller, int site, int function) {
+// A function with no class needs its file to be known by.
+int name_in_call_path(const Site *site, Names *names) {
+    if (site->authorship == OF_THE_USER || only_passes_on(site))
+        return NONE;
+    if (strchr(site->function, '.') || !*site->file)
+        return names_add(names, site->function);
+    const char *file = basename(site->file);
+    char *text =
+        new_text("%s (%s)", site->function, strcmp(file, "__init__.py") == 0 ? site->file : file);
+    int name = names_add(names, text);
+    free(text);
+    return name;
+}
+
+// Names are kept once each, so their addresses will do.
+static bool is_at_line(const Trace *trace, int site, int line) {
+    return site != NONE && trace->sites[site].line > 0 &&
+           trace->sites[site].line == trace->sites[line].line &&
+           trace->sites[site].file == trace->sites[line].file;
+}
+
+// What started the user's code, such as a thread or a test runner, is left out. So is a lambda or a
+// comprehension that lies in the line which calls it.
+int call_path_to_site(Trace *trace, int caller, int site, int name) {
     if (trace->sites[site].authorship != OF_THE_USER)
-        return only_passes_on(&trace->sites[site]) ? caller
-                                                   : call_path_to_name(trace, caller, function);
+        return name == NONE ? caller : call_path_to_name(trace, caller, name);
+    if (caller != NONE && is_at_line(trace, trace->call_paths[caller].site, site))
+        return caller;
     return add_path(trace, (CallPath){.site = site,
                                       .name = NONE,
                                       .caller = has_users_line(trace, caller) ? caller : NONE,

@@ -23,6 +23,17 @@ static void disown_generated_code(Site *sites, int count) {
     }
 }
 
+// A profile's sites have no callers, so any file of the user's shows that there was no `python -c`.
+void disown_generated_functions(Trace *trace) {
+    const Site *end = trace->sites + trace->site_count;
+    bool has_script = false;
+    for (const Site *site = trace->sites; site < end; site++)
+        has_script |= site->authorship == OF_THE_USER && !is_from_text(site);
+    for (Site *site = trace->sites; site < end && has_script; site++)
+        if (is_from_text(site))
+            site->authorship = OF_THE_FRAMEWORK;
+}
+
 // Names are kept once each, so their addresses will do.
 static uint64_t key_of_line(const Site *site) {
     uintptr_t parts[] = {(uintptr_t)site->file, (uintptr_t)site->function, (uintptr_t)site->line,
@@ -44,7 +55,7 @@ void find_lines(Trace *trace, Names *names) {
         if (*first == NONE)
             *first = i;
         own->call_path =
-            call_path_to_site(trace, own->call_path, *first, names_add(names, site->function));
+            call_path_to_site(trace, own->call_path, *first, name_in_call_path(site, names));
         if (site->authorship == OF_THE_USER)
             *own = (Lines){.own = *first, .library = NONE, .call_path = own->call_path};
         else if (site->authorship == OF_A_LIBRARY)

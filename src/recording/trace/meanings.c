@@ -11,13 +11,17 @@
 struct Meanings {
     const Trace *trace;
     Names *names;
-    Ids issuers; // functions
+    Ids issuers; // functions, and their lines
 };
 
 // Names are kept once each, so their addresses will do.
 static uint64_t key_of_function(const Site *site) {
     uintptr_t parts[] = {(uintptr_t)site->file, (uintptr_t)site->function};
     return key_of_bytes(parts, sizeof parts);
+}
+
+static uint64_t key_of_line(const Site *site) {
+    return key_of_function(site) + (uint64_t)site->line + 1;
 }
 
 Meanings *meanings_open(const Trace *trace, Names *names) {
@@ -29,6 +33,7 @@ Meanings *meanings_open(const Trace *trace, Names *names) {
              site != NONE && !is_taken[site]; site = trace->sites[site].caller - 1) {
             is_taken[site] = true;
             ids_add(&meanings->issuers, key_of_function(&trace->sites[site]));
+            ids_add(&meanings->issuers, key_of_line(&trace->sites[site]));
         }
     free(is_taken);
     return meanings;
@@ -70,7 +75,8 @@ static Errand errand_of(const Meanings *meanings, int stack) {
     return errand;
 }
 
-// The user's function is known by the line that calls it, where that is the user's too.
+// The user's function is known by the line that calls it, where that is the user's too. Only a
+// framework's line that issues work is sure to be dispatch: torch.save also writes a file.
 static void name_work(const Meanings *meanings, int stack, Errand errand, Scope *scope) {
     static const Doing doings[] = {[OF_THE_FRAMEWORK] = DOING_UNKNOWN,
                                    [OF_A_LIBRARY] = DOING_HELPER,
@@ -82,7 +88,8 @@ static void name_work(const Meanings *meanings, int stack, Errand errand, Scope 
     const Site *site = &trace->sites[title == NONE ? stack : title];
     if (title != NONE)
         scope->doing = doings[site->authorship];
-    else if (site->authorship == OF_THE_FRAMEWORK)
+    else if (site->authorship == OF_THE_FRAMEWORK &&
+             ids_find(&meanings->issuers, key_of_line(site)) != NONE)
         scope->doing = DOING_DISPATCH;
     scope->title = names_add(meanings->names, site->function);
     if (scope->doing == DOING_OWN_WORK && site->caller &&

@@ -47,13 +47,9 @@ static void add_gap(Sharing *sharing, ThreadSamples samples, int before, int op)
     Interval when = {trace->times[before].returned, trace->times[op].called};
     if (!(interval_length(when) >= LEAST_OWN_WORK_US))
         return;
-    int calls[] = {trace->origins[before].site,
-                   library_line_of(trace, before),
-                   trace->plan.tasks[trace->plan.ops[before].task].call,
-                   trace->origins[op].site,
-                   library_line_of(trace, op),
-                   trace->plan.tasks[trace->plan.ops[op].task].call,
-                   samples.master};
+    int calls[] = {trace->origins[before].stack,
+                   trace->plan.tasks[trace->plan.ops[before].task].call, trace->origins[op].stack,
+                   trace->plan.tasks[trace->plan.ops[op].task].call, samples.master};
     int first = first_sample_from(samples, when.from);
     SampledGap gap = {.thread = trace->plan.ops[op].thread,
                       .calls = key_of_bytes(calls, sizeof calls),

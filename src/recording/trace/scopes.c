@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "recording/trace/builder.h"
 
+#define BACKWARD "autograd::engine"
 #define MODULE "nn.Module: " // and its class, with a number
 
 typedef struct {
@@ -24,7 +25,7 @@ typedef struct {
 // What a site's function is, once it has been looked at.
 typedef struct {
     bool is_known, blocks;
-    int name;
+    int name, name_in_path;
 } Function;
 
 typedef struct {
@@ -33,6 +34,7 @@ typedef struct {
     Names *names;
     Ids scope_ids;
     Thread *threads;
+    Thread **callers; // by process: the latest to call CUDA outside the backward pass; or NULL
 } Walk;
 
 static const Scope no_scope = {.name = NONE,
@@ -167,7 +169,7 @@ static void enter_named(const Walk *walk, Scope *scope, int outer, const Record 
         return;
     enter_range(walk, scope, outer, name);
     scope->in_operator |= is_operator;
-    scope->in_backward |= starts_with(text, "autograd::engine");
+    scope->in_backward |= starts_with(text, BACKWARD);
     if (issues) {
         scope->doing = scope->in_operator ? DOING_DISPATCH : DOING_UNKNOWN;
         return;
@@ -189,11 +191,12 @@ static void enter_frame(const Walk *walk, Scope *scope, int outer, int index, bo
     if (!function->is_known)
         *function = (Function){.is_known = true,
                                .blocks = blocks(site->function),
-                               .name = name_function(walk->names, site->function)};
+                               .name = name_function(walk->names, site->function),
+                               .name_in_path = name_in_call_path(site, walk->names)};
     bool is_module = starts_with(site->function, MODULE);
     if (!is_module)
-        scope->call_path =
-            call_path_to_site(&walk->builder->trace, scope->call_path, index, function->name);
+        scope->call_path = call_path_to_site(&walk->builder->trace, scope->call_path, index,
+                                             function->name_in_path);
     if (site->authorship != OF_THE_FRAMEWORK) {
         scope->site = is_users ? index : scope->site;
         scope->library = is_users ? NONE : index;
@@ -228,6 +231,19 @@ static void keep_run(const Walk *walk, const Record *frame) {
     PUSH(trace->runs, trace->run_count, ((Range){when, .name = site, .process = frame->process}));
 }
 
+// PyTorch's backward pass has a thread of its own, with none of the user's frames. The thread that
+// called CUDA before it is still in the function that called backward().
+static Scope outermost_scope(const Walk *walk, const Record *range) {
+    Scope scope = no_scope;
+    Thread *caller = walk->callers[range->process];
+    if (caller && record_is_named(range) && starts_with(walk->names->at[range->name], BACKWARD)) {
+        leave_until(walk, caller, range->start);
+        scope.site = scope_of(&walk->builder->trace, innermost(caller))->site;
+        scope.call_path = scope_of(&walk->builder->trace, innermost(caller))->call_path;
+    }
+    return scope;
+}
+
 static void enter(Walk *walk, const Record *range, bool issues) {
     Trace *trace = &walk->builder->trace;
     Thread *thread = thread_of(walk, range);
@@ -235,7 +251,7 @@ static void enter(Walk *walk, const Record *range, bool issues) {
         return;
     leave_until(walk, thread, range->start);
     int outer = innermost(thread);
-    Scope scope = outer == NONE ? no_scope : trace->scopes[outer];
+    Scope scope = outer == NONE ? outermost_scope(walk, range) : trace->scopes[outer];
     scope.title = issues ? NONE : scope.title;
     if (range->variety != RANGE_FRAME)
         enter_named(walk, &scope, outer, range, issues);
@@ -266,6 +282,8 @@ static Origin origin_of(const Walk *walk, const Record *call) {
     if (origin.site == NONE)
         origin.site = scope->site == NONE ? scope->library : scope->site;
     thread->operators = thread->frames = 0;
+    if (thread->depth > 0 && !scope->in_backward)
+        walk->callers[call->process] = thread;
     return origin;
 }
 
@@ -320,6 +338,7 @@ Origin *origins_of_calls(Builder *builder, const bool *calls_issue) {
     Recording *recording = builder->recording;
     Walk walk = {.builder = builder,
                  .functions = NEW(Function, builder->trace.site_count),
+                 .callers = NEW(Thread *, recording->processes),
                  .names = &recording->names};
     builder->stems = find_stems(recording, &recording->names);
     for (int i = 0; i < recording->calls.count; i++)
@@ -342,6 +361,7 @@ Origin *origins_of_calls(Builder *builder, const bool *calls_issue) {
         free(walk.threads[i].levels);
     }
     free(walk.threads);
+    free(walk.callers);
     free(walk.functions);
     free(issues);
     ids_free(&walk.scope_ids);

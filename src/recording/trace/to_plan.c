@@ -219,6 +219,8 @@ Trace trace_of(Recording *recording, const char *wanted) {
     add_lock_waits(recording);
     Builder builder = {.recording = recording};
     tables_open(&builder);
+    if (builder.trace.recorder != BY_STREAMLAB)
+        disown_generated_functions(&builder.trace);
     graphs_open(&builder);
     add_calls(&builder, wanted);
     graphs_close(&builder.graphs);

@@ -113,9 +113,10 @@ static inline bool trace_has_every_stack(const Trace *trace) {
     return trace->recorder == BY_STREAMLAB && !trace->lacks.stacks;
 }
 
-// call_paths.c. Each gives the number of the path that goes on from `caller`. `function` is the
-// name that the site goes by if it is a library's.
-int call_path_to_site(Trace *trace, int caller, int site, int function);
+// call_paths.c. Each gives the number of the path that goes on from `caller`.
+int call_path_to_site(Trace *trace, int caller, int site, int name);
+// The name that a library's site has in a path, or NONE for one that only passes a call on.
+int name_in_call_path(const Site *site, Names *names);
 int call_path_to_name(Trace *trace, int caller, int name);
 // An operation's, or NONE.
 int call_path_of(const Trace *trace, int op);

@@ -4,12 +4,17 @@
 #include "base/demangle.h"
 #include "base/printable.h"
 #include "report/prose.h"
+#include "report/recording/call_tree.h"
 #include "report/recording/recording.h"
 
-#define WORTH_A_LINE 0.03 // of the window, on the path or at most
-#define WORTH_A_REST 0.005
+// Shares of the window. A line of the user's is worth a row sooner than what lies beneath it.
+#define WORTH_A_LINE 0.03
+#define WORTH_A_ROW 0.05
+#define LARGE_REST \
+    0.15 // lines are shown, down to those worth quoting, until less than this is left
+#define WORTH_A_CELL 0.005
 #define NARROW_PERCENT 75.0
-enum { MOST_NAMED = 10, LONGEST_SHOWN = 46, SHORTEST_STEM = 14 };
+enum { MOST_ROWS = 24, LONGEST_SHOWN = 46, SHORTEST_STEM = 14 };
 
 const char *account_heading(const Explanation *explanation) {
     return has_passes(explanation->gpus) ? "Where a pass goes" : "Where the window goes";
@@ -33,9 +38,10 @@ void add_place_name(Sentence *what, const char *lead, const char *name, Cause ca
     free(text);
 }
 
-static void add_count(Sentence *what, const GpuSummary *gpu, const PathRow *row) {
-    double count = has_passes(gpu) ? (double)row->count / gpu->pass_count : row->count;
-    if (row->stalled_passes > 0 && row->time >= WORTH_A_REST * gpu->untraced)
+static void add_count(Sentence *what, const GpuSummary *gpu, const TreeNode *place) {
+    const PathRow *row = place->row;
+    double count = place->stack->count / (has_passes(gpu) ? (double)gpu->pass_count : 1);
+    if (row->stalled_passes > 0 && row->time >= WORTH_A_CELL * gpu->untraced)
         APPEND(what->text, ", with %.0f%% of it in %d of the %d passes", row->stalled_percent,
                row->stalled_passes, gpu->pass_count);
     else if (row->cause == CAUSE_LATENCY || row->cause == CAUSE_HOST || row->cause == CAUSE_BLOCKED)
@@ -47,9 +53,7 @@ static void add_count(Sentence *what, const GpuSummary *gpu, const PathRow *row)
     else if (count >= 1.5)
         APPEND(what->text, ", %.0f times", count);
     else if (row->cause == CAUSE_WAIT && count < 0.75)
-        APPEND(what->text, ", in %d of the %d passes", row->count, gpu->pass_count);
-    else if (row->cause == CAUSE_WAIT)
-        APPEND(what->text, ", once");
+        APPEND(what->text, ", in %d of the %d passes", place->stack->count, gpu->pass_count);
 }
 
 // Only what every copy that was looked at agrees on.
@@ -66,116 +70,200 @@ static void add_seen(Sentence *what, const PathRow *row) {
         APPEND(what->text, ", of the same bytes each time");
 }
 
-static void add_line_number(Sentence *what, const char *lead, const char *file, int line) {
-    APPEND(what->text, "%s%s%s", lead, file, line > 0 ? label(":%d", line).text : "");
-}
-
 bool tells_more(const char *range, const char *name) {
     return *range && !strstr(name, range) && strcmp(range, "ProfilerStep") != 0;
 }
 
-static void describe(Sentence *what, const GpuSummary *gpu, const PathRow *row) {
-    add_place_name(what, "", row->name, row->cause);
-    if (tells_more(row->range, row->name))
-        add_place_name(what, " in ", row->range, CAUSE_HOST);
+typedef struct {
+    const Explanation *explanation;
+    CallTree tree;
+    double window;
+    double coarseness; // by which the shares above are multiplied, so that the rows fit
+    AccountTable *table;
+} Lister;
+
+// A wait or a stall is removed at the library's line, so that is named too.
+static void describe_place(Sentence *what, const GpuSummary *gpu, const TreeNode *place) {
+    Cause cause = place->stack->cause;
+    const char *name = strstr(place->name, ": ");
+    add_place_name(what, label("%s: ", cause_names[cause]).text, name ? name + 2 : place->name,
+                   cause);
+    const PathRow *row = place->row;
+    if (!row)
+        return;
+    if (*row->library_file && (cause == CAUSE_WAIT || cause == CAUSE_BLOCKED))
+        APPEND(what->text, " at %s%s", row->library_file,
+               row->library_line > 0 ? label(":%d", row->library_line).text : "");
     if (row->rank != NONE)
         APPEND(what->text, ", on rank %d", row->rank);
-    add_count(what, gpu, row);
+    add_count(what, gpu, place);
     add_seen(what, row);
     if (row->sms_used < NARROW_PERCENT)
         APPEND(what->text, ", on %.0f%% of the SMs", fmax(1, row->sms_used));
-    if (*row->file)
-        add_line_number(what, "\n", basename(row->file), row->line);
-    if (*row->caller)
-        add_place_name(what, *row->file ? " " : "\nin ", row->caller, CAUSE_HOST);
-    if (*row->inner_file)
-        add_line_number(what, " > ", basename(row->inner_file), row->inner_line);
-    if (*row->library_file)
-        add_line_number(what, *row->caller ? " > " : "\n",
-                        *row->caller ? basename(row->library_file) : row->library_file,
-                        row->library_line);
+    bool saves_otherwise =
+        cause == CAUSE_WAIT ? row->at_most > 2 * place->time : 2 * row->at_most < place->time;
+    if (place->leads_row && saves_otherwise)
+        APPEND(what->text, "; saves at most %s", about_time(for_a_pass(gpu, row->at_most)).text);
 }
 
-static AccountLine line_for(const GpuSummary *gpu, Cause cause, double time) {
-    return (AccountLine){.cause = cause,
-                         .time = time,
-                         .amount = about_time(for_a_pass(gpu, time)),
-                         .percent = percent_text(gpu, time)};
+// Within a line of the same file, only its number is given.
+static void describe_line(Sentence *what, const TreeNode *node, const char *outer_line) {
+    const char *line = line_of_node(node);
+    size_t file = (size_t)(strrchr(line, ':') - line);
+    const char *shown = outer_line && strncmp(line, outer_line, file + 1) == 0 ? line + file : line;
+    APPEND(what->text, "%.*s ", (int)strlen(shown) - 1, shown);
+    if (node->source)
+        APPEND(what->text, "%s", node->source);
+    else
+        APPEND(what->text, "in %.*s", (int)(line - strlen(" (") - node->name), node->name);
 }
 
-static double weight_of(const PathRow *row) {
-    return row->gathered > 0 ? 0 : fmax(row->time, row->at_most);
+// NULL once the table is full.
+static AccountLine *add_line(const Lister *lister, int depth, const TreeNode *node) {
+    const GpuSummary *gpu = lister->explanation->gpus;
+    AccountTable *table = lister->table;
+    if (table->count == MOST_ACCOUNT_LINES)
+        return NULL;
+    AccountLine *line = &table->lines[table->count++];
+    *line = (AccountLine){.depth = depth,
+                          .time = node->time,
+                          .is_place = node->stack != NULL,
+                          .amount = about_time(for_a_pass(gpu, node->time)),
+                          .percent = percent_text(gpu, node->time)};
+    memcpy(line->by_cause, node->by_cause, sizeof line->by_cause);
+    for (int i = 0; i < table->column_count && !line->is_place; i++)
+        if (node->by_cause[table->columns[i]] >= WORTH_A_CELL * lister->window)
+            line->shares[i] =
+                label("%.0f%%", 100 * node->by_cause[table->columns[i]] / lister->window);
+    return line;
 }
 
-static bool is_named(const Account *account, const PathRow *row, double window) {
-    int heavier = 0;
-    for (const PathRow *other = account->at; other < account->at + account->count; other++)
-        heavier += weight_of(other) > weight_of(row) ||
-                   (weight_of(other) == weight_of(row) && other < row);
-    return heavier == 0 || (heavier < MOST_NAMED && weight_of(row) >= WORTH_A_LINE * window);
+// Under a frame, the columns already say how much is the framework's, and a function that is the
+// host's work needs no second row.
+static bool says_nothing_new(const CallTree *tree, const TreeNode *node) {
+    if (!node->stack)
+        return false;
+    const char *name = strstr(node->name, ": ");
+    if (!name || strcmp(name + 2, OTHER_PLACES) == 0)
+        return true;
+    if (node->parent == 0 || (node->row && node->row->stalled_passes > 0))
+        return false;
+    for (int at = node->parent; at > 0 && node->stack->cause == CAUSE_HOST;
+         at = tree->at[at].parent)
+        if (starts_with(tree->at[at].name, name + 2))
+            return true;
+    return node->stack->cause == CAUSE_FRAMEWORK;
 }
 
-static int longest_first(const void *left, const void *right) {
-    const AccountLine *a = left;
-    const AccountLine *b = right;
-    return a->time != b->time ? (a->time < b->time) - (a->time > b->time)
-                              : strcmp(a->what.text, b->what.text);
-}
-
-// What is left of a cause.
+// What is left of a row's children.
 typedef struct {
-    const PathRow *largest;
-    double time;
-    double places;
-    bool follows_others;
+    TreeNode sum;
+    int lines;
+    double time_in_lines;
 } Rest;
 
-static AccountLine line_for_row(const GpuSummary *gpu, const PathRow *row) {
-    AccountLine line = line_for(gpu, row->cause, row->time);
-    describe(&line.what, gpu, row);
-    if (row->at_most >= 0)
-        line.at_most = about_time(for_a_pass(gpu, row->at_most));
-    return line;
+static bool is_worth_a_row(const Lister *lister, const TreeNode *node, double left) {
+    double unit = lister->coarseness * lister->window;
+    bool comes_first = line_of_node(node) || node->parent == 0 || node->weight > node->time;
+    if (says_nothing_new(&lister->tree, node))
+        return false;
+    return node->weight >= unit * (comes_first ? WORTH_A_LINE : WORTH_A_ROW) ||
+           (comes_first && left >= unit * LARGE_REST && node->time >= unit * WORTH_QUOTING);
 }
 
-static AccountLine line_for_rest(const GpuSummary *gpu, const Rest *rest) {
-    if (rest->places == 1)
-        return line_for_row(gpu, rest->largest);
-    AccountLine line = line_for(gpu, rest->largest->cause, rest->time);
-    SET_TEXT(line.what.text, "%.0f %s places", rest->places,
-             rest->follows_others ? "other" : "small");
-    if (rest->largest->gathered <= 0)
-        add_place_name(&line.what, "; the largest is ", rest->largest->name, line.cause);
-    return line;
+static void add_to_rest(Rest *rest, const TreeNode *node) {
+    rest->sum.time += node->time;
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        rest->sum.by_cause[cause] += node->by_cause[cause];
+    rest->lines += line_of_node(node) != NULL;
+    rest->time_in_lines += line_of_node(node) ? node->time : 0;
 }
 
-int account_lines(const Explanation *explanation, AccountLine lines[MOST_ACCOUNT_LINES]) {
-    const GpuSummary *gpu = explanation->gpus;
-    const Account *account = &explanation->account;
-    Rest rests[CAUSE_COUNT] = {0};
-    int count = 0;
-    for (const PathRow *row = account->at; row < account->at + account->count; row++) {
-        Rest *rest = &rests[row->cause];
-        if (count < MOST_NAMED && is_named(account, row, gpu->untraced)) {
-            lines[count++] = line_for_row(gpu, row);
-            rest->follows_others = true;
+static void add_rest(const Lister *lister, const Rest *rest, int depth) {
+    bool is_lines = 2 * rest->time_in_lines > rest->sum.time;
+    double least = depth == 0 ? WORTH_A_CELL : is_lines ? WORTH_A_LINE : INFINITY;
+    AccountLine *line =
+        rest->sum.time >= least * lister->window ? add_line(lister, depth, &rest->sum) : NULL;
+    if (line && is_lines)
+        SET_TEXT(line->what.text, "%d more line%s", rest->lines, plural(rest->lines));
+    else if (line)
+        SET_TEXT(line->what.text, "smaller places");
+}
+
+// The children of a frame that only leads on take its place.
+// NOLINTNEXTLINE(misc-no-recursion): a Stack's room bounds it
+static void list_children(const Lister *lister, const TreeNode *parent, int depth,
+                          const char *outer_line, Rest *rest) {
+    const CallTree *tree = &lister->tree;
+    double left = parent->time;
+    for (int at = parent->first_child; at != NONE; at = tree->at[at].next) {
+        const TreeNode *node = &tree->at[at];
+        bool is_shown = is_worth_a_row(lister, node, left);
+        left -= node->time;
+        if (!is_shown) {
+            add_to_rest(rest, node);
             continue;
         }
-        rest->largest = rest->largest ? rest->largest : row;
-        rest->time += row->time;
-        rest->places += fmax(1, row->gathered);
+        if (only_leads_on(tree, node)) {
+            list_children(lister, node, depth, outer_line, rest);
+            continue;
+        }
+        AccountLine *line = add_line(lister, depth, node);
+        if (!line)
+            return;
+        if (node->stack)
+            describe_place(&line->what, lister->explanation->gpus, node);
+        else if (line_of_node(node))
+            describe_line(&line->what, node, outer_line);
+        else
+            SET_TEXT(line->what.text, "%s", node->name);
+        Rest inner = {0};
+        int count = lister->table->count;
+        list_children(lister, node, depth + 1, line_of_node(node) ? line_of_node(node) : outer_line,
+                      &inner);
+        if (lister->table->count > count)
+            add_rest(lister, &inner, depth + 1);
     }
-    for (const Rest *rest = rests; rest < rests + CAUSE_COUNT; rest++)
-        if (rest->largest && rest->time >= WORTH_A_REST * gpu->untraced)
-            lines[count++] = line_for_rest(gpu, rest);
-    qsort(lines, (size_t)count, sizeof *lines, longest_first);
-    return count;
 }
 
 static int largest_first(const void *left, const void *right, void *times) {
     double a = ((const double *)times)[*(const Cause *)left];
     double b = ((const double *)times)[*(const Cause *)right];
     return (a < b) - (a > b);
+}
+
+// The largest first.
+static void order_causes(const double *times, Cause order[CAUSE_COUNT]) {
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        order[cause] = cause;
+    qsort_r(order, CAUSE_COUNT, sizeof *order, largest_first, (void *)times);
+}
+
+static void choose_columns(const Lister *lister) {
+    AccountTable *table = lister->table;
+    const double *times = lister->tree.at->by_cause;
+    Cause order[CAUSE_COUNT];
+    order_causes(times, order);
+    for (int i = 0; i < MOST_CAUSE_COLUMNS && times[order[i]] >= WORTH_A_LINE * lister->window; i++)
+        table->columns[table->column_count++] = order[i];
+}
+
+AccountTable *account_table_of(const Explanation *explanation) {
+    Lister lister = {.explanation = explanation,
+                     .tree = call_tree_of(&explanation->account),
+                     .window = explanation->gpus->untraced,
+                     .coarseness = 1,
+                     .table = NEW(AccountTable, 1)};
+    choose_columns(&lister);
+    for (bool fits = !(lister.window > 0); !fits; lister.coarseness *= 1.1) {
+        Rest rest = {0};
+        lister.table->count = 0;
+        list_children(&lister, lister.tree.at, 0, NULL, &rest);
+        add_rest(&lister, &rest, 0);
+        fits = lister.table->count <= MOST_ROWS || lister.coarseness * WORTH_QUOTING > 1;
+    }
+    call_tree_free(&lister.tree);
+    return lister.table;
 }
 
 void tell_causes(FILE *out, const Results *results) {
@@ -185,11 +273,9 @@ void tell_causes(FILE *out, const Results *results) {
     Cause order[CAUSE_COUNT];
     for (const PathRow *row = account->at; row < account->at + account->count; row++)
         times[row->cause] += row->time;
-    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-        order[cause] = cause;
-    qsort_r(order, CAUSE_COUNT, sizeof *order, largest_first, times);
+    order_causes(times, order);
     Sentence list = {0};
-    for (int i = 0; i < CAUSE_COUNT && times[order[i]] >= WORTH_A_REST * gpu->untraced; i++)
+    for (int i = 0; i < CAUSE_COUNT && times[order[i]] >= WORTH_A_CELL * gpu->untraced; i++)
         APPEND(list.text, "%s%s %s", i ? ", " : "", cause_names[order[i]],
                percent_text(gpu, times[order[i]]).text);
     if (*list.text)

@@ -84,6 +84,11 @@ static void tell_window(FILE *out, const Results *results) {
         window_text(results->explanation), about_time(fmax(0, gpu->start_up)).text,
         has_passes(gpu) ? label(" As recorded, a pass took %.16s.", about_time(gpu->pass).text).text
                         : "");
+    const Phase *loop = loop_of_window(results->explanation);
+    if (loop && loop->line == NONE && gpu->passes_named != 1)
+        say(out, 0,
+            "No stacks show the loop, so its passes go by the launches, waits and ranges that "
+            "repeat.");
     Phases phases = results->explanation->phases;
     join_pieces(&phases);
     tell_phases(out, &phases);

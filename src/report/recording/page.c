@@ -65,32 +65,35 @@ static void put_finding(FILE *out, const FindingWords *words, int number, bool i
     fputs("</section>\n", out);
 }
 
+// Its bar is split by cause, so the page needs no columns.
+static void put_account_line(FILE *out, const GpuSummary *gpu, const AccountLine *line) {
+    fprintf(out, "<tr><td class=\"name\"><div class=\"%s\" style=\"margin-left:%.1fem\">",
+            line->is_place ? "leaf" : "place", 0.9 * line->depth);
+    html_text(out, line->what.text);
+    fputs("</div><div class=\"causes\">", out);
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        if (line->by_cause[cause] > 0)
+            fprintf(out, "<div class=\"meter by-%s\" style=\"width:%.1f%%\" title=\"%s %s\"></div>",
+                    cause_names[cause], fmin(100, 100 * line->by_cause[cause] / gpu->untraced),
+                    cause_names[cause], percent_text(gpu, line->by_cause[cause]).text);
+    fprintf(out, "</div></td><td>%s</td><td>%s</td></tr>\n", line->amount.text, line->percent.text);
+}
+
 static void put_account(FILE *out, const Explanation *explanation) {
-    AccountLine lines[MOST_ACCOUNT_LINES];
-    int count = account_lines(explanation, lines);
-    if (count == 0)
-        return;
-    fprintf(out, "<h2>%s, as predicted</h2>\n", account_heading(explanation));
-    put_flame(out, explanation);
-    fputs("<table class=\"shares\">\n<tr><th class=\"name\">cause and place</th>"
-          "<th>time</th><th>share</th><th class=\"fold\">saves at most</th></tr>\n",
-          out);
-    for (AccountLine *line = lines; line < lines + count; line++) {
-        char *place = line->what.text;
-        fprintf(out, "<tr><td class=\"name\"><b>%s</b> ", cause_names[line->cause]);
-        html_text(out, strsep(&place, "\n"));
-        if (place)
-            html_element(out, "div", "place", place);
-        fprintf(out,
-                "<div class=\"meter by-%s\" "
-                "style=\"width:%.1f%%\"></div></td><td>%s</td><td>%s</td><td>%s</td></tr>\n",
-                cause_names[line->cause], fmin(100, 100 * line->time / explanation->gpus->untraced),
-                line->amount.text, line->percent.text, line->at_most.text);
+    AccountTable *table = account_table_of(explanation);
+    if (table->count > 0) {
+        fprintf(out, "<h2>%s, as predicted</h2>\n", account_heading(explanation));
+        put_flame(out, explanation);
+        fputs("<table class=\"shares\">\n<tr><th class=\"name\">line or place, and its causes</th>"
+              "<th>time</th><th>share</th></tr>\n",
+              out);
+        for (int i = 0; i < table->count; i++)
+            put_account_line(out, explanation->gpus, &table->lines[i]);
+        fputs("</table>\n<p class=\"note\">Each moment counts for what the program was waiting on. "
+              "A row is part of the one that it is indented under. path.csv has every place.</p>\n",
+              out);
     }
-    fputs("</table>\n<p class=\"note\">Each moment counts for what the "
-          "program was waiting on. The last column is what would be saved if that place cost "
-          "nothing, or if the host did not wait there. path.csv has every place.</p>\n",
-          out);
+    free(table);
 }
 
 static void put_ranks(FILE *out, const Explanation *explanation) {

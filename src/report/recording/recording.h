@@ -19,6 +19,8 @@ double for_a_pass(const GpuSummary *gpu, double time);
 Label percent_text(const GpuSummary *gpu, double time);
 // "3 ms a pass", or with no passes "3 ms".
 Label saving_text(const GpuSummary *gpu, double saving);
+// The phase that the passes are from, or NULL.
+const Phase *loop_of_window(const Explanation *explanation);
 // "train.py: 30 passes of 19.4 ms, ... The GPU is idle for 83% of that."
 Sentence headline(const Results *results);
 
@@ -48,16 +50,29 @@ typedef void Teller(FILE *out, const Results *results);
 // Free it.
 char *prose_of(Teller *tell, const Results *results);
 
-// account_table.c: the rows of the path that a reader needs. They add up to the headline's time.
+// account_table.c: the rows of the call tree that a reader needs. A row is part of the one above it
+// that is less deep, and those of depth 0 add up to the headline's time.
+enum { MOST_ACCOUNT_LINES = 64, MOST_CAUSE_COLUMNS = 4 };
+
 typedef struct {
-    Cause cause;
+    int depth;
     double time;
-    Label amount, percent, at_most; // the times are for a pass
+    bool is_place; // whose cause is then the first word of `what`
+    double by_cause[CAUSE_COUNT];
+    Label amount, percent;            // the time is for a pass
+    Label shares[MOST_CAUSE_COLUMNS]; // of the window, by column; empty if there is next to none
     Sentence what;
 } AccountLine;
 
-enum { MOST_ACCOUNT_LINES = 32 };
-int account_lines(const Explanation *explanation, AccountLine lines[MOST_ACCOUNT_LINES]);
+typedef struct {
+    AccountLine lines[MOST_ACCOUNT_LINES];
+    int count;
+    Cause columns[MOST_CAUSE_COLUMNS]; // the largest causes
+    int column_count;
+} AccountTable;
+
+// Free it.
+AccountTable *account_table_of(const Explanation *explanation);
 const char *account_heading(const Explanation *explanation);
 void tell_causes(FILE *out, const Results *results);
 

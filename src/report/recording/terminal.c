@@ -1,14 +1,17 @@
 // A recording's report as text or Markdown.
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/memo.h"
+#include "base/printable.h"
 #include "report/markdown.h"
 #include "report/prose.h"
 #include "report/recording/recording.h"
 #include "report/terminal.h"
 
-enum { INDENT = 3, LEAD_WIDTH = 16, WHAT_WIDTH = 52, MOST_RANKS_SHOWN = 16 };
+enum { INDENT = 3, MOST_RANKS_SHOWN = 16 };
+enum { TABLE_WIDTH = 88, DEEPEST_INDENT = 8 };
 
 char *prose_of(Teller *tell, const Results *results) {
     Memo memo;
@@ -54,60 +57,93 @@ static void tell_listed_findings(FILE *out, const Results *results) {
 
 // How much of the text goes on one line.
 static int line_length(const char *text, int width) {
-    int length = (int)strcspn(text, "\n");
+    int length = (int)strlen(text);
     const char *space = length > width ? memrchr(text, ' ', (size_t)width + 1) : NULL;
-    return length <= width ? length : space ? (int)(space - text) : (int)strcspn(text, " \n");
+    return length <= width ? length : space ? (int)(space - text) : (int)strcspn(text, " ");
 }
 
-static void print_line(FILE *out, const AccountLine *line, int cause_width) {
-    fprintf(out, "  %8s %4s  %-*s", line->amount.text, line->percent.text, cause_width,
-            cause_names[line->cause]);
-    const char *what = line->what.text;
-    int width = WHAT_WIDTH + (int)strlen("framework") - cause_width;
-    for (bool is_first = true; is_first || *what; is_first = false) {
-        int length = line_length(what, width);
-        fprintf(out, "%*s%.*s", is_first ? 2 : LEAD_WIDTH + cause_width + 3, "", length, what);
-        if (is_first && *line->at_most.text)
-            fprintf(out, "%*s %7s", length < width ? width - length : 0, "", line->at_most.text);
-        fputc('\n', out);
-        what += length + strspn(what + length, " \n");
+static int column_width(Cause cause) {
+    return 2 + (int)strlen(cause_names[cause]);
+}
+
+// A place has no cells, so its words run on beneath them.
+static void print_place(FILE *out, const char *what, int start) {
+    for (int indent = 0; *what; indent = start + 2) {
+        int length = line_length(what, TABLE_WIDTH - MAX(start, indent));
+        fprintf(out, "%*s%.*s\n", indent, "", length, what);
+        what += length + strspn(what + length, " ");
     }
 }
 
-static void print_text_account(FILE *out, const char *heading, AccountLine *lines, int count) {
-    int cause_width = (int)strlen("framework");
-    for (int i = 0; i < count; i++)
-        cause_width = (int)fmax(cause_width, (double)strlen(cause_names[lines[i].cause]));
-    fprintf(out, "%-*s%s\n", LEAD_WIDTH + WHAT_WIDTH + 7, label("%s, as predicted", heading).text,
-            "saves at most");
-    for (int i = 0; i < count; i++)
-        print_line(out, &lines[i], cause_width);
+// Gives how many columns it takes.
+static int print_cut(FILE *out, const char *text, int width) {
+    bool is_cut = (int)strlen(text) > width;
+    int length = (int)whole_letters(text, (size_t)(is_cut ? width - (int)strlen("...") : width));
+    int columns = fprintf(out, "%.*s%s", length, text, is_cut ? "..." : "");
+    for (int i = 0; i < length; i++)
+        columns -= (text[i] & 0xC0) == 0x80; // such a byte only continues a letter
+    return columns;
 }
 
-static void print_markdown_account(FILE *out, const char *heading, AccountLine *lines, int count) {
-    fprintf(out, "| time | share | cause | %s, as predicted | saves at most |\n", heading);
-    fputs("| ---: | ---: | --- | --- | ---: |\n", out);
-    for (AccountLine *line = lines; line < lines + count; line++) {
-        fprintf(out, "| %s | %s | %s | ", line->amount.text, line->percent.text,
-                cause_names[line->cause]);
-        char *place = line->what.text;
-        markdown_text(out, strsep(&place, "\n"));
-        fputs(place ? "; " : "", out);
-        markdown_text(out, place ? place : "");
-        fprintf(out, " | %s |\n", line->at_most.text);
+static void print_line(FILE *out, const AccountTable *table, const AccountLine *line,
+                       int cells_at) {
+    int start = fprintf(out, "  %8s %4s  %*s", line->amount.text, line->percent.text,
+                        2 * MIN(line->depth, DEEPEST_INDENT), "");
+    if (line->is_place) {
+        print_place(out, line->what.text, start);
+        return;
     }
+    int first_cell_room =
+        table->column_count ? column_width(table->columns[0]) - (int)strlen(" 100%") : 0;
+    int at = start + print_cut(out, line->what.text, MAX(8, cells_at + first_cell_room - start));
+    for (int i = 0, end = cells_at; i < table->column_count; i++) {
+        end += column_width(table->columns[i]);
+        if (*line->shares[i].text)
+            at += fprintf(out, "%*s", end - at, line->shares[i].text);
+    }
+    fputc('\n', out);
+}
+
+static void print_text_account(FILE *out, const char *heading, const AccountTable *table) {
+    int cells_at = TABLE_WIDTH;
+    for (int i = 0; i < table->column_count; i++)
+        cells_at -= column_width(table->columns[i]);
+    fprintf(out, "%-*s", table->column_count ? cells_at : 0,
+            label("%s, as predicted", heading).text);
+    for (int i = 0; i < table->column_count; i++)
+        fprintf(out, "%*s", column_width(table->columns[i]), cause_names[table->columns[i]]);
+    fputc('\n', out);
+    for (int i = 0; i < table->count; i++)
+        print_line(out, table, &table->lines[i], cells_at);
+}
+
+static void print_markdown_account(FILE *out, const char *heading, const AccountTable *table) {
+    fprintf(out, "| time | share | %s, as predicted |", heading);
+    for (int i = 0; i < table->column_count; i++)
+        fprintf(out, " %s |", cause_names[table->columns[i]]);
+    fputs("\n| ---: | ---: | --- |", out);
+    for (int i = 0; i < table->column_count; i++)
+        fputs(" ---: |", out);
+    for (const AccountLine *line = table->lines; line < table->lines + table->count; line++) {
+        fprintf(out, "\n| %s | %s | ", line->amount.text, line->percent.text);
+        for (int i = 0; i < line->depth; i++)
+            fputs("&emsp;", out);
+        markdown_text(out, line->what.text);
+        fputs(" |", out);
+        for (int i = 0; i < table->column_count; i++)
+            fprintf(out, " %s |", line->shares[i].text);
+    }
+    fputc('\n', out);
 }
 
 static void print_account(FILE *out, const Explanation *explanation, Format format) {
-    AccountLine lines[MOST_ACCOUNT_LINES];
-    int count = account_lines(explanation, lines);
-    if (count == 0)
-        return;
-    if (format == FORMAT_TEXT)
-        print_text_account(out, account_heading(explanation), lines, count);
-    else
-        print_markdown_account(out, account_heading(explanation), lines, count);
-    fputc('\n', out);
+    AccountTable *table = account_table_of(explanation);
+    if (table->count > 0 && format == FORMAT_TEXT)
+        print_text_account(out, account_heading(explanation), table);
+    else if (table->count > 0)
+        print_markdown_account(out, account_heading(explanation), table);
+    fputs(table->count > 0 ? "\n" : "", out);
+    free(table);
 }
 
 static void print_cells(FILE *out, const Label *cells, Format format) {

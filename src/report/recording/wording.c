@@ -54,16 +54,34 @@ static Label idleness(const Explanation *explanation) {
                  percent_text(gpu, fmax(0, headline_time(gpu) - working)).text);
 }
 
+const Phase *loop_of_window(const Explanation *explanation) {
+    const Phases *phases = &explanation->phases;
+    for (const Phase *phase = phases->at; phase < phases->at + phases->count; phase++)
+        if (phase->is_window && phase->pass_count > 0 && has_passes(explanation->gpus))
+            return phase;
+    return NULL;
+}
+
+// Empty if the line is not known.
+static Sentence start_of_passes(const Explanation *explanation) {
+    const Phase *loop = loop_of_window(explanation);
+    Sentence start = {0};
+    if (loop && loop->line > 0)
+        SET_TEXT(start.text, " (each from %s:%d)", loop->file, loop->line);
+    return start;
+}
+
 Sentence headline(const Results *results) {
     const GpuSummary *gpu = results->explanation->gpus;
     int ranks = results->explanation->ranks.count;
     Sentence line;
-    SET_TEXT(line.text, "%s: %s%s of %s%s. %s %s of that.", results->meta.program,
+    SET_TEXT(line.text, "%s: %s%s of %s%s%s. %s %s of that.", results->meta.program,
              ranks > 0 ? label("%d ranks, and ", ranks).text : "",
              has_passes(gpu)
                  ? label("%d pass%s", gpu->pass_count, gpu->pass_count == 1 ? "" : "es").text
                  : "a window",
              about_time(for_a_pass(gpu, headline_time(gpu))).text,
+             start_of_passes(results->explanation).text,
              gpu->untraced > 0 ? ", as predicted with no tracer" : "",
              gpu_name(results->explanation).text, idleness(results->explanation).text);
     if (gpu->compute > 0)
