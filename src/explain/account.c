@@ -99,8 +99,7 @@ static void charge_gap(Accountant *accountant, const OpPlaces *own, double time)
         charge(accountant, own->call, time);
 }
 
-static void charge_leg(void *context, int op, Leg leg, double time) {
-    Accountant *accountant = context;
+static void charge_leg(Accountant *accountant, int op, LegKind leg, double time) {
     const OpPlaces *own = &accountant->places->of[op];
     const Trace *trace = accountant->places->trace;
     accountant->pass =
@@ -364,7 +363,9 @@ void account_for(const Baseline *baseline, const Places *places, Spending *spend
                              .times = NEW(double, places->count),
                              .spending = spending,
                              .pass = MAX(0, baseline->passes.count - 1)};
-    critical_legs(&baseline->trace.plan, &baseline->machine, charge_leg, &accountant);
+    const Leg *legs = baseline->path.at;
+    for (int i = 0; i < baseline->path.count; i++)
+        charge_leg(&accountant, legs[i].op, legs[i].kind, legs[i].time);
     measure_all(&accountant);
     int count = 0;
     for (int group = 0; group < places->group_count; group++) {

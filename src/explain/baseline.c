@@ -124,6 +124,12 @@ Baseline baseline_of(Trace part, Interval window, Passes passes, const Profile *
     note_repeats(trace, &passes);
     model_the_host(&baseline);
     match_the_host(&trace->plan, &baseline.machine.profile);
-    baseline.time = replay(&trace->plan, &baseline.machine);
+    baseline.path = critical_legs(&trace->plan, &baseline.machine, NULL);
+    baseline.time = baseline.path.end;
     return baseline;
+}
+
+void baseline_free(Baseline *baseline) {
+    passes_free(&baseline->passes);
+    free(baseline->path.at);
 }

@@ -14,6 +14,7 @@ typedef struct {
     Interval window;
     Passes passes;
     double time;   // its replay
+    Legs path;     // of that
     double traced; // the replay with that cost left in
     double error;  // how far that is from the recorded time
     double kept;   // the delays that it keeps from the recording
@@ -53,9 +54,10 @@ typedef struct {
     double paced; // the time in sleeps that set the loop's pace, or 0
 } Trials;
 
-// baseline.c: works out the lengths in the trace. The baseline borrows that and the passes.
+// baseline.c: works out the lengths in the trace. The baseline borrows that, and takes the passes.
 Baseline baseline_of(Trace part, Interval window, Passes passes, const Profile *profile,
                      const TraceCosts *costs);
+void baseline_free(Baseline *baseline);
 // repeats.c: notes in each launch how it compares with the same one a pass earlier, and in each
 // download whether it steers.
 void note_repeats(Trace *trace, const Passes *passes);

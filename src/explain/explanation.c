@@ -66,9 +66,8 @@ static GpuSummary summary_of(const Explainer *state, const Baseline *baseline,
     summary.all_fixes = trials->together;
     summary.sure_fixes = trials->surely;
     summary.floor = trials->floor;
-    PassTimes times = times_of_passes(&baseline->passes);
-    summary.pass = times.mean;
-    summary.pass_deviation = times.deviation;
+    summary.pass = mean_pass(&baseline->passes);
+    summary.pass_deviation = deviation_of_passes(&baseline->passes);
     summary.passes_named = baseline->passes.are_steps;
     summary.pass_count = baseline->passes.count > 0 ? baseline->passes.count : NONE;
     return summary;
@@ -126,8 +125,8 @@ static void account_and_answer(Explanation *explanation, const Baseline *baselin
     WhatIfs *asked = &explanation->what_ifs;
     if (!leads && asked->count == 0)
         return;
-    Places places = places_of(&baseline->trace, baseline->longest_dispatch,
-                              times_of_passes(&baseline->passes).mean);
+    Places places =
+        places_of(&baseline->trace, baseline->longest_dispatch, mean_pass(&baseline->passes));
     int gpu = explanation->gpus[leads ? 0 : explanation->gpu_count - 1].gpu;
     for (int i = 0; i < asked->count; i++)
         if (leads || isnan(asked->at[i].saves))
@@ -182,7 +181,7 @@ static void explain_part(Explainer *state, Trace trace, int part) {
     if (leads)
         make_remarks(&baseline, trials, explanation);
     free(trials);
-    passes_free(&baseline.passes);
+    baseline_free(&baseline);
 }
 
 // The job's figures stand in every rank's row.
@@ -213,6 +212,7 @@ static void explain_job(Explainer *state, Trace trace, int reference) {
     make_remarks(&whole, trials, explanation);
     free(trials);
     job_close(&job);
+    free(whole.path.at);
     passes_free(&state->passes);
 }
 

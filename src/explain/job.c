@@ -6,10 +6,10 @@
 #include "explain/steps.h"
 #include "recording/rank.h"
 
-static double deviation_of_passes(const Baseline *own, const OpTimes *times) {
+static double replayed_deviation(const Baseline *own, const OpTimes *times) {
     Passes replayed = own->passes;
     replayed.bounds = pass_boundaries(&own->passes, &own->trace.plan, times, 0);
-    double deviation = times_of_passes(&replayed).deviation;
+    double deviation = deviation_of_passes(&replayed);
     free(replayed.bounds);
     return deviation;
 }
@@ -27,17 +27,12 @@ static void open_rank(Job *job, int member) {
     note_repeats(&own->trace, &own->passes);
     for (int i = 0; i < plan->op_count; i++)
         whole->plan.ops[whole->members.at[member].first + i].seen = plan->ops[i].seen;
-    OpTimes *times = simulate_plan(plan, &own->machine);
-    own->time = times ? plan_end(plan, times) : NAN;
-    job->unevenness[member] = times ? deviation_of_passes(own, times) : NAN;
+    OpTimes *times = NULL;
+    own->path = critical_legs(plan, &own->machine, &times);
+    own->time = own->path.end;
+    job->unevenness[member] = times ? replayed_deviation(own, times) : NAN;
     free(times);
     own->traced = own->time * job->whole->traced / job->whole->time;
-}
-
-static void charge_rank(void *context, int op, Leg leg, double time) {
-    (void)leg;
-    Job *job = context;
-    job->on_path[member_at(&job->whole->trace, op)] += time;
 }
 
 void job_open(Job *job, const Baseline *whole) {
@@ -47,7 +42,8 @@ void job_open(Job *job, const Baseline *whole) {
                  .on_path = NEW(double, count),
                  .unevenness = NEW(double, count),
                  .count = count};
-    critical_legs(&whole->trace.plan, &whole->machine, charge_rank, job);
+    for (int i = 0; i < whole->path.count; i++)
+        job->on_path[member_at(&whole->trace, whole->path.at[i].op)] += whole->path.at[i].time;
     for (int i = 0; i < count; i++) {
         open_rank(job, i);
         job->lead = job->on_path[i] > job->on_path[job->lead] ? i : job->lead;
@@ -57,7 +53,7 @@ void job_open(Job *job, const Baseline *whole) {
 void job_close(Job *job) {
     for (int i = 0; i < job->count; i++) {
         plan_free(&job->ranks[i].trace.plan);
-        passes_free(&job->ranks[i].passes);
+        baseline_free(&job->ranks[i]);
     }
     free(job->ranks);
     free(job->on_path);

@@ -46,8 +46,7 @@ typedef struct {
     Label *threads, *streams;
 } PathMarker;
 
-static void mark_leg(void *context, int index, Leg leg, double time) {
-    PathMarker *marker = context;
+static void mark_leg(PathMarker *marker, int index, LegKind leg, double time) {
     const Trace *trace = marker->trace;
     const Op *op = &trace->plan.ops[index];
     const OpTimes *times = &trace->times[index];
@@ -81,7 +80,9 @@ static void mark_path(const Baseline *baseline, Interval stretch, Picture *marks
                          .lane = NONE,
                          .threads = thread_names(trace, &trace->plan),
                          .streams = stream_names(&trace->plan)};
-    critical_legs(&trace->plan, &baseline->machine, mark_leg, &marker);
+    const Leg *legs = baseline->path.at;
+    for (int i = 0; i < baseline->path.count; i++)
+        mark_leg(&marker, legs[i].op, legs[i].kind, legs[i].time);
     free(marker.threads);
     free(marker.streams);
 }

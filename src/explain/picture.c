@@ -22,7 +22,7 @@ typedef struct {
     const Trace *trace;
     const Plan *plan;
     const OpTimes *times;
-    uint8_t *legs; // by operation: a bit for each of its Legs that is on the critical path
+    uint8_t *legs; // by operation: a bit for each LegKind of it that is on the critical path
     Label *threads, *streams;
     const bool *guilty;     // by operation; or NULL
     bool blames_gaps;       // the fix is of the time before those calls
@@ -149,14 +149,11 @@ static bool add_device_side(Canvas *canvas, int index) {
                            .legs = 1 << LEG_WORK});
 }
 
-static void note_leg(void *legs, int op, Leg leg, double time) {
-    ((uint8_t *)legs)[op] |= (uint8_t)((time > 0) << leg);
-}
-
 // Where the bars do not fit, they are drawn again more coarsely.
-static void paint(Canvas *canvas, const Machine *machine, double scale) {
+static void paint(Canvas *canvas, Legs path, double scale) {
     canvas->legs = NEW(uint8_t, canvas->plan->op_count);
-    critical_legs(canvas->plan, machine, note_leg, canvas->legs);
+    for (int i = 0; i < path.count; i++)
+        canvas->legs[path.at[i].op] |= (uint8_t)((path.at[i].time > 0) << path.at[i].kind);
     canvas->threads = thread_names(canvas->trace, canvas->plan);
     canvas->streams = stream_names(canvas->plan);
     int first = canvas->picture->count;
@@ -191,7 +188,7 @@ static int count_guilty(const bool *guilty, int first, int end) {
 static int typical_pass(const Baseline *baseline, const bool *guilty) {
     const Passes *passes = &baseline->passes;
     const double *ends = passes->bounds;
-    double usual = times_of_passes(passes).usual;
+    double usual = median_pass(passes);
     int best = 0;
     double least = INFINITY;
     for (int pass = 0; pass < passes->count; pass++) {
@@ -266,8 +263,11 @@ Interval draw_pass(const Baseline *baseline, const Trials *trials, Picture *pict
                        .shown = shown,
                        .picture = picture};
     picture->count = 0;
-    paint(canvas, &baseline->machine, interval_length(shown));
-    OpTimes *times = trials->count > 0 ? simulate_plan(&edit.plan, &baseline->machine) : NULL;
+    paint(canvas, baseline->path, interval_length(shown));
+    OpTimes *times = NULL;
+    Legs path = {0};
+    if (trials->count > 0)
+        path = critical_legs(&edit.plan, &baseline->machine, &times);
     if (times) {
         *canvas = (Canvas){.trace = trace,
                            .plan = &edit.plan,
@@ -276,9 +276,10 @@ Interval draw_pass(const Baseline *baseline, const Trials *trials, Picture *pict
                            .version = AS_PREDICTED,
                            .shown = stretch_in(&passes, pass, &edit.plan, times, 0, true),
                            .picture = picture};
-        paint(canvas, &baseline->machine, interval_length(shown));
+        paint(canvas, path, interval_length(shown));
     }
     free(times);
+    free(path.at);
     free(canvas);
     free(guilty);
     free(threads);

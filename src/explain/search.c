@@ -61,6 +61,8 @@ static void try_each(const Baseline *baseline, Trials *trials, Steps *chosen, St
         Steps *tried = NEW(Steps, 1);
         for (const Form *form = fixes[id].forms; form < fixes[id].forms + MOST_FORMS && form->edit;
              form++) {
+            if (!*advice_for(form, baseline->trace.framework))
+                continue;
             Step *step = &tried->at[tried->count++];
             *step = (Step){.fix = id, .form = form};
             try_alone(baseline, step, trials);

@@ -53,8 +53,7 @@ Edit edit_of(const Baseline *baseline, Plan plan, const Step *step) {
                  .has_page_faults = intervals_within(trace->page_faults, trace->page_fault_count,
                                                      baseline->window) > 0};
     edit_open(&edit);
-    if (*advice_for(step->form, trace->framework))
-        step->form->edit(&edit);
+    step->form->edit(&edit);
     return edit;
 }
 

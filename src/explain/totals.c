@@ -87,10 +87,15 @@ void add_up(const Trace *trace, int gpu, const Passes *passes, Interval window, 
     }
     if (tallies.count > 1)
         qsort(tallies.at, (size_t)tallies.count, sizeof *tallies.at, longest_first);
-    PassTimes times = times_of_passes(passes);
-    all->at[all->count++] =
-        (Total){TOTAL_PASS, gpu,         "pass",      passes->count, interval_length(window),
-                100,        times.usual, times.spread};
+    double usual = median_pass(passes);
+    all->at[all->count++] = (Total){TOTAL_PASS,
+                                    gpu,
+                                    "pass",
+                                    passes->count,
+                                    interval_length(window),
+                                    100,
+                                    usual,
+                                    spread_of_passes(passes, usual)};
     for (int i = 0; i < tallies.count && i < most - 1; i++)
         all->at[all->count++] = total_of(&tallies.at[i], gpu, passes->count, window);
     free(tallies.at);

@@ -1,13 +1,13 @@
 // Every moment of a replay came when it did because of one earlier moment. Following those reasons
 // back from the end gives the critical path.
+#include "base/alloc.h"
 #include "model/simulation.h"
 
 static double time_of(const Simulation *sim, int moment) {
     return moment == NONE ? 0 : sim->schedule.entries[moment].time;
 }
 
-static int last_moment(const Simulation *sim) {
-    double end = plan_end(sim->plan, sim->times);
+static int last_moment(const Simulation *sim, double end) {
     for (int op = sim->plan->op_count - 1; op >= 0; op--)
         if (sim->times[op].returned == end || sim->times[op].end == end)
             return moment(op, sim->times[op].returned == end ? RETURNED : ENDED);
@@ -27,42 +27,48 @@ static int reason_for(const Simulation *sim, int at) {
     return moment(op, own->action == DO_KERNEL ? OFFERED : DISPATCHED);
 }
 
-static void visit_dispatch(const Simulation *sim, int op, int reason, double time,
-                           LegVisitor *visit, void *context) {
+static void add_leg(Legs *path, int op, LegKind kind, double time) {
+    PUSH(path->at, path->count, ((Leg){.op = (unsigned)op, .kind = kind, .time = (float)time}));
+}
+
+static void add_dispatch(Legs *path, const Simulation *sim, int op, int reason, double time) {
     bool follows_call = reason == NONE || reason == moment(op, CALLED);
     double call = follows_call ? fmin(time, sim->issuing[op]) : 0;
     double late = fmin(time - call, sim->plan->ops[op].recorded.late);
-    visit(context, op, LEG_LATE, late);
-    visit(context, op, follows_call ? LEG_TO_DEVICE : LEG_BETWEEN, time - call - late);
+    if (late > 0)
+        add_leg(path, op, LEG_LATE, late);
+    add_leg(path, op, follows_call ? LEG_TO_DEVICE : LEG_BETWEEN, time - call - late);
     if (follows_call)
-        visit(context, op, LEG_CALL, call);
+        add_leg(path, op, LEG_CALL, call);
 }
 
 // A pageable upload's call lasts while its bytes are staged, which is the copy's time.
-static Leg leg_to_return(int op, int reason) {
+static LegKind leg_to_return(int op, int reason) {
     if (reason == NONE || reason == moment(op, CALLED))
         return LEG_CALL;
     return reason == moment(op, DISPATCHED) ? LEG_WORK : LEG_HAND_OVER;
 }
 
-void walk_path(const Simulation *sim, LegVisitor *visit, void *context) {
-    for (int at = last_moment(sim), reason = NONE; at != NONE && time_of(sim, at) > 0;
+Legs walk_path(const Simulation *sim) {
+    Legs path = {.end = plan_end(sim->plan, sim->times)};
+    for (int at = last_moment(sim, path.end), reason = NONE; at != NONE && time_of(sim, at) > 0;
          at = reason) {
         reason = reason_for(sim, at);
         int op = at / STAGE_COUNT;
         double time = time_of(sim, at) - time_of(sim, reason);
         switch ((Stage)(at % STAGE_COUNT)) {
         case CALLED:
-            visit(context, op, LEG_GAP, time);
+            add_leg(&path, op, LEG_GAP, time);
             break;
         case RETURNED:
-            visit(context, op, leg_to_return(op, reason), time);
+            add_leg(&path, op, leg_to_return(op, reason), time);
             break;
         case DISPATCHED:
-            visit_dispatch(sim, op, reason, time, visit, context);
+            add_dispatch(&path, sim, op, reason, time);
             break;
         default:
-            visit(context, op, at % STAGE_COUNT == OFFERED ? LEG_BETWEEN : LEG_WORK, time);
+            add_leg(&path, op, at % STAGE_COUNT == OFFERED ? LEG_BETWEEN : LEG_WORK, time);
         }
     }
+    return path;
 }

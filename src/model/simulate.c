@@ -225,14 +225,18 @@ double replay(const Plan *plan, const Machine *machine) {
     return end;
 }
 
-void critical_legs(const Plan *plan, const Machine *machine, LegVisitor *visit, void *context) {
+Legs critical_legs(const Plan *plan, const Machine *machine, OpTimes **times) {
     Simulation sim;
     simulation_open(&sim, plan, machine);
     sim.schedule.reasons = list_of_none(plan->op_count * STAGE_COUNT);
     sim.behind = list_of_none(plan->op_count);
     sim.issuing = NEW(float, plan->op_count);
-    if (play(&sim))
-        walk_path(&sim, visit, context);
+    bool finished = play(&sim);
+    Legs path = finished ? walk_path(&sim) : (Legs){.end = NAN};
     simulation_close(&sim);
-    free(sim.times);
+    if (times)
+        *times = finished ? sim.times : NULL;
+    if (!times || !finished)
+        free(sim.times);
+    return path;
 }

@@ -27,10 +27,22 @@ typedef enum {
     LEG_BETWEEN,   // from the end of earlier work until then
     LEG_LATE,      // a delay that the recording shows, and no rule explains
     LEG_WORK,
+} LegKind;
+
+// A long recording has millions of these.
+typedef struct {
+    unsigned op : 29;
+    LegKind kind : 3;
+    float time;
 } Leg;
 
-typedef void LegVisitor(void *context, int op, Leg leg, double time);
+// A critical path, from its end to its start. The legs add up to `end`. A plan that never ends has
+// none.
+typedef struct {
+    Leg *at; // free them
+    int count;
+    double end; // as replay() gives it
+} Legs;
 
-// Goes along a recorded plan's critical path, from its end to its start. The legs add up to
-// replay(). A plan that never ends has none.
-void critical_legs(const Plan *plan, const Machine *machine, LegVisitor *visit, void *context);
+// Of a recorded plan. If `times` is not NULL, it gets what simulate_plan() would give.
+Legs critical_legs(const Plan *plan, const Machine *machine, OpTimes **times);

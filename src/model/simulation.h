@@ -125,7 +125,7 @@ static inline double next_end(const Gpu *gpu) {
 void note_next_end(Simulation *sim, const Gpu *gpu);
 
 // path.c
-void walk_path(const Simulation *sim, LegVisitor *visit, void *context);
+Legs walk_path(const Simulation *sim);
 
 // host.c
 void host_start(Simulation *sim);

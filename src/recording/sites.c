@@ -15,6 +15,8 @@ static const char *short_path(const char *file) {
         return packages + strlen("-packages/");
     if (*file && file[1] == ':' && file[2] && strchr("\\/", file[2])) // a profile from Windows
         return strrchr(file, file[2]) + 1;
+    while (starts_with(file, "./"))
+        file += strlen("./");
     if (*file != '/')
         return strstr(file, "../") ? strrchr(file, '/') + 1 : file;
     Path here;

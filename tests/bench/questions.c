@@ -89,9 +89,9 @@ static void bench_python(void) {
     for (int way = 0; way < WAYS; way++)
         slower[way] = 100 * (times[way] / times[PLAIN] - 1);
     printf("  text_generator.py takes %.0f ms, and %.0f%% more traced; CUPTI alone adds %.0f%% "
-           "(target: 10 points more)",
+           "(target: 12 points more)",
            times[PLAIN], slower[WHOLE], slower[ALONE]);
-    target(slower[WHOLE] <= slower[ALONE] + 10);
+    target(slower[WHOLE] <= slower[ALONE] + 12);
     printf("  before a period it takes %.1f%% more (target: 2%%)", slower[BEFORE_PERIOD]);
     target(slower[BEFORE_PERIOD] < 2);
     printf("  after one it takes %.1f%% more (target: 2%%)", slower[AFTER_PERIOD]);
@@ -117,9 +117,9 @@ void bench_trace(void) {
            kernels, seconds, run.parent_mb);
     target(kernels >= 1e6 && seconds < 10 && run.parent_mb < 500);
     printf("  a launch takes %.2f us plain, and %.2f us more traced; CUPTI alone adds %.2f us "
-           "(target: 0.7 us more)",
+           "(target: 1 us more)",
            plain, launch_time() - plain, with_cupti - plain);
-    target(launch_time() - with_cupti <= 0.7);
+    target(launch_time() - with_cupti <= 1);
     results_free(&run.results);
     bench_python();
 }

@@ -85,7 +85,7 @@ TEST(an_edit_keeps_each_dependency_and_the_wait_for_each_download) {
         Passes passes = find_passes(&trace, everything(&trace));
         Baseline baseline = baseline_of(trace, everything(&trace), passes, &profile, &costs);
         check_fixes(&baseline, made);
-        passes_free(&baseline.passes);
+        baseline_free(&baseline);
         trace_free(&baseline.trace);
         recording_free(&script.recording);
     }
@@ -137,6 +137,7 @@ static void check_needs(const Form *form, const MadeUpWork *turns, int count) {
             check_order((Change){.after = times, .title = form->title}, i - back, i);
     free(times);
     edit_close(&edit);
+    baseline_free(&baseline);
     trace_free(&baseline.trace);
     recording_free(&script.recording);
 }

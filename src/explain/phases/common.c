@@ -56,7 +56,7 @@ int keep_common_passes(const Trace *trace, Course *course) {
         passes->count--;
     int lost = before - passes->count;
     // The ranks that began early did their first pass's work before the window opens.
-    double pass = times_of_passes(passes).usual;
+    double pass = median_pass(passes);
     if (passes->count > 1 && common.from - earliest > STAGGERED * pass &&
         passes->bounds[0] < common.from + pass / 2)
         passes_drop_first(passes, 1);

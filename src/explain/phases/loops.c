@@ -53,7 +53,7 @@ static const Scope *scope_of_launch(const Launches *launches, int launch) {
 // module of its own.
 static bool are_layers(const Launches *launches, const Turns *turns) {
     int moves = 0;
-    for (int i = 1; i < turns->count && launches->trace->recorder == BY_PYTORCH; i++) {
+    for (int i = 1; i < turns->count && turns->starts[i] < launches->count; i++) {
         const Scope *own = scope_of_launch(launches, turns->starts[i]);
         const Scope *before = scope_of_launch(launches, turns->starts[i - 1]);
         moves += own->network == before->network && own->layer != before->layer;

@@ -166,24 +166,33 @@ void passes_free(Passes *passes) {
     *passes = (Passes){0};
 }
 
-PassTimes times_of_passes(const Passes *passes) {
-    int count = passes->count;
-    if (count == 0)
-        return (PassTimes){NAN, NAN, NAN, NAN};
-    PassTimes found = {.mean = interval_length(time_of_passes(passes)) / count};
-    double *times = NEW(double, count);
+double mean_pass(const Passes *passes) {
+    return passes->count > 0 ? interval_length(time_of_passes(passes)) / passes->count : NAN;
+}
+
+double deviation_of_passes(const Passes *passes) {
+    double mean = mean_pass(passes);
     double squares = 0;
-    for (int i = 0; i < count; i++) {
-        times[i] = passes->bounds[i + 1] - passes->bounds[i];
-        squares += (times[i] - found.mean) * (times[i] - found.mean);
-    }
-    found.usual = median(times, count);
-    for (int i = 0; i < count; i++)
-        times[i] = fabs(times[i] - found.usual);
-    found.deviation = count > 1 ? sqrt(squares / (count - 1)) : NAN;
-    found.spread = count > 1 ? SPREAD_PER_DEVIATION * median(times, count) : NAN;
-    free(times);
-    return found;
+    for (int i = 0; i < passes->count; i++)
+        squares += pow(passes->bounds[i + 1] - passes->bounds[i] - mean, 2);
+    return passes->count > 1 ? sqrt(squares / (passes->count - 1)) : NAN;
+}
+
+static double median_distance(const Passes *passes, double from) {
+    double *distances = NEW(double, passes->count);
+    for (int i = 0; i < passes->count; i++)
+        distances[i] = fabs(passes->bounds[i + 1] - passes->bounds[i] - from);
+    double middle = median(distances, passes->count);
+    free(distances);
+    return middle;
+}
+
+double median_pass(const Passes *passes) {
+    return median_distance(passes, 0);
+}
+
+double spread_of_passes(const Passes *passes, double middle) {
+    return passes->count > 1 ? SPREAD_PER_DEVIATION * median_distance(passes, middle) : NAN;
 }
 
 double *pass_boundaries(const Passes *passes, const Plan *plan, const OpTimes *times, double zero) {

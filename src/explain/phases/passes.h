@@ -30,12 +30,11 @@ static inline Interval time_of_passes(const Passes *passes) {
 }
 
 // Each is NAN with too few passes.
-typedef struct {
-    double mean, deviation;
-    double usual, spread; // the median, and how far one typically lies from it
-} PassTimes;
-
-PassTimes times_of_passes(const Passes *passes);
+double mean_pass(const Passes *passes);
+double deviation_of_passes(const Passes *passes);
+double median_pass(const Passes *passes);
+// How far a pass typically lies from the median.
+double spread_of_passes(const Passes *passes, double middle);
 
 // By pass, and one more: when all the work before it had ended. Free the list.
 double *pass_boundaries(const Passes *passes, const Plan *plan, const OpTimes *times, double zero);

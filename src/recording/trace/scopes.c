@@ -244,13 +244,22 @@ static Scope outermost_scope(const Walk *walk, const Record *range) {
     return scope;
 }
 
+// A named range opens in a function such as __enter__, which returns long before the range ends.
+static int scope_around(const Thread *thread, const Record *range) {
+    int depth = thread->depth;
+    int64_t middle = range->start + (range->end - range->start) / 2;
+    while (range->variety == RANGE_NAMED && depth > 0 && thread->levels[depth - 1].end < middle)
+        depth--;
+    return depth > 0 ? thread->levels[depth - 1].scope : NONE;
+}
+
 static void enter(Walk *walk, const Record *range, bool issues) {
     Trace *trace = &walk->builder->trace;
     Thread *thread = thread_of(walk, range);
     if (!thread)
         return;
     leave_until(walk, thread, range->start);
-    int outer = innermost(thread);
+    int outer = scope_around(thread, range);
     Scope scope = outer == NONE ? outermost_scope(walk, range) : trace->scopes[outer];
     scope.title = issues ? NONE : scope.title;
     if (range->variety != RANGE_FRAME)
@@ -282,7 +291,7 @@ static Origin origin_of(const Walk *walk, const Record *call) {
     if (origin.site == NONE)
         origin.site = scope->site == NONE ? scope->library : scope->site;
     thread->operators = thread->frames = 0;
-    if (thread->depth > 0 && !scope->in_backward)
+    if (!scope->in_backward)
         walk->callers[call->process] = thread;
     return origin;
 }

@@ -146,7 +146,8 @@ static bool says_nothing_new(const CallTree *tree, const TreeNode *node) {
     const char *name = strstr(node->name, ": ");
     if (!name || strcmp(name + 2, OTHER_PLACES) == 0)
         return true;
-    if (node->parent == 0 || (node->row && node->row->stalled_passes > 0))
+    bool has_details = node->row && (node->row->stalled_passes > 0 || node->row->rank != NONE);
+    if (node->parent == 0 || has_details)
         return false;
     for (int at = node->parent; at > 0 && node->stack->cause == CAUSE_HOST;
          at = tree->at[at].parent)
