@@ -92,6 +92,7 @@ test_what_the_host_does_with_its_copies_is_seen() {
         equal "$name $(path r copy "pinned upload" seen)" "$name $upload"
     done <<'END'
 keeps left-alone same-bytes
+rings left-alone
 writes rewritten new-bytes
 pokes left-alone new-bytes
 returns left-alone just-downloaded
@@ -158,7 +159,7 @@ test_a_recording_keeps_only_the_lines_that_its_page_shows() {
     traced -- ./app launch
     equal "$(finding r line | head -1)" "$(line_of host.c launch)"
     grep -a -q 'cudaLaunchKernel(length' r/recording.bin
-    equal "$(grep -a -c 'strstr(name' r/recording.bin)" 0
+    equal "$(grep -a -c 'a secret' r/recording.bin)" 0
     exits 0 "$LAB" explain r --out again --no-graphs
     cmp r/findings.csv again/findings.csv
 }

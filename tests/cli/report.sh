@@ -30,6 +30,7 @@ test_the_readme_and_the_manual_show_the_recorded_finding() {
     exits 0 "$LAB" explain "$FIXTURES/recordings/training" --no-graphs
     readme_block 3 >block
     has block "training.py:35 in load_batch"
+    has block ":30 time.sleep(0.002)"
     while read -r line; do
         [ "$line" = ... ] || has out "$(tr -s ' ' <<<"$line")"
     done <block

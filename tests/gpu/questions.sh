@@ -71,6 +71,7 @@ test_pytorch_gets_its_verdicts() {
     done
     traced python3 "$PROGRAMS/streams.py" item
     has err "then read values back less often"
+    has err "streams.py:18), as predicted"
     has err "streams.py:18 in item: torch.mm(matrix, matrix).sum().item()"
     # Whether its profiler takes CUPTI over depends on PyTorch's version.
     traced python3 "$PROGRAMS/streams.py" profiled
@@ -82,6 +83,8 @@ test_a_trace_sees_lines_ranges_and_buffers() {
     equal "$(fixes r) $(finding r range) $(finding r caller)" "streams round run_jobs"
     holds "$(finding r line)+0 > 0"
     has <(sed -n "$(finding r line)p" "$PROGRAMS/pitfalls.cu") "demo::work_on<<<1, 32, 0, streams[0]>>>"
+    equal "$(column r pass_count)" 5
+    has r/phases.csv "pitfalls.cu,"
     traced "$ROOT/build/pitfalls" chain
     equal "$(fixes r)" ""
     strip --strip-debug -o bare "$ROOT/build/pitfalls"

@@ -61,17 +61,18 @@ static int wait_for_a_lock(void) {
 }
 
 static int copy(const char *how) {
-    static unsigned char buffer[LARGE];
+    static unsigned char ring[2][LARGE];
     static int result;
     bool returns = strstr(how, "returns") != NULL;
     for (int pass = 0; pass < PASSES; pass++) {
-        cudaMemcpy(buffer, sizeof buffer, true); // upload
+        unsigned char *buffer = ring[strstr(how, "rings") ? pass % 2 : 0];
+        cudaMemcpy(buffer, LARGE, true); // upload
         cudaLaunchKernel(100, 0);
         if (strstr(how, "writes"))
-            memset(buffer, pass, sizeof buffer);
+            memset(buffer, pass, LARGE);
         if (strstr(how, "pokes")) // a byte that no skimming meets
             buffer[4099] = (unsigned char)pass;
-        cudaMemcpy(returns ? (void *)buffer : &result, returns ? sizeof buffer : sizeof result,
+        cudaMemcpy(returns ? (void *)buffer : &result, returns ? LARGE : sizeof result,
                    false); // download
         if (strstr(how, "reads"))
             sink = (unsigned)*(volatile int *)&result;
@@ -80,6 +81,7 @@ static int copy(const char *how) {
 }
 
 static int launch(bool counts) {
+    cudaStreamSynchronize(); // a secret
     for (int pass = 0; pass < PASSES; pass++) {
         for (int i = 0; i < 20; i++) {
             int length = 1 + __builtin_popcount((unsigned)i) % 3;  // so that no inner loop is found

@@ -300,7 +300,7 @@ static void crash() {
 }
 
 static void read_back(cudaStream_t stream) {
-    char result[4096];
+    static char result[4096];
     launch(MS, stream);
     MUST(cudaMemcpyAsync(result, on_device, sizeof result, cudaMemcpyDeviceToHost, stream));
 }

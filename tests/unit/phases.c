@@ -16,18 +16,28 @@ static void check_passes(const Explanation *explanation, int count, double time)
     assert_near(interval_length(explanation->window), count * time, 0.01 * count * time);
 }
 
-TEST(a_program_with_no_loop_is_explained_from_its_first_work_to_its_last) {
+static const Explanation *burst_after_a_pause(int64_t first_length) {
     Script script = new_script();
-    add_launch(&script, 0, MICROSECOND);
+    add_launch(&script, 0, first_length);
     add_call(&script, "cudaMallocHost", 2 * SECOND);
     for (uint32_t stream = 0; stream < 8; stream++)
         add_launch(&script, stream, MILLISECOND);
-    const Explanation *explanation = explanation_of(&script);
+    return explanation_of(&script);
+}
+
+TEST(a_program_with_no_loop_is_explained_from_its_first_work_to_its_last) {
+    const Explanation *explanation = burst_after_a_pause(MILLISECOND);
     assert_near(explanation->window.from, 1e6, 0);
     assert_near(explanation->window.to, 2e6 + 1032, 1e-6);
     assert_true(explanation->gpus->pass_count == NONE);
-    assert_near(explanation->gpus->busy, 1029, 1e-3);
+    assert_near(explanation->gpus->busy, 2028, 1e-3);
     assert_near(explanation->activity.levels[8].time, 972, 1e-6);
+}
+
+TEST(next_to_no_early_work_does_not_pull_the_set_up_into_the_window) {
+    const Explanation *explanation = burst_after_a_pause(MICROSECOND);
+    assert_near(explanation->window.from, 2e6, 0);
+    assert_near(explanation->window.to, 2e6 + 1032, 1e-6);
 }
 
 static double window_beside_a_copy(int64_t length) {
@@ -64,14 +74,15 @@ TEST(turns_that_loading_slows_are_start_up) {
     check_passes(explanation_of(&script), 17, 2010);
 }
 
-TEST(a_tuners_loops_are_start_up_however_long) {
-    Script script = new_script();
+TEST(a_frameworks_tuning_is_start_up_however_long) {
+    Script script = pytorch_script();
     for (int candidate = 0; candidate < 5; candidate++) {
         add_call(&script, "cuModuleLoadData", script.now + 200 * MILLISECOND);
         add_loop(&script, label("candidate%d", candidate).text, 25, MILLISECOND);
     }
-    add_loop(&script, "step", 10, MILLISECOND);
-    check_passes(explanation_of(&script), 10, 2010);
+    for (int layer = 0; layer < 10 * 10; layer++)
+        add_loop(&script, label("layer%d", layer % 10).text, 1, 100 * MICROSECOND);
+    check_passes(explanation_of(&script), 10, 2100);
 }
 
 TEST(the_pass_of_nested_loops_is_the_outer_turn) {
@@ -162,19 +173,6 @@ TEST(the_phases_of_any_run_cover_it_and_hold_the_window) {
     }
 }
 
-TEST(turns_are_alike_however_often_their_inner_loops_go_round) {
-    Script script = new_script();
-    int iterations = 0;
-    for (int step = 0; step < 20; step++) {
-        int own = 5 + random_below(36);
-        add_kernel(&script, "assemble", 995 * MICROSECOND);
-        add_loop(&script, "iterate", own, 45 * MICROSECOND);
-        add_kernel(&script, "advance", 495 * MICROSECOND);
-        iterations += own;
-    }
-    check_passes(explanation_of(&script), 20, 1500 + 100.0 * iterations / 20);
-}
-
 TEST(the_layers_of_two_steps_do_not_speak_for_the_program) {
     Script script = new_script();
     for (int step = 0; step < 2; step++) {
@@ -205,16 +203,6 @@ TEST(uploads_before_the_loop_are_a_frameworks_start_up_and_a_plain_programs_work
         assert_near(interval_length(explanation->window), 90000 + 20100, 2);
         assert_true(explanation->gpus->pass_count == NONE);
     }
-}
-
-TEST(a_tuners_candidates_may_share_their_name) {
-    Script script = new_script();
-    for (script.grid = 1; script.grid <= 8; script.grid++) {
-        add_call(&script, "cuModuleLoadData", script.now + 200 * MILLISECOND);
-        add_loop(&script, "candidate", 25, MILLISECOND);
-    }
-    add_loop(&script, "step", 10, MILLISECOND);
-    check_passes(explanation_of(&script), 10, 2010);
 }
 
 // Its turns take 2010 us each.

@@ -154,3 +154,16 @@ TEST(a_thread_with_no_frames_has_the_line_that_waits_for_it) {
     assert_string_equal(explanation->account.stacks->frames, "learn (app.py:11);kernel: gradient");
     assert_near(explanation->account.stacks->time, row->time, 1);
 }
+
+// The calls are quick, so the device sets the pace.
+TEST(what_tracing_adds_to_a_memset_on_the_device_is_taken_out) {
+    enum { MEMSETS = 1000 };
+    Script script = new_script();
+    for (int64_t i = 0, ended = 0; i < MEMSETS; i++)
+        ended = add_work(&script, RECORD_MEMSET, 1, ended, 10 * MICROSECOND);
+    TraceCosts costs = unknown_trace_costs();
+    costs.memset_run = 1.5;
+    costs.kernel = 0;
+    const GpuSummary *gpu = explained(&script.recording, h100(), costs)->gpus;
+    assert_near((gpu->wall - gpu->untraced) / MEMSETS, 1.5, 0.01);
+}

@@ -102,9 +102,8 @@ typedef struct {
     int turns;              // likewise
     int kernels;            // with different names
     bool tries_new_kernels; // in most of its turns
-    bool is_tuning;
-    bool warms_up;     // for a later run of the same loop
-    bool only_carries; // data to or from kernels that run outside it
+    bool warms_up;          // for a later run of the same loop
+    bool only_carries;      // data to or from kernels that run outside it
 } Candidate;
 
 static int count_kernels(const Launches *launches, Stretch stretch) {
@@ -121,26 +120,20 @@ static int count_kernels(const Launches *launches, Stretch stretch) {
     return count;
 }
 
-// A tuner's candidates may all have one name, but they differ in shape. Each may be timed for many
-// turns, but compiling it takes longer.
-static bool keeps_trying_new_kernels(const Passes *passes, const Plan *plan, int kernels) {
+// As a tuner does. Its candidates may all have one name, but they differ in shape.
+static bool keeps_trying_new_kernels(const Passes *passes, const Plan *plan) {
     bool *is_known = NEW(bool, plan->task_count);
     int trying = 0;
-    double time = 0;
     for (int pass = 0; pass < passes->count; pass++) {
         bool has_new = false;
         for (int i = passes->starts[pass]; i < passes->starts[pass + 1]; i++) {
             has_new |= plan->ops[i].action == DO_KERNEL && !is_known[plan->ops[i].task];
             is_known[plan->ops[i].task] = true;
         }
-        if (has_new && pass_has(passes, pass, plan, loads)) {
-            trying++;
-            time += passes->bounds[pass + 1] - passes->bounds[pass];
-        }
+        trying += has_new && pass_has(passes, pass, plan, loads);
     }
     free(is_known);
-    return 2 * trying > passes->count || (kernels <= FEW_KERNELS && trying >= FEWEST_TURNS &&
-                                          2 * time > interval_length(time_of_passes(passes)));
+    return 2 * trying > passes->count;
 }
 
 static Candidate *find_candidates(const Trace *trace, SetUp loading, int *count) {
@@ -154,13 +147,13 @@ static Candidate *find_candidates(const Trace *trace, SetUp loading, int *count)
         drop_slowed_turns(&passes, &trace->plan, loading);
         drop_slowed_turns(&passes, &trace->plan, allocating);
         int kernels = count_kernels(&launches, stretch_of(&loops.at[*count]));
-        candidates[*count] = (Candidate){
-            .passes = passes,
-            .time = time_of_passes(&passes),
-            .begun = begun,
-            .turns = loops.at[*count].count,
-            .tries_new_kernels = keeps_trying_new_kernels(&passes, &trace->plan, kernels),
-            .kernels = kernels};
+        candidates[*count] =
+            (Candidate){.passes = passes,
+                        .time = time_of_passes(&passes),
+                        .begun = begun,
+                        .turns = loops.at[*count].count,
+                        .tries_new_kernels = keeps_trying_new_kernels(&passes, &trace->plan),
+                        .kernels = kernels};
     }
     bool has_kernels = count_kernels(&launches, (Stretch){0, launches.count}) > 0;
     for (int i = 0; i < *count; i++)
@@ -171,20 +164,6 @@ static Candidate *find_candidates(const Trace *trace, SetUp loading, int *count)
     launches_free(&launches);
     free(allocating.at);
     return candidates;
-}
-
-// A tuner compiles one candidate after another, and times each for less long than that took.
-static void find_tuning(Candidate *loops, int count, SetUp loading) {
-    int tuning = 0;
-    for (int i = 0; i < count - 1; i++) {
-        double since = i > 0 ? loops[i - 1].time.to : -INFINITY;
-        loops[i].is_tuning =
-            loops[i].kernels <= FEW_KERNELS &&
-            time_between(loading, since, loops[i + 1].time.from) > interval_length(loops[i].time);
-        tuning += loops[i].is_tuning;
-    }
-    for (int i = 0; i < count; i++)
-        loops[i].is_tuning &= tuning >= FEWEST_TURNS;
 }
 
 static bool start_at_one_line(const Trace *trace, const Passes *a, const Passes *b) {
@@ -221,15 +200,16 @@ static void find_warm_ups(const Trace *trace, Candidate *loops, int count) {
     }
 }
 
-// Besides tuning and warming up, that is uploading the data, and under a framework making a model
-// layer by layer.
+// Besides warming up, that is trying new kernels or uploading the data. Under a framework it is
+// also a loop of a few kernels before one of many, which makes a model layer by layer or times a
+// kernel.
 static bool only_prepares(const Candidate *loop, const Candidate *end, Framework framework) {
     for (const Candidate *later = loop + 1; later < end; later++)
         if (loop->tries_new_kernels || (loop->kernels == 0 && later->kernels > 0) ||
             (framework != PLAIN_CUDA && loop->kernels <= FEW_KERNELS &&
              later->kernels > 2 * FEW_KERNELS))
             return true;
-    return loop->is_tuning || loop->warms_up;
+    return loop->warms_up;
 }
 
 // Adds the loops and the turns that are start-up. A plain program's uploads are its work.
@@ -337,7 +317,6 @@ Course course_of(const Trace *trace) {
     SetUp loading = set_up_of(trace, loads);
     int count = 0;
     Candidate *candidates = find_candidates(trace, loading, &count);
-    find_tuning(candidates, count, loading);
     find_warm_ups(trace, candidates, count);
     add_preparing(&loading, candidates, count, trace->framework);
     keep_real_loops(&course, candidates, count, trace->framework);

@@ -20,7 +20,7 @@ static uint64_t key_of_launch(const Launches *launches, int launch, Sorting sort
         return key_of_pair((uint32_t)op->task, op->action == DO_KERNEL ? (uint32_t)op->stream : 0);
     if (sorting == BY_NAME)
         return key_of_pair(op->action, (uint32_t)plan->tasks[op->task].name);
-    const int *alone = launches->kinds[without_neighbour(sorting)];
+    const int *alone = launches->kinds[BY_NAME];
     return key_of_pair(2 * (uint32_t)alone[launch] + launches->follows_wait[launch],
                        (uint32_t)(launch > 0 ? alone[launch - 1] : NONE));
 }

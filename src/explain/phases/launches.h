@@ -8,14 +8,9 @@
 typedef enum {
     BY_SHAPE, // and for a kernel its stream
     BY_NAME,
-    BY_SHAPE_AND_NEIGHBOUR, // with that of the launch before, and any wait between them
-    BY_NAME_AND_NEIGHBOUR,
+    BY_NEIGHBOUR, // its name with that of the launch before, and any wait between them
     SORTINGS
 } Sorting;
-
-static inline Sorting without_neighbour(Sorting sorting) {
-    return sorting % BY_SHAPE_AND_NEIGHBOUR;
-}
 
 // A kernel, copy or memset is one launch, and so is a whole graph.
 typedef struct {

@@ -128,23 +128,6 @@ static void add_marked_rivals(Rivals *rivals, const Launches *launches, Stretch 
     markers_free(&markers);
 }
 
-static bool holds_as_much(const Rivals *rivals, const Turns *ragged) {
-    for (const Turns *rival = rivals->at; rival < rivals->at + rivals->count; rival++)
-        if (steps_are_alike(rival->step, ragged->step) && rival->held >= ALIKE * ragged->held)
-            return true;
-    return false;
-}
-
-static void add_ragged_rivals(Rivals *rivals, const Launches *launches, Stretch within) {
-    Turns ragged[MOST_RAGGED];
-    int count = find_ragged_turns(launches, within, ragged);
-    for (int i = 0; i < count; i++)
-        if (holds_as_much(rivals, &ragged[i]))
-            turns_free(&ragged[i]);
-        else
-            add_rival(rivals, launches, ragged[i]);
-}
-
 typedef struct {
     double count, time;
 } Shares;
@@ -221,7 +204,6 @@ static Turns widest_loop(const Launches *launches, Stretch within) {
     Rivals rivals = {.at = NEW(Turns, 1)};
     add_named_rivals(&rivals, launches, within);
     add_marked_rivals(&rivals, launches, within);
-    add_ragged_rivals(&rivals, launches, within);
     Turns best = {0};
     for (Turns *rival = rivals.at; rival < rivals.at + rivals.count; rival++) {
         bool is_wide = rival->are_steps || rival->held >= MOST_OF_THE_WORK * rivals.most_held;

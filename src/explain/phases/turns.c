@@ -107,7 +107,7 @@ typedef struct {
 } Pattern;
 
 static Pattern pattern_of(const Launches *launches, const Marker *marker) {
-    Sorting sorting = without_neighbour(marker->sorting);
+    Sorting sorting = marker->sorting == BY_NEIGHBOUR ? BY_NAME : marker->sorting;
     int middle = (marker->count - 1) / 2;
     while (!steps_are_alike(marker->marks[middle + 1] - marker->marks[middle], marker->step))
         middle++; // a run ends with a like step
@@ -172,7 +172,7 @@ static Turns cut_into_turns(const Marker *marker, int lead, const Pattern *patte
         memmove(starts, starts + 1, (size_t)count-- * sizeof *starts);
     // The first turn of all has another neighbour, and so no mark.
     Stretch unmarked = {starts[0] - marker->step, starts[0]};
-    if (marker->sorting != without_neighbour(marker->sorting) && unmarked.first >= within.first &&
+    if (marker->sorting == BY_NEIGHBOUR && unmarked.first >= within.first &&
         fits(pattern, unmarked)) {
         memmove(starts + 1, starts, (size_t)++count * sizeof *starts);
         starts[0] = unmarked.first;

@@ -67,10 +67,5 @@ void markers_free(Markers *markers);
 // Those that are alike in what they launch, and not only in how much.
 Turns turns_of_marker(const Launches *launches, const Marker *marker, Stretch within);
 
-// Turns may differ in how often their inner loops go round, as a solver's do. This finds loops
-// whose turns launch the same kernels, however many of each, and gives their count.
-enum { MOST_RAGGED = 8 };
-int find_ragged_turns(const Launches *launches, Stretch within, Turns found[MOST_RAGGED]);
-
 // Whether two turns are of about the same size.
 bool steps_are_alike(int a, int b);

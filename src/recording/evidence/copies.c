@@ -21,6 +21,7 @@ enum { IN_A_ROW = 3, KEPT = 4096, MOST_PENDING = 4 };
 // The copies to and from one piece of device memory.
 typedef struct {
     uint64_t key;
+    uintptr_t host; // the latest one's buffer
     uint32_t count;
     uint32_t upload_number;          // the latest upload's, among all those of its size
     uint64_t skimmed, whole;         // the latest one's fingerprints, or 0
@@ -131,7 +132,8 @@ static void tell_seen(Copy copy, Seen seen) {
     all.witness.tell(copy.correlation, seen, 0);
 }
 
-// Bytes are called the same only where all of them were compared.
+// Bytes are called the same only where all of them were compared, in one buffer. A ring of buffers
+// that all hold the same is only made-up input.
 static void compare_upload(Copy copy, History before, History *now) {
     if (!before.skimmed || !now->skimmed)
         return;
@@ -141,8 +143,9 @@ static void compare_upload(Copy copy, History before, History *now) {
     } else if (knows_whole && before.was_download) {
         tell_seen(copy, SEEN_JUST_DOWNLOADED);
     } else if (knows_whole) {
-        all.witness.tell(copy.correlation, SEEN_SAME_BYTES,
-                         now->upload_number - before.upload_number);
+        if (copy.host == before.host)
+            all.witness.tell(copy.correlation, SEEN_SAME_BYTES,
+                             now->upload_number - before.upload_number);
     } else if (!now->was_read_whole) {
         now->wholes_wanted = 2;
         now->was_read_whole = true;
@@ -179,6 +182,7 @@ void copies_after_copy(Copy copy) {
     History before = history_of(copy);
     History now = before;
     now.count++;
+    now.host = copy.host;
     now.was_uploaded |= copy.is_upload;
     if (copy.is_upload)
         now.upload_number = ++all.uploads[key_of_bytes(&copy.size, sizeof copy.size) % KEPT];
