@@ -100,8 +100,8 @@ static bool names_a_caller(const char *pattern, const Trace *trace, int path) {
     for (; path != NONE && !found; path = trace->call_paths[path].caller) {
         const CallPath *frame = &trace->call_paths[path];
         const char *name = frame->name == NONE ? "" : trace->plan.names->at[frame->name];
-        found = strcmp(pattern, name) == 0 || (strchr(pattern, ':') && !strpbrk(pattern, "*?[") &&
-                                               fits_site(pattern, trace, frame->site));
+        found = strcmp(pattern, name) == 0 ||
+                (!strpbrk(pattern, "*?[") && fits_site(pattern, trace, frame->site));
     }
     return found;
 }

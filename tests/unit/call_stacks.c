@@ -70,6 +70,39 @@ TEST(turns_need_not_launch_alike) {
     check_loop(explanation_of(&script), TURNS, 1000 + 100.0 * iterations / TURNS, 20);
 }
 
+TEST(a_log_now_and_then_does_not_cut_a_loop_of_one_line_into_passes) {
+    Script script = new_script();
+    for (int turn = 0; turn < 100; turn++) {
+        for (int line = 5; line <= 6; line++)
+            run_at(&script, add_frame(&script, "step", line, line_in_main(&script, 20)), "k", 500);
+        if (turn % 30 == 0)
+            run_at(&script, line_in_main(&script, 22), "log", 50);
+    }
+    check_loop(explanation_of(&script), 100, 1002, 5);
+}
+
+// The loop launches at lines 20 and 21, and has 20 ms of the host's work at `line`.
+static const Explanation *with_host_work_at(int line) {
+    Script script = new_script();
+    add_call(&script, "cudaMalloc", script.now + MICROSECOND);
+    script.now += SECOND;
+    for (int turn = 0; turn < 4; turn++) {
+        run_at(&script, line_in_main(&script, 20), "first", 1000);
+        run_at(&script, line_in_main(&script, 21), "second", 1000);
+        for (int i = 0; i < 10; i++, script.now += 2 * MILLISECOND)
+            add_sample(&script, script.now + MILLISECOND, STATE_RUNNING,
+                       line_in_main(&script, line));
+    }
+    return explanation_of(&script);
+}
+
+TEST(the_hosts_work_at_a_later_line_ends_a_pass_and_is_not_taken_from_the_start_up) {
+    const Explanation *explanation = with_host_work_at(22);
+    check_loop(explanation, 4, 22000, 20);
+    assert_near(explanation->window.from, 2e6, 2);
+    assert_near(with_host_work_at(19)->window.from, 2e6 - 20000, 2);
+}
+
 TEST(a_statement_that_comes_to_its_first_line_twice_is_one_turn) {
     Script script = new_script();
     const struct {
@@ -143,6 +176,7 @@ static double saving_of_question(const char *question) {
 
 TEST(a_question_takes_a_callers_line_and_a_name_that_was_cut_short) {
     assert_near(saving_of_question("kernel:app.py:32=0") / TURNS, 995, 1);
+    assert_near(saving_of_question("kernel:step=0") / TURNS, 3 * 995, 1);
     assert_near(saving_of_question("kernel:netw...=0.5") / TURNS, 3 * 995 / 2.0, 1);
 }
 

@@ -9,6 +9,9 @@
 #include "explain/phases/turns.h"
 
 #define MODULES_FILE "torch/nn/modules/module.py"
+#define NEARLY_ALL 0.9 // of a loop's launches
+
+enum { ELSEWHERE = -2 }; // for a stack that does not go through the frame in question
 
 // Calls in a row from one line of a frame.
 typedef struct {
@@ -60,16 +63,22 @@ static int stack_at(const Search *search, int call) {
     return search->trace->origins[search->ops[call]].stack;
 }
 
-// The call's frame just within `site`, or NONE if it has none with a line.
+// The stack's frame just within `site`. That is NONE if it has none with a line.
+static int frame_within(const Site *sites, int stack, int site) {
+    if (stack == site)
+        return NONE;
+    while (stack != NONE && sites[stack].caller - 1 != site)
+        stack = sites[stack].caller - 1;
+    if (stack == NONE)
+        return ELSEWHERE;
+    return sites[stack].line > 0 ? stack : NONE;
+}
+
 static int site_below(Search *search, int call, int site) {
-    const Site *sites = search->trace->sites;
     int stack = stack_at(search, call);
     if (search->known_below[stack] != site + 2) {
-        int at = stack == site ? NONE : stack;
-        while (at != NONE && sites[at].caller - 1 != site)
-            at = sites[at].caller - 1;
         search->known_below[stack] = site + 2;
-        search->below[stack] = at != NONE && sites[at].line > 0 ? at : NONE;
+        search->below[stack] = frame_within(search->trace->sites, stack, site);
     }
     return search->below[stack];
 }
@@ -79,6 +88,8 @@ static Visit *visits_in(Search *search, Visit outer, int *count) {
     Visit *visits = NULL;
     for (int call = outer.first; call < outer.end; call++) {
         int site = site_below(search, call, outer.site);
+        if (site == ELSEWHERE)
+            continue;
         if (*count == 0 || visits[*count - 1].site != site)
             PUSH(visits, *count, ((Visit){.site = site, .first = call}));
         visits[*count - 1].end = call + 1;
@@ -128,14 +139,40 @@ static bool starts_a_turn(const Search *search, const Visit *visit, const Visit 
                                           (visit + 1 < end && visit[1].site == first[1].site));
 }
 
-// A turn holds the host's work before its first call. The first turn has as much as the second.
-static void add_hosts_lead(const Search *search, const int *calls, Turns *turns) {
-    for (int i = 1; i < turns->count; i++)
-        turns->named[i].from = times_at(search, calls[i] - 1)->returned;
+// The part of the time before a call that samples show at later lines of the loop's frame. That is
+// still the turn before.
+static double time_at_later_lines(const Search *search, int call, int start_site) {
+    const Trace *trace = search->trace;
+    const Site *start = &trace->sites[start_site];
+    Stints stints = trace->stints[trace->plan.ops[search->ops[call]].thread];
+    Interval gap = {times_at(search, call - 1)->returned, times_at(search, call)->called};
+    double time = 0;
+    for (int i = MAX(0, stint_at(stints, gap.from));
+         i < stints.count && stints.at[i].start < gap.to; i++) {
+        int site = frame_within(trace->sites, scope_of(trace, stints.at[i].scope)->site,
+                                start->caller - 1);
+        Interval own = {stints.at[i].start, i + 1 < stints.count ? stints.at[i + 1].start : gap.to};
+        if (site >= 0 && trace->sites[site].line > start->line)
+            time += interval_length(interval_within(own, gap));
+    }
+    return time;
+}
+
+// A turn holds the host's work before its first call and after its last. The two outer turns have
+// as much as their neighbours.
+static void add_hosts_work(const Search *search, const int *calls, int site, Turns *turns) {
+    double trail = 0;
+    for (int i = 1; i < turns->count; i++) {
+        trail = time_at_later_lines(search, calls[i], site);
+        turns->named[i].from = times_at(search, calls[i] - 1)->returned + trail;
+    }
     double lead = times_at(search, calls[1])->called - turns->named[1].from;
     double free_from = calls[0] > 0 ? times_at(search, calls[0] - 1)->returned : 0;
     turns->named[0].from = fmax(free_from, times_at(search, calls[0])->called - lead);
-    turns->named[turns->count - 1].to = times_at(search, calls[turns->count] - 1)->returned;
+    int next = calls[turns->count];
+    double free_until = next < search->count ? times_at(search, next)->called : INFINITY;
+    turns->named[turns->count - 1].to =
+        fmin(free_until, times_at(search, next - 1)->returned + trail);
 }
 
 // A loop that is left at its head ends with a turn that launches next to nothing.
@@ -199,7 +236,7 @@ static Turns turns_at(const Search *search, const Visit *first, const Visit *end
     turns.held = turns.starts[turns.count] - turns.starts[0];
     if (turns.count >= FEWEST_TURNS && turns.held > 0) {
         turns.step = turns.held / turns.count;
-        add_hosts_lead(search, calls, &turns);
+        add_hosts_work(search, calls, first->site, &turns);
     } else {
         turns_free(&turns);
     }
@@ -258,6 +295,20 @@ static void go_into(Search *search, Branch outer, Visit visit) {
         PUSH(search->branches, search->branch_count, branch);
 }
 
+// Steps in a row from one line are one visit. So where a log comes after the first step, and then
+// only now and then, it cuts them into turns of which the first is short.
+static bool only_logs_cut(const Search *search, const Turns *turns, const Visit *first,
+                          const Visit *end) {
+    int longest = 0;
+    for (int i = 0; i < turns->count; i++)
+        longest = MAX(longest, turns->starts[i + 1] - turns->starts[i]);
+    int steps = 0;
+    for (const Visit *visit = first; visit < end; visit++)
+        if (visit->site == first->site)
+            steps += launch_from(search, visit->end) - launch_from(search, visit->first);
+    return 2 * (turns->starts[1] - turns->starts[0]) < longest && steps >= NEARLY_ALL * turns->held;
+}
+
 static void look_at(Search *search, Branch branch) {
     int count = 0;
     Visit *visits = visits_in(search, branch.visit, &count);
@@ -269,10 +320,15 @@ static void look_at(Search *search, Branch branch) {
         }
         end = end_of_loop(lines, first);
         Turns turns = loop_among(search, visits, lines, first, end);
-        if (turns.count > 0)
+        Visit all = {visits[first].site, visits[first].first, visits[end - 1].end};
+        if (turns.count == 0) {
+            leave_to_launches(search, all.first, all.end);
+        } else if (only_logs_cut(search, &turns, &visits[first], &visits[end])) {
+            turns_free(&turns);
+            go_into(search, branch, all);
+        } else {
             PUSH(search->found.loops.at, search->found.loops.count, turns);
-        else
-            leave_to_launches(search, visits[first].first, visits[end - 1].end);
+        }
     }
     free(visits);
     free(lines);

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 
 #define NEARLY_ALL 0.9
+enum { DEEPEST = 64 }; // only a damaged file has more frames
 
 static int child_named(CallTree *tree, Ids *known, int parent, const char *name, int length) {
     int child = 1 + ids_add(known, key_of_bytes(name, (size_t)length) * 31 + (uint64_t)parent);
@@ -20,9 +21,10 @@ static int child_named(CallTree *tree, Ids *known, int parent, const char *name,
 // Gives its place.
 static int add_stack(CallTree *tree, Ids *known, const Stack *stack) {
     int node = 0;
+    int depth = 0;
     const char *frame = stack->frames;
     do {
-        int length = (int)strcspn(frame, ";");
+        int length = (int)strcspn(frame, ++depth < DEEPEST ? ";" : "");
         node = child_named(tree, known, node, frame, length);
         frame += length;
     } while (*frame++);
