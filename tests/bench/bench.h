@@ -18,6 +18,7 @@ void bench_model(void);
 void bench_predict(void);
 void bench_questions(void);
 void bench_trace(void);
+void bench_periods(void);
 
 // Ends a line of figures with "met" or "MISSED", and counts it.
 void target(bool met);

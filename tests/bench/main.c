@@ -30,12 +30,12 @@ static bool name_the_gpu(void) {
 
 int main(int argc, char **argv) {
     // Those that start CUDA in this process come last, so that the others have the GPU alone.
-    static const char *const names[] = {"sweeps",   "process",   "repeat", "model",
-                                        "predict",  "questions", "trace",  "overhead",
-                                        "controls", "steps",     "gains",  NULL};
+    static const char *const names[] = {"sweeps",    "process", "repeat",  "model",    "predict",
+                                        "questions", "trace",   "periods", "overhead", "controls",
+                                        "steps",     "gains",   NULL};
     static void (*const parts[])(void) = {
-        bench_sweeps, bench_process,  bench_repeat,   bench_model, bench_predict, bench_questions,
-        bench_trace,  bench_overhead, bench_controls, bench_steps, bench_gains};
+        bench_sweeps, bench_process, bench_repeat,   bench_model,    bench_predict, bench_questions,
+        bench_trace,  bench_periods, bench_overhead, bench_controls, bench_steps,   bench_gains};
     if (argc > 1 && strcmp(argv[1], CHILD_COMMAND) == 0)
         return serve_parent();
     setlinebuf(stdout);

@@ -70,32 +70,54 @@ static double figure_from(const char *command) {
     "rm -rf " BENCH_FOLDERS "/python; build/streamlab trace --no-graphs " flags \
     " --out " BENCH_FOLDERS "/python -- "
 
-// The period ends while the program is still starting. The quickest run is the least disturbed.
-static void bench_python(void) {
-    enum { PLAIN, ALONE, WHOLE, BEFORE_PERIOD, AFTER_PERIOD, WAYS, ROUNDS = 5 };
-    static const char *const commands[WAYS] = {
-        GENERATOR ITS_TIME, CUPTI_ALONE GENERATOR ITS_TIME, TRACED("") GENERATOR ITS_TIME,
-        TRACED("--delay 1000s") GENERATOR ITS_TIME, TRACED("--duration 1ms") GENERATOR ITS_TIME};
+enum { PLAIN, WAYS = 3, ROUNDS = 5 };
+
+// Gives how much slower each way of running the Python program is than the plain one, in percent.
+// The quickest run is the least disturbed.
+static bool time_python(const char *const commands[WAYS], double slower[WAYS]) {
     double times[WAYS];
     for (int run = 0; run < WAYS * ROUNDS; run++) {
         double time = figure_from(commands[run % WAYS]);
         if (time <= 0) {
             puts("  text_generator.py did not run, and was skipped; it needs PyTorch");
-            return;
+            return false;
         }
         times[run % WAYS] = run < WAYS ? time : fmin(time, times[run % WAYS]);
     }
-    double slower[WAYS];
     for (int way = 0; way < WAYS; way++)
         slower[way] = 100 * (times[way] / times[PLAIN] - 1);
-    printf("  text_generator.py takes %.0f ms, and %.0f%% more traced; CUPTI alone adds %.0f%% "
-           "(target: 12 points more)",
-           times[PLAIN], slower[WHOLE], slower[ALONE]);
+    printf("  text_generator.py takes %.0f ms\n", times[PLAIN]);
+    return true;
+}
+
+static void bench_python(void) {
+    enum { ALONE = 1, WHOLE };
+    static const char *const commands[WAYS] = {GENERATOR ITS_TIME, CUPTI_ALONE GENERATOR ITS_TIME,
+                                               TRACED("") GENERATOR ITS_TIME};
+    double slower[WAYS];
+    if (!time_python(commands, slower))
+        return;
+    printf("  it takes %.0f%% more traced; CUPTI alone adds %.0f%% (target: 12 points more)",
+           slower[WHOLE], slower[ALONE]);
     target(slower[WHOLE] <= slower[ALONE] + 12);
-    printf("  before a period it takes %.1f%% more (target: 2%%)", slower[BEFORE_PERIOD]);
-    target(slower[BEFORE_PERIOD] < 2);
-    printf("  after one it takes %.1f%% more (target: 2%%)", slower[AFTER_PERIOD]);
-    target(slower[AFTER_PERIOD] < 2);
+}
+
+// The short period ends while the program is still starting.
+void bench_periods(void) {
+    enum { DELAYED = 1, ENDED };
+    static const char *const commands[WAYS] = {GENERATOR ITS_TIME,
+                                               TRACED("--delay 1000s") GENERATOR ITS_TIME,
+                                               TRACED("--duration 1ms") GENERATOR ITS_TIME};
+    Error error;
+    puts("\nA program outside the period that is traced");
+    require(make_folders(BENCH_FOLDERS, &error), &error);
+    double slower[WAYS];
+    if (!time_python(commands, slower))
+        return;
+    printf("  before the period it takes %.1f%% more (target: 2%%)", slower[DELAYED]);
+    target(slower[DELAYED] < 2);
+    printf("  after it, it takes %.1f%% more (target: 2%%)", slower[ENDED]);
+    target(slower[ENDED] < 2);
 }
 
 // The program writes its figure as it ends, and all the time after that is the analysis's.

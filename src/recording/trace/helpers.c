@@ -173,7 +173,8 @@ static void hang_samples(Hanger *hanger, ThreadSamples helper) {
 }
 
 void hang_helpers(Trace *trace, Samples *samples) {
-    Hanger hanger = {.trace = trace, .samples = samples, .habits = NEW(Habit, 1)};
+    Hanger hanger = {
+        .trace = trace, .samples = samples, .habits = NEW(Habit, 1), .grafted = NEW(int, 1)};
     hang_calls(&hanger);
     for (int thread = 0; thread < samples->thread_count; thread++)
         if (samples->of[thread].master != NONE)
