@@ -128,8 +128,8 @@ test_a_profile_with_no_stacks_is_told_how_to_get_them() {
 
 test_the_phases_are_listed() {
     exits 0 "$LAB" explain "$ROOT/tests/fixtures/recordings/training" --out r --no-graphs
-    has out "6 passes of 7.79 ms (each from training.py:41)"
-    equal "$(cells r/phases.csv file | xargs) $(cells r/phases.csv line | xargs)" "training.py 41"
+    has out "7 passes of 6.62 ms (each from tests/programs/training.py:41)"
+    equal "$(cells r/phases.csv file | xargs) $(cells r/phases.csv line | xargs)" "tests/programs/training.py 41"
     equal "$(cells r/phases.csv phase | xargs) $(cells r/phases.csv is_window | xargs)" "start-up loop end 0 1 0"
 }
 

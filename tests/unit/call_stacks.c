@@ -1,6 +1,7 @@
 // What a stack at every call gives: the program's own loop, and the account as its call tree.
 #include "host_script.h"
 #include "recording/trace/call_names.h"
+#include "report/recording/call_tree.h"
 #include "report/recording/recording.h"
 
 enum { TURNS = 12 };
@@ -235,4 +236,17 @@ TEST(a_kernel_that_is_much_slower_beside_another_names_it) {
     assert_non_null(remark);
     assert_near(remark->time, TURNS * 600, 1);
     assert_has(remark->text, "k takes 900 us beside large, and 300 us alone");
+}
+
+static const char *line_in_frame(char *name) {
+    return line_of_node(&(TreeNode){.name = name});
+}
+
+TEST(a_frames_line_is_found_among_other_brackets) {
+    assert_string_equal(line_in_frame("repeat<void (*)(int)> (app.cu:85)"), "app.cu:85)");
+    assert_string_equal(line_in_frame("operator() (train (1).py:7)"), "train (1).py:7)");
+    assert_null(line_in_frame("repeat<void (*)(int)>"));
+    assert_null(line_in_frame("import_module (__init__.py)"));
+    assert_null(line_in_frame("(app.cu:85)"));
+    assert_null(line_in_frame(""));
 }

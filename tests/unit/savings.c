@@ -190,7 +190,9 @@ TEST(each_pitfall_has_its_limit_and_the_saving_that_its_source_implies) {
         {"default-stream", LIMIT_DEFAULT_STREAM, FIX_NONBLOCKING, 5 * 7},
         {"queues", LIMIT_QUEUES, FIX_REORDER, 5 * 1},
         {"timing-events", LIMIT_QUEUES, FIX_REORDER, 5 * 1},
-        {"copy-engine", LIMIT_COPY_ENGINE, FIX_REORDER, 5 * 1},
+        {"copy-engine", LIMIT_COPY_ENGINE, FIX_FETCH, 5 * 1},
+        // In one pass the host stalled between the copies, and nothing moves past the host's work.
+        {"copy-engine", LIMIT_COPY_ENGINE, FIX_REORDER, 4 * 1},
         {"polling", LIMIT_HOST_BLOCK, FIX_ASYNC, 35 * 0.25},
         {"lazy-load", LIMIT_LAZY_LOAD, FIX_EAGER, 5},
         {"host-work", LIMIT_HOST_WORK, NONE, 0},

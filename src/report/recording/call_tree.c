@@ -95,11 +95,26 @@ void call_tree_free(CallTree *tree) {
     free(tree->at);
 }
 
+// The bracket that the last character closes, or NULL. A template's arguments and a file's name may
+// both hold brackets of their own.
+static const char *last_bracket(const char *name) {
+    int depth = 0;
+    for (const char *at = name + strlen(name); at > name;) {
+        at--;
+        depth += (*at == ')') - (*at == '(');
+        if (depth == 0)
+            return *at == '(' ? at : NULL;
+    }
+    return NULL;
+}
+
 const char *line_of_node(const TreeNode *node) {
-    const char *opening = node->stack ? NULL : strstr(node->name, " (");
-    const char *colon = opening ? strrchr(opening, ':') : NULL;
+    const char *opening = node->stack ? NULL : last_bracket(node->name);
+    if (!opening || opening == node->name || opening[-1] != ' ')
+        return NULL;
+    const char *colon = strrchr(opening, ':');
     size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
-    return digits > 0 && strcmp(colon + 1 + digits, ")") == 0 ? opening + strlen(" (") : NULL;
+    return digits > 0 && strcmp(colon + 1 + digits, ")") == 0 ? opening + 1 : NULL;
 }
 
 // Of the time that its frames have. The device's delays are at no line, and do not count.
