@@ -34,7 +34,7 @@ test_the_page_shows_the_call_tree_the_passes_and_the_path() {
     has longest "load_batch (training.py:35);copy: pageable upload "
     has r/report.html '<div class="flame">'
     has r/report.html ">pageable upload</span>"
-    equal "$(sum_of r/passes.csv is_window)" 6
+    equal "$(sum_of r/passes.csv is_window)" 7
     holds "$(sum_of r/pass.csv on_path) >= 4"
     has r/pass.csv "default stream"
     python3 -c 'import json

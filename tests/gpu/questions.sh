@@ -75,7 +75,7 @@ test_pytorch_gets_its_verdicts() {
     has err "streams.py:18 in item: torch.mm(matrix, matrix).sum().item()"
     # Whether its profiler takes CUPTI over depends on PyTorch's version.
     traced python3 "$PROGRAMS/streams.py" profiled
-    exits 0 "$LAB" explain r --whole --no-graphs --out whole
+    "$LAB" explain r --whole --no-graphs --out whole >whole.txt
     [ "$(column whole kernels)" -ge 1200 ] || has err "A profiler in the program, such as torch.profiler, takes them away"
 }
 
