@@ -3,10 +3,6 @@
 #include "base/alloc.h"
 #include "base/stats.h"
 
-static double end_of_stint(Stints stints, int stint) {
-    return stint + 1 < stints.count ? stints.at[stint + 1].start : INFINITY;
-}
-
 static int scope_in(Stints stints, int stint) {
     return stint == NONE ? NONE : stints.at[stint].scope;
 }

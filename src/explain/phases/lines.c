@@ -151,7 +151,7 @@ static double time_at_later_lines(const Search *search, int call, int start_site
          i < stints.count && stints.at[i].start < gap.to; i++) {
         int site = frame_within(trace->sites, scope_of(trace, stints.at[i].scope)->site,
                                 start->caller - 1);
-        Interval own = {stints.at[i].start, i + 1 < stints.count ? stints.at[i + 1].start : gap.to};
+        Interval own = {stints.at[i].start, end_of_stint(stints, i)};
         if (site >= 0 && trace->sites[site].line > start->line)
             time += interval_length(interval_within(own, gap));
     }

@@ -64,6 +64,10 @@ int stint_at(Stints stints, double time) {
     return after - 1;
 }
 
+double end_of_stint(Stints stints, int stint) {
+    return stint + 1 < stints.count ? stints.at[stint + 1].start : INFINITY;
+}
+
 // NULL for one that makes no CUDA call.
 static Thread *thread_of(const Walk *walk, const Record *record) {
     int index = ids_find(&walk->builder->threads, key_of_pair(record->process, record->owner));

@@ -55,6 +55,8 @@ typedef struct {
 
 // The last that starts by this time, or NONE.
 int stint_at(Stints stints, double time);
+// The last one never ends.
+double end_of_stint(Stints stints, int stint);
 
 // Without what PyTorch puts before the name of each backward operator.
 const char *operator_name(const char *range);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/demangle.h"
 
 #define NEARLY_ALL 0.9
 enum { DEEPEST = 64 }; // only a damaged file has more frames
@@ -95,22 +96,12 @@ void call_tree_free(CallTree *tree) {
     free(tree->at);
 }
 
-// The bracket that the last character closes, or NULL. A template's arguments and a file's name may
-// both hold brackets of their own.
-static const char *last_bracket(const char *name) {
-    int depth = 0;
-    for (const char *at = name + strlen(name); at > name;) {
-        at--;
-        depth += (*at == ')') - (*at == '(');
-        if (depth == 0)
-            return *at == '(' ? at : NULL;
-    }
-    return NULL;
-}
-
+// A template's arguments and a file's name may both hold brackets of their own.
 const char *line_of_node(const TreeNode *node) {
-    const char *opening = node->stack ? NULL : last_bracket(node->name);
-    if (!opening || opening == node->name || opening[-1] != ' ')
+    if (node->stack)
+        return NULL;
+    const char *opening = node->name + parameters_start(node->name);
+    if (opening == node->name || opening[-1] != ' ')
         return NULL;
     const char *colon = strrchr(opening, ':');
     size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
