@@ -426,3 +426,16 @@ TEST(a_librarys_own_wait_is_dropped_only_by_its_option) {
     assert_has(finding->advice, "par_nosync");
     assert_null(wait_within("cublasSdot_v2"));
 }
+
+TEST(launches_in_a_capture_that_began_before_the_recording_are_not_lost) {
+    Script script = new_script();
+    recording_add(&script.recording,
+                  (Record){.owner = BY_STREAMLAB, .kind = RECORD_PROFILER, .variety = true});
+    add_kernel(&script, "before", 20 * MICROSECOND);
+    for (int i = 0; i < PASSES; i++)
+        add_call(&script, "cudaLaunchKernel", script.now + MICROSECOND);
+    add_call(&script, "cudaStreamEndCapture", script.now + MICROSECOND);
+    for (int i = 0; i < 3; i++)
+        add_kernel(&script, "after", 20 * MICROSECOND);
+    assert_null(strstr(explanation_of(&script)->note.text, "left no record"));
+}

@@ -43,7 +43,8 @@ typedef struct {
     int *last_in_stream;
     uint8_t *first_gpus; // by process
     int numbered_streams;
-    int captures; // under way, in which any thread may launch
+    int captures;       // under way, in which any thread may launch
+    int captured_until; // the operations before this one lie in a capture whose start is missing
 
     bool events_are_timed; // those that were not seen to be made
     Graphs graphs;

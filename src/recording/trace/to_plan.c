@@ -137,6 +137,8 @@ static void add_host_call(Builder *builder, const Call *call, Action action) {
 static void take_mark(Builder *builder, const Call *call) {
     Mark mark = mark_of(builder, call);
     Interval *profiled = &builder->trace.profiled;
+    if (mark == ENDS_CAPTURE && builder->captures == 0)
+        builder->captured_until = builder->trace.plan.op_count;
     if (mark == BEGINS_CAPTURE || mark == ENDS_CAPTURE) {
         builder->thread_states[call->thread].capturing = mark == BEGINS_CAPTURE;
         builder->captures = MAX(0, builder->captures + (mark == BEGINS_CAPTURE ? 1 : -1));
@@ -205,6 +207,8 @@ static void add_calls(Builder *builder, const char *wanted) {
         only_issues &= call.work_count > 0;
         add_call(builder, call);
     }
+    for (int i = 0; i < builder->captured_until && builder->trace.lacks.start; i++)
+        builder->trace.plan.ops[i].lost = false;
     builder->trace.lacks.all_waits =
         only_issues && builder->trace.lacks.start && builder->trace.recorder != BY_STREAMLAB;
     free(taken);
