@@ -261,7 +261,7 @@ static bool makes_sense(const Arguments *arguments, bool is_a_rank, Error *error
 
 ExitStatus command_trace(const Arguments *arguments) {
     Error error;
-    Rank own = {0};
+    RankInJob own = {0};
     const char *out = arguments->out;
     Job job = {.arguments = arguments,
                .folder_was_there = out && is_folder(out),

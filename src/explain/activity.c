@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "explain/lengths/work_edges.h"
+#include "explain/lengths/derive.h"
 #include "plan/blocking.h"
 
 // Throughout `part`, so many kernels ran.

@@ -3,8 +3,8 @@
 // time after.
 #pragma once
 
-#include "explain/edits/edit.h"
-#include "explain/edits/places.h"
+#include "explain/account/places.h"
+#include "explain/fixes/edit.h"
 #include "plan/limit.h"
 
 typedef enum {

@@ -71,8 +71,8 @@ ONE_ROW_EACH(assumption_names, ASSUMPTION_KINDS);
 // thread only seems to.
 static bool is_guessed_hand_over(const Trace *trace, int op) {
     int waker = trace->plan.ops[op].woken_by;
-    return waker != NONE && !trace->stints[trace->plan.ops[op].thread].master &&
-           !trace->stints[trace->plan.ops[waker].thread].master &&
+    return waker != NONE && !trace->slices[trace->plan.ops[op].thread].master &&
+           !trace->slices[trace->plan.ops[waker].thread].master &&
            !scope_of(trace, trace->origins[op].scope)->in_backward &&
            !scope_of(trace, trace->origins[waker].scope)->in_backward;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "explain/explanation.h"
-#include "explain/phases/passes.h"
-#include "explain/spending.h"
+#include "explain/loops/passes.h"
+#include "explain/ranks/spending.h"
 #include "model/simulate.h"
 
 typedef struct Job Job;

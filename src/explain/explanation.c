@@ -4,9 +4,8 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "explain/job.h"
-#include "explain/phases/common.h"
-#include "explain/phases/parts.h"
+#include "explain/loops/parts.h"
+#include "explain/ranks/job.h"
 #include "plan/fit.h"
 
 // What the timeline file and Perfetto get of a longer program. The findings cover all of it.
@@ -190,9 +189,9 @@ static void add_ranks(Explainer *state, const Job *job, const Trials *trials) {
     summary.verdict = find_limit(&job->ranks[job->lead], trials);
     state->parts.gpu_count = job->count;
     for (int i = 0; i < job->count; i++) {
-        int member = (job->lead + i) % job->count;
-        summary.gpu = job->whole->trace.members.at[member].gpu;
-        add_gpu(state, &job->ranks[member], trials, summary);
+        int rank = (job->lead + i) % job->count;
+        summary.gpu = job->whole->trace.ranks.at[rank].gpu;
+        add_gpu(state, &job->ranks[rank], trials, summary);
         state->lead = INFINITY;
     }
 }
@@ -220,20 +219,20 @@ static int by_number(const void *left, const void *right) {
     return ((const GpuSummary *)left)->gpu - ((const GpuSummary *)right)->gpu;
 }
 
-// This frees the course.
-static void open_window(Explainer *state, const Trace *trace, Course course, bool is_one_process,
-                        WindowChoice choice) {
+// This frees the steady.
+static void open_window(Explainer *state, const Trace *trace, SteadyLoops steady,
+                        bool is_one_process, WindowChoice choice) {
     WindowKind asked = choice.kind;
-    Interval window = state->explanation->window = choose_window(trace, &course, &choice);
-    list_phases(trace, &course, interval_around((Interval){0, 0}, everything(trace)), window,
+    Interval window = state->explanation->window = choose_window(trace, &steady, &choice);
+    list_phases(trace, &steady, interval_around((Interval){0, 0}, everything(trace)), window,
                 &state->explanation->phases);
     // Several processes are taken apart, and each part's passes are found anew.
     state->knows_passes = choice.kind == WINDOW_STEADY && is_one_process;
-    if (state->knows_passes && course.longest != NONE) {
-        state->passes = course.loops[course.longest];
-        course.loops[course.longest] = (Passes){0};
+    if (state->knows_passes && steady.longest != NONE) {
+        state->passes = steady.loops[steady.longest];
+        steady.loops[steady.longest] = (Passes){0};
     }
-    course_free(&course);
+    steady_loops_free(&steady);
     if (asked != WINDOW_STEADY && choice.kind != asked)
         recording_note(state->recording,
                        "the window that was asked for holds no GPU work, so this is the usual one");
@@ -249,13 +248,13 @@ static void open_window(Explainer *state, const Trace *trace, Course course, boo
 }
 
 static void explain_ranks(Explainer *state, Trace *trace, WindowChoice choice) {
-    int reference = reference_member(trace, choice);
-    Trace own = trace_of_member(trace, reference);
-    Course course = course_of(&own);
-    if (choice.kind == WINDOW_STEADY && keep_common_passes(trace, &course) > 0)
+    int reference = reference_rank(trace, choice);
+    Trace own = trace_of_rank(trace, reference);
+    SteadyLoops steady = steady_loops_of(&own);
+    if (choice.kind == WINDOW_STEADY && keep_common_passes(trace, &steady) > 0)
         recording_note(state->recording, "the ranks' recordings end at different passes, so only "
                                          "those that all of them hold are explained");
-    open_window(state, &own, course, true, choice);
+    open_window(state, &own, steady, true, choice);
     plan_free(&own.plan);
     trace_narrow(trace, state->explanation->window, &(Passes){0});
     note_gaps(state->recording, trace);
@@ -265,7 +264,7 @@ static void explain_ranks(Explainer *state, Trace *trace, WindowChoice choice) {
 static void explain_processes(Explainer *state, Trace *trace, WindowChoice choice) {
     bool is_one = state->recording->processes == 1; // and then needs no copy
     state->parts = parts_of(trace);
-    open_window(state, trace, course_of(trace), is_one, choice);
+    open_window(state, trace, steady_loops_of(trace), is_one, choice);
     state->has_timeline = trace->plan.op_count <= MOST_OPERATIONS_KEPT;
     if (state->has_timeline)
         state->explanation->timeline = timeline_around(trace, &state->profile->device, 0);
@@ -290,7 +289,7 @@ Explanation *explain(Recording *recording, const Profile *profile, const TraceCo
     note_lost_kernels(recording, &trace);
     Explainer state = {
         .recording = recording, .profile = profile, .costs = costs, .explanation = explanation};
-    (trace.members.count > 0 ? explain_ranks : explain_processes)(&state, &trace, options.window);
+    (trace.ranks.count > 0 ? explain_ranks : explain_processes)(&state, &trace, options.window);
     qsort(explanation->gpus + 1, (size_t)explanation->gpu_count - 1, sizeof *explanation->gpus,
           by_number);
     trace_free(&trace);

@@ -1,15 +1,15 @@
 // What a recording says of its program: where the time went, and what each fix would win.
 #pragma once
 
-#include "explain/account.h"
+#include "explain/account/account.h"
+#include "explain/account/what_if.h"
 #include "explain/activity.h"
 #include "explain/advice.h"
-#include "explain/phases/phases.h"
-#include "explain/phases/window.h"
-#include "explain/picture.h"
-#include "explain/rank_rows.h"
+#include "explain/loops/phases.h"
+#include "explain/loops/window.h"
+#include "explain/picture/picture.h"
+#include "explain/ranks/rank_rows.h"
 #include "explain/totals.h"
-#include "explain/what_if.h"
 #include "recording/costs.h"
 #include "recording/cupti/stopwatch.h"
 
@@ -114,3 +114,11 @@ void explanation_free(Explanation *explanation);
 const GpuSummary *gpu_numbered(const Explanation *explanation, int gpu);
 // NULL for what is no job.
 const RankRow *rank_on(const Explanation *explanation, int gpu);
+
+// What makes an explanation unfit to be trusted. Every form of a report has these.
+typedef struct {
+    Error at[2]; // clauses
+    int count;
+} Warnings;
+
+Warnings warnings_about(const Explanation *explanation);

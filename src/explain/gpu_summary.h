@@ -2,7 +2,7 @@
 // the processes that use it. An int that is not known is NONE, and a double is NAN.
 #pragma once
 
-#include "explain/phases/window.h"
+#include "explain/loops/window.h"
 #include "plan/limit.h"
 #include "plan/thresholds.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "explain/edits/places.h"
+#include "explain/account/places.h"
 
 const char *const total_kind_names[] = {"pass", "kernel", "copy", "call", NULL};
 ONE_ROW_EACH(total_kind_names, TOTAL_KINDS);

@@ -1,7 +1,7 @@
 // The time that each kernel, each kind of copy and each CUDA call took, in all and in a pass.
 #pragma once
 
-#include "explain/phases/passes.h"
+#include "explain/loops/passes.h"
 
 typedef enum { TOTAL_PASS, TOTAL_KERNEL, TOTAL_COPY, TOTAL_CALL, TOTAL_KINDS } TotalKind;
 extern const char *const total_kind_names[];

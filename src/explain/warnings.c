@@ -1,4 +1,4 @@
-#include "explain/warnings.h"
+#include "explain/explanation.h"
 
 #include <math.h>
 

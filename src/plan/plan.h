@@ -74,8 +74,9 @@ typedef struct {
     bool held_up : 1; // a kernel that was seen to wait its turn while other work ran
     bool unseen : 1;  // its call was not recorded, so the plan has one of no length
     bool lost : 1;    // a launch that left no record of its work
-    bool leaves_early : 1; // its part of a collective ended before the last rank came
-    bool blind : 1; // a wait whose event was not recorded, or work that may have followed one
+    bool leaves_early : 1;   // its part of a collective ended before the last rank came
+    bool target_unknown : 1; // a wait whose event was not recorded, or work that may have followed
+                             // one
 } Op;
 
 // An operation waits for an earlier one, besides what its stream makes it wait for.

@@ -14,10 +14,10 @@ Label ranks_text(const int *ranks, int count);
 typedef struct {
     int rank;
     int world; // how many there are, or 0 if that is not known
-} Rank;
+} RankInJob;
 
 // As its launcher tells it.
-static inline bool rank_from_environment(Rank *found) {
+static inline bool rank_from_environment(RankInJob *found) {
     // The innermost launcher comes first: torchrun may run under srun, and so may mpirun.
     static const char *const variables[][2] = {{"RANK", "WORLD_SIZE"},
                                                {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
@@ -28,7 +28,8 @@ static inline bool rank_from_environment(Rank *found) {
         const char *world = getenv(variables[i][1]);
         if (!rank || !world)
             continue;
-        *found = (Rank){.rank = (int)strtol(rank, NULL, 10), .world = (int)strtol(world, NULL, 10)};
+        *found =
+            (RankInJob){.rank = (int)strtol(rank, NULL, 10), .world = (int)strtol(world, NULL, 10)};
         return found->world > 1 && found->rank >= 0 && found->rank < found->world;
     }
     return false;

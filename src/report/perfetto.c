@@ -15,25 +15,25 @@ typedef struct {
     const Timeline *timeline;
     double origin; // Perfetto drops negative times, and a gate's calls come before 0
     int *layers;   // by span
-} Trace;
+} Perfetto;
 
 static int process_of(const Span *span) {
     return span->place == ON_HOST ? HOST_PROCESS : DEVICE_PROCESS;
 }
 
 // Slices on a track must not overlap, so each stream has its own.
-static int track_of(const Trace *trace, const Span *span) {
+static int track_of(const Perfetto *trace, const Span *span) {
     return span->place == ON_HOST ? FIRST_THREAD_TRACK + span->thread
                                   : FIRST_STREAM_TRACK + span->stream +
                                         TRACKS_APART * trace->layers[span - trace->timeline->spans];
 }
 
 // To the nanosecond, which is all that Perfetto keeps.
-static double trace_time(const Trace *trace, double time) {
+static double trace_time(const Perfetto *trace, double time) {
     return round((time - trace->origin) * 1e3) / 1e3;
 }
 
-static json_t *add_event(Trace *trace, const char *phase, const char *name, int process,
+static json_t *add_event(Perfetto *trace, const char *phase, const char *name, int process,
                          int track) {
     json_t *event = must_exist(json_pack("{ss so si si}", "ph", phase, "name", json_text(name),
                                          "pid", process, "tid", track));
@@ -41,7 +41,7 @@ static json_t *add_event(Trace *trace, const char *phase, const char *name, int 
     return event;
 }
 
-static void add_name(Trace *trace, const char *what, int process, int track, const char *name) {
+static void add_name(Perfetto *trace, const char *what, int process, int track, const char *name) {
     json_put(add_event(trace, "M", what, process, track), "args",
              json_pack("{so}", "name", json_text(name)));
 }
@@ -64,7 +64,7 @@ static json_t *details_of(const Span *span) {
     return details;
 }
 
-static void add_slice(Trace *trace, const Span *span) {
+static void add_slice(Perfetto *trace, const Span *span) {
     char *name = new_text("%s%s%s", span_name(trace->timeline, span),
                           span_is_kernel(span) && span->name == NONE ? " kernel" : "",
                           span->inferred ? " (inferred)" : "");
@@ -76,7 +76,7 @@ static void add_slice(Trace *trace, const Span *span) {
     json_put(slice, "args", details_of(span));
 }
 
-static void add_arrow_end(Trace *trace, const char *name, const char *phase, const Span *span,
+static void add_arrow_end(Perfetto *trace, const char *name, const char *phase, const Span *span,
                           int id) {
     json_t *end = add_event(trace, phase, name, process_of(span), track_of(trace, span));
     json_put(end, "cat", json_text("issue"));
@@ -85,7 +85,7 @@ static void add_arrow_end(Trace *trace, const char *name, const char *phase, con
     json_put(end, "ts", json_real(trace_time(trace, span->start)));
 }
 
-static void name_tracks(Trace *trace, const char *device_name) {
+static void name_tracks(Perfetto *trace, const char *device_name) {
     add_name(trace, "process_name", HOST_PROCESS, 0, "Host");
     add_name(trace, "process_name", DEVICE_PROCESS, 0, device_name);
     for (int thread = 0, count = timeline_thread_count(trace->timeline); thread < count; thread++)
@@ -106,7 +106,7 @@ typedef struct {
 
 // Perfetto drops a slice that overlaps another on its track without nesting, as a dependent kernel
 // does. So work goes on the first of its stream's tracks that is free, and those are named here.
-static void choose_layers(Trace *trace) {
+static void choose_layers(Perfetto *trace) {
     const Timeline *timeline = trace->timeline;
     int join = timeline_join_stream(timeline);
     Tracks *streams = NEW(Tracks, timeline_stream_count(timeline) + 1);
@@ -132,7 +132,7 @@ static void choose_layers(Trace *trace) {
 }
 
 // From the awaited work to the first that follows the wait.
-static void add_waits(Trace *trace, int work, int join_stream) {
+static void add_waits(Perfetto *trace, int work, int join_stream) {
     const Timeline *timeline = trace->timeline;
     const Span *spans = timeline->spans;
     for (int wait = spans[work].after;
@@ -155,7 +155,7 @@ static Label mark_track(const Bar *mark, int thread) {
 
 // Each finding has a track for each thread, and so have the ranges. The critical path's comes
 // first.
-static void add_marks(Trace *trace, const Picture *marks) {
+static void add_marks(Perfetto *trace, const Picture *marks) {
     Ids named = {0};
     for (const Bar *mark = marks->bars; mark < marks->bars + marks->count; mark++) {
         int thread = MAX(0, mark->lane) % MOST_THREADS;
@@ -179,9 +179,9 @@ static void add_marks(Trace *trace, const Picture *marks) {
 
 bool perfetto_write(const Timeline *timeline, const Picture *marks, const char *device_name,
                     Path path, Error *error) {
-    Trace trace = {.events = must_exist(json_array()),
-                   .timeline = timeline,
-                   .layers = NEW(int, timeline->count)};
+    Perfetto trace = {.events = must_exist(json_array()),
+                      .timeline = timeline,
+                      .layers = NEW(int, timeline->count)};
     for (int i = 0; i < timeline->count; i++)
         trace.origin = fmin(trace.origin, timeline->spans[i].start);
     name_tracks(&trace, device_name);

@@ -1,7 +1,7 @@
 // A timeline as trace JSON, for ui.perfetto.dev.
 #pragma once
 
-#include "explain/picture.h"
+#include "explain/picture/picture.h"
 #include "plan/timeline.h"
 
 // `marks` may be NULL.

@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/json.h"
-#include "explain/warnings.h"
+#include "explain/explanation.h"
 #include "recording/recording_file.h"
 #include "results/earlier.h"
 #include "results/gpu_rows.h"

@@ -3,7 +3,7 @@
 // then thrown away.
 #pragma once
 
-#include "explain/edits/edit.h"
+#include "explain/fixes/edit.h"
 
 enum { SEVERAL = -2 };
 

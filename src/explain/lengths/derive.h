@@ -24,3 +24,13 @@ KeptDelays keep_delays(Trace *trace, const Machine *machine);
 
 // Takes out what the tracer added. Gives how many times `costs` that was on the host.
 double remove_tracing(Trace *trace, Machine *machine, const TraceCosts *costs);
+
+// The start or end of a piece of work.
+typedef struct {
+    double time;
+    int op;
+    bool starts;
+} WorkEdge;
+
+// One device's, in order of time. Work of no length is left out. Free the list.
+WorkEdge *work_edges(const Trace *trace, int device, int *count);

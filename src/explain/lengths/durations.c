@@ -2,7 +2,6 @@
 // shared the SMs or an engine, and the model's own arithmetic says how.
 #include "base/alloc.h"
 #include "explain/lengths/derive.h"
-#include "explain/lengths/work_edges.h"
 #include "model/shares.h"
 #include "plan/blocking.h"
 

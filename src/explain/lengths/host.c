@@ -3,28 +3,28 @@
 #include "base/alloc.h"
 #include "base/stats.h"
 
-static int scope_in(Stints stints, int stint) {
-    return stint == NONE ? NONE : stints.at[stint].scope;
+static int scope_in(HostSlices slices, int slice) {
+    return slice == NONE ? NONE : slices.at[slice].scope;
 }
 
 // A profile shows a thread that waits for another as staying in one function. Samples show it as
 // blocked, for as long as it is.
-static double woken_at(const Trace *trace, Stints stints, int stint) {
-    if (trace->recorder != BY_STREAMLAB || scope_of(trace, scope_in(stints, stint))->title == NONE)
-        return end_of_stint(stints, stint);
-    for (; scope_of(trace, scope_in(stints, stint))->doing == DOING_BLOCKED; stint++)
-        if (stint + 1 == stints.count)
+static double woken_at(const Trace *trace, HostSlices slices, int slice) {
+    if (trace->recorder != BY_STREAMLAB || scope_of(trace, scope_in(slices, slice))->title == NONE)
+        return end_of_slice(slices, slice);
+    for (; scope_of(trace, scope_in(slices, slice))->doing == DOING_BLOCKED; slice++)
+        if (slice + 1 == slices.count)
             return INFINITY;
-    return stints.at[stint].start;
+    return slices.at[slice].start;
 }
 
 Piece pieces_of(const Trace *trace, int op) {
     const Op *own = &trace->plan.ops[op];
     Piece piece = {.trace = trace, .op = op, .end = trace->times[op].called};
     piece.at = piece.end - trace->origins[op].gap;
-    piece.stint = stint_at(trace->stints[own->thread], piece.at);
+    piece.slice = slice_at(trace->slices[own->thread], piece.at);
     piece.woken =
-        own->woken_by == NONE ? piece.at : woken_at(trace, trace->stints[own->thread], piece.stint);
+        own->woken_by == NONE ? piece.at : woken_at(trace, trace->slices[own->thread], piece.slice);
     return piece;
 }
 
@@ -41,25 +41,25 @@ bool next_piece(Piece *piece) {
         return false;
     const Trace *trace = piece->trace;
     const Op *op = &trace->plan.ops[piece->op];
-    Stints stints = trace->stints[op->thread];
-    while (end_of_stint(stints, piece->stint) <= piece->at)
-        piece->stint++;
-    int stint = piece->stint;
-    double end = fmin(end_of_stint(stints, stint), piece->end);
-    piece->scope = scope_in(stints, stint);
+    HostSlices slices = trace->slices[op->thread];
+    while (end_of_slice(slices, piece->slice) <= piece->at)
+        piece->slice++;
+    int slice = piece->slice;
+    double end = fmin(end_of_slice(slices, slice), piece->end);
+    piece->scope = scope_in(slices, slice);
     if (piece->at < piece->woken) {
-        stints = trace->stints[trace->plan.ops[op->woken_by].thread];
-        stint = stint_at(stints, piece->at);
-        end = fmin(end, end_of_stint(stints, stint));
-        if (!is_hand_over(trace, piece->scope, scope_in(stints, stint)))
-            piece->scope = scope_in(stints, stint);
+        slices = trace->slices[trace->plan.ops[op->woken_by].thread];
+        slice = slice_at(slices, piece->at);
+        end = fmin(end, end_of_slice(slices, slice));
+        if (!is_hand_over(trace, piece->scope, scope_in(slices, slice)))
+            piece->scope = scope_in(slices, slice);
     }
     const Scope *scope = scope_of(trace, piece->scope);
-    if (stints.master && scope->doing == DOING_BLOCKED && scope->site == NONE) { // awaiting a job
-        stints = trace->stints[stints.master - 1];
-        stint = stint_at(stints, piece->at);
-        end = fmin(end, end_of_stint(stints, stint));
-        piece->scope = scope_in(stints, stint);
+    if (slices.master && scope->doing == DOING_BLOCKED && scope->site == NONE) { // awaiting a job
+        slices = trace->slices[slices.master - 1];
+        slice = slice_at(slices, piece->at);
+        end = fmin(end, end_of_slice(slices, slice));
+        piece->scope = scope_in(slices, slice);
     }
     piece->time = (end - piece->at) * op->recorded.gap / trace->origins[piece->op].gap;
     piece->at = end;

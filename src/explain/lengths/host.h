@@ -13,7 +13,7 @@ typedef struct {
     int op;
     double at, end;
     double woken; // until then, it was waiting for another thread
-    int stint;    // its thread's at that time, or NONE
+    int slice;    // its thread's at that time, or NONE
     int scope;
     double time; // of the piece, with no tracer
 } Piece;

@@ -3,7 +3,6 @@
 // the delay, and no fix is credited with removing it.
 #include "base/alloc.h"
 #include "explain/lengths/derive.h"
-#include "explain/lengths/work_edges.h"
 #include "plan/blocking.h"
 
 // When nothing that the recording shows of its own stream and call held it back any more.
@@ -70,7 +69,7 @@ KeptDelays keep_delays(Trace *trace, const Machine *machine) {
         Edges edges = order_issue(order, i);
         if (!action_is_work(op->action))
             continue;
-        bool is_excused = op->blind || op->unseen;
+        bool is_excused = op->target_unknown || op->unseen;
         double ready = ready_time(trace, i, edges);
         op->held_up = op->action == DO_KERNEL && idle_since[i] - ready > LONGEST_DELAY_US;
         Interval late = {fmax(ready, is_excused ? -INFINITY : idle_since[i]),

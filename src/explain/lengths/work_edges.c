@@ -1,4 +1,4 @@
-#include "explain/lengths/work_edges.h"
+#include "explain/lengths/derive.h"
 
 #include "base/alloc.h"
 
@@ -13,9 +13,9 @@ static int compare_edges(const void *left, const void *right) {
 
 WorkEdge *work_edges(const Trace *trace, int device, int *count) {
     const Plan *plan = &trace->plan;
-    Member user = {.end = trace->members.count > 0 ? 0 : plan->op_count};
-    for (int i = 0; i < trace->members.count && trace->members.at[i].gpu <= device; i++)
-        user = trace->members.at[i];
+    Rank user = {.end = trace->ranks.count > 0 ? 0 : plan->op_count};
+    for (int i = 0; i < trace->ranks.count && trace->ranks.at[i].gpu <= device; i++)
+        user = trace->ranks.at[i];
     WorkEdge *edges = NEW(WorkEdge, 2 * (size_t)(user.end - user.first));
     *count = 0;
     for (int i = user.first; i < user.end; i++) {

@@ -15,7 +15,7 @@ static pid_t process;
 
 static void put_settings(void) {
     record_file_put((Record){.amount = process, .kind = RECORD_PROCESS}, NULL);
-    Rank own;
+    RankInJob own;
     if (rank_from_environment(&own))
         record_file_put(
             (Record){.amount = own.rank, .id = (uint32_t)own.world, .kind = RECORD_RANK}, NULL);

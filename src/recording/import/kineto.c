@@ -370,8 +370,8 @@ static bool take(void *context, JsonList list, const JsonMembers members, Error 
     if (list == IN_DEVICES)
         take_device(reader, members);
     if (list == IN_JOB && *members[RANK])
-        reader->processes.own = (Rank){.rank = bounded(members[RANK], INT32_MAX - 1),
-                                       .world = bounded(members[WORLD], INT32_MAX)};
+        reader->processes.own = (RankInJob){.rank = bounded(members[RANK], INT32_MAX - 1),
+                                            .world = bounded(members[WORLD], INT32_MAX)};
     if (list != IN_EVENTS || *members[PHASE] != 'X')
         return true;
     for (int i = 0; i < COUNT_OF(takers); i++)

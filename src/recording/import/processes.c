@@ -44,7 +44,7 @@ void process_calls_cuda(Processes *processes, int64_t pid) {
     processes->at[processes->current].pid = pid ? pid : NONE;
 }
 
-static void describe(Recording *recording, int number, int64_t pid, Rank place) {
+static void describe(Recording *recording, int number, int64_t pid, RankInJob place) {
     recording_add(recording, (Record){.amount = MAX(0, pid),
                                       .process = (uint16_t)number,
                                       .kind = RECORD_PROCESS,
@@ -88,7 +88,8 @@ bool settle_processes(const Processes *processes, Recording *recording, Error *e
     recording->processes = processes->count;
     for (int i = 0; i < processes->count; i++) {
         const FileProcess *own = &processes->at[i];
-        describe(recording, i, own->pid, (Rank){.rank = own->rank, .world = processes->own.world});
+        describe(recording, i, own->pid,
+                 (RankInJob){.rank = own->rank, .world = processes->own.world});
         recording_add(recording,
                       (Record){.start = own->first < INT64_MAX ? own->first + CLOCK_OFFSET : 0,
                                .owner = (uint32_t)i,

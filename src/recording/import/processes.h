@@ -17,8 +17,8 @@ typedef struct {
     FileProcess *at;
     int count;
     uint16_t current;
-    int changes; // from one to another, where no rank was given
-    Rank own;    // what the file says of itself; its rank may be NONE
+    int changes;   // from one to another, where no rank was given
+    RankInJob own; // what the file says of itself; its rank may be NONE
 } Processes;
 
 Processes no_processes(void);

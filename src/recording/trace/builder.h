@@ -67,7 +67,7 @@ enum { UNKNOWN_THREAD = -1 }; // the owner of a call that stands in for a missin
 void mark_loaders(Recording *recording);
 void keep_ranges(Builder *builder, const char *wanted);
 
-// scopes.c: gives each call's origin, and the trace its scopes and stints. The calls and the ranges
+// scopes.c: gives each call's origin, and the trace its scopes and slices. The calls and the ranges
 // are in the order of their starts.
 Origin *origins_of_calls(Builder *builder, const bool *calls_issue);
 
@@ -105,13 +105,13 @@ void guess_missing_stacks(Trace *trace);
 // lines.c: each operation's site becomes its stack, and it gets that stack's line for a site.
 void find_lines(Trace *trace, Names *names);
 void disown_generated_functions(Trace *trace);
-// members.c: gives a job's ranks, each with GPUs and a stretch of time of its own, one after
+// ranks.c: gives a job's ranks, each with GPUs and a stretch of time of its own, one after
 // another. All that follows then meets one rank at a time.
-Members lay_out_ranks(Recording *recording);
-// Leaves only these members' operations. It takes over the list.
-void keep_members(Trace *trace, bool *is_kept);
-// Moves a member's times.
-void move_member(Trace *trace, int member, double later);
+Ranks lay_out_ranks(Recording *recording);
+// Leaves only these ranks' operations. It takes over the list.
+void keep_ranks(Trace *trace, bool *is_kept);
+// Moves a rank's times.
+void move_rank(Trace *trace, int rank, double later);
 // collectives.c: puts the ranks on one clock, and numbers the collectives that they share.
 void join_ranks(Trace *trace, Recording *recording);
 

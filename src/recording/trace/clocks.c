@@ -23,7 +23,7 @@ typedef struct {
 } Setter;
 
 static Clock *clock_of(const Setter *setter, const Series *series) {
-    return &setter->clocks[setter->trace->members.at[series->member].clock];
+    return &setter->clocks[setter->trace->ranks.at[series->rank].clock];
 }
 
 // With the second series starting `skip` kernels later. Gives how many there are.
@@ -73,8 +73,8 @@ static int find_skip(const Trace *trace, const Series *set, const Series *own) {
 }
 
 // The offset that the recordings' own clocks give.
-static double stated_offset(const Trace *trace, int member) {
-    return trace->members.at[member].began - trace->members.at->began;
+static double stated_offset(const Trace *trace, int rank) {
+    return trace->ranks.at[rank].began - trace->ranks.at->began;
 }
 
 static int fewest_partners(int compared) {
@@ -89,7 +89,7 @@ static int compare_series(const Setter *setter, const Series *set, const Series 
     int count = compare_ends(trace, set, own, 0, found, MOST_COMPARED);
     int agreeing = 0;
     for (int i = 0; i < count; i++)
-        agreeing += fabs(found[i] + base - stated_offset(trace, own->member)) <= CLOCK_SLACK_US;
+        agreeing += fabs(found[i] + base - stated_offset(trace, own->rank)) <= CLOCK_SLACK_US;
     if (agreeing < fewest_partners(count))
         count = compare_ends(trace, set, own, find_skip(trace, set, own), found, MOST_COMPARED);
     for (int i = 0; i < count; i++)
@@ -135,8 +135,8 @@ static bool set_more_clocks(const Setter *setter, const Kinds *kinds, bool needs
     for (int i = 0; i < kinds->count; i++)
         compare_with_set(setter, &kinds->at[i], needs_equal_counts);
     bool has_set = false;
-    for (int i = 0; i < setter->trace->members.count; i++) {
-        Clock *clock = &setter->clocks[setter->trace->members.at[i].clock];
+    for (int i = 0; i < setter->trace->ranks.count; i++) {
+        Clock *clock = &setter->clocks[setter->trace->ranks.at[i].clock];
         if (clock->is_set || clock->count == 0)
             continue;
         double offset =
@@ -150,9 +150,9 @@ static bool set_more_clocks(const Setter *setter, const Kinds *kinds, bool needs
 
 double *find_offsets(const Trace *trace, const Kinds *kinds) {
     Setter setter = {.trace = trace, .clocks = NEW(Clock, UINT16_MAX + 1)};
-    double *offsets = NEW(double, trace->members.count);
-    for (int i = 0; i < trace->members.count; i++) {
-        Clock *clock = &setter.clocks[trace->members.at[i].clock];
+    double *offsets = NEW(double, trace->ranks.count);
+    for (int i = 0; i < trace->ranks.count; i++) {
+        Clock *clock = &setter.clocks[trace->ranks.at[i].clock];
         bool goes_on = !clock->is_set; // no collective links it to those before
         clock->is_set = true;
         while (goes_on)

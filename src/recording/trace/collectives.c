@@ -15,15 +15,15 @@
 
 typedef struct {
     Trace *trace;
-    int *leaders;  // by member: another that it shares a collective with, or itself
+    int *leaders;  // by rank: another that it shares a collective with, or itself
     int *shared;   // its kernels of a kind that another rank has too
     int *overlaps; // and those of them that ran beside their partners
 } Matcher;
 
-static int leader_of(const Matcher *matcher, int member) {
-    while (matcher->leaders[member] != member)
-        member = matcher->leaders[member];
-    return member;
+static int leader_of(const Matcher *matcher, int rank) {
+    while (matcher->leaders[rank] != rank)
+        rank = matcher->leaders[rank];
+    return rank;
 }
 
 static double last_start(const Trace *trace, const int *ops, int count) {
@@ -43,11 +43,11 @@ static void add_collective(Matcher *matcher, const int *ops, int count) {
     double last = last_start(trace, ops, count);
     int number = trace->plan.collective_count++;
     for (int i = 0; i < count; i++) {
-        int member = member_at(trace, ops[i]);
+        int rank = rank_at(trace, ops[i]);
         trace->plan.ops[ops[i]].slot = number;
         trace->plan.ops[ops[i]].leaves_early = ends_before(trace, ops[i], last);
-        matcher->overlaps[member]++;
-        matcher->leaders[leader_of(matcher, member)] = leader_of(matcher, member_at(trace, ops[0]));
+        matcher->overlaps[rank]++;
+        matcher->leaders[leader_of(matcher, rank)] = leader_of(matcher, rank_at(trace, ops[0]));
     }
 }
 
@@ -133,7 +133,7 @@ static int match_within_turns(const Trace *trace, const Kind *kind, Matcher *mat
     for (int turn = 0; turn < kind->at->count; turn++) {
         Series single[MOST_RANKS];
         for (int i = 0; i < kind->count; i++)
-            single[i] = (Series){kind->at[i].member, kind->at[i].ops + turn, 1};
+            single[i] = (Series){kind->at[i].rank, kind->at[i].ops + turn, 1};
         matched += match_by_time(trace, &(Kind){single, kind->count}, matcher);
     }
     return matched;
@@ -153,7 +153,7 @@ static void match_kind(Matcher *matcher, const Kind *kind) {
 
 // The largest set of ranks that meet each other in a fair part of their collectives.
 static bool *find_the_job(const Matcher *matcher) {
-    int count = matcher->trace->members.count;
+    int count = matcher->trace->ranks.count;
     bool *is_kept = NEW(bool, count);
     int sizes[MOST_RANKS] = {0};
     int largest = 0;
@@ -167,72 +167,72 @@ static bool *find_the_job(const Matcher *matcher) {
     return is_kept;
 }
 
-static void note_absences(Members *members, const bool *is_kept, Recording *recording) {
+static void note_absences(Ranks *ranks, const bool *is_kept, Recording *recording) {
     int apart[MOST_RANKS];
     int count = 0;
-    for (int i = 0; i < members->count; i++)
+    for (int i = 0; i < ranks->count; i++)
         if (!is_kept[i])
-            apart[count++] = members->at[i].rank;
+            apart[count++] = ranks->at[i].number;
     if (count > 0)
         recording_note(recording,
                        "%s %s left out, as %s collectives do not meet the others'. %s of "
                        "another group, another run or other steps",
                        ranks_text(apart, count).text, count == 1 ? "is" : "are",
                        count == 1 ? "its" : "their", count == 1 ? "It may be" : "They may be");
-    int world = members->world = MAX(members->world, members->at[members->count - 1].rank + 1);
-    if (members->count < world)
+    int world = ranks->world = MAX(ranks->world, ranks->at[ranks->count - 1].number + 1);
+    if (ranks->count < world)
         recording_note(recording,
                        "%d of the job's %d ranks %s missing, and a wait for one of those counts as "
                        "communication",
-                       world - members->count, world, world - members->count == 1 ? "is" : "are");
+                       world - ranks->count, world, world - ranks->count == 1 ? "is" : "are");
 }
 
 // Only PyTorch's profiler goes by the time of day.
 static void note_distant_clocks(const Trace *trace, const double *offsets, Recording *recording) {
-    const Member *members = trace->members.at;
-    for (int i = 1; i < trace->members.count && trace->recorder == BY_PYTORCH; i++) {
-        double apart = fabs(members[i].began - offsets[i] - members->began + *offsets);
+    const Rank *ranks = trace->ranks.at;
+    for (int i = 1; i < trace->ranks.count && trace->recorder == BY_PYTORCH; i++) {
+        double apart = fabs(ranks[i].began - offsets[i] - ranks->began + *offsets);
         if (apart > FAR_APART_US) {
             recording_note(recording,
                            "the clocks of ranks %d and %d are %s apart, so check that their files "
                            "are from one run",
-                           members->rank, members[i].rank, about_time(apart).text);
+                           ranks->number, ranks[i].number, about_time(apart).text);
             return;
         }
     }
 }
 
 static void match_and_choose(Trace *trace, const Kinds *kinds, Recording *recording) {
-    int count = trace->members.count;
+    int count = trace->ranks.count;
     Matcher matcher = {trace, .leaders = NEW(int, count), .shared = NEW(int, count),
                        .overlaps = NEW(int, count)};
     for (int i = 0; i < count; i++)
         matcher.leaders[i] = i;
     for (const Kind *kind = kinds->at; kind < kinds->at + kinds->count; kind++) {
         for (int i = 0; i < kind->count && kind->count > 1; i++)
-            matcher.shared[kind->at[i].member] += kind->at[i].count;
+            matcher.shared[kind->at[i].rank] += kind->at[i].count;
         if (kind->count > 1)
             match_kind(&matcher, kind);
     }
     bool *is_kept = find_the_job(&matcher);
-    note_absences(&trace->members, is_kept, recording);
-    keep_members(trace, is_kept);
+    note_absences(&trace->ranks, is_kept, recording);
+    keep_ranks(trace, is_kept);
     free(matcher.leaders);
     free(matcher.shared);
     free(matcher.overlaps);
 }
 
 void join_ranks(Trace *trace, Recording *recording) {
-    Members *members = &trace->members;
-    keep_members(trace, memset(NEW(bool, members->count), true, (size_t)members->count));
-    for (int i = 0; i < members->count; i++)
-        move_member(trace, i, -members->at[i].shift);
+    Ranks *ranks = &trace->ranks;
+    keep_ranks(trace, memset(NEW(bool, ranks->count), true, (size_t)ranks->count));
+    for (int i = 0; i < ranks->count; i++)
+        move_rank(trace, i, -ranks->at[i].shift);
     Kinds kinds = kinds_of(trace);
     double *offsets = find_offsets(trace, &kinds);
-    for (int i = 0; i < members->count; i++)
-        move_member(trace, i, offsets[i]);
-    trace->profiled.from -= members->at->shift; // the first rank's calls set it
-    trace->profiled.to -= members->at->shift;
+    for (int i = 0; i < ranks->count; i++)
+        move_rank(trace, i, offsets[i]);
+    trace->profiled.from -= ranks->at->shift; // the first rank's calls set it
+    trace->profiled.to -= ranks->at->shift;
     note_distant_clocks(trace, offsets, recording);
     match_and_choose(trace, &kinds, recording);
     kinds_free(&kinds);

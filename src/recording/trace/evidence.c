@@ -192,7 +192,7 @@ void weigh_evidence(Trace *trace) {
     for (int i = 0; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
         if ((op->action == DO_EVENT_SYNC && op->slot == NONE) ||
-            (op->action == DO_SYNC && op->blind))
+            (op->action == DO_SYNC && op->target_unknown))
             find_target(trace, &review.progress, i);
         weigh_op(&review, i, order_issue(order, i));
     }

@@ -160,7 +160,7 @@ static void hang_calls(Hanger *hanger) {
     free(occasions);
 }
 
-// A master that makes calls has stints, which say more than a sample and stand in for it later.
+// A master that makes calls has slices, which say more than a sample and stand in for it later.
 static void hang_samples(Hanger *hanger, ThreadSamples helper) {
     bool master_calls = helper.master < hanger->trace->plan.thread_count;
     for (Sample *own = helper.at; own < helper.at + helper.count; own++) {

@@ -48,12 +48,12 @@ void meanings_close(Meanings *meanings) {
 typedef struct {
     int outermost[OF_THE_USER + 1]; // in that part, by Authorship; or NONE
     bool is_in_loader, fetches, awaits_workers;
-} Errand;
+} HostWork;
 
-static Errand errand_of(const Meanings *meanings, int stack) {
-    Errand errand = {.outermost = {NONE, NONE, NONE}};
+static HostWork host_work_in(const Meanings *meanings, int stack) {
+    HostWork work = {.outermost = {NONE, NONE, NONE}};
     int so_far[] = {NONE, NONE, NONE};
-    Errand below_user = errand; // for a thread that issues nothing
+    HostWork below_user = work; // for a thread that issues nothing
     bool issues = false;
     for (int at = stack; at != NONE; at = meanings->trace->sites[at].caller - 1) {
         const Site *site = &meanings->trace->sites[at];
@@ -61,30 +61,30 @@ static Errand errand_of(const Meanings *meanings, int stack) {
             memcpy(below_user.outermost, so_far, sizeof so_far);
         so_far[site->authorship] = at;
         if (ids_find(&meanings->issuers, key_of_function(site)) == NONE)
-            memcpy(errand.outermost, so_far, sizeof so_far);
+            memcpy(work.outermost, so_far, sizeof so_far);
         else
             issues = true;
         bool is_loaders = strcmp(site->file, LOADER_FILE) == 0;
-        errand.is_in_loader |= is_loaders;
-        errand.fetches |= strcmp(site->file, FETCHER_FILE) == 0;
-        errand.awaits_workers |=
+        work.is_in_loader |= is_loaders;
+        work.fetches |= strcmp(site->file, FETCHER_FILE) == 0;
+        work.awaits_workers |=
             is_loaders && strcmp(without_class(site->function), "_get_data") == 0;
     }
     if (!issues && so_far[OF_THE_USER] != NONE)
-        memcpy(errand.outermost, below_user.outermost, sizeof so_far);
-    return errand;
+        memcpy(work.outermost, below_user.outermost, sizeof so_far);
+    return work;
 }
 
 // The user's function is known by the line that calls it, where that is the user's too. Only a
 // framework's line that issues work is sure to be dispatch: torch.save also writes a file.
-static void name_work(const Meanings *meanings, int stack, Errand errand, Scope *scope) {
+static void name_work(const Meanings *meanings, int stack, HostWork work, Scope *scope) {
     static const Doing doings[] = {[OF_THE_FRAMEWORK] = DOING_UNKNOWN,
                                    [OF_A_LIBRARY] = DOING_HELPER,
                                    [OF_THE_USER] = DOING_OWN_WORK};
     const Trace *trace = meanings->trace;
     int title = NONE;
     for (int author = OF_THE_USER; author >= 0 && title == NONE; author--)
-        title = errand.outermost[author];
+        title = work.outermost[author];
     const Site *site = &trace->sites[title == NONE ? stack : title];
     if (title != NONE)
         scope->doing = doings[site->authorship];
@@ -106,7 +106,7 @@ Scope meaning_of(const Meanings *meanings, int stack, SampledState state) {
         [STATE_FILE] = "file or socket", [STATE_PROCESS] = "child process",
         [STATE_SYSTEM] = "the system"};
     Scope scope = *scope_of(meanings->trace, NONE);
-    Errand errand = errand_of(meanings, stack);
+    HostWork work = host_work_in(meanings, stack);
     if (stack != NONE) {
         scope.site = meanings->trace->lines[stack].own;
         scope.call_path = meanings->trace->lines[stack].call_path;
@@ -116,16 +116,16 @@ Scope meaning_of(const Meanings *meanings, int stack, SampledState state) {
          at = meanings->trace->sites[at].caller - 1)
         if (meanings->trace->sites[at].range)
             scope.name = scope.range = names_add(meanings->names, meanings->trace->sites[at].range);
-    if (errand.is_in_loader)
+    if (work.is_in_loader)
         scope.name = scope.range = names_add(meanings->names, DATA_LOADER);
-    scope.takes_batch = errand.is_in_loader && !errand.fetches;
+    scope.takes_batch = work.is_in_loader && !work.fetches;
     if (titles[state]) {
         scope.doing = state == STATE_COLLECTING ? DOING_OWN_WORK : DOING_BLOCKED;
         bool awaits_workers =
-            errand.awaits_workers && state != STATE_COLLECTING && state != STATE_GIL;
+            work.awaits_workers && state != STATE_COLLECTING && state != STATE_GIL;
         scope.title = names_add(meanings->names, awaits_workers ? LOADERS_WORKERS : titles[state]);
     } else if (stack != NONE) {
-        name_work(meanings, stack, errand, &scope);
+        name_work(meanings, stack, work, &scope);
     }
     return scope;
 }

@@ -152,7 +152,7 @@ static void wait_for_all_that_ended(Trace *trace, const Lane *lanes, int index, 
     if (op->node && op->dependencies == NONE &&
         own->count > 0) // which keeps its place in the stream
         plan_add_dependency(plan, index, own->work[own->count - 1]);
-    op->blind = true;
+    op->target_unknown = true;
     int end = MIN(plan->stream_count, op->stream + 4 * MOST_STREAMS_LOOKED_AT);
     for (int stream = MAX(0, op->stream - 4 * MOST_STREAMS_LOOKED_AT), found = 0;
          stream < end && found < MOST_STREAMS_LOOKED_AT; stream++) {
@@ -173,7 +173,7 @@ void infer_waits(Trace *trace) {
         const Op *op = &plan->ops[i];
         Lane *lane = &lanes[op->stream];
         int *in_process = &anywhere[stream_of(plan, op)->process];
-        if (op->blind && (op->action == DO_WAIT || op->action == DO_CALL))
+        if (op->target_unknown && (op->action == DO_WAIT || op->action == DO_CALL))
             *(op->action == DO_WAIT ? &lane->blind_wait : in_process) = i;
         if (!action_is_work(op->action))
             continue;

@@ -32,8 +32,8 @@ void find_helpers(const Trace *trace, Samples *samples);
 // Puts a helper's stacks beneath the stack at which its master waits for it. While a helper waits
 // for a master that makes no calls, it takes over the master's samples.
 void hang_helpers(Trace *trace, Samples *samples);
-// sampled_stints.c
-void add_sampled_stints(Trace *trace, const Samples *samples, Names *names);
+// sampled_slices.c
+void add_sampled_slices(Trace *trace, const Samples *samples, Names *names);
 
 // meanings.c: a sample as a Scope, which has no range but what its stack shows.
 typedef struct Meanings Meanings;

@@ -19,7 +19,7 @@ typedef struct {
     Level *levels;
     int depth, most;
     int operators, frames; // entered since its last call
-    Stints stints;
+    HostSlices slices;
 } Thread;
 
 // What a site's function is, once it has been looked at.
@@ -52,11 +52,11 @@ const char *operator_name(const char *range) {
     return lead ? strchr(lead, ' ') + 1 : range;
 }
 
-int stint_at(Stints stints, double time) {
+int slice_at(HostSlices slices, double time) {
     int after = 0;
-    for (int end = stints.count; after < end;) {
+    for (int end = slices.count; after < end;) {
         int middle = (after + end) / 2;
-        if (stints.at[middle].start <= time)
+        if (slices.at[middle].start <= time)
             after = middle + 1;
         else
             end = middle;
@@ -64,8 +64,8 @@ int stint_at(Stints stints, double time) {
     return after - 1;
 }
 
-double end_of_stint(Stints stints, int stint) {
-    return stint + 1 < stints.count ? stints.at[stint + 1].start : INFINITY;
+double end_of_slice(HostSlices slices, int slice) {
+    return slice + 1 < slices.count ? slices.at[slice + 1].start : INFINITY;
 }
 
 // NULL for one that makes no CUDA call.
@@ -78,18 +78,19 @@ static int innermost(const Thread *thread) {
     return thread->depth > 0 ? thread->levels[thread->depth - 1].scope : NONE;
 }
 
-static void begin_stint(const Walk *walk, Thread *thread, int64_t time) {
-    Stints *stints = &thread->stints;
-    Stint last = stints->count > 0 ? stints->at[stints->count - 1] : (Stint){-INFINITY, NONE};
-    Stint next = {.start = fmax(last.start, time_of(walk->builder, time)),
-                  .scope = innermost(thread)};
+static void begin_slice(const Walk *walk, Thread *thread, int64_t time) {
+    HostSlices *slices = &thread->slices;
+    HostSlice last =
+        slices->count > 0 ? slices->at[slices->count - 1] : (HostSlice){-INFINITY, NONE};
+    HostSlice next = {.start = fmax(last.start, time_of(walk->builder, time)),
+                      .scope = innermost(thread)};
     if (next.scope != last.scope)
-        PUSH(stints->at, stints->count, next);
+        PUSH(slices->at, slices->count, next);
 }
 
 static void leave_until(const Walk *walk, Thread *thread, int64_t time) {
     while (thread->depth > 0 && thread->levels[thread->depth - 1].end <= time)
-        begin_stint(walk, thread, thread->levels[--thread->depth].end);
+        begin_slice(walk, thread, thread->levels[--thread->depth].end);
 }
 
 static int site_in(const Walk *walk, const Record *record) {
@@ -281,7 +282,7 @@ static void enter(Walk *walk, const Record *range, bool issues) {
     if (thread->depth == thread->most)
         PUSH(thread->levels, thread->most, level);
     thread->levels[thread->depth++] = level;
-    begin_stint(walk, thread, range->start);
+    begin_slice(walk, thread, range->start);
 }
 
 static Origin origin_of(const Walk *walk, const Record *call) {
@@ -367,10 +368,10 @@ Origin *origins_of_calls(Builder *builder, const bool *calls_issue) {
         if (i < recording->calls.count)
             origins[i] = origin_of(&walk, &recording->calls.at[i]);
     }
-    builder->trace.stints = NEW(Stints, builder->threads.count);
+    builder->trace.slices = NEW(HostSlices, builder->threads.count);
     for (int i = 0; i < builder->threads.count; i++) {
         leave_until(&walk, &walk.threads[i], INT64_MAX);
-        builder->trace.stints[i] = walk.threads[i].stints;
+        builder->trace.slices[i] = walk.threads[i].slices;
         free(walk.threads[i].levels);
     }
     free(walk.threads);

@@ -45,18 +45,18 @@ typedef struct {
 typedef struct {
     double start;
     int scope; // or NONE
-} Stint;
+} HostSlice;
 
 typedef struct {
-    Stint *at;
+    HostSlice *at;
     int count;
     int master; // one more than the thread whose jobs this one sleeps between, or 0
-} Stints;
+} HostSlices;
 
 // The last that starts by this time, or NONE.
-int stint_at(Stints stints, double time);
+int slice_at(HostSlices slices, double time);
 // The last one never ends.
-double end_of_stint(Stints stints, int stint);
+double end_of_slice(HostSlices slices, int slice);
 
 // Without what PyTorch puts before the name of each backward operator.
 const char *operator_name(const char *range);

@@ -21,21 +21,21 @@ static uint64_t key_of(const Task *task, int rank, int step) {
     return key_of_bytes(parts, sizeof parts);
 }
 
-static void add_member(const Trace *trace, int member, Ids *keys, Kinds *kinds) {
-    const Member *own = &trace->members.at[member];
-    Trace part = trace_of_member(trace, member);
+static void add_rank(const Trace *trace, int rank, Ids *keys, Kinds *kinds) {
+    const Rank *own = &trace->ranks.at[rank];
+    Trace part = trace_of_rank(trace, rank);
     const Range *step = NULL;
     for (int i = own->first, next = 0; i < own->end; i++) {
         const Op *op = &trace->plan.ops[i];
         if (op->action != DO_KERNEL || !op_communicates(&trace->plan, op))
             continue;
-        int index = ids_add(keys, key_of(&trace->plan.tasks[op->task], own->rank,
+        int index = ids_add(keys, key_of(&trace->plan.tasks[op->task], own->number,
                                          step_at(&part, trace->times[i].called, &next, &step)));
         if (index == kinds->count)
             PUSH(kinds->at, kinds->count, (Kind){0});
         Kind *kind = &kinds->at[index];
-        if (kind->count == 0 || kind->at[kind->count - 1].member != member)
-            PUSH(kind->at, kind->count, (Series){.member = member});
+        if (kind->count == 0 || kind->at[kind->count - 1].rank != rank)
+            PUSH(kind->at, kind->count, (Series){.rank = rank});
         Series *series = &kind->at[kind->count - 1];
         PUSH(series->ops, series->count, i);
     }
@@ -45,8 +45,8 @@ static void add_member(const Trace *trace, int member, Ids *keys, Kinds *kinds) 
 Kinds kinds_of(const Trace *trace) {
     Kinds kinds = {.at = grow(NULL, 0, sizeof(Kind))};
     Ids keys = {0};
-    for (int member = 0; member < trace->members.count; member++)
-        add_member(trace, member, &keys, &kinds);
+    for (int rank = 0; rank < trace->ranks.count; rank++)
+        add_rank(trace, rank, &keys, &kinds);
     ids_free(&keys);
     return kinds;
 }

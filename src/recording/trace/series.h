@@ -5,7 +5,7 @@
 #include "recording/trace/trace.h"
 
 typedef struct {
-    int member;
+    int rank;
     int *ops; // in order
     int count;
 } Series;
@@ -23,6 +23,6 @@ typedef struct {
 Kinds kinds_of(const Trace *trace);
 void kinds_free(Kinds *kinds);
 
-// clocks.c: by member, how much to add to its times so that its collectives end with the others'.
+// clocks.c: by rank, how much to add to its times so that its collectives end with the others'.
 // Free the list.
 double *find_offsets(const Trace *trace, const Kinds *kinds);

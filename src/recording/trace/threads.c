@@ -23,7 +23,7 @@ static uint64_t pair_of(const Op *a, const Op *b) {
 // It issues nothing and waits for nothing, but asks.
 static bool is_idle_call(const Trace *trace, const Op *op) {
     const Task *task = &trace->plan.tasks[op->task];
-    return task->action == DO_QUERY || (op->action == DO_CALL && !op->blind);
+    return task->action == DO_QUERY || (op->action == DO_CALL && !op->target_unknown);
 }
 
 static Turns count_turns(const Trace *trace) {

@@ -53,8 +53,9 @@ static void add_queued(Builder *builder, const Call *call, const Record *work, b
         op.action = event->timed ? DO_EVENT : DO_RECORD;
     } else if (op.action == DO_WAIT) {
         op.slot = event_for(builder, work)->slot;
-        op.blind = op.slot == NONE && (builder->trace.lacks.events || builder->trace.lacks.start);
-        builder->trace.lacks.waits |= op.blind;
+        op.target_unknown =
+            op.slot == NONE && (builder->trace.lacks.events || builder->trace.lacks.start);
+        builder->trace.lacks.waits |= op.target_unknown;
     }
     uint32_t apart = 0;
     for (const Record *fact = call->work;
@@ -119,12 +120,13 @@ static void add_host_call(Builder *builder, const Call *call, Action action) {
     Op op = blank_op(action, default_stream_for(builder, last->process, last->device));
     Mark mark = action == DO_BUILD_GRAPH ? MARKS_NOTHING : mark_of(builder, call);
     bool has_target = call->work && take_targets(builder, call, &op);
-    op.blind = !has_target && (action == DO_SYNC || mark == ASKS_A_STREAM);
-    op.stream = op.blind || mark == QUEUES_HOST_FUNCTION ? last_used : op.stream;
-    if (action == DO_QUERY && (has_target || op.blind) && goes_on_polling(builder, call, op))
+    op.target_unknown = !has_target && (action == DO_SYNC || mark == ASKS_A_STREAM);
+    op.stream = op.target_unknown || mark == QUEUES_HOST_FUNCTION ? last_used : op.stream;
+    if (action == DO_QUERY && (has_target || op.target_unknown) &&
+        goes_on_polling(builder, call, op))
         return;
     op.lost = (mark == LAUNCHES_KERNEL || mark == LAUNCHES_GRAPH) && builder->captures == 0;
-    op.blind |= mark == WAITS_IN_STREAM;
+    op.target_unknown |= mark == WAITS_IN_STREAM;
     builder->trace.lacks.waits |= mark == WAITS_IN_STREAM;
     op.loads = action == DO_LOAD && call->returned - call->called >
                                         (mark == LOADS_A_MODULE ? SLOW_CALL_US : LOADING_CALL_US);
@@ -216,7 +218,7 @@ static void add_calls(Builder *builder, const char *wanted) {
 }
 
 Trace trace_of(Recording *recording, const char *wanted) {
-    Members members = lay_out_ranks(recording);
+    Ranks ranks = lay_out_ranks(recording);
     add_missing_calls(recording);
     mark_loaders(recording);
     recording_sort(recording);
@@ -245,11 +247,11 @@ Trace trace_of(Recording *recording, const char *wanted) {
         hang_helpers(&builder.trace, &samples);
         find_lines(&builder.trace, &recording->names);
         spread_what_was_seen(&builder.trace);
-        add_sampled_stints(&builder.trace, &samples, &recording->names);
+        add_sampled_slices(&builder.trace, &samples, &recording->names);
     }
     samples_close(&samples);
-    builder.trace.members = members;
-    if (members.count > 0)
+    builder.trace.ranks = ranks;
+    if (ranks.count > 0)
         join_ranks(&builder.trace, recording);
     return builder.trace;
 }

@@ -13,8 +13,8 @@ void trace_part_free(Trace *part) {
 
 void trace_free(Trace *trace) {
     for (int thread = 0; thread < trace->plan.thread_count; thread++)
-        free(trace->stints[thread].at);
-    free(trace->stints);
+        free(trace->slices[thread].at);
+    free(trace->slices);
     free(trace->scopes);
     free(trace->call_paths);
     ids_free(&trace->call_path_ids);
@@ -25,7 +25,7 @@ void trace_free(Trace *trace) {
     free(trace->sites);
     free(trace->lines);
     free(trace->pids);
-    free(trace->members.at);
+    free(trace->ranks.at);
     free(trace->alone_before);
     *trace = (Trace){0};
 }
@@ -61,23 +61,23 @@ static void copy_kept(Trace *to, const Trace *from, const int *kept, int count) 
 void trace_keep(Trace *trace, const int *kept, int count) {
     if (count < trace->plan.op_count)
         copy_kept(trace, trace, kept, count);
-    Members members = trace->members;
-    for (int member = 0, op = 0; member < members.count; member++) {
-        members.at[member].first = op;
+    Ranks ranks = trace->ranks;
+    for (int rank = 0, op = 0; rank < ranks.count; rank++) {
+        ranks.at[rank].first = op;
         while (op < count &&
-               stream_of(&trace->plan, &trace->plan.ops[op])->process == members.at[member].process)
+               stream_of(&trace->plan, &trace->plan.ops[op])->process == ranks.at[rank].process)
             op++;
-        members.at[member].end = op;
+        ranks.at[rank].end = op;
     }
 }
 
-Trace trace_of_member(const Trace *trace, int member) {
-    const Member *own = &trace->members.at[member];
+Trace trace_of_rank(const Trace *trace, int rank) {
+    const Rank *own = &trace->ranks.at[rank];
     Trace part = *trace;
     part.plan = plan_slice(&trace->plan, own->first, own->end);
     part.times += own->first;
     part.origins += own->first;
-    part.members = (Members){0};
+    part.ranks = (Ranks){0};
     int first = 0;
     while (first < trace->range_count && trace->ranges[first].process != own->process)
         first++;
@@ -89,11 +89,11 @@ Trace trace_of_member(const Trace *trace, int member) {
     return part;
 }
 
-int member_at(const Trace *trace, int op) {
+int rank_at(const Trace *trace, int op) {
     int first = 0;
-    for (int last = trace->members.count - 1; first < last;) {
+    for (int last = trace->ranks.count - 1; first < last;) {
         int middle = (first + last) / 2;
-        if (trace->members.at[middle].end <= op)
+        if (trace->ranks.at[middle].end <= op)
             first = middle + 1;
         else
             last = middle;

@@ -59,21 +59,22 @@ typedef struct {
 
 // One rank of a job. Its operations are contiguous, and so are its ranges.
 typedef struct {
-    int rank, process;
+    int number; // as the job counts its ranks, of which some may be missing here
+    int process;
     int gpu;        // the first of those that it has to itself in the plan
     int first, end; // its operations
     int source;     // where the rank is only our own number, the name of its file; or NONE
     int clock;      // ranks from one file or machine share one
     double shift;   // while the trace is built: how much later than its own its times are
     double began;   // when its recording did, by its own clock
-} Member;
+} Rank;
 
 // In the order of their ranks. There are none unless several processes run collectives.
 typedef struct {
-    Member *at;
+    Rank *at;
     int count;
     int world; // how many ranks the job has, as far as that is known
-} Members;
+} Ranks;
 
 typedef struct {
     Plan plan;
@@ -89,10 +90,10 @@ typedef struct {
     Scope *scopes;
     CallPath *call_paths;
     Ids call_path_ids;
-    Stints *stints; // by thread
+    HostSlices *slices; // by thread
     int page_fault_count, range_count, run_count, site_count, scope_count;
     int *pids; // by process; its own number where the recording has none
-    Members members;
+    Ranks ranks;
     Framework framework;
     Recorder recorder;
     Lacks lacks;
@@ -121,7 +122,7 @@ int call_path_to_name(Trace *trace, int caller, int name);
 // An operation's, or NONE.
 int call_path_of(const Trace *trace, int op);
 
-// For NONE, one whose members are all NONE.
+// For NONE, one whose fields are all NONE.
 const Scope *scope_of(const Trace *trace, int scope);
 
 // The line of a library's, below the user's own, that made an operation's call; or NONE.
@@ -138,9 +139,9 @@ void trace_keep(Trace *trace, const int *kept, int count);
 Trace trace_part(const Trace *trace, const int *kept, int count);
 void trace_part_free(Trace *part);
 // One rank's operations, as a trace that is no job. Free only its plan, as it borrows the rest.
-Trace trace_of_member(const Trace *trace, int member);
+Trace trace_of_rank(const Trace *trace, int rank);
 // The one that an operation belongs to.
-int member_at(const Trace *trace, int op);
+int rank_at(const Trace *trace, int op);
 
 // "ProfilerStep#12" and "step 7" each have a stem, which is the name without its number.
 size_t stem_length(const char *name);

@@ -1,7 +1,7 @@
 // The account's stacks as a tree, which the table and the flame graph both show.
 #pragma once
 
-#include "explain/account.h"
+#include "explain/account/account.h"
 
 // A frame, or at the end of a stack a place. The first node is the whole window.
 typedef struct {

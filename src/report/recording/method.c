@@ -2,7 +2,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "explain/warnings.h"
+#include "explain/explanation.h"
 #include "report/prose.h"
 #include "report/recording/recording.h"
 

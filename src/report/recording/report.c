@@ -1,4 +1,4 @@
-#include "explain/warnings.h"
+#include "explain/explanation.h"
 #include "report/graph.h"
 #include "report/recording/recording.h"
 #include "results/gpu_rows.h"

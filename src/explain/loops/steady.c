@@ -1,0 +1,339 @@
+#include "explain/loops/steady.h"
+
+#include "base/alloc.h"
+#include "explain/loops/turns.h"
+#include "plan/blocking.h"
+
+#define SLOWED 0.1             // what early turns take more than the later ones
+#define TO_BLAME 0.25          // the part of that which setting up must account for
+#define LEAST_STEADY 0.25      // of a loop's turns: what goes on for longer is part of the loop
+#define WORTH_LISTING 0.05     // of the longest loop
+#define LEAST_WINDOW (1.0 / 3) // of the time after start-up; less is a model's layers or the like
+#define REAL_START_UP 0.1      // loading's share of the time before the first loop
+#define MOSTLY_LOADING 0.5     // likewise under a framework, where there is no loop
+#define SLIGHT_WORK 0.01       // of all the work's time
+#define LONG_PAUSE 0.05        // of the time from the first work to the last
+enum { FEW_BUFFERS = 16 };     // so many copies in a row are a kernel's arguments, and no loop
+enum { FEW_KERNELS = 8 }; // a tuner's candidate, and what flushes caches and checks its results
+
+Interval work_within(const Trace *trace, Interval bounds) {
+    Interval work = {INFINITY, -INFINITY};
+    for (int i = 0; i < trace->plan.op_count; i++) {
+        const OpTimes *times = &trace->times[i];
+        if (action_is_work(trace->plan.ops[i].action) && times->end > bounds.from &&
+            times->start <= bounds.to)
+            work = interval_around(
+                work, (Interval){times->called >= bounds.from ? times->called : times->start,
+                                 times->end});
+    }
+    return interval_within(work, bounds);
+}
+
+typedef bool OpTest(const Op *op);
+
+static bool loads(const Op *op) {
+    return op->loads;
+}
+
+static bool allocates(const Op *op) {
+    return op->action == DO_MALLOC;
+}
+
+// The calls of one kind that set things up, each with the time before it, in which its code may
+// have been compiled or its data read.
+typedef struct {
+    OpTest *test;
+    Interval *at;
+    int count;
+} SetUp;
+
+static SetUp set_up_of(const Trace *trace, OpTest *test) {
+    SetUp set_up = {.test = test, .at = NEW(Interval, 1)};
+    double *busy_since = NEW(double, trace->plan.thread_count);
+    for (int i = 0; i < trace->plan.op_count; i++) {
+        const Op *op = &trace->plan.ops[i];
+        double *since = &busy_since[op->thread];
+        if (op->woken_by != NONE)
+            *since = trace->times[op->woken_by].returned;
+        if (test(op))
+            PUSH(set_up.at, set_up.count, ((Interval){*since, trace->times[i].returned}));
+        // A library asks about the device many times on its way to a load.
+        if (test(op) || op_is_queued(op) || action_only_waits(op->action))
+            *since = trace->times[i].returned;
+    }
+    free(busy_since);
+    set_up.count = intervals_merge(set_up.at, set_up.count, 0);
+    return set_up;
+}
+
+static double time_between(SetUp set_up, double from, double to) {
+    return intervals_within(set_up.at, set_up.count, (Interval){from, to});
+}
+
+static bool pass_has(const Passes *passes, int pass, const Plan *plan, OpTest *test) {
+    for (int op = passes->starts[pass]; op < passes->starts[pass + 1]; op++)
+        if (test(&plan->ops[op]))
+            return true;
+    return false;
+}
+
+// Drops the turns for which setting up goes on, if it slows them. Now and then a later turn meets a
+// new shape, so most of the early ones must have such a call.
+static void drop_slowed_turns(Passes *passes, const Plan *plan, SetUp set_up) {
+    int early = 0;
+    for (int pass = 0, setting_up = 0; pass < passes->count; pass++)
+        if (pass_has(passes, pass, plan, set_up.test) && 2 * ++setting_up > pass)
+            early = pass + 1;
+    int steady = passes->count - early;
+    if (early == 0 || steady < LEAST_STEADY * passes->count)
+        return;
+    const double *bounds = passes->bounds;
+    double usual = early * (bounds[passes->count] - bounds[early]) / steady;
+    double excess = bounds[early] - bounds[0] - usual;
+    bool is_to_blame = time_between(set_up, bounds[0], bounds[early]) >= TO_BLAME * excess;
+    if (excess > SLOWED * usual && (is_to_blame || (early == 1 && excess > usual)))
+        passes_drop_first(passes, early);
+}
+
+typedef struct {
+    Passes passes;
+    Interval time;
+    double begun;           // with its first turn, even if that was dropped
+    int turns;              // likewise
+    int kernels;            // with different names
+    bool tries_new_kernels; // in most of its turns
+    bool warms_up;          // for a later run of the same loop
+    bool only_carries;      // data to or from kernels that run outside it
+} Candidate;
+
+static int count_kernels(const Launches *launches, Stretch stretch) {
+    bool *seen = NEW(bool, launches->kind_counts[BY_NAME]);
+    int count = 0;
+    for (int i = stretch.first; i < stretch.end; i++) {
+        const Op *op = &launches->trace->plan.ops[launches->ops[i]];
+        bool *is_seen = &seen[launches->kinds[BY_NAME][i]];
+        if (!*is_seen && (op->node || op->action == DO_KERNEL))
+            count += op->node ? FEW_KERNELS + 1 : 1; // it stands for all its nodes
+        *is_seen = true;
+    }
+    free(seen);
+    return count;
+}
+
+// As a tuner does. Its candidates may all have one name, but they differ in shape.
+static bool keeps_trying_new_kernels(const Passes *passes, const Plan *plan) {
+    bool *is_known = NEW(bool, plan->task_count);
+    int trying = 0;
+    for (int pass = 0; pass < passes->count; pass++) {
+        bool has_new = false;
+        for (int i = passes->starts[pass]; i < passes->starts[pass + 1]; i++) {
+            has_new |= plan->ops[i].action == DO_KERNEL && !is_known[plan->ops[i].task];
+            is_known[plan->ops[i].task] = true;
+        }
+        trying += has_new && pass_has(passes, pass, plan, loads);
+    }
+    free(is_known);
+    return 2 * trying > passes->count;
+}
+
+static Candidate *find_candidates(const Trace *trace, SetUp loading, int *count) {
+    SetUp allocating = set_up_of(trace, allocates);
+    Launches launches = launches_of(trace);
+    Loops loops = find_loops(&launches);
+    Candidate *candidates = NEW(Candidate, loops.count);
+    for (*count = 0; *count < loops.count; ++*count) {
+        Passes passes = passes_of(&launches, &loops.at[*count]);
+        double begun = passes.bounds[0];
+        drop_slowed_turns(&passes, &trace->plan, loading);
+        drop_slowed_turns(&passes, &trace->plan, allocating);
+        int kernels = count_kernels(&launches, stretch_of(&loops.at[*count]));
+        candidates[*count] =
+            (Candidate){.passes = passes,
+                        .time = time_of_passes(&passes),
+                        .begun = begun,
+                        .turns = loops.at[*count].count,
+                        .tries_new_kernels = keeps_trying_new_kernels(&passes, &trace->plan),
+                        .kernels = kernels};
+    }
+    bool has_kernels = count_kernels(&launches, (Stretch){0, launches.count}) > 0;
+    for (int i = 0; i < *count; i++)
+        candidates[i].only_carries = has_kernels && candidates[i].kernels == 0 &&
+                                     candidates[i].passes.count <= FEW_BUFFERS &&
+                                     !candidates[i].passes.are_steps;
+    loops_free(&loops);
+    launches_free(&launches);
+    free(allocating.at);
+    return candidates;
+}
+
+static bool start_at_one_line(const Trace *trace, const Passes *a, const Passes *b) {
+    return a->site && b->site && trace->sites[a->site - 1].line == trace->sites[b->site - 1].line &&
+           trace->sites[a->site - 1].file == trace->sites[b->site - 1].file;
+}
+
+// Whether nearly all of the first's operations have a twin in the second, shape and all.
+static bool do_the_same_work(const Plan *plan, const Passes *a, const Passes *b) {
+    bool *is_in_b = NEW(bool, plan->task_count);
+    for (int op = b->starts[0]; op < b->starts[b->count]; op++)
+        is_in_b[plan->ops[op].task] = true;
+    int work = 0;
+    int twins = 0;
+    for (int op = a->starts[0]; op < a->starts[a->count]; op++) {
+        work += action_is_work(plan->ops[op].action);
+        twins += action_is_work(plan->ops[op].action) && is_in_b[plan->ops[op].task];
+    }
+    free(is_in_b);
+    return twins >= ALIKE * work;
+}
+
+// A program often runs its loop twice, to time only the second run. The first is a warm-up if it
+// does the same work more slowly, for no more turns.
+static void find_warm_ups(const Trace *trace, Candidate *loops, int count) {
+    for (Candidate *loop = loops; loop < loops + count; loop++) {
+        const Candidate *later = loop + 1;
+        while (later < loops + count && !start_at_one_line(trace, &loop->passes, &later->passes))
+            later++;
+        loop->warms_up = later < loops + count && loop->turns <= later->turns &&
+                         (loop->time.to - loop->begun) / loop->turns >
+                             (1 + SLOWED) * interval_length(later->time) / later->passes.count &&
+                         do_the_same_work(&trace->plan, &loop->passes, &later->passes);
+    }
+}
+
+// Besides warming up, that is trying new kernels or uploading the data. Under a framework it is
+// also a loop of a few kernels before one of many, which makes a model layer by layer or times a
+// kernel.
+static bool only_prepares(const Candidate *loop, const Candidate *end, Framework framework) {
+    for (const Candidate *later = loop + 1; later < end; later++)
+        if (loop->tries_new_kernels || (loop->kernels == 0 && later->kernels > 0) ||
+            (framework != PLAIN_CUDA && loop->kernels <= FEW_KERNELS &&
+             later->kernels > 2 * FEW_KERNELS))
+            return true;
+    return loop->warms_up;
+}
+
+// Adds the loops and the turns that are start-up. A plain program's uploads are its work.
+static void add_preparing(SetUp *loading, const Candidate *loops, int count, Framework framework) {
+    for (const Candidate *loop = loops; loop < loops + count; loop++) {
+        bool prepares = only_prepares(loop, loops + count, framework) &&
+                        (loop->kernels > 0 || framework != PLAIN_CUDA);
+        Interval time = {loop->begun, prepares ? loop->time.to : loop->time.from};
+        if (interval_length(time) > 0)
+            PUSH(loading->at, loading->count, time);
+    }
+    loading->count = intervals_merge(loading->at, loading->count, 0);
+}
+
+// Takes over the candidates' passes.
+static void keep_real_loops(SteadyLoops *steady, Candidate *candidates, int count,
+                            Framework framework) {
+    const Candidate *end = candidates + count;
+    double longest = 0;
+    for (const Candidate *loop = candidates; loop < end; loop++)
+        if (!only_prepares(loop, end, framework) && !loop->only_carries)
+            longest = fmax(longest, interval_length(loop->time));
+    for (Candidate *loop = candidates; loop < end; loop++) {
+        double length = interval_length(loop->time);
+        if (length <= WORTH_LISTING * longest || loop->only_carries ||
+            only_prepares(loop, end, framework)) {
+            passes_free(&loop->passes);
+            continue;
+        }
+        if (length == longest)
+            steady->longest = steady->loop_count;
+        PUSH(steady->loops, steady->loop_count, loop->passes);
+    }
+}
+
+// The end of the last load before `until` by which loading has had this share of the time.
+static double end_of_loading(SetUp loading, double first_work, double until, double least_share) {
+    double loaded = first_work;
+    for (const Interval *load = loading.at; load < loading.at + loading.count && load->from < until;
+         load++) {
+        double end = fmin(load->to, until);
+        if (time_between(loading, first_work, end) >= least_share * (end - first_work))
+            loaded = fmax(loaded, end);
+    }
+    return loaded;
+}
+
+// Gives up the loops if they hold too little of what follows start-up.
+static void weigh_loops(SteadyLoops *steady, const Trace *trace, SetUp loading) {
+    // A framework builds its model before it has loaded its last kernel. In a plain program that
+    // loads next to nothing, what comes before the loop is as much its work as the loop is.
+    double begun = end_of_loading(loading, steady->main.from, steady->loops->bounds[0],
+                                  trace->framework == PLAIN_CUDA ? REAL_START_UP : 0);
+    double in_loops = 0;
+    double outside = 0;
+    double since = begun;
+    for (int i = 0; i <= steady->loop_count; i++) {
+        Interval loop = i < steady->loop_count ? time_of_passes(&steady->loops[i])
+                                               : (Interval){steady->main.to, steady->main.to};
+        in_loops += interval_length(loop);
+        outside +=
+            interval_length((Interval){since, loop.from}) - time_between(loading, since, loop.from);
+        since = loop.to;
+    }
+    Interval longest = time_of_passes(&steady->loops[steady->longest]);
+    if (steady->loops->are_steps ||
+        (in_loops >= outside && interval_length(longest) >= LEAST_WINDOW * (in_loops + outside))) {
+        steady->main = longest;
+        return;
+    }
+    steady_loops_free(steady);
+    *steady =
+        (SteadyLoops){.longest = NONE, .main = work_within(trace, (Interval){begun, INFINITY})};
+}
+
+// Next to no work, such as a memset, does not end the set-up if a long pause follows it.
+static Interval time_of_work(const Trace *trace) {
+    const Plan *plan = &trace->plan;
+    Interval all = work_within(trace, (Interval){-INFINITY, INFINITY});
+    double slight = 0;
+    for (int i = 0; i < plan->op_count; i++)
+        if (action_is_work(plan->ops[i].action))
+            slight += SLIGHT_WORK * (trace->times[i].end - trace->times[i].start);
+    double ended = all.from;
+    double long_pause = LONG_PAUSE * interval_length(all);
+    for (int i = 0; i < plan->op_count && slight > 0; i++) {
+        const OpTimes *times = &trace->times[i];
+        if (!action_is_work(plan->ops[i].action))
+            continue;
+        if (times->called - ended > long_pause)
+            all.from = times->called;
+        ended = fmax(ended, times->end);
+        slight -= times->end - times->start;
+    }
+    return all;
+}
+
+static double last_launch(const Trace *trace) {
+    int op = trace->plan.op_count - 1;
+    while (op > 0 && !action_is_work(trace->plan.ops[op].action))
+        op--;
+    return op < 0 ? 0 : trace->times[op].called;
+}
+
+SteadyLoops steady_loops_of(const Trace *trace) {
+    SteadyLoops steady = {.longest = NONE, .main = time_of_work(trace)};
+    SetUp loading = set_up_of(trace, loads);
+    int count = 0;
+    Candidate *candidates = find_candidates(trace, loading, &count);
+    find_warm_ups(trace, candidates, count);
+    add_preparing(&loading, candidates, count, trace->framework);
+    keep_real_loops(&steady, candidates, count, trace->framework);
+    if (steady.loop_count > 0)
+        weigh_loops(&steady, trace, loading);
+    else if (trace->framework != PLAIN_CUDA)
+        steady.main.from =
+            end_of_loading(loading, steady.main.from, last_launch(trace), MOSTLY_LOADING);
+    free(candidates);
+    free(loading.at);
+    return steady;
+}
+
+void steady_loops_free(SteadyLoops *steady) {
+    for (int i = 0; i < steady->loop_count; i++)
+        passes_free(&steady->loops[i]);
+    free(steady->loops);
+}

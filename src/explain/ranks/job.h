@@ -1,0 +1,34 @@
+// Several ranks as one job. The fixes are searched for on the rank that holds the job up most. Each
+// is then made on every rank, and priced by replaying them together.
+#pragma once
+
+#include "explain/baseline.h"
+
+struct Job {
+    const Baseline *whole;
+    Baseline *ranks;    // by rank
+    double *on_path;    // likewise
+    double *unevenness; // likewise: the deviation of its passes if it never waited; or NAN
+    int count;
+    int lead; // it has the most of the critical path
+};
+
+void job_open(Job *job, const Baseline *whole);
+void job_close(Job *job);
+
+// With the steps made on the ranks that are chosen, or with NULL on all. NAN if none applies.
+double job_time_with(const Job *job, const Step *steps, int count, const bool *chosen);
+// Gives each step what it saves the job alone, and leaves out those that the job gains nothing by.
+void price_for_job(const Job *job, Trials *trials);
+// "rank 1" or "every rank", for the last of these steps.
+Label ranks_in_need(const Job *job, const Step *steps, int count);
+
+// lateness.c
+void describe_ranks(const Job *job, const Places *places, const Spending *spending, RankRows *rows);
+
+// common.c
+// The rank whose phases stand for the job's: the one whose recording began last, or the one that
+// spends clearly longer in the range that is asked for.
+int reference_rank(const Trace *trace, WindowChoice choice);
+// Leaves the passes of its main loop that every rank recorded. Gives how many are lost at the end.
+int keep_common_passes(const Trace *trace, SteadyLoops *steady);
