@@ -15,7 +15,7 @@ NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc
 MAKEFLAGS += --no-print-directory -j$(shell nproc)
 
 WARNINGS = -Wall -Wextra $(if $(CI),-Werror)
-HOST_FLAGS = -std=c11 -D_GNU_SOURCE -Isrc -Ikernels $(WARNINGS) -DTOOLKIT_MAJOR=$(or $(TOOLKIT_MAJOR),13)
+HOST_FLAGS = -std=c11 -D_GNU_SOURCE -Isrc -Ikernels -I$(BUILD) $(WARNINGS) -DTOOLKIT_MAJOR=$(or $(TOOLKIT_MAJOR),13)
 # NVRTC and CUPTI are loaded when needed: from LD_LIBRARY_PATH, or else from these folders.
 RUN_PATH = $(addprefix -Wl$(comma)-rpath$(comma),$(TOOLKIT_FOLDERS) /usr/local/cuda/lib64 /usr/local/cuda/extras/CUPTI/lib64)
 # The static library where there is one, so that the program can be copied to another machine.
@@ -144,6 +144,12 @@ HOST_FLAGS += -DINJECTION_LIBRARY='"$(INJECTION)"'
 $(call objects,obj,src/recording/cupti/embedded.c) $(call objects,checked,src/recording/cupti/embedded.c): $(INJECTION)
 EMBEDDERS = $(shell grep -l "^EMBED" $(CORE))
 $(call objects,obj,$(EMBEDDERS)) $(call objects,checked,$(EMBEDDERS)): kernels/standard.cuh kernels/core_probe.h $(wildcard kernels/export/* plots/* configs/*.ini configs/devices/*)
+
+# The folder's own time changes when a recipe is deleted.
+$(BUILD)/recipes.inc: scripts/recipes.awk recipes $(sort $(wildcard recipes/*.diff))
+	@mkdir -p $(@D)
+	@awk -f $< $(filter %.diff,$^) > $@
+$(foreach kind,obj checked fuzzed,$(call objects,$(kind),src/explain/fixes/recipes.c)) tidy/src/explain/fixes/recipes.c: $(BUILD)/recipes.inc
 
 include packaging/install.mk tests/tests.mk
 -include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d $(BUILD)/*/*/*/*/*.d)

@@ -35,7 +35,7 @@ uninstall: ## remove what install put there
 dist: ## pack the source as streamlab-VERSION.tar.gz
 	@tar --create --gzip --file "$$ARCHIVE" --transform 's,^,streamlab-$(VERSION)/,' \
 	    --owner=0 --group=0 --sort=name --exclude=__pycache__ Makefile pyproject.toml README.md CHANGELOG.md LICENSE .ci .clang-format \
-	    .clang-tidy .gitignore configs docs kernels packaging plots scripts src tests
+	    .clang-tidy .gitignore configs docs kernels packaging plots recipes scripts src tests
 	@echo "$$ARCHIVE"
 
 # For packaging/wheel_hook.py.

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Explains every committed recording, holds each explanation.json to its schema, and shows how the
-# reports differ from those in tests/golden. With --accept, it stores the new ones there.
+# reports differ from those in tests/golden. With --accept, it stores the new ones there. The same goes
+# for the manual's page of recipes.
 #
 #   golden.sh STREAMLAB [--accept]
 set -euo pipefail
@@ -17,7 +18,7 @@ explain() {
     name=${name%%.*}
     {
         "$lab" explain "$1" --out "$folder/results/$name" --no-graphs 2>&1 | sed '/^Results:/,$d'
-        jq -r '.gpus[] | "GPU \(.gpu): limit \(.limit), then \(.second_limit)"' "$folder/results/$name/explanation.json"
+        jq -r '"Recipes: \([.findings[].recipe] | join(" "))"' "$folder/results/$name/explanation.json"
     } >"$folder/reports/$name.txt"
 }
 export -f explain
@@ -43,7 +44,8 @@ PYTHONWARNINGS=ignore jsonschema --error-format $'{file_name}: {error.json_path}
 if [ "${2:-}" = --accept ]; then
     rm -rf "$tests/golden"
     cp -r "$folder/reports" "$tests/golden"
-elif ! diff -ru "$tests/golden" "$folder/reports"; then
+    "$tests/recipes.py" manual >"$tests/../docs/recipes.md"
+elif ! { diff -ru "$tests/golden" "$folder/reports" && "$tests/recipes.py" manual | diff -u "$tests/../docs/recipes.md" -; }; then
     echo "If these changes are meant, store them with: make golden ACCEPT=1" >&2
     status=1
 fi

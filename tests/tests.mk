@@ -43,15 +43,23 @@ FUZZERS = $(patsubst tests/fuzz/%.c,$(BUILD)/fuzz/%,$(wildcard tests/fuzz/*.c))
 fuzz: $(FUZZERS) $(BUILD)/streamlab ## fuzz the config, steps, results, recording and profile readers: make fuzz [FUZZ_TIME=30], in seconds each
 	@tests/fuzz/run.sh $(BUILD)/fuzz $(or $(FUZZ_TIME),30)
 
-GPU_PARTS = $(filter-out explain ranks export what-if,$(PARTS))
+GPU_PARTS = $(filter-out explain ranks export what-if thresholds,$(PARTS))
 BENCHES_GPU = $(or $(GPU_PARTS),$(if $(PARTS),,all))
 bench: $(BUILD)/streamlab $(if $(and $(NVCC),$(BENCHES_GPU)),$(PROGRAMS) $(BUILD)/bench $(BUILD)/libcupti-alone.so) ## measure the speed targets: make bench [PARTS=overhead]
 	@$(if $(filter explain,$(or $(PARTS),explain)),tests/bench/explain.py $(BUILD)/streamlab $(BUILD)/bench-results)
 	@$(if $(filter ranks,$(or $(PARTS),ranks)),python3 -B tests/bench/ranks.py $(BUILD)/streamlab $(BUILD)/bench-results)
+	@$(if $(filter thresholds,$(PARTS)),$(MAKE) $(SCALED)/streamlab && tests/bench/thresholds.py run $(SCALED)/streamlab)
 	@$(if $(BENCHES_GPU),$(if $(NVCC),$(BUILD)/bench $(GPU_PARTS),echo "the rest of make bench needs nvcc and a GPU" >&2; exit 3))
 	@$(if $(filter what-if,$(or $(PARTS),what-if)),$(MAKE) $(BUILD)/changes && \
 	    tests/bench/what_if.py $(BUILD)/streamlab $(BUILD)/bench-results/$$$$-what-if $(BUILD)/changes)
 	@$(if $(filter export,$(or $(PARTS),export)),NVCC='$(NVCC)' tests/bench/export.sh all $(BUILD)/streamlab $(BUILD)/exports)
+
+# A build whose thresholds can be scaled from the environment.
+SCALED = $(BUILD)/scaled
+$(SCALED)/streamlab: $(BUILD)/streamlab tests/bench/thresholds.py
+	@mkdir -p $(SCALED)/plan && tests/bench/thresholds.py header > $(SCALED)/plan/thresholds.h
+	@$(MAKE) BUILD=$(SCALED)/build NVCC= CPPFLAGS='-iquote $(SCALED) -include base/units.h -w' $(SCALED)/build/streamlab
+	@cp $(SCALED)/build/streamlab $@
 
 test-deps: build-deps
 	@$(call need,test)
@@ -124,7 +132,9 @@ lint: $(addprefix tidy/,$(TIDIED)) $(PYTHON_TOOLS)/ruff ## run clang-format, cla
 	@scripts/layers.sh
 	@clang-format --dry-run --Werror $(SOURCES)
 	@shellcheck .ci/run packaging/completion.bash $(shell find packaging scripts tests -name '*.sh')
-	@$(PYTHON_TOOLS)/ruff check --quiet --no-cache
+	@rm -rf $(BUILD)/recipes && tests/recipes.py write $(BUILD)/recipes
+	@clang-format --dry-run --Werror $(BUILD)/recipes/*.cu*
+	@$(PYTHON_TOOLS)/ruff check --quiet --no-cache . $(BUILD)/recipes/*.py
 	@$(PYTHON_TOOLS)/mypy --no-error-summary
 	@echo "lint is clean$(if $(NVCC),, (clang-tidy left out the CUDA code: nvcc was not found))"
 

@@ -2,6 +2,8 @@
 
 #include "base/alloc.h"
 #include "base/printable.h"
+#include "base/text.h"
+#include "base/units.h"
 
 enum { SIGNIFICANT_DIGITS = 12 };
 
@@ -36,4 +38,16 @@ bool json_save(json_t *value, Path path, size_t flags, Error *error) {
     json_print(output.file, value, flags);
     fputc('\n', output.file);
     return output_close(&output, error);
+}
+
+json_t *json_read(Path path, Error *error) {
+    char *text = stored_text_read(path.text, 64 * MIB, error);
+    if (!text)
+        return NULL;
+    json_error_t problem;
+    json_t *root = json_loads(skip_bom(text), 0, &problem);
+    if (!root)
+        error_set(error, "%s:%d: %s", path.text, problem.line, problem.text);
+    free(text);
+    return root;
 }

@@ -57,6 +57,7 @@ ExitStatus execute(const Arguments *arguments, const Config *config, Executor *e
         store_create(arguments->out,
                      config->path ? config->path : kinds[config->experiments[0].kind].name, &folder,
                      &error) &&
+        store_headers(folder.text, &error) &&
         meta_write(folder.text, &meta, config, arguments->whole, &error);
     bool finished = started && run_config(&run, &error);
     executor->close(executor);

@@ -97,7 +97,8 @@ static bool load_profile(const char *path, Traced *traced, const Profile *profil
 }
 
 bool holds_results(const char *path) {
-    return is_folder(path) && folder_has(path, "summary.csv") && folder_has(path, "cures.csv");
+    return is_folder(path) && folder_has(path, "summary.csv") &&
+           (folder_has(path, "cures.csv") || folder_has(path, "findings.csv"));
 }
 
 static bool is_streamlabs(const char *folder) {

@@ -1,20 +1,27 @@
 #include "cli/prove.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
 #include "base/stats.h"
+#include "explain/fixes/fix.h"
 
-enum { ROUNDS = 3, MOST_VARIANTS = FIX_COUNT + 2 };
+enum { ROUNDS = 3, MOST_VARIABLES = 6 };
 
 // The program as it is, with one variable, or with them all.
 typedef struct {
-    char *settings[FIX_COUNT + 1];
-    int fix; // NONE unless it has just one
+    char *settings[MOST_VARIABLES + 1];
+    const Fix *fix; // NULL unless it has just one
     double times[ROUNDS];
 } Variant;
 
-static bool was_found(const Explanation *explanation, FixId fix) {
+static bool is_proved_by(const Finding *finding, const Fix *fix) {
+    return fix->variable && strcmp(finding->fix, fix->name) == 0;
+}
+
+static bool was_found(const Explanation *explanation, const Fix *fix) {
     for (int i = 0; i < explanation->finding_count; i++)
-        if (explanation->findings[i].fix == fix)
+        if (is_proved_by(&explanation->findings[i], fix))
             return true;
     return false;
 }
@@ -22,13 +29,12 @@ static bool was_found(const Explanation *explanation, FixId fix) {
 // The one with all the variables borrows the others' settings, and comes last.
 static int list_variants(const Explanation *explanation, Variant *variants) {
     int count = 0;
-    Variant all = variants[count++] = (Variant){.fix = NONE};
-    for (FixId id = 0; id < FIX_COUNT; id++) {
-        const Fix *fix = &fixes[id];
-        if (!fix->variable || !was_found(explanation, id))
+    Variant all = variants[count++] = (Variant){0};
+    for (const Fix *const *fix = fixes; *fix && count <= MOST_VARIABLES; fix++) {
+        if (!was_found(explanation, *fix))
             continue;
-        all.settings[count - 1] = new_text("%s=%s", fix->variable, fix->value);
-        variants[count] = (Variant){{all.settings[count - 1]}, .fix = (int)id};
+        all.settings[count - 1] = new_text("%s=%s", (*fix)->variable, (*fix)->value);
+        variants[count] = (Variant){{all.settings[count - 1]}, .fix = *fix};
         count++;
     }
     if (count > 2)
@@ -40,17 +46,17 @@ static void set_savings(Variant *variants, int count, Explanation *explanation) 
     double before = median(variants->times, ROUNDS);
     for (Variant *variant = variants + 1; variant < variants + count; variant++) {
         double saved = before - median(variant->times, ROUNDS);
-        if (variant->fix == NONE)
+        if (!variant->fix)
             explanation->gpus->variables_proved = saved;
         for (int i = 0; i < explanation->finding_count; i++)
-            if ((int)explanation->findings[i].fix == variant->fix)
+            if (variant->fix && is_proved_by(&explanation->findings[i], variant->fix))
                 explanation->findings[i].proved = saved;
     }
 }
 
 bool prove_variables(Launched *launched, char *const *command, Explanation *explanation,
                      Error *error) {
-    Variant variants[MOST_VARIANTS];
+    Variant variants[MOST_VARIABLES + 2];
     int count = list_variants(explanation, variants);
     if (count == 1)
         return FAIL(error, "no finding's fix is only a variable, so the program was not run again");
@@ -65,7 +71,7 @@ bool prove_variables(Launched *launched, char *const *command, Explanation *expl
     if (ok)
         set_savings(variants, count, explanation);
     for (int i = 0; i < count; i++)
-        if (variants[i].fix != NONE)
+        if (variants[i].fix)
             free(variants[i].settings[0]);
     return ok;
 }

@@ -71,17 +71,17 @@ typedef struct {
     Path folder;
     bool folder_was_there, has_costs;
     bool is_a_rank; // and `folder` its own, within one that other ranks may have been given too
-} Job;
+} TracedJob;
 
 // Where the program chose its GPUs itself, this process may number them otherwise.
-static bool measure_costs(Job *job, int device, Error *error) {
+static bool measure_costs(TracedJob *job, int device, Error *error) {
     Meta *meta = &job->meta;
     job->has_costs = gpu_trace_costs(device, &meta->device, &meta->trace_costs, error) ||
                      (device > 0 && gpu_trace_costs(0, &meta->device, &meta->trace_costs, error));
     return job->has_costs || FAIL_IN(error, "cannot read the facts of GPU %d", device);
 }
 
-static bool describe_run(Job *job, Error *error) {
+static bool describe_run(TracedJob *job, Error *error) {
     Meta *meta = &job->meta;
     meta->source = SOURCE_TRACED;
     meta->points = recording_gpu_count(&job->recording);
@@ -92,7 +92,7 @@ static bool describe_run(Job *job, Error *error) {
 }
 
 // A folder that was asked for has been made already.
-static bool start_folder(Job *job, Error *error) {
+static bool start_folder(TracedJob *job, Error *error) {
     if (!describe_run(job, error))
         return false;
     Error unused; // the records can be explained without the GPU's facts too
@@ -102,7 +102,7 @@ static bool start_folder(Job *job, Error *error) {
 }
 
 // An interrupt ends only the proof.
-static void prove(Job *job, Explanation *explanation) {
+static void prove(TracedJob *job, Explanation *explanation) {
     Error error;
     signals_hold(false);
     if (!prove_variables(&job->launched, job->command, explanation, &error))
@@ -110,7 +110,7 @@ static void prove(Job *job, Explanation *explanation) {
     signals_hold(true);
 }
 
-static bool save_trace(Job *job, Error *error) {
+static bool save_trace(TracedJob *job, Error *error) {
     Recording *recording = &job->recording;
     Profile profile;
     if (!start_folder(job, error) || !profile_load(job->meta.profile, &profile, error))
@@ -147,13 +147,13 @@ static void tell_of_unsaved_records(void) {
     unsaved_records = NULL;
 }
 
-static void give_up_folder(const Job *job) {
+static void give_up_folder(const TracedJob *job) {
     if (job->arguments->out && !job->is_a_rank)
         store_abandon(job->folder.text, job->folder_was_there);
 }
 
 // By the time that a rank ends, all the others have begun.
-static bool settle_folder(Job *job, Error *error) {
+static bool settle_folder(TracedJob *job, Error *error) {
     const char *out = job->arguments->out;
     if (!job->is_a_rank || shared_folder_has_others(out))
         return true;
@@ -167,7 +167,7 @@ enum { MANY_RECORDS = 4000000 }; // about a gigabyte to explain
 typedef enum { SAVED, NOTHING_TO_SAVE, NOT_SAVED } Saving;
 
 // The program may have run for hours, so nothing stops us until its results are saved.
-static Saving save_or_keep(Job *job) {
+static Saving save_or_keep(TracedJob *job) {
     Error error;
     Recording *recording = &job->recording;
     recording->zero = job->launched.started;
@@ -195,7 +195,7 @@ static Saving save_or_keep(Job *job) {
     return NOT_SAVED;
 }
 
-static void report_trace(const Job *job) {
+static void report_trace(const TracedJob *job) {
     Error error;
     Results results;
     if (results_read(&results, job->folder.text, &error))
@@ -206,7 +206,7 @@ static void report_trace(const Job *job) {
 }
 
 // Gives SAVED if there is a report to print.
-static Saving end_rank(Job *job, Saving own) {
+static Saving end_rank(TracedJob *job, Saving own) {
     JobEnd end = shared_folder_end(job->arguments, &job->folder);
     SET_TEXT(job->folder.text, "%s", job->arguments->out);
     if (end == JOB_EXPLAINED)
@@ -215,7 +215,7 @@ static Saving end_rank(Job *job, Saving own) {
 }
 
 // A job that will run on must have the GPU to itself, so the tracer's costs are measured before it.
-static ExitStatus run_and_report(Job *job) {
+static ExitStatus run_and_report(TracedJob *job) {
     Error error;
     Period period = job->arguments->period;
     bool prepared = (!period_may_end(period) || measure_costs(job, 0, &error)) &&
@@ -263,9 +263,10 @@ ExitStatus command_trace(const Arguments *arguments) {
     Error error;
     RankInJob own = {0};
     const char *out = arguments->out;
-    Job job = {.arguments = arguments,
-               .folder_was_there = out && is_folder(out),
-               .is_a_rank = out && !(arguments->flags & FLAG_PROVE) && rank_from_environment(&own)};
+    TracedJob job = {.arguments = arguments,
+                     .folder_was_there = out && is_folder(out),
+                     .is_a_rank =
+                         out && !(arguments->flags & FLAG_PROVE) && rank_from_environment(&own)};
     if (!makes_sense(arguments, job.is_a_rank, &error))
         return give_up(&error, EXIT_BAD_INPUT);
     if (!recorder_is_available(&error))

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "plan/blocking.h"
 #include "recording/trace/call_names.h"
 
 #define AS_MANY 1.1          // the largest ratio of two counts that are taken as the same

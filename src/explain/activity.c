@@ -38,11 +38,6 @@ static Interval *host_waits(const Trace *trace, int *count) {
     return waits;
 }
 
-double sms_reached(const Plan *plan, const Op *kernel, const Device *device) {
-    int64_t blocks = work_of(plan, kernel)->grid;
-    return blocks == UNKNOWN_GRID ? NAN : fmin(1, (double)blocks / device->sms);
-}
-
 typedef struct {
     int computing, communicating, copying;
     int shaped;   // the computing kernels whose shape is known
@@ -77,9 +72,9 @@ static void take_edge(Running *running, const Plan *plan, const Device *device, 
                  : op_communicates(plan, op) ? &running->communicating
                                              : &running->computing;
     *count += change;
-    if (count == &running->computing && !isnan(sms_reached(plan, op, device))) {
+    if (count == &running->computing && !isnan(sms_reached(plan, op, device->sms))) {
         running->shaped += change;
-        running->reach += change * sms_reached(plan, op, device);
+        running->reach += change * sms_reached(plan, op, device->sms);
     }
 }
 

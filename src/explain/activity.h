@@ -27,6 +27,3 @@ typedef struct {
 // The trace has been narrowed to the window. This also sets those of the GPU's figures that say
 // where its time went.
 Activity activity_of(const Trace *trace, const Device *device, Interval window, GpuSummary *gpu);
-
-// The share of the SMs that a kernel's blocks can reach, or NAN if its shape is not known.
-double sms_reached(const Plan *plan, const Op *kernel, const Device *device);

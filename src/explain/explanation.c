@@ -4,7 +4,9 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "explain/fixes/trials.h"
 #include "explain/loops/parts.h"
+#include "explain/picture/drawing.h"
 #include "explain/ranks/job.h"
 #include "plan/fit.h"
 
@@ -69,6 +71,9 @@ static GpuSummary summary_of(const Explainer *state, const Baseline *baseline,
     summary.pass_deviation = deviation_of_passes(&baseline->passes);
     summary.passes_named = baseline->passes.are_steps;
     summary.pass_count = baseline->passes.count > 0 ? baseline->passes.count : NONE;
+    summary.limit = trials->count > 0 ? trials->findings->limit : LIMIT_NONE;
+    summary.limit = has_lost_work(baseline->lost_work) ? LIMIT_UNKNOWN : summary.limit;
+    summary.detail = trials->count > 0 ? trials->findings->detail : DETAIL_NONE;
     return summary;
 }
 
@@ -107,10 +112,10 @@ static bool add_gpu(Explainer *state, const Baseline *baseline, const Trials *tr
            MOST_TOTALS / state->parts.gpu_count, &explanation->totals);
     // A sure finding counts for more than any guess, and that for more than any time busy.
     const Finding *first = trials->findings;
-    double lead =
-        trials->count > 0 && first->device == summary.gpu
-            ? (2 - (trials->steps->trust == TRUST_GUESS)) * summary.wall + trials->together
-            : summary.busy;
+    double lead = trials->count > 0 && first->device == summary.gpu
+                      ? (2 - (step_of_finding(trials, 0)->trust == TRUST_GUESS)) * summary.wall +
+                            trials->together
+                      : summary.busy;
     if (explanation->gpu_count > 1 && lead <= state->lead)
         return false;
     state->lead = lead;
@@ -118,30 +123,39 @@ static bool add_gpu(Explainer *state, const Baseline *baseline, const Trials *tr
     return true;
 }
 
-// A question is answered for the first GPU, or else for the first other one that it matches on.
-static void account_and_answer(Explanation *explanation, const Baseline *baseline, const Job *job,
-                               bool leads) {
-    WhatIfs *asked = &explanation->what_ifs;
-    if (!leads && asked->count == 0)
-        return;
+// The places are needed only here, and for a long recording they take much memory.
+static void account_and_answer(const Baseline *baseline, const Job *job, Account *account,
+                               WhatIfs *asked, RankRows *ranks) {
     Places places =
         places_of(&baseline->trace, baseline->longest_dispatch, mean_pass(&baseline->passes));
-    int gpu = explanation->gpus[leads ? 0 : explanation->gpu_count - 1].gpu;
     for (int i = 0; i < asked->count; i++)
-        if (leads || isnan(asked->at[i].saves))
-            answer(baseline, &places, gpu, &asked->at[i]);
-    if (leads) {
-        Spending spending = spending_of(&places);
-        account_for(baseline, &places, &spending, &explanation->account);
-        if (job)
-            describe_ranks(job, &places, &spending, &explanation->ranks);
-        spending_free(&spending);
-        explanation->assumption_count = 0;
-        for (AssumptionKind kind = 0; kind < ASSUMPTION_KINDS; kind++)
-            if (baseline->assumed[kind].count > 0)
-                explanation->assumptions[explanation->assumption_count++] = baseline->assumed[kind];
-    }
+        answer(baseline, &places, &asked->at[i]);
+    Spending spending = spending_of(&places);
+    account_for(baseline, &places, &spending, account);
+    if (job)
+        describe_ranks(job, &places, &spending, ranks);
+    spending_free(&spending);
     places_free(&places);
+}
+
+// A question is answered for the first GPU, or else for the first other one that it matches on.
+static void add_answers(Explanation *explanation, const WhatIfs *answers, bool leads) {
+    for (int i = 0; i < answers->count; i++) {
+        WhatIf *asked = &explanation->what_ifs.at[i];
+        if (isnan(asked->saves) || (leads && !isnan(answers->at[i].saves))) {
+            *asked = answers->at[i];
+            asked->device = explanation->gpus[leads ? 0 : explanation->gpu_count - 1].gpu;
+        }
+    }
+}
+
+static void add_remarks_and_assumptions(Explanation *explanation, const Baseline *baseline,
+                                        const Trials *trials) {
+    make_remarks(baseline, trials, &explanation->remarks);
+    explanation->assumption_count = 0;
+    for (AssumptionKind kind = 0; kind < ASSUMPTION_KINDS; kind++)
+        if (baseline->assumed[kind].count > 0)
+            explanation->assumptions[explanation->assumption_count++] = baseline->assumed[kind];
 }
 
 // The first GPU's come first.
@@ -167,18 +181,25 @@ static void explain_part(Explainer *state, Trace trace, int part) {
     Explanation *explanation = state->explanation;
     Passes passes = state->knows_passes ? state->passes : find_passes(&trace, explanation->window);
     Baseline baseline = baseline_for(state, trace, passes);
+    Account *account = part == 0 ? &explanation->account : NEW(Account, 1);
+    WhatIfs answers = explanation->what_ifs;
+    account_and_answer(&baseline, NULL, account, &answers, NULL);
+    baseline.account = account;
     Trials *trials = NEW(Trials, 1);
     try_fixes(&baseline, trials);
     GpuSummary summary = summary_of(state, &baseline, trials);
-    summary.verdict = find_limit(&baseline, trials);
     bool leads = false;
     for (summary.gpu = 0; summary.gpu < MOST_GPUS; summary.gpu++)
         if (state->parts.of_gpu[summary.gpu] == part)
             leads |= add_gpu(state, &baseline, trials, summary);
-    account_and_answer(explanation, &baseline, NULL, leads);
+    add_answers(explanation, &answers, leads);
     add_findings(explanation, trials, leads);
     if (leads)
-        make_remarks(&baseline, trials, explanation);
+        add_remarks_and_assumptions(explanation, &baseline, trials);
+    if (leads && part > 0)
+        explanation->account = *account;
+    if (part > 0)
+        free(account);
     free(trials);
     baseline_free(&baseline);
 }
@@ -186,7 +207,6 @@ static void explain_part(Explainer *state, Trace trace, int part) {
 // The job's figures stand in every rank's row.
 static void add_ranks(Explainer *state, const Job *job, const Trials *trials) {
     GpuSummary summary = summary_of(state, job->whole, trials);
-    summary.verdict = find_limit(&job->ranks[job->lead], trials);
     state->parts.gpu_count = job->count;
     for (int i = 0; i < job->count; i++) {
         int rank = (job->lead + i) % job->count;
@@ -199,16 +219,19 @@ static void add_ranks(Explainer *state, const Job *job, const Trials *trials) {
 static void explain_job(Explainer *state, Trace trace, int reference) {
     Explanation *explanation = state->explanation;
     Baseline whole = baseline_for(state, trace, (Passes){0});
+    whole.account = &explanation->account;
     Job job;
     job_open(&job, &whole);
     whole.passes = state->knows_passes ? state->passes : job.ranks[reference].passes;
     whole.passes.starts = NULL;
+    WhatIfs answers = explanation->what_ifs;
+    account_and_answer(&whole, &job, &explanation->account, &answers, &explanation->ranks);
     Trials *trials = NEW(Trials, 1);
     try_fixes(&job.ranks[job.lead], trials);
     add_ranks(state, &job, trials);
-    account_and_answer(explanation, &whole, &job, true);
+    add_answers(explanation, &answers, true);
     add_findings(explanation, trials, true);
-    make_remarks(&whole, trials, explanation);
+    add_remarks_and_assumptions(explanation, &whole, trials);
     free(trials);
     job_close(&job);
     free(whole.path.at);

@@ -2,19 +2,9 @@
 // the processes that use it. An int that is not known is NONE, and a double is NAN.
 #pragma once
 
+#include "explain/lengths/baseline.h"
 #include "explain/loops/window.h"
 #include "plan/limit.h"
-#include "plan/thresholds.h"
-
-// Signs that the GPU did work which is not in the recording.
-typedef struct {
-    double launches; // the percentage that left no record of their kernels
-    double waiting;  // the percentage of the window for which the host waited for no recorded work
-} LostWork;
-
-static inline bool has_lost_work(LostWork lost) {
-    return lost.launches > MOST_LOST_LAUNCHES || lost.waiting > MOST_UNEXPLAINED_WAITING;
-}
 
 typedef struct {
     int gpu;
@@ -50,5 +40,6 @@ typedef struct {
     double exposed_copies;        // a copy or memset runs
     double exposed_waits;         // the host is held in a CUDA call
     double idle;
-    Verdict verdict;
+    Limit limit; // the first finding's cause
+    Detail detail;
 } GpuSummary;

@@ -117,6 +117,8 @@ void plan_append(Plan *plan, const Plan *whole, const Plan *slice) {
     int first = plan->op_count;
     int more_streams = plan->stream_count - whole->stream_count;
     int more_tasks = plan->task_count - whole->task_count;
+    int more_threads = plan->thread_count - whole->thread_count;
+    plan->thread_count += slice->thread_count - whole->thread_count;
     for (int i = whole->stream_count; i < slice->stream_count; i++)
         plan_add_stream(plan, slice->streams[i]);
     for (int i = whole->task_count; i < slice->task_count; i++)
@@ -125,6 +127,7 @@ void plan_append(Plan *plan, const Plan *whole, const Plan *slice) {
     for (Op *op = plan->ops + first; op < plan->ops + plan->op_count; op++) {
         op->stream += op->stream >= whole->stream_count ? more_streams : 0;
         op->task += op->task >= whole->task_count ? more_tasks : 0;
+        op->thread += op->thread >= whole->thread_count ? more_threads : 0;
     }
 }
 

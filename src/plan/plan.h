@@ -127,7 +127,8 @@ void plan_add_dependency(Plan *plan, int op, int earlier);
 void plan_rearrange(Plan *plan, const int *kept, int count);
 // A new plan with the operations from `first` up to `end`.
 Plan plan_slice(const Plan *plan, int first, int end);
-// Adds the operations of a slice of `whole`, with the streams and tasks that it has gained since.
+// Adds the operations of a slice of `whole`, with the streams, tasks and threads that it has gained
+// since.
 void plan_append(Plan *plan, const Plan *whole, const Plan *slice);
 
 // All zeros for an operation with no task.
@@ -175,6 +176,17 @@ static inline bool op_communicates(const Plan *plan, const Op *op) {
 // Kernels of several ranks that are parts of one collective have the same number; others have NONE.
 static inline int op_collective(const Plan *plan, const Op *op) {
     return plan->collective_count > 0 && op->action == DO_KERNEL ? op->slot : NONE;
+}
+
+// Whether every copy that was looked at showed the one, and none its opposite.
+static inline bool was_always(const Op *op, Seen seen, Seen opposite) {
+    return (op->seen & seen) && !(op->seen & opposite);
+}
+
+// The share of the SMs that a kernel's blocks can reach, or NAN if its shape is not known.
+static inline double sms_reached(const Plan *plan, const Op *kernel, int sms) {
+    int64_t blocks = work_of(plan, kernel)->grid;
+    return blocks == UNKNOWN_GRID ? NAN : fmin(1, (double)blocks / sms);
 }
 
 static inline double recorded_or(float recorded, double otherwise) {

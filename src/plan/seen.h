@@ -23,7 +23,9 @@ typedef enum {
     // A download after which the next work changes from pass to pass, as if by its value.
     SEEN_STEERING = 1 << 13,
     SEEN_HOST_MEMORY = 1 << 14, // a launch that is given some, so the host may share it unseen
-    SEEN_ANYTHING = (1 << 15) - 1,
+    SEEN_CHOOSING =
+        1 << 15, // a download that steers the launches themselves, and not only their data
+    SEEN_ANYTHING = (1 << 16) - 1,
 } Seen;
 
 // By bit.

@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "recording/frameworks.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -110,9 +112,6 @@ typedef enum {
 } RangeKind;
 
 typedef enum { BY_STREAMLAB, BY_PYTORCH, BY_NSIGHT } Recorder;
-
-// What the program is written with, which decides the words of the advice.
-typedef enum { PLAIN_CUDA, PYTORCH, CUPY, JAX, FRAMEWORK_COUNT } Framework;
 
 typedef struct {
     int64_t start, end; // on the host's clock

@@ -1,5 +1,6 @@
 #include "recording/sites.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -75,6 +76,23 @@ const char *without_class(const char *function) {
     return dot ? dot + 1 : function;
 }
 
+// Such as cudaMemcpy or cuLaunchKernel, after which the place itself is named.
+static bool is_cuda_call(const Site *site) {
+    size_t lead = starts_with(site->function, "cuda") ? strlen("cuda") : strlen("cu");
+    return !*site->file && starts_with(site->function, "cu") &&
+           isupper((unsigned char)site->function[lead]);
+}
+
+// A private function, a lambda or a decorator's wrapper, as Python's custom names them. A
+// special method, such as __call__, says nothing without its class.
+bool site_only_passes_on(const Site *site) {
+    const char *name = without_class(site->function);
+    bool is_special_method = name != site->function && starts_with(name, "__");
+    bool is_private = *name == '_' && !is_special_method;
+    return is_private || *site->function == '<' || *name == '<' || strstr(name, "wrap") ||
+           strstr(name, "decorate") || strcmp(name, "inner") == 0 || is_cuda_call(site);
+}
+
 // The lists have a space on each side of every word.
 static bool starts_with_one_of(const char *path, const char *words) {
     return strstr(words, label(" %.*s ", (int)MIN(strcspn(path, "/."), 40), path).text);
@@ -83,7 +101,7 @@ static bool starts_with_one_of(const char *path, const char *words) {
 // PyTorch's profiler cuts the installation's folder from a path, which leaves only the names of
 // well-known packages to go by.
 Authorship authorship_of_python(const char *file) {
-    static const char frameworks[] =
+    static const char of_frameworks[] =
         " torch functorch triton cupy cupyx cupy_backends jax jaxlib numpy numba ";
     static const char standard[] =
         " abc asyncio collections concurrent contextlib copy dataclasses enum functools importlib"
@@ -98,7 +116,7 @@ Authorship authorship_of_python(const char *file) {
                         (*file == '<' && strcmp(file, "<stdin>") != 0 &&
                          strcmp(file, "<string>") != 0 && !strstr(file, "ipython-input"));
     if (is_generated || (!packages && strstr(file, "/lib/python3")) ||
-        (strchr(within, '/') && starts_with_one_of(within, frameworks)) ||
+        (strchr(within, '/') && starts_with_one_of(within, of_frameworks)) ||
         starts_with_one_of(within, standard))
         return OF_THE_FRAMEWORK;
     return packages || (strchr(file, '/') && starts_with_one_of(file, libraries)) ? OF_A_LIBRARY

@@ -32,4 +32,6 @@ static inline bool is_backward_operator(const Site *site) {
 
 // "Net.forward" is forward, as Python before 3.11 and PyTorch's profiler have it.
 const char *without_class(const char *function);
+// Whether its function only passes a call on, and so tells a reader nothing.
+bool site_only_passes_on(const Site *site);
 Authorship authorship_of_python(const char *file);

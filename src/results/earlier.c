@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "base/demangle.h"
+#include "base/field.h"
 #include "plan/blocking.h"
 #include "recording/from_timeline.h"
 #include "recording/recording_file.h"
@@ -80,6 +81,26 @@ static void join_stacks_to_rows(Account *account) {
             }
 }
 
+// A limit that no finding removes had a verdict of its own, which becomes a remark.
+static bool read_verdict(const Csv *csv, void *context, Error *error) {
+    static const Field evidence[] = {
+        {"evidence", FIELD_TEXT, MEMBER(Error, text), .optional = true}, {0}};
+    Explanation *explanation = context;
+    Limit limit = explanation->gpus->limit;
+    const char *point = csv_cell(csv, "point");
+    bool is_told = explanation->finding_count > 0 && explanation->findings->limit == limit;
+    Error verdict = {0};
+    if (!fields_read_cells(csv, evidence, &verdict, error))
+        return false;
+    if (strcmp(point, "1") != 0 || (int)limit <= LIMIT_NONE || is_told || !*verdict.text ||
+        explanation->remarks.count == MOST_REMARKS)
+        return true;
+    Remark *remark = &explanation->remarks.at[explanation->remarks.count++];
+    *remark = (Remark){.kind = REMARK_TRIED, .time = NAN};
+    SET_TEXT(remark->text, "Limit: %s. In the window, %.580s", limit_names[limit], verdict.text);
+    return true;
+}
+
 bool bring_up_to_date(const char *folder, Explanation *explanation, Meta *meta, Error *error) {
     GpuSummary *first = explanation->gpus;
     first->gpu = MAX(0, first->gpu);
@@ -92,6 +113,8 @@ bool bring_up_to_date(const char *folder, Explanation *explanation, Meta *meta, 
         if (*finding->file == '/')
             memmove(finding->file, basename(finding->file), strlen(basename(finding->file)) + 1);
     join_stacks_to_rows(&explanation->account);
+    if (!csv_read(path_in(folder, "summary.csv"), read_verdict, explanation, error))
+        return false;
     AllTotals *totals = &explanation->totals;
     if (totals->count == 0)
         totals->at[totals->count++] = (Total){.kind = TOTAL_PASS,

@@ -4,8 +4,6 @@
 
 #include "base/alloc.h"
 #include "base/json.h"
-#include "base/memo.h"
-#include "results/summary.h"
 
 static const char *const window_names[] = {"steady", "profiled", "range", "times", "whole", NULL};
 
@@ -51,50 +49,32 @@ const Field gpu_fields[] = {
 static const Field common_fields[] = {
     {"wall_us", FIELD_REAL, MEMBER(GpuSummary, wall)},
     {"peak", FIELD_INT, MEMBER(GpuSummary, peak)},
-    {"limit", FIELD_WORD, MEMBER(GpuSummary, verdict.limit), .words = limit_names},
-    {"detail", FIELD_WORD, MEMBER(GpuSummary, verdict.detail), .words = detail_names},
-    {"second_limit", FIELD_WORD, MEMBER(GpuSummary, verdict.second), .words = limit_names},
-    {"lost_us", FIELD_REAL, MEMBER(GpuSummary, verdict.lost)},
-    {"ideal_us", FIELD_REAL, MEMBER(GpuSummary, verdict.ideal)},
-    {"evidence", FIELD_TEXT, MEMBER(GpuSummary, verdict.evidence)},
+    {"limit", FIELD_WORD, MEMBER(GpuSummary, limit), .words = limit_names},
+    {"detail", FIELD_WORD, MEMBER(GpuSummary, detail), .words = detail_names},
     {0},
 };
 
-static void print_cell(FILE *out, const char *column, const Explanation *explanation,
-                       const Meta *meta, int index) {
-    const char *const words[][2] = {{"experiment", meta->program},
-                                    {"kind", "trace"},
-                                    {"source", "traced"},
-                                    {"device", meta->device.name},
-                                    {"status", "ok"},
-                                    {"rounds", "0"},
-                                    {"samples", "0"},
-                                    {"note", explanation->note.text}};
-    if (strcmp(column, "point") == 0)
-        fprintf(out, "%d", index + 1);
-    for (int i = 0; i < COUNT_OF(words); i++)
-        if (strcmp(column, words[i][0]) == 0)
-            csv_write_text(out, words[i][1]);
-    const Field *const tables[] = {common_fields, gpu_fields};
-    for (int i = 0; i < COUNT_OF(tables); i++)
-        for (const Field *field = tables[i]; field->name; field++)
-            if (strcmp(column, field->name) == 0)
-                field_write(out, field, &explanation->gpus[index]);
-}
-
 void gpu_rows_print(FILE *out, const Explanation *explanation, const Meta *meta, int only) {
-    Memo memo;
-    row_write_header(memo_open(&memo));
-    char *header = memo_close(&memo);
-    fputs(header, out);
-    for (int i = 0; i < explanation->gpu_count; i++)
-        for (const char *column = header; *column && (only == NONE || only == i);) {
-            int length = (int)strcspn(column, ",\n");
-            print_cell(out, label("%.*s", length, column).text, explanation, meta, i);
-            fputc(column[length], out);
-            column += length + 1;
-        }
-    free(header);
+    fputs("point,experiment,kind,source,device,status,", out);
+    fields_write_names(out, common_fields);
+    fputc(',', out);
+    fields_write_names(out, gpu_fields);
+    fputs(",note\n", out);
+    for (int i = 0; i < explanation->gpu_count; i++) {
+        if (only != NONE && only != i)
+            continue;
+        fprintf(out, "%d,", i + 1);
+        csv_write_text(out, meta->program);
+        fputs(",trace,traced,", out);
+        csv_write_text(out, meta->device.name);
+        fputs(",ok,", out);
+        fields_write_cells(out, common_fields, &explanation->gpus[i]);
+        fputc(',', out);
+        fields_write_cells(out, gpu_fields, &explanation->gpus[i]);
+        fputc(',', out);
+        csv_write_text(out, explanation->note.text);
+        fputc('\n', out);
+    }
 }
 
 typedef struct {
@@ -138,4 +118,19 @@ json_t *gpu_to_json(const GpuSummary *gpu) {
     fields_add_to_json(object, gpu_fields, gpu);
     fields_add_to_json(object, common_fields, gpu);
     return object;
+}
+
+bool gpus_from_json(const json_t *list, Explanation *explanation, Error *error) {
+    if (json_array_size(list) == 0 || json_array_size(list) > MOST_GPUS)
+        return FAIL(error, "gpus: expected a list of 1 to %d", MOST_GPUS);
+    explanation->gpu_count = (int)json_array_size(list);
+    for (int i = 0; i < explanation->gpu_count; i++) {
+        GpuSummary *gpu = &explanation->gpus[i];
+        if (!fields_from_json(json_array_get(list, (size_t)i), common_fields, gpu, error) ||
+            !fields_from_json(json_array_get(list, (size_t)i), gpu_fields, gpu, error))
+            return FAIL_IN(error, "gpus");
+        if (!(gpu->wall > 0) || gpu->gpu < 0)
+            return FAIL(error, "gpus: wall_us or gpu is empty");
+    }
+    return true;
 }

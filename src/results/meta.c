@@ -179,28 +179,16 @@ static bool read_root(const json_t *root, Meta *meta, Error *error) {
            FAIL_IN(error, "device");
 }
 
-static json_t *load_root(Path path, Error *error) {
-    char *text = stored_text_read(path.text, 64 * MIB, error);
-    if (!text)
-        return NULL;
-    json_error_t problem;
-    json_t *root = json_loads(skip_bom(text), 0, &problem);
-    if (!root)
-        error_set(error, "%s:%d: %s", path.text, problem.line, problem.text);
-    free(text);
-    return root;
-}
-
 bool meta_read(const char *folder, Meta *meta, Error *error) {
     Path path = path_in(folder, "meta.json");
-    json_t *root = load_root(path, error);
+    json_t *root = json_read(path, error);
     bool ok = root && (read_root(root, meta, error) || FAIL_IN(error, "%s", path.text));
     json_decref(root);
     return ok;
 }
 
 bool meta_copy(const char *from, const char *to, const Meta *meta, Error *error) {
-    json_t *root = load_root(path_in(from, "meta.json"), error);
+    json_t *root = json_read(path_in(from, "meta.json"), error);
     if (!root)
         return false;
     json_put(root, "version", json_text(VERSION));

@@ -96,7 +96,7 @@ static bool make_dated_folder(const char *stem, Path *folder, Error *error) {
     return true;
 }
 
-static bool write_headers(const char *folder, Error *error) {
+bool store_headers(const char *folder, Error *error) {
     Memo lines;
     row_write_header(memo_open(&lines));
     if (!lines_append(&lines, folder, "summary.csv", error))
@@ -145,7 +145,7 @@ bool store_claim(const char *asked, const char *path, Path *folder, Error *error
         return errno == EEXIST
                    ? already_used(folder->text, error)
                    : FAIL(error, "cannot write in %s: %s", folder->text, strerror(errno));
-    return write_headers(folder->text, error);
+    return true;
 }
 
 bool store_create(const char *asked, const char *path, Path *folder, Error *error) {

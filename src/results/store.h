@@ -17,6 +17,8 @@ void store_as_latest(const char *folder);
 // The same for something that is not a run: the folder stays empty, and results/latest as it is.
 bool store_make_folder(const char *asked, const char *path, Path *folder, Error *error);
 
+// An experiment's tables, with no rows yet.
+bool store_headers(const char *folder, Error *error);
 bool store_row(const char *folder, const Row *row, const Outcome *outcome, Error *error);
 bool store_proof(const char *folder, const Proof *proof, Error *error);
 

@@ -5,12 +5,16 @@
 
 #include "base/alloc.h"
 #include "base/json.h"
+#include "base/printable.h"
 #include "explain/explanation.h"
 #include "recording/recording_file.h"
 #include "results/earlier.h"
 #include "results/gpu_rows.h"
 
-enum { EXPLANATION_FORMAT = 1, JSON_DIGITS = 14 };
+#define EXPLANATION_FILE "explanation.json"
+#define DRAWINGS "drawings" // the member of that file which only a report needs
+#define JSON_LAYOUT (JSON_INDENT(1) | JSON_REAL_PRECISION(14))
+enum { EXPLANATION_FORMAT = 1 };
 
 static const Field path_fields[] = {
     {"cause", FIELD_WORD, MEMBER(PathRow, cause), .words = cause_names},
@@ -58,7 +62,7 @@ static const Field finding_fields[] = {
     {"calls", FIELD_TEXT, MEMBER(Finding, calls)},
     {"kernels", FIELD_TEXT, MEMBER(Finding, kernels)},
     {"advice", FIELD_TEXT, MEMBER(Finding, advice)},
-    {"fix", FIELD_WORD, MEMBER(Finding, fix), NAMES_IN(fixes), .optional = true},
+    {"fix", FIELD_TEXT, MEMBER(Finding, fix), .optional = true},
     {"saves_us", FIELD_REAL, MEMBER(Finding, saves), .optional = true},
     {"saves_lo_us", FIELD_REAL, MEMBER(Finding, low), .optional = true},
     {"saves_hi_us", FIELD_REAL, MEMBER(Finding, high), .optional = true},
@@ -82,6 +86,7 @@ static const Field finding_fields[] = {
     {"after_us", FIELD_REAL, MEMBER(Finding, after), .optional = true},
     {"check", FIELD_TEXT, MEMBER(Finding, check), .optional = true},
     {"ranks", FIELD_TEXT, MEMBER(Finding, ranks), .optional = true},
+    {"recipe", FIELD_TEXT, MEMBER(Finding, recipe), .optional = true},
     {0},
 };
 
@@ -211,7 +216,7 @@ typedef struct {
     int most;
     size_t count;
     bool is_required; // every release has it
-    bool is_drawing;  // so explanation.json leaves it out
+    bool is_drawing;  // so --format json leaves it out
 } List;
 
 static const List lists[] = {
@@ -220,7 +225,7 @@ static const List lists[] = {
     {"ranks", rank_fields, LIST(ranks.at, ranks.count), .is_required = false},
     {"what_if", what_if_fields, LIST(what_ifs.at, what_ifs.count), .is_required = false},
     {"findings", finding_fields, LIST(findings, finding_count), .is_required = true},
-    {"remarks", remark_fields, LIST(remarks, remark_count), .is_required = false},
+    {"remarks", remark_fields, LIST(remarks.at, remarks.count), .is_required = false},
     {"assumptions", assumption_fields, LIST(assumptions, assumption_count), .is_required = false},
     {"totals", total_fields, LIST(totals.at, totals.count), .is_required = false},
     {"concurrency", level_fields, LIST(activity.levels, activity.level_count), .is_required = true},
@@ -254,21 +259,68 @@ static bool has_its_words(const Explanation *explanation, const List *list, Erro
     return true;
 }
 
-bool explanation_read(const char *folder, Explanation *explanation, Meta *meta, Error *error) {
-    if (!gpu_rows_read(path_in(folder, "summary.csv"), explanation, meta, error))
-        return false;
+static bool read_csv_list(const char *folder, const List *list, Explanation *explanation,
+                          Error *error) {
     char *base = (char *)explanation;
-    for (const List *list = lists; list < lists + COUNT_OF(lists); list++) {
-        Path path = file_of(folder, list);
-        if (!list->is_required && access(path.text, F_OK) != 0)
-            continue;
-        if (!fields_load(path, list->fields, base + list->items, list->size, list->most,
-                         (int *)(base + list->count), error))
+    Path path = file_of(folder, list);
+    return (!list->is_required && access(path.text, F_OK) != 0) ||
+           (fields_load(path, list->fields, base + list->items, list->size, list->most,
+                        (int *)(base + list->count), error) &&
+            (has_its_words(explanation, list, error) || FAIL_IN(error, "%s", path.text)));
+}
+
+// An earlier release's explanation.json lacks the drawings, or is missing.
+static bool read_earlier(const char *folder, Explanation *explanation, Meta *meta, Error *error) {
+    bool ok = gpu_rows_read(path_in(folder, "summary.csv"), explanation, meta, error);
+    for (const List *list = lists; ok && list < lists + COUNT_OF(lists); list++)
+        ok = read_csv_list(folder, list, explanation, error);
+    return ok && bring_up_to_date(folder, explanation, meta, error);
+}
+
+static bool read_json_list(const json_t *root, const List *list, Explanation *explanation,
+                           Error *error) {
+    const json_t *items =
+        json_object_get(list->is_drawing ? json_object_get(root, DRAWINGS) : root, list->name);
+    if (!json_is_array(items) || json_array_size(items) > (size_t)list->most)
+        return FAIL(error, "expected a list of at most %d", list->most);
+    char *base = (char *)explanation;
+    *(int *)(base + list->count) = (int)json_array_size(items);
+    for (size_t i = 0; i < json_array_size(items); i++)
+        if (!fields_from_json(json_array_get(items, i), list->fields,
+                              base + list->items + i * list->size, error))
             return false;
-        if (!has_its_words(explanation, list, error))
-            return FAIL_IN(error, "%s", path.text);
-    }
-    return bring_up_to_date(folder, explanation, meta, error);
+    return has_its_words(explanation, list, error);
+}
+
+static bool read_json(const json_t *root, Explanation *explanation, Meta *meta, Error *error) {
+    static const Field program[] = {{"program", FIELD_TEXT, MEMBER(Meta, program)}, {0}};
+    if (!fields_from_json(root, program, meta, error) ||
+        !gpus_from_json(json_object_get(root, "gpus"), explanation, error))
+        return false;
+    for (const List *list = lists; list < lists + COUNT_OF(lists); list++)
+        if (!read_json_list(root, list, explanation, error))
+            return FAIL_IN(error, "%s", list->name);
+    const json_t *notes = json_object_get(root, "notes");
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        if (json_is_string(json_array_get(notes, i)))
+            APPEND(explanation->note.text, "%s%s", i > 0 ? "; " : "",
+                   json_string_value(json_array_get(notes, i)));
+    make_printable(explanation->note.text);
+    totals_sort(&explanation->totals);
+    return true;
+}
+
+bool explanation_read(const char *folder, Explanation *explanation, Meta *meta, Error *error) {
+    if (!folder_has(folder, EXPLANATION_FILE))
+        return read_earlier(folder, explanation, meta, error);
+    Path path = path_in(folder, EXPLANATION_FILE);
+    json_t *root = json_read(path, error);
+    bool ok =
+        root && (json_object_get(root, DRAWINGS)
+                     ? read_json(root, explanation, meta, error) || FAIL_IN(error, "%s", path.text)
+                     : read_earlier(folder, explanation, meta, error));
+    json_decref(root);
+    return ok;
 }
 
 static json_t *clauses_of(const char *text) {
@@ -282,7 +334,29 @@ static json_t *clauses_of(const char *text) {
     return clauses;
 }
 
-void explanation_print_json(FILE *out, const Explanation *explanation, const Meta *meta) {
+// To the nanosecond, as the CSV files have them.
+static json_t *rounded(json_t *object) {
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(object, name, value) {
+        if (json_is_real(value))
+            json_real_set(value, round(1000 * json_real_value(value)) / 1000);
+    }
+    return object;
+}
+
+static void put_lists(json_t *object, const Explanation *explanation, bool drawings) {
+    for (const List *list = lists; list < lists + COUNT_OF(lists); list++) {
+        if (list->is_drawing != drawings)
+            continue;
+        json_t *items = json_array();
+        for (int i = 0; i < count_of(explanation, list); i++)
+            json_add(items, rounded(fields_to_json(list->fields, item_of(explanation, list, i))));
+        json_put(object, list->name, items);
+    }
+}
+
+static json_t *explanation_to_json(const Explanation *explanation, const Meta *meta) {
     json_t *root = json_object();
     json_put(root, "format", json_integer(EXPLANATION_FORMAT));
     json_put(root, "program", json_text(meta->program));
@@ -290,16 +364,9 @@ void explanation_print_json(FILE *out, const Explanation *explanation, const Met
     json_put(root, "recorder", json_text(recorder_names[meta->recorder]));
     json_t *gpus = json_array();
     for (int i = 0; i < explanation->gpu_count; i++)
-        json_add(gpus, gpu_to_json(&explanation->gpus[i]));
+        json_add(gpus, rounded(gpu_to_json(&explanation->gpus[i])));
     json_put(root, "gpus", gpus);
-    for (const List *list = lists; list < lists + COUNT_OF(lists); list++) {
-        if (list->is_drawing)
-            continue;
-        json_t *items = json_array();
-        for (int i = 0; i < count_of(explanation, list); i++)
-            json_add(items, fields_to_json(list->fields, item_of(explanation, list, i)));
-        json_put(root, list->name, items);
-    }
+    put_lists(root, explanation, false);
     json_put(root, "assumed", clauses_of(meta->assumed.text));
     json_put(root, "notes", clauses_of(explanation->note.text));
     Warnings warnings = warnings_about(explanation);
@@ -307,7 +374,11 @@ void explanation_print_json(FILE *out, const Explanation *explanation, const Met
     for (int i = 0; i < warnings.count; i++)
         json_add(clauses, json_text(warnings.at[i].text));
     json_put(root, "warnings", clauses);
-    json_print(out, root, JSON_INDENT(1) | JSON_REAL_PRECISION(JSON_DIGITS));
+    return root;
+}
+
+void explanation_print_json(FILE *out, const Explanation *explanation, const Meta *meta) {
+    json_print(out, explanation_to_json(explanation, meta), JSON_LAYOUT);
     fputc('\n', out);
 }
 
@@ -345,16 +416,13 @@ Explanation *store_recording(const char *folder, Recording *recording, const Met
     return NULL;
 }
 
-// It is made from the other files, so that it holds just what a later report of them prints.
-static bool store_json(const char *folder, Meta meta, Error *error) {
-    Explanation *stored = NEW(Explanation, 1);
-    Output output;
-    bool ok = explanation_read(folder, stored, &meta, error) &&
-              output_open(&output, path_in(folder, "explanation.json"), error);
-    if (ok)
-        explanation_print_json(output.file, stored, &meta);
-    explanation_free(stored);
-    return ok && output_close(&output, error);
+static bool store_json(const char *folder, const Explanation *explanation, const Meta *meta,
+                       Error *error) {
+    json_t *root = explanation_to_json(explanation, meta);
+    json_t *drawings = json_object();
+    put_lists(drawings, explanation, true);
+    json_put(root, DRAWINGS, drawings);
+    return json_save(root, path_in(folder, EXPLANATION_FILE), JSON_LAYOUT, error);
 }
 
 // For speedscope and flamegraph.pl, which want whole numbers: microseconds.
@@ -381,5 +449,5 @@ bool store_explanation(const char *folder, const Explanation *explanation, const
         !output_open(&output, path_in(folder, "summary.csv"), error))
         return false;
     gpu_rows_print(output.file, explanation, meta, NONE);
-    return output_close(&output, error) && store_json(folder, *meta, error);
+    return output_close(&output, error) && store_json(folder, explanation, meta, error);
 }

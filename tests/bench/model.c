@@ -123,6 +123,7 @@ static void open_folder(Survey *survey, const char *name, const Profile *profile
     Meta meta = {SOURCE_MEASURED, profile->device, .points = DRAWN};
     require(store_create(label(BENCH_FOLDERS "/%d-%s", getpid(), name).text, "", &survey->folder,
                          &error) &&
+                store_headers(survey->folder.text, &error) &&
                 meta_write(survey->folder.text, &meta, &(Config){0},
                            (char *[]){"bench", "model", NULL}, &error) &&
                 output_open(&output, path_in(survey->folder.text, "profile.ini"), &error),

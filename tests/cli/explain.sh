@@ -211,7 +211,7 @@ test_compare_does_not_scale_away_more_work_in_a_pass() {
 test_the_json_is_the_stored_explanation_and_has_just_what_its_schema_names() {
     sed 's/"type": "object",/& "additionalProperties": false,/' "$ROOT/docs/explanation.schema.json" >strict.json
     exits 0 "$LAB" explain "$PROFILES/training-stacks.json.gz" --what-if 'copy:*=0.5' --out r --no-graphs --format json
-    cmp out r/explanation.json
+    cmp <(jq . out) <(jq 'del(.drawings)' r/explanation.json)
     has out '"fix": "pin"'
     exits 0 jsonschema -i r/explanation.json strict.json
     "$LAB" report "$ROOT/tests/fixtures/format-1-trace" --no-graphs --format json >first.json 2>err
@@ -272,7 +272,7 @@ test_recordings_of_each_earlier_version_open() {
     done <<'END'
 version-1-training 13 pin
 version-1-tile_archiver 103 overlap-host
-version-2-adapter_tuner 18 reuse
+version-2-adapter_tuner 18 freeze
 version-2-embedding_server 62 pin
 END
 }

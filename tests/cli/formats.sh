@@ -48,6 +48,8 @@ test_every_stored_folder_opens_whole() {
         exits 0 "$LAB" report $name --format csv
         # A later version may add columns, and must keep these.
         for heading in $(head -n 1 $name/summary.csv | tr , ' '); do
+            # But a recording has none that is always empty, and no verdict of its own.
+            [[ $name == *trace && (-z $(column $name "$heading") || $heading =~ ^(second_limit|lost_us|ideal_us|evidence|rounds|samples)$) ]] && continue
             [[ ,$(head -n 1 out), == *,$heading,* ]] || fail "$heading is gone"
         done
         has $name/report.html "<img"

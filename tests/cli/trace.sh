@@ -39,9 +39,8 @@ test_good_overlap_and_a_final_sync_are_no_fault() {
 
 test_a_small_fix_does_not_hide_a_large_limit() {
     exits 0 "$LAB" explain "$RECORDINGS/pitfalls-grid-limit-busy" --out r --no-graphs
-    equal "$(column r limit)" grid-limit
-    holds "$(column r lost_us) > 3 * $(finding r saves_us | head -1)"
-    has out "Limit: grid-limit."
+    equal "$(cells r/remarks.csv kind | tail -1)" hint
+    holds "$(cells r/remarks.csv path_us | tail -1) > 3 * $(finding r saves_us | head -1)"
 }
 
 test_explain_repeats_a_trace_from_its_folder_alone() {
@@ -60,7 +59,7 @@ test_explain_follows_results_latest_before_it_moves() {
 }
 
 test_pytorch_scripts_get_their_fixes() {
-    for pair in small:graph "item:async graph" overlap:; do
+    for pair in small:graph "item:graph async" overlap:; do
         exits 0 "$LAB" explain "$RECORDINGS/torch-${pair%:*}" --no-graphs
         equal "$(fixes results/latest)" "${pair#*:}"
     done
@@ -196,6 +195,7 @@ test_compare_does_not_pass_a_program_that_crashed() {
     exits 1 "$LAB" compare whole r --threshold 5%
     has out "B does not pass, as it stopped part way."
     sed -i 's/"exit_status"/"other"/' r/meta.json # an earlier release has only the note
+    rm r/explanation.json
     exits 1 "$LAB" compare whole r --threshold 5%
     has err "the program in r failed"
     exits 0 "$LAB" compare r whole --threshold 5%

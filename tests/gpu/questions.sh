@@ -26,13 +26,18 @@ test_every_loop_gives_the_cpus_answer_at_any_size() {
 }
 
 test_each_plain_program_gets_its_verdict() {
-    for name in none launch serial host-block host-work default-stream queues sm-resources \
-        grid-limit contention copy-engine lazy-load; do
+    for name in none launch serial host-block default-stream queues copy-engine lazy-load; do
         traced "$ROOT/build/pitfalls" $name
         need_132_sms
         equal "$(column r limit)" $name
         holds "$(column r replay_error_percent) <= 10"
     done
+    for pair in sm-resources:hint grid-limit:hint contention:slowed; do
+        traced "$ROOT/build/pitfalls" "${pair%:*}"
+        has <(cells r/remarks.csv kind) "${pair#*:}"
+    done
+    traced "$ROOT/build/pitfalls" host-work
+    equal "$(cells r/path.csv cause | head -1)" host
     for pair in loop:async polling:async mapping:reuse downloads:pin; do
         traced "$ROOT/build/pitfalls" "${pair%:*}"
         has <(fixes r) "${pair#*:}"

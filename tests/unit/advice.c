@@ -1,6 +1,7 @@
 // Advice that would be false, or would change a program's results.
 #include <ctype.h>
 
+#include "explain/fixes/fix.h"
 #include "script.h"
 
 // Each load waits for the kernel before it, which could have run beside the next.
@@ -20,12 +21,12 @@ static const Explanation *of_loads(const char *load, const char *launch, int64_t
 
 TEST(eager_loading_is_advised_only_for_what_the_runtime_loads_and_that_holds_work_up) {
     const int64_t length = 5 * MILLISECOND;
-    assert_near(saving_of(of_loads("cuLibraryLoadData", "cudaLaunchKernel", length), FIX_EAGER),
+    assert_near(saving_of(of_loads("cuLibraryLoadData", "cudaLaunchKernel", length), "eager"),
                 5 * 5300, 300);
     assert_null(
-        finding_of(of_loads("cuLibraryLoadData", "cudaLaunchKernel", MICROSECOND), FIX_EAGER));
-    assert_null(finding_of(of_loads("cuModuleLoadData", "cuLaunchKernel", length), FIX_EAGER));
-    assert_null(finding_of(of_loads("cuLibraryLoadData", "cuLaunchKernel", length), FIX_EAGER));
+        finding_of(of_loads("cuLibraryLoadData", "cudaLaunchKernel", MICROSECOND), "eager"));
+    assert_null(finding_of(of_loads("cuModuleLoadData", "cuLaunchKernel", length), "eager"));
+    assert_null(finding_of(of_loads("cuLibraryLoadData", "cuLaunchKernel", length), "eager"));
 }
 
 // Small kernels beside a kernel of many waves, which they wait for or do not.
@@ -45,7 +46,7 @@ static const Finding *priority_advice(int bulk_grid, int priority, bool do_wait)
             ended = add_work(&script, RECORD_KERNEL, 2, ended, 100 * MICROSECOND);
         add_call(&script, "cudaDeviceSynchronize", MAX(ended, bulk_end));
     }
-    return finding_of(explanation_of(&script), FIX_PRIORITY);
+    return finding_of(explanation_of(&script), "priority");
 }
 
 TEST(a_priority_is_advised_only_for_kernels_that_waited_and_have_none) {
@@ -80,15 +81,31 @@ static void check_advice(const char *advice, const char *condition) {
             FAIL_TEST("\"%s\" needs \"%s\": %s", needs[i][0], needs[i][1], advice);
 }
 
-TEST(all_advice_names_what_keeps_the_results_right_and_is_not_cut) {
-    for (FixId id = 0; id < FIX_COUNT; id++)
-        for (const Form *form = fixes[id].forms; form < fixes[id].forms + MOST_FORMS && form->edit;
-             form++) {
-            check_advice(form->advice, form->condition);
-            for (Framework framework = 0; framework < FRAMEWORK_COUNT; framework++)
-                if (form->advice_in[framework])
-                    check_advice(form->advice_in[framework], NULL);
+static bool has_recipe(const Form *form) {
+    for (const Recipe *recipe = recipes; recipe->name; recipe++)
+        if (strcmp(recipe->form, form->name) == 0 && !recipe->within)
+            return true;
+    return false;
+}
+
+TEST(each_form_has_a_recipe_and_each_recipe_a_form) {
+    Names forms = {0};
+    for (const Fix *const *fix = fixes; *fix; fix++)
+        for (int i = 0; i < MOST_FORMS && (*fix)->forms[i].name; i++) {
+            assert_true(has_recipe(&(*fix)->forms[i]));
+            names_add(&forms, (*fix)->forms[i].name);
         }
+    int count = forms.count;
+    for (const Recipe *recipe = recipes; recipe->name; recipe++) {
+        assert_in_range(names_add(&forms, recipe->form), 0, count - 1);
+        assert_true(strlen(recipe->name) < sizeof((Finding){0}).recipe);
+    }
+    names_free(&forms);
+}
+
+TEST(all_advice_names_what_keeps_the_results_right_and_is_not_cut) {
+    for (const Recipe *recipe = recipes; recipe->name; recipe++)
+        check_advice(recipe->advice, recipe->condition);
 }
 
 TEST(a_download_that_the_host_may_read_is_pinned_and_goes_on_blocking) {
@@ -101,7 +118,7 @@ TEST(a_download_that_the_host_may_read_is_pinned_and_goes_on_blocking) {
         script.recording.work.at[script.recording.work.count - 1].variety = HOST_PAGEABLE;
         script.now = script.recording.calls.at[script.recording.calls.count - 1].end = end;
     }
-    const Finding *finding = finding_of(explanation_of(&script), FIX_PIN);
+    const Finding *finding = finding_of(explanation_of(&script), "pin");
     assert_non_null(finding);
     assert_true(finding->is_sure);
     assert_has(finding->advice, "Download with copy_() into one tensor that has pin_memory=True");
@@ -109,23 +126,24 @@ TEST(a_download_that_the_host_may_read_is_pinned_and_goes_on_blocking) {
 }
 
 TEST(a_frameworks_own_advice_names_no_call_of_the_runtime) {
-    for (const Fix *fix = fixes; fix->name; fix++)
-        for (const Form *form = fix->forms; form < fix->forms + MOST_FORMS; form++)
-            for (Framework framework = 0; framework < FRAMEWORK_COUNT; framework++)
-                for (const char *at = form->advice_in[framework]; at && (at = strstr(at, "cuda"));
-                     at++)
-                    assert_false(isupper((unsigned char)at[strlen("cuda")]));
+    for (const Recipe *recipe = recipes; recipe->name; recipe++)
+        for (const char *at = recipe->advice;
+             !strstr(recipe->frameworks, "cuda") && (at = strstr(at, "cuda")); at++)
+            assert_false(isupper((unsigned char)at[strlen("cuda")]));
 }
 
 TEST(only_what_cudas_rules_make_harmless_is_sure_and_the_rest_says_what_to_check) {
     char sure[256] = "";
-    for (const Fix *fix = fixes; fix->name; fix++)
-        for (const Form *form = fix->forms; form < fix->forms + MOST_FORMS && form->edit; form++)
-            if (trust_of(form, &(Edit){0}) == TRUST_SURE)
-                APPEND(sure, "%s ", fix->name);
+    for (const Fix *const *fix = fixes; *fix; fix++)
+        for (const Form *form = (*fix)->forms; form < (*fix)->forms + MOST_FORMS && form->name;
+             form++) {
+            assert_int_equal(form->trust == TRUST_SURE, !form->condition);
+            if (form->trust == TRUST_SURE)
+                APPEND(sure, "%s ", form->name);
             else
-                assert_true(*form->condition && *form->check);
-    assert_string_equal(sure, "pin connections eager priority prefetch share fetch ");
+                assert_true(*form->check);
+        }
+    assert_string_equal(sure, "eager warm-up connections share prefetch pin fetch priority ");
 }
 
 // Each copy takes 2 ms, of which pinning wins 1.7. Pinning its buffer costs 6.5 ms.
@@ -144,14 +162,14 @@ static const Explanation *of_uploads(int passes, Record fact) {
 TEST(a_fix_that_a_whole_run_does_not_repay_is_no_finding) {
     const Record whole = {.kind = RECORD_PROCESS};
     const Explanation *explanation = of_uploads(3, whole);
-    assert_null(finding_of(explanation, FIX_PIN));
-    assert_has(explanation->remarks->text, "this run is too short to repay");
-    const Finding *pin = finding_of(of_uploads(10, whole), FIX_PIN);
+    assert_null(finding_of(explanation, "pin"));
+    assert_has(explanation->remarks.at->text, "this run is too short to repay");
+    const Finding *pin = finding_of(of_uploads(10, whole), "pin");
     assert_near(pin->saves, 10 * 1690, 200);
     assert_near(pin->once, 6453, 1);
     const Record parts[] = {{.kind = RECORD_CUT_SHORT}, {.kind = RECORD_PROFILER, .variety = 1}};
     for (int i = 0; i < COUNT_OF(parts); i++)
-        assert_near(saving_of(of_uploads(3, parts[i]), FIX_PIN), 3 * 1690, 100);
+        assert_near(saving_of(of_uploads(3, parts[i]), "pin"), 3 * 1690, 100);
 }
 
 TEST(a_range_never_saves_more_than_the_kernels_leave) {
@@ -159,7 +177,7 @@ TEST(a_range_never_saves_more_than_the_kernels_leave) {
     for (int pass = 0; pass < 50; pass++, script.now += 5 * MILLISECOND)
         add_kernel(&script, "step", 5 * MILLISECOND);
     const Explanation *explanation = explanation_of(&script);
-    const Finding *overlap = finding_of(explanation, FIX_OVERLAP_HOST);
+    const Finding *overlap = finding_of(explanation, "overlap-host");
     assert_near(overlap->saves, 49 * 5000, 5100);
     assert_true(overlap->high <= explanation->gpus->untraced - 50 * 5000 + 1);
 }
@@ -176,7 +194,7 @@ static const Finding *queues_advice(int connections) {
         *ready = add_work(&script, RECORD_KERNEL, stream, *ready, 10 * MILLISECOND);
         add_work(&script, RECORD_KERNEL, stream, *ready, 10 * MILLISECOND);
     }
-    return finding_of(explanation_of(&script), FIX_CONNECTIONS);
+    return finding_of(explanation_of(&script), "connections");
 }
 
 TEST(a_number_of_connections_that_the_user_set_is_a_question) {
@@ -191,7 +209,7 @@ static const char *advice_for_kernels_called(const char *name) {
     Script script = new_script();
     for (int pass = 0; pass < 50; pass++)
         add_kernel(&script, name, 20 * MICROSECOND);
-    return finding_of(explanation_of(&script), FIX_ASYNC)->advice;
+    return finding_of(explanation_of(&script), "async")->advice;
 }
 
 TEST(only_cupys_own_kernels_make_a_program_cupys) {
@@ -211,7 +229,7 @@ TEST(a_graph_in_cupy_stops_at_the_libraries_that_it_refuses_to_capture) {
                 &script.recording.names,
                 launch % 8 ? label("cupy_%c", 'a' + launch % 8).text : kernels[i][0]);
         }
-        const Finding *graph = finding_of(explanation_of(&script), FIX_GRAPH);
+        const Finding *graph = finding_of(explanation_of(&script), "graph");
         assert_has(graph->evidence, kernels[i][1]);
         assert_in_range(graph->count, 7 * 48, 7 * 50);
     }
@@ -230,7 +248,7 @@ static double saving_by_keeping(int uploads_a_pass, uint32_t apart) {
         }
         add_kernel(&script, "step", MILLISECOND);
     }
-    return saving_of(explanation_of(&script), FIX_KEEP) / 30;
+    return saving_of(explanation_of(&script), "keep") / 30;
 }
 
 TEST(batches_that_take_turns_are_not_the_same_bytes) {

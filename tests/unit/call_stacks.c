@@ -224,9 +224,9 @@ static const Remark *remark_on_a_neighbour(int us) {
         script.recording.work.at[script.recording.work.count - 1].owner = 1;
     }
     const Explanation *explanation = explanation_of(&script);
-    for (int i = 0; i < explanation->remark_count; i++)
-        if (explanation->remarks[i].kind == REMARK_SLOWED)
-            return &explanation->remarks[i];
+    for (int i = 0; i < explanation->remarks.count; i++)
+        if (explanation->remarks.at[i].kind == REMARK_SLOWED)
+            return &explanation->remarks.at[i];
     return NULL;
 }
 

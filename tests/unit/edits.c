@@ -1,5 +1,5 @@
 // A fix's edit must keep the orderings that the program's results depend on.
-#include "explain/baseline.h"
+#include "explain/fixes/trials.h"
 #include "random_program.h"
 
 enum { PROGRAMS = 150 };
@@ -54,28 +54,59 @@ static void check_downloads(Change change) {
             FAIL_TEST("'%s' drops the wait for download %d", change.title, i);
 }
 
-static void check_fixes(const Baseline *baseline, int *made) {
-    for (FixId fix = 0; fix < FIX_COUNT; fix++)
-        for (const Form *form = fixes[fix].forms;
-             form < fixes[fix].forms + MOST_FORMS && form->edit; form++) {
-            Edit edit = edit_with(baseline, &(Step){.fix = fix, .form = form});
+static Step step_for(const Form *form) {
+    Step step = {.form = form};
+    for (const Recipe *recipe = recipes; recipe->name && form->is_at_the_call; recipe++)
+        if (strcmp(recipe->form, form->name) == 0 && !recipe->within)
+            step.selection.recipe = recipe;
+    return step;
+}
+
+// The edited plan's times, by the operations of the recorded one. Of several that come from one,
+// the first start and the last end count. Free the list.
+static OpTimes *times_after(const Baseline *baseline, const Edit *edit) {
+    OpTimes *edited = simulate_plan(&edit->plan, &baseline->machine);
+    assert_non_null(edited);
+    OpTimes *times = NEW(OpTimes, baseline->trace.plan.op_count);
+    for (int i = 0; i < edit->plan.op_count; i++) {
+        int origin = edit->plan.ops[i].origin;
+        OpTimes before = times[origin];
+        times[origin] = edited[i];
+        if (before.end > 0) {
+            times[origin].start = fmin(before.start, edited[i].start);
+            times[origin].end = fmax(before.end, edited[i].end);
+        }
+    }
+    free(edited);
+    return times;
+}
+
+// Adds the name of each fix that applies.
+static void check_fixes(const Baseline *baseline, Names *names, int *made) {
+    for (const Fix *const *fix = fixes; *fix; fix++)
+        for (int i = 0; i < MOST_FORMS && (*fix)->forms[i].name; i++) {
+            const Form *form = &(*fix)->forms[i];
+            Step step = step_for(form);
+            Edit edit = edit_with(baseline, &step);
             if (edit.count > 0) {
-                OpTimes *times = simulate_plan(&edit.plan, &baseline->machine);
-                assert_non_null(times);
+                OpTimes *times = times_after(baseline, &edit);
                 Change change = {
                     .plan = &baseline->trace.plan, .after = times, .title = form->title};
                 check_downloads(change);
                 if (form->trust != TRUST_GUESS) // whose condition is that the work is independent
                     check_dependencies(change);
-                made[fix]++;
+                made[names_add(names, (*fix)->name)]++;
                 free(times);
             }
             edit_close(&edit);
         }
 }
 
+static const Account no_rows;
+
 TEST(an_edit_keeps_each_dependency_and_the_wait_for_each_download) {
-    int made[FIX_COUNT] = {0};
+    Names names = {0};
+    int made[MOST_STEPS_TRIED] = {0};
     Profile profile = h100();
     TraceCosts costs = unknown_trace_costs();
     for (int i = 0; i < PROGRAMS; i++) {
@@ -84,14 +115,16 @@ TEST(an_edit_keeps_each_dependency_and_the_wait_for_each_download) {
         Trace trace = trace_of(&script.recording, NULL);
         Passes passes = find_passes(&trace, everything(&trace));
         Baseline baseline = baseline_of(trace, everything(&trace), passes, &profile, &costs);
-        check_fixes(&baseline, made);
+        baseline.account = &no_rows;
+        check_fixes(&baseline, &names, made);
         baseline_free(&baseline);
         trace_free(&baseline.trace);
         recording_free(&script.recording);
     }
-    const FixId common[] = {FIX_ASYNC, FIX_PIN, FIX_GRAPH, FIX_OVERLAP_HOST};
+    const char *const common[] = {"async", "pin", "graph", "overlap-host"};
     for (int i = 0; i < COUNT_OF(common); i++)
-        assert_in_range(made[common[i]], 10, MOST_FORMS * PROGRAMS);
+        assert_in_range(made[names_add(&names, common[i])], 10, MOST_FORMS * PROGRAMS);
+    names_free(&names);
 }
 
 // Made-up programs for the fixes that move work to other streams. Each piece of work needs the
@@ -123,13 +156,26 @@ static Script record_in_turns(const MadeUpWork *turns, int count) {
     return script;
 }
 
-static void check_needs(const Form *form, const MadeUpWork *turns, int count) {
+// Of several forms with that name, the most trusted.
+static const Form *form_named(const char *name) {
+    const Form *found = NULL;
+    for (const Fix *const *fix = fixes; *fix; fix++)
+        for (const Form *form = (*fix)->forms; form < (*fix)->forms + MOST_FORMS && form->name;
+             form++)
+            if (strcmp(form->name, name) == 0 && (!found || form->trust < found->trust))
+                found = form;
+    return found;
+}
+
+static void check_needs(const char *name, const MadeUpWork *turns, int count) {
+    const Form *form = form_named(name);
+    Step step = step_for(form);
     Profile profile = h100();
     TraceCosts costs = unknown_trace_costs();
     Script script = record_in_turns(turns, count);
     Trace trace = trace_of(&script.recording, NULL);
     Baseline baseline = baseline_of(trace, everything(&trace), (Passes){0}, &profile, &costs);
-    Edit edit = edit_with(&baseline, &(Step){.form = form});
+    Edit edit = edit_with(&baseline, &step);
     assert_true(edit.count > 0);
     OpTimes *times = simulate_plan(&edit.plan, &baseline.machine);
     for (int i = 0; i < 8 * count; i++)
@@ -146,15 +192,47 @@ TEST(work_that_moves_to_another_stream_still_waits_for_what_it_needs) {
     const MadeUpWork chunks[] = {{RECORD_UPLOAD, 1, 400, 0, 0},
                                  {RECORD_KERNEL, 1, 900, 0, 1},
                                  {RECORD_DOWNLOAD, 1, 400, 0, 2}};
-    check_needs(&fixes[FIX_STREAMS].forms[3], chunks, COUNT_OF(chunks));
+    check_needs("upload-stream", chunks, COUNT_OF(chunks));
+    check_needs("download-stream", chunks, COUNT_OF(chunks));
     const MadeUpWork joined[] = {{RECORD_KERNEL, 1, 900, 1, 0},
                                  {RECORD_KERNEL, 1, 100, 2, 0},
                                  {RECORD_KERNEL, 1, 300, 3, 2},
                                  {RECORD_KERNEL, 1, 300, 4, 0}};
-    check_needs(&fixes[FIX_STREAMS].forms[0], joined, COUNT_OF(joined));
+    check_needs("streams", joined, COUNT_OF(joined));
     const MadeUpWork in_default[] = {{RECORD_KERNEL, 1, 900, 0, 0}, {RECORD_KERNEL, 0, 100, 0, 1}};
-    check_needs(&fixes[FIX_NONBLOCKING].forms[0], in_default, COUNT_OF(in_default));
+    check_needs("nonblocking", in_default, COUNT_OF(in_default));
     const MadeUpWork called_back[] = {{RECORD_KERNEL, 1, 900, 0, 0},
                                       {RECORD_HOST_FUNCTION, 1, 100, 0, 1}};
-    check_needs(&fixes[FIX_OVERLAP_HOST].forms[1], called_back, COUNT_OF(called_back));
+    check_needs("host-function", called_back, COUNT_OF(called_back));
+}
+
+// Each of three stages takes 3 ms in one piece. In 16 chunks, a pass takes little more than one.
+TEST(a_split_pass_ends_before_the_next_begins_and_keeps_all_its_work) {
+    Script script = new_script();
+    script.grid = 100000;
+    static const RecordKind stages[] = {RECORD_UPLOAD, RECORD_KERNEL, RECORD_DOWNLOAD};
+    int64_t end = 0;
+    for (int i = 0; i < 8 * 4; i++)
+        end = add_work(&script, i % 4 < 3 ? stages[i % 4] : RECORD_MEMSET, 0, end,
+                       i % 4 < 3 ? 3 * MILLISECOND : MICROSECOND);
+    add_call(&script, "cudaDeviceSynchronize", end);
+    Profile profile = h100();
+    TraceCosts costs = unknown_trace_costs();
+    Trace trace = trace_of(&script.recording, NULL);
+    Baseline baseline = baseline_of(trace, everything(&trace), (Passes){0}, &profile, &costs);
+    Step step = step_for(form_named("split"));
+    Edit edit = edit_with(&baseline, &step);
+    assert_int_equal(edit.plan.op_count, trace.plan.op_count + 8 * 3 * 15);
+    OpTimes *times = times_after(&baseline, &edit);
+    for (int memset = 3; memset < 8 * 4; memset += 4) {
+        check_order((Change){.after = times, .title = "split"}, memset - 1, memset);
+        check_order((Change){.after = times, .title = "split"}, memset,
+                    memset < 31 ? memset + 1 : NONE);
+        assert_in_range(times[memset - 1].end - times[memset - 3].start, 3000, 4500);
+    }
+    free(times);
+    edit_close(&edit);
+    baseline_free(&baseline);
+    trace_free(&baseline.trace);
+    recording_free(&script.recording);
 }

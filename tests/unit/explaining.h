@@ -20,14 +20,22 @@ static inline const Explanation *explained(Recording *recording, Profile profile
 }
 
 // NULL if it is not among the findings.
-static inline const Finding *finding_of(const Explanation *explanation, FixId fix) {
+static inline const Finding *finding_of(const Explanation *explanation, const char *fix) {
     for (int i = 0; i < explanation->finding_count; i++)
-        if (explanation->findings[i].fix == fix)
+        if (strcmp(explanation->findings[i].fix, fix) == 0)
             return &explanation->findings[i];
     return NULL;
 }
 
-static inline double saving_of(const Explanation *explanation, FixId fix) {
+static inline double saving_of(const Explanation *explanation, const char *fix) {
     const Finding *finding = finding_of(explanation, fix);
     return finding ? finding->saves : 0;
+}
+
+// The first of its kind, or NULL.
+static inline const Remark *remark_of(const Explanation *explanation, RemarkKind kind) {
+    for (int i = 0; i < explanation->remarks.count; i++)
+        if (explanation->remarks.at[i].kind == kind)
+            return &explanation->remarks.at[i];
+    return NULL;
 }

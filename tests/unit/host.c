@@ -48,7 +48,7 @@ TEST(a_gap_is_what_the_recording_shows_whatever_its_length) {
             const Explanation *explanation = of_gaps(pytorch_script(), gap, cases[i].around, false);
             assert_near(time_of(explanation, cases[i].cause), 400.0 * gap, 2.0 * gap);
             assert_int_equal(explanation->assumption_count, 0);
-            double removed = saving_of(explanation, FIX_GRAPH) / (400.0 * gap);
+            double removed = saving_of(explanation, "graph") / (400.0 * gap);
             assert_true(cases[i].cause == CAUSE_FRAMEWORK ? removed > 0.9 : removed < 0.25);
         }
 }
@@ -59,11 +59,11 @@ TEST(what_nothing_explains_is_split_by_its_length_and_counted) {
     assert_near(time_of(explanation, CAUSE_HOST), 400 * 50, 200);
     assert_int_equal(explanation->assumptions->kind, ASSUMED_GAPS);
     assert_near(explanation->assumptions->count, 400, 1);
-    const Finding *graph = finding_of(explanation, FIX_GRAPH);
+    const Finding *graph = finding_of(explanation, "graph");
     assert_near(graph->saves, 400 * 102, 800);
     assert_true(graph->low < 400 * 5 && graph->high > 400 * 100);
     graph = finding_of(of_gaps(pytorch_script(), 100, (Around){NULL, "aten::mul", true}, false),
-                       FIX_GRAPH);
+                       "graph");
     assert_true(graph->low > 400 * 95);
     assert_near(time_of(of_gaps(new_script(), 10, (Around){0}, false), CAUSE_HOST), 400 * 10, 20);
 }
@@ -105,7 +105,7 @@ static double saving_with(const char *stray) {
     const Explanation *explanation = explanation_of(&script);
     assert_int_equal(explanation->assumptions[explanation->assumption_count - 1].kind,
                      ASSUMED_HAND_OVERS);
-    return saving_of(explanation, FIX_GRAPH) / explanation->gpus->untraced;
+    return saving_of(explanation, "graph") / explanation->gpus->untraced;
 }
 
 TEST(one_stray_call_does_not_unlink_two_threads) {

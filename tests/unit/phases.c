@@ -139,7 +139,7 @@ static double saving_beside_a_watchdog(int polls, bool pins) {
                                           .correlation = ++script.correlation,
                                           .name = (uint32_t)names_add(&recording->names, call)});
     }
-    return saving_of(explanation_of(&script), FIX_REUSE);
+    return saving_of(explanation_of(&script), "reuse");
 }
 
 TEST(a_thread_that_only_polls_changes_no_saving) {

@@ -74,7 +74,7 @@ TEST(a_made_up_profile_gives_its_round_figures) {
     assert_near(explanation->totals.at->each_pass, 2100, 1e-3);
     assert_near(explanation->gpus->replay_error, 0, 0.1);
     const Finding *first = explanation->findings;
-    assert_int_equal(first->fix, FIX_ASYNC);
+    assert_string_equal(first->fix, "async");
     assert_near(first->saves, 3 * 1050, 100);
     assert_string_equal(first->range, "aten::item");
     assert_true(first->line == 7 && first->process == 42);
@@ -359,7 +359,8 @@ TEST(each_physical_gpu_has_its_row_and_a_sound_process_hides_no_finding) {
     assert_near(explanation->gpus[1].busy, 19960, 1e-3);
     assert_int_equal(explanation->finding_count, 1);
     const Finding *finding = explanation->findings;
-    assert_true(finding->fix == FIX_OVERLAP_HOST && finding->device == 5 && finding->process == 20);
+    assert_true(strcmp(finding->fix, "overlap-host") == 0 && finding->device == 5 &&
+                finding->process == 20);
     assert_near(finding->saves, 9000, 200);
 }
 

@@ -302,7 +302,7 @@ static const Finding *reuse_beside(int64_t others) {
         communicate(&job, ALL, 100 * MICROSECOND, 0, false);
         end_step(&job);
     }
-    return finding_of(explain_job(&job, ALL), FIX_REUSE);
+    return finding_of(explain_job(&job, ALL), "reuse");
 }
 
 TEST(a_fix_is_priced_for_the_job_and_names_the_ranks_that_need_it) {
@@ -326,19 +326,17 @@ static const Explanation *of_reducing(int count, int64_t bytes, int64_t length, 
     return explain_job(&job, given);
 }
 
-TEST(small_collectives_are_bucketed_and_a_large_one_overlapped) {
+TEST(small_collectives_are_bucketed_and_a_large_one_is_not) {
     const Explanation *explanation = of_reducing(20, KIB, 100 * MICROSECOND, ALL);
-    assert_near(a_step(explanation, saving_of(explanation, FIX_BUCKET)), 1900, 50);
+    assert_near(a_step(explanation, saving_of(explanation, "bucket")), 1900, 50);
     assert_string_equal(explanation->findings->ranks, "every rank");
-    assert_null(finding_of(explanation, FIX_OVERLAP_COMMUNICATION));
     explanation = of_reducing(1, 256 * MIB, 2 * MILLISECOND, ALL);
-    assert_near(a_step(explanation, saving_of(explanation, FIX_OVERLAP_COMMUNICATION)), 1500, 50);
-    assert_null(finding_of(explanation, FIX_BUCKET));
+    assert_null(finding_of(explanation, "bucket"));
 }
 
 TEST(one_ranks_collectives_are_not_priced_as_they_hold_its_waits) {
     const Explanation *explanation = of_reducing(20, KIB, 100 * MICROSECOND, 1);
-    assert_null(finding_of(explanation, FIX_BUCKET));
+    assert_null(finding_of(explanation, "bucket"));
     assert_has(explanation->note.text, "only rank 0 of 4");
 }
 

@@ -34,24 +34,24 @@ static const Explanation *of_point(const Point *point, double *wall) {
 
 TEST(a_recorded_experiment_is_promised_what_its_cure_wins) {
     static const struct {
-        FixId fix;
+        const char *fix;
         const char *settings, *cured;
         int spare_queues; // of the eight, that the streams must leave free
     } cases[] = {
-        {FIX_PIN, "steps=kernel d2h; host_memory=pageable", "steps=kernel d2h", 0},
-        {FIX_ASYNC, "steps=kernel sync", "steps=kernel", 0},
-        {FIX_STREAMS, "launch=serial", "launch=streams", 0},
+        {"pin", "steps=kernel d2h; host_memory=pageable", "steps=kernel d2h", 0},
+        {"async", "steps=kernel sync", "steps=kernel", 0},
+        {"streams", "launch=serial", "launch=streams", 0},
         // The fix keeps a wait that the cure drops, and in a shared queue that wait would cost.
-        {FIX_NONBLOCKING, "steps=kernel kernel(length=2us)@default",
+        {"nonblocking", "steps=kernel kernel(length=2us)@default",
          "steps=kernel kernel(length=2us)@default; stream_kind=nonblocking", 1},
-        {FIX_NONBLOCKING, "steps=kernel kernel(length=2us)@default; connections=32",
+        {"nonblocking", "steps=kernel kernel(length=2us)@default; connections=32",
          "steps=kernel kernel(length=2us)@default; connections=32; stream_kind=nonblocking", 0},
-        {FIX_REUSE, "steps=malloc kernel free", "steps=kernel", 0},
-        {FIX_REORDER, "steps=kernel kernel; connections=1",
+        {"reuse", "steps=malloc kernel free", "steps=kernel", 0},
+        {"reorder", "steps=kernel kernel; connections=1",
          "steps=kernel kernel; connections=1; order=breadth", 0},
-        {FIX_CONNECTIONS, "steps=kernel kernel; connections=1",
-         "steps=kernel kernel; connections=32", 0},
-        {FIX_UNBLOCK, "launch_blocking=1", "launch_blocking=0", 0},
+        {"connections", "steps=kernel kernel; connections=1", "steps=kernel kernel; connections=32",
+         0},
+        {"unblock", "launch_blocking=1", "launch_blocking=0", 0},
     };
     Profile profile = h100();
     for (int i = 0; i < COUNT_OF(cases); i++)
@@ -65,8 +65,8 @@ TEST(a_recorded_experiment_is_promised_what_its_cure_wins) {
             double said = saving_of(of_point(&point, &wall), cases[i].fix);
             double won = wall - predicted_wall(&cured, &profile);
             if (fabs(said / won - 1) > 0.1)
-                FAIL_TEST("%s promises %.0f us, and wins %.0f: %s", fixes[cases[i].fix].name, said,
-                          won, point_describe(&point, ~(KeySet)0).text);
+                FAIL_TEST("%s promises %.0f us, and wins %.0f: %s", cases[i].fix, said, won,
+                          point_describe(&point, ~(KeySet)0).text);
         }
 }
 

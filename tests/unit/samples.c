@@ -119,7 +119,7 @@ static double saving_by_workers(const char *file, const char *function, int64_t 
                    strcmp(function, "_get_data") == 0 ? STATE_LOCK : STATE_RUNNING, inner);
         script.now += 2 * MILLISECOND;
     }
-    const Finding *finding = finding_of(explanation_of(&script), FIX_OVERLAP_HOST);
+    const Finding *finding = finding_of(explanation_of(&script), "overlap-host");
     return finding && strstr(finding->advice, "num_workers") ? finding->saves / PASSES : 0;
 }
 

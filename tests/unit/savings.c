@@ -50,7 +50,7 @@ static const Field times_fields[] = {
 // whether it is within the tolerance. None may promise half as much again as it won.
 static bool check_saving(const Times *times, const Explanation *explanation) {
     const Finding *first = explanation->findings;
-    if (explanation->finding_count == 0 || !strstr(times->fix, fixes[first->fix].name))
+    if (explanation->finding_count == 0 || !strstr(times->fix, first->fix))
         FAIL_TEST("%s is not advised %s", times->program, times->fix);
     double said = first->saves * times->traced / interval_length(explanation->window);
     double won = times->faulty - times->fixed;
@@ -104,8 +104,7 @@ static int check_programs(const char *folder,
             FAIL_TEST("%s replays %.1f%% off", times[i].program, explanation->gpus->replay_error);
         bool is_healthy = strcmp(times[i].fix, "none") == 0;
         if (is_healthy)
-            assert_true(explanation->finding_count == 0 &&
-                        explanation->gpus->verdict.limit == LIMIT_NONE);
+            assert_true(explanation->finding_count == 0 && explanation->gpus->limit == LIMIT_NONE);
         right += is_healthy || check_saving(&times[i], explanation);
         if (!is_healthy && have_lines)
             check_line(times[i].program, explanation->findings);
@@ -125,7 +124,7 @@ TEST(each_nsight_profile_is_promised_what_its_fix_won) {
 TEST(a_pytorch_profile_gives_the_operator_the_function_and_pytorchs_own_advice) {
     const Explanation *explanation = of_profile("training-stacks.json.gz");
     const Finding *pin = explanation->findings;
-    assert_int_equal(pin->fix, FIX_PIN);
+    assert_string_equal(pin->fix, "pin");
     assert_near(explanation->gpus->pass_count, 6, 0);
     assert_near(pin->saves / 6, 6400, 1000);
     assert_string_equal(pin->range, "aten::to");
@@ -133,10 +132,10 @@ TEST(a_pytorch_profile_gives_the_operator_the_function_and_pytorchs_own_advice) 
     assert_true(pin->line == 34 && pin->is_opening);
     assert_has(pin->advice, "pin_memory=True");
     assert_true(pin->is_sure);
-    const Finding *loader = finding_of(explanation, FIX_OVERLAP_HOST);
+    const Finding *loader = finding_of(explanation, "overlap-host");
     assert_has(loader->advice, "num_workers");
     assert_near(loader->saves / 6, 2000, 300);
-    assert_null(finding_of(of_profile("training-fixed.json.gz"), FIX_PIN));
+    assert_null(finding_of(of_profile("training-fixed.json.gz"), "pin"));
 }
 
 TEST(cupy_gets_its_own_advice) {
@@ -146,20 +145,20 @@ TEST(cupy_gets_its_own_advice) {
 
 TEST(only_work_that_shares_no_buffer_is_advised_streams) {
     const Explanation *explanation = of_program("pitfalls-jobs");
-    assert_near(saving_of(explanation, FIX_STREAMS), 5 * 7000, 500);
+    assert_near(saving_of(explanation, "streams"), 5 * 7000, 500);
     assert_has(explanation->findings->evidence, "separate buffers");
     assert_string_equal(explanation->findings->range, "round");
     assert_string_equal(explanation->findings->caller, "run_jobs");
     assert_near(explanation->gpus->pass_count, 5, 0);
     assert_int_equal(of_program("pitfalls-chain")->finding_count, 0);
-    assert_null(finding_of(of_program("slab_diffusion"), FIX_STREAMS));
+    assert_null(finding_of(of_program("slab_diffusion"), "streams"));
 }
 
 TEST(loading_and_shared_queues_are_both_found_and_so_is_their_sum) {
     const Explanation *explanation = of_program("pitfalls-two-causes");
-    assert_near(saving_of(explanation, FIX_EAGER), 10e3, 700);
-    assert_has(finding_of(explanation, FIX_EAGER)->source, "run_stage<2>");
-    assert_near(saving_of(explanation, FIX_CONNECTIONS), 10e3, 700);
+    assert_near(saving_of(explanation, "eager"), 10e3, 700);
+    assert_has(finding_of(explanation, "eager")->source, "run_stage<2>");
+    assert_near(saving_of(explanation, "connections"), 10e3, 700);
     assert_near(explanation->gpus->all_fixes, 20e3, 700);
     assert_near(explanation->gpus->replay_error, 0, 1);
 }
@@ -173,7 +172,7 @@ TEST(a_program_that_has_been_fixed_gets_no_finding) {
     for (int i = 0; i < COUNT_OF(names); i++) {
         const Explanation *explanation = of_program(label("%s-fixed", names[i]).text);
         if (explanation->finding_count > 0 || !(explanation->gpus->replay_error <= 5))
-            FAIL_TEST("%s: %s", names[i], explanation->gpus->verdict.evidence);
+            FAIL_TEST("%s: %s", names[i], explanation->findings->evidence);
     }
 }
 
@@ -182,60 +181,95 @@ TEST(each_pitfall_has_its_limit_and_the_saving_that_its_source_implies) {
     static const struct {
         const char *name;
         Limit limit;
-        int fix;
+        const char *fix;
         double saves_ms;
     } pitfalls[] = {
-        {"serial", LIMIT_SERIAL, FIX_STREAMS, 5 * 7},
-        {"host-block", LIMIT_HOST_BLOCK, FIX_PIN, 5 * 7},
-        {"default-stream", LIMIT_DEFAULT_STREAM, FIX_NONBLOCKING, 5 * 7},
-        {"queues", LIMIT_QUEUES, FIX_REORDER, 5 * 1},
-        {"timing-events", LIMIT_QUEUES, FIX_REORDER, 5 * 1},
-        {"copy-engine", LIMIT_COPY_ENGINE, FIX_FETCH, 5 * 1},
+        {"serial", LIMIT_SERIAL, "streams", 5 * 7},
+        {"host-block", LIMIT_HOST_BLOCK, "pin", 5 * 7},
+        {"default-stream", LIMIT_DEFAULT_STREAM, "nonblocking", 5 * 7},
+        {"queues", LIMIT_QUEUES, "reorder", 5 * 1},
+        {"timing-events", LIMIT_QUEUES, "reorder", 5 * 1},
+        {"copy-engine", LIMIT_COPY_ENGINE, "fetch", 5 * 1},
         // In one pass the host stalled between the copies, and nothing moves past the host's work.
-        {"copy-engine", LIMIT_COPY_ENGINE, FIX_REORDER, 4 * 1},
-        {"polling", LIMIT_HOST_BLOCK, FIX_ASYNC, 35 * 0.25},
-        {"lazy-load", LIMIT_LAZY_LOAD, FIX_EAGER, 5},
-        {"host-work", LIMIT_HOST_WORK, NONE, 0},
-        {"sm-resources", LIMIT_SM_RESOURCES, NONE, 0},
-        {"grid-limit", LIMIT_GRID_LIMIT, NONE, 0},
-        {"contention", LIMIT_CONTENTION, NONE, 0},
-        {"none", LIMIT_NONE, NONE, 0},
-        {"threads", LIMIT_NONE, NONE, 0},
-        {"joined", LIMIT_NONE, NONE, 0},
-        {"wait-value", LIMIT_NONE, NONE, 0},
+        {"copy-engine", LIMIT_COPY_ENGINE, "reorder", 4 * 1},
+        {"polling", LIMIT_HOST_BLOCK, "async", 35 * 0.25},
+        {"lazy-load", LIMIT_LAZY_LOAD, "eager", 5},
+        {"none", LIMIT_NONE, "", 0},
+        {"sm-resources", LIMIT_NONE, "", 0},
+        {"grid-limit", LIMIT_NONE, "", 0},
+        {"contention", LIMIT_NONE, "", 0},
+        {"threads", LIMIT_NONE, "", 0},
+        {"joined", LIMIT_NONE, "", 0},
+        {"wait-value", LIMIT_NONE, "", 0},
     };
     for (int i = 0; i < COUNT_OF(pitfalls); i++) {
         const Explanation *explanation = of_program(label("pitfalls-%s", pitfalls[i].name).text);
-        assert_string_equal(limit_names[explanation->gpus->verdict.limit],
-                            limit_names[pitfalls[i].limit]);
-        assert_int_equal(explanation->finding_count > 0, pitfalls[i].fix != NONE);
-        assert_near(saving_of(explanation, (FixId)pitfalls[i].fix) / 1e3, pitfalls[i].saves_ms,
+        assert_string_equal(limit_names[explanation->gpus->limit], limit_names[pitfalls[i].limit]);
+        assert_int_equal(explanation->finding_count > 0, *pitfalls[i].fix != 0);
+        assert_near(saving_of(explanation, pitfalls[i].fix) / 1e3, pitfalls[i].saves_ms,
                     0.1 * pitfalls[i].saves_ms);
+    }
+}
+
+// Half of each pass's kernels find no room, and wait for a second round.
+TEST(a_full_gpu_and_contention_are_told_though_no_fix_removes_them) {
+    assert_near(remark_of(of_program("pitfalls-sm-resources"), REMARK_HINT)->time, 5 * 1000, 100);
+    assert_near(remark_of(of_program("pitfalls-grid-limit"), REMARK_HINT)->time, 5 * 5000, 500);
+    assert_has(remark_of(of_program("pitfalls-contention"), REMARK_SLOWED)->text, "itself");
+    assert_int_equal(of_program("pitfalls-none")->remarks.count, 0);
+}
+
+typedef struct {
+    char recipe[48];
+    double before, after;
+} RecipeTimes;
+
+TEST(each_recorded_recipe_is_promised_what_its_change_won) {
+    static const Field fields[] = {{"recipe", FIELD_TEXT, MEMBER(RecipeTimes, recipe)},
+                                   {"before_ms", FIELD_REAL, MEMBER(RecipeTimes, before)},
+                                   {"after_ms", FIELD_REAL, MEMBER(RecipeTimes, after)},
+                                   {0}};
+    Error error;
+    RecipeTimes times[32];
+    int count = 0;
+    assert_ok(fields_load(path_in(FOLDER, "recipes.csv"), fields, times, sizeof *times,
+                          COUNT_OF(times), &count, &error),
+              error);
+    assert_true(count >= 15);
+    for (const RecipeTimes *own = times; own < times + count; own++) {
+        const Explanation *explanation = of_program(label("recipe-%.40s", own->recipe).text);
+        double said = 0;
+        for (int i = 0; i < explanation->finding_count; i++)
+            if (strcmp(explanation->findings[i].recipe, own->recipe) == 0)
+                said = explanation->findings[i].saves / explanation->gpus->untraced;
+        double won = 1 - own->after / own->before;
+        if (fabs(won - said) > TOLERANCE * said)
+            FAIL_TEST("%s is promised %.2f, and won %.2f", own->recipe, said, won);
     }
 }
 
 TEST(two_fixes_for_one_fault_save_no_more_together) {
     const Explanation *explanation = of_program("replica_annealer");
     assert_int_equal(explanation->finding_count, 2);
-    assert_near(explanation->gpus->all_fixes, saving_of(explanation, FIX_REORDER),
+    assert_near(explanation->gpus->all_fixes, saving_of(explanation, "reorder"),
                 0.02 * explanation->gpus->all_fixes);
 }
 
 TEST(time_is_put_down_to_the_calls_that_took_it) {
-    assert_has(finding_of(of_program("pitfalls-mapping"), FIX_REUSE)->calls, "cuMemSetAccess");
-    assert_has(finding_of(of_program("activation_stack"), FIX_REUSE)->calls,
+    assert_has(finding_of(of_program("pitfalls-mapping"), "reuse")->calls, "cuMemSetAccess");
+    assert_has(finding_of(of_program("activation_stack"), "reuse")->calls,
                "cudaDeviceGetAttribute");
-    assert_string_equal(finding_of(of_program("tile_archiver"), FIX_OVERLAP_HOST)->calls,
+    assert_string_equal(finding_of(of_program("tile_archiver"), "overlap-host")->calls,
                         "cudaLaunchHostFunc");
-    assert_null(finding_of(of_program("tile_archiver"), FIX_EAGER));
-    assert_null(finding_of(of_program("pressure_solver"), FIX_GRAPH));
+    assert_null(finding_of(of_program("tile_archiver"), "eager"));
+    assert_null(finding_of(of_program("pressure_solver"), "graph"));
 }
 
 // 20 downloads of 64 MiB take 27 ms at the link's 50 GB/s, and the kernels 2 ms.
 TEST(pageable_downloads_are_a_finding_though_the_gpu_looks_busy) {
     const Explanation *explanation = of_program("pitfalls-downloads");
     assert_true(explanation->gpus->busy > 0.95 * interval_length(explanation->window));
-    assert_near(explanation->gpus->untraced - saving_of(explanation, FIX_PIN), 29e3, 3e3);
+    assert_near(explanation->gpus->untraced - saving_of(explanation, "pin"), 29e3, 3e3);
 }
 
 TEST(the_tracers_cost_is_taken_out) {

@@ -15,13 +15,6 @@ static void download_pageable(Script *script, uint32_t stream, int64_t ready, in
     script->now = last_call(script)->end = end + MICROSECOND;
 }
 
-static const char *remark_of(const Explanation *explanation, RemarkKind kind) {
-    for (int i = 0; i < explanation->remark_count; i++)
-        if (explanation->remarks[i].kind == kind)
-            return explanation->remarks[i].text;
-    return "";
-}
-
 // Either the wait or the download is enough to make four streams take turns.
 TEST(faults_that_hide_each_other_are_found_before_a_fix_that_loses_values) {
     Script script = new_script();
@@ -31,7 +24,8 @@ TEST(faults_that_hide_each_other_are_found_before_a_fix_that_loses_values) {
     }
     const Explanation *explanation = explanation_of(&script);
     const Finding *steps = explanation->findings;
-    assert_int_equal(1 << steps[0].fix | 1 << steps[1].fix, 1 << FIX_PIN | 1 << FIX_ASYNC);
+    assert_true(finding_of(explanation, "pin") < steps + 2 &&
+                finding_of(explanation, "async") < steps + 2);
     assert_true(steps[0].saves < 1000 && steps[1].saves < 1000);
     assert_near(steps[1].after, PASSES / 4.0 * 1000, 400);
     assert_near(explanation->gpus->floor, PASSES / 4.0 * 1000, 100);
@@ -49,10 +43,10 @@ static const Explanation *of_counting_loop(bool sets_the_grid) {
 }
 
 TEST(a_value_that_sets_the_next_grid_is_read_every_time) {
-    const Finding *finding = finding_of(of_counting_loop(false), FIX_ASYNC);
+    const Finding *finding = finding_of(of_counting_loop(false), "async");
     assert_has(finding->condition, "every 16th value");
     assert_false(finding->is_sure);
-    assert_null(finding_of(of_counting_loop(true), FIX_ASYNC));
+    assert_null(finding_of(of_counting_loop(true), "async"));
 }
 
 // Each pass has `stops` stretches of ten launches, and reads a value back after each.
@@ -73,22 +67,18 @@ static const Explanation *of_stretches(int stops, const char *reader) {
 }
 
 TEST(a_graph_is_for_the_launches_between_waits_and_not_for_a_pass_that_is_full_of_them) {
-    const Finding *graph = finding_of(of_stretches(3, "aten::nonzero"), FIX_GRAPH);
-    assert_has(graph->evidence, "a capture must stop about 3 times a pass, as at aten::nonzero");
+    const Finding *graph = finding_of(of_stretches(3, "aten::nonzero"), "graph");
+    assert_has(graph->evidence, "leaves aten::nonzero outside");
     assert_false(graph->is_sure);
     assert_near(graph->saves / (3 * PASSES), 9 * 24, 30);
     const Explanation *explanation = of_stretches(12, "aten::nonzero");
-    assert_null(finding_of(explanation, FIX_GRAPH));
-    assert_null(finding_of(explanation, FIX_ASYNC));
-    assert_has(remark_of(explanation, REMARK_TRIED), "A graph is no fix here");
+    assert_null(finding_of(explanation, "graph"));
+    assert_null(finding_of(explanation, "async"));
+    assert_has(remark_of(explanation, REMARK_TRIED)->text, "about 12 values a pass");
 }
 
-TEST(the_waits_that_stop_a_capture_are_the_step_before_it) {
-    const Explanation *explanation = of_stretches(3, "aten::item");
-    const Finding *steps = explanation->findings;
-    assert_true(steps[0].fix == FIX_ASYNC && steps[1].fix == FIX_GRAPH);
-    assert_true(steps[0].saves < steps[1].saves / 2);
-    assert_true(steps[1].after < explanation->gpus->untraced - steps[1].saves);
+TEST(a_graph_is_priced_however_often_the_programs_own_waits_come_between) {
+    assert_near(saving_of(of_stretches(12, "aten::item"), "graph") / (12 * PASSES), 9 * 24, 30);
 }
 
 static void sleep_for(Script *script, int64_t length) {
@@ -109,7 +99,7 @@ static const Finding *poll_with(int64_t work) {
         add_call(&script, "cudaStreamQuery", script.now + MICROSECOND);
         add_range(&script, "use", 200 * MICROSECOND);
     }
-    return finding_of(explanation_of(&script), FIX_POLL);
+    return finding_of(explanation_of(&script), "poll");
 }
 
 TEST(a_sleep_in_a_polling_loop_costs_what_it_oversleeps) {
@@ -129,10 +119,10 @@ static const Explanation *of_frames(int64_t sleep) {
 }
 
 TEST(a_loop_that_a_clock_paces_is_promised_nothing) {
-    assert_near(saving_of(of_frames(0), FIX_REUSE) / PASSES, 1000, 50);
+    assert_near(saving_of(of_frames(0), "reuse") / PASSES, 1000, 50);
     const Explanation *explanation = of_frames(2 * MILLISECOND);
     assert_int_equal(explanation->finding_count, 0);
-    assert_has(remark_of(explanation, REMARK_TRIED), "a clock seems to set its pace");
+    assert_has(remark_of(explanation, REMARK_TRIED)->text, "a clock seems to set its pace");
 }
 
 // The next large upload takes 2 ms, and the kernel of 2 ms waits behind it for its small table.
@@ -146,7 +136,7 @@ TEST(a_small_upload_behind_a_large_one_is_fetched_by_its_kernel) {
         add_call(&script, "cudaDeviceSynchronize",
                  add_work(&script, RECORD_KERNEL, 2, end, 2 * MILLISECOND));
     }
-    assert_near(saving_of(explanation_of(&script), FIX_FETCH) / PASSES, 2000, 100);
+    assert_near(saving_of(explanation_of(&script), "fetch") / PASSES, 2000, 100);
 }
 
 static void see(Script *script, Seen seen) {
@@ -166,10 +156,10 @@ static const Explanation *of_uploads(Seen seen) {
 }
 
 TEST(only_an_upload_that_never_changed_is_made_once) {
-    assert_near(saving_of(of_uploads(SEEN_SAME_BYTES), FIX_KEEP) / PASSES, 400, 20);
-    assert_near(saving_of(of_uploads(SEEN_JUST_DOWNLOADED), FIX_KEEP) / PASSES, 400, 20);
-    assert_null(finding_of(of_uploads(SEEN_SAME_BYTES | SEEN_NEW_BYTES), FIX_KEEP));
-    assert_null(finding_of(of_uploads(0), FIX_KEEP));
+    assert_near(saving_of(of_uploads(SEEN_SAME_BYTES), "keep") / PASSES, 400, 20);
+    assert_near(saving_of(of_uploads(SEEN_JUST_DOWNLOADED), "keep") / PASSES, 400, 20);
+    assert_null(finding_of(of_uploads(SEEN_SAME_BYTES | SEEN_NEW_BYTES), "keep"));
+    assert_null(finding_of(of_uploads(0), "keep"));
 }
 
 static void digest_launch(Script *script, int pointers) {
@@ -191,8 +181,8 @@ TEST(neither_a_dropped_wait_nor_a_graph_is_sure_however_alike_the_passes_were_se
                 add_sync(&script, 0, end + 10 * MICROSECOND);
         }
     const Explanation *explanation = explanation_of(&script);
-    assert_false(finding_of(explanation, FIX_ASYNC)->is_sure);
-    assert_false(finding_of(explanation, FIX_GRAPH)->is_sure);
+    assert_false(finding_of(explanation, "async")->is_sure);
+    assert_false(finding_of(explanation, "graph")->is_sure);
     assert_near(explanation->gpus->sure_fixes, 0, 0);
 }
 
@@ -213,8 +203,8 @@ static const Explanation *of_two_threads(bool take_turns) {
 }
 
 TEST(threads_get_streams_of_their_own_unless_one_continues_the_others_work) {
-    assert_near(saving_of(of_two_threads(false), FIX_STREAMS), 2 * PASSES * 1000, 4000);
-    assert_null(finding_of(of_two_threads(true), FIX_STREAMS));
+    assert_near(saving_of(of_two_threads(false), "streams"), 2 * PASSES * 1000, 4000);
+    assert_null(finding_of(of_two_threads(true), "streams"));
 }
 
 // Two threads with a stream each take turns at a kernel of 1 ms and the wait for it.
@@ -234,8 +224,8 @@ static const Explanation *of_turns(SampledState while_idle) {
 }
 
 TEST(a_lock_that_is_held_across_a_wait_must_have_been_seen) {
-    assert_near(saving_of(of_turns(STATE_LOCK), FIX_UNLOCK), PASSES / 2.0 * 1000, 2000);
-    assert_null(finding_of(of_turns(STATE_FILE), FIX_UNLOCK));
+    assert_near(saving_of(of_turns(STATE_LOCK), "unlock"), PASSES / 2.0 * 1000, 2000);
+    assert_null(finding_of(of_turns(STATE_FILE), "unlock"));
 }
 
 static const Explanation *of_reads_in(const char *file) {
@@ -254,12 +244,12 @@ static const Explanation *of_reads_in(const char *file) {
 }
 
 TEST(a_read_within_a_library_is_advised_by_its_option_or_not_at_all) {
-    const Finding *finding = finding_of(of_reads_in("torch/amp/grad_scaler.py"), FIX_ASYNC);
+    const Finding *finding = finding_of(of_reads_in("torch/amp/grad_scaler.py"), "async");
     assert_has(finding->advice, "fused=True");
     assert_int_equal(finding->advice[0], 'G'); // the advice for plain PyTorch would come first
     const Explanation *explanation = of_reads_in("/lib/site-packages/experts/route.py");
-    assert_null(finding_of(explanation, FIX_ASYNC));
-    assert_has(remark_of(explanation, REMARK_TRIED), "within a library, at route.py:7");
+    assert_null(finding_of(explanation, "async"));
+    assert_has(remark_of(explanation, REMARK_TRIED)->text, "within a library, at route.py:7");
 }
 
 TEST(a_hint_gives_the_time_of_its_kernels_and_is_no_finding) {
@@ -269,8 +259,8 @@ TEST(a_hint_gives_the_time_of_its_kernels_and_is_no_finding) {
         add_kernel(&script, "convolve", 3 * MILLISECOND);
     }
     const Explanation *explanation = explanation_of(&script);
-    assert_has(remark_of(explanation, REMARK_HINT), "channels_last");
-    assert_near(explanation->remarks->time, PASSES * 1000, 1000);
+    assert_has(remark_of(explanation, REMARK_HINT)->text, "channels_last");
+    assert_near(explanation->remarks.at->time, PASSES * 1000, 1000);
     assert_int_equal(explanation->finding_count, 0);
 }
 
@@ -294,7 +284,7 @@ static const Finding *overlap_with(Seen upload, Seen download) {
         add_sync(&script, 0, end);
         work_for(&script, MILLISECOND, STATE_RUNNING, working);
     }
-    const Finding *finding = finding_of(explanation_of(&script), FIX_OVERLAP_HOST);
+    const Finding *finding = finding_of(explanation_of(&script), "overlap-host");
     assert_non_null(finding);
     return finding;
 }
@@ -316,7 +306,7 @@ static const Finding *freeze_with(int collections) {
         for (int i = 0; i < 15 && pass % 10 == 5 && pass / 10 < collections; i++)
             work_for(&script, 2 * MILLISECOND, STATE_COLLECTING, making);
     }
-    return finding_of(explanation_of(&script), FIX_FREEZE);
+    return finding_of(explanation_of(&script), "freeze");
 }
 
 TEST(full_collections_that_recur_are_priced_at_the_line_that_starts_them) {
@@ -340,8 +330,8 @@ static const Explanation *of_logging_loop(int64_t batch_bytes) {
 }
 
 TEST(labels_that_come_with_a_batch_are_no_answer_to_the_last_loss) {
-    assert_non_null(finding_of(of_logging_loop(MIB), FIX_ASYNC));
-    assert_null(finding_of(of_logging_loop(1024), FIX_ASYNC));
+    assert_non_null(finding_of(of_logging_loop(MIB), "async"));
+    assert_null(finding_of(of_logging_loop(1024), "async"));
 }
 
 // A thread of XLA's downloads each result, and the main thread goes on 300 us after it has arrived.
@@ -361,7 +351,7 @@ TEST(a_download_that_another_thread_makes_for_jax_is_waited_for) {
     const Explanation *explanation = explanation_of(&script);
     assert_string_equal(explanation->account.at->name, "k");
     assert_near(explanation->account.at->time / PASSES, 1000, 30);
-    assert_near(saving_of(explanation, FIX_ASYNC) / PASSES, 300 * 15 / 16.0, 30);
+    assert_near(saving_of(explanation, "async") / PASSES, 300 * 15 / 16.0, 30);
 }
 
 TEST(a_graph_that_is_built_for_each_launch_may_be_kept) {
@@ -376,7 +366,7 @@ TEST(a_graph_that_is_built_for_each_launch_may_be_kept) {
         last_call(&script)->name = (uint32_t)names_add(&script.recording.names, "cudaGraphLaunch");
         add_sync(&script, 0, end);
     }
-    const Finding *finding = finding_of(explanation_of(&script), FIX_GRAPH);
+    const Finding *finding = finding_of(explanation_of(&script), "graph");
     assert_near(finding->saves / PASSES, 103, 6);
     assert_false(finding->is_sure);
 }
@@ -389,7 +379,7 @@ static double saving_on_slices(Script script, int slices) {
             &script.recording,
             (Record){.amount = 1, .correlation = script.correlation, .kind = RECORD_BUFFERS});
     }
-    return saving_of(explanation_of(&script), FIX_STREAMS);
+    return saving_of(explanation_of(&script), "streams");
 }
 
 TEST(launches_that_move_along_one_buffer_are_asked_about_and_a_ping_pong_is_not) {
@@ -405,7 +395,7 @@ TEST(threads_that_start_only_as_the_last_one_ends_may_be_behind_a_lock) {
         add_sync(&script, turn / 10, add_launch(&script, turn / 10, MILLISECOND));
         set_thread(script.recording.calls, first, turn / 10);
     }
-    assert_near(saving_of(explanation_of(&script), FIX_UNLOCK), PASSES * 1000 * 3 / 4.0, 1500);
+    assert_near(saving_of(explanation_of(&script), "unlock"), PASSES * 1000 * 3 / 4.0, 1500);
 }
 
 static const Finding *wait_within(const char *function) {
@@ -417,7 +407,7 @@ static const Finding *wait_within(const char *function) {
         add_sync(&script, 0, add_launch(&script, 0, 10 * MICROSECOND));
         last_call(&script)->id = site;
     }
-    return finding_of(explanation_of(&script), FIX_ASYNC);
+    return finding_of(explanation_of(&script), "async");
 }
 
 TEST(a_librarys_own_wait_is_dropped_only_by_its_option) {
@@ -438,4 +428,64 @@ TEST(launches_in_a_capture_that_began_before_the_recording_are_not_lost) {
     for (int i = 0; i < 3; i++)
         add_kernel(&script, "after", 20 * MICROSECOND);
     assert_null(strstr(explanation_of(&script)->note.text, "left no record"));
+}
+
+// Each of its stretches ends with a read-back of so many bytes, within a library.
+static const Explanation *of_checks(int64_t bytes) {
+    Script script = pytorch_script();
+    const char *file = "/lib/site-packages/checks/validate.py";
+    uint32_t checking = recording_add_site(
+        &script.recording, (Site){file, "check", "", 7, .authorship = OF_A_LIBRARY,
+                                  .caller = (int)add_frame(&script, "train", 10, 0)});
+    for (int stretch = 0; stretch < PASSES * 12; stretch++) {
+        int64_t end = 0;
+        for (int i = 0; i < 10; i++, script.now += 20 * MICROSECOND) {
+            end = add_launch(&script, 0, 2 * MICROSECOND);
+            last_work(&script)->name =
+                (uint32_t)names_add(&script.recording.names, step_label(stretch % 12).text);
+        }
+        download_pageable(&script, 0, end, bytes);
+        last_call(&script)->id = checking;
+    }
+    return explanation_of(&script);
+}
+
+TEST(a_librarys_test_may_stop_a_capture_and_its_sizes_rule_one_out) {
+    const Explanation *explanation = of_checks(1);
+    const Finding *graph = finding_of(explanation, "graph");
+    assert_has(graph->evidence, "validate.py:7 may stop a capture");
+    assert_near((explanation->gpus->untraced - graph->saves) / PASSES, 120 * 2.4 + 20, 40);
+    assert_null(finding_of(of_checks(8), "graph"));
+}
+
+TEST(a_read_back_is_needed_where_each_pass_goes_through_the_same_grids) {
+    Script script = new_script();
+    for (int turn = 0; turn < PASSES * 5; turn++, script.now += 5 * MICROSECOND) {
+        script.grid = 3200 >> turn % 5;
+        download_pageable(&script, 0, add_launch(&script, 0, 10 * MICROSECOND), 4);
+    }
+    assert_null(finding_of(explanation_of(&script), "async"));
+}
+
+TEST(a_servers_reply_is_not_read_less_often) {
+    for (int64_t bytes = 4; bytes <= 400; bytes *= 100) {
+        Script script = new_script();
+        for (int pass = 0; pass < PASSES; pass++, script.now += 80 * MICROSECOND) {
+            add_work(&script, RECORD_UPLOAD, 0, 0, 2 * MICROSECOND);
+            last_work(&script)->amount = 8192;
+            download_pageable(&script, 0, add_launch(&script, 0, 100 * MICROSECOND), bytes);
+        }
+        assert_near(saving_of(explanation_of(&script), "async") / PASSES, bytes == 4 ? 80 : 0, 15);
+    }
+}
+
+TEST(a_kernel_with_too_few_blocks_gets_a_hint) {
+    for (int grid = 16; grid <= 1600; grid *= 100) {
+        Script script = new_script();
+        script.grid = grid;
+        for (int pass = 0; pass < PASSES; pass++)
+            add_kernel(&script, "forces", MILLISECOND);
+        const Remark *hint = remark_of(explanation_of(&script), REMARK_HINT);
+        assert_near(hint ? hint->time : 0, grid == 16 ? PASSES * 1000 : 0, 100);
+    }
 }

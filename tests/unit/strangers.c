@@ -163,7 +163,9 @@ static void store_scrawled_explanation(Results *results) {
         SCRAWL(finding->source);
         SCRAWL(finding->range);
         SCRAWL(finding->other_lines);
-        finding->fix = random_below(2) ? FIX_PIN : finding->fix;
+        if (random_below(2))
+            SCRAWL(finding->fix);
+        SCRAWL(finding->recipe);
     }
     scrawl_on_path(explanation);
     SCRAWL(explanation->note.text);
@@ -178,7 +180,7 @@ static void store_scrawled(const char *fixture) {
     Path folder;
     Results results;
     assert_ok(results_read(&results, fixture, &error) && remove_folder(FOLDER, &error) &&
-                  store_create(FOLDER, "", &folder, &error),
+                  store_create(FOLDER, "", &folder, &error) && store_headers(FOLDER, &error),
               error);
     store_scrawled_meta(&results);
     char name[NAME_SIZE];

@@ -2,23 +2,25 @@
 #include "script.h"
 
 // Four kernels of 3 ms at once, after the same kernel alone for `alone`, if that is not 0.
-static Limit after_running_alone(int64_t alone, int grid) {
+// Gives the time that they are said to lose.
+static double after_running_alone(int64_t alone, int grid) {
     Script script = new_script();
     script.grid = grid;
     if (alone)
         add_call(&script, "cudaDeviceSynchronize", add_launch(&script, 0, alone));
     for (uint32_t stream = 0; stream < 4; stream++)
         add_launch(&script, stream, 3 * MILLISECOND);
-    return explanation_of(&script)->gpus->verdict.limit;
+    const Remark *slowed = remark_of(explanation_of(&script), REMARK_SLOWED);
+    return slowed ? slowed->time : 0;
 }
 
 TEST(contention_needs_the_same_work_seen_alone) {
-    assert_int_equal(after_running_alone(MILLISECOND, 100), LIMIT_CONTENTION);
-    assert_int_equal(after_running_alone(0, 100), LIMIT_NONE);
-    assert_int_equal(after_running_alone(3 * MILLISECOND, 100), LIMIT_NONE);
+    assert_near(after_running_alone(MILLISECOND, 100), 4 * 2000, 50);
+    assert_near(after_running_alone(0, 100), 0, 0);
+    assert_near(after_running_alone(3 * MILLISECOND, 100), 0, 0);
     // Warm-ups with less work: too much less for sharing to explain, or with no SM to share.
-    assert_int_equal(after_running_alone(MICROSECOND, 100), LIMIT_NONE);
-    assert_int_equal(after_running_alone(MILLISECOND, 1), LIMIT_NONE);
+    assert_near(after_running_alone(MICROSECOND, 100), 0, 0);
+    assert_near(after_running_alone(MILLISECOND, 1), 0, 0);
 }
 
 // Each stage takes one chunk at a time, and the kernels fill the device.
@@ -56,9 +58,9 @@ TEST(work_from_before_a_period_is_no_part_of_it) {
 }
 
 TEST(a_pipeline_is_at_fault_only_when_its_copies_do_not_overlap) {
-    assert_int_equal(of_pipeline(8, 100 * MICROSECOND)->gpus->verdict.limit, LIMIT_NONE);
+    assert_int_equal(of_pipeline(8, 100 * MICROSECOND)->gpus->limit, LIMIT_NONE);
     assert_int_equal(of_pipeline(8, 900 * MICROSECOND)->finding_count, 0);
-    assert_near(saving_of(of_pipeline(1, 900 * MICROSECOND), FIX_STREAMS), 31 * 600, 600);
+    assert_near(of_pipeline(1, 900 * MICROSECOND)->gpus->all_fixes, 31 * 600, 600);
 }
 
 TEST(an_event_in_the_default_stream_is_a_barrier) {
@@ -71,7 +73,7 @@ TEST(an_event_in_the_default_stream_is_a_barrier) {
         ended = add_work(&script, RECORD_KERNEL, stream, ended, MILLISECOND);
         add_work(&script, RECORD_EVENT, 0, 0, 0);
     }
-    assert_near(saving_of(explanation_of(&script), FIX_NONBLOCKING), 7000, 100);
+    assert_near(saving_of(explanation_of(&script), "nonblocking"), 7000, 100);
 }
 
 TEST(polling_with_sleeps_is_waiting) {
@@ -82,7 +84,7 @@ TEST(polling_with_sleeps_is_waiting) {
             add_call(&script, "cudaStreamQuery", script.now + MICROSECOND);
         add_call(&script, "cudaStreamQuery", script.now + MICROSECOND);
     }
-    assert_near(saving_of(explanation_of(&script), FIX_ASYNC), 7 * 1060, 100);
+    assert_near(saving_of(explanation_of(&script), "async"), 7 * 1060, 100);
 }
 
 // Nothing in the recording says why these kernels took turns. A replay that copied their starts
@@ -94,7 +96,7 @@ TEST(a_wait_that_no_rule_explains_shows_as_the_replays_error) {
         ended = add_work(&script, RECORD_KERNEL, stream, ended, MILLISECOND);
     const Explanation *explanation = explanation_of(&script);
     assert_near(explanation->gpus->replay_error, 75, 1);
-    assert_int_equal(explanation->gpus->verdict.limit, LIMIT_NONE);
+    assert_int_equal(explanation->gpus->limit, LIMIT_NONE);
 }
 
 // 16 kernels of 1 ms in 8 streams, with a wait after each and a query of 2 ms after every fourth.
@@ -108,8 +110,8 @@ TEST(fixes_that_remove_different_costs_add_up) {
             add_call(&script, "cudaGetDeviceProperties", script.now + 2 * MILLISECOND);
     }
     const Explanation *explanation = explanation_of(&script);
-    assert_near(saving_of(explanation, FIX_ASYNC), 12e3, 200);
-    assert_true(saving_of(explanation, FIX_REUSE) >= 6e3);
+    assert_near(saving_of(explanation, "async"), 12e3, 200);
+    assert_true(saving_of(explanation, "reuse") >= 6e3);
     assert_near(explanation->gpus->all_fixes, 20e3, 200);
 }
 
@@ -153,9 +155,9 @@ static void read_and_clear_a_counter(Script *script) {
 
 TEST(a_fix_is_not_credited_with_a_wait_that_the_host_needs_or_never_made) {
     assert_int_equal(of_passes(query_twice)->finding_count, 0);
-    assert_true(saving_of(of_passes(wait_by_freeing), FIX_REUSE) < 50 * 25); // the calls alone
-    assert_null(finding_of(of_passes(wait_by_pageable_copy), FIX_PIN));
-    assert_null(finding_of(of_passes(read_and_clear_a_counter), FIX_OVERLAP_HOST));
+    assert_true(saving_of(of_passes(wait_by_freeing), "reuse") < 50 * 25); // the calls alone
+    assert_null(finding_of(of_passes(wait_by_pageable_copy), "pin"));
+    assert_null(finding_of(of_passes(read_and_clear_a_counter), "overlap-host"));
 }
 
 TEST(a_wait_that_hands_work_to_another_thread_stays) {
@@ -174,7 +176,7 @@ static double graph_saving(bool in_order) {
         script.grid = 1 + (in_order ? i % 4 : random_below(4));
         add_launch(&script, 1, MICROSECOND);
     }
-    return saving_of(explanation_of(&script), FIX_GRAPH);
+    return saving_of(explanation_of(&script), "graph");
 }
 
 // A launch takes 4 us, and its kernel in a graph 1.4 us.
@@ -194,7 +196,7 @@ TEST(spread_kernels_rejoin_their_own_stream) {
         script.grid = 1000;
         ended = add_work(&script, RECORD_KERNEL, 1, ended, MILLISECOND);
     }
-    assert_near(saving_of(explanation_of(&script), FIX_STREAMS), 10 * 3000, 300);
+    assert_near(saving_of(explanation_of(&script), "streams"), 10 * 3000, 300);
 }
 
 TEST(any_recording_accounts_for_its_time_and_is_promised_no_more_than_it_has) {

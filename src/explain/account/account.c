@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/stats.h"
-#include "explain/baseline.h"
+#include "explain/account/account.h"
 
 #define WORTH_A_ROW 1e-4   // of the window
 #define WORTH_PRICING 0.01 // likewise
@@ -141,7 +141,7 @@ static void measure(const Accountant *accountant, int index, int pass) {
     if (op->action == DO_KERNEL)
         tally_at(accountant, own->work)->reached +=
             op->recorded.duration *
-            sms_reached(&trace->plan, op, &accountant->baseline->machine.profile.device);
+            sms_reached(&trace->plan, op, accountant->baseline->machine.profile.device.sms);
 }
 
 // On the path or off it.

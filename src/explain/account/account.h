@@ -3,6 +3,8 @@
 #pragma once
 
 #include "explain/account/places.h"
+#include "explain/account/spending.h"
+#include "explain/lengths/baseline.h"
 
 typedef struct {
     Cause cause;
@@ -49,14 +51,14 @@ typedef struct {
 enum { MOST_SOURCE_LINES = 256 };
 #define WORTH_QUOTING 0.01 // of the window
 
-typedef struct {
+struct Account {
     PathRow at[MOST_PATH_ROWS]; // the longest first
     int count;
     Stack stacks[MOST_STACKS]; // likewise
     int stack_count;
     SourceLine lines[MOST_SOURCE_LINES];
     int line_count;
-} Account;
+};
 
 // A place's part in the account.
 typedef struct {
@@ -68,3 +70,9 @@ typedef struct {
 
 // stacks.c: `shares` has one for each place.
 void fold_stacks(const Places *places, const PlaceShare *shares, Account *account);
+
+void account_for(const Baseline *baseline, const Places *places, Spending *spending,
+                 Account *account);
+// neighbours.c: the time of the kernel that loses most beside another, or 0 if none is worth
+// telling.
+double find_slowed_kernel(const Baseline *baseline, Error *sentence);

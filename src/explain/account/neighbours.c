@@ -2,9 +2,9 @@
 #include "base/alloc.h"
 #include "base/demangle.h"
 #include "base/units.h"
-#include "explain/baseline.h"
-
-#define MUCH_SLOWER 1.5 // times the longest that it took alone
+#include "explain/account/account.h"
+#include "explain/loops/window.h"
+#include "plan/limit.h"
 
 // The launches of one kernel in one shape.
 typedef struct {
@@ -48,9 +48,17 @@ static double time_lost(const Runs *runs) {
     return is_usual ? runs->slow_time - runs->slow_count * runs->alone : 0;
 }
 
-// The name of the other kernel that is longest beside its slow runs, or NONE. That must be so for
-// half the time that they would take alone.
-static int neighbour_of(const Trace *trace, const Runs *tasks, int task) {
+// Its slow runs take this long in all. They must have had SMs to share, and a kernel that was much
+// quicker alone than sharing explains had less to do then.
+static bool slows_itself(const Runs *runs, double span, int64_t blocks, int sms) {
+    double at_once = runs->slow_time / span;
+    return at_once * (double)blocks > sms && at_once >= MUCH_SLOWER &&
+           span <= GOOD_ENOUGH * runs->alone * runs->slow_count;
+}
+
+// The name of the other kernel that is longest beside its slow runs, or else its own, or NONE. The
+// other must be there for half the time that they would take alone.
+static int neighbour_of(const Trace *trace, const Runs *tasks, int task, int sms) {
     const Plan *plan = &trace->plan;
     Interval *slow = NEW(Interval, tasks[task].slow_count);
     int count = 0;
@@ -73,12 +81,16 @@ static int neighbour_of(const Trace *trace, const Runs *tasks, int task) {
         most = beside[name] > beside[most] ? name : most;
     }
     bool is_there = 2 * beside[most] >= tasks[task].slow_count * tasks[task].alone;
+    double span = intervals_within(slow, count, (Interval){-INFINITY, INFINITY});
     free(slow);
     free(beside);
-    return is_there ? most : NONE;
+    if (is_there)
+        return most;
+    const Task *own = &plan->tasks[task];
+    return slows_itself(&tasks[task], span, own->work.grid, sms) ? own->name : NONE;
 }
 
-bool find_slowed_kernel(const Baseline *baseline, Remark *remark) {
+double find_slowed_kernel(const Baseline *baseline, Error *sentence) {
     const Trace *trace = &baseline->trace;
     Runs *tasks = runs_of_kernels(trace);
     int worst = 0;
@@ -86,16 +98,18 @@ bool find_slowed_kernel(const Baseline *baseline, Remark *remark) {
         worst = time_lost(&tasks[task]) > time_lost(&tasks[worst]) ? task : worst;
     Runs runs = tasks[worst];
     bool matters = time_lost(&runs) >= WORTH_NAMING * interval_length(baseline->window);
-    int neighbour = matters ? neighbour_of(trace, tasks, worst) : NONE;
+    int neighbour =
+        matters ? neighbour_of(trace, tasks, worst, baseline->machine.profile.device.sms) : NONE;
     free(tasks);
     if (neighbour == NONE)
-        return false;
+        return 0;
     char *own = short_name(trace->plan.names->at[trace->plan.tasks[worst].name]);
     char *other = short_name(trace->plan.names->at[neighbour]);
-    *remark = (Remark){.kind = REMARK_SLOWED, .time = time_lost(&runs)};
-    SET_TEXT(remark->text, "As recorded, %.80s takes %s beside %.80s, and %s alone.", own,
-             about_time(runs.slow_time / runs.slow_count).text, other, about_time(runs.alone).text);
+    error_set(sentence, "As recorded, %.80s takes %s beside %.80s, and %s alone.", own,
+              about_time(runs.slow_time / runs.slow_count).text,
+              neighbour == trace->plan.tasks[worst].name ? "other launches of itself" : other,
+              about_time(runs.alone).text);
     free(own);
     free(other);
-    return true;
+    return time_lost(&runs);
 }

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "explain/fixes/changes.h"
 #include "explain/lengths/host.h"
+#include "plan/changes.h"
 
 #define AFTER_THE_LAST_CALL "after the last call"
 #define LEAST_COUNTED_US 0.01

@@ -7,7 +7,7 @@
 #include "base/demangle.h"
 #include "base/field.h"
 #include "base/printable.h"
-#include "explain/baseline.h"
+#include "explain/account/what_if.h"
 
 #define LARGEST_FACTOR 1000.0
 enum { MOST_NEAR = 5 };
@@ -160,7 +160,7 @@ static void find_near(const Places *places, WhatIf *asked) {
     names_free(&names);
 }
 
-void answer(const Baseline *baseline, const Places *places, int device, WhatIf *asked) {
+void answer(const Baseline *baseline, const Places *places, WhatIf *asked) {
     double *factors = unit_factors(places);
     bool *scopes = find_fitting_scopes(asked->pattern, places->trace);
     bool any = false;
@@ -175,12 +175,11 @@ void answer(const Baseline *baseline, const Places *places, int device, WhatIf *
     free(scopes);
     if (any) {
         asked->saves = baseline->time - replay_scaled(places, &baseline->machine, factors, NONE);
-        asked->device = device;
         return;
     }
     free(factors);
-    if (isnan(asked->saves))
-        find_near(places, asked);
+    asked->saves = NAN;
+    find_near(places, asked);
 }
 
 bool what_ifs_are_answered(WhatIfs *list, Error *error) {

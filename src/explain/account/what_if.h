@@ -3,6 +3,7 @@
 #pragma once
 
 #include "explain/account/places.h"
+#include "explain/lengths/baseline.h"
 
 typedef struct {
     char question[256]; // as it was typed
@@ -25,3 +26,5 @@ typedef struct {
 bool what_if_parse(const char *text, WhatIfs *list, Error *error);
 // Fails, with near names, if any matched nothing. Those are taken out.
 bool what_ifs_are_answered(WhatIfs *list, Error *error);
+// A question that matches nothing is left with no answer.
+void answer(const Baseline *baseline, const Places *places, WhatIf *asked);

@@ -1,6 +1,8 @@
 // async: the host stops waiting for the device between one piece of work and the next.
 #include "base/alloc.h"
-#include "explain/fixes/fixes.h"
+#include "explain/fixes/fix.h"
+
+enum { READ_EVERY = 16, MOST_CALLS_AROUND = 64 };
 
 // What a thread has issued since it last waited.
 typedef struct {
@@ -17,14 +19,13 @@ typedef struct {
 typedef struct {
     Edit *edit;
     uint64_t *kernels; // by stream: a bit for each of its kernels' names
-    int after_uploads;
-} Lifter;
+} Waits;
 
-static void add_to_batch(const Lifter *lifter, Batch *batch, int index) {
-    const Edit *edit = lifter->edit;
+static void add_to_batch(const Waits *waits, Batch *batch, int index) {
+    const Edit *edit = waits->edit;
     const Op *op = &edit->plan.ops[index];
     batch->kernels =
-        lifter->kernels[op->stream] & (batch->last == NONE ? UINT64_MAX : batch->kernels);
+        waits->kernels[op->stream] & (batch->last == NONE ? UINT64_MAX : batch->kernels);
     batch->stream = one_or_several(batch->stream, op->stream);
     batch->last = index;
     batch->streams |= UINT64_C(1) << op->stream % 64;
@@ -60,54 +61,44 @@ static int work_held_back(const Edit *edit, int index, Batch batch) {
                : work_straight_after(edit, index);
 }
 
-// PyTorch waits after an upload unless it is told not to, whatever the host does next.
-static bool is_uploads_own(const Edit *edit, int wait, Batch batch) {
+// Some frameworks wait after an upload unless they are told not to, whatever the host does next.
+static bool is_uploads_own(const Edit *edit, int wait) {
     const Op *ops = edit->plan.ops;
-    return edit->trace->framework == PYTORCH && batch.last != NONE && !batch.has_download &&
-           ops[batch.last].action == DO_H2D && ops[wait].action == DO_SYNC &&
-           wait_after(edit, batch.last) == wait &&
-           place_key(edit->trace, ops[batch.last].origin) ==
-               place_key(edit->trace, ops[wait].origin);
+    int upload = op_before(edit, wait);
+    return frameworks[edit->trace->framework].waits_after_uploads && ops[wait].action == DO_SYNC &&
+           upload != NONE && ops[upload].action == DO_H2D && wait_after(edit, upload) == wait &&
+           is_same_line(edit, upload, wait);
 }
 
 // Streams that run the same kernel, or are given other buffers, may be lanes of separate work.
 // Others are stages, which need each other's results. So are streams that all start again after
 // each wait.
-static bool may_be_lanes(const Lifter *lifter, Batch batch, const Op *next) {
+static bool may_be_lanes(const Waits *waits, Batch batch, const Op *next) {
     bool starts_again = (batch.streams >> next->stream % 64 & 1) &&
-                        next->stream != lifter->edit->plan.ops[batch.last].stream;
-    return !starts_again && ((lifter->kernels[next->stream] & batch.kernels) ||
+                        next->stream != waits->edit->plan.ops[batch.last].stream;
+    return !starts_again && ((waits->kernels[next->stream] & batch.kernels) ||
                              (batch.stream != SEVERAL && next->action == DO_KERNEL &&
                               next->buffers && batch.buffers && !(next->buffers & batch.buffers)));
 }
 
 // Where the wait may order one stream after another, the device keeps that order.
-static void lift_wait(Lifter *lifter, int index, Batch batch) {
-    Edit *edit = lifter->edit;
+static void lift_wait(Waits *waits, int index, Batch batch) {
+    Edit *edit = waits->edit;
     const Op *ops = edit->plan.ops;
     if (batch.stream == SEVERAL && ops[index].action == DO_SYNC &&
         ops[index].stream == ops[batch.last].stream && !op_is_in_graph(&ops[batch.last]))
         batch.stream = ops[index].stream; // it never waited for the others
-    if (!is_within_reach(drop_waits, edit->trace, ops[index].origin))
-        return;
     int next = work_held_back(edit, index, batch);
-    if (next == NONE) {
-        if (is_uploads_own(edit, index, batch) && is_selected(edit, index)) {
-            blame(edit, index);
-            drop_call(&edit->plan.ops[index]);
-            lifter->after_uploads++;
-        }
+    if (next == NONE || is_uploads_own(edit, index))
         return;
-    }
     int stream = edit->plan.ops[next].stream;
     bool crosses = batch.stream != stream;
-    bool are_lanes = crosses && may_be_lanes(lifter, batch, &ops[next]);
+    bool are_lanes = crosses && may_be_lanes(waits, batch, &ops[next]);
     if (!is_selected(edit, index))
         return;
     Op *op = &edit->plan.ops[index];
     blame(edit, index);
     drop_call(op);
-    lifter->after_uploads += edit->plan.ops[batch.last].action == DO_H2D;
     if (batch.stream == SEVERAL && !are_lanes) {
         op->action = DO_JOIN;
         op->stream = stream;
@@ -130,8 +121,8 @@ static void lift_copy(Edit *edit, int index) {
 }
 
 // With a second buffer on the device, it need wait only for the work of the batch before.
-static void lift_wait_before_upload(Lifter *lifter, int index, Batch batch) {
-    Edit *edit = lifter->edit;
+static void lift_wait_before_upload(Waits *waits, int index, Batch batch) {
+    Edit *edit = waits->edit;
     const Op *ops = edit->plan.ops;
     int next = work_held_back(edit, index, batch);
     if (next == NONE || ops[next].action != DO_H2D || ops[batch.last].action != DO_KERNEL ||
@@ -143,14 +134,22 @@ static void lift_wait_before_upload(Lifter *lifter, int index, Batch batch) {
         plan_add_dependency(&edit->plan, next, batch.last_before);
 }
 
-typedef void Lift(Lifter *lifter, int index, Batch batch);
+static void lift_uploads_wait(Waits *waits, int index, Batch batch) {
+    Edit *edit = waits->edit;
+    if (batch.has_download || !is_uploads_own(edit, index) || !is_selected(edit, index))
+        return;
+    blame(edit, index);
+    drop_call(&edit->plan.ops[index]);
+}
 
-static Lifter lift_all(Edit *edit, Lift *lift) {
+typedef void Lift(Waits *waits, int index, Batch batch);
+
+static void lift_all(Edit *edit, Lift *lift) {
     const Plan *plan = &edit->plan;
-    Lifter lifter = {.edit = edit, .kernels = NEW(uint64_t, plan->stream_count)};
+    Waits waits = {.edit = edit, .kernels = NEW(uint64_t, plan->stream_count)};
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
         if (op->action == DO_KERNEL)
-            lifter.kernels[op->stream] |= UINT64_C(1) << plan->tasks[op->task].name % 64;
+            waits.kernels[op->stream] |= UINT64_C(1) << plan->tasks[op->task].name % 64;
     Batch *batches = NEW(Batch, plan->thread_count);
     for (int i = 0; i < plan->op_count && !edit->has_page_faults; i++) {
         const Op *op = &plan->ops[i];
@@ -158,7 +157,7 @@ static Lifter lift_all(Edit *edit, Lift *lift) {
         if (edit->previous[i] == NONE)
             *batch = (Batch){.stream = NONE, .last = NONE, .last_before = NONE};
         if (action_only_waits(op->action)) {
-            lift(&lifter, i, *batch);
+            lift(&waits, i, *batch);
             bool had_kernel = batch->last != NONE && plan->ops[batch->last].action == DO_KERNEL;
             *batch = (Batch){.stream = NONE,
                              .last = NONE,
@@ -166,30 +165,240 @@ static Lifter lift_all(Edit *edit, Lift *lift) {
         } else if (action_is_work(op->action)) {
             if (lift == lift_wait)
                 lift_copy(edit, i);
-            add_to_batch(&lifter, batch, i);
+            add_to_batch(&waits, batch, i);
         }
     }
     free(batches);
-    free(lifter.kernels);
+    free(waits.kernels);
     require_repeats(edit);
-    return lifter;
 }
 
-void drop_waits(Edit *edit) {
-    int after_uploads = lift_all(edit, lift_wait).after_uploads;
-    if (edit->trace->framework == PYTORCH && 2 * after_uploads > edit->count)
-        SET_TEXT(edit->advice, "Pass non_blocking=True to .to(\"cuda\") or .cuda(), and make "
-                               "tensors on the device rather than from Python values. Without "
-                               "that, PyTorch waits after each upload. Leave the downloads as "
-                               "they are, since the host could read one before it has arrived.");
+static void drop_waits(Edit *edit) {
+    lift_all(edit, lift_wait);
     SET_TEXT(edit->evidence, "the host waits for the device %d times, only to issue more work",
              edit->count);
 }
 
-void upload_before_waiting(Edit *edit) {
+static void upload_before_waiting(Edit *edit) {
     lift_all(edit, lift_wait_before_upload);
     SET_TEXT(
         edit->evidence,
         "%d times, the host waits for a kernel before it starts the next upload in another stream",
         edit->count);
 }
+
+static void drop_uploads_waits(Edit *edit) {
+    lift_all(edit, lift_uploads_wait);
+    SET_TEXT(edit->evidence, "%d uploads each wait for all the work before them", edit->count);
+}
+
+// By thread: the one stream that it gives work to, or NONE, or SEVERAL.
+static int *streams_of_threads(const Plan *plan) {
+    int *streams = list_of_none(plan->thread_count);
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        if (action_is_work(op->action))
+            streams[op->thread] = one_or_several(streams[op->thread], op->stream);
+    return streams;
+}
+
+// A thread that was only waited for may run for as long as the others do, and would then hide their
+// gain. One whose kernels leave room, and that wakes no other, is left out of the plan.
+static void leave_out_bystanders(Edit *edit, bool *matters) {
+    Op *ops = edit->plan.ops;
+    for (const Op *op = ops; op < ops + edit->plan.op_count; op++) {
+        matters[op->thread] |= op->action == DO_KERNEL && !is_narrow_kernel(edit, op);
+        if (op->woken_by != NONE && edit->previous[op - ops] != NONE)
+            matters[ops[op->woken_by].thread] |=
+                op_blocks(&edit->plan, &ops[op->woken_by]) && matters[op->thread];
+    }
+    for (Op *op = ops; op < ops + edit->plan.op_count; op++)
+        if (!matters[op->thread]) {
+            drop_call(op);
+            op->recorded = (Recorded){0};
+        }
+}
+
+static void wait_for_own_stream(Edit *edit) {
+    Plan *plan = &edit->plan;
+    int *streams = streams_of_threads(plan);
+    bool *is_changed = NEW(bool, plan->thread_count);
+    int working = 0;
+    for (int thread = 0; thread < plan->thread_count; thread++)
+        working += streams[thread] != NONE;
+    for (int i = 0; i < plan->op_count && working > 1; i++) {
+        Op *op = &plan->ops[i];
+        if (op->action != DO_DEVICE_SYNC || streams[op->thread] < 0 ||
+            plan->streams[streams[op->thread]].kind == STREAM_DEFAULT || !is_selected(edit, i))
+            continue;
+        op->action = DO_SYNC;
+        op->stream = streams[op->thread];
+        is_changed[op->thread] = true;
+        blame(edit, i);
+    }
+    require_repeats(edit);
+    if (edit->count > 0)
+        leave_out_bystanders(edit, is_changed);
+    free(streams);
+    free(is_changed);
+    SET_TEXT(edit->evidence,
+             "%d times, a thread with a stream of its own waits for the whole device, and so for "
+             "other threads' work. The saving is that thread's",
+             edit->count);
+}
+
+static void drop_time_at(Edit *edit, int op, int site) {
+    Op *own = &edit->plan.ops[op];
+    double time = 0;
+    for (Piece piece = pieces_of(edit->trace, own->origin); next_piece(&piece);) {
+        const Scope *scope = scope_of(edit->trace, piece.scope);
+        time += scope->site == site && scope->doing != DOING_OWN_WORK ? piece.time : 0;
+    }
+    add_own_work(own, (float)-time);
+}
+
+// Another thread makes the download, while the line that asked for it waits for that thread.
+static void drop_hand_overs(Edit *edit, int download, int wait) {
+    const Plan *plan = &edit->plan;
+    int site = edit->trace->origins[plan->ops[download].origin].site;
+    int first = download;
+    while (first != NONE && plan->ops[first].woken_by == NONE &&
+           download - first < MOST_CALLS_AROUND)
+        first = edit->previous[first];
+    if (site == NONE || first == NONE || plan->ops[first].woken_by == NONE)
+        return;
+    drop_time_at(edit, first, site);
+    Op *asker = &edit->plan.ops[plan->ops[first].woken_by];
+    if (action_only_waits(asker->action))
+        drop_wait(asker);
+    for (int i = wait + 1; i < plan->op_count && i < wait + MOST_CALLS_AROUND; i++)
+        if (plan->ops[i].woken_by == wait)
+            drop_time_at(edit, i, site);
+}
+
+// A library may record an event between a download and its wait.
+static int wait_within_line(const Edit *edit, int download) {
+    int next = op_after(edit, download);
+    bool records = next != NONE && actions[edit->plan.ops[next].action].marker &&
+                   is_same_line(edit, download, next);
+    return wait_after(edit, records ? next : download);
+}
+
+static void skip_read_back(Edit *edit, int index) {
+    Op *ops = edit->plan.ops;
+    int before = op_before(edit, index);
+    int after = wait_within_line(edit, index);
+    if (before != NONE && action_only_waits(ops[before].action) && !follows_cpu_work(&ops[index]))
+        drop_wait(&ops[before]);
+    if (after != NONE) {
+        if (frameworks[edit->trace->framework].downloads_in_a_helper)
+            drop_hand_overs(edit, index, after);
+        drop_wait(&ops[after]);
+    }
+    drop_dispatch(&ops[index]);
+    drop_call(&ops[index]);
+}
+
+static void refuse_read_back(Edit *edit, int index) {
+    const Op *op = &edit->plan.ops[index];
+    if (*edit->refusal)
+        return;
+    if (op->seen & SEEN_STEERING)
+        SET_TEXT(edit->refusal, "the value that is read back at %s steers the work that follows it",
+                 line_of(edit, index).text);
+    else if (!is_made_directly(edit->trace, op->origin) &&
+             !is_a_known_wait(edit->trace, op->origin))
+        SET_TEXT(edit->refusal, "the value is read back within a library, at %s",
+                 line_of(edit, index).text);
+}
+
+static bool takes_input(const Plan *plan) {
+    int uploads = 0;
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        uploads += op->action == DO_H2D;
+    return uploads >= FEWEST_REPEATS;
+}
+
+// Where each pass takes new input, more than a number is likely its result, such as a server's
+// reply. Each place is counted by itself, so that the reads which are kept come in the same pass.
+static void read_back_less_often(Edit *edit) {
+    const Plan *plan = &edit->plan;
+    bool is_one_number = takes_input(plan) || edit->trace->framework != PLAIN_CUDA;
+    int64_t largest = is_one_number ? LARGEST_NUMBER : LARGEST_INLINE_UPLOAD;
+    Ids places = {0};
+    int *counts = NEW(int, plan->op_count); // by place
+    for (int i = 0; i < plan->op_count && !edit->has_page_faults; i++) {
+        const Op *op = &plan->ops[i];
+        if (op->action != DO_D2H || op_is_in_graph(op) || work_of(plan, op)->bytes > largest ||
+            (!op_blocks(plan, op) && wait_after(edit, i) == NONE))
+            continue;
+        if ((op->seen & SEEN_STEERING) || !is_selected(edit, i)) {
+            refuse_read_back(edit, i);
+        } else {
+            blame(edit, i);
+            bool is_kept =
+                ++counts[ids_add(&places, copy_key(edit->trace, op->origin))] % READ_EVERY == 0;
+            if (!is_kept || edit->selection.recipe->within) // a library's option drops them all
+                skip_read_back(edit, i);
+        }
+    }
+    ids_free(&places);
+    free(counts);
+    require_repeats(edit);
+    SET_TEXT(edit->evidence, "the host stops %d times to read a value back from the device",
+             edit->count);
+}
+
+const Fix async_fix = {
+    .name = "async",
+    .causes = 1 << CAUSE_WAIT,
+    .attempt = "Waiting less",
+    .forms = {
+        {.name = "read-back",
+         .change = read_back_less_often,
+         .is_at_the_call = true,
+         .limit = LIMIT_HOST_BLOCK,
+         .detail = DETAIL_SYNC,
+         .trust = TRUST_LOSSY,
+         .title = "Read values back less often",
+         .condition = "the host can do with every 16th value",
+         .check = "Look at what is done with the value. A log or a test for convergence can wait, "
+                  "and the choice of the next work cannot."},
+        {.name = "no-wait",
+         .change = drop_waits,
+         .is_at_the_call = true,
+         .limit = LIMIT_HOST_BLOCK,
+         .detail = DETAIL_SYNC,
+         .trust = TRUST_ASKED,
+         .title = "Stop waiting between launches",
+         .condition = "nothing after those waits needs the work to have ended",
+         .check =
+             "Look after each wait for a read of a result, a write to an uploaded buffer, a timer "
+             "such as cudaEventElapsedTime, or another stream's kernel that reads the results."},
+        {.name = "upload-wait",
+         .change = drop_uploads_waits,
+         .is_at_the_call = true,
+         .limit = LIMIT_HOST_BLOCK,
+         .detail = DETAIL_SYNC,
+         .trust = TRUST_ASKED,
+         .title = "Stop waiting after uploads",
+         .condition = "the host leaves each buffer alone until its copy has run",
+         .check = "Look for a write to an uploaded tensor before the next wait."},
+        {.name = "next-upload",
+         .change = upload_before_waiting,
+         .is_at_the_call = true,
+         .limit = LIMIT_HOST_BLOCK,
+         .detail = DETAIL_SYNC,
+         .trust = TRUST_ASKED,
+         .title = "Start the next upload while the kernel runs",
+         .condition = "the upload does not need the results of the kernel before it",
+         .check = "Look at where the uploaded data comes from."},
+        {.name = "own-stream",
+         .change = wait_for_own_stream,
+         .is_at_the_call = true,
+         .limit = LIMIT_HOST_BLOCK,
+         .detail = DETAIL_SYNC,
+         .trust = TRUST_ASKED,
+         .title = "Wait for the thread's own stream",
+         .condition = "the thread needs no other thread's results at that wait",
+         .check = "Look for a buffer that another thread's kernels write."},
+    }};

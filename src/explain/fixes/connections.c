@@ -1,8 +1,8 @@
 // connections: more hardware queues, so that fewer streams have to share one.
 #include "base/alloc.h"
-#include "explain/fixes/fixes.h"
+#include "explain/fixes/fix.h"
 
-void add_queues(Edit *edit) {
+static void add_queues(Edit *edit) {
     Plan *plan = &edit->plan;
     int connections = (int)plan->startup.connections;
     int *places = NEW(int, plan->stream_count); // among its context's streams with work, from 1
@@ -28,3 +28,16 @@ void add_queues(Edit *edit) {
         "%d streams share %d hardware queue%s, where work that must wait holds up all behind it",
         most, connections, plural(connections));
 }
+
+const Fix connections_fix = {
+    .name = "connections",
+    .variable = "CUDA_DEVICE_MAX_CONNECTIONS",
+    .value = "32",
+    .forms = {
+        {.name = "connections",
+         .change = add_queues,
+         .limit = LIMIT_QUEUES,
+         .trust = TRUST_SURE,
+         .title = "Ask for more hardware queues",
+         .check = "Look at who sets it. Megatron, for one, needs it to be 1."},
+    }};

@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "base/demangle.h"
 #include "base/printable.h"
-#include "explain/baseline.h"
+#include "explain/fixes/trials.h"
 
 enum { MOST_NAMED = 3, LONGEST_SHOWN = 48, MOST_LOOKED_BACK = 16, MOST_LINES_LISTED = 6 };
 #define LEAST_COST_US 0.01 // so that a call of no length still counts

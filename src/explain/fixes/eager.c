@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "explain/fixes/fixes.h"
+#include "explain/fixes/fix.h"
 
 static bool is_a_load_call(const Op *op) {
     return op->loads && !op_is_queued(op);
@@ -50,7 +50,7 @@ static bool brings_libraries(const Edit *edit) {
     return edit->trace->framework != PLAIN_CUDA;
 }
 
-void load_beforehand(Edit *edit) {
+static void load_beforehand(Edit *edit) {
     const Plan *plan = &edit->plan;
     int waited = 0;
     edit->once = 0;
@@ -66,13 +66,35 @@ void load_beforehand(Edit *edit) {
     }
     if (waited == 0) // so their time would only move
         edit->count = 0;
-    if (brings_libraries(edit))
-        SET_TEXT(edit->advice,
-                 "Run each of these kernels once beforehand, on data that does not matter. "
-                 "CUDA_MODULE_LOADING=EAGER would also load every kernel of the program's "
-                 "libraries, which can take seconds.");
     SET_TEXT(edit->evidence,
              "code is loaded at its first use, %d time%s, and %d of those waited for all the work "
              "that was running",
              edit->count, plural(edit->count), waited);
 }
+
+static void load_eagerly(Edit *edit) {
+    if (!brings_libraries(edit))
+        load_beforehand(edit);
+}
+
+// The variable would also load every kernel of the libraries, which can take seconds.
+static void warm_up(Edit *edit) {
+    if (brings_libraries(edit))
+        load_beforehand(edit);
+}
+
+const Fix eager_fix = {.name = "eager",
+                       .variable = "CUDA_MODULE_LOADING",
+                       .value = "EAGER",
+                       .forms = {
+                           {.name = "eager",
+                            .change = load_eagerly,
+                            .limit = LIMIT_LAZY_LOAD,
+                            .trust = TRUST_SURE,
+                            .title = "Load the kernels beforehand"},
+                           {.name = "warm-up",
+                            .change = warm_up,
+                            .limit = LIMIT_LAZY_LOAD,
+                            .trust = TRUST_SURE,
+                            .title = "Load the kernels beforehand"},
+                       }};

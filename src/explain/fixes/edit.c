@@ -1,8 +1,8 @@
-#include "explain/fixes/edit.h"
-
+// What every form works with as it edits a plan.
 #include <string.h>
 
 #include "base/alloc.h"
+#include "explain/fixes/fix.h"
 
 enum { MOST_PASSED_OVER = 16 };
 
@@ -27,6 +27,20 @@ void edit_close(Edit *edit) {
     free(edit->next);
     free(edit->previous);
     free(edit->blamed);
+    ids_free(&edit->callers);
+    ids_free(&edit->covered);
+}
+
+// Calls from the same place have the same answer, so each place's stack is read once.
+static bool is_covered(Edit *edit, int op) {
+    const Origin *origin = &edit->trace->origins[op];
+    int parts[] = {origin->stack, origin->site, origin->scope, edit->trace->plan.ops[op].task};
+    uint64_t caller = key_of_bytes(parts, sizeof parts);
+    int known = edit->callers.count;
+    if (ids_add(&edit->callers, caller) == known &&
+        recipe_covers(edit->selection.recipe, edit->trace, op))
+        ids_add(&edit->covered, caller);
+    return ids_find(&edit->covered, caller) != NONE;
 }
 
 bool is_selected(Edit *edit, int op) {
@@ -34,7 +48,7 @@ bool is_selected(Edit *edit, int op) {
     for (int i = 0; i < edit->selection.left_out_count; i++)
         if (edit->selection.left_out[i] == place_key(edit->trace, edit->plan.ops[op].origin))
             return false;
-    return true;
+    return !edit->selection.recipe || is_covered(edit, edit->plan.ops[op].origin);
 }
 
 void blame(Edit *edit, int op) {
@@ -45,8 +59,23 @@ void require_repeats(Edit *edit) {
     edit->count = edit->count < FEWEST_REPEATS ? 0 : edit->count;
 }
 
+double each_pass(const Edit *edit, double count) {
+    double share = (double)edit->plan.op_count / edit->trace->plan.op_count;
+    return count / share / fmax(1, edit->passes->count);
+}
+
+bool is_same_line(const Edit *edit, int a, int b) {
+    return place_key(edit->trace, edit->plan.ops[a].origin) ==
+           place_key(edit->trace, edit->plan.ops[b].origin);
+}
+
+bool only_passes(const Op *op) {
+    return op->action == DO_CALL || op->action == DO_NOTHING ||
+           (op->action == DO_SET_UP && op->recorded.call < COSTLY_CALL_US);
+}
+
 static bool is_passing(const Op *op) {
-    return (op->action == DO_CALL || op->action == DO_NOTHING) && !follows_cpu_work(op);
+    return only_passes(op) && !follows_cpu_work(op);
 }
 
 static int neighbour(const Edit *edit, const int *links, int op) {
@@ -72,9 +101,9 @@ int wait_after(const Edit *edit, int op) {
                : NONE;
 }
 
-bool is_read_back(const Plan *plan, const Op *op) {
-    return op->action == DO_D2H && !op_is_in_graph(op) &&
-           work_of(plan, op)->bytes <= LARGEST_INLINE_UPLOAD;
+bool is_narrow_kernel(const Edit *edit, const Op *op) {
+    return op->action == DO_KERNEL &&
+           work_of(&edit->plan, op)->grid <= edit->profile->device.sms / 2;
 }
 
 bool is_titled(const Trace *trace, int scope, const char *title) {
@@ -88,6 +117,38 @@ double time_titled(const Edit *edit, int op, const char *title) {
     for (Piece piece = pieces_of(trace, edit->plan.ops[op].origin); next_piece(&piece);)
         time += is_titled(trace, piece.scope, title) ? piece.time : 0;
     return fmin(time, edit->plan.ops[op].recorded.gap);
+}
+
+static bool is_in_loader(const Trace *trace, int scope) {
+    for (; scope != NONE; scope = scope_of(trace, scope)->outer) {
+        int name = scope_of(trace, scope)->name;
+        if (name != NONE && strstr(trace->plan.names->at[name], DATA_LOADER))
+            return true;
+    }
+    return false;
+}
+
+Loader loader_before(const Edit *edit, int op) {
+    const Trace *trace = edit->trace;
+    Loader loader = {.site = NONE};
+    double longest = 0;
+    for (Piece piece = pieces_of(trace, edit->plan.ops[op].origin); next_piece(&piece);) {
+        const Scope *scope = scope_of(trace, piece.scope);
+        if (!is_in_loader(trace, piece.scope))
+            continue;
+        const char *title = scope->title == NONE ? "" : trace->plan.names->at[scope->title];
+        bool awaits = strcmp(title, LOADERS_WORKERS) == 0 || strstr(title, WORKERS_LOADER);
+        if (scope->takes_batch && !awaits) {
+            loader.taking += piece.time;
+            continue;
+        }
+        *(awaits ? &loader.awaiting : &loader.loading) += piece.time;
+        if (piece.time > longest && scope->site != NONE) {
+            longest = piece.time;
+            loader.site = scope->site;
+        }
+    }
+    return loader;
 }
 
 Label line_of(const Edit *edit, int op) {

@@ -1,11 +1,11 @@
 // fetch: a kernel reads a small table from pinned memory, so that it need not wait for the copy
 // engine behind another stream's large upload.
 #include "base/alloc.h"
-#include "explain/fixes/fixes.h"
+#include "explain/fixes/fix.h"
 
-enum { MUCH_LARGER = 64, FETCHING_BLOCK = 256 };
+enum { FETCHING_BLOCK = 256 };
 
-void fetch_by_kernel(Edit *edit) {
+static void fetch_by_kernel(Edit *edit) {
     Plan *plan = &edit->plan;
     int *fetches = list_of_none(plan->task_count);
     for (int i = 0, large = NONE; i < plan->op_count; i++) {
@@ -14,7 +14,8 @@ void fetch_by_kernel(Edit *edit) {
             op_is_pageable_copy(plan, op))
             continue;
         int64_t bytes = work_of(plan, op)->bytes;
-        if (large == NONE || bytes > work_of(plan, &plan->ops[large])->bytes / MUCH_LARGER) {
+        if (large == NONE ||
+            bytes > work_of(plan, &plan->ops[large])->bytes / MUCH_LARGER_THAN_A_TABLE) {
             large = i;
             continue;
         }
@@ -40,3 +41,12 @@ void fetch_by_kernel(Edit *edit) {
              "takes them in turn",
              edit->count);
 }
+
+const Fix fetch_fix = {.name = "fetch",
+                       .forms = {
+                           {.name = "fetch",
+                            .change = fetch_by_kernel,
+                            .limit = LIMIT_COPY_ENGINE,
+                            .trust = TRUST_SURE,
+                            .title = "Let a kernel fetch the small uploads"},
+                       }};

@@ -1,9 +1,7 @@
 // Describes each step that the search found: what it saves, alone and after the others, how sure
 // that is, and what to do.
-#include <string.h>
-
 #include "base/alloc.h"
-#include "explain/fixes/steps.h"
+#include "explain/fixes/trials.h"
 #include "explain/ranks/job.h"
 
 // What a saving rests on, besides the recording.
@@ -41,9 +39,8 @@ static double share_saved(const Excerpt *excerpt, const Step *step, Doubt doubt)
 }
 
 // With nothing but the kernels, each in its stream.
-static double kernels_alone(const Excerpt *excerpt, const Step *steps, int count) {
-    uint64_t made = 0;
-    Plan plan = plan_with(excerpt, steps, count, &made);
+static double kernels_alone(const Excerpt *excerpt, const Step *steps, StepSet set) {
+    Plan plan = plan_with(excerpt, steps, &set);
     for (Op *op = plan.ops; op < plan.ops + plan.op_count; op++) {
         if (op->action != DO_KERNEL && !actions[op->action].marker && op->action != DO_EVENT)
             op->recorded.duration = 0;
@@ -78,131 +75,124 @@ static void find_range(const Baseline *baseline, const Step *step, Finding *find
     double margin = baseline->error + RUN_TO_RUN * finding->saves +
                     finding->saves * fabs(baseline->traced / baseline->time - 1);
     finding->low = fmax(0, finding->saves + less - margin);
-    double most = pricing_excerpt(baseline).time - kernels_alone(&excerpt, step, 1);
+    double most = priced_time(baseline, step, 0) - kernels_alone(&excerpt, step, only_step(0));
     finding->high = fmax(finding->saves, fmin(finding->saves + more + margin, most));
 }
 
-static void advise(const Step *step, const Edit *edit, Finding *finding) {
-    const Form *form = step->form;
-    if (!add_library_advice(form, edit, finding)) {
-        Finding libraries = *finding;
-        SET_TEXT(finding->advice, "%s%s%s",
-                 *edit->advice ? edit->advice : advice_for(form, edit->trace->framework),
-                 *libraries.advice ? " " : "", libraries.advice);
-    }
-    finding->is_sure = trust_of(form, edit) == TRUST_SURE;
-    if (*finding->condition) {
-        SET_TEXT(finding->check, "Run a few passes with the option, and compare the results.");
-    } else if (!finding->is_sure) {
-        SET_TEXT(finding->condition, "%s", edit->condition ? edit->condition : form->condition);
-        SET_TEXT(finding->check, "%s%s%s", form->check, edit->seen ? " " : "",
-                 edit->seen ? edit->seen : "");
-    }
+static const char *either(const char *first, const char *second) {
+    return first ? first : second;
+}
+
+static void advise(const Form *form, const Edit *edit, Finding *finding) {
+    const Recipe *recipe = recipe_for(form, edit);
+    SET_TEXT(finding->title, "%s", form->title);
+    SET_TEXT(finding->evidence, "%s", edit->evidence);
+    SET_TEXT(finding->recipe, "%s", recipe->name);
+    SET_TEXT(finding->advice, "%s", recipe->advice);
+    const char *condition = either(recipe->condition, either(edit->condition, form->condition));
+    finding->is_sure = condition == NULL;
+    if (finding->is_sure)
+        return;
+    SET_TEXT(finding->condition, "%s", condition);
+    SET_TEXT(finding->check, "%s%s%s", either(recipe->check, form->check), edit->seen ? " " : "",
+             either(edit->seen, ""));
+}
+
+// The steps of the first so many findings.
+static StepSet steps_found(const Trials *trials, int count) {
+    StepSet set = 0;
+    for (int i = 0; i < count; i++)
+        set |= only_step(trials->found[i]);
+    return set;
 }
 
 // A step that pays only with others is described as it is made on top of them.
 static Edit edit_among(const Baseline *baseline, const Trials *trials, int index) {
-    Edit edit = edit_with(baseline, &trials->steps[index]);
-    if (edit.count > 0 && trials->steps[index].alone >= WORTH_NAMING * baseline->time)
-        return edit;
-    Step others[MOST_STEPS_FOUND];
-    int count = 0;
-    for (int i = 0; i < trials->count; i++)
-        if (i != index && !comes_last(&trials->steps[i]) &&
-            (trials->steps[i].trust != TRUST_LOSSY ||
-             trials->steps[index].worth < WORTH_NAMING * baseline->time))
-            others[count++] = trials->steps[i];
-    uint64_t made = 0;
-    Excerpt excerpt = whole_excerpt(baseline);
-    Edit later =
-        edit_of(baseline, plan_with(&excerpt, others, count, &made), &trials->steps[index]);
-    edit_close(later.count > 0 ? &edit : &later);
-    return later.count > 0 ? later : edit;
+    const Step *step = &trials->steps[index];
+    StepSet before = steps_found(trials, trials->count) & (only_step(index) - 1);
+    if (step->alone >= WORTH_NAMING * baseline->time)
+        before = 0;
+    Excerpt whole = whole_excerpt(baseline);
+    return edit_of(baseline, plan_with(&whole, trials->steps, &before), step);
 }
 
 // False for one that turns out to change nothing.
 static bool describe(const Baseline *baseline, Trials *trials, int index) {
     const Trace *trace = &baseline->trace;
-    Step *step = &trials->steps[index];
-    Excerpt whole = whole_excerpt(baseline);
-    if (step->selection.left_out_count > 0 && !baseline->job)
-        step->alone = fmax(0, baseline->time - time_with(&whole, step, 1));
-    Edit edit = edit_among(baseline, trials, index);
+    const Step *step = step_of_finding(trials, index);
+    Edit edit = edit_among(baseline, trials, trials->found[index]);
     bool applies = edit.count > 0;
     if (applies) {
         int typical = edit.blamed[edit.count / 2];
         const Stream *stream = stream_of(&trace->plan, &trace->plan.ops[typical]);
         Finding *finding = &trials->findings[index];
-        *finding = (Finding){.fix = step->fix,
-                             .limit = step->form->limit,
+        *finding = (Finding){.limit = step->form->limit,
                              .detail = step->form->detail,
-                             .lost = step->alone,
-                             .saves = step->alone,
+                             .lost = fmax(0, step->alone),
+                             .saves = fmax(0, step->alone),
                              .once = edit.once,
                              .device = stream->device,
                              .process = trace->pids[stream->process],
                              .count = edit.count,
                              .proved = NAN};
-        SET_TEXT(finding->title, "%s", step->form->title);
-        SET_TEXT(finding->evidence, "%s", edit.evidence);
+        SET_TEXT(finding->fix, "%s", step->fix->name);
         find_range(baseline, step, finding);
-        advise(step, &edit, finding);
+        advise(step->form, &edit, finding);
         name_culprits(&edit, finding);
         if (baseline->job && baseline->job->count > 1)
-            SET_TEXT(finding->ranks, "%s",
-                     ranks_in_need(baseline->job, trials->steps, index + 1).text);
+            SET_TEXT(
+                finding->ranks, "%s",
+                ranks_in_need(baseline->job, trials->steps, steps_found(trials, index + 1)).text);
         trials->typical = index == 0 ? typical : trials->typical;
     }
     edit_close(&edit);
     return applies;
 }
 
-// A step that would do harm on top of the others is left out, as anyone would leave it out.
+// The findings so far. One that would do harm on top of the others is left out, as anyone would
+// leave it out.
 typedef struct {
-    Step kept[MOST_STEPS_FOUND];
-    int count;
+    StepSet kept;
     double time;
-} Progression;
+} SoFar;
 
-static double take_step(const Excerpt *excerpt, Progression *so_far, const Step *step) {
-    double alone = excerpt->time - step->alone;
-    so_far->kept[so_far->count] = *step;
-    double after = so_far->count > 0 ? time_with(excerpt, so_far->kept, so_far->count + 1) : alone;
-    so_far->count += !(after > so_far->time + HARMLESS * excerpt->time);
-    so_far->time = fmin(fmin(so_far->time, after), alone);
-    return so_far->time;
+static void add_finding(const Baseline *baseline, const Trials *trials, int index, SoFar *so_far) {
+    double start = priced_time(baseline, trials->steps, 0);
+    double alone = start - trials->findings[index].saves;
+    StepSet all = so_far->kept | only_step(trials->found[index]);
+    double after = so_far->kept ? priced_time(baseline, trials->steps, all) : alone;
+    if (after <= so_far->time + NEEDED * start)
+        so_far->kept = all;
+    so_far->time = fmin(so_far->time, fmin(after, alone));
 }
 
-static void add_up_steps(const Baseline *baseline, Trials *trials) {
-    Excerpt whole = pricing_excerpt(baseline);
-    Progression all = {.time = whole.time};
-    Progression sure = all;
-    bool are_all_sure = true;
+static void add_up_findings(const Baseline *baseline, Trials *trials) {
+    double start = priced_time(baseline, trials->steps, 0);
+    SoFar all = {.time = start};
+    SoFar sure = all;
     for (int i = 0; i < trials->count; i++) {
-        Finding *finding = &trials->findings[i];
-        finding->after = take_step(&whole, &all, &trials->steps[i]);
-        are_all_sure &= finding->is_sure;
-        if (are_all_sure)
-            sure = all;
-        else if (finding->is_sure)
-            take_step(&whole, &sure, &trials->steps[i]);
+        add_finding(baseline, trials, i, &all);
+        trials->findings[i].after = all.time;
+        if (trials->findings[i].is_sure)
+            add_finding(baseline, trials, i, &sure);
     }
-    trials->together = whole.time - all.time;
-    trials->surely = whole.time - sure.time;
+    trials->together = start - all.time;
+    trials->surely = start - sure.time;
     Excerpt quick = quick_excerpt(baseline);
     trials->floor =
-        trials->count > 0 ? fmin(all.time, kernels_alone(&quick, all.kept, all.count)) : NAN;
+        trials->count > 0 ? fmin(all.time, kernels_alone(&quick, trials->steps, all.kept)) : NAN;
 }
 
 void try_fixes(const Baseline *baseline, Trials *trials) {
-    *trials = (Trials){0};
     search_fixes(baseline, trials);
-    if (baseline->job)
-        price_for_job(baseline->job, trials);
-    for (int i = 0; i < trials->count;)
-        if (describe(baseline, trials, i))
+    for (int i = 0; i < trials->count;) {
+        if (describe(baseline, trials, i)) {
             i++;
-        else
-            drop_step(trials, i);
-    add_up_steps(baseline, trials);
+            continue;
+        }
+        trials->count--;
+        for (int later = i; later < trials->count; later++)
+            trials->found[later] = trials->found[later + 1];
+    }
+    add_up_findings(baseline, trials);
 }

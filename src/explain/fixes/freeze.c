@@ -1,8 +1,6 @@
 // freeze: Python's full collections stop walking the objects that were made at start-up.
 #include "base/alloc.h"
-#include "explain/fixes/fixes.h"
-
-#define FULL_COLLECTION_US 10000.0 // one of the young objects alone takes well under a millisecond
+#include "explain/fixes/fix.h"
 
 static int line_that_collects(const Edit *edit, int op) {
     for (Piece piece = pieces_of(edit->trace, edit->plan.ops[op].origin); next_piece(&piece);)
@@ -11,7 +9,7 @@ static int line_that_collects(const Edit *edit, int op) {
     return NONE;
 }
 
-void freeze_old_objects(Edit *edit) {
+static void freeze_old_objects(Edit *edit) {
     double all = 0;
     double *at_site = NEW(double, edit->trace->site_count);
     for (int i = 0; i < edit->plan.op_count; i++) {
@@ -33,3 +31,15 @@ void freeze_old_objects(Edit *edit) {
     SET_TEXT(edit->evidence, "the garbage collector stops the program %d times, for %s in all",
              edit->count, about_time(all).text);
 }
+
+const Fix freeze_fix = {
+    .name = "freeze",
+    .forms = {
+        {.name = "freeze",
+         .change = freeze_old_objects,
+         .limit = LIMIT_HOST_WORK,
+         .trust = TRUST_ASKED,
+         .title = "Keep Python's collector away from the start-up objects",
+         .condition = "most of the program's objects are made before the loop",
+         .check = "Compare len(gc.get_objects()) before the loop and after it."},
+    }};

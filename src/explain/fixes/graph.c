@@ -3,16 +3,9 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "explain/fixes/fixes.h"
+#include "explain/fixes/fix.h"
 
-// Less work of the host's stays where it is, and delays the nodes that follow it.
-#define LONGEST_KEPT_US (2 * LONGEST_DISPATCH_US)
-// Python on the way to a launch takes no longer, so what nothing explains of a longer gap is not
-// that.
-#define LONGEST_PYTHON_US (20 * LONGEST_DISPATCH_US)
-#define BUILDING_A_NODE_US \
-    9.0 // `make run CONFIG=configs/launch-modes.ini` builds 16 in 140 to 190 us
-enum { FEWEST_NODES = 3, NODES_A_LAUNCH = 256, MOST_STOPS = 8, MOST_STOPS_NAMED = 3 };
+enum { MOST_STOPS_NAMED = 3 };
 
 // CuPy raises an error when it is asked to call one of these during a capture. Gives that library,
 // by the names of its kernels, or NULL.
@@ -23,7 +16,7 @@ static const char *forbidden_library(const Edit *edit, const Op *op) {
         {"geqr", "cuSOLVER"},     {"syevj", "cuSOLVER"},   {"gesvd", "cuSOLVER"},
         {"cublas", "cuBLAS"},     {"xmma_gemm", "cuBLAS"}, {"nvjet_", "cuBLAS"},
         {"_sgemm_", "cuBLAS"},    {"_dgemm_", "cuBLAS"},   {"cutlass::Kernel", "cuBLAS"}};
-    if (edit->trace->framework != CUPY || op->action != DO_KERNEL)
+    if (!frameworks[edit->trace->framework].cannot_capture_libraries || op->action != DO_KERNEL)
         return NULL;
     for (int i = 0; i < COUNT_OF(signs); i++)
         if (strstr(edit->plan.names->at[edit->plan.tasks[op->task].name], signs[i][0]))
@@ -31,20 +24,35 @@ static const char *forbidden_library(const Edit *edit, const Op *op) {
     return NULL;
 }
 
-// The host must be there for it.
-static bool stops_capture(const Edit *edit, const Op *op) {
+// As it was recorded, the host must be there for it.
+static bool needs_the_host(const Edit *edit, const Op *op) {
     if (op->action == DO_NOTHING || op_is_in_graph(op) || op->node)
         return false;
     return op_blocks(&edit->plan, op) || op_is_pageable_copy(&edit->plan, op) ||
-           forbidden_library(edit, op) || op->action == DO_MALLOC || op->action == DO_QUERY;
+           op->action == DO_MALLOC || op->action == DO_QUERY;
+}
+
+static bool stops_capture(const Edit *edit, const Op *op) {
+    return needs_the_host(edit, op) || forbidden_library(edit, op);
 }
 
 static bool can_be_captured(const Edit *edit, const Op *op) {
     if (op->unseen || op->node || op->captured || stops_capture(edit, op))
         return false;
-    return action_is_work(op->action) ? !op->loads
-                                      : op->action == DO_CALL || op->action == DO_NOTHING ||
-                                            op->action == DO_EVENT || actions[op->action].marker;
+    return action_is_work(op->action)
+               ? !op->loads
+               : only_passes(op) || op->action == DO_EVENT || actions[op->action].marker;
+}
+
+// Between a thread and its helper, such as the one that runs a backward pass. A graph holds the
+// work of both.
+static bool is_hand_over(const Edit *edit, const Op *op) {
+    const Trace *trace = edit->trace;
+    const Op *recorded = &trace->plan.ops[op->origin];
+    return recorded->woken_by != NONE && op->woken_by != NONE &&
+           edit->plan.ops[op->woken_by].action != DO_CPU &&
+           (trace->slices[recorded->thread].master ||
+            trace->slices[trace->plan.ops[recorded->woken_by].thread].master);
 }
 
 // A capture removes all that a framework and its libraries do, and leaves the program's own work.
@@ -54,7 +62,8 @@ static float work_left(const Edit *edit, const Op *op) {
         edit->selection.spares_unexplained)
         return own;
     Gap gap = gap_before(edit->trace, op->origin);
-    return fminf(own, (float)(gap.of[DOING_OWN_WORK] + gap.of[DOING_BLOCKED]));
+    double blocked = is_hand_over(edit, op) ? 0 : gap.of[DOING_BLOCKED];
+    return fminf(own, (float)(gap.of[DOING_OWN_WORK] + blocked));
 }
 
 typedef struct {
@@ -80,16 +89,18 @@ static Run run_from(const Edit *edit, int first) {
 typedef struct {
     int *launch_in; // by stream: the number of the last launch of a graph that used it
     int launches, runs;
+    int joined_passes; // those that share a launch with the one before
     double issuing;
 } Captures;
 
-// A run that goes on for many passes is launched in parts.
+// A run that goes on for many passes is launched a pass at a time, or where a pass has few nodes,
+// several at a time.
 static void capture(Edit *edit, Run run, Captures *all) {
     const Profile *profile = edit->profile;
     all->runs++;
-    for (int i = run.first, nodes = 0; i != edit->next[run.last]; i = edit->next[i]) {
+    for (int i = run.first, nodes = 0, pass = NONE; i != edit->next[run.last]; i = edit->next[i]) {
         Op *op = &edit->plan.ops[i];
-        if (i != run.first) {
+        if (i != run.first || is_hand_over(edit, op)) {
             all->issuing += op->recorded.gap + recorded_or(op->recorded.call, 0);
             op->recorded.own_work = work_left(edit, op);
             drop_dispatch(op);
@@ -100,7 +111,11 @@ static void capture(Edit *edit, Run run, Captures *all) {
         if (!action_is_work(op->action))
             continue;
         blame(edit, i);
-        bool launches = nodes++ % NODES_A_LAUNCH == 0;
+        int own_pass = pass_holding(edit->passes, edit->trace, op->origin);
+        bool launches = nodes == 0 || (own_pass != pass && nodes >= ENOUGH_NODES);
+        all->joined_passes += !launches && own_pass != pass;
+        nodes = launches ? 1 : nodes + 1;
+        pass = own_pass;
         all->launches += launches;
         if (all->launch_in[op->stream] != all->launches)
             op->recorded.call =
@@ -110,58 +125,89 @@ static void capture(Edit *edit, Run run, Captures *all) {
     }
 }
 
-// What comes between launches, and must stay outside every graph.
 typedef struct {
-    double a_pass;
-    bool in_a_library; // where the user cannot leave it out of a capture
-    char lines[200];
+    int first, count;
+} Stop;
+
+// The places at which one kind of call comes between launches.
+typedef struct {
+    Ids places;
+    Stop *at; // by place
+    int count;
 } Stops;
 
-// What stops a capture only now and then, such as an allocation, is not named.
-static void name_stops(const Edit *edit, const int *firsts, int *counts, int places, Stops *stops) {
-    for (int named = 0, most = 0; named < MOST_STOPS_NAMED && places > 0;) {
-        int best = 0;
-        for (int place = 0; place < places; place++)
-            best = counts[place] > counts[best] ? place : best;
-        most = MAX(most, counts[best]);
-        if (counts[best] == 0 || 2 * counts[best] < MIN(most, edit->passes->count))
-            return;
-        counts[best] = 0;
-        const char *library = forbidden_library(edit, &edit->plan.ops[firsts[best]]);
-        Label line = library ? label("the calls of %s", library) : line_of(edit, firsts[best]);
-        if (!strstr(stops->lines, line.text))
-            APPEND(stops->lines, "%s%s", named++ ? ", " : "", line.text);
-    }
+static void add_stop(const Edit *edit, Stops *stops, int op) {
+    int known = stops->places.count;
+    int place = ids_add(&stops->places, copy_key(edit->trace, edit->plan.ops[op].origin));
+    if (place == known)
+        PUSH(stops->at, known, ((Stop){.first = op}));
+    stops->at[place].count++;
+    stops->count++;
 }
 
-static Stops find_stops(const Edit *edit) {
+static void stops_free(Stops *stops) {
+    ids_free(&stops->places);
+    free(stops->at);
+}
+
+// Empty if there are none. One that comes only now and then, such as an allocation, is not named.
+static Error name_stops(const Edit *edit, const Stops *stops) {
+    Error lines = {0};
+    for (int place = 0, named = 0; place < stops->places.count && named < MOST_STOPS_NAMED;
+         place++) {
+        const char *library = forbidden_library(edit, &edit->plan.ops[stops->at[place].first]);
+        Label line =
+            library ? label("the calls of %s", library) : line_of(edit, stops->at[place].first);
+        if (each_pass(edit, stops->at[place].count) >= 0.5 && !strstr(lines.text, line.text))
+            APPEND(lines.text, "%s%s", named++ ? ", " : "", line.text);
+    }
+    return lines;
+}
+
+typedef struct {
+    Stops kept;      // the program needs them, so they stay outside every graph
+    Stops steering;  // those of them on which the launches that follow depend
+    Stops skippable; // a library's, which often takes another path under capture
+} AllStops;
+
+// A library that reads a number back, and not a truth, uses it for a size or an index.
+static bool steers(const Edit *edit, const Op *op) {
+    if (op->action != DO_D2H)
+        return false;
+    int64_t bytes = work_of(&edit->plan, op)->bytes;
+    return (op->seen & SEEN_CHOOSING) ||
+           (bytes > 1 && bytes <= LARGEST_VALUE && !is_made_directly(edit->trace, op->origin));
+}
+
+// It is made within a library, and moves no more than a value, so it is no input or result. Where
+// the library has an option for it, that is a step of its own.
+static bool is_skippable(const Edit *edit, const Op *op) {
+    return op->action != DO_KERNEL && work_of(&edit->plan, op)->bytes <= LARGEST_VALUE &&
+           !is_made_directly(edit->trace, op->origin) && !is_a_known_wait(edit->trace, op->origin);
+}
+
+// A copy's wait goes with it.
+static AllStops find_stops(const Edit *edit, bool *is_skipped) {
     const Plan *plan = &edit->plan;
-    Stops stops = {0};
-    bool *has_launched = NEW(bool, plan->thread_count); // since its last stop
-    Ids places = {0};
-    int *firsts = NEW(int, plan->op_count); // by place
-    int *counts = NEW(int, plan->op_count);
-    int count = 0;
+    AllStops all = {0};
     for (int i = 0; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
-        bool stops_here = stops_capture(edit, op);
-        if (stops_here && has_launched[op->thread]) {
-            int place = ids_add(&places, copy_key(edit->trace, op->origin));
-            firsts[place] = counts[place]++ ? firsts[place] : i;
-            count++;
-            stops.in_a_library |= library_line_of(edit->trace, op->origin) != NONE;
-        }
-        has_launched[op->thread] =
-            !stops_here && (has_launched[op->thread] || op->action == DO_KERNEL);
+        if (!stops_capture(edit, op))
+            continue;
+        int before = op_before(edit, i);
+        bool ends_a_copy = before != NONE && action_is_copy(plan->ops[before].action) &&
+                           wait_after(edit, before) == i;
+        int cause = ends_a_copy ? before : i;
+        bool is_steering = steers(edit, &plan->ops[cause]);
+        is_skipped[i] =
+            !is_steering && is_skippable(edit, &plan->ops[cause]) && is_skippable(edit, op);
+        if (ends_a_copy && stops_capture(edit, &plan->ops[before]))
+            continue;
+        if (is_steering)
+            add_stop(edit, &all.steering, i);
+        add_stop(edit, is_skipped[i] ? &all.skippable : &all.kept, i);
     }
-    name_stops(edit, firsts, counts, places.count, &stops);
-    ids_free(&places);
-    free(firsts);
-    free(counts);
-    free(has_launched);
-    double share = (double)plan->op_count / edit->trace->plan.op_count;
-    stops.a_pass = edit->passes->count > 0 ? count / share / edit->passes->count : 0;
-    return stops;
+    return all;
 }
 
 // Only kernels' arguments are digested, so a copy's place and size may change unseen.
@@ -190,15 +236,16 @@ static void weigh_arguments(Edit *edit) {
     }
 }
 
-static void weigh_stops(Edit *edit, const Stops *stops) {
-    edit->has_blockers = stops->a_pass > 1.5 || (stops->a_pass > 0.5 && stops->in_a_library);
-    if (edit->has_blockers)
+static void tell_stops(Edit *edit, const AllStops *stops) {
+    Error kept = name_stops(edit, &stops->kept);
+    Error skippable = name_stops(edit, &stops->skippable);
+    if (*kept.text)
+        APPEND(edit->evidence, ". The saving leaves %s outside the graphs", kept.text);
+    if (*skippable.text)
         APPEND(edit->evidence,
-               ". The whole pass cannot be one graph, since %s, so this is for a graph of each "
-               "stretch in between",
-               edit->refusal);
-    else if (stops->a_pass > 0.5)
-        APPEND(edit->evidence, "; %s", edit->refusal);
+               ". A library's wait at %s may stop a capture. The saving takes the library to skip "
+               "it under capture, or to have an option for that",
+               skippable.text);
 }
 
 // In a window with no passes, the kernels that were captured must each come several times.
@@ -212,22 +259,14 @@ static bool repeats_by_itself(const Edit *edit, int runs) {
     return repeats;
 }
 
-void capture_runs(Edit *edit) {
+static Captures capture_all(Edit *edit) {
     const Plan *plan = &edit->plan;
-    Stops stops = find_stops(edit);
-    if (*stops.lines && stops.a_pass < 1.5)
-        SET_TEXT(edit->refusal, "a capture must stop at %s", stops.lines);
-    else if (*stops.lines)
-        SET_TEXT(edit->refusal, "a capture must stop about %.0f times a pass, as at %s",
-                 stops.a_pass, stops.lines);
-    if (stops.a_pass > MOST_STOPS)
-        return;
     Captures all = {.launch_in = NEW(int, plan->stream_count)};
     int *taken_until = list_of_none(plan->thread_count);
     for (int i = 0; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
-        if (i <= taken_until[op->thread] || !action_is_work(op->action) ||
-            !can_be_captured(edit, op))
+        if (i <= taken_until[op->thread] || !can_be_captured(edit, op) ||
+            !(action_is_work(op->action) || is_hand_over(edit, op)))
             continue;
         Run run = run_from(edit, i);
         taken_until[op->thread] = run.last;
@@ -236,15 +275,100 @@ void capture_runs(Edit *edit) {
     }
     free(taken_until);
     free(all.launch_in);
-    // Building a graph costs more than launching its nodes once.
-    if (edit->passes->count == 0 && !repeats_by_itself(edit, all.runs))
-        edit->count = 0;
-    edit->once = BUILDING_A_NODE_US * edit->count /
-                 fmax(1, edit->passes->count ? edit->passes->count : all.runs);
+    return all;
+}
+
+static void tell_captures(Edit *edit, Captures all) {
     SET_TEXT(
         edit->evidence,
         "%d launches repeat in the same order, and the host spends %s on issuing them one by one",
         edit->count, about_time(all.issuing).text);
     weigh_arguments(edit);
-    weigh_stops(edit, &stops);
+    if (all.joined_passes >= all.launches)
+        APPEND(edit->evidence, ". A pass has so few that each graph should hold about %.0f passes",
+               1 + all.joined_passes / fmax(1, all.launches));
 }
+
+static void capture_runs(Edit *edit) {
+    bool *is_skipped = NEW(bool, edit->plan.op_count);
+    AllStops stops = find_stops(edit, is_skipped);
+    if (each_pass(edit, stops.steering.count) > MOST_STEERING_STOPS) {
+        SET_TEXT(edit->refusal,
+                 "about %.0f values a pass are read back, as at %s, and the work that follows "
+                 "depends on them",
+                 each_pass(edit, stops.steering.count),
+                 line_of(edit, stops.steering.at->first).text);
+    } else {
+        for (int i = 0; i < edit->plan.op_count; i++)
+            if (is_skipped[i])
+                drop_call(&edit->plan.ops[i]);
+        Captures all = capture_all(edit);
+        // Building a graph costs more than launching its nodes once.
+        if (edit->passes->count == 0 && !repeats_by_itself(edit, all.runs))
+            edit->count = 0;
+        edit->once = BUILDING_A_NODE_US * edit->count /
+                     fmax(1, edit->passes->count ? edit->passes->count : all.runs);
+        tell_captures(edit, all);
+        tell_stops(edit, &stops);
+    }
+    free(is_skipped);
+    stops_free(&stops.kept);
+    stops_free(&stops.steering);
+    stops_free(&stops.skippable);
+}
+
+// A graph's first launch also uploads it, which a kept graph's launches need not.
+static void keep_graphs(Edit *edit) {
+    const Plan *plan = &edit->plan;
+    int *slowest = list_of_none(plan->thread_count); // of the calls that build its next graph
+    float *took = NEW(float, plan->thread_count);
+    for (int i = 0; i < plan->op_count; i++) {
+        Op *op = &plan->ops[i];
+        bool is_new = slowest[op->thread] != NONE;
+        if (op->action == DO_BUILD_GRAPH) {
+            int before = op_before(edit, i);
+            bool follows_another = is_new && before != NONE && !op_is_queued(&plan->ops[before]);
+            if (!is_new || op->recorded.call > took[op->thread]) {
+                slowest[op->thread] = i;
+                took[op->thread] = op->recorded.call;
+            }
+            if (follows_another)
+                drop_dispatch(op);
+            op->recorded.call = 0;
+        } else if (op->node && is_new) {
+            op->recorded.call = op->action == DO_GRAPH ? NAN : 0;
+            if (op->action == DO_GRAPH) {
+                blame(edit, slowest[op->thread]);
+                slowest[op->thread] = NONE;
+            }
+        }
+    }
+    free(slowest);
+    free(took);
+    require_repeats(edit);
+    SET_TEXT(edit->evidence, "%d times, a graph is built anew before it is launched", edit->count);
+}
+
+const Fix graph_fix = {
+    .name = "graph",
+    .causes = 1 << CAUSE_CALL | 1 << CAUSE_FRAMEWORK,
+    .attempt = "A graph",
+    .forms = {
+        {.name = "keep-graph",
+         .change = keep_graphs,
+         .limit = LIMIT_LAUNCH,
+         .trust = TRUST_ASKED,
+         .title = "Keep the graph",
+         .condition = "the graph has the same shape and arguments each time",
+         .check = "Look at whether the code that builds it has a branch, a size or a pointer that "
+                  "changes."},
+        {.name = "graph",
+         .change = capture_runs,
+         .limit = LIMIT_LAUNCH,
+         .trust = TRUST_ASKED,
+         .title = "Launch the repeated work as a graph",
+         .condition = "the launches have the same arguments each time, or can read what changes "
+                      "from device memory",
+         .check = "Look for a counter, a size, a grid or a pointer that the loop passes to them, "
+                  "or that other input would change. A capture keeps its first value."},
+    }};

@@ -1,7 +1,7 @@
 // nonblocking: work leaves the legacy default stream, where it waits for every blocking stream and
 // they all wait for it.
 #include "base/alloc.h"
-#include "explain/fixes/fixes.h"
+#include "explain/fixes/fix.h"
 
 // A context's blocking streams, since its default stream last had work.
 typedef struct {
@@ -29,7 +29,7 @@ static void move_work(Edit *edit, int index, Since *since) {
     since->several = false;
 }
 
-void leave_default_stream(Edit *edit) {
+static void leave_default_stream(Edit *edit) {
     const Plan *plan = &edit->plan;
     Since *contexts = NEW(Since, plan->context_count);
     for (int i = 0; i < plan->context_count; i++)
@@ -54,3 +54,16 @@ void leave_default_stream(Edit *edit) {
              edit->count, plural(edit->count), edit->count == 1 ? "s" : "",
              edit->count == 1 ? "s" : "");
 }
+
+const Fix nonblocking_fix = {
+    .name = "nonblocking",
+    .forms = {
+        {.name = "nonblocking",
+         .change = leave_default_stream,
+         .limit = LIMIT_DEFAULT_STREAM,
+         .trust = TRUST_ASKED,
+         .title = "Keep out of the default stream",
+         .condition =
+             "the other streams do not rely on the default stream to keep their work in order",
+         .check = "Look at which streams read what that work writes."},
+    }};

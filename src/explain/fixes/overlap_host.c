@@ -1,16 +1,25 @@
 // overlap-host: the host does its own work while the device is busy, and not while it is idle.
+#include <string.h>
+
 #include "base/alloc.h"
-#include "explain/fixes/fixes.h"
+#include "explain/fixes/fix.h"
 
 // A sleep, a lock and the collector come when they will.
-static bool follows_movable_work(const Edit *edit, int index) {
+static bool is_movable(const Trace *trace, int scope) {
     static const char *const fixed[] = {ASLEEP, ON_A_LOCK, ON_THE_GIL, COLLECTING, LOADERS_WORKERS};
+    for (int i = 0; i < COUNT_OF(fixed); i++)
+        if (is_titled(trace, scope, fixed[i]))
+            return false;
+    return true;
+}
+
+static bool follows_movable_work(const Edit *edit, int index) {
     const Op *op = &edit->plan.ops[index];
     if (!follows_cpu_work(op) || op->woken_by != NONE || op->action == DO_CPU)
         return false;
     double time = 0;
-    for (int i = 0; i < COUNT_OF(fixed); i++)
-        time += time_titled(edit, index, fixed[i]);
+    for (Piece piece = pieces_of(edit->trace, op->origin); next_piece(&piece);)
+        time += is_movable(edit->trace, piece.scope) ? 0 : piece.time;
     return 2 * time < op->recorded.own_work;
 }
 
@@ -47,7 +56,7 @@ static void move_work(Edit *edit, int index, Since since, Moved *moved) {
 
 // With two buffers, the work that followed a wait can come before it. What follows a single value
 // that was read back most likely depends on that value.
-void work_before_waiting(Edit *edit) {
+static void work_before_waiting(Edit *edit) {
     const Plan *plan = &edit->plan;
     Since *threads = NEW(Since, plan->thread_count);
     Moved moved = {.wait = NONE};
@@ -77,7 +86,7 @@ void work_before_waiting(Edit *edit) {
              edit->count, about_time(moved.time).text);
 }
 
-void move_host_functions(Edit *edit) {
+static void move_host_functions(Edit *edit) {
     Plan *plan = &edit->plan;
     int *last = list_of_none(plan->stream_count);
     int *beside = list_of_none(plan->stream_count);
@@ -102,3 +111,193 @@ void move_host_functions(Edit *edit) {
              "%d host functions hold up the work behind them in their stream, for %s in all",
              edit->count, about_time(moved).text);
 }
+
+// The rest of a pass is how long the workers have for each batch.
+static void count_workers(Edit *edit, Loader all) {
+    double passes = fmax(1, edit->passes->count);
+    double rest = 1;
+    for (const Op *op = edit->plan.ops; op < edit->plan.ops + edit->plan.op_count; op++)
+        rest += op->recorded.gap + recorded_or(op->recorded.call, 0) +
+                recorded_or(op->recorded.duration, 0);
+    double needed = fmin(99, 1 + 2 * fmax(all.awaiting, all.loading) / rest);
+    if (all.awaiting > all.loading) {
+        edit->count = needed < LEAST_RAISE ? 0 : edit->count;
+        SET_TEXT(edit->evidence,
+                 "the main process waits %s a pass for the DataLoader's workers, and about %.1f "
+                 "times as many would keep up",
+                 about_time(all.awaiting / passes).text, needed);
+        return;
+    }
+    SET_TEXT(edit->evidence,
+             "the DataLoader has no workers, so the main process spends %s a pass on loading, and "
+             "%.0f workers would keep up",
+             about_time(all.loading / passes).text, ceil(needed));
+}
+
+static void load_in_workers(Edit *edit) {
+    Loader all = {.site = NONE};
+    double longest = 0;
+    for (int i = 0; i < edit->plan.op_count; i++) {
+        Op *op = &edit->plan.ops[i];
+        Loader loader = follows_cpu_work(op) ? loader_before(edit, i) : (Loader){0};
+        double time = fmin(op->recorded.gap, loader.loading + loader.awaiting);
+        if (time < LEAST_OWN_WORK_US)
+            continue;
+        add_own_work(op, (float)-time);
+        blame(edit, i);
+        all.loading += loader.loading;
+        all.awaiting += loader.awaiting;
+        if (time > longest && loader.site != NONE) {
+            longest = time;
+            edit->site = loader.site;
+        }
+    }
+    edit->blames_gaps = true;
+    count_workers(edit, all);
+}
+
+// The account's largest row of the host's own work, if that is at a line of the user's; or NULL.
+static const PathRow *largest_host_row(const Account *account) {
+    for (const PathRow *row = account->at; row < account->at + account->count; row++)
+        if (row->cause == CAUSE_HOST || row->cause == CAUSE_BLOCKED) {
+            bool is_named = !starts_with(row->name, BEFORE) && !strstr(row->range, DATA_LOADER);
+            return is_named && row->line > 0 ? row : NULL;
+        }
+    return NULL;
+}
+
+static bool is_at_row(const Trace *trace, int site, const PathRow *row) {
+    return site != NONE && trace->sites[site].line == row->line &&
+           strcmp(trace->sites[site].file, row->file) == 0;
+}
+
+// Takes what that line does out of the time before an operation, and adds it to the job.
+static void take_work_at(Edit *edit, int index, const PathRow *row, Gap *job) {
+    Op *op = &edit->plan.ops[index];
+    double time = 0;
+    for (Piece piece = pieces_of(edit->trace, op->origin); next_piece(&piece);) {
+        const Scope *scope = scope_of(edit->trace, piece.scope);
+        if (scope->doing != DOING_DISPATCH && is_at_row(edit->trace, scope->site, row) &&
+            is_movable(edit->trace, piece.scope)) {
+            time += piece.time;
+            job->of[scope->doing] += piece.time;
+            edit->site = scope->site;
+        }
+    }
+    time = fmin(time, op->recorded.own_work);
+    add_own_work(op, (float)-time);
+    job->whole += (float)time;
+}
+
+// The thread waits for its last job before it hands over the next. Gives the new job.
+static int hand_over(Edit *edit, Rewrite *rewrite, int before, double time, int last_job) {
+    Op call = edit->plan.ops[before];
+    drop_call(&call);
+    call.woken_by = last_job;
+    call.recorded = (Recorded){.call = (float)HAND_OVER_US};
+    Op job = call;
+    job.action = DO_CPU;
+    job.thread = edit->plan.thread_count;
+    job.woken_by = rewrite_add(rewrite, call);
+    job.recorded.call = (float)time;
+    blame(edit, before);
+    return rewrite_add(rewrite, job);
+}
+
+// Where a value that another line reads back steers the launches, the host's work is most likely
+// what works that out.
+static bool is_in_a_chain(Edit *edit, const PathRow *row) {
+    for (int i = 0; i < edit->plan.op_count; i++) {
+        const Op *op = &edit->plan.ops[i];
+        if (op->action == DO_D2H && (op->seen & SEEN_STEERING) &&
+            !is_at_row(edit->trace, edit->trace->origins[op->origin].site, row))
+            return true;
+    }
+    return false;
+}
+
+// All that the line does in one go is one job, whatever calls it makes in between. Python runs one
+// thread at a time, so there a job takes turns with the loop's code, unless it is blocked or in the
+// framework's.
+static void work_in_a_thread(Edit *edit) {
+    const PathRow *row = largest_host_row(edit->account);
+    if (!row || edit->has_page_faults || is_in_a_chain(edit, row))
+        return;
+    bool is_python = edit->trace->framework != PLAIN_CUDA;
+    Rewrite rewrite = {.plan = &edit->plan};
+    Gap next = {0};
+    double running = 0; // the last job's time in the user's or a library's Python
+    double loop = 0;    // the loop's time outside CUDA since then
+    double all = 0;
+    double in_users_code = 0;
+    for (int i = 0, count = edit->plan.op_count, job = NONE; i < count; i++) {
+        if (follows_cpu_work(&edit->plan.ops[i]))
+            take_work_at(edit, i, row, &next);
+        loop += edit->plan.ops[i].recorded.gap;
+        int site = edit->trace->origins[edit->plan.ops[i].origin].site;
+        if (next.whole > 0 && !op_is_in_graph(&edit->plan.ops[i]) &&
+            (!is_at_row(edit->trace, site, row) || i + 1 == count)) {
+            if (is_python && job != NONE)
+                edit->plan.ops[job].recorded.call += (float)fmin(running, loop);
+            job = hand_over(edit, &rewrite, i, next.whole, job);
+            running = next.of[DOING_OWN_WORK] + next.of[DOING_HELPER];
+            all += next.whole;
+            in_users_code += next.of[DOING_OWN_WORK];
+            next = (Gap){0};
+            loop = 0;
+        }
+        rewrite_keep(&rewrite, i);
+    }
+    // The user's own Python may never leave the interpreter.
+    edit->is_a_guess = row != edit->account->at || (is_python && 2 * in_users_code > all);
+    rewrite_end(&rewrite);
+    edit->plan.thread_count++;
+    edit->blames_gaps = true;
+    if (edit->count == 1) // it may not come again
+        edit->count = 0;
+    SET_TEXT(
+        edit->evidence,
+        "the host does more of its own work at this line than at any other: %d times, for %s each",
+        edit->count, about_time(all / fmax(1, edit->count)).text);
+}
+
+const Fix overlap_host_fix = {
+    .name = "overlap-host",
+    .causes = 1 << CAUSE_HOST,
+    .attempt = "Overlapping the host's work",
+    .forms = {
+        {.name = "loader",
+         .change = load_in_workers,
+         .limit = LIMIT_HOST_WORK,
+         .trust = TRUST_ASKED,
+         .title = "Load the batches in worker processes",
+         .condition = "the machine has a free core for each worker",
+         .check = "nproc gives the cores that the job may use."},
+        {.name = "thread",
+         .change = work_in_a_thread,
+         .limit = LIMIT_HOST_WORK,
+         .trust = TRUST_ASKED,
+         .title = "Do this line's work in another thread",
+         .condition = "the work can be done a pass ahead, or be left to finish later",
+         .check = "Look at whether it needs the last pass's results and feeds the next launch too. "
+                  "In Python, it must also spend its time outside the interpreter, as files, NumPy "
+                  "and tokenizers do."},
+        {.name = "work-first",
+         .change = work_before_waiting,
+         .is_at_the_call = true,
+         .limit = LIMIT_HOST_WORK,
+         .trust = TRUST_ASKED,
+         .title = "Do the host's work while the GPU runs",
+         .condition = "the next launch does not need what the host works out after the wait",
+         .check = "Look at whether that work feeds the next launch, and is not a sleep that sets "
+                  "the pace."},
+        {.name = "host-function",
+         .change = move_host_functions,
+         .limit = LIMIT_HOST_WORK,
+         .detail = DETAIL_HOST_FUNCTION,
+         .trust = TRUST_ASKED,
+         .title = "Give the host functions their own stream",
+         .condition =
+             "the work behind each host function neither needs it nor overwrites what it reads",
+         .check = "Compare what the function touches with what the next kernels do."},
+    }};

@@ -1,16 +1,16 @@
 // pin: copies from and to pageable memory become pinned. The driver then has no need to stage them,
 // so they move at the link's speed, and the host need not wait.
 #include "base/alloc.h"
-#include "explain/fixes/fixes.h"
+#include "explain/fixes/fix.h"
 
-#define PINNING_GB_S \
-    2.6 // configs/blocking.ini: cudaMallocHost takes 25 ms for 64 MiB on an H100's host
-
-// A framework's small copies are values, for which it has other fixes.
+// A framework's small copies are values, for which it has other fixes. Where its library makes a
+// download, the library also chooses the host's buffer.
 static bool would_gain(const Edit *edit, const Op *op) {
-    return op_is_pageable_copy(&edit->plan, op) && !op_is_in_graph(op) && !op->unseen &&
-           (edit->trace->framework == PLAIN_CUDA ||
-            work_of(&edit->plan, op)->bytes > LARGEST_INLINE_UPLOAD);
+    if (!op_is_pageable_copy(&edit->plan, op) || op_is_in_graph(op) || op->unseen)
+        return false;
+    return edit->trace->framework == PLAIN_CUDA ||
+           (work_of(&edit->plan, op)->bytes > LARGEST_INLINE_UPLOAD &&
+            (op->action == DO_H2D || is_made_directly(edit->trace, op->origin)));
 }
 
 // The host goes on waiting for a download that it asked to wait for, or that it may be looking at.
@@ -52,24 +52,8 @@ static void pin_copy(Edit *edit, int index, bool waits, int *pinned_tasks) {
 // The copies in one direction.
 typedef struct {
     int count;
-    int waited_for; // at once, by a call of its own
     double bytes, time;
 } Copies;
-
-#define PIN_UPLOADS \
-    "Use DataLoader(pin_memory=True), or call pin_memory() once and keep what it returns"
-#define DROP_THEIR_WAITS PIN_UPLOADS ", and upload with .to(\"cuda\", non_blocking=True)."
-#define PIN_DOWNLOADS                                                                            \
-    "Make one tensor with pin_memory=True, and download into it with copy_(x, "                  \
-    "non_blocking=True). "                                                                       \
-    "Call torch.cuda.current_stream().synchronize() before the host reads it, and clone() what " \
-    "must outlast the next download."
-
-static const char *pytorch_advice(const Copies *uploads, const Copies *downloads) {
-    if (downloads->count > 0)
-        return uploads->count > 0 ? DROP_THEIR_WAITS " " PIN_DOWNLOADS : PIN_DOWNLOADS;
-    return uploads->waited_for > 0 ? DROP_THEIR_WAITS : PIN_UPLOADS ".";
-}
 
 static void tell_copies(Edit *edit, const Copies *copies, bool are_uploads) {
     double link = are_uploads ? edit->profile->copy.up : edit->profile->copy.down;
@@ -109,6 +93,17 @@ static double pinning_us(const Edit *edit) {
     return transfer_us((int64_t)bytes, PINNING_GB_S);
 }
 
+// One with no workers would pin each batch in the main process, which costs what it wins.
+static bool has_loader_with_workers(const Edit *edit) {
+    Loader all = {0};
+    for (int i = 0; i < edit->plan.op_count && edit->trace->scope_count > 0; i++) {
+        Loader loader = loader_before(edit, i);
+        all.loading += loader.loading;
+        all.awaiting += loader.awaiting + loader.taking;
+    }
+    return all.awaiting > all.loading;
+}
+
 static void pin_all(Edit *edit, bool keeps_waits) {
     int *pinned_tasks = list_of_none(edit->plan.task_count);
     Copies uploads = {0};
@@ -120,9 +115,9 @@ static void pin_all(Edit *edit, bool keeps_waits) {
             continue;
         bool waits = keeps_waits || must_wait(edit, i);
         Copies *copies = op->action == DO_H2D ? &uploads : &downloads;
-        *copies = (Copies){copies->count + 1, copies->waited_for + (wait_after(edit, i) != NONE),
-                           copies->bytes + (double)work_of(&edit->plan, op)->bytes,
-                           copies->time + op->recorded.duration};
+        *copies =
+            (Copies){copies->count + 1, copies->bytes + (double)work_of(&edit->plan, op)->bytes,
+                     copies->time + op->recorded.duration};
         let_go += !waits;
         blame(edit, i);
         pin_copy(edit, i, waits, pinned_tasks);
@@ -137,16 +132,35 @@ static void pin_all(Edit *edit, bool keeps_waits) {
     if (uploads.count > 0 && downloads.count > 0)
         APPEND(edit->evidence, "; %d %s%s pageable too", others,
                mostly_uploads ? "download" : "upload", others == 1 ? " is" : "s are");
-    if (edit->trace->framework == PYTORCH && !keeps_waits)
-        SET_TEXT(edit->advice, "%s", pytorch_advice(&uploads, &downloads));
-    else if (edit->trace->framework == PYTORCH && downloads.count == 0)
-        SET_TEXT(edit->advice, PIN_UPLOADS ".");
+    if (mostly_uploads && has_loader_with_workers(edit))
+        edit->caller = DATA_LOADER;
 }
 
-void pin_copies(Edit *edit) {
+static void pin_copies(Edit *edit) {
     pin_all(edit, false);
 }
 
-void pin_copies_and_wait(Edit *edit) {
+static void pin_copies_and_wait(Edit *edit) {
     pin_all(edit, true);
 }
+
+const Fix pin_fix = {.name = "pin",
+                     .causes = 1 << CAUSE_COPY,
+                     .attempt = "Pinning the host memory",
+                     .forms = {
+                         {.name = "pin-async",
+                          .change = pin_copies,
+                          .limit = LIMIT_HOST_BLOCK,
+                          .detail = DETAIL_PAGEABLE,
+                          .trust = TRUST_ASKED,
+                          .title = "Pin the host memory, and do not wait for the copies",
+                          .condition = "the host leaves each buffer alone until its copy has run",
+                          .check = "Look for a write to an uploaded buffer, or a read of a "
+                                   "downloaded one, before the next wait."},
+                         {.name = "pin",
+                          .change = pin_copies_and_wait,
+                          .limit = LIMIT_HOST_BLOCK,
+                          .detail = DETAIL_PAGEABLE,
+                          .trust = TRUST_SURE,
+                          .title = "Pin the host memory"},
+                     }};

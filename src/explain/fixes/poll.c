@@ -1,7 +1,7 @@
 // poll: a loop that sleeps between its questions to the device becomes one wait, which ends with
 // the work.
 #include "base/alloc.h"
-#include "explain/fixes/fixes.h"
+#include "explain/fixes/fix.h"
 
 static bool asks_again(const Edit *edit, int op, int next) {
     const Op *ops = edit->plan.ops;
@@ -10,7 +10,7 @@ static bool asks_again(const Edit *edit, int op, int next) {
            ops[next].stream == ops[op].stream && ops[next].slot == ops[op].slot;
 }
 
-void wait_instead_of_polling(Edit *edit) {
+static void wait_instead_of_polling(Edit *edit) {
     Op *ops = edit->plan.ops;
     bool *is_repeated = NEW(bool, edit->plan.op_count);
     double sleeping = 0;
@@ -41,3 +41,15 @@ void wait_instead_of_polling(Edit *edit) {
              "before it asks again",
              edit->count, about_time(sleeping / fmax(1, edit->count)).text);
 }
+
+const Fix poll_fix = {.name = "poll",
+                      .forms = {
+                          {.name = "poll",
+                           .change = wait_instead_of_polling,
+                           .is_at_the_call = true,
+                           .limit = LIMIT_HOST_WORK,
+                           .trust = TRUST_ASKED,
+                           .title = "Wait instead of polling",
+                           .condition = "the loop does nothing else between its questions",
+                           .check = "Look at its body."},
+                      }};

@@ -1,13 +1,9 @@
 // prefetch: managed memory is moved in one piece before a kernel runs, and not page by page as the
 // kernel touches it.
 #include "base/alloc.h"
-#include "explain/fixes/fixes.h"
+#include "explain/fixes/fix.h"
 
-// A recording need not show how many bytes the faults moved. Pages come by faults at about a
-// seventh of the link's speed.
-#define PREFETCHED_SHARE 0.15F
-
-void move_pages_first(Edit *edit) {
+static void move_pages_first(Edit *edit) {
     double waited = 0;
     for (int i = 0; i < edit->plan.op_count && edit->has_page_faults; i++) {
         Recorded *recorded = &edit->plan.ops[i].recorded;
@@ -23,3 +19,12 @@ void move_pages_first(Edit *edit) {
              edit->count, plural(edit->count), edit->count == 1 ? "s" : "",
              about_time(waited).text);
 }
+
+const Fix prefetch_fix = {.name = "prefetch",
+                          .forms = {
+                              {.name = "prefetch",
+                               .change = move_pages_first,
+                               .limit = LIMIT_COPY_ENGINE,
+                               .trust = TRUST_SURE,
+                               .title = "Prefetch the managed memory"},
+                          }};

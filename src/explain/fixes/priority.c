@@ -4,10 +4,8 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "explain/fixes/fixes.h"
+#include "explain/fixes/fix.h"
 #include "plan/fit.h"
-
-enum { FEWEST_WAVES = 4 };
 
 // A stream's kernels.
 typedef struct {
@@ -42,7 +40,7 @@ static bool can_be_raised(const Stream *stream, const Lane *lane) {
            stream->priority >= 0;
 }
 
-void raise_small_kernels(Edit *edit) {
+static void raise_small_kernels(Edit *edit) {
     Plan *plan = &edit->plan;
     if (plan->stream_count <= 2)
         return;
@@ -74,3 +72,12 @@ void raise_small_kernels(Edit *edit) {
              "follows them",
              edit->count);
 }
+
+const Fix priority_fix = {.name = "priority",
+                          .forms = {
+                              {.name = "priority",
+                               .change = raise_small_kernels,
+                               .limit = LIMIT_SM_RESOURCES,
+                               .trust = TRUST_SURE,
+                               .title = "Give the small kernels a high priority"},
+                          }};

@@ -1,21 +1,23 @@
-// What the report says of a large part of the account that has no finding.
+// What the report says of a large part of the account, besides the findings.
 #include <string.h>
 
 #include "base/alloc.h"
-#include "explain/baseline.h"
-
-#define LARGE 0.15 // of the window
+#include "base/demangle.h"
+#include "explain/fixes/trials.h"
 
 const char *const remark_names[] = {"tried", "hint", "slowed", NULL};
 ONE_ROW_EACH(remark_names, REMARK_KINDS);
 
-static Remark *add_remark(Explanation *explanation, RemarkKind kind, double time) {
-    static Remark spare;
-    Remark *remark = explanation->remark_count < MOST_REMARKS
-                         ? &explanation->remarks[explanation->remark_count++]
-                         : &spare;
-    *remark = (Remark){.kind = kind, .time = time};
-    return remark;
+PRINTF_LIKE(4)
+static void remark(Remarks *remarks, RemarkKind kind, double time, const char *format, ...) {
+    if (remarks->count == MOST_REMARKS)
+        return;
+    Remark *added = &remarks->at[remarks->count++];
+    *added = (Remark){.kind = kind, .time = time};
+    va_list arguments;
+    va_start(arguments, format);
+    format_into(added->text, sizeof added->text, format, arguments);
+    va_end(arguments);
 }
 
 // Waits can each be worth the same time, so the most of those counts.
@@ -27,25 +29,27 @@ static double time_of_causes(const Account *account, unsigned causes) {
     return time;
 }
 
-static void tell_what_was_tried(const Trials *trials, FixId fix, double window,
-                                Explanation *explanation) {
-    static const char *const tries[FIX_COUNT] = {[FIX_PIN] = "Pinning the host memory",
-                                                 [FIX_ASYNC] = "Waiting less",
-                                                 [FIX_OVERLAP_HOST] = "Overlapping the host's work",
-                                                 [FIX_GRAPH] = "A graph"};
+static void tell_what_was_tried(const Baseline *baseline, const Trials *trials, const Fix *fix,
+                                Remarks *remarks) {
     for (int i = 0; i < trials->count; i++)
-        if (trials->steps[i].fix == fix)
+        if (step_of_finding(trials, i)->fix == fix)
             return;
-    double time = time_of_causes(&explanation->account, fixes[fix].causes);
-    if (time - trials->together < LARGE * window || !tries[fix])
+    double time = time_of_causes(baseline->account, fix->causes);
+    if (time - trials->together < WORTH_A_REMARK * baseline->time)
         return;
-    double percent = 100 * trials->best[fix] / window;
-    if (*trials->refusals[fix])
-        SET_TEXT(add_remark(explanation, REMARK_TRIED, time)->text, "%s is no fix here, since %s.",
-                 tries[fix], trials->refusals[fix]);
-    else if (!isnan(trials->best[fix]))
-        SET_TEXT(add_remark(explanation, REMARK_TRIED, time)->text, "%s is predicted to save %s.",
-                 tries[fix], percent < 1 ? "under 1%" : label("only %.0f%%", percent).text);
+    double best = NAN;
+    for (const Step *step = trials->steps; step < trials->steps + trials->step_count; step++) {
+        if (step->fix == fix && *step->refusal) {
+            remark(remarks, REMARK_TRIED, time, "%s is not advised, since %s.", fix->attempt,
+                   step->refusal);
+            return;
+        }
+        best = step->fix == fix ? fmax(best, step->alone) : best;
+    }
+    double percent = 100 * best / baseline->time;
+    if (!isnan(best))
+        remark(remarks, REMARK_TRIED, time, "%s is predicted to save %s.", fix->attempt,
+               percent < 1 ? "under 1%" : label("only %.0f%%", percent).text);
 }
 
 // Losses that a kernel's name gives away.
@@ -75,8 +79,8 @@ static const struct {
      .advice = {[PYTORCH] = "if they are an attention's, scaled_dot_product_attention fuses them"}},
 };
 
-static void give_hint(const Baseline *baseline, int index, Explanation *explanation) {
-    const Account *account = &explanation->account;
+static void give_hint(const Baseline *baseline, int index, Remarks *remarks) {
+    const Account *account = baseline->account;
     double time = 0;
     for (const PathRow *row = account->at; row < account->at + account->count; row++) {
         bool shows = false;
@@ -89,21 +93,61 @@ static void give_hint(const Baseline *baseline, int index, Explanation *explanat
     bool applies = strtod(baseline->machine.profile.device.compute_capability, NULL) >=
                    hints[index].least_capability;
     if (advice && applies && time >= WORTH_NAMING * baseline->time)
-        SET_TEXT(add_remark(explanation, REMARK_HINT, time)->text, "%s; %s%s.", hints[index].loss,
-                 advice, hints[index].price ? hints[index].price : "");
+        remark(remarks, REMARK_HINT, time, "%s; %s%s.", hints[index].loss, advice,
+               hints[index].price ? hints[index].price : "");
 }
 
-void make_remarks(const Baseline *baseline, const Trials *trials, Explanation *explanation) {
-    explanation->remark_count = 0;
+// Where other kernels run beside it, the rest of the GPU is not idle.
+static void hint_at_few_blocks(const Baseline *baseline, const Trials *trials, Remarks *remarks) {
+    const Account *account = baseline->account;
+    const PathRow *row = account->at;
+    while (row < account->at + account->count && !(row->sms_used <= FEW_SMS_PERCENT))
+        row++;
+    if (row == account->at + account->count ||
+        row->time - trials->together < WORTH_A_REMARK * baseline->time)
+        return;
+    double all = 0;
+    const Plan *plan = &baseline->trace.plan;
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        all += op->action == DO_KERNEL ? op->recorded.duration : 0;
+    char *name = short_name(row->name);
+    if (all <= (1 + WORTH_A_REMARK) * time_of_causes(account, 1 << CAUSE_KERNEL))
+        remark(remarks, REMARK_HINT, row->time,
+               "have too few blocks for this GPU: %.80s reaches %.0f%% of its %d SMs. Smaller "
+               "blocks, or more threads for each item, would reach more.",
+               name, fmax(1, row->sms_used), baseline->machine.profile.device.sms);
+    free(name);
+}
+
+// Streams cannot help where the GPU has no room, which is what their user most wants to know.
+static void hint_at_a_full_gpu(const Baseline *baseline, const Trials *trials, Remarks *remarks) {
+    const Plan *plan = &baseline->trace.plan;
+    double time = 0;
+    for (const Leg *leg = baseline->path.at; leg < baseline->path.at + baseline->path.count; leg++)
+        time += leg->kind == LEG_WORK && plan->ops[leg->op].action == DO_KERNEL &&
+                        plan->ops[leg->op].held_up
+                    ? leg->time
+                    : 0;
+    if (time - trials->together >= WORTH_A_REMARK * baseline->time)
+        remark(remarks, REMARK_HINT, time,
+               "were ready, and waited while other streams' kernels took the GPU's room. More "
+               "streams would only wait too.");
+}
+
+void make_remarks(const Baseline *baseline, const Trials *trials, Remarks *remarks) {
+    remarks->count = 0;
     if (trials->paced > 0)
-        SET_TEXT(add_remark(explanation, REMARK_TRIED, trials->paced)->text,
-                 "The loop sleeps in most passes, so a clock seems to set its pace. Whatever a fix "
-                 "saved would go to that sleep, and none was tried.");
-    for (FixId fix = 0; fix < FIX_COUNT; fix++)
-        tell_what_was_tried(trials, fix, baseline->time, explanation);
+        remark(remarks, REMARK_TRIED, trials->paced,
+               "The loop sleeps in most passes, so a clock seems to set its pace. Whatever a fix "
+               "saved would go to that sleep, and none was tried.");
+    for (const Fix *const *fix = fixes; *fix; fix++)
+        tell_what_was_tried(baseline, trials, *fix, remarks);
     for (int i = 0; i < COUNT_OF(hints); i++)
-        give_hint(baseline, i, explanation);
-    Remark slowed;
-    if (baseline->trace.ranks.count == 0 && find_slowed_kernel(baseline, &slowed))
-        *add_remark(explanation, slowed.kind, slowed.time) = slowed;
+        give_hint(baseline, i, remarks);
+    hint_at_few_blocks(baseline, trials, remarks);
+    hint_at_a_full_gpu(baseline, trials, remarks);
+    Error slowed;
+    double lost = baseline->trace.ranks.count > 0 ? 0 : find_slowed_kernel(baseline, &slowed);
+    if (lost > 0)
+        remark(remarks, REMARK_SLOWED, lost, "%s", slowed.text);
 }

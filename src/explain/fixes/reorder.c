@@ -1,8 +1,9 @@
 // reorder: the same work is issued in another order, or stops waiting for what it does not need.
 #include "base/alloc.h"
-#include "explain/fixes/fixes.h"
+#include "explain/fixes/fix.h"
 
-enum { MUCH_LARGER = 8 };
+#define STREAMS_ARE_APART "the streams' work is independent"
+#define LOOK_FOR_SHARING "Look for a buffer that two of them use, on the device or on the host."
 
 // A batch is one thread's calls in a row, among which only each stream's own order matters.
 typedef struct {
@@ -93,7 +94,7 @@ static bool rank_full_queues(const Edit *edit, Batch batch) {
     return is_full && streams > 1;
 }
 
-void fill_queues_in_turn(Edit *edit) {
+static void fill_queues_in_turn(Edit *edit) {
     sort_batches(edit, rank_full_queues);
     SET_TEXT(edit->evidence,
              "a stream's queue holds about %.0f launches, and once it is full the host cannot go "
@@ -101,7 +102,7 @@ void fill_queues_in_turn(Edit *edit) {
              edit->profile->queue.depth);
 }
 
-void issue_breadth_first(Edit *edit) {
+static void issue_breadth_first(Edit *edit) {
     sort_batches(edit, rank_shared_queues);
     SET_TEXT(edit->evidence,
              "streams share %d hardware queue%s, and work that must wait for its own stream "
@@ -127,7 +128,7 @@ static bool rank_by_upload(const Edit *edit, Batch batch) {
     return is_held_up;
 }
 
-void issue_small_copies_first(Edit *edit) {
+static void issue_small_copies_first(Edit *edit) {
     sort_batches(edit, rank_by_upload);
     SET_TEXT(edit->evidence,
              "small uploads wait for the copy engine behind another stream's large one");
@@ -147,7 +148,7 @@ static bool guards_an_upload(const Edit *edit, int wait) {
 }
 
 // An upload that waits for the very latest kernel can never run beside one.
-void wait_a_buffer_earlier(Edit *edit) {
+static void wait_a_buffer_earlier(Edit *edit) {
     const Plan *plan = &edit->plan;
     int *recorded_in = list_of_none(plan->event_count);
     Events *events = NEW(Events, plan->stream_count);
@@ -177,3 +178,37 @@ void wait_a_buffer_earlier(Edit *edit) {
              "kernels take turns",
              edit->count);
 }
+
+const Fix reorder_fix = {
+    .name = "reorder",
+    .forms = {
+        {.name = "breadth-first",
+         .change = issue_breadth_first,
+         .limit = LIMIT_QUEUES,
+         .trust = TRUST_ASKED,
+         .title = "Issue the work breadth first",
+         .condition = STREAMS_ARE_APART,
+         .check = LOOK_FOR_SHARING},
+        {.name = "in-turn",
+         .change = fill_queues_in_turn,
+         .limit = LIMIT_HOST_BLOCK,
+         .detail = DETAIL_FULL_QUEUE,
+         .trust = TRUST_ASKED,
+         .title = "Feed the streams in turn",
+         .condition = STREAMS_ARE_APART,
+         .check = LOOK_FOR_SHARING},
+        {.name = "small-first",
+         .change = issue_small_copies_first,
+         .limit = LIMIT_COPY_ENGINE,
+         .trust = TRUST_ASKED,
+         .title = "Issue the small copies first",
+         .condition = STREAMS_ARE_APART,
+         .check = LOOK_FOR_SHARING},
+        {.name = "own-buffer",
+         .change = wait_a_buffer_earlier,
+         .limit = LIMIT_SERIAL,
+         .trust = TRUST_ASKED,
+         .title = "Let each upload wait only for its own buffer",
+         .condition = "the upload does not overwrite what the latest kernel reads",
+         .check = "Look at which buffer each of the two uses."},
+    }};

@@ -2,9 +2,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "explain/fixes/fixes.h"
-
-#define COSTLY_US 5.0 // on average; libraries make many cheaper calls that a user cannot reach
+#include "explain/fixes/fix.h"
 
 // One CUDA function.
 typedef struct {
@@ -52,7 +50,7 @@ static bool is_costly(const Habits *habits, const Plan *plan, const Op *op) {
     if (!recurs(habits, plan, op))
         return false;
     const Use *use = &habits->uses[plan->tasks[op->task].call];
-    return op->action == DO_FREE || use->time >= COSTLY_US * use->calls;
+    return op->action == DO_FREE || use->time >= COSTLY_CALL_US * use->calls;
 }
 
 // From `first` up to the thread's next work. A wait that leads straight to such a call only makes
@@ -119,7 +117,7 @@ static double empty_lines(Edit *edit, const Habits *habits) {
     return time;
 }
 
-void set_up_once(Edit *edit) {
+static void set_up_once(Edit *edit) {
     const Plan *plan = &edit->plan;
     Habits habits = habits_of(plan);
     int *pass_start = list_of_none(plan->thread_count);
@@ -153,3 +151,18 @@ void set_up_once(Edit *edit) {
              edit->count, about_time(time).text,
              habits.frees_recur ? "; each free also waits for the whole device" : "");
 }
+
+const Fix reuse_fix = {
+    .name = "reuse",
+    .forms = {
+        {.name = "reuse",
+         .change = set_up_once,
+         .limit = LIMIT_HOST_BLOCK,
+         .detail = DETAIL_ALLOCATION,
+         .trust = TRUST_ASKED,
+         .title = "Set up once, outside the loop",
+         .condition =
+             "nothing relies on a fresh buffer or handle, or on a free's wait for the whole device",
+         .check = "Look for sizes that change, for a result that is kept past its pass, and for a "
+                  "read of a result with only a free before it."},
+    }};

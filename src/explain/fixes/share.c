@@ -1,9 +1,9 @@
 // share: processes on one GPU take turns at all of it, however little of it each one's kernels use.
 // In one context, or under MPS, they run side by side.
 #include "base/alloc.h"
-#include "explain/fixes/fixes.h"
+#include "explain/fixes/fix.h"
 
-void run_side_by_side(Edit *edit) {
+static void run_side_by_side(Edit *edit) {
     Plan *plan = &edit->plan;
     bool *has_kernels = NEW(bool, plan->context_count);
     int *contexts = NEW(int, plan->device_count); // with kernels
@@ -26,3 +26,12 @@ void run_side_by_side(Edit *edit) {
     SET_TEXT(edit->evidence,
              "%d processes take turns at one GPU, with kernels that would fit it together", most);
 }
+
+const Fix share_fix = {.name = "share",
+                       .forms = {
+                           {.name = "share",
+                            .change = run_side_by_side,
+                            .limit = LIMIT_SERIAL,
+                            .trust = TRUST_SURE,
+                            .title = "Let the processes share the GPU"},
+                       }};

@@ -1,9 +1,6 @@
-#include "explain/fixes/steps.h"
-
-#include <string.h>
-#include <sys/param.h>
-
+// Makes steps one on top of another, on a baseline or on every rank of its job, and replays them.
 #include "base/alloc.h"
+#include "explain/fixes/trials.h"
 #include "explain/ranks/job.h"
 
 enum { QUICK_OPERATIONS = 20000 };
@@ -11,13 +8,6 @@ enum { QUICK_OPERATIONS = 20000 };
 Excerpt whole_excerpt(const Baseline *baseline) {
     return (Excerpt){
         .baseline = baseline, .end = baseline->trace.plan.op_count, .time = baseline->time};
-}
-
-Excerpt pricing_excerpt(const Baseline *baseline) {
-    Excerpt excerpt = whole_excerpt(baseline);
-    excerpt.job = baseline->job;
-    excerpt.time = excerpt.job ? excerpt.job->whole->time : excerpt.time;
-    return excerpt;
 }
 
 Excerpt quick_excerpt(const Baseline *baseline) {
@@ -39,21 +29,20 @@ Plan excerpt_plan(const Excerpt *excerpt) {
                : plan_slice(whole, excerpt->first, excerpt->end);
 }
 
-const char *advice_for(const Form *form, Framework framework) {
-    return form->advice_in[framework] ? form->advice_in[framework] : form->advice;
-}
-
 Edit edit_of(const Baseline *baseline, Plan plan, const Step *step) {
     const Trace *trace = &baseline->trace;
     Edit edit = {.plan = plan,
                  .profile = &baseline->machine.profile,
                  .trace = trace,
                  .passes = &baseline->passes,
+                 .account = baseline->account,
                  .selection = step->selection,
                  .has_page_faults = intervals_within(trace->page_faults, trace->page_fault_count,
                                                      baseline->window) > 0};
     edit_open(&edit);
-    step->form->edit(&edit);
+    step->form->change(&edit);
+    if (edit.count > 0 && !recipe_for(step->form, &edit))
+        edit.count = 0;
     return edit;
 }
 
@@ -61,12 +50,7 @@ Edit edit_with(const Baseline *baseline, const Step *step) {
     return edit_of(baseline, plan_copy(&baseline->trace.plan), step);
 }
 
-// Waits are taken out once the calls that they guard have gone.
-static int turn_of(const Step *step) {
-    return comes_last(step) ? 2 + (step->fix == FIX_GRAPH) : step->fix == FIX_ASYNC;
-}
-
-// A fix that does not apply may still have changed the plan that it was given.
+// A form that does not apply may still have changed the plan that it was given.
 static bool make_step(const Baseline *baseline, Plan *plan, const Step *step) {
     Edit edit = edit_of(baseline, plan_copy(plan), step);
     bool applies = edit.count > 0;
@@ -79,30 +63,60 @@ static bool make_step(const Baseline *baseline, Plan *plan, const Step *step) {
     return applies;
 }
 
-// A step can apply once a later one has been made, so the first two turns come twice.
-Plan plan_with(const Excerpt *excerpt, const Step *steps, int count, uint64_t *made) {
-    static const int turns[] = {0, 1, 0, 1, 2, 3};
+Plan plan_with(const Excerpt *excerpt, const Step *steps, StepSet *set) {
     Plan plan = excerpt_plan(excerpt);
-    *made = 0;
-    for (int turn = 0; turn < COUNT_OF(turns); turn++)
-        for (int i = 0; i < count && (turn / 2 != 1 || *made); i++)
-            if (turn_of(&steps[i]) == turns[turn] && !(*made >> i & 1) &&
-                make_step(excerpt->baseline, &plan, &steps[i]))
-                *made |= UINT64_C(1) << i;
+    for (int i = 0; i < MOST_STEPS_TRIED; i++)
+        if ((*set & only_step(i)) && !make_step(excerpt->baseline, &plan, &steps[i]))
+            *set &= ~only_step(i);
     return plan;
 }
 
-void drop_step(Trials *trials, int index) {
-    size_t later = (size_t)(--trials->count - index);
-    memmove(&trials->steps[index], &trials->steps[index + 1], later * sizeof *trials->steps);
-}
-
-double time_with(const Excerpt *excerpt, const Step *steps, int count) {
-    if (excerpt->job)
-        return job_time_with(excerpt->job, steps, count, NULL);
-    uint64_t made = 0;
-    Plan plan = plan_with(excerpt, steps, count, &made);
-    double time = made ? replay(&plan, &excerpt->baseline->machine) : NAN;
+double time_with(const Excerpt *excerpt, const Step *steps, StepSet set) {
+    Plan plan = plan_with(excerpt, steps, &set);
+    double time = set ? replay(&plan, &excerpt->baseline->machine) : excerpt->time;
     plan_free(&plan);
     return time;
+}
+
+// On the ranks that are chosen, or with NULL on all. A fix that sets a variable sets it for all.
+static double job_time_with(const Job *job, const Step *steps, StepSet set, const bool *chosen) {
+    const Plan *whole = &job->whole->trace.plan;
+    Plan joint = plan_slice(whole, 0, 0);
+    for (int i = 0; i < job->count; i++) {
+        Excerpt excerpt = whole_excerpt(&job->ranks[i]);
+        StepSet made = !chosen || chosen[i] ? set : 0;
+        Plan own = plan_with(&excerpt, steps, &made);
+        plan_append(&joint, whole, &own);
+        joint.startup = made ? own.startup : joint.startup;
+        plan_free(&own);
+    }
+    double time = replay(&joint, &job->whole->machine);
+    plan_free(&joint);
+    return time;
+}
+
+double priced_time(const Baseline *baseline, const Step *steps, StepSet set) {
+    const Job *job = baseline->job;
+    if (!set)
+        return job ? job->whole->time : baseline->time;
+    Excerpt whole = whole_excerpt(baseline);
+    return job ? job_time_with(job, steps, set, NULL) : time_with(&whole, steps, set);
+}
+
+// A rank that by itself takes longer than the mended job must be mended. If those alone win nearly
+// as much, no other need be.
+Label ranks_in_need(const Job *job, const Step *steps, StepSet set) {
+    double mended = fmin(job->whole->time, job_time_with(job, steps, set, NULL));
+    bool chosen[MOST_RANKS];
+    int numbers[MOST_RANKS];
+    int needy = 0;
+    for (int i = 0; i < job->count; i++) {
+        chosen[i] = job->ranks[i].time > (1 + RUN_TO_RUN) * mended;
+        if (chosen[i])
+            numbers[needy++] = job->whole->trace.ranks.at[i].number;
+    }
+    double slack = 2 * RUN_TO_RUN * (job->whole->time - mended);
+    bool are_enough =
+        needy > 0 && needy < job->count && job_time_with(job, steps, set, chosen) <= mended + slack;
+    return are_enough ? ranks_text(numbers, needy) : label("every rank");
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "explain/fixes/fixes.h"
+#include "explain/fixes/fix.h"
 
 enum { LANES = DEFAULT_CONNECTIONS, BUFFER_BITS = 64 };
 
@@ -19,11 +19,11 @@ static int *streams_of_kernels(const Plan *plan) {
     return streams;
 }
 
-// It leaves at least half of the SMs idle, for longer than a launch takes.
+// It leaves much of the GPU idle, for longer than a launch takes.
 static bool is_narrow(const Edit *edit, const Op *op) {
-    return op->action == DO_KERNEL && !op_is_in_graph(op) && !op->unseen &&
+    return is_narrow_kernel(edit, op) && !op_is_in_graph(op) && !op->unseen &&
            !op_communicates(&edit->plan, op) && op->recorded.duration > SLOW_CALL_US &&
-           work_of(&edit->plan, op)->grid <= edit->profile->device.sms / 2;
+           is_made_directly(edit->trace, op->origin);
 }
 
 static void depend_on(Plan *plan, int op, int earlier) {
@@ -33,9 +33,9 @@ static void depend_on(Plan *plan, int op, int earlier) {
 
 // One stream, and the lanes that its runs of work are spread over.
 typedef struct {
-    int lanes; // the first of them, or NONE before there are any
-    int next;  // the run's next kernel for a guess, and otherwise its latest narrow one; or NONE
-    int count; // of the lanes that the run has opened
+    int lanes;                        // the first of them, or NONE before there are any
+    int next;                         // for a guess, the run's next kernel; or NONE
+    int count;                        // of the lanes that the run has opened
     int before[LANES], latest[LANES]; // what the run waits for, and what follows it must; or NONE
     int users[BUFFER_BITS];           // the run's latest work with each buffer, or NONE
 } Spread;
@@ -90,7 +90,7 @@ static bool is_the_same_again(const Edit *edit, int op, int next) {
 }
 
 // Launches of one narrow kernel in a row are guessed to be independent.
-void spread_like_kernels(Edit *edit) {
+static void spread_like_kernels(Edit *edit) {
     Plan *plan = &edit->plan;
     int *only_stream = streams_of_kernels(plan);
     Spread *spreads = new_spreads(plan->stream_count);
@@ -130,11 +130,10 @@ static bool *find_crowded_streams(const Edit *edit) {
     return crowded;
 }
 
-void spread_by_buffers(Edit *edit) {
+static void spread_by_buffers(Edit *edit) {
     Plan *plan = &edit->plan;
     bool *crowded = find_crowded_streams(edit);
     Spread *spreads = new_spreads(plan->stream_count);
-    int apart = 0; // narrow kernels that left the lane of the one before
     for (int i = 0; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
         Spread *spread = &spreads[op->stream];
@@ -145,20 +144,15 @@ void spread_by_buffers(Edit *edit) {
             rejoin(plan, i, spread);
             continue;
         }
-        if (spread->count == 0) {
+        if (spread->count == 0)
             begin_run(spread);
-            spread->next = NONE;
-        }
         take_lane(plan, i, spread);
-        if (!is_narrow(edit, op))
-            continue;
-        apart += spread->next != NONE && plan->ops[spread->next].stream != op->stream;
-        spread->next = i;
-        blame(edit, i);
+        if (is_narrow(edit, op))
+            blame(edit, i);
     }
     free(crowded);
     free(spreads);
-    edit->count = apart < FEWEST_REPEATS ? 0 : edit->count;
+    require_repeats(edit);
     SET_TEXT(edit->evidence,
              "%d launches that leave most of the GPU idle take turns in one stream, though their "
              "arguments point into separate buffers",
@@ -183,7 +177,7 @@ static bool moves_along_buffers(const Edit *edit, int first) {
 
 // Each launch of such a kernel is guessed to begin a piece of work with a slice of its own. A
 // framework gives each result new addresses, so there they show nothing.
-void spread_slices(Edit *edit) {
+static void spread_slices(Edit *edit) {
     Plan *plan = &edit->plan;
     if (edit->trace->framework != PLAIN_CUDA)
         return;
@@ -207,68 +201,80 @@ void spread_slices(Edit *edit) {
              edit->count);
 }
 
-static int only_stream_with_work(const Plan *plan) {
+// The latest of each, or NONE.
+typedef struct {
+    int kernel, copy;
+    int kernel_a_chunk_ago;        // with two buffers, an upload need wait only for this
+    int download, download_before; // and a kernel only for the second of these
+    int beside;                    // the stream that takes its copies
+} Chunks;
+
+// A program with several has laid out its streams for reasons that no recording shows.
+static int only_stream_of_kernels(const Plan *plan) {
     int stream = NONE;
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
-        stream = action_is_work(op->action) ? one_or_several(stream, op->stream) : stream;
+        stream = op->action == DO_KERNEL ? one_or_several(stream, op->stream) : stream;
     return stream;
 }
 
-static bool is_chunk_copy(const Plan *plan, const Op *op) {
-    return action_is_copy(op->action) && !op_is_in_graph(op) && !op_blocks(plan, op) &&
-           work_of(plan, op)->bytes > LARGEST_INLINE_UPLOAD;
-}
-
-// The latest of each, or NONE.
-typedef struct {
-    int kernel, upload, download;
-    int kernel_a_chunk_ago; // with two buffers, an upload need wait only for this
-    int uploads, downloads; // their streams
-} Chunks;
-
 static void move_copy(Edit *edit, int index, Chunks *chunks) {
-    Op *op = &edit->plan.ops[index];
+    Plan *plan = &edit->plan;
+    Op *op = &plan->ops[index];
     blame(edit, index);
+    chunks->beside = chunks->beside == NONE ? add_stream_beside(plan, op->stream) : chunks->beside;
+    op->stream = chunks->beside;
+    bool opens_a_chunk = chunks->copy <= chunks->kernel;
     if (op->action == DO_D2H) {
-        op->stream = chunks->downloads;
-        depend_on(&edit->plan, index, chunks->kernel);
-        depend_on(&edit->plan, index, chunks->upload);
+        depend_on(plan, index, chunks->kernel);
+        chunks->download_before = opens_a_chunk ? chunks->download : chunks->download_before;
         chunks->download = index;
-        return;
-    }
-    op->stream = chunks->uploads;
-    if (chunks->upload <= chunks->kernel) {
-        depend_on(&edit->plan, index, chunks->kernel_a_chunk_ago);
+    } else if (opens_a_chunk) {
+        depend_on(plan, index, chunks->kernel_a_chunk_ago);
         chunks->kernel_a_chunk_ago = chunks->kernel;
     }
-    chunks->upload = index;
+    chunks->copy = index;
+}
+
+// What tells the host or another stream that a download has ended moves with it.
+static void follow_copies(Plan *plan, int index, Chunks *chunks) {
+    Op *op = &plan->ops[index];
+    bool is_after_copy = chunks->copy > chunks->kernel;
+    bool is_after_download = is_after_copy && chunks->copy == chunks->download;
+    if (is_after_download && (op->action == DO_RECORD || op->action == DO_EVENT))
+        op->stream = chunks->beside;
+    else if (is_after_download && action_is_work(op->action) && !op_blocks(plan, op))
+        depend_on(plan, index, chunks->download_before);
+    else if (op->action == DO_SYNC || op_blocks(plan, op) || (op_is_queued(op) && is_after_copy))
+        depend_on(plan, index, chunks->copy);
+    chunks->kernel = action_is_work(op->action) ? index : chunks->kernel;
 }
 
 // The kernels keep their order, so only the copies need be free of each other.
-void spread_copies(Edit *edit) {
+static void spread_copies(Edit *edit, Action direction) {
     Plan *plan = &edit->plan;
-    int stream = only_stream_with_work(plan);
-    if (stream < 0)
-        return;
-    Chunks chunks = {NONE, NONE, NONE, NONE, .uploads = add_stream_beside(plan, stream)};
-    chunks.downloads = add_stream_beside(plan, stream);
+    int stream = only_stream_of_kernels(plan);
+    Chunks chunks = {NONE, NONE, NONE, NONE, NONE, NONE};
     for (int i = 0; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
-        if (is_chunk_copy(plan, op)) {
-            move_copy(edit, i, &chunks);
+        if (op->stream != stream)
             continue;
-        }
-        bool tells_the_host =
-            op_blocks(plan, op) || (op_is_queued(op) && !action_is_work(op->action));
-        if (tells_the_host || (op_is_queued(op) && chunks.upload > chunks.kernel))
-            depend_on(plan, i, chunks.upload);
-        if (tells_the_host)
-            depend_on(plan, i, chunks.download);
-        chunks.kernel = action_is_work(op->action) ? i : chunks.kernel;
+        if (op->action == direction && !op_is_in_graph(op) && !op_blocks(plan, op) &&
+            work_of(plan, op)->bytes > LARGEST_INLINE_UPLOAD && is_selected(edit, i))
+            move_copy(edit, i, &chunks);
+        else if (op_is_queued(op) || op->action == DO_SYNC)
+            follow_copies(plan, i, &chunks);
     }
     require_repeats(edit);
-    SET_TEXT(edit->evidence, "%d pinned copies take turns with the kernels in one stream",
-             edit->count);
+    SET_TEXT(edit->evidence, "%d pinned %s take turns with the kernels in their stream",
+             edit->count, direction == DO_H2D ? "uploads" : "downloads");
+}
+
+static void spread_uploads(Edit *edit) {
+    spread_copies(edit, DO_H2D);
+}
+
+static void spread_downloads(Edit *edit) {
+    spread_copies(edit, DO_D2H);
 }
 
 // By stream: the one thread that gives it narrow kernels. A thread that others keep waking, like
@@ -288,7 +294,7 @@ static int *users_of_streams(const Edit *edit) {
 }
 
 // Threads that each feed the same stream wait for each other's work there.
-void spread_threads(Edit *edit) {
+static void spread_threads(Edit *edit) {
     Plan *plan = &edit->plan;
     int streams = plan->stream_count;
     int *users = users_of_streams(edit);
@@ -313,3 +319,54 @@ void spread_threads(Edit *edit) {
     free(own);
     require_repeats(edit);
 }
+
+const Fix streams_fix = {
+    .name = "streams",
+    .forms = {
+        {.name = "thread-streams",
+         .change = spread_threads,
+         .limit = LIMIT_SERIAL,
+         .trust = TRUST_ASKED,
+         .title = "Give each thread a stream",
+         .condition = "the threads do not need each other's results",
+         .check = "Look for a buffer that two of them use."},
+        {.name = "streams",
+         .change = spread_slices,
+         .limit = LIMIT_SERIAL,
+         .trust = TRUST_GUESS,
+         .title = "Spread the kernels over 8 streams",
+         .condition = "each pass works on its own part of the buffers",
+         .check = "Look at whether a launch reads the part that the pass before wrote."},
+        {.name = "streams",
+         .change = spread_by_buffers,
+         .limit = LIMIT_SERIAL,
+         .trust = TRUST_ASKED,
+         .title = "Spread the kernels over 8 streams",
+         .condition = "the kernels share no memory by other ways than their arguments",
+         .check =
+             "Look for a __device__ variable, or a pointer that they read from device memory."},
+        {.name = "streams",
+         .change = spread_like_kernels,
+         .limit = LIMIT_SERIAL,
+         .trust = TRUST_GUESS,
+         .title = "Spread the kernels over 8 streams",
+         .condition = "those launches do not need each other's results",
+         .check = "Look at whether each reads what the one before wrote. streamlab trace shows "
+                  "their buffers."},
+        {.name = "download-stream",
+         .change = spread_downloads,
+         .is_at_the_call = true,
+         .limit = LIMIT_SERIAL,
+         .trust = TRUST_ASKED,
+         .title = "Give the downloads their own stream",
+         .condition = "the kernels that follow a download can write to a second buffer",
+         .check = "Look at whether they overwrite what is being downloaded."},
+        {.name = "upload-stream",
+         .change = spread_uploads,
+         .is_at_the_call = true,
+         .limit = LIMIT_SERIAL,
+         .trust = TRUST_GUESS,
+         .title = "Give the uploads their own stream",
+         .condition = "no upload needs the results of the kernels before it",
+         .check = "Look at where the uploaded data comes from."},
+    }};

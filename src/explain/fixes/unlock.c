@@ -1,6 +1,6 @@
 // unlock: threads that each have a stream stop holding a lock while they wait for it.
 #include "base/alloc.h"
-#include "explain/fixes/fixes.h"
+#include "explain/fixes/fix.h"
 
 // By thread: its only stream with kernels, or NONE, or SEVERAL.
 static int *find_own_streams(const Plan *plan) {
@@ -19,7 +19,7 @@ static bool may_have_been_locked_out(const Edit *edit, int op) {
 
 // The sign is a thread that gets a lock only once another, which runs the same kernel, has come
 // back from a wait.
-void wait_without_lock(Edit *edit) {
+static void wait_without_lock(Edit *edit) {
     const Plan *plan = &edit->plan;
     int *streams = find_own_streams(plan);
     int *kernels = list_of_none(plan->thread_count); // the last that each launches
@@ -43,3 +43,16 @@ void wait_without_lock(Edit *edit) {
              "as another came back from a wait",
              edit->count, plural(edit->count));
 }
+
+const Fix unlock_fix = {.name = "unlock",
+                        .forms = {
+                            {.name = "unlock",
+                             .change = wait_without_lock,
+                             .limit = LIMIT_HOST_BLOCK,
+                             .detail = DETAIL_SYNC,
+                             .trust = TRUST_ASKED,
+                             .title = "Release the lock before the wait",
+                             .condition = "a lock makes the threads take turns, and it guards "
+                                          "nothing that their work on the GPU uses",
+                             .check = "Look for a lock that is held at this line."},
+                        }};

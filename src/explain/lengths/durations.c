@@ -4,8 +4,7 @@
 #include "explain/lengths/derive.h"
 #include "model/shares.h"
 #include "plan/blocking.h"
-
-#define CROSSED 0.25 // the share of a copy's time for which the other direction was busy
+#include "plan/thresholds.h"
 
 // Its clocks run only while it is busy.
 typedef struct {

@@ -3,9 +3,8 @@
 // reason, which the replay has to find for itself.
 #include "explain/lengths/derive.h"
 #include "plan/blocking.h"
+#include "plan/thresholds.h"
 
-#define LONGEST_WAKE_US 1000.0 // a host function's thread may be asleep
-#define QUICKEST_CALL_US 3.0
 enum { ROUNDS = 2 };
 
 typedef struct {

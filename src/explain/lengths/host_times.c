@@ -31,6 +31,9 @@ static void split_blocking_call(const HostTimes *host, int index, Edges edges) {
     if (!op_is_queued(op)) {
         double from = fmax(times->called, last_end(host->trace, edges, true));
         op->recorded.call = op->recorded.tail = (float)fmax(0, times->returned - from);
+        // The time to wake up is not spent where a fix leaves nothing to wait for.
+        if (from > times->called && action_only_waits(op->action))
+            op->recorded.call = fminf(op->recorded.call, (float)SLOW_CALL_US);
         return;
     }
     bool stages = op_host_wait(&host->trace->plan, op) == WAITS_FOR_STAGING;

@@ -3,14 +3,7 @@
 // It adds more to a real program, whose own code pushes the tracer's out of the caches. Samples
 // show how much.
 #include "explain/lengths/derive.h"
-
-#define LEAST_LEFT 0.3 // of any time: the measured costs are means, and a call can be quicker
-
-// In five PyTorch and CuPy programs on an H200, samples found the tracer's own code to take 1.1
-// to 2.4 times the measured costs. Samples come by chance, so this counts as much as so many of
-// them.
-#define TIMES_IN_A_FRAMEWORK 1.8
-#define SAMPLES_OF_PRIOR 12
+#include "plan/thresholds.h"
 
 // Watching managed memory makes its faults so many times slower; docs/findings.md has the
 // measurement.

@@ -5,12 +5,8 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "plan/thresholds.h"
 
-// What an outer turn adds to the inner ones is only a log line now and then, unless it is this
-// share of both the launches and their time, or the larger share of their time.
-#define NOTABLE 0.005
-#define NOTABLE_TIME 0.1
-#define WORTH_SEARCHING 0.01 // of the time from the first work to the last
 enum { MOST_TRIED = 64, MOST_TRIED_ALIKE = 2, MOST_SEARCHES = 128 };
 
 // The ways to see a stretch of launches as a loop.
@@ -173,7 +169,7 @@ static bool is_a_loop_around(const Launches *launches, const Turns *outer, const
     Shares own = own_work_of(launches, outer);
     Stretch all = stretch_of(inner);
     double added = fabs(1 - (double)inner->count * inner->step / (all.end - all.first));
-    return own.count >= 0.5 || (added >= NOTABLE && own.time >= NOTABLE) ||
+    return own.count >= 0.5 || (added >= NOTABLE_SHARE && own.time >= NOTABLE_SHARE) ||
            (added > 0 && own.time >= NOTABLE_TIME) ||
            (added == 0 && waits_between_turns(launches, outer) &&
             !waits_between_turns(launches, inner));

@@ -7,9 +7,9 @@
 
 #include "base/alloc.h"
 #include "explain/loops/turns.h"
+#include "plan/thresholds.h"
 
 #define MODULES_FILE "torch/nn/modules/module.py"
-#define NEARLY_ALL 0.9 // of a loop's launches
 
 enum { ELSEWHERE = -2 }; // for a stack that does not go through the frame in question
 
@@ -306,7 +306,8 @@ static bool only_logs_cut(const Search *search, const Turns *turns, const Visit 
     for (const Visit *visit = first; visit < end; visit++)
         if (visit->site == first->site)
             steps += launch_from(search, visit->end) - launch_from(search, visit->first);
-    return 2 * (turns->starts[1] - turns->starts[0]) < longest && steps >= NEARLY_ALL * turns->held;
+    return 2 * (turns->starts[1] - turns->starts[0]) < longest &&
+           steps >= ALL_BUT_A_LOG * turns->held;
 }
 
 static void look_at(Search *search, Branch branch) {

@@ -7,8 +7,8 @@
 #include "base/stats.h"
 #include "explain/loops/turns.h"
 #include "plan/blocking.h"
+#include "plan/thresholds.h"
 
-#define NEARLY_ALL 0.8
 #define SPREAD_PER_DEVIATION 1.4826 // makes a median deviation a standard one
 
 static bool make_the_same_call(const Plan *plan, int a, int b) {
@@ -119,7 +119,7 @@ Passes find_passes(const Trace *trace, Interval window) {
     Launches launches = launches_of(trace);
     Loops loops = find_loops(&launches);
     Passes longest = {0};
-    double most = NEARLY_ALL * interval_length(window);
+    double most = LOOP_OF_A_WINDOW * interval_length(window);
     for (const Turns *turns = loops.at; turns < loops.at + loops.count; turns++) {
         Passes passes = passes_of(&launches, turns);
         for (int i = 0; i <= passes.count; i++)

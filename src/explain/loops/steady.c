@@ -3,18 +3,7 @@
 #include "base/alloc.h"
 #include "explain/loops/turns.h"
 #include "plan/blocking.h"
-
-#define SLOWED 0.1             // what early turns take more than the later ones
-#define TO_BLAME 0.25          // the part of that which setting up must account for
-#define LEAST_STEADY 0.25      // of a loop's turns: what goes on for longer is part of the loop
-#define WORTH_LISTING 0.05     // of the longest loop
-#define LEAST_WINDOW (1.0 / 3) // of the time after start-up; less is a model's layers or the like
-#define REAL_START_UP 0.1      // loading's share of the time before the first loop
-#define MOSTLY_LOADING 0.5     // likewise under a framework, where there is no loop
-#define SLIGHT_WORK 0.01       // of all the work's time
-#define LONG_PAUSE 0.05        // of the time from the first work to the last
-enum { FEW_BUFFERS = 16 };     // so many copies in a row are a kernel's arguments, and no loop
-enum { FEW_KERNELS = 8 }; // a tuner's candidate, and what flushes caches and checks its results
+#include "plan/thresholds.h"
 
 Interval work_within(const Trace *trace, Interval bounds) {
     Interval work = {INFINITY, -INFINITY};
@@ -91,7 +80,7 @@ static void drop_slowed_turns(Passes *passes, const Plan *plan, SetUp set_up) {
     double usual = early * (bounds[passes->count] - bounds[early]) / steady;
     double excess = bounds[early] - bounds[0] - usual;
     bool is_to_blame = time_between(set_up, bounds[0], bounds[early]) >= TO_BLAME * excess;
-    if (excess > SLOWED * usual && (is_to_blame || (early == 1 && excess > usual)))
+    if (excess > SLOWER_TURNS * usual && (is_to_blame || (early == 1 && excess > usual)))
         passes_drop_first(passes, early);
 }
 
@@ -193,10 +182,11 @@ static void find_warm_ups(const Trace *trace, Candidate *loops, int count) {
         const Candidate *later = loop + 1;
         while (later < loops + count && !start_at_one_line(trace, &loop->passes, &later->passes))
             later++;
-        loop->warms_up = later < loops + count && loop->turns <= later->turns &&
-                         (loop->time.to - loop->begun) / loop->turns >
-                             (1 + SLOWED) * interval_length(later->time) / later->passes.count &&
-                         do_the_same_work(&trace->plan, &loop->passes, &later->passes);
+        loop->warms_up =
+            later < loops + count && loop->turns <= later->turns &&
+            (loop->time.to - loop->begun) / loop->turns >
+                (1 + SLOWER_TURNS) * interval_length(later->time) / later->passes.count &&
+            do_the_same_work(&trace->plan, &loop->passes, &later->passes);
     }
 }
 
@@ -234,7 +224,7 @@ static void keep_real_loops(SteadyLoops *steady, Candidate *candidates, int coun
             longest = fmax(longest, interval_length(loop->time));
     for (Candidate *loop = candidates; loop < end; loop++) {
         double length = interval_length(loop->time);
-        if (length <= WORTH_LISTING * longest || loop->only_carries ||
+        if (length <= LEAST_LOOP * longest || loop->only_carries ||
             only_prepares(loop, end, framework)) {
             passes_free(&loop->passes);
             continue;

@@ -5,9 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/stats.h"
-
-// A loop goes on past an unlike turn if like turns of this many times its size follow.
-enum { PRICE_OF_UNLIKE = 2 };
+#include "plan/thresholds.h"
 
 void turns_free(Turns *turns) {
     free(turns->starts);

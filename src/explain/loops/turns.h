@@ -3,11 +3,8 @@
 #pragma once
 
 #include "explain/loops/launches.h"
+#include "plan/thresholds.h"
 
-// Two turns are alike if this share of the larger one's launches have a twin in the other. Routing
-// by data, as among experts, changes about a tenth of a turn.
-#define ALIKE 0.8
-#define MOST_OF_THE_WORK 0.7
 enum { FEWEST_TURNS = 3 };
 
 // Turn i has the launches from starts[i] up to starts[i + 1].

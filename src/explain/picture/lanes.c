@@ -1,10 +1,10 @@
-#include "explain/picture/picture.h"
-
+// Threads, streams and work, by the names that the program has for them.
 #include <string.h>
 
 #include "base/alloc.h"
 #include "explain/account/places.h"
 #include "explain/lengths/host.h"
+#include "explain/picture/drawing.h"
 
 // The outermost of the user's functions that has a name of its own; or NULL.
 static const char *first_function(const Trace *trace, int op) {
@@ -25,7 +25,7 @@ static const char *role_of_thread(const Trace *trace, const Op *op) {
     if (scope_of(trace, trace->origins[op->origin].scope)->in_backward)
         return "backward";
     if (trace->slices[op->thread].master)
-        return trace->framework == PYTORCH ? "backward" : "library";
+        return frameworks[trace->framework].helper;
     return first_function(trace, op->origin);
 }
 

@@ -3,8 +3,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "explain/baseline.h"
-#include "explain/picture/picture.h"
+#include "explain/picture/drawing.h"
 #include "plan/blocking.h"
 
 enum { MOST_FINDINGS_MARKED = 4 };
@@ -24,7 +23,7 @@ static bool overlaps(Interval a, Interval b) {
 static void mark_finding(const Baseline *baseline, const Trials *trials, int index,
                          Interval stretch, Picture *marks) {
     const Trace *trace = &baseline->trace;
-    Edit edit = edit_with(baseline, &trials->steps[index]);
+    Edit edit = edit_with(baseline, step_of_finding(trials, index));
     int end = marks->count + MOST_BARS / 3 / MOST_FINDINGS_MARKED;
     for (const int *op = edit.blamed; op < edit.blamed + edit.count && marks->count < end; op++) {
         Interval call = {trace->times[*op].called, trace->times[*op].returned};

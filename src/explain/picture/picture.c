@@ -5,8 +5,7 @@
 #include "base/alloc.h"
 #include "base/demangle.h"
 #include "base/stats.h"
-#include "explain/baseline.h"
-#include "explain/picture/picture.h"
+#include "explain/picture/drawing.h"
 
 enum { NEIGHBOURS = 16 }; // passes on each side
 enum { MOST_SHOWN = 64 }; // launches, where nothing repeats
@@ -105,7 +104,8 @@ static bool add_host_side(Canvas *canvas, int index, double *free_at) {
                     call.from};
     bool guilty = canvas->guilty && canvas->guilty[index];
     *free_at = call.to;
-    if (op->unseen || !canvas->takes_part[op->thread])
+    if (op->unseen ||
+        (op->thread < canvas->trace->plan.thread_count && !canvas->takes_part[op->thread]))
         return true;
     bool is_shown = gap.to >= canvas->shown.from && gap.from < canvas->shown.to;
     if (op->recorded.own_work >= LEAST_OWN_WORK_US && is_shown &&
@@ -238,10 +238,21 @@ static bool *find_working_threads(const Plan *plan) {
     return works;
 }
 
+// An edit may add operations. Free the list.
+static int *starts_after_edit(const Passes *passes, const Plan *edited) {
+    int *starts = NEW(int, passes->count + 1);
+    for (int pass = 0, op = 0; pass <= passes->count; pass++) {
+        while (op < edited->op_count && edited->ops[op].origin < passes->starts[pass])
+            op++;
+        starts[pass] = op;
+    }
+    return starts;
+}
+
 Interval draw_pass(const Baseline *baseline, const Trials *trials, Picture *picture) {
     const Trace *trace = &baseline->trace;
     bool *guilty = NEW(bool, trace->plan.op_count);
-    Edit edit = trials->count > 0 ? edit_with(baseline, trials->steps) : (Edit){0};
+    Edit edit = trials->count > 0 ? edit_with(baseline, step_of_finding(trials, 0)) : (Edit){0};
     for (int i = 0; i < edit.count; i++)
         guilty[edit.blamed[i]] = true;
     int stretch[2];
@@ -269,6 +280,7 @@ Interval draw_pass(const Baseline *baseline, const Trials *trials, Picture *pict
     if (trials->count > 0)
         path = critical_legs(&edit.plan, &baseline->machine, &times);
     if (times) {
+        passes.starts = starts_after_edit(&passes, &edit.plan);
         *canvas = (Canvas){.trace = trace,
                            .plan = &edit.plan,
                            .times = times,
@@ -277,6 +289,7 @@ Interval draw_pass(const Baseline *baseline, const Trials *trials, Picture *pict
                            .shown = stretch_in(&passes, pass, &edit.plan, times, 0, true),
                            .picture = picture};
         paint(canvas, path, interval_length(shown));
+        free(passes.starts);
     }
     free(times);
     free(path.at);

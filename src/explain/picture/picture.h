@@ -2,7 +2,6 @@
 #pragma once
 
 #include "plan/action.h"
-#include "recording/trace/trace.h"
 
 typedef enum { AS_RECORDED, AS_PREDICTED, VERSION_COUNT } Version;
 typedef enum {
@@ -46,13 +45,3 @@ typedef struct {
     Bar bars[MOST_BARS];
     int count;
 } Picture;
-
-// lanes.c: threads, streams and work, by the names that the program has for them.
-// These go by the operations of a plan that may have been edited. Each gives a list to free: by
-// thread, and by stream.
-Label *thread_names(const Trace *trace, const Plan *plan);
-Label *stream_names(const Plan *plan);
-// With the operator or the line that the operation comes from. Free it.
-char *name_with_issuer(const Trace *trace, int op, const char *name);
-// The function or range that has most of the time before an operation, or "outside CUDA".
-const char *host_work_before(const Trace *trace, int op);

@@ -1,9 +1,7 @@
 // The ranks of a job need not begin or end their recordings together. Only what all of them
 // recorded shows who waits for whom.
 #include "explain/ranks/job.h"
-
-#define LONGER_RANGE 1.2
-#define STAGGERED 0.1 // of a pass: how far apart recordings must begin to spoil the first
+#include "plan/thresholds.h"
 
 static Interval recorded_by(const Trace *trace, int rank) {
     Trace own = trace_of_rank(trace, rank);
@@ -29,7 +27,7 @@ int reference_rank(const Trace *trace, WindowChoice choice) {
             chosen = i;
     if (choice.kind != WINDOW_RANGE)
         return chosen;
-    double to_beat = LONGER_RANGE * time_in_range(trace, chosen, choice.range);
+    double to_beat = SLOWER_RANK * time_in_range(trace, chosen, choice.range);
     for (int i = 0; i < trace->ranks.count; i++) {
         double time = time_in_range(trace, i, choice.range);
         chosen = time > to_beat ? i : chosen;

@@ -1,10 +1,6 @@
 #include "explain/ranks/job.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
-#include "explain/fixes/steps.h"
-#include "recording/rank.h"
 
 static double replayed_deviation(const Baseline *own, const OpTimes *times) {
     Passes replayed = own->passes;
@@ -58,68 +54,4 @@ void job_close(Job *job) {
     free(job->ranks);
     free(job->on_path);
     free(job->unevenness);
-}
-
-// A fix that sets a variable sets it for all.
-double job_time_with(const Job *job, const Step *steps, int count, const bool *chosen) {
-    const Plan *whole = &job->whole->trace.plan;
-    Plan joint = plan_slice(whole, 0, 0);
-    bool applies = false;
-    for (int i = 0; i < job->count; i++) {
-        Excerpt excerpt = whole_excerpt(&job->ranks[i]);
-        uint64_t made = 0;
-        Plan own = plan_with(&excerpt, steps, !chosen || chosen[i] ? count : 0, &made);
-        plan_append(&joint, whole, &own);
-        joint.startup = made ? own.startup : joint.startup;
-        applies |= made != 0;
-        plan_free(&own);
-    }
-    double time = applies ? replay(&joint, &job->whole->machine) : NAN;
-    plan_free(&joint);
-    return time;
-}
-
-static double job_saving(const Job *job, const Step *steps, int count, const bool *chosen) {
-    return count > 0 ? fmax(0, job->whole->time - job_time_with(job, steps, count, chosen)) : 0;
-}
-
-void price_for_job(const Job *job, Trials *trials) {
-    double least = fmax(WORTH_NAMING * job->whole->time, job->whole->error);
-    double together = job_saving(job, trials->steps, trials->count, NULL);
-    for (int i = 0; i < trials->count; i++)
-        trials->best[trials->steps[i].fix] = fmin(together, trials->best[trials->steps[i].fix]);
-    if (together < least)
-        trials->count = 0;
-    for (int i = trials->count - 1; i >= 0; i--) {
-        Step *step = &trials->steps[i];
-        step->alone = trials->count == 1 ? together : job_saving(job, step, 1, NULL);
-        if (step->alone >= least)
-            continue;
-        Trials *fewer = duplicate(trials, 1, sizeof *trials);
-        drop_step(fewer, i);
-        double without = job_saving(job, fewer->steps, fewer->count, NULL);
-        if (without > together - HARMLESS * job->whole->time) {
-            trials->best[step->fix] = step->alone;
-            drop_step(trials, i);
-            together = without;
-        }
-        free(fewer);
-    }
-}
-
-// A rank that by itself takes longer than the mended job must be mended. If those alone win nearly
-// as much, no other need be.
-Label ranks_in_need(const Job *job, const Step *steps, int count) {
-    double saving = job_saving(job, steps, count, NULL);
-    bool chosen[MOST_RANKS];
-    int numbers[MOST_RANKS];
-    int needy = 0;
-    for (int i = 0; i < job->count; i++) {
-        chosen[i] = job->ranks[i].time > (1 + RUN_TO_RUN) * (job->whole->time - saving);
-        if (chosen[i])
-            numbers[needy++] = job->whole->trace.ranks.at[i].number;
-    }
-    bool are_enough = needy > 0 && needy < job->count &&
-                      job_saving(job, steps, count, chosen) >= (1 - 2 * RUN_TO_RUN) * saving;
-    return are_enough ? ranks_text(numbers, needy) : label("every rank");
 }

@@ -2,7 +2,10 @@
 // is then made on every rank, and priced by replaying them together.
 #pragma once
 
-#include "explain/baseline.h"
+#include "explain/account/spending.h"
+#include "explain/lengths/baseline.h"
+#include "explain/loops/window.h"
+#include "explain/ranks/rank_rows.h"
 
 struct Job {
     const Baseline *whole;
@@ -15,13 +18,6 @@ struct Job {
 
 void job_open(Job *job, const Baseline *whole);
 void job_close(Job *job);
-
-// With the steps made on the ranks that are chosen, or with NULL on all. NAN if none applies.
-double job_time_with(const Job *job, const Step *steps, int count, const bool *chosen);
-// Gives each step what it saves the job alone, and leaves out those that the job gains nothing by.
-void price_for_job(const Job *job, Trials *trials);
-// "rank 1" or "every rank", for the last of these steps.
-Label ranks_in_need(const Job *job, const Step *steps, int count);
 
 // lateness.c
 void describe_ranks(const Job *job, const Places *places, const Spending *spending, RankRows *rows);

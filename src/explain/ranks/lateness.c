@@ -4,9 +4,7 @@
 #include "base/alloc.h"
 #include "base/stats.h"
 #include "explain/ranks/job.h"
-
-#define SLOWER_BY 0.02    // of the window
-#define BEYOND_CHANCE 4.0 // standard errors
+#include "plan/thresholds.h"
 
 // When its kernels came, in the replay.
 typedef struct {

@@ -1,5 +1,4 @@
 // The program's call tree, with only the frames that tell a reader something.
-#include <ctype.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -29,26 +28,9 @@ int call_path_to_name(Trace *trace, int caller, int name) {
                                       .has_users_line = has_users_line(trace, caller)});
 }
 
-// Such as cudaMemcpy or cuLaunchKernel, after which the place itself is named.
-static bool is_cuda_call(const Site *site) {
-    size_t lead = starts_with(site->function, "cuda") ? strlen("cuda") : strlen("cu");
-    return !*site->file && starts_with(site->function, "cu") &&
-           isupper((unsigned char)site->function[lead]);
-}
-
-// A private function, a lambda or a decorator's wrapper, as Python's custom names them. A
-// special method, such as __call__, says nothing without its class.
-static bool only_passes_on(const Site *site) {
-    const char *name = without_class(site->function);
-    bool is_special_method = name != site->function && starts_with(name, "__");
-    bool is_private = *name == '_' && !is_special_method;
-    return is_private || *site->function == '<' || *name == '<' || strstr(name, "wrap") ||
-           strstr(name, "decorate") || strcmp(name, "inner") == 0 || is_cuda_call(site);
-}
-
 // A function with no class needs its file to be known by.
 int name_in_call_path(const Site *site, Names *names) {
-    if (site->authorship == OF_THE_USER || only_passes_on(site))
+    if (site->authorship == OF_THE_USER || site_only_passes_on(site))
         return NONE;
     if (strchr(site->function, '.') || !*site->file)
         return names_add(names, site->function);

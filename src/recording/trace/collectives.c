@@ -6,11 +6,11 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "plan/thresholds.h"
 #include "recording/rank.h"
 #include "recording/trace/builder.h"
 #include "recording/trace/series.h"
 
-#define TOGETHER_US 100.0  // or a quarter of its moving: how far apart a collective's ends may be
 #define FAR_APART_US 600e6 // clocks that are set over a network agree far better than this
 
 typedef struct {
@@ -104,7 +104,7 @@ static int take_together(const Trace *trace, const Kind *kind, int *turns, int *
         if (own && own->start <= first_end + CLOCK_SLACK_US)
             last_to_start = fmax(last_to_start, own->start);
     }
-    double slack = fmax(TOGETHER_US, (first_end - last_to_start) / 4);
+    double slack = fmax(ENDS_TOGETHER_US, (first_end - last_to_start) / 4);
     int count = 0;
     for (int i = 0; i < kind->count; i++) {
         const OpTimes *own = next_of(trace, &kind->at[i], turns[i]);

@@ -5,11 +5,10 @@
 #include "base/alloc.h"
 #include "plan/blocking.h"
 #include "plan/order.h"
+#include "plan/thresholds.h"
 #include "recording/trace/builder.h"
 
 enum { MOST_LOOKED_AT = 256, FEWEST_LAUNCHES = 3 };
-#define NEARLY_ALL 0.95
-#define LOADING_US 200.0 // the most that loading takes once the device is idle
 
 // A kernel starts about when its call returns, so even the shortest seldom ends before that.
 static bool launches_block(const Trace *trace) {
@@ -23,7 +22,7 @@ static bool launches_block(const Trace *trace) {
         launches++;
         blocked += times->end <= times->returned && times->start >= times->called;
     }
-    return launches >= FEWEST_LAUNCHES && blocked >= NEARLY_ALL * launches;
+    return launches >= FEWEST_LAUNCHES && blocked >= ALL_LAUNCHES_BLOCK * launches;
 }
 
 int last_to_end(const Trace *trace, int first, int op, double time) {
@@ -122,8 +121,8 @@ static bool held_up_another_stream(const Trace *trace, int load, double idle) {
     for (int i = load + 1; i < plan->op_count && i <= load + MOST_LOOKED_AT; i++)
         if (plan->ops[i].action == DO_KERNEL && plan->ops[i].stream != plan->ops[load].stream &&
             stream_of(plan, &plan->ops[i])->context == stream_of(plan, &plan->ops[load])->context)
-            return trace->times[i].returned < idle - LOADING_US && trace->times[i].start >= idle &&
-                   trace->times[i].start < idle + LOADING_US;
+            return trace->times[i].returned < idle - LOADING_CALL_US &&
+                   trace->times[i].start >= idle && trace->times[i].start < idle + LOADING_CALL_US;
     return false;
 }
 
@@ -134,8 +133,8 @@ static bool waited_to_load(const Trace *trace, int index, double ready, double i
     if (!op->loads || !op_is_queued(op))
         return op->loads && idle > times->called + CLOCK_SLACK_US && times->returned >= idle;
     // The first launch from a new module does the waiting itself.
-    bool call_waited = times->called < idle - LOADING_US && times->returned >= idle;
-    return times->start >= idle && times->start < idle + LOADING_US &&
+    bool call_waited = times->called < idle - LOADING_CALL_US && times->returned >= idle;
+    return times->start >= idle && times->start < idle + LOADING_CALL_US &&
            (call_waited || idle > ready + CLOCK_SLACK_US ||
             held_up_another_stream(trace, index, idle));
 }
@@ -203,7 +202,17 @@ void weigh_evidence(Trace *trace) {
         free(lists[i]);
 }
 
-// Only some copies are watched. Those of one size from one stack each get all that was seen of any.
+// Names are kept once each, so a file's address will do.
+static uint64_t kind_of_copy(const Trace *trace, int op) {
+    int site = trace->origins[op].site;
+    uintptr_t parts[] = {site == NONE ? 0 : (uintptr_t)trace->sites[site].file,
+                         site == NONE ? 0 : (uintptr_t)trace->sites[site].line,
+                         (uintptr_t)library_line_of(trace, op),
+                         (uintptr_t)trace->plan.ops[op].task};
+    return key_of_bytes(parts, sizeof parts);
+}
+
+// Only some copies are watched. Those of one size from one line each get all that was seen of any.
 void spread_what_was_seen(Trace *trace) {
     const Plan *plan = &trace->plan;
     Ids kinds = {0};
@@ -214,8 +223,7 @@ void spread_what_was_seen(Trace *trace) {
             Op *op = &plan->ops[i];
             if (!action_is_copy(op->action))
                 continue;
-            int kind =
-                ids_add(&kinds, key_of_pair((uint32_t)trace->origins[i].stack, (uint32_t)op->task));
+            int kind = ids_add(&kinds, kind_of_copy(trace, i));
             op->seen = seen[kind] |= op->seen;
             uint16_t *own = &trace->origins[i].same_bytes_apart;
             *own = apart[kind] = MAX(apart[kind], *own);

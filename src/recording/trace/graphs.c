@@ -1,10 +1,10 @@
 // A graph launch becomes an operation for each node, with its dependencies, and then one for the
 // launch itself.
 #include "base/alloc.h"
+#include "plan/thresholds.h"
 #include "recording/trace/builder.h"
 
 enum { MOST_BRANCHES = 64, MOST_CLONINGS = 16 };
-#define NODE_SLACK_US 1.0 // a node can seem to start this long before the last one's end
 
 static int node_for(Graphs *graphs, const Record *record, uint32_t id) {
     return ids_add(&graphs->nodes, key_of_pair(record->process, id));

@@ -3,10 +3,8 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "plan/thresholds.h"
 #include "recording/trace/samples.h"
-
-#define NEARBY_US 2000.0   // a sample says nothing of a time that is further from it
-#define SAME_WAIT_US 200.0 // and one that is further from a call may show another wait
 
 enum { DEEPEST = 512 }; // of a helper's frames
 
@@ -92,7 +90,7 @@ typedef struct {
 // NULL unless the master was sampled at about this time.
 static const Sample *masters_sample(const Samples *samples, int helper, double time) {
     const Sample *sample = nearest(samples->of[samples->of[helper].master], time);
-    return sample && fabs(sample->time - time) < SAME_WAIT_US ? sample : NULL;
+    return sample && fabs(sample->time - time) < LONGEST_WAKING_US ? sample : NULL;
 }
 
 static bool shows_a_wait(const Sample *sample) {

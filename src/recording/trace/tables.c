@@ -5,12 +5,11 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "plan/thresholds.h"
 #include "recording/communication.h"
 #include "recording/trace/builder.h"
 
 enum { SIDE_STREAM = 0xFF }; // the top byte of such a stream's key, which is 0 for any other
-
-#define ONE_BURST_US 200.0 // page faults that are closer are part of the same wait
 
 static void take_fact(Builder *builder, const Record *fact) {
     Trace *trace = &builder->trace;
@@ -53,23 +52,6 @@ static bool mentions(const Names *names, const char *part) {
     return false;
 }
 
-// For a recording that does not say. A sign must start a name, as "occupy_sms" is no CuPy's.
-static Framework framework_by_names(const Names *names) {
-    static const struct {
-        const char *start;
-        Framework framework;
-    } signs[] = {{"aten::", PYTORCH},       {"void at::native::", PYTORCH},
-                 {"at::native::", PYTORCH}, {"cupy_", CUPY},
-                 {"XlaModule:", JAX},       {"TSL:XlaModule:", JAX},
-                 {"loop_add_fusion", JAX},  {"input_reduce_fusion", JAX},
-                 {"gemm_fusion_dot", JAX}};
-    for (int i = 0; i < COUNT_OF(signs); i++)
-        for (int name = 0; name < names->count; name++)
-            if (starts_with(names->at[name], signs[i].start))
-                return signs[i].framework;
-    return PLAIN_CUDA;
-}
-
 void tables_open(Builder *builder) {
     const Recording *recording = builder->recording;
     builder->trace = (Trace){.plan = {.names = &recording->names,
@@ -93,8 +75,9 @@ void tables_open(Builder *builder) {
         take_fact(builder, &recording->facts.at[i]);
     trace->page_fault_count =
         intervals_merge(trace->page_faults, trace->page_fault_count, ONE_BURST_US);
-    trace->framework =
-        trace->framework == PLAIN_CUDA ? framework_by_names(&recording->names) : trace->framework;
+    trace->framework = trace->framework == PLAIN_CUDA
+                           ? framework_by_names(recording->names.at, recording->names.count)
+                           : trace->framework;
     builder->events_are_timed = mentions(&recording->names, "cudaEventCreate") &&
                                 !mentions(&recording->names, "EventCreateWithFlags");
 }

@@ -229,13 +229,9 @@ static Symbols *open_maps(Recording *recording, Path path) {
     Error unused;
     char *maps = stored_text_read(path_with_suffix(path, MAPS_SUFFIX).text, 64 * MIB, &unused);
     const char *text = maps ? maps : "";
-    Framework framework = strstr(text, "/libtorch")  ? PYTORCH
-                          : strstr(text, "/jaxlib/") ? JAX
-                          : strstr(text, "/cupy/")   ? CUPY
-                                                     : PLAIN_CUDA;
     recording_add(recording, (Record){.process = (uint16_t)recording->processes,
                                       RECORD_PROCESS,
-                                      .variety = (uint8_t)framework});
+                                      .variety = (uint8_t)framework_by_libraries(text)});
     Symbols *symbols = symbols_open(text);
     free(maps);
     return symbols;

@@ -1,6 +1,7 @@
 // A recording's report.html.
 #include <string.h>
 
+#include "base/alloc.h"
 #include "base/demangle.h"
 #include "base/memo.h"
 #include "report/html.h"
@@ -46,6 +47,23 @@ static void put_steps(FILE *out, const Explanation *explanation) {
     fputs("</table>\n", out);
 }
 
+// Lines that go are marked with a minus, and lines that come with a plus.
+static void put_recipe(FILE *out, const Recipe *recipe) {
+    fprintf(out,
+            "<details class=\"recipe\">\n<summary>This change in a small program, as it was tested "
+            "(%s)</summary>\n<pre>",
+            recipe->name);
+    for (const char *line = recipe->change; *line; line = strchr(line, '\n') + 1) {
+        char *text = new_text("%.*s", (int)strcspn(line, "\n"), line);
+        const char *tag = *line == '-' ? "del" : *line == '+' ? "ins" : "span";
+        fprintf(out, "<%s>", tag);
+        html_text(out, text);
+        fprintf(out, "</%s>\n", tag);
+        free(text);
+    }
+    fputs("</pre>\n</details>\n", out);
+}
+
 static void put_finding(FILE *out, const FindingWords *words, int number, bool is_question) {
     put_if_any(out, "p", "lead", &words->heading);
     fprintf(out, "<section class=\"finding%s\">\n<h3>%d. ", is_question ? " question" : "", number);
@@ -59,6 +77,8 @@ static void put_finding(FILE *out, const FindingWords *words, int number, bool i
     put_if_any(out, "p", NULL, &words->evidence);
     put_if_any(out, "p", "advice", &words->advice);
     put_if_any(out, "p", NULL, &words->condition);
+    if (words->recipe)
+        put_recipe(out, words->recipe);
     put_if_any(out, "p", "note", &words->other_lines);
     put_if_any(out, "p", "note", &words->culprits);
     put_if_any(out, "p", "note", &words->elsewhere);

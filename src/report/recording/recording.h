@@ -2,6 +2,7 @@
 // the other files lay those out.
 #pragma once
 
+#include "explain/fixes/recipes.h"
 #include "report/report.h"
 
 // The report goes to `out`, and warnings to stderr.
@@ -30,6 +31,7 @@ typedef struct {
     Sentence title, saving, proof, step;
     Sentence place, source, other_lines; // "train.py:41 in load_batch", and that line's text
     Sentence culprits, evidence, advice, condition, elsewhere;
+    const Recipe *recipe; // or NULL
 } FindingWords;
 
 // False for a finding that an earlier one, on another GPU, has already told of.

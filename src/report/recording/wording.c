@@ -123,7 +123,7 @@ void tell_what_ifs(FILE *out, const Results *results) {
 }
 
 static void tell_saving(const GpuSummary *gpu, const Finding *finding, FindingWords *words) {
-    if ((int)finding->fix == NONE) {
+    if (!*finding->fix) {
         SET_TEXT(words->title.text, "Limit: %s", limit_names[finding->limit]);
         SET_TEXT(words->saving.text, "%s lost (%s of the window)", about_time(finding->lost).text,
                  percent_text(gpu, finding->lost).text);
@@ -196,7 +196,7 @@ static void tell_culprits(const Finding *finding, Sentence *line) {
 }
 
 static bool are_twins(const Finding *a, const Finding *b) {
-    return (int)a->fix != NONE && a->fix == b->fix && a->device != b->device &&
+    return *a->fix && strcmp(a->recipe, b->recipe) == 0 && a->device != b->device &&
            strcmp(a->title, b->title) == 0;
 }
 
@@ -235,6 +235,7 @@ bool word_finding(const Explanation *explanation, int index, FindingWords *words
     SET_TEXT(words->evidence.text, "%s.", finding->evidence);
     words->evidence.text[0] = (char)toupper((unsigned char)words->evidence.text[0]);
     SET_TEXT(words->advice.text, "%s", finding->advice);
+    words->recipe = recipe_named(finding->recipe);
     if (*finding->check)
         SET_TEXT(words->condition.text, "To check: %s", finding->check);
     else if (*finding->condition) // an earlier release's
@@ -259,24 +260,13 @@ void tell_prospects(FILE *out, const Results *results) {
 
 static void tell_remarks(FILE *out, const Explanation *explanation) {
     const GpuSummary *gpu = explanation->gpus;
-    for (const Remark *remark = explanation->remarks;
-         remark < explanation->remarks + explanation->remark_count; remark++)
+    for (const Remark *remark = explanation->remarks.at;
+         remark < explanation->remarks.at + explanation->remarks.count; remark++)
         if (remark->kind == REMARK_HINT)
             say(out, 0, "Hint: kernels that take %s (%s) %s", saving_text(gpu, remark->time).text,
                 percent_text(gpu, remark->time).text, remark->text);
         else
             say(out, 0, "%s", remark->text);
-}
-
-// The account shows the host's limits better, and a finding tells of its own.
-static void tell_limit(FILE *out, const Explanation *explanation) {
-    const Verdict *verdict = &explanation->gpus->verdict;
-    Limit limit = verdict->limit;
-    bool is_shown =
-        (explanation->account.count > 0 && (limit == LIMIT_LAUNCH || limit == LIMIT_HOST_WORK)) ||
-        (explanation->finding_count > 0 && explanation->findings->limit == limit);
-    if (limit != LIMIT_NONE && (int)limit != NONE && !is_shown)
-        say(out, 0, "Limit: %s. In the window, %s", limit_names[limit], verdict->evidence);
 }
 
 void sum_up_findings(FILE *out, const Results *results) {
@@ -295,7 +285,6 @@ void sum_up_findings(FILE *out, const Results *results) {
     if (explanation->finding_count == 0)
         say(out, 0, "No finding: none of the fixes that streamlab knows is predicted to save %s.",
             gpu->replay_error > 100 * WORTH_NAMING ? "more than the replay's error" : "5%");
-    tell_limit(out, explanation);
     tell_remarks(out, explanation);
 }
 
