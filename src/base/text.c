@@ -123,7 +123,7 @@ bool choose_word(const char *const *words, const char *word, const char *what, i
         if (is_near(word, words[count]) &&
             (!nearest || edit_distance(word, words[count]) < edit_distance(word, nearest)))
             nearest = words[count];
-    error_set(error, "unknown %s '%.60s'", what, word);
+    SET_TEXT(error->text, "unknown %s '%.60s'", what, word);
     if (nearest)
         APPEND(error->text, "; did you mean '%s'?", nearest);
     for (int i = 0;

@@ -1,8 +1,8 @@
 // streamlab calibrate
-#include "experiment/predict/calibrate.h"
 #include "cli/commands.h"
-#include "cli/run/progress.h"
+#include "cli/run/run.h"
 #include "experiment/measure/measurer.h"
+#include "experiment/predict/predictor.h"
 
 static bool save(const Profile *profile, const char *name, Error *error) {
     Path path;

@@ -2,11 +2,10 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/run/estimate.h"
 #include "cli/run/run.h"
 #include "experiment/config/build.h"
 #include "experiment/config/kinds.h"
-#include "experiment/own/check.h"
+#include "experiment/own/compiler.h"
 #include "experiment/own/program.h"
 #include "model/profile.h"
 #include "plan/fit.h"

@@ -3,10 +3,9 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "cli/explain.h"
+#include "cli/commands.h"
 #include "cli/inputs.h"
-#include "compare/listing.h"
-#include "compare/overlay.h"
+#include "compare/match.h"
 #include "compare/recordings.h"
 #include "results/store.h"
 

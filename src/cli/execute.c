@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/interrupt.h"
-#include "cli/run/estimate.h"
 #include "cli/run/run.h"
 #include "experiment/config/kinds.h"
 #include "report/report.h"

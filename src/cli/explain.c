@@ -1,5 +1,5 @@
+// Explaining, for the commands that take a profile or a trace's folder.
 // streamlab explain
-#include "cli/explain.h"
 
 #include "base/alloc.h"
 #include "cli/commands.h"

@@ -14,7 +14,6 @@
 #include "recording/merge.h"
 #include "recording/rank.h"
 #include "recording/tracer/collect.h"
-#include "results/earlier.h"
 #include "results/traced.h"
 
 // "runs/rank0.pt.trace.json.gz" is rank0.

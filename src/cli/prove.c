@@ -1,4 +1,5 @@
-#include "cli/prove.h"
+// --prove: runs a traced program again, in turns with and without each fix that is only a variable.
+#include "cli/commands.h"
 
 #include <string.h>
 

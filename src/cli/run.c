@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/execute.h"
 #include "experiment/measure/measurer.h"
-#include "experiment/own/check.h"
+#include "experiment/own/compiler.h"
 
 static ExitStatus measure(const Arguments *arguments, const Config *config, const Profile *beside) {
     Error error;

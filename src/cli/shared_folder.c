@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/explain.h"
+#include "cli/commands.h"
 #include "results/store.h"
 
 #define RANKS "ranks"

@@ -5,8 +5,6 @@
 #include "base/alloc.h"
 #include "base/interrupt.h"
 #include "cli/commands.h"
-#include "cli/explain.h"
-#include "cli/prove.h"
 #include "cli/shared_folder.h"
 #include "experiment/measure/measurer.h"
 #include "recording/cupti/recorder.h"

@@ -1,4 +1,5 @@
-#include "compare/listing.h"
+// A comparison in words and figures.
+#include "compare/match.h"
 
 #include <string.h>
 #include <sys/param.h>

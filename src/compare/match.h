@@ -1,6 +1,7 @@
 // The same experiment in several runs, point by point. The first run is the baseline.
 #pragma once
 
+#include "report/graph.h"
 #include "results/sweep.h"
 
 enum { MOST_RUNS = 8 };
@@ -31,3 +32,12 @@ const Match *matching_difference(const Matching *matching, int run, KeyId id);
 static inline char run_letter(int run) {
     return (char)('A' + run);
 }
+
+// listing.c: names the runs, and what differed in their machines.
+void print_runs(FILE *out, const Results *runs, int run_count);
+// Gives the number of regressions. With a `threshold` of NAN, nothing is one.
+int print_matching(FILE *out, const Matching *matching, double threshold);
+
+// overlay.c: draws the matched points of every run together, into `folder`.
+Drawing overlay_draw(const Matching *matching, const Results *runs, const char *folder,
+                     Error *error);

@@ -1,4 +1,5 @@
-#include "compare/overlay.h"
+// The graphs of a comparison, with a line for each run.
+#include "compare/match.h"
 
 #include "base/alloc.h"
 #include "report/kind.h"

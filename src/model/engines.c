@@ -99,6 +99,28 @@ static double free_at(const Simulation *sim, const Gpu *gpu, int index) {
                            : INFINITY;
 }
 
+// A tie goes to the lower number.
+static void hold_match(Simulation *sim, int at) {
+    int one = sim->soonest[2 * (size_t)at];
+    int other = sim->soonest[2 * (size_t)at + 1];
+    double ahead = next_end(&sim->gpus[one]) - next_end(&sim->gpus[other]);
+    sim->soonest[at] = ahead < 0 ? one : ahead > 0 ? other : MIN(one, other);
+}
+
+static void note_next_end(Simulation *sim, const Gpu *gpu) {
+    for (int at = (sim->plan->device_count + (int)(gpu - sim->gpus)) / 2; at > 0; at /= 2)
+        hold_match(sim, at);
+}
+
+void engines_open_tournament(Simulation *sim) {
+    int count = sim->plan->device_count;
+    sim->soonest = NEW(int, 2 * (size_t)count + 2);
+    for (int i = 0; i < count; i++)
+        sim->soonest[count + i] = i;
+    for (int at = count - 1; at > 0; at--)
+        hold_match(sim, at);
+}
+
 static void find_next_end(Simulation *sim, Gpu *gpu) {
     gpu->next_engine_end = INFINITY;
     for (int i = 0; i < ALL_ENGINES; i++)

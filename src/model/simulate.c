@@ -35,28 +35,6 @@ static void kernel_placed(void *context, const Grid *grid) {
                       sim->schedule.now);
 }
 
-// A tie goes to the lower number.
-static void hold_match(Simulation *sim, int at) {
-    int one = sim->soonest[2 * (size_t)at];
-    int other = sim->soonest[2 * (size_t)at + 1];
-    double ahead = next_end(&sim->gpus[one]) - next_end(&sim->gpus[other]);
-    sim->soonest[at] = ahead < 0 ? one : ahead > 0 ? other : MIN(one, other);
-}
-
-void note_next_end(Simulation *sim, const Gpu *gpu) {
-    for (int at = (sim->plan->device_count + (int)(gpu - sim->gpus)) / 2; at > 0; at /= 2)
-        hold_match(sim, at);
-}
-
-static void open_tournament(Simulation *sim) {
-    int count = sim->plan->device_count;
-    sim->soonest = NEW(int, 2 * (size_t)count + 2);
-    for (int i = 0; i < count; i++)
-        sim->soonest[count + i] = i;
-    for (int at = count - 1; at > 0; at--)
-        hold_match(sim, at);
-}
-
 static void simulation_open(Simulation *sim, const Plan *plan, const Machine *machine) {
     const Profile *profile = &machine->profile;
     *sim = (Simulation){
@@ -85,7 +63,7 @@ static void simulation_open(Simulation *sim, const Plan *plan, const Machine *ma
                                         .endless_throughput = machine->endless_throughput},
                              .next_kernel_end = INFINITY,
                              .last_kernel_start = -INFINITY};
-    open_tournament(sim);
+    engines_open_tournament(sim);
     if (!plan_has_workers(plan))
         return;
     sim->buffers_are_cached = (double)buffer_bytes(plan) <= profile->copy.cache_mib * MIB;

@@ -121,8 +121,8 @@ static inline double next_end(const Gpu *gpu) {
                                                        : gpu->next_kernel_end;
 }
 
-// simulate.c: after either of those has changed.
-void note_next_end(Simulation *sim, const Gpu *gpu);
+// engines.c: makes ready to find the GPU whose work ends first.
+void engines_open_tournament(Simulation *sim);
 
 // path.c
 Legs walk_path(const Simulation *sim);

@@ -1,5 +1,4 @@
-#include "report/busy_host.h"
-
+// What a report says of the samples that met a busy core.
 #include "base/memo.h"
 #include "core_probe.h"
 #include "experiment/config/launch.h"

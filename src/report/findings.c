@@ -1,5 +1,4 @@
-#include "report/findings.h"
-
+// Each thing that held an experiment back: its evidence, and its cures as they were tried.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,7 @@
 #include "report/format.h"
 
 #include "base/json.h"
-#include "report/markdown.h"
-#include "report/terminal.h"
-#include "results/summary.h"
+#include "results/row.h"
 
 const char *const format_names[] = {"text", "csv", "json", "markdown", NULL};
 

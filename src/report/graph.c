@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/memo.h"
-#include "report/setting.h"
+#include "report/prose.h"
 
 enum { LONGEST_SLUG = 32 };
 #define LARGEST_FILE ((size_t)(64 * MIB))

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/embed.h"
+#include "explain/picture/picture.h"
+#include "plan/timeline.h"
 #include "report/gnuplot.h"
 #include "results/sweep.h"
 
@@ -39,3 +41,8 @@ typedef struct {
     double us;
 } TimeUnit;
 TimeUnit time_unit_for(double us);
+
+// perfetto.c
+// `marks` may be NULL.
+bool perfetto_write(const Timeline *timeline, const Picture *marks, const char *device_name,
+                    Path path, Error *error);

@@ -4,7 +4,7 @@
 #include "report/graph.h"
 #include "report/kind.h"
 #include "report/modes.h"
-#include "report/setting.h"
+#include "report/prose.h"
 
 enum { MOST_SPLIT_BARS = 32, MOST_MODES = 12, MOST_MODE_GROUPS = 4 };
 

@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "experiment/config/steps.h"
 #include "report/graph.h"
-#include "report/setting.h"
+#include "report/prose.h"
 
 enum { MOST_PANELS = 12 };
 

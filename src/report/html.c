@@ -1,4 +1,5 @@
-#include "report/html.h"
+// HTML in which any text stays text.
+#include "report/page.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "experiment/config/shape.h"
 #include "report/kind.h"
-#include "report/setting.h"
+#include "report/prose.h"
 
 enum { MOST_LINES = 10, MOST_TICKS = 16 };
 

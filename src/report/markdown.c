@@ -1,4 +1,5 @@
-#include "report/markdown.h"
+// An experiment for a forum post.
+#include "report/format.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -4,13 +4,10 @@
 #include <string.h>
 
 #include "base/memo.h"
-#include "report/busy_host.h"
-#include "report/html.h"
 #include "report/kind.h"
 #include "report/machine.h"
 #include "report/prose.h"
 #include "report/table.h"
-#include "report/warnings.h"
 
 enum { MOST_ROWS = 1000 };
 

@@ -1,4 +1,5 @@
-#include "report/perfetto.h"
+// A timeline as trace JSON, for ui.perfetto.dev.
+#include "report/graph.h"
 
 #include <math.h>
 #include <sys/param.h>

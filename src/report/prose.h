@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "results/results.h"
 #include "results/sweep.h"
 
 PRINTF_LIKE(3) void say(FILE *out, int indent, const char *format, ...);
@@ -14,5 +15,23 @@ PRINTF_LIKE(3) void say(FILE *out, int indent, const char *format, ...);
 
 // "measured on NVIDIA H200".
 Description provenance(const Meta *meta);
-// What an experiment comes to, or with `sweep->one_point` that point. Free it.
+// conclusion.c: what an experiment comes to, or with `sweep->one_point` that point. Free it.
 char *conclusion_of(const Sweep *sweep);
+
+// busy_host.c: prose, which is empty where the host was quiet. Free it.
+char *busy_host_note(const Results *results);
+
+// setting.c: as point_describe(), but of a kernel's arguments it gives only those that are swept.
+Description brief_setting(const Sweep *sweep, const Row *row, KeySet shown);
+
+// warnings.c: a line each, after `lead`.
+void print_warnings(FILE *out, const char *lead, const Results *results);
+
+// findings.c
+void print_findings(FILE *out, const Sweep *sweep);
+
+// One point's verdict, in full.
+void print_finding(FILE *out, const Sweep *sweep, const Row *row);
+
+// The points that have no figures, by reason.
+void print_missing(FILE *out, const Sweep *sweep);

@@ -4,12 +4,11 @@
 
 #include "base/interrupt.h"
 #include "experiment/config/kinds.h"
-#include "report/busy_host.h"
+#include "report/format.h"
+#include "report/graph.h"
 #include "report/kind.h"
 #include "report/page.h"
-#include "report/perfetto.h"
-#include "report/terminal.h"
-#include "report/warnings.h"
+#include "report/prose.h"
 
 bool write_perfetto(const Sweep *sweep, int point, const char *name, Error *error) {
     const Results *results = sweep->results;

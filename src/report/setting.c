@@ -1,4 +1,5 @@
-#include "report/setting.h"
+// A point's setting, short enough for a graph's labels.
+#include "report/prose.h"
 
 #include <string.h>
 

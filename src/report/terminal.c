@@ -1,4 +1,5 @@
-#include "report/terminal.h"
+// An experiment on a terminal.
+#include "report/format.h"
 
 #include <ctype.h>
 #include <string.h>

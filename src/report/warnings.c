@@ -1,4 +1,5 @@
-#include "report/warnings.h"
+// Reasons not to trust the numbers.
+#include "report/prose.h"
 
 #include <math.h>
 

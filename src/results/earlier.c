@@ -1,5 +1,5 @@
-#include "results/earlier.h"
-
+// A recording's folder from an earlier release is brought up to date as it is read. Nothing else
+// knows how it differs.
 #include <signal.h>
 #include <string.h>
 #include <sys/param.h>

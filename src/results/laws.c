@@ -1,4 +1,6 @@
-#include "results/laws.h"
+// The laws that every result obeys, whatever the GPU. A row that breaks one is wrong somewhere, so
+// it fails, keeps its figures for a reader to look into, and says which law it broke.
+#include "results/row.h"
 
 #include <math.h>
 

@@ -3,13 +3,8 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "results/laws.h"
-#include "results/summary.h"
+#include "results/row.h"
 #include "results/traced.h"
-
-Path timeline_path(const char *folder, int number) {
-    return path_in(folder, label("timelines/%d.csv", number).text);
-}
 
 static int compare_numbers(const void *left, const void *right) {
     return ((const Row *)left)->number - ((const Row *)right)->number;

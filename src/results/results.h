@@ -23,4 +23,6 @@ static inline bool results_are_unfinished(const Results *results) {
     return !results->explanation && results->row_count < results->meta.points;
 }
 
-Path timeline_path(const char *folder, int number);
+static inline Path timeline_path(const char *folder, int number) {
+    return path_in(folder, label("timelines/%d.csv", number).text);
+}

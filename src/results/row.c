@@ -6,7 +6,6 @@
 #include "experiment/config/kinds.h"
 #include "experiment/figures/blocking.h"
 #include "experiment/figures/side_by_side.h"
-#include "results/laws.h"
 
 const char *const source_names[] = {"measured", "predicted", "traced", NULL};
 
@@ -19,10 +18,6 @@ static const Verdict no_verdict = {
     .launching = NAN,
     .parts = {NAN, NAN, NAN, NAN, NAN},
 };
-
-bool row_has_figures(const Row *row) {
-    return status_has_figures(row->status);
-}
 
 const char *row_absence(const Row *row) {
     if (row->broken_law != LAW_NONE)

@@ -11,7 +11,7 @@
 
 #include "base/alloc.h"
 #include "base/memo.h"
-#include "results/summary.h"
+#include "results/row.h"
 #include "results/traced.h"
 
 #define PARENT "results"

@@ -1,4 +1,5 @@
-#include "results/summary.h"
+// A row as a line of summary.csv.
+#include "results/row.h"
 
 #include <math.h>
 

@@ -8,7 +8,6 @@
 #include "base/printable.h"
 #include "explain/explanation.h"
 #include "recording/recording_file.h"
-#include "results/earlier.h"
 #include "results/gpu_rows.h"
 
 #define EXPLANATION_FILE "explanation.json"

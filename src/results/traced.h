@@ -13,3 +13,9 @@ bool store_explanation(const char *folder, const Explanation *explanation, const
 bool explanation_read(const char *folder, Explanation *explanation, Meta *meta, Error *error);
 // As explanation.json has it. docs/explanation.schema.json describes that.
 void explanation_print_json(FILE *out, const Explanation *explanation, const Meta *meta);
+
+// earlier.c: its files have been read. It keeps its own figures, and so has no account.
+bool bring_up_to_date(const char *folder, Explanation *explanation, Meta *meta, Error *error);
+// The first release kept only a timeline, which then serves. Free the recording after a failure
+// too.
+bool stored_recording(const char *folder, const Meta *meta, Recording *recording, Error *error);

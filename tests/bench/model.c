@@ -8,9 +8,7 @@
 #include "bench/bench.h"
 #include "bench/shapes.h"
 #include "experiment/measure/measurer.h"
-#include "experiment/predict/calibrate.h"
 #include "experiment/predict/predictor.h"
-#include "experiment/predict/range.h"
 #include "results/store.h"
 
 enum { CONFIGS = 200, MOST_OF_A_VERDICT = 60, DRAWN = 240, DEFAULT_SEED = 5 };

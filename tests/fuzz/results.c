@@ -1,12 +1,12 @@
 // A results folder, as its files joined by form feeds. What loads must go through every report.
 #include "base/memo.h"
-#include "compare/listing.h"
+#include "compare/match.h"
 #include "compare/recordings.h"
 #include "fuzz/fuzz.h"
 #include "report/format.h"
+#include "report/graph.h"
 #include "report/kind.h"
 #include "report/page.h"
-#include "report/perfetto.h"
 #include "report/recording/recording.h"
 #include <string.h>
 

@@ -1,9 +1,9 @@
 // The results' files, written and read back.
 #include "base/json.h"
 #include "base/memo.h"
-#include "report/perfetto.h"
+#include "report/graph.h"
 #include "results/results.h"
-#include "results/summary.h"
+#include "results/row.h"
 #include "support/testing.h"
 
 #define A_TIMELINE "tests/fixtures/cases/timelines/2.csv" // 16 kernels, joined and copied

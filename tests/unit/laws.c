@@ -1,7 +1,7 @@
-#include "results/laws.h"
 #include "experiment/config/build.h"
 #include "experiment/figures/loop.h"
 #include "experiment/predict/predictor.h"
+#include "results/row.h"
 #include "support/testing.h"
 
 typedef struct {

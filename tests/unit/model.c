@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/memo.h"
 #include "experiment/config/build.h"
-#include "experiment/predict/calibrate.h"
 #include "experiment/predict/predictor.h"
 #include "experiment/verdict/verdict.h"
 #include "results/results.h"

@@ -4,8 +4,8 @@
 #include "base/stats.h"
 #include "core_probe.h"
 #include "experiment/config/build.h"
+#include "experiment/measure/core_watch.h"
 #include "experiment/measure/point_samples.h"
-#include "experiment/measure/quiet_core.h"
 #include "support/testing.h"
 
 #define QUIET 3.0

@@ -2,7 +2,7 @@
 // tests/fixtures/recordings/README.md says how they were made.
 #include "explaining.h"
 #include "recording/import/assume.h"
-#include "results/earlier.h"
+#include "results/traced.h"
 
 #define FOLDER "tests/fixtures/recordings"
 #define PROFILES "tests/fixtures/profiles"

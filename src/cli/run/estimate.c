@@ -1,5 +1,4 @@
-#include "cli/run/estimate.h"
-
+// How long a sweep will take, so that nobody starts an hour's run unawares.
 #include <math.h>
 #include <string.h>
 

@@ -1,4 +1,5 @@
-#include "cli/run/progress.h"
+// One line of progress on stderr, when that is a terminal.
+#include "cli/run/run.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,7 +1,6 @@
-#include "cli/run/rerun.h"
-
+// Reruns each finding's worst point with its cures.
 #include "base/alloc.h"
-#include "cli/run/progress.h"
+#include "cli/run/run.h"
 #include "experiment/config/kinds.h"
 #include "results/store.h"
 #include "results/sweep.h"

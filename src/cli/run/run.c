@@ -5,8 +5,6 @@
 #include "experiment/predict/predictor.h"
 #include "results/store.h"
 
-#include "cli/run/progress.h"
-#include "cli/run/rerun.h"
 #include "experiment/config/edit.h"
 
 typedef struct {

@@ -1,4 +1,5 @@
-#include "experiment/cuda/alone.h"
+// Calibrates a point's kernels to their length, and times each step with the device to itself.
+#include "experiment/cuda/round.h"
 
 #include <math.h>
 
@@ -6,7 +7,7 @@
 #include "base/clock.h"
 #include "experiment/config/build.h"
 #include "experiment/config/kinds.h"
-#include "experiment/cuda/own_times.h"
+#include "experiment/cuda/own.h"
 #include "experiment/cuda/sample.h"
 #include "experiment/cuda/stamps.h"
 

@@ -1,4 +1,5 @@
-#include "experiment/cuda/blocking.h"
+// kind = blocking: one call, timed on an idle device and behind kernels of two lengths.
+#include "experiment/cuda/round.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,4 +1,5 @@
-#include "experiment/cuda/latency.h"
+// kind = latency: what a launch costs, from a process's first to its steady ones.
+#include "experiment/cuda/round.h"
 
 #include <sys/param.h>
 

@@ -1,4 +1,5 @@
-#include "experiment/cuda/loop.h"
+// kind = loop: a worklist that the device empties, under one of several controls.
+#include "experiment/cuda/round.h"
 
 #include <sys/param.h>
 

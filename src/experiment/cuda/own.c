@@ -6,7 +6,6 @@
 #include "base/alloc.h"
 #include "base/library.h"
 #include "experiment/cuda/own_buffers.h"
-#include "experiment/cuda/own_times.h"
 #include "experiment/own/program.h"
 #include "plan/fit.h"
 
@@ -32,6 +31,13 @@ typedef struct {
 static Loaded *by_program; // the points of a sweep take turns, so each stays loaded
 static int program_slots;
 static Loaded current[2];
+
+static bool is_own_symbol(const char *symbol) {
+    for (int i = 0; i < COUNT_OF(current); i++)
+        if (current[i].symbol && strcmp(current[i].symbol, symbol) == 0)
+            return true;
+    return false;
+}
 
 static Loaded *loaded_for(int64_t kernel) {
     return &current[kernel == KERNEL_OTHER];
@@ -89,15 +95,8 @@ bool own_load(const Point *point, const Device *device, Error *error) {
     return (driver.cuLaunchKernelEx ||
             library_load("libcuda.so.1", (const char *const[]){FUNCTIONS(AS_NAME) NULL}, &driver,
                          error)) &&
-           own_times_start(error) && load_kernel(point, KERNEL_OWN, device, error) &&
+           own_times_start(is_own_symbol, error) && load_kernel(point, KERNEL_OWN, device, error) &&
            (point->kind != KIND_SIDE_BY_SIDE || load_kernel(point, KERNEL_OTHER, device, error));
-}
-
-bool is_own_symbol(const char *symbol) {
-    for (int i = 0; i < COUNT_OF(current); i++)
-        if (current[i].symbol && strcmp(current[i].symbol, symbol) == 0)
-            return true;
-    return false;
 }
 
 bool own_inspect(const Work *work, Alone *alone, Error *error) {

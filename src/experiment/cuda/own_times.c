@@ -1,5 +1,4 @@
-#include "experiment/cuda/own_times.h"
-
+// The user's kernel does not stamp itself, so its times come from CUPTI.
 #include "base/alloc.h"
 #include "experiment/cuda/own.h"
 #include "recording/cupti/recorder.h"
@@ -8,13 +7,16 @@ static Record *kernels;
 static int kernel_count;
 static bool any_dropped;
 
+static KernelTest *is_wanted;
+
 static void keep_kernel(Record record, const char *name) {
     any_dropped |= record.kind == RECORD_DROPPED;
-    if (record.kind == RECORD_KERNEL && is_own_symbol(name))
+    if (record.kind == RECORD_KERNEL && is_wanted(name))
         PUSH(kernels, kernel_count, record);
 }
 
-bool own_times_start(Error *error) {
+bool own_times_start(KernelTest *wanted, Error *error) {
+    is_wanted = wanted;
     static bool started;
     started = started || recorder_start(RECORD_ONLY_KERNELS, keep_kernel, error);
     return started;

@@ -6,7 +6,6 @@
 #include "base/units.h"
 #include "experiment/cuda/own_buffers.h"
 #include "experiment/cuda/pool.h"
-#include "experiment/cuda/stream_pool.h"
 #include "experiment/cuda/streams.h"
 #include "plan/fit.h"
 

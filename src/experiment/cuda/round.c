@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "experiment/cuda/host_threads.h"
 #include "experiment/cuda/issue.h"
+#include "experiment/cuda/own.h"
 #include "experiment/cuda/own_buffers.h"
-#include "experiment/cuda/own_times.h"
 #include "experiment/cuda/raw_round.h"
 #include "experiment/cuda/sample.h"
 

@@ -6,7 +6,7 @@
 #include "experiment/cuda/issue.h"
 #include "experiment/cuda/own_buffers.h"
 #include "experiment/cuda/pipeline_data.h"
-#include "experiment/cuda/stream_pool.h"
+#include "experiment/cuda/streams.h"
 #include "experiment/measure/answer.h"
 
 // No two launches share a seed, so output left by an earlier sample is always wrong.

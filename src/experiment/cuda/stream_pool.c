@@ -1,4 +1,9 @@
-#include "experiment/cuda/stream_pool.h"
+// The stream-ordered pool that malloc_async and free_async use.
+//
+// Each sample gets a new one, so that it does not have to search what earlier samples freed. As in
+// a program that has run for a while, the pool already has its memory and keeps it; by default it
+// would give that back at every synchronisation.
+#include "experiment/cuda/streams.h"
 
 #include <stdint.h>
 

@@ -8,3 +8,7 @@
 bool partition_prepare(int sms, Error *error);
 // Not for a default stream of either kind.
 bool stream_create(const Stream *wanted, cudaStream_t *stream, Error *error);
+
+// stream_pool.c: replaces `pool`, which may be NULL, with one that holds so many bytes.
+bool stream_pool_renew(cudaMemPool_t *pool, size_t bytes, cudaStream_t stream, Error *error);
+bool stream_pool_close(cudaMemPool_t *pool, Error *error);

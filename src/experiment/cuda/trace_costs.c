@@ -1,4 +1,5 @@
-#include "experiment/cuda/trace_costs.h"
+// Measures the TraceCosts, by making the same calls before and after tracing is switched on.
+#include "experiment/cuda/round.h"
 
 #include <math.h>
 

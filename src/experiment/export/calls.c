@@ -1,5 +1,4 @@
-#include "experiment/export/calls.h"
-
+// The CUDA calls of one step, as an export writes them. `w` is an expression for the worker.
 #include "base/clock.h"
 #include "experiment/config/kinds.h"
 #include "experiment/config/turns.h"

@@ -1,4 +1,6 @@
-#include "experiment/export/early.h"
+// With dependent launch, the plan marks each kernel that may start early. An export has loops, so
+// it needs those marks as a condition on the worker `w` and on `pass`, such as "pass >= 1".
+#include "experiment/export/launches.h"
 
 #include <string.h>
 

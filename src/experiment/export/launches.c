@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "experiment/config/launch.h"
-#include "experiment/export/early.h"
 #include "kernels.h"
 #include "plan/fit.h"
 

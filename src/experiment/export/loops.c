@@ -1,6 +1,5 @@
-#include "experiment/export/loops.h"
-
-#include "experiment/export/calls.h"
+// The loops that take an export's workers through their steps, in the order of the plan.
+#include "experiment/export/launches.h"
 
 const char *pass_loop(const Subject *subject) {
     return subject->point->repeat > 1 ? "for (int pass = 0; pass < REPEAT; pass++)" : "";

@@ -1,7 +1,6 @@
-#include "experiment/export/memory.h"
-
+// An export's memory: the buffers for its copies, and what its steps allocate and free.
 #include "experiment/export/code.h"
-#include "experiment/export/loops.h"
+#include "experiment/export/launches.h"
 #include "plan/fit.h"
 
 // The size of worker w's part of a buffer, as an expression; or empty with no buffers.

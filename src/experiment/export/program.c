@@ -6,12 +6,9 @@
 #include "experiment/config/environment.h"
 #include "experiment/config/kinds.h"
 #include "experiment/config/launch.h"
-#include "experiment/export/calls.h"
 #include "experiment/export/command.h"
 #include "experiment/export/events.h"
 #include "experiment/export/launches.h"
-#include "experiment/export/loops.h"
-#include "experiment/export/memory.h"
 
 EMBED(opening_template, "kernels/export/opening.cu.in");
 EMBED(work_template, "kernels/export/work.cu.in");

@@ -22,13 +22,6 @@ const OwnColumn *own_columns(KindId kind) {
     return by_kind[kind] ? by_kind[kind] : none;
 }
 
-OwnFigures no_own_figures(void) {
-    OwnFigures own;
-    for (int i = 0; i < MOST_OWN_FIGURES; i++)
-        own.of[i] = NAN;
-    return own;
-}
-
 Figures no_figures(void) {
     return (Figures){.wall = {NAN, NAN, NAN},
                      .event = NAN,

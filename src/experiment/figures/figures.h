@@ -2,6 +2,8 @@
 // own, which the header beside this one that bears its name numbers and explains.
 #pragma once
 
+#include <math.h>
+
 #include "base/stats.h"
 #include "experiment/config/point.h"
 
@@ -49,5 +51,11 @@ typedef struct {
     OwnFigures own;
 } Figures;
 
-OwnFigures no_own_figures(void);
+static inline OwnFigures no_own_figures(void) {
+    OwnFigures own;
+    for (int i = 0; i < MOST_OWN_FIGURES; i++)
+        own.of[i] = NAN;
+    return own;
+}
+
 Figures no_figures(void);

@@ -12,3 +12,8 @@ typedef struct {
 
 // Returns whether the limit has moved.
 bool core_watch_add(CoreWatch *watch, const Round *round);
+
+// quiet_core.c: if the probe reads above `limit` here, this moves the thread to a core where it
+// does not, or leaves it where it was. With no limit known yet, INFINITY, any clearly quieter core
+// will do. The thread is not pinned.
+void move_to_quiet_core(double limit);

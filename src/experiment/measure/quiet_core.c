@@ -1,4 +1,6 @@
-#include "experiment/measure/quiet_core.h"
+// A core can stay busy for seconds while others are quiet. kernels/core_probe.h tells which is
+// which.
+#include "experiment/measure/core_watch.h"
 
 #include <sched.h>
 #include <stdbool.h>

@@ -1,10 +1,10 @@
-#include "experiment/own/check.h"
+// Builds every kernel that a config names, and holds it against its arguments. This needs no GPU.
+#include "experiment/own/compiler.h"
 
 #include "experiment/config/kinds.h"
 #include "experiment/config/shape.h"
 #include "experiment/config/steps.h"
 #include "experiment/own/program.h"
-#include "experiment/own/signature.h"
 
 enum { MOST_BLOCK_THREADS = 1024 }; // on every GPU
 

@@ -8,7 +8,6 @@
 #include "base/alloc.h"
 #include "base/embed.h"
 #include "base/library.h"
-#include "experiment/own/nvcc.h"
 
 // Declared here, so that streamlab builds where NVRTC is not installed. 0 is success.
 typedef struct Unit *Unit;

@@ -1,7 +1,8 @@
+// nvcc, for a file with host code or with headers that need a host compiler.
 // nvcc runs its own steps through a shell, which would expand a $(...) in an option. So no word of
 // a config goes on its command line: the file and the macros are named in a source file of ours,
 // and the folders in CPATH.
-#include "experiment/own/nvcc.h"
+#include "experiment/own/compiler.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,5 @@
-#include "experiment/own/signature.h"
+// Whether a config's arguments suit a kernel's parameters.
+#include "experiment/own/compiler.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,4 +1,5 @@
-#include "experiment/predict/calibrate.h"
+// Measures a profile.
+#include "experiment/predict/predictor.h"
 
 #include "base/alloc.h"
 #include "base/clock.h"

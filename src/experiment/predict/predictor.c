@@ -6,7 +6,6 @@
 #include "base/interrupt.h"
 #include "experiment/config/build.h"
 #include "experiment/config/kinds.h"
-#include "experiment/predict/range.h"
 #include "model/simulate.h"
 #include "plan/fit.h"
 

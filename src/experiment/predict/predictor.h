@@ -1,6 +1,8 @@
 // The executor that predicts.
 #pragma once
 
+#include "base/stats.h"
+#include "experiment/config/point.h"
 #include "experiment/executor/executor.h"
 #include "model/profile.h"
 
@@ -13,3 +15,10 @@ double predicted_wall(const Point *point, const Profile *profile);
 bool simulate(const Point *point, const Profile *profile, Timeline *timeline, Error *error);
 
 bool model_covers(KindId kind, Error *error);
+
+// range.c
+// `wall` is the point's predicted time.
+Estimate predicted_range(const Point *point, const Profile *profile, double wall);
+
+// calibrate.c
+bool calibrate(Executor *executor, Profile *profile, Error *error);

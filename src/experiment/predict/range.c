@@ -1,5 +1,5 @@
-#include "experiment/predict/range.h"
-
+// How far a measurement may lie from a prediction. The model's error is mostly in the host's costs,
+// so the range comes from playing the point again on a quicker host and on a slower one.
 #include <string.h>
 
 #include "base/alloc.h"

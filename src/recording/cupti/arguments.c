@@ -8,6 +8,8 @@
 #include "base/clock.h"
 #include "recording/cupti/callbacks.h"
 
+RecordSink *callback_sink;
+
 typedef struct {
     const CUpti_CallbackData *data;
     bool per_thread; // stream 0 is the thread's own default stream

@@ -10,7 +10,6 @@
 
 #define SLOW_CHATTER_NS 20000
 
-RecordSink *callback_sink;
 Listener callback_listener;
 
 typedef struct {

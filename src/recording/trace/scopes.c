@@ -37,16 +37,6 @@ typedef struct {
     Thread **callers; // by process: the latest to call CUDA outside the backward pass; or NULL
 } Walk;
 
-static const Scope no_scope = {.name = NONE,
-                               .outer = NONE,
-                               .range = NONE,
-                               .site = NONE,
-                               .library = NONE,
-                               .inner = NONE,
-                               .call_path = NONE,
-                               .title = NONE,
-                               .network = NONE};
-
 const char *operator_name(const char *range) {
     const char *lead = strstr(range, "evaluate_function: ");
     return lead ? strchr(lead, ' ') + 1 : range;
@@ -239,7 +229,7 @@ static void keep_run(const Walk *walk, const Record *frame) {
 // PyTorch's backward pass has a thread of its own, with none of the user's frames. The thread that
 // called CUDA before it is still in the function that called backward().
 static Scope outermost_scope(const Walk *walk, const Record *range) {
-    Scope scope = no_scope;
+    Scope scope = *scope_of(&walk->builder->trace, NONE);
     Thread *caller = walk->callers[range->process];
     if (caller && record_is_named(range) && starts_with(walk->names->at[range->name], BACKWARD)) {
         leave_until(walk, caller, range->start);
@@ -299,10 +289,6 @@ static Origin origin_of(const Walk *walk, const Record *call) {
     if (!scope->in_backward)
         walk->callers[call->process] = thread;
     return origin;
-}
-
-const Scope *scope_of(const Trace *trace, int scope) {
-    return scope == NONE ? &no_scope : &trace->scopes[scope];
 }
 
 // By range: whether its thread issues work within it.

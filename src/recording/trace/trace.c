@@ -30,6 +30,20 @@ void trace_free(Trace *trace) {
     *trace = (Trace){0};
 }
 
+static const Scope no_scope = {.name = NONE,
+                               .outer = NONE,
+                               .range = NONE,
+                               .site = NONE,
+                               .library = NONE,
+                               .inner = NONE,
+                               .call_path = NONE,
+                               .title = NONE,
+                               .network = NONE};
+
+const Scope *scope_of(const Trace *trace, int scope) {
+    return scope == NONE ? &no_scope : &trace->scopes[scope];
+}
+
 int library_line_of(const Trace *trace, int op) {
     const Origin *origin = &trace->origins[op];
     if (origin->stack != NONE && trace->lines[origin->stack].library != NONE)

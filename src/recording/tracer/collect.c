@@ -12,7 +12,6 @@
 #include "base/units.h"
 #include "plan/timeline.h"
 #include "recording/native_stacks.h"
-#include "recording/tracer/cut.h"
 #include "recording/tracer/stacks.h"
 
 // A name in a process's file. A kernel can be named like a call, so each use has its own number.

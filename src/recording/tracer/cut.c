@@ -1,4 +1,6 @@
-#include "recording/tracer/cut.h"
+// A trace with too many records is cut at one moment in all its files. Reading each until there is
+// no more room would keep calls and lose their work.
+#include "recording/tracer/collect.h"
 
 #include <dirent.h>
 #include <math.h>

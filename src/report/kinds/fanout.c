@@ -5,7 +5,6 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "report/findings.h"
 #include "report/kind.h"
 #include "report/kinds/controls.h"
 #include "report/modes.h"

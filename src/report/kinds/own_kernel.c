@@ -2,7 +2,6 @@
 #include "report/kinds/own_kernel.h"
 
 #include "experiment/config/launch.h"
-#include "report/findings.h"
 #include "report/kind.h"
 #include "report/lines.h"
 #include "report/modes.h"

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "report/findings.h"
 #include "report/kind.h"
 #include "report/kinds/own_kernel.h"
 #include "report/lines.h"

@@ -2,7 +2,7 @@
 // width.
 #include <string.h>
 
-#include "report/html.h"
+#include "report/page.h"
 #include "report/recording/call_tree.h"
 #include "report/recording/recording.h"
 

@@ -4,7 +4,6 @@
 #include "base/alloc.h"
 #include "base/demangle.h"
 #include "base/memo.h"
-#include "report/html.h"
 #include "report/page.h"
 #include "report/recording/recording.h"
 

@@ -2,7 +2,7 @@
 // it.
 #include "base/alloc.h"
 #include "report/graph.h"
-#include "report/html.h"
+#include "report/page.h"
 #include "report/recording/recording.h"
 
 #define NAMED_FROM 2.5          // percent of the width

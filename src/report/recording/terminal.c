@@ -5,10 +5,9 @@
 #include "base/alloc.h"
 #include "base/memo.h"
 #include "base/printable.h"
-#include "report/markdown.h"
+#include "report/format.h"
 #include "report/prose.h"
 #include "report/recording/recording.h"
-#include "report/terminal.h"
 
 enum { INDENT = 3, MOST_RANKS_SHOWN = 16 };
 enum { TABLE_WIDTH = 88, DEEPEST_INDENT = 8 };
