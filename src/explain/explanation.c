@@ -129,7 +129,7 @@ static void account_and_answer(const Baseline *baseline, const Job *job, Account
     Places places =
         places_of(&baseline->trace, baseline->longest_dispatch, mean_pass(&baseline->passes));
     for (int i = 0; i < asked->count; i++)
-        answer(baseline, &places, &asked->at[i]);
+        answer_what_if(baseline, &places, &asked->at[i]);
     Spending spending = spending_of(&places);
     account_for(baseline, &places, &spending, account);
     if (job)

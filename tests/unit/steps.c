@@ -489,3 +489,60 @@ TEST(a_kernel_with_too_few_blocks_gets_a_hint) {
         assert_near(hint ? hint->time : 0, grid == 16 ? PASSES * 1000 : 0, 100);
     }
 }
+
+TEST(downloads_in_a_row_are_data_and_not_read_less_often) {
+    Script script = new_script();
+    for (int pass = 0; pass < PASSES; pass++) {
+        int64_t end = add_launch(&script, 0, 20 * MICROSECOND);
+        for (int page = 0; page < 20; page++)
+            download_pageable(&script, 0, end, 2048);
+    }
+    const Explanation *explanation = explanation_of(&script);
+    for (int i = 0; i < explanation->finding_count; i++)
+        assert_string_not_equal(explanation->findings[i].recipe, "read-back");
+    assert_true(saving_of(explanation, "batch") > 0.5 * explanation->gpus->untraced);
+}
+
+TEST(a_graph_gets_no_credit_for_a_librarys_wait_that_ends_a_pass) {
+    Script script = pytorch_script();
+    uint32_t solving = recording_add_site(
+        &script.recording, (Site){"solver/run.py", "solve", "", 7, .authorship = OF_A_LIBRARY,
+                                  .caller = (int)add_frame(&script, "train", 10, 0)});
+    for (int pass = 0; pass < PASSES; pass++, script.now += 4 * MILLISECOND) {
+        for (int i = 0; i < 3; i++)
+            add_launch(&script, 0, MICROSECOND);
+        add_kernel(&script, "solve", 5 * MILLISECOND);
+        last_call(&script)->id = solving;
+    }
+    assert_null(finding_of(explanation_of(&script), "graph"));
+}
+
+// The first thread launches `count` short kernels a pass and waits for the device, while the second
+// runs a kernel of 3 ms in the stream given.
+static double saving_by_own_stream(int count, uint32_t others_stream) {
+    Script script = new_script();
+    for (uint32_t stream = 1; stream <= 2; stream++)
+        recording_add(
+            &script.recording,
+            (Record){.owner = stream, .kind = RECORD_STREAM, .variety = STREAM_NONBLOCKING});
+    for (int pass = 0; pass < PASSES; pass++) {
+        int first = script.recording.calls.count;
+        int64_t others_end = add_launch(&script, others_stream, 3 * MILLISECOND);
+        set_thread(script.recording.calls, first, 1);
+        int64_t end = others_stream == 1 ? others_end : 0;
+        for (int i = 0; i < count; i++)
+            end = add_work(&script, RECORD_KERNEL, 1, end, 100 * MICROSECOND);
+        add_call(&script, "cudaDeviceSynchronize", MAX(end, others_end) + MICROSECOND);
+    }
+    const Explanation *explanation = explanation_of(&script);
+    for (int i = 0; i < explanation->finding_count; i++)
+        if (strcmp(explanation->findings[i].recipe, "own-stream") == 0)
+            return explanation->findings[i].saves / PASSES;
+    return 0;
+}
+
+TEST(a_wait_for_the_device_is_narrowed_only_to_a_stream_that_is_the_main_threads_alone) {
+    assert_near(saving_by_own_stream(2, 2), 2800, 100);
+    assert_near(saving_by_own_stream(2, 1), 0, 0);
+    assert_near(saving_by_own_stream(1, 2), 0, 0);
+}

@@ -160,7 +160,7 @@ static void find_near(const Places *places, WhatIf *asked) {
     names_free(&names);
 }
 
-void answer(const Baseline *baseline, const Places *places, WhatIf *asked) {
+void answer_what_if(const Baseline *baseline, const Places *places, WhatIf *asked) {
     double *factors = unit_factors(places);
     bool *scopes = find_fitting_scopes(asked->pattern, places->trace);
     bool any = false;

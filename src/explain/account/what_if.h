@@ -27,4 +27,4 @@ bool what_if_parse(const char *text, WhatIfs *list, Error *error);
 // Fails, with near names, if any matched nothing. Those are taken out.
 bool what_ifs_are_answered(WhatIfs *list, Error *error);
 // A question that matches nothing is left with no answer.
-void answer(const Baseline *baseline, const Places *places, WhatIf *asked);
+void answer_what_if(const Baseline *baseline, const Places *places, WhatIf *asked);

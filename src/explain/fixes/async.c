@@ -192,13 +192,31 @@ static void drop_uploads_waits(Edit *edit) {
     SET_TEXT(edit->evidence, "%d uploads each wait for all the work before them", edit->count);
 }
 
-// By thread: the one stream that it gives work to, or NONE, or SEVERAL.
+// By thread: the one stream that it gives work to, if no other thread does; or else NONE or
+// SEVERAL.
 static int *streams_of_threads(const Plan *plan) {
     int *streams = list_of_none(plan->thread_count);
+    int *users = list_of_none(plan->stream_count);
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        if (action_is_work(op->action)) {
+            streams[op->thread] = one_or_several(streams[op->thread], op->stream);
+            users[op->stream] = one_or_several(users[op->stream], op->thread);
+        }
+    for (int thread = 0; thread < plan->thread_count; thread++)
+        if (streams[thread] >= 0 && users[streams[thread]] == SEVERAL)
+            streams[thread] = SEVERAL;
+    free(users);
+    return streams;
+}
+
+// Whether those threads issue more of the work than all the others, and so are what the program is
+// about.
+static bool issue_most_work(const Plan *plan, const bool *threads) {
+    int lead = 0;
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
         if (action_is_work(op->action))
-            streams[op->thread] = one_or_several(streams[op->thread], op->stream);
-    return streams;
+            lead += threads[op->thread] ? 1 : -1;
+    return lead > FEWEST_REPEATS;
 }
 
 // A thread that was only waited for may run for as long as the others do, and would then hide their
@@ -236,7 +254,7 @@ static void wait_for_own_stream(Edit *edit) {
         blame(edit, i);
     }
     require_repeats(edit);
-    if (edit->count > 0)
+    if (edit->count > 0 && issue_most_work(plan, is_changed))
         leave_out_bystanders(edit, is_changed);
     free(streams);
     free(is_changed);
@@ -318,6 +336,20 @@ static bool takes_input(const Plan *plan) {
     return uploads >= FEWEST_REPEATS;
 }
 
+// Downloads in a row move data piece by piece. This goes by the recording, as the edit drops some.
+static bool is_one_of_several(const Edit *edit, int download) {
+    const Plan *plan = &edit->trace->plan;
+    int origin = edit->plan.ops[download].origin;
+    for (int step = -1; step <= 1; step += 2) {
+        int op = origin + step;
+        while (op >= 0 && op < plan->op_count && !action_is_work(plan->ops[op].action))
+            op += step;
+        if (op >= 0 && op < plan->op_count && plan->ops[op].action == DO_D2H)
+            return true;
+    }
+    return false;
+}
+
 // Where each pass takes new input, more than a number is likely its result, such as a server's
 // reply. Each place is counted by itself, so that the reads which are kept come in the same pass.
 static void read_back_less_often(Edit *edit) {
@@ -331,12 +363,14 @@ static void read_back_less_often(Edit *edit) {
         if (op->action != DO_D2H || op_is_in_graph(op) || work_of(plan, op)->bytes > largest ||
             (!op_blocks(plan, op) && wait_after(edit, i) == NONE))
             continue;
+        if (work_of(plan, op)->bytes > LARGEST_NUMBER && is_one_of_several(edit, i))
+            continue;
         if ((op->seen & SEEN_STEERING) || !is_selected(edit, i)) {
             refuse_read_back(edit, i);
         } else {
             blame(edit, i);
             bool is_kept =
-                ++counts[ids_add(&places, copy_key(edit->trace, op->origin))] % READ_EVERY == 0;
+                counts[ids_add(&places, copy_key(edit->trace, op->origin))]++ % READ_EVERY == 0;
             if (!is_kept || edit->selection.recipe->within) // a library's option drops them all
                 skip_read_back(edit, i);
         }
@@ -399,6 +433,7 @@ const Fix async_fix = {
          .detail = DETAIL_SYNC,
          .trust = TRUST_ASKED,
          .title = "Wait for the thread's own stream",
-         .condition = "the thread needs no other thread's results at that wait",
+         .condition =
+             "this thread's time is what counts, and it needs no other thread's results there",
          .check = "Look for a buffer that another thread's kernels write."},
     }};

@@ -31,7 +31,7 @@ static double share_saved(const Excerpt *excerpt, const Step *step, Doubt doubt)
     Machine machine = doubted_machine(baseline, doubt.cost);
     double before = replay(&plan, &machine);
     Step doubted = *step;
-    doubted.selection.spares_unexplained = doubt.dispatch < 1;
+    doubted.selection.assumes_least = doubt.dispatch < 1;
     Edit edit = edit_of(baseline, plan, &doubted);
     double after = edit.count > 0 ? replay(&edit.plan, &machine) : before;
     edit_close(&edit);
@@ -66,7 +66,7 @@ static void find_range(const Baseline *baseline, const Step *step, Finding *find
     double less = 0;
     double more = 0;
     for (const Doubt *doubt = doubts; doubt < doubts + COUNT_OF(doubts); doubt++) {
-        if (doubt->dispatch != 1 && baseline->assumed[ASSUMED_GAPS].count == 0)
+        if (doubt->dispatch > 1 && baseline->assumed[ASSUMED_GAPS].count == 0)
             continue;
         double change = (share_saved(&excerpt, step, *doubt) - usual) * baseline->time;
         less = fmin(less, change);

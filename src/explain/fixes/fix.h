@@ -55,7 +55,8 @@ typedef struct {
     const Recipe *recipe;             // at the calls that this is about; or NULL for any
     uint64_t left_out[MOST_LEFT_OUT]; // but not at these places
     int left_out_count;
-    bool spares_unexplained; // host time that nothing explains is taken for the program's own
+    bool assumes_least; // host time that nothing explains is the program's own, and a library's
+                        // waits stay
 } Selection;
 
 // An edit may look at where each operation came from, but never at the recording's times.

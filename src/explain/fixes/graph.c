@@ -59,11 +59,13 @@ static bool is_hand_over(const Edit *edit, const Op *op) {
 static float work_left(const Edit *edit, const Op *op) {
     float own = op->recorded.own_work;
     if (own == 0 || own > LONGEST_PYTHON_US || edit->trace->framework == PLAIN_CUDA ||
-        edit->selection.spares_unexplained)
+        edit->selection.assumes_least)
         return own;
     Gap gap = gap_before(edit->trace, op->origin);
     double blocked = is_hand_over(edit, op) ? 0 : gap.of[DOING_BLOCKED];
-    return fminf(own, (float)(gap.of[DOING_OWN_WORK] + blocked));
+    // A library that does not make the launch was called for work of its own.
+    double helper = library_line_of(edit->trace, op->origin) == NONE ? gap.of[DOING_HELPER] : 0;
+    return fminf(own, (float)(gap.of[DOING_OWN_WORK] + blocked + helper));
 }
 
 typedef struct {
@@ -186,10 +188,30 @@ static bool is_skippable(const Edit *edit, const Op *op) {
            !is_made_directly(edit->trace, op->origin) && !is_a_known_wait(edit->trace, op->origin);
 }
 
+// By operation: whether its thread goes on to a kernel of the same pass, with no long work of its
+// own on the way. Any other wait is for a result, and must follow a graph too. Free the list.
+static bool *find_ops_before_kernels(const Edit *edit) {
+    const Plan *plan = &edit->plan;
+    bool *found = NEW(bool, plan->op_count);
+    int *ahead = list_of_none(plan->thread_count); // that kernel's pass, or NONE
+    for (int i = plan->op_count - 1; i >= 0; i--) {
+        const Op *op = &plan->ops[i];
+        int pass = pass_holding(edit->passes, edit->trace, op->origin);
+        found[i] = ahead[op->thread] == pass;
+        if (op->action == DO_KERNEL)
+            ahead[op->thread] = pass;
+        if (work_left(edit, op) >= LONGEST_KEPT_US)
+            ahead[op->thread] = NONE;
+    }
+    free(ahead);
+    return found;
+}
+
 // A copy's wait goes with it.
 static AllStops find_stops(const Edit *edit, bool *is_skipped) {
     const Plan *plan = &edit->plan;
     AllStops all = {0};
+    bool *is_before_kernel = find_ops_before_kernels(edit);
     for (int i = 0; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
         if (!stops_capture(edit, op))
@@ -199,14 +221,15 @@ static AllStops find_stops(const Edit *edit, bool *is_skipped) {
                            wait_after(edit, before) == i;
         int cause = ends_a_copy ? before : i;
         bool is_steering = steers(edit, &plan->ops[cause]);
-        is_skipped[i] =
-            !is_steering && is_skippable(edit, &plan->ops[cause]) && is_skippable(edit, op);
+        is_skipped[i] = is_before_kernel[i] && !edit->selection.assumes_least && !is_steering &&
+                        is_skippable(edit, &plan->ops[cause]) && is_skippable(edit, op);
         if (ends_a_copy && stops_capture(edit, &plan->ops[before]))
             continue;
         if (is_steering)
             add_stop(edit, &all.steering, i);
         add_stop(edit, is_skipped[i] ? &all.skippable : &all.kept, i);
     }
+    free(is_before_kernel);
     return all;
 }
 

@@ -60,7 +60,7 @@ static const struct {
     const char *price;
     double least_capability;
 } hints[] = {
-    {{"simt_sgemm", "gemm_f32f32_f32f32_f32", "_sgemm_"},
+    {{"simt_sgemm", "xmma_gemm_f32f32_f32f32_f32", "ampere_sgemm_"},
      "multiply float32 matrices without the tensor cores",
      {[PLAIN_CUDA] = "cublasSetMathMode with CUBLAS_TF32_TENSOR_OP_MATH allows TF32",
       [PYTORCH] = "torch.set_float32_matmul_precision(\"high\") allows TF32",
@@ -113,8 +113,8 @@ static void hint_at_few_blocks(const Baseline *baseline, const Trials *trials, R
     char *name = short_name(row->name);
     if (all <= (1 + WORTH_A_REMARK) * time_of_causes(account, 1 << CAUSE_KERNEL))
         remark(remarks, REMARK_HINT, row->time,
-               "have too few blocks for this GPU: %.80s reaches %.0f%% of its %d SMs. Smaller "
-               "blocks, or more threads for each item, would reach more.",
+               "have too few blocks for this GPU: %.80s reaches %.0f%% of its %d SMs. More work in "
+               "each launch would reach more, and so would smaller blocks in a kernel of your own.",
                name, fmax(1, row->sms_used), baseline->machine.profile.device.sms);
     free(name);
 }

@@ -110,8 +110,7 @@ static bool *find_reshaped(const Trace *trace) {
     Table last = {0}; // each one's step is its task
     for (int i = 0, download = NONE; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
-        if (action_is_copy(op->action)) // new input may have a shape of its own
-            download = op->action == DO_D2H ? i : NONE;
+        download = op->action == DO_D2H ? i : download;
         if (op->action != DO_KERNEL || download == NONE)
             continue;
         uint64_t key[] = {copy_key(trace, download), (uint64_t)plan->tasks[op->task].name};
@@ -126,8 +125,8 @@ static bool *find_reshaped(const Trace *trace) {
 }
 
 // By operation, for downloads: SEEN_CHOOSING if the launch that follows changed, and SEEN_STEERING
-// if that or a small upload did. One that comes with a large upload is part of the next batch, such
-// as its labels.
+// if that or a small upload did. A large upload in between is the next batch, which brings its own
+// shapes and labels.
 static Seen *find_changes(const Trace *trace) {
     const Plan *plan = &trace->plan;
     Seen *changes = NEW(Seen, plan->op_count);
@@ -141,15 +140,16 @@ static Seen *find_changes(const Trace *trace) {
             *ahead = (Ahead){.shape = reshaped[i] || (op->seen & SEEN_NEW_SHAPE),
                              .numbers = op->seen & SEEN_NEW_NUMBERS};
             is_batch_ahead = false;
-        } else if (op->action == DO_H2D && (op->seen & SEEN_NEW_BYTES)) {
-            bool is_small = work_of(plan, op)->bytes <= LARGEST_CHOICE;
-            ahead->small_upload |= is_small;
-            is_batch_ahead |= !is_small;
+        } else if (op->action == DO_H2D && work_of(plan, op)->bytes > LARGEST_CHOICE) {
+            is_batch_ahead = true;
+        } else if (op->action == DO_H2D) {
+            ahead->small_upload |= (op->seen & SEEN_NEW_BYTES) != 0;
         }
         if (op->action != DO_D2H || was_always(op, SEEN_UNREAD, SEEN_READ))
             continue;
         bool is_a_truth = work_of(plan, op)->bytes == 1; // which can only choose a branch
-        if (ahead->shape || (ahead->numbers && !is_a_truth) || sets_a_size(trace, i))
+        bool launch_changes = ahead->shape || (ahead->numbers && !is_a_truth);
+        if ((launch_changes && !is_batch_ahead) || sets_a_size(trace, i))
             changes[i] = SEEN_CHOOSING | SEEN_STEERING;
         else if (ahead->small_upload && !is_batch_ahead)
             changes[i] = SEEN_STEERING;
