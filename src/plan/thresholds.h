@@ -23,8 +23,9 @@
 #define ONE_BURST_US 200.0
 // A sample says nothing of a time that is further from it.
 #define NEARBY_US 2000.0
-// Launches are taken to block where this share of them return only after their kernels.
-#define ALL_LAUNCHES_BLOCK 0.95
+// Launches are taken to block where no more than this share of them return before their kernels
+// end.
+#define MOST_EARLY_RETURNS 0.05
 // A copy crossed another if the other direction was busy for this share of its time.
 #define CROSSED 0.25
 
@@ -165,9 +166,7 @@
 #define MOST_CHANNELS_IF_SMALL 2
 #define MOST_KERNELS_BETWEEN 2
 
-// Graphs. One of fewer nodes is launched no quicker than they are,
-#define FEWEST_NODES 3
-// and one of this many pays for its launch, so it need hold no further pass.
+// Graphs. One of this many nodes pays for its launch, so it need hold no further pass.
 #define ENOUGH_NODES 16
 // Less work of the host's stays where it is, and delays the nodes that follow it.
 #define LONGEST_KEPT_US (2 * LONGEST_DISPATCH_US)

@@ -5,7 +5,7 @@ thresholds.py header                 print that header, with each constant scale
 thresholds.py run STREAMLAB [NAME ...]    for a build with that header
 
 No first finding that saves a tenth may change when a constant moves by a quarter. A constant is
-needed by the recordings whose passes or findings change when it is a hundred times larger or smaller.
+needed by the recordings whose window, passes or findings change when it is a hundred times larger or smaller.
 """
 
 import json
@@ -28,6 +28,7 @@ RECORDINGS = sorted([*(path.parent for path in FIXTURES.rglob("recording.bin")),
 
 class Answer(NamedTuple):
     passes: int | None
+    start_ms: int  # of the window
     recipes: list[str]
     first_saves: float  # of the window
 
@@ -47,11 +48,12 @@ def explain(lab: str, recording: Path, environment: dict[str, str]) -> Answer:
         done = subprocess.run([lab, "explain", recording, "--no-graphs", "--format", "json", "--out", folder],
                               env=os.environ | environment, capture_output=True, text=True, check=False)
     if done.returncode != 0:
-        return Answer(None, ["failed"], 0)
+        return Answer(None, 0, ["failed"], 0)
     explanation = json.loads(done.stdout)
     gpu, findings = explanation["gpus"][0], explanation["findings"]
     share = findings[0]["saves_us"] / gpu["untraced_us"] if findings else 0
-    return Answer(gpu["pass_count"], [finding["recipe"] for finding in findings], share)
+    recipes = [finding["recipe"] for finding in findings]
+    return Answer(gpu["pass_count"], round(gpu["start_up_us"] / 1000), recipes, share)
 
 
 def run(lab: str, names: list[str]) -> int:
@@ -67,7 +69,7 @@ def run(lab: str, names: list[str]) -> int:
                        for path, old, new in zip(RECORDINGS, usual, answers(name, factor), strict=True)
                        if old.first_saves >= 0.1 and old.recipes[:1] != new.recipes[:1]}
             needing = [[path.name for path, old, new in zip(RECORDINGS, usual, answers(name, factor), strict=True)
-                        if old[:2] != new[:2]] for factor in (0.01, 100)]
+                        if old[:3] != new[:3]] for factor in (0.01, 100)]
             unsteady += bool(changed)
             sides = ", ".join(f"{len(paths)} {side}" + (f" ({paths[0]})" if paths else "")
                               for side, paths in zip(("smaller", "larger"), needing, strict=True))

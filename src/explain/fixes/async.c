@@ -370,7 +370,7 @@ static void read_back_less_often(Edit *edit) {
         } else {
             blame(edit, i);
             bool is_kept =
-                counts[ids_add(&places, copy_key(edit->trace, op->origin))]++ % READ_EVERY == 0;
+                ++counts[ids_add(&places, copy_key(edit->trace, op->origin))] % READ_EVERY == 0;
             if (!is_kept || edit->selection.recipe->within) // a library's option drops them all
                 skip_read_back(edit, i);
         }

@@ -277,7 +277,7 @@ static bool repeats_by_itself(const Edit *edit, int runs) {
     for (const int *origin = edit->blamed; origin < edit->blamed + edit->count; origin++)
         ids_add(&tasks, (uint64_t)edit->trace->plan.ops[*origin].task);
     bool repeats =
-        runs >= FEWEST_REPEATS && edit->count >= FEWEST_REPEATS * FEWEST_NODES * tasks.count;
+        runs >= FEWEST_REPEATS && edit->count >= FEWEST_REPEATS * FEWEST_REPEATS * tasks.count;
     ids_free(&tasks);
     return repeats;
 }
@@ -293,7 +293,7 @@ static Captures capture_all(Edit *edit) {
             continue;
         Run run = run_from(edit, i);
         taken_until[op->thread] = run.last;
-        if (run.nodes >= FEWEST_NODES && 2 * run.new_shapes < run.nodes)
+        if (run.nodes > 1 && 2 * run.new_shapes < run.nodes)
             capture(edit, run, &all);
     }
     free(taken_until);

@@ -22,7 +22,7 @@ static bool launches_block(const Trace *trace) {
         launches++;
         blocked += times->end <= times->returned && times->start >= times->called;
     }
-    return launches >= FEWEST_LAUNCHES && blocked >= ALL_LAUNCHES_BLOCK * launches;
+    return launches >= FEWEST_LAUNCHES && blocked >= (1 - MOST_EARLY_RETURNS) * launches;
 }
 
 int last_to_end(const Trace *trace, int first, int op, double time) {
