@@ -58,16 +58,16 @@ def command_for(recipe: Recipe, side: str, folder: Path) -> list[str]:
     if recipe.language == "py":
         return [sys.executable, str(source)]
     libraries = [f"-l{name}" for name in ("cublas", "cufft") if name in recipe.change]
-    flags = ["-O2", "-g", "-std=c++17", "-arch=native"]
-    subprocess.run([os.environ.get("NVCC", "nvcc"), *flags, source, "-o", source.with_suffix(""), *libraries], check=True)
+    nvcc = [os.environ.get("NVCC", "nvcc"), "-O2", "-g", "-std=c++17", "-arch=native"]
+    subprocess.run([*nvcc, source, "-o", source.with_suffix(""), *libraries], check=True)
     return [str(source.with_suffix(""))]
 
 
 def prepare(command: list[str], log: Path) -> subprocess.Popen[str]:
     """Imports and compiling take far longer than the timed runs, so programs get ready side by side."""
     with log.open("w") as errors:
-        process = subprocess.Popen(["timeout", "-k", "5", "400", *command], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                   stderr=errors, text=True, env=os.environ | ENVIRONMENT)
+        process = subprocess.Popen(["timeout", "-k", "5", "400", *command], stdin=subprocess.PIPE,
+                                   stdout=subprocess.PIPE, stderr=errors, text=True, env=os.environ | ENVIRONMENT)
     assert process.stdout
     while process.stdout.readline() not in ("ready\n", ""):
         pass
@@ -105,7 +105,7 @@ def run(lab: str, recipes: list[Recipe], folder: Path) -> int:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         befores = pool.map(lambda recipe: command_for(recipe, "before", folder), recipes)
         afters = pool.map(lambda recipe: command_for(recipe, "after", folder), recipes)
-        runs = [(recipe, before, after) for recipe, before, after in zip(recipes, befores, afters, strict=True)]
+        runs = [(recipe, before, after) for recipe, before, after in zip(recipes, befores, afters)]
         for first in range(0, len(runs), AT_ONCE):
             waiting = []
             for recipe, before, after in runs[first : first + AT_ONCE]:
@@ -146,16 +146,17 @@ def manual(recipes: list[Recipe]) -> str:
 
 def main() -> int:
     recipes = [read(path) for path in sorted(HOME.glob("*.diff"), key=lambda path: path.name.split(".")[0])]
-    match sys.argv[1:]:
-        case ["write", folder]:
-            write(recipes, Path(folder))
-        case ["run", lab, folder, *names]:
-            chosen = [recipe for recipe in recipes if not names or recipe.name in names]
-            return run(lab, sorted(chosen, key=lambda recipe: recipe.language), Path(folder).resolve())
-        case ["manual"]:
-            print(manual(recipes), end="")
-        case _:
-            sys.exit(__doc__)
+    command, *words = sys.argv[1:] or [""]
+    if command == "run" and len(words) >= 2:
+        lab, folder, *names = words
+        chosen = [recipe for recipe in recipes if not names or recipe.name in names]
+        return run(lab, sorted(chosen, key=lambda recipe: recipe.language), Path(folder).resolve())
+    if command == "write" and len(words) == 1:
+        write(recipes, Path(words[0]))
+    elif command == "manual":
+        print(manual(recipes), end="")
+    else:
+        sys.exit(__doc__)
     return 0
 
 

@@ -36,10 +36,6 @@
 #define SAMPLES_OF_PRIOR 12
 // This share of any time is left, since the measured costs are means and a call can be quicker.
 #define LEAST_LEFT 0.3
-// A host's calls are taken to be at most so many times slower or quicker than the profile's.
-#define MOST_HOST_DIFFERENCE 3.0
-// A replay that is off by no more than this share of the window needs no other number of queues.
-#define FAITHFUL 0.03
 
 // Loops. Two turns are alike if this share of the larger one's launches have a twin in the other.
 // Routing by data, as among experts, changes about a tenth of a turn.
@@ -69,10 +65,8 @@
 #define LEAST_LOOP 0.05
 // A loop with less of the time after start-up is a model's layers or the like.
 #define LEAST_WINDOW (1.0 / 3)
-// What comes before a plain program's first loop is start-up if loading has this share of it,
+// What comes before a plain program's first loop is start-up if loading has this share of it.
 #define REAL_START_UP 0.1
-// and likewise under a framework where there is no loop.
-#define MOSTLY_LOADING 0.5
 // This share of all the work's time does not end the set-up, if a pause of the second share
 // follows.
 #define SLIGHT_WORK 0.01
@@ -119,9 +113,6 @@
 
 // The search, in shares of the time. A place or a rank's step must add this much to the others.
 #define NEEDED 0.02
-// Steps that each fail alone must together win so many times the least saving, since each is a
-// change of its own.
-#define TOGETHER 2
 // A less trusted step must save so many times as much to come first.
 #define PRICE_OF_DOUBT 2
 // Sleeps that take this share set the loop's pace.
@@ -180,10 +171,7 @@
 // and with more than so many of those in a pass, no graph is left to capture.
 #define MOST_STEERING_STOPS 8
 
-// The host's own work. A DataLoader that needs fewer workers than this, against those that it has,
-// only hands over a batch that is ready.
-#define LEAST_RAISE 1.1
-// A collection of the young objects alone takes well under a millisecond.
+// The host's own work. A collection of the young objects alone takes well under a millisecond.
 #define FULL_COLLECTION_US 2000.0
 // To give a thread a job and wake it.
 #define HAND_OVER_US 50.0

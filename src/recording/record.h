@@ -61,8 +61,8 @@ typedef enum {
     RECORD_RANGE,         // of the thread `owner`; `variety` is its RangeKind
     RECORD_SITE,          // the next place in the source; src/recording/sites.c lays it out
     RECORD_PROCESS,       // `amount` is its pid, and `variety` its Framework
-    // `owner` is the Recorder. `variety` is 1 if it began in mid-run, and `amount` is 1 if it has
-    // the environment. A whole trace has no such record.
+    // `owner` is the Recorder. `variety` is 1 if it began in mid-run. A whole trace has no such
+    // record.
     RECORD_PROFILER,
     RECORD_GPU,     // `amount` stands for the physical GPU that the process calls `device`
     RECORD_BUFFERS, // `amount` has a bit for each allocation that a call's work is given; some

@@ -27,7 +27,7 @@ RECORDINGS = sorted([*(path.parent for path in FIXTURES.rglob("recording.bin")),
 
 
 class Answer(NamedTuple):
-    passes: int | None
+    passes: int
     start_ms: int  # of the window
     recipes: list[str]
     first_saves: float  # of the window
@@ -48,12 +48,12 @@ def explain(lab: str, recording: Path, environment: dict[str, str]) -> Answer:
         done = subprocess.run([lab, "explain", recording, "--no-graphs", "--format", "json", "--out", folder],
                               env=os.environ | environment, capture_output=True, text=True, check=False)
     if done.returncode != 0:
-        return Answer(None, 0, ["failed"], 0)
+        return Answer(0, 0, ["failed"], 0)
     explanation = json.loads(done.stdout)
     gpu, findings = explanation["gpus"][0], explanation["findings"]
     share = findings[0]["saves_us"] / gpu["untraced_us"] if findings else 0
     recipes = [finding["recipe"] for finding in findings]
-    return Answer(gpu["pass_count"], round(gpu["start_up_us"] / 1000), recipes, share)
+    return Answer(gpu["pass_count"] or 0, round(gpu["start_up_us"] / 1000), recipes, share)
 
 
 def run(lab: str, names: list[str]) -> int:
@@ -66,13 +66,13 @@ def run(lab: str, names: list[str]) -> int:
         usual = answers("NOTHING", 1)
         for name in names:
             changed = {path.name for factor in (0.75, 1.25)
-                       for path, old, new in zip(RECORDINGS, usual, answers(name, factor), strict=True)
+                       for path, old, new in zip(RECORDINGS, usual, answers(name, factor))
                        if old.first_saves >= 0.1 and old.recipes[:1] != new.recipes[:1]}
-            needing = [[path.name for path, old, new in zip(RECORDINGS, usual, answers(name, factor), strict=True)
+            needing = [[path.name for path, old, new in zip(RECORDINGS, usual, answers(name, factor))
                         if old[:3] != new[:3]] for factor in (0.01, 100)]
             unsteady += bool(changed)
             sides = ", ".join(f"{len(paths)} {side}" + (f" ({paths[0]})" if paths else "")
-                              for side, paths in zip(("smaller", "larger"), needing, strict=True))
+                              for side, paths in zip(("smaller", "larger"), needing))
             print(f"{name:26}needed by {sides}{'; A QUARTER CHANGES ' if changed else ''}{' '.join(sorted(changed))}",
                   flush=True)
     print(f"{len(names) - unsteady} of {len(names)} constants change no first finding of {len(RECORDINGS)} recordings")
@@ -80,13 +80,11 @@ def run(lab: str, names: list[str]) -> int:
 
 
 def main() -> int:
-    match sys.argv[1:]:
-        case ["header"]:
-            print("#pragma once\n#include <stdlib.h>", DEFINITION.sub(scaled, HEADER), sep="\n")
-        case ["run", lab, *names]:
-            return run(lab, names or [name for name, _ in DEFINITION.findall(HEADER)])
-        case _:
-            sys.exit(__doc__)
+    if sys.argv[1:2] == ["run"] and len(sys.argv) > 2:
+        return run(sys.argv[2], sys.argv[3:] or [name for name, _ in DEFINITION.findall(HEADER)])
+    if sys.argv[1:] != ["header"]:
+        sys.exit(__doc__)
+    print("#pragma once\n#include <stdlib.h>", DEFINITION.sub(scaled, HEADER), sep="\n")
     return 0
 
 

@@ -315,7 +315,7 @@ static void tell_captures(Edit *edit, Captures all) {
 static void capture_runs(Edit *edit) {
     bool *is_skipped = NEW(bool, edit->plan.op_count);
     AllStops stops = find_stops(edit, is_skipped);
-    if (each_pass(edit, stops.steering.count) > MOST_STEERING_STOPS) {
+    if (stops.steering.at && each_pass(edit, stops.steering.count) > MOST_STEERING_STOPS) {
         SET_TEXT(edit->refusal,
                  "about %.0f values a pass are read back, as at %s, and the work that follows "
                  "depends on them",

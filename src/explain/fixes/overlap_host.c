@@ -121,7 +121,6 @@ static void count_workers(Edit *edit, Loader all) {
                 recorded_or(op->recorded.duration, 0);
     double needed = fmin(99, 1 + 2 * fmax(all.awaiting, all.loading) / rest);
     if (all.awaiting > all.loading) {
-        edit->count = needed < LEAST_RAISE ? 0 : edit->count;
         SET_TEXT(edit->evidence,
                  "the main process waits %s a pass for the DataLoader's workers, and about %.1f "
                  "times as many would keep up",

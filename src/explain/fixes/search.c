@@ -123,7 +123,7 @@ static void add_those_that_pay_together(Search *search, Trust trust) {
     if (!added)
         return;
     double gain = fmin(before, left_with(search, chosen)) - left_with(search, chosen | added);
-    if (!(gain > (chosen ? 1 : TOGETHER) * least_share(search->baseline)))
+    if (!(gain > least_share(search->baseline)))
         return;
     for (int i = 0; i < search->count && !chosen; i++)
         if (has(added, i))

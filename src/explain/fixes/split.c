@@ -111,19 +111,20 @@ static void split(Splitter *splitter, const Stages *stages) {
     }
 }
 
-// By the operation at which they begin: the kernel of stages that can be split, or NONE.
-static int *find_stages(Edit *edit) {
-    int *kernels = list_of_none(edit->plan.op_count);
+// Those that can be split, in the order of their first operations. Free the list.
+static Stages *find_stages(Edit *edit, int *count) {
+    Stages *found = NULL;
     for (int i = 0; i < edit->plan.op_count; i++) {
         const Op *op = &edit->plan.ops[i];
         if (op->action != DO_KERNEL || op_is_in_graph(op) || op->dependencies != NONE ||
             op_communicates(&edit->plan, op))
             continue;
         Stages stages = stages_around(edit, i);
-        if (stages.chunks > 0 && is_selected(edit, i))
-            kernels[stages.ops[0]] = i;
+        bool is_later = *count == 0 || stages.ops[0] > found[*count - 1].ops[0];
+        if (stages.chunks > 0 && is_later && is_selected(edit, i))
+            PUSH(found, *count, stages);
     }
-    return kernels;
+    return found;
 }
 
 static void tell_stages(Edit *edit, const Stages *stages, double length) {
@@ -138,25 +139,25 @@ static void tell_stages(Edit *edit, const Stages *stages, double length) {
 
 static void split_into_chunks(Edit *edit) {
     Plan *plan = &edit->plan;
-    int *kernels = find_stages(edit);
+    int count = 0;
+    Stages *all = find_stages(edit, &count);
+    if (count == 0)
+        return;
+    tell_stages(edit, all, plan->ops[all->kernel].recorded.duration);
     Splitter splitter = {.edit = edit,
                          .rewrite = {.plan = plan},
                          .chunk_tasks = list_of_none(plan->task_count * (MOST_CHUNKS + 1)),
                          .lanes = list_of_none(plan->stream_count),
                          .last = list_of_none(plan->stream_count)};
-    for (int i = 0, count = plan->op_count; i < count; i++) {
-        if (kernels[i] != NONE) {
-            Stages stages = stages_around(edit, kernels[i]);
-            if (edit->count == 0)
-                tell_stages(edit, &stages, plan->ops[kernels[i]].recorded.duration);
-            split(&splitter, &stages);
-        }
+    for (int i = 0, next = 0, end = plan->op_count; i < end; i++) {
+        if (next < count && all[next].ops[0] == i)
+            split(&splitter, &all[next++]);
         rewrite_keep(&splitter.rewrite, i);
         if (op_is_queued(&plan->ops[i]))
             splitter.last[plan->ops[i].stream] = i;
     }
     rewrite_end(&splitter.rewrite);
-    free(kernels);
+    free(all);
     free(splitter.chunk_tasks);
     free(splitter.lanes);
     free(splitter.last);

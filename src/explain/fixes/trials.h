@@ -22,6 +22,7 @@ typedef uint64_t StepSet; // a bit for each
 enum { MOST_STEPS_TRIED = 64, MOST_STEPS_FOUND = 12 };
 
 static inline StepSet only_step(int index) {
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): no more steps are tried
     return UINT64_C(1) << index;
 }
 

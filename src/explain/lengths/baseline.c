@@ -39,25 +39,7 @@ static void match_the_host(const Plan *plan, Profile *profile) {
                        &profile->host.graph,      &profile->host.graph_branch,
                        &profile->host.graph_join, &profile->host.graph_copy};
     for (int i = 0; i < COUNT_OF(costs); i++)
-        *costs[i] *= fmin(fmax(ratio, 1 / MOST_HOST_DIFFERENCE), MOST_HOST_DIFFERENCE);
-}
-
-// A profile may not say how many hardware queues there were. Another number is believed only if it
-// explains what the usual one cannot.
-static void find_connections(Baseline *baseline, double recorded) {
-    Plan *plan = &baseline->trace.plan;
-    double usual = fabs(baseline->traced - recorded);
-    int64_t best = plan->startup.connections;
-    for (int tried = MOST_CONNECTIONS; tried > 0 && usual > FAITHFUL * recorded; tried /= 2) {
-        plan->startup.connections = tried;
-        double time = replay(plan, &baseline->machine);
-        double error = fabs(time - recorded);
-        if (error < FAITHFUL * recorded && error < fabs(baseline->traced - recorded) / 2) {
-            best = tried;
-            baseline->traced = time;
-        }
-    }
-    plan->startup.connections = best;
+        *costs[i] *= ratio;
 }
 
 const char *const assumption_names[] = {"gaps", "hand-overs", "no-waits", NULL};
@@ -112,8 +94,6 @@ Baseline baseline_of(Trace part, Interval window, Passes passes, const Profile *
     // Another process may go on to the window's end after this part has finished.
     double recorded = fmax(0, plan_end(&trace->plan, trace->times) - window.from);
     baseline.traced = replay(&trace->plan, &baseline.machine);
-    if (trace->lacks.settings && !trace->lacks.waits && !trace->lacks.all_waits)
-        find_connections(&baseline, recorded);
     baseline.kept = kept.all;
     baseline.error = fabs(baseline.traced - recorded) + kept.unexplained;
     baseline.tracing = costs->launch * remove_tracing(trace, &baseline.machine, costs);

@@ -297,13 +297,6 @@ static Interval time_of_work(const Trace *trace) {
     return all;
 }
 
-static double last_launch(const Trace *trace) {
-    int op = trace->plan.op_count - 1;
-    while (op > 0 && !action_is_work(trace->plan.ops[op].action))
-        op--;
-    return op < 0 ? 0 : trace->times[op].called;
-}
-
 SteadyLoops steady_loops_of(const Trace *trace) {
     SteadyLoops steady = {.longest = NONE, .main = time_of_work(trace)};
     SetUp loading = set_up_of(trace, loads);
@@ -314,9 +307,6 @@ SteadyLoops steady_loops_of(const Trace *trace) {
     keep_real_loops(&steady, candidates, count, trace->framework);
     if (steady.loop_count > 0)
         weigh_loops(&steady, trace, loading);
-    else if (trace->framework != PLAIN_CUDA)
-        steady.main.from =
-            end_of_loading(loading, steady.main.from, last_launch(trace), MOSTLY_LOADING);
     free(candidates);
     free(loading.at);
     return steady;

@@ -32,9 +32,8 @@ static void begin(bool is_late) {
     Progress waiting = NOT_YET_RECORDING;
     if (atomic_compare_exchange_strong(&process.board->progress, &waiting, RECORDING)) {
         if (is_late)
-            record_file_put(
-                (Record){.amount = 1, .owner = BY_STREAMLAB, .kind = RECORD_PROFILER, .variety = 1},
-                NULL);
+            record_file_put((Record){.owner = BY_STREAMLAB, .kind = RECORD_PROFILER, .variety = 1},
+                            NULL);
         if (!recorder_switch(true, &error))
             report(&error);
         if (process.period.duration > 0)

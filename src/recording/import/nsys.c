@@ -151,7 +151,7 @@ typedef struct {
     Ids waits;           // pairs of a process and the correlation of a call that waits
     uint8_t *wait_kinds; // for each of those, the RecordKind of what it waits for
     int migrations;      // that were left out
-    bool saw_start, has_settings, has_whole_graphs;
+    bool saw_start, has_whole_graphs;
 } Reader;
 
 static const char *string_at(const Reader *reader, const Cells *cells, Column column) {
@@ -224,7 +224,6 @@ static bool take_gpu(void *context, const Cells *cells, Error *error) {
 // The capture's settings hold the environment, one variable to a row.
 static bool take_setting(void *context, const Cells *cells, Error *error) {
     Reader *reader = context;
-    reader->has_settings |= strstr(text_at(cells, NAME), "ENVIRONMENT_VARIABLE") != NULL;
     recording_add_settings(reader->recording, text_at(cells, VALUE));
     return recording_size(reader->recording) < MOST_RECORDS ||
            FAIL(error, "it is over the limit of %d rows", MOST_RECORDS);
@@ -443,10 +442,9 @@ bool read_nsys(Input *input, const char *path, Recording *recording, Device *dev
         database_open(&database, input, path, error) && read_tables(&reader, &database, error);
     database_close(&database);
     if (ok)
-        recording_add(recording, (Record){.amount = reader.has_settings,
-                                          .owner = BY_NSIGHT,
-                                          .kind = RECORD_PROFILER,
-                                          .variety = !reader.saw_start});
+        recording_add(
+            recording,
+            (Record){.owner = BY_NSIGHT, .kind = RECORD_PROFILER, .variety = !reader.saw_start});
     if (reader.has_whole_graphs)
         recording_note(recording, "each graph's launch counts as one kernel, and nsys profile "
                                   "--cuda-graph-trace=node would record its nodes");

@@ -41,7 +41,6 @@ static void take_fact(Builder *builder, const Record *fact) {
     if (fact->kind == RECORD_PROFILER && fact->owner <= BY_NSIGHT) {
         trace->recorder = (Recorder)fact->owner;
         trace->lacks.start = fact->variety;
-        trace->lacks.settings = fact->amount == 0;
     }
 }
 

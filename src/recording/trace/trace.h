@@ -54,7 +54,6 @@ typedef struct {
     bool start;     // the program was already running
     bool end;       // it ran on, or was killed
     bool stacks;    // of most calls, in a live trace of an earlier release
-    bool settings;  // CUDA's environment variables
 } Lacks;
 
 // One rank of a job. Its operations are contiguous, and so are its ranges.
