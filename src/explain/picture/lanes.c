@@ -48,6 +48,8 @@ Label *thread_names(const Trace *trace, const Plan *plan) {
         names[thread] = count == 0   ? label("thread %d", thread)
                         : count == 1 ? label("%.28s thread", role)
                                      : label("%.28s thread %d", role, count);
+        if (thread >= trace->plan.thread_count)
+            names[thread] = label("new thread");
     }
     names_free(&seen);
     free(counts);

@@ -104,8 +104,13 @@ static bool add_host_side(Canvas *canvas, int index, double *free_at) {
                     call.from};
     bool guilty = canvas->guilty && canvas->guilty[index];
     *free_at = call.to;
-    if (op->unseen ||
-        (op->thread < canvas->trace->plan.thread_count && !canvas->takes_part[op->thread]))
+    if (op->thread >= canvas->trace->plan.thread_count) // a fix added it, for the host's work
+        return add_bar(canvas, (Shape){.kind = BAR_HOST_WORK,
+                                       .op = index,
+                                       .when = call,
+                                       .name = "the work that was moved",
+                                       .legs = 1 << LEG_CALL});
+    if (op->unseen || !canvas->takes_part[op->thread])
         return true;
     bool is_shown = gap.to >= canvas->shown.from && gap.from < canvas->shown.to;
     if (op->recorded.own_work >= LEAST_OWN_WORK_US && is_shown &&
