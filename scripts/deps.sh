@@ -58,12 +58,16 @@ is_agreed() {
     read -r answer </dev/tty && [ "${answer#[yY]}" != "$answer" ]
 }
 
+# A parallel make may ask for two groups at once, and apt-get update does not wait for its lock.
+apt_get() {
+    as_root env DEBIAN_FRONTEND=noninteractive flock "$(command -v apt-get)" apt-get -qq "$@"
+}
+
 install() {
     command -v apt-get >/dev/null && is_agreed "$@" &&
         echo "Installing with apt: $*" >&2 &&
-        as_root apt-get update -qq &&
-        as_root env DEBIAN_FRONTEND=noninteractive \
-            apt-get -o DPkg::Lock::Timeout=300 install -qq -y --no-install-recommends "$@" >/dev/null
+        apt_get update &&
+        apt_get -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "$@" >/dev/null
 }
 
 packages=$(for group; do missing_from "$group"; done | xargs)

@@ -138,8 +138,8 @@ lint: $(addprefix tidy/,$(TIDIED)) $(PYTHON_TOOLS)/ruff ## run clang-format, cla
 	@$(PYTHON_TOOLS)/mypy --no-error-summary
 	@echo "lint is clean$(if $(NVCC),, (clang-tidy left out the CUDA code: nvcc was not found))"
 
-lint-deps: build-deps
-	@$(call need,test lint)
+lint-deps: test-deps
+	@$(call need,lint)
 
 tidy/%.c: lint-deps
 	@clang-tidy --quiet $*.c -- $(HOST_FLAGS) -Itests $(CUDA_INCLUDES) -fno-caret-diagnostics

@@ -84,3 +84,15 @@ test_packages_are_installed_at_a_terminal_only_after_a_yes() {
     exits 0 setsid --wait "$deps" test
     has asked libcmocka-dev
 }
+
+test_two_groups_are_installed_one_after_the_other() {
+    mkdir bin
+    printf '#!/bin/sh\nmkdir lock && sleep 0.2 && echo "$*" >>asked && rmdir lock\n' >bin/apt-get
+    printf '#!/bin/sh\nexec "$@"\n' >bin/sudo
+    chmod +x bin/*
+    export PATH=$PWD/bin:$PATH CC=false
+    setsid --wait "$ROOT/scripts/deps.sh" build &
+    exits 0 setsid --wait "$ROOT/scripts/deps.sh" test
+    wait $!
+    equal "$(wc -l <asked)" 4
+}
