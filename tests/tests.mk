@@ -13,6 +13,7 @@ RUN_GPU_TESTS = ASAN_OPTIONS=protect_shadow_gap=0 $(BUILD)/gpu-tests && tests/ru
 
 test: $(BUILD)/libcuda-fake.so $(BUILD)/unit-tests $(BUILD)/streamlab-fake $(BUILD)/gpu-tests $(BUILD)/streamlab $(PROGRAMS) ## run every test; those that need a GPU skip without one
 	@$(call need,plot)
+	@scripts/circles.sh $(call objects,obj,$(CORE) $(BACKEND))
 	@$(BUILD)/unit-tests
 	@tests/run.sh tests/cli/*.sh
 	@tests/golden.sh $(BUILD)/streamlab

@@ -2,7 +2,7 @@
 #include "compare/match.h"
 
 #include "base/alloc.h"
-#include "report/kind.h"
+#include "experiment/config/kinds.h"
 #include "report/lines.h"
 #include "report/prose.h"
 
@@ -27,7 +27,7 @@ static void write_walls(FILE *out, const Row *row) {
 // Of the keys that the kind's table always shows, the last that is a number.
 static KeyId natural_axis(KindId kind) {
     for (int id = KEY_COUNT - 1; id >= 0; id--)
-        if ((kind_reports[kind]->shown & KEY_BIT(id)) && key_is_number((KeyId)id))
+        if ((kinds[kind].shown & KEY_BIT(id)) && key_is_number((KeyId)id))
             return (KeyId)id;
     return KEY_KIND;
 }

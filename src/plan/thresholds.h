@@ -119,8 +119,7 @@
 #define PACED 0.1
 // A part of the account that is left over, and worth a remark.
 #define WORTH_A_REMARK 0.15
-// A kernel is slowed if it takes so many times the longest that it took alone
-//.
+// A kernel is slowed if it takes so many times the longest that it took alone.
 #define MUCH_SLOWER 1.5
 // A kernel whose blocks reach no more of the SMs has too few.
 #define FEW_SMS_PERCENT 50

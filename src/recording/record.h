@@ -4,10 +4,10 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-
-#include "recording/frameworks.h"
 #include <stdlib.h>
 #include <string.h>
+
+#include "recording/frameworks.h"
 
 #define RECORDS_FOLDER "STREAMLAB_RECORDS" // the variable that says where
 #define RECORDS_SUFFIX ".records"
@@ -115,14 +115,27 @@ typedef enum { BY_STREAMLAB, BY_PYTORCH, BY_NSIGHT } Recorder;
 
 typedef struct {
     int64_t start, end; // on the host's clock
-    int64_t
-        amount; // a kernel's blocks, a copy's bytes, or the ns that the tracer took after a call
+    // A kernel's blocks, a copy's bytes, or the ns that the tracer took after a call.
+    int64_t amount;
     uint32_t correlation; // shared by a call and its work
     uint32_t owner;       // a call's thread, or the work's stream
     uint32_t name;
     uint32_t id; // an event's or a graph node's; for a call, its site or 0
-    uint32_t shared;
-    uint16_t block, registers;
+    // A kernel has its shape here, a launch its Digest, and a site what is known of its line.
+    union {
+        uint32_t shared;
+        uint32_t structs;
+        uint32_t text;
+    };
+    union {
+        uint16_t block;
+        uint16_t numbers;
+        uint16_t authorship; // from 1; an earlier release left it 0
+    };
+    union {
+        uint16_t registers;
+        uint16_t pointers;
+    };
     uint16_t process; // set by the reader
     uint8_t kind;
     uint8_t device;
@@ -137,8 +150,7 @@ static inline uint32_t node_id(uint64_t cupti_id) {
 
 enum { DIGEST_PRIME = 65521 }; // one less than a digest of numbers is a remainder of this
 
-// A launch has a digest of its arguments in three members that a call does not need. Each is 0 if
-// it is not known.
+// A digest of a launch's arguments. Each part is 0 if it is not known.
 typedef struct {
     uint16_t numbers;  // those that are passed by themselves; a counter makes this count too
     uint16_t pointers; // into allocations, wherever they are
@@ -147,7 +159,7 @@ typedef struct {
 
 static inline Digest digest_of_call(const Record *call) {
     return (Digest){
-        .numbers = call->block, .pointers = call->registers, .structs = (uint16_t)call->shared};
+        .numbers = call->numbers, .pointers = call->pointers, .structs = (uint16_t)call->structs};
 }
 
 #define HOST_BUFFER_BIT (UINT64_C(1) << 63) // in RECORD_BUFFERS: a kernel is given host memory

@@ -43,13 +43,20 @@ static Numbers numbers_of(const Record *record) {
 }
 
 static Record record_of(uint64_t kind, const uint64_t *of) {
-    return (Record){(int64_t)of[START],    (int64_t)(of[START] + of[DURATION]),
-                    (int64_t)of[AMOUNT],   (uint32_t)of[CORRELATION],
-                    (uint32_t)of[OWNER],   (uint32_t)of[NAME],
-                    (uint32_t)of[ID],      (uint32_t)of[SHARED],
-                    (uint16_t)of[BLOCK],   (uint16_t)of[REGISTERS],
-                    (uint16_t)of[PROCESS], (uint8_t)kind,
-                    (uint8_t)of[DEVICE],   .variety = (uint8_t)of[VARIETY]};
+    return (Record){.start = (int64_t)of[START],
+                    .end = (int64_t)(of[START] + of[DURATION]),
+                    .amount = (int64_t)of[AMOUNT],
+                    .correlation = (uint32_t)of[CORRELATION],
+                    .owner = (uint32_t)of[OWNER],
+                    .name = (uint32_t)of[NAME],
+                    .id = (uint32_t)of[ID],
+                    .shared = (uint32_t)of[SHARED],
+                    .block = (uint16_t)of[BLOCK],
+                    .registers = (uint16_t)of[REGISTERS],
+                    .process = (uint16_t)of[PROCESS],
+                    .kind = (uint8_t)kind,
+                    .device = (uint8_t)of[DEVICE],
+                    .variety = (uint8_t)of[VARIETY]};
 }
 
 // Seven bits a byte, the lowest first, with the top bit set in every byte but the last.

@@ -32,10 +32,10 @@ uint32_t recording_add_site(Recording *recording, Site site) {
                      .kind = RECORD_SITE,
                      .id = (uint32_t)site.caller,
                      .variety = site.is_opening,
-                     .block = site.authorship + 1};
+                     .authorship = site.authorship + 1};
     record.name = (uint32_t)span_name_add(names, short_path(site.file));
     record.owner = (uint32_t)span_name_add(names, site.function);
-    record.shared = (uint32_t)span_name_add(names, site.text);
+    record.text = (uint32_t)span_name_add(names, site.text);
     record.correlation = site.range ? (uint32_t)span_name_add(names, site.range) + 1 : 0;
     int known = recording->sites.count;
     int number = ids_add(&recording->sites, key_of_bytes(&record, sizeof record));
@@ -51,16 +51,16 @@ static const char *name_or_nothing(const Names *names, uint32_t number) {
 // An earlier release stored the whole path, and no authorship.
 Site site_of_record(const Record *record, const Names *names) {
     const char *file = name_or_nothing(names, record->name);
-    return (Site){.file = short_path(file),
-                  .function = name_or_nothing(names, record->owner),
-                  .text = name_or_nothing(names, record->shared),
-                  .line = (int)MAX(0, MIN(record->amount, INT32_MAX)),
-                  .range =
-                      record->correlation ? name_or_nothing(names, record->correlation - 1) : NULL,
-                  .is_opening = record->variety,
-                  .caller = (int)MIN(record->id, INT32_MAX),
-                  .authorship = record->block ? (Authorship)MIN(record->block - 1, OF_THE_USER)
-                                              : authorship_of_python(file)};
+    return (Site){
+        .file = short_path(file),
+        .function = name_or_nothing(names, record->owner),
+        .text = name_or_nothing(names, record->text),
+        .line = (int)MAX(0, MIN(record->amount, INT32_MAX)),
+        .range = record->correlation ? name_or_nothing(names, record->correlation - 1) : NULL,
+        .is_opening = record->variety,
+        .caller = (int)MIN(record->id, INT32_MAX),
+        .authorship = record->authorship ? (Authorship)MIN(record->authorship - 1, OF_THE_USER)
+                                         : authorship_of_python(file)};
 }
 
 void recording_quote(Recording *recording, const char *file, int line, const char *text) {
@@ -68,7 +68,7 @@ void recording_quote(Recording *recording, const char *file, int line, const cha
     for (Record *fact = facts.at; fact < facts.at + facts.count; fact++)
         if (fact->kind == RECORD_SITE && fact->amount == line &&
             strcmp(site_of_record(fact, &recording->names).file, file) == 0)
-            fact->shared = (uint32_t)span_name_add(&recording->names, text);
+            fact->text = (uint32_t)span_name_add(&recording->names, text);
 }
 
 const char *without_class(const char *function) {

@@ -1,8 +1,8 @@
 // The two graphs of bars: the split of the wall time, and the launch modes side by side.
 #include "base/memo.h"
+#include "experiment/config/kinds.h"
 #include "experiment/config/launch.h"
 #include "report/graph.h"
-#include "report/kind.h"
 #include "report/modes.h"
 #include "report/prose.h"
 
@@ -14,7 +14,7 @@ EMBED(modes_script, "plots/modes.gp");
 static bool write_split(FILE *out, const Sweep *sweep, Error *error) {
     (void)error;
     Rows bars = rows_like(sweep->good, sweep->good.at[0], ~(KeySet)0);
-    KeySet named = sweep->swept ? sweep->swept : kind_reports[sweep->kind]->shown;
+    KeySet named = sweep->swept ? sweep->swept : kinds[sweep->kind].shown;
     if (bars.count > MOST_SPLIT_BARS && (named & ~KEY_BIT(KEY_STREAMS))) {
         rows_keep_largest(&bars, KEY_STREAMS);
         named &= ~KEY_BIT(KEY_STREAMS);

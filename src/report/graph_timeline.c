@@ -2,10 +2,10 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "experiment/config/kinds.h"
 #include "plan/blocking.h"
 #include "report/columns.h"
 #include "report/graph.h"
-#include "report/kind.h"
 
 enum { MOST_LANE_NAMES = 20, MOST_WAITS_DRAWN = 256 };
 
@@ -140,7 +140,7 @@ static bool write_timeline(FILE *out, const Sweep *sweep, Error *error) {
     plot_text(out, "what", "A typical sample");
     TimeUnit unit = time_unit_for(timeline_wall(&timeline));
     Lanes lanes = lanes_of(&timeline);
-    plot_caption(out, sweep, row, sweep->swept | kind_reports[sweep->kind]->shown);
+    plot_caption(out, sweep, row, sweep->swept | kinds[sweep->kind].shown);
     plot_text(out, "limit", limit_column.cell(row).text);
     plot_text(out, "unit", unit.name);
     bool is_pair = row->point.kind == KIND_SIDE_BY_SIDE;

@@ -6,7 +6,6 @@
 #include "report/graph.h"
 
 typedef struct {
-    KeySet shown;                 // keys that its table has even when they are not swept
     const Column *const *columns; // the lists end with NULL
     void (*conclude)(FILE *out, const Sweep *sweep);
     const Graph *const *graphs;

@@ -3,7 +3,9 @@
 #include <stdarg.h>
 
 #include "base/alloc.h"
-#include "report/kind.h"
+#include "experiment/config/kinds.h"
+#include "report/columns.h"
+#include "report/graph.h"
 
 enum { MOST_RUNGS = 80 };
 
@@ -29,7 +31,7 @@ static void thin(FILE *out, Ladder *ladder) {
 void write_ladder(FILE *out, const Sweep *sweep, Ladder *ladder) {
     thin(out, ladder);
     plot_caption(out, sweep, sweep->good.at[0],
-                 kind_reports[sweep->kind]->shown & KEY_BIT(KEY_LENGTH) & ~sweep->swept);
+                 kinds[sweep->kind].shown & KEY_BIT(KEY_LENGTH) & ~sweep->swept);
     plot_text(out, "what", ladder->title);
     fprintf(out, "rung_count = %d\narray groups[3]\narray mark_names[2]\n", ladder->count);
     fputs("set ytics ()\nset y2tics ()\n", out);

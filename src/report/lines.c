@@ -1,8 +1,9 @@
 #include "report/lines.h"
 
 #include "base/alloc.h"
+#include "experiment/config/kinds.h"
 #include "experiment/config/shape.h"
-#include "report/kind.h"
+#include "report/graph.h"
 #include "report/prose.h"
 
 enum { MOST_LINES = 10, MOST_TICKS = 16 };
@@ -87,8 +88,7 @@ void write_lines(FILE *out, const Sweep *sweep, KeyId x, KeyId named, FigureWrit
         rows_free(&line);
     }
     fputs("END\n", out);
-    plot_caption(out, sweep, lines.at[0],
-                 kind_reports[sweep->kind]->shown & ~sweep->swept & ~KEY_BIT(x));
+    plot_caption(out, sweep, lines.at[0], kinds[sweep->kind].shown & ~sweep->swept & ~KEY_BIT(x));
     rows_free(&lines);
     rows_free(&axis.shapes);
 }

@@ -66,7 +66,7 @@ Table table_of(const Sweep *sweep, int most_rows) {
     const KindReport *kind = kind_reports[sweep->kind];
     Table table = {.rows = rows_to_show(sweep, most_rows)};
     for (KeyId id = 0; id < KEY_COUNT; id++)
-        if ((sweep->swept | kind->shown) & KEY_BIT(id))
+        if ((sweep->swept | kinds[sweep->kind].shown) & KEY_BIT(id))
             add_column(
                 &table,
                 (Column){keys[id].name, keys[id].meaning, .left_aligned = !key_is_number(id)}, id);

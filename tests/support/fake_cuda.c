@@ -88,7 +88,7 @@ static void end_call(Record call, const char *name, const Copy *copy) {
 void cudaLaunchKernel(int microseconds, int argument) {
     copies_before_work(true);
     Record call = begin_call();
-    call.block = (uint16_t)(argument + 1);
+    call.numbers = (uint16_t)(argument + 1);
     queue(call, (Record){.amount = 1000 + microseconds, .block = 128, .kind = RECORD_KERNEL},
           1000L * microseconds);
     end_call(call, "cudaLaunchKernel", NULL);

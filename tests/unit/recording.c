@@ -73,19 +73,19 @@ static void assert_same_records(Records a, Records b) {
 
 static Record random_record(void) {
     int64_t start = (int64_t)random_below(INT_MAX) << random_below(28);
-    return (Record){start,
-                    random_below(2) ? 0 : start + random_below(INT_MAX),
-                    random_below(INT_MAX) - 5,
-                    (uint32_t)random_below(INT_MAX) * 2,
-                    (uint32_t)random_below(3),
-                    0,
-                    (uint32_t)random_below(INT_MAX),
-                    (uint32_t)random_below(2),
-                    (uint16_t)random_below(65536),
-                    (uint16_t)random_below(256),
-                    (uint16_t)random_below(2),
-                    (uint8_t)random_below(RECORD_KINDS),
-                    (uint8_t)random_below(256),
+    return (Record){.start = start,
+                    .end = random_below(2) ? 0 : start + random_below(INT_MAX),
+                    .amount = random_below(INT_MAX) - 5,
+                    .correlation = (uint32_t)random_below(INT_MAX) * 2,
+                    .owner = (uint32_t)random_below(3),
+                    .name = 0,
+                    .id = (uint32_t)random_below(INT_MAX),
+                    .shared = (uint32_t)random_below(2),
+                    .block = (uint16_t)random_below(65536),
+                    .registers = (uint16_t)random_below(256),
+                    .process = (uint16_t)random_below(2),
+                    .kind = (uint8_t)random_below(RECORD_KINDS),
+                    .device = (uint8_t)random_below(256),
                     .variety = (uint8_t)random_below(3)};
 }
 

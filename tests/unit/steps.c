@@ -163,9 +163,9 @@ TEST(only_an_upload_that_never_changed_is_made_once) {
 }
 
 static void digest_launch(Script *script, int pointers) {
-    last_call(script)->block = 1;
-    last_call(script)->registers = (uint16_t)pointers;
-    last_call(script)->shared = 1;
+    last_call(script)->numbers = 1;
+    last_call(script)->pointers = (uint16_t)pointers;
+    last_call(script)->structs = 1;
 }
 
 // The host may read a timer after the wait, and other input may change the launches.

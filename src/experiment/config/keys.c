@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "experiment/config/calls.h"
@@ -308,6 +309,33 @@ KeySet point_differences(const Point *a, const Point *b) {
         if (points_differ_in(a, b, id))
             different |= KEY_BIT(id);
     return different;
+}
+
+// With one worker there is nothing to share out or to put in order, and a default stream is one
+// stream already.
+static Point plainest_form(const Point *point) {
+    Point plain = *point;
+    if (kinds[point->kind].chunked)
+        plain.streams = MIN(point->streams, point->chunks);
+    if ((kinds[point->kind].chunked ? point->chunks : point->streams) == 1)
+        plain.order = ORDER_DEPTH;
+    bool has_controls =
+        (point->priority || point->sms) && !(idle_keys(point) & STREAM_CONTROL_KEYS);
+    bool is_plain =
+        (launch_of(point)->threads && point->streams == 1) ||
+        (launch_of(point)->one_stream && (point->streams == 1 || !point_creates_streams(point)));
+    if (is_plain && !has_controls) {
+        plain.launch = LAUNCH_STREAMS;
+        plain.priority = plain.sms = 0;
+    }
+    return plain;
+}
+
+// A key that the kind does not take still counts: a pipeline's references have other steps.
+bool points_do_the_same(const Point *a, const Point *b) {
+    Point plain_a = plainest_form(a);
+    Point plain_b = plainest_form(b);
+    return !(point_differences(&plain_a, &plain_b) & ~(idle_keys(&plain_a) & kinds[a->kind].keys));
 }
 
 Description point_value(const Point *point, KeyId id) {

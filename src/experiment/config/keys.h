@@ -118,12 +118,15 @@ _Static_assert(KEY_COUNT < 64, "too many keys for a KeySet");
      KEY_BIT(KEY_LOADING))
 #define SHAPE_KEYS (KEY_BIT(KEY_GRID) | KEY_BIT(KEY_BLOCK) | KEY_BIT(KEY_SHARED))
 #define OWN_SHAPE_KEYS (KEY_BIT(KEY_CLUSTER) | KEY_BIT(KEY_COOPERATIVE))
+#define STREAM_CONTROL_KEYS (KEY_BIT(KEY_PRIORITY) | KEY_BIT(KEY_SMS))
 #define SAMPLING_KEYS                                                           \
     (KEY_BIT(KEY_PRECISION) | KEY_BIT(KEY_MIN_ROUNDS) | KEY_BIT(KEY_MAX_TIME) | \
      KEY_BIT(KEY_TIMEOUT))
 
 bool points_differ_in(const Point *a, const Point *b, KeyId id);
 KeySet point_differences(const Point *a, const Point *b);
+// Whether they make the same calls, as one stream does in any order.
+bool points_do_the_same(const Point *a, const Point *b);
 
 typedef struct {
     char text[STEPS_SIZE + 512];

@@ -1,7 +1,5 @@
 #include "experiment/config/kinds.h"
 
-#include <sys/param.h>
-
 #include "base/alloc.h"
 #include "experiment/config/calls.h"
 #include "experiment/config/launch.h"
@@ -11,9 +9,8 @@
 
 #define COPIES (KEY(BYTES) | KEY(HOST_MEMORY))
 #define STREAMS (KEY(STREAMS) | KEY(STREAM_KIND) | KEY(ORDER))
-#define STREAM_CONTROLS (KEY(PRIORITY) | KEY(SMS))
 #define LAUNCHES \
-    (KEY(STEPS) | KEY(REPEAT) | KEY(LAUNCH) | KEY(THREADS) | KEY(WATCH) | STREAM_CONTROLS)
+    (KEY(STEPS) | KEY(REPEAT) | KEY(LAUNCH) | KEY(THREADS) | KEY(WATCH) | STREAM_CONTROL_KEYS)
 
 #define OWN_KERNEL                                                                    \
     (COMMON | SHAPE_KEYS | OWN_SHAPE_KEYS | COPIES | STREAMS | LAUNCHES | KEY(FILE) | \
@@ -26,23 +23,26 @@ const Kind kinds[] = {
     [KIND_FANOUT] = {"fanout",
                      COMMON | SHAPE_KEYS | COPIES | STREAMS | LAUNCHES | KEY(KERNEL) | KEY(LENGTH) |
                          KEY(RESULT) | KEY(START) | KEY(DEPENDENT_LAUNCH) | KEY(LEAD),
-                     .planned = true, .judged = true, .tries_cures = true, .times_events = true},
+                     .planned = true, .judged = true, .tries_cures = true, .times_events = true,
+                     .shown = KEY(STREAMS) | KEY(LENGTH)},
     [KIND_LATENCY] = {"latency", COMMON | KEY(ARGUMENT_BYTES), "min_rounds=6; precision=10%",
-                      .fresh_process = true},
+                      .fresh_process = true, .shown = KEY(LOADING) | KEY(ARGUMENT_BYTES)},
     [KIND_BLOCKING] = {"blocking", COMMON | COPIES | KEY(CALL) | KEY(LENGTH) | KEY(STREAM_KIND),
-                       .defaults = "length=2ms; min_rounds=6; precision=20%"},
+                       .defaults = "length=2ms; min_rounds=6; precision=20%",
+                       .shown = KEY(CALL) | COPIES | KEY(LENGTH)},
     [KIND_CPU_OVERLAP] = {"cpu-overlap",
                           COMMON | SHAPE_KEYS | COPIES | KEY(STEPS) | KEY(KERNEL) | KEY(LENGTH) |
                               KEY(CPU_TIME) | KEY(STREAM_KIND),
                           "streams=1; steps=kernel cpu, kernel sync cpu", .planned = true,
-                          .judged = true},
+                          .judged = true, .shown = KEY(STEPS) | KEY(LENGTH) | KEY(CPU_TIME)},
     [KIND_PIPELINE] =
         {"pipeline", COMMON | COPIES | STREAMS | KEY(CHUNKS) | KEY(LENGTH),
          "steps=h2d kernel d2h; streams=4; bytes=256MiB; length=4ms; min_rounds=6; precision=5%",
-         .planned = true, .chunked = true},
-    [KIND_LOOP] = {"loop", .keys = COMMON | KEY(CONTROL) | KEY(ITEMS) | KEY(EVERY) | KEY(PASSES)},
+         .planned = true, .chunked = true, .shown = KEY(BYTES) | KEY(STREAMS) | KEY(CHUNKS)},
+    [KIND_LOOP] = {"loop", .keys = COMMON | KEY(CONTROL) | KEY(ITEMS) | KEY(EVERY) | KEY(PASSES),
+                   .shown = KEY(CONTROL) | KEY(EVERY) | KEY(PASSES)},
     [KIND_OWN_KERNEL] = {"own-kernel", OWN_KERNEL, .planned = true, .judged = true,
-                         .tries_cures = true, .own_kernel = true},
+                         .tries_cures = true, .own_kernel = true, .shown = KEY(STREAMS)},
     [KIND_SIDE_BY_SIDE] = {"side-by-side", OWN_KERNEL | OTHER_KERNEL,
                            "streams=2; steps=kernel@0 other@1", .planned = true, .judged = true,
                            .tries_cures = true, .own_kernel = true},
@@ -62,34 +62,8 @@ KeySet idle_keys(const Point *point) {
     if (!launch_of(point)->threads)
         idle |= KEY(THREADS);
     if (launch_of(point)->one_stream || launch_of(point)->fused)
-        idle |= STREAM_CONTROLS;
+        idle |= STREAM_CONTROL_KEYS;
     if (!point->dependent_launch)
         idle |= KEY(LEAD);
     return idle;
-}
-
-// With one worker there is nothing to share out or to put in order, and a default stream is one
-// stream already.
-static Point plainest_form(const Point *point) {
-    Point plain = *point;
-    if (kinds[point->kind].chunked)
-        plain.streams = MIN(point->streams, point->chunks);
-    if ((kinds[point->kind].chunked ? point->chunks : point->streams) == 1)
-        plain.order = ORDER_DEPTH;
-    bool has_controls = (point->priority || point->sms) && !(idle_keys(point) & STREAM_CONTROLS);
-    bool is_plain =
-        (launch_of(point)->threads && point->streams == 1) ||
-        (launch_of(point)->one_stream && (point->streams == 1 || !point_creates_streams(point)));
-    if (is_plain && !has_controls) {
-        plain.launch = LAUNCH_STREAMS;
-        plain.priority = plain.sms = 0;
-    }
-    return plain;
-}
-
-// A key that the kind does not take still counts: a pipeline's references have other steps.
-bool points_do_the_same(const Point *a, const Point *b) {
-    Point plain_a = plainest_form(a);
-    Point plain_b = plainest_form(b);
-    return !(point_differences(&plain_a, &plain_b) & ~(idle_keys(&plain_a) & kinds[a->kind].keys));
 }

@@ -8,6 +8,7 @@ typedef struct {
     const char *name;
     KeySet keys;
     const char *defaults; // those of its own, as "key=value; key=value"
+    KeySet shown;         // the keys that its table has even when they are not swept
     bool planned;         // a plan expresses it, so it has timelines
     bool judged;          // its timelines get a verdict
     bool tries_cures;     // and each verdict is run again with its fixes
@@ -21,8 +22,6 @@ extern const Kind kinds[];
 
 // The keys that a user cannot change for this point, or that would make no difference to it.
 KeySet idle_keys(const Point *point);
-// Whether they make the same calls, as one stream does in any order.
-bool points_do_the_same(const Point *a, const Point *b);
 
 static inline bool point_has_partition(const Point *point) {
     return point->sms && !(idle_keys(point) & KEY_BIT(KEY_SMS));

@@ -6,7 +6,6 @@
 
 #include "base/alloc.h"
 #include "base/thread.h"
-#include "experiment/cuda/issue.h"
 
 enum { DISMISSED = -1, SPINS_BEFORE_YIELD = 4096 };
 
@@ -20,6 +19,7 @@ typedef struct {
 
 struct HostThreads {
     Resources *resources;
+    IssueOps *issue;
     int device;
     int count;
     atomic_int turn;
@@ -44,14 +44,15 @@ static void *work(void *context) {
             pause_after(spins);
         if (threads->turn == DISMISSED)
             return NULL;
-        self->ok = self->ok && issue_ops(threads->resources, self->number, 0,
-                                         threads->resources->plan->op_count, error);
+        self->ok = self->ok && threads->issue(threads->resources, self->number, 0,
+                                              threads->resources->plan->op_count, error);
     }
 }
 
-bool host_threads_start(Resources *resources, Error *error) {
+bool host_threads_start(Resources *resources, IssueOps *issue, Error *error) {
     HostThreads *threads = resources->threads = NEW(HostThreads, 1);
     threads->resources = resources;
+    threads->issue = issue;
     if (!CUDA(cudaGetDevice(&threads->device)))
         return false;
     for (; threads->count < resources->plan->thread_count - 1; threads->count++) {

@@ -3,8 +3,10 @@
 
 #include "experiment/cuda/resources.h"
 
+typedef bool IssueOps(Resources *resources, int thread, int first, int end, Error *error);
+
 // Sets resources->threads. Stop it after a failure too.
-bool host_threads_start(Resources *resources, Error *error);
+bool host_threads_start(Resources *resources, IssueOps *issue, Error *error);
 void host_threads_stop(HostThreads *threads);
 
 // Lets each thread issue its operations once, and waits until they all have.

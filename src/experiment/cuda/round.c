@@ -21,7 +21,7 @@ static bool is_cold(const Resources *resources) {
 static bool get_ready(Resources *resources, Round *round, Error *error) {
     *round = empty_round();
     if (resources->plan->thread_count > 1)
-        return host_threads_start(resources, error);
+        return host_threads_start(resources, issue_ops, error);
     if (resources->plan->captured_count == 0)
         return true;
     int64_t started = now_ns();

@@ -8,6 +8,7 @@
 
 Executor *model_open(const Profile *profile);
 
+// play.c
 // The wall time, or NAN when the point cannot be predicted.
 double predicted_wall(const Point *point, const Profile *profile);
 

@@ -4,7 +4,6 @@
 
 #include "base/alloc.h"
 #include "base/stats.h"
-#include "explain/account/account.h"
 
 #define WORTH_A_ROW 1e-4   // of the window
 #define WORTH_PRICING 0.01 // likewise

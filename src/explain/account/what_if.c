@@ -7,7 +7,6 @@
 #include "base/demangle.h"
 #include "base/field.h"
 #include "base/printable.h"
-#include "explain/account/what_if.h"
 
 #define LARGEST_FACTOR 1000.0
 enum { MOST_NEAR = 5 };

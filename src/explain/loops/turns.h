@@ -31,7 +31,7 @@ typedef struct {
 Loops loops_of_ranges(const Launches *launches, Stretch within);
 Loops loops_of_functions(const Launches *launches, Stretch within);
 
-// lines.c: those that a live trace's stacks show.
+// by_lines.c: those that a live trace's stacks show.
 typedef struct {
     Loops loops;
     Stretch *unread; // where the stacks cannot tell whether there is a loop

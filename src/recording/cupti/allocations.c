@@ -1,5 +1,6 @@
 // The program's buffers, by address. Each has a bit, by which work that is given it is known.
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "base/alloc.h"
 #include "recording/cupti/callbacks.h"
@@ -157,9 +158,15 @@ static void on_host_free(const CUpti_CallbackData *data) {
     allocations_unlock();
 }
 
+static atomic_uint unloadings;
+
+unsigned unloadings_so_far(void) {
+    return unloadings;
+}
+
 static void on_unloading(const CUpti_CallbackData *data) {
     (void)data;
-    buffers_forget_kernels();
+    unloadings++;
 }
 
 typedef void Handler(const CUpti_CallbackData *data);

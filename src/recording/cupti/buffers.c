@@ -8,7 +8,8 @@ enum { MOST_ARGUMENTS = 64, KERNELS_KEPT = 1024 };
 
 typedef struct {
     const void *kernel;
-    int count; // NONE if they are not known
+    unsigned unloadings; // before it was asked for
+    int count;           // NONE if they are not known
     uint16_t sizes[MOST_ARGUMENTS];
 } Signature;
 
@@ -21,7 +22,7 @@ void buffers_start(void) {
 }
 
 static Signature signature_of(const void *kernel) {
-    Signature signature = {kernel, .count = 0};
+    Signature signature = {.kernel = kernel, .unloadings = unloadings_so_far()};
     for (int i = 0; i < COUNT_OF(askers) && askers[i] && signature.count == 0; i++) {
         size_t offset = 0;
         size_t size = 0;
@@ -35,17 +36,11 @@ static Signature signature_of(const void *kernel) {
 
 static Signature signatures[KERNELS_KEPT]; // under the allocations' lock
 
-void buffers_forget_kernels(void) {
-    allocations_lock();
-    memset(signatures, 0, sizeof signatures);
-    allocations_unlock();
-}
-
 // Takes the lock, and gives it up while it asks the driver.
 static const Signature *lock_signature(const void *kernel) {
     Signature *kept = &signatures[scrambled((uintptr_t)kernel) % KERNELS_KEPT];
     allocations_lock();
-    if (kept->kernel != kernel) {
+    if (kept->kernel != kernel || kept->unloadings != unloadings_so_far()) {
         allocations_unlock();
         Signature signature = signature_of(kernel);
         allocations_lock();

@@ -75,9 +75,9 @@ static void end_outer_call(const Outer *outer, const Role *role, const CUpti_Cal
                    .end = now_ns(),
                    .correlation = data->correlationId,
                    .owner = (uint32_t)pthread_self(),
-                   .shared = digest.structs,
-                   .block = digest.numbers,
-                   .registers = digest.pointers};
+                   .structs = digest.structs,
+                   .numbers = digest.numbers,
+                   .pointers = digest.pointers};
     if (role->is_chatter && call.end - call.start < SLOW_CHATTER_NS)
         return;
     if (role->issues)

@@ -48,8 +48,6 @@ void buffers_start(void);
 void buffers_expect(CUpti_CallbackId id, const char *name);
 // After the call.
 void buffers_take(CUpti_CallbackId id, const CUpti_CallbackData *data, Digest *digest);
-// A kernel's address can serve another once its module is gone.
-void buffers_forget_kernels(void);
 
 // allocations.c
 typedef enum { PAGEABLE, PINNED, ON_DEVICE } Location;
@@ -63,6 +61,8 @@ void allocations_lock(void);
 void allocations_unlock(void);
 uint64_t buffer_at(uintptr_t word);
 uint64_t buffer_copied(uintptr_t word, bool is_source);
+// How often code has been unloaded. A kernel's address can serve another once its module is gone.
+unsigned unloadings_so_far(void);
 
 void probes_start(void);
 void probes_expect(CUpti_CallbackId id, const char *name);

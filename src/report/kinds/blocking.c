@@ -105,7 +105,6 @@ static const Column behaviour_column = {
     .cell = behaviour_cell, .left_aligned = true};
 
 const KindReport blocking_kind = {
-    .shown = KEY_BIT(KEY_CALL) | VARIANT_KEYS | KEY_BIT(KEY_LENGTH),
     .columns = COLUMNS(&idle_column, &behind_column, &longer_column, &behaviour_column),
     .conclude = conclude,
     .graphs = GRAPHS(&(const Graph){"blocking", ladder_script, NULL, write_graph}),

@@ -143,7 +143,6 @@ static const Column started_column = {"started", "from the first call to the ker
                                       .cell = started_cell};
 
 const KindReport cpu_overlap_kind = {
-    .shown = KEY_BIT(KEY_STEPS) | KEY_BIT(KEY_LENGTH) | KEY_BIT(KEY_CPU_TIME),
     .columns = COLUMNS(&wall_column, &interval_column, &predicted_column, &longer_column,
                        &sum_column, &started_column),
     .conclude = conclude,

@@ -161,7 +161,6 @@ static const Column event_column = {"events", "what timing events around the wor
                                     .cell = event_cell};
 
 const KindReport fanout_kind = {
-    .shown = STREAMS_AND_LENGTH,
     .columns = COLUMNS(&wall_column, &interval_column, &predicted_column, &latency_column,
                        &event_column, &submit_column, &peak_column, &speedup_column, &limit_column),
     .conclude = conclude,

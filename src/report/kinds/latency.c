@@ -130,7 +130,6 @@ static const Column columns[] = {
 };
 
 const KindReport latency_kind = {
-    .shown = KEY_BIT(KEY_LOADING) | KEY_BIT(KEY_ARGUMENT_BYTES),
     .columns = COLUMNS(&columns[0], &columns[1], &columns[2], &columns[3], &columns[4], &columns[5],
                        &columns[6], &columns[7]),
     .conclude = conclude,

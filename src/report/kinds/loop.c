@@ -118,7 +118,6 @@ static const Column wait_column = {"copy waits",
 static const Column move_column = {"moves", "the rest of that call", .figure = LOOP_COPY_MOVE};
 
 const KindReport loop_kind = {
-    .shown = FORM | KEY_BIT(KEY_PASSES),
     .columns = COLUMNS(&wall_column, &interval_column, &overhead_column, &wasted_column,
                        &wait_column, &move_column),
     .conclude = conclude,

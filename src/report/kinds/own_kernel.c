@@ -165,7 +165,6 @@ static const Column occupancy_column = {
     "occupancy", "the share of an SM's threads that such blocks can fill", .cell = occupancy_cell};
 
 const KindReport own_kernel_kind = {
-    .shown = KEY_BIT(KEY_STREAMS),
     .columns =
         COLUMNS(&wall_column, &interval_column, &latency_column, &submit_column, &peak_column,
                 &speedup_column, &registers_column, &occupancy_column, &limit_column),

@@ -94,7 +94,6 @@ static const Column bound_column = {
     .cell = bound_cell};
 
 const KindReport pipeline_kind = {
-    .shown = KEY_BIT(KEY_BYTES) | KEY_BIT(KEY_STREAMS) | KEY_BIT(KEY_CHUNKS),
     .columns = COLUMNS(&wall_column, &interval_column, &predicted_column, &throughput_column,
                        &bound_column),
     .conclude = conclude,
