@@ -97,6 +97,8 @@ writes rewritten new-bytes
 pokes left-alone new-bytes
 returns left-alone just-downloaded
 END
+    traced -- ./app unmaps
+    [[ $(path r copy "pinned upload" seen) != *rewritten* ]]
     traced -- ./app keeps
     skip_without watchpoints
     equal "$(path r copy "pinned download" seen)" unread

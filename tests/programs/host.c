@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 
 #include "support/fake_cuda.h"
@@ -80,6 +81,21 @@ static int copy(const char *how) {
     return 0;
 }
 
+// As a loader does with each batch that a worker has shared with it.
+static int unmap(void) {
+    for (int pass = 0; pass < PASSES; pass++) {
+        void *batch = mmap(NULL, LARGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (batch == MAP_FAILED)
+            return 1;
+        cudaMemcpy(batch, LARGE, true);
+        cudaLaunchKernel(100, 0);
+        if (munmap(batch, LARGE) != 0)
+            return 1;
+        cudaStreamSynchronize();
+    }
+    return 0;
+}
+
 static int launch(bool counts) {
     cudaStreamSynchronize(); // a secret
     for (int pass = 0; pass < PASSES; pass++) {
@@ -120,6 +136,7 @@ int main(int argc, char **argv) {
     const char *name = argc > 1 ? argv[1] : "";
     int status = strcmp(name, "sleep") == 0        ? work_and_sleep()
                  : strcmp(name, "lock") == 0       ? wait_for_a_lock()
+                 : strcmp(name, "unmaps") == 0     ? unmap()
                  : strcmp(name, "checkpoint") == 0 ? checkpoint()
                  : strstr(name, "launch")          ? launch(strstr(name, "counts") != NULL)
                                                    : copy(name);

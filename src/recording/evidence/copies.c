@@ -240,9 +240,9 @@ void copies_before_wait(void) {
     for (Pending *upload = thread.uploads; upload < thread.uploads + MOST_PENDING; upload++) {
         if (upload->copy.size > 0 && upload->has_moved_on) {
             int64_t start = now_ns();
-            bool is_same =
-                skimmed_fingerprint(upload->copy.host, upload->copy.size) == upload->skimmed;
-            tell_seen(upload->copy, is_same ? SEEN_LEFT_ALONE : SEEN_REWRITTEN);
+            uint64_t now = skimmed_fingerprint(upload->copy.host, upload->copy.size);
+            if (now) // a buffer that has been unmapped shows nothing
+                tell_seen(upload->copy, now == upload->skimmed ? SEEN_LEFT_ALONE : SEEN_REWRITTEN);
             upload->copy.size = 0;
             charge(start);
         }
