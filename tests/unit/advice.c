@@ -172,6 +172,33 @@ TEST(a_fix_that_a_whole_run_does_not_repay_is_no_finding) {
         assert_near(saving_of(of_uploads(3, parts[i]), "pin"), 3 * 1690, 100);
 }
 
+// Five passes that each overlap eight kernels. From the launch `first` on, one in `every` is slow.
+static const Explanation *of_slow_launches(int first, int every, int64_t stall) {
+    Script script = new_script();
+    Recording *recording = &script.recording;
+    for (int launch = 0; launch < 5 * 8; launch++) {
+        int64_t end = add_launch(&script, 1 + (uint32_t)launch % 8, MILLISECOND);
+        if (launch >= first && (launch - first) % every == 0) {
+            recording->calls.at[recording->calls.count - 1].end = script.now += stall;
+            recording->work.at[launch].start += stall;
+            end = recording->work.at[launch].end += stall;
+        }
+        if (launch % 8 == 7)
+            add_call(&script, "cudaDeviceSynchronize", end + MICROSECOND);
+    }
+    return explanation_of(&script);
+}
+
+TEST(a_fix_that_only_hides_one_stall_is_no_finding) {
+    for (int launch = 0; launch < 5 * 8; launch++) {
+        int64_t stall = (100 + random_below(3000)) * MICROSECOND;
+        const Explanation *explanation = of_slow_launches(launch, INT_MAX, stall);
+        if (explanation->finding_count > 0)
+            FAIL_TEST("launch %d, %ld ns: %s", launch, (long)stall, explanation->findings->title);
+    }
+    assert_near(saving_of(of_slow_launches(11, 8, 450 * MICROSECOND), "async"), 4 * 450, 200);
+}
+
 TEST(a_range_never_saves_more_than_the_kernels_leave) {
     Script script = new_script();
     for (int pass = 0; pass < 50; pass++, script.now += 5 * MILLISECOND)

@@ -184,20 +184,21 @@ static void require_repayment(Search *search, int index) {
     search->chosen &= ~only_step(index);
 }
 
-// The search was on one rank, and on all its places. A step must pay for the job, and for the
-// places that are left.
-static void price_again(Search *search) {
+// The search was on all of a step's places. If it was also on one rank alone, or with a stall taken
+// out, the step must pay in the real window too.
+static void price_again(Search *search, bool was_on_another_plan) {
     const Baseline *baseline = search->baseline;
     double time = priced_time(baseline, search->steps, 0);
     double least = least_share(baseline) * time;
     bool pay =
-        !baseline->job || time - priced_time(baseline, search->steps, search->chosen) > least;
+        !was_on_another_plan || time - priced_time(baseline, search->steps, search->chosen) > least;
     for (int i = search->count - 1; i >= 0; i--) {
         Step *step = &search->steps[i];
-        if (!has(search->chosen, i) || !(baseline->job || step->selection.left_out_count > 0))
+        if (!has(search->chosen, i) || !(was_on_another_plan || step->selection.left_out_count > 0))
             continue;
         step->alone = time - priced_time(baseline, search->steps, only_step(i));
-        if (!pay || (baseline->job && step->alone < least && added_by(search, i) < NEEDED * time))
+        if (!pay ||
+            (was_on_another_plan && step->alone < least && added_by(search, i) < NEEDED * time))
             search->chosen &= ~only_step(i);
     }
 }
@@ -241,26 +242,36 @@ static double time_paced(const Baseline *baseline) {
     return is_paced ? sleeping : 0;
 }
 
-void search_fixes(const Baseline *baseline, Trials *trials) {
-    if (!(baseline->time > 0) || has_lost_work(baseline->lost_work))
-        return;
-    trials->paced = time_paced(baseline);
-    if (trials->paced > 0)
-        return;
-    Search search = {baseline, quick_excerpt(baseline), .steps = trials->steps};
+static Search choose_steps(const Baseline *baseline, Step *steps) {
+    Search search = {baseline, quick_excerpt(baseline), .steps = steps};
     for (const Fix *const *fix = fixes; *fix; fix++) {
         for (int i = 0; i < MOST_FORMS && (*fix)->forms[i].name; i++)
             try_form(&search, *fix, &(*fix)->forms[i]);
         choose_among_forms(&search, *fix);
     }
-    trials->step_count = search.count;
     // A way that keeps every value is looked for first, or one that does not would hide it.
     add_those_that_pay_together(&search, TRUST_ASKED);
     add_those_that_pay_together(&search, TRUST_LOSSY);
     for (int i = 0; i < search.count; i++)
         if (has(search.chosen, i))
             leave_out_places(&search, i);
-    price_again(&search);
+    return search;
+}
+
+void search_fixes(const Baseline *baseline, Trials *trials) {
+    if (!(baseline->time > 0) || has_lost_work(baseline->lost_work))
+        return;
+    trials->paced = time_paced(baseline);
+    if (trials->paced > 0)
+        return;
+    Baseline usual = *baseline;
+    bool has_stall = take_out_stall(&usual);
+    Search search = choose_steps(&usual, trials->steps);
+    if (has_stall)
+        plan_free(&usual.trace.plan);
+    search.baseline = search.quick.baseline = baseline;
+    trials->step_count = search.count;
+    price_again(&search, has_stall || baseline->job);
     for (int i = search.count - 1; i >= 0; i--)
         if (has(search.chosen, i))
             require_repayment(&search, i);

@@ -67,6 +67,9 @@ double priced_time(const Baseline *baseline, const Step *steps, StepSet set);
 // In a job, the ranks that need these steps: "rank 1" or "every rank".
 Label ranks_in_need(const Job *job, const Step *steps, StepSet set);
 
+// stall.c: cuts the one call that took far longer than its like down to the next longest. If there
+// is one, the baseline gets a plan of its own, which the caller frees.
+bool take_out_stall(Baseline *baseline);
 // search.c: fills in the steps, and which of them are findings.
 void search_fixes(const Baseline *baseline, Trials *trials);
 // findings.c: does that, and describes each finding.
