@@ -309,7 +309,7 @@ static bool read_json(const json_t *root, Explanation *explanation, Meta *meta, 
     return true;
 }
 
-bool explanation_read(const char *folder, Explanation *explanation, Meta *meta, Error *error) {
+static bool read_either(const char *folder, Explanation *explanation, Meta *meta, Error *error) {
     if (!folder_has(folder, EXPLANATION_FILE))
         return read_earlier(folder, explanation, meta, error);
     Path path = path_in(folder, EXPLANATION_FILE);
@@ -320,6 +320,21 @@ bool explanation_read(const char *folder, Explanation *explanation, Meta *meta, 
                      : read_earlier(folder, explanation, meta, error));
     json_decref(root);
     return ok;
+}
+
+// gnuplot can draw no others.
+static bool slices_are_whole(const Activity *activity, Error *error) {
+    for (int i = 0; i < activity->slice_count; i++) {
+        Slice slice = activity->slices[i];
+        if (isnan(slice.start) || isnan(slice.busy) || isnan(slice.kernels))
+            return FAIL(error, "activity: slice %d has an empty figure", i + 1);
+    }
+    return true;
+}
+
+bool explanation_read(const char *folder, Explanation *explanation, Meta *meta, Error *error) {
+    return read_either(folder, explanation, meta, error) &&
+           (slices_are_whole(&explanation->activity, error) || FAIL_IN(error, "%s", folder));
 }
 
 static json_t *clauses_of(const char *text) {
