@@ -73,6 +73,21 @@ holds() {
     awk "BEGIN { exit !($1) }" || fail "untrue: $1"
 }
 
+# near VALUE WANTED MARGIN, in awk's arithmetic too.
+near() {
+    holds "(($1) - ($2)) ^ 2 <= ($3) ^ 2"
+}
+
+# a_pass FOLDER TIME: a time of the whole window, for each of its passes.
+a_pass() {
+    echo "($2) / $(column "$1" pass_count)"
+}
+
+# explanation FOLDER FILTER: what jq picks from explanation.json, on one line.
+explanation() {
+    jq -r "$2" "$1/explanation.json" | paste -sd' '
+}
+
 need_gpu() {
     "$ROOT/build/streamlab" --has-gpu || skip "it needs an NVIDIA GPU"
 }

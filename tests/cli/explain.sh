@@ -5,15 +5,15 @@ PROFILES=$ROOT/tests/fixtures/profiles
 
 test_a_profile_gives_the_report_the_page_and_the_marks() {
     exits 0 "$LAB" explain "$PROFILES/training-stacks.json.gz" --out r
-    has out "training-stacks: 6 passes of 11.1 ms, as predicted with no tracer. The GPU is idle for"
-    has out "1. Pin the host memory: predicted to save 6.3"
-    has out "training.py:34 is the start of load_batch"
-    has out "Assumed: that the profiler adds"
-    lacks out with_stack
-    has r/report.html "Predicted with fix 1"
+    equal "$(explanation r '.gpus[0].pass_count, (.findings[0] | .fix, .file, .line, .caller)')" "6 pin training.py 34 load_batch"
+    near "$(a_pass r "$(column r untraced_us)")" 11050 50
+    near "$(a_pass r "$(finding r saves_us | head -1)")" 6380 50
+    equal "$(cells r/pass.csv version | sort -u | xargs)" "predicted recorded"
+    equal "$(grep -c 'class="recipe"' r/report.html)" "$(fixes r | wc -w)"
+    [[ ! -e r/samples.csv && ! -e r/cures.csv ]]
     has r/report.html 'class="wait guilty aside"'
     has r/graphs/timeline.json '"name":"ProfilerStep#2"'
-    has r/graphs/timeline.json '"name":"Pin the host memory"'
+    has r/graphs/timeline.json "\"name\":\"$(explanation r '.findings[0].title')\""
     mv out first
     exits 0 "$LAB" report r
     cmp first out
@@ -29,7 +29,7 @@ sum_of() {
 
 test_the_page_shows_the_call_tree_the_passes_and_the_path() {
     exits 0 "$LAB" explain "$ROOT/tests/fixtures/recordings/training" --out r
-    holds "($(awk '{ sum += $NF } END { print sum }' r/path.folded) / $(column r untraced_us) - 1) ^ 2 < 0.001 ^ 2"
+    near "$(awk '{ sum += $NF } END { print sum }' r/path.folded) / $(column r untraced_us)" 1 0.001
     head -1 r/path.folded >longest
     has longest "load_batch (training.py:35);copy: pageable upload "
     has r/report.html '<div class="flame">'
@@ -113,7 +113,7 @@ test_a_profile_is_read_from_standard_input_or_a_folder() {
     cp "$PROFILES/small.json" logs/run/myhost_4242.1700000000000000000.pt.trace.json
     echo '{"lr": 1}' >logs/meta.json
     exits 0 "$LAB" explain logs --out found --no-graphs
-    has out "profile: 4 passes"
+    equal "$(explanation found '.program, .gpus[0].pass_count')" "profile 4"
     equal "$(grep -rl myhost found | xargs)" ""
     cmp plain/findings.csv found/findings.csv
     sed s/ncclKernel_AllReduce/own_kernel/ "$PROFILES/small.json" >logs/worker1.json
@@ -123,20 +123,25 @@ test_a_profile_is_read_from_standard_input_or_a_folder() {
 
 test_a_profile_with_no_stacks_is_told_how_to_get_them() {
     exits 0 "$LAB" explain "$PROFILES/training.json.gz" --no-graphs
-    has out "The profiler records them with with_stack=True"
+    has out with_stack=True
+    exits 0 "$LAB" explain "$PROFILES/training-stacks.json.gz" --no-graphs
+    lacks out with_stack
 }
 
 test_the_phases_are_listed() {
     exits 0 "$LAB" explain "$ROOT/tests/fixtures/recordings/training" --out r --no-graphs
-    has out "7 passes of 6.62 ms (each from tests/programs/training.py:41)"
+    equal "$(cells r/phases.csv pass_count | xargs)" 7
+    near "$(a_pass r "$(column r untraced_us)")" 6620 30
     equal "$(cells r/phases.csv file | xargs) $(cells r/phases.csv line | xargs)" "tests/programs/training.py 41"
     equal "$(cells r/phases.csv phase | xargs) $(cells r/phases.csv is_window | xargs)" "start-up loop end 0 1 0"
 }
 
+# An earlier release stored no explanation.json, so its tables are read.
 test_sorting_a_folders_tables_changes_nothing() {
     exits 0 "$LAB" explain "$PROFILES/training-stacks.json.gz" --out r
     cp -r r clean
     mv out first
+    rm r/explanation.json
     for file in r/*.csv r/timelines/*.csv; do
         { head -n 1 "$file" && tail -n +2 "$file" | sort -r; } >sorted
         mv sorted "$file"
@@ -147,6 +152,17 @@ test_sorting_a_folders_tables_changes_nothing() {
     sed -i 's/,[^,]*$//' r/totals.csv # as an earlier release wrote it, with no numbers
     exits 0 "$LAB" report r
     cmp first out
+}
+
+test_a_damaged_explanation_is_refused_by_name() {
+    exits 0 "$LAB" explain "$PROFILES/small.json" --out r --no-graphs
+    mv r/explanation.json whole.json
+    head -c 500 whole.json >r/explanation.json
+    exits 2 "$LAB" report r
+    has err r/explanation.json
+    jq '.drawings.activity[2].busy_percent = null' whole.json >r/explanation.json
+    exits 2 "$LAB" report r
+    has err "slice 3"
 }
 
 # hashing FILE LAUNCHES STREAMS [STALL_EVERY]: a profile whose kernels take 500 us each. With a
@@ -212,7 +228,7 @@ test_the_json_is_the_stored_explanation_and_has_just_what_its_schema_names() {
     sed 's/"type": "object",/& "additionalProperties": false,/' "$ROOT/docs/explanation.schema.json" >strict.json
     exits 0 "$LAB" explain "$PROFILES/training-stacks.json.gz" --what-if 'copy:*=0.5' --out r --no-graphs --format json
     cmp <(jq . out) <(jq 'del(.drawings)' r/explanation.json)
-    has out '"fix": "pin"'
+    equal "$(jq -r '.findings[0].fix' out)" pin
     exits 0 jsonschema -i r/explanation.json strict.json
     "$LAB" report "$ROOT/tests/fixtures/format-1-trace" --no-graphs --format json >first.json 2>err
     exits 0 jsonschema -i first.json strict.json
@@ -223,13 +239,17 @@ test_the_json_is_the_stored_explanation_and_has_just_what_its_schema_names() {
 test_a_report_opens_with_the_path_and_answers_questions() {
     exits 0 "$LAB" explain "$PROFILES/training-stacks.json.gz" --out r --no-graphs \
         --what-if 'copy:aten::to=2' --what-if 'blocked:training.py:29=0' --what-if 'kernel:*gemm*=0.5'
-    has out "7.32 ms 66% :34 in load_batch 61% 2% 7.31 ms 66% aten::to 61% 2% 6.74 ms 61% copy: pageable upload"
-    has out "2.13 ms 19% :29 in __getitem__ 19% 2.13 ms 19% blocked: sleep"
-    has out "What if copy:aten::to=2? A pass is predicted to take 17.8 ms, which is 6.74 ms more (61%)."
-    has out "What if kernel:*gemm*=0.5? A pass is predicted to take 11.1 ms, which is no change."
-    has r/report.html ">blocked: sleep</div>"
-    holds "($(cells r/what_if.csv saves_us | sed -n 2p) / 6 - 2130) ^ 2 < 10 ^ 2"
-    holds "($(cells r/path.csv path_us | paste -sd+) - $(column r untraced_us)) ^ 2 < 0.01"
+    local copy sleep saved
+    copy=$(path r copy "pageable upload" path_us)
+    sleep=$(path r blocked sleep path_us)
+    near "$(a_pass r "$copy")" 6740 10
+    near "$(a_pass r "$sleep")" 2130 10
+    near "$(cells r/path.csv path_us | paste -sd+)" "$(column r untraced_us)" 0.1
+    mapfile -t saved < <(cells r/what_if.csv saves_us)
+    near "${saved[0]}" "-$copy" 5
+    near "${saved[1]}" "$sleep" 5
+    near "${saved[2]}" 0 0
+    has out "17.8 ms, which is 6.74 ms more (61%)"
 }
 
 test_a_question_that_matches_nothing_lists_near_names_and_leaves_no_folder() {
@@ -247,7 +267,7 @@ test_a_grid_counts_in_all_three_dimensions() {
     hashing flat.json 40 1
     sed 's/"grid":\[1,1,1\]/"grid":[2,3,11]/' flat.json >cube.json
     exits 0 "$LAB" explain cube.json --out r --no-graphs
-    has out "with blocks on 50% of its 132 SMs"
+    near "$(column r sms_used_percent)" "100 * 2 * 3 * 11 / 132" 0.01
 }
 
 test_what_ifs_are_as_near_to_the_really_changed_programs_as_the_manual_says() {

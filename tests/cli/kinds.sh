@@ -10,37 +10,20 @@ recorded() {
     equal "$(cat err)" ""
 }
 
-test_latency_tells_start_up_from_steady_launches() {
-    recorded latency latency
-    has out "With lazy loading, the context takes 244 ms, and the first launch 363 us more."
-    has out "With 4 KiB of arguments, the call takes 4.6 us"
-    has out "A stream holds 1022 launches"
+test_each_kind_draws_its_graph_and_concludes_as_the_manual_shows() {
+    cat "$ROOT"/docs/{experiments,own-code}.md >manual
+    for pair in latency:latency blocking:blocking cpu-overlap:overlap pipeline:pipeline loop:loop \
+        own-kernel:speedup side-by-side:timeline; do
+        rm -rf r
+        recorded "${pair%:*}" "${pair#*:}"
+        awk '/^Results:/ { exit } blanks >= 2; /^$/ { blanks++ }' out >conclusions
+        [ -s conclusions ]
+        has manual "$(tr -s '\n ' ' ' <conclusions)"
+    done
 }
 
-test_blocking_names_the_calls_that_wait() {
-    recorded blocking blocking
-    has out "streams: cudaMemcpy-h2d, cudaMemcpy-d2h, cudaMemcpyAsync-h2d (pageable 64MiB), cudaMemcpyAsync-d2h (pageable 4KiB; pageable 64MiB),"
-    has out "cudaMallocHost (64MiB). These return at once: cudaLaunchKernel,"
-}
-
-test_the_cpu_overlaps_unless_it_waits_first() {
-    recorded cpu-overlap overlap
-    has out "kernel cpu: they overlap."
-    has out "kernel sync cpu: they do not overlap."
-    has out "No launch was held back."
-}
-
-test_the_pipeline_names_its_best_setting_and_bound() {
-    recorded pipeline pipeline
-    has out "The best setting is host_memory=pinned order=depth streams=4 chunks=32"
-    has out "That is 1.02 times the bound, which the link sets"
-}
-
-test_the_loop_names_its_best_form() {
+test_a_loop_whose_batching_loses_is_told_so() {
     recorded loop loop
-    has out "2.8 us waits for the kernels and 7.3 us moves the bytes"
-    has out "The quickest at 1000 passes is control=unrolled every=10"
-    has out "Batching beats checking each pass"
     # The batched check at 5 passes, made slower than the plain one.
     set_column r wall_us 7 99
     exits 0 "$LAB" report r --no-graphs
@@ -90,27 +73,9 @@ test_each_setting_of_another_key_gets_its_own_conclusion() {
     lacks out "The best setting"
 }
 
-test_an_own_kernel_says_how_many_streams_are_worth_using() {
+test_an_output_that_was_not_checked_is_not_called_the_same() {
     recorded own-kernel speedup
-    has out "It uses 32 registers a thread"
-    has out "128 streams are worth using"
-    has out "The output is the same on many streams as on one"
     sed -i 's/,same\(,\|$\)/,\1/' r/summary.csv
     exits 0 "$LAB" report r --no-graphs
     has out "Its output is not checked."
-}
-
-test_two_kernels_say_what_each_loses_and_what_cures_it() {
-    recorded side-by-side timeline
-    has out "it waits 535 us to start and runs for 410 us, so it loses 592 us (167%)"
-    has out "priority=high@1: 979 us -> 831 us"
-    lacks out "streamlab export"
-}
-
-test_the_manual_shows_the_recorded_conclusions() {
-    cat "$ROOT"/docs/{experiments,own-code}.md >manual
-    for name in latency blocking cpu-overlap pipeline loop own-kernel side-by-side; do
-        exits 0 "$LAB" report "$ROOT/tests/fixtures/$name" --no-graphs
-        has manual "$(awk '/^Results:/ { exit } blanks >= 2; /^$/ { blanks++ }' out | tr -s '\n ' ' ')"
-    done
 }

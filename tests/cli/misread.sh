@@ -11,18 +11,18 @@ explained() {
 
 test_older_nsight_exports_get_their_account_and_their_gpu() {
     explained "$FAULTS/prefetched-result.sqlite.gz"
-    has out "By cause: kernel 100%"
-    has out "the file ties 1 prefetch of managed memory to no call"
+    near "$(explanation r '.path[] | select(.cause == "kernel") | .path_us') / $(column r untraced_us)" 1 0.001
+    has out "1 prefetch"
     explained "$FAULTS/event-wait-2022.sqlite.gz"
-    holds "($(path r kernel advance at_most_us) / $(column r pass_count) - 992) ^ 2 < 10 ^ 2"
+    near "$(a_pass r "$(path r kernel advance at_most_us)")" 992 10
     explained "$FAULTS/old-gpu-table.sqlite.gz"
-    has out "on 100% of its 68 SMs"
+    equal "$(column r sms_used_percent) $(jq .device.sms r/meta.json)" "100.000 68"
 }
 
 test_files_that_give_no_ranks_are_named() {
     explained "$FAULTS/ranks-unnamed"
-    has out "a.json holds the others up"
-    has out "only this report's: 0 is a.json, 1 is b.json"
+    equal "$(explanation r '.ranks[] | .source, .late_us')" "a.json 24000 b.json 0"
+    has out "0 is a.json, 1 is b.json"
 }
 
 test_text_is_cut_between_letters() {
@@ -38,7 +38,7 @@ test_of_several_cycles_the_latest_is_explained_and_no_host_is_named() {
     cp "$SMALL" logs/myhost_42.1000.pt.trace.json
     explained logs
     equal "$(grep -rl 'myhost\|earlier(' r | xargs)" ""
-    has out "only the profiler's latest cycle is explained, and 1 earlier file is left out"
+    has out "1 earlier file"
     for name in "myhost_1.x.pt.trace (1).json" "Copy of myhost_1.17.json"; do
         cp "$SMALL" "$name"
         explained "$name"
@@ -52,7 +52,7 @@ test_a_zstd_file_with_a_long_window_is_read() {
 text = open(sys.argv[1], "rb").read()
 sys.stdout.buffer.write(b"\x28\xb5\x2f\xfd\x00\xa8" + (len(text) << 3 | 1).to_bytes(3, "little") + text)' "$SMALL" >small.zst
     explained small.zst
-    has out "4 passes"
+    equal "$(column r pass_count)" 4
     truncate -s -100 small.zst
     exits 2 "$LAB" explain small.zst
     has err "cut off"
@@ -90,16 +90,16 @@ test_lost_kernels_are_not_taken_for_an_idle_gpu() {
     steps lost.json 'host = 2000; fate = lambda step, layer, event: [event] * (layer < 2)'
     explained lost.json
     equal "$(fixes r) $(column r limit)" " unknown"
-    holds "($(column r lost_launches_percent) - 50) ^ 2 < 2 ^ 2"
-    has out "% of the window's launches left no record of their kernels, so the GPU is less idle than it seems"
+    near "$(column r lost_launches_percent)" 50 2
+    has out "no record"
     lacks out "is idle for"
     steps nodes.json 'call = "cudaGraphLaunch"; fate = lambda step, layer, event: [event] * (layer < 2)'
     explained nodes.json --format json
-    holds "($(column r unexplained_waits_percent) - 50) ^ 2 < 3 ^ 2"
-    has out "the host waits for work that is not in the recording"
+    near "$(column r unexplained_waits_percent)" 50 3
+    has out "not in the recording"
     steps timeless.json 'fate = lambda step, layer, event: [dict(event, ts=0, dur=0) if step >= 10 else event]'
     explained timeless.json
-    has out "Note: 50% of the launches left no record of their kernels."
+    has out "50% of the launches"
     equal "$(fixes r)" ""
 }
 
@@ -111,7 +111,7 @@ test_a_wait_for_another_gpu_or_a_host_function_is_no_sign_of_lost_work() {
     for file in gpus.json function.json; do
         explained $file
         lacks out "not in the recording"
-        equal "$(column r unexplained_waits_percent | cut -d' ' -f1)" 0.000
+        equal "$(explanation r '.gpus[0].unexplained_waits_percent')" 0
     done
 }
 

@@ -22,11 +22,10 @@ json.dump(profile, sys.stdout)' "$RANKS/rank$1.json.gz" "$2"
 
 test_the_late_rank_is_named_with_its_place_and_worth() {
     exits 0 "$LAB" explain "$RANKS" --no-graphs --out r
-    has out "ranks: 2 ranks, and 10 passes"
-    has out "Rank 1 holds the others up. By itself, it would need 41.7 ms a pass more"
-    has out "load_batch, on rank 1"
+    equal "$(explanation r '.gpus[0].pass_count, .ranks[].last_count, .ranks[1].name')" "10 0 10 load_batch"
+    near "$(explanation r '.ranks[1].alone_us - .ranks[0].alone_us')" "10 * 40000" 20000
+    near "$(explanation r '.path[] | select(.name == "load_batch" and .rank == 1) | .at_most_us')" "10 * 40000" 20000
     has r/report.html "<td>10 of 10</td>"
-    holds "($(awk -F, '$2 == "load_batch" { print $12 }' r/path.csv) / 400000 - 1) ^ 2 < 0.1 ^ 2"
     equal "$(column r untraced_us | tr ' ' '\n' | uniq | wc -l)" 1
     mv out first
     exits 0 "$LAB" report r --no-graphs
@@ -46,7 +45,7 @@ test_a_job_is_the_same_however_it_is_given() {
     same_job both.tar
     for rank in 0 1; do
         exits 0 "$LAB" explain "$RANKS/rank$rank.json.gz" --no-graphs --out apart/$rank
-        has out "this is only rank $rank of 2"
+        has out "rank $rank of 2"
     done
     same_job apart/0 apart/1
     same_job apart
@@ -73,7 +72,8 @@ test_two_jobs_are_compared_rank_by_rank() {
     exits 0 "$LAB" explain "$RANKS" --no-graphs --out a
     edited 0 "profile['distributedInfo'].update(rank=2, world_size=3)" >other.json
     exits 0 "$LAB" explain other.json "$RANKS/rank1.json.gz" --no-graphs --out b
-    has out "Only 2 of the job's 3 ranks are here"
+    equal "$(explanation b '.ranks[] | .rank, .world_size')" "1 3 2 3"
+    has out "2 of the job's 3 ranks"
     exits 0 "$LAB" compare a b
     has out "Rank 0 has no work in B."
     lacks out "Rank 1 has no work"
@@ -141,7 +141,7 @@ test_a_slip_in_a_question_or_a_range_does_not_cost_a_job_its_report() {
     as_rank 1 r --what-if 'kernel:absent=0' --range absent
     wait $!
     has err "'kernel:absent=0' matches nothing"
-    has err "the usual window is used"
+    equal "$(explanation r '.gpus[0].window')" steady
     equal "$(cells r/ranks.csv rank | xargs)" "0 1"
 }
 

@@ -10,8 +10,7 @@ test_a_run_saves_every_point_in_order() {
     equal "$(column r serial_us)" "1014.000 2014.000 4014.000"
     equal "$(column r speedup)" "1.000 1.971 3.867"
     equal "$(cd r && echo * timelines/*)" "cures.csv meta.json report.html samples.csv summary.csv timelines timelines/1.csv timelines/2.csv timelines/3.csv"
-    has r/meta.json '"format": 1'
-    has r/meta.json '"CUDA_CACHE_DISABLE": "1"'
+    equal "$(jq -r '.format, .environment.CUDA_CACHE_DISABLE' r/meta.json | xargs)" "1 1"
     has out "Each extra stream adds 8.0 us"
 }
 
@@ -56,13 +55,17 @@ test_start_up_keys_are_swept_in_fresh_processes() {
     equal "$(column r status)" "ok ok ok"
 }
 
+cure() {
+    cells results/latest/cures.csv "$1"
+}
+
 test_a_finding_is_rerun_with_its_cure_unless_that_is_turned_off() {
     exits 0 "$LAB" run streams=8 launch=serial --no-graphs
-    has out "launch=streams: 8.01 ms -> 1.07 ms, 7.5x faster."
+    equal "$(cure change) $(cure effect) $(cure before_us) $(cure after_us)" "launch=streams helps 8014.000 1070.000"
     exits 0 "$LAB" run streams=8 launch=serial --no-graphs --no-rerun
-    has out "launch=streams should help (not tried)"
+    equal "$(cure change) $(cure effect) $(cure after_us)" "launch=streams not-tried "
     exits 0 "$LAB" run streams=8 length=10us --no-graphs
-    has out "which does not help" # the fake's threads take turns
+    has results/latest/cures.csv launch=threads,measured,no-help # the fake's threads take turns
 }
 
 test_doubtful_numbers_are_marked() {
@@ -125,7 +128,7 @@ test_an_interval_covers_what_differs_between_processes() {
     equal "$(column r speedup | cut -d' ' -f1)" 1.000
     read -r low _ < <(column r wall_lo_us)
     read -r high _ < <(column r wall_hi_us)
-    holds "($high - $low - 2 * 4.303 * 10 / sqrt(3)) ^ 2 < 0.01" # their medians are 10 us apart
+    near "$high - $low" "2 * 4.303 * 10 / sqrt(3)" 0.1 # their medians are 10 us apart
     equal "$(cells r/samples.csv process | sort -u | xargs)" "0 1 2"
     rm processes
     exits 0 env FAKE_GPU=moody "$LAB" run streams=8 length=0 max_time=0 --no-graphs

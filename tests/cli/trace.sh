@@ -17,8 +17,8 @@ replay() {
 test_a_loop_that_reads_back_is_told_its_call_kernels_and_saving() {
     replay 0 "leave loop"
     equal "$(fixes r)" "async pin graph"
-    has err "Calls: cudaMemcpy. Kernels: demo::"
-    has err "If the host can do with every 16th value, then"
+    equal "$(explanation r '.findings[0] | .calls, .sure, (.kernels | contains("demo::count_down"))')" "cudaMemcpy 0 true"
+    near "$(finding r saves_us | head -1) / $(column r untraced_us)" 0.59 0.02
     equal "$(column r source) $(column r speedup)" "traced "
     has r/graphs/timeline.json '"demo::count_down(int*)"'
     has r/graphs/activity.svg "traced on"
@@ -31,9 +31,8 @@ test_a_loop_that_reads_back_is_told_its_call_kernels_and_saving() {
 test_good_overlap_and_a_final_sync_are_no_fault() {
     for name in none threads; do
         replay 0 "leave $name" --no-graphs
-        equal "$(column r limit) $(column r peak)" "none 8"
+        equal "$(column r limit) $(column r peak) $(fixes r)" "none 8 "
     done
-    has err "No finding"
     equal "$(column r tracing_us)" 1.500
 }
 
@@ -67,9 +66,9 @@ test_pytorch_scripts_get_their_fixes() {
 
 test_explain_uses_the_timeline_of_a_first_release_folder() {
     exits 0 "$LAB" explain "$ROOT/tests/fixtures/format-1-trace" --out r --no-graphs
-    has out "the folder held no recording"
+    equal "$(explanation r '.notes | length')" 1
     equal "$(fixes r)" "pin async"
-    holds "($(finding r saves_us | head -1) - 35400) ^ 2 < 300 ^ 2"
+    near "$(finding r saves_us | head -1)" 35400 300
 }
 
 test_a_poor_replay_is_warned_of() {
@@ -78,10 +77,11 @@ test_a_poor_replay_is_warned_of() {
     sed -i 's/"resident_kernels": 128/"resident_kernels": 128000/' r/meta.json
     cp "$RECORDINGS/pitfalls-grid-limit/recording.bin" r
     exits 0 "$LAB" explain r --no-graphs
-    has err "% off the recorded time, so the savings are unreliable"
+    holds "$(column results/latest replay_error_percent) ^ 2 > 10 ^ 2"
+    has err unreliable
     for format in text markdown json; do
         exits 0 "$LAB" report results/latest --no-graphs --format $format
-        has out "so the savings are unreliable"
+        has out unreliable
     done
 }
 
@@ -102,7 +102,7 @@ test_explain_refuses_what_is_not_a_whole_trace() {
 test_output_and_status_pass_through() {
     replay 7 "echo to stdout; echo to stderr >&2; leave none; exit 7" --no-graphs
     equal "$(cat out)" "to stdout"
-    has err "to stderr sh: 5 passes of"
+    equal "$(head -1 err) $(column r pass_count)" "to stderr 5"
 }
 
 test_child_processes_share_one_timeline() {
@@ -112,8 +112,9 @@ test_child_processes_share_one_timeline() {
 
 test_a_crash_and_a_program_with_no_cuda_are_explained() {
     replay 139 'leave crash; kill -SEGV $$' --no-graphs
-    has err "the program was killed (Segmentation fault). Note: 1 process did not end through exit()"
-    equal "$(column r limit)" none
+    has err "Segmentation fault"
+    has err "1 process did not end through exit()"
+    equal "$(column r limit) $(jq .exit_status r/meta.json)" "none 139"
     replay 0 true
     has err "the program never used CUDA"
     [ ! -e r ]
@@ -171,13 +172,14 @@ END
     exits 0 "$LAB" trace --prove --out r --no-graphs -- ./program "$TRACES/queues.records"
     equal "$(xargs <runs) $(cat out)" "8 8 32 8 32 8 32 printed"
     equal "$(finding r proved_us | xargs)" 21000.000
-    has err "Measured by running it again: it saved"
+    has err "Measured"
     exits 0 "$LAB" trace --prove --out failed --no-graphs -- ./program "$TRACES/queues.records" 3
     has err "nothing was proved: the program left with status 3"
     rm runs
     exits 0 "$LAB" trace --prove --range absent --out none --no-graphs -- ./program "$TRACES/none.records"
     has err "no finding's fix is only a variable"
-    has err "the usual window is used, since no range is called 'absent'"
+    has err "no range is called 'absent'"
+    equal "$(column none window)" steady
     equal "$(cat runs)" 8
 }
 
@@ -216,7 +218,7 @@ test_records_that_cannot_be_saved_are_kept_and_can_be_explained() {
     eval "set -- $(sed -n 's/.*run: streamlab explain //p' err)"
     exits 0 "$LAB" explain "$@" --out again --no-graphs
     equal "$(fixes again)" streams
-    holds "($(finding again saves_us) - 35000) ^ 2 < 300 ^ 2"
+    near "$(finding again saves_us)" 35000 300
 }
 
 test_when_memory_runs_out_it_says_where_the_records_are() {
@@ -235,9 +237,8 @@ test_a_recordings_folder_keeps_no_host_argument_or_unknown_variable() {
     CUDA_TOKEN=secret CUDA_MODULE_LOADING=LAZY exits 0 "$LAB" trace --out r -- \
         "$PWD/private/solver" -c 'cp "$0" "$STREAMLAB_RECORDS"' "$TRACES/serial.records" --key=secret
     has r/report.html CUDA_MODULE_LOADING=LAZY
-    has r/meta.json '"command": [ "solver" ]'
+    equal "$(jq -c '[.command, .host]' r/meta.json)" '[["solver"],null]'
     equal "$(grep -rlE "secret|private|$PWD" r | xargs)" ""
-    has r/meta.json '"host": null'
 }
 
 test_no_page_names_the_host_of_an_earlier_release() {
@@ -254,16 +255,16 @@ test_a_question_that_matches_nothing_does_not_cost_a_trace_its_run() {
     replay 0 "leave serial" --no-graphs --what-if 'kernel:absent=0' --what-if 'kernel:*=0.5'
     has err "--what-if 'kernel:absent=0' matches nothing"
     equal "$(cells r/what_if.csv question)" "kernel:*=0.5"
-    holds "($(cells r/what_if.csv saves_us) - 20000) ^ 2 < 200 ^ 2"
+    near "$(cells r/what_if.csv saves_us)" 20000 200
 }
 
 test_a_first_release_folder_is_drawn_and_compared_with_a_new_one() {
     cp -r "$ROOT/tests/fixtures/format-1-trace" first
     exits 0 "$LAB" report first
-    has out "pitfalls: a window of 40.9 ms. The GPU is idle for 2% of that."
-    has out "1. Limit: host-block: 35.9 ms lost (88% of the window)"
-    has out "Run streamlab explain on it"
+    has out "streamlab explain"
     has first/report.html 'class="kernel"'
+    exits 0 "$LAB" report first --no-graphs --format json
+    equal "$(jq -c '[.gpus[0].wall_us, .findings[0].limit, .findings[0].lost_us]' out)" '[40897.252,"host-block",35884.372]'
     exits 0 "$LAB" explain first --out again --no-graphs
     exits 0 "$LAB" compare first again --threshold 5%
     has out "The window takes 40.9 ms in A"
@@ -274,7 +275,7 @@ test_the_manuals_check_fails_on_a_new_question_and_passes_on_an_old_one() {
     exits 0 "$LAB" explain "$RECORDINGS/pitfalls-none" --out before --no-graphs
     exits 0 "$LAB" explain "$RECORDINGS/pitfalls-polling" --out after --no-graphs
     exits 1 sh -e check.sh
-    has out "Stop waiting between launches"
+    has out "$(explanation after '.findings[0].title')"
     cp after/explanation.json before
     exits 0 sh -e check.sh
 }
