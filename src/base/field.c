@@ -46,6 +46,8 @@ static bool set_number(const Field *field, void *member, double number, Error *e
 
 bool field_parse(const Field *field, void *record, const char *text, Error *error) {
     void *member = (char *)record + field->offset;
+    if (field->filled && !*text)
+        return FAIL(error, "it is empty");
     if (field->type == FIELD_TEXT) {
         int length = snprintf(member, field->size, "%s", text);
         make_printable(member);

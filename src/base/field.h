@@ -24,6 +24,7 @@ typedef struct {
     const char *const *words;
     size_t stride; // see NAMES_IN
     bool optional; // a file may lack it, and it then reads as empty
+    bool filled;   // an empty value is refused
 } Field;
 
 #define MEMBER(type, member) .offset = offsetof(type, member), .size = sizeof(((type *)0)->member)

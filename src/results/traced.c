@@ -16,7 +16,7 @@
 enum { EXPLANATION_FORMAT = 1 };
 
 static const Field path_fields[] = {
-    {"cause", FIELD_WORD, MEMBER(PathRow, cause), .words = cause_names},
+    {"cause", FIELD_WORD, MEMBER(PathRow, cause), .words = cause_names, .filled = true},
     {"name", FIELD_TEXT, MEMBER(PathRow, name)},
     {"file", FIELD_TEXT, MEMBER(PathRow, file)},
     {"line", FIELD_INT, MEMBER(PathRow, line)},
@@ -41,20 +41,20 @@ static const Field path_fields[] = {
 
 static const Field what_if_fields[] = {
     {"question", FIELD_TEXT, MEMBER(WhatIf, question)},
-    {"saves_us", FIELD_REAL, MEMBER(WhatIf, saves)},
+    {"saves_us", FIELD_REAL, MEMBER(WhatIf, saves), .filled = true},
     {"device", FIELD_INT, MEMBER(WhatIf, device)},
     {0},
 };
 
 static const Field assumption_fields[] = {
-    {"assumption", FIELD_WORD, MEMBER(Assumption, kind), .words = assumption_names},
+    {"assumption", FIELD_WORD, MEMBER(Assumption, kind), .words = assumption_names, .filled = true},
     {"count", FIELD_INT, MEMBER(Assumption, count)},
     {"time_us", FIELD_REAL, MEMBER(Assumption, time)},
     {0},
 };
 
 static const Field finding_fields[] = {
-    {"limit", FIELD_WORD, MEMBER(Finding, limit), .words = limit_names},
+    {"limit", FIELD_WORD, MEMBER(Finding, limit), .words = limit_names, .filled = true},
     {"detail", FIELD_WORD, MEMBER(Finding, detail), .words = detail_names},
     {"lost_us", FIELD_REAL, MEMBER(Finding, lost)},
     {"evidence", FIELD_TEXT, MEMBER(Finding, evidence)},
@@ -113,16 +113,16 @@ static const Field rank_fields[] = {
 };
 
 static const Field remark_fields[] = {
-    {"kind", FIELD_WORD, MEMBER(Remark, kind), .words = remark_names},
+    {"kind", FIELD_WORD, MEMBER(Remark, kind), .words = remark_names, .filled = true},
     {"path_us", FIELD_REAL, MEMBER(Remark, time)},
     {"text", FIELD_TEXT, MEMBER(Remark, text)},
     {0},
 };
 
 static const Field phase_fields[] = {
-    {"phase", FIELD_WORD, MEMBER(Phase, kind), .words = phase_names},
-    {"start_us", FIELD_REAL, MEMBER(Phase, start)},
-    {"end_us", FIELD_REAL, MEMBER(Phase, end)},
+    {"phase", FIELD_WORD, MEMBER(Phase, kind), .words = phase_names, .filled = true},
+    {"start_us", FIELD_REAL, MEMBER(Phase, start), .filled = true},
+    {"end_us", FIELD_REAL, MEMBER(Phase, end), .filled = true},
     {"pass_count", FIELD_INT, MEMBER(Phase, pass_count)},
     {"pass_us", FIELD_REAL, MEMBER(Phase, pass)},
     {"is_window", FIELD_INT, MEMBER(Phase, is_window)},
@@ -132,7 +132,7 @@ static const Field phase_fields[] = {
 };
 
 static const Field pass_fields[] = {
-    {"phase", FIELD_WORD, MEMBER(PassRow, kind), .words = phase_names},
+    {"phase", FIELD_WORD, MEMBER(PassRow, kind), .words = phase_names, .filled = true},
     {"start_us", FIELD_REAL, MEMBER(PassRow, start)},
     {"count", FIELD_INT, MEMBER(PassRow, count)},
     {"mean_us", FIELD_REAL, MEMBER(PassRow, mean)},
@@ -142,7 +142,7 @@ static const Field pass_fields[] = {
 };
 
 static const Field stack_fields[] = {
-    {"cause", FIELD_WORD, MEMBER(Stack, cause), .words = cause_names},
+    {"cause", FIELD_WORD, MEMBER(Stack, cause), .words = cause_names, .filled = true},
     {"path_us", FIELD_REAL, MEMBER(Stack, time)},
     {"frames", FIELD_TEXT, MEMBER(Stack, frames)},
     {"count", FIELD_INT, MEMBER(Stack, count), .optional = true},
@@ -165,14 +165,14 @@ static const Field level_fields[] = {
 };
 
 static const Field slice_fields[] = {
-    {"start_us", FIELD_REAL, MEMBER(Slice, start)},
-    {"busy_percent", FIELD_REAL, MEMBER(Slice, busy)},
-    {"kernels", FIELD_REAL, MEMBER(Slice, kernels)},
+    {"start_us", FIELD_REAL, MEMBER(Slice, start), .filled = true},
+    {"busy_percent", FIELD_REAL, MEMBER(Slice, busy), .filled = true},
+    {"kernels", FIELD_REAL, MEMBER(Slice, kernels), .filled = true},
     {0},
 };
 
 static const Field total_fields[] = {
-    {"kind", FIELD_WORD, MEMBER(Total, kind), .words = total_kind_names},
+    {"kind", FIELD_WORD, MEMBER(Total, kind), .words = total_kind_names, .filled = true},
     {"gpu", FIELD_INT, MEMBER(Total, gpu)},
     {"count", FIELD_INT, MEMBER(Total, count)},
     {"total_us", FIELD_REAL, MEMBER(Total, time)},
@@ -185,7 +185,7 @@ static const Field total_fields[] = {
 
 static const Field bar_fields[] = {
     {"version", FIELD_WORD, MEMBER(Bar, version), .words = version_names},
-    {"kind", FIELD_WORD, MEMBER(Bar, kind), .words = bar_kind_names},
+    {"kind", FIELD_WORD, MEMBER(Bar, kind), .words = bar_kind_names, .filled = true},
     {"lane", FIELD_INT, MEMBER(Bar, lane)},
     {"start_us", FIELD_REAL, MEMBER(Bar, start)},
     {"end_us", FIELD_REAL, MEMBER(Bar, end)},
@@ -249,23 +249,13 @@ static const char *item_of(const Explanation *explanation, const List *list, int
     return (const char *)explanation + list->items + (size_t)index * list->size;
 }
 
-// A list's first words say what each item is, so they cannot be left empty.
-static bool has_its_words(const Explanation *explanation, const List *list, Error *error) {
-    const Field *word = &list->fields[list->fields == bar_fields];
-    for (int i = 0; i < count_of(explanation, list) && word->type == FIELD_WORD; i++)
-        if (*(const int *)(item_of(explanation, list, i) + word->offset) == NONE)
-            return FAIL(error, "a %s is empty", word->name);
-    return true;
-}
-
 static bool read_csv_list(const char *folder, const List *list, Explanation *explanation,
                           Error *error) {
     char *base = (char *)explanation;
     Path path = file_of(folder, list);
     return (!list->is_required && access(path.text, F_OK) != 0) ||
-           (fields_load(path, list->fields, base + list->items, list->size, list->most,
-                        (int *)(base + list->count), error) &&
-            (has_its_words(explanation, list, error) || FAIL_IN(error, "%s", path.text)));
+           fields_load(path, list->fields, base + list->items, list->size, list->most,
+                       (int *)(base + list->count), error);
 }
 
 // An earlier release's explanation.json lacks the drawings, or is missing.
@@ -288,7 +278,7 @@ static bool read_json_list(const json_t *root, const List *list, Explanation *ex
         if (!fields_from_json(json_array_get(items, i), list->fields,
                               base + list->items + i * list->size, error))
             return false;
-    return has_its_words(explanation, list, error);
+    return true;
 }
 
 static bool read_json(const json_t *root, Explanation *explanation, Meta *meta, Error *error) {
@@ -309,7 +299,7 @@ static bool read_json(const json_t *root, Explanation *explanation, Meta *meta, 
     return true;
 }
 
-static bool read_either(const char *folder, Explanation *explanation, Meta *meta, Error *error) {
+bool explanation_read(const char *folder, Explanation *explanation, Meta *meta, Error *error) {
     if (!folder_has(folder, EXPLANATION_FILE))
         return read_earlier(folder, explanation, meta, error);
     Path path = path_in(folder, EXPLANATION_FILE);
@@ -320,21 +310,6 @@ static bool read_either(const char *folder, Explanation *explanation, Meta *meta
                      : read_earlier(folder, explanation, meta, error));
     json_decref(root);
     return ok;
-}
-
-// gnuplot can draw no others.
-static bool slices_are_whole(const Activity *activity, Error *error) {
-    for (int i = 0; i < activity->slice_count; i++) {
-        Slice slice = activity->slices[i];
-        if (isnan(slice.start) || isnan(slice.busy) || isnan(slice.kernels))
-            return FAIL(error, "activity: slice %d has an empty figure", i + 1);
-    }
-    return true;
-}
-
-bool explanation_read(const char *folder, Explanation *explanation, Meta *meta, Error *error) {
-    return read_either(folder, explanation, meta, error) &&
-           (slices_are_whole(&explanation->activity, error) || FAIL_IN(error, "%s", folder));
 }
 
 static json_t *clauses_of(const char *text) {

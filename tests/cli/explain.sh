@@ -155,14 +155,16 @@ test_sorting_a_folders_tables_changes_nothing() {
 }
 
 test_a_damaged_explanation_is_refused_by_name() {
-    exits 0 "$LAB" explain "$PROFILES/small.json" --out r --no-graphs
+    exits 0 "$LAB" explain "$PROFILES/small.json" --what-if 'kernel:*=0' --out r --no-graphs
     mv r/explanation.json whole.json
     head -c 500 whole.json >r/explanation.json
     exits 2 "$LAB" report r
     has err r/explanation.json
-    jq '.drawings.activity[2].busy_percent = null' whole.json >r/explanation.json
-    exits 2 "$LAB" report r
-    has err "slice 3"
+    for member in 'drawings.activity[2].busy_percent' 'phases[0].end_us' 'what_if[0].saves_us' 'path[0].cause'; do
+        jq ".$member = null" whole.json >r/explanation.json
+        exits 2 "$LAB" report r
+        has err "${member##*.}: it is empty"
+    done
 }
 
 # hashing FILE LAUNCHES STREAMS [STALL_EVERY]: a profile whose kernels take 500 us each. With a
