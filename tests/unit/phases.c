@@ -52,6 +52,22 @@ TEST(one_off_work_is_in_the_window_where_it_outweighs_the_loop) {
     assert_near(window_beside_a_copy(30 * MILLISECOND), 50100, 20);
 }
 
+static const Explanation *uploads_before_a_kernel(int count) {
+    Script script = new_script();
+    for (int i = 0; i < count; i++)
+        add_call(&script, "cudaDeviceSynchronize",
+                 add_work(&script, RECORD_UPLOAD, 0, 0, 5 * MILLISECOND));
+    add_kernel(&script, "solve", 8 * MILLISECOND);
+    return explanation_of(&script);
+}
+
+TEST(a_kernels_few_uploads_are_no_loop_and_many_are_one) {
+    const Explanation *few = uploads_before_a_kernel(6);
+    assert_true(few->gpus->pass_count == NONE);
+    assert_near(interval_length(few->window), 6 * 5000 + 8000, 100);
+    assert_near(uploads_before_a_kernel(40)->gpus->pass_count, 40, 0);
+}
+
 TEST(two_loops_stay_apart_and_the_longer_is_the_window) {
     Script script = new_script();
     add_loop(&script, "first", 50, 100 * MICROSECOND);
