@@ -12,7 +12,7 @@
 #include "results/row.h"
 
 static const Field meta_fields[] = {
-    {"source", FIELD_WORD, MEMBER(Meta, source), .words = source_names},
+    {"source", FIELD_WORD, MEMBER(Meta, source), .words = source_names, .filled = true},
     {"points", FIELD_INT, MEMBER(Meta, points)},
     {"predicted_for", FIELD_TEXT, MEMBER(Meta, predicted_for), .optional = true},
     {0},
@@ -167,8 +167,6 @@ static bool read_root(const json_t *root, Meta *meta, Error *error) {
     if (!fields_from_json(root, meta_fields, meta, error))
         return false;
     read_description(root, meta);
-    if ((int)meta->source == NONE)
-        return FAIL(error, "the source is empty");
     if (!fields_from_json(json_object_get(root, "trace_costs"), trace_cost_fields,
                           &meta->trace_costs, error))
         return FAIL_IN(error, "trace_costs");

@@ -9,7 +9,7 @@ const Field proof_fields[] = {
     {"point", FIELD_INT, MEMBER(Proof, number)},
     {"change", FIELD_TEXT, MEMBER(Proof, remedy.change)},
     {"source", FIELD_WORD, MEMBER(Proof, source), .words = source_names},
-    {"effect", FIELD_WORD, MEMBER(Proof, effect), .words = effect_names},
+    {"effect", FIELD_WORD, MEMBER(Proof, effect), .words = effect_names, .filled = true},
     {"before_us", FIELD_REAL, MEMBER(Proof, before)},
     {"after_us", FIELD_REAL, MEMBER(Proof, after.median)},
     {"after_lo_us", FIELD_REAL, MEMBER(Proof, after.low)},

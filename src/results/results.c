@@ -32,8 +32,6 @@ static bool read_proof(const Csv *csv, void *context, Error *error) {
     Proof proof;
     if (!fields_read_cells(csv, proof_fields, &proof, error))
         return false;
-    if ((int)proof.effect == NONE)
-        return FAIL(error, "the effect is empty");
     PUSH(results->proofs, results->proof_count, proof);
     return true;
 }
