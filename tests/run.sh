@@ -75,7 +75,7 @@ holds() {
 
 # near VALUE WANTED MARGIN, in awk's arithmetic too.
 near() {
-    holds "(($1) - ($2)) ^ 2 <= ($3) ^ 2"
+    holds "(($1) - ($2)) ^ 2 < ($3) ^ 2"
 }
 
 # a_pass FOLDER TIME: a time of the whole window, for each of its passes.

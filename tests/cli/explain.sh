@@ -11,9 +11,11 @@ test_a_profile_gives_the_report_the_page_and_the_marks() {
     equal "$(cells r/pass.csv version | sort -u | xargs)" "predicted recorded"
     equal "$(grep -c 'class="recipe"' r/report.html)" "$(fixes r | wc -w)"
     [[ ! -e r/samples.csv && ! -e r/cures.csv ]]
+    lacks out with_stack
+    has r/report.html "Predicted with fix 1"
     has r/report.html 'class="wait guilty aside"'
     has r/graphs/timeline.json '"name":"ProfilerStep#2"'
-    has r/graphs/timeline.json "\"name\":\"$(explanation r '.findings[0].title')\""
+    has r/graphs/timeline.json '"name":"Pin the host memory"'
     mv out first
     exits 0 "$LAB" report r
     cmp first out
@@ -123,9 +125,7 @@ test_a_profile_is_read_from_standard_input_or_a_folder() {
 
 test_a_profile_with_no_stacks_is_told_how_to_get_them() {
     exits 0 "$LAB" explain "$PROFILES/training.json.gz" --no-graphs
-    has out with_stack=True
-    exits 0 "$LAB" explain "$PROFILES/training-stacks.json.gz" --no-graphs
-    lacks out with_stack
+    has out "The profiler records them with with_stack=True"
 }
 
 test_the_phases_are_listed() {
@@ -250,8 +250,10 @@ test_a_report_opens_with_the_path_and_answers_questions() {
     mapfile -t saved < <(cells r/what_if.csv saves_us)
     near "${saved[0]}" "-$copy" 5
     near "${saved[1]}" "$sleep" 5
-    near "${saved[2]}" 0 0
-    has out "17.8 ms, which is 6.74 ms more (61%)"
+    equal "${saved[2]}" 0.000
+    has out "What if copy:aten::to=2? A pass is predicted to take 17.8 ms, which is 6.74 ms more (61%)."
+    has out "What if kernel:*gemm*=0.5? A pass is predicted to take 11.1 ms, which is no change."
+    has r/report.html ">blocked: sleep</div>"
 }
 
 test_a_question_that_matches_nothing_lists_near_names_and_leaves_no_folder() {
@@ -270,6 +272,7 @@ test_a_grid_counts_in_all_three_dimensions() {
     sed 's/"grid":\[1,1,1\]/"grid":[2,3,11]/' flat.json >cube.json
     exits 0 "$LAB" explain cube.json --out r --no-graphs
     near "$(column r sms_used_percent)" "100 * 2 * 3 * 11 / 132" 0.01
+    has out "with blocks on 50% of its 132 SMs"
 }
 
 test_what_ifs_are_as_near_to_the_really_changed_programs_as_the_manual_says() {

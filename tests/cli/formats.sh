@@ -24,7 +24,9 @@ test_a_name_stays_text_in_every_format() {
     lacks '<i>/report.html' "<b>"
     lacks '<i>/report.html' "<i>"
     exits 0 "$LAB" report '<i>' --format json --no-graphs
-    equal "$(jq -r '.[0] | "\(.point) \(.experiment) \(.kind) \(.length_us + 0) \(.chunks)"' out)" '1 =<b>"x"|_y_ fanout 1000 null'
+    has out '[ {"point": 1, "experiment": "=<b>\"x\"|_y_", "kind": "fanout",'
+    has out '"length_us": 1000.0,'
+    has out '"chunks": null,'
     exits 0 "$LAB" report '<i>' --format markdown --no-graphs
     has out '### =\<b>"x"\|\_y\_: measured on Test GPU | length | streams | wall |'
 }

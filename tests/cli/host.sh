@@ -39,7 +39,7 @@ test_work_and_sleep_are_told_apart_and_no_sleep_is_cut_short() {
         skip_without /proc/PID/syscall
         is_at host crunch host.c crunch 0.3
         is_at blocked sleep host.c sleep 0.3
-        near "$(path r host crunch inner_line)" "$(line_of host.c inner)" 1
+        holds "($(path r host crunch inner_line) - $(line_of host.c inner)) ^ 2 <= 1"
     done
 }
 

@@ -12,7 +12,7 @@ explained() {
 test_older_nsight_exports_get_their_account_and_their_gpu() {
     explained "$FAULTS/prefetched-result.sqlite.gz"
     near "$(explanation r '.path[] | select(.cause == "kernel") | .path_us') / $(column r untraced_us)" 1 0.001
-    has out "1 prefetch"
+    has out "the file ties 1 prefetch of managed memory to no call"
     explained "$FAULTS/event-wait-2022.sqlite.gz"
     near "$(a_pass r "$(path r kernel advance at_most_us)")" 992 10
     explained "$FAULTS/old-gpu-table.sqlite.gz"
@@ -22,7 +22,7 @@ test_older_nsight_exports_get_their_account_and_their_gpu() {
 test_files_that_give_no_ranks_are_named() {
     explained "$FAULTS/ranks-unnamed"
     equal "$(explanation r '.ranks[] | .source, .late_us')" "a.json 24000 b.json 0"
-    has out "0 is a.json, 1 is b.json"
+    has out "only this report's: 0 is a.json, 1 is b.json"
 }
 
 test_text_is_cut_between_letters() {
@@ -38,7 +38,7 @@ test_of_several_cycles_the_latest_is_explained_and_no_host_is_named() {
     cp "$SMALL" logs/myhost_42.1000.pt.trace.json
     explained logs
     equal "$(grep -rl 'myhost\|earlier(' r | xargs)" ""
-    has out "1 earlier file"
+    has out "only the profiler's latest cycle is explained, and 1 earlier file is left out"
     for name in "myhost_1.x.pt.trace (1).json" "Copy of myhost_1.17.json"; do
         cp "$SMALL" "$name"
         explained "$name"
@@ -91,15 +91,15 @@ test_lost_kernels_are_not_taken_for_an_idle_gpu() {
     explained lost.json
     equal "$(fixes r) $(column r limit)" " unknown"
     near "$(column r lost_launches_percent)" 50 2
-    has out "no record"
+    has out "% of the window's launches left no record of their kernels, so the GPU is less idle than it seems"
     lacks out "is idle for"
     steps nodes.json 'call = "cudaGraphLaunch"; fate = lambda step, layer, event: [event] * (layer < 2)'
     explained nodes.json --format json
     near "$(column r unexplained_waits_percent)" 50 3
-    has out "not in the recording"
+    has out "the host waits for work that is not in the recording"
     steps timeless.json 'fate = lambda step, layer, event: [dict(event, ts=0, dur=0) if step >= 10 else event]'
     explained timeless.json
-    has out "50% of the launches"
+    has out "Note: 50% of the launches left no record of their kernels."
     equal "$(fixes r)" ""
 }
 

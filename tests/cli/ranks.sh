@@ -45,7 +45,7 @@ test_a_job_is_the_same_however_it_is_given() {
     same_job both.tar
     for rank in 0 1; do
         exits 0 "$LAB" explain "$RANKS/rank$rank.json.gz" --no-graphs --out apart/$rank
-        has out "rank $rank of 2"
+        has out "this is only rank $rank of 2"
     done
     same_job apart/0 apart/1
     same_job apart
@@ -73,7 +73,7 @@ test_two_jobs_are_compared_rank_by_rank() {
     edited 0 "profile['distributedInfo'].update(rank=2, world_size=3)" >other.json
     exits 0 "$LAB" explain other.json "$RANKS/rank1.json.gz" --no-graphs --out b
     equal "$(explanation b '.ranks[] | .rank, .world_size')" "1 3 2 3"
-    has out "2 of the job's 3 ranks"
+    has out "Only 2 of the job's 3 ranks are here"
     exits 0 "$LAB" compare a b
     has out "Rank 0 has no work in B."
     lacks out "Rank 1 has no work"
@@ -141,6 +141,7 @@ test_a_slip_in_a_question_or_a_range_does_not_cost_a_job_its_report() {
     as_rank 1 r --what-if 'kernel:absent=0' --range absent
     wait $!
     has err "'kernel:absent=0' matches nothing"
+    has err "the usual window is used"
     equal "$(explanation r '.gpus[0].window')" steady
     equal "$(cells r/ranks.csv rank | xargs)" "0 1"
 }

@@ -62,10 +62,13 @@ cure() {
 test_a_finding_is_rerun_with_its_cure_unless_that_is_turned_off() {
     exits 0 "$LAB" run streams=8 launch=serial --no-graphs
     equal "$(cure change) $(cure effect) $(cure before_us) $(cure after_us)" "launch=streams helps 8014.000 1070.000"
+    has out "launch=streams: 8.01 ms -> 1.07 ms, 7.5x faster."
     exits 0 "$LAB" run streams=8 launch=serial --no-graphs --no-rerun
     equal "$(cure change) $(cure effect) $(cure after_us)" "launch=streams not-tried "
+    has out "launch=streams should help (not tried)"
     exits 0 "$LAB" run streams=8 length=10us --no-graphs
     has results/latest/cures.csv launch=threads,measured,no-help # the fake's threads take turns
+    has out "which does not help"
 }
 
 test_doubtful_numbers_are_marked() {

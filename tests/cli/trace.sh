@@ -19,6 +19,8 @@ test_a_loop_that_reads_back_is_told_its_call_kernels_and_saving() {
     equal "$(fixes r)" "async pin graph"
     equal "$(explanation r '.findings[0] | .calls, .sure, (.kernels | contains("demo::count_down"))')" "cudaMemcpy 0 true"
     near "$(finding r saves_us | head -1) / $(column r untraced_us)" 0.59 0.02
+    has err "Calls: cudaMemcpy. Kernels: demo::"
+    has err "If the host can do with every 16th value, then"
     equal "$(column r source) $(column r speedup)" "traced "
     has r/graphs/timeline.json '"demo::count_down(int*)"'
     has r/graphs/activity.svg "traced on"
@@ -33,6 +35,7 @@ test_good_overlap_and_a_final_sync_are_no_fault() {
         replay 0 "leave $name" --no-graphs
         equal "$(column r limit) $(column r peak) $(fixes r)" "none 8 "
     done
+    has err "No finding"
     equal "$(column r tracing_us)" 1.500
 }
 
@@ -66,7 +69,7 @@ test_pytorch_scripts_get_their_fixes() {
 
 test_explain_uses_the_timeline_of_a_first_release_folder() {
     exits 0 "$LAB" explain "$ROOT/tests/fixtures/format-1-trace" --out r --no-graphs
-    equal "$(explanation r '.notes | length')" 1
+    has out "the folder held no recording"
     equal "$(fixes r)" "pin async"
     near "$(finding r saves_us | head -1)" 35400 300
 }
@@ -78,10 +81,10 @@ test_a_poor_replay_is_warned_of() {
     cp "$RECORDINGS/pitfalls-grid-limit/recording.bin" r
     exits 0 "$LAB" explain r --no-graphs
     holds "$(column results/latest replay_error_percent) ^ 2 > 10 ^ 2"
-    has err unreliable
+    has err "% off the recorded time, so the savings are unreliable"
     for format in text markdown json; do
         exits 0 "$LAB" report results/latest --no-graphs --format $format
-        has out unreliable
+        has out "so the savings are unreliable"
     done
 }
 
@@ -102,7 +105,7 @@ test_explain_refuses_what_is_not_a_whole_trace() {
 test_output_and_status_pass_through() {
     replay 7 "echo to stdout; echo to stderr >&2; leave none; exit 7" --no-graphs
     equal "$(cat out)" "to stdout"
-    equal "$(head -1 err) $(column r pass_count)" "to stderr 5"
+    has err "to stderr sh: 5 passes of"
 }
 
 test_child_processes_share_one_timeline() {
@@ -112,8 +115,7 @@ test_child_processes_share_one_timeline() {
 
 test_a_crash_and_a_program_with_no_cuda_are_explained() {
     replay 139 'leave crash; kill -SEGV $$' --no-graphs
-    has err "Segmentation fault"
-    has err "1 process did not end through exit()"
+    has err "the program was killed (Segmentation fault). Note: 1 process did not end through exit()"
     equal "$(column r limit) $(jq .exit_status r/meta.json)" "none 139"
     replay 0 true
     has err "the program never used CUDA"
@@ -172,13 +174,13 @@ END
     exits 0 "$LAB" trace --prove --out r --no-graphs -- ./program "$TRACES/queues.records"
     equal "$(xargs <runs) $(cat out)" "8 8 32 8 32 8 32 printed"
     equal "$(finding r proved_us | xargs)" 21000.000
-    has err "Measured"
+    has err "Measured by running it again: it saved"
     exits 0 "$LAB" trace --prove --out failed --no-graphs -- ./program "$TRACES/queues.records" 3
     has err "nothing was proved: the program left with status 3"
     rm runs
     exits 0 "$LAB" trace --prove --range absent --out none --no-graphs -- ./program "$TRACES/none.records"
     has err "no finding's fix is only a variable"
-    has err "no range is called 'absent'"
+    has err "the usual window is used, since no range is called 'absent'"
     equal "$(column none window)" steady
     equal "$(cat runs)" 8
 }
@@ -237,7 +239,8 @@ test_a_recordings_folder_keeps_no_host_argument_or_unknown_variable() {
     CUDA_TOKEN=secret CUDA_MODULE_LOADING=LAZY exits 0 "$LAB" trace --out r -- \
         "$PWD/private/solver" -c 'cp "$0" "$STREAMLAB_RECORDS"' "$TRACES/serial.records" --key=secret
     has r/report.html CUDA_MODULE_LOADING=LAZY
-    equal "$(jq -c '[.command, .host]' r/meta.json)" '[["solver"],null]'
+    equal "$(jq -c .command r/meta.json)" '["solver"]'
+    has r/meta.json '"host": null'
     equal "$(grep -rlE "secret|private|$PWD" r | xargs)" ""
 }
 
@@ -261,7 +264,9 @@ test_a_question_that_matches_nothing_does_not_cost_a_trace_its_run() {
 test_a_first_release_folder_is_drawn_and_compared_with_a_new_one() {
     cp -r "$ROOT/tests/fixtures/format-1-trace" first
     exits 0 "$LAB" report first
-    has out "streamlab explain"
+    has out "pitfalls: a window of 40.9 ms. The GPU is idle for 2% of that."
+    has out "1. Limit: host-block: 35.9 ms lost (88% of the window)"
+    has out "Run streamlab explain on it"
     has first/report.html 'class="kernel"'
     exits 0 "$LAB" report first --no-graphs --format json
     equal "$(jq -c '[.gpus[0].wall_us, .findings[0].limit, .findings[0].lost_us]' out)" '[40897.252,"host-block",35884.372]'
@@ -275,7 +280,7 @@ test_the_manuals_check_fails_on_a_new_question_and_passes_on_an_old_one() {
     exits 0 "$LAB" explain "$RECORDINGS/pitfalls-none" --out before --no-graphs
     exits 0 "$LAB" explain "$RECORDINGS/pitfalls-polling" --out after --no-graphs
     exits 1 sh -e check.sh
-    has out "$(explanation after '.findings[0].title')"
+    has out "Stop waiting between launches"
     cp after/explanation.json before
     exits 0 sh -e check.sh
 }
