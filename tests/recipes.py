@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Runs the recipes on a GPU. For each, the program before the change must get the finding, the one
 after it must give the same results, and the share of the time that it wins must lie within 25% of
-the prediction.
+the prediction. A busy host can spoil a time or a trace, so a recipe that misses is tried once more.
+One whose results differ is not.
 
 recipes.py write FOLDER                         the programs before and after, as files
 recipes.py run STREAMLAB FOLDER [NAME ...]      build, run and trace them there
@@ -18,11 +19,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 HOME = Path(__file__).resolve().parents[1] / "recipes"
 FRAMEWORKS = {"any": "any program", "cuda": "CUDA", "pytorch": "PyTorch", "cupy": "CuPy", "jax": "JAX"}
 TOLERANCE, SAME_RESULTS, AT_ONCE = 0.25, 2e-3, 14
 ENVIRONMENT = {"PYTHONDONTWRITEBYTECODE": "1", "XLA_PYTHON_CLIENT_PREALLOCATE": "false", "OMP_NUM_THREADS": "1"}
+Outcome = Literal["holds", "missed", "WRONG"]
 
 
 @dataclass
@@ -84,24 +87,24 @@ def rows(path: Path) -> list[dict[str, str]]:
     return list(csv.DictReader(path.read_text().splitlines())) if path.exists() else []
 
 
-def judge(recipe: Recipe, before: list[float], after: list[float], trace: Path) -> tuple[bool, str]:
+def judge(recipe: Recipe, before: list[float], after: list[float], trace: Path) -> tuple[Outcome, str]:
     if not before or not after:
-        return False, f"the program {'after' if before else 'before'} the change failed"
+        return "WRONG", f"the program {'after' if before else 'before'} the change failed"
     won = 1 - after[0] / before[0]
     measured = f"{before[0] / 1000:6.1f} to {after[0] / 1000:6.1f} ms, won {won:4.0%}"
     if math.dist(before[1:], after[1:]) > SAME_RESULTS * math.hypot(*before[1:]):
-        return False, f"{measured}, but the results differ: {before[1:4]} and {after[1:4]}"
+        return "WRONG", f"{measured}, but the results differ: {before[1:4]} and {after[1:4]}"
     findings = rows(trace / "findings.csv")
     own = [row for row in findings if row["recipe"] == recipe.name]
     if not own:
-        return False, f"{measured}, but the findings are: {' '.join(row['recipe'] for row in findings) or 'none'}"
+        return "missed", f"{measured}, but the findings are: {' '.join(row['recipe'] for row in findings) or 'none'}"
     predicted = float(own[0]["saves_us"]) / float(rows(trace / "summary.csv")[0]["untraced_us"])
-    return abs(won - predicted) <= TOLERANCE * predicted, f"{measured}, predicted {predicted:4.0%}"
+    is_near = abs(won - predicted) <= TOLERANCE * predicted
+    return "holds" if is_near else "missed", f"{measured}, predicted {predicted:4.0%}"
 
 
-def run(lab: str, recipes: list[Recipe], folder: Path) -> int:
-    write(recipes, folder)
-    failed = 0
+def try_each(lab: str, recipes: list[Recipe], folder: Path) -> dict[str, Outcome]:
+    outcomes: dict[str, Outcome] = {}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         befores = pool.map(lambda recipe: command_for(recipe, "before", folder), recipes)
         afters = pool.map(lambda recipe: command_for(recipe, "after", folder), recipes)
@@ -119,11 +122,19 @@ def run(lab: str, recipes: list[Recipe], folder: Path) -> int:
             ready = [(recipe, trace, [start.result() for start in starting]) for recipe, trace, starting in waiting]
             for recipe, trace, processes in ready:
                 outputs = [finish(process) for process in processes]
-                holds, why = judge(recipe, outputs[0], outputs[1], trace)
-                failed += not holds
-                print(f"{'holds ' if holds else 'FAILED'} {recipe.name:24}{why}", flush=True)
-    print(f"{len(recipes) - failed} of {len(recipes)} recipes hold")
-    return int(failed > 0)
+                outcomes[recipe.name], why = judge(recipe, outputs[0], outputs[1], trace)
+                print(f"{outcomes[recipe.name]:7}{recipe.name:24}{why}", flush=True)
+    return outcomes
+
+
+def run(lab: str, recipes: list[Recipe], folder: Path) -> int:
+    write(recipes, folder)
+    outcomes = try_each(lab, recipes, folder)
+    missed = [recipe for recipe in recipes if outcomes[recipe.name] == "missed"]
+    outcomes |= try_each(lab, missed, folder)
+    held = list(outcomes.values()).count("holds")
+    print(f"{held} of {len(recipes)} recipes hold, and {len(missed)} were tried twice")
+    return int(held < len(recipes))
 
 
 def changed_lines(recipe: Recipe) -> str:

@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
 HEADER = (ROOT / "src/plan/thresholds.h").read_text()
-DEFINITION = re.compile(r"^#define (\w+) (.*?)(?: +//.*)?$", re.MULTILINE)
+DEFINITION = re.compile(r"^#define (\w+) (.*)$", re.MULTILINE)
 FIXTURES = ROOT / "tests/fixtures"
 RECORDINGS = sorted([*(path.parent for path in FIXTURES.rglob("recording.bin")), *FIXTURES.glob("profiles/*.gz"),
                      FIXTURES / "ranks"])

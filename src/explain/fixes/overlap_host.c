@@ -215,12 +215,22 @@ static bool is_in_a_chain(Edit *edit, const PathRow *row) {
     return false;
 }
 
+// What the host does between a line's own launches is part of issuing them, as when a library
+// chooses a kernel. Only the thread that launches can do that.
+static bool launches_kernels(const Edit *edit, const PathRow *row) {
+    for (const Op *op = edit->plan.ops; op < edit->plan.ops + edit->plan.op_count; op++)
+        if (op->action == DO_KERNEL &&
+            is_at_row(edit->trace, edit->trace->origins[op->origin].site, row))
+            return true;
+    return false;
+}
+
 // All that the line does in one go is one job, whatever calls it makes in between. Python runs one
 // thread at a time, so there a job takes turns with the loop's code, unless it is blocked or in the
 // framework's.
 static void work_in_a_thread(Edit *edit) {
     const PathRow *row = largest_host_row(edit->account);
-    if (!row || edit->has_page_faults || is_in_a_chain(edit, row))
+    if (!row || edit->has_page_faults || is_in_a_chain(edit, row) || launches_kernels(edit, row))
         return;
     bool is_python = edit->trace->framework != PLAIN_CUDA;
     Rewrite rewrite = {.plan = &edit->plan};

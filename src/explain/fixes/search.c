@@ -203,11 +203,9 @@ static void price_again(Search *search, bool was_on_another_plan) {
     }
 }
 
-// A step goes before a less trusted one unless that saves so many times as much. A guess comes
-// last.
+// A step goes before a less trusted one unless that saves so many times as much.
 static double precedence(const Step *step) {
-    return step->trust == TRUST_GUESS ? -1 / (1 + step->worth)
-                                      : step->worth / pow(PRICE_OF_DOUBT, step->trust);
+    return step->worth / pow(PRICE_OF_DOUBT, step->trust);
 }
 
 static void put_in_order(const Search *search, Trials *trials) {
