@@ -60,6 +60,9 @@ static void check_advice(const char *advice, const char *condition) {
     // Advice that has the first of these needs the second.
     static const char *const needs[][2] = {
         {"blocking=False", "out="},
+        {"get(out=host", "must outlast"},
+        {"copy_to_host()", "must outlast"},
+        {"tensor that has pin_memory=True", "must outlast"},
         {"blocking=False", "synchronize()"},
         {"torch.cuda.stream(s)", "record_stream()"},
         {"second torch.cuda.Stream", "record_stream()"},

@@ -250,3 +250,18 @@ TEST(a_frames_line_is_found_among_other_brackets) {
     assert_null(line_in_frame("(app.cu:85)"));
     assert_null(line_in_frame(""));
 }
+
+// Line 21 runs the same kernel as line 20 in another shape, and only in every second turn.
+TEST(work_that_comes_in_every_second_pass_keeps_its_shape) {
+    Script script = new_script();
+    for (int turn = 0; turn < 4 * TURNS; turn++)
+        for (int line = 20; line <= 20 + turn % 2; line++)
+            for (int layer = 0; layer < 20; layer++) {
+                script.grid = line;
+                add_launch(&script, 0, MICROSECOND);
+                set_site(&script, script.recording.calls.count - 1,
+                         add_frame(&script, "step", 40 + layer, line_in_main(&script, line)));
+            }
+    const Finding *graph = finding_of(explanation_of(&script), "graph");
+    assert_has(graph->condition, "the same arguments");
+}

@@ -60,11 +60,12 @@ TEST(a_stall_keeps_its_own_samples) {
     assert_int_equal(row->line, 3);
 }
 
-// Line 10 launches a kernel, this line works for 2 ms, and line 12 works for 1 ms.
-static double saving_by_a_thread(int line) {
+// Line 10 launches a kernel, `line` works for 2 ms, and line 12 works for 1 ms.
+static double saving_by_a_thread(int line, bool calls) {
     Script script = new_script();
     uint32_t launching = add_frame(&script, "main", 10, 0);
-    uint32_t working = add_frame(&script, "prepare", 3, add_frame(&script, "main", line, 0));
+    uint32_t working = add_frame(&script, "main", line, 0);
+    working = calls ? add_frame(&script, "prepare", 3, working) : working;
     uint32_t other = add_frame(&script, "main", 12, 0);
     for (int pass = 0; pass <= PASSES; pass++) {
         add_launch(&script, 0, 50 * MICROSECOND);
@@ -80,9 +81,10 @@ static double saving_by_a_thread(int line) {
     return 0;
 }
 
-TEST(work_within_a_line_that_launches_kernels_is_given_to_no_other_thread) {
-    assert_near(saving_by_a_thread(11), 1000, 50);
-    assert_near(saving_by_a_thread(10), 0, 0);
+TEST(a_thread_is_given_only_a_whole_call_that_launches_nothing) {
+    assert_near(saving_by_a_thread(11, true), 1000, 50);
+    assert_near(saving_by_a_thread(11, false), 0, 0);
+    assert_near(saving_by_a_thread(10, true), 0, 0);
 }
 
 // Launches 40 us apart, to which tracing is known to add 2 us, with so many samples of the tracer.

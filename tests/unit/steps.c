@@ -388,6 +388,23 @@ TEST(launches_that_move_along_one_buffer_are_asked_about_and_a_ping_pong_is_not)
     assert_near(saving_on_slices(pytorch_script(), PASSES), 0, 0);
 }
 
+static double saving_without_waits(uint64_t buffers) {
+    Script script = new_script();
+    for (int pass = 0; pass < PASSES; pass++, script.now += 10 * MICROSECOND) {
+        int64_t end = add_launch(&script, 0, 20 * MICROSECOND);
+        recording_add(&script.recording, (Record){.amount = (int64_t)buffers,
+                                                  .correlation = script.correlation,
+                                                  .kind = RECORD_BUFFERS});
+        add_sync(&script, 0, end);
+    }
+    return saving_of(explanation_of(&script), "async") / PASSES;
+}
+
+TEST(the_wait_for_a_kernel_that_is_given_host_memory_stays) {
+    assert_near(saving_without_waits(1), 15, 2);
+    assert_near(saving_without_waits(1 | HOST_BUFFER_BIT), 0, 0);
+}
+
 TEST(threads_that_start_only_as_the_last_one_ends_may_be_behind_a_lock) {
     Script script = new_script();
     for (uint32_t turn = 0; turn < PASSES; turn++, script.now += 5 * MICROSECOND) {

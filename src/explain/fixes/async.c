@@ -33,8 +33,9 @@ static void add_to_batch(const Waits *waits, Batch *batch, int index) {
     bool is_download = op->action == DO_D2H && !op_blocks(&edit->plan, op) &&
                        !was_always(op, SEEN_UNREAD, SEEN_READ);
     batch->is_read |= is_download && (op->seen & SEEN_READ);
-    batch->has_download =
-        is_download || batch->is_read || (batch->has_download && op->action != DO_KERNEL);
+    // A kernel that is given host memory may leave its results there.
+    batch->has_download = is_download || (op->seen & SEEN_HOST_MEMORY) || batch->is_read ||
+                          (batch->has_download && op->action != DO_KERNEL);
 }
 
 // NONE if this thread or another has something else to do first, which may need the wait.

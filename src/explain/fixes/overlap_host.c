@@ -225,12 +225,18 @@ static bool launches_kernels(const Edit *edit, const PathRow *row) {
     return false;
 }
 
+// A compiled line that calls nothing takes long only within a loop, of which it is but a part.
+static bool is_within_a_loop(const Edit *edit, const PathRow *row) {
+    return edit->trace->framework == PLAIN_CUDA && strcmp(row->name, row->caller) == 0;
+}
+
 // All that the line does in one go is one job, whatever calls it makes in between. Python runs one
 // thread at a time, so there a job takes turns with the loop's code, unless it is blocked or in the
 // framework's.
 static void work_in_a_thread(Edit *edit) {
     const PathRow *row = largest_host_row(edit->account);
-    if (!row || edit->has_page_faults || is_in_a_chain(edit, row) || launches_kernels(edit, row))
+    if (!row || edit->has_page_faults || is_in_a_chain(edit, row) || launches_kernels(edit, row) ||
+        is_within_a_loop(edit, row))
         return;
     bool is_python = edit->trace->framework != PLAIN_CUDA;
     Rewrite rewrite = {.plan = &edit->plan};
@@ -288,9 +294,8 @@ const Fix overlap_host_fix = {
          .trust = TRUST_ASKED,
          .title = "Do this line's work in another thread",
          .condition = "the work can be done a pass ahead, or be left to finish later",
-         .check = "Look at whether it needs the last pass's results and feeds the next launch too. "
-                  "In Python, it must also spend its time outside the interpreter, as files, NumPy "
-                  "and tokenizers do."},
+         .check =
+             "Look at whether it needs the last pass's results and feeds the next launch too."},
         {.name = "work-first",
          .change = work_before_waiting,
          .is_at_the_call = true,

@@ -1,6 +1,6 @@
 // How each launch compares with the same one a pass earlier, and so which downloads steer the work
-// that follows them. A launch is the same one if it is the same kernel in the same shape after the
-// same kernel, and as many of those have come before it in its pass.
+// that follows them. A launch is the same one if it is the same kernel in the same shape, from the
+// same stack and after the same kernel, and as many of those have come before it in its pass.
 #include <string.h>
 #include <sys/param.h>
 
@@ -59,15 +59,14 @@ static void compare_launches(Trace *trace, const Passes *passes) {
             pass++;
         if (op->action != DO_KERNEL || op->node)
             continue;
-        uint64_t key[] = {key_of_pair((uint32_t)op->task, (uint32_t)last_kernel[op->thread]), 0};
-        Latest *count = entry_for(&counts, key[0]);
-        *count = (Latest){.pass = pass, .step = count->pass == pass ? count->step + 1 : 1};
-        key[1] = (uint64_t)count->step;
-        Latest *latest = entry_for(&launches, key_of_bytes(key, sizeof key));
         int name = plan->tasks[op->task].name;
-        int due = last_pass_with(
-            entry_for(&kernels, key_of_pair((uint32_t)name, (uint32_t)last_kernel[op->thread])),
-            pass);
+        int key[] = {name, last_kernel[op->thread], trace->origins[i].stack, NONE, NONE};
+        int due = last_pass_with(entry_for(&kernels, key_of_bytes(key, sizeof key)), pass);
+        key[3] = op->task;
+        Latest *count = entry_for(&counts, key_of_bytes(key, sizeof key));
+        *count = (Latest){.pass = pass, .step = count->pass == pass ? count->step + 1 : 1};
+        key[4] = count->step;
+        Latest *latest = entry_for(&launches, key_of_bytes(key, sizeof key));
         if (pass > 1) // the first pass follows other work, so it is counted differently
             op->seen |= latest->pass != NONE && latest->pass == due
                             ? compare(latest, trace->origins[i].digest)
