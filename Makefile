@@ -5,7 +5,8 @@ LENGTH =
 CONFIG = configs/fanout.ini
 PROFILE =
 RESULTS = results/latest
-export N LENGTH CONFIG PROFILE RESULTS CC
+HOST_CODE =
+export N LENGTH CONFIG PROFILE RESULTS HOST_CODE CC
 # The names of the variables on make's command line, for scripts/sweep.sh.
 GIVEN = $(foreach name,$(.VARIABLES),$(if $(findstring command line,$(origin $(name))),'$(subst ',,$(name))'))
 
@@ -82,7 +83,7 @@ need = scripts/deps.sh $(1)
 
 all: $(BUILD)/streamlab ## build build/streamlab
 
-run: $(BUILD)/streamlab ## measure, then draw: make run [N=1..16] [LENGTH=1ms] [CONFIG=FILE] [key=value ...]
+run: $(BUILD)/streamlab ## measure, then draw: make run [N=1..16] [LENGTH=1ms] [CONFIG=FILE] [HOST_CODE=1] [key=value ...]
 	@$(call need,plot) || true
 	@if $< --has-gpu; then scripts/sweep.sh $< run $(GIVEN); else \
 	    echo "This machine has no NVIDIA GPU, so these figures are predicted, not measured." >&2; \
@@ -143,7 +144,7 @@ $(INJECTION): src/recording/cupti/injection.c $(INJECTED)
 HOST_FLAGS += -DINJECTION_LIBRARY='"$(INJECTION)"'
 $(call objects,obj,src/recording/cupti/embedded.c) $(call objects,checked,src/recording/cupti/embedded.c): $(INJECTION)
 EMBEDDERS = $(shell grep -l "^EMBED" $(CORE))
-$(call objects,obj,$(EMBEDDERS)) $(call objects,checked,$(EMBEDDERS)): kernels/standard.cuh kernels/core_probe.h $(wildcard kernels/export/* plots/* configs/*.ini configs/devices/*)
+$(call objects,obj,$(EMBEDDERS)) $(call objects,checked,$(EMBEDDERS)): kernels/standard.cuh kernels/host_call.cuh kernels/core_probe.h $(wildcard kernels/export/* plots/* configs/*.ini configs/devices/*)
 
 # The folder's own time changes when a recipe is deleted.
 $(BUILD)/recipes.inc: scripts/recipes.awk recipes $(sort $(wildcard recipes/*.diff))

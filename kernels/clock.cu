@@ -8,7 +8,7 @@ static __device__ unsigned long long next_tick(unsigned long long tick) {
     return now;
 }
 
-static __global__ void tell_time(ClockExchange *exchange, unsigned long long limit_ns) {
+static __global__ void streamlab_tell_time(ClockExchange *exchange, unsigned long long limit_ns) {
     unsigned long long deadline = timer_ns() + limit_ns;
     for (unsigned long long i = 0; i < EXCHANGES; i++) {
         while (exchange->asked <= i)
@@ -25,4 +25,4 @@ static __global__ void tell_time(ClockExchange *exchange, unsigned long long lim
     exchange->timer_step = step;
 }
 
-const void *const clock_kernel = (const void *)tell_time;
+const void *const clock_kernel = (const void *)streamlab_tell_time;

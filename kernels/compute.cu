@@ -2,7 +2,7 @@
 #include "recurrence.cuh"
 #include "stamp.cuh"
 
-static __global__ void multiply_and_add(KernelArguments arguments) {
+static __global__ void streamlab_multiply_and_add(KernelArguments arguments) {
     extern __shared__ uint32_t word[];
     Stamp stamp = begin_block(arguments);
     const KernelRecord &record = arguments.records[stamp.worker];
@@ -23,4 +23,4 @@ static __global__ void multiply_and_add(KernelArguments arguments) {
     end_block(arguments, stamp, block_answer(word, sum));
 }
 
-const void *const compute_kernel = (const void *)multiply_and_add;
+const void *const compute_kernel = (const void *)streamlab_multiply_and_add;

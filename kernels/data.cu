@@ -2,7 +2,7 @@
 #include "recurrence.cuh"
 #include "stamp.cuh"
 
-static __global__ void change_data(KernelArguments arguments) {
+static __global__ void streamlab_change_data(KernelArguments arguments) {
     Stamp stamp = begin_block(arguments);
     const KernelRecord &record = arguments.records[stamp.worker];
     uint4 *data = (uint4 *)arguments.data;
@@ -18,4 +18,4 @@ static __global__ void change_data(KernelArguments arguments) {
     end_block(arguments, stamp, scramble((uint32_t)record.seed));
 }
 
-const void *const data_kernel = (const void *)change_data;
+const void *const data_kernel = (const void *)streamlab_change_data;

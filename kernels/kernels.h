@@ -1,6 +1,9 @@
 // What the C host and the kernels agree on.
 #pragma once
 
+// The name of each kernel that can run beside the user's starts so, which tells them apart.
+#define OUR_KERNELS "streamlab_"
+
 #include <stdint.h>
 
 #ifdef __cplusplus

@@ -2,7 +2,7 @@
 // recurrence's increment, so the answer is right only if every load delivered.
 #include "stamp.cuh"
 
-static __global__ void read_table(KernelArguments arguments) {
+static __global__ void streamlab_read_table(KernelArguments arguments) {
     extern __shared__ uint32_t word[];
     Stamp stamp = begin_block(arguments);
     const KernelRecord &record = arguments.records[stamp.worker];
@@ -27,4 +27,4 @@ static __global__ void read_table(KernelArguments arguments) {
     end_block(arguments, stamp, block_answer(word, value));
 }
 
-const void *const memory_kernel = (const void *)read_table;
+const void *const memory_kernel = (const void *)streamlab_read_table;

@@ -2,7 +2,7 @@
 // It is bound by latency, so several such blocks share an SM without slowing each other.
 #include "stamp.cuh"
 
-static __global__ void pass_round_ring(KernelArguments arguments) {
+static __global__ void streamlab_pass_round_ring(KernelArguments arguments) {
     extern __shared__ uint32_t rings[]; // two, so that one barrier a pass is enough
     Stamp stamp = begin_block(arguments);
     const KernelRecord &record = arguments.records[stamp.worker];
@@ -21,4 +21,4 @@ static __global__ void pass_round_ring(KernelArguments arguments) {
     end_block(arguments, stamp, block_answer(rings, value));
 }
 
-const void *const shared_kernel = (const void *)pass_round_ring;
+const void *const shared_kernel = (const void *)streamlab_pass_round_ring;

@@ -1,7 +1,7 @@
 // Holds its place on an SM until the timer says so. It does no work, so sharing cannot slow it.
 #include "stamp.cuh"
 
-static __global__ void wait_on_timer(KernelArguments arguments) {
+static __global__ void streamlab_wait_on_timer(KernelArguments arguments) {
     Stamp stamp = begin_block(arguments);
     const KernelRecord &record = arguments.records[stamp.worker];
     uint32_t answer = scramble((uint32_t)record.seed);
@@ -16,4 +16,4 @@ static __global__ void wait_on_timer(KernelArguments arguments) {
     end_block(arguments, stamp, answer, now);
 }
 
-const void *const spin_kernel = (const void *)wait_on_timer;
+const void *const spin_kernel = (const void *)streamlab_wait_on_timer;

@@ -5,7 +5,7 @@ set -eu
 LAYERS="base plan model
 recording/python recording/evidence recording recording/cupti recording/sampling recording/tracer recording/import recording/trace
 explain/loops explain/lengths explain/account explain/ranks explain/fixes explain/picture explain
-experiment/readings experiment/config experiment/export experiment/figures experiment/own
+experiment/readings experiment/config experiment/figures experiment/own experiment/export
 experiment/executor experiment/predict experiment/measure experiment/cuda experiment/verdict
 experiment/cures results report report/kinds report/recording compare cli/run cli"
 cd "${1:-src}"

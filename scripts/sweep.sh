@@ -10,7 +10,7 @@ keys=$("$program" keys | sed -n 's/^\([a-z_]*\) = .*/\1/p')
 settings=()
 for name; do
     case ${name^^} in
-    N | LENGTH | CONFIG | PROFILE | RESULTS) declare "${name^^}=$(printenv "$name")" ;;
+    N | LENGTH | CONFIG | PROFILE | RESULTS | HOST_CODE) declare "${name^^}=$(printenv "$name")" ;;
     *)
         if [ "$command" != report ] && grep -qxF -- "${name,,}" <<<"$keys"; then
             settings+=("$name=$(printenv "$name")")
@@ -22,5 +22,6 @@ for name; do
 done
 
 [ "$command" != report ] || exec "$program" report "$RESULTS"
+[ "$command:${HOST_CODE:-}" != run:1 ] || settings+=(--host-code)
 exec "$program" "$command" "$CONFIG" ${N:+"streams=$N"} ${LENGTH:+"length=$LENGTH"} "${settings[@]}" \
     ${PROFILE:+"--profile=$PROFILE"}

@@ -24,12 +24,13 @@ typedef struct {
 #define RUN_FLAGS (REPORT_FLAGS | FLAG_ONLY | FLAG_OUT | FLAG_PROFILE | FLAG_NO_RERUN)
 
 static const Command commands[] = {
-    {"run", command_run, RUN_FLAGS | FLAG_DEVICE,
+    {"run", command_run, RUN_FLAGS | FLAG_DEVICE | FLAG_HOST_CODE,
      "[CONFIG] [key=value ...] [--only SECTION] [--device N] [--out DIR]\n"
-     "                [--profile NAME|FILE] [--format F] [--no-rerun] [--no-graphs]",
+     "                [--profile NAME|FILE] [--format F] [--no-rerun] [--no-graphs] [--host-code]",
      "Measure on the GPU, say what limits the overlap, try the cures, and draw.\n"
      "      CONFIG is a file, or the name of a shipped one: fanout is the main sweep.\n"
-     "      With a device file from --profile, the prediction is shown beside each measurement."},
+     "      With a device file from --profile, the prediction is shown beside each measurement.\n"
+     "      --host-code lets a config run a host function of yours."},
     {"predict", command_predict, RUN_FLAGS,
      "[CONFIG] [key=value ...] [--only SECTION] [--profile NAME|FILE]\n"
      "                    [--out DIR] [--format F] [--no-rerun] [--no-graphs]",

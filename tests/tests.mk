@@ -126,7 +126,7 @@ SOURCES = $(shell find src kernels tests -name '*.[ch]' -o -name '*.cu' -o -name
 NEEDS_CUDA = src/experiment/cuda/% $(filter-out %/no_cuda.c,$(wildcard tests/gpu/*.c)) %.cu
 # clang-tidy cannot parse Thrust, CUB or the tensor cores' header, and cuBLAS need not be installed.
 USES_LIBRARIES = $(addprefix tests/programs/known/,track_stepper.cu tensor_chain.cu) \
-                 tests/programs/project/project.cu kernels/examples/layer.cu
+                 tests/programs/project/project.cu kernels/examples/layer.cu kernels/examples/cublas.cu
 TIDIED = $(filter-out $(USES_LIBRARIES) $(if $(NVCC),,$(NEEDS_CUDA)) $(if $(HAS_CUPTI),,src/recording/cupti/%),$(filter %.c %.cu,$(SOURCES)))
 
 lint: $(addprefix tidy/,$(TIDIED)) $(PYTHON_TOOLS)/ruff ## run clang-format, clang-tidy, shellcheck, ruff and mypy, and check that includes point one way

@@ -30,6 +30,7 @@ static const struct option options[] = {
     {"delay", required_argument, NULL, FIRST_FLAG + FLAG_DELAY},
     {"duration", required_argument, NULL, FIRST_FLAG + FLAG_DURATION},
     {"await-profiler", no_argument, NULL, FIRST_FLAG + FLAG_PROFILER_START},
+    {"host-code", no_argument, NULL, FIRST_FLAG + FLAG_HOST_CODE},
     {"help", no_argument, NULL, FIRST_FLAG + FLAG_HELP},
     {0},
 };

@@ -26,6 +26,7 @@ typedef enum {
     FLAG_DELAY = 1 << 17,
     FLAG_DURATION = 1 << 18,
     FLAG_PROFILER_START = 1 << 19,
+    FLAG_HOST_CODE = 1 << 20,
 } Flag;
 
 #define PERIOD_FLAGS (FLAG_DELAY | FLAG_DURATION | FLAG_PROFILER_START)

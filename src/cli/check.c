@@ -10,8 +10,6 @@
 #include "model/profile.h"
 #include "plan/fit.h"
 
-#define ASSUMED_CAPABILITY "9.0" // to compile the user's kernel for, with no GPU to ask
-
 static void print_plan(const Point *point, int number, KeySet swept) {
     printf("\npoint %d: [%s] %s\n", number, point->experiment, point_describe(point, swept).text);
     Plan plan = plan_build(point);

@@ -2,8 +2,10 @@
 #include "base/alloc.h"
 #include "cli/commands.h"
 #include "experiment/config/build.h"
+#include "experiment/config/kinds.h"
 #include "experiment/export/command.h"
 #include "experiment/export/program.h"
+#include "experiment/own/compiler.h"
 #include "model/profile.h"
 #include "plan/fit.h"
 
@@ -74,7 +76,12 @@ static ExitStatus export_point(const Config *config, int number, const Device *d
     int index = 0;
     const Experiment *experiment = experiment_with(config, number ? number : 1, &index);
     Point point = experiment_point(experiment, index);
-    warn_if_too_large(&point, device);
+    if (!point_is_sound(&point, ASSUMED_CAPABILITY, &error)) {
+        experiment_locate(config, experiment, &error);
+        return give_up(&error, EXIT_BAD_INPUT);
+    }
+    if (kinds[point.kind].planned)
+        warn_if_too_large(&point, device);
     program_print(stdout, &point);
     return EXIT_DONE;
 }

@@ -6,7 +6,8 @@
 static bool model_covers_all(const Config *config, Error *error) {
     for (int i = 0; i < config->experiment_count; i++) {
         const Experiment *experiment = &config->experiments[i];
-        if (!model_covers(experiment->kind, error)) {
+        Point first = experiment_point(experiment, 0);
+        if (!model_covers(&first, error)) {
             experiment_locate(config, experiment, error);
             return false;
         }

@@ -24,6 +24,7 @@ ExitStatus command_run(const Arguments *arguments) {
     Config config;
     Profile profile;
     bool sound = load_runnable(arguments, &config, &error) &&
+                 ((arguments->flags & FLAG_HOST_CODE) || has_no_host_code(&config, &error)) &&
                  (!arguments->profile || profile_load(arguments->profile, &profile, &error));
     ExitStatus status = sound ? measure(arguments, &config, arguments->profile ? &profile : NULL)
                               : give_up(&error, EXIT_BAD_INPUT);

@@ -92,6 +92,7 @@ static void describe_kernel(const Builder *builder, const Op *op, Span *span) {
     if (!builder->alone_times)
         return;
     const Alone *alone = &builder->alone_times->of[op->task];
+    span->grid = alone->launches > 0 ? alone->grid : span->grid;
     span->footprint = alone->footprint;
     span->blocks_per_sm = alone->blocks_per_sm;
     span->block_alone = alone->block_time;
@@ -173,6 +174,9 @@ static void add_device_side(Builder *builder, const int *issued) {
         Edges edges = order_issue(order, *index);
         if (op_is_queued(op))
             builder->span_of[*index] = add_work(builder, *index, edges);
+        if (builder->alone_times && op->action == DO_KERNEL && !op->captured &&
+            builder->alone_times->of[op->task].waits)
+            builder->timeline.spans[builder->call_of[*index]].awaits = builder->span_of[*index];
         // Blocking launches are left to the verdict, which must find them from their times.
         HostWait wait = op->action == DO_KERNEL || op->action == DO_GRAPH ? WAITS_FOR_NOTHING
                                                                           : op_host_wait(plan, op);

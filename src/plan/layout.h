@@ -13,6 +13,10 @@ typedef struct {
     Footprint footprint;
     int blocks_per_sm;
     double us_a_byte; // of a copy's or a memset's bulk form; 0 if that was not timed
+    // For a host function of the user's, whose longest kernel gives the footprint:
+    int launches; // 0 for anything else
+    int grid;
+    bool waits; // for the GPU
 } Alone;
 
 // The time of a copy or a memset alone includes what starting it costs, and the staging of pageable

@@ -67,6 +67,11 @@ static inline bool span_is_kernel(const Span *span) {
     return span->place == ON_DEVICE && span->action == DO_KERNEL;
 }
 
+// The call of a host function of the user's that is known to wait for the GPU.
+static inline bool span_is_waiting_code(const Span *span) {
+    return span->place == ON_HOST && span->action == DO_KERNEL && span->awaits != NONE;
+}
+
 // A host function counts, since its stream waits for it.
 static inline bool span_is_work(const Span *span) {
     return span->place == ON_DEVICE && action_occupies_stream(span->action);

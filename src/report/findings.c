@@ -64,8 +64,8 @@ static void print_proof(FILE *out, const Proof *proof) {
     }
 }
 
-static void print_export(FILE *out, const Row *row, const Proof *proof) {
-    char *command = export_command(&row->point, proof->remedy.change);
+void print_export(FILE *out, const Row *row, const char *change) {
+    char *command = export_command(&row->point, change);
     if (command)
         fprintf(out, "%c%s\n", COMMAND_MARK, command);
     free(command);
@@ -84,7 +84,7 @@ static void print_evidence(FILE *out, const Sweep *sweep, const Row *row) {
         if (proof->number != row->number || is_within_the_models_error(proof))
             continue;
         print_proof(out, proof);
-        print_export(out, row, proof);
+        print_export(out, row, proof->remedy.change);
     }
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "experiment/config/inputs.h"
+#include "experiment/config/steps.h"
 
 static bool is_swept(const Sweep *sweep, KeyId id, int index, const char *argument) {
     for (int i = 0; i < sweep->all.count; i++) {
@@ -34,5 +35,5 @@ Description brief_setting(const Sweep *sweep, const Row *row, KeySet shown) {
     for (KeyId id = KEY_ARGUMENTS; id <= KEY_OTHER_ARGUMENTS; id++)
         if (shown & sweep->swept & KEY_BIT(id))
             keep_swept_arguments(sweep, &point, id);
-    return point_describe(&point, shown);
+    return keys_describe(&point, shown & ~unused_keys(&row->point));
 }

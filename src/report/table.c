@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "experiment/config/kinds.h"
+#include "experiment/config/steps.h"
 #include "report/kind.h"
 
 #define SHARE_OF_A_THINNED_TABLE 0.4
@@ -29,7 +30,7 @@ Description table_cell(const Shown *shown, const Row *row) {
     else if (shown->key == KEY_COUNT)
         SET_TEXT(text.text, "%s",
                  (column->cell ? column->cell(row) : figure_cell(column, row)).text);
-    else if (!(idle_keys(&row->point) & KEY_BIT(shown->key)))
+    else if (!(unused_keys(&row->point) & KEY_BIT(shown->key)))
         text = point_value(&row->point, shown->key);
     return text;
 }

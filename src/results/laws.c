@@ -31,8 +31,9 @@ static bool is_under(double time, double least) {
 static uint64_t digest_of(const Timeline *timeline) {
     uint64_t digest = 0;
     for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++) {
+        int grid = kernel_is_own(span->kernel) ? 0 : span->grid; // a host function chooses its own
         int64_t facts[] = {span->place,  span->action,     span->stream, span->stream_kind,
-                           span->worker, span->thread,     span->kernel, span->grid,
+                           span->worker, span->thread,     span->kernel, grid,
                            span->bytes,  span->host_memory};
         digest += key_of_bytes(facts, sizeof facts);
     }
@@ -90,17 +91,19 @@ static bool takes_at_least(double wall, double least, const char *what, Error *b
                                           about_time(wall).text, what, about_time(least).text);
 }
 
-// The bound's copies were timed at other moments, when the link may have been slower.
+// The bound's copies were timed at other moments, when the link may have been slower. The user's
+// kernel can be quicker in chunks than in one piece, so there only the copies count.
 static bool respects_its_bound(const Row *row, Error *breach) {
     double wall = row->figures.wall.median;
-    double bound = row->point.kind == KIND_PIPELINE ? own_figure(row, PIPELINE_BOUND) : NAN;
+    int least = has_own_work(&row->point) ? PIPELINE_COPIES : PIPELINE_BOUND;
+    double bound = row->point.kind == KIND_PIPELINE ? own_figure(row, least) : NAN;
     return wall >= FASTEST_LINK * bound || takes_at_least(wall, bound, "its bound", breach);
 }
 
 // A clock that has risen since then has a warning of its own. The user's kernel may do less work
 // beside other steps than it did alone.
 static double least_kernel_time(const Row *row) {
-    if (kinds[row->point.kind].own_kernel)
+    if (has_own_work(&row->point))
         return NAN;
     return row->figures.kernel / (1 + fmax(0, row->figures.clock_change) / 100);
 }

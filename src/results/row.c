@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "experiment/config/chunks.h"
 #include "experiment/config/kinds.h"
 #include "experiment/figures/blocking.h"
 #include "experiment/figures/side_by_side.h"
@@ -79,6 +80,8 @@ Row row_from(int number, const Point *point, const Outcome *outcome, const Execu
     double *of = row.figures.own.of;
     if (outcome->timeline->count > 0)
         add_timeline_figures(&row.figures, outcome->timeline, &executor->device);
+    if (is_own_pipeline(point)) // its timeline gives every chunk the size of the largest
+        row.figures.throughput = (double)pipeline_bytes(point) / figures->wall.median / 1e3;
     if (point->kind == KIND_BLOCKING)
         of[BLOCKING_BEHAVIOUR] =
             behaviour_of((Behind){figures->wall.median, ns_to_us(point->work.length)},

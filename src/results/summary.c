@@ -94,7 +94,7 @@ static Label column_name(KeyId id) {
 
 // A shape is written as it is typed.
 static bool is_plain_number(const Point *point, KeyId id) {
-    return key_is_number(id) && !value_has_sides(point_get(point, id));
+    return key_is_number(id) && !value_is_spelled(point_get(point, id));
 }
 
 void row_write_header(FILE *out) {
@@ -197,7 +197,7 @@ static bool read_key(KeyId id, const char *cell, Point *point, Error *error) {
                FAIL(error, "the text is too long");
     int64_t value = 0;
     double number = 0;
-    bool is_number = key_is_number(id) && !(keys[id].sides && is_shape(cell));
+    bool is_number = key_is_number(id) && !(keys[id].sides && (is_shape(cell) || is_formula(cell)));
     if (is_number && !parse_real(cell, &number, error))
         return false;
     if (is_number)
@@ -229,6 +229,13 @@ static bool read_own_figures(const Csv *csv, Row *row, Error *error) {
     return true;
 }
 
+// `launch`, which makes a stream's controls idle, comes after them. Earlier releases gave the
+// user's kernel no `start` or `cpu_time`.
+static bool may_be_empty(const Point *point, KeyId id) {
+    return keys[id].spelling ||
+           (kinds[point->kind].needs_own_work && (id == KEY_START || id == KEY_CPU_TIME));
+}
+
 // An idle key is empty, and a key that is newer than the file has no column. Both read as defaults.
 static bool read_point(const Csv *csv, Point *point, Error *error) {
     const char *kind = csv_cell(csv, keys[KEY_KIND].name);
@@ -242,7 +249,7 @@ static bool read_point(const Csv *csv, Point *point, Error *error) {
     *point = default_point((KindId)index);
     for (KeyId id = KEY_KIND + 1; id < KEY_COUNT; id++) {
         const char *cell = csv_cell(csv, column_name(id).text);
-        if (cell && !*cell && keys[id].spelling) // `launch`, which makes it idle, comes later
+        if (cell && !*cell && may_be_empty(point, id))
             continue;
         if (cell && !(blank_keys(point) & KEY_BIT(id)) && !read_key(id, cell, point, error))
             return FAIL_IN(error, "%s", column_name(id).text);

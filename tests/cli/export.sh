@@ -115,7 +115,7 @@ test_a_point_is_chosen_by_its_number_in_the_summary() {
 }
 
 test_what_cannot_be_exported_is_refused_with_the_reason() {
-    for kind in latency blocking loop own-kernel; do
+    for kind in latency blocking; do
         exits 2 "$LAB" export "$ROOT/configs/$kind.ini"
         has err "kind = $kind cannot be exported"
     done
@@ -163,7 +163,7 @@ test_a_strangers_cure_never_becomes_a_command() {
     cp -r "$FIXTURES/format-1" r
     sed -i 's/launch=graph/launch=graph; touch x/; s/launch=threads/kind=loop/' r/cures.csv
     exits 0 "$LAB" report r --no-graphs
-    equal "$(grep -o 'streamlab export.*' out)" "streamlab export length=10us launch=fused streams=2"
+    equal "$(grep -o 'streamlab export.*launch.*' out)" "streamlab export length=10us launch=fused streams=2"
 }
 
 test_a_point_that_the_profiles_gpu_cannot_run_is_warned_of() {

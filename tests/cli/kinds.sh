@@ -73,11 +73,6 @@ test_each_setting_of_another_key_gets_its_own_conclusion() {
     lacks out "The best setting"
 }
 
-test_two_kernels_of_the_users_are_offered_no_export() {
-    recorded side-by-side timeline
-    lacks out "streamlab export"
-}
-
 test_an_output_that_was_not_checked_is_not_called_the_same() {
     recorded own-kernel speedup
     sed -i 's/,same\(,\|$\)/,\1/' r/summary.csv

@@ -148,6 +148,8 @@ static Round round_with_no_plan(const Point *point) {
     } else {
         for (int i = 0; i < LATENCY_FIGURES; i++)
             of[i] = i < LATENCY_TRIP ? CALL_US : 2 * CALL_US;
+        for (int i = LATENCY_TO_START; has_own_work(point) && i < LATENCY_TRIP; i++)
+            of[i] = NAN;
         round_add_wall(&round, of[LATENCY_TRIP]);
     }
     return round;
@@ -169,7 +171,7 @@ static void give_round(const Request *request, Round *round, Timeline *timeline)
     round->readings[0].probe = probe_reading(is_busy);
     round->readings[0].wall -= request->question == ASK_EVENTS ? CALL_US : 0;
     round->build = request->point.launch == LAUNCH_GRAPH ? 100 : NAN;
-    if (kinds[request->point.kind].own_kernel)
+    if (has_own_work(&request->point))
         round->outputs =
             (Outputs){is_set("unrepeatable") ? (uint64_t)now_ns()
                                              : is_set_for("racy", &request->point) &&

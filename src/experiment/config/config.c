@@ -155,14 +155,24 @@ static KindId kind_of(const Config *config, const Section *section) {
     return values_given(config, section, KEY_FILE) ? KIND_OWN_KERNEL : KIND_FANOUT;
 }
 
+static KeySet taken_by(const Config *config, const Section *section) {
+    const Values *file = values_given(config, section, KEY_FILE);
+    return keys_taken(kind_of(config, section), file && **file->texts);
+}
+
 // A key that nothing takes would be dropped in silence. `kind` is one that might have taken it.
 static bool all_are_taken(const Config *config, const Section *section, KeySet taken, KindId kind,
                           Error *error) {
     for (KeyId id = 0; id < KEY_COUNT; id++) {
         if (section->values[id].count == 0 || (taken & KEY_BIT(id)))
             continue;
-        error_set(error, "%s means nothing to kind = %s; `streamlab keys` says which kinds take it",
-                  keys[id].name, kinds[kind].name);
+        if (kinds[kind].keys & KEY_BIT(id))
+            error_set(error, "%s means nothing to kind = %s %s a file of your own", keys[id].name,
+                      kinds[kind].name, keys_taken(kind, true) & KEY_BIT(id) ? "without" : "with");
+        else
+            error_set(error,
+                      "%s means nothing to kind = %s; `streamlab keys` says which kinds take it",
+                      keys[id].name, kinds[kind].name);
         return section == &config->command_line
                    ? FAIL_IN(error, "command line")
                    : FAIL_IN(error, "%s:%d", config->path, section->lines[id]);
@@ -173,7 +183,7 @@ static bool all_are_taken(const Config *config, const Section *section, KeySet t
 static bool add_experiment(Config *config, const Section *section, Error *error) {
     Experiment experiment = {
         .name = section->name, .line = section->line, .kind = kind_of(config, section)};
-    KeySet taken = kinds[experiment.kind].keys;
+    KeySet taken = experiment.taken = taken_by(config, section);
     if (!all_are_taken(config, section, taken, experiment.kind, error))
         return false;
     for (KeyId id = 0; id < KEY_COUNT; id++) {
@@ -197,10 +207,10 @@ static bool add_experiment(Config *config, const Section *section, Error *error)
 static bool shared_keys_are_taken(const Config *config, Error *error) {
     KeySet by_experiments = 0;
     for (int i = 0; i < config->experiment_count; i++)
-        by_experiments |= kinds[config->experiments[i].kind].keys;
+        by_experiments |= config->experiments[i].taken;
     KeySet by_sections = by_experiments;
     for (int i = 0; i < config->section_count; i++)
-        by_sections |= kinds[kind_of(config, &config->sections[i])].keys;
+        by_sections |= taken_by(config, &config->sections[i]);
     KindId kind = config->experiments[0].kind;
     return all_are_taken(config, &config->global, by_sections, kind, error) &&
            all_are_taken(config, &config->command_line, by_experiments, kind, error);

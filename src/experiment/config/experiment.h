@@ -7,7 +7,8 @@ typedef struct {
     const char *name;
     int line; // 0 when it comes from no file
     KindId kind;
-    const Values *values[KEY_COUNT]; // NULL for a key that its kind does not take
+    KeySet taken;
+    const Values *values[KEY_COUNT]; // NULL for a key that it does not take
     int *combinations;               // those that are points
     int point_count;
 } Experiment;

@@ -1,18 +1,18 @@
 #include "experiment/config/inputs.h"
 
-#include <assert.h>
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "experiment/config/keys.h"
+#include "base/parallel.h"
 #include "kernels.h"
 
 #define HOW_TO_SWEEP "A sweep is written 'int 4 or 8', or 'float[4 or 8]'"
 
 static const char *const fill_names[] = {"random", "index", "stream", "grid", "block", NULL};
+static const char *const direction_names[] = {"", "in", "out", "inout", NULL};
 
 // A count of elements, or a size in bytes.
 static bool parse_count(char **text, Input *input, Error *error) {
@@ -22,15 +22,20 @@ static bool parse_count(char **text, Input *input, Error *error) {
     *close = '\0';
     char *inside = trim(*text + 1);
     *text = trim(close + 1);
+    if (is_formula(inside)) {
+        input->count = 1;
+        return formula_parse(inside, &input->formula, error) &&
+               (input->formula.of != OF_OFFSET ||
+                FAIL(error, "a buffer's size can follow count or items, but not offset"));
+    }
     if (strpbrk(inside, "*<"))
         return FAIL(error, "write '%.40s' as one number, or as a size such as 4MiB", inside);
     bool in_bytes = strpbrk(inside, "bB") != NULL;
     if (!quantity_parse(in_bytes ? QUANTITY_SIZE : QUANTITY_COUNT, inside, &input->count, error))
         return false;
     input->count /= in_bytes ? input->type->size : 1;
-    return (input->count > 0 && input->count <= keys[KEY_BYTES].most / input->type->size) ||
-           FAIL(error, "a buffer holds from one element to %s",
-                about_size(keys[KEY_BYTES].most).text);
+    return (input->count > 0 && input->count <= LARGEST_BUFFER / input->type->size) ||
+           FAIL(error, "a buffer holds from one element to %s", about_size(LARGEST_BUFFER).text);
 }
 
 static bool parse_fill(const char *text, Input *input, Error *error) {
@@ -39,6 +44,8 @@ static bool parse_fill(const char *text, Input *input, Error *error) {
     input->fill = word == NONE ? FILL_NUMBER : (Fill)word;
     if ((word != NONE && (word <= FILL_INDEX) == is_buffer) || (is_buffer && !*text))
         return true;
+    if (!is_buffer && is_formula(text))
+        return formula_parse(text, &input->formula, error);
     int truth = find_word((const char *const[]){"false", "true", NULL}, text);
     text = truth == NONE ? text : truth ? "1" : "0";
     char *end = NULL;
@@ -46,10 +53,28 @@ static bool parse_fill(const char *text, Input *input, Error *error) {
     if (end == text || (*end && !(input->type->digits && strcasecmp(end, "f") == 0)))
         return FAIL(error, "expected %s, not '%.40s'. " HOW_TO_SWEEP,
                     is_buffer ? "a fill (a number, random or index)"
-                              : "a value (a number, stream, grid or block)",
+                              : "a value (a number, stream, grid, block, count or offset)",
                     text);
     return type_holds(input->type, input->number) ||
            FAIL(error, "%s cannot hold %.40s", input->type->name, text);
+}
+
+// Moves past the word, if the text starts with one.
+static Direction take_direction(char **text) {
+    size_t length = strcspn(*text, " ");
+    int direction = find_word(direction_names, label("%.*s", (int)length, *text).text);
+    if (direction <= DIRECTION_NONE)
+        return DIRECTION_NONE;
+    *text = trim(*text + length);
+    return (Direction)direction;
+}
+
+static bool direction_suits(const Input *input, Error *error) {
+    return input->direction == DIRECTION_NONE || input_is_cut(input) ||
+           FAIL(error,
+                "'%s' needs a buffer whose size follows count, as in '%s float[count]'. Any other "
+                "buffer stays on the device, and every chunk is given all of it",
+                direction_names[input->direction], direction_names[input->direction]);
 }
 
 static bool parse_input(char *text, Input *input, Error *error) {
@@ -57,8 +82,9 @@ static bool parse_input(char *text, Input *input, Error *error) {
         *input = (Input){type_at("uint64_t"), .fill = FILL_NUMBER, .is_null = true};
         return true;
     }
+    Direction direction = take_direction(&text);
     text += strncmp(text, "const ", strlen("const ")) == 0 ? strlen("const ") : 0;
-    *input = (Input){.type = type_at(text)};
+    *input = (Input){.type = type_at(text), .direction = direction};
     if (!input->type && isdigit((unsigned char)*text))
         return FAIL(error, "'%.40s' needs a type, as in 'int 256'. " HOW_TO_SWEEP, text);
     if (!input->type)
@@ -70,7 +96,8 @@ static bool parse_input(char *text, Input *input, Error *error) {
                     "float4 or a struct, give a buffer of any type, by size: 'float[1MiB]'",
                     text);
     text = trim(text + strlen(input->type->name));
-    return (*text != '[' || parse_count(&text, input, error)) && parse_fill(text, input, error);
+    return (*text != '[' || parse_count(&text, input, error)) && parse_fill(text, input, error) &&
+           direction_suits(input, error);
 }
 
 char *take_argument(char **rest) {
@@ -102,8 +129,11 @@ static bool parse_struct(char *text, Inputs *inputs, Layout *layout, Error *erro
         if (!parse_value(take_argument(&rest), inputs, &member, error))
             return false;
         int offset = roundup(layout->size, member.alignment);
-        for (int i = first; i < inputs->value_count; i++)
+        for (int i = first; i < inputs->value_count; i++) {
+            if (inputs->values[i].direction != DIRECTION_NONE)
+                return FAIL(error, "a pipeline cannot move a buffer that is a struct's member");
             inputs->values[i].offset += offset;
+        }
         *layout = (Layout){offset + member.size, MAX(layout->alignment, member.alignment)};
     }
     layout->size = roundup(layout->size, layout->alignment);
@@ -153,24 +183,45 @@ const Input *inputs_buffer(const Inputs *inputs, int64_t number) {
     return input->count > 0 ? input : NULL;
 }
 
-Inputs inputs_of(const OwnKernel *kernel) {
+// A results folder may hold any text.
+Inputs inputs_of(const Point *point, KernelId kernel) {
     Inputs inputs;
     Error error;
-    bool parsed = inputs_parse(kernel->arguments, &inputs, &error);
-    assert(parsed && "a point holds only arguments that were checked");
-    (void)parsed;
+    if (!inputs_parse(point_kernel(point, kernel)->arguments, &inputs, &error))
+        inputs.count = inputs.value_count = 0;
+    for (Input *input = inputs.values; input < inputs.values + inputs.value_count; input++)
+        if (input->count > 0 && input->formula.of != OF_NOTHING)
+            input->count = MIN(LARGEST_BUFFER / input->type->size,
+                               formula_value(input->formula, point->items, point->work.block));
     return inputs;
 }
 
 // Random floats are from 0 to 1. Random integers are below the count, so they can serve as indices.
+static long double element_of(const Input *input, uint32_t seed, int64_t index) {
+    if (input->fill != FILL_RANDOM)
+        return input->fill == FILL_INDEX ? (long double)index : input->number;
+    uint32_t noise = scramble(first_value(seed, (uint32_t)index));
+    return input->type->digits ? (noise >> 8) * 0x1p-24L : (long double)(noise % input->count);
+}
+
+typedef struct {
+    const Input *input;
+    uint32_t seed;
+    char *bytes;
+} Filling;
+
+enum { FILLED_AT_ONCE = 1 << 18 }; // elements
+
+static void fill_part(void *context, int part) {
+    const Filling *filling = context;
+    const Input *input = filling->input;
+    int64_t first = (int64_t)part * FILLED_AT_ONCE;
+    for (int64_t i = first; i < MIN(input->count, first + FILLED_AT_ONCE); i++)
+        type_store(input->type, element_of(input, filling->seed, i),
+                   filling->bytes + i * input->type->size);
+}
+
 void input_fill(const Input *input, uint32_t seed, void *buffer) {
-    for (int64_t i = 0; i < input->count; i++) {
-        uint32_t noise = scramble(first_value(seed, (uint32_t)i));
-        long double random =
-            input->type->digits ? (noise >> 8) / 0x1p24L : (long double)(noise % input->count);
-        long double number = input->fill == FILL_RANDOM  ? random
-                             : input->fill == FILL_INDEX ? (long double)i
-                                                         : input->number;
-        type_store(input->type, number, (char *)buffer + i * input->type->size);
-    }
+    in_parallel((int)howmany(input->count, FILLED_AT_ONCE), fill_part,
+                &(Filling){input, seed, buffer});
 }

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/units.h"
+#include "experiment/config/formula.h"
 #include "experiment/config/point.h"
 #include "experiment/config/types.h"
 
 enum { MOST_INPUTS = 64, MOST_ALIGNMENT = 128 };
+#define LARGEST_BUFFER (64 * GIB)
 
 typedef enum {
     FILL_RANDOM,
@@ -16,6 +19,9 @@ typedef enum {
     FILL_NUMBER,
 } Fill;
 
+// Which ways a pipeline moves a buffer. With none, it stays on the device.
+typedef enum { DIRECTION_NONE, DIRECTION_IN, DIRECTION_OUT, DIRECTION_BOTH } Direction;
+
 // A scalar or a buffer, which is an argument or a member of one.
 typedef struct {
     const Type *type;
@@ -24,6 +30,8 @@ typedef struct {
     long double number;   // it holds any 64-bit integer
     bool is_null;         // a pointer, kept as the number 0
     int argument, offset; // where it goes
+    Formula formula;      // in a pipeline, for a buffer's count or a scalar's value
+    Direction direction;
 } Input;
 
 typedef struct {
@@ -38,8 +46,10 @@ typedef struct {
     int count, value_count;
 } Inputs;
 
+// A buffer whose size is a formula has one element until a point gives it its items.
 bool inputs_parse(const char *text, Inputs *inputs, Error *error);
-Inputs inputs_of(const OwnKernel *kernel);
+// Each buffer has the count that all the point's items need. None, if the text is not understood.
+Inputs inputs_of(const Point *point, KernelId kernel);
 // Cuts the next argument off a list of them. `rest` becomes NULL after the last.
 char *take_argument(char **rest);
 // The argument of this number, counted from 1, if it is a buffer; or NULL.
@@ -47,6 +57,11 @@ const Input *inputs_buffer(const Inputs *inputs, int64_t number);
 
 static inline int64_t input_bytes(const Input *input) {
     return input->count * input->type->size;
+}
+
+// A buffer of which each chunk has its own part.
+static inline bool input_is_cut(const Input *input) {
+    return input->count > 0 && input->formula.of == OF_COUNT;
 }
 
 // A buffer's contents, which only the seed changes.

@@ -83,7 +83,8 @@ const Key keys[] = {
     [KEY_FILE] = {"file", "", TEXT(own.file), .single = true, .whole = true,
                   .meaning = "the .cu or .ptx file that holds your kernel"},
     [KEY_FUNCTION] = {"function", "", TEXT(own.function), .single = true, .whole = true,
-                      .meaning = "its __global__ function, if the file has several"},
+                      .meaning =
+                          "its __global__ function, or a host function that takes a stream first"},
     [KEY_OTHER_FILE] = {"other_file", "", TEXT(other.file), .single = true, .whole = true,
                         .meaning = "the file that holds a second kernel, if it is not the same"},
     [KEY_OTHER_FUNCTION] = {"other_function", "", TEXT(other.function), .single = true,
@@ -92,6 +93,9 @@ const Key keys[] = {
                      .meaning = "folders to search for headers, with commas between them"},
     [KEY_DEFINE] = {"define", "", TEXT(define),
                     .meaning = "macros for your file; A=1 B=2, A=2 B=2 sweeps two sets"},
+    [KEY_LIBRARIES] = {"libraries", "", TEXT(libraries), .single = true, .whole = true,
+                       .meaning =
+                           "the toolkit's libraries that your host function calls, such as cublas"},
     [KEY_ARGUMENTS] = {"arguments", "", TEXT(own.arguments), .whole = true,
                        .meaning =
                            "your kernel's arguments, such as: float[4096] random, int 4 or 8"},
@@ -101,7 +105,8 @@ const Key keys[] = {
     [KEY_KERNEL] = {"kernel", "shared", CHOICE(work.kernel, kernel_choices),
                     .meaning = "spin waits on the timer; the others do fixed work"},
     [KEY_GRID] = {"grid", "1", SHAPE(work.grid, INT32_MAX), .per_sm = true,
-                  .meaning = "blocks in a kernel, such as 256 or 16x16; 2/SM is two for each SM"},
+                  .meaning = "blocks in a kernel, such as 256 or 16x16; 2/SM is two for each SM, "
+                             "and count/block follows a pipeline's chunk"},
     [KEY_BLOCK] = {"block", "32", SHAPE(work.block, MOST_IN_A_BLOCK),
                    .meaning = "threads in a block, such as 256 or 8x8x4"},
     [KEY_SHARED] = {"shared", "0", NUMBER(work.shared, SIZE, 0, GIB),
@@ -124,7 +129,7 @@ const Key keys[] = {
     [KEY_BUFFER] = {"buffer", "0", NUMBER(work.buffer, COUNT, 0, MOST_INPUTS),
                     .meaning = "which of your kernel's arguments a copy step moves, counted from "
                                "1, as in h2d(buffer=1); 0 is other memory"},
-    [KEY_BYTES] = {"bytes", "4KiB", NUMBER(work.bytes, SIZE, 1, 64 * GIB),
+    [KEY_BYTES] = {"bytes", "4KiB", NUMBER(work.bytes, SIZE, 1, LARGEST_BUFFER),
                    .meaning =
                        "size of each copy, memset and allocation; in a pipeline, of all the data"},
     [KEY_HOST_MEMORY] = {"host_memory", "pinned", CHOICE(work.host_memory, host_memory_names),
@@ -169,8 +174,9 @@ const Key keys[] = {
                       .meaning = "how long a cpu step keeps the host busy"},
     [KEY_CHUNKS] = {"chunks", "32", NUMBER(chunks, COUNT, 1, MOST_STREAMS),
                     .meaning = "equal pieces that the data is cut into"},
-    [KEY_ITEMS] = {"items", "16384", NUMBER(items, COUNT, 1, 1 << 24),
-                   .meaning = "items on the worklist at the start"},
+    [KEY_ITEMS] = {"items", "16384", NUMBER(items, COUNT, 1, MOST_ITEMS),
+                   .meaning =
+                       "items on the loop's worklist at the start, or in all of your pipeline"},
     [KEY_EVERY] = {"every", "10", NUMBER(every, COUNT, 1, 1000),
                    .meaning = "passes between checks, when batched or unrolled"},
     [KEY_PASSES] = {"passes", "100", NUMBER(passes, COUNT, 1, 100000),
@@ -204,6 +210,10 @@ bool key_find(const char *name, KeyId *id, Error *error) {
 
 bool key_is_number(KeyId id) {
     return !key_is_text(id) && !keys[id].words && !keys[id].spelling;
+}
+
+bool value_is_spelled(int64_t value) {
+    return value_has_sides(value) || value >= CHUNK_GRID;
 }
 
 bool key_is_text(KeyId id) {
@@ -248,6 +258,8 @@ static bool parse_grid(const char *text, int64_t *grid, Error *error) {
 }
 
 bool key_parse(KeyId id, const char *text, int64_t *value, Error *error) {
+    if (keys[id].per_sm && is_formula(text))
+        return chunk_grid_parse(text, value, error);
     if (keys[id].sides && is_shape(text))
         return shape_parse(text, keys[id].most, value, error);
     if (keys[id].sides && is_misspelled_shape(text))
@@ -273,6 +285,8 @@ Label key_text(KeyId id, int64_t value) {
         return key->spelling->text(value);
     if (key->sides && value_has_sides(value))
         return shape_text(value);
+    if (key->per_sm && value >= CHUNK_GRID)
+        return chunk_grid_text(value);
     if (key->per_sm && value > PER_SM)
         return label("%ld/SM", (long)(value - PER_SM));
     return key->words ? label("%s", word_at(key->words, key->stride, (int)value))
@@ -350,7 +364,8 @@ Description keys_describe(const Point *point, KeySet shown) {
     for (KeyId id = 0; id < KEY_COUNT; id++) {
         if (!(shown & KEY_BIT(id)))
             continue;
-        const char *quote = key_is_text(id) ? "'" : "";
+        const char *quote =
+            key_is_text(id) || (keys[id].per_sm && point_get(point, id) >= CHUNK_GRID) ? "'" : "";
         APPEND(description.text, "%s%s=%s%s%s", description.text[0] ? " " : "", keys[id].name,
                quote, point_value(point, id).text, quote);
     }

@@ -5,6 +5,7 @@
 
 #include "base/units.h"
 #include "experiment/config/controls.h"
+#include "experiment/config/formula.h"
 #include "experiment/config/point.h"
 
 // In sweep order: the last key changes fastest. Start-up keys change slowest, to save processes.
@@ -23,6 +24,7 @@ typedef enum {
     KEY_OTHER_FUNCTION,
     KEY_INCLUDE,
     KEY_DEFINE,
+    KEY_LIBRARIES,
     KEY_ARGUMENTS,
     KEY_OTHER_ARGUMENTS,
     KEY_STEPS,
@@ -90,11 +92,14 @@ extern const Key keys[];
 #define PER_SM (INT64_C(1) << 40)
 
 static inline int64_t blocks_in(int64_t grid, int sms) {
-    return grid > PER_SM ? (grid - PER_SM) * sms : grid;
+    return grid > PER_SM && grid < CHUNK_GRID ? (grid - PER_SM) * sms : grid;
 }
 
 bool key_find(const char *name, KeyId *id, Error *error);
 bool key_is_number(KeyId id);
+
+// Whether the value of such a key is written as more than a number, as 16x16 and count/block are.
+bool value_is_spelled(int64_t value);
 
 bool key_is_text(KeyId id);
 // For a key whose value is text.

@@ -12,9 +12,12 @@
 #define LAUNCHES \
     (KEY(STEPS) | KEY(REPEAT) | KEY(LAUNCH) | KEY(THREADS) | KEY(WATCH) | STREAM_CONTROL_KEYS)
 
-#define OWN_KERNEL                                                                    \
-    (COMMON | SHAPE_KEYS | OWN_SHAPE_KEYS | COPIES | STREAMS | LAUNCHES | KEY(FILE) | \
-     KEY(FUNCTION) | KEY(ARGUMENTS) | KEY(INCLUDE) | KEY(DEFINE) | KEY(BUFFER))
+// The user's work is described in one way, whatever the kind.
+#define OWN_CODE \
+    (KEY(FUNCTION) | KEY(ARGUMENTS) | KEY(INCLUDE) | KEY(DEFINE) | KEY(LIBRARIES) | OWN_SHAPE_KEYS)
+#define OWN_WORK (KEY(FILE) | OWN_CODE | SHAPE_KEYS)
+#define OWN_KERNEL \
+    (COMMON | OWN_WORK | COPIES | STREAMS | LAUNCHES | KEY(BUFFER) | KEY(START) | KEY(CPU_TIME))
 #define OTHER_KERNEL                                                                  \
     (KEY(OTHER_FILE) | KEY(OTHER_FUNCTION) | KEY(OTHER_ARGUMENTS) | KEY(OTHER_GRID) | \
      KEY(OTHER_BLOCK) | KEY(OTHER_SHARED) | KEY(OTHER_CLUSTER) | KEY(OTHER_COOPERATIVE))
@@ -25,33 +28,47 @@ const Kind kinds[] = {
                          KEY(RESULT) | KEY(START) | KEY(DEPENDENT_LAUNCH) | KEY(LEAD),
                      .planned = true, .judged = true, .tries_cures = true, .times_events = true,
                      .shown = KEY(STREAMS) | KEY(LENGTH)},
-    [KIND_LATENCY] = {"latency", COMMON | KEY(ARGUMENT_BYTES), "min_rounds=6; precision=10%",
-                      .fresh_process = true, .shown = KEY(LOADING) | KEY(ARGUMENT_BYTES)},
+    [KIND_LATENCY] = {"latency", COMMON | OWN_WORK | KEY(ARGUMENT_BYTES),
+                      "min_rounds=6; precision=10%", .fresh_process = true,
+                      .shown = KEY(LOADING) | KEY(ARGUMENT_BYTES)},
     [KIND_BLOCKING] = {"blocking", COMMON | COPIES | KEY(CALL) | KEY(LENGTH) | KEY(STREAM_KIND),
                        .defaults = "length=2ms; min_rounds=6; precision=20%",
                        .shown = KEY(CALL) | COPIES | KEY(LENGTH)},
     [KIND_CPU_OVERLAP] = {"cpu-overlap",
-                          COMMON | SHAPE_KEYS | COPIES | KEY(STEPS) | KEY(KERNEL) | KEY(LENGTH) |
+                          COMMON | OWN_WORK | COPIES | KEY(STEPS) | KEY(KERNEL) | KEY(LENGTH) |
                               KEY(CPU_TIME) | KEY(STREAM_KIND),
                           "streams=1; steps=kernel cpu, kernel sync cpu", .planned = true,
                           .judged = true, .shown = KEY(STEPS) | KEY(LENGTH) | KEY(CPU_TIME)},
-    [KIND_PIPELINE] =
-        {"pipeline", COMMON | COPIES | STREAMS | KEY(CHUNKS) | KEY(LENGTH),
-         "steps=h2d kernel d2h; streams=4; bytes=256MiB; length=4ms; min_rounds=6; precision=5%",
-         .planned = true, .chunked = true, .shown = KEY(BYTES) | KEY(STREAMS) | KEY(CHUNKS)},
+    [KIND_PIPELINE] = {"pipeline",
+                       COMMON | OWN_WORK | COPIES | STREAMS | KEY(CHUNKS) | KEY(LENGTH) |
+                           KEY(ITEMS),
+                       "steps=h2d kernel d2h; streams=4; bytes=256MiB; length=4ms; items=16777216; "
+                       "grid=count/block; block=256; min_rounds=6; precision=5%",
+                       .planned = true, .chunked = true,
+                       .shown = KEY(BYTES) | KEY(STREAMS) | KEY(CHUNKS)},
     [KIND_LOOP] = {"loop", .keys = COMMON | KEY(CONTROL) | KEY(ITEMS) | KEY(EVERY) | KEY(PASSES),
                    .shown = KEY(CONTROL) | KEY(EVERY) | KEY(PASSES)},
     [KIND_OWN_KERNEL] = {"own-kernel", OWN_KERNEL, .planned = true, .judged = true,
-                         .tries_cures = true, .own_kernel = true, .shown = KEY(STREAMS)},
+                         .tries_cures = true, .needs_own_work = true, .shown = KEY(STREAMS)},
     [KIND_SIDE_BY_SIDE] = {"side-by-side", OWN_KERNEL | OTHER_KERNEL,
                            "streams=2; steps=kernel@0 other@1", .planned = true, .judged = true,
-                           .tries_cures = true, .own_kernel = true},
+                           .tries_cures = true, .needs_own_work = true},
     {0},
 };
 ONE_ROW_EACH(kinds, KIND_COUNT);
 
+KeySet keys_taken(KindId id, bool has_file) {
+    const Kind *kind = &kinds[id];
+    if (kind->needs_own_work || !(kind->keys & KEY(FILE)))
+        return kind->keys;
+    if (has_file)
+        return kind->keys & ~(KEY(KERNEL) | KEY(LENGTH) | KEY(ARGUMENT_BYTES) |
+                              (kind->chunked ? KEY(BYTES) : 0));
+    return kind->keys & ~(OWN_CODE | KEY(ITEMS) | (kind->keys & KEY(KERNEL) ? 0 : SHAPE_KEYS));
+}
+
 KeySet idle_keys(const Point *point) {
-    KeySet idle = ~kinds[point->kind].keys;
+    KeySet idle = ~keys_taken((KindId)point->kind, *point->own.file);
     bool times_a_call = !(idle & KEY(CALL));
     if (times_a_call && !call_takes_bytes((Call)point->call))
         idle |= KEY(BYTES);

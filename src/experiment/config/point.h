@@ -8,6 +8,7 @@
 
 enum {
     MOST_POINTS = 20000,
+    LONGEST_WORKLIST = 1 << 24,
     MOST_OPERATIONS = MOST_STREAMS * MOST_STEPS, // in one point
     NAME_SIZE = 256,
     STEPS_SIZE = 1024,
@@ -47,7 +48,7 @@ typedef enum {
     CONTROL_PERSISTENT,
 } Control;
 
-// The keys that name the user's kernel.
+// The keys that name the user's kernel, or host function.
 typedef struct {
     char file[TEXT_SIZE];
     char function[TEXT_SIZE];
@@ -60,6 +61,7 @@ typedef struct {
     OwnKernel own, other;
     char include[TEXT_SIZE]; // folders, with commas between
     char define[TEXT_SIZE];  // NAME=VALUE, with spaces between
+    char libraries[TEXT_SIZE];
     int64_t kind;
     int64_t streams;
     int64_t launch;
@@ -96,4 +98,9 @@ static inline bool point_creates_streams(const Point *point) {
 
 static inline const OwnKernel *point_kernel(const Point *point, int64_t kernel) {
     return kernel == KERNEL_OTHER ? &point->other : &point->own;
+}
+
+static inline const char *point_file(const Point *point, int64_t kernel) {
+    const char *file = point_kernel(point, kernel)->file;
+    return *file ? file : point->own.file;
 }

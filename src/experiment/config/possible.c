@@ -1,6 +1,7 @@
 // The combinations of keys that no device can run.
 #include "base/alloc.h"
 #include "experiment/config/build.h"
+#include "experiment/config/chunks.h"
 #include "experiment/config/kinds.h"
 #include "experiment/config/launch.h"
 #include "experiment/config/shape.h"
@@ -27,9 +28,11 @@ static bool shape_is_possible(const Work *work, Error *error) {
 
 static bool suits_own_kernels(const Point *point, const Step *step, Error *error) {
     const Work *work = &step->work;
+    if (work->grid >= CHUNK_GRID)
+        return FAIL(error, "a grid that follows count needs kind = pipeline");
     if (step->is_other && point->kind != KIND_SIDE_BY_SIDE)
         return FAIL(error, "the step other needs a second kernel, which other_function names");
-    if (work->buffer > 0 && !kinds[point->kind].own_kernel)
+    if (work->buffer > 0 && !has_own_work(point))
         return FAIL(error, "buffer needs a kernel of your own, which file names");
     if (work->buffer > 0 && work->bytes == 0)
         return FAIL(
@@ -164,9 +167,10 @@ static bool controls_are_possible(const Point *point, const Steps *steps, Error 
                 error,
                 "the default stream is in neither partition, so sms cannot go with @default");
     }
-    if (point->stream_kind == STREAM_PER_THREAD && kinds[point->kind].own_kernel &&
-        launch_of(point)->threads)
+    if (point->stream_kind == STREAM_PER_THREAD && has_own_work(point) && launch_of(point)->threads)
         return FAIL(error, "your own kernel cannot be timed in several threads' default streams");
+    if (point->start == START_COLD && has_own_work(point) && launch_of(point)->threads)
+        return FAIL(error, "a cold start of your own work cannot be timed in several threads");
     return control_is_possible(point, KEY_PRIORITY, error) &&
            control_is_possible(point, KEY_SMS, error) &&
            control_is_possible(point, KEY_WATCH, error) &&
@@ -184,7 +188,13 @@ bool plan_is_possible(const Point *point, Error *error) {
     if (point->kind == KIND_BLOCKING && point->work.length < SHORTEST_TO_WAIT_FOR)
         return FAIL(error, "a length under %s is too short to tell a wait from a slow call",
                     key_text(KEY_LENGTH, SHORTEST_TO_WAIT_FOR).text);
-    if (kinds[point->kind].chunked && point->work.bytes < point->chunks * DATA_ENTRY_BYTES)
+    if (point->kind == KIND_LOOP && point->items > LONGEST_WORKLIST)
+        return FAIL(error, "items: %ld is over the loop's limit of %d", (long)point->items,
+                    LONGEST_WORKLIST);
+    if (has_own_work(point) && !chunks_are_possible(point, error))
+        return false;
+    if (kinds[point->kind].chunked && !has_own_work(point) &&
+        point->work.bytes < point->chunks * DATA_ENTRY_BYTES)
         return FAIL(error, "each chunk needs %d bytes or more", DATA_ENTRY_BYTES);
     if (point->argument_bytes & (point->argument_bytes - 1))
         return FAIL(error, "argument_bytes must be a power of two");

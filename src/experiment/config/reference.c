@@ -1,6 +1,9 @@
 #include "experiment/config/reference.h"
 
+#include <sys/param.h>
+
 #include "base/alloc.h"
+#include "experiment/config/chunks.h"
 #include "experiment/config/kinds.h"
 #include "experiment/config/launch.h"
 
@@ -13,18 +16,28 @@ const char *const reference_names[] = {
 };
 ONE_ROW_EACH(reference_names, REFERENCE_COUNT);
 
+// It keeps the user's file, though it launches nothing, so that it can share their process.
+static void become_whole_copies(Point *point) {
+    SET_TEXT(point->steps, "h2d@0 d2h@1");
+    if (has_own_work(point)) // with nothing to move one way, it moves a byte
+        SET_TEXT(point->steps, "h2d(bytes=%s)@0 d2h(bytes=%s)@1",
+                 key_text(KEY_BYTES, MAX(1, bytes_moved(point, DIRECTION_IN))).text,
+                 key_text(KEY_BYTES, MAX(1, bytes_moved(point, DIRECTION_OUT))).text);
+    point->kind = KIND_FANOUT;
+    point->streams = 2;
+    point->stream_kind = STREAM_BLOCKING;
+}
+
 static bool pipeline_reference(Reference reference, Point *point) {
     point->chunks = point->streams = 1;
     point->order = ORDER_DEPTH;
     if (reference == REFERENCE_SERIAL || reference == REFERENCE_STREAMS)
         return reference == REFERENCE_SERIAL;
     point->work.host_memory = HOST_PINNED;
-    SET_TEXT(point->steps, "%s", reference == REFERENCE_KERNEL ? "kernel" : "h2d@0 d2h@1");
-    if (reference == REFERENCE_COPIES) {
-        point->kind = KIND_FANOUT;
-        point->streams = 2;
-        point->stream_kind = STREAM_BLOCKING;
-    }
+    if (reference == REFERENCE_KERNEL)
+        SET_TEXT(point->steps, "kernel");
+    else
+        become_whole_copies(point);
     return true;
 }
 

@@ -7,7 +7,7 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "experiment/config/inputs.h"
+#include "experiment/config/chunks.h"
 #include "experiment/config/kinds.h"
 #include "kernels.h"
 
@@ -209,11 +209,19 @@ static Work chunk_work(const Point *point) {
     return work;
 }
 
+static Work work_for(const Step *step, const Point *point) {
+    if (is_own_pipeline(point)) {
+        Chunks chunks = chunks_of(point);
+        return chunk_launch(&chunks, chunk_at(&chunks, 0));
+    }
+    return step->is_other               ? point->other_work
+           : kinds[point->kind].chunked ? chunk_work(point)
+                                        : point->work;
+}
+
 static void fill_in(Step *step, const Point *point) {
-    Point from = {.work = step->is_other               ? point->other_work
-                          : kinds[point->kind].chunked ? chunk_work(point)
-                                                       : point->work};
-    if (kinds[point->kind].own_kernel && step->action == DO_KERNEL &&
+    Point from = {.work = work_for(step, point)};
+    if (has_own_work(point) && step->action == DO_KERNEL &&
         !(step->overrides & KEY_BIT(KEY_KERNEL))) {
         from.work.kernel = step->is_other ? KERNEL_OTHER : KERNEL_OWN;
         from.work.length = 0;
@@ -239,15 +247,34 @@ static KernelId owner_of_buffer(const Steps *steps, const Step *copy) {
     return runs[KERNEL_OTHER] && !runs[KERNEL_OWN] ? KERNEL_OTHER : KERNEL_OWN;
 }
 
-// A copy of a kernel's buffer moves all of it. With no such buffer it moves nothing.
+// A copy of a kernel's buffer moves all of it, or in a pipeline the largest chunk's part. With no
+// such buffer it moves nothing.
 static void size_by_buffer(const Point *point, const Steps *steps, Step *copy) {
     copy->work.kernel = owner_of_buffer(steps, copy);
-    Inputs inputs;
-    Error none_then;
-    bool parsed =
-        inputs_parse(point_kernel(point, copy->work.kernel)->arguments, &inputs, &none_then);
-    const Input *buffer = parsed ? inputs_buffer(&inputs, copy->work.buffer) : NULL;
-    copy->work.bytes = buffer ? input_bytes(buffer) : 0;
+    Inputs inputs = inputs_of(point, (KernelId)copy->work.kernel);
+    const Input *buffer = inputs_buffer(&inputs, copy->work.buffer);
+    Chunks chunks = chunks_of(point);
+    copy->work.bytes =
+        !buffer ? 0
+        : chunks.count == 0
+            ? input_bytes(buffer)
+            : chunk_elements(&chunks, buffer, chunk_at(&chunks, 0)).count * buffer->type->size;
+}
+
+// In the user's pipeline, a copy step stands for a copy of each buffer that goes its way.
+static Steps with_a_copy_for_each_buffer(const Steps *steps, const Point *point) {
+    Inputs inputs = inputs_of(point, KERNEL_OWN);
+    Steps all = {.count = 0};
+    for (const Step *step = steps->at; step < steps->at + steps->count; step++) {
+        if (!action_is_copy(step->action) && all.count < MOST_STEPS)
+            all.at[all.count++] = *step;
+        Direction direction = step->action == DO_H2D ? DIRECTION_IN : DIRECTION_OUT;
+        for (int i = 0; action_is_copy(step->action) && i < inputs.value_count; i++)
+            if ((inputs.values[i].direction & direction) && all.count < MOST_STEPS)
+                all.at[all.count++] = (Step){step->action, ON_EVERY_STREAM, KEY_BIT(KEY_BUFFER),
+                                             .work.buffer = inputs.values[i].argument + 1};
+    }
+    return all;
 }
 
 Steps point_steps(const Point *point) {
@@ -256,6 +283,8 @@ Steps point_steps(const Point *point) {
     bool parsed = steps_parse(point->steps, &steps, &error);
     assert(parsed && "a point holds only what steps_text() wrote");
     (void)parsed;
+    if (is_own_pipeline(point))
+        steps = with_a_copy_for_each_buffer(&steps, point);
     for (int i = 0; i < steps.count; i++)
         fill_in(&steps.at[i], point);
     for (int i = 0; i < steps.count; i++)
@@ -280,4 +309,8 @@ bool has_step(const Steps *steps, Action action) {
         if (steps->at[i].action == action)
             return true;
     return false;
+}
+
+KeySet unused_keys(const Point *point) {
+    return idle_keys(point) | (kinds[point->kind].planned ? keys_no_step_takes(point) : 0);
 }

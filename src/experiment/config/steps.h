@@ -34,6 +34,8 @@ bool steps_text(const Steps *steps, char text[STEPS_SIZE], Error *error);
 Steps point_steps(const Point *point);
 // The keys of a step that none of this point's steps takes from the point.
 KeySet keys_no_step_takes(const Point *point);
+// Those, and its idle keys: all whose values say nothing of what was run.
+KeySet unused_keys(const Point *point);
 
 static inline bool step_runs_on(const Step *step, int worker) {
     return step->target < 0 || step->target == worker;

@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "experiment/config/defines.h"
 #include "experiment/config/inputs.h"
+#include "experiment/config/libraries.h"
 #include "experiment/config/shape.h"
 #include "experiment/config/steps.h"
 
@@ -120,6 +121,8 @@ static bool parse_range(KeyId id, char *text, Range *range, Error *error) {
         return false;
     if (value_has_sides(range->first) || value_has_sides(range->last))
         return FAIL(error, "shapes make no range: list them, as in 8x8, 16x16");
+    if (range->first >= CHUNK_GRID || range->last >= CHUNK_GRID)
+        return FAIL(error, "grids that follow count make no range: list them");
     if (range->first > range->last)
         return FAIL(error, "the range runs backward: write %s..%s", key_text(id, range->last).text,
                     key_text(id, range->first).text);
@@ -221,6 +224,9 @@ static char *with_single_spaces(char *text) {
 
 static bool add_whole(KeyId id, Values *values, char *text, Error *error) {
     int tried = 0;
+    LibrarySet libraries = 0;
+    if (id == KEY_LIBRARIES && !libraries_parse(text, &libraries, error))
+        return false;
     return keys[id].single || strlen(text) >= keys[id].text_size
                ? add_text(id, values, text, error)
                : add_arguments(id, values, with_single_spaces(text), &tried, error);

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "experiment/config/build.h"
 #include "experiment/config/kinds.h"
+#include "experiment/cuda/host_code.h"
 #include "experiment/cuda/own.h"
 #include "experiment/cuda/sample.h"
 #include "experiment/cuda/stamps.h"
@@ -95,10 +96,13 @@ static bool perform(Stage *stage, const Alone *gauge, Error *error) {
     const Task *task = &stage->plan.tasks[0];
     Alone *alone = &stage->alone_times.of[0];
     *alone = (Alone){.block_time = NAN, .mhz = NAN};
+    bool is_host_function = task->action == DO_KERNEL && is_host_code(&task->work);
+    if (is_host_function && !host_code_inspect(&stage->resources, stage->device, alone, error))
+        return false;
     Alone warm_up = *alone;
     if (!run_once(stage, &warm_up, error))
         return false;
-    if (task->action != DO_KERNEL)
+    if (task->action != DO_KERNEL || is_host_function)
         return run_at(stage, 0, error);
     if (!kernel_inspect(&task->work, alone, error))
         return false;
@@ -153,7 +157,7 @@ static bool measure_step(const Step *step, Work gauge_work, const Device *device
 // One block; or for a pipeline, all the data in one chunk. The user's kernel has no length to meet.
 static Work gauge_of(const Point *point, int step) {
     Point unchunked = *point;
-    unchunked.chunks = 1;
+    unchunked.chunks = has_own_work(point) ? point->chunks : 1;
     Work work = point_steps(&unchunked).at[step].work;
     work.grid = work.kernel < KERNEL_COUNT ? 1 : work.grid;
     return work;

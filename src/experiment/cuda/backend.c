@@ -5,6 +5,7 @@
 #include "experiment/cuda/clocks.h"
 #include "experiment/cuda/control.h"
 #include "experiment/cuda/device.h"
+#include "experiment/cuda/host_code.h"
 #include "experiment/cuda/own.h"
 #include "experiment/cuda/round.h"
 #include "experiment/cuda/streams.h"
@@ -36,12 +37,15 @@ static bool load_helpers(Device *device, Error *error) {
     return CUDA(cudaFuncGetAttributes(&attributes, gate_kernel));
 }
 
-static bool load_kernels(const Plan *plan, Error *error) {
+static bool load_kernels(Resources *resources, Error *error) {
+    const Plan *plan = resources->plan;
     Alone unused;
     for (const Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
-        if (task->action == DO_KERNEL && !kernel_inspect(&task->work, &unused, error))
+        if (task->action == DO_KERNEL && !is_host_code(&task->work) &&
+            !kernel_inspect(&task->work, &unused, error))
             return false;
-    return true;
+    return !plan_has_own_kernel(plan) || !has_host_code() ||
+           (host_code_warm_up(resources, error) && own_times_drop(error));
 }
 
 static Status sample(const Request *request, const Plan *plan, const Device *device, Reply *reply,
@@ -51,7 +55,7 @@ static Status sample(const Request *request, const Plan *plan, const Device *dev
         move_to_quiet_core(request->busy_limit);
     Resources resources;
     bool ok = resources_open(&resources, plan, &request->alone_times, device, error) &&
-              (plan->cold || load_kernels(plan, error));
+              (plan->cold || load_kernels(&resources, error));
     resources.spot_check = request->is_checked;
     ok = ok && (request->question == ASK_ROUND
                     ? take_round(&resources, device, &reply->round, timeline, error)
@@ -84,14 +88,22 @@ static Status time_alone(const Point *point, const Plan *plan, const Device *dev
         !resources_fits_host(plan, error) ||
         (plan_has_own_kernel(plan) && !own_fits(plan, device, error)))
         return STATUS_SKIPPED;
-    return measure_alone(point, device, &reply->alone_times, error) ? STATUS_OK : STATUS_FAILED;
+    if (!measure_alone(point, device, &reply->alone_times, error))
+        return STATUS_FAILED;
+    return host_code_can_be_queued(plan, &reply->alone_times, error) ? STATUS_OK : STATUS_SKIPPED;
+}
+
+static bool load_own_work(const Request *request, const Device *device, Error *error) {
+    bool is_lazy = request_is_cold(request) && request->point.startup.loading == LOADING_LAZY;
+    return (!kinds[request->point.kind].planned || own_times_start(is_own_symbol, error)) &&
+           own_load(&request->point, device, is_lazy, error);
 }
 
 static Status answer_about_point(const Request *request, const Device *device, Reply *reply,
                                  Timeline *timeline) {
     Plan plan = plan_build(&request->point);
     Status status = STATUS_FAILED;
-    if (!plan_has_own_kernel(&plan) || own_load(&request->point, device, &reply->error))
+    if (!plan_has_own_kernel(&plan) || load_own_work(request, device, &reply->error))
         status = request->question == ASK_ALONE ? time_alone(&request->point, &plan, device, reply)
                                                 : sample(request, &plan, device, reply, timeline);
     plan_free(&plan);
@@ -109,7 +121,10 @@ static bool run_own_round(const Point *point, const Device *device, Round *round
 }
 
 // The kinds that no plan expresses use features that a device or its driver may lack.
-static Status answer_with_no_plan(const Point *point, const Device *device, Reply *reply) {
+static Status answer_with_no_plan(const Request *request, const Device *device, Reply *reply) {
+    const Point *point = &request->point;
+    if (has_own_work(point) && !load_own_work(request, device, &reply->error))
+        return STATUS_FAILED;
     if (!control_is_built((Control)point->control, &reply->error))
         return STATUS_SKIPPED;
     if (run_own_round(point, device, &reply->round, &reply->error))
@@ -136,6 +151,6 @@ void backend_answer(const Request *request, Reply *reply, Timeline *timeline) {
     else if (request->question != ASK_DEVICE)
         reply->status = kinds[request->point.kind].planned
                             ? answer_about_point(request, &device, reply, timeline)
-                            : answer_with_no_plan(&request->point, &device, reply);
+                            : answer_with_no_plan(request, &device, reply);
     reply->device = device;
 }

@@ -1,6 +1,7 @@
 #include "experiment/cuda/issue.h"
 
 #include <sched.h>
+#include <sys/param.h>
 
 #include "base/ticks.h"
 #include "base/units.h"
@@ -12,14 +13,16 @@
 #define GATE_SETTLING (30 * MICROSECOND)
 
 // A pipeline warms up with next to no data, as it has so much.
-static size_t bytes_to_move(const Resources *resources, const Work *work) {
-    return resources->warming && resources->plan->chunked ? DATA_ENTRY_BYTES : (size_t)work->bytes;
+static size_t bytes_to_move(const Resources *resources, const Op *op, const Work *work) {
+    size_t bytes = work->buffer ? own_copied_bytes(work, op->worker) : (size_t)work->bytes;
+    return resources->warming && resources->plan->chunked ? MIN(bytes, DATA_ENTRY_BYTES) : bytes;
 }
 
 static cudaError_t launch(const Resources *resources, const Op *op, const Work *work,
                           cudaStream_t stream) {
     static const Work empty = {KERNEL_SPIN, .grid = 1, .block = 1};
-    if (kernel_is_own(work->kernel) && !resources->warming)
+    // A library sets itself up for each new stream, so beside host code a warm-up is the real work.
+    if (kernel_is_own(work->kernel) && (!resources->warming || has_host_code()))
         return own_launch(work, op->worker, stream);
     work = kernel_is_own(work->kernel) ? &empty : work;
     KernelArguments arguments = resources->arguments;
@@ -27,7 +30,7 @@ static cudaError_t launch(const Resources *resources, const Op *op, const Work *
     arguments.results += op->slot;
     if (work->kernel == KERNEL_DATA) {
         arguments.data = resources->on_device + resources->offsets[op->worker];
-        arguments.data_entries = bytes_to_move(resources, work) / DATA_ENTRY_BYTES;
+        arguments.data_entries = bytes_to_move(resources, op, work) / DATA_ENTRY_BYTES;
     }
     return kernel_launch(work, resources->plan->workers_a_launch, op->dependent, &arguments,
                          stream);
@@ -38,7 +41,7 @@ static cudaError_t copy(const Resources *resources, const Op *op, const Work *wo
     void *on_device = work->buffer ? own_copied_buffer(work, op->worker)
                                    : resources->on_device + resources->offsets[op->worker];
     char *on_host = resources->on_host[work->host_memory] + resources->offsets[op->worker];
-    size_t bytes = bytes_to_move(resources, work);
+    size_t bytes = bytes_to_move(resources, op, work);
     return op->action == DO_H2D
                ? cudaMemcpyAsync(on_device,
                                  work->buffer ? own_upload_source(work, op->worker) : on_host,
@@ -136,7 +139,10 @@ static bool settle_at_gate(const Resources *resources, int64_t *now, Error *erro
 static bool fail_at(Resources *resources, int index, cudaError_t result, Error *error) {
     for (int i = 0; i < resources->plan->op_count; i++)
         resources->issued[i] = true;
-    return cuda_ok(result, actions[resources->plan->ops[index].action].call, error);
+    const Op *op = &resources->plan->ops[index];
+    const Work *work = work_of(resources->plan, op);
+    bool is_users = op->action == DO_KERNEL && is_host_code(work);
+    return cuda_ok(result, is_users ? own_name(work) : actions[op->action].call, error);
 }
 
 static int64_t await_signal(const Resources *resources, int signal) {

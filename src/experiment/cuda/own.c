@@ -1,10 +1,15 @@
 #include "experiment/cuda/own.h"
 
 #include <cuda.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <sys/mman.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/library.h"
+#include "experiment/config/kinds.h"
 #include "experiment/cuda/own_buffers.h"
 #include "experiment/own/program.h"
 #include "plan/fit.h"
@@ -21,26 +26,49 @@ static struct { FUNCTIONS(AS_MEMBER) } driver;
 // The driver numbers its errors as the runtime does.
 #define DRIVER(call) cuda_ok((cudaError_t)driver.call, #call, error)
 
+// As kernels/host_call.cuh defines it.
+typedef cudaError_t HostCode(cudaStream_t stream, void **arguments);
+
 typedef struct {
+    int program;
+    HostCode *host_code; // or for a kernel:
     CUfunction function;
-    const char *symbol;
     int registers, static_shared, most_threads;
-    Bounds bounds;
 } Loaded;
 
 static Loaded *by_program; // the points of a sweep take turns, so each stays loaded
 static int program_slots;
-static Loaded current[2];
+static int current[] = {NONE, NONE}; // the programs of KERNEL_OWN and KERNEL_OTHER
+static const Device *loaded_on;
 
-static bool is_own_symbol(const char *symbol) {
+static Loaded *loaded_for(int64_t kernel) {
+    return &by_program[current[kernel == KERNEL_OTHER]];
+}
+
+bool is_host_code(const Work *work) {
+    return kernel_is_own(work->kernel) && loaded_for(work->kernel)->host_code;
+}
+
+bool has_host_code(void) {
     for (int i = 0; i < COUNT_OF(current); i++)
-        if (current[i].symbol && strcmp(current[i].symbol, symbol) == 0)
+        if (current[i] != NONE && by_program[current[i]].host_code)
             return true;
     return false;
 }
 
-static Loaded *loaded_for(int64_t kernel) {
-    return &current[kernel == KERNEL_OTHER];
+const char *own_name(const Work *work) {
+    return program_at(loaded_for(work->kernel)->program)->recipe.function;
+}
+
+// Host code may launch anything. In a graph, the driver makes kernels of small copies and memsets.
+bool is_own_symbol(const char *symbol) {
+    if (has_host_code())
+        return !strstr(symbol, OUR_KERNELS) && !starts_with(symbol, "memcpy") &&
+               !starts_with(symbol, "memset");
+    for (int i = 0; i < COUNT_OF(current); i++)
+        if (current[i] != NONE && strcmp(program_at(current[i])->entry.symbol, symbol) == 0)
+            return true;
+    return false;
 }
 
 static bool read_attribute(const Loaded *loaded, CUfunction_attribute which, int *value,
@@ -54,17 +82,16 @@ static bool allow_large_clusters(const Loaded *loaded, Error *error) {
                                      CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
 }
 
-static bool load_module(const Program *program, const Device *device, Loaded *loaded,
-                        Error *error) {
+static bool load_module(Loaded *loaded, Error *error) {
+    const Program *program = program_at(loaded->program);
+    const Device *device = loaded_on;
     char log[800] = "";
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void *values[] = {log, (void *)sizeof log}; // NOLINT(performance-no-int-to-ptr): as CUDA asks
     CUmodule module = NULL;
     if (!DRIVER(cuModuleLoadDataEx(&module, program->image, COUNT_OF(options), options, values)))
         return FAIL_IN(error, "%s%s%s", program->recipe.file, *log ? ": " : "", trim(log));
-    loaded->symbol = program->entry.symbol;
-    loaded->bounds = program->entry.bounds;
-    return DRIVER(cuModuleGetFunction(&loaded->function, module, loaded->symbol)) &&
+    return DRIVER(cuModuleGetFunction(&loaded->function, module, program->entry.symbol)) &&
            read_attribute(loaded, CU_FUNC_ATTRIBUTE_NUM_REGS, &loaded->registers, error) &&
            read_attribute(loaded, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &loaded->static_shared,
                           error) &&
@@ -76,27 +103,40 @@ static bool load_module(const Program *program, const Device *device, Loaded *lo
            (!has_clusters(device) || allow_large_clusters(loaded, error));
 }
 
-static bool load_kernel(const Point *point, KernelId kernel, const Device *device, Error *error) {
-    int number = NONE;
-    if (!program_get(point, kernel, device->compute_capability, &number, error))
-        return false;
-    while (program_slots <= number)
-        PUSH(by_program, program_slots, (Loaded){0});
-    if (!by_program[number].function &&
-        !load_module(program_at(number), device, &by_program[number], error))
-        return false;
-    *loaded_for(kernel) = by_program[number];
-    own_buffers_describe(kernel, point_kernel(point, kernel));
-    return true;
+// The file stays open, since the loader knows a library by its path.
+static bool load_library(const Program *program, HostCode **code, Error *error) {
+    int file = memfd_create("streamlab-host-code", MFD_CLOEXEC);
+    if (file < 0 ||
+        write(file, program->image, program->image_size) != (ssize_t)program->image_size)
+        return FAIL(error, "cannot hold your host code in memory: %s", strerror(errno));
+    void *library = dlopen(label("/proc/self/fd/%d", file).text, RTLD_NOW);
+    *code = library ? (HostCode *)dlsym(library, "streamlab_call") : NULL;
+    return *code || FAIL(error, "cannot load %s: %s", program->recipe.file, dlerror());
 }
 
-bool own_load(const Point *point, const Device *device, Error *error) {
-    *loaded_for(KERNEL_OTHER) = (Loaded){0};
-    return (driver.cuLaunchKernelEx ||
-            library_load("libcuda.so.1", (const char *const[]){FUNCTIONS(AS_NAME) NULL}, &driver,
-                         error)) &&
-           own_times_start(is_own_symbol, error) && load_kernel(point, KERNEL_OWN, device, error) &&
-           (point->kind != KIND_SIDE_BY_SIDE || load_kernel(point, KERNEL_OTHER, device, error));
+static bool load(const Point *point, KernelId kernel, bool at_first_launch, Error *error) {
+    int number = NONE;
+    if (!program_get(point, kernel, loaded_on->compute_capability, &number, error))
+        return false;
+    while (program_slots <= number)
+        PUSH(by_program, program_slots, (Loaded){.program = program_slots});
+    current[kernel == KERNEL_OTHER] = number;
+    own_buffers_describe(kernel, point);
+    Loaded *loaded = &by_program[number];
+    if (program_at(number)->is_host_code)
+        return loaded->host_code || load_library(program_at(number), &loaded->host_code, error);
+    return loaded->function || at_first_launch || load_module(loaded, error);
+}
+
+bool own_load(const Point *point, const Device *device, bool at_first_launch, Error *error) {
+    loaded_on = device;
+    current[1] = NONE;
+    bool ok = driver.cuLaunchKernelEx ||
+              library_load("libcuda.so.1", (const char *const[]){FUNCTIONS(AS_NAME) NULL}, &driver,
+                           error);
+    for (KernelId kernel = KERNEL_OWN; ok && kernel < own_work_end(point); kernel++)
+        ok = load(point, kernel, at_first_launch, error);
+    return ok;
 }
 
 bool own_inspect(const Work *work, Alone *alone, Error *error) {
@@ -110,7 +150,7 @@ bool own_inspect(const Work *work, Alone *alone, Error *error) {
 static bool launch_fits(const Work *work, int sms, const Device *device, Error *error) {
     const Loaded *loaded = loaded_for(work->kernel);
     Alone alone;
-    if (!bounds_allow(&loaded->bounds, work, error))
+    if (!bounds_allow(&program_at(loaded->program)->entry.bounds, work, error))
         return false;
     if (work->block > loaded->most_threads)
         return FAIL(error,
@@ -131,41 +171,55 @@ static bool launch_fits(const Work *work, int sms, const Device *device, Error *
 
 bool own_fits(const Plan *plan, const Device *device, Error *error) {
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
-        if (op_launches_own_kernel(plan, op) &&
+        if (op_launches_own_kernel(plan, op) && !is_host_code(work_of(plan, op)) &&
             !launch_fits(work_of(plan, op), sms_of(stream_of(plan, op), device->sms), device,
                          error))
             return false;
     return own_buffers_fit(plan, device, error);
 }
 
+enum { PARAMETER_ALIGNMENT = 16 }; // host code reads each in place, and it may be a float4
+
 // Each argument has room for the padding that its alignment may add.
 typedef struct {
     void *pointers[MOST_INPUTS];
-    _Alignas(16) char bytes[2 * sizeof(uint64_t) * MOST_INPUTS + MOST_ALIGNMENT];
+    _Alignas(PARAMETER_ALIGNMENT) char bytes[PARAMETER_ALIGNMENT * MOST_INPUTS + MOST_ALIGNMENT];
 } Parameters;
+
+static long double value_of(const Input *scalar, const Work *work, int worker) {
+    const Chunks *chunks = own_chunks();
+    if (scalar->formula.of != OF_NOTHING)
+        return (long double)formula_in(chunks, scalar->formula, chunk_at(chunks, worker));
+    if (scalar->fill == FILL_NUMBER)
+        return scalar->number;
+    int64_t stream = chunks->count > 0 ? worker % chunks->streams : worker;
+    return (long double)(scalar->fill == FILL_STREAM ? stream
+                         : scalar->fill == FILL_GRID ? work->grid
+                                                     : work->block);
+}
 
 static void fill_parameters(Parameters *parameters, const Work *work, int worker) {
     const Inputs *inputs = own_inputs((KernelId)work->kernel);
     char *next = parameters->bytes;
-    for (int i = 0; i < inputs->count; next += roundup(inputs->at[i].size, sizeof(uint64_t)), i++)
+    for (int i = 0; i < inputs->count; i++) {
         parameters->pointers[i] = next;
+        next += roundup(inputs->at[i].size, PARAMETER_ALIGNMENT);
+    }
     for (int i = 0; i < inputs->value_count; i++) {
         const Input *input = &inputs->values[i];
         char *place = (char *)parameters->pointers[input->argument] + input->offset;
-        int64_t named = input->fill == FILL_STREAM ? worker
-                        : input->fill == FILL_GRID ? work->grid
-                                                   : work->block;
         if (input->count > 0)
             memcpy(place, &(void *){own_buffer((KernelId)work->kernel, worker, i)}, sizeof(void *));
         else
-            type_store(input->type, input->fill == FILL_NUMBER ? input->number : (long double)named,
-                       place);
+            type_store(input->type, value_of(input, work, worker), place);
     }
 }
 
-cudaError_t own_launch(const Work *work, int worker, cudaStream_t stream) {
-    Parameters parameters = {0};
-    fill_parameters(&parameters, work, worker);
+static cudaError_t launch_kernel(const Work *work, void **arguments, cudaStream_t stream) {
+    Loaded *loaded = loaded_for(work->kernel);
+    Error as_when_it_was_timed_alone;
+    if (!loaded->function && !load_module(loaded, &as_when_it_was_timed_alone))
+        return cudaErrorInvalidKernelImage;
     Extent grid = extent_of(work->grid, work->grid_sides);
     Extent block = extent_of(work->block, work->block_sides);
     Extent cluster = extent_of(work->cluster, work->cluster_sides);
@@ -180,6 +234,15 @@ cudaError_t own_launch(const Work *work, int worker, cudaStream_t stream) {
         attributes[config.numAttrs++] =
             (CUlaunchAttribute){CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
                                 .value.clusterDim = {cluster.x, cluster.y, cluster.z}};
-    return (cudaError_t)driver.cuLaunchKernelEx(&config, loaded_for(work->kernel)->function,
-                                                parameters.pointers, NULL);
+    return (cudaError_t)driver.cuLaunchKernelEx(&config, loaded->function, arguments, NULL);
+}
+
+cudaError_t own_launch(const Work *work, int worker, cudaStream_t stream) {
+    const Chunks *chunks = own_chunks();
+    Work launch = chunks->count > 0 ? chunk_launch(chunks, chunk_at(chunks, worker)) : *work;
+    launch.kernel = work->kernel;
+    Parameters parameters = {0};
+    fill_parameters(&parameters, &launch, worker);
+    return is_host_code(work) ? loaded_for(work->kernel)->host_code(stream, parameters.pointers)
+                              : launch_kernel(&launch, parameters.pointers, stream);
 }

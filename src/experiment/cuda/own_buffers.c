@@ -9,6 +9,10 @@
 #include "plan/fit.h"
 
 enum { DIGEST_BLOCKS = 512, DIGEST_BLOCK = 256 };
+// Zeros lie between a pipeline's chunks on the device. So a kernel that reads beyond its chunk
+// always gives other output than in one piece, and not only when it wins a race with the next
+// upload.
+#define CHUNK_GAP ((size_t)256)
 
 typedef struct {
     Inputs inputs;
@@ -29,6 +33,7 @@ typedef struct {
         }                                                                                       \
     }
 static Buffers both[] = {EMPTY, EMPTY};
+static Chunks chunks;
 
 static Buffers *buffers_of(int64_t kernel) {
     return &both[kernel == KERNEL_OTHER];
@@ -36,6 +41,11 @@ static Buffers *buffers_of(int64_t kernel) {
 
 static size_t set_bytes(const Buffers *buffers) {
     return buffers->offsets[buffers->inputs.value_count];
+}
+
+static size_t all_bytes(const Buffers *buffers) {
+    size_t gaps = (size_t)buffers->inputs.value_count * (size_t)chunks.count;
+    return (size_t)buffers->set_count * (set_bytes(buffers) + gaps * CHUNK_GAP);
 }
 
 // A sweep over a scalar leaves the buffers as they are.
@@ -50,14 +60,19 @@ static bool have_same_buffers(const Inputs *one, const Inputs *another) {
     return one->value_count == another->value_count;
 }
 
-void own_buffers_describe(KernelId kernel, const OwnKernel *keys) {
+void own_buffers_describe(KernelId kernel, const Point *point) {
     Buffers *buffers = buffers_of(kernel);
-    Inputs inputs = inputs_of(keys);
+    Inputs inputs = inputs_of(point, kernel);
+    chunks = chunks_of(point);
     buffers->is_filled &= have_same_buffers(&buffers->inputs, &inputs);
     buffers->inputs = inputs;
     for (int i = 0; i < inputs.value_count; i++)
         buffers->offsets[i + 1] =
             buffers->offsets[i] + roundup((size_t)input_bytes(&inputs.values[i]), BUFFER_ALIGNMENT);
+}
+
+const Chunks *own_chunks(void) {
+    return &chunks;
 }
 
 const Inputs *own_inputs(KernelId kernel) {
@@ -75,6 +90,10 @@ static void deal_sets(const Plan *plan) {
         buffers->set_count = 0;
         for (int worker = 0; worker < plan->worker_count; worker++)
             buffers->set_of[worker] = uses[worker] ? buffers->set_count++ : NONE;
+        if (chunks.count > 0 && buffers->set_count > 0) {
+            memset(buffers->set_of, 0, sizeof buffers->set_of);
+            buffers->set_count = 1;
+        }
         free(uses);
     }
 }
@@ -133,10 +152,6 @@ static bool fill_sources(Buffers *buffers, HostMemory memory, Error *error) {
     return ok;
 }
 
-static size_t all_bytes(const Buffers *buffers) {
-    return (size_t)buffers->set_count * set_bytes(buffers);
-}
-
 bool own_buffers_place(const Plan *plan, Error *error) {
     bool ok = true;
     deal_sets(plan);
@@ -144,10 +159,46 @@ bool own_buffers_place(const Plan *plan, Error *error) {
         if (all_bytes(buffers) == 0)
             continue;
         ok = fill_first_contents(buffers, error) &&
-             pool_reserve(&buffers->on_device, all_bytes(buffers), error);
+             pool_reserve(&buffers->on_device, all_bytes(buffers), error) &&
+             (chunks.count == 0 ||
+              (CUDA(cudaMemset(buffers->on_device.bytes, 0, all_bytes(buffers))) &&
+               CUDA(cudaDeviceSynchronize())));
         for (HostMemory memory = HOST_PINNED; ok && memory <= HOST_PAGEABLE; memory++)
             ok = !uploads_from(plan, buffers, memory) || fill_sources(buffers, memory, error);
     }
+    return ok;
+}
+
+// What one worker is given of a buffer.
+typedef struct {
+    size_t in_set; // where it starts within a set's first contents
+    char *on_device;
+    size_t bytes;
+} Part;
+
+static Part part_of(const Buffers *buffers, int worker, int value) {
+    const Input *input = &buffers->inputs.values[value];
+    Chunk elements = chunk_elements(&chunks, input, chunk_at(&chunks, worker));
+    size_t in_set = buffers->offsets[value] + (size_t)(elements.offset * input->type->size);
+    size_t gaps = (size_t)value * (size_t)chunks.count + (input_is_cut(input) ? (size_t)worker : 0);
+    size_t set = (size_t)buffers->set_of[worker] * set_bytes(buffers);
+    return (Part){in_set, (char *)buffers->on_device.bytes + set + in_set + gaps * CHUNK_GAP,
+                  (size_t)(elements.count * input->type->size)};
+}
+
+static int parts_in(const Input *input) {
+    return input_is_cut(input) ? chunks.count : input->count > 0;
+}
+
+static bool refill_chunks(const Buffers *buffers, cudaStream_t stream, Error *error) {
+    bool ok = true;
+    for (int value = 0; value < buffers->inputs.value_count; value++)
+        for (int chunk = 0; ok && chunk < parts_in(&buffers->inputs.values[value]); chunk++) {
+            Part part = part_of(buffers, chunk, value);
+            ok = CUDA(cudaMemcpyAsync(part.on_device,
+                                      (char *)buffers->first_contents.bytes + part.in_set,
+                                      part.bytes, cudaMemcpyDeviceToDevice, stream));
+        }
     return ok;
 }
 
@@ -164,15 +215,34 @@ static bool refill(const Buffers *buffers, cudaStream_t stream, Error *error) {
 }
 
 bool own_buffers_refill(cudaStream_t stream, Error *error) {
-    return refill(&both[0], stream, error) && refill(&both[1], stream, error);
+    return chunks.count > 0 ? refill_chunks(&both[0], stream, error)
+                            : refill(&both[0], stream, error) && refill(&both[1], stream, error);
 }
 
-static bool add_to_digest(const Buffers *buffers, void *digest, cudaStream_t stream, Error *error) {
-    void *words = buffers->on_device.bytes;
-    uint64_t count = all_bytes(buffers) / sizeof(uint64_t);
+// A word's share of the digest depends on its place in the set, and not on how that was cut.
+static bool add_to_digest(Part part, void *digest, cudaStream_t stream, Error *error) {
+    uint64_t first = part.in_set / sizeof(uint64_t);
+    uint64_t count = howmany(part.bytes, sizeof(uint64_t));
     return CUDA(cudaLaunchKernel(digest_kernel, (dim3){DIGEST_BLOCKS, 1, 1},
-                                 (dim3){DIGEST_BLOCK, 1, 1}, (void *[]){&words, &count, &digest}, 0,
-                                 stream));
+                                 (dim3){DIGEST_BLOCK, 1, 1},
+                                 (void *[]){&part.on_device, &first, &count, &digest}, 0, stream));
+}
+
+// Of what follows count, only what comes back is a result. The rest may be a chunk's own scratch.
+static bool digest_chunks(const Buffers *buffers, void *digest, cudaStream_t stream, Error *error) {
+    bool ok = true;
+    for (int value = 0; value < buffers->inputs.value_count; value++) {
+        const Input *input = &buffers->inputs.values[value];
+        bool is_result = !input_is_cut(input) || (input->direction & DIRECTION_OUT);
+        for (int chunk = 0; ok && is_result && chunk < parts_in(input); chunk++)
+            ok = add_to_digest(part_of(buffers, chunk, value), digest, stream, error);
+    }
+    return ok;
+}
+
+static bool digest_sets(const Buffers *buffers, void *digest, cudaStream_t stream, Error *error) {
+    return add_to_digest((Part){0, buffers->on_device.bytes, all_bytes(buffers)}, digest, stream,
+                         error);
 }
 
 bool own_buffers_read(Outputs *outputs, cudaStream_t stream, Error *error) {
@@ -180,36 +250,37 @@ bool own_buffers_read(Outputs *outputs, cudaStream_t stream, Error *error) {
     Outputs now = {.count = 1};
     if (all_bytes(&both[0]) + all_bytes(&both[1]) == 0)
         return true;
-    bool ok = pool_reserve(&digest, sizeof now.digest, error) &&
-              CUDA(cudaMemsetAsync(digest.bytes, 0, sizeof now.digest, stream)) &&
-              add_to_digest(&both[0], digest.bytes, stream, error) &&
-              add_to_digest(&both[1], digest.bytes, stream, error) &&
-              CUDA(cudaMemcpyAsync(&now.digest, digest.bytes, sizeof now.digest,
-                                   cudaMemcpyDeviceToHost, stream)) &&
-              CUDA(cudaStreamSynchronize(stream));
+    bool ok =
+        pool_reserve(&digest, sizeof now.digest, error) &&
+        CUDA(cudaMemsetAsync(digest.bytes, 0, sizeof now.digest, stream)) &&
+        (chunks.count > 0 ? digest_chunks : digest_sets)(&both[0], digest.bytes, stream, error) &&
+        digest_sets(&both[1], digest.bytes, stream, error) &&
+        CUDA(cudaMemcpyAsync(&now.digest, digest.bytes, sizeof now.digest, cudaMemcpyDeviceToHost,
+                             stream)) &&
+        CUDA(cudaStreamSynchronize(stream));
     outputs_add(outputs, now);
     return ok;
 }
 
-static size_t place_of(const Buffers *buffers, int worker, int value) {
-    return (size_t)buffers->set_of[worker] * set_bytes(buffers) + buffers->offsets[value];
-}
-
 void *own_buffer(KernelId kernel, int worker, int value) {
-    const Buffers *buffers = buffers_of(kernel);
-    return (char *)buffers->on_device.bytes + place_of(buffers, worker, value);
+    return part_of(buffers_of(kernel), worker, value).on_device;
 }
 
-static int copied_value(const Work *copy) {
-    return buffers_of(copy->kernel)->inputs.at[copy->buffer - 1].first;
+static Part copied_part(const Work *copy, int worker) {
+    const Buffers *buffers = buffers_of(copy->kernel);
+    return part_of(buffers, worker, buffers->inputs.at[copy->buffer - 1].first);
 }
 
 void *own_copied_buffer(const Work *copy, int worker) {
-    return own_buffer((KernelId)copy->kernel, worker, copied_value(copy));
+    return copied_part(copy, worker).on_device;
+}
+
+size_t own_copied_bytes(const Work *copy, int worker) {
+    return copied_part(copy, worker).bytes;
 }
 
 const void *own_upload_source(const Work *copy, int worker) {
     const Buffers *buffers = buffers_of(copy->kernel);
     return (char *)buffers->sources[copy->host_memory].bytes +
-           place_of(buffers, worker, copied_value(copy));
+           (size_t)buffers->set_of[worker] * set_bytes(buffers) + copied_part(copy, worker).in_set;
 }

@@ -10,7 +10,8 @@ typedef struct {
 } Chunk;
 
 static bool has_data(const Resources *resources) {
-    return resources->plan->chunked && resources->plan->task_count > 1 && !resources->warming;
+    return resources->plan->chunked && resources->plan->task_count > 1 && !resources->warming &&
+           !plan_has_own_kernel(resources->plan);
 }
 
 static Chunk chunk_of(const Resources *resources, const Op *kernel) {

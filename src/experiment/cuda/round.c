@@ -72,12 +72,14 @@ bool take_round(Resources *resources, const Device *device, Round *round, Timeli
     RawRound raw_round = {resources->plan, resources->alone_times, device, .round = round};
     cudaStream_t join = resources_join_stream(resources);
     // A cold sample must hold the process's first launch, so its clocks are compared only after.
-    bool ok = (is_cold(resources) || clocks_recall(join, &raw_round.before, error)) &&
+    // But that launch takes CUPTI a millisecond, which is no cost of the user's work.
+    bool is_first_launch = is_cold(resources) && !plan_has_own_kernel(resources->plan);
+    bool ok = (is_first_launch || clocks_recall(join, &raw_round.before, error)) &&
               get_ready(resources, round, error) && warm_up(resources, error) &&
               record_samples(resources, &raw_round, error);
     host_threads_stop(resources->threads);
     ok = ok && clocks_compare(join, &raw_round.after, error);
-    if (is_cold(resources))
+    if (is_first_launch)
         raw_round.before = raw_round.after;
     if (ok)
         *timeline = raw_round_read(&raw_round);

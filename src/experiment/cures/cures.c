@@ -142,7 +142,10 @@ static void cure_pair(Offers *offers, const Timeline *timeline) {
         offer(offers, with_first_streams_swapped(point),
               "Launch the smaller kernel first, so that its blocks are placed before the larger "
               "one fills the GPU.");
-    if (!point->watch)
+    if (is_limited_by(offers, LIMIT_CONTENTION) && point->launch == LAUNCH_STREAMS && !point->watch)
+        offer_key(offers, KEY_LAUNCH, LAUNCH_SERIAL,
+                  "Put both in one stream, as they slow each other by more than they overlap.");
+    else if (!point->watch)
         offer_key(offers, KEY_PRIORITY, control_for(1, 0),
                   "Give the smaller kernel's stream a high priority. It then gets the next SMs "
                   "that come free.");
@@ -160,6 +163,13 @@ static void cure_partition(Offers *offers) {
                       "watched stream's latency.");
 }
 
+static bool has_waiting_code(const Timeline *timeline) {
+    for (int i = 0; i < timeline->count; i++)
+        if (span_is_waiting_code(&timeline->spans[i]))
+            return true;
+    return false;
+}
+
 static void offer_the_rest(Offers *offers, const Timeline *timeline, const Device *device) {
     switch (offers->verdict->limit) {
     case LIMIT_LAUNCH:
@@ -170,6 +180,11 @@ static void offer_the_rest(Offers *offers, const Timeline *timeline, const Devic
                               ? "More streams cannot help. Use fewer host functions, and let each "
                                 "only wake a thread of your own that does the work."
                               : "The CPU's own work takes the time, so more streams cannot help.");
+        break;
+    case LIMIT_HOST_BLOCK:
+        if (has_waiting_code(timeline))
+            otherwise(offers, "Take the wait out of your function. It may be a sync, a cudaFree, a "
+                              "copy with pageable memory, or a library call that returns a value.");
         break;
     case LIMIT_LAUNCH_HELD:
         offer(offers, with_query_after_kernels(offers->point),
@@ -192,6 +207,7 @@ static void offer_the_rest(Offers *offers, const Timeline *timeline, const Devic
         otherwise(offers, FUSE_ADVICE);
         break;
     case LIMIT_CONTENTION:
+        cure_pair(offers, timeline);
         cure_partition(offers);
         otherwise(offers, FULL_ADVICE);
         break;

@@ -6,7 +6,7 @@
 void offer(Offers *offers, Point cured, const char *advice) {
     KeySet changed = point_differences(offers->point, &cured);
     // Only its author knows what shapes the user's kernel can take.
-    KeySet fixed = idle_keys(&cured) | (kinds[cured.kind].own_kernel ? SHAPE_KEYS : 0);
+    KeySet fixed = idle_keys(&cured) | (has_own_work(&cured) ? SHAPE_KEYS : 0);
     Error why_not;
     if (points_do_the_same(offers->point, &cured) || (changed & fixed) ||
         !plan_is_possible(&cured, &why_not) || offers->cures.count == MOST_CURES)

@@ -49,9 +49,11 @@ typedef struct {
     void (*on_new_process)(void *context); // or NULL
 } Batch;
 
-// A process has one set of start-up keys, and one kind may slow another that follows it.
+// A process has one set of start-up keys, and one kind may slow another that follows it. So does
+// the user's work, which CUPTI times.
 static inline bool points_can_share_a_batch(const Point *a, const Point *b) {
-    return !(point_differences(a, b) & (STARTUP_KEYS | KEY_BIT(KEY_KIND)));
+    return !(point_differences(a, b) & (STARTUP_KEYS | KEY_BIT(KEY_KIND))) &&
+           !*a->own.file == !*b->own.file;
 }
 
 typedef struct Executor Executor;

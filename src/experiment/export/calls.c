@@ -4,6 +4,7 @@
 #include "experiment/config/turns.h"
 #include "experiment/export/events.h"
 #include "experiment/export/launches.h"
+#include "experiment/export/own.h"
 
 Label stream_of_worker(const Subject *subject, const char *w) {
     int streams = subject->plan.join_stream;
@@ -77,11 +78,12 @@ static void put_call(Code *code, const Subject *subject, const Step *step, const
                      const char *stream) {
     switch (step->action) {
     case DO_KERNEL:
-        put_launch(code, subject, step, w, stream);
+        (kernel_is_own(step->work.kernel) ? put_own_launch : put_launch)(code, subject, step, w,
+                                                                         stream);
         break;
     case DO_H2D:
     case DO_D2H:
-        put_copy(code, subject, step, w, stream);
+        (step->work.buffer > 0 ? put_own_copy : put_copy)(code, subject, step, w, stream);
         break;
     case DO_MEMSET:
         put(code, "CHECK(cudaMemsetAsync(on_device + offset[%s], 1, %ld, %s));", w,

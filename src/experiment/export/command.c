@@ -3,16 +3,39 @@
 #include <string.h>
 
 #include "base/memo.h"
+#include "base/printable.h"
 #include "experiment/config/build.h"
 #include "experiment/config/kinds.h"
 #include "experiment/config/section.h"
 
+// The user's text goes into an #include, a comment and a command, and must stay text in each.
+static bool own_work_can_be_named(const Point *point, Error *error) {
+    for (KeyId id = 0; id < KEY_COUNT; id++) {
+        if (!key_is_text(id))
+            continue;
+        Description shown = point_value(point, id);
+        if (strcmp(make_printable(shown.text), point_text(point, id)) != 0 ||
+            strpbrk(shown.text, "'\"`\\"))
+            return FAIL(error,
+                        "%s has a quote, a backslash or a control character, so it cannot be "
+                        "exported",
+                        keys[id].name);
+    }
+    for (KernelId kernel = KERNEL_OWN; kernel < own_work_end(point); kernel++) {
+        const char *suffix = strrchr(point_file(point, kernel), '.');
+        if (suffix && strcasecmp(suffix, ".ptx") == 0)
+            return FAIL(error,
+                        "an export includes your source, so it needs a .cu file and not PTX");
+    }
+    return true;
+}
+
 bool can_be_exported(const Point *point, Error *error) {
     const Kind *kind = &kinds[point->kind];
-    if (!kind->planned || kind->own_kernel)
-        return FAIL(error, "kind = %s cannot be exported; fanout, cpu-overlap and pipeline can",
+    if (!kind->planned && point->kind != KIND_LOOP)
+        return FAIL(error, "kind = %s cannot be exported, as its answer is a time and not code",
                     kind->name);
-    return plan_is_possible(point, error);
+    return own_work_can_be_named(point, error) && plan_is_possible(point, error);
 }
 
 char *keys_that_give(const Point *point, KeySet stressed) {
@@ -26,7 +49,7 @@ char *keys_that_give(const Point *point, KeySet stressed) {
         if (is_swept || (variable && (getenv(variable) || (stressed & KEY_BIT(id)))))
             needed |= KEY_BIT(id);
     }
-    needed &= ~(idle_keys(point) | keys_no_step_takes(point) | SAMPLING_KEYS);
+    needed &= ~(unused_keys(point) | SAMPLING_KEYS);
     Memo memo;
     FILE *out = memo_open(&memo);
     for (KeyId id = 0; id < KEY_COUNT; id++)
@@ -66,13 +89,19 @@ static bool apply_change(Point *point, const char *change) {
     return ok;
 }
 
-char *export_command(const Point *point, const char *change) {
-    Point cured = *point;
+static char *command_for(const Point *point, KeySet stressed) {
     Error why_not;
-    if (!apply_change(&cured, change) || !can_be_exported(&cured, &why_not))
+    if (!can_be_exported(point, &why_not))
         return NULL;
-    char *words = keys_that_give(&cured, point_differences(point, &cured));
+    char *words = keys_that_give(point, stressed);
     char *command = new_text("streamlab export %s", words);
     free(words);
     return command;
+}
+
+char *export_command(const Point *point, const char *change) {
+    Point cured = *point;
+    return !change || apply_change(&cured, change)
+               ? command_for(&cured, point_differences(point, &cured))
+               : NULL;
 }

@@ -10,6 +10,7 @@ bool can_be_exported(const Point *point, Error *error);
 // environment can set are included if it does, or if they are in `stressed`. Free the text.
 char *keys_that_give(const Point *point, KeySet stressed);
 
-// The command that exports `point` after a cure's change of keys; or NULL if there is none. The
-// change may come from a stranger's folder, so it is parsed and never copied. Free the text.
+// The command that exports `point` after a cure's change of keys, if one is given; or NULL if there
+// is none. The change may come from a stranger's folder, so it is parsed and never copied. Free the
+// text.
 char *export_command(const Point *point, const char *change);

@@ -157,12 +157,25 @@ static int64_t most_shared(const Subject *subject, KernelId kernel) {
     return most;
 }
 
+// The user's work writes no word of results.
+static int workers_without_kernel(const Subject *subject) {
+    int count = 0;
+    for (int worker = 0; worker < subject->plan.worker_count; worker++) {
+        bool has_one = false;
+        FOR_EACH_STEP(step, subject)
+            has_one |= step->action == DO_KERNEL && !kernel_is_own(step->work.kernel) &&
+                       step_runs_on(step, worker);
+        count += !has_one;
+    }
+    return count;
+}
+
 static void describe_preparation(Variables *variables, const Subject *subject) {
     Code opt_ins;
     Code preloads;
     code_begin(&opt_ins);
     code_begin(&preloads);
-    if (has_step(&subject->steps, DO_KERNEL))
+    if (workers_without_kernel(subject) < subject->plan.worker_count)
         put(&preloads, "cudaFuncAttributes attributes;");
     for (KernelId kernel = 0; kernel <= KERNEL_DATA; kernel++) {
         const char *name = kernel_names[kernel];
@@ -180,17 +193,6 @@ static void describe_preparation(Variables *variables, const Subject *subject) {
         put(&preloads, "CHECK(cudaMemset(on_device, 1, offset[WORKERS]));");
     set_owned(variables, "opt_ins", code_end(&opt_ins));
     set_owned(variables, "preloads", code_end(&preloads));
-}
-
-static int workers_without_kernel(const Subject *subject) {
-    int count = 0;
-    for (int worker = 0; worker < subject->plan.worker_count; worker++) {
-        bool has_one = false;
-        FOR_EACH_STEP(step, subject)
-            has_one |= step->action == DO_KERNEL && step_runs_on(step, worker);
-        count += !has_one;
-    }
-    return count;
 }
 
 void describe_kernels(Variables *variables, const Subject *subject) {

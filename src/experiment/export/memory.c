@@ -1,4 +1,5 @@
 // An export's memory: the buffers for its copies, and what its steps allocate and free.
+#include "base/alloc.h"
 #include "experiment/export/code.h"
 #include "experiment/export/launches.h"
 #include "plan/fit.h"
@@ -60,11 +61,23 @@ static void put_spares(Code *code, const Subject *subject) {
     close_block(code, pass_loop(subject));
 }
 
+// A copy of one of the user's buffers needs none of these.
+static void describe_buffers(Variables *variables, const Subject *subject) {
+    bool on_device = false;
+    bool on_host[HOST_PAGEABLE + 1] = {false};
+    FOR_EACH_STEP(step, subject) {
+        bool is_plain_copy = action_is_copy(step->action) && step->work.buffer == 0;
+        on_device |= is_plain_copy || step->action == DO_MEMSET;
+        on_host[step->work.host_memory] |= is_plain_copy;
+    }
+    set_owned(variables, "buffers", on_device ? part_size(subject) : new_text("%s", ""));
+    for (HostMemory memory = HOST_PINNED; memory <= HOST_PAGEABLE; memory++)
+        set_flag(variables, host_memory_names[memory], on_host[memory]);
+}
+
 void describe_memory(Variables *variables, const Subject *subject) {
     const Plan *plan = &subject->plan;
-    set_owned(variables, "buffers", part_size(subject));
-    for (HostMemory memory = HOST_PINNED; memory <= HOST_PAGEABLE; memory++)
-        set_flag(variables, host_memory_names[memory], plan_copies_with(plan, memory));
+    describe_buffers(variables, subject);
     set_flag(variables, "copies_results", !plan->mapped_results);
     set_flag(variables, "allocations", plan->allocation_count > 0);
     set_flag(variables, "mallocs", count_calls(plan, +1) > 0);

@@ -9,10 +9,13 @@
 #include "experiment/export/command.h"
 #include "experiment/export/events.h"
 #include "experiment/export/launches.h"
+#include "experiment/export/own.h"
 
 EMBED(opening_template, "kernels/export/opening.cu.in");
 EMBED(work_template, "kernels/export/work.cu.in");
 EMBED(kernel_template, "kernels/export/kernel.cu.in");
+EMBED(own_template, "kernels/export/own.cu.in");
+EMBED(loop_template, "kernels/export/loop.cu.in");
 EMBED(issue_template, "kernels/export/issue.cu.in");
 EMBED(set_up_template, "kernels/export/set_up.cu.in");
 EMBED(round_template, "kernels/export/round.cu.in");
@@ -22,13 +25,17 @@ EMBED(main_template, "kernels/export/main.cu.in");
 
 // The section's name is printable, and the template closes it with a bracket in a // comment, so
 // nothing in it can end that comment or carry it on to the next line.
-static void describe_point(Variables *variables, const Subject *subject) {
-    const Point *point = subject->point;
+static void describe_point(Variables *variables, const Point *point) {
     set_text(variables, "section", strcmp(point->experiment, "global") ? point->experiment : "");
     set_owned(variables, "keys", keys_that_give(point, 0));
+}
+
+static void describe_workers(Variables *variables, const Subject *subject) {
+    const Point *point = subject->point;
+    set_flag(variables, "persistent", false);
     set_text(variables, "steps", point->steps);
     set_number(variables, "workers", true, subject->plan.worker_count);
-    set_number(variables, "chunk_bytes", kinds[point->kind].chunked,
+    set_number(variables, "chunk_bytes", kinds[point->kind].chunked && !has_own_work(point),
                subject->steps.at[0].work.bytes);
     set_number(variables, "repeat", point->repeat > 1, point->repeat);
 }
@@ -99,7 +106,8 @@ static void describe_helpers(Variables *variables, const Subject *subject) {
     set_flag(variables, "arithmetic", is_set(variables, "compute") || is_set(variables, "data"));
     set_flag(variables, "attributes",
              is_set(variables, "per_sm") || is_set(variables, "memory") ||
-                 is_set(variables, "opt_ins") || is_set(variables, "dependent"));
+                 is_set(variables, "opt_ins") || is_set(variables, "dependent") ||
+                 (is_set(variables, "own") && is_set(variables, "own_shared")));
 }
 
 static void print_kernels(FILE *out, Variables *variables) {
@@ -113,24 +121,54 @@ static void print_kernels(FILE *out, Variables *variables) {
     }
 }
 
-void program_print(FILE *out, const Point *point) {
+static void print_steps(FILE *out, Variables *variables, const Point *point) {
     static const char *const host_templates[] = {issue_template, set_up_template, round_template,
                                                  sample_template, main_template};
     Subject subject = subject_of(point);
-    Variables variables = {0};
-    describe_point(&variables, &subject);
-    describe_start(&variables, point);
-    describe_streams(&variables, &subject);
-    describe_launch(&variables, &subject);
-    describe_kernels(&variables, &subject);
-    describe_memory(&variables, &subject);
-    describe_events(&variables, &subject);
-    describe_loops(&variables, &subject);
-    describe_helpers(&variables, &subject);
-    template_print(out, opening_template, &variables);
-    print_kernels(out, &variables);
+    describe_workers(variables, &subject);
+    describe_streams(variables, &subject);
+    describe_launch(variables, &subject);
+    describe_kernels(variables, &subject);
+    describe_own_work(variables, &subject);
+    describe_memory(variables, &subject);
+    describe_events(variables, &subject);
+    describe_loops(variables, &subject);
+    describe_helpers(variables, &subject);
+    template_print(out, opening_template, variables);
+    print_kernels(out, variables);
+    if (has_own_work(point))
+        template_print(out, own_template, variables);
     for (int i = 0; i < COUNT_OF(host_templates); i++)
-        template_print(out, host_templates[i], &variables);
-    variables_free(&variables);
+        template_print(out, host_templates[i], variables);
     plan_free(&subject.plan);
+}
+
+static void print_loop(FILE *out, Variables *variables, const Point *point) {
+    static const char *const unused[] = {"own",     "dependent", "atomics",     "calibrates",
+                                         "pool",    "threads",   "partition",   "workers",
+                                         "streams", "busy",      "chunk_bytes", "repeat"};
+    for (int i = 0; i < COUNT_OF(unused); i++)
+        set_flag(variables, unused[i], false);
+    Control control = (Control)point->control;
+    bool copies = control == CONTROL_SYNC || control == CONTROL_BATCHED;
+    set_number(variables, "items", true, point->items);
+    set_number(variables, "passes", true, point->passes);
+    set_number(variables, "every", !(idle_keys(point) & KEY_BIT(KEY_EVERY)), point->every);
+    set_flag(variables, "copies", copies);
+    set_flag(variables, "plain_gather", copies || control == CONTROL_UNROLLED);
+    set_flag(variables, "mapped", control == CONTROL_MAPPED);
+    set_flag(variables, "queries", control == CONTROL_MAPPED);
+    set_flag(variables, "graph", control == CONTROL_WHILE || control == CONTROL_UNROLLED);
+    set_flag(variables, "persistent", control == CONTROL_PERSISTENT);
+    set_flag(variables, "attributes", control == CONTROL_PERSISTENT);
+    template_print(out, opening_template, variables);
+    template_print(out, loop_template, variables);
+}
+
+void program_print(FILE *out, const Point *point) {
+    Variables variables = {0};
+    describe_point(&variables, point);
+    describe_start(&variables, point);
+    (point->kind == KIND_LOOP ? print_loop : print_steps)(out, &variables, point);
+    variables_free(&variables);
 }

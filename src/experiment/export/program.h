@@ -6,5 +6,5 @@
 
 #include "experiment/config/point.h"
 
-// The point must pass can_be_exported().
+// The point must pass can_be_exported() and point_is_sound().
 void program_print(FILE *out, const Point *point);

@@ -104,7 +104,7 @@ void template_print(FILE *out, const char *template, const Variables *variables)
     unsigned hidden = 0; // a bit for each open @if, with the innermost lowest
     for (const char *line = template; *line; line = strchr(line, '\n') + 1) {
         if (strncmp(line, "@if", 3) == 0)
-            hidden = hidden << 1 | !all_hold(line + 3, variables);
+            hidden = hidden << 1 | (hidden || !all_hold(line + 3, variables));
         else if (strncmp(line, "@else", 5) == 0)
             hidden ^= 1;
         else if (strncmp(line, "@end", 4) == 0)

@@ -82,9 +82,9 @@ static void explain_silence(Child *child, int64_t deadline, double allowed_us, E
 // No key says how long the user's kernel is, so that comes from its time alone.
 static double work_us(const Request *request) {
     double alone = 0;
-    for (int i = 0; kinds[request->point.kind].own_kernel && i < MOST_STEPS; i++)
+    for (int i = 0; has_own_work(&request->point) && i < MOST_STEPS; i++)
         alone += request->alone_times.of[i].time;
-    return rough_serial_us(&request->point) + alone * (double)request->point.streams;
+    return rough_serial_us(&request->point) + alone * point_worker_count(&request->point);
 }
 
 static bool exchange(Child *child, const Request *request, Reply *reply, Timeline *timeline) {
@@ -108,7 +108,7 @@ static bool exchange(Child *child, const Request *request, Reply *reply, Timelin
 void child_ask(Child *child, const Request *request, Reply *reply, Timeline *timeline) {
     const Point *point = &request->point;
     // CUPTI slows a process's launches, even after it is switched off.
-    bool uses_cupti = kinds[point->kind].own_kernel || request->question == ASK_TRACING_COST;
+    bool uses_cupti = *point->own.file || request->question == ASK_TRACING_COST;
     if (request_is_cold(request) || (child->used_cupti && !uses_cupti) ||
         memcmp(&child->startup, &point->startup, sizeof point->startup) != 0)
         child_stop(child);

@@ -18,7 +18,7 @@ static inline int pending_class(const Point *point) {
         !point_creates_streams(point))
         return 0;
     // Short work ends while the host is still issuing. The user's kernel may be long.
-    if (!launch_of(point)->gated && !kinds[point->kind].own_kernel)
+    if (!launch_of(point)->gated && !has_own_work(point))
         pending = fmin(pending, rough_serial_us(point) / pending / ISSUE_US);
     return (int)fmax(0, fmin(PENDING_CLASSES - 1, ceil(log2(pending / FEWEST_PENDING))));
 }

@@ -44,6 +44,7 @@ typedef struct {
     Recipe recipe;
     size_t image_size, symbol_size;
     Bounds bounds;
+    bool is_host_code;
 } ProgramHeader;
 
 bool send_request(int socket, Request request, int first_program) {
@@ -52,7 +53,8 @@ bool send_request(int socket, Request request, int first_program) {
     for (int i = first_program; ok && i < program_count(); i++) {
         const Program *program = program_at(i);
         ProgramHeader header = {program->recipe, program->image_size,
-                                strlen(program->entry.symbol) + 1, program->entry.bounds};
+                                strlen(program->entry.symbol) + 1, program->entry.bounds,
+                                program->is_host_code};
         ok = send_bytes(socket, &header, sizeof header) &&
              send_bytes(socket, program->image, header.image_size) &&
              send_bytes(socket, program->entry.symbol, header.symbol_size);
@@ -64,7 +66,8 @@ static bool receive_program(void) {
     ProgramHeader header;
     if (!receive_bytes(CHILD_SOCKET, &header, sizeof header, INT64_MAX))
         return false;
-    Program program = {header.recipe, NEW(char, header.image_size), header.image_size,
+    Program program = {header.recipe, header.is_host_code, NEW(char, header.image_size),
+                       header.image_size,
                        .entry = {.symbol = NEW(char, header.symbol_size), .bounds = header.bounds}};
     program_add(&program);
     return receive_bytes(CHILD_SOCKET, program.image, header.image_size, INT64_MAX) &&

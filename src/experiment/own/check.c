@@ -49,36 +49,66 @@ static bool warn_of_launch(const Experiment *experiment, const Point *point, Ker
     return warned;
 }
 
+// NULL if it cannot be built, or does not take its arguments.
+static const Program *sound_program(const Point *point, KernelId kernel, const char *capability,
+                                    Error *error) {
+    int number = NONE;
+    if (!program_get(point, kernel, capability, &number, error))
+        return NULL;
+    const Program *program = program_at(number);
+    Inputs inputs = inputs_of(point, kernel);
+    if (signature_takes(program->entry.parameters, program->entry.name, &inputs, error))
+        return program;
+    error_prefix(error, "%s%.400s%s", kernel == KERNEL_OTHER ? "other_arguments: " : "",
+                 program->entry.name, program->is_host_code ? ", after its stream" : "");
+    return NULL;
+}
+
+bool point_is_sound(const Point *point, const char *capability, Error *error) {
+    for (KernelId kernel = KERNEL_OWN; kernel < own_work_end(point); kernel++)
+        if (!sound_program(point, kernel, capability, error))
+            return false;
+    return true;
+}
+
 static bool kernel_is_sound(const Experiment *experiment, KernelId kernel, const char *capability,
                             Error *error) {
     bool warned = false;
-    for (int i = 0, number = NONE; i < experiment->point_count; i++) {
+    for (int i = 0; i < experiment->point_count; i++) {
         Point point = experiment_point(experiment, i);
-        if (!program_get(&point, kernel, capability, &number, error))
+        const Program *program = sound_program(&point, kernel, capability, error);
+        if (!program)
             return false;
-        const Entry *entry = &program_at(number)->entry;
-        Inputs inputs = inputs_of(point_kernel(&point, kernel));
-        if (!signature_takes(entry->parameters, entry->name, &inputs, error))
-            return FAIL_IN(error, "%s%.400s", kernel == KERNEL_OTHER ? "other_arguments: " : "",
-                           entry->name);
-        warned = warned || warn_of_launch(experiment, &point, kernel, entry);
+        warned = warned || warn_of_launch(experiment, &point, kernel, &program->entry);
     }
     return true;
 }
 
-static bool experiment_is_sound(const Experiment *experiment, const char *capability,
-                                Error *error) {
-    return !kinds[experiment->kind].own_kernel ||
-           (kernel_is_sound(experiment, KERNEL_OWN, capability, error) &&
-            (experiment->kind != KIND_SIDE_BY_SIDE ||
-             kernel_is_sound(experiment, KERNEL_OTHER, capability, error)));
+bool programs_are_sound(const Config *config, const char *capability, Error *error) {
+    for (int i = 0; i < config->experiment_count; i++) {
+        const Experiment *experiment = &config->experiments[i];
+        Point first = experiment_point(experiment, 0);
+        for (KernelId kernel = KERNEL_OWN; kernel < own_work_end(&first); kernel++)
+            if (!kernel_is_sound(experiment, kernel, capability, error)) {
+                experiment_locate(config, experiment, error);
+                return false;
+            }
+    }
+    return true;
 }
 
-bool programs_are_sound(const Config *config, const char *capability, Error *error) {
-    for (int i = 0; i < config->experiment_count; i++)
-        if (!experiment_is_sound(&config->experiments[i], capability, error)) {
-            experiment_locate(config, &config->experiments[i], error);
-            return false;
-        }
+bool has_no_host_code(const Config *config, Error *error) {
+    for (int i = 0; i < config->experiment_count; i++) {
+        Point first = experiment_point(&config->experiments[i], 0);
+        for (KernelId kernel = KERNEL_OWN; kernel < own_work_end(&first); kernel++)
+            if (program_is_host_code(&first, kernel)) {
+                error_set(error,
+                          "%.200s in %.300s is host code, which could do anything that you can. If "
+                          "you trust it, add --host-code, or HOST_CODE=1 with make",
+                          point_kernel(&first, kernel)->function, point_file(&first, kernel));
+                experiment_locate(config, &config->experiments[i], error);
+                return false;
+            }
+    }
     return true;
 }

@@ -100,9 +100,11 @@ static bool choose_target(const char *capability, Target *target, Error *error) 
         return false;
     int *known = NEW(int, count); // in rising order
     bool ok = nvrtc_ok(nvrtc.nvrtcGetSupportedArchs(known), error);
+    Dl_info library = {.dli_fname = ""};
+    dladdr((void *)nvrtc.nvrtcCompileProgram, &library);
     *target = (Target){0};
     for (int i = 0; i < count && known[i] <= wanted; i++)
-        *target = (Target){known[i], known[i] == wanted};
+        *target = (Target){known[i], known[i] == wanted, library.dli_fname};
     free(known);
     return ok &&
            (target->arch > 0 ||
@@ -111,8 +113,6 @@ static bool choose_target(const char *capability, Target *target, Error *error) 
 
 // Headers come from beside the file, from the config's folders, and from NVRTC's toolkit.
 static bool run_compiler(Unit unit, const SourceFile *source, Target target, Error *error) {
-    Dl_info library = {.dli_fname = ""};
-    dladdr((void *)nvrtc.nvrtcCompileProgram, &library);
     char **options = NULL;
     int count = 0;
     PUSH(options, count, new_text("%s", target_option(target).text));
@@ -120,8 +120,8 @@ static bool run_compiler(Unit unit, const SourceFile *source, Target target, Err
     PUSH(options, count, folder_option(source->path, ""));
     for (int i = 0; i < source->folder_count; i++)
         PUSH(options, count, new_text("-I%s", source->folders[i]));
-    PUSH(options, count, folder_option(library.dli_fname, "/../include"));
-    PUSH(options, count, folder_option(library.dli_fname, "/../include/cccl"));
+    PUSH(options, count, folder_option(target.nvrtc, "/../include"));
+    PUSH(options, count, folder_option(target.nvrtc, "/../include/cccl"));
     int result = nvrtc.nvrtcCompileProgram(unit, count, (const char *const *)options);
     for (int i = 0; i < count; i++)
         free(options[i]);
@@ -166,7 +166,8 @@ bool compile(const SourceFile *source, const char *capability, Compiled *output,
         return FAIL_IN(error, "cannot load NVRTC");
     if (!choose_target(capability, &target, error))
         return false;
-    if (nvrtc_compile(source, target, output, error))
+    error_set(error, "%.200s cannot be compiled.", source->path);
+    if (!source->is_host_code && nvrtc_compile(source, target, output, error))
         return true;
     compiled_free(output);
     return nvcc_compile(source, target, output, error);

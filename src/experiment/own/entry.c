@@ -130,7 +130,8 @@ bool entry_find(const char *ptx, const char *function, Entry *entry, Error *erro
     if (matches == 0)
         return FAIL(error,
                     "it has no __global__ function%s%s%s. A template needs its instance named, as "
-                    "in function = scale<float>",
+                    "in function = scale<float>. A host function needs a cudaStream_t as its first "
+                    "parameter",
                     *function ? label(" '%.60s'", function).text : "", *all ? ", only: " : "", all);
     return matches == 1 || FAIL(error, "set function to just one of: %s", named);
 }

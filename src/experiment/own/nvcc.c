@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "base/file.h"
 #include "base/memo.h"
 #include "base/units.h"
@@ -18,6 +19,7 @@
 #define INSTANCE "streamlab_instance"
 #define IN_INSTANCE "function(1): error: "
 #define FROM_WRAPPER "In file included from kernel.cu"
+#define LANGUAGE_OPTIONS "-w", "-std=c++20", "--expt-relaxed-constexpr", "--extended-lambda"
 #define LARGEST_OUTPUT ((size_t)GIB)
 enum { NOT_STARTED = 127 };
 
@@ -26,6 +28,7 @@ typedef struct {
     Path folder; // for nvcc's own files
     char *working_folder;
     char *search_path;
+    char *run_path; // where a library that is built will look for the toolkit's
 } Job;
 
 static void put_absolute(FILE *out, const Job *job, const char *path) {
@@ -69,7 +72,7 @@ static bool list_folders(Job *job, Error *error) {
 static _Noreturn void become_nvcc(const Job *job, char **words) {
     int log = chdir(job->folder.text) == 0 ? open("log", O_WRONLY | O_CREAT | O_TRUNC, 0600) : -1;
     if (log >= 0 && dup2(log, STDOUT_FILENO) >= 0 && dup2(log, STDERR_FILENO) >= 0 &&
-        setenv("CPATH", job->search_path, 1) == 0) {
+        setenv("CPATH", job->search_path, 1) == 0 && setenv("LD_RUN_PATH", job->run_path, 1) == 0) {
         execvp(words[0], words);
         words[0] = "/usr/local/cuda/bin/nvcc";
         execv(words[0], words);
@@ -95,7 +98,7 @@ static bool run_nvcc(const Job *job, char **words, Error *error) {
     if (!log)
         return false;
     size_t ours = strncmp(log, FROM_WRAPPER, strlen(FROM_WRAPPER)) == 0 ? strcspn(log, "\n") : 0;
-    if (strncmp(log, IN_INSTANCE, strlen(IN_INSTANCE)) == 0)
+    if (job->source->instance && starts_with(log, IN_INSTANCE))
         error_set(error,
                   "%.200s has no template instance '%.200s' (%.*s). Name one instance, with its "
                   "namespace, as in deep::scale<float>. To sweep over instances, write scale<T> "
@@ -107,6 +110,10 @@ static bool run_nvcc(const Job *job, char **words, Error *error) {
         error_set(error, "%.200s does not compile:\n%.640s", job->source->path, trim(log + ours));
     if (strstr(log, "No such file"))
         APPEND(error->text, "\nThe key include names the folders to search for headers.");
+    if (strstr(log, "undefined reference"))
+        APPEND(error->text,
+               "\nThe key libraries names those to link with, such as cublas. No other "
+               "file is linked.");
     free(log);
     return false;
 }
@@ -121,24 +128,55 @@ static bool find_instance(Compiled *output, Error *error) {
     return true;
 }
 
+static char *read_output(const Job *job, const char *name, size_t *size, Error *error) {
+    return file_read(path_in(job->folder.text, name).text, LARGEST_OUTPUT, size, error);
+}
+
 static bool make_code(const Job *job, Target target, Compiled *output, Error *error) {
     Label arch = target_option(target);
-    char *to_ptx[] = {
-        "nvcc", arch.text,   "-w", "-std=c++20", "--expt-relaxed-constexpr", "--extended-lambda",
-        "-ptx", "kernel.cu", NULL};
+    char *to_ptx[] = {"nvcc", arch.text, LANGUAGE_OPTIONS, "-ptx", "kernel.cu", NULL};
     char *to_native[] = {"nvcc", arch.text, "-w", "-cubin", "kernel.ptx", NULL};
     if (!run_nvcc(job, to_ptx, error))
         return false;
-    output->ptx =
-        file_read(path_in(job->folder.text, "kernel.ptx").text, LARGEST_OUTPUT, NULL, error);
+    output->ptx = read_output(job, "kernel.ptx", NULL, error);
     if (!output->ptx || (job->source->instance && !find_instance(output, error)))
         return false;
     if (!target.native)
         return true;
     if (run_nvcc(job, to_native, error))
-        output->native = file_read(path_in(job->folder.text, "kernel.cubin").text, LARGEST_OUTPUT,
-                                   &output->native_size, error);
+        output->native = read_output(job, "kernel.cubin", &output->native_size, error);
     return output->native != NULL;
+}
+
+// What the function does not reach is dropped, so a main() may call into the project's other files.
+static bool make_library(const Job *job, Target target, Compiled *output, Error *error) {
+    Label code =
+        label("arch=compute_%s,code=%s", target_number(target).text, target_code(target).text);
+    char *always[] = {"nvcc",
+                      "-gencode",
+                      code.text,
+                      "-O2",
+                      LANGUAGE_OPTIONS,
+                      "-shared",
+                      "-keep",
+                      "-Xcompiler=-fPIC,-fvisibility=hidden,-ffunction-sections,-fdata-sections",
+                      "-Xlinker=--gc-sections,-z,defs",
+                      "kernel.cu",
+                      "-o",
+                      "kernel.so"};
+    char **words = duplicate(always, COUNT_OF(always), sizeof *always);
+    int count = COUNT_OF(always);
+    for (int i = 0; library_names[i]; i++)
+        if (job->source->libraries >> i & 1) {
+            PUSH(words, count, "-l");
+            PUSH(words, count, (char *)library_names[i]);
+        }
+    PUSH(words, count, NULL);
+    bool ok = run_nvcc(job, words, error) &&
+              (output->ptx = read_output(job, "kernel.ptx", NULL, error)) &&
+              (output->native = read_output(job, "kernel.so", &output->native_size, error));
+    free(words);
+    return ok;
 }
 
 bool nvcc_compile(const SourceFile *source, Target target, Compiled *output, Error *error) {
@@ -146,12 +184,15 @@ bool nvcc_compile(const SourceFile *source, Target target, Compiled *output, Err
     if (!mkdtemp(job.folder.text))
         return FAIL(error, "cannot make a folder under TMPDIR: %s", strerror(errno));
     job.working_folder = getcwd(NULL, 0);
+    const char *slash = strrchr(target.nvrtc, '/');
+    job.run_path = new_text("%.*s", slash ? (int)(slash - target.nvrtc) : 0, target.nvrtc);
     Error later;
     bool ok = (job.working_folder ||
                FAIL(error, "cannot find the working folder: %s", strerror(errno))) &&
               list_folders(&job, error) && write_wrapper(&job, error) &&
-              make_code(&job, target, output, error);
+              (source->is_host_code ? make_library : make_code)(&job, target, output, error);
     free(job.working_folder);
     free(job.search_path);
+    free(job.run_path);
     return remove_folder(job.folder.text, ok ? error : &later) && ok;
 }

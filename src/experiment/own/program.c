@@ -89,6 +89,21 @@ static bool compile_overload(Program *program, SourceFile source, const char *ca
     return ok;
 }
 
+static bool compile_host_code(Program *program, SourceFile source, const char *capability,
+                              Error *error) {
+    Compiled compiled = {0};
+    program->is_host_code = true;
+    bool ok = libraries_parse(program->recipe.libraries, &source.libraries, error) &&
+              host_code_compile(source, program->recipe.function, capability, &compiled,
+                                &program->entry, error);
+    if (ok) {
+        program->image_size = compiled.native_size;
+        program->image = duplicate(compiled.native, 1, compiled.native_size);
+    }
+    compiled_free(&compiled);
+    return ok;
+}
+
 static bool build_source(Program *program, const char *text, const char *capability, Error *error) {
     Recipe recipe = program->recipe;
     bool is_template = strchr(recipe.function, '<') && !strchr(recipe.function, '(');
@@ -96,8 +111,10 @@ static bool build_source(Program *program, const char *text, const char *capabil
     SourceFile source = {recipe.file, text, defines, "",
                          .instance = is_template ? recipe.function : NULL};
     bool ok = defines && add_folders(&source, recipe.include, error) &&
-              (compile_source(program, &source, capability, error) ||
-               compile_overload(program, source, capability));
+              (is_host_function(text, recipe.function)
+                   ? compile_host_code(program, source, capability, error)
+                   : compile_source(program, &source, capability, error) ||
+                         compile_overload(program, source, capability));
     free(source.folders);
     free(defines);
     return ok;
@@ -122,14 +139,22 @@ static bool build(Program *program, const char *capability, Error *error) {
     return ok;
 }
 
+bool program_is_host_code(const Point *point, KernelId kernel) {
+    Error told_when_it_is_built;
+    char *text = text_file_read(point_file(point, kernel), LARGEST_FILE, &told_when_it_is_built);
+    bool is_host_code = text && is_host_function(text, point_kernel(point, kernel)->function);
+    free(text);
+    return is_host_code;
+}
+
 bool program_get(const Point *point, KernelId kernel, const char *capability, int *number,
                  Error *error) {
-    const OwnKernel *own = point_kernel(point, kernel);
     Program program = {0};
-    SET_TEXT(program.recipe.file, "%s", *own->file ? own->file : point->own.file);
-    SET_TEXT(program.recipe.function, "%s", own->function);
+    SET_TEXT(program.recipe.file, "%s", point_file(point, kernel));
+    SET_TEXT(program.recipe.function, "%s", point_kernel(point, kernel)->function);
     SET_TEXT(program.recipe.include, "%s", point->include);
     SET_TEXT(program.recipe.define, "%s", point->define);
+    SET_TEXT(program.recipe.libraries, "%s", point->libraries);
     for (*number = 0; *number < count; ++*number)
         if (memcmp(&programs[*number].recipe, &program.recipe, sizeof(Recipe)) == 0)
             return true;

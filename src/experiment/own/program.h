@@ -10,11 +10,13 @@
 // All that a kernel's code depends on.
 typedef struct {
     char file[TEXT_SIZE], function[TEXT_SIZE], include[TEXT_SIZE], define[TEXT_SIZE];
+    char libraries[TEXT_SIZE];
 } Recipe;
 
 typedef struct {
     Recipe recipe;
-    char *image; // what the driver loads: native code, or PTX
+    bool is_host_code;
+    char *image; // what is loaded: native code or PTX, or for host code a shared library
     size_t image_size;
     Entry entry;
 } Program;
@@ -22,6 +24,8 @@ typedef struct {
 // Gives the number of the program for KERNEL_OWN or KERNEL_OTHER. `capability` is as in "9.0".
 bool program_get(const Point *point, KernelId kernel, const char *capability, int *number,
                  Error *error);
+// Whether it is a host function, as its file's text shows. False if that cannot be read.
+bool program_is_host_code(const Point *point, KernelId kernel);
 int program_count(void);
 // It moves when another is added.
 const Program *program_at(int number);

@@ -9,14 +9,9 @@
 #include "base/demangle.h"
 #include "base/text.h"
 
-typedef struct {
-    char *items[MOST_INPUTS + 1];
-    int count; // it may pass the number kept
-} List;
-
 // Splits in place, at the commas outside any brackets.
-static List split(char *text) {
-    List list = {.count = 0};
+static Parameters split(char *text) {
+    Parameters list = {.count = 0};
     for (char *item = *trim(text) ? text : NULL; item; list.count++) {
         char *end = item;
         for (int depth = 0; *end && (depth > 0 || *end != ','); end++)
@@ -27,6 +22,14 @@ static List split(char *text) {
         item = next;
     }
     return list;
+}
+
+Parameters parameters_of(char *name) {
+    char *types = name + parameters_start(name);
+    if (!*types)
+        return split(types);
+    types[strlen(types) - 1] = '\0';
+    return split(types + 1);
 }
 
 static bool are_alike(const Type *a, const Type *b) {
@@ -84,7 +87,8 @@ static Label described(const Argument *argument, const Input *input) {
                : label("%s %s", input->count > 0 ? "a buffer of" : "a scalar", input->type->name);
 }
 
-static bool each_suits(const List *ptx, const List *cpp, const Inputs *inputs, Error *error) {
+static bool each_suits(const Parameters *ptx, const Parameters *cpp, const Inputs *inputs,
+                       Error *error) {
     if (ptx->count != inputs->count)
         return FAIL(error, "it takes %d argument%s, and the config gives %d", ptx->count,
                     plural(ptx->count), inputs->count);
@@ -111,12 +115,10 @@ static bool each_suits(const List *ptx, const List *cpp, const Inputs *inputs, E
 
 bool signature_takes(const char *ptx_parameters, const char *cpp, const Inputs *inputs,
                      Error *error) {
-    const char *types = cpp + parameters_start(cpp);
     char *ptx_text = new_text("%s", ptx_parameters);
-    char *cpp_text =
-        new_text("%.*s", *types ? (int)strlen(types) - 2 : 0, types + (*types != '\0'));
-    List ptx = split(ptx_text);
-    List cpp_list = split(cpp_text);
+    char *cpp_text = new_text("%s", cpp);
+    Parameters ptx = split(ptx_text);
+    Parameters cpp_list = parameters_of(cpp_text);
     bool ok = each_suits(&ptx, &cpp_list, inputs, error);
     free(ptx_text);
     free(cpp_text);

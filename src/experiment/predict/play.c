@@ -57,14 +57,15 @@ static bool timeline_of(const Plan *asked, const Plan *played, const Profile *pr
     return true;
 }
 
-bool model_covers(KindId kind, Error *error) {
-    return (kinds[kind].planned && !kinds[kind].own_kernel) ||
-           FAIL(error, "the model does not cover kind = %s, which can only be measured on a GPU",
-                kinds[kind].name);
+bool model_covers(const Point *point, Error *error) {
+    const Kind *kind = &kinds[point->kind];
+    return (kind->planned && !has_own_work(point)) ||
+           FAIL(error, "the model does not cover kind = %s%s, which can only be measured on a GPU",
+                kind->name, kind->planned && !kind->needs_own_work ? " with your own work" : "");
 }
 
 bool simulate(const Point *point, const Profile *profile, Timeline *timeline, Error *error) {
-    if (!model_covers((KindId)point->kind, error))
+    if (!model_covers(point, error))
         return false;
     if (point->start == START_COLD)
         return FAIL(error,

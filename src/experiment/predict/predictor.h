@@ -15,7 +15,7 @@ double predicted_wall(const Point *point, const Profile *profile);
 // The point must be possible. Fails, naming it, on what the model or the device cannot do.
 bool simulate(const Point *point, const Profile *profile, Timeline *timeline, Error *error);
 
-bool model_covers(KindId kind, Error *error);
+bool model_covers(const Point *point, Error *error);
 
 // range.c
 // `wall` is the point's predicted time.

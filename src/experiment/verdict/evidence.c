@@ -32,6 +32,11 @@ Clause blocked_call_evidence(const TimelineIndex *indexed, const Blame *blame) {
     const Span *call = span_at(indexed, blame->witness);
     const Span *work = span_at(indexed, blame->holder);
     Clause clause;
+    if (span_is_waiting_code(call)) {
+        SET_TEXT(clause.text, "your function in %s waits for the GPU, and held the host for %s",
+                 stream_name(call).text, about_time(blame->held).text);
+        return clause;
+    }
     SET_TEXT(clause.text, "%s", span_name(indexed->timeline, call));
     if (span_is_pageable_copy(call))
         APPEND(clause.text, " of %s %s pageable memory", about_size(call->bytes).text,

@@ -46,7 +46,7 @@ static Detail detail_of(const TimelineIndex *indexed, Limit limit, const Blame *
     if (span_is_pageable_copy(call))
         return DETAIL_PAGEABLE;
     if (action_only_waits(call->action) || call->action == DO_QUERY || call->action == DO_CPU ||
-        action_is_copy(call->action))
+        action_is_copy(call->action) || span_is_waiting_code(call))
         return DETAIL_SYNC;
     if (actions[call->action].sets_up)
         return DETAIL_ALLOCATION;

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "experiment/config/steps.h"
 #include "report/kind.h"
 #include "report/kinds/controls.h"
 #include "report/modes.h"
@@ -41,9 +42,7 @@ double length_to_reach(Rows by_length, double fraction) {
     return NAN;
 }
 
-static void tell_stream_cost(Paragraph *paragraph, Rows by_streams) {
-    if (by_streams.count < 2)
-        return;
+StreamCost stream_cost(Rows by_streams) {
     double *counts = NEW(double, 3 * by_streams.count);
     double *walls = counts + by_streams.count;
     double *submits = walls + by_streams.count;
@@ -52,13 +51,27 @@ static void tell_stream_cost(Paragraph *paragraph, Rows by_streams) {
         walls[i] = by_streams.at[i]->figures.wall.median;
         submits[i] = by_streams.at[i]->figures.submit;
     }
-    APPEND(paragraph->text,
-           "Each extra stream adds %s to the wall time and takes the host %s to issue (at length "
-           "%s). ",
-           about_time(fmax(0, robust_slope(counts, walls, by_streams.count))).text,
-           about_time(fmax(0, robust_slope(counts, submits, by_streams.count))).text,
-           length_of(by_streams.at[0]).text);
+    StreamCost cost = {fmax(0, robust_slope(counts, walls, by_streams.count)),
+                       fmax(0, robust_slope(counts, submits, by_streams.count))};
     free(counts);
+    return cost;
+}
+
+Description stream_cost_text(StreamCost cost) {
+    Description sentence;
+    SET_TEXT(sentence.text,
+             "Each extra stream adds %s to the wall time and takes the host %s to issue",
+             about_time(cost.wall).text, about_time(cost.submit).text);
+    return sentence;
+}
+
+static void tell_stream_cost(Paragraph *paragraph, Rows by_streams) {
+    if (by_streams.count < 2)
+        return;
+    const Row *first = by_streams.at[0];
+    bool has_length = !(unused_keys(&first->point) & KEY_BIT(KEY_LENGTH));
+    APPEND(paragraph->text, "%s%s. ", stream_cost_text(stream_cost(by_streams)).text,
+           has_length ? label(" (at length %s)", length_of(first).text).text : "");
 }
 
 static void tell_peaks(Paragraph *paragraph, Rows by_length) {
@@ -114,7 +127,8 @@ static void tell_length_needed(Paragraph *paragraph, Rows by_length, const Devic
 static void tell_lengths_needed(Paragraph *paragraph, Rows by_length, const Device *device) {
     const Row *longest = by_length.at[by_length.count - 1];
     bool launch_is_the_limit = longest->verdict.limit == LIMIT_LAUNCH;
-    if (isnan(longest->speedup) || ideal_speedup(longest) < 1.5 ||
+    if ((unused_keys(&longest->point) & KEY_BIT(KEY_LENGTH)) || isnan(longest->speedup) ||
+        ideal_speedup(longest) < 1.5 ||
         (by_length.count == 1 && !launch_is_the_limit && longest->verdict.limit != LIMIT_NONE))
         return;
     if (length_to_reach(by_length, 0.9) == 0) {

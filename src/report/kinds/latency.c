@@ -1,6 +1,7 @@
 // "My launch takes 100 ms": start-up, the first launch and steady launches, told apart.
 #include "experiment/figures/latency.h"
 #include "base/alloc.h"
+#include "experiment/config/kinds.h"
 #include "report/kind.h"
 #include "report/ladder.h"
 #include "report/prose.h"
@@ -60,11 +61,26 @@ static void tell_depth(FILE *out, const Row *row) {
             depth, depth < 1.5 ? "" : "es");
 }
 
+static void tell_own_steady(FILE *out, const Row *row) {
+    bool has_tail = !isnan(own_figure(row, LATENCY_TRIP_P99));
+    say(out, 0,
+        "After that, the call takes %s, and the round trip, which includes the work, takes %s%s.",
+        figure_text(row, LATENCY_CALL).text, figure_text(row, LATENCY_TRIP).text,
+        has_tail ? label(" (99%%: %s and %s)", figure_text(row, LATENCY_CALL_P99).text,
+                         figure_text(row, LATENCY_TRIP_P99).text)
+                       .text
+                 : "");
+}
+
 static void conclude_setting(FILE *out, Rows rows) {
+    tell_start_up(out, rows);
+    if (has_own_work(&rows.at[0]->point)) {
+        tell_own_steady(out, rows.at[0]);
+        return;
+    }
     Rows sizes = rows_like(rows, rows.at[0], KEY_BIT(KEY_ARGUMENT_BYTES));
     rows_sort_by(&sizes, KEY_ARGUMENT_BYTES);
     rows_thin(&sizes, 2);
-    tell_start_up(out, rows);
     say(out, 0, "After that a launch takes microseconds, so warm up before you time one:");
     for (int i = 0; i < sizes.count; i++)
         tell_steady(out, sizes.at[i]);
@@ -95,8 +111,11 @@ static void add_steady_rungs(Ladder *ladder, const Sweep *sweep, int figure, con
         Rung rung = figure == LATENCY_CPU_CALL
                         ? (Rung){.group = ON_THE_CPU, times[0], {NAN, NAN}}
                         : (Rung){.group = STEADY, times[0], {times[1], times[2]}};
-        ladder_add(ladder, rung, "%s, %s of arguments", name,
-                   about_size(sizes.at[i]->point.argument_bytes).text);
+        if (!has_own_work(&sizes.at[i]->point))
+            ladder_add(ladder, rung, "%s, %s of arguments", name,
+                       about_size(sizes.at[i]->point.argument_bytes).text);
+        else if (!isnan(rung.bar))
+            ladder_add(ladder, rung, "%s", name);
     }
     rows_free(&sizes);
 }

@@ -1,8 +1,11 @@
 // The user's kernel: how many of its launches are worth running at once?
 #include "report/kinds/own_kernel.h"
 
+#include <string.h>
+
 #include "experiment/config/launch.h"
 #include "report/kind.h"
+#include "report/kinds/fanout.h"
 #include "report/lines.h"
 #include "report/modes.h"
 #include "report/prose.h"
@@ -59,6 +62,47 @@ static void tell_worth(FILE *out, Rows by_streams) {
             100 * (throughput(best_throughput(by_streams)) / throughput(worth) - 1));
 }
 
+// With a cost for each stream and one for the whole sample, n kernels of length L take
+// L + fixed + (n - 1) each, against n L + fixed on one stream.
+static double length_for(double fraction, double streams, double fixed, double each) {
+    double ideal = fraction * streams;
+    return fmax(0, (ideal * (fixed + (streams - 1) * each) - fixed) / (streams - ideal));
+}
+
+static void tell_lengths_needed(FILE *out, Rows launch_bound, StreamCost cost) {
+    const Row *first = launch_bound.at[0];
+    const Point *point = &first->point;
+    double streams = (double)launch_bound.at[launch_bound.count - 1]->point.streams;
+    if (point->launch != LAUNCH_STREAMS || point->repeat > 1 || point->start == START_COLD ||
+        strcmp(point->steps, actions[DO_KERNEL].name) != 0)
+        return;
+    double fixed = fmax(0, first->figures.wall.median - first->figures.kernel -
+                               (double)(point->streams - 1) * cost.submit);
+    say(out, 0,
+        "With %.0f streams, half of the ideal speed-up is predicted to need kernels of about %s, "
+        "and 90%% of it kernels of about %s.",
+        streams, about_time(length_for(0.5, streams, fixed, cost.submit)).text,
+        about_time(length_for(0.9, streams, fixed, cost.submit)).text);
+}
+
+// Past the count at which the GPU is full, an extra stream adds a kernel's time and not a launch's.
+static void tell_stream_cost(FILE *out, Rows by_streams) {
+    Rows launch_bound = {by_streams.at, 0};
+    while (launch_bound.count < by_streams.count &&
+           (by_streams.at[launch_bound.count]->verdict.limit == LIMIT_NONE ||
+            by_streams.at[launch_bound.count]->verdict.limit == LIMIT_LAUNCH))
+        launch_bound.count++;
+    StreamCost cost = stream_cost(launch_bound.count > 1 ? launch_bound : by_streams);
+    say(out, 0, "%s%s.", stream_cost_text(cost).text,
+        launch_bound.count > 1 && launch_bound.count < by_streams.count
+            ? label(", up to %ld streams",
+                    (long)by_streams.at[launch_bound.count - 1]->point.streams)
+                  .text
+            : "");
+    if (launch_bound.count > 1)
+        tell_lengths_needed(out, launch_bound, cost);
+}
+
 static void conclude_setting(FILE *out, Rows by_streams) {
     rows_sort_by(&by_streams, KEY_STREAMS);
     const Row *first = by_streams.at[0];
@@ -68,8 +112,10 @@ static void conclude_setting(FILE *out, Rows by_streams) {
         "SM's threads.",
         *own->function ? own->function : "The kernel", about_time(first->figures.kernel).text,
         first->figures.registers, first->figures.occupancy);
-    if (by_streams.count > 1)
-        tell_worth(out, by_streams);
+    if (by_streams.count < 2)
+        return;
+    tell_worth(out, by_streams);
+    tell_stream_cost(out, by_streams);
 }
 
 static void tell_of_difference(FILE *out, const Sweep *sweep, const Row *row, int count) {

@@ -1,0 +1,169 @@
+# shellcheck shell=bash
+# The user's work in a pipeline, as host code, in the other kinds and in an export, with no GPU.
+LAB=$ROOT/build/streamlab
+FAKE=$ROOT/build/streamlab-fake
+PROGRAMS=$ROOT/tests/programs
+PLACE=(kind=pipeline "file=$PROGRAMS/chunks.cu" function=place
+    'arguments=in int[count] index, out short[3*count], unsigned long long[1], long long offset, int count')
+STEP=("file=$PROGRAMS/host_code.cu" function=project::step 'arguments=int[1] 7, int 0' streams=2)
+
+need_nvcc() {
+    command -v nvcc >/dev/null || skip "it needs nvcc"
+}
+
+# faked [KEY ...]: the fake GPU gives each block of this kernel 100 us.
+faked() {
+    printf '.entry k(.param .u64 in, .param .u64 out, .param .u32 n)\n{\n}\n' >k.ptx
+    rm -rf r
+    exits 0 "$FAKE" run file=k.ptx "$@" --out r --no-rerun
+}
+
+PIPELINE=(kind=pipeline 'arguments=in float[count], out float[3*count], int count' items=16384)
+
+test_a_pipeline_copies_each_buffer_for_each_chunk() {
+    faked "${PIPELINE[@]}" chunks=4 streams=2
+    equal "$(column r grid) $(column r items) $(column r bytes)" "count/block 16384 "
+    equal "$(grep -c ',device,h2d,.*,16384,pinned' r/timelines/1.csv) $(grep -c ',device,d2h,.*,49152,pinned' r/timelines/1.csv)" "4 4"
+    near "$(column r kernel_us)" "16 * 100" 0.01
+    near "$(column r throughput_gb_s)" "65536 / $(column r wall_us) / 1000" 0.001
+    cp out first
+    exits 0 "$FAKE" report r
+    diff first out
+}
+
+test_the_smallest_setting_near_the_best_is_advised() {
+    faked "${PIPELINE[@]}" chunks=8,16,32 streams=8,16
+    sed -i 's/"[^"]*"/x/' r/summary.csv
+    for wall in 1:1100 2:1031 3:1000 4:1100 5:1029 6:1001; do
+        for name in wall_us wall_lo_us wall_hi_us; do set_column r $name "${wall%:*}" "${wall#*:}"; done
+        set_column r bound_us "${wall%:*}" 980
+    done
+    exits 0 "$FAKE" report r --no-graphs
+    has out "streams=16 chunks=16: "
+    has out "within 3% of the quickest, which takes 1.00 ms at streams=8 chunks=32"
+    has out "That is 1.05 times the bound"
+}
+
+test_no_setting_is_advised_for_output_that_chunks_spoil() {
+    FAKE_GPU=racy:3 faked "${PIPELINE[@]}" chunks=4,8 streams=2,3
+    equal "$(column r output)" "same same differs differs"
+    has out "DIFFERS from that in one piece, at 2 points"
+    lacks out "Use "
+}
+
+test_a_pipeline_that_cannot_work_is_refused_with_the_cause() {
+    local case
+    for case in 'arguments=float[count], int count|mark a buffer in, out or inout' \
+        'arguments=in float[4096]|needs a buffer whose size follows count' \
+        'arguments=in float[count+2]|Division rounds up' 'grid=(count+255)/256|Division rounds up' \
+        'grid=offset/block|can follow count, but not offset' 'grid=count/4..count|make no range' \
+        'items=1000|too few items for so many chunks' 'arguments=in char[count], short count|short cannot hold count' \
+        'items=68719476736|over the limit' 'length=1ms|length means nothing to kind = pipeline with a file' \
+        'arguments={in float[count]}|struct' 'libraries=cubals|did you mean'; do
+        local keys=(kind=pipeline file=k.cu "${case%|*}")
+        [[ $case == arguments=* ]] || keys+=('arguments=in float[count]')
+        exits 2 "$LAB" check "${keys[@]}"
+        has err "${case#*|}"
+    done
+    exits 2 "$LAB" check kind=pipeline items=5
+    has err "items means nothing to kind = pipeline without a file"
+    exits 2 "$LAB" check file=k.cu 'arguments=float[count]'
+    has err "argument 1 follows count, which needs kind = pipeline"
+    exits 2 "$LAB" check grid=count/block
+    has err "needs kind = pipeline"
+    exits 2 "$LAB" predict "${PLACE[@]}"
+    has err "kind = pipeline with your own work"
+}
+
+test_host_code_runs_only_when_it_is_allowed() {
+    need_nvcc
+    printf '#include <cstdio>\nstatic FILE *loaded = fopen("ran", "w");\nvoid f(\n    cudaStream_t s) {}\n' >f.cu
+    printf '__global__ void k() {}\n' >k.cu
+    exits 2 "$FAKE" run file=f.cu function=f --out r
+    has err "--host-code"
+    exits 2 "$FAKE" run file=k.cu other_file=f.cu other_function=f --out r
+    has err "f in f.cu is host code"
+    exits 0 "$LAB" check file=f.cu function=f
+    [ ! -e ran ] && [ ! -e r ]
+    exits 0 "$FAKE" run file=f.cu function=f streams=1 --host-code --out r --no-graphs
+}
+
+test_a_host_functions_arguments_and_libraries_are_checked() {
+    need_nvcc
+    exits 2 "$LAB" check "${STEP[@]:0:2}" 'arguments=int[1], float 1'
+    has err "project::step(int*, int), after its stream: argument 2 is a scalar float"
+    printf 'extern "C" int cublasCreate_v2(void *);\nvoid f(cudaStream_t) { cublasCreate_v2(0); }\n' >f.cu
+    exits 2 "$LAB" check file=f.cu function=f
+    has err "The key libraries names those to link with"
+}
+
+test_an_own_kernel_gets_the_cost_of_a_stream_and_the_length_that_pays() {
+    faked 'arguments=float[4], float[4], int 1' streams=1..8
+    has out "Each extra stream adds 8.0 us to the wall time and takes the host 12.0 us to issue."
+    local fixed="($(column r wall_us | cut -d' ' -f1) - 100)"
+    near "$(tr '\n' ' ' <out | sed 's/.*predicted to need kernels of about \([0-9.]*\) us.*/\1/')" "(4 * ($fixed + 7 * 12) - $fixed) / 4" 0.6
+}
+
+test_the_other_kinds_take_an_own_kernel() {
+    local arguments='arguments=float[4], float[4], int 1'
+    faked "$arguments" kind=cpu-overlap cpu_time=250us
+    equal "$(column r kernel_us) $(column r cpu_time_us) $(column r length_us)" "100.000 100.000 250 250 "
+    lacks out length
+    faked "$arguments" 'steps=kernel cpu' cpu_time=250us start=cold streams=1
+    equal "$(column r start) $(column r cpu_time_us)" "cold 250"
+    faked "$arguments" kind=latency
+    equal "$(column r argument_bytes)" ""
+    has out "the round trip, which includes the work, takes 8.0 us"
+}
+
+test_a_table_shows_no_length_that_no_kernel_had() {
+    exits 0 "$LAB" predict 'steps=kernel(length=20us)' streams=1,2 --out r --no-rerun
+    lacks out 1ms
+    lacks r/graphs/split.svg length=1ms
+}
+
+# builds ARGUMENT...: exports a point, and compiles it with no warning by the command in its comment.
+builds() {
+    "$LAB" export "$@" >point.cu
+    local command
+    command=$(sed -n 's|^// Build and run: *\(.*\) && ./point|\1|p' point.cu)
+    command=${command/native/sm_90}
+    exits 0 bash -c "${command/ -w / } -diag-suppress 940 -Xcompiler -Wall,-Wextra,-Wno-return-type"
+    equal "$(cat out err)" ""
+}
+
+test_exports_of_own_work_compile() {
+    need_nvcc
+    builds "${PLACE[@]}" items=100003 block=96 chunks=7 streams=3 order=breadth
+    has point.cu "ITEMS = 100003, UNIT = 96;"
+    has point.cu "output_2 + 3 * offset_of(w), argument_2.device + 3 * offset_of(w), 3 * count_of(w) * sizeof(short)"
+    builds "${STEP[@]}" 'steps=h2d(buffer=1) kernel d2h(buffer=1 host_memory=pageable) d2h'
+    has point.cu "streams=2 --host-code"
+}
+
+test_exports_of_awkward_kernels_compile() {
+    need_nvcc
+    cp -r "$PROGRAMS/project" 'my project'
+    builds 'file=my project/project.cu' 'include=my project/include' function=typed 'define=STREAMS=0 WORKERS=x' grid=2/SM shared=64KiB \
+        'arguments=half -2.5, half[4096] 1, bfloat16 0x1p100, {char 3, double 0.25, {short -4, half 0.5}, int[10] 7}, {float 1, float 2}' \
+        'other_function=total<int, 32>' 'other_arguments=int[32] index, null, int stream' other_grid=16x2 other_cluster=16
+}
+
+test_each_loop_is_exported() {
+    need_nvcc
+    ! nvcc --version 2>&1 | grep -q 'release 12\.[0-3],' || skip "WHILE nodes need CUDA 12.4"
+    for control in sync batched mapped while unrolled persistent; do
+        builds kind=loop control=$control
+    done
+    exits 0 "$FAKE" run loop passes=5 --out r --no-graphs
+    has out "streamlab export kind=loop control=batched passes=5"
+}
+
+test_text_that_could_leave_its_place_is_not_exported() {
+    for name in "a'b" 'a"b' 'a`b' $'a\nb' "a\\"; do
+        exits 2 "$LAB" export "file=$name.cu" streams=1
+        has err "file has a quote, a backslash or a control character"
+    done
+    exits 2 "$LAB" export file=k.ptx streams=1
+    has err "needs a .cu file and not PTX"
+}
