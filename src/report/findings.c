@@ -64,8 +64,10 @@ static void print_proof(FILE *out, const Proof *proof) {
     }
 }
 
-void print_export(FILE *out, const Row *row, const char *change) {
+void print_export(FILE *out, const char *lead, const Row *row, const char *change) {
     char *command = export_command(&row->point, change);
+    if (command && lead)
+        say(out, 0, "%s", lead);
     if (command)
         fprintf(out, "%c%s\n", COMMAND_MARK, command);
     free(command);
@@ -84,7 +86,7 @@ static void print_evidence(FILE *out, const Sweep *sweep, const Row *row) {
         if (proof->number != row->number || is_within_the_models_error(proof))
             continue;
         print_proof(out, proof);
-        print_export(out, row, proof->remedy.change);
+        print_export(out, NULL, row, proof->remedy.change);
     }
 }
 

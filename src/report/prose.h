@@ -30,8 +30,9 @@ void print_warnings(FILE *out, const char *lead, const Results *results);
 // findings.c
 void print_findings(FILE *out, const Sweep *sweep);
 
-// The command that exports a point, after a change of keys or NULL. Nothing if there is none.
-void print_export(FILE *out, const Row *row, const char *change);
+// The command that exports a point, if it has one. The sentence that leads to it, and the change of
+// keys, may be NULL.
+void print_export(FILE *out, const char *lead, const Row *row, const char *change);
 
 // One point's verdict, in full.
 void print_finding(FILE *out, const Sweep *sweep, const Row *row);

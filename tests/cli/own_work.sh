@@ -97,6 +97,14 @@ test_a_host_functions_arguments_and_libraries_are_checked() {
     has err "The key libraries names those to link with"
 }
 
+test_a_function_that_waits_gets_that_verdict() {
+    FAKE_GPU=waiting faked 'arguments=float[4], float[4], int 1' streams=1,4
+    equal "$(column r limit) $(column r detail)" "launch host-block sync"
+    near "$(cells r/summary.csv lost_us | tail -n 1)" "3 * 104" 1
+    has out "waits for the GPU, and held the host for 108 us"
+    has out "Take the wait out of your function"
+}
+
 test_an_own_kernel_gets_the_cost_of_a_stream_and_the_length_that_pays() {
     faked 'arguments=float[4], float[4], int 1' streams=1..8
     has out "Each extra stream adds 8.0 us to the wall time and takes the host 12.0 us to issue."

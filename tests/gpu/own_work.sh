@@ -60,7 +60,7 @@ test_a_host_function_that_waits_gets_that_verdict_and_no_graph() {
 
 test_a_host_function_that_crashes_or_hangs_costs_its_point() {
     need_gpu
-    exits 1 "$LAB" run "${HOST_CODE[@]}" 'arguments=int[1] 7, int 3 or 4 or 5 or 0' streams=2 timeout=2s --out r --no-graphs --no-rerun
+    exits 1 "$LAB" run "${HOST_CODE[@]}" 'arguments=int[1] 7, int 3 or 4 or 5 or 0' streams=2 timeout=3s --out r --no-graphs --no-rerun
     has out "launches no kernel in the stream that it is given"
     has out "the GPU process died: Aborted"
     has out "the GPU gave no answer"

@@ -13,6 +13,7 @@
 //   vague-probe      only reads unevenly
 //   throttled        drops the clock
 //   signal:INT       sends that signal to streamlab while it analyses a trace
+//   waiting          makes the user's work a host function that waits for its kernel
 //   unrepeatable     changes the output of the user's kernel, and racy:3 does so on 3 streams
 #include <math.h>
 #include <signal.h>
@@ -50,8 +51,13 @@ static void give_alone_times(const Point *point, Reply *reply) {
         const Work *work = &steps.at[i].work;
         double alone = kernel_is_own(work->kernel) ? 100 * (double)work->grid
                                                    : fmax(1, ns_to_us(work->length));
-        reply->alone_times.of[i] =
-            (Alone){0, alone, alone, NAN, {(int)work->block, 0, 32}, .blocks_per_sm = 32};
+        reply->alone_times.of[i] = (Alone){0,
+                                           alone,
+                                           alone,
+                                           NAN,
+                                           {(int)work->block, 0, 32},
+                                           .blocks_per_sm = 32,
+                                           .waits = is_set("waiting")};
         if (work->block > test_device.threads_per_block) {
             reply->status = STATUS_SKIPPED;
             error_set(&reply->error, "the block is too large");
@@ -66,12 +72,15 @@ static void play(Timeline *timeline, double call_us, double join_us) {
     for (int i = 0; i < timeline->count; i++) {
         Span *span = &spans[i];
         finish = span->place == ON_HOST ? i : finish;
-        span->start = span->place == ON_HOST ? i * call_us : spans[span->call].end;
+        span->start = span->place == ON_DEVICE ? spans[span->call].start + call_us
+                      : i > 0                  ? spans[i - 1].end
+                                               : 0;
         if (span->place == ON_DEVICE && span->after != NONE)
             span->start = fmax(span->start, spans[span->after].end);
         span->end = span->start + (span->place == ON_HOST ? call_us
                                    : span_is_work(span)   ? span->alone
                                                           : 0);
+        span->end += span_is_waiting_code(span) ? spans[span->awaits].alone + call_us : 0;
         span->block_time = span->block_alone;
         last_end = fmax(last_end, span->end);
     }

@@ -142,10 +142,7 @@ static void cure_pair(Offers *offers, const Timeline *timeline) {
         offer(offers, with_first_streams_swapped(point),
               "Launch the smaller kernel first, so that its blocks are placed before the larger "
               "one fills the GPU.");
-    if (is_limited_by(offers, LIMIT_CONTENTION) && point->launch == LAUNCH_STREAMS && !point->watch)
-        offer_key(offers, KEY_LAUNCH, LAUNCH_SERIAL,
-                  "Put both in one stream, as they slow each other by more than they overlap.");
-    else if (!point->watch)
+    if (!point->watch)
         offer_key(offers, KEY_PRIORITY, control_for(1, 0),
                   "Give the smaller kernel's stream a high priority. It then gets the next SMs "
                   "that come free.");

@@ -86,6 +86,29 @@ static void tell_split(Clause *clause, const Span *late, Shortage shortage) {
              about_size(shortage.set_aside).text);
 }
 
+// The user's kernels do not time their blocks, so one that starts on time and runs long beside
+// another shape may have had late blocks or slow ones.
+static bool ran_long_beside_another_shape(const TimelineIndex *indexed, const Blame *blame) {
+    const Span *slow = span_at(indexed, blame->witness);
+    if (blame->holder != NONE || !isnan(slow->block_alone))
+        return false;
+    for (int i = 0; i < indexed->timeline->count; i++) {
+        const Span *other = span_at(indexed, i);
+        if (span_is_kernel(other) && other->start < slow->start && other->end > slow->start &&
+            memcmp(&other->footprint, &slow->footprint, sizeof(Footprint)) != 0)
+            return true;
+    }
+    return false;
+}
+
+static void tell_of_squeeze(Clause *clause, const Span *slow) {
+    SET_TEXT(clause->text,
+             "a kernel in %s started while another held most of the SMs, and took %s, %.1fx its %s "
+             "alone. Its blocks waited for room, or were packed onto the few SMs that had some",
+             stream_name(slow).text, about_time(span_duration(slow)).text,
+             span_duration(slow) / slow->alone, about_time(slow->alone).text);
+}
+
 static void tell_sm_resources(Clause *clause, const TimelineIndex *indexed, const Blame *blame) {
     const Device *device = indexed->device;
     Shortage own = shortage_of_another_shape(indexed, blame);
@@ -213,6 +236,8 @@ Clause evidence_for(const TimelineIndex *indexed, const CriticalPath *path, Limi
         return clause;
     else if (cause == LIMIT_HOST_BLOCK)
         clause = blocked_call_evidence(indexed, blame);
+    else if (cause == LIMIT_SM_RESOURCES && ran_long_beside_another_shape(indexed, blame))
+        tell_of_squeeze(&clause, span_at(indexed, blame->witness));
     else if (cause == LIMIT_SM_RESOURCES)
         tell_sm_resources(&clause, indexed, blame);
     else if (cause == LIMIT_HOST_WORK && span_at(indexed, blame->witness)->place == ON_DEVICE)

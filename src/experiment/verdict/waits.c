@@ -192,6 +192,8 @@ int call_waited_for(const TimelineIndex *indexed, int call, double until) {
         span->action == DO_GATHER || span->first_use)
         return NONE;
     HostWait wait = host_wait_of(span->action, span->host_memory, span->bytes);
+    if (span_is_waiting_code(span)) // it launches its work first, and only then waits
+        return span_at(indexed, span->awaits)->start < until - SPAN_SLACK_US ? span->awaits : NONE;
     if (span->awaits != NONE && span_at(indexed, span->awaits)->end > span->start)
         return span->awaits;
     if (wait == WAITS_FOR_STAGING)

@@ -45,7 +45,7 @@ static void tell_best(FILE *out, const Row *best, const Row *plain) {
             .text,
         isnan(build) ? "" : label(", after %s to build its graph", about_time(build).text).text);
     say(out, 2, "%s", advice[best->point.control]);
-    print_export(out, best, NULL);
+    print_export(out, NULL, best, NULL);
 }
 
 static void tell_batching(FILE *out, Rows rows) {

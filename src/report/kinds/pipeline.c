@@ -76,7 +76,7 @@ static void tell_choice(FILE *out, Rows rows) {
     tell_handicap(out, rows, best, KEY_STREAMS, 1);
     tell_handicap(out, rows, best, KEY_ORDER, !best->point.order);
     tell_handicap(out, rows, best, KEY_HOST_MEMORY, !best->point.work.host_memory);
-    print_export(out, best, NULL);
+    print_export(out, "This prints that setting as a program:", best, NULL);
 }
 
 static int count_cut_with(Rows rows, OutputCheck output) {
