@@ -28,6 +28,14 @@ static cudaError_t streamlab_apply(Result (*function)(cudaStream_t, Types...), c
     return streamlab_unpack(function, stream, arguments, std::index_sequence_for<Types...>());
 }
 
+// Of several overloads, the one with these parameters.
+template <typename Signature> struct streamlab_overload;
+template <typename... Types> struct streamlab_overload<void(Types...)> {
+    template <typename Result> static auto of(Result (*function)(Types...)) {
+        return function;
+    }
+};
+
 extern "C" __attribute__((visibility("default"))) cudaError_t streamlab_call(cudaStream_t stream,
                                                                              void **arguments) {
     return streamlab_apply(STREAMLAB_FUNCTION, stream, arguments);

@@ -157,6 +157,20 @@ test_exports_of_awkward_kernels_compile() {
         'other_function=total<int, 32>' 'other_arguments=int[32] index, null, int stream' other_grid=16x2 other_cluster=16
 }
 
+test_overloads_and_names_like_the_exports_own_compile() {
+    need_nvcc
+    cat >k.cu <<'END'
+struct point { float x; };
+struct Buffer { float x; };
+__global__ void twin(Buffer *, point) {}
+__global__ void twin(int) {}
+cudaError_t both(cudaStream_t, float *) { return cudaSuccess; }
+void both(cudaStream_t, int) {}
+END
+    builds file=k.cu 'function=twin(Buffer *, point)' 'arguments=float[4], {float 1}' shared=64KiB cooperative=1 \
+        'other_function=both(cudaStream_t s, float *p)' 'other_arguments=float[4]'
+}
+
 test_each_loop_is_exported() {
     need_nvcc
     ! nvcc --version 2>&1 | grep -q 'release 12\.[0-3],' || skip "WHILE nodes need CUDA 12.4"

@@ -16,8 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (int i = 0; loaded && i < config.experiment_count; i++) {
         Point point =
             experiment_point(&config.experiments[i], config.experiments[i].point_count - 1);
-        inputs_of(&point.own);
-        inputs_of(&point.other);
+        inputs_of(&point, KERNEL_OWN);
+        inputs_of(&point, KERNEL_OTHER);
         if (!plan_is_possible(&point, &error) || point.streams > MOST_STREAMS_PLANNED)
             continue;
         Plan plan = plan_build(&point);

@@ -4,13 +4,15 @@
 
 enum Habit { PLAIN, WAITS, QUERIES, IGNORES_ITS_STREAM, CRASHES, HANGS };
 
-static __global__ void last_100_us(int *value, int expected) {
-    unsigned long long start = 0;
+static __device__ unsigned long long now_ns() {
     unsigned long long now = 0;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
-    do
-        asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-    while (now - start < 100000);
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+}
+
+static __global__ void last_100_us(int *value, int expected) {
+    for (unsigned long long start = now_ns(); now_ns() - start < 100000;) {
+    }
     if ((*value)++ != expected)
         __trap();
 }

@@ -6,7 +6,7 @@
 
 static Formula random_formula(void) {
     return (Formula){OF_COUNT, 1 + random_below(2) * random_below(6000),
-                     1 + random_below(2) * random_below(12), random_below(4) == 0};
+                     1 + random_below(2) * random_below(12), random_below(4) == 0, 1};
 }
 
 static Point random_pipeline(void) {
@@ -76,7 +76,7 @@ TEST(a_grid_that_follows_count_is_read_as_it_is_written) {
 
 TEST(a_formula_means_the_same_however_it_is_typed) {
     static const char *const forms[] = {"6*count/block/4", " Count * 2*3 / 4 /BLOCK",
-                                        "count/2/block*6/2"};
+                                        "6*count/2/block/2"};
     for (int i = 0; i < COUNT_OF(forms); i++) {
         Formula formula;
         Error error;
@@ -102,24 +102,40 @@ TEST(any_text_is_a_formula_in_range_or_is_refused) {
 }
 
 TEST(the_rows_of_a_grid_follow_the_blocks_second_side) {
-    Point point = point_with("kind=pipeline; file=k.cu; items=1001; chunks=5; block=32x8; "
-                             "grid=4 x count/block; arguments=inout char[100*count]");
+    Point point =
+        point_with("kind=pipeline; file=k.cu; items=1001; chunks=5; block=32x8; "
+                   "grid=4 x count/block; arguments=inout char[100*count], double[count/block*4]");
     Chunks chunks = chunks_of(&point);
     Work first = chunk_launch(&chunks, chunk_at(&chunks, 0));
     assert_int_equal(chunk_at(&chunks, 0).count, 208);
-    assert_int_equal(chunk_at(&chunks, 4).count, 193);
+    assert_int_equal(chunk_at(&chunks, 4).count, 185);
     assert_int_equal(extent_of(first.grid, first.grid_sides).x, 4);
     assert_int_equal(extent_of(first.grid, first.grid_sides).y, 26);
+    assert_int_equal(inputs_of(&point, KERNEL_OWN).values[1].count, 4 * 126);
+}
+
+TEST(every_chunk_has_whole_clusters) {
+    Point point = point_with("kind=pipeline; file=k.cu; items=1500; chunks=2; cluster=2; "
+                             "arguments=in float[count]");
+    Chunks chunks = chunks_of(&point);
+    Error error;
+    assert_ok(chunks_are_possible(&point, &error), error);
+    assert_int_equal(chunk_launch(&chunks, chunk_at(&chunks, 0)).grid, 4);
+    assert_int_equal(chunk_launch(&chunks, chunk_at(&chunks, 1)).grid, 2);
+    point.items = 1792;
+    assert_false(chunks_are_possible(&point, &error));
 }
 
 TEST(a_host_function_is_known_by_its_first_parameter) {
-    const char *text = "__global__ void add(float *);\n"
-                       "void multiply_add (\n    const cudaStream_t stream, float *a);\n"
-                       "template <class T> void scale(CUstream s, T *);\n"
-                       "void last(float *, cudaStream_t);";
+    const char *text =
+        "// add(cudaStream_t)\n/* add(cudaStream_t) */ __global__ void add(float *);\n"
+        "void multiply_add (\n    const cudaStream_t stream, float *a);\n"
+        "template <class T> void scale(CUstream s, T *);\n"
+        "void last(float *, cudaStream_t);";
     assert_true(is_host_function(text, "multiply_add"));
     assert_true(is_host_function(text, "deep::scale<std::byte>"));
     assert_false(is_host_function(text, "add"));
+    assert_false(is_host_function(text, "multiply_add(float *)"));
     assert_false(is_host_function(text, "last"));
     assert_false(is_host_function(text, ""));
 }

@@ -176,3 +176,27 @@ TEST(a_line_of_small_memsets_is_launch_bound_on_the_host_or_on_the_device) {
     assert_int_equal(slow_device.limit, LIMIT_LAUNCH);
     assert_near(slow_device.parts[PART_WAIT], 3000, 30);
 }
+
+// As cuBLAS and a kernel of 32 blocks were timed on an H100, by CUPTI.
+TEST(a_kernel_that_runs_long_beside_a_larger_one_is_not_said_to_fill_the_sms) {
+    Sketch sketch = {0};
+    int first = call(&sketch, DO_KERNEL, 0, 0, 12);
+    int second = call(&sketch, DO_KERNEL, 0, 12, 20);
+    call(&sketch, DO_FINISH, 0, 20, 661);
+    kernel(&sketch, first, 14, 355);
+    kernel(&sketch, second, 23, 654);
+    Span *product = &sketch.spans[3];
+    Span *small = &sketch.spans[4];
+    product->block_alone = small->block_alone = NAN;
+    product->footprint = (Footprint){256, 49152, 202};
+    product->grid = test_device.sms - 4;
+    product->blocks_per_sm = 1;
+    small->footprint = (Footprint){256, 4160, 32};
+    small->grid = 32;
+    small->blocks_per_sm = 8;
+    small->alone = 356;
+    Verdict verdict = verdict_on(&sketch);
+    assert_int_equal(verdict.limit, LIMIT_SM_RESOURCES);
+    assert_near(verdict.lost, 275, 1);
+    assert_has(verdict.evidence, "took 631 us, 1.8x its 356 us alone");
+}

@@ -1,5 +1,6 @@
 #include "experiment/config/chunks.h"
 
+#include <math.h>
 #include <sys/param.h>
 
 #include "experiment/config/kinds.h"
@@ -18,32 +19,34 @@ static int64_t common_factor(int64_t a, int64_t b) {
 // The least multiple of `unit` that, times `times`, is divisible by `divisor`.
 static int64_t widened(int64_t unit, int64_t times, int64_t divisor) {
     int64_t step = divisor / common_factor(times, divisor);
-    int64_t factor = step / common_factor(unit, step);
-    return factor > MOST_ITEMS / unit ? MOST_ITEMS : unit * factor;
+    double multiple = (double)unit * (double)step / (double)common_factor(unit, step);
+    return (int64_t)fmin(round(multiple), (double)MOST_ITEMS);
 }
 
-int64_t block_along(const Work *launch, ChunkGrid grid) {
-    return grid.across ? extent_of(launch->block, launch->block_sides).y : launch->block;
+// Clusters must tile the side of the grid that follows the chunk.
+static int64_t cluster_along(const Work *launch) {
+    Extent cluster = extent_of(launch->cluster, launch->cluster_sides);
+    return chunk_grid_of(launch->grid).across ? cluster.y : cluster.x;
 }
 
 static int64_t unit_for(const Inputs *inputs, const Work *launch) {
+    int64_t block = formula_block(launch);
     int64_t unit = 1;
     if (launch->grid >= CHUNK_GRID) {
-        ChunkGrid grid = chunk_grid_of(launch->grid);
-        unit = widened(unit, grid.formula.times,
-                       formula_divisor(grid.formula, block_along(launch, grid)));
+        Formula grid = chunk_grid_of(launch->grid).formula;
+        unit = widened(unit, grid.times, formula_divisor(grid, block) * cluster_along(launch));
     }
     for (const Input *input = inputs->values; input < inputs->values + inputs->value_count; input++)
         if (input->formula.of == OF_COUNT || input->formula.of == OF_OFFSET)
             unit = widened(unit, input->formula.times,
-                           formula_divisor(input->formula, launch->block) *
+                           formula_divisor(input->formula, block) *
                                (input->count > 0 ? CHUNK_ALIGNMENT / input->type->size : 1));
     return unit;
 }
 
 Chunks chunks_of(const Point *point) {
     if (!is_own_pipeline(point))
-        return (Chunks){0};
+        return (Chunks){.unit = 1};
     Inputs inputs = inputs_of(point, KERNEL_OWN);
     return (Chunks){point->items, unit_for(&inputs, &point->work), (int)point->chunks,
                     (int)point->streams, point->work};
@@ -66,19 +69,19 @@ int64_t formula_in(const Chunks *chunks, Formula formula, Chunk chunk) {
     int64_t amount = formula.of == OF_COUNT    ? chunk.count
                      : formula.of == OF_OFFSET ? chunk.offset
                                                : chunks->items;
-    return formula_value(formula, amount, chunks->launch.block);
+    return formula_value(formula, amount, formula_block(&chunks->launch));
 }
 
 Chunk chunk_elements(const Chunks *chunks, const Input *buffer, Chunk chunk) {
     if (!input_is_cut(buffer))
         return (Chunk){0, buffer->count};
-    return (Chunk){formula_value(buffer->formula, chunk.offset, chunks->launch.block),
+    return (Chunk){formula_value(buffer->formula, chunk.offset, formula_block(&chunks->launch)),
                    formula_in(chunks, buffer->formula, chunk)};
 }
 
 static int64_t blocks_along(const Work *launch, Chunk chunk) {
     ChunkGrid grid = chunk_grid_of(launch->grid);
-    return formula_value(grid.formula, chunk.count, block_along(launch, grid));
+    return formula_value(grid.formula, chunk.count, formula_block(launch));
 }
 
 Work chunk_launch(const Chunks *chunks, Chunk chunk) {
@@ -144,15 +147,19 @@ static bool grid_fits(const Chunks *chunks, Error *error) {
     int64_t across = chunk_grid_of(chunks->launch.grid).across;
     int64_t most = across ? MIN(LONGEST_SECOND_SIDE, INT32_MAX / across) : INT32_MAX;
     int64_t blocks = blocks_along(&chunks->launch, chunk_at(chunks, 0));
+    int64_t last = blocks_along(&chunks->launch, chunk_at(chunks, chunks->count - 1));
+    if (last % cluster_along(&chunks->launch) != 0)
+        return FAIL(error, "the last chunk's grid of %ld is no multiple of the cluster",
+                    (long)last);
     return blocks <= most || FAIL(error, "a chunk's grid would be %ld long, over the limit of %ld",
                                   (long)blocks, (long)most);
 }
 
 bool chunks_are_possible(const Point *point, Error *error) {
-    if (!is_own_pipeline(point))
+    Chunks chunks = chunks_of(point);
+    if (chunks.count == 0)
         return has_no_formula(point, KERNEL_OWN, error) &&
                has_no_formula(point, KERNEL_OTHER, error);
-    Chunks chunks = chunks_of(point);
     Inputs inputs = inputs_of(point, KERNEL_OWN);
     for (int i = 0; i < inputs.value_count; i++)
         if (!input_fits(&chunks, &inputs.values[i], error))
@@ -170,7 +177,8 @@ bool chunks_are_possible(const Point *point, Error *error) {
     if (howmany(chunks.items, chunks.unit) < chunks.count)
         return FAIL(error,
                     "there are too few items for so many chunks, as each must start at a multiple "
-                    "of %ld to have whole blocks and aligned pointers",
+                    "of %ld to have whole blocks and aligned pointers. A host function has no "
+                    "blocks, so give it grid = 1",
                     (long)chunks.unit);
     return grid_fits(&chunks, error);
 }

@@ -23,8 +23,6 @@ Chunk chunk_at(const Chunks *chunks, int index);
 int64_t formula_in(const Chunks *chunks, Formula formula, Chunk chunk);
 // The elements of a buffer that a chunk is given: all of them, unless it follows count.
 Chunk chunk_elements(const Chunks *chunks, const Input *buffer, Chunk chunk);
-// What `block` means in a grid's formula: with two sides, it is the block's second side.
-int64_t block_along(const Work *launch, ChunkGrid grid);
 // With that chunk's grid.
 Work chunk_launch(const Chunks *chunks, Chunk chunk);
 

@@ -19,17 +19,22 @@ bool is_formula(const char *text) {
     return false;
 }
 
+// A factor that follows a division multiplies what that was rounded up to.
 static bool take_number(const char *word, bool divides, Formula *formula) {
     char *end = NULL;
-    int64_t *product = divides ? &formula->over : &formula->times;
     int64_t number = strtoll(word, &end, 10);
-    if (*end || number < 1 || number > LARGEST(divides ? OVER_BITS : TIMES_BITS) / *product)
+    int64_t most = divides ? LARGEST(OVER_BITS) / formula->over
+                           : LARGEST(TIMES_BITS) / (formula->times * formula->each);
+    if (*end || number < 1 || number > most)
         return false;
-    *product *= number;
+    bool was_divided = formula->over > 1 || formula->over_block;
+    *(divides ? &formula->over : was_divided ? &formula->each : &formula->times) *= number;
     return true;
 }
 
 static bool take_factor(const char *word, bool divides, Formula *formula) {
+    if (divides && formula->each > 1)
+        return false;
     if (isdigit((unsigned char)*word))
         return take_number(word, divides, formula);
     if (divides) {
@@ -38,13 +43,14 @@ static bool take_factor(const char *word, bool divides, Formula *formula) {
         return is_first_block;
     }
     int term = find_word(term_names, word);
-    bool is_first_term = term > OF_NOTHING && formula->of == OF_NOTHING;
+    bool is_first_term = term > OF_NOTHING && formula->of == OF_NOTHING && formula->over == 1 &&
+                         !formula->over_block;
     formula->of = (Term)term;
     return is_first_term;
 }
 
 bool formula_parse(const char *text, Formula *formula, Error *error) {
-    *formula = (Formula){.times = 1, .over = 1};
+    *formula = (Formula){.times = 1, .over = 1, .each = 1};
     char *copy = new_text("%s", text);
     bool ok = true;
     for (char *rest = copy; ok && rest;) {
@@ -61,13 +67,14 @@ bool formula_parse(const char *text, Formula *formula, Error *error) {
 }
 
 Label formula_text(Formula formula) {
-    return label("%s%s%s%s", formula.times > 1 ? label("%ld*", (long)formula.times).text : "",
+    return label("%s%s%s%s%s", formula.times > 1 ? label("%ld*", (long)formula.times).text : "",
                  term_names[formula.of], formula.over_block ? "/block" : "",
-                 formula.over > 1 ? label("/%ld", (long)formula.over).text : "");
+                 formula.over > 1 ? label("/%ld", (long)formula.over).text : "",
+                 formula.each > 1 ? label("*%ld", (long)formula.each).text : "");
 }
 
 int64_t formula_value(Formula formula, int64_t amount, int64_t block) {
-    return howmany(amount * formula.times, formula_divisor(formula, block));
+    return howmany(amount * formula.times, formula_divisor(formula, block)) * formula.each;
 }
 
 bool chunk_grid_parse(const char *text, int64_t *value, Error *error) {
@@ -83,6 +90,8 @@ bool chunk_grid_parse(const char *text, int64_t *value, Error *error) {
         return false;
     if (formula.of != OF_COUNT)
         return FAIL(error, "a grid can follow count, but not %s", term_names[formula.of]);
+    if (formula.each > 1)
+        return FAIL(error, "a grid is multiplied before it is divided, as in 2*count/block");
     *value = formula.over_block;
     *value = *value << ACROSS_BITS | (has_two_sides ? across : 0);
     *value = *value << OVER_BITS | formula.over;
@@ -91,7 +100,7 @@ bool chunk_grid_parse(const char *text, int64_t *value, Error *error) {
 }
 
 ChunkGrid chunk_grid_of(int64_t value) {
-    ChunkGrid grid = {.formula = {OF_COUNT, .times = value & LARGEST(TIMES_BITS)}};
+    ChunkGrid grid = {.formula = {OF_COUNT, .times = value & LARGEST(TIMES_BITS), .each = 1}};
     grid.formula.over = (value >>= TIMES_BITS) & LARGEST(OVER_BITS);
     grid.across = (value >>= OVER_BITS) & LARGEST(ACROSS_BITS);
     grid.formula.over_block = value >> ACROSS_BITS & 1;
@@ -102,4 +111,9 @@ Label chunk_grid_text(int64_t value) {
     ChunkGrid grid = chunk_grid_of(value);
     return label("%s%s", grid.across ? label("%ld x ", (long)grid.across).text : "",
                  formula_text(grid.formula).text);
+}
+
+int64_t formula_block(const Work *launch) {
+    bool has_two_sides = launch->grid >= CHUNK_GRID && chunk_grid_of(launch->grid).across > 0;
+    return has_two_sides ? extent_of(launch->block, launch->block_sides).y : launch->block;
 }

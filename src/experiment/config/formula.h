@@ -4,16 +4,19 @@
 #include <stdint.h>
 
 #include "base/text.h"
+#include "plan/work.h"
 
 #define MOST_ITEMS (INT64_C(1) << 36)
 
 typedef enum { OF_NOTHING, OF_COUNT, OF_OFFSET, OF_ITEMS } Term;
 
-// Its term times `times`, over `over` and perhaps the block's threads, rounded up.
+// Its term times `times`, over `over` and perhaps the block, is rounded up and then multiplied by
+// `each`.
 typedef struct {
     Term of;
     int64_t times, over;
     bool over_block;
+    int64_t each;
 } Formula;
 
 // Whether the text is meant as one.
@@ -40,3 +43,6 @@ typedef struct {
 bool chunk_grid_parse(const char *text, int64_t *value, Error *error);
 ChunkGrid chunk_grid_of(int64_t value);
 Label chunk_grid_text(int64_t value);
+
+// What `block` means in every formula: the block's threads, or with a grid of two sides its rows.
+int64_t formula_block(const Work *launch);

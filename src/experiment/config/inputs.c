@@ -28,8 +28,11 @@ static bool parse_count(char **text, Input *input, Error *error) {
                (input->formula.of != OF_OFFSET ||
                 FAIL(error, "a buffer's size can follow count or items, but not offset"));
     }
-    if (strpbrk(inside, "*<"))
-        return FAIL(error, "write '%.40s' as one number, or as a size such as 4MiB", inside);
+    if (strpbrk(inside, "*<") || isalpha((unsigned char)*inside))
+        return FAIL(error,
+                    "write '%.40s' as one number, or as a size such as 4MiB. In a pipeline it can "
+                    "follow count, as in 3*count",
+                    inside);
     bool in_bytes = strpbrk(inside, "bB") != NULL;
     if (!quantity_parse(in_bytes ? QUANTITY_SIZE : QUANTITY_COUNT, inside, &input->count, error))
         return false;
@@ -72,7 +75,8 @@ static Direction take_direction(char **text) {
 static bool direction_suits(const Input *input, Error *error) {
     return input->direction == DIRECTION_NONE || input_is_cut(input) ||
            FAIL(error,
-                "'%s' needs a buffer whose size follows count, as in '%s float[count]'. Any other "
+                "'%s' is for a pipeline, and needs a buffer whose size follows count, as in '%s "
+                "float[count]'. Any other "
                 "buffer stays on the device, and every chunk is given all of it",
                 direction_names[input->direction], direction_names[input->direction]);
 }
@@ -93,7 +97,8 @@ static bool parse_input(char *text, Input *input, Error *error) {
                     "C's integers. Write a "
                     "scalar as 'int 256', a buffer as 'float[4096] random', and a struct as '{int "
                     "4, float 0.5}'. For a pointer to "
-                    "float4 or a struct, give a buffer of any type, by size: 'float[1MiB]'",
+                    "float4 or a struct, give a buffer of any type, by size: 'float[1MiB]', or in "
+                    "a pipeline 'float[4*count]'",
                     text);
     text = trim(text + strlen(input->type->name));
     return (*text != '[' || parse_count(&text, input, error)) && parse_fill(text, input, error) &&
@@ -191,8 +196,9 @@ Inputs inputs_of(const Point *point, KernelId kernel) {
         inputs.count = inputs.value_count = 0;
     for (Input *input = inputs.values; input < inputs.values + inputs.value_count; input++)
         if (input->count > 0 && input->formula.of != OF_NOTHING)
-            input->count = MIN(LARGEST_BUFFER / input->type->size,
-                               formula_value(input->formula, point->items, point->work.block));
+            input->count =
+                MIN(LARGEST_BUFFER / input->type->size,
+                    formula_value(input->formula, point->items, formula_block(&point->work)));
     return inputs;
 }
 

@@ -36,7 +36,7 @@ static inline bool is_own_pipeline(const Point *point) {
 }
 
 // Some of a kind's keys describe only the user's work, and some only the harness's kernel.
-KeySet keys_taken(KindId kind, bool has_file);
+KeySet keys_taken(KindId id, bool has_file);
 
 // The keys that a user cannot change for this point, or that would make no difference to it.
 KeySet idle_keys(const Point *point);

@@ -9,10 +9,11 @@
 #include "plan/fit.h"
 
 enum { DIGEST_BLOCKS = 512, DIGEST_BLOCK = 256 };
-// Zeros lie between a pipeline's chunks on the device. So a kernel that reads beyond its chunk
-// always gives other output than in one piece, and not only when it wins a race with the next
+// Other bytes lie between a pipeline's chunks on the device. So a kernel that reads beyond its
+// chunk always gives other output than in one piece, and not only when it wins a race with the next
 // upload.
 #define CHUNK_GAP ((size_t)256)
+enum { GAP_BYTE = 0x3C };
 
 typedef struct {
     Inputs inputs;
@@ -161,7 +162,7 @@ bool own_buffers_place(const Plan *plan, Error *error) {
         ok = fill_first_contents(buffers, error) &&
              pool_reserve(&buffers->on_device, all_bytes(buffers), error) &&
              (chunks.count == 0 ||
-              (CUDA(cudaMemset(buffers->on_device.bytes, 0, all_bytes(buffers))) &&
+              (CUDA(cudaMemset(buffers->on_device.bytes, GAP_BYTE, all_bytes(buffers))) &&
                CUDA(cudaDeviceSynchronize())));
         for (HostMemory memory = HOST_PINNED; ok && memory <= HOST_PAGEABLE; memory++)
             ok = !uploads_from(plan, buffers, memory) || fill_sources(buffers, memory, error);

@@ -66,7 +66,7 @@ static Description grid_code(const Subject *subject, const Work *work) {
     ChunkGrid grid = chunk_grid_of(subject->point->work.grid);
     Description code;
     SET_TEXT(code.text, "%s%s", grid.across ? label("%ld, ", (long)grid.across).text : "",
-             formula_code(subject, grid.formula, block_along(work, grid), "w").text);
+             formula_code(subject, grid.formula, "w").text);
     return code;
 }
 
@@ -79,7 +79,7 @@ static Description value_code(const Subject *subject, const Step *step, const In
         return buffer_pointer(subject, (KernelId)step->work.kernel, value, "w");
     if (input->formula.of != OF_NOTHING) {
         *type = label("unsigned long");
-        return formula_code(subject, input->formula, step->work.block, "w");
+        return formula_code(subject, input->formula, "w");
     }
     bool is_chunk = kinds[subject->point->kind].chunked;
     SET_TEXT(code.text, "%s",
@@ -129,6 +129,11 @@ static void write_argument(FILE *out, const Subject *subject, const Step *step, 
     fputs(is_struct ? ".whole()" : "", out);
 }
 
+// From the global namespace, as the program has a Buffer and a Sample of its own.
+static const char *scope_for(const char *type) {
+    return type_at(type) || starts_with(type, "void") || starts_with(type, "nullptr") ? "" : "::";
+}
+
 // One to a line, after the line that opens the call.
 static void put_arguments(Code *code, const Subject *subject, const Step *step, const char *end) {
     char *name = without_empty_namespace(
@@ -136,7 +141,9 @@ static void put_arguments(Code *code, const Subject *subject, const Step *step, 
     Parameters parameters = parameters_of(name);
     for (int i = 0; i < parameters.count; i++) {
         Memo argument;
-        write_argument(memo_open(&argument), subject, step, i, parameters.items[i]);
+        char *type = new_text("%s%s", scope_for(parameters.items[i]), parameters.items[i]);
+        write_argument(memo_open(&argument), subject, step, i, type);
+        free(type);
         put(code, "    %s%s", memo_close(&argument), i + 1 < parameters.count ? "," : end);
         free(argument.text);
     }
@@ -179,6 +186,22 @@ static char *function_code(const Program *program) {
     return code;
 }
 
+// With its type, which chooses among overloads. Free it.
+static char *kernel_pointer_code(const Program *program) {
+    char *name = without_empty_namespace(new_text("%s", program->entry.name));
+    char *function = function_code(program);
+    Parameters parameters = parameters_of(name);
+    Memo memo;
+    FILE *out = memo_open(&memo);
+    fputs("(void (*)(", out);
+    for (int i = 0; i < parameters.count; i++)
+        fprintf(out, "%s%s%s", i ? ", " : "", scope_for(parameters.items[i]), parameters.items[i]);
+    fprintf(out, "))%s", function);
+    free(function);
+    free(name);
+    return memo_close(&memo);
+}
+
 static bool asks_for_its_shape(const Inputs *inputs) {
     for (int i = 0; i < inputs->value_count; i++)
         if (inputs->values[i].fill == FILL_GRID || inputs->values[i].fill == FILL_BLOCK)
@@ -191,17 +214,19 @@ static void put_launcher(Code *code, const Subject *subject, const Step *step) {
     const Program *program = program_for(subject, work->kernel);
     Inputs inputs = inputs_of(subject->point, (KernelId)work->kernel);
     char *function = function_code(program);
-    char *head = new_text("void point::%s([[maybe_unused]] int w, cudaStream_t stream)",
+    char *head = new_text("void streamlab::%s([[maybe_unused]] int w, cudaStream_t stream)",
                           launcher_of(subject, step).text);
     open_block(code, head);
     if (!program->is_host_code || asks_for_its_shape(&inputs))
         put(code, "dim3 grid(%s), block(%s);", grid_code(subject, work).text,
             shape_code(work->block, work->block_sides).text);
     if (program->is_host_code) {
-        put(code, "%s(stream%s", function, inputs.count > 0 ? "," : "");
-        put_arguments(code, subject, step, ");");
+        put(code, "call_and_check([&] { return %s(stream%s", function, inputs.count > 0 ? "," : "");
+        put_arguments(code, subject, step, "); });");
     } else if (work->cooperative || work->cluster > 1) {
-        put_launch_with_attributes(code, subject, step, function);
+        char *pointer = kernel_pointer_code(program);
+        put_launch_with_attributes(code, subject, step, pointer);
+        free(pointer);
     } else {
         put(code, "%s<<<grid, block, %ld, stream>>>(", function, (long)work->shared);
         put_arguments(code, subject, step, ");");
@@ -215,7 +240,7 @@ static void put_launcher(Code *code, const Subject *subject, const Step *step) {
 // What a kernel must be allowed before such a launch.
 static void put_opt_ins(Code *code, const Subject *subject, const Step *step) {
     const Program *program = program_for(subject, step->work.kernel);
-    char *function = function_code(program);
+    char *function = kernel_pointer_code(program);
     if (!program->is_host_code && step->work.shared > 0)
         put(code, "allow_shared_memory(%s);", function);
     if (!program->is_host_code && step->work.cluster > PORTABLE_CLUSTER)
@@ -263,7 +288,8 @@ static char *build_options(const Point *point, bool has_host_code) {
     Memo memo;
     FILE *out = memo_open(&memo);
     fputs(" -O2 -w -std=c++20 --expt-relaxed-constexpr --extended-lambda"
-          " -Xcompiler -ffunction-sections -Xlinker --gc-sections", out);
+          " -Xcompiler -ffunction-sections -Xlinker --gc-sections",
+          out);
     char *folders = new_text("%s", point->include);
     for (char *rest = *folders ? folders : NULL; rest;)
         fprintf(out, " -I%s", path_for_shell(unquote(strsep(&rest, ","))).text);

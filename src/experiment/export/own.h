@@ -23,6 +23,6 @@ Description buffer_pointer(const Subject *subject, KernelId kernel, int value, c
 
 // own_values.c: these give C++.
 // What a formula comes to for chunk w.
-Description formula_code(const Subject *subject, Formula formula, int64_t block, const char *w);
+Description formula_code(const Subject *subject, Formula formula, const char *w);
 Label number_code(const Type *type, long double number);
 const char *type_code(const Type *type);

@@ -28,8 +28,7 @@ static Description plus_offset(const Subject *subject, const Input *input, const
     Formula start = input->formula;
     start.of = OF_OFFSET;
     if (input_is_cut(input))
-        SET_TEXT(code.text, " + %s",
-                 formula_code(subject, start, subject->point->work.block, w).text);
+        SET_TEXT(code.text, " + %s", formula_code(subject, start, w).text);
     return code;
 }
 
@@ -61,7 +60,7 @@ void put_own_copy(Code *code, const Subject *subject, const Step *step, const ch
     Description host;
     SET_TEXT(host.text, "%s%s%s", host_name(&inputs, step).text, set_of(subject, w).text,
              plus_offset(subject, input, w).text);
-    Description count = formula_code(subject, input->formula, subject->point->work.block, w);
+    Description count = formula_code(subject, input->formula, w);
     if (!input_is_cut(input))
         SET_TEXT(count.text, "%ld", (long)input->count);
     bool up = step->action == DO_H2D;

@@ -4,17 +4,19 @@
 
 #include "experiment/export/own.h"
 
-Description formula_code(const Subject *subject, Formula formula, int64_t block, const char *w) {
+Description formula_code(const Subject *subject, Formula formula, const char *w) {
     Label amount = formula.of == OF_ITEMS
                        ? label("%ldul", (long)subject->point->items)
                        : label("%s(%s)", formula.of == OF_COUNT ? "count_of" : "offset_of", w);
     Label times = formula.times > 1 ? label("%ld * ", (long)formula.times) : (Label){""};
-    long divisor = (long)formula_divisor(formula, block);
+    long divisor = (long)formula_divisor(formula, formula_block(&subject->point->work));
     Description code;
     if (divisor == 1)
         SET_TEXT(code.text, "%s%s", times.text, amount.text);
     else
         SET_TEXT(code.text, "(%s%s + %ld) / %ld", times.text, amount.text, divisor - 1, divisor);
+    if (formula.each > 1)
+        APPEND(code.text, " * %ld", (long)formula.each);
     return code;
 }
 

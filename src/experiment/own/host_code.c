@@ -30,17 +30,29 @@ static bool opens_with_a_stream(const char *at) {
     return starts_with(at, "cudaStream_t") || starts_with(at, "CUstream");
 }
 
+// The next place that is in no comment.
+static const char *past_comments(const char *at) {
+    while (at[0] == '/' && (at[1] == '/' || at[1] == '*')) {
+        const char *close = at[1] == '/' ? "\n" : "*/";
+        const char *end = strstr(at + 2, close);
+        at = end ? end + strlen(close) : at + strlen(at);
+    }
+    return at;
+}
+
 bool is_host_function(const char *text, const char *function) {
-    const char *end = function + strcspn(function, "<( ");
+    if (function[parameters_start(function)])
+        return opens_with_a_stream(function + parameters_start(function));
+    const char *end = function + strcspn(function, "< ");
     const char *start = end;
     while (start > function && is_in_a_name(start[-1]))
         start--;
-    char *name = new_text("%.*s", (int)(end - start), start);
-    bool found = false;
-    for (const char *at = text; *name && !found && (at = strstr(at, name)); at++)
-        found = (at == text || !is_in_a_name(at[-1])) && opens_with_a_stream(at + strlen(name));
-    free(name);
-    return found;
+    size_t length = (size_t)(end - start);
+    for (const char *at = past_comments(text); length > 0 && *at; at = past_comments(at + 1))
+        if (strncmp(at, start, length) == 0 && (at == text || !is_in_a_name(at[-1])) &&
+            opens_with_a_stream(at + length))
+            return true;
+    return false;
 }
 
 // Its parameters are those that follow the stream.
@@ -61,8 +73,12 @@ static bool read_signature(const char *ptx, const char *name, Entry *entry, Erro
 bool host_code_compile(SourceFile source, const char *function, const char *capability,
                        Compiled *output, Entry *entry, Error *error) {
     char *name = new_text("%.*s", (int)parameters_start(function), function);
+    const char *parameters = function + parameters_start(function);
+    char *chosen = *parameters ? new_text("streamlab_overload<void%s>::of(%s)", parameters, name)
+                               : new_text("%s", name);
     char *after =
-        new_text("#define STREAMLAB_FUNCTION %s\n#line 1 \"function\"\n%s", name, host_call_code);
+        new_text("#define STREAMLAB_FUNCTION %s\n#line 1 \"function\"\n%s", chosen, host_call_code);
+    free(chosen);
     source.after = after;
     source.instance = NULL;
     source.is_host_code = true;

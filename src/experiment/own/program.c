@@ -139,22 +139,32 @@ static bool build(Program *program, const char *capability, Error *error) {
     return ok;
 }
 
+static Recipe recipe_of(const Point *point, KernelId kernel) {
+    Recipe recipe = {0};
+    SET_TEXT(recipe.file, "%s", point_file(point, kernel));
+    SET_TEXT(recipe.function, "%s", point_kernel(point, kernel)->function);
+    SET_TEXT(recipe.include, "%s", point->include);
+    SET_TEXT(recipe.define, "%s", point->define);
+    SET_TEXT(recipe.libraries, "%s", point->libraries);
+    return recipe;
+}
+
 bool program_is_host_code(const Point *point, KernelId kernel) {
+    Recipe recipe = recipe_of(point, kernel);
+    for (const Program *built = programs; built < programs + count; built++)
+        if (built->is_host_code && strcmp(built->recipe.file, recipe.file) == 0 &&
+            strcmp(built->recipe.function, recipe.function) == 0)
+            return true;
     Error told_when_it_is_built;
-    char *text = text_file_read(point_file(point, kernel), LARGEST_FILE, &told_when_it_is_built);
-    bool is_host_code = text && is_host_function(text, point_kernel(point, kernel)->function);
+    char *text = text_file_read(recipe.file, LARGEST_FILE, &told_when_it_is_built);
+    bool is_host_code = text && is_host_function(text, recipe.function);
     free(text);
     return is_host_code;
 }
 
 bool program_get(const Point *point, KernelId kernel, const char *capability, int *number,
                  Error *error) {
-    Program program = {0};
-    SET_TEXT(program.recipe.file, "%s", point_file(point, kernel));
-    SET_TEXT(program.recipe.function, "%s", point_kernel(point, kernel)->function);
-    SET_TEXT(program.recipe.include, "%s", point->include);
-    SET_TEXT(program.recipe.define, "%s", point->define);
-    SET_TEXT(program.recipe.libraries, "%s", point->libraries);
+    Program program = {.recipe = recipe_of(point, kernel)};
     for (*number = 0; *number < count; ++*number)
         if (memcmp(&programs[*number].recipe, &program.recipe, sizeof(Recipe)) == 0)
             return true;

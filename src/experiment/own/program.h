@@ -24,7 +24,7 @@ typedef struct {
 // Gives the number of the program for KERNEL_OWN or KERNEL_OTHER. `capability` is as in "9.0".
 bool program_get(const Point *point, KernelId kernel, const char *capability, int *number,
                  Error *error);
-// Whether it is a host function, as its file's text shows. False if that cannot be read.
+// Whether it is a host function, as it was built or as its file's text now shows.
 bool program_is_host_code(const Point *point, KernelId kernel);
 int program_count(void);
 // It moves when another is added.
