@@ -31,6 +31,14 @@ test_a_pipeline_copies_each_buffer_for_each_chunk() {
     diff first out
 }
 
+test_a_pipeline_moves_each_of_several_buffers_once() {
+    printf '.entry k(.param .u64 a, .param .u64 b, .param .u64 c)\n{\n}\n' >k.ptx
+    exits 0 "$FAKE" run file=k.ptx kind=pipeline 'arguments=in float[count], inout char[count], out short[count]' \
+        items=4096 chunks=2 streams=2 --out r --no-graphs
+    equal "$(paste <(cells r/timelines/1.csv place) <(cells r/timelines/1.csv action) <(cells r/timelines/1.csv bytes) |
+        awk '$1 == "device" { sum[$2] += $3 } END { print sum["h2d"], sum["d2h"] }')" "$((5 * 4096)) $((3 * 4096))"
+}
+
 test_the_smallest_setting_near_the_best_is_advised() {
     faked "${PIPELINE[@]}" chunks=8,16,32 streams=8,16
     sed -i 's/"[^"]*"/x/' r/summary.csv

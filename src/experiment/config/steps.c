@@ -261,15 +261,17 @@ static void size_by_buffer(const Point *point, const Steps *steps, Step *copy) {
             : chunk_elements(&chunks, buffer, chunk_at(&chunks, 0)).count * buffer->type->size;
 }
 
-// In the user's pipeline, a copy step stands for a copy of each buffer that goes its way.
+// In the user's pipeline, a copy step that names no buffer stands for a copy of each buffer that
+// goes its way.
 static Steps with_a_copy_for_each_buffer(const Steps *steps, const Point *point) {
     Inputs inputs = inputs_of(point, KERNEL_OWN);
     Steps all = {.count = 0};
     for (const Step *step = steps->at; step < steps->at + steps->count; step++) {
-        if (!action_is_copy(step->action) && all.count < MOST_STEPS)
+        bool stands_for_all = action_is_copy(step->action) && step->work.buffer == 0;
+        if (!stands_for_all && all.count < MOST_STEPS)
             all.at[all.count++] = *step;
         Direction direction = step->action == DO_H2D ? DIRECTION_IN : DIRECTION_OUT;
-        for (int i = 0; action_is_copy(step->action) && i < inputs.value_count; i++)
+        for (int i = 0; stands_for_all && i < inputs.value_count; i++)
             if ((inputs.values[i].direction & direction) && all.count < MOST_STEPS)
                 all.at[all.count++] = (Step){step->action, ON_EVERY_STREAM, KEY_BIT(KEY_BUFFER),
                                              .work.buffer = inputs.values[i].argument + 1};
