@@ -116,7 +116,8 @@ test_a_function_that_waits_gets_that_verdict() {
 test_an_own_kernel_gets_the_cost_of_a_stream_and_the_length_that_pays() {
     faked 'arguments=float[4], float[4], int 1' streams=1..8
     has out "Each extra stream adds 8.0 us to the wall time and takes the host 12.0 us to issue."
-    local fixed="($(column r wall_us | cut -d' ' -f1) - 100)"
+    local fixed
+    fixed="($(column r wall_us | cut -d' ' -f1) - 100)"
     near "$(tr '\n' ' ' <out | sed 's/.*predicted to need kernels of about \([0-9.]*\) us.*/\1/')" "(4 * ($fixed + 7 * 12) - $fixed) / 4" 0.6
 }
 
