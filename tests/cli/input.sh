@@ -54,7 +54,7 @@ test_a_shipped_config_is_known_by_its_name_unless_a_file_has_that() {
 
 test_every_shipped_config_checks() {
     for config in "$ROOT"/configs/*.ini; do
-        [[ $config == *own-kernel* ]] || exits 0 "$LAB" check "$config" # that one needs NVRTC
+        grep -q '^file *=' "$config" || exits 0 "$LAB" check "$config" # those need a compiler
     done
     exits 0 "$LAB" check "$ROOT/configs/fanout.ini"
     has out "112 points"

@@ -9,7 +9,7 @@ test_every_shipped_config_obeys_the_laws_and_finds_its_own_references() {
     for config in "$ROOT"/configs/*.ini; do
         name=$(basename "$config" .ini)
         "$LAB" check "$config" >out 2>err || { has err "cannot load NVRTC" && continue; }
-        exits 0 env FAKE_GPU=h100 "$LAB" run "$config" min_rounds=1 max_time=0 --out "$name" --no-graphs
+        exits 0 env FAKE_GPU=h100 "$LAB" run "$config" --host-code min_rounds=1 max_time=0 --out "$name" --no-graphs
         equal "$(column "$name" broken_law)" ""
         lacks out nan
         "$LAB" predict "$config" --out "$name-predicted" --no-graphs --no-rerun >out 2>err || {

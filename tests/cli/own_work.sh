@@ -129,7 +129,8 @@ test_the_other_kinds_take_an_own_kernel() {
     faked "$arguments" 'steps=kernel cpu' cpu_time=250us start=cold streams=1
     equal "$(column r start) $(column r cpu_time_us)" "cold 250"
     faked "$arguments" kind=latency
-    equal "$(column r argument_bytes)" ""
+    equal "$(column r argument_bytes)$(cat err)" ""
+    lacks r/graphs/latency.svg "for comparison"
     has out "the round trip, which includes the work, takes 8.0 us"
 }
 

@@ -157,8 +157,8 @@ static Round round_with_no_plan(const Point *point) {
     } else {
         for (int i = 0; i < LATENCY_FIGURES; i++)
             of[i] = i < LATENCY_TRIP ? CALL_US : 2 * CALL_US;
-        for (int i = LATENCY_TO_START; has_own_work(point) && i < LATENCY_TRIP; i++)
-            of[i] = NAN;
+        for (int i = LATENCY_TO_START; has_own_work(point) && i < LATENCY_FIGURES; i++)
+            of[i] = i >= LATENCY_TRIP && i <= LATENCY_TRIP_P99 ? of[i] : NAN;
         round_add_wall(&round, of[LATENCY_TRIP]);
     }
     return round;

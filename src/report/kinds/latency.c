@@ -122,8 +122,9 @@ static void add_steady_rungs(Ladder *ladder, const Sweep *sweep, int figure, con
 
 static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
     (void)error;
+    bool is_own = has_own_work(&sweep->good.at[0]->point);
     Ladder ladder = {"What a launch costs",
-                     {"once a process", "every launch: median", "for comparison"},
+                     {"once a process", "every launch: median", is_own ? "" : "for comparison"},
                      .marks = {"90th percentile", "99th percentile"}};
     add_start_up_rungs(&ladder, sweep, LATENCY_CONTEXT, "creating the context");
     add_start_up_rungs(&ladder, sweep, LATENCY_FIRST_LAUNCH, "the first round trip");
