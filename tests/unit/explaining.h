@@ -32,6 +32,13 @@ static inline double saving_of(const Explanation *explanation, const char *fix) 
     return finding ? finding->saves : 0;
 }
 
+static inline double saving_by_recipe(const Explanation *explanation, const char *recipe) {
+    for (int i = 0; i < explanation->finding_count; i++)
+        if (strcmp(explanation->findings[i].recipe, recipe) == 0)
+            return explanation->findings[i].saves;
+    return 0;
+}
+
 // The first of its kind, or NULL.
 static inline const Remark *remark_of(const Explanation *explanation, RemarkKind kind) {
     for (int i = 0; i < explanation->remarks.count; i++)

@@ -74,11 +74,7 @@ static double saving_by_a_thread(int line, bool calls) {
             add_sample(&script, script.now + MILLISECOND / 2, STATE_RUNNING,
                        i < 2 ? working : other);
     }
-    const Explanation *explanation = explanation_of(&script);
-    for (int i = 0; i < explanation->finding_count; i++)
-        if (strcmp(explanation->findings[i].recipe, "thread") == 0)
-            return explanation->findings[i].saves / PASSES;
-    return 0;
+    return saving_by_recipe(explanation_of(&script), "thread") / PASSES;
 }
 
 TEST(a_thread_is_given_only_a_whole_call_that_launches_nothing) {

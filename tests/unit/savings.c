@@ -238,10 +238,7 @@ TEST(each_recorded_recipe_is_promised_what_its_change_won) {
     assert_true(count >= 15);
     for (const RecipeTimes *own = times; own < times + count; own++) {
         const Explanation *explanation = of_program(label("recipe-%.40s", own->recipe).text);
-        double said = 0;
-        for (int i = 0; i < explanation->finding_count; i++)
-            if (strcmp(explanation->findings[i].recipe, own->recipe) == 0)
-                said = explanation->findings[i].saves / explanation->gpus->untraced;
+        double said = saving_by_recipe(explanation, own->recipe) / explanation->gpus->untraced;
         double won = 1 - own->after / own->before;
         if (fabs(won - said) > TOLERANCE * said)
             FAIL_TEST("%s is promised %.2f, and won %.2f", own->recipe, said, won);

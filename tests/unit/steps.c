@@ -551,11 +551,7 @@ static double saving_by_own_stream(int count, uint32_t others_stream) {
             end = add_work(&script, RECORD_KERNEL, 1, end, 100 * MICROSECOND);
         add_call(&script, "cudaDeviceSynchronize", MAX(end, others_end) + MICROSECOND);
     }
-    const Explanation *explanation = explanation_of(&script);
-    for (int i = 0; i < explanation->finding_count; i++)
-        if (strcmp(explanation->findings[i].recipe, "own-stream") == 0)
-            return explanation->findings[i].saves / PASSES;
-    return 0;
+    return saving_by_recipe(explanation_of(&script), "own-stream") / PASSES;
 }
 
 TEST(a_wait_for_the_device_is_narrowed_only_to_a_stream_that_is_the_main_threads_alone) {

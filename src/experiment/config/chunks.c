@@ -79,9 +79,8 @@ Chunk chunk_elements(const Chunks *chunks, const Input *buffer, Chunk chunk) {
                    formula_in(chunks, buffer->formula, chunk)};
 }
 
-static int64_t blocks_along(const Work *launch, Chunk chunk) {
-    ChunkGrid grid = chunk_grid_of(launch->grid);
-    return formula_value(grid.formula, chunk.count, formula_block(launch));
+static int64_t blocks_along(const Chunks *chunks, Chunk chunk) {
+    return formula_in(chunks, chunk_grid_of(chunks->launch.grid).formula, chunk);
 }
 
 Work chunk_launch(const Chunks *chunks, Chunk chunk) {
@@ -89,7 +88,7 @@ Work chunk_launch(const Chunks *chunks, Chunk chunk) {
     if (launch.grid < CHUNK_GRID)
         return launch;
     int64_t across = chunk_grid_of(launch.grid).across;
-    int64_t along = MIN(blocks_along(&launch, chunk), INT32_MAX);
+    int64_t along = MIN(blocks_along(chunks, chunk), INT32_MAX);
     launch.grid = MAX(1, across) * along;
     launch.grid_sides = across && along > 1 ? (Sides){(int32_t)along, 1} : (Sides){0};
     return launch;
@@ -146,8 +145,8 @@ static bool grid_fits(const Chunks *chunks, Error *error) {
         return true;
     int64_t across = chunk_grid_of(chunks->launch.grid).across;
     int64_t most = across ? MIN(LONGEST_SECOND_SIDE, INT32_MAX / across) : INT32_MAX;
-    int64_t blocks = blocks_along(&chunks->launch, chunk_at(chunks, 0));
-    int64_t last = blocks_along(&chunks->launch, chunk_at(chunks, chunks->count - 1));
+    int64_t blocks = blocks_along(chunks, chunk_at(chunks, 0));
+    int64_t last = blocks_along(chunks, chunk_at(chunks, chunks->count - 1));
     if (last % cluster_along(&chunks->launch) != 0)
         return FAIL(error, "the last chunk's grid of %ld is no multiple of the cluster",
                     (long)last);

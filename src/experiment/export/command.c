@@ -89,19 +89,13 @@ static bool apply_change(Point *point, const char *change) {
     return ok;
 }
 
-static char *command_for(const Point *point, KeySet stressed) {
+char *export_command(const Point *point, const char *change) {
+    Point cured = *point;
     Error why_not;
-    if (!can_be_exported(point, &why_not))
+    if ((change && !apply_change(&cured, change)) || !can_be_exported(&cured, &why_not))
         return NULL;
-    char *words = keys_that_give(point, stressed);
+    char *words = keys_that_give(&cured, point_differences(point, &cured));
     char *command = new_text("streamlab export %s", words);
     free(words);
     return command;
-}
-
-char *export_command(const Point *point, const char *change) {
-    Point cured = *point;
-    return !change || apply_change(&cured, change)
-               ? command_for(&cured, point_differences(point, &cured))
-               : NULL;
 }

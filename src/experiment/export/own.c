@@ -81,7 +81,7 @@ static Description value_code(const Subject *subject, const Step *step, const In
         *type = label("unsigned long");
         return formula_code(subject, input->formula, "w");
     }
-    bool is_chunk = kinds[subject->point->kind].chunked;
+    bool is_chunk = is_own_pipeline(subject->point);
     SET_TEXT(code.text, "%s",
              input->is_null               ? "nullptr"
              : input->fill == FILL_NUMBER ? number_code(input->type, input->number).text
@@ -287,9 +287,10 @@ static void describe_launchers(Variables *variables, const Subject *subject) {
 static char *build_options(const Point *point, bool has_host_code) {
     Memo memo;
     FILE *out = memo_open(&memo);
-    fputs(" -O2 -w -std=c++20 --expt-relaxed-constexpr --extended-lambda"
-          " -Xcompiler -ffunction-sections -Xlinker --gc-sections",
-          out);
+    static const char *const always[] = {"-O2", LANGUAGE_OPTIONS, "-Xcompiler -ffunction-sections",
+                                         "-Xlinker --gc-sections"};
+    for (int i = 0; i < COUNT_OF(always); i++)
+        fprintf(out, " %s", always[i]);
     char *folders = new_text("%s", point->include);
     for (char *rest = *folders ? folders : NULL; rest;)
         fprintf(out, " -I%s", path_for_shell(unquote(strsep(&rest, ","))).text);

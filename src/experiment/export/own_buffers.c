@@ -8,10 +8,6 @@ typedef struct {
     Code declare, create, refill;
 } Parts;
 
-static bool is_shared_by_chunks(const Subject *subject) {
-    return kinds[subject->point->kind].chunked;
-}
-
 // Such as "argument_2", "other_argument_2" or, for a struct's member, "argument_2_at_8".
 static Label name_of(const char *stem, KernelId kernel, const Inputs *inputs, int value) {
     const Input *input = &inputs->values[value];
@@ -20,7 +16,7 @@ static Label name_of(const char *stem, KernelId kernel, const Inputs *inputs, in
 }
 
 static Label set_of(const Subject *subject, const char *w) {
-    return is_shared_by_chunks(subject) ? (Label){""} : label("[%s]", w);
+    return is_own_pipeline(subject->point) ? (Label){""} : label("[%s]", w);
 }
 
 static Description plus_offset(const Subject *subject, const Input *input, const char *w) {
@@ -126,7 +122,7 @@ static Label users_of(const Subject *subject, KernelId kernel) {
             several |= step->target < 0 || (only != NONE && step->target != only);
             only = step->target;
         }
-    if (is_shared_by_chunks(subject))
+    if (is_own_pipeline(subject->point))
         return (Label){""};
     return several || only == NONE ? label("for (int w = 0; w < WORKERS; w++)")
                                    : label("for (int w : {%d})", only);

@@ -19,7 +19,6 @@
 #define INSTANCE "streamlab_instance"
 #define IN_INSTANCE "function(1): error: "
 #define FROM_WRAPPER "In file included from kernel.cu"
-#define LANGUAGE_OPTIONS "-w", "-std=c++20", "--expt-relaxed-constexpr", "--extended-lambda"
 #define LARGEST_OUTPUT ((size_t)GIB)
 enum { NOT_STARTED = 127 };
 
