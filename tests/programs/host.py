@@ -46,8 +46,9 @@ def collect():
 def share_the_gil():
     threading.Thread(target=crunch_é, args=(60,), daemon=True).start()
     for _ in range(PASSES):
-        cuda.cudaLaunchKernel(100, 0)  # gil
+        cuda.cudaLaunchKernel(100, 0)
         cuda.cudaStreamSynchronize()
+        time.sleep(0.001)  # the wait above spins, so on one core the other thread gets the GIL only here
 
 
 if __name__ == "__main__":
