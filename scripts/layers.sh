@@ -7,7 +7,7 @@ recording/python recording/evidence recording recording/cupti recording/sampling
 explain/loops explain/lengths explain/account explain/ranks explain/fixes explain/picture explain
 experiment/readings experiment/config experiment/figures experiment/own experiment/export
 experiment/executor experiment/predict experiment/measure experiment/cuda experiment/verdict
-experiment/cures results report report/kinds report/recording compare cli/run cli"
+experiment/cures results report/document report report/kinds report/recording compare cli/run cli"
 cd "${1:-src}"
 grep -r '^#include "[a-z]*/' -- */ | awk -F'"' -v layers="$LAYERS" '
     function folder(path) { sub(/\/[^\/]*$/, "", path); return path }

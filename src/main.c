@@ -20,6 +20,10 @@ typedef struct {
 
 #define WINDOW_HELP "WINDOW is --range NAME, --from TIME --to TIME, or --whole.\n"
 #define QUESTION_HELP "QUESTION is CAUSE:PATTERN=FACTOR, such as 'kernel:*gemm*=0.5'.\n"
+#define FORMAT_HELP \
+    "F is text, markdown, csv, json, or brief for JSON with only what the text shows.\n"
+#define FULL_HELP \
+    "--full prints all of a recording's report, with its recipes, hints and assumptions.\n"
 #define REPORT_FLAGS (FLAG_NO_GRAPHS | FLAG_FORMAT)
 #define RUN_FLAGS (REPORT_FLAGS | FLAG_ONLY | FLAG_OUT | FLAG_PROFILE | FLAG_NO_RERUN)
 
@@ -36,29 +40,29 @@ static const Command commands[] = {
      "                    [--out DIR] [--format F] [--no-rerun] [--no-graphs]",
      "The same from a model, with no GPU. --profile is h100 (the default), h200 or a device file."},
     {"trace", command_trace,
-     REPORT_FLAGS | FLAG_OUT | WINDOW_FLAGS | PERIOD_FLAGS | FLAG_PROVE | FLAG_WHAT_IF,
+     REPORT_FLAGS | FLAG_FULL | FLAG_OUT | WINDOW_FLAGS | PERIOD_FLAGS | FLAG_PROVE | FLAG_WHAT_IF,
      "[WINDOW] [--what-if QUESTION]... [--prove] [--out DIR]\n"
      "                  [--delay TIME] [--duration TIME] [--await-profiler]\n"
-     "                  [--format F] [--no-graphs] -- PROGRAM [ARG ...]",
+     "                  [--full] [--format F] [--no-graphs] -- PROGRAM [ARG ...]",
      "Run any CUDA program, and say on stderr where its time goes and what each fix would win.\n"
      "      --prove runs it again, to measure the fixes that are only a variable.\n"
      "      --delay and --duration record a part of a long job, which then runs on.\n"
      "      --await-profiler records only from cudaProfilerStart to cudaProfilerStop."},
     {"explain", command_explain,
-     REPORT_FLAGS | FLAG_OUT | FLAG_PROFILE | WINDOW_FLAGS | FLAG_WHAT_IF,
+     REPORT_FLAGS | FLAG_FULL | FLAG_OUT | FLAG_PROFILE | WINDOW_FLAGS | FLAG_WHAT_IF,
      "FILE|DIR ... [WINDOW] [--what-if QUESTION]... [--profile NAME|FILE]\n"
-     "                    [--out DIR] [--format F] [--no-graphs]",
-     "The same for PyTorch profiler JSON, Nsight Systems SQLite, or a trace's folder.\n"
+     "                    [--out DIR] [--full] [--format F] [--no-graphs]",
+     "The same for a PyTorch or Nsight Systems profile, or a folder that trace wrote.\n"
      "      Several, or a folder of them, are the ranks of one job.\n"
      "      A file may be packed, and - is standard input. Needs no GPU.\n"
      "      --profile names the device file for the costs that the recording does not show."},
-    {"report", command_report, REPORT_FLAGS | FLAG_POINT | FLAG_ONLY,
-     "DIR [--only SECTION] [--point N] [--format F] [--no-graphs]",
-     "Print and draw saved results again; --point gives one point's timeline and trace."},
+    {"report", command_report, REPORT_FLAGS | FLAG_FULL | FLAG_POINT | FLAG_ONLY,
+     "DIR [--only SECTION] [--point N] [--full] [--format F] [--no-graphs]",
+     "Print and draw saved results again; --point draws one point's timeline."},
     {"compare", command_compare,
-     FLAG_THRESHOLD | FLAG_ONLY | FLAG_OUT | FLAG_NO_GRAPHS | WINDOW_FLAGS,
+     REPORT_FLAGS | FLAG_THRESHOLD | FLAG_ONLY | FLAG_OUT | WINDOW_FLAGS,
      "FILE|DIR FILE|DIR... [WINDOW] [--threshold 5%] [--only SECTION]\n"
-     "                    [--out DIR] [--no-graphs]",
+     "                    [--out DIR] [--format F] [--no-graphs]",
      "Set runs or recordings beside the first. With a threshold, exit 1 on a regression."},
     {"check", command_check, FLAG_ONLY | FLAG_PLAN | FLAG_PROFILE,
      "[CONFIG] [key=value ...] [--only SECTION] [--profile NAME|FILE] [--plan]",
@@ -82,8 +86,7 @@ static void print_help(FILE *out) {
           out);
     for (int i = 0; i < COUNT_OF(commands); i++)
         print_command(out, &commands[i]);
-    fputs("  streamlab --version\n\nThe format F is text, csv, json or markdown.\n" WINDOW_HELP
-              QUESTION_HELP
+    fputs("  streamlab --version\n\n" FORMAT_HELP FULL_HELP WINDOW_HELP QUESTION_HELP
           "Exit status: 0 done, 1 a failure or a regression, 2 bad input, 3 no usable GPU.\n",
           out);
 }
@@ -97,6 +100,10 @@ static ExitStatus perform(const Command *command, int argc, char **argv) {
         print_command(stderr, command);
     } else if (arguments.flags & FLAG_HELP) {
         print_command(stdout, command);
+        if (command->flags & FLAG_FORMAT)
+            fputs("      " FORMAT_HELP, stdout);
+        if (command->flags & FLAG_FULL)
+            fputs("      " FULL_HELP, stdout);
         if (command->flags & WINDOW_FLAGS)
             fputs("      " WINDOW_HELP, stdout);
         if (command->flags & FLAG_WHAT_IF)

@@ -31,6 +31,7 @@ static const struct option options[] = {
     {"duration", required_argument, NULL, FIRST_FLAG + FLAG_DURATION},
     {"await-profiler", no_argument, NULL, FIRST_FLAG + FLAG_PROFILER_START},
     {"host-code", no_argument, NULL, FIRST_FLAG + FLAG_HOST_CODE},
+    {"full", no_argument, NULL, FIRST_FLAG + FLAG_FULL},
     {"help", no_argument, NULL, FIRST_FLAG + FLAG_HELP},
     {0},
 };
@@ -139,7 +140,8 @@ void arguments_free(Arguments *arguments) {
 
 ReportOptions arguments_report_options(const Arguments *arguments) {
     return (ReportOptions){arguments->point, .graphs = !(arguments->flags & FLAG_NO_GRAPHS),
-                           .page = true, .format = arguments->format};
+                           .page = true, .full = arguments->flags & FLAG_FULL,
+                           .format = arguments->format};
 }
 
 const char *arguments_profile(const Arguments *arguments) {

@@ -27,6 +27,7 @@ typedef enum {
     FLAG_DURATION = 1 << 18,
     FLAG_PROFILER_START = 1 << 19,
     FLAG_HOST_CODE = 1 << 20,
+    FLAG_FULL = 1 << 21,
 } Flag;
 
 #define PERIOD_FLAGS (FLAG_DELAY | FLAG_DURATION | FLAG_PROFILER_START)

@@ -19,6 +19,7 @@ typedef struct {
     int compared[MOST_RUNS];
     bool is_unlike[MOST_RUNS]; // so that it cannot be set beside the baseline
     int regressions;
+    Listing listing;
     Path scratch; // where profiles are explained; empty until one is
 } Comparison;
 
@@ -75,8 +76,8 @@ static void compare_recordings(Comparison *comparison, const Arguments *argument
     if (arguments->out)
         tell("nothing is written to --out, as a comparison of recordings has no graphs");
     for (int run = 1; run < comparison->run_count; run++) {
-        Changes changes = print_changes(stdout, comparison->runs, &comparison->runs[run],
-                                        run_letter(run), threshold);
+        Changes changes = tell_changes(&comparison->listing, comparison->runs,
+                                       &comparison->runs[run], run_letter(run), threshold);
         comparison->regressions += changes.regressions;
         comparison->compared[run] = changes.compared;
         comparison->is_unlike[run] = changes.are_unlike;
@@ -101,7 +102,7 @@ static void compare_sweeps(Comparison *comparison, const Arguments *arguments, d
         if (arguments->only && strcasecmp(sweep.name, arguments->only) != 0)
             continue;
         Matching matching = matching_of(&sweep, comparison->runs, comparison->run_count);
-        comparison->regressions += print_matching(stdout, &matching, threshold);
+        comparison->regressions += tell_matching(&comparison->listing, &matching, threshold);
         for (int run = 1; run < comparison->run_count; run++)
             comparison->compared[run] += matching_compared(&matching, run);
         if (!(arguments->flags & FLAG_NO_GRAPHS))
@@ -138,7 +139,9 @@ static bool stopped_part_way(const Results *results, const Results *baseline) {
 }
 
 // A guard must not pass on a run that died part way.
-static bool passes(const Comparison *comparison, double threshold) {
+static bool passes(Comparison *comparison, double threshold) {
+    Document *out = &comparison->listing.document;
+    add_gap(out);
     int regressions = comparison->regressions;
     int compared = 0;
     bool are_whole = true;
@@ -146,28 +149,34 @@ static bool passes(const Comparison *comparison, double threshold) {
         compared += comparison->compared[run];
         bool stopped = stopped_part_way(&comparison->runs[run], comparison->runs);
         if (stopped || comparison->is_unlike[run])
-            printf("\n%c does not pass, as it %s.\n", run_letter(run),
-                   stopped ? "stopped part way" : "cannot be set beside A");
+            say(out, 0, "%c does not pass, as it %s.", run_letter(run),
+                stopped ? "stopped part way" : "cannot be set beside A");
         are_whole &= !stopped && !comparison->is_unlike[run];
     }
     if (regressions > 0 || are_whole)
-        printf("\n%s regression%s beyond both the noise and the threshold of %g%%, in %d point%s "
-               "compared.\n",
-               regressions ? label("%d", regressions).text : "No", regressions > 1 ? "s" : "",
-               100 * threshold, compared, plural(compared));
+        say(out, 0,
+            "%s regression%s beyond both the noise and the threshold of %g%%, in %d point%s "
+            "compared.",
+            regressions ? label("%d", regressions).text : "No", regressions > 1 ? "s" : "",
+            100 * threshold, compared, plural(compared));
     return regressions == 0 && are_whole;
 }
 
 // With a threshold the status is the verdict alone, so that a failed graph is not taken for one.
-static ExitStatus conclude(const Comparison *comparison, const Arguments *arguments) {
-    if (!all_have_common_ground(comparison))
+static ExitStatus conclude(Comparison *comparison, const Arguments *arguments) {
+    bool is_possible = all_have_common_ground(comparison);
+    bool is_guard = arguments->flags & FLAG_THRESHOLD;
+    bool ok = is_possible && (is_guard ? passes(comparison, arguments->threshold)
+                                       : comparison->drawing != NOT_DRAWN);
+    print_listing(stdout, arguments->format, &comparison->listing, comparison->runs,
+                  comparison->run_count, is_guard ? ok : NONE);
+    if (!is_possible)
         return EXIT_BAD_INPUT;
-    bool ok = arguments->flags & FLAG_THRESHOLD ? passes(comparison, arguments->threshold)
-                                                : comparison->drawing != NOT_DRAWN;
     if (comparison->drawing != DRAWN)
         tell("%s", comparison->why_not_drawn.text);
     else if (*comparison->folder.text)
-        printf("\nGraphs:  %s\n", path_in(comparison->folder.text, "graphs").text);
+        fprintf(beside(stdout, arguments->format), "\nGraphs:  %s\n",
+                printable_path(path_in(comparison->folder.text, "graphs").text).text);
     if (comparison->drawing == DRAWN && comparison->drawable > MOST_EXPERIMENTS_DRAWN)
         tell("drew the first %d of %d experiments; for another, compare with --only SECTION",
              MOST_EXPERIMENTS_DRAWN, comparison->drawable);
@@ -182,7 +191,7 @@ ExitStatus command_compare(const Arguments *arguments) {
         tell("warning: %s", error.text);
     if (status == EXIT_DONE) {
         double threshold = arguments->flags & FLAG_THRESHOLD ? arguments->threshold : NAN;
-        print_runs(stdout, comparison->runs, comparison->run_count);
+        tell_runs(&comparison->listing, comparison->runs, comparison->run_count);
         if (all_are_recordings(comparison))
             compare_recordings(comparison, arguments, threshold);
         else

@@ -1,10 +1,9 @@
 // The same experiment in several runs, point by point. The first run is the baseline.
 #pragma once
 
+#include "compare/listing.h"
 #include "report/graph.h"
 #include "results/sweep.h"
-
-enum { MOST_RUNS = 8 };
 
 typedef struct {
     Row row;                     // the baseline's; first, so that a Row pointer leads back here
@@ -29,14 +28,8 @@ int matching_compared(const Matching *matching, int run);
 // A point of the run that sets this fixed key otherwise than the baseline; or NULL.
 const Match *matching_difference(const Matching *matching, int run, KeyId id);
 
-static inline char run_letter(int run) {
-    return (char)('A' + run);
-}
-
-// listing.c: names the runs, and what differed in their machines.
-void print_runs(FILE *out, const Results *runs, int run_count);
-// Gives the number of regressions. With a `threshold` of NAN, nothing is one.
-int print_matching(FILE *out, const Matching *matching, double threshold);
+// points.c: gives the number of regressions. With a `threshold` of NAN, nothing is one.
+int tell_matching(Listing *listing, const Matching *matching, double threshold);
 
 // overlay.c: draws the matched points of every run together, into `folder`.
 Drawing overlay_draw(const Matching *matching, const Results *runs, const char *folder,

@@ -21,6 +21,10 @@ enum { MOST_LISTED = 8 };
 typedef struct {
     Side before, after;
     Basis basis;
+    char letter; // the later run's
+    Label group; // such as "GPU 0"
+    Listing *listing;
+    Table *table;
 } Pair;
 
 typedef struct {
@@ -83,16 +87,41 @@ static int largest_first(const void *left, const void *right) {
     return (a < b) - (a > b);
 }
 
-static void print_difference(FILE *out, const Difference *difference, const char *word) {
+static void list_difference(Pair pair, const Difference *difference, const char *kind,
+                            const char *word, bool is_shown) {
+    ChangeRow row = {.run = {pair.letter},
+                     .before = difference->before,
+                     .after = difference->after,
+                     .noise = difference->noise,
+                     .is_shown = is_shown};
+    SET_TEXT(row.group, "%s", pair.group.text);
+    SET_TEXT(row.kind, "%s", kind);
+    SET_TEXT(row.name, "%s", difference->name);
+    SET_TEXT(row.verdict, "%s", word);
+    add_change(pair.listing, row);
+}
+
+static void show_difference(Table *table, int depth, const Difference *difference,
+                            const char *word) {
     char *name =
         difference->is_kernel ? short_name(difference->name) : new_text("%s", difference->name);
     double change = change_of(difference);
-    fprintf(out, "  %9s %9s %10s %9s  %-9s %s\n",
-            difference->before > 0 ? time_cell(difference->before).text : "-",
-            difference->after > 0 ? time_cell(difference->after).text : "-",
-            label("%c%s", change < 0 ? '-' : '+', about_time(fabs(change)).text).text,
-            about_time(difference->noise).text, word, name);
+    add_row(table, depth);
+    add_cell(table, difference->before > 0 ? time_cell(difference->before).text : "-");
+    add_cell(table, difference->after > 0 ? time_cell(difference->after).text : "-");
+    add_cell(table, label("%c%s", change < 0 ? '-' : '+', about_time(fabs(change)).text).text);
+    add_cell(table, about_time(difference->noise).text);
+    add_cell(table, word);
+    add_cell(table, name);
     free(name);
+}
+
+// A row with no figures.
+static void show_words(Table *table, int depth, const char *words) {
+    add_row(table, depth);
+    for (int i = 1; i < table->column_count; i++)
+        add_cell(table, "");
+    add_cell(table, words);
 }
 
 static const char *word_for(const Difference *difference) {
@@ -104,28 +133,28 @@ static const char *word_for(const Difference *difference) {
                                        : "more";
 }
 
-static void print_differences(FILE *out, Pair pair, Difference *differences, int count,
-                              const char *heading) {
+static void tell_differences(Pair pair, Difference *differences, int count, const char *kind,
+                             const char *heading) {
     qsort(differences, (size_t)count, sizeof *differences, largest_first);
+    double least = WORTH_LISTING * time_of(pair, pair.before.totals.at);
     int changed = 0;
     for (const Difference *difference = differences; difference < differences + count;
          difference++) {
-        if (!is_real(difference) ||
-            fabs(change_of(difference)) < WORTH_LISTING * time_of(pair, pair.before.totals.at))
-            continue;
-        if (changed++ == 0)
-            fprintf(out, "  %s\n", heading);
-        if (changed <= MOST_LISTED)
-            print_difference(out, difference, word_for(difference));
+        bool has_changed = is_real(difference) && fabs(change_of(difference)) >= least;
+        if (has_changed && changed++ == 0)
+            show_words(pair.table, 0, heading);
+        bool is_shown = has_changed && changed <= MOST_LISTED;
+        list_difference(pair, difference, kind, word_for(difference), is_shown);
+        if (is_shown)
+            show_difference(pair.table, 1, difference, word_for(difference));
     }
     if (changed > MOST_LISTED)
-        fprintf(out, "  %d more changed by less.\n", changed - MOST_LISTED);
+        show_words(pair.table, 1, label("%d more changed by less", changed - MOST_LISTED).text);
     if (changed == 0 && count > 0)
-        fprintf(out, "  %s: none changed beyond the noise and by %g%% of the total.\n", heading,
-                100 * WORTH_LISTING);
+        show_words(pair.table, 0, label("%s: no clear change", heading).text);
 }
 
-static void print_kind(FILE *out, Pair pair, TotalKind kind, const char *heading) {
+static void tell_kind(Pair pair, TotalKind kind, const char *heading) {
     Difference *differences = NEW(Difference, 2 * MOST_TOTALS);
     int count = 0;
     Totals before = pair.before.totals;
@@ -136,7 +165,7 @@ static void print_kind(FILE *out, Pair pair, TotalKind kind, const char *heading
     for (const Total *total = after.at; total < after.at + after.count; total++)
         if (total->kind == kind && !twin_in(before, total))
             differences[count++] = difference_of(pair, NULL, total);
-    print_differences(out, pair, differences, count, heading);
+    tell_differences(pair, differences, count, total_kind_names[kind], heading);
     free(differences);
 }
 
@@ -155,7 +184,7 @@ static void add_host_rows(Pair pair, Side side, double scale, Names *places, dou
     }
 }
 
-static void print_host_rows(FILE *out, Pair pair) {
+static void tell_host_rows(Pair pair) {
     if (!pair.before.account || !pair.after.account)
         return;
     Names places = {0};
@@ -168,87 +197,99 @@ static void print_host_rows(FILE *out, Pair pair) {
     for (int i = 0; i < places.count; i++)
         differences[i] =
             (Difference){places.at[i], before[i], after[i], .noise = UNKNOWN_NOISE * before[i]};
-    print_differences(out, pair, differences, places.count, "The host, on the predicted path");
+    tell_differences(pair, differences, places.count, "host", "The host, as predicted");
     free(differences);
     free(before);
     free(after);
     names_free(&places);
 }
 
-static void print_verdict(FILE *out, const Difference *whole, char letter) {
+static void tell_verdict(Document *out, const Difference *whole, char letter) {
     double percent = 100 * change_of(whole) / whole->before;
-    fprintf(out, "\nThe %s takes %s in A and %s in %c: ", whole->name,
-            about_time(whole->before).text, about_time(whole->after).text, letter);
-    if (is_real(whole))
-        fprintf(out, "%.1f%% %s.\n", fabs(percent), percent < 0 ? "shorter" : "longer");
-    else
-        fprintf(out, "%+.1f%%, which is within the noise.\n", percent);
+    Label change = is_real(whole)
+                       ? label("%.1f%% %s", fabs(percent), percent < 0 ? "shorter" : "longer")
+                       : label("%+.1f%%, which is within the noise", percent);
+    say(out, 0, "The %s takes %s in A and %s in %c: %s.", whole->name,
+        about_time(whole->before).text, about_time(whole->after).text, letter, change.text);
 }
 
-static void print_basis(FILE *out, Pair pair, char letter) {
+static void tell_basis(Document *out, Pair pair) {
+    char letter = pair.letter;
     int before = passes_in(pair.before);
     int after = passes_in(pair.after);
     if (pair.basis.is_by_pass)
-        fprintf(out, "A has %d pass%s and %c has %d. ", before, before == 1 ? "" : "es", letter,
-                after);
+        say(out, 0, "A has %d pass%s and %c has %d.", before, before == 1 ? "" : "es", letter,
+            after);
     else if (before > 0 && after > 0)
-        fprintf(out, "A's %d pass%s and %c's %d hold different work.\n", before,
-                before == 1 ? "" : "es", letter, after);
+        say(out, 0, "A's %d pass%s and %c's %d hold different work.", before,
+            before == 1 ? "" : "es", letter, after);
     else
-        fputs("No pass repeats in both.\n", out);
+        say(out, 0, "No pass repeats in both.");
     if (pair.basis.goes_by_waits)
-        fputs("The host waits as often in both, so they are taken to have as many steps.\n", out);
+        say(out, 0, "The host waits as often in both, so they are taken to have as many steps.");
     else if (pair.basis.scale != 1)
-        fprintf(out, "%c ran %.3g times as many turns, so its times are divided by that.\n", letter,
-                1 / pair.basis.scale);
+        say(out, 0, "%c ran %.3g times as many turns, so its times are divided by that.", letter,
+            1 / pair.basis.scale);
     else if (!pair.basis.is_by_pass && launches_in(pair.before) != launches_in(pair.after))
-        fprintf(
-            out,
-            "A has %.0f launch%s and %c has %.0f, so check that both windows hold the same job.\n",
+        say(out, 0,
+            "A has %.0f launch%s and %c has %.0f, so check that both windows hold the same job.",
             launches_in(pair.before), launches_in(pair.before) == 1 ? "" : "es", letter,
             launches_in(pair.after));
     if (pair.basis.is_by_pass && MIN(before, after) > 1)
-        fputs("The noise comes from how much those vary.\n", out);
+        say(out, 0, "The noise comes from how much the passes vary.");
     else
-        fprintf(out, "The noise cannot be measured, and is taken as %g%%.\n", 100 * UNKNOWN_NOISE);
+        say(out, 0, "The noise cannot be measured, and is taken as %g%%.", 100 * UNKNOWN_NOISE);
     if (pair.basis.is_by_pass && !both_have_steps(pair.before, pair.after) &&
         after > MANY_MORE * before)
-        fprintf(out,
-                "In all they take %s in A and %s in %c. If both ran as many steps, then each\n"
-                "step does more work, which passes found from launches cannot show.\n",
-                about_time(pair.before.gpu->wall).text, about_time(pair.after.gpu->wall).text,
-                letter);
+        say(out, 0,
+            "In all they take %s in A and %s in %c. If both ran as many steps, then each "
+            "step does more work, which passes found from launches cannot show.",
+            about_time(pair.before.gpu->wall).text, about_time(pair.after.gpu->wall).text, letter);
 }
 
 static bool regresses(const Difference *whole, double threshold) {
     return !isnan(threshold) && change_of(whole) > fmax(whole->noise, threshold * whole->before);
 }
 
-static void print_whole(FILE *out, const Difference *whole, double threshold) {
-    const char *word = change_of(whole) < 0 ? "faster" : "slower";
-    print_difference(out, whole,
-                     regresses(whole, threshold) ? "REGRESSED"
-                     : is_real(whole)            ? word
-                                                 : "");
+static void tell_whole(Pair pair, const Difference *whole, double threshold) {
+    const char *direction = change_of(whole) < 0 ? "faster" : "slower";
+    const char *word = regresses(whole, threshold) ? "REGRESSED" : is_real(whole) ? direction : "";
+    list_difference(pair, whole, "total", word, true);
+    show_difference(pair.table, 0, whole, word);
 }
 
-static bool print_pair(FILE *out, Side before, Side after, char letter, double threshold) {
-    Pair pair = {.before = before, .after = after, .basis = basis_for(before, after)};
-    Difference usual = difference_of(pair, before.totals.at, after.totals.at);
+static Table *add_differences_table(Document *out, char letter) {
+    Table *table = add_table(out);
+    add_column(table, "A", ALIGN_RIGHT, NULL);
+    add_column(table, label("%c", letter).text, ALIGN_RIGHT, NULL);
+    add_column(table, "change", ALIGN_RIGHT, NULL);
+    add_column(table, "noise", ALIGN_RIGHT, NULL);
+    add_column(table, "", ALIGN_LEFT, NULL);
+    add_column(table, "what", ALIGN_TREE, NULL);
+    return table;
+}
+
+// Gives whether it regresses.
+static bool tell_pair(Pair pair, double threshold) {
+    Document *out = &pair.listing->document;
+    pair.basis = basis_for(pair.before, pair.after);
+    Difference usual = difference_of(pair, pair.before.totals.at, pair.after.totals.at);
     usual.name = pair.basis.is_by_pass ? "median pass" : "window";
     Difference mean = pair.basis.is_by_pass ? difference_of_means(pair) : usual;
     bool mean_leads = regresses(&mean, threshold) ||
                       (!regresses(&usual, threshold) && (is_real(&mean) || !is_real(&usual)));
-    print_verdict(out, mean_leads ? &mean : &usual, letter);
-    print_basis(out, pair, letter);
-    fprintf(out, "\n  %9s %9c %10s %9s\n", "A", letter, "change", "noise");
+    add_gap(out);
+    tell_verdict(out, mean_leads ? &mean : &usual, pair.letter);
+    tell_basis(out, pair);
+    add_gap(out);
+    pair.table = add_differences_table(out, pair.letter);
     if (pair.basis.is_by_pass)
-        print_whole(out, &mean, threshold);
-    print_whole(out, &usual, threshold);
-    print_kind(out, pair, TOTAL_KERNEL, "Kernels");
-    print_kind(out, pair, TOTAL_COPY, "Copies");
-    print_kind(out, pair, TOTAL_CALL, "Calls");
-    print_host_rows(out, pair);
+        tell_whole(pair, &mean, threshold);
+    tell_whole(pair, &usual, threshold);
+    tell_kind(pair, TOTAL_KERNEL, "Kernels");
+    tell_kind(pair, TOTAL_COPY, "Copies");
+    tell_kind(pair, TOTAL_CALL, "Calls");
+    tell_host_rows(pair);
     return regresses(&mean, threshold) || regresses(&usual, threshold);
 }
 
@@ -261,13 +302,14 @@ static double time_outside_window(const Results *results) {
     return time;
 }
 
-static void print_the_rest(FILE *out, const Results *before, const Results *after, char letter) {
+static void tell_the_rest(Document *out, const Results *before, const Results *after, char letter) {
     double earlier = time_outside_window(before);
     double later = time_outside_window(after);
-    if (fabs(later - earlier) > UNKNOWN_NOISE * fmax(earlier, before->explanation->gpus->wall))
-        fprintf(out,
-                "\nOutside the window, A spends %s and %c spends %s. --whole compares that too.\n",
-                about_time(earlier).text, letter, about_time(later).text);
+    if (!(fabs(later - earlier) > UNKNOWN_NOISE * fmax(earlier, before->explanation->gpus->wall)))
+        return;
+    add_gap(out);
+    say(out, 0, "Outside the window, A spends %s and %c spends %s. --whole compares that too.",
+        about_time(earlier).text, letter, about_time(later).text);
 }
 
 static Side side_of(const Explanation *explanation, const GpuSummary *gpu) {
@@ -299,55 +341,66 @@ static Label who_is_in(const Explanation *explanation) {
 }
 
 // Says why not.
-static bool can_be_compared(FILE *out, const Explanation *a, const Explanation *b, char letter) {
+static bool can_be_compared(Document *out, const Explanation *a, const Explanation *b,
+                            char letter) {
     Error why = {0};
     if (strcmp(who_is_in(a).text, who_is_in(b).text) != 0)
         error_set(&why, "A has %s and %c has %s.", who_is_in(a).text, letter, who_is_in(b).text);
     else if (windows_hold_unlike_shares(side_of(a, a->gpus), side_of(b, b->gpus)))
         error_set(&why,
-                  "A's window holds %.0f%% of its run's kernels, and %c's holds %.0f%%.\n"
+                  "A's window holds %.0f%% of its run's kernels, and %c's holds %.0f%%. "
                   "Choose like windows with --range, --from and --to, or --whole.",
                   a->gpus->share_of_run, letter, b->gpus->share_of_run);
-    if (*why.text)
-        fprintf(out, "\nA and %c cannot be set side by side.\n%s\n", letter, why.text);
+    if (*why.text) {
+        add_gap(out);
+        say(out, 0, "A and %c cannot be set side by side. %s", letter, why.text);
+    }
     return !*why.text;
 }
 
 // A live trace measures these on its machine once the program has ended.
-static void print_host_costs(FILE *out, const Meta *before, const Meta *after, char letter) {
+static void tell_host_costs(Document *out, const Meta *before, const Meta *after, char letter) {
     TraceCosts a = before->trace_costs;
     TraceCosts b = after->trace_costs;
     bool differ = fabs(log(b.launch / a.launch)) > log(UNLIKE_HOSTS) ||
                   fabs(log(b.upload / a.upload)) > log(UNLIKE_HOSTS);
-    if (differ && before->recorder == BY_STREAMLAB && after->recorder == BY_STREAMLAB)
-        fprintf(
-            out,
-            "\nThe two hosts' costs differ, which may explain a change. Tracing a launch takes\n"
-            "%s for A and %s for %c, and pinned uploads move at %.0f and %.0f GB/s.\n",
-            about_time(a.launch).text, about_time(b.launch).text, letter, a.upload, b.upload);
+    if (!differ || before->recorder != BY_STREAMLAB || after->recorder != BY_STREAMLAB)
+        return;
+    add_gap(out);
+    say(out, 0,
+        "The two hosts' costs differ, which may explain a change. Tracing a launch takes "
+        "%s for A and %s for %c, and pinned uploads move at %.0f and %.0f GB/s.",
+        about_time(a.launch).text, about_time(b.launch).text, letter, a.upload, b.upload);
 }
 
-Changes print_changes(FILE *out, const Results *before, const Results *after, char letter,
-                      double threshold) {
+Changes tell_changes(Listing *listing, const Results *before, const Results *after, char letter,
+                     double threshold) {
     const Explanation *a = before->explanation;
     const Explanation *b = after->explanation;
+    Document *out = &listing->document;
     Changes changes = {.are_unlike = !can_be_compared(out, a, b, letter)};
     bool are_alone = a->gpu_count == 1 && b->gpu_count == 1;
     if (changes.are_unlike && are_alone)
         return changes;
     for (const GpuSummary *gpu = a->gpus; gpu < a->gpus + a->gpu_count; gpu++) {
-        Side earlier = side_of(a, gpu);
-        Side later = side_of(b, counterpart(a, gpu, b));
         const RankRow *rank = rank_on(a, gpu->gpu);
-        if (!are_alone)
-            fprintf(out, "\n%s %d%s\n", rank ? "Rank" : "GPU", rank ? rank->rank : gpu->gpu,
-                    later.totals.count > 0 ? "" : label(" has no work in %c.", letter).text);
-        if (earlier.totals.count == 0 || later.totals.count == 0)
+        Pair pair = {.before = side_of(a, gpu),
+                     .after = side_of(b, counterpart(a, gpu, b)),
+                     .letter = letter,
+                     .group = rank ? label("Rank %d", rank->rank) : label("GPU %d", gpu->gpu),
+                     .listing = listing};
+        if (!are_alone) {
+            add_gap(out);
+            add_heading(out, 1, "%s%s", pair.group.text,
+                        pair.after.totals.count > 0 ? ""
+                                                    : label(" has no work in %c.", letter).text);
+        }
+        if (pair.before.totals.count == 0 || pair.after.totals.count == 0)
             continue;
         changes.compared++;
-        changes.regressions += print_pair(out, earlier, later, letter, threshold);
+        changes.regressions += tell_pair(pair, threshold);
     }
-    print_the_rest(out, before, after, letter);
-    print_host_costs(out, &before->meta, &after->meta, letter);
+    tell_the_rest(out, before, after, letter);
+    tell_host_costs(out, &before->meta, &after->meta, letter);
     return changes;
 }

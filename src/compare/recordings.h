@@ -1,7 +1,7 @@
 // Two recordings side by side: what changed for a pass, in all and by kernel, copy and call.
 #pragma once
 
-#include "results/results.h"
+#include "compare/listing.h"
 
 typedef struct {
     int compared, regressions; // GPUs
@@ -9,5 +9,5 @@ typedef struct {
 } Changes;
 
 // With a `threshold` of NAN, nothing is a regression.
-Changes print_changes(FILE *out, const Results *before, const Results *after, char letter,
-                      double threshold);
+Changes tell_changes(Listing *listing, const Results *before, const Results *after, char letter,
+                     double threshold);

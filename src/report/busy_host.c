@@ -1,5 +1,4 @@
 // What a report says of the samples that met a busy core.
-#include "base/memo.h"
 #include "core_probe.h"
 #include "experiment/config/launch.h"
 #include "report/prose.h"
@@ -28,13 +27,11 @@ static void count_row(Tally *tally, const Figures *figures) {
     }
 }
 
-char *busy_host_note(const Results *results) {
+void tell_of_busy_host(Document *out, const Results *results) {
     Tally tally = {0};
     for (const Row *row = results->rows; row < results->rows + results->row_count; row++)
         if (is_launch_bound(row) && !isnan(row->figures.busy_percent))
             count_row(&tally, &row->figures);
-    Memo note;
-    FILE *out = memo_open(&note);
     if (tally.busy_samples > WORTH_TELLING * tally.samples &&
         tally.added > WORTH_TELLING * tally.issuing)
         say(out, 0,
@@ -46,5 +43,4 @@ char *busy_host_note(const Results *results) {
             "%d launch-bound point%s never met a quiet core, and may read too high. A longer "
             "max_time gives more chances.",
             tally.never_quiet, plural(tally.never_quiet));
-    return memo_close(&note);
 }

@@ -1,25 +1,22 @@
 // What an experiment comes to, in prose.
-#include "base/memo.h"
 #include "experiment/config/kinds.h"
 #include "report/kind.h"
 #include "report/prose.h"
 
-static void conclude(FILE *out, const Sweep *sweep) {
+static void conclude(Document *out, const Sweep *sweep) {
     if (sweep->results->meta.source == SOURCE_PREDICTED)
         say(out, 0, "All of this is predicted.%s",
             sweep->good.count > 1 && !isnan(sweep->good.at[0]->figures.wall.low)
                 ? " +/- is how far a measurement may differ."
                 : "");
     if (sweep->one_point && kinds[sweep->kind].tries_cures)
-        print_finding(out, sweep, sweep->good.at[0]);
+        tell_finding(out, sweep, sweep->good.at[0]);
     else if (!sweep->one_point)
         kind_reports[sweep->kind]->conclude(out, sweep);
 }
 
-char *conclusion_of(const Sweep *sweep) {
-    Memo memo;
-    FILE *out = memo_open(&memo);
-    print_missing(out, sweep);
+void tell_conclusion(Document *out, const Sweep *sweep) {
+    tell_missing(out, sweep);
     if (sweep->is_in_doubt)
         say(out, 0,
             "Figures that break a law cannot all be right, so no conclusion is drawn from this "
@@ -27,5 +24,4 @@ char *conclusion_of(const Sweep *sweep) {
             "fault is streamlab's.");
     else if (sweep->good.count > 0)
         conclude(out, sweep);
-    return memo_close(&memo);
 }

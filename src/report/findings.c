@@ -9,7 +9,7 @@
 enum { MOST_REASONS = 8 };
 #define NOTICEABLE 0.03 // a gain that "does not help" would contradict
 
-static void print_latency_rerun(FILE *out, const Proof *proof) {
+static void tell_latency_rerun(Document *out, const Proof *proof) {
     double change = 100 * (proof->after.median / proof->before - 1);
     say(out, 2, "%s: latency %s -> %s, and all the work %s -> %s (%s)%s%s.", proof->remedy.change,
         about_time(proof->latency_before).text, about_time(proof->latency_after).text,
@@ -28,7 +28,7 @@ static Label prediction_note(Estimate after) {
                             : label(" (predicted; %.40s)", about_range(after.low, after.high).text);
 }
 
-static void print_rerun(FILE *out, const Proof *proof) {
+static void tell_rerun(Document *out, const Proof *proof) {
     char text[sizeof proof->remedy + 256];
     double saved = proof->before - proof->after.median;
     SET_TEXT(text, "%s: %s -> %s%s, ", proof->remedy.change, about_time(proof->before).text,
@@ -49,7 +49,7 @@ static void print_rerun(FILE *out, const Proof *proof) {
     say(out, 4, "%s", proof->remedy.advice);
 }
 
-static void print_proof(FILE *out, const Proof *proof) {
+static void tell_proof(Document *out, const Proof *proof) {
     if (proof->effect == EFFECT_NO_CURE) {
         say(out, 2, "%s", proof->remedy.advice);
     } else if (proof->effect == EFFECT_NOT_TRIED) {
@@ -58,19 +58,18 @@ static void print_proof(FILE *out, const Proof *proof) {
     } else if (proof->effect == EFFECT_FAILED) {
         say(out, 2, "%s could not be tried: %s.", proof->remedy.change, proof->note.text);
     } else if (!isnan(proof->latency_after)) {
-        print_latency_rerun(out, proof);
+        tell_latency_rerun(out, proof);
     } else {
-        print_rerun(out, proof);
+        tell_rerun(out, proof);
     }
 }
 
-void print_export(FILE *out, const char *lead, const Row *row, const char *change) {
+void tell_export(Document *out, const char *lead, const Row *row, const char *change) {
     char *command = export_command(&row->point, change);
     if (command && lead)
         say(out, 0, "%s", lead);
     if (command)
-        fprintf(out, "%c%s\n", COMMAND_MARK, command);
-    free(command);
+        add_block(out, BLOCK_COMMAND, command);
 }
 
 // Neither its gain nor the lack of one can be stated.
@@ -79,21 +78,22 @@ static bool is_within_the_models_error(const Proof *proof) {
            proof->before >= REAL_GAIN * proof->after.median;
 }
 
-static void print_evidence(FILE *out, const Sweep *sweep, const Row *row) {
+static void tell_evidence(Document *out, const Sweep *sweep, const Row *row) {
     say(out, 2, "%s", row->verdict.evidence);
     for (int i = 0; i < sweep->results->proof_count; i++) {
         const Proof *proof = &sweep->results->proofs[i];
         if (proof->number != row->number || is_within_the_models_error(proof))
             continue;
-        print_proof(out, proof);
-        print_export(out, NULL, row, proof->remedy.change);
+        tell_proof(out, proof);
+        tell_export(out, NULL, row, proof->remedy.change);
     }
 }
 
-void print_finding(FILE *out, const Sweep *sweep, const Row *row) {
+void tell_finding(Document *out, const Sweep *sweep, const Row *row) {
     say(out, 0, "Limit: %s%s%s", limit_names[row->verdict.limit], sweep->swept ? ", at " : "",
-        point_describe(&row->point, sweep->swept).text);
-    print_evidence(out, sweep, row);
+        point_describe(&row->point, sweep->swept).text)
+        ->style = "limit";
+    tell_evidence(out, sweep, row);
 }
 
 static int count_alike(const Sweep *sweep, const Verdict *verdict) {
@@ -105,33 +105,35 @@ static int count_alike(const Sweep *sweep, const Verdict *verdict) {
 }
 
 // A launch that blocks matters even where nothing is lost yet, and the evidence has it.
-static void print_all_clear(FILE *out, const Sweep *sweep) {
+static void tell_all_clear(Document *out, const Sweep *sweep) {
     const Row *last = sweep_featured(sweep);
-    fputc('\n', out);
+    add_gap(out);
     if (sweep->good.count == 1) {
-        print_finding(out, sweep, last);
+        tell_finding(out, sweep, last);
         return;
     }
     say(out, 0, "Limit: none, at every point; the last is %s",
-        point_describe(&last->point, sweep->swept).text);
-    print_evidence(out, sweep, last);
+        point_describe(&last->point, sweep->swept).text)
+        ->style = "limit";
+    tell_evidence(out, sweep, last);
 }
 
-void print_findings(FILE *out, const Sweep *sweep) {
+void tell_findings(Document *out, const Sweep *sweep) {
     Rows findings = rows_with_findings(sweep->good);
     if (findings.count == 0)
-        print_all_clear(out, sweep);
+        tell_all_clear(out, sweep);
     for (int i = 0; i < findings.count; i++) {
         const Row *row = findings.at[i];
         int alike = count_alike(sweep, &row->verdict);
-        fputc('\n', out);
+        add_gap(out);
         if (alike == 1) {
-            print_finding(out, sweep, row);
+            tell_finding(out, sweep, row);
             continue;
         }
         say(out, 0, "Limit: %s, at %d of %d points; worst at %s", limit_names[row->verdict.limit],
-            alike, sweep->good.count, point_describe(&row->point, sweep->swept).text);
-        print_evidence(out, sweep, row);
+            alike, sweep->good.count, point_describe(&row->point, sweep->swept).text)
+            ->style = "limit";
+        tell_evidence(out, sweep, row);
     }
     rows_free(&findings);
 }
@@ -151,14 +153,15 @@ static const char *heading_of(const Row *row) {
                                           : "Note";
 }
 
-void print_missing(FILE *out, const Sweep *sweep) {
+void tell_missing(Document *out, const Sweep *sweep) {
     int reasons = 0;
     for (int i = 0; i < sweep->all.count && reasons <= MOST_REASONS; i++) {
         const Row *row = sweep->all.at[i];
         if (!row->note.text[0] || count_with_note(sweep->all, 0, i, row->note.text) > 0)
             continue;
         if (reasons++ == MOST_REASONS) {
-            say(out, 0, "The note column of summary.csv has the other reasons.");
+            say(out, 0, "Other points have other reasons.")->see_also =
+                "The note column of summary.csv has them.";
             break;
         }
         int more = count_with_note(sweep->all, i + 1, sweep->all.count, row->note.text);

@@ -1,27 +1,26 @@
-// A run's tables, in each format that can go to stdout.
+// The formats that can go to stdout, and a run's experiments in each.
 #pragma once
 
+#include "report/document/document.h"
 #include "results/sweep.h"
 
-typedef enum { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_MARKDOWN } Format;
+// JSON has every figure, and brief is JSON with only what the text shows.
+typedef enum { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_BRIEF } Format;
 extern const char *const format_names[];
+
+static inline bool is_for_people(Format format) {
+    return format == FORMAT_TEXT || format == FORMAT_MARKDOWN;
+}
+
+// Where to name the files that were written, since only the text format has room for that.
+static inline FILE *beside(FILE *out, Format format) {
+    return format == FORMAT_TEXT ? out : stderr;
+}
+
+// As text or Markdown.
+void print_and_free(FILE *out, Format format, Document *document);
 
 // The two halves of a listing that `format_sweep` fills.
 void format_begin(FILE *out, Format format);
 void format_sweep(FILE *out, Format format, const Sweep *sweep, bool first);
 void format_end(FILE *out, Format format);
-
-// markdown.c
-void print_markdown(FILE *out, const Sweep *sweep);
-
-// Any text stays text.
-void markdown_text(FILE *out, const char *text);
-void markdown_heading(FILE *out, const char *name, const Meta *meta);
-// It cuts the prose into its lines.
-void markdown_prose(FILE *out, char *prose);
-
-// terminal.c
-void print_sweep(FILE *out, const Sweep *sweep);
-
-// Each line of the prose keeps its indent.
-void print_wrapped(FILE *out, const char *prose);

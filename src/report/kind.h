@@ -3,11 +3,12 @@
 #pragma once
 
 #include "report/columns.h"
+#include "report/document/document.h"
 #include "report/graph.h"
 
 typedef struct {
     const Column *const *columns; // the lists end with NULL
-    void (*conclude)(FILE *out, const Sweep *sweep);
+    void (*conclude)(Document *out, const Sweep *sweep);
     const Graph *const *graphs;
 } KindReport;
 
@@ -26,7 +27,7 @@ extern const KindReport *const kind_reports[];
 
 // Where keys outside `loose` are swept too, says which setting of them, that of `row`, is spoken
 // of. Gives those rows; free the list.
-Rows narrow_conclusion(FILE *out, const Sweep *sweep, const Row *row, KeySet loose);
+Rows narrow_conclusion(Document *out, const Sweep *sweep, const Row *row, KeySet loose);
 // The same for each such setting in turn.
-void conclude_each(FILE *out, const Sweep *sweep, KeySet loose,
-                   void (*conclude)(FILE *out, Rows rows));
+void conclude_each(Document *out, const Sweep *sweep, KeySet loose,
+                   void (*conclude)(Document *out, Rows rows));

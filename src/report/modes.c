@@ -35,7 +35,7 @@ Rows mode_contests(const Sweep *sweep) {
     return contests;
 }
 
-static void print_winner(FILE *out, const Sweep *sweep, const Row *contest) {
+static void tell_winner(Document *out, const Sweep *sweep, const Row *contest) {
     Rows modes = rows_like(sweep->good, contest, MODE_KEYS);
     const Row *best = best_mode(modes);
     const Row *plain = plainest_mode(modes);
@@ -48,14 +48,14 @@ static void print_winner(FILE *out, const Sweep *sweep, const Row *contest) {
     rows_free(&modes);
 }
 
-static void print_winners(FILE *out, const Sweep *sweep) {
+static void tell_winners(Document *out, const Sweep *sweep) {
     Rows contests = mode_contests(sweep);
     Rows modes = rows_like(sweep->good, contests.at[0], MODE_KEYS);
-    fputc('\n', out);
+    add_gap(out);
     say(out, 0, "The quickest way to launch, and its gain over %s:",
         point_describe(&plainest_mode(modes)->point, sweep->swept & MODE_KEYS).text);
     for (int i = 0; i < contests.count; i++)
-        print_winner(out, sweep, contests.at[i]);
+        tell_winner(out, sweep, contests.at[i]);
     rows_free(&modes);
     rows_free(&contests);
 }
@@ -77,9 +77,9 @@ static Description where(const Sweep *sweep, const Row *row) {
                           (sweep->swept | KEY_BIT(KEY_STREAMS)) & ~KEY_BIT(KEY_LAUNCH));
 }
 
-void print_modes(FILE *out, const Sweep *sweep) {
+void tell_modes(Document *out, const Sweep *sweep) {
     if (sweep->swept & MODE_KEYS)
-        print_winners(out, sweep);
+        tell_winners(out, sweep);
     const Row *graph = example_of(sweep, LAUNCH_GRAPH);
     if (graph && !isnan(graph->figures.build)) {
         double repay = graph->figures.repay;

@@ -1,6 +1,7 @@
 // Ways of launching the same work, compared.
 #pragma once
 
+#include "report/document/document.h"
 #include "results/sweep.h"
 
 #define MODE_KEYS (KEY_BIT(KEY_LAUNCH) | KEY_BIT(KEY_THREADS) | KEY_BIT(KEY_RESULT))
@@ -14,4 +15,4 @@ const Row *plainest_mode(Rows modes);
 Rows mode_contests(const Sweep *sweep);
 
 // Names the best mode for each length, and what graphs and gates leave out of the wall time.
-void print_modes(FILE *out, const Sweep *sweep);
+void tell_modes(Document *out, const Sweep *sweep);

@@ -1,16 +1,5 @@
 #include "report/prose.h"
 
-#include <stdarg.h>
-
-void say(FILE *out, int indent, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fprintf(out, "%*s", indent, "");
-    vfprintf(out, format, arguments);
-    fputc('\n', out);
-    va_end(arguments);
-}
-
 Description provenance(const Meta *meta) {
     Description text;
     SET_TEXT(text.text, "%s %s %s%s%s",

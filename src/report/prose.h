@@ -1,41 +1,39 @@
-// Prose is a paragraph to a line. Its indent, 0, 2 or 4, says what it belongs to, and each format
-// lays it out in its own way.
+// The parts of an experiment's report. Each adds its paragraphs to a document.
 #pragma once
 
-#include <stdio.h>
-
+#include "report/document/document.h"
 #include "results/results.h"
 #include "results/sweep.h"
 
-PRINTF_LIKE(3) void say(FILE *out, int indent, const char *format, ...);
-
-// A line that starts with this is a command to copy, so no format wraps it. Text from strangers
-// cannot start so, as it has been made printable.
-#define COMMAND_MARK '\t'
+#define ALL_IN_SUMMARY "summary.csv has them all."
 
 // "measured on NVIDIA H200".
 Description provenance(const Meta *meta);
-// conclusion.c: what an experiment comes to, or with `sweep->one_point` that point. Free it.
-char *conclusion_of(const Sweep *sweep);
 
-// busy_host.c: prose, which is empty where the host was quiet. Free it.
-char *busy_host_note(const Results *results);
+// table.c: a long sweep is thinned to about `most_rows`.
+void tell_points(Document *out, const Sweep *sweep, int most_rows);
+
+// conclusion.c: what an experiment comes to, or with `sweep->one_point` that point.
+void tell_conclusion(Document *out, const Sweep *sweep);
+
+// busy_host.c: nothing, where the host was quiet.
+void tell_of_busy_host(Document *out, const Results *results);
 
 // setting.c: as point_describe(), but of a kernel's arguments it gives only those that are swept.
 Description brief_setting(const Sweep *sweep, const Row *row, KeySet shown);
 
-// warnings.c: a line each, after `lead`.
-void print_warnings(FILE *out, const char *lead, const Results *results);
+// warnings.c: a paragraph each, after `lead`.
+void tell_run_warnings(Document *out, const char *lead, const Results *results);
 
 // findings.c
-void print_findings(FILE *out, const Sweep *sweep);
+void tell_findings(Document *out, const Sweep *sweep);
 
 // The command that exports a point, if it has one. The sentence that leads to it, and the change of
 // keys, may be NULL.
-void print_export(FILE *out, const char *lead, const Row *row, const char *change);
+void tell_export(Document *out, const char *lead, const Row *row, const char *change);
 
 // One point's verdict, in full.
-void print_finding(FILE *out, const Sweep *sweep, const Row *row);
+void tell_finding(Document *out, const Sweep *sweep, const Row *row);
 
 // The points that have no figures, by reason.
-void print_missing(FILE *out, const Sweep *sweep);
+void tell_missing(Document *out, const Sweep *sweep);

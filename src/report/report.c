@@ -51,11 +51,6 @@ ExitStatus end_drawing(FILE *out, const Results *results, Drawing drawing, const
     return EXIT_DONE;
 }
 
-// Only the text format has room for anything but the table.
-static FILE *beside(FILE *out, Format format) {
-    return format == FORMAT_TEXT ? out : stderr;
-}
-
 FILE *tell_of_results(FILE *out, const Results *results, Format format) {
     fprintf(beside(out, format), "Results: %s\n", printable_path(results->folder).text);
     fflush(out);
@@ -96,6 +91,14 @@ static ExitStatus draw_all(FILE *out, const Results *results, ReportOptions opti
     return count > 0 ? end_drawing(out, results, drawing, &error) : EXIT_DONE;
 }
 
+static void warn_of_run(const Results *results) {
+    Document warnings = {0};
+    tell_run_warnings(&warnings, "warning: ", results);
+    for (int i = 0; i < warnings.count; i++)
+        tell("%s", warnings.blocks[i].text);
+    document_free(&warnings);
+}
+
 static ExitStatus report_all(FILE *out, const Results *results, ReportOptions options) {
     Sweep sweep = {0};
     format_begin(out, options.format);
@@ -106,15 +109,16 @@ static ExitStatus report_all(FILE *out, const Results *results, ReportOptions op
         }
     format_end(out, options.format);
     fflush(out);
-    char *note = busy_host_note(results);
-    print_wrapped(beside(out, options.format), note);
-    fputs(*note ? "\n" : "", beside(out, options.format));
-    free(note);
+    Document note = {0};
+    tell_of_busy_host(&note, results);
+    add_gap(&note);
+    print_and_free(beside(out, options.format), FORMAT_TEXT, &note);
     FILE *aside = tell_of_results(out, results, options.format);
-    print_warnings(stderr, "streamlab: warning: ", results);
+    warn_of_run(results);
     ExitStatus status = options.graphs ? draw_all(aside, results, options) : EXIT_DONE;
     Error error;
-    return !options.page || tell_of_page(aside, results, page_write(results, &error), &error)
+    return !options.page ||
+                   tell_of_page(aside, results, write_experiments_page(results, &error), &error)
                ? status
                : EXIT_FAILED;
 }

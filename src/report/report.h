@@ -9,6 +9,7 @@ typedef struct {
     const char *only; // one experiment's name, or NULL for all
     bool graphs;
     bool page;
+    bool full; // all of a recording's report, and not one screen
     Format format;
 } ReportOptions;
 

@@ -1,12 +1,11 @@
-#include "report/table.h"
-
-#include <string.h>
+// The short table of an experiment's points.
 #include <sys/param.h>
 
 #include "base/alloc.h"
 #include "experiment/config/kinds.h"
 #include "experiment/config/steps.h"
 #include "report/kind.h"
+#include "report/prose.h"
 
 #define SHARE_OF_A_THINNED_TABLE 0.4
 
@@ -22,12 +21,16 @@ static Label figure_cell(const Column *column, const Row *row) {
     return column->format ? number_cell(column->format, value) : time_cell(value);
 }
 
-Description table_cell(const Shown *shown, const Row *row) {
+// A key's column, or else one of the kind's.
+typedef struct {
+    Column column;
+    KeyId key; // or KEY_COUNT
+} Shown;
+
+static Description cell_of(const Shown *shown, const Row *row) {
     const Column *column = &shown->column;
     Description text = {""};
-    if (!row)
-        SET_TEXT(text.text, "%s", column->heading);
-    else if (shown->key == KEY_COUNT)
+    if (shown->key == KEY_COUNT)
         SET_TEXT(text.text, "%s",
                  (column->cell ? column->cell(row) : figure_cell(column, row)).text);
     else if (!(unused_keys(&row->point) & KEY_BIT(shown->key)))
@@ -35,15 +38,11 @@ Description table_cell(const Shown *shown, const Row *row) {
     return text;
 }
 
-static bool add_column(Table *table, Column column, KeyId key) {
-    Shown shown = {column, key, 0};
-    for (int i = 0; i < table->rows.count; i++)
-        shown.width = MAX(shown.width, (int)strlen(table_cell(&shown, table->rows.at[i]).text));
-    if (shown.width == 0)
-        return false;
-    shown.width = MAX(shown.width, (int)strlen(column.heading));
-    table->columns[table->column_count++] = shown;
-    return true;
+static bool has_text(const Shown *shown, Rows rows) {
+    for (int i = 0; i < rows.count; i++)
+        if (*cell_of(shown, rows.at[i]).text)
+            return true;
+    return false;
 }
 
 // A long sweep shows a few of its stream counts.
@@ -63,24 +62,53 @@ static Rows rows_to_show(const Sweep *sweep, int most_rows) {
     return shown;
 }
 
-Table table_of(const Sweep *sweep, int most_rows) {
-    const KindReport *kind = kind_reports[sweep->kind];
-    Table table = {.rows = rows_to_show(sweep, most_rows)};
-    for (KeyId id = 0; id < KEY_COUNT; id++)
+// Those that may be empty are among them. Free the list.
+static Shown *columns_of(const Sweep *sweep, int *count) {
+    Shown *all = NULL;
+    for (KeyId id = 0; id < KEY_COUNT; id++) {
+        Column column = {keys[id].name, keys[id].meaning, .left_aligned = !key_is_number(id)};
         if ((sweep->swept | kinds[sweep->kind].shown) & KEY_BIT(id))
-            add_column(
-                &table,
-                (Column){keys[id].name, keys[id].meaning, .left_aligned = !key_is_number(id)}, id);
+            PUSH(all, *count, ((Shown){column, id}));
+    }
+    for (const Column *const *column = kind_reports[sweep->kind]->columns; *column; column++)
+        PUSH(all, *count, ((Shown){**column, KEY_COUNT}));
+    PUSH(all, *count, ((Shown){status_column, KEY_COUNT}));
+    return all;
+}
+
+static bool has_unsettled_mark(const Shown *shown, int count, Rows rows) {
     bool has_intervals = false;
-    for (const Column *const *column = kind->columns; *column; column++)
-        has_intervals |= add_column(&table, **column, KEY_COUNT) && *column == &interval_column;
-    add_column(&table, status_column, KEY_COUNT);
-    for (int i = 0; has_intervals && i < table.rows.count; i++)
-        if (table.rows.at[i]->status == STATUS_UNSETTLED)
-            SET_TEXT(table.footnotes[0],
-                     "* Sampling stopped before the rounds agreed to the precision asked for.");
-    if (table.rows.count < sweep->all.count)
-        SET_TEXT(table.footnotes[1], "These are %d of %d points; summary.csv has them all.",
-                 table.rows.count, sweep->all.count);
-    return table;
+    bool is_unsettled = false;
+    for (int i = 0; i < count; i++)
+        has_intervals |= shown[i].column.cell == interval_column.cell;
+    for (int i = 0; i < rows.count; i++)
+        is_unsettled |= rows.at[i]->status == STATUS_UNSETTLED;
+    return has_intervals && is_unsettled;
+}
+
+void tell_points(Document *out, const Sweep *sweep, int most_rows) {
+    Rows rows = rows_to_show(sweep, most_rows);
+    int all = 0;
+    int count = 0;
+    Shown *shown = columns_of(sweep, &all);
+    for (int i = 0; i < all; i++)
+        if (has_text(&shown[i], rows))
+            shown[count++] = shown[i];
+    Table *table = add_table(out);
+    for (int i = 0; i < count; i++)
+        add_column(table, shown[i].column.heading,
+                   shown[i].column.left_aligned ? ALIGN_LEFT : ALIGN_RIGHT,
+                   shown[i].column.meaning);
+    for (int row = 0; row < rows.count; row++) {
+        add_row(table, 0);
+        for (int i = 0; i < count; i++)
+            add_cell(table, cell_of(&shown[i], rows.at[row]).text);
+    }
+    if (has_unsettled_mark(shown, count, rows))
+        say(out, 2, "* Sampling stopped before the rounds agreed to the precision asked for.");
+    if (rows.count < sweep->all.count)
+        say(out, 2, "These are %d of %d points.", rows.count, sweep->all.count)->see_also =
+            ALL_IN_SUMMARY;
+    free(shown);
+    rows_free(&rows);
 }

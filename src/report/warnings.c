@@ -61,7 +61,7 @@ static bool length_is_met(const Row *row, const Device *device, Error *warning) 
                 about_time(length).text, about_time(row->figures.kernel).text);
 }
 
-static void warn_once(FILE *out, const char *lead, const Results *results, Check *check) {
+static void warn_once(Document *out, const char *lead, const Results *results, Check *check) {
     Error first;
     Error other;
     int count = 0;
@@ -69,18 +69,19 @@ static void warn_once(FILE *out, const char *lead, const Results *results, Check
         count +=
             row_has_figures(row) && !check(row, &results->meta.device, count ? &other : &first);
     if (count > 0)
-        fprintf(out, "%s%s%s\n", lead,
-                results->row_count > 1
-                    ? label("at %d of %d points, ", count, results->row_count).text
-                    : "",
-                first.text);
+        say(out, 0, "%s%s%s", lead,
+            results->row_count > 1 ? label("at %d of %d points, ", count, results->row_count).text
+                                   : "",
+            first.text)
+            ->style = "warning";
 }
 
-void print_warnings(FILE *out, const char *lead, const Results *results) {
+void tell_run_warnings(Document *out, const char *lead, const Results *results) {
     Check *const checks[] = {launches_return, clock_is_steady, timer_is_fine_enough, length_is_met};
     for (int i = 0; i < COUNT_OF(checks); i++)
         warn_once(out, lead, results, checks[i]);
     if (results_are_unfinished(results))
-        fprintf(out, "%sthe run stopped after %d of its %d point%s\n", lead, results->row_count,
-                results->meta.points, plural(results->meta.points));
+        say(out, 0, "%sthe run stopped after %d of its %d point%s", lead, results->row_count,
+            results->meta.points, plural(results->meta.points))
+            ->style = "warning";
 }

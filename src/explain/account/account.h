@@ -40,7 +40,7 @@ typedef struct {
 #define OTHER_PLACES "other places" // the name of what was too small for a stack or a row
 enum { MOST_STACKS = 1024 };
 
-// A line of the user's that holds enough of the time to be shown.
+// A line of the user's that is in one of those stacks.
 typedef struct {
     char frame[128]; // as a Stack has it
     char file[256];
@@ -49,7 +49,6 @@ typedef struct {
 } SourceLine;
 
 enum { MOST_SOURCE_LINES = 256 };
-#define WORTH_QUOTING 0.01 // of the window
 
 struct Account {
     PathRow at[MOST_PATH_ROWS]; // the longest first

@@ -134,7 +134,8 @@ static int longest_first(const void *left, const void *right) {
                : a->place - b->place;
 }
 
-static void quote_lines(const Trace *trace, const double *weights, double least, Account *account) {
+// False if there is no room for them all.
+static bool quote_lines(const Trace *trace, const double *weights, double least, Account *account) {
     bool *is_quoted = NEW(bool, trace->site_count);
     account->line_count = 0;
     for (int i = 0; i < trace->call_path_ids.count && account->line_count < MOST_SOURCE_LINES;
@@ -151,6 +152,7 @@ static void quote_lines(const Trace *trace, const double *weights, double least,
         SET_TEXT(line->text, "%s", trace->sites[path->site].text);
     }
     free(is_quoted);
+    return account->line_count < MOST_SOURCE_LINES;
 }
 
 void fold_stacks(const Places *places, const PlaceShare *shares, Account *account) {
@@ -168,7 +170,8 @@ void fold_stacks(const Places *places, const PlaceShare *shares, Account *accoun
     qsort(kept.at, (size_t)kept.count, sizeof *kept.at, longest_first);
     for (account->stack_count = 0; account->stack_count < kept.count; account->stack_count++)
         make_stack(&account->stacks[account->stack_count], places, &kept.at[account->stack_count]);
-    quote_lines(places->trace, weights, WORTH_QUOTING * window, account);
+    while (!quote_lines(places->trace, weights, least, account))
+        least *= 2;
     free(weights);
     free(folds.at);
     free(kept.at);

@@ -48,7 +48,7 @@ static void tell_what_was_tried(const Baseline *baseline, const Trials *trials, 
     }
     double percent = 100 * best / baseline->time;
     if (!isnan(best))
-        remark(remarks, REMARK_TRIED, time, "%s is predicted to save %s.", fix->attempt,
+        remark(remarks, REMARK_TRIED, time, "%s would save %s.", fix->attempt,
                percent < 1 ? "under 1%" : label("only %.0f%%", percent).text);
 }
 

@@ -179,7 +179,7 @@ static void require_repayment(Search *search, int index) {
     if (trace->lacks.start || trace->lacks.end || !(to_win > fmax(0, step->alone)) ||
         added_by(search, index) > to_win)
         return;
-    SET_TEXT(step->refusal, "it is predicted to cost %s once, which this run is too short to repay",
+    SET_TEXT(step->refusal, "it would cost %s once, which this run is too short to repay",
              about_time(step->once).text);
     search->chosen &= ~only_step(index);
 }

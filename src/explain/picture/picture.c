@@ -9,7 +9,7 @@
 
 enum { NEIGHBOURS = 16 }; // passes on each side
 enum { MOST_SHOWN = 64 }; // launches, where nothing repeats
-enum { FINEST_PARTS = 600, MOST_LANES = 4096 };
+enum { FINEST_PARTS = 2400, MOST_LANES = 4096 };
 
 const char *const version_names[] = {"recorded", "predicted", NULL};
 ONE_ROW_EACH(version_names, VERSION_COUNT);
@@ -189,17 +189,29 @@ static int count_guilty(const bool *guilty, int first, int end) {
     return count;
 }
 
-// Of the passes that show the finding, the one nearest to the usual time. Ties go to the middle.
-static int typical_pass(const Baseline *baseline, const bool *guilty) {
+// The pass that is nearest to the mean, in its length and in what the first fix takes off it. One
+// that the fix hardly changes comes last, and ties go to the middle. With no fix, `fixed_ends` is
+// NULL.
+static int typical_pass(const Baseline *baseline, const bool *guilty, const double *fixed_ends) {
+    enum { UNCHANGED = 1000 };
     const Passes *passes = &baseline->passes;
     const double *ends = passes->bounds;
-    double usual = median_pass(passes);
+    int count = passes->count;
+    double usual = fixed_ends ? (ends[count] - ends[0]) / count : median_pass(passes);
+    double fixed = fixed_ends ? (fixed_ends[count] - fixed_ends[0]) / count : usual;
+    double saving =
+        baseline->time / count - fixed; // the rest of the mean gain is the tracer's cost
     int best = 0;
     double least = INFINITY;
-    for (int pass = 0; pass < passes->count; pass++) {
-        double off = fabs((ends[pass + 1] - ends[pass]) / usual - 1) +
-                     0.1 * fabs((pass + 0.5) / passes->count - 0.5) +
-                     (count_guilty(guilty, passes->starts[pass], passes->starts[pass + 1]) == 0);
+    for (int pass = 0; pass < count; pass++) {
+        double excess = ends[pass + 1] - ends[pass] - usual;
+        double extra_gain =
+            fixed_ends ? excess - (fixed_ends[pass + 1] - fixed_ends[pass] - fixed) : 0;
+        bool is_changed =
+            count_guilty(guilty, passes->starts[pass], passes->starts[pass + 1]) > 0 &&
+            extra_gain >= -fabs(saving) / 2;
+        double off = (fabs(excess) + fabs(extra_gain)) / usual +
+                     0.1 * fabs((pass + 0.5) / count - 0.5) + UNCHANGED * !is_changed;
         best = off < least ? pass : best;
         least = fmin(least, off);
     }
@@ -254,17 +266,51 @@ static int *starts_after_edit(const Passes *passes, const Plan *edited) {
     return starts;
 }
 
+// The program with its first fix. With none, or none that can be replayed, `times` is NULL.
+typedef struct {
+    Edit edit;
+    OpTimes *times;
+    Legs path;
+    Passes passes;
+} Fixed;
+
+static Fixed first_fix(const Baseline *baseline, const Trials *trials, Passes passes) {
+    if (trials->count == 0)
+        return (Fixed){0};
+    Fixed fixed = {.edit = edit_with(baseline, step_of_finding(trials, 0)), .passes = passes};
+    fixed.path = critical_legs(&fixed.edit.plan, &baseline->machine, &fixed.times);
+    fixed.passes.starts = starts_after_edit(&passes, &fixed.edit.plan);
+    return fixed;
+}
+
+static void fixed_free(Fixed *fixed) {
+    free(fixed->passes.starts);
+    free(fixed->times);
+    free(fixed->path.at);
+    edit_close(&fixed->edit);
+}
+
+static int choose_pass(const Baseline *baseline, const bool *guilty, const Fixed *fixed) {
+    if (baseline->passes.count == 0)
+        return 0;
+    double *fixed_ends =
+        fixed->times ? pass_boundaries(&fixed->passes, &fixed->edit.plan, fixed->times, 0) : NULL;
+    int pass = typical_pass(baseline, guilty, fixed_ends);
+    free(fixed_ends);
+    return pass;
+}
+
 Interval draw_pass(const Baseline *baseline, const Trials *trials, Picture *picture) {
     const Trace *trace = &baseline->trace;
-    bool *guilty = NEW(bool, trace->plan.op_count);
-    Edit edit = trials->count > 0 ? edit_with(baseline, step_of_finding(trials, 0)) : (Edit){0};
-    for (int i = 0; i < edit.count; i++)
-        guilty[edit.blamed[i]] = true;
     int stretch[2];
     choose_stretch(&trace->plan, trials->count > 0 ? trials->typical : trace->plan.op_count / 2,
                    stretch);
     Passes passes = baseline->passes.count > 0 ? baseline->passes : (Passes){stretch, .count = 1};
-    int pass = baseline->passes.count > 0 ? typical_pass(baseline, guilty) : 0;
+    Fixed fixed = first_fix(baseline, trials, passes);
+    bool *guilty = NEW(bool, trace->plan.op_count);
+    for (int i = 0; i < fixed.edit.count; i++)
+        guilty[fixed.edit.blamed[i]] = true;
+    int pass = choose_pass(baseline, guilty, &fixed);
     Canvas *canvas = NEW(Canvas, 1);
     bool *threads = find_working_threads(&trace->plan);
     Interval shown =
@@ -273,34 +319,27 @@ Interval draw_pass(const Baseline *baseline, const Trials *trials, Picture *pict
                        .plan = &trace->plan,
                        .times = trace->times,
                        .guilty = guilty,
-                       .blames_gaps = edit.blames_gaps,
+                       .blames_gaps = fixed.edit.blames_gaps,
                        .takes_part = threads,
                        .version = AS_RECORDED,
                        .shown = shown,
                        .picture = picture};
     picture->count = 0;
     paint(canvas, baseline->path, interval_length(shown));
-    OpTimes *times = NULL;
-    Legs path = {0};
-    if (trials->count > 0)
-        path = critical_legs(&edit.plan, &baseline->machine, &times);
-    if (times) {
-        passes.starts = starts_after_edit(&passes, &edit.plan);
+    if (fixed.times) {
+        const Plan *plan = &fixed.edit.plan;
         *canvas = (Canvas){.trace = trace,
-                           .plan = &edit.plan,
-                           .times = times,
+                           .plan = plan,
+                           .times = fixed.times,
                            .takes_part = threads,
                            .version = AS_PREDICTED,
-                           .shown = stretch_in(&passes, pass, &edit.plan, times, 0, true),
+                           .shown = stretch_in(&fixed.passes, pass, plan, fixed.times, 0, true),
                            .picture = picture};
-        paint(canvas, path, interval_length(shown));
-        free(passes.starts);
+        paint(canvas, fixed.path, interval_length(shown));
     }
-    free(times);
-    free(path.at);
+    fixed_free(&fixed);
     free(canvas);
     free(guilty);
     free(threads);
-    edit_close(&edit);
     return shown;
 }

@@ -39,7 +39,7 @@ static void append_call(char *list, size_t size, Rows variants, Behaviour behavi
         append(list, size, " (%s)", names);
 }
 
-static void tell_calls(FILE *out, Rows rows, Behaviour behaviour, const char *heading) {
+static void tell_calls(Document *out, Rows rows, Behaviour behaviour, const char *heading) {
     char list[4096] = "";
     Rows calls = rows_distinct(rows, VARIANT_KEYS);
     for (int i = 0; i < calls.count; i++) {
@@ -54,7 +54,7 @@ static void tell_calls(FILE *out, Rows rows, Behaviour behaviour, const char *he
     say(out, 2, "%s.", list);
 }
 
-static void conclude_setting(FILE *out, Rows rows) {
+static void conclude_setting(Document *out, Rows rows) {
     if (rows.at[0]->point.startup.launch_blocking)
         say(out, 0,
             "Launches block, so the running kernel's own launch, on another thread, has not "
@@ -65,7 +65,7 @@ static void conclude_setting(FILE *out, Rows rows) {
     tell_calls(out, rows, BEHAVIOUR_AT_ONCE, "These return at once:");
 }
 
-static void conclude(FILE *out, const Sweep *sweep) {
+static void conclude(Document *out, const Sweep *sweep) {
     conclude_each(out, sweep, VARIANT_KEYS | KEY_BIT(KEY_CALL), conclude_setting);
 }
 

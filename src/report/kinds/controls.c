@@ -34,7 +34,7 @@ static void tell_cost_to_the_rest(Description *text, Rows rows, const Row *row) 
     rows_free(&same);
 }
 
-static void tell_latency(FILE *out, Rows rows, const Row *setting) {
+static void tell_latency(Document *out, Rows rows, const Row *setting) {
     Rows line = by_length(rows, setting);
     const Row *first = line.at[0];
     const Row *last = line.at[line.count - 1];
@@ -58,7 +58,7 @@ static void tell_latency(FILE *out, Rows rows, const Row *setting) {
     rows_free(&line);
 }
 
-static void conclude_latency(FILE *out, Rows rows) {
+static void conclude_latency(Document *out, Rows rows) {
     Rows settings = rows_distinct(rows, LENGTH);
     int watched = control_stream(rows.at[0]->point.watch);
     if (watched == NONE)
@@ -81,7 +81,7 @@ static double cost_each(const Row *row) {
     return (row->figures.wall.median - chain_work(row)) / (double)row->point.repeat;
 }
 
-static void conclude_chain(FILE *out, Rows rows) {
+static void conclude_chain(Document *out, Rows rows) {
     Rows line = by_length(rows, rows.at[0]);
     Rows ways = rows_like(rows, line.at[0], CHAINING);
     Rows longest = rows_like(rows, line.at[line.count - 1], CHAINING);
@@ -105,7 +105,7 @@ static void conclude_chain(FILE *out, Rows rows) {
     rows_free(&longest);
 }
 
-static void conclude_signals(FILE *out, Rows rows) {
+static void conclude_signals(Document *out, Rows rows) {
     const Row *best = rows.at[0];
     for (int i = 1; i < rows.count; i++)
         best = rows.at[i]->speedup > best->speedup ? rows.at[i] : best;
@@ -156,7 +156,7 @@ static bool has_waits(const Sweep *sweep) {
     return false;
 }
 
-bool conclude_controls(FILE *out, const Sweep *sweep) {
+bool conclude_controls(Document *out, const Sweep *sweep) {
     if (watches(sweep))
         conclude_each(out, sweep, LENGTH | URGENCY, conclude_latency);
     else if (is_a_chain(sweep))

@@ -2,9 +2,10 @@
 // streams.
 #pragma once
 
+#include "report/document/document.h"
 #include "report/graph.h"
 
 // Says what a watched stream, a chain of kernels or signals come to. False if it has none of them.
-bool conclude_controls(FILE *out, const Sweep *sweep);
+bool conclude_controls(Document *out, const Sweep *sweep);
 
 extern const Graph latency_graph, chain_graph;

@@ -44,7 +44,7 @@ static const Row *most_telling(Rows rows) {
     return best;
 }
 
-static void tell_variant(FILE *out, const Row *row) {
+static void tell_variant(Document *out, const Row *row) {
     const char *outcome = was_held(row)   ? "the launch is held back"
                           : overlaps(row) ? "they overlap"
                                           : "they do not overlap";
@@ -56,7 +56,7 @@ static void tell_variant(FILE *out, const Row *row) {
         about_time(both_sides(row)).text);
 }
 
-static void tell_holding(FILE *out, Rows variants) {
+static void tell_holding(Document *out, Rows variants) {
     bool held = false;
     const Row *overlapping = NULL;
     for (int i = variants.count - 1; i >= 0; i--) {
@@ -83,7 +83,7 @@ static void tell_holding(FILE *out, Rows variants) {
         say(out, 2, "Nothing here cured it. Try an event or query step right after the kernel.");
 }
 
-static void conclude_setting(FILE *out, Rows rows) {
+static void conclude_setting(Document *out, Rows rows) {
     const Row *telling = most_telling(rows);
     Rows variants = rows_like(rows, telling, KEY_BIT(KEY_STEPS));
     SideTimes sides = sides_of(telling);
@@ -102,7 +102,7 @@ static void conclude_setting(FILE *out, Rows rows) {
     rows_free(&variants);
 }
 
-static void conclude(FILE *out, const Sweep *sweep) {
+static void conclude(Document *out, const Sweep *sweep) {
     conclude_each(out, sweep, KEY_BIT(KEY_STEPS) | KEY_BIT(KEY_CPU_TIME), conclude_setting);
 }
 

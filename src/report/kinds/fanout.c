@@ -143,7 +143,7 @@ static void tell_lengths_needed(Paragraph *paragraph, Rows by_length, const Devi
 }
 
 // Where other keys are swept too, this speaks of their first values.
-static void print_scaling(FILE *out, const Sweep *sweep) {
+static void tell_scaling(Document *out, const Sweep *sweep) {
     Paragraph paragraph = {""};
     Rows by_length = narrow_conclusion(out, sweep, sweep->good.at[0], STREAMS_AND_LENGTH);
     rows_keep_largest(&by_length, KEY_STREAMS);
@@ -159,12 +159,12 @@ static void print_scaling(FILE *out, const Sweep *sweep) {
     rows_free(&by_streams);
 }
 
-static void conclude(FILE *out, const Sweep *sweep) {
+static void conclude(Document *out, const Sweep *sweep) {
     if (!conclude_controls(out, sweep)) {
-        print_scaling(out, sweep);
-        print_modes(out, sweep);
+        tell_scaling(out, sweep);
+        tell_modes(out, sweep);
     }
-    print_findings(out, sweep);
+    tell_findings(out, sweep);
 }
 
 static Label event_cell(const Row *row) {

@@ -24,7 +24,7 @@ static double start_up_time(Rows rows, const Row *like, int figure) {
     return middle;
 }
 
-static void tell_start_up(FILE *out, Rows rows) {
+static void tell_start_up(Document *out, Rows rows) {
     Rows loadings = rows_distinct(rows, KEY_BIT(KEY_ARGUMENT_BYTES));
     say(out, 0,
         "A process pays once to start CUDA, in its first call. If that call is a launch, the "
@@ -39,7 +39,7 @@ static void tell_start_up(FILE *out, Rows rows) {
     rows_free(&loadings);
 }
 
-static void tell_steady(FILE *out, const Row *row) {
+static void tell_steady(Document *out, const Row *row) {
     say(out, 2,
         "With %s of arguments, the call takes %s, the kernel starts %s after it begins, and the "
         "round trip takes %s (99%%: %s, %s and %s). A plain CPU call takes %s.",
@@ -49,7 +49,7 @@ static void tell_steady(FILE *out, const Row *row) {
         figure_text(row, LATENCY_TRIP_P99).text, figure_text(row, LATENCY_CPU_CALL).text);
 }
 
-static void tell_depth(FILE *out, const Row *row) {
+static void tell_depth(Document *out, const Row *row) {
     double depth = own_figure(row, LATENCY_QUEUE_DEPTH);
     if (isnan(depth))
         say(out, 0,
@@ -61,7 +61,7 @@ static void tell_depth(FILE *out, const Row *row) {
             depth, depth < 1.5 ? "" : "es");
 }
 
-static void tell_own_steady(FILE *out, const Row *row) {
+static void tell_own_steady(Document *out, const Row *row) {
     bool has_tail = !isnan(own_figure(row, LATENCY_TRIP_P99));
     say(out, 0,
         "After that, the call takes %s, and the round trip, which includes the work, takes %s%s.",
@@ -72,7 +72,7 @@ static void tell_own_steady(FILE *out, const Row *row) {
                  : "");
 }
 
-static void conclude_setting(FILE *out, Rows rows) {
+static void conclude_setting(Document *out, Rows rows) {
     tell_start_up(out, rows);
     if (has_own_work(&rows.at[0]->point)) {
         tell_own_steady(out, rows.at[0]);
@@ -88,7 +88,7 @@ static void conclude_setting(FILE *out, Rows rows) {
     rows_free(&sizes);
 }
 
-static void conclude(FILE *out, const Sweep *sweep) {
+static void conclude(Document *out, const Sweep *sweep) {
     conclude_each(out, sweep, KEY_BIT(KEY_ARGUMENT_BYTES) | KEY_BIT(KEY_LOADING), conclude_setting);
 }
 

@@ -25,7 +25,7 @@ static double overhead(const Row *row) {
     return own_figure(row, LOOP_PASS_OVERHEAD);
 }
 
-static void tell_plain_loop(FILE *out, const Row *plain) {
+static void tell_plain_loop(Document *out, const Row *plain) {
     say(out, 0,
         "At %ld pass%s, copying the count back makes a pass cost %s on top of its %s of work. Of "
         "each copy call, %s waits for the kernels and %s moves the bytes.",
@@ -35,7 +35,7 @@ static void tell_plain_loop(FILE *out, const Row *plain) {
         about_time(own_figure(plain, LOOP_COPY_MOVE)).text);
 }
 
-static void tell_best(FILE *out, const Row *best, const Row *plain) {
+static void tell_best(Document *out, const Row *best, const Row *plain) {
     double build = best->figures.build;
     say(out, 0, "The quickest at %ld pass%s is %s, with an overhead of %s a pass%s%s.",
         (long)best->point.passes, best->point.passes == 1 ? "" : "es",
@@ -45,10 +45,10 @@ static void tell_best(FILE *out, const Row *best, const Row *plain) {
             .text,
         isnan(build) ? "" : label(", after %s to build its graph", about_time(build).text).text);
     say(out, 2, "%s", advice[best->point.control]);
-    print_export(out, NULL, best, NULL);
+    tell_export(out, NULL, best, NULL);
 }
 
-static void tell_batching(FILE *out, Rows rows) {
+static void tell_batching(Document *out, Rows rows) {
     const Row *loser = NULL;
     bool compared = false;
     for (int i = 0; i < rows.count; i++) {
@@ -74,7 +74,7 @@ static void tell_batching(FILE *out, Rows rows) {
             "Batching beats checking each pass at every count here, despite its wasted passes.");
 }
 
-static void conclude_setting(FILE *out, Rows rows) {
+static void conclude_setting(Document *out, Rows rows) {
     Rows longest = rows_like(rows, rows.at[0], FORM | KEY_BIT(KEY_PASSES));
     rows_keep_largest(&longest, KEY_PASSES);
     const Row *plain = quickest_with(longest, KEY_CONTROL, CONTROL_SYNC);
@@ -86,7 +86,7 @@ static void conclude_setting(FILE *out, Rows rows) {
     rows_free(&longest);
 }
 
-static void conclude(FILE *out, const Sweep *sweep) {
+static void conclude(Document *out, const Sweep *sweep) {
     conclude_each(out, sweep, FORM | KEY_BIT(KEY_PASSES), conclude_setting);
     say(out, 0, "Every run gave the same answer as the CPU.");
 }

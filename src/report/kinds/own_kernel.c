@@ -42,7 +42,7 @@ static bool still_gains(Rows by_streams) {
     return by_streams.count > 1 && enough_streams(by_streams) == last && !gains_nothing(last);
 }
 
-static void tell_worth(FILE *out, Rows by_streams) {
+static void tell_worth(Document *out, Rows by_streams) {
     const Row *worth = enough_streams(by_streams);
     long streams = (long)worth->point.streams;
     Label gain = number_cell(", %.1fx as fast as on one stream", worth->speedup);
@@ -69,7 +69,7 @@ static double length_for(double fraction, double streams, double fixed, double e
     return fmax(0, (ideal * (fixed + (streams - 1) * each) - fixed) / (streams - ideal));
 }
 
-static void tell_lengths_needed(FILE *out, Rows launch_bound, StreamCost cost) {
+static void tell_lengths_needed(Document *out, Rows launch_bound, StreamCost cost) {
     const Row *first = launch_bound.at[0];
     const Point *point = &first->point;
     double streams = (double)launch_bound.at[launch_bound.count - 1]->point.streams;
@@ -86,7 +86,7 @@ static void tell_lengths_needed(FILE *out, Rows launch_bound, StreamCost cost) {
 }
 
 // Past the count at which the GPU is full, an extra stream adds a kernel's time and not a launch's.
-static void tell_stream_cost(FILE *out, Rows by_streams) {
+static void tell_stream_cost(Document *out, Rows by_streams) {
     Rows launch_bound = {by_streams.at, 0};
     while (launch_bound.count < by_streams.count &&
            (by_streams.at[launch_bound.count]->verdict.limit == LIMIT_NONE ||
@@ -103,7 +103,7 @@ static void tell_stream_cost(FILE *out, Rows by_streams) {
         tell_lengths_needed(out, launch_bound, cost);
 }
 
-static void conclude_setting(FILE *out, Rows by_streams) {
+static void conclude_setting(Document *out, Rows by_streams) {
     rows_sort_by(&by_streams, KEY_STREAMS);
     const Row *first = by_streams.at[0];
     const OwnKernel *own = &first->point.own;
@@ -118,7 +118,7 @@ static void conclude_setting(FILE *out, Rows by_streams) {
     tell_stream_cost(out, by_streams);
 }
 
-static void tell_of_difference(FILE *out, const Sweep *sweep, const Row *row, int count) {
+static void tell_of_difference(Document *out, const Sweep *sweep, const Row *row, int count) {
     say(out, 0,
         "The output repeats on one stream, but DIFFERS on many, at %d point%s%s%s. The launches "
         "may share "
@@ -128,7 +128,7 @@ static void tell_of_difference(FILE *out, const Sweep *sweep, const Row *row, in
         point_describe(&row->point, sweep->swept).text);
 }
 
-void tell_of_output(FILE *out, const Sweep *sweep) {
+void tell_of_output(Document *out, const Sweep *sweep) {
     int counts[OUTPUT_VARIES + 1] = {0};
     const Row *differing = NULL;
     for (int i = 0; i < sweep->good.count; i++) {
@@ -172,13 +172,13 @@ static bool has_room_for_more_streams(const Sweep *sweep) {
     return gains;
 }
 
-static void conclude(FILE *out, const Sweep *sweep) {
+static void conclude(Document *out, const Sweep *sweep) {
     conclude_each(out, sweep, KEY_BIT(KEY_STREAMS), conclude_setting);
     if (has_room_for_more_streams(sweep))
         say(out, 0, "Sweep more streams to find the limit.");
     tell_of_output(out, sweep);
-    print_modes(out, sweep);
-    print_findings(out, sweep);
+    tell_modes(out, sweep);
+    tell_findings(out, sweep);
 }
 
 static void write_figures(FILE *out, const Row *row) {

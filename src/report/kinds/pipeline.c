@@ -14,7 +14,7 @@ static double over_bound(const Row *row) {
     return row->figures.wall.median / own_figure(row, PIPELINE_BOUND);
 }
 
-static void tell_bound(FILE *out, const Row *best) {
+static void tell_bound(Document *out, const Row *best) {
     double kernel = own_figure(best, PIPELINE_WHOLE_KERNEL);
     double copies = own_figure(best, PIPELINE_COPIES);
     if (isnan(over_bound(best)))
@@ -31,7 +31,7 @@ static void tell_bound(FILE *out, const Row *best) {
 }
 
 // The best that can be done when one setting is not the best one's.
-static void tell_handicap(FILE *out, Rows rows, const Row *best, KeyId key, int64_t value) {
+static void tell_handicap(Document *out, Rows rows, const Row *best, KeyId key, int64_t value) {
     const Row *other = quickest_with(rows, key, value);
     if (other && point_get(&best->point, key) != value)
         say(out, 2, "With %s, the best is %s, %.1f times as long.",
@@ -56,7 +56,7 @@ static const Row *smallest_near(Rows rows, const Row *quickest) {
     return smallest;
 }
 
-static void tell_choice(FILE *out, Rows rows) {
+static void tell_choice(Document *out, Rows rows) {
     const Row *quickest = rows_quickest(rows);
     const Row *best = smallest_near(rows, quickest);
     const char *answer = isnan(best->speedup)         ? ""
@@ -76,7 +76,7 @@ static void tell_choice(FILE *out, Rows rows) {
     tell_handicap(out, rows, best, KEY_STREAMS, 1);
     tell_handicap(out, rows, best, KEY_ORDER, !best->point.order);
     tell_handicap(out, rows, best, KEY_HOST_MEMORY, !best->point.work.host_memory);
-    print_export(out, "This prints that setting as a program:", best, NULL);
+    tell_export(out, "This prints that setting as a program:", best, NULL);
 }
 
 static int count_cut_with(Rows rows, OutputCheck output) {
@@ -87,7 +87,7 @@ static int count_cut_with(Rows rows, OutputCheck output) {
 }
 
 // A kernel that is wrong in some chunks cannot be trusted in any.
-static void conclude_setting(FILE *out, Rows rows) {
+static void conclude_setting(Document *out, Rows rows) {
     int differing = count_cut_with(rows, OUTPUT_DIFFERS);
     if (differing == 0) {
         tell_choice(out, rows);
@@ -105,7 +105,7 @@ static void conclude_setting(FILE *out, Rows rows) {
         number_cell(", %.1fx as fast as in one piece", quickest->speedup).text);
 }
 
-static void tell_of_checks(FILE *out, Rows rows) {
+static void tell_of_checks(Document *out, Rows rows) {
     if (!has_own_work(&rows.at[0]->point))
         say(out, 0,
             "Every word was checked in each point's first round, and one of every page after "
@@ -117,7 +117,7 @@ static void tell_of_checks(FILE *out, Rows rows) {
         say(out, 0, "The output is the same in chunks as in one piece, in every sample.");
 }
 
-static void conclude(FILE *out, const Sweep *sweep) {
+static void conclude(Document *out, const Sweep *sweep) {
     conclude_each(out, sweep, SETTINGS, conclude_setting);
     if (sweep->results->meta.source == SOURCE_MEASURED)
         tell_of_checks(out, sweep->good);

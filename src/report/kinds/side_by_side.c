@@ -32,7 +32,7 @@ static double loss_of(const Row *row, KernelId kernel) {
                        1);
 }
 
-static void tell_loss(FILE *out, const Row *row, KernelId kernel) {
+static void tell_loss(Document *out, const Row *row, KernelId kernel) {
     double alone = figure_of(row, kernel, SIDE_ALONE);
     double waited = held_up(row, kernel);
     double loss = loss_of(row, kernel);
@@ -44,7 +44,7 @@ static void tell_loss(FILE *out, const Row *row, KernelId kernel) {
                        : label("%s (%.0f%%)", about_time(loss * alone).text, 100 * loss).text);
 }
 
-static void conclude_setting(FILE *out, Rows rows) {
+static void conclude_setting(Document *out, Rows rows) {
     const Row *row = rows.at[0];
     double overlap = own_figure(row, SIDES_OVERLAP);
     char against[128] = "";
@@ -60,10 +60,10 @@ static void conclude_setting(FILE *out, Rows rows) {
     tell_loss(out, row, KERNEL_OTHER);
 }
 
-static void conclude(FILE *out, const Sweep *sweep) {
+static void conclude(Document *out, const Sweep *sweep) {
     conclude_each(out, sweep, 0, conclude_setting);
     tell_of_output(out, sweep);
-    print_findings(out, sweep);
+    tell_findings(out, sweep);
 }
 
 static void write_figures(FILE *out, const Row *row) {

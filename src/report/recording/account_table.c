@@ -1,24 +1,21 @@
+// The call tree, cut down to a short table.
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/demangle.h"
 #include "base/printable.h"
-#include "report/prose.h"
-#include "report/recording/call_tree.h"
 #include "report/recording/recording.h"
 
 // Shares of the window. A line of the user's is worth a row sooner than what lies beneath it.
 #define WORTH_A_LINE 0.03
 #define WORTH_A_ROW 0.05
-#define LARGE_REST \
-    0.15 // lines are shown, down to those worth quoting, until less than this is left
+// Lines are shown down to the smallest, until less than a large rest is left.
+#define SMALLEST_LINE 0.01
+#define LARGE_REST 0.15
 #define WORTH_A_CELL 0.005
 #define NARROW_PERCENT 75.0
-enum { MOST_ROWS = 24, LONGEST_SHOWN = 46, SHORTEST_STEM = 14 };
-
-const char *account_heading(const Explanation *explanation) {
-    return has_passes(explanation->gpus) ? "Where a pass goes" : "Where the window goes";
-}
+#define COARSEST 6.0 // beyond this, a table is shortened by leaving out its deepest rows
+enum { LONGEST_SHOWN = 46, SHORTEST_STEM = 14 };
 
 // A long name loses a template's arguments, or what follows a '#', if enough is left.
 void add_place_name(Sentence *what, const char *lead, const char *name, Cause cause) {
@@ -79,15 +76,13 @@ typedef struct {
     CallTree tree;
     double window;
     double coarseness; // by which the shares above are multiplied, so that the rows fit
+    int deepest;
     AccountTable *table;
 } Lister;
 
 // A wait or a stall is removed at the library's line, so that is named too.
-static void describe_place(Sentence *what, const GpuSummary *gpu, const TreeNode *place) {
+void add_place_details(Sentence *what, const GpuSummary *gpu, const TreeNode *place) {
     Cause cause = place->stack->cause;
-    const char *name = strstr(place->name, ": ");
-    add_place_name(what, label("%s: ", cause_names[cause]).text, name ? name + 2 : place->name,
-                   cause);
     const PathRow *row = place->row;
     if (!row)
         return;
@@ -106,6 +101,14 @@ static void describe_place(Sentence *what, const GpuSummary *gpu, const TreeNode
         APPEND(what->text, "; saves at most %s", about_time(for_a_pass(gpu, row->at_most)).text);
 }
 
+static void describe_place(Sentence *what, const GpuSummary *gpu, const TreeNode *place) {
+    Cause cause = place->stack->cause;
+    const char *name = strstr(place->name, ": ");
+    add_place_name(what, label("%s: ", cause_names[cause]).text, name ? name + 2 : place->name,
+                   cause);
+    add_place_details(what, gpu, place);
+}
+
 // Within a line of the same file, only its number is given.
 static void describe_line(Sentence *what, const TreeNode *node, const char *outer_line) {
     const char *line = line_of_node(node);
@@ -118,23 +121,14 @@ static void describe_line(Sentence *what, const TreeNode *node, const char *oute
         APPEND(what->text, "in %.*s", (int)(line - strlen(" (") - node->name), node->name);
 }
 
-// NULL once the table is full.
+// NULL once the table is full, or the row is too deep.
 static AccountLine *add_line(const Lister *lister, int depth, const TreeNode *node) {
-    const GpuSummary *gpu = lister->explanation->gpus;
     AccountTable *table = lister->table;
-    if (table->count == MOST_ACCOUNT_LINES)
+    if (table->count == MOST_ACCOUNT_LINES || depth > lister->deepest)
         return NULL;
     AccountLine *line = &table->lines[table->count++];
-    *line = (AccountLine){.depth = depth,
-                          .time = node->time,
-                          .is_place = node->stack != NULL,
-                          .amount = about_time(for_a_pass(gpu, node->time)),
-                          .percent = percent_text(gpu, node->time)};
+    *line = (AccountLine){.depth = depth, .time = node->time, .is_place = node->stack != NULL};
     memcpy(line->by_cause, node->by_cause, sizeof line->by_cause);
-    for (int i = 0; i < table->column_count && !line->is_place; i++)
-        if (node->by_cause[table->columns[i]] >= WORTH_A_CELL * lister->window)
-            line->shares[i] =
-                label("%.0f%%", 100 * node->by_cause[table->columns[i]] / lister->window);
     return line;
 }
 
@@ -169,7 +163,7 @@ static bool is_worth_a_row(const Lister *lister, const TreeNode *node, double le
     if (says_nothing_new(&lister->tree, node))
         return false;
     return node->weight >= unit * (comes_first ? WORTH_A_LINE : WORTH_A_ROW) ||
-           (comes_first && left >= unit * LARGE_REST && node->time >= unit * WORTH_QUOTING);
+           (comes_first && left >= unit * LARGE_REST && node->time >= unit * SMALLEST_LINE);
 }
 
 static void add_to_rest(Rest *rest, const TreeNode *node) {
@@ -249,27 +243,61 @@ static void choose_columns(const Lister *lister) {
         table->columns[table->column_count++] = order[i];
 }
 
-AccountTable *account_table_of(const Explanation *explanation) {
+AccountTable *account_table_of(const Explanation *explanation, int most_rows) {
     Lister lister = {.explanation = explanation,
                      .tree = call_tree_of(&explanation->account),
                      .window = explanation->gpus->untraced,
                      .coarseness = 1,
+                     .deepest = most_rows,
                      .table = NEW(AccountTable, 1)};
     choose_columns(&lister);
-    for (bool fits = !(lister.window > 0); !fits; lister.coarseness *= 1.1) {
+    for (bool is_done = !(lister.window > 0); !is_done;) {
         Rest rest = {0};
         lister.table->count = 0;
         list_children(&lister, lister.tree.at, 0, NULL, &rest);
         add_rest(&lister, &rest, 0);
-        fits = lister.table->count <= MOST_ROWS || lister.coarseness * WORTH_QUOTING > 1;
+        is_done = lister.table->count <= most_rows || lister.deepest == 0;
+        if (lister.coarseness < COARSEST)
+            lister.coarseness *= 1.1;
+        else
+            lister.deepest--;
     }
     call_tree_free(&lister.tree);
     return lister.table;
 }
 
-void tell_causes(FILE *out, const Results *results) {
-    const Account *account = &results->explanation->account;
-    const GpuSummary *gpu = results->explanation->gpus;
+// A place's name gives its cause, so it has no cells for those.
+static void add_account_row(Table *table, const GpuSummary *gpu, const AccountTable *account,
+                            const AccountLine *line) {
+    add_row(table, line->depth);
+    add_cell(table, about_time(for_a_pass(gpu, line->time)).text);
+    add_cell(table, percent_text(gpu, line->time).text);
+    add_cell(table, line->what.text);
+    for (int i = 0; i < account->column_count && !line->is_place; i++) {
+        double share = line->by_cause[account->columns[i]] / gpu->untraced;
+        add_cell(table, share >= WORTH_A_CELL ? label("%.0f%%", 100 * share).text : "");
+    }
+}
+
+void tell_account(Document *out, const Explanation *explanation, int most_rows) {
+    AccountTable *account = account_table_of(explanation, most_rows);
+    if (account->count > 0) {
+        Table *table = add_table(out);
+        add_column(table, "time", ALIGN_RIGHT, NULL);
+        add_column(table, "share", ALIGN_RIGHT, NULL);
+        add_column(table, label("where %s goes", stretch_name(explanation->gpus)).text, ALIGN_TREE,
+                   NULL);
+        for (int i = 0; i < account->column_count; i++)
+            add_column(table, cause_names[account->columns[i]], ALIGN_RIGHT, NULL);
+        for (int i = 0; i < account->count; i++)
+            add_account_row(table, explanation->gpus, account, &account->lines[i]);
+    }
+    free(account);
+}
+
+void tell_causes(Document *out, const Explanation *explanation) {
+    const Account *account = &explanation->account;
+    const GpuSummary *gpu = explanation->gpus;
     double times[CAUSE_COUNT] = {0};
     Cause order[CAUSE_COUNT];
     for (const PathRow *row = account->at; row < account->at + account->count; row++)
@@ -281,8 +309,8 @@ void tell_causes(FILE *out, const Results *results) {
                percent_text(gpu, times[order[i]]).text);
     if (*list.text)
         say(out, 0, "By cause: %s.", list.text);
-    for (int i = 0; i < results->explanation->assumption_count; i++)
-        if (results->explanation->assumptions[i].kind == ASSUMED_NO_WAITS)
+    for (int i = 0; i < explanation->assumption_count; i++)
+        if (explanation->assumptions[i].kind == ASSUMED_NO_WAITS)
             say(out, 0,
                 "The recording holds no waits, so some of the host's time here may be a wait for "
                 "the GPU.");

@@ -2,8 +2,6 @@
 // width.
 #include <string.h>
 
-#include "report/page.h"
-#include "report/recording/call_tree.h"
 #include "report/recording/recording.h"
 
 #define NARROWEST 0.002 // of the window
@@ -38,8 +36,6 @@ static void put_children(FILE *out, const GpuSummary *gpu, const CallTree *tree,
 }
 
 void put_flame(FILE *out, const Explanation *explanation) {
-    if (explanation->account.stack_count == 0 || !(explanation->gpus->untraced > 0))
-        return;
     CallTree tree = call_tree_of(&explanation->account);
     fputs("<div class=\"flame\">", out);
     put_children(out, explanation->gpus, &tree, tree.at, 0);
@@ -48,9 +44,9 @@ void put_flame(FILE *out, const Explanation *explanation) {
         if (tree.at->by_cause[cause] >= NARROWEST * explanation->gpus->untraced)
             fprintf(out, "<span><i class=\"by-%s\"></i>%s</span> ", cause_names[cause],
                     cause_names[cause]);
-    fputs("</p>\n<p class=\"note\">This is the critical path by the program's call tree, "
-          "with the callers on top. A box's width is its time, and pointing at it gives that. "
-          "path.folded has the same for speedscope.</p>\n",
-          out);
+    fputs(
+        "</p>\n<p class=\"note\">This is the critical path by the program's call tree, "
+        "with the callers on top. A box's width is its time, and pointing at it gives that.</p>\n",
+        out);
     call_tree_free(&tree);
 }

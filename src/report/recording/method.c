@@ -10,6 +10,7 @@
 // A program that the host holds up replays exactly whatever was assumed, so a good replay proves
 // little, and only a poor one is told of.
 #define NOTABLE_ERROR_PERCENT 2.0
+#define LARGE_DELAY_PERCENT 10.0
 enum { MOST_PHASES_TOLD = 6 };
 
 static const char *window_text(const Explanation *explanation) {
@@ -61,7 +62,7 @@ static void join_pieces(Phases *phases) {
     phases->count = count;
 }
 
-static void tell_phases(FILE *out, const Phases *phases) {
+static void tell_phases(Document *out, const Phases *phases) {
     int count = MIN(phases->count, MOST_PHASES_TOLD);
     int told = 0;
     Sentence list = {0};
@@ -71,24 +72,19 @@ static void tell_phases(FILE *out, const Phases *phases) {
             APPEND(list.text, "%s%s", told == 1 ? "" : joint, phase_text(phase).text);
         }
     if (phases->count > count)
-        say(out, 0, "The longest of the run's %d phases are %s. phases.csv lists them all.",
-            phases->count, list.text);
+        say(out, 0, "The longest of the run's %d phases are %s.", phases->count, list.text)
+            ->see_also = "phases.csv lists them all.";
     else if (count > 1)
         say(out, 0, "The run has %s.", list.text);
 }
 
-static void tell_window(FILE *out, const Results *results) {
+static void tell_window(Document *out, const Results *results) {
     const GpuSummary *gpu = results->explanation->gpus;
     say(out, 0, "This was %s. The window is the %s %s, from %s on.%s",
         provenance(&results->meta).text, about_time(gpu->wall).text,
         window_text(results->explanation), about_time(fmax(0, gpu->start_up)).text,
         has_passes(gpu) ? label(" As recorded, a pass took %.16s.", about_time(gpu->pass).text).text
                         : "");
-    const Phase *loop = loop_of_window(results->explanation);
-    if (loop && loop->line == NONE && gpu->passes_named != 1)
-        say(out, 0,
-            "No stacks show the loop, so its passes go by the launches, waits and ranges that "
-            "repeat.");
     Phases phases = results->explanation->phases;
     join_pieces(&phases);
     tell_phases(out, &phases);
@@ -97,7 +93,7 @@ static void tell_window(FILE *out, const Results *results) {
             about_time(gpu->start_up_loading).text);
 }
 
-static void tell_replay(FILE *out, const GpuSummary *gpu) {
+static void tell_replay(Document *out, const GpuSummary *gpu) {
     if (isnan(gpu->tracing))
         say(out, 0, "The tracer's cost is not known, so none was taken out.");
     if (gpu->replay_error >= NOTABLE_ERROR_PERCENT)
@@ -108,18 +104,15 @@ static void tell_replay(FILE *out, const GpuSummary *gpu) {
     if (gpu->kept_delay >= 100 * WORTH_SHOWING)
         say(out, 0,
             "For %s, work started late for no reason that was recorded. The replay keeps those "
-            "delays.%s",
-            about_time(gpu->kept_delay / 100 * gpu->wall).text,
-            gpu->kept_delay >= 10 ? " The GPU may then have had work that the recording lacks, and "
-                                    "be less idle than it seems."
-                                  : "");
+            "delays.",
+            about_time(gpu->kept_delay / 100 * gpu->wall).text);
     if (gpu->page_faults >= WORTH_SHOWING * gpu->wall)
         say(out, 0,
             "Kernels waited %s in the window for managed memory, which the tracer makes slower.",
             about_time(gpu->page_faults).text);
 }
 
-static void tell_assumption(FILE *out, const GpuSummary *gpu, const Assumption *assumed) {
+static void tell_assumption(Document *out, const GpuSummary *gpu, const Assumption *assumed) {
     if (assumed->kind == ASSUMED_HAND_OVERS)
         say(out, 0,
             "Assumed: that a thread waited for another %d time%s, since their calls take turns.",
@@ -133,7 +126,7 @@ static void tell_assumption(FILE *out, const GpuSummary *gpu, const Assumption *
             about_time(for_a_pass(gpu, assumed->time)).text);
 }
 
-void tell_method(FILE *out, const Results *results) {
+void tell_method(Document *out, const Results *results) {
     const Explanation *explanation = results->explanation;
     tell_window(out, results);
     tell_replay(out, explanation->gpus);
@@ -141,6 +134,26 @@ void tell_method(FILE *out, const Results *results) {
         say(out, 0, "Assumed: %s.", results->meta.assumed.text);
     for (int i = 0; i < explanation->assumption_count; i++)
         tell_assumption(out, explanation->gpus, &explanation->assumptions[i]);
+}
+
+static void tell_doubts(Document *out, const Explanation *explanation) {
+    const GpuSummary *gpu = explanation->gpus;
+    const Phase *loop = loop_of_window(explanation);
+    if (loop && loop->line == NONE && gpu->passes_named != 1)
+        say(out, 0,
+            "No stacks show the loop, so its passes go by the launches, waits and ranges that "
+            "repeat.");
+    if (gpu->kept_delay >= LARGE_DELAY_PERCENT)
+        say(out, 0,
+            "For %.0f%% of the time, work started late with no recorded cause. The GPU may have "
+            "had "
+            "work that the recording lacks, and be less idle than it seems.",
+            gpu->kept_delay);
+}
+
+void tell_notes(Document *out, const Results *results) {
+    const Explanation *explanation = results->explanation;
+    tell_doubts(out, explanation);
     for (const char *note = explanation->note.text; *note; note += strspn(note, "; ")) {
         int length = (int)strcspn(note, ";");
         say(out, 0, "Note: %.*s.", length, note);
@@ -149,10 +162,4 @@ void tell_method(FILE *out, const Results *results) {
     if (!folder_has(results->folder, "path.csv"))
         say(out, 0,
             "This folder has no account of its time. Run streamlab explain on it to get one.");
-}
-
-void tell_warnings(FILE *out, const Results *results) {
-    Warnings warnings = warnings_about(results->explanation);
-    for (int i = 0; i < warnings.count; i++)
-        say(out, 0, "Warning: %s.", warnings.at[i].text);
 }

@@ -1,8 +1,7 @@
 // The bars are plain HTML, so that they fit any width, and a name shows wherever there is room for
-// it.
+// it. plots/page.js zooms and drags them.
 #include "base/alloc.h"
 #include "report/graph.h"
-#include "report/page.h"
 #include "report/recording/recording.h"
 
 #define NAMED_FROM 2.5          // percent of the width
@@ -56,7 +55,7 @@ static double version_length(const Picture *picture, Version version) {
 
 static void put_bar(FILE *out, const Bar *bar, double scale) {
     double width = 100 * fmax(0, bar->end - bar->start) / scale;
-    fprintf(out, "<span class=\"%s%s%s\" style=\"left:%.2f%%;width:%.2f%%\" title=\"",
+    fprintf(out, "<span class=\"%s%s%s\" style=\"left:%.4f%%;width:%.4f%%\" title=\"",
             bar_kind_names[bar->kind], bar->finding == 1 ? " guilty" : "",
             bar->is_on_path == 0 ? " aside" : "", 100 * fmax(0, bar->start) / scale, width);
     html_text(out, bar->name);
@@ -70,11 +69,11 @@ static void put_bar(FILE *out, const Bar *bar, double scale) {
 static void put_lane(FILE *out, const Picture *picture, const Bar *first, double scale) {
     fputs("<div class=\"lane\"><label>", out);
     html_text(out, lane_name(first).text);
-    fputs("</label><div>", out);
+    fputs("</label><div><div class=\"bars\">", out);
     for (const Bar *bar = first; bar < picture->bars + picture->count; bar++)
         if (share_a_lane(bar, first))
             put_bar(out, bar, scale);
-    fputs("</div></div>\n", out);
+    fputs("</div></div></div>\n", out);
 }
 
 static void put_axis(FILE *out, double scale) {
@@ -114,12 +113,17 @@ static void put_legend(FILE *out, const Picture *picture) {
         if (used[kind])
             fprintf(out, "<span><i class=\"%s\"></i>%s</span> ", bar_kind_names[kind],
                     bar_legends[kind]);
-    fprintf(out,
-            "</p>\n<p class=\"note\">%sPoint at a bar for its name and length. To zoom, open "
-            "graphs/timeline.json in Perfetto.</p>\n",
+    fprintf(out, "</p>\n<p class=\"note\">%sPoint at a bar for its name and length.</p>\n",
             picture->bars->is_on_path == NONE
                 ? ""
                 : "The tall bars are on the critical path, and the low ones off it. ");
+}
+
+static Label owner_of_picture(const Explanation *explanation) {
+    const RankRow *rank = rank_on(explanation, explanation->gpus->gpu);
+    if (rank)
+        return label(", on rank %d", rank->rank);
+    return explanation->gpu_count > 1 ? label(", on GPU %d", explanation->gpus->gpu) : (Label){""};
 }
 
 void put_pass(FILE *out, const Explanation *explanation) {
@@ -129,9 +133,15 @@ void put_pass(FILE *out, const Explanation *explanation) {
     double scale = fmax(recorded, predicted);
     if (!(scale > 1e-3))
         return;
-    fprintf(out, "<h2>%s</h2>\n<h3>As it ran: %s</h3>\n",
+    fprintf(out, "<h2>%s%s</h2>\n",
             has_passes(explanation->gpus) ? "One pass" : "A stretch of the window",
-            about_time(recorded).text);
+            owner_of_picture(explanation).text);
+    fprintf(out,
+            "<p id=\"zoom\" hidden><button>Zoom in</button> <button>Zoom out</button> "
+            "<button>Show all</button> <span class=\"note\">Double-click, or hold Ctrl and "
+            "scroll, to zoom there. Drag to move.</span></p>\n"
+            "<div id=\"pass\" data-us=\"%f\">\n<h3>As it ran: %s</h3>\n",
+            scale, about_time(recorded).text);
     put_version(out, picture, AS_RECORDED, scale);
     if (predicted > 0) {
         fprintf(out, "<h3>Predicted with fix 1 and no tracer: %s</h3>\n<div class=\"predicted\">\n",
@@ -139,5 +149,6 @@ void put_pass(FILE *out, const Explanation *explanation) {
         put_version(out, picture, AS_PREDICTED, scale);
         fputs("</div>\n", out);
     }
+    fputs("</div>\n", out);
     put_legend(out, picture);
 }

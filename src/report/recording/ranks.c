@@ -3,7 +3,6 @@
 
 #include "base/alloc.h"
 #include "base/stats.h"
-#include "report/prose.h"
 #include "report/recording/recording.h"
 
 #define WORTH_TELLING 0.02 // of the window
@@ -60,9 +59,8 @@ static void tell_of_slow_ranks(Sentence *line, const RankRows *rows, const GpuSu
     if ((int)worst->cause != NONE && worst->excess >= WORTH_TELLING * gpu->untraced)
         APPEND(line->text, " It spends %s more %s.", saving_text(gpu, worst->excess).text,
                place_of(worst).text);
-    APPEND(line->text, " If %s like the others, %s is predicted to take %s, which is %s less.",
-           count == 1 ? "it were" : "the slow ranks were",
-           has_passes(gpu) ? "a pass" : "the window",
+    APPEND(line->text, " If %s like the others, %s would take %s, which is %s less.",
+           count == 1 ? "it were" : "the slow ranks were", stretch_name(gpu),
            about_time(for_a_pass(gpu, gpu->untraced - worst->if_usual)).text,
            percent_text(gpu, worst->if_usual).text);
 }
@@ -70,7 +68,7 @@ static void tell_of_slow_ranks(Sentence *line, const RankRows *rows, const GpuSu
 static void tell_of_turns(Sentence *line, const RankRows *rows, const GpuSummary *gpu) {
     SET_TEXT(line->text,
              "No rank is clearly slower than the others, but they wait for each other in turn. "
-             "That costs %s, as predicted.",
+             "That costs %s.",
              saving_text(gpu, gpu->untraced - slowest_rank(rows)->alone).text);
     for (const RankRow *row = rows->at; row < rows->at + rows->count; row++)
         if ((int)row->cause != NONE && row->excess >= WORTH_TELLING * gpu->untraced)
@@ -80,7 +78,7 @@ static void tell_of_turns(Sentence *line, const RankRows *rows, const GpuSummary
                    saving_text(gpu, row->excess).text, place_of(row).text);
 }
 
-static void tell_sources(FILE *out, const RankRows *rows) {
+static void tell_sources(Document *out, const RankRows *rows) {
     enum { MOST_TOLD = 8 };
     Sentence list = {0};
     int count = 0;
@@ -88,13 +86,14 @@ static void tell_sources(FILE *out, const RankRows *rows) {
         if (*row->source && count++ < MOST_TOLD)
             APPEND(list.text, "%s%d is %s", count > 1 ? ", " : "", row->rank, row->source);
     if (count > 0)
-        say(out, 0, "The files give no ranks, so these numbers are only this report's: %s%s.",
-            list.text, count > MOST_TOLD ? ", and ranks.csv has the rest" : "");
+        say(out, 0, "The files give no ranks, so these numbers are only this report's: %s.",
+            list.text)
+            ->see_also = count > MOST_TOLD ? "ranks.csv has the rest." : NULL;
 }
 
-void tell_lateness(FILE *out, const Results *results) {
-    const RankRows *rows = &results->explanation->ranks;
-    const GpuSummary *gpu = results->explanation->gpus;
+void tell_lateness(Document *out, const Explanation *explanation) {
+    const RankRows *rows = &explanation->ranks;
+    const GpuSummary *gpu = explanation->gpus;
     if (rows->count == 0)
         return;
     const RankRow *worst = slowest_rank(rows);
@@ -117,12 +116,9 @@ void tell_lateness(FILE *out, const Results *results) {
                " Only %d of the job's %d ranks are here, and all of these may be waiting for "
                "another.",
                rows->count, worst->world);
-    say(out, 0, "%s", line.text);
+    say(out, 0, "%s", line.text)->style = "advice";
     tell_sources(out, rows);
 }
-
-const char *const rank_headings[RANK_COLUMNS] = {
-    "rank", "comes last", "others wait", "it waits", "moves data", "computes", "on the path"};
 
 static bool is_among_latest(const RankRows *rows, const RankRow *row, int most) {
     int later = 0;
@@ -131,15 +127,31 @@ static bool is_among_latest(const RankRows *rows, const RankRow *row, int most) 
     return later < most;
 }
 
-bool rank_cells(const Explanation *explanation, int index, int most, Label cells[RANK_COLUMNS]) {
+static void add_rank(Table *table, const Explanation *explanation, const RankRow *row) {
     const GpuSummary *gpu = explanation->gpus;
-    const RankRow *row = &explanation->ranks.at[index];
     const GpuSummary *own = gpu_numbered(explanation, row->gpu);
     double times[] = {row->late, row->waiting, row->moving, own ? own->compute : 0};
-    cells[0] = label("%d", row->rank);
-    cells[1] = label("%d of %d", row->last_count, row->collectives);
+    add_row(table, 0);
+    add_cell(table, label("%d", row->rank).text);
+    add_cell(table, label("%d of %d", row->last_count, row->collectives).text);
     for (int i = 0; i < COUNT_OF(times); i++)
-        cells[2 + i] = about_time(for_a_pass(gpu, times[i]));
-    cells[RANK_COLUMNS - 1] = percent_text(gpu, row->on_path);
-    return is_among_latest(&explanation->ranks, row, most);
+        add_cell(table, about_time(for_a_pass(gpu, times[i])).text);
+    add_cell(table, percent_text(gpu, row->on_path).text);
+}
+
+void tell_ranks(Document *out, const Explanation *explanation, int most) {
+    static const char *const headings[] = {"rank",       "comes last", "others wait", "it waits",
+                                           "moves data", "computes",   "on the path"};
+    const RankRows *rows = &explanation->ranks;
+    if (rows->count == 0 || most == 0)
+        return;
+    add_heading(out, 1, "%s%s",
+                rows->count > most ? label("The %d latest ranks", most).text : "Each rank",
+                has_passes(explanation->gpus) ? " in a pass" : "");
+    Table *table = add_table(out);
+    for (int i = 0; i < COUNT_OF(headings); i++)
+        add_column(table, headings[i], ALIGN_RIGHT, NULL);
+    for (const RankRow *row = rows->at; row < rows->at + rows->count; row++)
+        if (is_among_latest(rows, row, most))
+            add_rank(table, explanation, row);
 }

@@ -1,8 +1,9 @@
-// A recording's report. wording.c, method.c and account_table.c put the explanation into words, and
-// the other files lay those out.
+// A recording's report. outline.c and page.c choose and order its parts, and the other files each
+// add one part to a document.
 #pragma once
 
-#include "explain/fixes/recipes.h"
+#include "report/document/document.h"
+#include "report/recording/call_tree.h"
 #include "report/report.h"
 
 // The report goes to `out`, and warnings to stderr.
@@ -12,45 +13,47 @@ typedef struct {
     char text[1024];
 } Sentence;
 
-// wording.c
+// headline.c
 bool has_passes(const GpuSummary *gpu);
+// "a pass" or "the window": what the report's times are for.
+const char *stretch_name(const GpuSummary *gpu);
+// The window, with no tracer where that is known.
+double headline_time(const GpuSummary *gpu);
 // A time in the window, as it is for one pass where there are passes.
 double for_a_pass(const GpuSummary *gpu, double time);
 // Of the time in the headline.
 Label percent_text(const GpuSummary *gpu, double time);
 // "3 ms a pass", or with no passes "3 ms".
 Label saving_text(const GpuSummary *gpu, double saving);
+const GpuSummary *gpu_or_first(const Explanation *explanation, int number);
 // The phase that the passes are from, or NULL.
 const Phase *loop_of_window(const Explanation *explanation);
-// "train.py: 30 passes of 19.4 ms, ... The GPU is idle for 83% of that."
-Sentence headline(const Results *results);
+// After any warnings: "train.py: 30 passes of 19.4 ms. The GPU is idle for 83% of that."
+void tell_headline(Document *out, const Results *results);
+void tell_what_ifs(Document *out, const Explanation *explanation);
+void tell_gpus(Document *out, const Explanation *explanation);
 
-// Any part may be empty.
+// fixes.c
 typedef struct {
-    Sentence heading; // where the sure findings or the questions begin
-    Sentence title, saving, proof, step;
-    Sentence place, source, other_lines; // "train.py:41 in load_batch", and that line's text
-    Sentence culprits, evidence, advice, condition, elsewhere;
-    const Recipe *recipe; // or NULL
-} FindingWords;
+    int explained; // how many get their evidence and advice
+    int named;     // how many are there at all
+    bool is_full;  // with their recipes, calls and kernels
+} FixRoom;
 
-// False for a finding that an earlier one, on another GPU, has already told of.
-bool word_finding(const Explanation *explanation, int index, FindingWords *words);
+#define EVERY_FIX ((FixRoom){MOST_FINDINGS, MOST_FINDINGS, true})
 
-// These give prose, in the order of the report.
-void tell_what_ifs(FILE *out, const Results *results);
-void tell_prospects(FILE *out, const Results *results);
-void sum_up_findings(FILE *out, const Results *results);
-void tell_gpus(FILE *out, const Results *results);
+// Whether an earlier finding is the same fix on another GPU, and so tells of this one.
+bool repeats_a_finding(const Explanation *explanation, int index);
+void tell_fixes(Document *out, const Explanation *explanation, FixRoom room);
+// What was tried in vain, and hints.
+void tell_remarks(Document *out, const Explanation *explanation, int most);
+
 // method.c
 // "a loop of 2 s (40 passes)".
 Label phase_text(const Phase *phase);
-void tell_method(FILE *out, const Results *results);
-void tell_warnings(FILE *out, const Results *results);
-
-typedef void Teller(FILE *out, const Results *results);
-// Free it.
-char *prose_of(Teller *tell, const Results *results);
+// What the recording lacks, where that changes how the report should be read.
+void tell_notes(Document *out, const Results *results);
+void tell_method(Document *out, const Results *results);
 
 // account_table.c: the rows of the call tree that a reader needs. A row is part of the one above it
 // that is less deep, and those of depth 0 add up to the headline's time.
@@ -61,8 +64,6 @@ typedef struct {
     double time;
     bool is_place; // whose cause is then the first word of `what`
     double by_cause[CAUSE_COUNT];
-    Label amount, percent;            // the time is for a pass
-    Label shares[MOST_CAUSE_COLUMNS]; // of the window, by column; empty if there is next to none
     Sentence what;
 } AccountLine;
 
@@ -74,26 +75,32 @@ typedef struct {
 } AccountTable;
 
 // Free it.
-AccountTable *account_table_of(const Explanation *explanation);
-const char *account_heading(const Explanation *explanation);
-void tell_causes(FILE *out, const Results *results);
-
+AccountTable *account_table_of(const Explanation *explanation, int most_rows);
+void tell_account(Document *out, const Explanation *explanation, int most_rows);
+void tell_causes(Document *out, const Explanation *explanation);
 // Adds a place's name, cut to a length that can be read.
 void add_place_name(Sentence *what, const char *lead, const char *name, Cause cause);
+// Adds what else is known of it, such as ", 12 times".
+void add_place_details(Sentence *what, const GpuSummary *gpu, const TreeNode *place);
 // Whether a place's range is worth naming too.
 bool tells_more(const char *range, const char *name);
 
 // ranks.c
-void tell_lateness(FILE *out, const Results *results);
-enum { RANK_COLUMNS = 7 };
-extern const char *const rank_headings[RANK_COLUMNS];
-// The times are for a pass. Gives whether the rank is among the `most` latest.
-bool rank_cells(const Explanation *explanation, int index, int most, Label cells[RANK_COLUMNS]);
+void tell_lateness(Document *out, const Explanation *explanation);
+// A table of the `most` latest.
+void tell_ranks(Document *out, const Explanation *explanation, int most);
 
-// terminal.c
-void print_recording(FILE *out, const Results *results, Format format);
+// outline.c: for a terminal or a forum.
+Document one_screen_report(const Results *results);
+Document full_report(const Results *results);
+// brief.c: what one screen shows, for a script.
+json_t *brief_report(const Results *results);
 // page.c. `activity` is that graph's SVG, or NULL.
 bool write_recording_page(const Results *results, const char *activity, Error *error);
+
+// The page's pictures.
+// tree_picture.c: every row of the call tree.
+void put_tree(FILE *out, const Explanation *explanation);
 // flame.c
 void put_flame(FILE *out, const Explanation *explanation);
 // run_picture.c

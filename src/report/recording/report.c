@@ -1,5 +1,7 @@
+#include "base/json.h"
 #include "explain/explanation.h"
 #include "report/graph.h"
+#include "report/prose.h"
 #include "report/recording/recording.h"
 #include "results/gpu_rows.h"
 #include "results/traced.h"
@@ -34,20 +36,26 @@ static Drawing draw(const Sweep *sweep, const char *trace_name, Error *error) {
     return has_slices(sweep) ? graph_draw(&activity_graph, sweep, error) : DRAWN;
 }
 
-ExitStatus report_recording(FILE *out, const Results *results, ReportOptions options) {
-    const Explanation *explanation = results->explanation;
-    if (options.point > explanation->gpu_count)
-        return no_such_point(results, options.point);
-    if (options.format == FORMAT_CSV)
-        gpu_rows_print(out, explanation, &results->meta, options.point - 1);
-    else if (options.format == FORMAT_JSON)
-        explanation_print_json(out, explanation, &results->meta);
-    else
-        print_recording(out, results, options.format);
-    FILE *aside = tell_of_results(out, results, options.format);
-    Warnings warnings = warnings_about(explanation);
-    for (int i = 0; i < warnings.count && out != stderr; i++)
-        tell("warning: %s", warnings.at[i].text);
+static void print_report(FILE *out, const Results *results, ReportOptions options) {
+    if (options.format == FORMAT_CSV) {
+        gpu_rows_print(out, results->explanation, &results->meta, options.point - 1);
+    } else if (options.format == FORMAT_JSON) {
+        explanation_print_json(out, results->explanation, &results->meta);
+    } else if (options.format == FORMAT_BRIEF) {
+        json_print(out, brief_report(results), JSON_INDENT(1));
+        fputc('\n', out);
+    } else {
+        Document title = {0};
+        if (options.format == FORMAT_MARKDOWN)
+            add_heading(&title, 1, "%s: %s", results->meta.program,
+                        provenance(&results->meta).text);
+        print_and_free(out, options.format, &title);
+        Document report = options.full ? full_report(results) : one_screen_report(results);
+        print_and_free(out, options.format, &report);
+    }
+}
+
+static ExitStatus draw_and_write(FILE *aside, const Results *results, ReportOptions options) {
     Error error;
     Sweep graphs = {.results = results, .name = results->meta.program, .alone = true};
     const char *trace_name = options.point == 1 ? "point-1" : timeline_graph.name;
@@ -60,4 +68,19 @@ ExitStatus report_recording(FILE *out, const Results *results, ReportOptions opt
     bool written = write_recording_page(results, activity, &error);
     free(activity);
     return tell_of_page(aside, results, written, &error) ? status : EXIT_FAILED;
+}
+
+ExitStatus report_recording(FILE *out, const Results *results, ReportOptions options) {
+    if (options.point > results->explanation->gpu_count)
+        return no_such_point(results, options.point);
+    print_report(out, results, options);
+    FILE *aside = tell_of_results(out, results, options.format);
+    Warnings warnings = warnings_about(results->explanation);
+    for (int i = 0; i < warnings.count && out != stderr; i++)
+        tell("warning: %s", warnings.at[i].text);
+    ExitStatus status = draw_and_write(aside, results, options);
+    if (is_for_people(options.format) && !options.full)
+        fprintf(aside, "More:    streamlab report %s --full\n",
+                path_for_shell(results->folder).text);
+    return status;
 }
