@@ -1,7 +1,9 @@
 #include "base/interrupt.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stddef.h>
 #include <unistd.h>
 
@@ -9,6 +11,11 @@
 
 static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static volatile sig_atomic_t caught;
+
+static pthread_mutex_t holding = PTHREAD_MUTEX_INITIALIZER;
+static int holders;
+static struct sigaction before_holding[COUNT_OF(interrupts)];
+static atomic_int held; // a signal's number, or 0
 
 static void note_interrupt(int number) {
     (void)number;
@@ -32,6 +39,35 @@ void catch_interrupts(void) {
     for (int i = 0; i < COUNT_OF(interrupts); i++)
         if (interrupts[i] != SIGHUP || !is_ignored(SIGHUP))
             handle(interrupts[i], note_interrupt, SA_RESETHAND); // a second ends it at once
+}
+
+static void hold(int number) {
+    held = number;
+}
+
+void hold_interrupts(void) {
+    pthread_mutex_lock(&holding);
+    for (int i = 0; holders == 0 && i < COUNT_OF(interrupts); i++) {
+        sigaction(interrupts[i], NULL, &before_holding[i]);
+        if (!is_ignored(interrupts[i]))
+            handle(interrupts[i], hold, SA_RESETHAND);
+    }
+    holders++;
+    pthread_mutex_unlock(&holding);
+}
+
+void release_interrupts(void) {
+    pthread_mutex_lock(&holding);
+    holders--;
+    for (int i = 0; holders == 0 && i < COUNT_OF(interrupts); i++)
+        sigaction(interrupts[i], &before_holding[i], NULL);
+    if (holders == 0 && held)
+        kill(getpid(), atomic_exchange(&held, 0)); // not raise(), as this thread may block it
+    pthread_mutex_unlock(&holding);
+}
+
+bool interrupt_is_held(void) {
+    return held;
 }
 
 static void pass_over(int number) {
