@@ -18,8 +18,9 @@
 
 // "runs/rank0.pt.trace.json.gz" is rank0.
 static void name_after(const char *path, Meta *meta) {
-    static const char *const endings[] = {".gz",  ".zst",  ".xz",    ".bz2", ".zip",   ".tgz",
-                                          ".tar", ".json", ".trace", ".pt",  ".sqlite"};
+    static const char *const endings[] = {".gz",     ".zst",      ".xz",   ".bz2",   ".zip",
+                                          ".tgz",    ".tar",      ".json", ".trace", ".pt",
+                                          ".sqlite", ".nsys-rep", ".qdrep"};
     SET_TEXT(meta->program, "%s", strcmp(path, STANDARD_INPUT) == 0 ? "profile" : basename(path));
     for (int i = 0; i < COUNT_OF(endings); i++) {
         char *dot = strrchr(meta->program, '.');

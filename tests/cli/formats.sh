@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# report.html, and the tables for scripts and forums.
+# report.html, the tables for scripts and forums, and the reports of Nsight Systems.
 LAB=$ROOT/build/streamlab-fake
 
 test_the_page_has_its_parts_in_order_and_needs_nothing_else() {
@@ -61,4 +61,168 @@ test_a_page_with_graphs_outlives_a_failing_gnuplot() {
     ln -s /bin/false gnuplot
     exits 1 env PATH="$PWD" "$LAB" report r
     has r/report.html "<img"
+}
+
+PROFILES=$ROOT/tests/fixtures/profiles
+
+# stand_in_nsys [COMMAND]: an nsys whose reports are a heading and then the database. It notes each
+# call, and runs COMMAND first.
+stand_in_nsys() {
+    mkdir -p bin temporary
+    cat >bin/nsys <<END
+#!/bin/bash
+[ "\${*:1:6} \$#" = "export --type sqlite --quiet true --output 8" ] || exit 64
+echo \$\$ >>"$PWD/calls"
+${1:-}
+tail -n +2 "\$8" >"\$7"
+END
+    chmod +x bin/nsys
+    export PATH=$PWD/bin:$PATH TMPDIR=$PWD/temporary
+}
+
+as_report() {
+    echo "NVIDIA Tegra Profiler Report 1."
+    gzip -dcf "$1"
+}
+
+# Ranks in job/ and their exports in exports/. They are one job, as their kernels are collectives.
+make_ranks() {
+    mkdir job exports
+    gzip -dc "$PROFILES/tile_blur.sqlite.gz" >rank.sqlite
+    python3 -c 'import sqlite3
+with sqlite3.connect("rank.sqlite") as rank:
+    rank.execute("UPDATE StringIds SET value = ? WHERE id IN (SELECT demangledName FROM CUPTI_ACTIVITY_KIND_KERNEL)",
+                 ["ncclDevKernel_AllReduce_Sum_f32_RING_LL"])'
+    for rank in 0 1 2; do
+        cp rank.sqlite exports/rank$rank.sqlite
+        as_report rank.sqlite >job/rank$rank.nsys-rep
+    done
+}
+
+same_figures() {
+    for file in findings.csv totals.csv path.csv; do
+        cmp "$1/$file" "$2/$file"
+    done
+    equal "$(column "$1" wall_us)" "$(column "$2" wall_us)"
+}
+
+# shellcheck disable=SC2016 # the command must stay text
+test_an_nsys_report_gives_what_its_export_gives() {
+    stand_in_nsys
+    exits 0 "$LAB" explain "$PROFILES/tile_blur.sqlite.gz" --out wanted --no-graphs
+    equal "$(fixes wanted)" reuse
+    mkdir mine
+    local name='-o $(touch ran) %p;'\'
+    for ending in nsys-rep qdrep; do
+        as_report "$PROFILES/tile_blur.sqlite.gz" >"mine/$name.$ending"
+        exits 0 "$LAB" explain "mine/$name.$ending" --out $ending --no-graphs
+        equal "$(cat err)" "streamlab: exporting mine/$name.$ending with nsys"
+        equal "$(jq -r '.command[0]' $ending/meta.json)" "$name"
+        same_figures wanted $ending
+    done
+    equal "$(find mine temporary -mindepth 1 | wc -l) $(wc -l <calls)" "2 2"
+    [ ! -e ran ]
+}
+
+test_an_nsys_report_may_be_packed_or_piped() {
+    stand_in_nsys
+    exits 0 "$LAB" explain "$PROFILES/tile_blur.sqlite.gz" --out wanted --no-graphs
+    as_report "$PROFILES/tile_blur.sqlite.gz" >blur.nsys-rep
+    gzip -k blur.nsys-rep
+    exits 0 "$LAB" explain blur.nsys-rep.gz --out packed --no-graphs
+    equal "$(jq -r '.command[0]' packed/meta.json)" blur
+    same_figures wanted packed
+    exits 0 "$LAB" explain - --out piped --no-graphs < <(cat blur.nsys-rep)
+    has err "exporting standard input with nsys"
+    same_figures wanted piped
+    tar -cf blur.tar blur.nsys-rep
+    exits 2 "$LAB" explain blur.tar
+    has err "if it holds .nsys-rep files or a folder of streamlab's, unpack it first"
+    truncate -s -100 blur.nsys-rep.gz
+    exits 2 "$LAB" explain blur.nsys-rep.gz
+    has err "the gzip file is cut off"
+    rmdir temporary
+}
+
+test_nsys_reports_are_compared_as_their_exports_are() {
+    stand_in_nsys
+    mkdir reports exports
+    for name in tile_blur tone_mapper; do
+        as_report "$PROFILES/$name.sqlite.gz" >reports/$name
+        gzip -dc "$PROFILES/$name.sqlite.gz" >exports/$name
+    done
+    (cd exports && exits 0 "$LAB" compare tile_blur tile_blur tone_mapper)
+    (cd reports && exits 0 "$LAB" compare tile_blur tile_blur tone_mapper)
+    cmp exports/out reports/out
+    equal "$(wc -l <calls)" 3
+    rmdir temporary
+}
+
+test_each_rank_in_a_folder_of_nsys_reports_counts_once() {
+    # shellcheck disable=SC2016 # for the stand-in, which must get Ctrl-C whichever thread starts it
+    stand_in_nsys 'grep -q "SigBlk:.0*$" /proc/self/status || exit 65'
+    make_ranks
+    exits 0 "$LAB" explain exports --out wanted --no-graphs
+    equal "$(column wanted point)" "1 2 3"
+    exits 0 "$LAB" explain job/* --out named --no-graphs
+    same_figures wanted named
+    exits 0 "$LAB" explain job --out job/results --no-graphs
+    same_figures wanted job/results
+    equal "$(wc -l <calls)" 6
+    gzip -c exports/rank1.sqlite >job/rank1.sqlite.gz
+    cp job/rank2.nsys-rep job/rank2.qdrep
+    exits 0 "$LAB" explain job --out mixed --no-graphs
+    same_figures wanted mixed
+    equal "$(sort err | xargs)" "streamlab: exporting job/rank0.nsys-rep with nsys streamlab: exporting job/rank2.nsys-rep with nsys"
+    rm job/rank1.sqlite.gz
+    mv exports job
+    exits 0 "$LAB" explain job --out apart --no-graphs
+    same_figures wanted apart
+    has err "left out reports such as job/rank0.nsys-rep, since the folder also holds job/exports/rank0.sqlite"
+    equal "$(wc -l <calls)" 8
+    rmdir temporary
+}
+
+test_a_failing_nsys_is_quoted() {
+    as_report /dev/null >run.nsys-rep
+    stand_in_nsys 'printf "Exportation error:\n\033[2Jtoo new\n" >&2; exit 7'
+    exits 2 "$LAB" explain run.nsys-rep
+    has err 'run.nsys-rep: nsys export failed with status 7, and said "Exportation error: ?[2Jtoo new"'
+    has err "nsys export --type sqlite --output run.sqlite run.nsys-rep"
+    stand_in_nsys 'exit 0'
+    exits 2 "$LAB" explain run.nsys-rep
+    has err "nsys export wrote no database"
+    stand_in_nsys 'kill -KILL $$'
+    exits 2 "$LAB" explain run.nsys-rep
+    has err "nsys export was ended by signal 9"
+    rmdir temporary
+    exits 2 "$LAB" explain run.nsys-rep
+    has err "cannot make a folder under TMPDIR"
+    [ ! -e results ]
+}
+
+test_with_no_nsys_the_command_is_given() {
+    as_report /dev/null >run.nsys-rep
+    exits 2 env PATH=/nowhere "$LAB" explain .
+    has err "nsys is not on the PATH"
+    has err "nsys export --type sqlite --output ./run.sqlite ./run.nsys-rep"
+    lacks err exporting
+    exits 2 env PATH=/nowhere "$LAB" explain - <run.nsys-rep
+    has err "Save it unpacked as report.nsys-rep"
+}
+
+test_an_interrupt_ends_nsys_and_leaves_nothing() {
+    make_ranks
+    for signal in INT TERM HUP; do
+        # Only one of them interrupts, since a second interrupt does not wait.
+        stand_in_nsys "mkdir $signal && kill -$signal \$PPID; exec sleep 60"
+        SECONDS=0
+        exits $((128 + $(kill -l $signal))) env --default-signal "$LAB" explain job
+        holds "$SECONDS < 30"
+        rmdir temporary
+    done
+    while read -r pid; do
+        [ ! -e "/proc/$pid" ]
+    done <calls
+    [ ! -e results ]
 }

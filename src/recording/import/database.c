@@ -9,6 +9,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "recording/import/nsys_export.h"
 
 // A sound file is read a hundred times faster, so only one that was made to loop meets this.
 #define LEAST_TIME_ALLOWED (5 * SECOND)
@@ -60,25 +61,33 @@ static bool is_all_written(const char *path, Error *error) {
                 path_for_shell(path).text);
 }
 
-static bool write_unpacked(Input *input, FILE *out, Error *error) {
-    while (input->size > 0 &&
-           fwrite(input->piece, 1, (size_t)input->size, out) == (size_t)input->size)
-        if (!input_next(input, error))
-            return false;
-    return (input->size == 0 && fflush(out) == 0) ||
-           FAIL(error, "cannot unpack it under TMPDIR: %s", strerror(errno));
-}
-
 static bool open_unpacked(Database *database, Input *input, Error *error) {
     Path path = temporary_template();
     int file = mkstemp(path.text);
     if (file < 0)
         return FAIL(error, "cannot create %s: %s", path.text, strerror(errno));
     FILE *out = must_exist(fdopen(file, "wb"));
-    bool ok = write_unpacked(input, out, error) && open_file(database, path.text, error);
+    bool ok = input_write_rest(input, out, error) && open_file(database, path.text, error);
     unlink(path.text);
     fclose(out);
     return ok;
+}
+
+// SQLite keeps the file open, so it can be removed before the long part.
+static bool open_exported(Database *database, Input *input, const char *path, Error *error) {
+    Exported exported;
+    bool ok = nsys_export(&exported, input, path, error) &&
+              open_file(database, exported.database.text, error);
+    nsys_export_remove(&exported);
+    return ok;
+}
+
+static bool open_any(Database *database, Input *input, const char *path, Error *error) {
+    if (!is_a_database(input))
+        return open_exported(database, input, path, error);
+    return input_is_plain_file(input, path)
+               ? is_all_written(path, error) && open_file(database, path, error)
+               : open_unpacked(database, input, error);
 }
 
 static bool restrain(Database *database, Error *error) {
@@ -100,12 +109,7 @@ static bool restrain(Database *database, Error *error) {
 
 bool database_open(Database *database, Input *input, const char *path, Error *error) {
     *database = (Database){0};
-    Error unused;
-    bool is_plain =
-        !input_is_packed(input) && strcmp(path, STANDARD_INPUT) != 0 && is_no_pipe(path, &unused);
-    return (is_plain ? is_all_written(path, error) && open_file(database, path, error)
-                     : open_unpacked(database, input, error)) &&
-           restrain(database, error);
+    return open_any(database, input, path, error) && restrain(database, error);
 }
 
 void database_close(Database *database) {

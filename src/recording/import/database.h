@@ -23,7 +23,8 @@ typedef struct {
 
 typedef bool CellsTaker(void *context, const Cells *cells, Error *error);
 
-// The input is at its first piece. Close the database after a failure too.
+// The input is at its first piece, and is a database or else a report of Nsight Systems, which is
+// exported. Close the database after a failure too.
 bool database_open(Database *database, Input *input, const char *path, Error *error);
 void database_close(Database *database);
 // A table that is not there has no rows.

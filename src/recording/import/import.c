@@ -13,10 +13,6 @@
 
 const char *const recorder_names[] = {"streamlab", "PyTorch's profiler", "Nsight Systems", NULL};
 
-static bool input_starts_with(const Input *input, const char *text) {
-    return (size_t)input->size >= strlen(text) && memcmp(input->piece, text, strlen(text)) == 0;
-}
-
 static bool looks_like_json(const Input *input) {
     int at = input_starts_with(input, "\xEF\xBB\xBF") ? 3 : 0;
     while (at < input->size && input->piece[at] && strchr(" \t\r\n", input->piece[at]))
@@ -26,22 +22,6 @@ static bool looks_like_json(const Input *input) {
 
 static bool ends_with(const char *text, const char *end) {
     return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
-}
-
-static bool ask_for_export(const char *path, Error *error) {
-    const char *dot = strrchr(path, '.');
-    int stem = (int)(dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path));
-    Path database;
-    SET_TEXT(database.text, "%.*s.sqlite", stem, path);
-    return FAIL(
-        error,
-        "only Nsight Systems can open its reports. Export this one, and explain the result: "
-        "nsys export --type sqlite --output %s %s",
-        path_for_shell(database.text).text, path_for_shell(path).text);
-}
-
-static bool is_a_database(const Input *input) {
-    return input_starts_with(input, "SQLite format 3");
 }
 
 static bool is_a_report(const Input *input) {
@@ -72,22 +52,20 @@ static bool go_to_profile(Input *input, Error *error) {
 
 static bool read_by_format(Input *input, const char *path, Imported *imported, Device *devices,
                            Error *error) {
-    imported->recorder = is_a_database(input) ? BY_NSIGHT : BY_PYTORCH;
-    if (imported->recorder == BY_NSIGHT)
-        return read_nsys(input, path, &imported->recording, devices, error);
-    if (looks_like_json(input))
+    imported->recorder = looks_like_json(input) ? BY_PYTORCH : BY_NSIGHT;
+    if (imported->recorder == BY_PYTORCH)
         return read_kineto(input, &imported->recording, devices, error);
-    if (is_a_report(input) || ends_with(path, ".nsys-rep") || ends_with(path, ".qdrep"))
-        return ask_for_export(path, error);
     if (input_starts_with(input, "\xFF\xFE") || input_starts_with(input, "\xFE\xFF"))
         return FAIL(error, "it is UTF-16; save it as UTF-8");
     if (input_starts_with(input, "version https://git-lfs"))
         return FAIL(error, "it is only a Git LFS pointer; git lfs pull fetches the profile");
-    return FAIL(
-        error,
-        "it is %s. streamlab explains PyTorch profiler JSON, Nsight Systems SQLite, and the "
-        "folders of streamlab trace",
-        input->size == 0 ? "empty" : "not a profile");
+    bool is_named_a_report = ends_with(path, ".nsys-rep") || ends_with(path, ".qdrep");
+    if (is_a_database(input) || is_a_report(input) || (is_named_a_report && input->size > 0))
+        return read_nsys(input, path, &imported->recording, devices, error);
+    return FAIL(error,
+                "it is %s. streamlab explains PyTorch profiler JSON, Nsight Systems reports and "
+                "their SQLite, and the folders of streamlab trace",
+                input->size == 0 ? "empty" : "not a profile");
 }
 
 static bool read_member(Input *input, const char *path, Imported *imported, Device *devices,
@@ -103,8 +81,9 @@ static bool read_from_archive(Input *input, const char *path, Imported *imported
     if (!go_to_profile(input, error))
         return false;
     if (!input->member)
-        return FAIL(error, "it holds no PyTorch or Nsight Systems profile; if it holds a folder of "
-                           "streamlab's, unpack it first");
+        return FAIL(error,
+                    "it holds no PyTorch or Nsight Systems profile that can be read in an archive; "
+                    "if it holds .nsys-rep files or a folder of streamlab's, unpack it first");
     char first[sizeof input->name];
     if (!read_member(input, path, imported, devices, first, error))
         return false;
@@ -139,20 +118,19 @@ bool import_profile(const char *path, Imported *imported, Error *error) {
         imported->device = devices[busiest];
     input_close(&input);
     free(devices);
-    return ok || FAIL_IN(error, "%s", strcmp(path, STANDARD_INPUT) == 0 ? "standard input" : path);
+    return ok || FAIL_IN(error, "%s", input_shown_as(path));
 }
 
 typedef struct {
     Names profiles, traces;
-    Names
-        reports; // Nsight Systems' own serve where there is nothing else, to say how to export them
+    Names reports; // of Nsight Systems, which have to be exported
 } Found;
 
 static void look_into(const char *path, Found *found) {
     Input input;
     Error unreadable;
     bool is_open = input_open(&input, path, &unreadable);
-    if (is_open && is_a_report(&input) && found->reports.count == 0)
+    if (is_open && !input_is_archive(&input) && is_a_report(&input))
         names_add(&found->reports, path);
     if (is_open && (input_is_archive(&input) ? go_to_profile(&input, &unreadable) && input.member
                                              : looks_like_a_profile(&input)))
@@ -164,16 +142,60 @@ static int by_name(const FTSENT **a, const FTSENT **b) {
     return strverscmp((*a)->fts_name, (*b)->fts_name);
 }
 
+// "runs/rank0.sqlite.gz" and "runs/rank0.nsys-rep" both have the stem "runs/rank0".
+static size_t stem_length(const char *path) {
+    static const char *const endings[] = {".sqlite", ".nsys-rep", ".qdrep"};
+    const char *end = path + strlen(path);
+    for (int i = 0; i < COUNT_OF(endings); i++) {
+        const char *ending = strstr(basename(path), endings[i]);
+        end = ending && ending < end ? ending : end;
+    }
+    return (size_t)(end - path);
+}
+
+// The first of the files with the same stem, or NULL.
+static const char *namesake(const Names *files, const char *path) {
+    size_t length = stem_length(path);
+    for (int i = 0; i < files->count; i++)
+        if (strncmp(files->at[i], path, length) == 0 && stem_length(files->at[i]) == length)
+            return files->at[i];
+    return NULL;
+}
+
+static const char *first_with_no_namesake(const Names *files, const Names *others) {
+    for (int i = 0; i < files->count; i++)
+        if (!namesake(others, files->at[i]))
+            return files->at[i];
+    return NULL;
+}
+
+// Each report counts once, through its export if that lies beside it. A profile of another name
+// may be an export too, and nothing says of which report, so then the reports are left out.
+static void choose_profiles(const Found *found, Names *inputs) {
+    const char *stray = first_with_no_namesake(&found->profiles, &found->reports);
+    const char *unexported = first_with_no_namesake(&found->reports, &found->profiles);
+    if (stray && unexported)
+        tell("warning: left out reports such as %s, since the folder also holds %s, which is named "
+             "after none of them; name the files that you want",
+             printable_path(unexported).text, printable_path(stray).text);
+    for (int i = 0; stray && i < found->profiles.count; i++)
+        names_add(inputs, found->profiles.at[i]);
+    for (int i = 0; !stray && i < found->reports.count; i++) {
+        const char *exported = namesake(&found->profiles, found->reports.at[i]);
+        names_add(inputs, exported ? exported : namesake(&found->reports, found->reports.at[i]));
+    }
+}
+
 // Results that were made of the profiles may lie among them.
 static bool choose_found(Found *found, Names *inputs, Error *error) {
-    Names *kinds[] = {&found->profiles, &found->traces, &found->reports};
-    bool has_any = false;
-    for (int kind = 0; kind < COUNT_OF(kinds); kind++) {
-        for (int i = 0; i < kinds[kind]->count && !has_any; i++)
-            names_add(inputs, kinds[kind]->at[i]);
-        has_any |= kinds[kind]->count > 0;
-        names_free(kinds[kind]);
-    }
+    bool has_profiles = found->profiles.count + found->reports.count > 0;
+    bool has_any = has_profiles || found->traces.count > 0;
+    choose_profiles(found, inputs);
+    for (int i = 0; !has_profiles && i < found->traces.count; i++)
+        names_add(inputs, found->traces.at[i]);
+    names_free(&found->profiles);
+    names_free(&found->reports);
+    names_free(&found->traces);
     return has_any || FAIL(error, "it holds no profile, and no meta.json of streamlab's");
 }
 

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "base/printable.h"
 
 enum { MOST_PACKED = 400 }; // real profiles pack to a 10th or a 60th
@@ -117,6 +118,15 @@ bool input_next(Input *input, Error *error) {
            is_within_limits(input, error);
 }
 
+bool input_write_rest(Input *input, FILE *out, Error *error) {
+    while (input->size > 0 &&
+           fwrite(input->piece, 1, (size_t)input->size, out) == (size_t)input->size)
+        if (!input_next(input, error))
+            return false;
+    return (input->size == 0 && fflush(out) == 0) ||
+           FAIL(error, "cannot unpack it under TMPDIR: %s", strerror(errno));
+}
+
 static bool open_member(Input *input, struct archive_entry *entry, Error *error) {
     const char *name = archive_entry_pathname(entry); // NULL if this locale cannot spell it
     SET_TEXT(input->name, "%s", name ? name : "?");
@@ -173,12 +183,25 @@ void input_close(Input *input) {
     free(input->piece);
 }
 
+bool input_starts_with(const Input *input, const char *text) {
+    return (size_t)input->size >= strlen(text) && memcmp(input->piece, text, strlen(text)) == 0;
+}
+
 bool input_is_archive(const Input *input) {
     int format = archive_format(input->archive);
     return format != ARCHIVE_FORMAT_RAW && format != ARCHIVE_FORMAT_EMPTY;
 }
 
-bool input_is_packed(const Input *input) {
+static bool is_packed(const Input *input) {
     return !gzdirect(input->file) || input->zstd || input_is_archive(input) ||
            archive_filter_count(input->archive) > 1;
+}
+
+bool input_is_plain_file(const Input *input, const char *path) {
+    Error unused;
+    return !is_packed(input) && strcmp(path, STANDARD_INPUT) != 0 && is_no_pipe(path, &unused);
+}
+
+const char *input_shown_as(const char *path) {
+    return strcmp(path, STANDARD_INPUT) == 0 ? "standard input" : path;
 }

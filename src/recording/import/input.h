@@ -3,6 +3,7 @@
 #pragma once
 
 #include <archive.h>
+#include <stdio.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -36,7 +37,12 @@ typedef struct {
 bool input_open(Input *input, const char *path, Error *error);
 bool input_next_member(Input *input, Error *error);
 bool input_next(Input *input, Error *error);
+// Writes the rest of the member, from its current piece, to a file under TMPDIR.
+bool input_write_rest(Input *input, FILE *out, Error *error);
 void input_close(Input *input);
 
+bool input_starts_with(const Input *input, const char *text);
 bool input_is_archive(const Input *input);
-bool input_is_packed(const Input *input);
+// Whether opening the path again gives the same bytes: it is neither packed nor a pipe.
+bool input_is_plain_file(const Input *input, const char *path);
+const char *input_shown_as(const char *path);
