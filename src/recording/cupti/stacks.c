@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -72,7 +73,7 @@ void stacks_note_issuer(void) {
     if (thread->is_seated || !board)
         return;
     thread->is_seated = true;
-    thread->number = gettid();
+    thread->number = (pid_t)syscall(SYS_gettid); // glibc 2.28 has no gettid()
     Seat *seat = &board->seats[board->seats_taken++ % SEATS];
     seat->thread = 0;
     seat->owner = (uint32_t)pthread_self();

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -105,7 +106,8 @@ static void leave(Thread *thread) {
 }
 
 static bool is_alive(const Sampled *process, pid_t thread) {
-    return tgkill(process->id, thread, 0) == 0 || errno != ESRCH;
+    // glibc 2.28 has no tgkill().
+    return syscall(SYS_tgkill, process->id, thread, 0) == 0 || errno != ESRCH;
 }
 
 static void take_seat(Sampled *process, Thread *thread, const Seat *seat, pid_t number) {
