@@ -1,5 +1,6 @@
 """Builds the program with make, and puts it in the wheel."""
 
+import os
 import platform
 import re
 import subprocess
@@ -18,8 +19,9 @@ def platform_tag(programs: list[Path]) -> str:
 
 class BuildProgram(BuildHookInterface):  # type: ignore[type-arg]  # its parameters differ between releases
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        build = Path(self.root, "build")
-        subprocess.run(["make", "-C", self.root, "stripped", "BUILD=build"], check=True)
+        folder = os.environ.get("STREAMLAB_BUILD", "build")
+        build = Path(self.root, folder)
+        subprocess.run(["make", "-C", self.root, "stripped", f"BUILD={folder}"], check=True)
         program = build / "stripped/streamlab"
         build_data["force_include"][str(program)] = "streamlab/bin/streamlab"
         build_data["extra_metadata"][str(build / "NOTICES")] = "NOTICES"
