@@ -8,7 +8,7 @@ _streamlab_words() {
 # The choices of a flag or key that has some.
 _streamlab_choices() {
     case $2 in
-    --format) echo text csv json markdown ;;
+    --format) echo text csv json markdown brief ;;
     --profile) echo h100 h200 ;;
     *)
         "$1" keys | awk -v key="$2" '$1 == key && $2 == "=" { getline; getline; if ($0 !~ / from |^ *text/) print }' |

@@ -11,7 +11,7 @@ ROOT = $$DESTDIR$$PREFIX
 VERSION = $(shell sed -n 's/.*VERSION "\(.*\)"/\1/p' src/base/version.h)
 export ARCHIVE ?= streamlab-$(VERSION).tar.gz
 # Each keeps its path, so that the example config finds its kernel and the manual its pictures.
-SHARED = README.md LICENSE $(wildcard configs/*.ini configs/devices/* kernels/examples/* docs/*.md docs/*.json docs/*.py docs/images/*)
+SHARED = README.md SKILL.md LICENSE $(wildcard configs/*.ini configs/devices/* kernels/examples/* docs/*.md docs/*.json docs/*.py docs/images/*)
 
 .PHONY: install uninstall dist stripped wheel portable-wheel test-portable deb
 
@@ -34,8 +34,8 @@ uninstall: ## remove what install put there
 
 dist: ## pack the source as streamlab-VERSION.tar.gz
 	@tar --create --gzip --file "$$ARCHIVE" --transform 's,^,streamlab-$(VERSION)/,' \
-	    --owner=0 --group=0 --sort=name --exclude=__pycache__ Makefile pyproject.toml README.md CHANGELOG.md LICENSE .ci .clang-format \
-	    .clang-tidy .gitignore configs docs kernels packaging plots recipes scripts src tests
+	    --owner=0 --group=0 --sort=name --exclude=__pycache__ Makefile pyproject.toml README.md SKILL.md CHANGELOG.md LICENSE .ci .clang-format \
+	    .clang-tidy .eslintrc.json .gitignore configs docs kernels packaging plots recipes scripts src tests
 	@echo "$$ARCHIVE"
 
 # For packaging/wheel_hook.py.

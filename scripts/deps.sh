@@ -1,6 +1,6 @@
 #!/bin/sh
 # deps.sh GROUP... installs the missing Debian or Ubuntu packages of these groups: build, plot, test,
-# python, fuzz and lint.
+# python, browser, fuzz and lint.
 set -eu
 
 need_program() {
@@ -35,6 +35,7 @@ missing_from() {
         need_program pkill procps
         ;;
     python) python3 -c 'import ensurepip' 2>/dev/null || echo python3-venv ;;
+    browser) need_program chromium chromium ;;
     fuzz)
         echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
             clang -x c -fsanitize=fuzzer,address -o /dev/null - 2>/dev/null || echo clang libclang-rt-dev
@@ -43,6 +44,7 @@ missing_from() {
         need_program clang-format clang-format
         need_program clang-tidy clang-tidy
         need_program shellcheck shellcheck
+        need_program eslint eslint
         ;;
     esac
 }

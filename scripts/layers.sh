@@ -1,6 +1,6 @@
 #!/bin/sh
 # Fails if a folder of src/ includes one that comes after it here, or if experiment includes explain.
-# docs/architecture.md says what each is for.
+# docs/internals.md says what each is for.
 set -eu
 LAYERS="base plan model
 recording/python recording/evidence recording recording/cupti recording/sampling recording/tracer recording/import recording/trace

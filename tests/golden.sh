@@ -1,6 +1,6 @@
 #!/bin/bash
 # Explains every committed recording, holds each explanation.json to its schema, and shows how the
-# reports differ from those in tests/golden. With --accept, it stores the new ones there. The same goes
+# reports differ from those in tests/golden. Each must fit one screen. With --accept, it stores the new ones there. The same goes
 # for the manual's page of recipes.
 #
 #   golden.sh STREAMLAB [--accept]
@@ -9,17 +9,25 @@ lab=$(realpath "$1")
 tests=$(cd "$(dirname "$0")" && pwd)
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
-mkdir "$folder"/{results,reports,raw}
+mkdir "$folder"/{results,reports,screens,raw}
 
 # shellcheck disable=SC2317 # xargs runs it
 explain() {
     local name=${1#"$folder/raw/"}
     name=${name//\//-}
     name=${name%%.*}
+    local results=$folder/results/$name screen=$folder/screens/$name
+    "$lab" explain "$1" --out "$results" --no-graphs >"$screen" 2>&1
     {
-        "$lab" explain "$1" --out "$folder/results/$name" --no-graphs 2>&1 | sed '/^Results:/,$d'
-        jq -r '"Recipes: \([.findings[].recipe] | join(" "))"' "$folder/results/$name/explanation.json"
+        sed '/^Results:/,$d' "$screen"
+        echo "--full adds:"
+        "$lab" report "$results" --full --no-graphs 2>&1 | sed '/^   The recipe /,/^$/{/^    /d}' | grep -vxFf "$screen"
     } >"$folder/reports/$name.txt"
+    # The graphs' line is missing here.
+    if [ "$(wc -l <"$screen")" -ge 50 ] || [ "$(grep -oi predicted "$screen" | wc -l)" -gt 1 ]; then
+        echo "$name is longer than one screen, or says 'predicted' twice" >&2
+        return 1
+    fi
 }
 export -f explain
 export lab folder

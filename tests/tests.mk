@@ -9,7 +9,7 @@ LINK_CHECKED = $(CC) $(SANITIZERS) $(STATIC_SANITIZERS) $(LDFLAGS) -o $@ $(filte
 # CUDA maps memory where AddressSanitizer would keep a gap.
 RUN_GPU_TESTS = ASAN_OPTIONS=protect_shadow_gap=0 $(BUILD)/gpu-tests && tests/run.sh tests/gpu/*.sh
 
-.PHONY: test golden test-wheel test-pythons test-gpu sanitize fuzz bench lint test-deps fuzz-deps lint-deps
+.PHONY: test golden test-page test-wheel test-pythons test-gpu sanitize fuzz bench lint test-deps fuzz-deps lint-deps
 
 test: $(BUILD)/libcuda-fake.so $(BUILD)/unit-tests $(BUILD)/streamlab-fake $(BUILD)/gpu-tests $(BUILD)/streamlab $(PROGRAMS) ## run every test; those that need a GPU skip without one
 	@$(call need,plot)
@@ -18,6 +18,7 @@ test: $(BUILD)/libcuda-fake.so $(BUILD)/unit-tests $(BUILD)/streamlab-fake $(BUI
 	@tests/run.sh tests/cli/*.sh
 	@tests/golden.sh $(BUILD)/streamlab
 	@$(MAKE) test-wheel
+	@$(MAKE) test-page
 	@$(RUN_GPU_TESTS)
 
 golden: $(BUILD)/streamlab | test-deps ## show what a change alters in the reports of all the committed recordings: make golden [ACCEPT=1]
@@ -25,14 +26,18 @@ golden: $(BUILD)/streamlab | test-deps ## show what a change alters in the repor
 
 # Debian has no ruff, and the wheel must be installed somewhere to be tested.
 PYTHON_TOOLS = $(BUILD)/python/bin
-$(PYTHON_TOOLS)/ruff: | test-deps
+$(PYTHON_TOOLS)/playwright: | test-deps
 	@$(call need,python)
 	@python3 -m venv $(BUILD)/python
-	@$(PYTHON_TOOLS)/pip install --quiet --disable-pip-version-check hatchling==1.33.0 mypy==2.5.0 pytest==9.2.0 ruff==0.17.8
+	@$(PYTHON_TOOLS)/pip install --quiet --disable-pip-version-check hatchling==1.33.0 mypy==2.5.0 playwright==1.66.1 pytest==9.2.0 ruff==0.17.8
 
-test-wheel: $(BUILD)/streamlab $(PYTHON_TOOLS)/ruff
+test-wheel: $(BUILD)/streamlab $(PYTHON_TOOLS)/playwright
 	@$(PYTHON_TOOLS)/pip install --quiet --disable-pip-version-check --no-build-isolation --force-reinstall .
-	@$(PYTHON_TOOLS)/python -B -m pytest -q -p no:cacheprovider packaging/python/tests
+	@$(PYTHON_TOOLS)/python -B -m pytest -q -p no:cacheprovider packaging/python/tests tests/manual
+
+test-page: $(BUILD)/streamlab $(PYTHON_TOOLS)/playwright ## click and type in a recording's page, in headless Chromium
+	@$(call need,browser)
+	@$(PYTHON_TOOLS)/python -B -m pytest -q -p no:cacheprovider tests/page
 
 test-gpu: $(BUILD)/gpu-tests $(BUILD)/streamlab $(PROGRAMS) ## run the tests that need a GPU
 	@$(RUN_GPU_TESTS)
@@ -129,10 +134,11 @@ USES_LIBRARIES = $(addprefix tests/programs/known/,track_stepper.cu tensor_chain
                  tests/programs/project/project.cu kernels/examples/layer.cu kernels/examples/cublas.cu
 TIDIED = $(filter-out $(USES_LIBRARIES) $(if $(NVCC),,$(NEEDS_CUDA)) $(if $(HAS_CUPTI),,src/recording/cupti/%),$(filter %.c %.cu,$(SOURCES)))
 
-lint: $(addprefix tidy/,$(TIDIED)) $(PYTHON_TOOLS)/ruff ## run clang-format, clang-tidy, shellcheck, ruff and mypy, and check that includes point one way
+lint: $(addprefix tidy/,$(TIDIED)) $(PYTHON_TOOLS)/playwright ## run clang-format, clang-tidy, shellcheck, ESLint, ruff and mypy, and check that includes point one way
 	@scripts/layers.sh
 	@clang-format --dry-run --Werror $(SOURCES)
 	@shellcheck .ci/run packaging/completion.bash $(shell find packaging scripts tests -name '*.sh')
+	@NODE_PATH=/usr/share/nodejs eslint --format unix plots # where Debian keeps its modules, which another node does not know
 	@rm -rf $(BUILD)/recipes && tests/recipes.py write $(BUILD)/recipes
 	@clang-format --dry-run --Werror $(BUILD)/recipes/*.cu*
 	@$(PYTHON_TOOLS)/ruff check --quiet --no-cache . $(BUILD)/recipes/*.py

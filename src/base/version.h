@@ -1,4 +1,4 @@
 // The version that --version prints and meta.json records.
 #pragma once
 
-#define VERSION "1.0.0"
+#define VERSION "2.0.0"

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/interrupt.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "compare/match.h"
@@ -58,7 +59,8 @@ static ExitStatus read_runs(Comparison *comparison, const Arguments *arguments) 
         return give_up(&error, EXIT_BAD_INPUT);
     ExitStatus status = EXIT_DONE;
     for (int i = 0; status == EXIT_DONE && i < arguments->word_count; i++)
-        status = read_run(comparison, arguments->words[i], arguments);
+        status = interrupt_is_held() ? EXIT_FAILED
+                                     : read_run(comparison, arguments->words[i], arguments);
     return status != EXIT_DONE || has_experiment(comparison->runs, arguments->only, &error)
                ? status
                : give_up(&error, EXIT_BAD_INPUT);
@@ -186,9 +188,11 @@ static ExitStatus conclude(Comparison *comparison, const Arguments *arguments) {
 ExitStatus command_compare(const Arguments *arguments) {
     Error error;
     Comparison *comparison = NEW(Comparison, 1);
+    hold_interrupts();
     ExitStatus status = read_runs(comparison, arguments);
     if (*comparison->scratch.text && !remove_folder(comparison->scratch.text, &error))
         tell("warning: %s", error.text);
+    release_interrupts();
     if (status == EXIT_DONE) {
         double threshold = arguments->flags & FLAG_THRESHOLD ? arguments->threshold : NAN;
         tell_runs(&comparison->listing, comparison->runs, comparison->run_count);

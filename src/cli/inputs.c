@@ -54,7 +54,7 @@ static bool load_meta(const char *folder, Traced *traced, Error *error) {
     if (!meta_read(folder, &traced->meta, error))
         return false;
     if (traced->meta.source != SOURCE_TRACED)
-        return FAIL(error, "%s holds an experiment and not a trace; streamlab report shows it",
+        return FAIL(error, "%s holds an experiment and not a recording; streamlab report shows it",
                     folder);
     if (!device_is_usable(&traced->meta.device, error))
         return FAIL_IN(error, "%s", path_in(folder, "meta.json").text);

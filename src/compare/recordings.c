@@ -226,7 +226,7 @@ static void tell_basis(Document *out, Pair pair) {
     else
         say(out, 0, "No pass repeats in both.");
     if (pair.basis.goes_by_waits)
-        say(out, 0, "The host waits as often in both, so they are taken to have as many steps.");
+        say(out, 0, "The host waits as often in both, so they are taken to do the same job.");
     else if (pair.basis.scale != 1)
         say(out, 0, "%c ran %.3g times as many turns, so its times are divided by that.", letter,
             1 / pair.basis.scale);
@@ -242,8 +242,8 @@ static void tell_basis(Document *out, Pair pair) {
     if (pair.basis.is_by_pass && !both_have_steps(pair.before, pair.after) &&
         after > MANY_MORE * before)
         say(out, 0,
-            "In all they take %s in A and %s in %c. If both ran as many steps, then each "
-            "step does more work, which passes found from launches cannot show.",
+            "In all they take %s in A and %s in %c. If both ran as many turns, then each "
+            "turn does more work, which passes found from launches cannot show.",
             about_time(pair.before.gpu->wall).text, about_time(pair.after.gpu->wall).text, letter);
 }
 

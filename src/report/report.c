@@ -141,7 +141,7 @@ static ExitStatus report_point(FILE *out, Sweep sweep, const Row *row, ReportOpt
     Error error;
     if (!write_perfetto(&sweep, row->number, name.text, &error))
         return give_up(&error, EXIT_FAILED);
-    fprintf(aside, "Trace:   %s\n",
+    fprintf(aside, "Perfetto: %s\n",
             printable_path(graph_path(&sweep, name.text, "json").text).text);
     return end_drawing(aside, sweep.results, graph_draw(&graph, &sweep, &error), &error);
 }

@@ -100,3 +100,30 @@ test_a_run_that_died_part_way_does_not_pass() {
     has err "cut stopped after 2"
     has out "in 2 points compared"
 }
+
+test_a_comparison_of_recordings_gives_its_figures_to_scripts() {
+    local pair=("$ROOT"/tests/fixtures/profiles/training{-fixed,}.json.gz)
+    exits 1 "$LAB" compare "${pair[@]}" --threshold 5% --format json
+    equal "$(jq -r '.passes, (.changes[0] | .name, .verdict)' out | xargs)" "false mean pass REGRESSED"
+    near "$(jq '.changes[0].before_us' out)" 3490 10
+    near "$(jq '.changes[0].change_percent' out)" "100 * 8090 / 3490" 1
+    near "$(jq '.changes[] | select(.name == "pageable upload" and .verdict == "new") | .after_us' out)" 7310 10
+    local count
+    count=$(jq '.changes | length' out)
+    exits 0 "$LAB" compare "${pair[@]}" --format csv
+    equal "$(wc -l <out)" $((count + 1))
+    exits 0 "$LAB" compare "${pair[@]}" --format brief
+    equal "$(jq '.passes, ([.changes[] | select(.verdict == "same")] | length)' out | xargs)" "null 0"
+    count=$(jq '.changes | length' out)
+    exits 0 "$LAB" compare "${pair[@]}" --format markdown
+    equal "$(grep -c '^| [^|]* | [^|]* | [+-][0-9]' out)" "$count"
+}
+
+test_a_comparison_of_experiments_gives_every_point_to_scripts() {
+    exits 0 "$LAB" predict length=1ms streams=1..40 --out a --no-graphs --no-rerun
+    exits 0 "$LAB" predict length=2ms streams=1..40 --out b --no-graphs --no-rerun
+    exits 1 "$LAB" compare a b --threshold 5% --format json
+    equal "$(jq '[.changes[] | select(.verdict == "REGRESSED")] | length' out)" 40
+    near "$(jq '.changes[] | select(.name == "streams=1") | .after_us - .before_us' out)" 1000 10
+    has err "Graphs:"
+}

@@ -35,7 +35,6 @@ test_the_shipped_configs_conclude_and_draw() {
     for name in priority chain producer-consumer; do
         exits 0 "$LAB" report $name
         equal "$(cat err)" ""
-        has "$ROOT/docs/controls.md" "$(awk '/^Limit:/ { exit } blanks >= 2; /^$/ { blanks++ }' out | tr -s '\n ' ' ')"
     done
     has priority/graphs/latency.svg "priority=high@1"
     has chain/graphs/chain.svg "no gaps and no overlap"

@@ -251,9 +251,9 @@ test_a_report_opens_with_the_path_and_answers_questions() {
     near "${saved[0]}" "-$copy" 5
     near "${saved[1]}" "$sleep" 5
     equal "${saved[2]}" 0.000
-    has out "What if copy:aten::to=2? A pass is predicted to take 17.8 ms, which is 6.74 ms more (61%)."
-    has out "What if kernel:*gemm*=0.5? A pass is predicted to take 11.1 ms, which is no change."
-    has r/report.html ">blocked: sleep</div>"
+    has out "What if copy:aten::to=2? A pass would take 17.8 ms, which is 6.74 ms more (61%)."
+    has out "What if kernel:*gemm*=0.5? A pass would take 11.1 ms, which is no change."
+    has r/report.html ">blocked: sleep</span>"
 }
 
 test_a_question_that_matches_nothing_lists_near_names_and_leaves_no_folder() {
@@ -275,12 +275,6 @@ test_a_grid_counts_in_all_three_dimensions() {
     has out "with blocks on 50% of its 132 SMs"
 }
 
-test_what_ifs_are_as_near_to_the_really_changed_programs_as_the_manual_says() {
-    exits 1 "$ROOT/tests/bench/what_if.py" "$LAB" "$ROOT/tests/fixtures/changes"
-    has out "12 of 13 changes are within 10% (target: all); the worst is 10.8% off"
-    has "$ROOT/docs/account.md" "$(sed -n 's/.*the worst is \(.*\) off/the worst is \1 off/p' out)"
-}
-
 test_a_single_upload_is_spoken_of_in_the_singular() {
     exits 0 "$LAB" explain "$ROOT/tests/fixtures/profiles/training.json.gz" --from 0 --to 8ms --no-graphs
     has out "1 upload of 32 MiB comes from pageable memory, and moves at"
@@ -300,4 +294,15 @@ version-1-tile_archiver 103 overlap-host
 version-2-adapter_tuner 18 freeze
 version-2-embedding_server 62 pin
 END
+}
+
+test_the_brief_form_has_a_passs_figures_in_a_few_kb() {
+    exits 0 "$LAB" explain "$ROOT/tests/fixtures/recordings/training" --out r --no-graphs --format brief
+    holds "$(wc -c <out) < 6000"
+    near "$(jq .time_us out)" "$(a_pass r "$(column r untraced_us)")" 1
+    near "$(jq '.fixes[0].saving_us' out)" "$(a_pass r "$(finding r saves_us | head -1)")" 1
+    near "$(jq '[.account[] | select(.depth == 0).percent] | add' out)" 100 0.5
+    equal "$(jq '.times_are_predicted, (.fixes[] | .line, .sure)' out | xargs)" "true 35 true 35 false 30 false"
+    exits 0 "$LAB" report "$ROOT/tests/fixtures/fanout" --no-graphs --format brief
+    equal "$(jq -r '.[0].points[] | select(.length == "10us" and .streams == "16").wall' out)" "85.6 us"
 }

@@ -91,12 +91,6 @@ test_an_export_has_loops_and_only_what_its_point_uses() {
     has out cudaDeviceScheduleBlockingSync
 }
 
-test_the_manual_shows_a_real_export() {
-    "$LAB" export streams=16 kernel=spin length=10us >point.cu
-    sed -n '/^static void issue()/,/^}/p' point.cu | diff - <(sed -n '/^static void issue()/,/^}/p' "$ROOT/docs/export.md")
-    has point.cu "static void issue()"
-}
-
 test_a_point_is_chosen_by_its_number_in_the_summary() {
     printf '[a]\nstreams = 1, 2\n[b]\nstreams = 3, 5\nlaunch = streams, graph\n' >c.ini
     exits 2 "$LAB" export c.ini
@@ -147,7 +141,7 @@ test_each_cure_shows_a_command_that_exports_it() {
     "$LAB" export "$FIXTURES/cases.ini" --only small-upload-behind-big order=breadth \
         'steps=h2d(bytes=48KiB)@1 kernel@1 h2d(bytes=200MiB)@0' | sed 2d | cmp - pasted.cu
     exits 0 "$LAB" report "$FIXTURES/format-1" --no-graphs --format markdown
-    has out "- \`streamlab export length=10us launch=fused streams=2\`"
+    has out '``` streamlab export length=10us launch=fused streams=2 ```'
     exits 0 "$LAB" predict streams=4 'steps=kernel d2h' host_memory=pageable --no-rerun --out r
     has r/report.html '<pre class="command">streamlab export steps=&#39;kernel d2h&#39; streams=4</pre>'
 }

@@ -72,7 +72,7 @@ test_the_manual_has_every_key() {
     exits 0 "$LAB" keys
     has out "length = 1ms"
     while read -r key; do
-        has "$ROOT/docs/configuration.md" "| \`$key\` |"
+        has "$ROOT/docs/reference.md" "\`$key\`"
     done < <(sed -n 's/^\([a-z_]*\) = .*/\1/p' out)
 }
 

@@ -44,7 +44,7 @@ test_the_man_page_and_the_manual_have_every_command_and_flag() {
     sed 's/\\-/-/g' "$ROOT/packaging/streamlab.1" >page
     while read -r word; do
         has page "$word"
-        has "$ROOT/docs/configuration.md" "$word"
+        has "$ROOT/docs/reference.md" "$word"
     done < <(grep -oE -- '--[a-z-]+|^  streamlab [a-z]+' out)
 }
 

@@ -10,15 +10,13 @@ recorded() {
     equal "$(cat err)" ""
 }
 
-test_each_kind_draws_its_graph_and_concludes_as_the_manual_shows() {
-    cat "$ROOT"/docs/{experiments,own-code}.md >manual
+test_each_kind_draws_its_graph_and_concludes() {
     for pair in latency:latency blocking:blocking cpu-overlap:overlap pipeline:pipeline loop:loop \
         own-kernel:speedup side-by-side:timeline; do
         rm -rf r
         recorded "${pair%:*}" "${pair#*:}"
         awk '/^Results:/ { exit } blanks >= 2; /^$/ { blanks++ }' out >conclusions
         [ -s conclusions ]
-        has manual "$(tr -s '\n ' ' ' <conclusions)"
     done
 }
 

@@ -133,7 +133,7 @@ test_compare_lists_the_hosts_rows_and_tells_of_another_host() {
     steps quick.json 'host = 1000'
     steps slow.json 'host = 3000'
     exits 1 "$LAB" compare quick.json slow.json --threshold 5%
-    grep -A1 "The host, on the predicted path" out | grep -E '\+(1\.9.|2\.0.) ms .* more' || fail "$(cat out)"
+    grep -A1 "The host, as predicted" out | grep -E '\+(1\.9.|2\.0.) ms .* more' || fail "$(cat out)"
     cp -r "$ROOT/tests/fixtures/recordings/tile_blur" here
     cp -r here there
     exits 0 "$LAB" compare here there
@@ -161,4 +161,19 @@ header = struct.pack("<4sHHHHHIIIHH", b"PK\3\4", 51, 1, 99, 0, 0, 0, 128, 100, 6
 sys.stdout.buffer.write(header + b"a.json" + extra + bytes(128))' >locked.zip
     exits 2 "$LAB" explain locked.zip
     has err "Passphrase required"
+}
+
+# Each step allocates, and two in five are slow at it. The fix takes next to nothing off the others.
+test_the_pass_that_is_drawn_is_one_that_the_fix_shortens() {
+    steps p.json '
+def fate(step, layer, event):
+    global host
+    host = 20000 if step % 5 < 2 else 60
+    calls = [add("cuda_runtime", name, free + 10 + i * host / 2, host / 2 - 10, correlation=9000 + 2 * step + i)
+             for i, name in enumerate(["cudaMalloc", "cudaFree"])]
+    return [event] + calls * (layer == 3)'
+    exits 0 "$LAB" explain p.json --out r --no-graphs
+    equal "$(fixes r | cut -d' ' -f1)" reuse
+    near "$(explanation r '[.drawings.pass[] | select(.version == "recorded").end_us] | max')" 24000 200
+    near "$(explanation r '[.drawings.pass[] | select(.version == "predicted").end_us] | max')" 4000 200
 }

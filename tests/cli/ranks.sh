@@ -29,7 +29,7 @@ test_the_late_rank_is_named_with_its_place_and_worth() {
     equal "$(column r untraced_us | tr ' ' '\n' | uniq | wc -l)" 1
     mv out first
     exits 0 "$LAB" report r --no-graphs
-    cmp <(head -40 first) <(head -40 out)
+    cmp <(grep -v ^Report: first) out
     exits 0 "$LAB" report r --no-graphs --format markdown
     has out "| 1 | 10 of 10 |"
 }

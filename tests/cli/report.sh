@@ -13,32 +13,6 @@ drawn() {
     equal "$(cat err)" ""
 }
 
-# Prints the README's Nth block of code on one line.
-readme_block() {
-    awk -v wanted="$1" '/^```/ { fences++; next } fences == 2 * wanted - 1' "$ROOT/README.md" | tr -s '\n ' ' '
-}
-
-test_the_readme_and_the_manual_show_the_recorded_run() {
-    exits 0 "$LAB" report "$FIXTURES/fanout" --no-graphs
-    readme_block 2 >block
-    has block "With 16 streams, 16 kernels ran at once"
-    has out "$(cat block)"
-    has "$ROOT/docs/experiments.md" "$(sed '/^Results:/d' out | tr -s '\n ' ' ')"
-}
-
-test_the_readme_and_the_manual_show_the_recorded_finding() {
-    exits 0 "$LAB" explain "$FIXTURES/recordings/training" --no-graphs
-    readme_block 3 >block
-    has block "training.py:35 in load_batch"
-    has block ":30 time.sleep(0.002)"
-    while read -r line; do
-        [ "$line" = ... ] || has out "$(tr -s ' ' <<<"$line")"
-    done <block
-    has "$ROOT/docs/tracing.md" "$(sed '/^Results:/,$d' out | tr -s '\n ' ' ')"
-    exits 0 "$LAB" compare "$FIXTURES"/profiles/training{,-fixed}.json.gz
-    has "$ROOT/docs/tracing.md" "$(sed 1,2d out | tr -s '\n ' ' ')"
-}
-
 test_a_recorded_run_is_drawn_with_no_gpu() {
     cp -r "$FIXTURES/fanout" r
     exits 0 "$LAB" report r

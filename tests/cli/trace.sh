@@ -19,8 +19,7 @@ test_a_loop_that_reads_back_is_told_its_call_kernels_and_saving() {
     equal "$(fixes r)" "async pin graph"
     equal "$(explanation r '.findings[0] | .calls, .sure, (.kernels | contains("demo::count_down"))')" "cudaMemcpy 0 true"
     near "$(finding r saves_us | head -1) / $(column r untraced_us)" 0.59 0.02
-    has err "Calls: cudaMemcpy. Kernels: demo::"
-    has err "If the host can do with every 16th value, then"
+    has err "Only if the host can do with every 16th value."
     equal "$(column r source) $(column r speedup)" "traced "
     has r/graphs/timeline.json '"demo::count_down(int*)"'
     has r/graphs/activity.svg "traced on"
@@ -28,6 +27,8 @@ test_a_loop_that_reads_back_is_told_its_call_kernels_and_saving() {
     mv err first
     exits 0 "$LAB" report r
     cmp first out
+    exits 0 "$LAB" report r --full
+    has out "Calls: cudaMemcpy. Kernels: demo::"
 }
 
 test_good_overlap_and_a_final_sync_are_no_fault() {
@@ -90,7 +91,7 @@ test_a_poor_replay_is_warned_of() {
 
 test_explain_refuses_what_is_not_a_whole_trace() {
     exits 2 "$LAB" explain "$ROOT/tests/fixtures/fanout"
-    has err "holds an experiment and not a trace"
+    has err "holds an experiment and not a recording"
     exits 2 "$LAB" explain missing
     cp -r "$RECORDINGS/tile_blur" r
     truncate -s 2000 r/recording.bin
@@ -276,7 +277,7 @@ test_a_first_release_folder_is_drawn_and_compared_with_a_new_one() {
 }
 
 test_the_manuals_check_fails_on_a_new_question_and_passes_on_an_old_one() {
-    awk '/^```/ { inside = 0 } /^jq / { inside = 1 } inside' "$ROOT/docs/ci.md" >check.sh
+    awk '/^```/ { inside = 0 } /^jq / { inside = 1 } inside' "$ROOT/docs/profiling.md" >check.sh
     exits 0 "$LAB" explain "$RECORDINGS/pitfalls-none" --out before --no-graphs
     exits 0 "$LAB" explain "$RECORDINGS/pitfalls-polling" --out after --no-graphs
     exits 1 sh -e check.sh

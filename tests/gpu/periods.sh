@@ -5,7 +5,7 @@
 job() {
     need_gpu
     rm -rf r
-    exits 0 timeout -k 2 40 "$ROOT/build/streamlab" trace --no-graphs --out r "${@:2}" -- "$ROOT/build/long_job" "$1"
+    exits 0 timeout -k 2 40 "$ROOT/build/streamlab" trace --no-graphs --full --out r "${@:2}" -- "$ROOT/build/long_job" "$1"
 }
 
 test_a_period_is_reported_while_the_job_runs_on() {

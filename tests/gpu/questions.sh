@@ -6,7 +6,7 @@ PROGRAMS=$ROOT/tests/programs
 traced() {
     need_gpu
     rm -rf r
-    exits 0 "$LAB" trace --out r --no-graphs -- "$@"
+    exits 0 "$LAB" trace --out r --no-graphs --full -- "$@"
 }
 
 test_a_launch_waits_only_when_launches_block() {
@@ -75,8 +75,8 @@ test_pytorch_gets_its_verdicts() {
         equal "$(column r limit)" "${pair#*:}"
     done
     traced python3 "$PROGRAMS/streams.py" item
-    has err "then read values back less often"
-    has err "streams.py:18), as predicted"
+    has err "Read values back less often: would save"
+    has err "streams.py:18). The GPU"
     has err "streams.py:18 in item: torch.mm(matrix, matrix).sum().item()"
     # Whether its profiler takes CUPTI over depends on PyTorch's version.
     traced python3 "$PROGRAMS/streams.py" profiled

@@ -152,7 +152,7 @@ TEST(one_line_is_one_row_and_small_lines_are_counted) {
         for (int line = 30; line < 36; line++)
             run_at(&script, line_in_main(&script, line), "tiny", 100);
     }
-    AccountTable *table = account_table_of(explanation_of(&script));
+    AccountTable *table = account_table_of(explanation_of(&script), 24);
     assert_int_equal(table->count, 7);
     check_row(&table->lines[0], 0, "app.py:20 in main", 6000);
     check_row(&table->lines[1], 0, "app.py:21 in main", 3400);

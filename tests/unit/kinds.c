@@ -48,11 +48,15 @@ static void assert_conclusion(Action flushes, const char *part) {
                   row_under_holding_driver("kernel query cpu", flushes)};
     Sweep sweep = {0};
     assert_true(sweep_next(&sweep, &(Results){.rows = rows, .row_count = COUNT_OF(rows)}));
-    char *conclusion = conclusion_of(&sweep);
+    Document document = {0};
+    tell_conclusion(&document, &sweep);
+    char conclusion[4096] = "";
+    for (int i = 0; i < document.count; i++)
+        APPEND(conclusion, "%s\n", document.blocks[i].text);
     assert_has(conclusion, "kernel cpu: the launch is held back. The kernel starts 1.01 ms after");
     assert_has(conclusion, "unconfirmed on Windows");
     assert_has(conclusion, part);
-    free(conclusion);
+    document_free(&document);
     sweep_free(&sweep);
 }
 

@@ -142,12 +142,12 @@ TEST(a_slow_rank_that_never_comes_last_is_not_said_to_hold_the_others_up) {
     }
     Explanation *explanation = (Explanation *)explain_job(&job, ALL);
     assert_int_equal(explanation->ranks.at[1].last_count, 0);
-    char text[1024] = "";
-    FILE *out = must_exist(fmemopen(text, sizeof text, "w"));
-    tell_lateness(out, &(Results){.explanation = explanation});
-    assert_int_equal(fclose(out), 0);
+    Document document = {0};
+    tell_lateness(&document, explanation);
     assert_true(
-        starts_with(text, "Rank 3 holds the others up. Rank 1 is slow too, but never comes last."));
+        starts_with(document.blocks->text,
+                    "Rank 3 holds the others up. Rank 1 is slow too, but never comes last."));
+    document_free(&document);
 }
 
 TEST(ranks_that_take_turns_at_being_late_share_the_blame) {

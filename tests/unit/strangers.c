@@ -235,7 +235,10 @@ TEST(awkward_text_in_every_cell_and_key_stays_text) {
         char *page = file_read(FOLDER "/report.html", 64 * MIB, NULL, &error);
         assert_ok(page, error);
         assert_has(page, "<img");
-        assert_null(strstr(page, "<script"));
+        // A recording's page ends with its own script.
+        const char *script = strstr(page, "<script");
+        assert_true(!script ||
+                    (script > strstr(page, "The machine") && !strstr(script + 1, "<script")));
         assert_printable(page);
     }
 }

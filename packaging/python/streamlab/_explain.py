@@ -49,15 +49,16 @@ def explain(
     what_if: str | Sequence[str] = (),
     range: str | None = None,
     whole: bool = False,
+    full: bool = False,
     out: StrPath | None = None,
 ) -> Report:
     """Explains a profiler that has stopped, a profile, a trace's folder, or one of those paths for each rank.
 
-    `what_if`, `range` and `whole` are the flags of `streamlab explain`. The results folder is kept only if `out`
-    names one.
+    `what_if`, `range`, `whole` and `full` are the flags of `streamlab explain`. The results folder is kept only if
+    `out` names one.
     """
     flags = [f"--what-if={question}" for question in ([what_if] if isinstance(what_if, str) else what_if)]
-    flags += ([f"--range={range}"] if range else []) + (["--whole"] if whole else [])
+    flags += ([f"--range={range}"] if range else []) + (["--whole"] if whole else []) + (["--full"] if full else [])
     with tempfile.TemporaryDirectory(prefix="streamlab-") as scratch:
         folder = Path(out).expanduser() if out else Path(scratch, "results")
         if not isinstance(source, Profiler):

@@ -61,6 +61,7 @@ class Report:
         return self.text
 
     def _repr_html_(self) -> str:
-        # A frame keeps the page's style and the notebook's apart.
+        # A frame keeps the page's style and script apart from the notebook's.
         style = "width:100%;height:48rem;border:0;background:white"
-        return f'<iframe sandbox title="streamlab" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+        page = html.escape(self.html)
+        return f'<iframe sandbox="allow-scripts" title="streamlab" style="{style}" srcdoc="{page}"></iframe>'

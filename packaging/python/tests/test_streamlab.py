@@ -68,7 +68,7 @@ def test_a_refusal_is_raised_in_the_programs_words():
 
 def test_a_notebook_gets_the_whole_page_in_a_frame_that_runs_nothing():
     report = streamlab.explain(TRAINING)
-    frame = re.fullmatch(r'<iframe sandbox [^<>]* srcdoc="([^"<>]*)"></iframe>', report._repr_html_())
+    frame = re.fullmatch(r'<iframe sandbox="allow-scripts" [^<>]* srcdoc="([^"<>]*)"></iframe>', report._repr_html_())
     assert html.unescape(frame[1]) == report.html
 
 

@@ -5,8 +5,8 @@
 #include "explain/lengths/derive.h"
 #include "plan/thresholds.h"
 
-// Watching managed memory makes its faults so many times slower; docs/findings.md has the
-// measurement.
+// Watching managed memory makes its faults so many times slower. These make the test programs'
+// times, with this taken out, match their times with no recorder.
 static const float fault_slowdowns[] = {
     [BY_STREAMLAB] = 1.25F, [BY_PYTORCH] = 1, [BY_NSIGHT] = 1.6F};
 

@@ -10,7 +10,10 @@
 #define PCIE_3_GB_S 12.0 // each generation doubles it
 #define TELLING_COPY MIB // a smaller one is mostly latency
 
-// Measured on an H100's host; docs/findings.md has the method.
+// From an H100's host. A call's costs are CUPTI's own, as trace measures them, and those of
+// PyTorch's ranges and frames are from tests/bench/profiler_cost.py. Nsight's range and graph_build
+// are fitted, so that the test programs' times with the cost taken out match their times with no
+// recorder.
 static const TraceCosts usual_costs[] = {
     [BY_PYTORCH] = {.launch = 1.5,
                     .event = 0.8,

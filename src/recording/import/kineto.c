@@ -389,7 +389,7 @@ static bool is_pytorchs(const Reader *reader, Error *error) {
            FAIL(error,
                 "it is %s, which streamlab does not read. Run the program under streamlab "
                 "trace, or record it with Nsight Systems",
-                reader->is_of_xla ? "a trace from JAX's or TensorFlow's profiler"
+                reader->is_of_xla ? "a profile from JAX's or TensorFlow's profiler"
                                   : "a Chrome trace from another tool than PyTorch's profiler");
 }
 

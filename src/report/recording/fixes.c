@@ -37,7 +37,9 @@ static void tell_place(Document *out, const Finding *finding, bool quotes) {
         SET_TEXT(place.text, "In %s; build with -g to get the line", finding->caller);
     const char *source = quotes ? finding->source : "";
     if (*place.text)
-        say(out, INDENT, "%s%s%s", place.text, *source ? ": " : ".", source)->style = "place";
+        say(out, INDENT, "%s%c", place.text, *source ? ':' : '.');
+    if (*place.text && *source)
+        say(out, INDENT + 2, "%s", source)->style = "source";
 }
 
 static void tell_proof(Document *out, const GpuSummary *gpu, const Finding *finding) {

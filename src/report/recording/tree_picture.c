@@ -3,8 +3,9 @@
 
 #include "report/recording/recording.h"
 
-#define OPEN_FROM 0.05     // of the window: a row with a child this large starts open
-#define WORTH_A_METER 1e-3 // likewise
+#define OPEN_FROM 0.1       // of the window: a row with a child this large starts open
+#define LEAST_SHOWN_US 0.05 // less would read as nothing
+#define WORTH_A_METER 1e-3  // of the window
 
 // A line of the user's is "function (file:line)" in the tree, and reads better the other way round.
 static void put_name(FILE *out, const GpuSummary *gpu, const TreeNode *node) {
@@ -53,6 +54,8 @@ static void put_children(FILE *out, const GpuSummary *gpu, const CallTree *tree,
     for (int at = parent->first_child; at != NONE; at = tree->at[at].next) {
         const TreeNode *node = &tree->at[at];
         bool opens = node->first_child != NONE;
+        if (for_a_pass(gpu, node->weight) < LEAST_SHOWN_US)
+            continue;
         if (opens)
             fprintf(out, "<details%s>",
                     tree->at[node->first_child].time >= OPEN_FROM * gpu->untraced ? " open" : "");
