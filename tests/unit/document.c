@@ -78,3 +78,12 @@ TEST(only_a_page_leaves_out_a_pointer_to_another_file) {
     free(html);
     document_free(&document);
 }
+
+TEST(a_terminal_shows_a_diffs_changes_with_a_line_on_either_side) {
+    Document document = {0};
+    add_block(&document, BLOCK_DIFF, new_text(" a\n b\n-c\n d\n e\n f\n g\n+h\n"));
+    char *text = printed(print_text, &document);
+    assert_string_equal(text, "     b\n    -c\n     d\n     ...\n     g\n    +h\n");
+    free(text);
+    document_free(&document);
+}

@@ -192,10 +192,10 @@ static int count_guilty(const bool *guilty, int first, int end) {
 // The pass that is nearest to the mean, in its length and in what the first fix takes off it. One
 // that the fix hardly changes comes last, and ties go to the middle. With no fix, `fixed_ends` is
 // NULL.
-static int typical_pass(const Baseline *baseline, const bool *guilty, const double *fixed_ends) {
+static int typical_pass(const Baseline *baseline, const bool *guilty, const double *ends,
+                        const double *fixed_ends) {
     enum { UNCHANGED = 1000 };
     const Passes *passes = &baseline->passes;
-    const double *ends = passes->bounds;
     int count = passes->count;
     double usual = fixed_ends ? (ends[count] - ends[0]) / count : median_pass(passes);
     double fixed = fixed_ends ? (fixed_ends[count] - fixed_ends[0]) / count : usual;
@@ -295,7 +295,11 @@ static int choose_pass(const Baseline *baseline, const bool *guilty, const Fixed
         return 0;
     double *fixed_ends =
         fixed->times ? pass_boundaries(&fixed->passes, &fixed->edit.plan, fixed->times, 0) : NULL;
-    int pass = typical_pass(baseline, guilty, fixed_ends);
+    const Trace *trace = &baseline->trace;
+    double *ends =
+        pass_boundaries(&baseline->passes, &trace->plan, trace->times, baseline->window.from);
+    int pass = typical_pass(baseline, guilty, ends, fixed_ends);
+    free(ends);
     free(fixed_ends);
     return pass;
 }

@@ -37,7 +37,7 @@ typedef enum {
     BLOCK_HEADING,
     BLOCK_PARAGRAPH,
     BLOCK_COMMAND, // to copy, so it is never wrapped
-    BLOCK_DIFF,
+    BLOCK_DIFF,    // whose every line has an end
     BLOCK_TABLE,
     BLOCK_HTML, // a picture, which only a page has
 } BlockKind;

@@ -50,10 +50,23 @@ static void print_heading(FILE *out, const char *text) {
     print_wrapped(out, text, 0, is_numbered ? (int)(digits + strlen(". ")) : 0);
 }
 
-static void print_code(FILE *out, const char *text) {
-    for (int length = 0; *text; text += length + (text[length] == '\n')) {
-        length = (int)strcspn(text, "\n");
-        fprintf(out, "%*s%.*s\n", length > 0 ? CODE_INDENT : 0, "", length, text);
+static bool is_change(const char *line) {
+    return *line == '-' || *line == '+';
+}
+
+// Only the lines that change, with one on either side.
+static void print_diff(FILE *out, const char *diff) {
+    bool follows_change = false;
+    bool follows_shown = false;
+    for (const char *line = diff, *next = NULL; *line; line = next) {
+        next = strchr(line, '\n') + 1;
+        bool is_shown = follows_change || is_change(line) || is_change(next);
+        if (is_shown)
+            fprintf(out, "%*s%.*s", CODE_INDENT, "", (int)(next - line), line);
+        else if (follows_shown)
+            fprintf(out, "%*s...\n", CODE_INDENT + 1, "");
+        follows_change = is_change(line);
+        follows_shown = is_shown;
     }
 }
 
@@ -145,8 +158,10 @@ void print_text(FILE *out, const Document *document) {
             print_heading(out, block->text);
         else if (block->kind == BLOCK_PARAGRAPH)
             print_paragraph(out, block);
-        else if (block->kind == BLOCK_COMMAND || block->kind == BLOCK_DIFF)
-            print_code(out, block->text);
+        else if (block->kind == BLOCK_COMMAND)
+            fprintf(out, "%*s%s\n", CODE_INDENT, "", block->text);
+        else if (block->kind == BLOCK_DIFF)
+            print_diff(out, block->text);
         else if (block->kind == BLOCK_TABLE)
             print_table(out, block->table);
     }
