@@ -23,8 +23,12 @@ RUN_PATH = $(addprefix -Wl$(comma)-rpath$(comma),$(TOOLKIT_FOLDERS) /usr/local/c
 library = $(or $(filter /%,$(shell $(CC) -print-file-name=lib$(1).a)),-l$(1))
 # libarchive would bring in Nettle to decrypt zip files. It is given no password, so never comes to that.
 NO_DECRYPTION = -Wl,--defsym=__archive_cryptor=main,--defsym=__archive_hmac=main
-LIBRARIES = $(RUN_PATH) $(NO_DECRYPTION) $(call library,inih) $(call library,jansson) \
-            $(foreach name,archive sqlite3 dw elf z lzma bz2 zstd,$(call library,$(name))) -lstdc++ -lm -ldl -pthread
+# Debian 13's static elfutils uses eu_tsearch and does not hold it, so the shared one is taken there.
+STATIC_ELFUTILS = $(call library,dw) $(call library,elf)
+EU_TSEARCH = $(sort $(shell nm $(STATIC_ELFUTILS) 2>/dev/null | sed -n 's/.* \([TU]\) eu_tsearch$$/\1/p'))
+ELFUTILS = $(if $(filter-out U,$(or $(EU_TSEARCH),unused)),$(STATIC_ELFUTILS),-ldw -lelf)
+LIBRARIES = $(RUN_PATH) $(NO_DECRYPTION) $(call library,inih) $(call library,jansson) $(ELFUTILS) \
+            $(foreach name,archive sqlite3 z lzma bz2 zstd,$(call library,$(name))) -lstdc++ -lm -ldl -pthread
 comma = ,
 
 CORE = $(filter-out src/experiment/cuda/% src/recording/cupti/% src/experiment/measure/no_%,$(wildcard src/*/*.c src/*/*/*.c))

@@ -169,6 +169,13 @@ json_t *fields_to_json(const Field *fields, const void *record) {
     return object;
 }
 
+json_t *fields_to_json_row(const Field *fields, const void *record) {
+    json_t *row = must_exist(json_array());
+    for (const Field *field = fields; field->name; field++)
+        json_add(row, member_to_json(field, (const char *)record + field->offset));
+    return row;
+}
+
 static bool member_from_json(const Field *field, void *record, const json_t *value, Error *error) {
     if (!value && !field->optional)
         return FAIL(error, "it is missing");
@@ -183,8 +190,12 @@ static bool member_from_json(const Field *field, void *record, const json_t *val
 }
 
 bool fields_from_json(const json_t *object, const Field *fields, void *record, Error *error) {
-    for (const Field *field = fields; field->name; field++)
-        if (!member_from_json(field, record, json_object_get(object, field->name), error))
+    for (const Field *field = fields; field->name; field++) {
+        const json_t *value = json_is_array(object)
+                                  ? json_array_get(object, (size_t)(field - fields))
+                                  : json_object_get(object, field->name);
+        if (!member_from_json(field, record, value, error))
             return FAIL_IN(error, "%s", field->name);
+    }
     return true;
 }

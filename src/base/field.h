@@ -47,6 +47,9 @@ bool fields_load(Path path, const Field *fields, void *items, size_t size, int m
 
 __attribute__((nonnull)) json_t *fields_to_json(const Field *fields, const void *record);
 void fields_add_to_json(json_t *object, const Field *fields, const void *record);
+// The values alone, in order, which is far quicker to read. Such a table may grow only at its end.
+__attribute__((nonnull)) json_t *fields_to_json_row(const Field *fields, const void *record);
+// From either form.
 bool fields_from_json(const json_t *object, const Field *fields, void *record, Error *error);
 
 // A whole cell as a finite number.

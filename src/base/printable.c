@@ -39,7 +39,8 @@ static int printable_length(const char *text) {
 
 char *make_printable(char *text) {
     for (char *at = text; *at;) {
-        int length = printable_length(at);
+        bool is_plain = *at >= ' ' && *at <= '~'; // as nearly all is
+        int length = is_plain ? 1 : printable_length(at);
         if (length == 0)
             *at = isspace((unsigned char)*at) ? ' ' : '?';
         at += length ? length : 1;

@@ -12,7 +12,7 @@
 
 #define EXPLANATION_FILE "explanation.json"
 #define DRAWINGS "drawings" // the member of that file which only a report needs
-#define JSON_LAYOUT (JSON_INDENT(1) | JSON_REAL_PRECISION(14))
+#define JSON_DIGITS JSON_REAL_PRECISION(14)
 enum { EXPLANATION_FORMAT = 1 };
 
 static const Field path_fields[] = {
@@ -324,23 +324,31 @@ static json_t *clauses_of(const char *text) {
 }
 
 // To the nanosecond, as the CSV files have them.
-static json_t *rounded(json_t *object) {
+static void round_value(json_t *value) {
+    if (json_is_real(value))
+        json_real_set(value, round(1000 * json_real_value(value)) / 1000);
+}
+
+static json_t *rounded(json_t *item) {
     const char *name = NULL;
     json_t *value = NULL;
-    json_object_foreach(object, name, value) {
-        if (json_is_real(value))
-            json_real_set(value, round(1000 * json_real_value(value)) / 1000);
+    json_object_foreach(item, name, value) {
+        round_value(value);
     }
-    return object;
+    for (size_t i = 0; i < json_array_size(item); i++)
+        round_value(json_array_get(item, i));
+    return item;
 }
 
 static void put_lists(json_t *object, const Explanation *explanation, bool drawings) {
+    json_t *(*to_json)(const Field *, const void *) =
+        drawings ? fields_to_json_row : fields_to_json;
     for (const List *list = lists; list < lists + COUNT_OF(lists); list++) {
         if (list->is_drawing != drawings)
             continue;
         json_t *items = json_array();
         for (int i = 0; i < count_of(explanation, list); i++)
-            json_add(items, rounded(fields_to_json(list->fields, item_of(explanation, list, i))));
+            json_add(items, rounded(to_json(list->fields, item_of(explanation, list, i))));
         json_put(object, list->name, items);
     }
 }
@@ -367,7 +375,7 @@ static json_t *explanation_to_json(const Explanation *explanation, const Meta *m
 }
 
 void explanation_print_json(FILE *out, const Explanation *explanation, const Meta *meta) {
-    json_print(out, explanation_to_json(explanation, meta), JSON_LAYOUT);
+    json_print(out, explanation_to_json(explanation, meta), JSON_INDENT(1) | JSON_DIGITS);
     fputc('\n', out);
 }
 
@@ -411,7 +419,7 @@ static bool store_json(const char *folder, const Explanation *explanation, const
     json_t *drawings = json_object();
     put_lists(drawings, explanation, true);
     json_put(root, DRAWINGS, drawings);
-    return json_save(root, path_in(folder, EXPLANATION_FILE), JSON_LAYOUT, error);
+    return json_save(root, path_in(folder, EXPLANATION_FILE), JSON_COMPACT | JSON_DIGITS, error);
 }
 
 // For speedscope and flamegraph.pl, which want whole numbers: microseconds.

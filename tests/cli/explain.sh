@@ -160,11 +160,14 @@ test_a_damaged_explanation_is_refused_by_name() {
     head -c 500 whole.json >r/explanation.json
     exits 2 "$LAB" report r
     has err r/explanation.json
-    for member in 'drawings.activity[2].busy_percent' 'phases[0].end_us' 'what_if[0].saves_us' 'path[0].cause'; do
+    for member in 'phases[0].end_us' 'what_if[0].saves_us' 'path[0].cause'; do
         jq ".$member = null" whole.json >r/explanation.json
         exits 2 "$LAB" report r
         has err "${member##*.}: it is empty"
     done
+    jq '.drawings.activity[2][1] = null' whole.json >r/explanation.json
+    exits 2 "$LAB" report r
+    has err "busy_percent: it is empty"
 }
 
 # hashing FILE LAUNCHES STREAMS [STALL_EVERY]: a profile whose kernels take 500 us each. With a

@@ -174,6 +174,6 @@ def fate(step, layer, event):
     return [event] + calls * (layer == 3)'
     exits 0 "$LAB" explain p.json --out r --no-graphs
     equal "$(fixes r | cut -d' ' -f1)" reuse
-    near "$(explanation r '[.drawings.pass[] | select(.version == "recorded").end_us] | max')" 24000 200
-    near "$(explanation r '[.drawings.pass[] | select(.version == "predicted").end_us] | max')" 4000 200
+    near "$(grep ^recorded r/pass.csv | cut -d, -f5 | sort -g | tail -1)" 24000 200
+    near "$(grep ^predicted r/pass.csv | cut -d, -f5 | sort -g | tail -1)" 4000 200
 }

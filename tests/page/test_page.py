@@ -1,5 +1,6 @@
 """A recording's page, used as a reader would use it, in headless Chromium."""
 
+import csv
 import gzip
 import html
 import json
@@ -114,8 +115,8 @@ def test_the_pass_zooms_and_moves_with_its_axis(visit, training, width):
         places = [one.bounding_box()["x"] for one in (first, second, upload)]
         return times[0] + (times[1] - times[0]) * (places[2] - places[0]) / (places[1] - places[0])
 
-    bars = json.loads(training.with_name("r").joinpath("explanation.json").read_text())["drawings"]["pass"]
-    start = next(bar["start_us"] for bar in bars if bar["kind"] == "upload")
+    bars = csv.DictReader(training.with_name("r").joinpath("pass.csv").read_text().splitlines())
+    start = next(float(bar["start_us"]) for bar in bars if bar["kind"] == "upload")
     assert upload_starts_at() == pytest.approx(start, abs=10)
     axis.hover()
     view, left = axis.bounding_box(), upload.bounding_box()["x"]
