@@ -25,8 +25,9 @@ library = $(or $(filter /%,$(shell $(CC) -print-file-name=lib$(1).a)),-l$(1))
 NO_DECRYPTION = -Wl,--defsym=__archive_cryptor=main,--defsym=__archive_hmac=main
 # Debian 13's static elfutils uses eu_tsearch and does not hold it, so the shared one is taken there.
 STATIC_ELFUTILS = $(call library,dw) $(call library,elf)
-EU_TSEARCH = $(sort $(shell nm $(STATIC_ELFUTILS) 2>/dev/null | sed -n 's/.* \([TU]\) eu_tsearch$$/\1/p'))
-ELFUTILS = $(if $(filter-out U,$(or $(EU_TSEARCH),unused)),$(STATIC_ELFUTILS),-ldw -lelf)
+IS_INCOMPLETE = $(shell nm $(STATIC_ELFUTILS) 2>/dev/null | \
+                  awk '/ U eu_tsearch$$/ { used = 1 } / T eu_tsearch$$/ { held = 1 } END { if (used && !held) print 1 }')
+ELFUTILS = $(if $(IS_INCOMPLETE),-ldw -lelf,$(STATIC_ELFUTILS))
 LIBRARIES = $(RUN_PATH) $(NO_DECRYPTION) $(call library,inih) $(call library,jansson) $(ELFUTILS) \
             $(foreach name,archive sqlite3 z lzma bz2 zstd,$(call library,$(name))) -lstdc++ -lm -ldl -pthread
 comma = ,

@@ -62,11 +62,23 @@ function addZoom(pass, buttons) {
     let zoom = 1;
     let from = 0; // the view's left edge, as a fraction of the whole
 
+    // A bar that starts out of view has its name at the view's edge.
+    function nameBars() {
+        const pixelsAPercent = (zoom * axes[0].clientWidth) / 100;
+        for (const bar of bars) {
+            const hasRoom = parseFloat(bar.style.width) * pixelsAPercent >= PIXELS_A_NAME;
+            const outOfView = (100 * from - parseFloat(bar.style.left)) * pixelsAPercent;
+            bar.textContent = hasRoom ? bar.title : "";
+            bar.style.textIndent = hasRoom && outOfView > 0 ? `${outOfView + 3}px` : "";
+        }
+    }
+
     function moveTo(wanted) {
         from = Math.min(Math.max(wanted, 0), 1 - 1 / zoom);
         pass.style.setProperty("--zoom", zoom);
         pass.style.setProperty("--from", from);
         axes.forEach((axis) => drawAxis(axis, from * wholeUs, wholeUs / zoom));
+        nameBars();
     }
 
     // What lies at `place`, a fraction of the view's width, stays there.
@@ -74,11 +86,6 @@ function addZoom(pass, buttons) {
         const anchor = from + place / zoom;
         zoom = Math.min(Math.max(zoom * factor, 1), MOST_ZOOM);
         moveTo(anchor - place / zoom);
-        const pixelsAPercent = (zoom * axes[0].clientWidth) / 100;
-        for (const bar of bars) {
-            const hasRoom = parseFloat(bar.style.width) * pixelsAPercent >= PIXELS_A_NAME;
-            bar.textContent = hasRoom ? bar.title : "";
-        }
     }
 
     function placeOf(event) {
