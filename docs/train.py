@@ -1,4 +1,4 @@
-"""Trains a ResNet-18 on made-up images of CIFAR-10's size. Each flag is one change from story.md."""
+"""Trains a ResNet-18 on made-up images of CIFAR-10's size. Each flag is one change from tutorial.md."""
 
 import argparse
 import random

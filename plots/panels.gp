@@ -29,7 +29,8 @@ do for [format = 1:2] {
     eval(format == 1 ? draw_svg : open_png)
     set multiplot
 
-    # The heading and the key, around a plot of nothing.
+    # The heading and the key, around a plot of nothing. A loop here must not be named i, or gnuplot 6
+    # loses the i of the panels below.
     unset border; unset tics; unset title; unset xlabel
     set margins 0, 0, 0, 0
     set label 1 heading('Wall time against streams'.shown) at screen 0.02, from_top(16) left
@@ -39,8 +40,8 @@ do for [format = 1:2] {
          keyentry with boxes linecolor rgb launching title 'what launching costs', \
          keyentry with lines dashtype 11 linewidth 1.6 linecolor rgb palette[4] title 'serial: on one stream', \
          keyentry with lines linewidth 1.6 linecolor rgb 'black' title 'ideal: the work, all at once', \
-         for [i = 1:other_losses] keyentry with boxes linecolor rgb elsewhere title 'lost to other limits', \
-         for [i = 1:beside] keyentry with points pointtype 4 linecolor rgb palette[7] title 'predicted'
+         for [any = 1:other_losses] keyentry with boxes linecolor rgb elsewhere title 'lost to other limits', \
+         for [any = 1:beside] keyentry with points pointtype 4 linecolor rgb palette[7] title 'predicted'
 
     unset label 1; unset key
     set border 3 linecolor rgb grey

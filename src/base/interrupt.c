@@ -17,13 +17,17 @@ static int holders;
 static struct sigaction before_holding[COUNT_OF(interrupts)];
 static atomic_int held; // a signal's number, or 0
 
-static void note_interrupt(int number) {
-    (void)number;
-    caught = 1;
+static void tell_of_stopping(void) {
     static const char notice[] = "\nstreamlab: stopping; interrupt again to stop at once\n";
     int saved = errno;
     if (write(STDERR_FILENO, notice, sizeof notice - 1) < 0)
         errno = saved;
+}
+
+static void note_interrupt(int number) {
+    (void)number;
+    caught = 1;
+    tell_of_stopping();
 }
 
 static bool is_ignored(int number) {
@@ -43,6 +47,7 @@ void catch_interrupts(void) {
 
 static void hold(int number) {
     held = number;
+    tell_of_stopping();
 }
 
 void hold_interrupts(void) {

@@ -26,7 +26,8 @@ void tell_runs(Listing *listing, const Results *runs, int run_count) {
     Facts first = facts_of(&runs->meta);
     for (int run = 0; run < run_count; run++) {
         say(out, 0, "%c: %s, %s", run_letter(run), printable_path(runs[run].folder).text,
-            provenance(&runs[run].meta).text);
+            provenance(&runs[run].meta).text)
+            ->is_unbroken = true;
         Facts facts = facts_of(&runs[run].meta);
         int differences = 0;
         for (int i = 0; i < FACT_COUNT; i++) {
@@ -86,7 +87,7 @@ static json_t *changes_to_json(const Listing *listing, bool is_brief) {
 }
 
 void print_listing(FILE *out, Format format, Listing *listing, const Results *runs, int run_count,
-                   int passes) {
+                   int passed) {
     if (is_for_people(format)) {
         print_and_free(out, format, &listing->document);
     } else if (format == FORMAT_CSV) {
@@ -95,7 +96,7 @@ void print_listing(FILE *out, Format format, Listing *listing, const Results *ru
         json_t *root = json_object();
         json_put(root, "runs", runs_to_json(runs, run_count));
         json_put(root, "summary", paragraphs_to_json(&listing->document));
-        json_put(root, "passes", passes == NONE ? json_null() : json_boolean(passes));
+        json_put(root, "passed", passed == NONE ? json_null() : json_boolean(passed));
         json_put(root, "changes", changes_to_json(listing, format == FORMAT_BRIEF));
         json_print(out, root, JSON_INDENT(1));
         fputc('\n', out);

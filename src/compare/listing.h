@@ -32,6 +32,6 @@ typedef struct {
 void tell_runs(Listing *listing, const Results *runs, int run_count);
 // Works out its percent. A verdict that is empty becomes "same".
 void add_change(Listing *listing, ChangeRow row);
-// `passes` is 1 or 0, or NONE with no threshold. Frees the listing.
+// `passed` is 1 or 0, or NONE with no threshold. Frees the listing.
 void print_listing(FILE *out, Format format, Listing *listing, const Results *runs, int run_count,
-                   int passes);
+                   int passed);

@@ -104,7 +104,7 @@ test_a_run_that_died_part_way_does_not_pass() {
 test_a_comparison_of_recordings_gives_its_figures_to_scripts() {
     local pair=("$ROOT"/tests/fixtures/profiles/training{-fixed,}.json.gz)
     exits 1 "$LAB" compare "${pair[@]}" --threshold 5% --format json
-    equal "$(jq -r '.passes, (.changes[0] | .name, .verdict)' out | xargs)" "false mean pass REGRESSED"
+    equal "$(jq -r '.passed, (.changes[0] | .name, .verdict)' out | xargs)" "false mean pass REGRESSED"
     near "$(jq '.changes[0].before_us' out)" 3490 10
     near "$(jq '.changes[0].change_percent' out)" "100 * 8090 / 3490" 1
     near "$(jq '.changes[] | select(.name == "pageable upload" and .verdict == "new") | .after_us' out)" 7310 10
@@ -113,7 +113,7 @@ test_a_comparison_of_recordings_gives_its_figures_to_scripts() {
     exits 0 "$LAB" compare "${pair[@]}" --format csv
     equal "$(wc -l <out)" $((count + 1))
     exits 0 "$LAB" compare "${pair[@]}" --format brief
-    equal "$(jq '.passes, ([.changes[] | select(.verdict == "same")] | length)' out | xargs)" "null 0"
+    equal "$(jq '.passed, ([.changes[] | select(.verdict == "same")] | length)' out | xargs)" "null 0"
     count=$(jq '.changes | length' out)
     exits 0 "$LAB" compare "${pair[@]}" --format markdown
     equal "$(grep -c '^| [^|]* | [^|]* | [+-][0-9]' out)" "$count"

@@ -306,6 +306,9 @@ test_the_brief_form_has_a_passs_figures_in_a_few_kb() {
     near "$(jq '.fixes[0].saving_us' out)" "$(a_pass r "$(finding r saves_us | head -1)")" 1
     near "$(jq '[.account[] | select(.depth == 0).percent] | add' out)" 100 0.5
     equal "$(jq '.times_are_predicted, (.fixes[] | .line, .sure)' out | xargs)" "true 35 true 35 false 30 false"
+    near "$(jq '.fixes[-1].time_after_this_and_earlier_fixes_us + .all_fixes_saving_us - .time_us' out)" 0 1
+    exits 0 "$LAB" report "$ROOT/tests/fixtures/format-1-trace" --no-graphs --format brief
+    equal "$(jq '.fixes[0] | .lost_us, has("saving_us"), has("sure")' out | xargs)" "35884.4 false false"
     exits 0 "$LAB" report "$ROOT/tests/fixtures/fanout" --no-graphs --format brief
     equal "$(jq -r '.[0].points[] | select(.length == "10us" and .streams == "16").wall' out)" "85.6 us"
 }

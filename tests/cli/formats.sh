@@ -166,20 +166,18 @@ test_each_rank_in_a_folder_of_nsys_reports_counts_once() {
     equal "$(column wanted point)" "1 2 3"
     exits 0 "$LAB" explain job/* --out named --no-graphs
     same_figures wanted named
+    cp job/rank2.nsys-rep job/rank2.qdrep
     exits 0 "$LAB" explain job --out job/results --no-graphs
     same_figures wanted job/results
     equal "$(wc -l <calls)" 6
-    gzip -c exports/rank1.sqlite >job/rank1.sqlite.gz
-    cp job/rank2.nsys-rep job/rank2.qdrep
-    exits 0 "$LAB" explain job --out mixed --no-graphs
-    same_figures wanted mixed
-    equal "$(sort err | xargs)" "streamlab: exporting job/rank0.nsys-rep with nsys streamlab: exporting job/rank2.nsys-rep with nsys"
-    rm job/rank1.sqlite.gz
+    exits 0 "$LAB" explain job --out again --no-graphs
+    same_figures wanted again
+    has err "left out reports such as job/rank0.nsys-rep, since the folder also holds job/results"
     mv exports job
     exits 0 "$LAB" explain job --out apart --no-graphs
     same_figures wanted apart
     has err "left out reports such as job/rank0.nsys-rep, since the folder also holds job/exports/rank0.sqlite"
-    equal "$(wc -l <calls)" 8
+    equal "$(wc -l <calls)" 6
     rmdir temporary
 }
 

@@ -87,3 +87,14 @@ TEST(a_terminal_shows_a_diffs_changes_with_a_line_on_either_side) {
     free(text);
     document_free(&document);
 }
+
+TEST(a_paragraph_starts_no_list_in_markdown) {
+    Document document = {0};
+    say(&document, 0, "1. run");
+    say(&document, 0, ">run");
+    say(&document, 0, "1.5 ms");
+    char *markdown = printed(print_markdown, &document);
+    assert_string_equal(markdown, "1\\. run\n\n\\>run\n\n1.5 ms\n\n");
+    free(markdown);
+    document_free(&document);
+}

@@ -100,7 +100,10 @@ Baseline baseline_of(Trace part, Interval window, Passes passes, const Profile *
     note_repeats(trace, &passes);
     model_the_host(&baseline);
     match_the_host(&trace->plan, &baseline.machine.profile);
-    baseline.path = critical_legs(&trace->plan, &baseline.machine, NULL);
+    OpTimes *times = NULL;
+    baseline.path = critical_legs(&trace->plan, &baseline.machine, &times);
+    baseline.pass_ends = times ? pass_boundaries(&passes, &trace->plan, times, 0) : NULL;
+    free(times);
     baseline.time = baseline.path.end;
     return baseline;
 }
@@ -108,4 +111,5 @@ Baseline baseline_of(Trace part, Interval window, Passes passes, const Profile *
 void baseline_free(Baseline *baseline) {
     passes_free(&baseline->passes);
     free(baseline->path.at);
+    free(baseline->pass_ends);
 }

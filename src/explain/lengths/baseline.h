@@ -39,11 +39,12 @@ typedef struct {
     Machine machine; // likewise
     Interval window;
     Passes passes;
-    double time;   // its replay
-    Legs path;     // of that
-    double traced; // the replay with that cost left in
-    double error;  // how far that is from the recorded time
-    double kept;   // the delays that it keeps from the recording
+    double time;       // its replay
+    Legs path;         // of that
+    double *pass_ends; // in that, as pass_boundaries() gives them; or NULL
+    double traced;     // the replay with that cost left in
+    double error;      // how far that is from the recorded time
+    double kept;       // the delays that it keeps from the recording
     LostWork lost_work;
     double tracing; // what the tracer added to a launch
     double longest_dispatch;

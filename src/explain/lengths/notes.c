@@ -134,6 +134,9 @@ LostWork lost_work_in(const Trace *trace, Interval window) {
 void note_gaps(Recording *recording, const Trace *trace) {
     note_missing_launches(recording, &trace->plan);
     note_missing_waits(recording, trace);
+    if (trace->lacks.stacks)
+        recording_note(recording, "an earlier release made this recording and took few stacks, so "
+                                  "the callers in the tree may be wrong. Trace the program again");
     if (trace->recorder == BY_PYTORCH && trace->site_count == 0)
         recording_note(recording, "the profile has no stacks, so none of your functions is named. "
                                   "The profiler records them with with_stack=True");

@@ -189,29 +189,34 @@ static int count_guilty(const bool *guilty, int first, int end) {
     return count;
 }
 
-// The pass that is nearest to the mean, in its length and in what the first fix takes off it. One
-// that the fix hardly changes comes last, and ties go to the middle. With no fix, `fixed_ends` is
-// NULL.
-static int typical_pass(const Baseline *baseline, const bool *guilty, const double *ends,
-                        const double *fixed_ends) {
+// Where the passes end in each version of the program.
+typedef struct {
+    const double *recorded, *untraced, *fixed; // with no fix, the last is the same as the second
+} PassEnds;
+
+static double length_of(const double *ends, int pass) {
+    return ends[pass + 1] - ends[pass];
+}
+
+// The pass that the first fix shortens by about its mean saving, that is of the usual length
+// otherwise, and that the tracer disturbed least. One that the fix hardly changes comes last, and
+// ties go to the middle.
+static int typical_pass(const Passes *passes, const bool *guilty, PassEnds ends) {
     enum { UNCHANGED = 1000 };
-    const Passes *passes = &baseline->passes;
     int count = passes->count;
-    double usual = fixed_ends ? (ends[count] - ends[0]) / count : median_pass(passes);
-    double fixed = fixed_ends ? (fixed_ends[count] - fixed_ends[0]) / count : usual;
-    double saving =
-        baseline->time / count - fixed; // the rest of the mean gain is the tracer's cost
+    double mean = (ends.untraced[count] - ends.untraced[0]) / count;
+    double mean_fixed = (ends.fixed[count] - ends.fixed[0]) / count;
     int best = 0;
     double least = INFINITY;
     for (int pass = 0; pass < count; pass++) {
-        double excess = ends[pass + 1] - ends[pass] - usual;
-        double extra_gain =
-            fixed_ends ? excess - (fixed_ends[pass + 1] - fixed_ends[pass] - fixed) : 0;
-        bool is_changed =
-            count_guilty(guilty, passes->starts[pass], passes->starts[pass + 1]) > 0 &&
-            extra_gain >= -fabs(saving) / 2;
-        double off = (fabs(excess) + fabs(extra_gain)) / usual +
-                     0.1 * fabs((pass + 0.5) / count - 0.5) + UNCHANGED * !is_changed;
+        double untraced = length_of(ends.untraced, pass);
+        double fixed = length_of(ends.fixed, pass);
+        double gain = untraced - fixed;
+        double off = fabs(gain - (mean - mean_fixed)) + fabs(fixed - mean_fixed) +
+                     fabs(length_of(ends.recorded, pass) - untraced);
+        bool is_changed = gain >= (mean - mean_fixed) / 2 &&
+                          count_guilty(guilty, passes->starts[pass], passes->starts[pass + 1]) > 0;
+        off = off / mean + 0.1 * fabs((pass + 0.5) / count - 0.5) + UNCHANGED * !is_changed;
         best = off < least ? pass : best;
         least = fmin(least, off);
     }
@@ -298,7 +303,9 @@ static int choose_pass(const Baseline *baseline, const bool *guilty, const Fixed
     const Trace *trace = &baseline->trace;
     double *ends =
         pass_boundaries(&baseline->passes, &trace->plan, trace->times, baseline->window.from);
-    int pass = typical_pass(baseline, guilty, ends, fixed_ends);
+    const double *untraced = baseline->pass_ends ? baseline->pass_ends : ends;
+    int pass = typical_pass(&baseline->passes, guilty,
+                            (PassEnds){ends, untraced, fixed_ends ? fixed_ends : untraced});
     free(ends);
     free(fixed_ends);
     return pass;

@@ -27,6 +27,7 @@ static void open_rank(Job *job, int rank) {
     own->path = critical_legs(plan, &own->machine, &times);
     own->time = own->path.end;
     job->unevenness[rank] = times ? replayed_deviation(own, times) : NAN;
+    own->pass_ends = times ? pass_boundaries(&own->passes, plan, times, 0) : NULL;
     free(times);
     own->traced = own->time * job->whole->traced / job->whole->time;
 }

@@ -169,30 +169,21 @@ static const char *first_with_no_namesake(const Names *files, const Names *other
     return NULL;
 }
 
-// Each report counts once, through its export if that lies beside it. A profile of another name
-// may be an export too, and nothing says of which report, so then the reports are left out.
-static void choose_profiles(const Found *found, Names *inputs) {
-    const char *stray = first_with_no_namesake(&found->profiles, &found->reports);
-    const char *unexported = first_with_no_namesake(&found->reports, &found->profiles);
-    if (stray && unexported)
-        tell("warning: left out reports such as %s, since the folder also holds %s, which is named "
-             "after none of them; name the files that you want",
-             printable_path(unexported).text, printable_path(stray).text);
-    for (int i = 0; stray && i < found->profiles.count; i++)
-        names_add(inputs, found->profiles.at[i]);
-    for (int i = 0; !stray && i < found->reports.count; i++) {
-        const char *exported = namesake(&found->profiles, found->reports.at[i]);
-        names_add(inputs, exported ? exported : namesake(&found->reports, found->reports.at[i]));
-    }
-}
-
-// Results that were made of the profiles may lie among them.
+// Results that were made of the profiles may lie among them, and so may the reports that those were
+// exported from. Reports are read only where there is nothing else, and each of one name once.
 static bool choose_found(Found *found, Names *inputs, Error *error) {
-    bool has_profiles = found->profiles.count + found->reports.count > 0;
-    bool has_any = has_profiles || found->traces.count > 0;
-    choose_profiles(found, inputs);
-    for (int i = 0; !has_profiles && i < found->traces.count; i++)
-        names_add(inputs, found->traces.at[i]);
+    const Names *reports = &found->reports;
+    const Names *ready = found->profiles.count > 0 ? &found->profiles : &found->traces;
+    bool has_any = ready->count + reports->count > 0;
+    for (int i = 0; i < ready->count; i++)
+        names_add(inputs, ready->at[i]);
+    for (int i = 0; i < reports->count && ready->count == 0; i++)
+        names_add(inputs, namesake(reports, reports->at[i]));
+    const char *unexported = first_with_no_namesake(reports, ready);
+    if (ready->count > 0 && unexported)
+        tell("warning: left out reports such as %s, since the folder also holds %s; name the files "
+             "that you want",
+             printable_path(unexported).text, printable_path(ready->at[0]).text);
     names_free(&found->profiles);
     names_free(&found->reports);
     names_free(&found->traces);

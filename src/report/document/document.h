@@ -3,6 +3,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "base/error.h"
@@ -50,6 +51,7 @@ typedef struct {
     // A last sentence that names a file of the results folder. A page leaves it out, since a page
     // is passed on alone. It may be NULL.
     const char *see_also;
+    bool is_unbroken; // it holds a path, which a terminal prints as it is
     Table *table;
 } Block;
 

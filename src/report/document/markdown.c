@@ -48,7 +48,14 @@ static void put_line(FILE *out, const Block *block) {
         fputs(block->level > 1 ? "#### " : "### ", out);
     if (is_listed(block))
         fputs(block->level >= 4 ? "  - " : "- ", out);
-    put_text(out, block->text);
+    // A paragraph that starts so would become a list or a quotation.
+    int digits = (int)strspn(block->text, "0123456789");
+    const char *sign = block->text + digits;
+    bool is_marker =
+        *sign && strchr(digits > 0 ? ".)" : ">-+", *sign) && (sign[1] == ' ' || *sign == '>');
+    bool needs_escape = is_marker && block->kind == BLOCK_PARAGRAPH;
+    fprintf(out, "%.*s%s", digits, block->text, needs_escape ? "\\" : "");
+    put_text(out, sign);
     if (block->see_also)
         fprintf(out, " %s", block->see_also);
     fputc('\n', out);

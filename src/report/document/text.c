@@ -37,6 +37,10 @@ static void print_wrapped(FILE *out, const char *text, int column, int indent) {
 }
 
 static void print_paragraph(FILE *out, const Block *block) {
+    if (block->is_unbroken) {
+        fprintf(out, "%*s%s\n", block->level, "", block->text);
+        return;
+    }
     char *text = block->see_also ? new_text("%s %s", block->text, block->see_also) : NULL;
     print_wrapped(out, text ? text : block->text, fprintf(out, "%*s", block->level, ""),
                   block->level);

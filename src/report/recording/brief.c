@@ -54,19 +54,23 @@ static json_t *fix_in_brief(const GpuSummary *gpu, const Finding *finding) {
     json_t *fix = json_object();
     put_text(fix, "fix", finding->fix);
     put_text(fix, "title", finding->title);
-    put_time(fix, "saving_us", gpu, finding->lost);
+    bool is_only_a_cause = !*finding->fix; // as in a folder of the first release
+    put_text(fix, "limit", is_only_a_cause ? limit_names[finding->limit] : "");
+    put_time(fix, is_only_a_cause ? "lost_us" : "saving_us", gpu, finding->lost);
     put_time(fix, "saving_lo_us", gpu, finding->low);
     put_time(fix, "saving_hi_us", gpu, finding->high);
-    put_percent(fix, "saving_percent", gpu, finding->lost);
+    put_percent(fix, "saving_percent", gpu, is_only_a_cause ? NAN : finding->lost);
+    put_time(fix, "time_after_this_and_earlier_fixes_us", gpu, finding->after);
+    put_number(fix, "cost_once_us", finding->once);
     put_time(fix, "measured_saving_us", gpu, finding->proved);
     put_text(fix, "file", finding->file);
     if (finding->line > 0)
         json_put(fix, "line", json_integer(finding->line));
     put_text(fix, "source", finding->source);
-    put_text(fix, "ranks", finding->ranks);
     put_text(fix, "evidence", finding->evidence);
     put_text(fix, "advice", finding->advice);
-    json_put(fix, "sure", json_boolean(finding->is_sure == 1));
+    if (finding->is_sure != NONE)
+        json_put(fix, "sure", json_boolean(finding->is_sure));
     put_text(fix, "only_if", finding->condition);
     put_text(fix, "check", finding->check);
     put_text(fix, "recipe", finding->recipe);
@@ -77,8 +81,11 @@ static json_t *fixes_in_brief(const Explanation *explanation) {
     json_t *fixes = json_array();
     for (int i = 0; i < explanation->finding_count && json_array_size(fixes) < MOST_FIXES; i++) {
         const Finding *finding = &explanation->findings[i];
-        if (!repeats_a_finding(explanation, i))
-            json_add(fixes, fix_in_brief(gpu_or_first(explanation, finding->device), finding));
+        if (repeats_a_finding(explanation, i))
+            continue;
+        json_t *fix = fix_in_brief(gpu_or_first(explanation, finding->device), finding);
+        put_text(fix, "needed_on", where_needed(explanation, finding).text);
+        json_add(fixes, fix);
     }
     return fixes;
 }
@@ -111,6 +118,7 @@ json_t *brief_report(const Results *results) {
     tell_what_ifs(&document, explanation);
     put_paragraphs(brief, "what_if", &document);
     json_put(brief, "fixes", fixes_in_brief(explanation));
+    put_time(brief, "all_fixes_saving_us", gpu, gpu->all_fixes);
     tell_remarks(&document, explanation, MOST_REMARKS_TOLD);
     put_paragraphs(brief, "remarks", &document);
     tell_notes(&document, results);

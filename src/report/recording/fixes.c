@@ -1,5 +1,4 @@
 // Each finding in words: what it would save, where, how to make it, and what must hold.
-#include <ctype.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -97,13 +96,13 @@ bool repeats_a_finding(const Explanation *explanation, int index) {
     return false;
 }
 
-static void tell_whose(Document *out, const Explanation *explanation, const Finding *finding) {
+Sentence where_needed(const Explanation *explanation, const Finding *finding) {
+    Sentence line = {0};
     if (*finding->ranks)
-        say(out, INDENT, "This is needed on %s, and the saving is the whole job's.",
-            finding->ranks);
+        SET_TEXT(line.text, "This is needed on %s, and the saving is the whole job's.",
+                 finding->ranks);
     if (explanation->gpu_count == 1 || *finding->ranks)
-        return;
-    Sentence line;
+        return line;
     SET_TEXT(line.text, "This is on GPU %d, in process %d.", finding->device, finding->process);
     for (const Finding *other = finding + 1;
          other < explanation->findings + explanation->finding_count; other++)
@@ -111,7 +110,7 @@ static void tell_whose(Document *out, const Explanation *explanation, const Find
             APPEND(line.text, " On GPU %d, in process %d, it would save %s.", other->device,
                    other->process,
                    saving_text(gpu_or_first(explanation, other->device), other->saves).text);
-    say(out, INDENT, "%s", line.text);
+    return line;
 }
 
 static void tell_culprits(Document *out, const Finding *finding) {
@@ -151,14 +150,18 @@ static void tell_fix(Document *out, const Explanation *explanation, int index, i
     tell_place(out, finding, is_explained);
     tell_proof(out, gpu, finding);
     if (is_explained) {
-        say(out, INDENT, "%c%s.", toupper((unsigned char)*finding->evidence),
-            finding->evidence + (*finding->evidence != '\0'));
+        say(out, INDENT, "Seen%s: %s.",
+            has_passes(gpu) && gpu->pass_count > 1 ? label(" in %d passes", gpu->pass_count).text
+                                                   : "",
+            finding->evidence);
         say(out, INDENT, "%s", finding->advice)->style = "advice";
     }
     tell_condition(out, finding, is_explained);
     if (is_explained)
         tell_net_gain(out, gpu, before, finding);
-    tell_whose(out, explanation, finding);
+    Sentence needed = where_needed(explanation, finding);
+    if (*needed.text)
+        say(out, INDENT, "%s", needed.text);
     if (room.is_full) {
         tell_culprits(out, finding);
         tell_recipe(out, finding);

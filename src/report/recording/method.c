@@ -11,6 +11,7 @@
 // little, and only a poor one is told of.
 #define NOTABLE_ERROR_PERCENT 2.0
 #define LARGE_DELAY_PERCENT 10.0
+#define NOTABLE_PHASE 0.1
 enum { MOST_PHASES_TOLD = 6 };
 
 static const char *window_text(const Explanation *explanation) {
@@ -136,6 +137,22 @@ void tell_method(Document *out, const Results *results) {
         tell_assumption(out, explanation->gpus, &explanation->assumptions[i]);
 }
 
+// The longest loop that is not the window, if it has a tenth of the time after start-up.
+static void tell_of_other_loop(Document *out, const Phases *phases) {
+    const Phase *longest = NULL;
+    double working = 0;
+    for (const Phase *phase = phases->at; phase < phases->at + phases->count; phase++) {
+        double length = phase->end - phase->start;
+        working += phase->kind == PHASE_LOOP ? length : 0;
+        if (phase->kind == PHASE_LOOP && phase->is_window != 1 &&
+            (!longest || length > longest->end - longest->start))
+            longest = phase;
+    }
+    if (longest && longest->end - longest->start >= NOTABLE_PHASE * working)
+        say(out, 0, "The window leaves out %s. To explain that, add --from %.0fus --to %.0fus.",
+            phase_text(longest).text, floor(longest->start), ceil(longest->end));
+}
+
 static void tell_doubts(Document *out, const Explanation *explanation) {
     const GpuSummary *gpu = explanation->gpus;
     const Phase *loop = loop_of_window(explanation);
@@ -154,6 +171,8 @@ static void tell_doubts(Document *out, const Explanation *explanation) {
 void tell_notes(Document *out, const Results *results) {
     const Explanation *explanation = results->explanation;
     tell_doubts(out, explanation);
+    if (explanation->gpus->window == WINDOW_STEADY)
+        tell_of_other_loop(out, &explanation->phases);
     for (const char *note = explanation->note.text; *note; note += strspn(note, "; ")) {
         int length = (int)strcspn(note, ";");
         say(out, 0, "Note: %.*s.", length, note);

@@ -140,7 +140,7 @@ void put_pass(FILE *out, const Explanation *explanation) {
             "<p id=\"zoom\" hidden><button>Zoom in</button> <button>Zoom out</button> "
             "<button>Show all</button> <span class=\"note\">Double-click, or hold Ctrl and "
             "scroll, to zoom there. Drag to move.</span></p>\n"
-            "<div id=\"pass\" data-us=\"%f\">\n<h3>As it ran: %s</h3>\n",
+            "<div id=\"pass\" data-us=\"%f\">\n<h3>As it ran, with the tracer's cost: %s</h3>\n",
             scale, about_time(recorded).text);
     put_version(out, picture, AS_RECORDED, scale);
     if (predicted > 0) {

@@ -44,6 +44,8 @@ typedef struct {
 
 // Whether an earlier finding is the same fix on another GPU, and so tells of this one.
 bool repeats_a_finding(const Explanation *explanation, int index);
+// Its ranks or its GPUs. It is empty for one GPU.
+Sentence where_needed(const Explanation *explanation, const Finding *finding);
 void tell_fixes(Document *out, const Explanation *explanation, FixRoom room);
 // What was tried in vain, and hints.
 void tell_remarks(Document *out, const Explanation *explanation, int most);

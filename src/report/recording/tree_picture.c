@@ -68,7 +68,7 @@ static void put_children(FILE *out, const GpuSummary *gpu, const CallTree *tree,
 void put_tree(FILE *out, const Explanation *explanation) {
     CallTree tree = call_tree_of(&explanation->account);
     fputs("<p id=\"search\" hidden><input type=\"search\" aria-label=\"Search the tree\" "
-          "placeholder=\"Search lines, functions and kernels\"> <output></output></p>\n"
+          "placeholder=\"Search the critical path\"> <output></output></p>\n"
           "<div id=\"tree\">\n",
           out);
     put_children(out, explanation->gpus, &tree, tree.at, 0);
