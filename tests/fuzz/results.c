@@ -30,21 +30,27 @@ static void unpack(const uint8_t *data, size_t size) {
 
 static void report_sweep(FILE *out, const Sweep *sweep, const Results *both) {
     Error error;
-    for (Format format = FORMAT_TEXT; format <= FORMAT_MARKDOWN; format++)
+    for (Format format = FORMAT_TEXT; format <= FORMAT_BRIEF; format++)
         format_sweep(out, format, sweep, sweep->index == 0);
     for (const Graph *const *graph = kind_reports[sweep->kind]->graphs; *graph; graph++)
         if (graph_applies(*graph, sweep))
             (*graph)->write_data(out, sweep, &error);
     Matching matching = matching_of(sweep, both, 2);
-    print_matching(out, &matching, 0);
+    Listing listing = {0};
+    tell_matching(&listing, &matching, 0);
+    print_listing(out, FORMAT_TEXT, &listing, both, 2, NONE);
     matching_free(&matching);
 }
 
 static void report_explanation(FILE *out, const Results *results) {
-    for (Format format = FORMAT_TEXT; format <= FORMAT_MARKDOWN; format++)
+    for (Format format = FORMAT_TEXT; format <= FORMAT_BRIEF; format++)
         report_recording(out, results,
-                         (ReportOptions){.format = format, .page = format == FORMAT_TEXT});
-    print_changes(out, results, results, 'B', 0);
+                         (ReportOptions){.format = format,
+                                         .page = format == FORMAT_TEXT,
+                                         .full = format == FORMAT_MARKDOWN});
+    Listing listing = {0};
+    tell_changes(&listing, results, results, 'B', 0);
+    print_listing(out, FORMAT_JSON, &listing, results, 1, NONE);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -56,7 +62,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Sweep sweep = {0};
     memo_open(&memo);
     bool loaded = results_read(&results, "fuzzed", &error) &&
-                  (results.explanation || page_write(&results, &error));
+                  (results.explanation || write_experiments_page(&results, &error));
     if (loaded && results.explanation)
         report_explanation(memo.out, &results);
     while (loaded && sweep_next(&sweep, &results))

@@ -149,7 +149,7 @@ static void tell_of_other_loop(Document *out, const Phases *phases) {
             longest = phase;
     }
     if (longest && longest->end - longest->start >= NOTABLE_PHASE * working)
-        say(out, 0, "The window leaves out %s. To explain that, add --from %.0fus --to %.0fus.",
+        say(out, 0, "The window leaves out %s. To explain that, add --from=%.0fus --to=%.0fus.",
             phase_text(longest).text, floor(longest->start), ceil(longest->end));
 }
 
