@@ -3,7 +3,6 @@
 import csv
 import gzip
 import html
-import json
 import re
 import shutil
 import subprocess
