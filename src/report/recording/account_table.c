@@ -221,19 +221,6 @@ static void list_children(const Lister *lister, const TreeNode *parent, int dept
     }
 }
 
-static int largest_first(const void *left, const void *right, void *times) {
-    double a = ((const double *)times)[*(const Cause *)left];
-    double b = ((const double *)times)[*(const Cause *)right];
-    return (a < b) - (a > b);
-}
-
-// The largest first.
-static void order_causes(const double *times, Cause order[CAUSE_COUNT]) {
-    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-        order[cause] = cause;
-    qsort_r(order, CAUSE_COUNT, sizeof *order, largest_first, (void *)times);
-}
-
 static void choose_columns(const Lister *lister) {
     AccountTable *table = lister->table;
     const double *times = lister->tree.at->by_cause;
@@ -293,25 +280,4 @@ void tell_account(Document *out, const Explanation *explanation, int most_rows) 
             add_account_row(table, explanation->gpus, account, &account->lines[i]);
     }
     free(account);
-}
-
-void tell_causes(Document *out, const Explanation *explanation) {
-    const Account *account = &explanation->account;
-    const GpuSummary *gpu = explanation->gpus;
-    double times[CAUSE_COUNT] = {0};
-    Cause order[CAUSE_COUNT];
-    for (const PathRow *row = account->at; row < account->at + account->count; row++)
-        times[row->cause] += row->time;
-    order_causes(times, order);
-    Sentence list = {0};
-    for (int i = 0; i < CAUSE_COUNT && times[order[i]] >= WORTH_A_CELL * gpu->untraced; i++)
-        APPEND(list.text, "%s%s %s", i ? ", " : "", cause_names[order[i]],
-               percent_text(gpu, times[order[i]]).text);
-    if (*list.text)
-        say(out, 0, "By cause: %s.", list.text);
-    for (int i = 0; i < explanation->assumption_count; i++)
-        if (explanation->assumptions[i].kind == ASSUMED_NO_WAITS)
-            say(out, 0,
-                "The recording holds no waits, so some of the host's time here may be a wait for "
-                "the GPU.");
 }

@@ -131,3 +131,15 @@ bool only_leads_on(const CallTree *tree, const TreeNode *node) {
     bool is_last = child->stack || line_of_node(child);
     return !is_last || has_shown_parent || parent->source;
 }
+
+static int largest_first(const void *left, const void *right, void *times) {
+    double a = ((const double *)times)[*(const Cause *)left];
+    double b = ((const double *)times)[*(const Cause *)right];
+    return (a < b) - (a > b);
+}
+
+void order_causes(const double *times, Cause order[CAUSE_COUNT]) {
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        order[cause] = cause;
+    qsort_r(order, CAUSE_COUNT, sizeof *order, largest_first, (void *)times);
+}

@@ -30,3 +30,6 @@ const char *line_of_node(const TreeNode *node);
 // Whether a frame can be left out, since it is nearly all of its parent. A line of the user's gives
 // way only to another. The last of a library's frames stays, unless a quoted line calls it.
 bool only_leads_on(const CallTree *tree, const TreeNode *node);
+
+// By their times, the largest first.
+void order_causes(const double *times, Cause order[CAUSE_COUNT]);

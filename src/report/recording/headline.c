@@ -4,6 +4,7 @@
 #include "report/recording/recording.h"
 
 #define WORTH_SHOWING 0.02
+#define LEAST_CAUSE 0.005 // of the window
 #define LEAST_CHANGE_US 0.05
 enum { COUNTED_SINGLY = 4 };
 
@@ -92,6 +93,27 @@ static Sentence headline(const Results *results) {
                results->meta.device.sms);
     APPEND(line.text, "%s", gpu->compute > 0 ? "." : "");
     return line;
+}
+
+static void tell_causes(Document *out, const Explanation *explanation) {
+    const Account *account = &explanation->account;
+    const GpuSummary *gpu = explanation->gpus;
+    double times[CAUSE_COUNT] = {0};
+    Cause order[CAUSE_COUNT];
+    for (const PathRow *row = account->at; row < account->at + account->count; row++)
+        times[row->cause] += row->time;
+    order_causes(times, order);
+    Sentence list = {0};
+    for (int i = 0; i < CAUSE_COUNT && times[order[i]] >= LEAST_CAUSE * gpu->untraced; i++)
+        APPEND(list.text, "%s%s %s", i ? ", " : "", cause_names[order[i]],
+               percent_text(gpu, times[order[i]]).text);
+    if (*list.text)
+        say(out, 0, "By cause: %s.", list.text);
+    for (int i = 0; i < explanation->assumption_count; i++)
+        if (explanation->assumptions[i].kind == ASSUMED_NO_WAITS)
+            say(out, 0,
+                "The recording holds no waits, so some of the host's time here may be a wait for "
+                "the GPU.");
 }
 
 void tell_headline(Document *out, const Results *results) {

@@ -79,7 +79,6 @@ typedef struct {
 // Free it.
 AccountTable *account_table_of(const Explanation *explanation, int most_rows);
 void tell_account(Document *out, const Explanation *explanation, int most_rows);
-void tell_causes(Document *out, const Explanation *explanation);
 // Adds a place's name, cut to a length that can be read.
 void add_place_name(Sentence *what, const char *lead, const char *name, Cause cause);
 // Adds what else is known of it, such as ", 12 times".
