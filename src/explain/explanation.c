@@ -235,6 +235,7 @@ static void explain_job(Explainer *state, Trace trace, int reference) {
     free(trials);
     job_close(&job);
     free(whole.path.at);
+    free(whole.pass_ends);
     passes_free(&state->passes);
 }
 
