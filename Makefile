@@ -91,7 +91,7 @@ all: $(BUILD)/streamlab ## build build/streamlab
 run: $(BUILD)/streamlab ## measure, then draw: make run [N=1..16] [LENGTH=1ms] [CONFIG=FILE] [HOST_CODE=1] [key=value ...]
 	@$(call need,plot) || true
 	@if $< --has-gpu; then scripts/sweep.sh $< run $(GIVEN); else \
-	    echo "This machine has no NVIDIA GPU, so these figures are predicted, not measured." >&2; \
+	    echo "This machine has no NVIDIA GPU, so streamlab can only predict." >&2; \
 	    scripts/sweep.sh $< predict $(GIVEN); fi
 
 predict: $(BUILD)/streamlab ## the same from the model, whatever the machine has: [PROFILE=h200]

@@ -72,9 +72,11 @@ static void take_edge(Running *running, const Plan *plan, const Device *device, 
                  : op_communicates(plan, op) ? &running->communicating
                                              : &running->computing;
     *count += change;
-    if (count == &running->computing && !isnan(sms_reached(plan, op, device->sms))) {
+    double reach =
+        count == &running->computing ? sms_reached(device, work_of(plan, op)->grid) : NAN;
+    if (!isnan(reach)) {
         running->shaped += change;
-        running->reach += change * sms_reached(plan, op, device->sms);
+        running->reach += change * reach;
     }
 }
 

@@ -35,6 +35,8 @@ void scale_call(Op *op, double factor) {
     op->recorded.call *= (float)factor;
     if (!op_is_queued(op))
         op->recorded.tail *= (float)factor;
+    else if (factor == 0) // a launch that takes no time cannot wait for the device to load its code
+        op->drains = false;
 }
 
 // Staging a pageable upload is part of copying it.

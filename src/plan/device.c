@@ -1,11 +1,13 @@
 #include "plan/device.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "plan/work.h"
 
 enum { REGISTER_GRAIN = 256 };
 
@@ -47,6 +49,12 @@ bool device_is_usable(const Device *device, Error *error) {
 
 static long major_of(const Device *device) {
     return strtol(device->compute_capability, NULL, 10);
+}
+
+double sms_reached(const Device *device, int64_t blocks) {
+    if (blocks == UNKNOWN_GRID || strcmp(device->name, UNNAMED_GPU) == 0)
+        return NAN;
+    return fmin(1, (double)blocks / device->sms);
 }
 
 bool has_dependent_launch(const Device *device) {

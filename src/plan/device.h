@@ -8,6 +8,9 @@
 
 enum { WARP = 32, MOST_SMS = 4096 };
 
+// The name of a GPU that a profile does not describe. Its limits are assumed.
+#define UNNAMED_GPU "a GPU that the file does not name"
+
 typedef struct {
     char name[256];
     char compute_capability[16];
@@ -33,6 +36,8 @@ extern const Field device_fields[];
 // For facts that came from a file: fails if the model could not work with them.
 bool device_is_usable(const Device *device, Error *error);
 
+// The share of the SMs that a grid can reach, or NAN if it or the GPU is not known.
+double sms_reached(const Device *device, int64_t blocks);
 // Whether it can start a kernel before the one ahead of it in its stream has ended.
 bool has_dependent_launch(const Device *device);
 bool has_clusters(const Device *device);

@@ -183,12 +183,6 @@ static inline bool was_always(const Op *op, Seen seen, Seen opposite) {
     return (op->seen & seen) && !(op->seen & opposite);
 }
 
-// The share of the SMs that a kernel's blocks can reach, or NAN if its shape is not known.
-static inline double sms_reached(const Plan *plan, const Op *kernel, int sms) {
-    int64_t blocks = work_of(plan, kernel)->grid;
-    return blocks == UNKNOWN_GRID ? NAN : fmin(1, (double)blocks / sms);
-}
-
 static inline double recorded_or(float recorded, double otherwise) {
     return isnan(recorded) ? otherwise : recorded;
 }

@@ -148,6 +148,9 @@
 #define FEWEST_MERGED 4
 // Libraries make many calls that set up something in less time, which no user can reach.
 #define COSTLY_CALL_US 5.0
+// Such a call that takes so many times its function's third longest is starting CUDA or a library.
+// In the whole run of tensor_chain, that is 0.11 s of the 0.15 s that those calls take.
+#define FIRST_USE 10
 // A priority wins an SM only when a block ends, so the large kernel needs waves.
 #define FEWEST_WAVES 4
 // NCCL's time is mostly latency up to about here, and it gives such a message so many blocks.

@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/printable.h"
 #include "plan/timeline.h"
 
 // From its package or the working folder, or else only its name. The rest says whose machine it is.
@@ -121,4 +122,13 @@ Authorship authorship_of_python(const char *file) {
         return OF_THE_FRAMEWORK;
     return packages || (strchr(file, '/') && starts_with_one_of(file, libraries)) ? OF_A_LIBRARY
                                                                                   : OF_THE_USER;
+}
+
+Label file_and_line(const Site *site) {
+    enum { LONGEST_FILE = 39 }; // so that the line fits too
+    const char *file = basename(site->file);
+    if (strlen(file) <= LONGEST_FILE)
+        return label("%s:%d", file, site->line);
+    return label("%.*s...:%d", (int)whole_letters(file, LONGEST_FILE - strlen("...")), file,
+                 site->line);
 }

@@ -2,6 +2,7 @@
 // it, so that one stands for a whole stack.
 #pragma once
 
+#include "base/text.h"
 #include "recording/recording.h"
 
 // Whose code it is. The framework's includes Python's own, CUDA's and the system's.
@@ -24,6 +25,8 @@ uint32_t recording_add_site(Recording *recording, Site site);
 void recording_quote(Recording *recording, const char *file, int line, const char *text);
 // For a record of the kind RECORD_SITE. The words are the recording's.
 Site site_of_record(const Record *record, const Names *names);
+// Such as "train.py:41". A long name is cut, and says so.
+Label file_and_line(const Site *site);
 
 // The one frame that is kept of a native stack in PyTorch's backward pass.
 static inline bool is_backward_operator(const Site *site) {

@@ -83,7 +83,7 @@ test_make_run_predicts_with_no_gpu_but_not_with_a_broken_one() {
     [ ! -e results ]
     ! grep -qs 'v000010DE.*bc03' /sys/bus/pci/devices/*/modalias || skip "this machine has a GPU"
     exits 0 make_run_with_driver_answer 100
-    has err "no NVIDIA GPU, so these figures are predicted"
+    has err "no NVIDIA GPU, so streamlab can only predict"
     equal "$(column results/latest source)" predicted
 }
 

@@ -208,6 +208,95 @@ TEST(a_copy_whose_kind_is_in_its_args_is_of_that_kind) {
     assert_has(note.text, "4 waits between streams name no recorded event");
 }
 
+TEST(the_sms_of_a_gpu_that_the_file_does_not_describe_are_not_counted) {
+    assert_near(whole(SMALL)->gpus->sms_used, 100, 1e-6);
+    const Explanation *explanation = whole(small_with("deviceProperties", "unknown"));
+    assert_true(isnan(explanation->gpus->sms_used));
+    for (int i = 0; i < explanation->account.count; i++)
+        assert_true(isnan(explanation->account.at[i].sms_used));
+}
+
+#define RANGE(category, name, at, length, stack)                                                 \
+    "{\"ph\":\"X\",\"cat\":\"" category "\",\"name\":\"" name "\",\"ts\":" at ",\"dur\":" length \
+    ",\"args\":{\"Call stack\":\"" stack "\"}},"
+#define CALL(name, at, length, id)                                                               \
+    "{\"ph\":\"X\",\"cat\":\"cuda_runtime\",\"name\":\"" name "\",\"ts\":" at ",\"dur\":" length \
+    ",\"args\":{\"correlation\":" id "}},"
+
+// The profile of these events, in which a kernel of 100 us is launched at 10, 200 and 400 us.
+static const Explanation *around_three_kernels(const char *events) {
+    static const char *const kernels[] = {LAUNCH("10", "1") KERNEL("14", "100", "1"),
+                                          LAUNCH("200", "2") KERNEL("204", "100", "2"),
+                                          LAUNCH("400", "3") KERNEL("404", "100", "3")};
+    char *text = new_text("[%s%s%s%s{}]", events, kernels[0], kernels[1], kernels[2]);
+    const char *path = text_file(text);
+    free(text);
+    return whole(path);
+}
+
+static double time_at(const Explanation *explanation, const char *frames) {
+    double time = 0;
+    for (int i = 0; i < explanation->account.stack_count; i++)
+        if (strcmp(explanation->account.stacks[i].frames, frames) == 0)
+            time += explanation->account.stacks[i].time;
+    return time;
+}
+
+TEST(an_operators_stack_goes_above_it_and_a_steps_stack_nowhere) {
+    const Explanation *explanation =
+        around_three_kernels(RANGE("Operator", "ProfilerStep#1", "0", "420", "train.py(54): main")
+                                 RANGE("Operator", "aten::mm", "395", "20", "train.py(46): main"));
+    assert_near(time_at(explanation, "main (train.py:46);aten::mm;kernel: k"), 100, 1);
+    for (int i = 0; i < explanation->account.stack_count; i++)
+        assert_null(strstr(explanation->account.stacks[i].frames, "train.py:54"));
+}
+
+TEST(a_long_files_name_is_whole_or_is_seen_to_be_cut) {
+    static const char *const names[][2] = {
+        {"a_file_whose_name_has_35_letters.py", "a_file_whose_name_has_35_letters.py:7"},
+        {"a_file_whose_name_is_too_long_for_any_row.py",
+         "a_file_whose_name_is_too_long_for_an...:7"}};
+    for (int i = 0; i < COUNT_OF(names); i++)
+        assert_has(whole(small_with("train.py", names[i][0]))->account.stacks->frames, names[i][1]);
+}
+
+TEST(ranges_that_differ_in_a_layers_index_are_one_place) {
+    static const char *const names[][2] = {{"run (block.14.layer.0)", "run (block.*.layer.*)"},
+                                           {"block.3.attention", "block.*.attention"},
+                                           {"rate 0.5) of 1.2.3", "rate 0.5) of 1.2.3"}};
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        char *range = new_text(RANGE("user_annotation", "%s", "395", "20", ""), names[i][0]);
+        assert_near(time_at(around_three_kernels(range), label("%s;kernel: k", names[i][1]).text),
+                    100, 1);
+        free(range);
+    }
+}
+
+#define LOADER "enumerate(DataLoader)#_MultiProcessingDataLoaderIter.__next__"
+
+TEST(a_loaders_finding_names_the_loader_and_not_the_call_that_follows) {
+    const Explanation *explanation =
+        around_three_kernels(RANGE("user_annotation", LOADER, "20", "175", "")
+                                 RANGE("user_annotation", LOADER, "210", "185", ""));
+    const Finding *finding = finding_of(explanation, "overlap-host");
+    assert_near(explanation->gpus->untraced - finding->saves, 3 * 100, 10);
+    assert_string_equal(finding->range, LOADER);
+    assert_string_equal(finding->calls, "");
+}
+
+// Each library frees nothing as it starts, to make sure that CUDA has.
+TEST(set_up_with_no_loop_around_it_is_not_to_be_taken_out_of_one) {
+    static const char text[] = "[" CALL("cudaFree", "0", "6000", "11") LAUNCH("6010", "1")
+        KERNEL("6014", "10", "1") CALL("cudaFree", "6100", "500", "12") CALL(
+            "cudaMemsetAsync", "6610", "4",
+            "2") "{\"ph\":\"X\",\"cat\":\"gpu_memset\",\"name\":\"Memset\",\"ts\":6614,\"dur\":2,"
+                 "\"args\":{\"correlation\":2}}," CALL("cudaFree", "6700", "300", "13")
+                     LAUNCH("7010", "3") KERNEL("7014", "10", "3") "{}]";
+    const Explanation *explanation = whole(text_file(text));
+    assert_near(explanation->account.at->time, 6800, 50);
+    assert_null(finding_of(explanation, "reuse"));
+}
+
 typedef int ArchiveSetter(struct archive *archive);
 
 static void add_member(struct archive *archive, const char *name, const char *text) {
@@ -398,6 +487,8 @@ TEST(nsights_grid_counts_in_all_three_dimensions) {
     const char *path =
         database(TWO_PROCESSES "ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL ADD gridX DEFAULT 2;"
                                "ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL ADD gridY DEFAULT 3;"
-                               "ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL ADD gridZ DEFAULT 11");
-    assert_near(whole(path)->gpus->sms_used, 100.0 * 66 / 132, 0.01);
+                               "ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL ADD gridZ DEFAULT 11;"
+                               "CREATE TABLE TARGET_INFO_GPU AS SELECT 5 id, 'Made-up' name, "
+                               "80 smCount UNION SELECT 3, 'Made-up', 80");
+    assert_near(whole(path)->gpus->sms_used, 100.0 * 66 / 80, 0.01);
 }

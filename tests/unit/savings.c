@@ -8,7 +8,7 @@
 #define PROFILES "tests/fixtures/profiles"
 #define TOLERANCE 0.25
 
-static const Explanation *of_program(const char *name) {
+static const Explanation *of_window(const char *name, WindowChoice window) {
     Error error;
     Meta meta;
     Recording recording = {0};
@@ -18,7 +18,12 @@ static const Explanation *of_program(const char *name) {
               error);
     Profile profile = h100();
     profile.device = meta.device;
-    return explained(&recording, profile, meta.trace_costs);
+    return explained_with(&recording, profile, meta.trace_costs,
+                          (ExplainOptions){.window = window});
+}
+
+static const Explanation *of_program(const char *name) {
+    return of_window(name, (WindowChoice){0});
 }
 
 static const Explanation *of_profile(const char *name) {
@@ -217,6 +222,32 @@ TEST(a_full_gpu_and_contention_are_told_though_no_fix_removes_them) {
     assert_near(remark_of(of_program("pitfalls-grid-limit"), REMARK_HINT)->time, 5 * 5000, 500);
     assert_has(remark_of(of_program("pitfalls-contention"), REMARK_SLOWED)->text, "itself");
     assert_int_equal(of_program("pitfalls-none")->remarks.count, 0);
+}
+
+static const PathRow *longest_row(const Explanation *explanation, Cause cause) {
+    const PathRow *row = explanation->account.at;
+    while (row->cause != cause)
+        assert_true(++row < explanation->account.at + explanation->account.count);
+    return row;
+}
+
+TEST(a_launch_that_waits_to_load_its_kernel_is_worth_that_wait) {
+    assert_near(longest_row(of_program("pitfalls-lazy-load"), CAUSE_CALL)->at_most, 5000, 100);
+}
+
+TEST(what_starts_cuda_or_a_library_is_not_saved_by_setting_up_once) {
+    static const char *const programs[] = {"tile_blur", "tensor_chain", "message_relay"};
+    for (int i = 0; i < COUNT_OF(programs); i++) {
+        double in_loop = saving_of(of_program(programs[i]), "reuse");
+        const Explanation *whole = of_window(programs[i], (WindowChoice){.kind = WINDOW_WHOLE});
+        assert_near(saving_of(whole, "reuse"), in_loop, 0.1 * in_loop);
+    }
+}
+
+// Its four processes launch the same kernel in every pass.
+TEST(the_work_of_other_processes_is_no_stall) {
+    const PathRow *row = longest_row(of_program("pendulum_sweep"), CAUSE_KERNEL);
+    assert_int_equal(row->stalled_passes, NONE);
 }
 
 typedef struct {

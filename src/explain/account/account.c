@@ -60,6 +60,7 @@ typedef struct {
     double at_most;
     int row; // from 1, or NONE
     Seen seen;
+    bool lacks_passes; // some of its work cannot be put in one
 } Tally;
 
 typedef struct {
@@ -120,6 +121,14 @@ static void charge_leg(Accountant *accountant, int op, LegKind leg, double time)
         charge(accountant, own->wait, 0);
 }
 
+// A loop's passes are those of one process's launches.
+static bool is_in_a_pass(const Baseline *baseline, const Op *op) {
+    const Plan *plan = &baseline->trace.plan;
+    const int *starts = baseline->passes.count > 0 ? baseline->passes.starts : NULL;
+    return !op->unseen && (!starts || stream_of(plan, op)->process ==
+                                          stream_of(plan, &plan->ops[starts[0]])->process);
+}
+
 static void measure(const Accountant *accountant, int index, int pass) {
     const Places *places = accountant->places;
     const Trace *trace = places->trace;
@@ -137,10 +146,11 @@ static void measure(const Accountant *accountant, int index, int pass) {
         tally_at(accountant, own->wait)->held +=
             trace->times[index].returned - trace->times[index].called;
     tally_at(accountant, own->work)->seen |= op->seen;
+    tally_at(accountant, own->work)->lacks_passes |= !is_in_a_pass(accountant->baseline, op);
     if (op->action == DO_KERNEL)
         tally_at(accountant, own->work)->reached +=
-            op->recorded.duration *
-            sms_reached(&trace->plan, op, accountant->baseline->machine.profile.device.sms);
+            op->recorded.duration * sms_reached(&accountant->baseline->machine.profile.device,
+                                                work_of(&trace->plan, op)->grid);
 }
 
 // On the path or off it.
@@ -198,7 +208,8 @@ static void price(const Accountant *accountant, int count) {
 // What takes as long in every pass is no stall, though the path may meet it in only a few.
 static void note_stalls(const Tally *tally, int passes, int ranks, PathRow *row) {
     Stalls stalls = stalls_in(tally->on_path, passes);
-    if (stalls.passes == 0 || stalls_in(tally->in_all, passes * ranks).passes == 0)
+    if (stalls.passes == 0 || tally->lacks_passes ||
+        stalls_in(tally->in_all, passes * ranks).passes == 0)
         return;
     row->stalled_passes = stalls.passes;
     row->stalled_percent = 100 * stalls.time / tally->on_path.sum;

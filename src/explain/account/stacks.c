@@ -34,12 +34,10 @@ static void add_frame(char *text, size_t size, const char *lead, const char *nam
 
 static void add_frame_of(char *text, size_t size, const Trace *trace, const CallPath *path) {
     const Site *site = path->site == NONE ? NULL : &trace->sites[path->site];
-    Label place = {0};
+    char place[sizeof(Label) + sizeof " ()"] = "";
     if (site && site->line > 0)
-        place = label(" (%.*s:%d)", (int)whole_letters(basename(site->file), 32),
-                      basename(site->file), site->line);
-    add_frame(text, size, "", site ? site->function : trace->plan.names->at[path->name],
-              place.text);
+        SET_TEXT(place, " (%s)", file_and_line(site).text);
+    add_frame(text, size, "", site ? site->function : trace->plan.names->at[path->name], place);
 }
 
 // Of a deeper one, the innermost frames.

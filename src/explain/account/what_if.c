@@ -130,7 +130,7 @@ static void add_candidate(Names *names, const Trace *trace, const Place *place) 
         names_add(names, trace->plan.names->at[place->range]);
     const Site *site = place->site == NONE ? NULL : &trace->sites[place->site];
     if (site && site->line > 0)
-        names_add(names, label("%.36s:%d", basename(site->file), site->line).text);
+        names_add(names, file_and_line(site).text);
 }
 
 static void find_near(const Places *places, WhatIf *asked) {

@@ -94,19 +94,25 @@ static double cost_of(const Trace *trace, int op) {
     return LEAST_COST_US + (gap_counts ? own->recorded.gap : 0) + end - times->called;
 }
 
-// Of the operations at that site, if there is one. A range must hold a fair part of them.
+// Of the operations at that site, or of the time before them. A range must hold a fair part of it.
 static void name_range(const Trace *trace, const Edit *edit, int site, Finding *finding) {
     const Names *names = trace->plan.names;
     double *costs = NEW(double, names->count);
     double outside = 0;
     for (const int *op = edit->blamed; op < edit->blamed + edit->count; op++) {
         int range = scope_of(trace, trace->origins[*op].scope)->range;
-        if (trace->origins[*op].site == site)
+        if (!edit->blames_gaps && trace->origins[*op].site == site)
             *(range == NONE ? &outside : &costs[range]) += cost_of(trace, *op);
+        for (Piece piece = pieces_of(trace, *op); edit->blames_gaps && next_piece(&piece);) {
+            const Scope *scope = scope_of(trace, piece.scope);
+            if (scope->site == site)
+                *(scope->range == NONE ? &outside : &costs[scope->range]) += piece.time;
+        }
     }
     double cost = 0;
     int range = take_costliest(costs, names->count, &cost);
-    SET_TEXT(finding->range, "%s", range == NONE || cost < outside ? "" : names->at[range]);
+    bool tells = range != NONE && cost >= outside && strcmp(names->at[range], finding->caller) != 0;
+    SET_TEXT(finding->range, "%s", tells ? names->at[range] : "");
     free(costs);
 }
 
@@ -131,7 +137,9 @@ void name_culprits(const Edit *edit, Finding *finding) {
     double *calls = NEW(double, plan->names->count);
     double *kernels = NEW(double, plan->names->count);
     double *sites = NEW(double, trace->site_count);
-    for (const int *op = edit->blamed; op < edit->blamed + edit->count; op++) {
+    bool calls_only_follow = edit->blames_gaps || edit->site != NONE;
+    int count = calls_only_follow ? 0 : edit->count;
+    for (const int *op = edit->blamed; op < edit->blamed + count; op++) {
         if (plan->ops[*op].action != DO_CPU)
             calls[plan->tasks[plan->ops[*op].task].call] += cost_of(trace, *op);
         if (trace->origins[*op].site != NONE)
@@ -141,12 +149,8 @@ void name_culprits(const Edit *edit, Finding *finding) {
             kernels[plan->tasks[plan->ops[kernel].task].name] +=
                 plan->ops[kernel].recorded.duration;
     }
-    if (edit->site != NONE) { // the calls only come next
-        memset(calls, 0, (size_t)plan->names->count * sizeof *calls);
-        memset(kernels, 0, (size_t)plan->names->count * sizeof *kernels);
-        memset(sites, 0, (size_t)trace->site_count * sizeof *sites);
+    if (edit->site != NONE)
         sites[edit->site] = 1;
-    }
     list_costliest(finding->calls, sizeof finding->calls, plan->names, calls);
     list_costliest(finding->kernels, sizeof finding->kernels, plan->names, kernels);
     int site = name_lines(trace, sites, finding);

@@ -156,10 +156,12 @@ Label line_of(const Edit *edit, int op) {
     int origin = edit->plan.ops[op].origin;
     int library = library_line_of(trace, origin);
     int site = library == NONE ? trace->origins[origin].site : library;
-    if (site != NONE && trace->sites[site].line > 0)
-        return label("%.36s:%d", basename(trace->sites[site].file), trace->sites[site].line);
     const Scope *scope = scope_of(trace, trace->origins[origin].scope);
+    // A profile gives only the line at which the user's function starts, which holds all its work.
+    bool is_vague = site != NONE && library == NONE && trace->sites[site].is_opening;
+    if (site != NONE && trace->sites[site].line > 0 && !(is_vague && scope->in_operator))
+        return file_and_line(&trace->sites[site]);
     return label("%.44s", scope->in_operator
-                              ? trace->plan.names->at[scope->range]
+                              ? operator_name(trace->plan.names->at[scope->range])
                               : op_call_name(&trace->plan, &trace->plan.ops[origin]));
 }

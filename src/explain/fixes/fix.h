@@ -40,7 +40,7 @@ enum { MOST_FORMS = 6 };
 typedef struct {
     const char *name;
     unsigned causes;     // a bit for each Cause in the account that the report says it was tried on
-    const char *attempt; // the subject of that sentence
+    const char *attempt; // the subject of a sentence that says why it is not advised
     const char *variable, *value; // for a fix that only sets one
     Form forms[MOST_FORMS];       // where two would change the same call, the first does
 } Fix;

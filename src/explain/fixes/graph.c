@@ -158,8 +158,7 @@ static Error name_stops(const Edit *edit, const Stops *stops) {
     for (int place = 0, named = 0; place < stops->places.count && named < MOST_STOPS_NAMED;
          place++) {
         const char *library = forbidden_library(edit, &edit->plan.ops[stops->at[place].first]);
-        Label line =
-            library ? label("the calls of %s", library) : line_of(edit, stops->at[place].first);
+        Label line = library ? label("%s", library) : line_of(edit, stops->at[place].first);
         if (each_pass(edit, stops->at[place].count) >= 0.5 && !strstr(lines.text, line.text))
             APPEND(lines.text, "%s%s", named++ ? ", " : "", line.text);
     }
@@ -263,7 +262,8 @@ static void tell_stops(Edit *edit, const AllStops *stops) {
     Error kept = name_stops(edit, &stops->kept);
     Error skippable = name_stops(edit, &stops->skippable);
     if (*kept.text)
-        APPEND(edit->evidence, ". The saving leaves %s outside the graphs", kept.text);
+        APPEND(edit->evidence, ". The saving leaves some calls of %s outside the graphs",
+               kept.text);
     if (*skippable.text)
         APPEND(edit->evidence,
                ". A library's wait at %s may stop a capture. The saving takes the library to skip "

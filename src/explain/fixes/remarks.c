@@ -37,19 +37,22 @@ static void tell_what_was_tried(const Baseline *baseline, const Trials *trials, 
     double time = time_of_causes(baseline->account, fix->causes);
     if (time - trials->together < WORTH_A_REMARK * baseline->time)
         return;
-    double best = NAN;
+    const Step *best = NULL;
     for (const Step *step = trials->steps; step < trials->steps + trials->step_count; step++) {
         if (step->fix == fix && *step->refusal) {
             remark(remarks, REMARK_TRIED, time, "%s is not advised, since %s.", fix->attempt,
                    step->refusal);
             return;
         }
-        best = step->fix == fix ? fmax(best, step->alone) : best;
+        if (step->fix == fix && step->alone > (best ? best->alone : -INFINITY))
+            best = step;
     }
-    double percent = 100 * best / baseline->time;
-    if (!isnan(best))
-        remark(remarks, REMARK_TRIED, time, "%s would save %s.", fix->attempt,
-               percent < 1 ? "under 1%" : label("only %.0f%%", percent).text);
+    if (!best)
+        return;
+    // The form is named, since another way to the same end may save much more.
+    double percent = 100 * best->alone / baseline->time;
+    remark(remarks, REMARK_TRIED, time, "The fix \"%s\" would save %s.", best->form->title,
+           percent < 1 ? "under 1%" : label("only %.0f%%", percent).text);
 }
 
 // Losses that a kernel's name gives away.

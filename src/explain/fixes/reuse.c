@@ -9,10 +9,12 @@ typedef struct {
     int calls, passes;
     int last_pass; // a pass here is the time between two pieces of work
     double time;
+    float longest[3]; // of its calls, in order
 } Use;
 
 typedef struct {
     Use *uses; // by name
+    int fewest_passes;
     bool frees_recur, unloads_recur;
 } Habits;
 
@@ -21,27 +23,45 @@ static bool sets_up(const Op *op) {
            op->action == DO_LOAD;
 }
 
-static Habits habits_of(const Plan *plan) {
-    Habits habits = {.uses = NEW(Use, plan->names->count)};
+static void add_call(Use *use, float time, int pass) {
+    use->calls++;
+    use->passes += use->last_pass != pass;
+    use->last_pass = pass;
+    use->time += time;
+    for (int i = 0; i < COUNT_OF(use->longest); i++) {
+        float shorter = fminf(time, use->longest[i]);
+        use->longest[i] = fmaxf(time, use->longest[i]);
+        time = shorter;
+    }
+}
+
+// Libraries that start one after another make a few such calls too, so with no loop it takes more.
+static Habits habits_of(const Edit *edit) {
+    const Plan *plan = &edit->plan;
+    Habits habits = {.uses = NEW(Use, plan->names->count),
+                     .fewest_passes = FEWEST_REPEATS * (edit->passes->count ? 1 : FEWEST_REPEATS)};
     for (int i = 0, pass = 1; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
         pass += action_is_work(op->action);
         if (!sets_up(op))
             continue;
         Use *use = &habits.uses[plan->tasks[op->task].call];
-        *use = (Use){use->calls + 1, use->passes + (use->last_pass != pass), pass,
-                     use->time + op->recorded.call};
-        habits.frees_recur |= op->action == DO_FREE && use->passes >= FEWEST_REPEATS;
-        habits.unloads_recur |=
-            use->passes >= FEWEST_REPEATS && strstr(op_call_name(plan, op), "Unload");
+        add_call(use, op->recorded.call, pass);
+        bool recurs = use->passes >= habits.fewest_passes;
+        habits.frees_recur |= recurs && op->action == DO_FREE;
+        habits.unloads_recur |= recurs && strstr(op_call_name(plan, op), "Unload");
     }
     return habits;
 }
 
 // Memory that is never freed is still in use, and cannot serve again. Nor is a module that stays
-// the same one.
+// the same one. Starting CUDA or a library must still be done.
 static bool recurs(const Habits *habits, const Plan *plan, const Op *op) {
-    return sets_up(op) && habits->uses[plan->tasks[op->task].call].passes >= FEWEST_REPEATS &&
+    if (!sets_up(op))
+        return false;
+    const Use *use = &habits->uses[plan->tasks[op->task].call];
+    bool starts_up = op->recorded.call > FIRST_USE * use->longest[2];
+    return use->passes >= habits->fewest_passes && !starts_up &&
            (op->action != DO_MALLOC || habits->frees_recur) &&
            (op->action != DO_LOAD || habits->unloads_recur);
 }
@@ -119,7 +139,7 @@ static double empty_lines(Edit *edit, const Habits *habits) {
 
 static void set_up_once(Edit *edit) {
     const Plan *plan = &edit->plan;
-    Habits habits = habits_of(plan);
+    Habits habits = habits_of(edit);
     int *pass_start = list_of_none(plan->thread_count);
     bool *copies = NEW(bool, plan->thread_count); // since the last wait of an earlier pass
     bool *waited = NEW(bool, plan->thread_count);

@@ -28,9 +28,10 @@ static void note_missing_launches(Recording *recording, const Plan *plan) {
     free(has_begun);
     if (early > 0)
         recording_note(recording,
-                       "the first %d kernel%s or cop%s no recorded launch, and starting the "
-                       "profiler a pass earlier would record %s",
-                       early, plural(early), early == 1 ? "y has" : "ies have",
+                       "the first %s no recorded launch, and starting the profiler a pass earlier "
+                       "would record %s",
+                       early == 1 ? "kernel or copy has"
+                                  : label("%d kernels or copies have", early).text,
                        early == 1 ? "it" : "them");
     if (lost > 0)
         recording_note(

@@ -89,8 +89,7 @@ char *name_with_issuer(const Trace *trace, int op, const char *name) {
         return new_text("%.44s: %s", operator_name(trace->plan.names->at[scope->range]), name);
     if (site == NONE || trace->sites[site].line <= 0)
         return new_text("%s", name);
-    return new_text("%.60s, from %.32s:%d", name, basename(trace->sites[site].file),
-                    trace->sites[site].line);
+    return new_text("%.60s, from %s", name, file_and_line(&trace->sites[site]).text);
 }
 
 const char *host_work_before(const Trace *trace, int op) {

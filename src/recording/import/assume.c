@@ -42,7 +42,7 @@ static int given_or(int given, int otherwise) {
 
 static Device completed(const Device *given, const Device *usual) {
     Device device = *usual;
-    SET_TEXT(device.name, "%s", *given->name ? given->name : "a GPU that the file does not name");
+    SET_TEXT(device.name, "%s", *given->name ? given->name : UNNAMED_GPU);
     make_printable(device.name);
     SET_TEXT(device.compute_capability, "%s", given->compute_capability);
     device.driver[0] = device.toolkit[0] = '\0';

@@ -1,5 +1,6 @@
 #include "recording/trace/scopes.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -150,6 +151,26 @@ static void enter_module(const Walk *walk, Scope *scope, int outer, int name) {
                                               2 * sizeof(uint32_t));
 }
 
+// A range can hold a module's path, as FSDP's "pre_forward (block.14.layer.0)" does. Gives the name
+// with a * for each index in such a path.
+static int without_indices(Names *names, int name) {
+    if (!strchr(names->at[name], '.'))
+        return name;
+    char *text = new_text("%s", names->at[name]);
+    for (char *dot = strchr(text + 1, '.'); dot; dot = strchr(dot + 1, '.')) {
+        const char *after = dot + 1 + strspn(dot + 1, "0123456789");
+        bool is_index =
+            after > dot + 1 && !isdigit((unsigned char)dot[-1]) && (*after == '.' || *after == ')');
+        if (is_index) {
+            dot[1] = '*';
+            memmove(dot + 2, after, strlen(after) + 1);
+        }
+    }
+    int place = names_add(names, text);
+    free(text);
+    return place;
+}
+
 // The outermost operator is the one that the user wrote: aten::item, and not the
 // aten::_local_scalar_dense within it. Older profiles call the user's ranges operators too, but
 // only a real one has a namespace.
@@ -162,7 +183,8 @@ static void enter_named(const Walk *walk, Scope *scope, int outer, const Record 
     if (is_operator && !issues && scope->in_operator && scope->doing == DOING_DISPATCH &&
         ns_to_us(range->end - range->start) < LEAST_OWN_WORK_US)
         return;
-    enter_range(walk, scope, outer, name);
+    enter_range(walk, scope, outer, without_indices(walk->names, name));
+    scope->name = name;
     scope->in_operator |= is_operator;
     scope->in_backward |= starts_with(text, BACKWARD);
     if (issues) {
@@ -179,8 +201,29 @@ static void enter_named(const Walk *walk, Scope *scope, int outer, const Record 
         scope->doing = DOING_UNKNOWN;
 }
 
+// An operator's stack comes within the operator, but the line that it gives is its caller's.
+static int path_with_stack(Trace *trace, const Scope *scope, int site, int name) {
+    bool is_known = site == scope->site || site == scope->library;
+    if (is_known || scope->call_path == NONE || scope->name != scope->range)
+        return scope->call_path;
+    CallPath last = trace->call_paths[scope->call_path];
+    return last.name == NONE
+               ? scope->call_path
+               : call_path_to_name(trace, call_path_to_site(trace, last.caller, site, name),
+                                   last.name);
+}
+
+// That is where the profiler's step() was called, and not where the step's work is.
+static bool is_stack_of_a_step(const Walk *walk, const Scope *scope, const Site *site) {
+    return !site->is_opening && scope->name != NONE &&
+           range_is_called(walk->names->at[scope->name], "ProfilerStep");
+}
+
 static void enter_frame(const Walk *walk, Scope *scope, int outer, int index, bool issues) {
-    const Site *site = &walk->builder->trace.sites[index];
+    Trace *trace = &walk->builder->trace;
+    const Site *site = &trace->sites[index];
+    if (is_stack_of_a_step(walk, scope, site))
+        return;
     bool is_users = site->authorship == OF_THE_USER;
     Function *function = &walk->functions[index];
     if (!function->is_known)
@@ -189,9 +232,11 @@ static void enter_frame(const Walk *walk, Scope *scope, int outer, int index, bo
                                .name = name_function(walk->names, site->function),
                                .name_in_path = name_in_call_path(site, walk->names)};
     bool is_module = starts_with(site->function, MODULE);
-    if (!is_module)
-        scope->call_path = call_path_to_site(&walk->builder->trace, scope->call_path, index,
-                                             function->name_in_path);
+    if (!site->is_opening)
+        scope->call_path = path_with_stack(trace, scope, index, function->name_in_path);
+    else if (!is_module)
+        scope->call_path =
+            call_path_to_site(trace, scope->call_path, index, function->name_in_path);
     if (site->authorship != OF_THE_FRAMEWORK) {
         scope->site = is_users ? index : scope->site;
         scope->library = is_users ? NONE : index;

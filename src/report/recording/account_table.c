@@ -98,7 +98,8 @@ void add_place_details(Sentence *what, const GpuSummary *gpu, const TreeNode *pl
     bool saves_otherwise =
         cause == CAUSE_WAIT ? row->at_most > 2 * place->time : 2 * row->at_most < place->time;
     if (place->leads_row && saves_otherwise)
-        APPEND(what->text, "; saves at most %s", about_time(for_a_pass(gpu, row->at_most)).text);
+        APPEND(what->text, cause == CAUSE_WAIT ? "; not waiting saves %s" : "; saves at most %s",
+               about_time(for_a_pass(gpu, row->at_most)).text);
 }
 
 static void describe_place(Sentence *what, const GpuSummary *gpu, const TreeNode *place) {

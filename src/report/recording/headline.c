@@ -85,9 +85,10 @@ static Sentence headline(const Results *results) {
              about_time(for_a_pass(gpu, headline_time(gpu))).text,
              start_of_passes(results->explanation).text, gpu_name(results->explanation).text,
              idleness(results->explanation).text);
+    // Kernels overlap more where no tracer slows their launches.
     if (gpu->compute > 0)
         APPEND(line.text, " Kernels compute for %s",
-               about_time(for_a_pass(gpu, gpu->compute)).text);
+               about_time(for_a_pass(gpu, fmin(gpu->compute, headline_time(gpu)))).text);
     if (gpu->compute > 0 && gpu->sms_used >= 0)
         APPEND(line.text, ", with blocks on %.0f%% of its %d SMs", fmax(1, gpu->sms_used),
                results->meta.device.sms);
