@@ -270,12 +270,15 @@ test_a_question_that_matches_nothing_lists_near_names_and_leaves_no_folder() {
     [ ! -e r ]
 }
 
-test_a_grid_counts_in_all_three_dimensions() {
+test_a_grid_counts_in_all_three_dimensions_on_a_gpu_that_is_named() {
     hashing flat.json 40 1
     sed 's/"grid":\[1,1,1\]/"grid":[2,3,11]/' flat.json >cube.json
-    exits 0 "$LAB" explain cube.json --out r --no-graphs
-    near "$(column r sms_used_percent)" "100 * 2 * 3 * 11 / 132" 0.01
-    has out "with blocks on 50% of its 132 SMs"
+    exits 0 "$LAB" explain cube.json --no-graphs
+    lacks out SMs
+    jq '{deviceProperties: [{id: 1, name: "Made-up", numSms: 88}], traceEvents: .}' cube.json >named.json
+    exits 0 "$LAB" explain named.json --out r --no-graphs
+    near "$(column r sms_used_percent)" "100 * 2 * 3 * 11 / 88" 0.01
+    has out "with blocks on 75% of its 88 SMs"
 }
 
 test_a_single_upload_is_spoken_of_in_the_singular() {
