@@ -237,7 +237,7 @@ test_the_json_is_the_stored_explanation_and_has_just_what_its_schema_names() {
     exits 0 jsonschema -i r/explanation.json strict.json
     "$LAB" report "$ROOT/tests/fixtures/format-1-trace" --no-graphs --format json >first.json 2>err
     exits 0 jsonschema -i first.json strict.json
-    jq '.findings[0].cause = "luck"' r/explanation.json >wrong.json
+    jq '.path[0].cause = "luck"' r/explanation.json >wrong.json
     exits 1 jsonschema -i wrong.json strict.json
 }
 

@@ -68,7 +68,7 @@ static const Explanation *of_stretches(int stops, const char *reader) {
 
 TEST(a_graph_is_for_the_launches_between_waits_and_not_for_a_pass_that_is_full_of_them) {
     const Finding *graph = finding_of(of_stretches(3, "aten::nonzero"), "graph");
-    assert_has(graph->evidence, "some calls of aten::nonzero outside");
+    assert_has(graph->evidence, "leaves some calls of aten::nonzero outside");
     assert_false(graph->is_sure);
     assert_near(graph->saves / (3 * PASSES), 9 * 24, 30);
     const Explanation *explanation = of_stretches(12, "aten::nonzero");
