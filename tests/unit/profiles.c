@@ -108,9 +108,10 @@ TEST(a_hole_in_a_profile_is_told_of_and_promises_no_more) {
     }
 }
 
-#define LAUNCH(at, id)                                                                \
-    "{\"ph\":\"X\",\"cat\":\"cuda_runtime\",\"name\":\"cudaLaunchKernel\",\"ts\":" at \
-    ",\"dur\":4,\"args\":{\"correlation\":" id "}},"
+#define CALL(name, at, length, id)                                                               \
+    "{\"ph\":\"X\",\"cat\":\"cuda_runtime\",\"name\":\"" name "\",\"ts\":" at ",\"dur\":" length \
+    ",\"args\":{\"correlation\":" id "}},"
+#define LAUNCH(at, id) CALL("cudaLaunchKernel", at, "4", id)
 #define KERNEL(at, length, id)                                                    \
     "{\"args\":{\"correlation\":" id                                              \
     ",\"name\":\"no\"},\"ph\":\"X\",\"cat\":\"Kernel\",\"name\":\"k\",\"ts\":" at \
@@ -219,16 +220,12 @@ TEST(the_sms_of_a_gpu_that_the_file_does_not_describe_are_not_counted) {
 #define RANGE(category, name, at, length, stack)                                                 \
     "{\"ph\":\"X\",\"cat\":\"" category "\",\"name\":\"" name "\",\"ts\":" at ",\"dur\":" length \
     ",\"args\":{\"Call stack\":\"" stack "\"}},"
-#define CALL(name, at, length, id)                                                               \
-    "{\"ph\":\"X\",\"cat\":\"cuda_runtime\",\"name\":\"" name "\",\"ts\":" at ",\"dur\":" length \
-    ",\"args\":{\"correlation\":" id "}},"
 
 // The profile of these events, in which a kernel of 100 us is launched at 10, 200 and 400 us.
 static const Explanation *around_three_kernels(const char *events) {
-    static const char *const kernels[] = {LAUNCH("10", "1") KERNEL("14", "100", "1"),
-                                          LAUNCH("200", "2") KERNEL("204", "100", "2"),
-                                          LAUNCH("400", "3") KERNEL("404", "100", "3")};
-    char *text = new_text("[%s%s%s%s{}]", events, kernels[0], kernels[1], kernels[2]);
+    static const char kernels[] = LAUNCH("10", "1") KERNEL("14", "100", "1") LAUNCH("200", "2")
+        KERNEL("204", "100", "2") LAUNCH("400", "3") KERNEL("404", "100", "3");
+    char *text = new_text("[%s%s{}]", events, kernels);
     const char *path = text_file(text);
     free(text);
     return whole(path);

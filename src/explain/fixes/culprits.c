@@ -47,10 +47,6 @@ static int kernel_at(const Plan *plan, int op) {
     return NONE;
 }
 
-static const char *file_name(const char *path) {
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 static void list_other_lines(const Trace *trace, double *costs, Finding *finding) {
     double cost = 0;
     for (int listed = 0, index = NONE;
@@ -63,7 +59,7 @@ static void list_other_lines(const Trace *trace, double *costs, Finding *finding
             APPEND(finding->other_lines, "; and %d more", more);
             return;
         }
-        APPEND(finding->other_lines, "%s%.40s%s%s%.40s", listed ? "; " : "", file_name(site->file),
+        APPEND(finding->other_lines, "%s%.40s%s%s%.40s", listed ? "; " : "", basename(site->file),
                site->line > 0 ? label(":%d", site->line).text : "", *site->file ? " in " : "",
                site->function);
     }
@@ -94,26 +90,40 @@ static double cost_of(const Trace *trace, int op) {
     return LEAST_COST_US + (gap_counts ? own->recorded.gap : 0) + end - times->called;
 }
 
+typedef struct {
+    double *within; // by the range's name
+    double outside;
+} RangeCosts;
+
+static void charge_range(RangeCosts *costs, int range, double cost) {
+    *(range == NONE ? &costs->outside : &costs->within[range]) += cost;
+}
+
+static void charge_gap(RangeCosts *costs, const Trace *trace, int op, int site) {
+    for (Piece piece = pieces_of(trace, op); next_piece(&piece);) {
+        const Scope *scope = scope_of(trace, piece.scope);
+        if (scope->site == site)
+            charge_range(costs, scope->range, piece.time);
+    }
+}
+
 // Of the operations at that site, or of the time before them. A range must hold a fair part of it.
 static void name_range(const Trace *trace, const Edit *edit, int site, Finding *finding) {
     const Names *names = trace->plan.names;
-    double *costs = NEW(double, names->count);
-    double outside = 0;
+    RangeCosts costs = {.within = NEW(double, names->count)};
     for (const int *op = edit->blamed; op < edit->blamed + edit->count; op++) {
-        int range = scope_of(trace, trace->origins[*op].scope)->range;
-        if (!edit->blames_gaps && trace->origins[*op].site == site)
-            *(range == NONE ? &outside : &costs[range]) += cost_of(trace, *op);
-        for (Piece piece = pieces_of(trace, *op); edit->blames_gaps && next_piece(&piece);) {
-            const Scope *scope = scope_of(trace, piece.scope);
-            if (scope->site == site)
-                *(scope->range == NONE ? &outside : &costs[scope->range]) += piece.time;
-        }
+        const Origin *origin = &trace->origins[*op];
+        if (edit->blames_gaps)
+            charge_gap(&costs, trace, *op, site);
+        else if (origin->site == site)
+            charge_range(&costs, scope_of(trace, origin->scope)->range, cost_of(trace, *op));
     }
     double cost = 0;
-    int range = take_costliest(costs, names->count, &cost);
-    bool tells = range != NONE && cost >= outside && strcmp(names->at[range], finding->caller) != 0;
+    int range = take_costliest(costs.within, names->count, &cost);
+    bool tells =
+        range != NONE && cost >= costs.outside && strcmp(names->at[range], finding->caller) != 0;
     SET_TEXT(finding->range, "%s", tells ? names->at[range] : "");
-    free(costs);
+    free(costs.within);
 }
 
 static void name_library(const Trace *trace, const Edit *edit, int site, Finding *finding) {
@@ -131,15 +141,13 @@ static void name_library(const Trace *trace, const Edit *edit, int site, Finding
         library != NONE && trace->sites[library].line > 0 ? trace->sites[library].line : NONE;
 }
 
-void name_culprits(const Edit *edit, Finding *finding) {
+// It also adds what they cost to `sites`.
+static void name_calls(const Edit *edit, double *sites, Finding *finding) {
     const Trace *trace = edit->trace;
     const Plan *plan = &trace->plan;
     double *calls = NEW(double, plan->names->count);
     double *kernels = NEW(double, plan->names->count);
-    double *sites = NEW(double, trace->site_count);
-    bool calls_only_follow = edit->blames_gaps || edit->site != NONE;
-    int count = calls_only_follow ? 0 : edit->count;
-    for (const int *op = edit->blamed; op < edit->blamed + count; op++) {
+    for (const int *op = edit->blamed; op < edit->blamed + edit->count; op++) {
         if (plan->ops[*op].action != DO_CPU)
             calls[plan->tasks[plan->ops[*op].task].call] += cost_of(trace, *op);
         if (trace->origins[*op].site != NONE)
@@ -149,14 +157,22 @@ void name_culprits(const Edit *edit, Finding *finding) {
             kernels[plan->tasks[plan->ops[kernel].task].name] +=
                 plan->ops[kernel].recorded.duration;
     }
-    if (edit->site != NONE)
-        sites[edit->site] = 1;
     list_costliest(finding->calls, sizeof finding->calls, plan->names, calls);
     list_costliest(finding->kernels, sizeof finding->kernels, plan->names, kernels);
+    free(calls);
+    free(kernels);
+}
+
+// Where the fault is the host's own work, the calls only come next.
+void name_culprits(const Edit *edit, Finding *finding) {
+    const Trace *trace = edit->trace;
+    double *sites = NEW(double, trace->site_count);
+    if (edit->site != NONE)
+        sites[edit->site] = 1;
+    else if (!edit->blames_gaps)
+        name_calls(edit, sites, finding);
     int site = name_lines(trace, sites, finding);
     name_range(trace, edit, site, finding);
     name_library(trace, edit, site, finding);
-    free(calls);
-    free(kernels);
     free(sites);
 }

@@ -158,8 +158,10 @@ Label line_of(const Edit *edit, int op) {
     int site = library == NONE ? trace->origins[origin].site : library;
     const Scope *scope = scope_of(trace, trace->origins[origin].scope);
     // A profile gives only the line at which the user's function starts, which holds all its work.
-    bool is_vague = site != NONE && library == NONE && trace->sites[site].is_opening;
-    if (site != NONE && trace->sites[site].line > 0 && !(is_vague && scope->in_operator))
+    bool has_line = site != NONE && trace->sites[site].line > 0;
+    bool operator_says_more =
+        has_line && library == NONE && trace->sites[site].is_opening && scope->in_operator;
+    if (has_line && !operator_says_more)
         return file_and_line(&trace->sites[site]);
     return label("%.44s", scope->in_operator
                               ? operator_name(trace->plan.names->at[scope->range])

@@ -47,9 +47,9 @@ static Habits habits_of(const Edit *edit) {
             continue;
         Use *use = &habits.uses[plan->tasks[op->task].call];
         add_call(use, op->recorded.call, pass);
-        bool recurs = use->passes >= habits.fewest_passes;
-        habits.frees_recur |= recurs && op->action == DO_FREE;
-        habits.unloads_recur |= recurs && strstr(op_call_name(plan, op), "Unload");
+        bool is_frequent = use->passes >= habits.fewest_passes;
+        habits.frees_recur |= is_frequent && op->action == DO_FREE;
+        habits.unloads_recur |= is_frequent && strstr(op_call_name(plan, op), "Unload");
     }
     return habits;
 }

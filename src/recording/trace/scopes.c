@@ -125,25 +125,25 @@ static int plain_name(Names *names, int name) {
                                      : names_add(names, operator_name(text));
 }
 
-// The call tree gets no range that lies within an operator, nor the profiler's own steps.
-static void enter_range(const Walk *walk, Scope *scope, int outer, int name) {
+// The call tree gets no range that lies within an operator, nor the profiler's own steps. Ranges of
+// several names can be one place in it.
+static void enter_range(const Walk *walk, Scope *scope, int outer, int name, int place) {
     scope->name = name;
     scope->outer = outer;
     if (scope->in_operator)
         return;
-    scope->range = name;
-    if (!range_is_called(walk->names->at[name], "ProfilerStep"))
+    scope->range = place;
+    if (!range_is_called(walk->names->at[place], "ProfilerStep"))
         scope->call_path = call_path_to_name(&walk->builder->trace, scope->call_path,
-                                             plain_name(walk->names, name));
+                                             plain_name(walk->names, place));
 }
 
 // Block_0 and Block_1 are one place, though a what-if can still tell them apart.
 static void enter_module(const Walk *walk, Scope *scope, int outer, int name) {
     const char *text = walk->names->at[name];
     char *stem = new_text("%.*s", (int)stem_length(text), text);
-    enter_range(walk, scope, outer, names_add(walk->names, stem));
+    enter_range(walk, scope, outer, name, names_add(walk->names, stem));
     free(stem);
-    scope->name = name;
     if (scope->network == NONE)
         scope->network = name;
     else
@@ -183,8 +183,7 @@ static void enter_named(const Walk *walk, Scope *scope, int outer, const Record 
     if (is_operator && !issues && scope->in_operator && scope->doing == DOING_DISPATCH &&
         ns_to_us(range->end - range->start) < LEAST_OWN_WORK_US)
         return;
-    enter_range(walk, scope, outer, without_indices(walk->names, name));
-    scope->name = name;
+    enter_range(walk, scope, outer, name, without_indices(walk->names, name));
     scope->in_operator |= is_operator;
     scope->in_backward |= starts_with(text, BACKWARD);
     if (issues) {
