@@ -181,6 +181,21 @@ END
         'other_function=both(cudaStream_t s, float *p)' 'other_arguments=float[4]'
 }
 
+test_a_file_is_taken_in_the_dialect_that_it_needs() {
+    need_nvcc
+    local lerp='__device__ float lerp(float a, float b, float t) { return a + t * (b - a); }'
+    local concept='template <class T> concept small = sizeof(T) < 8; __device__ float half_of(small auto x) { return x / 2; }'
+    printf '#include <vector>\n%s\n__global__ void k(float *x) { *x = lerp(*x, 1.f, .5f); }\n' "$lerp" >17.cu
+    printf '%s\n__global__ void k(float *x) { *x = half_of(*x); }\n' "$concept" >20.cu
+    for dialect in 17 20; do
+        builds file=$dialect.cu 'arguments=float[1]' streams=2
+        has point.cu "-std=c++$dialect"
+        echo '__device__ int broken() { return missing; }' >>$dialect.cu
+        exits 2 "$LAB" check file=$dialect.cu 'arguments=float[1]'
+        equal "$(grep -o 'error: .*' err)" 'error: identifier "missing" is undefined'
+    done
+}
+
 test_each_loop_is_exported() {
     need_nvcc
     ! nvcc --version 2>&1 | grep -q 'release 12\.[0-3],' || skip "WHILE nodes need CUDA 12.4"

@@ -284,11 +284,12 @@ static void describe_launchers(Variables *variables, const Subject *subject) {
 }
 
 // As the harness compiles the file. The linker drops its main(), and so all that only that needs.
-static char *build_options(const Point *point, bool has_host_code) {
+static char *build_options(const Point *point, bool has_host_code, bool needs_cpp20) {
     Memo memo;
     FILE *out = memo_open(&memo);
     static const char *const always[] = {"-O2", LANGUAGE_OPTIONS, "-Xcompiler -ffunction-sections",
                                          "-Xlinker --gc-sections"};
+    fprintf(out, " %s", dialect_option(needs_cpp20));
     for (int i = 0; i < COUNT_OF(always); i++)
         fprintf(out, " %s", always[i]);
     char *folders = new_text("%s", point->include);
@@ -308,11 +309,13 @@ static void describe_files(Variables *variables, const Subject *subject) {
     const Point *point = subject->point;
     const char *other = point_file(point, KERNEL_OTHER);
     bool has_host_code = false;
+    bool needs_cpp20 = false;
     bool has_structs = false;
     bool has_short_floats = false;
     for (KernelId kernel = KERNEL_OWN; kernel < own_work_end(point); kernel++) {
         Inputs inputs = inputs_of(point, kernel);
         has_host_code |= program_for(subject, kernel)->is_host_code;
+        needs_cpp20 |= program_for(subject, kernel)->needs_cpp20;
         for (const Input *input = inputs.values; input < inputs.values + inputs.value_count;
              input++) {
             has_structs |= inputs.at[input->argument].is_struct;
@@ -323,7 +326,7 @@ static void describe_files(Variables *variables, const Subject *subject) {
     set_owned(variables, "defines", define_lines(point->define, &checked_before));
     set_text(variables, "file", point->own.file);
     set_text(variables, "other_file", strcmp(other, point->own.file) != 0 ? other : "");
-    set_owned(variables, "options", build_options(point, has_host_code));
+    set_owned(variables, "options", build_options(point, has_host_code, needs_cpp20));
     set_flag(variables, "host_code", has_host_code);
     set_flag(variables, "has_structs", has_structs);
     set_flag(variables, "short_floats", has_short_floats);

@@ -66,8 +66,10 @@ static bool receive_program(void) {
     ProgramHeader header;
     if (!receive_bytes(CHILD_SOCKET, &header, sizeof header, INT64_MAX))
         return false;
-    Program program = {header.recipe, header.is_host_code, NEW(char, header.image_size),
-                       header.image_size,
+    Program program = {.recipe = header.recipe,
+                       .is_host_code = header.is_host_code,
+                       .image = NEW(char, header.image_size),
+                       .image_size = header.image_size,
                        .entry = {.symbol = NEW(char, header.symbol_size), .bounds = header.bounds}};
     program_add(&program);
     return receive_bytes(CHILD_SOCKET, program.image, header.image_size, INT64_MAX) &&

@@ -28,7 +28,7 @@ bool host_code_compile(SourceFile source, const char *function, const char *capa
                        Compiled *output, Entry *entry, Error *error);
 
 // nvcc.c
-#define LANGUAGE_OPTIONS "-w", "-std=c++20", "--expt-relaxed-constexpr", "--extended-lambda"
+#define LANGUAGE_OPTIONS "-w", "--expt-relaxed-constexpr", "--extended-lambda"
 // `error` comes in with what NVRTC said, which is kept if nvcc cannot be started.
 bool nvcc_compile(const SourceFile *source, Target target, Compiled *output, Error *error);
 

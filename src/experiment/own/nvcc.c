@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -133,7 +134,8 @@ static char *read_output(const Job *job, const char *name, size_t *size, Error *
 
 static bool make_code(const Job *job, Target target, Compiled *output, Error *error) {
     Label arch = target_option(target);
-    char *to_ptx[] = {"nvcc", arch.text, LANGUAGE_OPTIONS, "-ptx", "kernel.cu", NULL};
+    char *dialect = dialect_option(output->needs_cpp20);
+    char *to_ptx[] = {"nvcc", arch.text, dialect, LANGUAGE_OPTIONS, "-ptx", "kernel.cu", NULL};
     char *to_native[] = {"nvcc", arch.text, "-w", "-cubin", "kernel.ptx", NULL};
     if (!run_nvcc(job, to_ptx, error))
         return false;
@@ -155,6 +157,7 @@ static bool make_library(const Job *job, Target target, Compiled *output, Error 
                       "-gencode",
                       code.text,
                       "-O2",
+                      dialect_option(output->needs_cpp20),
                       LANGUAGE_OPTIONS,
                       "-shared",
                       "-keep",
@@ -178,6 +181,29 @@ static bool make_library(const Job *job, Target target, Compiled *output, Error 
     return ok;
 }
 
+static off_t log_size(const Job *job) {
+    struct stat facts;
+    return stat(path_in(job->folder.text, "log").text, &facts) == 0 ? facts.st_size : 0;
+}
+
+// C++17 is nvcc's default, and C++20 breaks some files, such as any with a lerp() of its own. If
+// both fail, the one with less to complain of is taken for the file's dialect.
+static bool make_in_either_dialect(const Job *job, Target target, Compiled *output, Error *error) {
+    bool (*make)(const Job *, Target, Compiled *, Error *) =
+        job->source->is_host_code ? make_library : make_code;
+    if (make(job, target, output, error))
+        return true;
+    Error as_cpp17 = *error;
+    off_t complaints = log_size(job);
+    compiled_free(output);
+    output->needs_cpp20 = true;
+    if (make(job, target, output, error))
+        return true;
+    if (complaints <= log_size(job))
+        *error = as_cpp17;
+    return false;
+}
+
 bool nvcc_compile(const SourceFile *source, Target target, Compiled *output, Error *error) {
     Job job = {source, .folder = temporary_template()};
     if (!mkdtemp(job.folder.text))
@@ -189,7 +215,7 @@ bool nvcc_compile(const SourceFile *source, Target target, Compiled *output, Err
     bool ok = (job.working_folder ||
                FAIL(error, "cannot find the working folder: %s", strerror(errno))) &&
               list_folders(&job, error) && write_wrapper(&job, error) &&
-              (source->is_host_code ? make_library : make_code)(&job, target, output, error);
+              make_in_either_dialect(&job, target, output, error);
     free(job.working_folder);
     free(job.search_path);
     free(job.run_path);

@@ -53,6 +53,7 @@ static bool compile_source(Program *program, const SourceFile *source, const cha
         learn_types(&entry, *source, capability);
     if (ok) {
         program->entry = entry;
+        program->needs_cpp20 = compiled.needs_cpp20;
         program->image_size = compiled.native ? compiled.native_size : strlen(compiled.ptx) + 1;
         program->image =
             duplicate(compiled.native ? compiled.native : compiled.ptx, 1, program->image_size);
@@ -97,6 +98,7 @@ static bool compile_host_code(Program *program, SourceFile source, const char *c
               host_code_compile(source, program->recipe.function, capability, &compiled,
                                 &program->entry, error);
     if (ok) {
+        program->needs_cpp20 = compiled.needs_cpp20;
         program->image_size = compiled.native_size;
         program->image = duplicate(compiled.native, 1, compiled.native_size);
     }

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     Recipe recipe;
-    bool is_host_code;
+    bool is_host_code, needs_cpp20;
     char *image; // what is loaded: native code or PTX, or for host code a shared library
     size_t image_size;
     Entry entry;

@@ -29,7 +29,12 @@ typedef struct {
     char *native;
     size_t native_size;
     char *instance; // the symbol of the template's instance, if one was asked for
+    bool needs_cpp20;
 } Compiled;
+
+static inline char *dialect_option(bool needs_cpp20) {
+    return needs_cpp20 ? "-std=c++20" : "-std=c++17";
+}
 
 // From 9.0 on, the suffix brings in the instructions that only this GPU has, such as wgmma.
 static inline Label target_number(Target target) {
