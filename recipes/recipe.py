@@ -13,7 +13,7 @@ others: list[int] = []  # pipes to the other ranks
 
 
 def host_work(ms: float) -> None:
-    """Keeps the host busy outside the interpreter, as NumPy, a tokenizer or a file would."""
+    """Keeps the host busy outside the interpreter, as NumPy or a file would."""
     end = time.perf_counter() + ms / 1000
     while time.perf_counter() < end:
         os.urandom(16384)

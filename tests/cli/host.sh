@@ -81,7 +81,7 @@ test_a_launchs_arguments_are_compared_with_the_last_passs() {
     traced -- ./app launch
     has err "their arguments looked the same in every pass"
     traced -- ./app launch+counts
-    has err "are passed a number that differs"
+    has err "are passed a number that differs from the last pass's, as at host.c:$(line_of host.c launch)"
 }
 
 test_what_the_host_does_with_its_copies_is_seen() {

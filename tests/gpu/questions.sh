@@ -98,6 +98,29 @@ test_a_trace_sees_lines_ranges_and_buffers() {
     has err "In run_jobs; build with -g to get the line"
 }
 
+test_the_byte_of_an_empty_struct_is_not_a_number_that_changes() {
+    need_gpu
+    cat >k.cu <<'END'
+struct Empty {};
+__global__ void step(Empty, int) {}
+int main(int count, char **) {
+    for (int pass = 0; pass < 200; pass++) {
+        int number = count > 1 ? pass : 0;
+        void *arguments[] = {&pass, &number};
+        for (int i = 0; i < 20; i++)
+            if (cudaLaunchKernel((void *)step, 1, 1, arguments, 0, 0) != cudaSuccess) return 1;
+        if (cudaDeviceSynchronize() != cudaSuccess) return 1;
+    }
+}
+END
+    nvcc -g -arch=native k.cu -o k
+    traced ./k
+    has <(fixes r) graph
+    lacks err "passed a number"
+    traced ./k counts
+    has err "passed a number that differs from the last pass's, as at k.cu:8"
+}
+
 test_two_variables_are_proved_apart_and_together() {
     need_gpu
     exits 0 "$LAB" trace --prove --out r --no-graphs -- "$ROOT/build/pitfalls" two-causes

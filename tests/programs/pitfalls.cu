@@ -213,7 +213,7 @@ static void million() {
 }
 
 static void none() {
-    repeat(STREAMS, [](cudaStream_t stream) { launch(MS, stream); });
+    repeat(STREAMS, [](cudaStream_t stream) { launch(5 * MS, stream); });
 }
 
 // The last kernel waits for all the others, through their events.

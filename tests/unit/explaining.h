@@ -32,11 +32,16 @@ static inline double saving_of(const Explanation *explanation, const char *fix) 
     return finding ? finding->saves : 0;
 }
 
-static inline double saving_by_recipe(const Explanation *explanation, const char *recipe) {
+static inline const Finding *finding_by_recipe(const Explanation *explanation, const char *recipe) {
     for (int i = 0; i < explanation->finding_count; i++)
         if (strcmp(explanation->findings[i].recipe, recipe) == 0)
-            return explanation->findings[i].saves;
-    return 0;
+            return &explanation->findings[i];
+    return NULL;
+}
+
+static inline double saving_by_recipe(const Explanation *explanation, const char *recipe) {
+    const Finding *finding = finding_by_recipe(explanation, recipe);
+    return finding ? finding->saves : 0;
 }
 
 // The first of its kind, or NULL.

@@ -83,6 +83,29 @@ TEST(a_thread_is_given_only_a_whole_call_that_launches_nothing) {
     assert_near(saving_by_a_thread(10, true), 0, 0);
 }
 
+// Each pass waits for a kernel of 1 ms, and one in ten first works for 8 ms in a library.
+static const Finding *thread_for_a_library(Script script, const char *recipe) {
+    uint32_t launching = add_frame(&script, "main", 10, 0);
+    uint32_t working = recording_add_site(
+        &script.recording, (Site){"/lib/words.py", "split", "", 3, .authorship = OF_A_LIBRARY,
+                                  .caller = (int)add_frame(&script, "main", 9, 0)});
+    for (int pass = 0; pass <= PASSES; pass++) {
+        for (int i = 0; i < (pass % 10 == 5 ? 8 : 0); i++, script.now += MILLISECOND)
+            add_sample(&script, script.now + MILLISECOND / 2, STATE_RUNNING, working);
+        add_kernel(&script, "step", MILLISECOND);
+        script.recording.calls.at[script.recording.calls.count - 2].id = launching;
+    }
+    return finding_by_recipe(explanation_of(&script), recipe);
+}
+
+TEST(a_thread_may_win_nothing_where_a_library_holds_the_gil) {
+    const Finding *native = thread_for_a_library(new_script(), "thread");
+    assert_near(native->low / PASSES, 750, 50);
+    const Finding *python = thread_for_a_library(pytorch_script(), "thread-python");
+    assert_near(python->saves / PASSES, 780, 50);
+    assert_near(python->low / PASSES, 0, 10);
+}
+
 // Launches 40 us apart, to which tracing is known to add 2 us, with so many samples of the tracer.
 static double cost_of_a_launch(int samples) {
     enum { LAUNCHES = 60000 };

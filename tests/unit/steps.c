@@ -475,6 +475,23 @@ TEST(a_librarys_test_may_stop_a_capture_and_its_sizes_rule_one_out) {
     assert_null(finding_of(of_checks(8), "graph"));
 }
 
+TEST(the_stops_that_a_graph_does_not_name_are_counted) {
+    static const int lines[] = {40, 4, 41, 42, 43};
+    Script script = pytorch_script();
+    for (int stretch = 0; stretch < PASSES * COUNT_OF(lines); stretch++) {
+        int64_t end = 0;
+        for (int i = 0; i < 10; i++, script.now += 20 * MICROSECOND) {
+            end = add_launch(&script, 0, 2 * MICROSECOND);
+            last_work(&script)->name = (uint32_t)names_add(
+                &script.recording.names, step_label(stretch % COUNT_OF(lines)).text);
+        }
+        download_pageable(&script, 0, end, 4);
+        last_call(&script)->id = add_frame(&script, "train", lines[stretch % COUNT_OF(lines)], 0);
+    }
+    assert_has(finding_of(explanation_of(&script), "graph")->evidence,
+               "app.py:40, app.py:4, app.py:41 and 2 more outside");
+}
+
 TEST(a_read_back_is_needed_where_each_pass_goes_through_the_same_grids) {
     Script script = new_script();
     for (int turn = 0; turn < PASSES * 5; turn++, script.now += 5 * MICROSECOND) {

@@ -151,9 +151,7 @@ Loader loader_before(const Edit *edit, int op) {
     return loader;
 }
 
-Label line_of(const Edit *edit, int op) {
-    const Trace *trace = edit->trace;
-    int origin = edit->plan.ops[op].origin;
+Label recorded_line_of(const Trace *trace, int origin) {
     int library = library_line_of(trace, origin);
     int site = library == NONE ? trace->origins[origin].site : library;
     const Scope *scope = scope_of(trace, trace->origins[origin].scope);
@@ -166,4 +164,8 @@ Label line_of(const Edit *edit, int op) {
     return label("%.44s", scope->in_operator
                               ? operator_name(trace->plan.names->at[scope->range])
                               : op_call_name(&trace->plan, &trace->plan.ops[origin]));
+}
+
+Label line_of(const Edit *edit, int op) {
+    return recorded_line_of(edit->trace, edit->plan.ops[op].origin);
 }

@@ -18,7 +18,7 @@ typedef struct {
     double after;  // the window with this fix and those before it
     int is_sure;   // 1 or 0; NONE in a folder of an earlier release
     char title[64];
-    char evidence[512];
+    char evidence[672];
     char calls[256];   // the costliest few
     char kernels[512]; // likewise
     char advice[960];

@@ -55,8 +55,9 @@ typedef struct {
     const Recipe *recipe;             // at the calls that this is about; or NULL for any
     uint64_t left_out[MOST_LEFT_OUT]; // but not at these places
     int left_out_count;
-    bool assumes_least; // host time that nothing explains is the program's own, and a library's
-                        // waits stay
+    // For the low end of a range: host time that nothing explains is the program's own, a library's
+    // waits stay, and a library holds the GIL.
+    bool assumes_least;
 } Selection;
 
 // An edit may look at where each operation came from, but never at the recording's times.
@@ -82,7 +83,7 @@ struct Edit {
     const char *caller;    // a recipe's `within`, where the stacks of those calls cannot show it
     const char *condition; // in place of the form's; it makes even a sure form a question
     const char *seen;      // a sentence on what the trace saw of the data, for the check; or NULL
-    char evidence[480];    // a clause
+    char evidence[640];    // a clause
     char refusal[200];     // why it cannot be made where it would help, as a clause; or empty
 };
 
@@ -137,6 +138,7 @@ typedef struct {
 Loader loader_before(const Edit *edit, int op);
 // Such as "train.py:41", or else its operator's or its call's name.
 Label line_of(const Edit *edit, int op);
+Label recorded_line_of(const Trace *trace, int origin);
 
 // callers.c: who makes a call decides what its user can do about it.
 // The user's own line does, and no function of a library's or of the framework's beneath it.

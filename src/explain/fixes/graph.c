@@ -154,14 +154,18 @@ static void stops_free(Stops *stops) {
 
 // Empty if there are none. One that comes only now and then, such as an allocation, is not named.
 static Error name_stops(const Edit *edit, const Stops *stops) {
-    Error lines = {0};
-    for (int place = 0, named = 0; place < stops->places.count && named < MOST_STOPS_NAMED;
-         place++) {
-        const char *library = forbidden_library(edit, &edit->plan.ops[stops->at[place].first]);
-        Label line = library ? label("%s", library) : line_of(edit, stops->at[place].first);
-        if (each_pass(edit, stops->at[place].count) >= 0.5 && !strstr(lines.text, line.text))
-            APPEND(lines.text, "%s%s", named++ ? ", " : "", line.text);
+    Names names = {0};
+    for (const Stop *stop = stops->at; stop < stops->at + stops->places.count; stop++) {
+        const char *library = forbidden_library(edit, &edit->plan.ops[stop->first]);
+        if (each_pass(edit, stop->count) >= 0.5)
+            names_add(&names, library ? library : line_of(edit, stop->first).text);
     }
+    Error lines = {0};
+    for (int i = 0; i < MIN(names.count, MOST_STOPS_NAMED); i++)
+        APPEND(lines.text, "%s%s", i ? ", " : "", names.at[i]);
+    if (names.count > MOST_STOPS_NAMED)
+        APPEND(lines.text, " and %d more", names.count - MOST_STOPS_NAMED);
+    names_free(&names);
     return lines;
 }
 
@@ -232,6 +236,24 @@ static AllStops find_stops(const Edit *edit, bool *is_skipped) {
     return all;
 }
 
+// Of the captured kernels of which this was seen.
+static Label commonest_line(const Edit *edit, Seen seen) {
+    const Trace *trace = edit->trace;
+    int *counts = NEW(int, trace->site_count + 1); // by site, after one for NONE
+    int most = 0;
+    int commonest = *edit->blamed;
+    for (const int *origin = edit->blamed; origin < edit->blamed + edit->count; origin++) {
+        const Op *op = &trace->plan.ops[*origin];
+        int *count = &counts[trace->origins[*origin].site + 1];
+        if (op->action == DO_KERNEL && (op->seen & seen) && ++*count > most) {
+            most = *count;
+            commonest = *origin;
+        }
+    }
+    free(counts);
+    return recorded_line_of(trace, commonest);
+}
+
 // Only kernels' arguments are digested, so a copy's place and size may change unseen.
 static void weigh_arguments(Edit *edit) {
     int same = 0;
@@ -248,11 +270,14 @@ static void weigh_arguments(Edit *edit) {
     }
     if (shapes > edit->count / 100) {
         edit->condition = "the shapes can be made the same in every pass";
-        APPEND(edit->evidence, "; %d of them %s shape from the pass before", shapes,
-               shapes == 1 ? "changes its" : "change their");
+        APPEND(edit->evidence, "; %d of them %s shape from the pass before, as at %s", shapes,
+               shapes == 1 ? "changes its" : "change their",
+               commonest_line(edit, SEEN_NEW_SHAPE).text);
     } else if (numbers > 0) {
-        APPEND(edit->evidence, "; %d of them %s passed a number that differs from the last pass's",
-               numbers, numbers == 1 ? "is" : "are");
+        APPEND(edit->evidence,
+               "; %d of them %s passed a number that differs from the last pass's, as at %s",
+               numbers, numbers == 1 ? "is" : "are",
+               commonest_line(edit, SEEN_NEW_NUMBERS | SEEN_COUNTING).text);
     } else if (same > 0 && other == 0) {
         APPEND(edit->evidence, "; their arguments looked the same in every pass");
     }

@@ -188,17 +188,19 @@ static void take_work_at(Edit *edit, int index, const PathRow *row, Gap *job) {
     job->whole += (float)time;
 }
 
-// The thread waits for its last job before it hands over the next. Gives the new job.
-static int hand_over(Edit *edit, Rewrite *rewrite, int before, double time, int last_job) {
+// The thread waits for its last job before it hands over the next. For `held` of a job's time, the
+// job has the GIL, and the loop stands still. Gives the new job.
+static int hand_over(Edit *edit, Rewrite *rewrite, int before, double time, double held,
+                     int last_job) {
     Op call = edit->plan.ops[before];
     drop_call(&call);
     call.woken_by = last_job;
-    call.recorded = (Recorded){.call = (float)HAND_OVER_US};
+    call.recorded = (Recorded){.call = (float)(HAND_OVER_US + held)};
     Op job = call;
     job.action = DO_CPU;
     job.thread = edit->plan.thread_count;
     job.woken_by = rewrite_add(rewrite, call);
-    job.recorded.call = (float)time;
+    job.recorded.call = (float)fmax(0, time - held);
     blame(edit, before);
     return rewrite_add(rewrite, job);
 }
@@ -254,8 +256,9 @@ static void work_in_a_thread(Edit *edit) {
             (!is_at_row(edit->trace, site, row) || i + 1 == count)) {
             if (is_python && job != NONE)
                 edit->plan.ops[job].recorded.call += (float)fmin(running, loop);
-            job = hand_over(edit, &rewrite, i, next.whole, job);
             running = next.of[DOING_OWN_WORK] + next.of[DOING_HELPER];
+            double held = is_python && edit->selection.assumes_least ? running : 0;
+            job = hand_over(edit, &rewrite, i, next.whole, held, job);
             all += next.whole;
             in_users_code += next.of[DOING_OWN_WORK];
             next = (Gap){0};

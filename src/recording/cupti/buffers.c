@@ -72,6 +72,7 @@ static void scan_word(Scan *scan, uintptr_t word, bool is_alone) {
         scan->structs = scan->structs * 1000003 + word;
 }
 
+// A single byte is no number, since an empty struct, such as a lambda, is passed as one of garbage.
 static void scan_argument(Scan *scan, const char *bytes, size_t size) {
     uintptr_t word = 0;
     size_t at = 0;
@@ -81,7 +82,7 @@ static void scan_argument(Scan *scan, const char *bytes, size_t size) {
     }
     word = 0;
     if (at < size && memcpy(&word, bytes + at, size - at))
-        scan_word(scan, word, at == 0);
+        scan_word(scan, word, at == 0 && size > 1);
 }
 
 static uint16_t shortened(uint64_t digest) {
