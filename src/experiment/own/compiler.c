@@ -172,10 +172,3 @@ bool compile(const SourceFile *source, const char *capability, Compiled *output,
     compiled_free(output);
     return nvcc_compile(source, target, output, error);
 }
-
-void compiled_free(Compiled *output) {
-    free(output->ptx);
-    free(output->native);
-    free(output->instance);
-    *output = (Compiled){0};
-}

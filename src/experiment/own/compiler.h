@@ -11,7 +11,6 @@
 
 // `capability` is as in "9.0". Errors name a file and a line. Free the output after a failure too.
 bool compile(const SourceFile *source, const char *capability, Compiled *output, Error *error);
-void compiled_free(Compiled *output);
 
 // check.c
 bool programs_are_sound(const Config *config, const char *capability, Error *error);

@@ -1,7 +1,7 @@
 // What a compiler is given, and what it gives back.
 #pragma once
 
-#include <stddef.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 #include "experiment/config/libraries.h"
@@ -31,6 +31,13 @@ typedef struct {
     char *instance; // the symbol of the template's instance, if one was asked for
     bool needs_cpp20;
 } Compiled;
+
+static inline void compiled_free(Compiled *output) {
+    free(output->ptx);
+    free(output->native);
+    free(output->instance);
+    *output = (Compiled){0};
+}
 
 static inline char *dialect_option(bool needs_cpp20) {
     return needs_cpp20 ? "-std=c++20" : "-std=c++17";
