@@ -276,6 +276,13 @@ TEST(each_recorded_recipe_is_promised_what_its_change_won) {
     }
 }
 
+// On an H100, pin_memory=True won 13% and 15% in two runs, as the loader's thread fell behind.
+TEST(a_loader_may_be_slow_to_pin) {
+    const Explanation *explanation = of_program("slow-to-pin");
+    const Finding *pin = finding_by_recipe(explanation, "pin-loader");
+    assert_near(pin->low / explanation->gpus->untraced, 0.14, 0.02);
+}
+
 TEST(two_fixes_for_one_fault_save_no_more_together) {
     const Explanation *explanation = of_program("replica_annealer");
     assert_int_equal(explanation->finding_count, 2);

@@ -56,7 +56,7 @@ typedef struct {
     uint64_t left_out[MOST_LEFT_OUT]; // but not at these places
     int left_out_count;
     // For the low end of a range: host time that nothing explains is the program's own, a library's
-    // waits stay, and a library holds the GIL.
+    // waits stay, a library holds the GIL, and a loader is slow to pin.
     bool assumes_least;
 } Selection;
 

@@ -53,6 +53,7 @@ static void pin_copy(Edit *edit, int index, bool waits, int *pinned_tasks) {
 typedef struct {
     int count;
     double bytes, time;
+    int last;
 } Copies;
 
 static void tell_copies(Edit *edit, const Copies *copies, bool are_uploads) {
@@ -104,6 +105,24 @@ static bool has_loader_with_workers(const Edit *edit) {
     return all.awaiting > all.loading;
 }
 
+// One thread of the loader's then receives, copies and frees every batch. At worst, that is all of
+// the host's own work as well as the copies. The thread that uploads cannot end before it.
+static void add_pinning_thread(Plan *plan, Op upload, double copying) {
+    drop_call(&upload);
+    upload.recorded = (Recorded){0};
+    Op job = upload;
+    job.action = DO_CPU;
+    job.thread = plan->thread_count++;
+    job.woken_by = NONE;
+    job.recorded.call = (float)copying;
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        job.recorded.call += op->recorded.own_work;
+    Op end = upload;
+    end.woken_by = plan->op_count;
+    PUSH(plan->ops, plan->op_count, job);
+    PUSH(plan->ops, plan->op_count, end);
+}
+
 static void pin_all(Edit *edit, bool keeps_waits) {
     int *pinned_tasks = list_of_none(edit->plan.task_count);
     Copies uploads = {0};
@@ -117,7 +136,7 @@ static void pin_all(Edit *edit, bool keeps_waits) {
         Copies *copies = op->action == DO_H2D ? &uploads : &downloads;
         *copies =
             (Copies){copies->count + 1, copies->bytes + (double)work_of(&edit->plan, op)->bytes,
-                     copies->time + op->recorded.duration};
+                     copies->time + op->recorded.duration, i};
         let_go += !waits;
         blame(edit, i);
         pin_copy(edit, i, waits, pinned_tasks);
@@ -132,8 +151,11 @@ static void pin_all(Edit *edit, bool keeps_waits) {
     if (uploads.count > 0 && downloads.count > 0)
         APPEND(edit->evidence, "; %d %s%s pageable too", others,
                mostly_uploads ? "download" : "upload", others == 1 ? " is" : "s are");
-    if (mostly_uploads && has_loader_with_workers(edit))
-        edit->caller = DATA_LOADER;
+    if (!mostly_uploads || !has_loader_with_workers(edit))
+        return;
+    edit->caller = DATA_LOADER;
+    if (edit->selection.assumes_least)
+        add_pinning_thread(&edit->plan, edit->plan.ops[uploads.last], uploads.time);
 }
 
 static void pin_copies(Edit *edit) {
