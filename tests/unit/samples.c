@@ -4,9 +4,13 @@
 
 enum { PASSES = 400 };
 
-static void add_pass(Script *script, uint32_t site) {
-    add_kernel(script, "step", 50 * MICROSECOND);
+static void add_kernel_from(Script *script, uint32_t site, int64_t length) {
+    add_kernel(script, "step", length);
     script->recording.calls.at[script->recording.calls.count - 2].id = site;
+}
+
+static void add_pass(Script *script, uint32_t site) {
+    add_kernel_from(script, site, 50 * MICROSECOND);
 }
 
 static const PathRow *row_named(const Explanation *explanation, const char *name) {
@@ -92,8 +96,7 @@ static const Finding *thread_for_a_library(Script script, const char *recipe) {
     for (int pass = 0; pass <= PASSES; pass++) {
         for (int i = 0; i < (pass % 10 == 5 ? 8 : 0); i++, script.now += MILLISECOND)
             add_sample(&script, script.now + MILLISECOND / 2, STATE_RUNNING, working);
-        add_kernel(&script, "step", MILLISECOND);
-        script.recording.calls.at[script.recording.calls.count - 2].id = launching;
+        add_kernel_from(&script, launching, MILLISECOND);
     }
     return finding_by_recipe(explanation_of(&script), recipe);
 }

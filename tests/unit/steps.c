@@ -49,16 +49,22 @@ TEST(a_value_that_sets_the_next_grid_is_read_every_time) {
     assert_null(finding_of(of_counting_loop(true), "async"));
 }
 
+// Ten launches of that step's kernel. Gives the last one's end.
+static int64_t add_stretch(Script *script, int step) {
+    int64_t end = 0;
+    for (int i = 0; i < 10; i++, script->now += 20 * MICROSECOND) {
+        end = add_launch(script, 0, 2 * MICROSECOND);
+        last_work(script)->name =
+            (uint32_t)names_add(&script->recording.names, step_label(step).text);
+    }
+    return end;
+}
+
 // Each pass has `stops` stretches of ten launches, and reads a value back after each.
 static const Explanation *of_stretches(int stops, const char *reader) {
     Script script = pytorch_script();
     for (int stretch = 0; stretch < PASSES * stops; stretch++) {
-        int64_t end = 0;
-        for (int i = 0; i < 10; i++, script.now += 20 * MICROSECOND) {
-            end = add_launch(&script, 0, 2 * MICROSECOND);
-            last_work(&script)->name =
-                (uint32_t)names_add(&script.recording.names, step_label(stretch % stops).text);
-        }
+        int64_t end = add_stretch(&script, stretch % stops);
         int64_t start = script.now;
         download_pageable(&script, 0, end, 8);
         enclose(&script, start, NULL, reader);
@@ -455,12 +461,7 @@ static const Explanation *of_checks(int64_t bytes) {
         &script.recording, (Site){file, "check", "", 7, .authorship = OF_A_LIBRARY,
                                   .caller = (int)add_frame(&script, "train", 10, 0)});
     for (int stretch = 0; stretch < PASSES * 12; stretch++) {
-        int64_t end = 0;
-        for (int i = 0; i < 10; i++, script.now += 20 * MICROSECOND) {
-            end = add_launch(&script, 0, 2 * MICROSECOND);
-            last_work(&script)->name =
-                (uint32_t)names_add(&script.recording.names, step_label(stretch % 12).text);
-        }
+        int64_t end = add_stretch(&script, stretch % 12);
         download_pageable(&script, 0, end, bytes);
         last_call(&script)->id = checking;
     }
@@ -479,12 +480,7 @@ TEST(the_stops_that_a_graph_does_not_name_are_counted) {
     static const int lines[] = {40, 4, 41, 42, 43};
     Script script = pytorch_script();
     for (int stretch = 0; stretch < PASSES * COUNT_OF(lines); stretch++) {
-        int64_t end = 0;
-        for (int i = 0; i < 10; i++, script.now += 20 * MICROSECOND) {
-            end = add_launch(&script, 0, 2 * MICROSECOND);
-            last_work(&script)->name = (uint32_t)names_add(
-                &script.recording.names, step_label(stretch % COUNT_OF(lines)).text);
-        }
+        int64_t end = add_stretch(&script, stretch % COUNT_OF(lines));
         download_pageable(&script, 0, end, 4);
         last_call(&script)->id = add_frame(&script, "train", lines[stretch % COUNT_OF(lines)], 0);
     }
