@@ -76,11 +76,12 @@ test_lines_are_found_in_split_and_linked_debug_files_whatever_the_programs_name(
     done
 }
 
+# The graph's rank moves with the host's speed, and one screen has only the first fixes' evidence.
 test_a_launchs_arguments_are_compared_with_the_last_passs() {
     build app -g -O2
-    traced -- ./app launch
+    traced --full -- ./app launch
     has err "their arguments looked the same in every pass"
-    traced -- ./app launch+counts
+    traced --full -- ./app launch+counts
     has err "are passed a number that differs from the last pass's, as at host.c:$(line_of host.c launch)"
 }
 
