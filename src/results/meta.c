@@ -61,6 +61,7 @@ static json_t *stored_settings(const json_t *root) {
 
 // A recording keeps no host, no folder and no argument.
 static void describe_recording(json_t *root, const Meta *meta) {
+    json_put(root, "exit_status", json_integer(meta->exit_status));
     json_t *words = json_array();
     json_add(words, json_text(meta->program));
     json_put(root, "command", words);
@@ -112,7 +113,6 @@ bool meta_write(const char *folder, const Meta *meta, const Config *config, char
     describe_run(root, config, command);
     if (meta->source == SOURCE_TRACED) {
         json_put(root, "trace_costs", fields_to_json(trace_cost_fields, &meta->trace_costs));
-        json_put(root, "exit_status", json_integer(meta->exit_status));
         describe_recording(root, meta);
     }
     if (*meta->assumed.text) { // it was made on another machine

@@ -203,6 +203,8 @@ test_compare_does_not_pass_a_program_that_crashed() {
     rm r/explanation.json
     exits 1 "$LAB" compare whole r --threshold 5%
     has err "the program in r failed"
+    exits 1 "$LAB" compare whole r --threshold 5% --whole # which explains it again
+    has out "B does not pass, as it stopped part way."
     exits 0 "$LAB" compare r whole --threshold 5%
 }
 
