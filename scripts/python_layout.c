@@ -84,6 +84,7 @@ static void put_interpreter(void) {
     AT(interpreter_gil, PyInterpreterState, ceval.gil);
 #endif
     AT(gil_holder, struct _gil_runtime_state, last_holder);
+    AT(gil_locked, struct _gil_runtime_state, locked);
     PUT(gil_size, sizeof(struct _gil_runtime_state));
 }
 

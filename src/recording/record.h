@@ -105,6 +105,9 @@ typedef enum {
     STATE_COUNT,
 } SampledState;
 
+// Whether a sampled thread held Python's lock.
+typedef enum { GIL_NOT_SEEN, GIL_HELD, GIL_FREE } Gil;
+
 typedef enum {
     RANGE_NAMED,    // by the program, with NVTX or record_function
     RANGE_OPERATOR, // a framework's own, such as aten::item
@@ -121,11 +124,13 @@ typedef struct {
     uint32_t owner;       // a call's thread, or the work's stream
     uint32_t name;
     uint32_t id; // an event's or a graph node's; for a call, its site or 0
-    // A kernel has its shape here, a launch its Digest, and a site what is known of its line.
+    // A kernel has its shape here, a launch its Digest, a site what is known of its line, and a
+    // sample its Gil.
     union {
         uint32_t shared;
         uint32_t structs;
         uint32_t text;
+        uint32_t gil;
     };
     union {
         uint16_t block;

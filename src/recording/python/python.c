@@ -17,7 +17,8 @@ typedef struct {
     int bytes_size, bytes_data;
     int text_length, text_state, text_width_bit, text_compact_bit, text_ascii_bit;
     int ascii_data, wide_data;
-    int collecting, collector_callbacks, runtime_gil, interpreter_gil, gil_holder, gil_size;
+    int collecting, collector_callbacks;
+    int runtime_gil, interpreter_gil, gil_holder, gil_locked, gil_size;
 } Layout;
 
 static const Layout layouts[] = {
@@ -240,6 +241,14 @@ static uintptr_t gil_of(const Python *python, const Layout *layout, uintptr_t th
                       layout->interpreter_gil);
 }
 
+// The GIL still names its last holder after that has let go.
+bool python_holds_gil(const Python *python, uintptr_t thread) {
+    const Layout *layout = layout_of(python->facts);
+    uintptr_t gil = layout ? gil_of(python, layout, thread) : 0;
+    return gil && fetch_word(python, gil, layout->gil_holder) == thread &&
+           (int32_t)fetch_word(python, gil, layout->gil_locked) == 1;
+}
+
 // The interpreter's struct may change within a version. The list beside the flag shows that it has
 // not.
 bool python_is_collecting(const Python *python, uintptr_t thread) {
@@ -247,8 +256,7 @@ bool python_is_collecting(const Python *python, uintptr_t thread) {
     uintptr_t interpreter = layout ? fetch_word(python, thread, layout->thread_interpreter) : 0;
     return interpreter && (int32_t)fetch_word(python, interpreter, layout->collecting) == 1 &&
            fetch_word(python, fetch_word(python, interpreter, layout->collector_callbacks),
-                      layout->object_type) == python->facts.list_type &&
-           fetch_word(python, gil_of(python, layout, thread), layout->gil_holder) == thread;
+                      layout->object_type) == python->facts.list_type;
 }
 
 bool python_is_gil(const Python *python, uintptr_t thread, uintptr_t futex) {

@@ -166,7 +166,7 @@ static void hang_samples(Hanger *hanger, ThreadSamples helper) {
         if (own->stack != NONE && shows_a_wait(other))
             own->stack = beneath(hanger, other->stack, own->stack, 0);
         else if (other && !master_calls && awaits_job(own))
-            *own = (Sample){.time = own->time, .stack = other->stack, .state = other->state};
+            *own = (Sample){own->time, other->stack, other->state, other->gil};
     }
 }
 

@@ -71,7 +71,7 @@ static void add_gap(Sharing *sharing, ThreadSamples samples, int before, int op)
 // A range that the program named says more than a sample that cannot tell whose work it is.
 static int scope_for(Sharing *sharing, int outer, const Sample *sample) {
     Trace *trace = sharing->trace;
-    int situation[] = {outer, sample->stack, (int)sample->state};
+    int situation[] = {outer, sample->stack, (int)sample->state, (int)sample->gil};
     int known = sharing->situations.count;
     int index = ids_add(&sharing->situations, key_of_bytes(situation, sizeof situation));
     if (index < known)
@@ -79,6 +79,7 @@ static int scope_for(Sharing *sharing, int outer, const Sample *sample) {
     Scope around = *scope_of(trace, outer);
     Scope scope = meaning_of(sharing->meanings, sample->stack, sample->state);
     scope.outer = outer;
+    scope.gil = sample->gil;
     scope.in_operator = around.in_operator;
     scope.in_backward = around.in_backward;
     if (scope.range == NONE || around.in_operator)

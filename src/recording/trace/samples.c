@@ -58,7 +58,8 @@ Samples samples_of(Builder *builder) {
         Sample sample = {
             .time = time_of(builder, record->start),
             .stack = record->id <= (uint32_t)builder->trace.site_count ? (int)record->id - 1 : NONE,
-            .state = (SampledState)record->variety};
+            .state = (SampledState)record->variety,
+            .gil = record->gil <= GIL_FREE ? (Gil)record->gil : GIL_NOT_SEEN};
         PUSH(samples.of[threads[i]].at, samples.of[threads[i]].count, sample);
     }
     charge_tracer(builder, threads);

@@ -7,6 +7,7 @@ typedef struct {
     double time;
     int stack; // a site, or NONE
     SampledState state;
+    Gil gil;
 } Sample;
 
 // One thread's, in order.

@@ -3,8 +3,7 @@
 // its calls.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "recording/record.h"
 
 // PyTorch's profiler has a range for a DataLoader, and samples make one.
 #define DATA_LOADER "DataLoader"
@@ -37,6 +36,7 @@ typedef struct {
     int network;    // the outermost module
     uint32_t layer; // stands for the modules within that one
     Doing doing;
+    Gil gil;
     int in_operator, in_backward; // each 1 or 0
     int takes_batch;              // likewise: in a DataLoader, but not loading
 } Scope;
