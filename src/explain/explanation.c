@@ -123,9 +123,9 @@ static bool add_gpu(Explainer *state, const Baseline *baseline, const Trials *tr
     return true;
 }
 
-// The places are needed only here, and for a long recording they take much memory.
-static void account_and_answer(const Baseline *baseline, const Job *job, Account *account,
-                               WhatIfs *asked, RankRows *ranks) {
+// Gives the account's places, which the caller frees.
+static Places account_and_answer(const Baseline *baseline, const Job *job, Account *account,
+                                 WhatIfs *asked, RankRows *ranks) {
     Places places =
         places_of(&baseline->trace, baseline->longest_dispatch, mean_pass(&baseline->passes));
     for (int i = 0; i < asked->count; i++)
@@ -135,7 +135,7 @@ static void account_and_answer(const Baseline *baseline, const Job *job, Account
     if (job)
         describe_ranks(job, &places, &spending, ranks);
     spending_free(&spending);
-    places_free(&places);
+    return places;
 }
 
 // A question is answered for the first GPU, or else for the first other one that it matches on.
@@ -183,7 +183,8 @@ static void explain_part(Explainer *state, Trace trace, int part) {
     Baseline baseline = baseline_for(state, trace, passes);
     Account *account = part == 0 ? &explanation->account : NEW(Account, 1);
     WhatIfs answers = explanation->what_ifs;
-    account_and_answer(&baseline, NULL, account, &answers, NULL);
+    Places places = account_and_answer(&baseline, NULL, account, &answers, NULL);
+    baseline.places = &places;
     baseline.account = account;
     Trials *trials = NEW(Trials, 1);
     try_fixes(&baseline, trials);
@@ -201,6 +202,7 @@ static void explain_part(Explainer *state, Trace trace, int part) {
     if (part > 0)
         free(account);
     free(trials);
+    places_free(&places);
     baseline_free(&baseline);
 }
 
@@ -219,13 +221,15 @@ static void add_ranks(Explainer *state, const Job *job, const Trials *trials) {
 static void explain_job(Explainer *state, Trace trace, int reference) {
     Explanation *explanation = state->explanation;
     Baseline whole = baseline_for(state, trace, (Passes){0});
+    Places places;
+    whole.places = &places;
     whole.account = &explanation->account;
     Job job;
     job_open(&job, &whole);
     whole.passes = state->knows_passes ? state->passes : job.ranks[reference].passes;
     whole.passes.starts = NULL;
     WhatIfs answers = explanation->what_ifs;
-    account_and_answer(&whole, &job, &explanation->account, &answers, &explanation->ranks);
+    places = account_and_answer(&whole, &job, &explanation->account, &answers, &explanation->ranks);
     Trials *trials = NEW(Trials, 1);
     try_fixes(&job.ranks[job.lead], trials);
     add_ranks(state, &job, trials);
@@ -233,6 +237,7 @@ static void explain_job(Explainer *state, Trace trace, int reference) {
     add_findings(explanation, trials, true);
     add_remarks_and_assumptions(explanation, &whole, trials);
     free(trials);
+    places_free(&places);
     job_close(&job);
     free(whole.path.at);
     free(whole.pass_ends);

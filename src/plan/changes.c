@@ -63,6 +63,22 @@ void forget_call(Op *op) {
     op->never_waits = false;
 }
 
+Op wait_for_job(const Op *beside, int job, double time) {
+    Op wait = blank_op(DO_NOTHING, beside->stream);
+    wait.thread = beside->thread;
+    wait.origin = beside->origin;
+    wait.woken_by = job;
+    wait.recorded = (Recorded){.call = (float)time};
+    return wait;
+}
+
+Op job_in_thread(const Op *beside, int thread, int after, double time) {
+    Op job = wait_for_job(beside, after, time);
+    job.action = DO_CPU;
+    job.thread = thread;
+    return job;
+}
+
 int add_stream_beside(Plan *plan, int stream) {
     Stream added = plan->streams[stream];
     added.kind = STREAM_NONBLOCKING;

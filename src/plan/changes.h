@@ -24,6 +24,10 @@ void drop_wait(Op *op);
 void scale_call(Op *op, double factor);
 void scale_work(const Plan *plan, Op *op, double factor);
 
+// These give a new operation that takes this time, once another has returned. That may be NONE.
+Op wait_for_job(const Op *beside, int job, double time);
+Op job_in_thread(const Op *beside, int thread, int after, double time);
+
 // A new non-blocking stream in the same context.
 int add_stream_beside(Plan *plan, int stream);
 

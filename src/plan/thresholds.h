@@ -177,6 +177,9 @@
 #define FULL_COLLECTION_US 2000.0
 // To give a thread a job and wake it.
 #define HAND_OVER_US 50.0
+// To take a batch from a DataLoader's worker, and later to free it: recipes/loader on an H100's
+// host.
+#define TAKING_A_BATCH_US 1000.0F
 
 // Ranks. One is blamed where it has this share of a place's time on the path,
 #define ONE_RANKS_SHARE 0.7

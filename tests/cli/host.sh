@@ -145,6 +145,17 @@ test_pythons_collector_and_gil_are_named() {
     done
 }
 
+test_a_thread_is_advised_only_for_python_work_that_lets_go_of_the_gil() {
+    for python in ${PYTHONS:-python3}; do
+        traced -- "$python" "$PROGRAMS/host.py" "$CUDA" save-without-gil
+        skip_without process_vm_readv
+        saves=$(paste <(finding r recipe) <(finding r saves_us) | sed -n 's/^thread\t//p')
+        holds "$saves > 0.15 * $(column r untraced_us)"
+        traced -- "$python" "$PROGRAMS/host.py" "$CUDA" save-with-gil
+        equal "$(finding r recipe | grep -c '^thread')" 0
+    done
+}
+
 test_a_console_script_and_a_spawned_worker_are_not_the_users_lines() {
     mkdir -p env/bin env/site-packages
     cp "$PROGRAMS/host.py" env/site-packages/tool.py

@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import hashlib
 import sys
 import threading
 import time
@@ -51,5 +52,26 @@ def share_the_gil():
         time.sleep(0.001)  # the wait above spins, so on one core the other thread gets the GIL only here
 
 
+def digest(seconds):
+    data = bytes(1 << 18)
+    end = time.perf_counter() + seconds
+    while time.perf_counter() < end:
+        hashlib.sha256(data)  # this lets go of the GIL
+
+
+def save_at_times(save):
+    for step in range(2 * PASSES):
+        cuda.cudaLaunchKernel(5000, 0)
+        cuda.cudaStreamSynchronize()
+        if step % 10 == 5:
+            save(0.04)
+
+
 if __name__ == "__main__":
-    {"work": work, "collect": collect, "gil": share_the_gil}[sys.argv[2]]()
+    {
+        "work": work,
+        "collect": collect,
+        "gil": share_the_gil,
+        "save-without-gil": lambda: save_at_times(digest),
+        "save-with-gil": lambda: save_at_times(crunch_é),
+    }[sys.argv[2]]()

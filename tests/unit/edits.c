@@ -116,7 +116,10 @@ TEST(an_edit_keeps_each_dependency_and_the_wait_for_each_download) {
         Passes passes = find_passes(&trace, everything(&trace));
         Baseline baseline = baseline_of(trace, everything(&trace), passes, &profile, &costs);
         baseline.account = &no_rows;
+        Places places = places_of(&baseline.trace, baseline.longest_dispatch, NAN);
+        baseline.places = &places;
         check_fixes(&baseline, &names, made);
+        places_free(&places);
         baseline_free(&baseline);
         trace_free(&baseline.trace);
         recording_free(&script.recording);
@@ -175,6 +178,8 @@ static void check_needs(const char *name, const MadeUpWork *turns, int count) {
     Script script = record_in_turns(turns, count);
     Trace trace = trace_of(&script.recording, NULL);
     Baseline baseline = baseline_of(trace, everything(&trace), (Passes){0}, &profile, &costs);
+    Places places = places_of(&baseline.trace, baseline.longest_dispatch, NAN);
+    baseline.places = &places;
     Edit edit = edit_with(&baseline, &step);
     assert_true(edit.count > 0);
     OpTimes *times = simulate_plan(&edit.plan, &baseline.machine);
@@ -183,6 +188,7 @@ static void check_needs(const char *name, const MadeUpWork *turns, int count) {
             check_order((Change){.after = times, .title = form->title}, i - back, i);
     free(times);
     edit_close(&edit);
+    places_free(&places);
     baseline_free(&baseline);
     trace_free(&baseline.trace);
     recording_free(&script.recording);
@@ -220,6 +226,8 @@ TEST(a_split_pass_ends_before_the_next_begins_and_keeps_all_its_work) {
     TraceCosts costs = unknown_trace_costs();
     Trace trace = trace_of(&script.recording, NULL);
     Baseline baseline = baseline_of(trace, everything(&trace), (Passes){0}, &profile, &costs);
+    Places places = places_of(&baseline.trace, baseline.longest_dispatch, NAN);
+    baseline.places = &places;
     Step step = step_for(form_named("split"));
     Edit edit = edit_with(&baseline, &step);
     assert_int_equal(edit.plan.op_count, trace.plan.op_count + 8 * 3 * 15);
@@ -232,6 +240,7 @@ TEST(a_split_pass_ends_before_the_next_begins_and_keeps_all_its_work) {
     }
     free(times);
     edit_close(&edit);
+    places_free(&places);
     baseline_free(&baseline);
     trace_free(&baseline.trace);
     recording_free(&script.recording);

@@ -87,26 +87,41 @@ TEST(a_thread_is_given_only_a_whole_call_that_launches_nothing) {
     assert_near(saving_by_a_thread(10, true), 0, 0);
 }
 
-// Each pass waits for a kernel of 1 ms, and one in ten first works for 8 ms in a library.
-static const Finding *thread_for_a_library(Script script, const char *recipe) {
+// Each pass waits for a kernel of 1 ms, and one in ten first works for 8 ms in a library. Its
+// samples show `gil`, but for the first so many, which hold the GIL.
+static const Finding *thread_for_a_library(Script script, const char *recipe, Gil gil, int held) {
     uint32_t launching = add_frame(&script, "main", 10, 0);
     uint32_t working = recording_add_site(
         &script.recording, (Site){"/lib/words.py", "split", "", 3, .authorship = OF_A_LIBRARY,
                                   .caller = (int)add_frame(&script, "main", 9, 0)});
+    Records *samples = &script.recording.samples;
     for (int pass = 0; pass <= PASSES; pass++) {
-        for (int i = 0; i < (pass % 10 == 5 ? 8 : 0); i++, script.now += MILLISECOND)
+        for (int i = 0; i < (pass % 10 == 5 ? 8 : 0); i++, script.now += MILLISECOND) {
             add_sample(&script, script.now + MILLISECOND / 2, STATE_RUNNING, working);
+            samples->at[samples->count - 1].gil = i < held ? GIL_HELD : gil;
+        }
         add_kernel_from(&script, launching, MILLISECOND);
     }
     return finding_by_recipe(explanation_of(&script), recipe);
 }
 
-TEST(a_thread_may_win_nothing_where_a_library_holds_the_gil) {
-    const Finding *native = thread_for_a_library(new_script(), "thread");
+TEST(a_thread_may_win_nothing_where_no_sample_shows_the_gil) {
+    const Finding *native = thread_for_a_library(new_script(), "thread", GIL_NOT_SEEN, 0);
     assert_near(native->low / PASSES, 750, 50);
-    const Finding *python = thread_for_a_library(pytorch_script(), "thread-python");
+    const Finding *python =
+        thread_for_a_library(pytorch_script(), "thread-python", GIL_NOT_SEEN, 0);
     assert_near(python->saves / PASSES, 780, 50);
     assert_near(python->low / PASSES, 0, 10);
+}
+
+TEST(a_thread_wins_only_the_work_that_was_done_without_the_gil) {
+    for (int held = 0; held <= 6; held += 2) {
+        const Finding *found =
+            thread_for_a_library(pytorch_script(), "thread-python", GIL_FREE, held);
+        assert_near(found->saves / PASSES, 100 * (8 - held), 30);
+        assert_near(found->low / PASSES, 95 * (8 - held), 30);
+    }
+    assert_null(thread_for_a_library(pytorch_script(), "thread-python", GIL_HELD, 0));
 }
 
 // Launches 40 us apart, to which tracing is known to add 2 us, with so many samples of the tracer.
@@ -173,8 +188,8 @@ static double saving_by_workers(const char *file, const char *function, int64_t 
 }
 
 TEST(a_loader_that_only_takes_its_workers_batches_is_not_told_to_have_some) {
-    assert_near(saving_by_workers("torch/utils/data/_utils/fetch.py", "fetch", MILLISECOND), 2000,
-                50);
+    assert_near(saving_by_workers("torch/utils/data/_utils/fetch.py", "fetch", MILLISECOND),
+                2000 - TAKING_A_BATCH_US, 50);
     assert_near(
         saving_by_workers("torch/multiprocessing/reductions.py", "rebuild_storage_fd", MILLISECOND),
         0, 0);

@@ -139,7 +139,7 @@ TEST(a_pytorch_profile_gives_the_operator_the_function_and_pytorchs_own_advice) 
     assert_true(pin->is_sure);
     const Finding *loader = finding_of(explanation, "overlap-host");
     assert_has(loader->advice, "num_workers");
-    assert_near(loader->saves / 6, 2000, 300);
+    assert_near(loader->saves / 6, 2200 - TAKING_A_BATCH_US, 150);
     assert_null(finding_of(of_profile("training-fixed.json.gz"), "pin"));
 }
 

@@ -74,7 +74,7 @@ static const Explanation *of_stretches(int stops, const char *reader) {
 
 TEST(a_graph_is_for_the_launches_between_waits_and_not_for_a_pass_that_is_full_of_them) {
     const Finding *graph = finding_of(of_stretches(3, "aten::nonzero"), "graph");
-    assert_has(graph->evidence, "leaves some calls of aten::nonzero outside");
+    assert_has(graph->evidence, "leave out the download at aten::nonzero");
     assert_false(graph->is_sure);
     assert_near(graph->saves / (3 * PASSES), 9 * 24, 30);
     const Explanation *explanation = of_stretches(12, "aten::nonzero");
@@ -471,7 +471,7 @@ static const Explanation *of_checks(int64_t bytes) {
 TEST(a_librarys_test_may_stop_a_capture_and_its_sizes_rule_one_out) {
     const Explanation *explanation = of_checks(1);
     const Finding *graph = finding_of(explanation, "graph");
-    assert_has(graph->evidence, "validate.py:7 may stop a capture");
+    assert_has(graph->evidence, "the download at validate.py:7, which may stop a capture");
     assert_near((explanation->gpus->untraced - graph->saves) / PASSES, 120 * 2.4 + 20, 40);
     assert_null(finding_of(of_checks(8), "graph"));
 }
@@ -485,7 +485,7 @@ TEST(the_stops_that_a_graph_does_not_name_are_counted) {
         last_call(&script)->id = add_frame(&script, "train", lines[stretch % COUNT_OF(lines)], 0);
     }
     assert_has(finding_of(explanation_of(&script), "graph")->evidence,
-               "app.py:40, app.py:4, app.py:41 and 2 more outside");
+               "at app.py:4, the download at app.py:41 and 2 more");
 }
 
 TEST(a_read_back_is_needed_where_each_pass_goes_through_the_same_grids) {

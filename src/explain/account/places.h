@@ -48,7 +48,7 @@ typedef struct {
     int first_part; // of the gap before it, which ends where the next one's starts
 } OpPlaces;
 
-typedef struct {
+typedef struct Places {
     const Trace *trace;
     Place *at;
     OpPlaces *of; // by operation, and one more

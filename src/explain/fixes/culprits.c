@@ -66,7 +66,7 @@ static void list_other_lines(const Trace *trace, double *costs, Finding *finding
 }
 
 // Gives the costliest site, or NONE.
-static int name_lines(const Trace *trace, double *costs, Finding *finding) {
+static int name_line(const Trace *trace, double *costs, Finding *finding) {
     double cost = 0;
     int index = take_costliest(costs, trace->site_count, &cost);
     finding->line = NONE;
@@ -78,7 +78,6 @@ static int name_lines(const Trace *trace, double *costs, Finding *finding) {
     SET_TEXT(finding->source, "%s", site->text);
     finding->line = site->line > 0 ? site->line : NONE;
     finding->is_opening = site->is_opening;
-    list_other_lines(trace, costs, finding);
     return index;
 }
 
@@ -90,49 +89,47 @@ static double cost_of(const Trace *trace, int op) {
     return LEAST_COST_US + (gap_counts ? own->recorded.gap : 0) + end - times->called;
 }
 
+// One call that a fix changes, or one of the account's places that it takes time from.
 typedef struct {
-    double *within; // by the range's name
-    double outside;
-} RangeCosts;
+    int site, library, range; // each may be NONE
+    double cost;
+} Culprit;
 
-static void charge_range(RangeCosts *costs, int range, double cost) {
-    *(range == NONE ? &costs->outside : &costs->within[range]) += cost;
+// Free the list.
+static Culprit *list_culprits(const Edit *edit, int *count) {
+    const Trace *trace = edit->trace;
+    Culprit *list = NULL;
+    for (int i = 0; i < edit->places->count; i++) {
+        const Scope *scope = scope_of(trace, edit->places->at[i].scope);
+        if (edit->taken[i] > 0)
+            PUSH(list, *count, ((Culprit){scope->site, NONE, scope->range, edit->taken[i]}));
+    }
+    for (const int *op = edit->blamed; op < edit->blamed + edit->count && !edit->blames_gaps; op++)
+        PUSH(list, *count,
+             ((Culprit){trace->origins[*op].site, library_line_of(trace, *op),
+                        scope_of(trace, trace->origins[*op].scope)->range, cost_of(trace, *op)}));
+    return list;
 }
 
-static void charge_gap(RangeCosts *costs, const Trace *trace, int op, int site) {
-    for (Piece piece = pieces_of(trace, op); next_piece(&piece);) {
-        const Scope *scope = scope_of(trace, piece.scope);
-        if (scope->site == site)
-            charge_range(costs, scope->range, piece.time);
-    }
-}
-
-// Of the operations at that site, or of the time before them. A range must hold a fair part of it.
-static void name_range(const Trace *trace, const Edit *edit, int site, Finding *finding) {
-    const Names *names = trace->plan.names;
-    RangeCosts costs = {.within = NEW(double, names->count)};
-    for (const int *op = edit->blamed; op < edit->blamed + edit->count; op++) {
-        const Origin *origin = &trace->origins[*op];
-        if (edit->blames_gaps)
-            charge_gap(&costs, trace, *op, site);
-        else if (origin->site == site)
-            charge_range(&costs, scope_of(trace, origin->scope)->range, cost_of(trace, *op));
-    }
+// Of the culprits at the finding's line. A range must hold a fair part of their cost.
+static void name_range(const Names *names, const Culprit *list, int count, Finding *finding) {
+    double *costs = NEW(double, names->count);
+    double in_no_range = 0;
+    for (const Culprit *one = list; one < list + count; one++)
+        *(one->range == NONE ? &in_no_range : &costs[one->range]) += one->cost;
     double cost = 0;
-    int range = take_costliest(costs.within, names->count, &cost);
-    bool tells =
-        range != NONE && cost >= costs.outside && strcmp(names->at[range], finding->caller) != 0;
-    SET_TEXT(finding->range, "%s", tells ? names->at[range] : "");
-    free(costs.within);
+    int range = take_costliest(costs, names->count, &cost);
+    if (range != NONE && cost >= in_no_range && strcmp(names->at[range], finding->caller) != 0)
+        SET_TEXT(finding->range, "%s", names->at[range]);
+    free(costs);
 }
 
-static void name_library(const Trace *trace, const Edit *edit, int site, Finding *finding) {
+// Likewise.
+static void name_library(const Trace *trace, const Culprit *list, int count, Finding *finding) {
     double *costs = NEW(double, trace->site_count);
-    for (const int *op = edit->blamed; op < edit->blamed + edit->count; op++) {
-        int library = library_line_of(trace, *op);
-        if (library != NONE && library != site && trace->origins[*op].site == site)
-            costs[library] += cost_of(trace, *op);
-    }
+    for (const Culprit *one = list; one < list + count; one++)
+        if (one->library != NONE && one->library != one->site)
+            costs[one->library] += one->cost;
     double cost = 0;
     int library = take_costliest(costs, trace->site_count, &cost);
     free(costs);
@@ -141,17 +138,13 @@ static void name_library(const Trace *trace, const Edit *edit, int site, Finding
         library != NONE && trace->sites[library].line > 0 ? trace->sites[library].line : NONE;
 }
 
-// It also adds what they cost to `sites`.
-static void name_calls(const Edit *edit, double *sites, Finding *finding) {
-    const Trace *trace = edit->trace;
-    const Plan *plan = &trace->plan;
+static void name_calls(const Edit *edit, Finding *finding) {
+    const Plan *plan = &edit->trace->plan;
     double *calls = NEW(double, plan->names->count);
     double *kernels = NEW(double, plan->names->count);
     for (const int *op = edit->blamed; op < edit->blamed + edit->count; op++) {
         if (plan->ops[*op].action != DO_CPU)
-            calls[plan->tasks[plan->ops[*op].task].call] += cost_of(trace, *op);
-        if (trace->origins[*op].site != NONE)
-            sites[trace->origins[*op].site] += cost_of(trace, *op);
+            calls[plan->tasks[plan->ops[*op].task].call] += cost_of(edit->trace, *op);
         int kernel = kernel_at(plan, *op);
         if (kernel != NONE)
             kernels[plan->tasks[plan->ops[kernel].task].name] +=
@@ -163,16 +156,25 @@ static void name_calls(const Edit *edit, double *sites, Finding *finding) {
     free(kernels);
 }
 
-// Where the fault is the host's own work, the calls only come next.
 void name_culprits(const Edit *edit, Finding *finding) {
     const Trace *trace = edit->trace;
-    double *sites = NEW(double, trace->site_count);
-    if (edit->site != NONE)
-        sites[edit->site] = 1;
-    else if (!edit->blames_gaps)
-        name_calls(edit, sites, finding);
-    int site = name_lines(trace, sites, finding);
-    name_range(trace, edit, site, finding);
-    name_library(trace, edit, site, finding);
-    free(sites);
+    int count = 0;
+    Culprit *list = list_culprits(edit, &count);
+    double *costs = NEW(double, trace->site_count);
+    for (const Culprit *one = list; one < list + count; one++)
+        if (one->site != NONE)
+            costs[one->site] += one->cost;
+    int site = name_line(trace, costs, finding);
+    int at_site = 0;
+    for (int i = 0; i < count; i++)
+        if (list[i].site == site)
+            list[at_site++] = list[i];
+    name_range(trace->plan.names, list, at_site, finding);
+    name_library(trace, list, at_site, finding);
+    if (!edit->blames_gaps) { // where the fault is the host's own work, the calls only come next
+        list_other_lines(trace, costs, finding);
+        name_calls(edit, finding);
+    }
+    free(list);
+    free(costs);
 }

@@ -1,32 +1,43 @@
 // What every form works with as it edits a plan.
-#include <string.h>
-
 #include "base/alloc.h"
 #include "explain/fixes/fix.h"
 
 enum { MOST_PASSED_OVER = 16 };
 
-void edit_open(Edit *edit) {
-    const Plan *plan = &edit->plan;
-    edit->next = list_of_none(plan->op_count);
-    edit->previous = NEW(int, plan->op_count);
-    edit->once = NAN;
-    edit->site = NONE;
-    int *last = list_of_none(plan->thread_count);
-    for (int i = 0; i < plan->op_count; i++) {
-        int before = edit->previous[i] = last[plan->ops[i].thread];
+Edit edit_open(const Baseline *baseline, Plan plan) {
+    const Trace *trace = &baseline->trace;
+    Edit edit = {.plan = plan,
+                 .profile = &baseline->machine.profile,
+                 .trace = trace,
+                 .passes = &baseline->passes,
+                 .account = baseline->account,
+                 .places = baseline->places,
+                 .places_of_ops = baseline->places->of + baseline->first_op,
+                 .host_kinds = NEW(HostKinds, baseline->places->count),
+                 .next = list_of_none(plan.op_count),
+                 .previous = NEW(int, plan.op_count),
+                 .has_page_faults = intervals_within(trace->page_faults, trace->page_fault_count,
+                                                     baseline->window) > 0,
+                 .taken = NEW(double, baseline->places->count),
+                 .once = NAN};
+    int *last = list_of_none(plan.thread_count);
+    for (int i = 0; i < plan.op_count; i++) {
+        int before = edit.previous[i] = last[plan.ops[i].thread];
         if (before != NONE)
-            edit->next[before] = i;
-        last[plan->ops[i].thread] = i;
+            edit.next[before] = i;
+        last[plan.ops[i].thread] = i;
     }
     free(last);
+    return edit;
 }
 
 void edit_close(Edit *edit) {
     plan_free(&edit->plan);
     free(edit->next);
     free(edit->previous);
+    free(edit->host_kinds);
     free(edit->blamed);
+    free(edit->taken);
     ids_free(&edit->callers);
     ids_free(&edit->covered);
 }
@@ -104,51 +115,6 @@ int wait_after(const Edit *edit, int op) {
 bool is_narrow_kernel(const Edit *edit, const Op *op) {
     return op->action == DO_KERNEL &&
            work_of(&edit->plan, op)->grid <= edit->profile->device.sms / 2;
-}
-
-bool is_titled(const Trace *trace, int scope, const char *title) {
-    int own = scope_of(trace, scope)->title;
-    return own != NONE && strcmp(trace->plan.names->at[own], title) == 0;
-}
-
-double time_titled(const Edit *edit, int op, const char *title) {
-    const Trace *trace = edit->trace;
-    double time = 0;
-    for (Piece piece = pieces_of(trace, edit->plan.ops[op].origin); next_piece(&piece);)
-        time += is_titled(trace, piece.scope, title) ? piece.time : 0;
-    return fmin(time, edit->plan.ops[op].recorded.gap);
-}
-
-static bool is_in_loader(const Trace *trace, int scope) {
-    for (; scope != NONE; scope = scope_of(trace, scope)->outer) {
-        int name = scope_of(trace, scope)->name;
-        if (name != NONE && strstr(trace->plan.names->at[name], DATA_LOADER))
-            return true;
-    }
-    return false;
-}
-
-Loader loader_before(const Edit *edit, int op) {
-    const Trace *trace = edit->trace;
-    Loader loader = {.site = NONE};
-    double longest = 0;
-    for (Piece piece = pieces_of(trace, edit->plan.ops[op].origin); next_piece(&piece);) {
-        const Scope *scope = scope_of(trace, piece.scope);
-        if (!is_in_loader(trace, piece.scope))
-            continue;
-        const char *title = scope->title == NONE ? "" : trace->plan.names->at[scope->title];
-        bool awaits = strcmp(title, LOADERS_WORKERS) == 0 || strstr(title, WORKERS_LOADER);
-        if (scope->takes_batch && !awaits) {
-            loader.taking += piece.time;
-            continue;
-        }
-        *(awaits ? &loader.awaiting : &loader.loading) += piece.time;
-        if (piece.time > longest && scope->site != NONE) {
-            longest = piece.time;
-            loader.site = scope->site;
-        }
-    }
-    return loader;
 }
 
 Label recorded_line_of(const Trace *trace, int origin) {

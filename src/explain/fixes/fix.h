@@ -60,6 +60,20 @@ typedef struct {
     bool assumes_least;
 } Selection;
 
+// What the host does at one of the account's places between calls. These are bits, since a sleep
+// within a DataLoader is also loading.
+typedef unsigned HostKinds;
+enum {
+    HOST_WORKING = 1 << 0, // or blocked on something that is part of the work, such as a file
+    HOST_ASLEEP = 1 << 1,
+    HOST_LOCKED_OUT = 1 << 2,
+    HOST_AWAITING_GIL = 1 << 3,
+    HOST_COLLECTING = 1 << 4,     // Python's garbage
+    HOST_LOADING = 1 << 5,        // in a DataLoader that has no workers
+    HOST_AWAITING_BATCH = 1 << 6, // from a DataLoader's workers
+    HOST_TAKING_BATCH = 1 << 7,   // one that is ready
+};
+
 // An edit may look at where each operation came from, but never at the recording's times.
 struct Edit {
     Plan plan;
@@ -67,6 +81,9 @@ struct Edit {
     const Trace *trace; // each operation's `origin` is its place there
     const Passes *passes;
     const Account *account;
+    const Places *places;          // the account's
+    const OpPlaces *places_of_ops; // by origin
+    HostKinds *host_kinds;         // by place, once it is known
     Selection selection;
     int *next, *previous; // by operation: the same thread's, before any rearranging; or NONE
     bool has_page_faults; // so the host reads and writes device memory where no copy shows it
@@ -75,11 +92,11 @@ struct Edit {
     // What the form fills in.
     int *blamed; // origins
     int count;
-    bool blames_gaps;      // what it changes is the time before their calls
+    bool blames_gaps;      // what it changes is the host's time before their calls
+    double *taken;         // by place: how much of that it took out there
     bool is_a_guess;       // whatever the form's trust
     bool is_by_place;      // it asks is_selected()
     double once;           // what it costs once, or NAN
-    int site;              // the line to change where that makes no call, or NONE
     const char *caller;    // a recipe's `within`, where the stacks of those calls cannot show it
     const char *condition; // in place of the form's; it makes even a sure form a question
     const char *seen;      // a sentence on what the trace saw of the data, for the check; or NULL
@@ -87,8 +104,8 @@ struct Edit {
     char refusal[200];     // why it cannot be made where it would help, as a clause; or empty
 };
 
-// edit.c. The edit takes over its plan.
-void edit_open(Edit *edit);
+// edit.c. The edit takes over the plan, which is the baseline's or was made from that.
+Edit edit_open(const Baseline *baseline, Plan plan);
 void edit_close(Edit *edit);
 
 bool is_selected(Edit *edit, int op);
@@ -124,21 +141,27 @@ static inline int one_or_several(int so_far, int seen) {
 
 // It leaves at least half of the SMs idle.
 bool is_narrow_kernel(const Edit *edit, const Op *op);
-bool is_titled(const Trace *trace, int scope, const char *title);
-// The part of the time before an operation that went to functions, ranges or waits of this title.
-double time_titled(const Edit *edit, int op, const char *title);
-
-// The time before an operation that went to PyTorch's DataLoader.
-typedef struct {
-    double loading, awaiting; // in the main process, and for workers
-    double taking;            // a batch that is ready
-    int site;
-} Loader;
-
-Loader loader_before(const Edit *edit, int op);
 // Such as "train.py:41", or else its operator's or its call's name.
 Label line_of(const Edit *edit, int op);
 Label recorded_line_of(const Trace *trace, int origin);
+
+// host_time.c: the time before an operation that is at one of the account's places.
+typedef struct {
+    const Place *place;
+    double time;
+
+    const Edit *edit;
+    int op, next, end;
+    HostKinds kinds;
+} HostPart;
+
+// for (HostPart part = host_parts(edit, op, kinds); next_host_part(&part);)
+HostPart host_parts(const Edit *edit, int op, HostKinds kinds);
+bool next_host_part(HostPart *part);
+double host_time(const Edit *edit, int op, HostKinds kinds);
+// These take the time out of the plan and give it. The finding is then at the place that lost most.
+double take_host_part(Edit *edit, HostPart part);
+double take_host_time(Edit *edit, int op, HostKinds kinds);
 
 // callers.c: who makes a call decides what its user can do about it.
 // The user's own line does, and no function of a library's or of the framework's beneath it.

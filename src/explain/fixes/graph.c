@@ -152,21 +152,39 @@ static void stops_free(Stops *stops) {
     free(stops->at);
 }
 
-// Empty if there are none. One that comes only now and then, such as an allocation, is not named.
+static const char *kind_of_stop(const Op *op) {
+    static const char *const kinds[ACTION_COUNT] = {[DO_KERNEL] = "calls",
+                                                    [DO_H2D] = "upload",
+                                                    [DO_D2H] = "download",
+                                                    [DO_MALLOC] = "allocation",
+                                                    [DO_FREE] = "free"};
+    return kinds[op->action] ? kinds[op->action] : "wait";
+}
+
+// Such as "the upload and download at train.py:41, the calls to cuBLAS", or empty if there are
+// none. A stop that comes only now and then, such as an allocation, is not named.
 static Error name_stops(const Edit *edit, const Stops *stops) {
-    Names names = {0};
+    Names places = {0};
+    Label kinds[MOST_STOPS_NAMED] = {0}; // by place
     for (const Stop *stop = stops->at; stop < stops->at + stops->places.count; stop++) {
-        const char *library = forbidden_library(edit, &edit->plan.ops[stop->first]);
-        if (each_pass(edit, stop->count) >= 0.5)
-            names_add(&names, library ? library : line_of(edit, stop->first).text);
+        if (each_pass(edit, stop->count) < 0.5)
+            continue;
+        const Op *op = &edit->plan.ops[stop->first];
+        const char *library = forbidden_library(edit, op);
+        Error where;
+        SET_TEXT(where.text, "%s %s", library ? "to" : "at",
+                 library ? library : line_of(edit, stop->first).text);
+        int place = names_add(&places, where.text);
+        if (place < MOST_STOPS_NAMED && !strstr(kinds[place].text, kind_of_stop(op)))
+            APPEND(kinds[place].text, "%s%s", *kinds[place].text ? " and " : "", kind_of_stop(op));
     }
-    Error lines = {0};
-    for (int i = 0; i < MIN(names.count, MOST_STOPS_NAMED); i++)
-        APPEND(lines.text, "%s%s", i ? ", " : "", names.at[i]);
-    if (names.count > MOST_STOPS_NAMED)
-        APPEND(lines.text, " and %d more", names.count - MOST_STOPS_NAMED);
-    names_free(&names);
-    return lines;
+    Error list = {0};
+    for (int i = 0; i < MIN(places.count, MOST_STOPS_NAMED); i++)
+        APPEND(list.text, "%sthe %s %s", i ? ", " : "", kinds[i].text, places.at[i]);
+    if (places.count > MOST_STOPS_NAMED)
+        APPEND(list.text, " and %d more", places.count - MOST_STOPS_NAMED);
+    names_free(&places);
+    return list;
 }
 
 typedef struct {
@@ -287,12 +305,11 @@ static void tell_stops(Edit *edit, const AllStops *stops) {
     Error kept = name_stops(edit, &stops->kept);
     Error skippable = name_stops(edit, &stops->skippable);
     if (*kept.text)
-        APPEND(edit->evidence, ". The saving leaves some calls of %s outside the graphs",
-               kept.text);
+        APPEND(edit->evidence, ". The graphs leave out %s", kept.text);
     if (*skippable.text)
         APPEND(edit->evidence,
-               ". A library's wait at %s may stop a capture. The saving takes the library to skip "
-               "it under capture, or to have an option for that",
+               ". A library makes %s, which may stop a capture. The saving takes the library to "
+               "skip that under capture, or to have an option for it",
                skippable.text);
 }
 

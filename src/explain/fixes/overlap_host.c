@@ -4,23 +4,13 @@
 #include "base/alloc.h"
 #include "explain/fixes/fix.h"
 
-// A sleep, a lock and the collector come when they will.
-static bool is_movable(const Trace *trace, int scope) {
-    static const char *const fixed[] = {ASLEEP, ON_A_LOCK, ON_THE_GIL, COLLECTING, LOADERS_WORKERS};
-    for (int i = 0; i < COUNT_OF(fixed); i++)
-        if (is_titled(trace, scope, fixed[i]))
-            return false;
-    return true;
-}
-
 static bool follows_movable_work(const Edit *edit, int index) {
+    // A sleep, a lock and the collector come when they will.
+    HostKinds fixed =
+        HOST_ASLEEP | HOST_LOCKED_OUT | HOST_AWAITING_GIL | HOST_COLLECTING | HOST_AWAITING_BATCH;
     const Op *op = &edit->plan.ops[index];
-    if (!follows_cpu_work(op) || op->woken_by != NONE || op->action == DO_CPU)
-        return false;
-    double time = 0;
-    for (Piece piece = pieces_of(edit->trace, op->origin); next_piece(&piece);)
-        time += is_movable(edit->trace, piece.scope) ? 0 : piece.time;
-    return 2 * time < op->recorded.own_work;
+    return follows_cpu_work(op) && op->woken_by == NONE && op->action != DO_CPU &&
+           2 * host_time(edit, index, fixed) < op->recorded.own_work;
 }
 
 // Then the upload may well be made from the download.
@@ -113,46 +103,41 @@ static void move_host_functions(Edit *edit) {
 }
 
 // The rest of a pass is how long the workers have for each batch.
-static void count_workers(Edit *edit, Loader all) {
-    double passes = fmax(1, edit->passes->count);
+static void count_workers(Edit *edit, double loading, double awaiting) {
     double rest = 1;
     for (const Op *op = edit->plan.ops; op < edit->plan.ops + edit->plan.op_count; op++)
         rest += op->recorded.gap + recorded_or(op->recorded.call, 0) +
                 recorded_or(op->recorded.duration, 0);
-    double needed = fmin(99, 1 + 2 * fmax(all.awaiting, all.loading) / rest);
-    if (all.awaiting > all.loading) {
+    double needed = fmin(99, 1 + 2 * fmax(awaiting, loading) / rest);
+    if (awaiting > loading)
         SET_TEXT(edit->evidence,
                  "the main process waits %s a pass for the DataLoader's workers, and about %.1f "
                  "times as many would keep up",
-                 about_time(all.awaiting / passes).text, needed);
-        return;
-    }
-    SET_TEXT(edit->evidence,
-             "the DataLoader has no workers, so the main process spends %s a pass on loading, and "
-             "%.0f workers would keep up",
-             about_time(all.loading / passes).text, ceil(needed));
+                 about_time(each_pass(edit, awaiting)).text, needed);
+    else
+        SET_TEXT(edit->evidence,
+                 "the DataLoader has no workers, so the main process spends %s a pass on loading, "
+                 "and %.0f workers would keep up",
+                 about_time(each_pass(edit, loading)).text, ceil(needed));
 }
 
 static void load_in_workers(Edit *edit) {
-    Loader all = {.site = NONE};
-    double longest = 0;
-    for (int i = 0; i < edit->plan.op_count; i++) {
-        Op *op = &edit->plan.ops[i];
-        Loader loader = follows_cpu_work(op) ? loader_before(edit, i) : (Loader){0};
-        double time = fmin(op->recorded.gap, loader.loading + loader.awaiting);
-        if (time < LEAST_OWN_WORK_US)
+    double loading = 0;
+    double awaiting = 0;
+    for (int i = 0, last_pass = NONE; i < edit->plan.op_count; i++) {
+        if (host_time(edit, i, HOST_LOADING | HOST_AWAITING_BATCH) < LEAST_OWN_WORK_US)
             continue;
-        add_own_work(op, (float)-time);
-        blame(edit, i);
-        all.loading += loader.loading;
-        all.awaiting += loader.awaiting;
-        if (time > longest && loader.site != NONE) {
-            longest = time;
-            edit->site = loader.site;
+        Op *op = &edit->plan.ops[i];
+        int pass = pass_holding(edit->passes, edit->trace, op->origin);
+        if (host_time(edit, i, HOST_LOADING) > 0 && pass != last_pass) {
+            add_own_work(op, TAKING_A_BATCH_US);
+            last_pass = pass;
         }
+        loading += take_host_time(edit, i, HOST_LOADING);
+        awaiting += take_host_time(edit, i, HOST_AWAITING_BATCH);
+        blame(edit, i);
     }
-    edit->blames_gaps = true;
-    count_workers(edit, all);
+    count_workers(edit, loading, awaiting);
 }
 
 // The account's largest row of the host's own work, if that is at a line of the user's; or NULL.
@@ -170,39 +155,38 @@ static bool is_at_row(const Trace *trace, int site, const PathRow *row) {
            strcmp(trace->sites[site].file, row->file) == 0;
 }
 
-// Takes what that line does out of the time before an operation, and adds it to the job.
-static void take_work_at(Edit *edit, int index, const PathRow *row, Gap *job) {
-    Op *op = &edit->plan.ops[index];
-    double time = 0;
-    for (Piece piece = pieces_of(edit->trace, op->origin); next_piece(&piece);) {
-        const Scope *scope = scope_of(edit->trace, piece.scope);
-        if (scope->doing != DOING_DISPATCH && is_at_row(edit->trace, scope->site, row) &&
-            is_movable(edit->trace, piece.scope)) {
-            time += piece.time;
-            job->of[scope->doing] += piece.time;
-            edit->site = scope->site;
-        }
-    }
-    time = fmin(time, op->recorded.own_work);
-    add_own_work(op, (float)-time);
-    job->whole += (float)time;
+// What one line does in one go, whatever calls it makes in between.
+typedef struct {
+    double time;
+    double with_gil; // Python runs one thread at a time, so the loop stands still for this part
+} Chore;
+
+// Where no sample shows it, the user's own Python holds it, and a library's may.
+static bool holds_gil(const Edit *edit, const Scope *scope) {
+    if (scope->gil != GIL_NOT_SEEN || edit->trace->framework == PLAIN_CUDA)
+        return scope->gil == GIL_HELD;
+    return scope->doing == DOING_OWN_WORK ||
+           (scope->doing == DOING_HELPER && edit->selection.assumes_least);
 }
 
-// The thread waits for its last job before it hands over the next. For `held` of a job's time, the
-// job has the GIL, and the loop stands still. Gives the new job.
-static int hand_over(Edit *edit, Rewrite *rewrite, int before, double time, double held,
-                     int last_job) {
-    Op call = edit->plan.ops[before];
-    drop_call(&call);
-    call.woken_by = last_job;
-    call.recorded = (Recorded){.call = (float)(HAND_OVER_US + held)};
-    Op job = call;
-    job.action = DO_CPU;
-    job.thread = edit->plan.thread_count;
-    job.woken_by = rewrite_add(rewrite, call);
-    job.recorded.call = (float)fmax(0, time - held);
-    blame(edit, before);
-    return rewrite_add(rewrite, job);
+// Takes what the row's line does out of the time before an operation.
+static void take_work_at(Edit *edit, int op, const PathRow *row, Chore *chore) {
+    for (HostPart part = host_parts(edit, op, HOST_WORKING); next_host_part(&part);)
+        if (is_at_row(edit->trace, part.place->site, row)) {
+            chore->time += take_host_part(edit, part);
+            if (holds_gil(edit, scope_of(edit->trace, part.place->scope)))
+                chore->with_gil += part.time;
+        }
+}
+
+// Before that operation, the loop waits for the thread's last job and gives it the next. Gives the
+// new job.
+static int hand_over(Edit *edit, Rewrite *rewrite, int op, Chore chore, int last_job) {
+    const Op loop = edit->plan.ops[op];
+    int call = rewrite_add(rewrite, wait_for_job(&loop, last_job, HAND_OVER_US + chore.with_gil));
+    blame(edit, op);
+    return rewrite_add(
+        rewrite, job_in_thread(&loop, edit->plan.thread_count, call, chore.time - chore.with_gil));
 }
 
 // Where a value that another line reads back steers the launches, the host's work is most likely
@@ -232,45 +216,29 @@ static bool is_within_a_loop(const Edit *edit, const PathRow *row) {
     return edit->trace->framework == PLAIN_CUDA && strcmp(row->name, row->caller) == 0;
 }
 
-// All that the line does in one go is one job, whatever calls it makes in between. Python runs one
-// thread at a time, so there a job takes turns with the loop's code, unless it is blocked or in the
-// framework's.
 static void work_in_a_thread(Edit *edit) {
     const PathRow *row = largest_host_row(edit->account);
     if (!row || edit->has_page_faults || is_in_a_chain(edit, row) || launches_kernels(edit, row) ||
         is_within_a_loop(edit, row))
         return;
-    bool is_python = edit->trace->framework != PLAIN_CUDA;
     Rewrite rewrite = {.plan = &edit->plan};
-    Gap next = {0};
-    double running = 0; // the last job's time in the user's or a library's Python
-    double loop = 0;    // the loop's time outside CUDA since then
+    Chore next = {0};
     double all = 0;
-    double in_users_code = 0;
     for (int i = 0, count = edit->plan.op_count, job = NONE; i < count; i++) {
         if (follows_cpu_work(&edit->plan.ops[i]))
             take_work_at(edit, i, row, &next);
-        loop += edit->plan.ops[i].recorded.gap;
         int site = edit->trace->origins[edit->plan.ops[i].origin].site;
-        if (next.whole > 0 && !op_is_in_graph(&edit->plan.ops[i]) &&
+        if (next.time > 0 && !op_is_in_graph(&edit->plan.ops[i]) &&
             (!is_at_row(edit->trace, site, row) || i + 1 == count)) {
-            if (is_python && job != NONE)
-                edit->plan.ops[job].recorded.call += (float)fmin(running, loop);
-            running = next.of[DOING_OWN_WORK] + next.of[DOING_HELPER];
-            double held = is_python && edit->selection.assumes_least ? running : 0;
-            job = hand_over(edit, &rewrite, i, next.whole, held, job);
-            all += next.whole;
-            in_users_code += next.of[DOING_OWN_WORK];
-            next = (Gap){0};
-            loop = 0;
+            job = hand_over(edit, &rewrite, i, next, job);
+            all += next.time;
+            next = (Chore){0};
         }
         rewrite_keep(&rewrite, i);
     }
-    // The user's own Python may never leave the interpreter.
-    edit->is_a_guess = row != edit->account->at || (is_python && 2 * in_users_code > all);
+    edit->is_a_guess = row != edit->account->at;
     rewrite_end(&rewrite);
     edit->plan.thread_count++;
-    edit->blames_gaps = true;
     if (edit->count == 1) // it may not come again
         edit->count = 0;
     SET_TEXT(

@@ -96,31 +96,22 @@ static double pinning_us(const Edit *edit) {
 
 // One with no workers would pin each batch in the main process, which costs what it wins.
 static bool has_loader_with_workers(const Edit *edit) {
-    Loader all = {0};
-    for (int i = 0; i < edit->plan.op_count && edit->trace->scope_count > 0; i++) {
-        Loader loader = loader_before(edit, i);
-        all.loading += loader.loading;
-        all.awaiting += loader.awaiting + loader.taking;
-    }
-    return all.awaiting > all.loading;
+    double lead = 0;
+    for (int i = 0; i < edit->plan.op_count; i++)
+        lead += host_time(edit, i, HOST_AWAITING_BATCH | HOST_TAKING_BATCH) -
+                host_time(edit, i, HOST_LOADING);
+    return lead > 0;
 }
 
 // One thread of the loader's then receives, copies and frees every batch. At worst, that is all of
 // the host's own work as well as the copies. The thread that uploads cannot end before it.
 static void add_pinning_thread(Plan *plan, Op upload, double copying) {
-    drop_call(&upload);
-    upload.recorded = (Recorded){0};
-    Op job = upload;
-    job.action = DO_CPU;
-    job.thread = plan->thread_count++;
-    job.woken_by = NONE;
-    job.recorded.call = (float)copying;
+    double time = copying;
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
-        job.recorded.call += op->recorded.own_work;
-    Op end = upload;
-    end.woken_by = plan->op_count;
-    PUSH(plan->ops, plan->op_count, job);
-    PUSH(plan->ops, plan->op_count, end);
+        time += op->recorded.own_work;
+    int job = plan->op_count;
+    PUSH(plan->ops, plan->op_count, job_in_thread(&upload, plan->thread_count++, NONE, time));
+    PUSH(plan->ops, plan->op_count, wait_for_job(&upload, job, 0));
 }
 
 static void pin_all(Edit *edit, bool keeps_waits) {

@@ -19,8 +19,7 @@ static void wait_instead_of_polling(Edit *edit) {
         if (ops[i].action != DO_QUERY || !asks_again(edit, i, next))
             continue;
         double gap = ops[next].recorded.gap;
-        double awake = gap - time_titled(edit, next, ASLEEP);
-        bool sleeps = 2 * awake < gap;
+        bool sleeps = 2 * host_time(edit, next, HOST_ASLEEP) > gap;
         bool is_a_loop = is_repeated[i] || asks_again(edit, i, edit->next[next]);
         if (!(sleeps || is_a_loop) || !is_selected(edit, i))
             continue;

@@ -221,16 +221,15 @@ static void put_in_order(const Search *search, Trials *trials) {
 
 // Sleeps that come in most passes, and that the loop would be quicker without, set its pace.
 static double time_paced(const Baseline *baseline) {
-    Edit edit = {.plan = plan_copy(&baseline->trace.plan), .trace = &baseline->trace};
+    Edit edit = edit_open(baseline, plan_copy(&baseline->trace.plan));
     double sleeping = 0;
     int count = 0;
-    for (int i = 0; i < edit.plan.op_count && baseline->trace.scope_count > 0; i++) {
-        Op *op = &edit.plan.ops[i];
-        if (!follows_cpu_work(op) || op->action == DO_QUERY)
+    for (int i = 0; i < edit.plan.op_count; i++) {
+        const Op *op = &edit.plan.ops[i];
+        if (!follows_cpu_work(op) || op->action == DO_QUERY ||
+            host_time(&edit, i, HOST_LOADING | HOST_AWAITING_BATCH) > 0)
             continue;
-        Loader loader = loader_before(&edit, i);
-        double time = loader.loading + loader.awaiting > 0 ? 0 : time_titled(&edit, i, ASLEEP);
-        add_own_work(op, (float)-time);
+        double time = take_host_time(&edit, i, HOST_ASLEEP);
         sleeping += time;
         count += time > 0;
     }

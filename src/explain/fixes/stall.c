@@ -9,7 +9,7 @@ typedef struct {
     float longest, second;
 } HostTimes;
 
-static float host_time(const Op *op) {
+static float gap_and_call(const Op *op) {
     return op->recorded.gap + (float)recorded_or(op->recorded.call, 0);
 }
 
@@ -18,7 +18,7 @@ static HostTimes find_worst_stall(const Plan *plan) {
     HostTimes *tasks = NEW(HostTimes, plan->task_count);
     for (int i = 0; i < plan->op_count; i++) {
         HostTimes *times = &tasks[plan->ops[i].task];
-        float time = plan->ops[i].loads ? 0 : host_time(&plan->ops[i]);
+        float time = plan->ops[i].loads ? 0 : gap_and_call(&plan->ops[i]);
         if (time > times->longest)
             *times = (HostTimes){.slowest = i, .longest = time, .second = times->longest};
         else

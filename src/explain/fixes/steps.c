@@ -30,16 +30,8 @@ Plan excerpt_plan(const Excerpt *excerpt) {
 }
 
 Edit edit_of(const Baseline *baseline, Plan plan, const Step *step) {
-    const Trace *trace = &baseline->trace;
-    Edit edit = {.plan = plan,
-                 .profile = &baseline->machine.profile,
-                 .trace = trace,
-                 .passes = &baseline->passes,
-                 .account = baseline->account,
-                 .selection = step->selection,
-                 .has_page_faults = intervals_within(trace->page_faults, trace->page_fault_count,
-                                                     baseline->window) > 0};
-    edit_open(&edit);
+    Edit edit = edit_open(baseline, plan);
+    edit.selection = step->selection;
     step->form->change(&edit);
     if (edit.count > 0 && !recipe_for(step->form, &edit))
         edit.count = 0;

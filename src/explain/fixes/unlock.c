@@ -14,7 +14,7 @@ static int *find_own_streams(const Plan *plan) {
 // A thread is sampled only from its first call on, and an unfair lock can keep it from that until
 // another has done all its work.
 static bool may_have_been_locked_out(const Edit *edit, int op) {
-    return edit->previous[op] == NONE || time_titled(edit, op, ON_A_LOCK) > 0;
+    return edit->previous[op] == NONE || host_time(edit, op, HOST_LOCKED_OUT) > 0;
 }
 
 // The sign is a thread that gets a lock only once another, which runs the same kernel, has come

@@ -8,6 +8,7 @@
 
 typedef struct Account Account;
 typedef struct Job Job;
+typedef struct Places Places;
 
 // Signs that the GPU did work which is not in the recording.
 typedef struct {
@@ -50,8 +51,10 @@ typedef struct {
     double longest_dispatch;
     Assumption assumed[ASSUMPTION_KINDS];
     const Account *account; // once that has been made
+    const Places *places;   // likewise
     // For one of a job's ranks, which is then replayed as if it never waited for another; or NULL.
     const Job *job;
+    int first_op; // of that rank, among the places' operations
 } Baseline;
 
 // Works out the lengths in the trace. The baseline borrows that, and takes the passes.

@@ -15,6 +15,7 @@ static void open_rank(Job *job, int rank) {
     Baseline *own = &job->ranks[rank];
     *own = *job->whole;
     own->job = job;
+    own->first_op = whole->ranks.at[rank].first;
     own->trace = trace_of_rank(whole, rank);
     Plan *plan = &own->trace.plan;
     for (int i = 0; i < plan->op_count; i++)
