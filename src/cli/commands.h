@@ -17,12 +17,12 @@ ExitStatus command_keys(const Arguments *arguments);
 // Gives the program's own exit status.
 ExitStatus command_trace(const Arguments *arguments);
 
-// explain.c: writes a new results folder: `out`, or with NULL one under results/. A failure has
-// been told.
-ExitStatus explain_into(char *const *inputs, int count, const char *out, const Arguments *arguments,
-                        Path *folder);
-// The one that was asked for, or else the usual one and a note. A slip must not cost a live run.
-WindowChoice possible_window(Recording *recording, WindowChoice asked);
+// explain.c. A failure has been told. This writes a new results folder: --out, or else one under
+// results/.
+ExitStatus explain_and_store(char *const *inputs, int count, const Arguments *arguments,
+                             Path *folder);
+// This leaves no folder. Free the results after a failure too.
+ExitStatus explain_unstored(char *input, const Arguments *arguments, Results *results);
 
 // prove.c: sets what was measured in the findings and the first GPU's figures. `command` ends with
 // NULL.

@@ -1,9 +1,7 @@
 // streamlab compare
-#include <errno.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/interrupt.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "compare/match.h"
@@ -21,32 +19,14 @@ typedef struct {
     bool is_unlike[MOST_RUNS]; // so that it cannot be set beside the baseline
     int regressions;
     Listing listing;
-    Path scratch; // where profiles are explained; empty until one is
 } Comparison;
 
 // A profile is explained first, and so is a trace's folder if a window is asked for.
-static ExitStatus read_run(Comparison *comparison, char *input, const Arguments *arguments) {
+static ExitStatus read_run(char *input, const Arguments *arguments, Results *run) {
     Error error;
-    Path folder;
-    Results *run = &comparison->runs[comparison->run_count++];
-    SET_TEXT(folder.text, "%s", input);
-    if (!holds_results(input) || (arguments->flags & WINDOW_FLAGS)) {
-        Path scratch = temporary_template();
-        if (!*comparison->scratch.text && !mkdtemp(scratch.text)) {
-            tell("cannot create %s: %s", scratch.text, strerror(errno));
-            return EXIT_FAILED;
-        }
-        comparison->scratch = *comparison->scratch.text ? comparison->scratch : scratch;
-        ExitStatus status = explain_into(
-            &input, 1,
-            path_in(comparison->scratch.text, label("%d", comparison->run_count).text).text,
-            arguments, &folder);
-        if (status != EXIT_DONE)
-            return status;
-    }
-    bool ok = results_read(run, folder.text, &error);
-    run->folder = input;
-    return ok ? EXIT_DONE : give_up(&error, EXIT_BAD_INPUT);
+    if (!holds_results(input) || (arguments->flags & WINDOW_FLAGS))
+        return explain_unstored(input, arguments, run);
+    return results_read(run, input, &error) ? EXIT_DONE : give_up(&error, EXIT_BAD_INPUT);
 }
 
 static ExitStatus read_runs(Comparison *comparison, const Arguments *arguments) {
@@ -57,12 +37,14 @@ static ExitStatus read_runs(Comparison *comparison, const Arguments *arguments) 
     }
     if (!(arguments->flags & FLAG_NO_GRAPHS) && !store_is_free(arguments->out, &error))
         return give_up(&error, EXIT_BAD_INPUT);
-    ExitStatus status = EXIT_DONE;
-    for (int i = 0; status == EXIT_DONE && i < arguments->word_count; i++)
-        status = interrupt_is_held() ? EXIT_FAILED
-                                     : read_run(comparison, arguments->words[i], arguments);
-    return status != EXIT_DONE || has_experiment(comparison->runs, arguments->only, &error)
-               ? status
+    for (int i = 0; i < arguments->word_count; i++) {
+        Results *run = &comparison->runs[comparison->run_count++];
+        ExitStatus status = read_run(arguments->words[i], arguments, run);
+        if (status != EXIT_DONE)
+            return status;
+    }
+    return has_experiment(comparison->runs, arguments->only, &error)
+               ? EXIT_DONE
                : give_up(&error, EXIT_BAD_INPUT);
 }
 
@@ -186,13 +168,8 @@ static ExitStatus conclude(Comparison *comparison, const Arguments *arguments) {
 }
 
 ExitStatus command_compare(const Arguments *arguments) {
-    Error error;
     Comparison *comparison = NEW(Comparison, 1);
-    hold_interrupts();
     ExitStatus status = read_runs(comparison, arguments);
-    if (*comparison->scratch.text && !remove_folder(comparison->scratch.text, &error))
-        tell("warning: %s", error.text);
-    release_interrupts();
     if (status == EXIT_DONE) {
         double threshold = arguments->flags & FLAG_THRESHOLD ? arguments->threshold : NAN;
         tell_runs(&comparison->listing, comparison->runs, comparison->run_count);

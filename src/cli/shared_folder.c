@@ -69,7 +69,7 @@ JobEnd shared_folder_end(const Arguments *arguments, const Path *own) {
     Path folder;
     Arguments live = *arguments;
     live.is_of_a_live_job = true;
-    if (explain_into((char *[]){ranks.text}, 1, arguments->out, &live, &folder) != EXIT_DONE) {
+    if (explain_and_store((char *[]){ranks.text}, 1, &live, &folder) != EXIT_DONE) {
         tell("the ranks' recordings are kept in %s", ranks.text);
         return JOB_NOT_EXPLAINED;
     }

@@ -116,7 +116,7 @@ static bool save_trace(TracedJob *job, Error *error) {
     if (job->is_a_rank)
         return recording_save(recording, path_in(job->folder.text, RECORDING_FILE), WITH_SOURCE,
                               error);
-    ExplainOptions options = {.window = possible_window(recording, job->arguments->window),
+    ExplainOptions options = {.window = job->arguments->window,
                               .what_ifs = job->arguments->what_ifs};
     Explanation *explanation =
         store_recording(job->folder.text, recording, &job->meta, profile, options, error);

@@ -402,6 +402,11 @@ static bool add_quoted_lines(Path path, const Explanation *explanation, Error *e
 
 Explanation *store_recording(const char *folder, Recording *recording, const Meta *meta,
                              Profile profile, ExplainOptions options, Error *error) {
+    Error why;
+    if (!window_is_possible(recording, options.window, &why)) {
+        recording_note(recording, "the usual window is used, since %.600s", why.text);
+        options.window = (WindowChoice){0};
+    }
     Path path = path_in(folder, RECORDING_FILE);
     if (!recording_save(recording, path, WITHOUT_SOURCE, error))
         return NULL;

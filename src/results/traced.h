@@ -5,6 +5,7 @@
 #include "results/results.h"
 
 // Saves the recording in a new folder, and explains it. That uses up the records. NULL on failure.
+// A window that cannot be had gives way to the usual one, since a slip must not cost a live run.
 Explanation *store_recording(const char *folder, Recording *recording, const Meta *meta,
                              Profile profile, ExplainOptions options, Error *error);
 bool store_explanation(const char *folder, const Explanation *explanation, const Meta *meta,

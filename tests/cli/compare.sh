@@ -127,3 +127,15 @@ test_a_comparison_of_experiments_gives_every_point_to_scripts() {
     near "$(jq '.changes[] | select(.name == "streams=1") | .after_us - .before_us' out)" 1000 10
     has err "Graphs:"
 }
+
+test_an_interrupt_ends_a_comparison_at_once_and_leaves_nothing() {
+    local profile=$ROOT/tests/fixtures/profiles/training.json.gz status=0
+    mkdir temporary
+    mkfifo slow
+    TMPDIR=$PWD/temporary env --default-signal "$LAB" compare "$profile" slow >out 2>err &
+    exec 3>slow # returns once the first profile is explained, and the second is being read
+    equal "$(ls temporary)" ""
+    kill -INT $!
+    wait $! || status=$?
+    equal "$status $(cat out err)" "130 "
+}
