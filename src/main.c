@@ -3,7 +3,6 @@
 #include <signal.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/interrupt.h"
 #include "base/version.h"
 #include "cli/commands.h"
@@ -73,6 +72,7 @@ static const Command commands[] = {
     {"calibrate", command_calibrate, FLAG_DEVICE | FLAG_OUT, "[--device N] [--out FILE]",
      "Measure this GPU's costs, and write them as a device file for --profile."},
     {"keys", command_keys, 0, "", "List every config key, with its unit, default and meaning."},
+    {0},
 };
 
 static void print_command(FILE *out, const Command *command) {
@@ -84,8 +84,8 @@ static void print_help(FILE *out) {
     fputs("streamlab finds out whether CUDA kernels really run at the same time, and what stops "
           "them.\n\n",
           out);
-    for (int i = 0; i < COUNT_OF(commands); i++)
-        print_command(out, &commands[i]);
+    for (const Command *command = commands; command->name; command++)
+        print_command(out, command);
     fputs("  streamlab --version\n\n" FORMAT_HELP FULL_HELP WINDOW_HELP QUESTION_HELP
           "Exit status: 0 done, 1 a failure or a regression, 2 bad input, 3 no usable GPU.\n",
           out);
@@ -129,12 +129,9 @@ static ExitStatus dispatch(int argc, char **argv) {
         return serve_parent();
     if (strcmp(argv[1], PRESENCE_COMMAND) == 0)
         return gpu_is_present() ? EXIT_DONE : EXIT_NO_GPU;
-    const char *names[COUNT_OF(commands) + 1] = {0};
-    for (int i = 0; i < COUNT_OF(commands); i++)
-        names[i] = commands[i].name;
     Error error;
     int index = NONE;
-    if (!choose_word(names, argv[1], "command", &index, &error))
+    if (!choose_row(&commands->name, sizeof *commands, argv[1], "command", &index, &error))
         return give_up(&error, EXIT_BAD_INPUT);
     return perform(&commands[index], argc, argv);
 }

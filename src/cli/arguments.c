@@ -29,7 +29,7 @@ static const struct option options[] = {
     {"what-if", required_argument, NULL, FIRST_FLAG + FLAG_WHAT_IF},
     {"delay", required_argument, NULL, FIRST_FLAG + FLAG_DELAY},
     {"duration", required_argument, NULL, FIRST_FLAG + FLAG_DURATION},
-    {"await-profiler", no_argument, NULL, FIRST_FLAG + FLAG_PROFILER_START},
+    {"await-profiler", no_argument, NULL, FIRST_FLAG + FLAG_AWAIT_PROFILER},
     {"host-code", no_argument, NULL, FIRST_FLAG + FLAG_HOST_CODE},
     {"full", no_argument, NULL, FIRST_FLAG + FLAG_FULL},
     {"help", no_argument, NULL, FIRST_FLAG + FLAG_HELP},
@@ -73,15 +73,6 @@ static bool take_window(Flag flag, WindowChoice *window, Error *error) {
            FAIL(error, "the window must end after it starts");
 }
 
-static bool take_period(Flag flag, Period *period, Error *error) {
-    period->by_profiler |= flag == FLAG_PROFILER_START;
-    if (flag == FLAG_DELAY)
-        return quantity_parse(QUANTITY_TIME, optarg, &period->from, error);
-    return flag != FLAG_DURATION ||
-           (quantity_parse(QUANTITY_TIME, optarg, &period->duration, error) &&
-            (period->duration > 0 || FAIL(error, "nothing could be recorded in no time")));
-}
-
 static bool take_flag(Flag flag, Arguments *arguments, Error *error) {
     if (flag == FLAG_WHAT_IF)
         return what_if_parse(optarg, arguments->what_ifs, error);
@@ -90,33 +81,43 @@ static bool take_flag(Flag flag, Arguments *arguments, Error *error) {
     arguments->flags |= flag;
     if (flag & WINDOW_FLAGS)
         return take_window(flag, &arguments->window, error);
-    if (flag & PERIOD_FLAGS)
-        return take_period(flag, &arguments->period, error);
-    if (flag == FLAG_ONLY)
-        arguments->only = optarg;
-    if (flag == FLAG_OUT)
-        arguments->out = optarg;
-    if (flag == FLAG_PROFILE)
-        arguments->profile = optarg;
     if (flag == FLAG_FORMAT)
         return choose_word(format_names, optarg, "format", (int *)&arguments->format, error);
     if (flag == FLAG_THRESHOLD)
         return parse_threshold(optarg, &arguments->threshold, error);
     if (flag == FLAG_DEVICE)
         return parse_number(optarg, 0, &arguments->device, error);
-    return flag != FLAG_POINT || parse_number(optarg, 1, &arguments->point, error);
+    if (flag == FLAG_POINT)
+        return parse_number(optarg, 1, &arguments->point, error);
+    if (flag == FLAG_DELAY)
+        return quantity_parse(QUANTITY_TIME, optarg, &arguments->period.from, error);
+    if (flag == FLAG_DURATION)
+        return quantity_parse(QUANTITY_TIME, optarg, &arguments->period.duration, error) &&
+               (arguments->period.duration > 0 ||
+                FAIL(error, "nothing could be recorded in no time"));
+    if (flag == FLAG_AWAIT_PROFILER)
+        arguments->period.by_profiler = true;
+    if (flag == FLAG_ONLY)
+        arguments->only = optarg;
+    if (flag == FLAG_OUT)
+        arguments->out = optarg;
+    if (flag == FLAG_PROFILE)
+        arguments->profile = optarg;
+    return true;
 }
 
 bool arguments_parse(int argc, char **argv, unsigned allowed, Arguments *arguments, Error *error) {
-    *arguments = (Arguments){
-        .whole = argv, .what_ifs = NEW(WhatIfs, 1), .window.times = {-INFINITY, INFINITY}};
+    *arguments = (Arguments){.whole = argv,
+                             .words = NEW(char *, argc),
+                             .what_ifs = NEW(WhatIfs, 1),
+                             .window.times = {-INFINITY, INFINITY}};
     optind = 2;
     int index = 0;
     // "-" keeps the words in order, and ":" leaves the messages to us.
     for (int found; (found = getopt_long(argc, argv, "-:h", options, &index)) != -1;) {
         unsigned flag = found == 'h' ? FLAG_HELP : (unsigned)(found - FIRST_FLAG);
         if (found == WORD)
-            PUSH(arguments->words, arguments->word_count, optarg);
+            arguments->words[arguments->word_count++] = optarg;
         else if (found == ':')
             return FAIL(error, "%s needs a value", argv[optind - 1]);
         else if (found == '?')
@@ -129,7 +130,7 @@ bool arguments_parse(int argc, char **argv, unsigned allowed, Arguments *argumen
             return FAIL_IN(error, "--%s", options[index].name);
     }
     for (; optind < argc; optind++)
-        PUSH(arguments->words, arguments->word_count, argv[optind]);
+        arguments->words[arguments->word_count++] = argv[optind];
     return true;
 }
 

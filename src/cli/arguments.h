@@ -25,17 +25,17 @@ typedef enum {
     FLAG_WHAT_IF = 1 << 16,
     FLAG_DELAY = 1 << 17,
     FLAG_DURATION = 1 << 18,
-    FLAG_PROFILER_START = 1 << 19,
+    FLAG_AWAIT_PROFILER = 1 << 19,
     FLAG_HOST_CODE = 1 << 20,
     FLAG_FULL = 1 << 21,
 } Flag;
 
-#define PERIOD_FLAGS (FLAG_DELAY | FLAG_DURATION | FLAG_PROFILER_START)
+#define PERIOD_FLAGS (FLAG_DELAY | FLAG_DURATION | FLAG_AWAIT_PROFILER)
 #define WINDOW_FLAGS (FLAG_RANGE | FLAG_FROM | FLAG_TO | FLAG_WHOLE)
 
 typedef struct {
     char **whole; // as typed, ending with NULL
-    char **words; // what is not a flag
+    char **words; // what is not a flag, also ending with NULL
     int word_count;
     unsigned flags; // those given
     const char *only;
@@ -48,7 +48,7 @@ typedef struct {
     WindowChoice window;
     Period period;
     WhatIfs *what_ifs;
-    bool is_of_a_live_job; // whose report a slip in a question or a window must not cost
+    bool is_of_a_live_job; // it has just run, so a bad --what-if or window only gets a warning
 } Arguments;
 
 // argv[1] is the command. Free the arguments after a failure too.

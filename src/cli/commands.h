@@ -1,4 +1,4 @@
-// The commands, one file each. src/main.c has their table.
+// The commands. src/main.c has their table.
 #pragma once
 
 #include "cli/arguments.h"
@@ -23,6 +23,8 @@ ExitStatus explain_and_store(char *const *inputs, int count, const Arguments *ar
                              Path *folder);
 // This leaves no folder. Free the results after a failure too.
 ExitStatus explain_unstored(char *input, const Arguments *arguments, Results *results);
+// The report on a folder that has just been written.
+ExitStatus report_explained(FILE *out, const char *folder, const Arguments *arguments);
 
 // prove.c: sets what was measured in the findings and the first GPU's figures. `command` ends with
 // NULL.

@@ -114,6 +114,16 @@ ExitStatus explain_unstored(char *input, const Arguments *arguments, Results *re
     return status;
 }
 
+ExitStatus report_explained(FILE *out, const char *folder, const Arguments *arguments) {
+    Error error;
+    Results results;
+    ExitStatus status = results_read(&results, folder, &error)
+                            ? report_recording(out, &results, arguments_report_options(arguments))
+                            : give_up(&error, EXIT_FAILED);
+    results_free(&results);
+    return status;
+}
+
 ExitStatus command_explain(const Arguments *arguments) {
     if (arguments->word_count == 0) {
         tell("explain takes a PyTorch or Nsight Systems profile, or a folder that streamlab "
@@ -126,12 +136,5 @@ ExitStatus command_explain(const Arguments *arguments) {
     Path folder;
     ExitStatus status =
         explain_and_store(arguments->words, arguments->word_count, arguments, &folder);
-    if (status != EXIT_DONE)
-        return status;
-    Results results;
-    status = results_read(&results, folder.text, &error)
-                 ? report_recording(stdout, &results, arguments_report_options(arguments))
-                 : give_up(&error, EXIT_FAILED);
-    results_free(&results);
-    return status;
+    return status == EXIT_DONE ? report_explained(stdout, folder.text, arguments) : status;
 }

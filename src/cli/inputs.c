@@ -186,9 +186,9 @@ static bool join_parts(const Loading *loading, Traced *job, Error *error) {
     int read = 0;
     int earlier = 0;
     for (int i = 0; i < paths->count; i++) {
-        loading->parts[i].is_earlier_cycle =
-            loading->parts[i].is_read && has_later_cycle(loading, i);
-        earlier += loading->parts[i].is_earlier_cycle;
+        Loaded *part = &loading->parts[i];
+        part->is_earlier_cycle = part->is_read && has_later_cycle(loading, i);
+        earlier += part->is_earlier_cycle;
     }
     for (int i = 0; i < paths->count; i++) {
         Loaded *part = &loading->parts[i];

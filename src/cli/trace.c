@@ -12,14 +12,13 @@
 #include "recording/tracer/collect.h"
 #include "recording/tracer/launcher.h"
 #include "recording/tracer/signals.h"
-#include "report/recording/recording.h"
 #include "results/store.h"
 #include "results/traced.h"
 
 static const char *why_nothing(const Recording *recording, const Arguments *arguments) {
     if (recording->processes == 0)
         return "the program never used CUDA";
-    if (recording->calls.count == 0 && (arguments->flags & FLAG_PROFILER_START))
+    if (recording->calls.count == 0 && (arguments->flags & FLAG_AWAIT_PROFILER))
         return "the program did not call cudaProfilerStart before it used CUDA for the last time";
     if (recording->calls.count == 0 && (arguments->flags & FLAG_DELAY))
         return "the program made no CUDA call in the time that --delay leaves";
@@ -28,7 +27,7 @@ static const char *why_nothing(const Recording *recording, const Arguments *argu
 
 static bool is_a_script(const char *word) {
     const char *dot = strrchr(word, '.');
-    return *word != '-' && dot && strncmp(dot, ".py", strlen(".py")) == 0;
+    return *word != '-' && dot && starts_with(dot, ".py");
 }
 
 static bool starts_ranks(const char *name) {
@@ -52,9 +51,7 @@ static const char *program_name(char *const *command) {
             return basename(command[i]);
         launches |= starts_ranks(basename(command[i]));
     }
-    for (int i = 1; strncmp(name, "python", strlen("python")) == 0 && command[i] &&
-                    strcmp(command[i], "-c") != 0;
-         i++)
+    for (int i = 1; starts_with(name, "python") && command[i] && strcmp(command[i], "-c") != 0; i++)
         if (is_a_script(command[i]) || strcmp(command[i - 1], "-m") == 0)
             return basename(command[i]);
     return name;
@@ -62,7 +59,6 @@ static const char *program_name(char *const *command) {
 
 typedef struct {
     const Arguments *arguments;
-    char **command; // ends with NULL
     Launched launched;
     Recording recording;
     Meta meta;
@@ -84,7 +80,7 @@ static bool describe_run(TracedJob *job, Error *error) {
     meta->source = SOURCE_TRACED;
     meta->points = recording_gpu_count(&job->recording);
     meta->exit_status = job->launched.status;
-    SET_TEXT(meta->program, "%s", program_name(job->command));
+    SET_TEXT(meta->program, "%s", program_name(job->arguments->words));
     SET_TEXT(meta->profile, "%s", arguments_profile(job->arguments));
     return job->has_costs || measure_costs(job, recording_busiest_device(&job->recording), error);
 }
@@ -103,7 +99,7 @@ static bool start_folder(TracedJob *job, Error *error) {
 static void prove(TracedJob *job, Explanation *explanation) {
     Error error;
     signals_hold(false);
-    if (!prove_variables(&job->launched, job->command, explanation, &error))
+    if (!prove_variables(&job->launched, job->arguments->words, explanation, &error))
         recording_note(&job->recording, "nothing was proved: %.600s", error.text);
     signals_hold(true);
 }
@@ -162,10 +158,10 @@ static bool settle_folder(TracedJob *job, Error *error) {
 
 enum { MANY_RECORDS = 4000000 }; // about a gigabyte to explain
 
-typedef enum { SAVED, NOTHING_TO_SAVE, NOT_SAVED } Saving;
+typedef enum { SAVED, NOTHING_TO_SAVE, NOT_SAVED } SaveOutcome;
 
 // The program may have run for hours, so nothing stops us until its results are saved.
-static Saving save_or_keep(TracedJob *job) {
+static SaveOutcome save_or_keep(TracedJob *job) {
     Error error;
     Recording *recording = &job->recording;
     recording->zero = job->launched.started;
@@ -193,18 +189,8 @@ static Saving save_or_keep(TracedJob *job) {
     return NOT_SAVED;
 }
 
-static void report_trace(const TracedJob *job) {
-    Error error;
-    Results results;
-    if (results_read(&results, job->folder.text, &error))
-        report_recording(stderr, &results, arguments_report_options(job->arguments));
-    else
-        tell("%s", error.text);
-    results_free(&results);
-}
-
 // Gives SAVED if there is a report to print.
-static Saving end_rank(TracedJob *job, Saving own) {
+static SaveOutcome end_rank(TracedJob *job, SaveOutcome own) {
     JobEnd end = shared_folder_end(job->arguments, &job->folder);
     SET_TEXT(job->folder.text, "%s", job->arguments->out);
     if (end == JOB_EXPLAINED)
@@ -217,8 +203,8 @@ static ExitStatus run_and_report(TracedJob *job) {
     Error error;
     Period period = job->arguments->period;
     bool prepared = (!period_may_end(period) || measure_costs(job, 0, &error)) &&
-                    launcher_prepare(&job->launched, job->command, &error);
-    if (!prepared || !launcher_run(&job->launched, job->command, period, &error)) {
+                    launcher_prepare(&job->launched, job->arguments->words, &error);
+    if (!prepared || !launcher_run(&job->launched, job->arguments->words, period, &error)) {
         launcher_clean_up(&job->launched);
         if (job->is_a_rank)
             shared_folder_leave(job->arguments->out, &job->folder);
@@ -227,23 +213,23 @@ static ExitStatus run_and_report(TracedJob *job) {
     }
     signals_hold(!job->launched.runs_on); // one that runs on must still get them
     unsaved_records = job->launched.folder.text;
-    Saving saving = save_or_keep(job);
+    SaveOutcome outcome = save_or_keep(job);
     unsaved_records = NULL;
     recording_free(&job->recording);
-    if (saving != NOT_SAVED)
+    if (outcome != NOT_SAVED)
         launcher_clean_up(&job->launched);
     if (job->is_a_rank)
-        saving = end_rank(job, saving);
+        outcome = end_rank(job, outcome);
     signals_hold(false);
-    if (saving == SAVED)
-        report_trace(job);
+    if (outcome == SAVED)
+        report_explained(stderr, job->folder.text, job->arguments);
     if (job->launched.runs_on) {
         tell("the recording has ended, and the program runs on");
         if (!launcher_wait(&job->launched, &error))
             return give_up(&error, EXIT_FAILED);
     }
-    return saving == NOT_SAVED && job->launched.status == 0 ? EXIT_FAILED
-                                                            : (ExitStatus)job->launched.status;
+    return outcome == NOT_SAVED && job->launched.status == 0 ? EXIT_FAILED
+                                                             : (ExitStatus)job->launched.status;
 }
 
 static bool makes_sense(const Arguments *arguments, bool is_a_rank, Error *error) {
@@ -275,10 +261,7 @@ ExitStatus command_trace(const Arguments *arguments) {
     if (out && !(job.is_a_rank ? shared_folder_join(out, own.rank, &job.folder, &error)
                                : store_create(out, "", &job.folder, &error)))
         return give_up(&error, EXIT_BAD_INPUT);
-    job.command = NEW(char *, arguments->word_count + 1);
-    memcpy(job.command, arguments->words, (size_t)arguments->word_count * sizeof *job.command);
     ExitStatus status = run_and_report(&job);
-    free(job.command);
     if (job.launched.signal == SIGINT || signals_missed_ctrl_c())
         die_of_ctrl_c();
     return status;

@@ -2,10 +2,9 @@
 
 #include "base/alloc.h"
 #include "experiment/config/build.h"
+#include "experiment/config/edit.h"
 #include "experiment/predict/predictor.h"
 #include "results/store.h"
-
-#include "experiment/config/edit.h"
 
 typedef struct {
     Run *run;
