@@ -91,7 +91,7 @@ static bool has_more_rows(Csv *csv) {
 static bool take_header(Csv *csv, Error *error) {
     if (!has_more_rows(csv))
         return FAIL(error, "the file is empty");
-    if (strncmp(csv->next, "sep=", strlen("sep=")) == 0) { // Excel's hint
+    if (starts_with(csv->next, "sep=")) { // Excel's hint
         csv->next += strcspn(csv->next, "\r\n");
         has_more_rows(csv);
     }
@@ -107,16 +107,18 @@ static bool take_header(Csv *csv, Error *error) {
     return ok;
 }
 
+static bool fills_the_columns(const Csv *csv, int count, Error *error) {
+    return count == csv->column_count ||
+           FAIL(error, "%d cell%s under %d column%s%s", count, plural(count), csv->column_count,
+                plural(csv->column_count),
+                count > 2 * csv->column_count ? "; the first line must name the columns" : "");
+}
+
 static bool read_rows(Csv *csv, CsvRowReader *read_row, void *context, Error *error) {
     bool ok = take_header(csv, error);
     for (int count = 0; ok && has_more_rows(csv);)
-        ok =
-            take_row(csv, &count, error) &&
-            (count == csv->column_count ||
-             FAIL(error, "%d cell%s under %d column%s%s", count, plural(count), csv->column_count,
-                  plural(csv->column_count),
-                  count > 2 * csv->column_count ? "; the first line must name the columns" : "")) &&
-            read_row(csv, context, error);
+        ok = take_row(csv, &count, error) && fills_the_columns(csv, count, error) &&
+             read_row(csv, context, error);
     return ok;
 }
 

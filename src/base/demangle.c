@@ -4,13 +4,14 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 
 // The C++ ABI's own, from libstdc++.
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
 
 char *demangle(const char *symbol) {
     int status = 0;
-    char *name = strncmp(symbol, "_Z", 2) == 0 ? __cxa_demangle(symbol, NULL, NULL, &status) : NULL;
+    char *name = starts_with(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, &status) : NULL;
     return name ? name : new_text("%s", symbol);
 }
 
@@ -26,18 +27,18 @@ size_t parameters_start(const char *name) {
 }
 
 char *bare_name(const char *name) {
-    name += strncmp(name, "void ", strlen("void ")) == 0 ? strlen("void ") : 0;
+    name += starts_with(name, "void ") ? strlen("void ") : 0;
     return new_text("%.*s", (int)parameters_start(name), name);
 }
 
-// Of what says nothing to a reader.
+// The length of a cast or a tag at the start of the text, which says nothing to a reader; or 0.
 static size_t noise_length(const char *text) {
     static const char *const noises[] = {"(anonymous namespace)", "(int)", "(bool)",
                                          "(unsigned int)", "(unsigned long)"};
     for (int i = 0; i < COUNT_OF(noises); i++)
-        if (strncmp(text, noises[i], strlen(noises[i])) == 0)
+        if (starts_with(text, noises[i]))
             return strlen(noises[i]);
-    if (strncmp(text, "[abi:", strlen("[abi:")) != 0) // Numba's tags run to 100 letters
+    if (!starts_with(text, "[abi:")) // Numba's tags run to 100 letters
         return 0;
     const char *end = strchr(text, ']');
     return end ? (size_t)(end + 1 - text) : strlen(text);

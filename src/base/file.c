@@ -83,8 +83,8 @@ char *file_read(const char *path, size_t most_bytes, size_t *size, Error *error)
 char *text_file_read(const char *path, size_t most_bytes, Error *error) {
     size_t size = 0;
     char *text = file_read(path, most_bytes, &size, error);
-    if (!text || (strlen(text) == size && strncmp(text, "\xFF\xFE", 2) != 0 &&
-                  strncmp(text, "\xFE\xFF", 2) != 0))
+    if (!text ||
+        (strlen(text) == size && !starts_with(text, "\xFF\xFE") && !starts_with(text, "\xFE\xFF")))
         return text;
     error_set(error, "%s is UTF-16 or not text; save it as UTF-8", path);
     free(text);

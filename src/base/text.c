@@ -38,7 +38,7 @@ void append(char *buffer, size_t size, const char *format, ...) {
 
 char *skip_bom(char *text) {
     static const char bom[] = "\xEF\xBB\xBF";
-    return strncmp(text, bom, strlen(bom)) == 0 ? text + strlen(bom) : text;
+    return starts_with(text, bom) ? text + strlen(bom) : text;
 }
 
 char *trim(char *text) {
@@ -126,8 +126,8 @@ bool choose_word(const char *const *words, const char *word, const char *what, i
     SET_TEXT(error->text, "unknown %s '%.60s'", what, word);
     if (nearest)
         APPEND(error->text, "; did you mean '%s'?", nearest);
-    for (int i = 0;
-         i < count && count <= (nearest ? FEW_WORDS : MANY_WORDS) && (count > 1 || !nearest); i++)
+    bool lists_all = nearest ? count > 1 && count <= FEW_WORDS : count <= MANY_WORDS;
+    for (int i = 0; lists_all && i < count; i++)
         APPEND(error->text, "%s%s%s", i ? ", " : " (one of ", words[i], i == count - 1 ? ")" : "");
     return false;
 }

@@ -45,14 +45,15 @@ static bool have_the_same_mix(Side before, Side after) {
     return shared >= SAME_MIX;
 }
 
-// Where passes were only grouped otherwise, everything comes more often in a pass, or less.
-static bool share_a_beat(Side before, Side after) {
+// Whether some kernel, copy or call comes as often in a pass of each. If the same work had only
+// been cut into passes differently, none would.
+static bool share_a_count_per_pass(Side before, Side after) {
     for (int i = 1; i < before.totals.count; i++) {
         const Total *own = &before.totals.at[i];
         const Total *twin = twin_in(after.totals, own);
-        double each_pass = (double)own->count / before.totals.at->count;
+        double each_pass = (double)own->count / passes_in(before);
         if (twin && each_pass * AS_MANY >= 1 &&
-            are_within(each_pass, (double)twin->count / after.totals.at->count, AS_MANY))
+            are_within(each_pass, (double)twin->count / passes_in(after), AS_MANY))
             return true;
     }
     return false;
@@ -64,12 +65,12 @@ bool both_have_steps(Side before, Side after) {
 
 // A fix may change what a pass launches, so the same steps or as many passes are like work too.
 static bool have_like_passes(Side before, Side after) {
-    double passes_before = before.totals.at->count;
-    double passes_after = after.totals.at->count;
+    double passes_before = passes_in(before);
+    double passes_after = passes_in(after);
     return both_have_steps(before, after) || are_within(passes_before, passes_after, AS_OFTEN) ||
            are_within(launches_in(before) / passes_before, launches_in(after) / passes_after,
                       AS_MANY) ||
-           (share_a_beat(before, after) &&
+           (share_a_count_per_pass(before, after) &&
             !are_within(launches_in(before), launches_in(after), AS_MANY));
 }
 
@@ -81,7 +82,7 @@ static double least_scale(Side before, Side after) {
         const Total *kernel = &before.totals.at[i];
         const Total *twin = kernel->kind == TOTAL_KERNEL ? twin_in(after.totals, kernel) : NULL;
         double own = twin ? (double)kernel->count / twin->count : NAN;
-        if (kernel->count * AS_MANY >= before.totals.at->count && fabs(log(own)) < fabs(log(scale)))
+        if (kernel->count * AS_MANY >= passes_in(before) && fabs(log(own)) < fabs(log(scale)))
             scale = own;
     }
     return scale;
@@ -102,7 +103,7 @@ static double waits_in(Side side) {
 static bool waits_show_as_many_steps(Side before, Side after) {
     return !both_have_steps(before, after) && waits_in(before) >= FEWEST_TELLING_WAITS &&
            are_within(waits_in(before), waits_in(after), AS_OFTEN) &&
-           after.totals.at->count > AS_OFTEN * before.totals.at->count;
+           passes_in(after) > AS_OFTEN * passes_in(before);
 }
 
 static double launches_outside(Side side) {
@@ -121,7 +122,7 @@ bool windows_hold_unlike_shares(Side before, Side after) {
 
 Basis basis_for(Side before, Side after) {
     // Outside a loop, more launches are more work, and not a longer recording.
-    if (before.totals.at->count == 0 || after.totals.at->count == 0)
+    if (passes_in(before) == 0 || passes_in(after) == 0)
         return (Basis){.scale = 1};
     if (waits_show_as_many_steps(before, after))
         return (Basis){.scale = 1, .goes_by_waits = true};

@@ -17,6 +17,10 @@ typedef struct {
     bool goes_by_waits; // the later has more passes, and yet no more waits
 } Basis;
 
+static inline int passes_in(Side side) {
+    return side.totals.at->count;
+}
+
 // Whether the passes of both are a profiler's steps.
 bool both_have_steps(Side before, Side after);
 // Then one of them is not its run's main work.

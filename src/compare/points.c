@@ -2,10 +2,64 @@
 #include "compare/match.h"
 
 #include "base/alloc.h"
-#include "compare/change.h"
+#include "experiment/config/kinds.h"
 #include "report/columns.h"
 
+// An interval says what the next run will give. On another day or host, the part of the time that
+// is not the device's own work moves further, by up to this share of itself or this many
+// microseconds.
+#define OVERHEAD_DRIFT 0.12
+#define LEAST_DRIFT_US 4.0
+#define LEAST_LATENCY_DRIFT_US 1.0 // its samples are from many processes already
 enum { MOST_ROWS = 30 };
+
+// How a point changed from the baseline to another run.
+typedef struct {
+    double ratio; // of the wall times; NAN unless both have one
+    double noise; // the fraction by which they could differ by chance
+    bool broke;   // it had figures, and now it failed or was skipped
+} Change;
+
+static double drift_of(const Row *row) {
+    double wall = row->figures.wall.median;
+    double overhead = wall - fmax(0, row->verdict.ideal);
+    double least = kinds[row->point.kind].fresh_process ? LEAST_LATENCY_DRIFT_US : LEAST_DRIFT_US;
+    return row->source == SOURCE_PREDICTED ? 0 : fmax(least, OVERHEAD_DRIFT * overhead);
+}
+
+// A prediction's range is the model's error. It is no noise: the same point always gets the same.
+static Estimate noise_in(const Row *row) {
+    Estimate wall = row->figures.wall;
+    return row->source == SOURCE_PREDICTED ? (Estimate){wall.median, NAN, NAN} : wall;
+}
+
+// How far the interval reaches toward the other run's median.
+static double reach_toward(Estimate own, Estimate other) {
+    return fmax(0, other.median > own.median ? own.high - own.median : own.median - own.low);
+}
+
+static Change change_in(const Match *match, int run) {
+    const Row *before = &match->row;
+    const Row *after = match->twins[run];
+    if (!after)
+        return (Change){NAN, NAN, .broke = false};
+    if (!row_has_figures(before) || !row_has_figures(after))
+        return (Change){NAN, NAN, .broke = row_has_figures(before)};
+    Estimate a = noise_in(before);
+    Estimate b = noise_in(after);
+    double drift = drift_of(before->source == SOURCE_PREDICTED ? after : before);
+    return (Change){b.median / a.median,
+                    .noise = (reach_toward(a, b) + reach_toward(b, a) + drift) / a.median};
+}
+
+static bool is_real(Change change) {
+    return fabs(change.ratio - 1) > change.noise;
+}
+
+// `threshold` is a fraction. With NAN, nothing is a regression.
+static bool is_regression(Change change, double threshold) {
+    return !isnan(threshold) && (change.broke || change.ratio - 1 > fmax(threshold, change.noise));
+}
 
 static void tell_settings(Document *out, const Matching *matching, int run) {
     for (KeyId id = 0; id < KEY_COUNT; id++) {
@@ -17,18 +71,13 @@ static void tell_settings(Document *out, const Matching *matching, int run) {
     }
 }
 
-static Change change_in(const Match *match, int run) {
-    return match->twins[run] ? change_between(&match->row, match->twins[run])
-                             : (Change){NAN, NAN, false};
-}
-
 // Points that broke first, then real slowdowns, then real gains, then the rest by size.
 static double importance(const Match *match) {
     double most = 0;
     for (int run = 1; run < MOST_RUNS; run++) {
         Change change = change_in(match, run);
         double size = 1 - fmin(change.ratio, 1 / change.ratio);
-        int rank = !change_is_real(change) ? 0 : change.ratio < 1 ? 1 : 2;
+        int rank = !is_real(change) ? 0 : change.ratio < 1 ? 1 : 2;
         most = fmax(most, change.broke ? 3 : rank + size);
     }
     return most;
@@ -47,9 +96,9 @@ static Label wall_text(const Row *row) {
 }
 
 static const char *verdict_on(Change change, double threshold) {
-    if (!isnan(threshold) && change_is_regression(change, threshold))
+    if (is_regression(change, threshold))
         return "REGRESSED";
-    return !change_is_real(change) ? "" : change.ratio < 1 ? "faster" : "slower";
+    return !is_real(change) ? "" : change.ratio < 1 ? "faster" : "slower";
 }
 
 static Description name_of(const Matching *matching, const Match *match) {
@@ -140,10 +189,10 @@ static int sum_up(Document *out, const Matching *matching, int run, double thres
         matched += match->twins[run] != NULL;
         ratios[timed] = change.ratio;
         timed += !isnan(change.ratio);
-        faster += change_is_real(change) && change.ratio < 1;
-        slower += change_is_real(change) && change.ratio > 1;
+        faster += is_real(change) && change.ratio < 1;
+        slower += is_real(change) && change.ratio > 1;
         broken += change.broke;
-        regressions += !isnan(threshold) && change_is_regression(change, threshold);
+        regressions += is_regression(change, threshold);
     }
     say(out, 2, "%c matches %d of A's %d point%s%s. Beyond the noise: %d slower, %d faster.",
         run_letter(run), matched, matching->baseline->all.count,

@@ -37,10 +37,6 @@ static double time_of(Pair pair, const Total *total) {
     return !total ? 0 : pair.basis.is_by_pass ? total->each_pass : total->time;
 }
 
-static int passes_in(Side side) {
-    return side.totals.at->count;
-}
-
 // The deviations are of one pass, and NAN if that is not known.
 static double noise_of(Pair pair, double time, double deviation_before, double deviation_after) {
     double chance = sqrt(deviation_before * deviation_before / passes_in(pair.before) +

@@ -42,6 +42,11 @@ Proof proof_untried(const Row *before, const Cure *cure) {
     return proof;
 }
 
+// A latency of a few tens of microseconds moves by more than REAL_GAIN with the host's mood.
+static bool latency_improves(const Proof *proof) {
+    return proof->latency_before >= REAL_GAIN * proof->latency_after + 10;
+}
+
 void proof_complete(Proof *proof, const Row *before, const Row *after) {
     proof->after = after->figures.wall;
     proof->limit = after->verdict.limit;

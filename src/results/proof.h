@@ -33,8 +33,3 @@ extern const Field proof_fields[];
 
 Proof proof_untried(const Row *before, const Cure *cure);
 void proof_complete(Proof *proof, const Row *before, const Row *after);
-
-// A latency of a few tens of microseconds moves by more than REAL_GAIN with the host's mood.
-static inline bool latency_improves(const Proof *proof) {
-    return proof->latency_before >= REAL_GAIN * proof->latency_after + 10;
-}

@@ -3,16 +3,10 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "results/row.h"
 #include "results/traced.h"
 
 static int compare_numbers(const void *left, const void *right) {
     return ((const Row *)left)->number - ((const Row *)right)->number;
-}
-
-static void sort_rows(Row *rows, int count) {
-    if (count > 1)
-        qsort(rows, (size_t)count, sizeof *rows, compare_numbers);
 }
 
 static bool read_row(const Csv *csv, void *context, Error *error) {
@@ -53,7 +47,7 @@ bool results_read(Results *results, const char *folder, Error *error) {
                                 error);
     bool ok = csv_read(path_in(folder, "summary.csv"), read_row, results, error) &&
               csv_read(path_in(folder, "cures.csv"), read_proof, results, error);
-    sort_rows(results->rows, results->row_count);
+    qsort(results->rows, (size_t)results->row_count, sizeof *results->rows, compare_numbers);
     sort_proofs(results->proofs, results->proof_count);
     return ok;
 }

@@ -1,9 +1,10 @@
 // One point's results: a row of summary.csv.
 #pragma once
 
+#include <jansson.h>
+
 #include "experiment/executor/executor.h"
 #include "experiment/verdict/verdict.h"
-#include <jansson.h>
 
 extern const char *const source_names[];
 

@@ -70,16 +70,6 @@ bool store_is_free(const char *folder, Error *error) {
     return entries == 0 || already_used(folder, error);
 }
 
-static bool point_latest_at(const char *name, Error *error) {
-    Path draft = path_in(PARENT, "");
-    APPEND(draft.text, ".latest-%s", name);
-    if (symlink(name, draft.text) == 0 && rename(draft.text, PARENT "/latest") == 0)
-        return true;
-    error_set(error, "cannot link " PARENT "/latest: %s", strerror(errno));
-    unlink(draft.text);
-    return false;
-}
-
 // mkdir is atomic, so runs that start in the same second, on any node, get different folders.
 static bool make_dated_folder(const char *stem, Path *folder, Error *error) {
     char date[32];
@@ -89,11 +79,10 @@ static bool make_dated_folder(const char *stem, Path *folder, Error *error) {
         SET_TEXT(folder->text, PARENT "/%s-%s%s", date, stem,
                  attempt > 1 ? label("-%d", attempt).text : "");
         if (mkdir(folder->text, 0777) == 0)
-            break;
+            return true;
         if (errno != EEXIST)
             return FAIL(error, "cannot create %s: %s", folder->text, strerror(errno));
     }
-    return true;
 }
 
 bool store_headers(const char *folder, Error *error) {
@@ -125,16 +114,19 @@ static Label stem_of(const char *path) {
 }
 
 bool store_make_folder(const char *asked, const char *path, Path *folder, Error *error) {
-    if (asked)
-        SET_TEXT(folder->text, "%s", asked);
-    return make_folders(asked ? asked : PARENT, error) &&
-           (asked || make_dated_folder(stem_of(path).text, folder, error));
+    if (!asked)
+        return make_folders(PARENT, error) && make_dated_folder(stem_of(path).text, folder, error);
+    SET_TEXT(folder->text, "%s", asked);
+    return make_folders(asked, error);
 }
 
 void store_as_latest(const char *folder) {
-    Error error;
-    if (!point_latest_at(folder + strlen(PARENT "/"), &error))
-        tell("warning: %s", error.text);
+    const char *name = folder + strlen(PARENT "/");
+    Path draft = path_with_suffix(path_in(PARENT, ".latest-"), name);
+    if (symlink(name, draft.text) != 0 || rename(draft.text, PARENT "/latest") != 0) {
+        tell("warning: cannot link " PARENT "/latest: %s", strerror(errno));
+        unlink(draft.text);
+    }
 }
 
 bool store_claim(const char *asked, const char *path, Path *folder, Error *error) {

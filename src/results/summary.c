@@ -74,7 +74,8 @@ static const Field closing_fields[] = {
     {0},
 };
 
-// A cure can wake these keys, so they are in every row of a kind that takes them.
+// The keys whose cells stay empty. A cure can make `threads` or `lead` matter, so those two are in
+// every row of a kind that takes them.
 static KeySet blank_keys(const Point *point) {
     return idle_keys(point) &
            ~(kinds[point->kind].keys & (KEY_BIT(KEY_THREADS) | KEY_BIT(KEY_LEAD)));
@@ -222,7 +223,6 @@ static bool read_own_figures(const Csv *csv, Row *row, Error *error) {
         if (!fields_read_cells(csv, (Field[]){field_for(&columns[i]), {0}}, &cell, error))
             return false;
         if (columns[i].words && cell.word == NONE && row_has_figures(row))
-
             return FAIL(error, "%s is empty", columns[i].name);
         row->figures.own.of[i] = cell.word == NONE ? cell.number : cell.word;
     }
@@ -249,9 +249,9 @@ static bool read_point(const Csv *csv, Point *point, Error *error) {
     *point = default_point((KindId)index);
     for (KeyId id = KEY_KIND + 1; id < KEY_COUNT; id++) {
         const char *cell = csv_cell(csv, column_name(id).text);
-        if (cell && !*cell && may_be_empty(point, id))
+        if (!cell || (!*cell && may_be_empty(point, id)) || (blank_keys(point) & KEY_BIT(id)))
             continue;
-        if (cell && !(blank_keys(point) & KEY_BIT(id)) && !read_key(id, cell, point, error))
+        if (!read_key(id, cell, point, error))
             return FAIL_IN(error, "%s", column_name(id).text);
     }
     return true;

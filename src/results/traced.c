@@ -6,8 +6,6 @@
 #include "base/alloc.h"
 #include "base/json.h"
 #include "base/printable.h"
-#include "explain/explanation.h"
-#include "recording/recording_file.h"
 #include "results/gpu_rows.h"
 
 #define EXPLANATION_FILE "explanation.json"
