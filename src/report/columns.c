@@ -15,10 +15,6 @@ Label number_cell(const char *format, double value) {
     return isnan(value) ? (Label){""} : label(format, value);
 }
 
-Label wall_cell(const Row *row) {
-    return time_cell(row->figures.wall.median);
-}
-
 static Label interval_cell(const Row *row) {
     Estimate wall = row->figures.wall;
     const char *mark = row->status == STATUS_UNSETTLED ? "*" : "";
@@ -35,10 +31,6 @@ static Label predicted_cell(const Row *row) {
                  100 * (row->predicted / row->figures.wall.median - 1));
 }
 
-static Label latency_cell(const Row *row) {
-    return time_cell(row->figures.latency);
-}
-
 static Label submit_cell(const Row *row) {
     bool is_hidden = launch_of(&row->point)->gated && row_has_figures(row);
     return is_hidden ? label("untimed") : time_cell(row->figures.submit);
@@ -48,17 +40,13 @@ static Label peak_cell(const Row *row) {
     return row->figures.peak == NONE ? (Label){""} : label("%d", row->figures.peak);
 }
 
-static Label speedup_cell(const Row *row) {
-    return number_cell("%.1fx", row->speedup);
-}
-
 static Label limit_cell(const Row *row) {
     return (int)row->verdict.limit == NONE ? (Label){""}
                                            : label("%s", limit_names[row->verdict.limit]);
 }
 
 const Column wall_column = {"wall", "from the first call to the result on the host",
-                            .cell = wall_cell};
+                            ROW_FIGURE(figures.wall.median)};
 const Column interval_column = {
     "+/-", "how far the median's 95% interval reaches, or a prediction's range",
     .cell = interval_cell};
@@ -66,11 +54,11 @@ const Column predicted_column = {"predicted", "the model's wall time, and how fa
                                  .cell = predicted_cell};
 const Column latency_column = {
     "latency", "from the call for the watched stream's first work to the end of its last",
-    .cell = latency_cell};
+    ROW_FIGURE(figures.latency)};
 const Column submit_column = {"submit", "the host's time issuing the work", .cell = submit_cell};
 const Column peak_column = {"peak", "the most kernels running at one instant", .cell = peak_cell};
 const Column speedup_column = {"speed-up",
                                "the time of the same work on one stream, over the wall time",
-                               .cell = speedup_cell};
+                               ROW_FIGURE(speedup), .format = "%.1fx"};
 const Column limit_column = {"limit", "the cause that costs the most time", .cell = limit_cell,
                              .left_aligned = true};

@@ -6,11 +6,14 @@
 typedef struct {
     const char *heading;
     const char *meaning;
-    Label (*cell)(const Row *row); // with none, the cell is the kind's own `figure`
-    int figure;
-    const char *format; // for a figure that is not a time
+    Label (*cell)(const Row *row); // with none, the cell is the `figure`
+    size_t figure;                 // the offset of a double in a Row
+    const char *format;            // for a figure that is not a time
     bool left_aligned;
 } Column;
+
+#define ROW_FIGURE(member) .figure = offsetof(Row, member)
+#define OWN_FIGURE(index) ROW_FIGURE(figures.own.of[index])
 
 // Those that several kinds share.
 extern const Column wall_column, interval_column, predicted_column, latency_column, submit_column,
@@ -18,5 +21,4 @@ extern const Column wall_column, interval_column, predicted_column, latency_colu
 
 // Each is empty for NAN. A column whose cells are all empty is left out.
 Label time_cell(double us);
-Label wall_cell(const Row *row);
 Label number_cell(const char *format, double value);

@@ -17,7 +17,7 @@ static const Column status_column = {"status", "whether a point has no figures, 
                                      .cell = status_cell, .left_aligned = true};
 
 static Label figure_cell(const Column *column, const Row *row) {
-    double value = own_figure(row, column->figure);
+    double value = *(const double *)((const char *)row + column->figure);
     return column->format ? number_cell(column->format, value) : time_cell(value);
 }
 

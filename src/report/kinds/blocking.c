@@ -94,12 +94,12 @@ static Label behaviour_cell(const Row *row) {
 }
 
 static const Column idle_column = {"idle", "the call's time on an idle device",
-                                   .figure = BLOCKING_IDLE};
+                                   OWN_FIGURE(BLOCKING_IDLE)};
 static const Column behind_column = {"behind", "its time behind a kernel of this length",
-                                     .cell = wall_cell};
+                                     ROW_FIGURE(figures.wall.median)};
 static const Column longer_column = {"longer",
                                      "its time behind a kernel at least four times as long",
-                                     .figure = BLOCKING_BEHIND_LONG};
+                                     OWN_FIGURE(BLOCKING_BEHIND_LONG)};
 static const Column behaviour_column = {
     "behaviour", "waits, if its time grows with the kernel; or else slow, from 30 us up",
     .cell = behaviour_cell, .left_aligned = true};

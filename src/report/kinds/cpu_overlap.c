@@ -132,15 +132,11 @@ static Label sum_cell(const Row *row) {
     return time_cell(both_sides(row));
 }
 
-static Label started_cell(const Row *row) {
-    return time_cell(row->figures.started);
-}
-
 static const Column longer_column = {
     "max", "the longer of the CPU's work and the GPU's: full overlap", .cell = longer_cell};
 static const Column sum_column = {"sum", "the two together: no overlap", .cell = sum_cell};
 static const Column started_column = {"started", "from the first call to the kernel's start",
-                                      .cell = started_cell};
+                                      ROW_FIGURE(figures.started)};
 
 const KindReport cpu_overlap_kind = {
     .columns = COLUMNS(&wall_column, &interval_column, &predicted_column, &longer_column,

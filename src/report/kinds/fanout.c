@@ -167,12 +167,8 @@ static void conclude(Document *out, const Sweep *sweep) {
     tell_findings(out, sweep);
 }
 
-static Label event_cell(const Row *row) {
-    return time_cell(row->figures.event);
-}
-
 static const Column event_column = {"events", "what timing events around the work report",
-                                    .cell = event_cell};
+                                    ROW_FIGURE(figures.event)};
 
 const KindReport fanout_kind = {
     .columns = COLUMNS(&wall_column, &interval_column, &predicted_column, &latency_column,

@@ -137,16 +137,17 @@ static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
 }
 
 static const Column columns[] = {
-    {"context", "from a fresh process's first CUDA call to its context", .figure = LATENCY_CONTEXT},
-    {"first", "the first launch, and the wait for it", .figure = LATENCY_FIRST_LAUNCH},
-    {"call", "the median launch call", .figure = LATENCY_CALL},
+    {"context", "from a fresh process's first CUDA call to its context",
+     OWN_FIGURE(LATENCY_CONTEXT)},
+    {"first", "the first launch, and the wait for it", OWN_FIGURE(LATENCY_FIRST_LAUNCH)},
+    {"call", "the median launch call", OWN_FIGURE(LATENCY_CALL)},
     {"to start", "from the start of the call to the start of the kernel",
-     .figure = LATENCY_TO_START},
-    {"round trip", "a launch, and the wait for it", .figure = LATENCY_TRIP},
-    {"p99", "the 99th percentile of the round trip", .figure = LATENCY_TRIP_P99},
-    {"CPU call", "a function call that copies the same arguments", .figure = LATENCY_CPU_CALL},
+     OWN_FIGURE(LATENCY_TO_START)},
+    {"round trip", "a launch, and the wait for it", OWN_FIGURE(LATENCY_TRIP)},
+    {"p99", "the 99th percentile of the round trip", OWN_FIGURE(LATENCY_TRIP_P99)},
+    {"CPU call", "a function call that copies the same arguments", OWN_FIGURE(LATENCY_CPU_CALL)},
     {"depth", "the launches that a stream holds before a call blocks",
-     .figure = LATENCY_QUEUE_DEPTH, .format = "%.0f"},
+     OWN_FIGURE(LATENCY_QUEUE_DEPTH), .format = "%.0f"},
 };
 
 const KindReport latency_kind = {

@@ -110,13 +110,13 @@ static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
 
 static const Column overhead_column = {"overhead",
                                        "the wall time less the time spent on items, for each pass",
-                                       .figure = LOOP_PASS_OVERHEAD};
+                                       OWN_FIGURE(LOOP_PASS_OVERHEAD)};
 static const Column wasted_column = {"wasted", "passes launched after the list was empty",
-                                     .figure = LOOP_WASTED, .format = "%.0f"};
+                                     OWN_FIGURE(LOOP_WASTED), .format = "%.0f"};
 static const Column wait_column = {"copy waits",
                                    "the part of each copy call before the kernels had ended",
-                                   .figure = LOOP_COPY_WAIT};
-static const Column move_column = {"moves", "the rest of that call", .figure = LOOP_COPY_MOVE};
+                                   OWN_FIGURE(LOOP_COPY_WAIT)};
+static const Column move_column = {"moves", "the rest of that call", OWN_FIGURE(LOOP_COPY_MOVE)};
 
 const KindReport loop_kind = {
     .columns = COLUMNS(&wall_column, &interval_column, &overhead_column, &wasted_column,

@@ -198,17 +198,11 @@ static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
     return true;
 }
 
-static Label registers_cell(const Row *row) {
-    return number_cell("%.0f", row->figures.registers);
-}
-
-static Label occupancy_cell(const Row *row) {
-    return number_cell("%.0f%%", row->figures.occupancy);
-}
-
-static const Column registers_column = {"registers", "for each thread", .cell = registers_cell};
-static const Column occupancy_column = {
-    "occupancy", "the share of an SM's threads that such blocks can fill", .cell = occupancy_cell};
+static const Column registers_column = {"registers", "for each thread",
+                                        ROW_FIGURE(figures.registers), .format = "%.0f"};
+static const Column occupancy_column = {"occupancy",
+                                        "the share of an SM's threads that such blocks can fill",
+                                        ROW_FIGURE(figures.occupancy), .format = "%.0f%%"};
 
 const KindReport own_kernel_kind = {
     .columns =

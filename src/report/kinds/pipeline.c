@@ -145,12 +145,8 @@ static Label bound_cell(const Row *row) {
     return number_cell("%.2fx", over_bound(row));
 }
 
-static Label throughput_cell(const Row *row) {
-    return number_cell("%.1f", row->figures.throughput);
-}
-
 static const Column throughput_column = {"GB/s", "the data's size over the wall time",
-                                         .cell = throughput_cell};
+                                         ROW_FIGURE(figures.throughput), .format = "%.1f"};
 static const Column bound_column = {
     "of bound",
     "the wall time over the longer of the kernel alone and the two whole copies at once",

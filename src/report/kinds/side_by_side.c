@@ -98,7 +98,7 @@ static Label other_loss_cell(const Row *row) {
 }
 
 static const Column overlap_column = {"overlap", "the time for which both kernels were running",
-                                      .figure = SIDES_OVERLAP};
+                                      OWN_FIGURE(SIDES_OVERLAP)};
 static const Column first_loss_column = {
     "first loses", "the first kernel's wait and run, over its time alone", .cell = first_loss_cell};
 static const Column other_loss_column = {"other loses", "the same for the other kernel",
