@@ -3,7 +3,6 @@
 
 #include "base/alloc.h"
 #include "experiment/config/kinds.h"
-#include "report/lines.h"
 #include "report/prose.h"
 
 EMBED(overlay_script, "plots/overlay.gp");
@@ -69,7 +68,8 @@ Drawing overlay_draw(const Matching *matching, const Results *runs, const char *
     sweep->swept = rows_swept(sweep->good);
     Drawing drawing =
         sweep->good.count > 0
-            ? graph_draw(&(Graph){"compare", overlay_script, NULL, write_overlay}, sweep, error)
+            ? graph_draw(&(Graph){"compare", overlay_script, .write_data = write_overlay}, sweep,
+                         error)
             : DRAWN;
     rows_free(&sweep->good);
     return drawing;

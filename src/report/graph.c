@@ -7,19 +7,12 @@
 #include <unistd.h>
 
 #include "base/memo.h"
-#include "report/prose.h"
 
 enum { LONGEST_SLUG = 32 };
 #define LARGEST_FILE ((size_t)(64 * MIB))
 
 EMBED(style_script, "plots/style.gp");
-
-void plot_caption(FILE *out, const Sweep *sweep, const Row *row, KeySet fixed) {
-    char caption[2 * sizeof(Description)];
-    Description settings = brief_setting(sweep, row, fixed);
-    SET_TEXT(caption, "%s%s%s", sweep->name, *settings.text ? ": " : "", settings.text);
-    plot_text(out, "caption", caption);
-}
+EMBED(curves_script, "plots/curves.gp");
 
 static Label file_stem(const Sweep *sweep, const char *name) {
     if (sweep->alone)
@@ -46,8 +39,7 @@ bool make_graphs_folder(const Sweep *sweep, Error *error) {
                  folder.text));
 }
 
-// NULL on failure. Free it.
-static char *script_of(const Graph *graph, const Sweep *sweep, Error *error) {
+char *graph_script(const Graph *graph, const Sweep *sweep, Error *error) {
     const Meta *meta = &sweep->results->meta;
     Memo script;
     FILE *out = memo_open(&script);
@@ -56,8 +48,11 @@ static char *script_of(const Graph *graph, const Sweep *sweep, Error *error) {
     plot_text(out, "source", source_names[meta->source]);
     plot_text(out, "device", meta->device.name);
     plot_text(out, "predicted_for", meta->predicted_for);
-    bool written = graph->write_data(out, sweep, error);
-    fprintf(out, "\n%s\n%s\n@draw_png\n", style_script, graph->script);
+    if (graph->curves)
+        write_curves(out, sweep, graph->curves);
+    bool written = graph->curves || graph->write_data(out, sweep, error);
+    fprintf(out, "\n%s\n%s\n@draw_png\n", style_script,
+            graph->curves ? curves_script : graph->script);
     char *text = memo_close(&script);
     if (written)
         return text;
@@ -98,7 +93,7 @@ static bool replace_script(const char *script, const Graph *graph, const Sweep *
 }
 
 Drawing graph_draw(const Graph *graph, const Sweep *sweep, Error *error) {
-    char *script = script_of(graph, sweep, error);
+    char *script = graph_script(graph, sweep, error);
     bool ready = script && make_graphs_folder(sweep, error) &&
                  (is_stored(script, graph, sweep) || replace_script(script, graph, sweep, error));
     free(script);
@@ -110,7 +105,7 @@ Drawing graph_draw(const Graph *graph, const Sweep *sweep, Error *error) {
 char *graph_current_svg(const Graph *graph, const Sweep *sweep) {
     Error unreadable;
     char *svg = graph_applies(graph, sweep) ? stored_file(graph, sweep, "svg") : NULL;
-    char *script = svg ? script_of(graph, sweep, &unreadable) : NULL;
+    char *script = svg ? graph_script(graph, sweep, &unreadable) : NULL;
     bool current = script && is_stored(script, graph, sweep);
     free(script);
     if (current)

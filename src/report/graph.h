@@ -5,13 +5,14 @@
 #include "explain/picture/picture.h"
 #include "plan/timeline.h"
 #include "report/gnuplot.h"
-#include "results/sweep.h"
+#include "report/lines.h"
 
 typedef struct {
     const char *name;
     const char *script;
     bool (*applies)(const Sweep *sweep); // NULL for always
     bool (*write_data)(FILE *out, const Sweep *sweep, Error *error);
+    const Curves *curves; // or NULL; a graph that has these needs no script or write_data
 } Graph;
 
 extern const Graph panels_graph, time_graph, speedup_graph, split_graph, timeline_graph,
@@ -27,13 +28,12 @@ enum { MOST_EXPERIMENTS_DRAWN = 25 };
 
 // Makes graphs/. It must not be a link, which could lead out of the results folder.
 bool make_graphs_folder(const Sweep *sweep, Error *error);
-// Writes a script that holds its own data, and runs gnuplot on it for an SVG and a PNG.
+// A script that holds its own data, or NULL on failure. Free it.
+char *graph_script(const Graph *graph, const Sweep *sweep, Error *error);
+// Saves that script, and runs gnuplot on it for an SVG and a PNG.
 Drawing graph_draw(const Graph *graph, const Sweep *sweep, Error *error);
 // The SVG, if there is one that was drawn from the results as they are now; or NULL. Free it.
 char *graph_current_svg(const Graph *graph, const Sweep *sweep);
-
-// For write_data: the line under the title.
-void plot_caption(FILE *out, const Sweep *sweep, const Row *row, KeySet fixed);
 
 // The unit for an axis that spans this many microseconds.
 typedef struct {
@@ -42,7 +42,8 @@ typedef struct {
 } TimeUnit;
 TimeUnit time_unit_for(double us);
 
-// perfetto.c
-// `marks` may be NULL.
+// perfetto.c. `marks` may be NULL.
 bool perfetto_write(const Timeline *timeline, const Picture *marks, const char *device_name,
                     Path path, Error *error);
+// The same for a point's stored timeline, as graphs/NAME.json.
+bool perfetto_write_point(const Sweep *sweep, int point, const char *name, Error *error);

@@ -93,5 +93,5 @@ static bool sweeps_modes(const Sweep *sweep) {
     return sweep->swept & MODE_KEYS;
 }
 
-const Graph split_graph = {"split", split_script, NULL, write_split};
-const Graph modes_graph = {"modes", modes_script, sweeps_modes, write_modes};
+const Graph split_graph = {"split", split_script, .write_data = write_split};
+const Graph modes_graph = {"modes", modes_script, sweeps_modes, .write_data = write_modes};

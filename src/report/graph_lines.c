@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "report/graph.h"
-#include "report/lines.h"
 
 EMBED(time_script, "plots/time.gp");
 EMBED(speedup_script, "plots/speedup.gp");
@@ -41,5 +40,5 @@ static bool has_fixed_streams(const Sweep *sweep) {
     return !(sweep->swept & KEY_BIT(KEY_STREAMS));
 }
 
-const Graph time_graph = {"time", time_script, has_fixed_streams, write_time};
-const Graph speedup_graph = {"speedup", speedup_script, has_speedups, write_speedup};
+const Graph time_graph = {"time", time_script, has_fixed_streams, .write_data = write_time};
+const Graph speedup_graph = {"speedup", speedup_script, has_speedups, .write_data = write_speedup};

@@ -97,4 +97,4 @@ static bool sweeps_streams(const Sweep *sweep) {
     return sweep->swept & KEY_BIT(KEY_STREAMS);
 }
 
-const Graph panels_graph = {"time", panels_script, sweeps_streams, write_panels};
+const Graph panels_graph = {"time", panels_script, sweeps_streams, .write_data = write_panels};

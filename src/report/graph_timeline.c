@@ -6,6 +6,7 @@
 #include "plan/blocking.h"
 #include "report/columns.h"
 #include "report/graph.h"
+#include "report/prose.h"
 
 enum { MOST_LANE_NAMES = 20, MOST_WAITS_DRAWN = 256 };
 
@@ -155,4 +156,4 @@ static bool write_timeline(FILE *out, const Sweep *sweep, Error *error) {
     return true;
 }
 
-const Graph timeline_graph = {"timeline", timeline_script, NULL, write_timeline};
+const Graph timeline_graph = {"timeline", timeline_script, .write_data = write_timeline};

@@ -6,6 +6,7 @@
 #include "experiment/config/kinds.h"
 #include "report/columns.h"
 #include "report/graph.h"
+#include "report/prose.h"
 
 enum { MOST_RUNGS = 80 };
 

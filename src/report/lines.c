@@ -3,12 +3,10 @@
 #include "base/alloc.h"
 #include "experiment/config/kinds.h"
 #include "experiment/config/shape.h"
-#include "report/graph.h"
+#include "report/gnuplot.h"
 #include "report/prose.h"
 
 enum { MOST_LINES = 10, MOST_TICKS = 16 };
-
-EMBED(curves_script, "plots/curves.gp");
 
 typedef struct {
     KeyId x;

@@ -21,5 +21,4 @@ typedef struct {
     bool logarithmic; // along y
 } Curves;
 
-extern const char curves_script[];
 void write_curves(FILE *out, const Sweep *sweep, const Curves *curves);

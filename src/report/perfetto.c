@@ -205,3 +205,16 @@ bool perfetto_write(const Timeline *timeline, const Picture *marks, const char *
     json_t *root = json_pack("{so ss}", "traceEvents", trace.events, "displayTimeUnit", "ns");
     return json_save(must_exist(root), path, JSON_COMPACT, error);
 }
+
+bool perfetto_write_point(const Sweep *sweep, int point, const char *name, Error *error) {
+    const Results *results = sweep->results;
+    char device[sizeof results->meta.device.name + 16];
+    SET_TEXT(device, "%s (%s)", results->meta.device.name, source_names[results->meta.source]);
+    Timeline timeline;
+    bool ok = timeline_read(&timeline, timeline_path(results->folder, point), error) &&
+              make_graphs_folder(sweep, error) &&
+              perfetto_write(&timeline, results->explanation ? &results->explanation->marks : NULL,
+                             device, graph_path(sweep, name, "json"), error);
+    timeline_free(&timeline);
+    return ok;
+}

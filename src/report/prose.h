@@ -21,6 +21,8 @@ void tell_of_busy_host(Document *out, const Results *results);
 
 // setting.c: as point_describe(), but of a kernel's arguments it gives only those that are swept.
 Description brief_setting(const Sweep *sweep, const Row *row, KeySet shown);
+// The line under a graph's title: the experiment's name, and the row's `fixed` keys.
+void plot_caption(FILE *out, const Sweep *sweep, const Row *row, KeySet fixed);
 
 // warnings.c: a paragraph each, after `lead`.
 void tell_run_warnings(Document *out, const char *lead, const Results *results);

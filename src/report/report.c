@@ -10,24 +10,11 @@
 #include "report/page.h"
 #include "report/prose.h"
 
-bool write_perfetto(const Sweep *sweep, int point, const char *name, Error *error) {
-    const Results *results = sweep->results;
-    char device[sizeof results->meta.device.name + 16];
-    SET_TEXT(device, "%s (%s)", results->meta.device.name, source_names[results->meta.source]);
-    Timeline timeline;
-    bool ok = timeline_read(&timeline, timeline_path(results->folder, point), error) &&
-              make_graphs_folder(sweep, error) &&
-              perfetto_write(&timeline, results->explanation ? &results->explanation->marks : NULL,
-                             device, graph_path(sweep, name, "json"), error);
-    timeline_free(&timeline);
-    return ok;
-}
-
 // Goes on without gnuplot, since the scripts can be run elsewhere.
 static Drawing draw_sweep(const Sweep *sweep, Error *error) {
     Drawing drawing =
-        !kinds[sweep->kind].planned ||
-                write_perfetto(sweep, sweep_featured(sweep)->number, timeline_graph.name, error)
+        !kinds[sweep->kind].planned || perfetto_write_point(sweep, sweep_featured(sweep)->number,
+                                                            timeline_graph.name, error)
             ? DRAWN
             : NOT_DRAWN;
     for (const Graph *const *graph = kind_reports[sweep->kind]->graphs;
@@ -139,7 +126,7 @@ static ExitStatus report_point(FILE *out, Sweep sweep, const Row *row, ReportOpt
     Graph graph = timeline_graph;
     graph.name = name.text;
     Error error;
-    if (!write_perfetto(&sweep, row->number, name.text, &error))
+    if (!perfetto_write_point(&sweep, row->number, name.text, &error))
         return give_up(&error, EXIT_FAILED);
     fprintf(aside, "Perfetto: %s\n",
             printable_path(graph_path(&sweep, name.text, "json").text).text);

@@ -20,7 +20,6 @@ ExitStatus report(FILE *out, const Results *results, ReportOptions options);
 ExitStatus no_such_point(const Results *results, int point);
 // Gives where to tell of the other files.
 FILE *tell_of_results(FILE *out, const Results *results, Format format);
-bool write_perfetto(const Sweep *sweep, int point, const char *name, Error *error);
 ExitStatus end_drawing(FILE *out, const Results *results, Drawing drawing, const Error *error);
 // Gives `written`.
 bool tell_of_page(FILE *out, const Results *results, bool written, const Error *error);

@@ -5,6 +5,7 @@
 
 #include "experiment/config/inputs.h"
 #include "experiment/config/steps.h"
+#include "report/gnuplot.h"
 
 static bool is_swept(const Sweep *sweep, KeyId id, int index, const char *argument) {
     for (int i = 0; i < sweep->all.count; i++) {
@@ -36,4 +37,11 @@ Description brief_setting(const Sweep *sweep, const Row *row, KeySet shown) {
         if (shown & sweep->swept & KEY_BIT(id))
             keep_swept_arguments(sweep, &point, id);
     return keys_describe(&point, shown & ~unused_keys(&row->point));
+}
+
+void plot_caption(FILE *out, const Sweep *sweep, const Row *row, KeySet fixed) {
+    char caption[2 * sizeof(Description)];
+    Description settings = brief_setting(sweep, row, fixed);
+    SET_TEXT(caption, "%s%s%s", sweep->name, *settings.text ? ": " : "", settings.text);
+    plot_text(out, "caption", caption);
 }

@@ -34,7 +34,7 @@ static void report_sweep(FILE *out, const Sweep *sweep, const Results *both) {
         format_sweep(out, format, sweep, sweep->index == 0);
     for (const Graph *const *graph = kind_reports[sweep->kind]->graphs; *graph; graph++)
         if (graph_applies(*graph, sweep))
-            (*graph)->write_data(out, sweep, &error);
+            free(graph_script(*graph, sweep, &error));
     Matching matching = matching_of(sweep, both, 2);
     Listing listing = {0};
     tell_matching(&listing, &matching, 0);

@@ -107,5 +107,5 @@ static const Column behaviour_column = {
 const KindReport blocking_kind = {
     .columns = COLUMNS(&idle_column, &behind_column, &longer_column, &behaviour_column),
     .conclude = conclude,
-    .graphs = GRAPHS(&(const Graph){"blocking", ladder_script, NULL, write_graph}),
+    .graphs = GRAPHS(&(const Graph){"blocking", ladder_script, .write_data = write_graph}),
 };

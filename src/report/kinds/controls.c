@@ -3,7 +3,6 @@
 #include "experiment/config/kinds.h"
 #include "experiment/config/steps.h"
 #include "report/kind.h"
-#include "report/lines.h"
 #include "report/prose.h"
 
 #define LENGTH KEY_BIT(KEY_LENGTH)
@@ -172,31 +171,29 @@ static void write_latency_figure(FILE *out, const Row *row) {
     fprintf(out, "%f", row->figures.latency);
 }
 
-static bool write_latency(FILE *out, const Sweep *sweep, Error *error) {
-    (void)error;
-    write_curves(out, sweep,
-                 &(Curves){"How soon the watched stream answers, against how long a block lasts",
-                           "latency", "%.0f us", .x = KEY_LENGTH, KEY_WATCH, write_latency_figure,
-                           .logarithmic = true});
-    return true;
-}
+static const Curves latency_curves = {
+    .title = "How soon the watched stream answers, against how long a block lasts",
+    .y_name = "latency",
+    .y_format = "%.0f us",
+    .x = KEY_LENGTH,
+    .named = KEY_WATCH,
+    .write_figures = write_latency_figure,
+    .logarithmic = true,
+};
 
 static void write_chain_figures(FILE *out, const Row *row) {
     fprintf(out, "%f 1", row->figures.wall.median / chain_work(row));
 }
 
-static bool write_chain(FILE *out, const Sweep *sweep, Error *error) {
-    (void)error;
-    write_curves(out, sweep,
-                 &(Curves){"A chain of kernels that need each other's results",
-                           "its time, over the sum of their lengths",
-                           "%gx",
-                           {"no gaps and no overlap"},
-                           KEY_LENGTH,
-                           KEY_LAUNCH,
-                           .write_figures = write_chain_figures});
-    return true;
-}
+static const Curves chain_curves = {
+    .title = "A chain of kernels that need each other's results",
+    .y_name = "its time, over the sum of their lengths",
+    .y_format = "%gx",
+    .guides = {"no gaps and no overlap"},
+    .x = KEY_LENGTH,
+    .named = KEY_LAUNCH,
+    .write_figures = write_chain_figures,
+};
 
-const Graph latency_graph = {"latency", curves_script, watches, write_latency};
-const Graph chain_graph = {"chain", curves_script, is_a_chain, write_chain};
+const Graph latency_graph = {"latency", .applies = watches, .curves = &latency_curves};
+const Graph chain_graph = {"chain", .applies = is_a_chain, .curves = &chain_curves};

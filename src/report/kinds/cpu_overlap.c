@@ -2,7 +2,6 @@
 #include "base/clock.h"
 #include "experiment/config/steps.h"
 #include "report/kind.h"
-#include "report/lines.h"
 #include "report/prose.h"
 
 typedef struct {
@@ -111,18 +110,15 @@ static void write_figures(FILE *out, const Row *row) {
             longer_side(row) / 1e3);
 }
 
-static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
-    (void)error;
-    write_curves(out, sweep,
-                 &(Curves){"A kernel, and work on the CPU",
-                           "total time",
-                           "%g ms",
-                           {"the sum: no overlap", "the longer: full overlap"},
-                           KEY_CPU_TIME,
-                           KEY_STEPS,
-                           .write_figures = write_figures});
-    return true;
-}
+static const Curves curves = {
+    .title = "A kernel, and work on the CPU",
+    .y_name = "total time",
+    .y_format = "%g ms",
+    .guides = {"the sum: no overlap", "the longer: full overlap"},
+    .x = KEY_CPU_TIME,
+    .named = KEY_STEPS,
+    .write_figures = write_figures,
+};
 
 static Label longer_cell(const Row *row) {
     return time_cell(row_has_figures(row) ? longer_side(row) : NAN);
@@ -142,5 +138,5 @@ const KindReport cpu_overlap_kind = {
     .columns = COLUMNS(&wall_column, &interval_column, &predicted_column, &longer_column,
                        &sum_column, &started_column),
     .conclude = conclude,
-    .graphs = GRAPHS(&(const Graph){"overlap", curves_script, NULL, write_graph}),
+    .graphs = GRAPHS(&(const Graph){"overlap", .curves = &curves}),
 };

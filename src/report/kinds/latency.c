@@ -154,5 +154,5 @@ const KindReport latency_kind = {
     .columns = COLUMNS(&columns[0], &columns[1], &columns[2], &columns[3], &columns[4], &columns[5],
                        &columns[6], &columns[7]),
     .conclude = conclude,
-    .graphs = GRAPHS(&(const Graph){"latency", ladder_script, NULL, write_graph}),
+    .graphs = GRAPHS(&(const Graph){"latency", ladder_script, .write_data = write_graph}),
 };

@@ -1,7 +1,6 @@
 // "My while loop reads a counter back each pass, and the GPU idles."
 #include "experiment/figures/loop.h"
 #include "report/kind.h"
-#include "report/lines.h"
 #include "report/prose.h"
 
 #define FORM (KEY_BIT(KEY_CONTROL) | KEY_BIT(KEY_EVERY))
@@ -95,18 +94,14 @@ static void write_figures(FILE *out, const Row *row) {
     fprintf(out, "%f", overhead(row));
 }
 
-static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
-    (void)error;
-    write_curves(out, sweep,
-                 &(Curves){"What controlling the loop costs",
-                           "overhead a pass",
-                           "%g \u00b5s",
-                           {NULL},
-                           KEY_PASSES,
-                           KEY_CONTROL,
-                           .write_figures = write_figures});
-    return true;
-}
+static const Curves curves = {
+    .title = "What controlling the loop costs",
+    .y_name = "overhead a pass",
+    .y_format = "%g \u00b5s",
+    .x = KEY_PASSES,
+    .named = KEY_CONTROL,
+    .write_figures = write_figures,
+};
 
 static const Column overhead_column = {"overhead",
                                        "the wall time less the time spent on items, for each pass",
@@ -122,5 +117,5 @@ const KindReport loop_kind = {
     .columns = COLUMNS(&wall_column, &interval_column, &overhead_column, &wasted_column,
                        &wait_column, &move_column),
     .conclude = conclude,
-    .graphs = GRAPHS(&(const Graph){"loop", curves_script, NULL, write_graph}),
+    .graphs = GRAPHS(&(const Graph){"loop", .curves = &curves}),
 };

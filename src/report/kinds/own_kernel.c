@@ -6,7 +6,6 @@
 #include "experiment/config/launch.h"
 #include "report/kind.h"
 #include "report/kinds/fanout.h"
-#include "report/lines.h"
 #include "report/modes.h"
 #include "report/prose.h"
 
@@ -185,18 +184,15 @@ static void write_figures(FILE *out, const Row *row) {
     fprintf(out, "%f %d", row->speedup, row->figures.peak);
 }
 
-static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
-    (void)error;
-    write_curves(out, sweep,
-                 &(Curves){"Speed-up over one stream",
-                           "serial time / wall time",
-                           "%gx",
-                           {"kernels at once"},
-                           KEY_STREAMS,
-                           KEY_BLOCK,
-                           .write_figures = write_figures});
-    return true;
-}
+static const Curves curves = {
+    .title = "Speed-up over one stream",
+    .y_name = "serial time / wall time",
+    .y_format = "%gx",
+    .guides = {"kernels at once"},
+    .x = KEY_STREAMS,
+    .named = KEY_BLOCK,
+    .write_figures = write_figures,
+};
 
 static const Column registers_column = {"registers", "for each thread",
                                         ROW_FIGURE(figures.registers), .format = "%.0f"};
@@ -209,6 +205,6 @@ const KindReport own_kernel_kind = {
         COLUMNS(&wall_column, &interval_column, &latency_column, &submit_column, &peak_column,
                 &speedup_column, &registers_column, &occupancy_column, &limit_column),
     .conclude = conclude,
-    .graphs = GRAPHS(&(const Graph){"speedup", curves_script, NULL, write_graph}, &split_graph,
-                     &timeline_graph, &modes_graph),
+    .graphs = GRAPHS(&(const Graph){"speedup", .curves = &curves}, &split_graph, &timeline_graph,
+                     &modes_graph),
 };

@@ -3,7 +3,6 @@
 #include "experiment/config/chunks.h"
 #include "experiment/config/kinds.h"
 #include "report/kind.h"
-#include "report/lines.h"
 #include "report/prose.h"
 
 #define NEAR_BEST 0.03
@@ -128,18 +127,15 @@ static void write_figures(FILE *out, const Row *row) {
     fprintf(out, "%f %f", throughput, throughput * over_bound(row));
 }
 
-static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
-    (void)error;
-    write_curves(out, sweep,
-                 &(Curves){"Data going up, through a kernel and down",
-                           "throughput",
-                           "%g GB/s",
-                           {"the bound"},
-                           KEY_CHUNKS,
-                           KEY_STREAMS,
-                           .write_figures = write_figures});
-    return true;
-}
+static const Curves curves = {
+    .title = "Data going up, through a kernel and down",
+    .y_name = "throughput",
+    .y_format = "%g GB/s",
+    .guides = {"the bound"},
+    .x = KEY_CHUNKS,
+    .named = KEY_STREAMS,
+    .write_figures = write_figures,
+};
 
 static Label bound_cell(const Row *row) {
     return number_cell("%.2fx", over_bound(row));
@@ -156,5 +152,5 @@ const KindReport pipeline_kind = {
     .columns = COLUMNS(&wall_column, &interval_column, &predicted_column, &throughput_column,
                        &bound_column),
     .conclude = conclude,
-    .graphs = GRAPHS(&(const Graph){"pipeline", curves_script, NULL, write_graph}),
+    .graphs = GRAPHS(&(const Graph){"pipeline", .curves = &curves}),
 };

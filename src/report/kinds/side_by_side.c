@@ -5,7 +5,6 @@
 
 #include "report/kind.h"
 #include "report/kinds/own_kernel.h"
-#include "report/lines.h"
 #include "report/prose.h"
 
 #define NOTABLE 0.05       // of a time
@@ -70,18 +69,15 @@ static void write_figures(FILE *out, const Row *row) {
     fprintf(out, "%f 1", row->speedup);
 }
 
-static bool write_graph(FILE *out, const Sweep *sweep, Error *error) {
-    (void)error;
-    write_curves(out, sweep,
-                 &(Curves){"Speed-up over one stream",
-                           "serial time / wall time",
-                           "%gx",
-                           {"no gain"},
-                           KEY_STREAMS,
-                           KEY_GRID,
-                           .write_figures = write_figures});
-    return true;
-}
+static const Curves curves = {
+    .title = "Speed-up over one stream",
+    .y_name = "serial time / wall time",
+    .y_format = "%gx",
+    .guides = {"no gain"},
+    .x = KEY_STREAMS,
+    .named = KEY_GRID,
+    .write_figures = write_figures,
+};
 
 static bool sweeps_a_number(const Sweep *sweep) {
     return sweep->swept & KEY_BIT(swept_number(sweep, KEY_STREAMS));
@@ -109,5 +105,5 @@ const KindReport side_by_side_kind = {
                        &overlap_column, &first_loss_column, &other_loss_column, &limit_column),
     .conclude = conclude,
     .graphs = GRAPHS(&timeline_graph,
-                     &(const Graph){"speedup", curves_script, sweeps_a_number, write_graph}),
+                     &(const Graph){"speedup", .applies = sweeps_a_number, .curves = &curves}),
 };

@@ -28,10 +28,11 @@ static bool write_activity(FILE *out, const Sweep *sweep, Error *error) {
     return true;
 }
 
-static const Graph activity_graph = {"activity", activity_script, has_slices, write_activity};
+static const Graph activity_graph = {"activity", activity_script, has_slices,
+                                     .write_data = write_activity};
 
 static Drawing draw(const Sweep *sweep, const char *trace_name, Error *error) {
-    if (!write_perfetto(sweep, 1, trace_name, error))
+    if (!perfetto_write_point(sweep, 1, trace_name, error))
         return NOT_DRAWN;
     return has_slices(sweep) ? graph_draw(&activity_graph, sweep, error) : DRAWN;
 }
