@@ -159,7 +159,7 @@ static ExitStatus conclude(Comparison *comparison, const Arguments *arguments) {
     if (comparison->drawing != DRAWN)
         tell("%s", comparison->why_not_drawn.text);
     else if (*comparison->folder.text)
-        fprintf(beside(stdout, arguments->format), "\nGraphs:  %s\n",
+        fprintf(notes_stream(stdout, arguments->format), "\nGraphs:  %s\n",
                 printable_path(path_in(comparison->folder.text, "graphs").text).text);
     if (comparison->drawing == DRAWN && comparison->drawable > MOST_EXPERIMENTS_DRAWN)
         tell("drew the first %d of %d experiments; for another, compare with --only SECTION",

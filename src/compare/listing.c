@@ -6,7 +6,6 @@
 #include "base/field.h"
 #include "base/json.h"
 #include "report/machine.h"
-#include "report/prose.h"
 
 static const Field change_fields[] = {
     {"run", FIELD_TEXT, MEMBER(ChangeRow, run)},

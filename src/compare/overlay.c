@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "experiment/config/kinds.h"
-#include "report/prose.h"
+#include "report/machine.h"
 
 EMBED(overlay_script, "plots/overlay.gp");
 

@@ -9,10 +9,10 @@ static void conclude(Document *out, const Sweep *sweep) {
             sweep->good.count > 1 && !isnan(sweep->good.at[0]->figures.wall.low)
                 ? " +/- is how far a measurement may differ."
                 : "");
-    if (sweep->one_point && kinds[sweep->kind].tries_cures)
-        tell_finding(out, sweep, sweep->good.at[0]);
-    else if (!sweep->one_point)
+    if (!sweep->one_point)
         kind_reports[sweep->kind]->conclude(out, sweep);
+    else if (kinds[sweep->kind].tries_cures)
+        tell_finding(out, sweep, sweep->good.at[0]);
 }
 
 void tell_conclusion(Document *out, const Sweep *sweep) {

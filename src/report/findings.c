@@ -78,7 +78,11 @@ static bool is_within_the_models_error(const Proof *proof) {
            proof->before >= REAL_GAIN * proof->after.median;
 }
 
-static void tell_evidence(Document *out, const Sweep *sweep, const Row *row) {
+// `where` leads from the limit's name to the row's setting.
+static void tell_limit(Document *out, const Sweep *sweep, const Row *row, const char *where) {
+    say(out, 0, "Limit: %s%s%s", limit_names[row->verdict.limit], where,
+        point_describe(&row->point, sweep->swept).text)
+        ->style = "limit";
     say(out, 2, "%s", row->verdict.evidence);
     for (int i = 0; i < sweep->results->proof_count; i++) {
         const Proof *proof = &sweep->results->proofs[i];
@@ -90,10 +94,7 @@ static void tell_evidence(Document *out, const Sweep *sweep, const Row *row) {
 }
 
 void tell_finding(Document *out, const Sweep *sweep, const Row *row) {
-    say(out, 0, "Limit: %s%s%s", limit_names[row->verdict.limit], sweep->swept ? ", at " : "",
-        point_describe(&row->point, sweep->swept).text)
-        ->style = "limit";
-    tell_evidence(out, sweep, row);
+    tell_limit(out, sweep, row, sweep->swept ? ", at " : "");
 }
 
 static int count_alike(const Sweep *sweep, const Verdict *verdict) {
@@ -108,14 +109,10 @@ static int count_alike(const Sweep *sweep, const Verdict *verdict) {
 static void tell_all_clear(Document *out, const Sweep *sweep) {
     const Row *last = sweep_featured(sweep);
     add_gap(out);
-    if (sweep->good.count == 1) {
+    if (sweep->good.count == 1)
         tell_finding(out, sweep, last);
-        return;
-    }
-    say(out, 0, "Limit: none, at every point; the last is %s",
-        point_describe(&last->point, sweep->swept).text)
-        ->style = "limit";
-    tell_evidence(out, sweep, last);
+    else
+        tell_limit(out, sweep, last, ", at every point; the last is ");
 }
 
 void tell_findings(Document *out, const Sweep *sweep) {
@@ -126,14 +123,11 @@ void tell_findings(Document *out, const Sweep *sweep) {
         const Row *row = findings.at[i];
         int alike = count_alike(sweep, &row->verdict);
         add_gap(out);
-        if (alike == 1) {
+        if (alike == 1)
             tell_finding(out, sweep, row);
-            continue;
-        }
-        say(out, 0, "Limit: %s, at %d of %d points; worst at %s", limit_names[row->verdict.limit],
-            alike, sweep->good.count, point_describe(&row->point, sweep->swept).text)
-            ->style = "limit";
-        tell_evidence(out, sweep, row);
+        else
+            tell_limit(out, sweep, row,
+                       label(", at %d of %d points; worst at ", alike, sweep->good.count).text);
     }
     rows_free(&findings);
 }

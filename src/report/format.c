@@ -1,6 +1,7 @@
 #include "report/format.h"
 
 #include "base/json.h"
+#include "report/machine.h"
 #include "report/prose.h"
 #include "results/row.h"
 

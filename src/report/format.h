@@ -13,7 +13,7 @@ static inline bool is_for_people(Format format) {
 }
 
 // Where to name the files that were written, since only the text format has room for that.
-static inline FILE *beside(FILE *out, Format format) {
+static inline FILE *notes_stream(FILE *out, Format format) {
     return format == FORMAT_TEXT ? out : stderr;
 }
 

@@ -17,3 +17,5 @@ typedef struct {
 } Facts;
 
 Facts facts_of(const Meta *meta);
+// "measured on NVIDIA H200".
+Description provenance(const Meta *meta);

@@ -11,7 +11,8 @@
 const Row *best_mode(Rows modes);
 const Row *plainest_mode(Rows modes);
 
-// The rows at the most streams, for one of each setting of the other keys. Free the list.
+// A contest is the rows that differ only in mode. This gives the first row of each contest at the
+// most streams. Free the list.
 Rows mode_contests(const Sweep *sweep);
 
 // Names the best mode for each length, and what graphs and gates leave out of the wall time.

@@ -2,13 +2,9 @@
 #pragma once
 
 #include "report/document/document.h"
-#include "results/results.h"
 #include "results/sweep.h"
 
 #define ALL_IN_SUMMARY "summary.csv has them all."
-
-// "measured on NVIDIA H200".
-Description provenance(const Meta *meta);
 
 // table.c: a long sweep is thinned to about `most_rows`.
 void tell_points(Document *out, const Sweep *sweep, int most_rows);

@@ -12,11 +12,10 @@
 
 // Goes on without gnuplot, since the scripts can be run elsewhere.
 static Drawing draw_sweep(const Sweep *sweep, Error *error) {
-    Drawing drawing =
-        !kinds[sweep->kind].planned || perfetto_write_point(sweep, sweep_featured(sweep)->number,
-                                                            timeline_graph.name, error)
-            ? DRAWN
-            : NOT_DRAWN;
+    if (kinds[sweep->kind].planned &&
+        !perfetto_write_point(sweep, sweep_featured(sweep)->number, timeline_graph.name, error))
+        return NOT_DRAWN;
+    Drawing drawing = DRAWN;
     for (const Graph *const *graph = kind_reports[sweep->kind]->graphs;
          *graph && drawing != NOT_DRAWN; graph++)
         if (graph_applies(*graph, sweep))
@@ -39,9 +38,9 @@ ExitStatus end_drawing(FILE *out, const Results *results, Drawing drawing, const
 }
 
 FILE *tell_of_results(FILE *out, const Results *results, Format format) {
-    fprintf(beside(out, format), "Results: %s\n", printable_path(results->folder).text);
+    fprintf(notes_stream(out, format), "Results: %s\n", printable_path(results->folder).text);
     fflush(out);
-    return beside(out, format);
+    return notes_stream(out, format);
 }
 
 bool tell_of_page(FILE *out, const Results *results, bool written, const Error *error) {
@@ -99,15 +98,15 @@ static ExitStatus report_all(FILE *out, const Results *results, ReportOptions op
     Document note = {0};
     tell_of_busy_host(&note, results);
     add_gap(&note);
-    print_and_free(beside(out, options.format), FORMAT_TEXT, &note);
-    FILE *aside = tell_of_results(out, results, options.format);
+    print_and_free(notes_stream(out, options.format), FORMAT_TEXT, &note);
+    FILE *notes = tell_of_results(out, results, options.format);
     warn_of_run(results);
-    ExitStatus status = options.graphs ? draw_all(aside, results, options) : EXIT_DONE;
+    ExitStatus status = options.graphs ? draw_all(notes, results, options) : EXIT_DONE;
+    if (!options.page)
+        return status;
     Error error;
-    return !options.page ||
-                   tell_of_page(aside, results, write_experiments_page(results, &error), &error)
-               ? status
-               : EXIT_FAILED;
+    bool written = write_experiments_page(results, &error);
+    return tell_of_page(notes, results, written, &error) ? status : EXIT_FAILED;
 }
 
 // The sweep, narrowed to the one point.
@@ -121,16 +120,16 @@ static ExitStatus report_point(FILE *out, Sweep sweep, const Row *row, ReportOpt
     format_end(out, options.format);
     if (!options.graphs || !row_has_figures(row) || !kinds[sweep.kind].planned)
         return EXIT_DONE;
-    FILE *aside = beside(out, options.format);
+    FILE *notes = notes_stream(out, options.format);
     Label name = label("point-%d", row->number);
     Graph graph = timeline_graph;
     graph.name = name.text;
     Error error;
     if (!perfetto_write_point(&sweep, row->number, name.text, &error))
         return give_up(&error, EXIT_FAILED);
-    fprintf(aside, "Perfetto: %s\n",
+    fprintf(notes, "Perfetto: %s\n",
             printable_path(graph_path(&sweep, name.text, "json").text).text);
-    return end_drawing(aside, sweep.results, graph_draw(&graph, &sweep, &error), &error);
+    return end_drawing(notes, sweep.results, graph_draw(&graph, &sweep, &error), &error);
 }
 
 ExitStatus report(FILE *out, const Results *results, ReportOptions options) {

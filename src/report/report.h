@@ -18,8 +18,9 @@ ExitStatus report(FILE *out, const Results *results, ReportOptions options);
 
 // What a recording's report shares with that.
 ExitStatus no_such_point(const Results *results, int point);
-// Gives where to tell of the other files.
+// Names the results folder, and gives the stream on which to name the other files.
 FILE *tell_of_results(FILE *out, const Results *results, Format format);
+// Names the graphs' folder, or says why nothing was drawn.
 ExitStatus end_drawing(FILE *out, const Results *results, Drawing drawing, const Error *error);
-// Gives `written`.
+// Likewise for report.html. Gives `written`.
 bool tell_of_page(FILE *out, const Results *results, bool written, const Error *error);

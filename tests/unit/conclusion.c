@@ -1,4 +1,4 @@
-#include "report/kinds/fanout.h"
+#include "report/kinds/shared.h"
 #include "report/modes.h"
 #include "support/testing.h"
 

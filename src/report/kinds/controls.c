@@ -1,18 +1,13 @@
-#include "report/kinds/controls.h"
-
+// What a fanout experiment says when it is about stream controls, and not the number of streams.
 #include "experiment/config/kinds.h"
 #include "experiment/config/steps.h"
-#include "report/kind.h"
+#include "report/kinds/shared.h"
 #include "report/prose.h"
 
 #define LENGTH KEY_BIT(KEY_LENGTH)
 #define URGENCY (KEY_BIT(KEY_PRIORITY) | KEY_BIT(KEY_SMS))
 #define CHAINING (KEY_BIT(KEY_LAUNCH) | KEY_BIT(KEY_DEPENDENT_LAUNCH) | KEY_BIT(KEY_LEAD))
 #define GROWS 2.0 // a latency's longest over its shortest
-
-static Label length_of(const Row *row) {
-    return key_text(KEY_LENGTH, row->point.work.length);
-}
 
 // The rows that differ from `like` only in length, the shortest first. Free the list.
 static Rows by_length(Rows rows, const Row *like) {
@@ -58,14 +53,15 @@ static void tell_latency(Document *out, Rows rows, const Row *setting) {
 }
 
 static void conclude_latency(Document *out, Rows rows) {
-    Rows settings = rows_distinct(rows, LENGTH);
     int watched = control_stream(rows.at[0]->point.watch);
-    if (watched == NONE)
+    if (watched == NONE) {
         say(out, 0, "No stream is watched.");
-    else
-        say(out, 0,
-            "From the call for its first work to the end of its last, stream %d takes:", watched);
-    for (int i = 0; watched != NONE && i < settings.count; i++)
+        return;
+    }
+    say(out, 0,
+        "From the call for its first work to the end of its last, stream %d takes:", watched);
+    Rows settings = rows_distinct(rows, LENGTH);
+    for (int i = 0; i < settings.count; i++)
         tell_latency(out, rows, settings.at[i]);
     rows_free(&settings);
 }

@@ -63,14 +63,11 @@ static void tell_holding(Document *out, Rows variants) {
         overlapping = overlaps(variants.at[i]) ? variants.at[i] : overlapping;
     }
     if (!held) {
-        if (overlapping)
-            say(out, 0,
-                "Yes: the GPU runs while the CPU works, as long as nothing waits for it first. No "
-                "launch was held back.");
-        else
-            say(out, 0,
-                "No: something before the CPU's work waits for the GPU, such as a sync, a pageable "
-                "copy or a launch that blocks.");
+        say(out, 0, "%s",
+            overlapping ? "Yes: the GPU runs while the CPU works, as long as nothing waits for it "
+                          "first. No launch was held back."
+                        : "No: something before the CPU's work waits for the GPU, such as a sync, "
+                          "a pageable copy or a launch that blocks.");
         return;
     }
     say(out, 0,

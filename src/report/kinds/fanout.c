@@ -1,13 +1,11 @@
-#include "report/kinds/fanout.h"
-
+// "Do kernels on many streams run at once?" What a fanout sweep comes to, in plain words.
 #include <math.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "experiment/config/steps.h"
-#include "report/kind.h"
-#include "report/kinds/controls.h"
+#include "report/kinds/shared.h"
 #include "report/modes.h"
 #include "report/prose.h"
 
@@ -16,10 +14,6 @@
 typedef struct {
     char text[4096];
 } Paragraph;
-
-static Label length_of(const Row *row) {
-    return key_text(KEY_LENGTH, row->point.work.length);
-}
 
 // How far the serial time exceeds what the target needs. Both times are close to straight lines in
 // the length, so this is too, which speed-up itself is not.

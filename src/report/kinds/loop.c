@@ -54,13 +54,13 @@ static void tell_batching(Document *out, Rows rows) {
         const Row *row = rows.at[i];
         if (row->point.control != CONTROL_BATCHED)
             continue;
-        Rows rivals = rows_like(rows, row, FORM);
-        const Row *plain = quickest_with(rivals, KEY_CONTROL, CONTROL_SYNC);
+        Rows forms = rows_like(rows, row, FORM);
+        const Row *plain = quickest_with(forms, KEY_CONTROL, CONTROL_SYNC);
         compared |= plain != NULL;
         if (plain && row->figures.wall.median > plain->figures.wall.median &&
             (!loser || row->point.passes > loser->point.passes))
             loser = row;
-        rows_free(&rivals);
+        rows_free(&forms);
     }
     if (loser)
         say(out, 0,

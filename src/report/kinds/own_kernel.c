@@ -1,11 +1,8 @@
 // The user's kernel: how many of its launches are worth running at once?
-#include "report/kinds/own_kernel.h"
-
 #include <string.h>
 
 #include "experiment/config/launch.h"
-#include "report/kind.h"
-#include "report/kinds/fanout.h"
+#include "report/kinds/shared.h"
 #include "report/modes.h"
 #include "report/prose.h"
 
@@ -120,9 +117,8 @@ static void conclude_setting(Document *out, Rows by_streams) {
 static void tell_of_difference(Document *out, const Sweep *sweep, const Row *row, int count) {
     say(out, 0,
         "The output repeats on one stream, but DIFFERS on many, at %d point%s%s%s. The launches "
-        "may share "
-        "something, such as a __device__ variable, or the result may depend on the order in which "
-        "blocks run, as sums with atomicAdd do.",
+        "may share something, such as a __device__ variable, or the result may depend on the order "
+        "in which blocks run, as sums with atomicAdd do.",
         count, plural(count), sweep->swept ? "; the first is " : "",
         point_describe(&row->point, sweep->swept).text);
 }

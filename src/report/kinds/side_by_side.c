@@ -3,8 +3,7 @@
 
 #include <math.h>
 
-#include "report/kind.h"
-#include "report/kinds/own_kernel.h"
+#include "report/kinds/shared.h"
 #include "report/prose.h"
 
 #define NOTABLE 0.05       // of a time
@@ -84,13 +83,11 @@ static bool sweeps_a_number(const Sweep *sweep) {
 }
 
 static Label first_loss_cell(const Row *row) {
-    return row_has_figures(row) ? number_cell("%.0f%%", 100 * loss_of(row, KERNEL_OWN))
-                                : (Label){""};
+    return number_cell("%.0f%%", row_has_figures(row) ? 100 * loss_of(row, KERNEL_OWN) : NAN);
 }
 
 static Label other_loss_cell(const Row *row) {
-    return row_has_figures(row) ? number_cell("%.0f%%", 100 * loss_of(row, KERNEL_OTHER))
-                                : (Label){""};
+    return number_cell("%.0f%%", row_has_figures(row) ? 100 * loss_of(row, KERNEL_OTHER) : NAN);
 }
 
 static const Column overlap_column = {"overlap", "the time for which both kernels were running",

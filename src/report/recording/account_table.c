@@ -21,7 +21,7 @@ enum { LONGEST_SHOWN = 46, SHORTEST_STEM = 14 };
 void add_place_name(Sentence *what, const char *lead, const char *name, Cause cause) {
     bool is_kernel = cause == CAUSE_KERNEL || cause == CAUSE_COMMUNICATION;
     APPEND(what->text, "%s", lead);
-    if (!is_kernel && strncmp(name, BEFORE, strlen(BEFORE)) == 0) {
+    if (!is_kernel && starts_with(name, BEFORE)) {
         APPEND(what->text, "%s" BEFORE, cause == CAUSE_LATENCY ? "unexplained, " : "");
         name += strlen(BEFORE);
         is_kernel = cause == CAUSE_LATENCY;
@@ -56,7 +56,7 @@ static void add_count(Sentence *what, const GpuSummary *gpu, const TreeNode *pla
 // Only what every copy that was looked at agrees on.
 static void add_seen(Sentence *what, const PathRow *row) {
     bool is_unread = strstr(row->seen, "unread");
-    bool is_read = strncmp(row->seen, "read", strlen("read")) == 0;
+    bool is_read = starts_with(row->seen, "read");
     if (is_read != is_unread)
         APPEND(what->text, is_read ? ", read before more work is issued" : ", not seen to be read");
     if (strstr(row->seen, "new-bytes"))
@@ -67,18 +67,15 @@ static void add_seen(Sentence *what, const PathRow *row) {
         APPEND(what->text, ", of the same bytes each time");
 }
 
-bool tells_more(const char *range, const char *name) {
-    return *range && !strstr(name, range) && strcmp(range, "ProfilerStep") != 0;
-}
-
+// One try at the table. Each try is coarser than the last, until the rows fit.
 typedef struct {
     const Explanation *explanation;
     CallTree tree;
     double window;
-    double coarseness; // by which the shares above are multiplied, so that the rows fit
+    double coarseness; // by which the shares above are multiplied
     int deepest;
     AccountTable *table;
-} Lister;
+} Draft;
 
 // A wait or a stall is removed at the library's line, so that is named too.
 void add_place_details(Sentence *what, const GpuSummary *gpu, const TreeNode *place) {
@@ -123,9 +120,9 @@ static void describe_line(Sentence *what, const TreeNode *node, const char *oute
 }
 
 // NULL once the table is full, or the row is too deep.
-static AccountLine *add_line(const Lister *lister, int depth, const TreeNode *node) {
-    AccountTable *table = lister->table;
-    if (table->count == MOST_ACCOUNT_LINES || depth > lister->deepest)
+static AccountLine *add_line(const Draft *draft, int depth, const TreeNode *node) {
+    AccountTable *table = draft->table;
+    if (table->count == MOST_ACCOUNT_LINES || depth > draft->deepest)
         return NULL;
     AccountLine *line = &table->lines[table->count++];
     *line = (AccountLine){.depth = depth, .time = node->time, .is_place = node->stack != NULL};
@@ -158,10 +155,10 @@ typedef struct {
     double time_in_lines;
 } Rest;
 
-static bool is_worth_a_row(const Lister *lister, const TreeNode *node, double left) {
-    double unit = lister->coarseness * lister->window;
+static bool is_worth_a_row(const Draft *draft, const TreeNode *node, double left) {
+    double unit = draft->coarseness * draft->window;
     bool comes_first = line_of_node(node) || node->parent == 0 || node->weight > node->time;
-    if (says_nothing_new(&lister->tree, node))
+    if (says_nothing_new(&draft->tree, node))
         return false;
     return node->weight >= unit * (comes_first ? WORTH_A_LINE : WORTH_A_ROW) ||
            (comes_first && left >= unit * LARGE_REST && node->time >= unit * SMALLEST_LINE);
@@ -175,11 +172,11 @@ static void add_to_rest(Rest *rest, const TreeNode *node) {
     rest->time_in_lines += line_of_node(node) ? node->time : 0;
 }
 
-static void add_rest(const Lister *lister, const Rest *rest, int depth) {
+static void add_rest(const Draft *draft, const Rest *rest, int depth) {
     bool is_lines = 2 * rest->time_in_lines > rest->sum.time;
     double least = depth == 0 ? WORTH_A_CELL : is_lines ? WORTH_A_LINE : INFINITY;
     AccountLine *line =
-        rest->sum.time >= least * lister->window ? add_line(lister, depth, &rest->sum) : NULL;
+        rest->sum.time >= least * draft->window ? add_line(draft, depth, &rest->sum) : NULL;
     if (line && is_lines)
         SET_TEXT(line->what.text, "%d more line%s", rest->lines, plural(rest->lines));
     else if (line)
@@ -188,70 +185,70 @@ static void add_rest(const Lister *lister, const Rest *rest, int depth) {
 
 // The children of a frame that only leads on take its place.
 // NOLINTNEXTLINE(misc-no-recursion): a Stack's room bounds it
-static void list_children(const Lister *lister, const TreeNode *parent, int depth,
+static void list_children(const Draft *draft, const TreeNode *parent, int depth,
                           const char *outer_line, Rest *rest) {
-    const CallTree *tree = &lister->tree;
+    const CallTree *tree = &draft->tree;
     double left = parent->time;
     for (int at = parent->first_child; at != NONE; at = tree->at[at].next) {
         const TreeNode *node = &tree->at[at];
-        bool is_shown = is_worth_a_row(lister, node, left);
+        bool is_shown = is_worth_a_row(draft, node, left);
         left -= node->time;
         if (!is_shown) {
             add_to_rest(rest, node);
             continue;
         }
         if (only_leads_on(tree, node)) {
-            list_children(lister, node, depth, outer_line, rest);
+            list_children(draft, node, depth, outer_line, rest);
             continue;
         }
-        AccountLine *line = add_line(lister, depth, node);
+        AccountLine *line = add_line(draft, depth, node);
         if (!line)
             return;
         if (node->stack)
-            describe_place(&line->what, lister->explanation->gpus, node);
+            describe_place(&line->what, draft->explanation->gpus, node);
         else if (line_of_node(node))
             describe_line(&line->what, node, outer_line);
         else
             SET_TEXT(line->what.text, "%s", node->name);
         Rest inner = {0};
-        int count = lister->table->count;
-        list_children(lister, node, depth + 1, line_of_node(node) ? line_of_node(node) : outer_line,
+        int count = draft->table->count;
+        list_children(draft, node, depth + 1, line_of_node(node) ? line_of_node(node) : outer_line,
                       &inner);
-        if (lister->table->count > count)
-            add_rest(lister, &inner, depth + 1);
+        if (draft->table->count > count)
+            add_rest(draft, &inner, depth + 1);
     }
 }
 
-static void choose_columns(const Lister *lister) {
-    AccountTable *table = lister->table;
-    const double *times = lister->tree.at->by_cause;
+static void choose_columns(const Draft *draft) {
+    AccountTable *table = draft->table;
+    const double *times = draft->tree.at->by_cause;
     Cause order[CAUSE_COUNT];
     order_causes(times, order);
-    for (int i = 0; i < MOST_CAUSE_COLUMNS && times[order[i]] >= WORTH_A_LINE * lister->window; i++)
+    for (int i = 0; i < MOST_CAUSE_COLUMNS && times[order[i]] >= WORTH_A_LINE * draft->window; i++)
         table->columns[table->column_count++] = order[i];
 }
 
 AccountTable *account_table_of(const Explanation *explanation, int most_rows) {
-    Lister lister = {.explanation = explanation,
-                     .tree = call_tree_of(&explanation->account),
-                     .window = explanation->gpus->untraced,
-                     .coarseness = 1,
-                     .deepest = most_rows,
-                     .table = NEW(AccountTable, 1)};
-    choose_columns(&lister);
-    for (bool is_done = !(lister.window > 0); !is_done;) {
+    Draft draft = {.explanation = explanation,
+                   .tree = call_tree_of(&explanation->account),
+                   .window = explanation->gpus->untraced,
+                   .coarseness = 1,
+                   .deepest = most_rows,
+                   .table = NEW(AccountTable, 1)};
+    choose_columns(&draft);
+    for (bool is_done = !(draft.window > 0); !is_done;) {
         Rest rest = {0};
-        lister.table->count = 0;
-        list_children(&lister, lister.tree.at, 0, NULL, &rest);
-        add_rest(&lister, &rest, 0);
-        is_done = lister.table->count <= most_rows || lister.deepest == 0;
-        if (lister.coarseness < COARSEST)
-            lister.coarseness *= 1.1;
+        draft.table->count = 0;
+        list_children(&draft, draft.tree.at, 0, NULL, &rest);
+        add_rest(&draft, &rest, 0);
+        is_done = draft.table->count <= most_rows || draft.deepest == 0;
+        if (draft.coarseness < COARSEST)
+            draft.coarseness *= 1.1;
         else
-            lister.deepest--;
+            draft.deepest--;
     }
-    call_tree_free(&lister.tree);
-    return lister.table;
+    call_tree_free(&draft.tree);
+    return draft.table;
 }
 
 // A place's name gives its cause, so it has no cells for those.

@@ -1,7 +1,7 @@
 // What one screen shows, as a few KB of JSON for a script or a coding agent. Its times are for a
 // pass where there are passes, as on the screen.
 #include "base/json.h"
-#include "report/prose.h"
+#include "report/machine.h"
 #include "report/recording/recording.h"
 
 enum { MOST_ROWS = 16, MOST_FIXES = 4, MOST_REMARKS_TOLD = 3, MOST_RANKS_TOLD = 8 };

@@ -3,7 +3,7 @@
 
 #include "explain/account/account.h"
 
-// A frame, or at the end of a stack a place. The first node is the whole window.
+// A frame, or a place: the "cause: name" that ends a stack. The first node is the whole window.
 typedef struct {
     char *name;                    // as a Stack has it
     int parent, first_child, next; // each may be NONE; the longest child is first

@@ -2,8 +2,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "explain/explanation.h"
-#include "report/prose.h"
+#include "report/machine.h"
 #include "report/recording/recording.h"
 
 #define WORTH_SHOWING 0.005
@@ -163,8 +162,7 @@ static void tell_doubts(Document *out, const Explanation *explanation) {
     if (gpu->kept_delay >= LARGE_DELAY_PERCENT)
         say(out, 0,
             "For %.0f%% of the time, work started late with no recorded cause. The GPU may have "
-            "had "
-            "work that the recording lacks, and be less idle than it seems.",
+            "had work that the recording lacks, and be less idle than it seems.",
             gpu->kept_delay);
 }
 

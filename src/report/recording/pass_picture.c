@@ -1,5 +1,5 @@
-// The bars are plain HTML, so that they fit any width, and a name shows wherever there is room for
-// it. plots/page.js zooms and drags them.
+// One pass as bars, in a lane for each thread and stream. They are plain HTML, so that they fit any
+// width, and a name shows wherever there is room for it. plots/page.js zooms and drags them.
 #include "base/alloc.h"
 #include "report/graph.h"
 #include "report/recording/recording.h"

@@ -10,7 +10,9 @@
 static Sentence place_of(const RankRow *row) {
     Sentence place = {0};
     add_place_name(&place, starts_with(row->name, BEFORE) ? "" : "in ", row->name, row->cause);
-    if (tells_more(row->range, row->name))
+    bool range_tells_more =
+        *row->range && !strstr(row->name, row->range) && strcmp(row->range, "ProfilerStep") != 0;
+    if (range_tells_more)
         add_place_name(&place, ", within ", row->range, CAUSE_HOST);
     APPEND(place.text, " (%s", cause_names[row->cause]);
     if (*row->file)

@@ -83,8 +83,6 @@ void tell_account(Document *out, const Explanation *explanation, int most_rows);
 void add_place_name(Sentence *what, const char *lead, const char *name, Cause cause);
 // Adds what else is known of it, such as ", 12 times".
 void add_place_details(Sentence *what, const GpuSummary *gpu, const TreeNode *place);
-// Whether a place's range is worth naming too.
-bool tells_more(const char *range, const char *name);
 
 // ranks.c
 void tell_lateness(Document *out, const Explanation *explanation);

@@ -1,7 +1,7 @@
+// A recording's report in the format that was asked for, and then its graph, trace and page.
 #include "base/json.h"
-#include "explain/explanation.h"
 #include "report/graph.h"
-#include "report/prose.h"
+#include "report/machine.h"
 #include "report/recording/recording.h"
 #include "results/gpu_rows.h"
 #include "results/traced.h"
@@ -56,32 +56,32 @@ static void print_report(FILE *out, const Results *results, ReportOptions option
     }
 }
 
-static ExitStatus draw_and_write(FILE *aside, const Results *results, ReportOptions options) {
+static ExitStatus draw_and_write(FILE *notes, const Results *results, ReportOptions options) {
     Error error;
     Sweep graphs = {.results = results, .name = results->meta.program, .alone = true};
     const char *trace_name = options.point == 1 ? "point-1" : timeline_graph.name;
     ExitStatus status = options.graphs
-                            ? end_drawing(aside, results, draw(&graphs, trace_name, &error), &error)
+                            ? end_drawing(notes, results, draw(&graphs, trace_name, &error), &error)
                             : EXIT_DONE;
     if (!options.page)
         return status;
     char *activity = graph_current_svg(&activity_graph, &graphs);
     bool written = write_recording_page(results, activity, &error);
     free(activity);
-    return tell_of_page(aside, results, written, &error) ? status : EXIT_FAILED;
+    return tell_of_page(notes, results, written, &error) ? status : EXIT_FAILED;
 }
 
 ExitStatus report_recording(FILE *out, const Results *results, ReportOptions options) {
     if (options.point > results->explanation->gpu_count)
         return no_such_point(results, options.point);
     print_report(out, results, options);
-    FILE *aside = tell_of_results(out, results, options.format);
+    FILE *notes = tell_of_results(out, results, options.format);
     Warnings warnings = warnings_about(results->explanation);
     for (int i = 0; i < warnings.count && out != stderr; i++)
         tell("warning: %s", warnings.at[i].text);
-    ExitStatus status = draw_and_write(aside, results, options);
+    ExitStatus status = draw_and_write(notes, results, options);
     if (is_for_people(options.format) && !options.full)
-        fprintf(aside, "More:    streamlab report %s --full\n",
+        fprintf(notes, "More:    streamlab report %s --full\n",
                 path_for_shell(results->folder).text);
     return status;
 }

@@ -55,8 +55,7 @@ static void put_passes(FILE *out, const Phases *phases, double usual) {
     }
     fprintf(out,
             "</div></div>\n<p class=\"note\">These are the run's %d passes in order, as "
-            "recorded%s. The "
-            "longest took %s, %s pass %d.%s</p>\n",
+            "recorded%s. The longest took %s, %s pass %d.%s</p>\n",
             count, count > phases->pass_row_count ? ", and each bar is the longest of several" : "",
             about_time(longest->longest).text, longest->count > 1 ? "near" : "at", longest_at + 1,
             longest->longest > top ? " A bar with a red top is cut off." : "");
