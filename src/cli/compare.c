@@ -1,6 +1,4 @@
 // streamlab compare
-#include <string.h>
-
 #include "base/alloc.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
@@ -83,7 +81,7 @@ static void draw(Comparison *comparison, const Matching *matching, const char *o
 static void compare_sweeps(Comparison *comparison, const Arguments *arguments, double threshold) {
     Sweep sweep = {0};
     while (sweep_next(&sweep, comparison->runs)) {
-        if (arguments->only && strcasecmp(sweep.name, arguments->only) != 0)
+        if (!sweep_is_chosen(&sweep, arguments->only))
             continue;
         Matching matching = matching_of(&sweep, comparison->runs, comparison->run_count);
         comparison->regressions += tell_matching(&comparison->listing, &matching, threshold);

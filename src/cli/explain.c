@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/interrupt.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"

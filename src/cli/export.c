@@ -1,5 +1,4 @@
 // streamlab export
-#include "base/alloc.h"
 #include "cli/commands.h"
 #include "experiment/config/build.h"
 #include "experiment/config/kinds.h"

@@ -5,7 +5,6 @@
 
 #include "base/alloc.h"
 #include "base/demangle.h"
-#include "base/printable.h"
 #include "base/units.h"
 #include "compare/like_work.h"
 #include "report/columns.h"

@@ -1,6 +1,5 @@
 // Each thing that held an experiment back: its evidence, and its cures as they were tried.
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "experiment/export/command.h"

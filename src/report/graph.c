@@ -23,14 +23,18 @@ static Label file_stem(const Sweep *sweep, const char *name) {
     return label("%d-%.24s-%s", sweep->index + 1, slug, name);
 }
 
+static Path graphs_folder(const Sweep *sweep) {
+    return path_in(sweep->results->folder, "graphs");
+}
+
 Path graph_path(const Sweep *sweep, const char *name, const char *extension) {
-    Path path = path_in(sweep->results->folder, "graphs/");
-    APPEND(path.text, "%s.%s", file_stem(sweep, name).text, extension);
+    Path path = graphs_folder(sweep);
+    APPEND(path.text, "/%s.%s", file_stem(sweep, name).text, extension);
     return path;
 }
 
 bool make_graphs_folder(const Sweep *sweep, Error *error) {
-    Path folder = path_in(sweep->results->folder, "graphs");
+    Path folder = graphs_folder(sweep);
     return make_folders(folder.text, error) &&
            (is_really(folder.text, S_IFDIR) ||
             FAIL(error,
@@ -63,8 +67,7 @@ char *graph_script(const Graph *graph, const Sweep *sweep, Error *error) {
 static char *stored_file(const Graph *graph, const Sweep *sweep, const char *extension) {
     Error absent;
     Path path = graph_path(sweep, graph->name, extension);
-    bool is_inside = is_really(path_in(sweep->results->folder, "graphs").text, S_IFDIR) &&
-                     is_really(path.text, S_IFREG);
+    bool is_inside = is_really(graphs_folder(sweep).text, S_IFDIR) && is_really(path.text, S_IFREG);
     return is_inside ? file_read(path.text, LARGEST_FILE, NULL, &absent) : NULL;
 }
 
@@ -97,8 +100,7 @@ Drawing graph_draw(const Graph *graph, const Sweep *sweep, Error *error) {
     bool ready = script && make_graphs_folder(sweep, error) &&
                  (is_stored(script, graph, sweep) || replace_script(script, graph, sweep, error));
     free(script);
-    return ready ? gnuplot_run(path_in(sweep->results->folder, "graphs").text,
-                               file_stem(sweep, graph->name).text, error)
+    return ready ? gnuplot_run(graphs_folder(sweep).text, file_stem(sweep, graph->name).text, error)
                  : NOT_DRAWN;
 }
 

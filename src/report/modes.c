@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "experiment/config/launch.h"
-#include "report/prose.h"
 
 enum { MOST_CONTESTS = 12 };
 

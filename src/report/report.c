@@ -1,7 +1,5 @@
 #include "report/report.h"
 
-#include <strings.h>
-
 #include "base/interrupt.h"
 #include "experiment/config/kinds.h"
 #include "report/format.h"
@@ -57,17 +55,14 @@ ExitStatus no_such_point(const Results *results, int point) {
     return EXIT_BAD_INPUT;
 }
 
-static bool is_chosen(const Sweep *sweep, ReportOptions options) {
-    return !options.only || strcasecmp(sweep->name, options.only) == 0;
-}
-
 static ExitStatus draw_all(FILE *out, const Results *results, ReportOptions options) {
     Error error;
     Sweep sweep = {0};
     Drawing drawing = DRAWN;
     int count = 0;
     while (drawing != NOT_DRAWN && !interrupted() && sweep_next(&sweep, results))
-        if (sweep.good.count > 0 && is_chosen(&sweep, options) && count++ < MOST_EXPERIMENTS_DRAWN)
+        if (sweep.good.count > 0 && sweep_is_chosen(&sweep, options.only) &&
+            count++ < MOST_EXPERIMENTS_DRAWN)
             drawing = draw_sweep(&sweep, &error);
     sweep_free(&sweep);
     if (count > MOST_EXPERIMENTS_DRAWN && drawing == DRAWN)
@@ -89,7 +84,7 @@ static ExitStatus report_all(FILE *out, const Results *results, ReportOptions op
     Sweep sweep = {0};
     format_begin(out, options.format);
     for (bool first = true; sweep_next(&sweep, results);)
-        if (is_chosen(&sweep, options)) {
+        if (sweep_is_chosen(&sweep, options.only)) {
             format_sweep(out, options.format, &sweep, first);
             first = false;
         }

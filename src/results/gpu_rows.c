@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-#include "base/alloc.h"
-#include "base/json.h"
-
 static const char *const window_names[] = {"steady", "profiled", "range", "times", "whole", NULL};
 
 #define FIGURE(name, type, member) \

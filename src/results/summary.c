@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "base/alloc.h"
 #include "base/json.h"
 #include "experiment/config/kinds.h"
 #include "experiment/config/section.h"

@@ -51,6 +51,10 @@ bool sweep_next(Sweep *sweep, const Results *results) {
     return true;
 }
 
+bool sweep_is_chosen(const Sweep *sweep, const char *only) {
+    return !only || strcasecmp(sweep->name, only) == 0;
+}
+
 bool has_experiment(const Results *results, const char *name, Error *error) {
     const char **names = NEW(const char *, results->row_count + 2);
     names[0] = results->explanation ? results->meta.program : NULL;

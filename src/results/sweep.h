@@ -26,6 +26,8 @@ typedef struct {
 bool sweep_next(Sweep *sweep, const Results *results);
 void sweep_free(Sweep *sweep);
 
+// Whether it is the experiment that --only names. NULL stands for any.
+bool sweep_is_chosen(const Sweep *sweep, const char *only);
 // Fails, naming the nearest, when no experiment has this name. NULL stands for any.
 bool has_experiment(const Results *results, const char *name, Error *error);
 

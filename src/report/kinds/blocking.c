@@ -4,7 +4,6 @@
 #include "experiment/config/kinds.h"
 #include "report/kind.h"
 #include "report/ladder.h"
-#include "report/prose.h"
 
 #define VARIANT_KEYS (KEY_BIT(KEY_BYTES) | KEY_BIT(KEY_HOST_MEMORY))
 

@@ -2,7 +2,6 @@
 #include "experiment/config/kinds.h"
 #include "experiment/config/steps.h"
 #include "report/kinds/shared.h"
-#include "report/prose.h"
 
 #define LENGTH KEY_BIT(KEY_LENGTH)
 #define URGENCY (KEY_BIT(KEY_PRIORITY) | KEY_BIT(KEY_SMS))

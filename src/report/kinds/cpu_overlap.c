@@ -2,7 +2,6 @@
 #include "base/clock.h"
 #include "experiment/config/steps.h"
 #include "report/kind.h"
-#include "report/prose.h"
 
 typedef struct {
     double cpu, gpu;

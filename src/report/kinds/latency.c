@@ -4,7 +4,6 @@
 #include "experiment/config/kinds.h"
 #include "report/kind.h"
 #include "report/ladder.h"
-#include "report/prose.h"
 
 enum { START_UP, STEADY, ON_THE_CPU };
 

@@ -1,6 +1,5 @@
 // A recording's report.html.
 #include "report/page.h"
-#include "base/alloc.h"
 #include "base/demangle.h"
 #include "base/embed.h"
 #include "base/memo.h"
