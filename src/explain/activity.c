@@ -38,46 +38,37 @@ static Interval *host_waits(const Trace *trace, int *count) {
     return waits;
 }
 
+// What is going on, between two edges.
 typedef struct {
     int computing, communicating, copying;
     int shaped;   // the computing kernels whose shape is known
     double reach; // the sum of their shares of the SMs
-    double shaped_time, reached_time;
-    Interval *waits;
-    int wait_count;
 } Running;
-
-static void charge(GpuSummary *gpu, Running *running, Interval part) {
-    double time = interval_length(part);
-    double *figure = running->computing       ? &gpu->compute
-                     : running->communicating ? &gpu->exposed_communication
-                     : running->copying       ? &gpu->exposed_copies
-                                              : &gpu->idle;
-    bool is_idle = figure == &gpu->idle;
-    double waiting = is_idle ? intervals_within(running->waits, running->wait_count, part) : 0;
-    *figure += time - waiting;
-    gpu->exposed_waits += waiting;
-    gpu->busy += is_idle ? 0 : time;
-    gpu->communication += running->communicating ? time : 0;
-    if (running->shaped > 0) {
-        running->shaped_time += time;
-        running->reached_time += time * fmin(1, running->reach);
-    }
-}
 
 static void take_edge(Running *running, const Plan *plan, const Device *device, WorkEdge edge) {
     const Op *op = &plan->ops[edge.op];
     int change = edge.starts ? 1 : -1;
-    int *count = op->action != DO_KERNEL     ? &running->copying
-                 : op_communicates(plan, op) ? &running->communicating
-                                             : &running->computing;
-    *count += change;
-    double reach =
-        count == &running->computing ? sms_reached(device, work_of(plan, op)->grid) : NAN;
-    if (!isnan(reach)) {
-        running->shaped += change;
-        running->reach += change * reach;
+    if (op->action != DO_KERNEL) {
+        running->copying += change;
+    } else if (op_communicates(plan, op)) {
+        running->communicating += change;
+    } else {
+        running->computing += change;
+        double reach = sms_reached(device, work_of(plan, op)->grid);
+        running->shaped += isnan(reach) ? 0 : change;
+        running->reach += isnan(reach) ? 0 : change * reach;
     }
+}
+
+static void charge_busy_time(GpuSummary *gpu, Running running, double time) {
+    gpu->busy += time;
+    gpu->communication += running.communicating ? time : 0;
+    if (running.computing)
+        gpu->compute += time;
+    else if (running.communicating)
+        gpu->exposed_communication += time;
+    else
+        gpu->exposed_copies += time;
 }
 
 static int count_kernels(const Trace *trace, int device, Interval window) {
@@ -96,25 +87,39 @@ Activity activity_of(const Trace *trace, const Device *device, Interval window, 
         activity.levels[i].kernels = i;
     int count = 0;
     WorkEdge *edges = work_edges(trace, gpu->gpu, &count);
+    int wait_count = 0;
+    Interval *waits = host_waits(trace, &wait_count);
     Running running = {0};
-    running.waits = host_waits(trace, &running.wait_count);
+    double shaped_time = 0;
+    double reached_time = 0;
     for (int i = 0; i <= count; i++) {
         Interval part = {i > 0 ? edges[i - 1].time : window.from,
                          i < count ? edges[i].time : window.to};
+        double time = interval_length(part);
         int kernels = running.computing + running.communicating;
-        add_part(&activity, window, part, kernels, kernels + running.copying > 0);
-        charge(gpu, &running, part);
+        bool is_busy = kernels + running.copying > 0;
+        add_part(&activity, window, part, kernels, is_busy);
+        if (is_busy) {
+            charge_busy_time(gpu, running, time);
+        } else {
+            double waiting = intervals_within(waits, wait_count, part);
+            gpu->exposed_waits += waiting;
+            gpu->idle += time - waiting;
+        }
+        if (running.shaped > 0) {
+            shaped_time += time;
+            reached_time += time * fmin(1, running.reach);
+        }
         if (i < count)
             take_edge(&running, &trace->plan, device, edges[i]);
     }
     gpu->kernels = count_kernels(trace, gpu->gpu, window);
     gpu->peak = activity.level_count - 1;
-    gpu->sms_used =
-        running.shaped_time > 0 ? 100 * running.reached_time / running.shaped_time : NAN;
+    gpu->sms_used = shaped_time > 0 ? 100 * reached_time / shaped_time : NAN;
     gpu->communication_overlap =
         gpu->communication > 0 ? 100 * fmax(0, 1 - gpu->exposed_communication / gpu->communication)
                                : NAN;
     free(edges);
-    free(running.waits);
+    free(waits);
     return activity;
 }

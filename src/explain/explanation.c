@@ -46,12 +46,12 @@ typedef struct {
     const Profile *profile;
     const TraceCosts *costs;
     Explanation *explanation;
-    Parts parts;
-    Passes passes; // of the loop that is the window, if there is one
-    bool knows_passes;
+    int gpu_count;     // of those that get a row
+    Passes passes;     // of the loop that is the window, if there is one
+    bool knows_passes; // so they need not be looked for again
     GpuSummary common; // the figures that are the same for every GPU
-    bool has_timeline;
-    double lead; // how much the first GPU has to show
+    bool has_timeline; // of all the program, so that none is made around the pass that is drawn
+    double lead;       // how much the first GPU has to show
 } Explainer;
 
 static GpuSummary summary_of(const Explainer *state, const Baseline *baseline,
@@ -71,55 +71,53 @@ static GpuSummary summary_of(const Explainer *state, const Baseline *baseline,
     summary.pass_deviation = deviation_of_passes(&baseline->passes);
     summary.passes_named = baseline->passes.are_steps;
     summary.pass_count = baseline->passes.count > 0 ? baseline->passes.count : NONE;
-    summary.limit = trials->count > 0 ? trials->findings->limit : LIMIT_NONE;
-    summary.limit = has_lost_work(baseline->lost_work) ? LIMIT_UNKNOWN : summary.limit;
+    summary.limit = has_lost_work(baseline->lost_work) ? LIMIT_UNKNOWN
+                    : trials->count > 0                ? trials->findings->limit
+                                                       : LIMIT_NONE;
     summary.detail = trials->count > 0 ? trials->findings->detail : DETAIL_NONE;
     return summary;
 }
 
-// The latest GPU becomes the first, and gets the details.
-static void take_the_lead(Explainer *state, const Baseline *baseline, const Trials *trials,
-                          const Activity *activity) {
+// The timeline, the picture and its marks. Gives the middle of the pass that is drawn.
+static double draw(const Explainer *state, const Baseline *baseline, const Trials *trials) {
     Explanation *explanation = state->explanation;
-    GpuSummary *gpus = explanation->gpus;
-    GpuSummary leader = gpus[explanation->gpu_count - 1];
-    gpus[explanation->gpu_count - 1] = gpus[0];
-    explanation->activity = *activity;
-
-    Interval pass = draw_pass(baseline, trials, &explanation->picture);
-    leader.focus = (pass.from + pass.to) / 2;
-    gpus[0] = leader;
+    Timeline *timeline = &explanation->timeline;
+    double focus = interval_middle(draw_pass(baseline, trials, &explanation->picture));
     if (!state->has_timeline) {
-        timeline_free(&explanation->timeline);
-        explanation->timeline =
-            timeline_around(&baseline->trace, &state->profile->device, leader.focus);
+        timeline_free(timeline);
+        *timeline = timeline_around(&baseline->trace, &state->profile->device, focus);
     }
-    const Timeline *timeline = &explanation->timeline;
-    find_marks(
-        baseline, trials,
-        (Interval){timeline->count > 0 ? timeline->spans->start : 0, timeline_wall(timeline)},
-        &explanation->marks);
+    Interval shown = {timeline->count > 0 ? timeline->spans->start : 0, timeline_wall(timeline)};
+    find_marks(baseline, trials, shown, &explanation->marks);
+    return focus;
 }
 
-// Gives whether it took the lead.
+// A sure finding counts for more than any guess, and that for more than any time busy.
+static double worth_showing(const GpuSummary *gpu, const Trials *trials) {
+    if (trials->count == 0 || trials->findings->device != gpu->gpu)
+        return gpu->busy;
+    bool is_a_guess = step_of_finding(trials, 0)->trust == TRUST_GUESS;
+    return (is_a_guess ? 1 : 2) * gpu->wall + trials->together;
+}
+
+// The GPU with the most to show comes first, and gets the details. Gives whether this one does.
 static bool add_gpu(Explainer *state, const Baseline *baseline, const Trials *trials,
                     GpuSummary summary) {
     Explanation *explanation = state->explanation;
     Activity activity =
         activity_of(&baseline->trace, &state->profile->device, baseline->window, &summary);
-    explanation->gpus[explanation->gpu_count++] = summary;
     add_up(&baseline->trace, summary.gpu, &baseline->passes, baseline->window,
-           MOST_TOTALS / state->parts.gpu_count, &explanation->totals);
-    // A sure finding counts for more than any guess, and that for more than any time busy.
-    const Finding *first = trials->findings;
-    double lead = trials->count > 0 && first->device == summary.gpu
-                      ? (2 - (step_of_finding(trials, 0)->trust == TRUST_GUESS)) * summary.wall +
-                            trials->together
-                      : summary.busy;
-    if (explanation->gpu_count > 1 && lead <= state->lead)
+           MOST_TOTALS / state->gpu_count, &explanation->totals);
+    GpuSummary *last = &explanation->gpus[explanation->gpu_count++];
+    if (explanation->gpu_count > 1 && worth_showing(&summary, trials) <= state->lead) {
+        *last = summary;
         return false;
-    state->lead = lead;
-    take_the_lead(state, baseline, trials, &activity);
+    }
+    state->lead = worth_showing(&summary, trials);
+    summary.focus = draw(state, baseline, trials);
+    explanation->activity = activity;
+    *last = explanation->gpus[0];
+    explanation->gpus[0] = summary;
     return true;
 }
 
@@ -177,7 +175,7 @@ static Baseline baseline_for(const Explainer *state, Trace trace, Passes passes)
     return baseline;
 }
 
-static void explain_part(Explainer *state, Trace trace, int part) {
+static void explain_part(Explainer *state, Trace trace, const Parts *parts, int part) {
     Explanation *explanation = state->explanation;
     Passes passes = state->knows_passes ? state->passes : find_passes(&trace, explanation->window);
     Baseline baseline = baseline_for(state, trace, passes);
@@ -191,7 +189,7 @@ static void explain_part(Explainer *state, Trace trace, int part) {
     GpuSummary summary = summary_of(state, &baseline, trials);
     bool leads = false;
     for (summary.gpu = 0; summary.gpu < MOST_GPUS; summary.gpu++)
-        if (state->parts.of_gpu[summary.gpu] == part)
+        if (parts->of_gpu[summary.gpu] == part)
             leads |= add_gpu(state, &baseline, trials, summary);
     add_answers(explanation, &answers, leads);
     add_findings(explanation, trials, leads);
@@ -206,18 +204,6 @@ static void explain_part(Explainer *state, Trace trace, int part) {
     baseline_free(&baseline);
 }
 
-// The job's figures stand in every rank's row.
-static void add_ranks(Explainer *state, const Job *job, const Trials *trials) {
-    GpuSummary summary = summary_of(state, job->whole, trials);
-    state->parts.gpu_count = job->count;
-    for (int i = 0; i < job->count; i++) {
-        int rank = (job->lead + i) % job->count;
-        summary.gpu = job->whole->trace.ranks.at[rank].gpu;
-        add_gpu(state, &job->ranks[rank], trials, summary);
-        state->lead = INFINITY;
-    }
-}
-
 static void explain_job(Explainer *state, Trace trace, int reference) {
     Explanation *explanation = state->explanation;
     Baseline whole = baseline_for(state, trace, (Passes){0});
@@ -226,21 +212,28 @@ static void explain_job(Explainer *state, Trace trace, int reference) {
     whole.account = &explanation->account;
     Job job;
     job_open(&job, &whole);
+    // It only borrows these, which go by time, as the ranks' operations lie one rank after another.
     whole.passes = state->knows_passes ? state->passes : job.ranks[reference].passes;
     whole.passes.starts = NULL;
     WhatIfs answers = explanation->what_ifs;
     places = account_and_answer(&whole, &job, &explanation->account, &answers, &explanation->ranks);
     Trials *trials = NEW(Trials, 1);
     try_fixes(&job.ranks[job.lead], trials);
-    add_ranks(state, &job, trials);
+    GpuSummary summary = summary_of(state, &whole, trials); // which stands in every rank's row
+    for (int i = 0; i < job.count; i++) {
+        int rank = (job.lead + i) % job.count;
+        summary.gpu = trace.ranks.at[rank].gpu;
+        add_gpu(state, &job.ranks[rank], trials, summary);
+        state->lead = INFINITY; // the leading rank stays first
+    }
     add_answers(explanation, &answers, true);
     add_findings(explanation, trials, true);
     add_remarks_and_assumptions(explanation, &whole, trials);
     free(trials);
     places_free(&places);
     job_close(&job);
-    free(whole.path.at);
-    free(whole.pass_ends);
+    whole.passes = (Passes){0};
+    baseline_free(&whole);
     passes_free(&state->passes);
 }
 
@@ -248,7 +241,7 @@ static int by_number(const void *left, const void *right) {
     return ((const GpuSummary *)left)->gpu - ((const GpuSummary *)right)->gpu;
 }
 
-// This frees the steady.
+// This frees `steady`.
 static void open_window(Explainer *state, const Trace *trace, SteadyLoops steady,
                         bool is_one_process, WindowChoice choice) {
     WindowKind asked = choice.kind;
@@ -287,25 +280,27 @@ static void explain_ranks(Explainer *state, Trace *trace, WindowChoice choice) {
     plan_free(&own.plan);
     trace_narrow(trace, state->explanation->window, &(Passes){0});
     note_gaps(state->recording, trace);
+    state->gpu_count = trace->ranks.count;
     explain_job(state, *trace, reference);
 }
 
 static void explain_processes(Explainer *state, Trace *trace, WindowChoice choice) {
     bool is_one = state->recording->processes == 1; // and then needs no copy
-    state->parts = parts_of(trace);
+    Parts parts = parts_of(trace);
+    state->gpu_count = parts.gpu_count;
     open_window(state, trace, steady_loops_of(trace), is_one, choice);
     state->has_timeline = trace->plan.op_count <= MOST_OPERATIONS_KEPT;
     if (state->has_timeline)
         state->explanation->timeline = timeline_around(trace, &state->profile->device, 0);
     trace_narrow(trace, state->explanation->window, &state->passes);
     note_gaps(state->recording, trace);
-    for (int part = 0; part < state->parts.count; part++) {
-        Trace own = is_one ? *trace : take_part(trace, &state->parts, part);
-        explain_part(state, own, part);
+    for (int part = 0; part < parts.count; part++) {
+        Trace own = is_one ? *trace : take_part(trace, &parts, part);
+        explain_part(state, own, &parts, part);
         if (!is_one)
             trace_part_free(&own);
     }
-    free(state->parts.of_process);
+    free(parts.of_process);
 }
 
 Explanation *explain(Recording *recording, const Profile *profile, const TraceCosts *costs,
@@ -318,7 +313,10 @@ Explanation *explain(Recording *recording, const Profile *profile, const TraceCo
     note_lost_kernels(recording, &trace);
     Explainer state = {
         .recording = recording, .profile = profile, .costs = costs, .explanation = explanation};
-    (trace.ranks.count > 0 ? explain_ranks : explain_processes)(&state, &trace, options.window);
+    if (trace.ranks.count > 0)
+        explain_ranks(&state, &trace, options.window);
+    else
+        explain_processes(&state, &trace, options.window);
     qsort(explanation->gpus + 1, (size_t)explanation->gpu_count - 1, sizeof *explanation->gpus,
           by_number);
     trace_free(&trace);

@@ -9,8 +9,19 @@ typedef struct {
     double from, to;
 } Interval;
 
+#define ALL_TIME ((Interval){-INFINITY, INFINITY})
+#define NO_TIME ((Interval){INFINITY, -INFINITY}) // from which to start with interval_around()
+
 static inline double interval_length(Interval stretch) {
     return fmax(0, stretch.to - stretch.from);
+}
+
+static inline double interval_middle(Interval stretch) {
+    return (stretch.from + stretch.to) / 2;
+}
+
+static inline bool interval_holds(Interval stretch, double time) {
+    return time >= stretch.from && time <= stretch.to;
 }
 
 static inline Interval interval_within(Interval stretch, Interval bounds) {

@@ -69,7 +69,7 @@ static void model_the_host(Baseline *baseline) {
     for (int i = 0; i < trace->plan.op_count; i++) {
         Op *op = &trace->plan.ops[i];
         Gap gap = gap_before(trace, i);
-        op->recorded.dispatch = dispatch_seen_in(gap);
+        op->recorded.dispatch = (float)gap.of[DOING_DISPATCH];
         op->recorded.own_work = own_work_in(gap, longest);
         hand_overs->count += is_guessed_hand_over(trace, i);
         if (op->unseen || op->recorded.gap < longest / 4)
@@ -78,6 +78,15 @@ static void model_the_host(Baseline *baseline) {
         gaps->count += doubt >= 1;
         gaps->time += doubt;
     }
+}
+
+void replay_baseline(Baseline *baseline) {
+    const Plan *plan = &baseline->trace.plan;
+    OpTimes *times = NULL;
+    baseline->path = critical_legs(plan, &baseline->machine, &times);
+    baseline->time = baseline->path.end;
+    baseline->pass_ends = times ? pass_boundaries(&baseline->passes, plan, times, 0) : NULL;
+    free(times);
 }
 
 Baseline baseline_of(Trace part, Interval window, Passes passes, const Profile *profile,
@@ -100,11 +109,7 @@ Baseline baseline_of(Trace part, Interval window, Passes passes, const Profile *
     note_repeats(trace, &passes);
     model_the_host(&baseline);
     match_the_host(&trace->plan, &baseline.machine.profile);
-    OpTimes *times = NULL;
-    baseline.path = critical_legs(&trace->plan, &baseline.machine, &times);
-    baseline.pass_ends = times ? pass_boundaries(&passes, &trace->plan, times, 0) : NULL;
-    free(times);
-    baseline.time = baseline.path.end;
+    replay_baseline(&baseline);
     return baseline;
 }
 

@@ -60,6 +60,8 @@ typedef struct {
 // Works out the lengths in the trace. The baseline borrows that, and takes the passes.
 Baseline baseline_of(Trace part, Interval window, Passes passes, const Profile *profile,
                      const TraceCosts *costs);
+// Sets its time, its path and the ends of its passes.
+void replay_baseline(Baseline *baseline);
 void baseline_free(Baseline *baseline);
 
 // repeats.c: notes in each launch how it compares with the same one a pass earlier, and in each

@@ -73,17 +73,14 @@ Gap gap_before(const Trace *trace, int op) {
     return gap;
 }
 
-float dispatch_seen_in(Gap gap) {
-    return (float)gap.of[DOING_DISPATCH];
-}
-
 // A host whose operators are slow is as slow between them.
 double longest_dispatch(const Trace *trace) {
     double *seen = NULL;
     int count = 0;
     for (int i = 0; i < trace->plan.op_count && trace->scope_count > 0; i++) {
-        double time =
-            trace->plan.ops[i].action == DO_KERNEL ? dispatch_seen_in(gap_before(trace, i)) : 0;
+        if (trace->plan.ops[i].action != DO_KERNEL)
+            continue;
+        float time = (float)gap_before(trace, i).of[DOING_DISPATCH];
         if (time > 0)
             PUSH(seen, count, time);
     }

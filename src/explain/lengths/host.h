@@ -36,4 +36,3 @@ double longest_dispatch(const Trace *trace);
 double guessed_share(Gap gap, double longest);
 // With that share.
 float own_work_in(Gap gap, double longest);
-float dispatch_seen_in(Gap gap);

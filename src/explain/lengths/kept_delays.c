@@ -46,8 +46,7 @@ static double longest_cover(Intervals *lists, int count) {
     double longest = 0;
     for (Intervals *list = lists; list < lists + count; list++) {
         int merged = intervals_merge(list->at, list->count, 0);
-        longest =
-            fmax(longest, intervals_within(list->at, merged, (Interval){-INFINITY, INFINITY}));
+        longest = fmax(longest, intervals_within(list->at, merged, ALL_TIME));
         free(list->at);
     }
     free(lists);

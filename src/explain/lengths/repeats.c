@@ -7,51 +7,61 @@
 #include "base/alloc.h"
 #include "explain/lengths/baseline.h"
 
+// Of the launches that share some key.
 typedef struct {
-    int pass;
-    Digest digest;
-    int step; // of its numbers since the pass before, or NONE
-} Latest;
+    int pass;        // the latest that had any, or NONE
+    int pass_before; // the one before that, or NONE
+    int count;       // in the latest
+    Digest digest;   // of the last launch
+    int step;        // by which its numbers had changed, or NONE
+} History;
 
-static Seen compare(Latest *latest, Digest now) {
-    Digest before = latest->digest;
+typedef struct {
+    Ids keys;
+    History *at;
+} Histories;
+
+// Where a part is NONE, the key stands for all the launches that share the other parts.
+typedef struct {
+    int name, kernel_before, stack;
+    int task;
+    int number; // among those in its pass, from 1
+} LaunchKey;
+
+// Counts one more launch. The pointer holds until the next call.
+static History *count_launch(Histories *all, LaunchKey key, int pass) {
+    int known = all->keys.count;
+    int index = ids_add(&all->keys, key_of_bytes(&key, sizeof key));
+    if (index == known)
+        PUSH(all->at, known, ((History){.pass = NONE, .step = NONE}));
+    History *history = &all->at[index];
+    if (history->pass != pass) {
+        history->pass_before = history->pass;
+        history->pass = pass;
+        history->count = 0;
+    }
+    history->count++;
+    return history;
+}
+
+static Seen compare(History *history, Digest now) {
+    Digest before = history->digest;
     if (!before.numbers || !now.numbers)
         return 0;
     int step = (now.numbers - before.numbers + DIGEST_PRIME) % DIGEST_PRIME;
-    Seen numbers = step == latest->step || latest->step == NONE ? SEEN_COUNTING : SEEN_NEW_NUMBERS;
-    latest->step = step;
+    Seen numbers =
+        step == history->step || history->step == NONE ? SEEN_COUNTING : SEEN_NEW_NUMBERS;
+    history->step = step;
     Seen seen = (step ? numbers : 0) | (before.pointers != now.pointers ? SEEN_NEW_POINTERS : 0) |
                 (before.structs != now.structs ? SEEN_NEW_STRUCTS : 0);
     return seen ? seen : SEEN_SAME_LAUNCH;
 }
 
-// Numbers keys from 0, and keeps something for each.
-typedef struct {
-    Ids keys;
-    Latest *at;
-} Table;
-
-static Latest *entry_for(Table *table, uint64_t key) {
-    int known = table->keys.count;
-    int index = ids_add(&table->keys, key);
-    if (index == known)
-        PUSH(table->at, known, ((Latest){.pass = NONE, .step = NONE}));
-    return &table->at[index];
-}
-
 // Work that comes only in some passes, as an optimizer's step does with accumulated gradients, is
-// compared with the last pass that had it. Gives that pass, or NONE.
-static int last_pass_with(Latest *kernel, int pass) {
-    if (kernel->pass != pass)
-        *kernel = (Latest){.pass = pass, .step = kernel->pass};
-    return kernel->step;
-}
-
+// compared with the last pass that had its kernel in any shape.
 static void compare_launches(Trace *trace, const Passes *passes) {
     const Plan *plan = &trace->plan;
-    Table counts = {0}; // each one's step is how often it has come in its pass
-    Table launches = {0};
-    Table kernels = {0}; // whatever their shapes
+    Histories all = {0};
     int *last_kernel = list_of_none(plan->thread_count);
     for (int i = 0, pass = 0; i < plan->op_count && passes->count > 1; i++) {
         Op *op = &plan->ops[i];
@@ -59,28 +69,21 @@ static void compare_launches(Trace *trace, const Passes *passes) {
             pass++;
         if (op->action != DO_KERNEL || op->node)
             continue;
-        int name = plan->tasks[op->task].name;
-        int key[] = {name, last_kernel[op->thread], trace->origins[i].stack, NONE, NONE};
-        int due = last_pass_with(entry_for(&kernels, key_of_bytes(key, sizeof key)), pass);
-        key[3] = op->task;
-        Latest *count = entry_for(&counts, key_of_bytes(key, sizeof key));
-        *count = (Latest){.pass = pass, .step = count->pass == pass ? count->step + 1 : 1};
-        key[4] = count->step;
-        Latest *latest = entry_for(&launches, key_of_bytes(key, sizeof key));
+        const Origin *origin = &trace->origins[i];
+        LaunchKey key = {plan->tasks[op->task].name, last_kernel[op->thread], origin->stack, NONE,
+                         NONE};
+        int due = count_launch(&all, key, pass)->pass_before;
+        key.task = op->task;
+        key.number = count_launch(&all, key, pass)->count;
+        History *same = count_launch(&all, key, pass);
         if (pass > 1) // the first pass follows other work, so it is counted differently
-            op->seen |= latest->pass != NONE && latest->pass == due
-                            ? compare(latest, trace->origins[i].digest)
-                            : SEEN_NEW_SHAPE;
-        latest->pass = pass;
-        latest->digest = trace->origins[i].digest;
-        last_kernel[op->thread] = name;
+            op->seen |= due != NONE && same->pass_before == due ? compare(same, origin->digest)
+                                                                : SEEN_NEW_SHAPE;
+        same->digest = origin->digest;
+        last_kernel[op->thread] = key.name;
     }
-    ids_free(&counts.keys);
-    ids_free(&launches.keys);
-    free(counts.at);
-    free(launches.at);
-    ids_free(&kernels.keys);
-    free(kernels.at);
+    ids_free(&all.keys);
+    free(all.at);
     free(last_kernel);
 }
 
@@ -106,20 +109,22 @@ typedef struct {
 static bool *find_reshaped(const Trace *trace) {
     const Plan *plan = &trace->plan;
     bool *reshaped = NEW(bool, plan->op_count);
-    Table last = {0}; // each one's step is its task
+    Ids places = {0};
+    int *last_tasks = NEW(int, plan->op_count); // by place
     for (int i = 0, download = NONE; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
         download = op->action == DO_D2H ? i : download;
         if (op->action != DO_KERNEL || download == NONE)
             continue;
         uint64_t key[] = {copy_key(trace, download), (uint64_t)plan->tasks[op->task].name};
-        Latest *latest = entry_for(&last, key_of_bytes(key, sizeof key));
-        reshaped[i] = latest->step != NONE && latest->step != op->task;
-        latest->step = op->task;
+        int known = places.count;
+        int place = ids_add(&places, key_of_bytes(key, sizeof key));
+        reshaped[i] = place < known && last_tasks[place] != op->task;
+        last_tasks[place] = op->task;
         download = NONE;
     }
-    ids_free(&last.keys);
-    free(last.at);
+    ids_free(&places);
+    free(last_tasks);
     return reshaped;
 }
 

@@ -25,6 +25,10 @@ int pass_holding(const Passes *passes, const Trace *trace, int op);
 void passes_drop_first(Passes *passes, int count);
 void passes_free(Passes *passes);
 
+static inline Interval time_of_pass(const Passes *passes, int pass) {
+    return (Interval){passes->bounds[pass], passes->bounds[pass + 1]};
+}
+
 static inline Interval time_of_passes(const Passes *passes) {
     return (Interval){passes->bounds[0], passes->bounds[passes->count]};
 }

@@ -8,12 +8,11 @@
 
 enum { MOST_FINDINGS_MARKED = 4 };
 
-static Bar *add_mark(Picture *marks, int finding, int thread, Interval when) {
-    marks->bars[marks->count] = (Bar){.finding = finding,
-                                      .lane = MAX(0, thread) % MOST_THREADS,
-                                      .start = when.from,
-                                      .end = when.to};
-    return &marks->bars[marks->count++];
+static void add_mark(Picture *marks, int finding, int thread, Interval when, const char *name) {
+    Bar *mark = &marks->bars[marks->count++];
+    *mark = (Bar){
+        .finding = finding, .lane = thread % MOST_THREADS, .start = when.from, .end = when.to};
+    SET_TEXT(mark->name, "%s", name);
 }
 
 static bool overlaps(Interval a, Interval b) {
@@ -27,63 +26,46 @@ static void mark_finding(const Baseline *baseline, const Trials *trials, int ind
     int end = marks->count + MOST_BARS / 3 / MOST_FINDINGS_MARKED;
     for (const int *op = edit.blamed; op < edit.blamed + edit.count && marks->count < end; op++) {
         Interval call = {trace->times[*op].called, trace->times[*op].returned};
-        if (!overlaps(call, stretch))
-            continue;
-        Bar *mark = add_mark(marks, index + 1, trace->plan.ops[*op].thread, call);
-        SET_TEXT(mark->name, "%s", trials->findings[index].title);
+        if (overlaps(call, stretch))
+            add_mark(marks, index + 1, trace->plan.ops[*op].thread, call,
+                     trials->findings[index].title);
     }
     edit_close(&edit);
 }
 
-// The path comes from its end. What follows on in one thread or stream is one mark.
-typedef struct {
-    const Trace *trace;
-    Interval stretch; // it ends where the latest mark starts
-    Picture *marks;
-    int end;  // of its share of them
-    int lane; // the latest mark's thread, or its stream after all the threads; or NONE
-    Label *threads, *streams;
-} PathMarker;
-
-static void mark_leg(PathMarker *marker, int index, LegKind leg, double time) {
-    const Trace *trace = marker->trace;
-    const Op *op = &trace->plan.ops[index];
-    const OpTimes *times = &trace->times[index];
-    if (time <= 0 || (leg != LEG_WORK && leg != LEG_GAP && leg != LEG_CALL))
-        return;
-    double call_end = op_blocks(&trace->plan, op) ? times->called + time : times->returned;
-    Interval when = leg == LEG_WORK ? (Interval){times->start, times->end}
-                    : leg == LEG_GAP
-                        ? (Interval){times->called - trace->origins[index].gap, times->called}
-                        : (Interval){times->called, call_end};
-    when = interval_within(when, marker->stretch);
-    int lane = leg == LEG_WORK ? trace->plan.thread_count + op->stream : op->thread;
-    if (!(interval_length(when) > 0) || marker->marks->count == marker->end)
-        return;
-    if (lane != marker->lane) {
-        Bar *mark = add_mark(marker->marks, CRITICAL_PATH, 0, when);
-        SET_TEXT(mark->name, "%s",
-                 leg == LEG_WORK ? marker->streams[op->stream].text
-                                 : marker->threads[op->thread].text);
-    }
-    marker->lane = lane;
-    marker->stretch.to = marker->marks->bars[marker->marks->count - 1].start = when.from;
+// When it was recorded. Only work, a call and the gap before a call are marked.
+static Interval time_of_leg(const Trace *trace, Leg leg) {
+    const OpTimes *times = &trace->times[leg.op];
+    if (leg.kind == LEG_WORK)
+        return (Interval){times->start, times->end};
+    if (leg.kind == LEG_GAP)
+        return (Interval){times->called - trace->origins[leg.op].gap, times->called};
+    if (leg.kind != LEG_CALL)
+        return NO_TIME;
+    bool blocks = op_blocks(&trace->plan, &trace->plan.ops[leg.op]);
+    return (Interval){times->called, blocks ? times->called + leg.time : times->returned};
 }
 
+// The path comes from its end. What follows on in one thread or stream is one mark.
 static void mark_path(const Baseline *baseline, Interval stretch, Picture *marks) {
     const Trace *trace = &baseline->trace;
-    PathMarker marker = {.trace = trace,
-                         .stretch = stretch,
-                         .marks = marks,
-                         .end = marks->count + MOST_BARS / 3,
-                         .lane = NONE,
-                         .threads = thread_names(trace, &trace->plan),
-                         .streams = stream_names(&trace->plan)};
-    const Leg *legs = baseline->path.at;
-    for (int i = 0; i < baseline->path.count; i++)
-        mark_leg(&marker, legs[i].op, legs[i].kind, legs[i].time);
-    free(marker.threads);
-    free(marker.streams);
+    Label *threads = thread_names(trace, &trace->plan);
+    Label *streams = stream_names(&trace->plan);
+    const Label *last_lane = NULL;
+    for (int i = 0; i < baseline->path.count && marks->count < MOST_BARS / 3; i++) {
+        Leg leg = baseline->path.at[i];
+        Interval when = interval_within(time_of_leg(trace, leg), stretch);
+        if (leg.time <= 0 || interval_length(when) == 0)
+            continue;
+        const Op *op = &trace->plan.ops[leg.op];
+        const Label *lane = leg.kind == LEG_WORK ? &streams[op->stream] : &threads[op->thread];
+        if (lane != last_lane)
+            add_mark(marks, CRITICAL_PATH, 0, when, lane->text);
+        last_lane = lane;
+        stretch.to = marks->bars[marks->count - 1].start = when.from;
+    }
+    free(threads);
+    free(streams);
 }
 
 void find_marks(const Baseline *baseline, const Trials *trials, Interval stretch, Picture *marks) {
@@ -94,9 +76,7 @@ void find_marks(const Baseline *baseline, const Trials *trials, Interval stretch
         mark_finding(baseline, trials, i, stretch, marks);
     for (int i = 0; i < trace->range_count && marks->count < MOST_BARS; i++) {
         const Range *range = &trace->ranges[i];
-        if (!overlaps(range->when, stretch) || range->thread == NONE)
-            continue;
-        Bar *mark = add_mark(marks, NONE, range->thread, range->when);
-        SET_TEXT(mark->name, "%s", trace->plan.names->at[range->name]);
+        if (overlaps(range->when, stretch) && range->thread != NONE)
+            add_mark(marks, NONE, range->thread, range->when, trace->plan.names->at[range->name]);
     }
 }

@@ -17,19 +17,23 @@ const char *const bar_kind_names[] = {"call",   "wait",     "host-work",  "kerne
                                       "upload", "download", "other-work", NULL};
 ONE_ROW_EACH(bar_kind_names, BAR_KINDS);
 
+// One version of the program, while it is drawn.
 typedef struct {
     const Trace *trace;
+    Version version;
     const Plan *plan;
     const OpTimes *times;
+    Legs path;
+    Interval shown;
+    const bool *guilty; // by operation: whether the first finding blames it; or NULL
+    bool blames_gaps;   // the fix is of the time before those calls
+    Picture *picture;
+
+    // What paint() works with.
     uint8_t *legs; // by operation: a bit for each LegKind of it that is on the critical path
     Label *threads, *streams;
-    const bool *guilty;     // by operation; or NULL
-    bool blames_gaps;       // the fix is of the time before those calls
-    const bool *takes_part; // by thread
-    Version version;
-    Interval shown;
-    double finest; // bars shorter than this may be joined
-    Picture *picture;
+    bool *takes_part;        // by thread
+    double finest;           // bars shorter than this may be joined
     int end;                 // of its share of the bars
     int last[2][MOST_LANES]; // for the host and the device, by lane: its latest bar + 1
 } Canvas;
@@ -154,45 +158,58 @@ static bool add_device_side(Canvas *canvas, int index) {
                            .legs = 1 << LEG_WORK});
 }
 
+// A thread that only allocates now and then would be a lane of noise.
+static bool *find_working_threads(const Plan *plan) {
+    bool *works = NEW(bool, plan->thread_count);
+    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
+        works[op->thread] |= op_is_queued(op) || op_blocks(plan, op);
+    return works;
+}
+
+// Gives false if the bars do not fit.
+static bool add_bars(Canvas *canvas) {
+    const Plan *plan = canvas->plan;
+    double *free_at = NEW(double, plan->thread_count);
+    for (int thread = 0; thread < plan->thread_count; thread++)
+        free_at[thread] = INFINITY;
+    memset(canvas->last, 0, sizeof canvas->last);
+    bool fits = true;
+    for (int i = 0; fits && i < plan->op_count; i++)
+        fits =
+            add_host_side(canvas, i, &free_at[plan->ops[i].thread]) && add_device_side(canvas, i);
+    free(free_at);
+    return fits;
+}
+
 // Where the bars do not fit, they are drawn again more coarsely.
-static void paint(Canvas *canvas, Legs path, double scale) {
+static void paint(Canvas *canvas, double scale) {
     canvas->legs = NEW(uint8_t, canvas->plan->op_count);
-    for (int i = 0; i < path.count; i++)
-        canvas->legs[path.at[i].op] |= (uint8_t)((path.at[i].time > 0) << path.at[i].kind);
+    const Leg *legs = canvas->path.at;
+    for (int i = 0; i < canvas->path.count; i++)
+        canvas->legs[legs[i].op] |= (uint8_t)((legs[i].time > 0) << legs[i].kind);
     canvas->threads = thread_names(canvas->trace, canvas->plan);
     canvas->streams = stream_names(canvas->plan);
+    canvas->takes_part = find_working_threads(&canvas->trace->plan);
     int first = canvas->picture->count;
     canvas->end = first + MOST_BARS / VERSION_COUNT;
-    bool fits = false;
-    for (int parts = FINEST_PARTS; !fits && parts > 0; parts /= 2) {
-        double *free_at = NEW(double, canvas->plan->thread_count);
-        for (int thread = 0; thread < canvas->plan->thread_count; thread++)
-            free_at[thread] = INFINITY;
-        memset(canvas->last, 0, sizeof canvas->last);
+    for (int parts = FINEST_PARTS; parts > 0; parts /= 2) {
         canvas->picture->count = first;
         canvas->finest = scale / parts;
-        fits = true;
-        for (int i = 0; fits && i < canvas->plan->op_count; i++)
-            fits = add_host_side(canvas, i, &free_at[canvas->plan->ops[i].thread]) &&
-                   add_device_side(canvas, i);
-        free(free_at);
+        if (add_bars(canvas))
+            break;
     }
     free(canvas->legs);
     free(canvas->threads);
     free(canvas->streams);
+    free(canvas->takes_part);
 }
 
-static int count_guilty(const bool *guilty, int first, int end) {
-    int count = 0;
+static bool has_guilty(const bool *guilty, int first, int end) {
     for (int i = first; i < end; i++)
-        count += guilty[i];
-    return count;
+        if (guilty[i])
+            return true;
+    return false;
 }
-
-// Where the passes end in each version of the program.
-typedef struct {
-    const double *recorded, *untraced, *fixed; // with no fix, the last is the same as the second
-} PassEnds;
 
 static double length_of(const double *ends, int pass) {
     return ends[pass + 1] - ends[pass];
@@ -200,22 +217,26 @@ static double length_of(const double *ends, int pass) {
 
 // The pass that the first fix shortens by about its mean saving, that is of the usual length
 // otherwise, and that the tracer disturbed least. One that the fix hardly changes comes last, and
-// ties go to the middle.
-static int typical_pass(const Passes *passes, const bool *guilty, PassEnds ends) {
+// ties go to the middle. With no fix, `fixed_ends` is NULL.
+static int typical_pass(const Baseline *baseline, const bool *guilty, const double *recorded_ends,
+                        const double *fixed_ends) {
     enum { UNCHANGED = 1000 };
-    int count = passes->count;
-    double mean = (ends.untraced[count] - ends.untraced[0]) / count;
-    double mean_fixed = (ends.fixed[count] - ends.fixed[0]) / count;
+    const int *starts = baseline->passes.starts;
+    int count = baseline->passes.count;
+    const double *untraced_ends = baseline->pass_ends ? baseline->pass_ends : recorded_ends;
+    fixed_ends = fixed_ends ? fixed_ends : untraced_ends;
+    double mean = (untraced_ends[count] - untraced_ends[0]) / count;
+    double mean_fixed = (fixed_ends[count] - fixed_ends[0]) / count;
     int best = 0;
     double least = INFINITY;
     for (int pass = 0; pass < count; pass++) {
-        double untraced = length_of(ends.untraced, pass);
-        double fixed = length_of(ends.fixed, pass);
+        double untraced = length_of(untraced_ends, pass);
+        double fixed = length_of(fixed_ends, pass);
         double gain = untraced - fixed;
         double off = fabs(gain - (mean - mean_fixed)) + fabs(fixed - mean_fixed) +
-                     fabs(length_of(ends.recorded, pass) - untraced);
-        bool is_changed = gain >= (mean - mean_fixed) / 2 &&
-                          count_guilty(guilty, passes->starts[pass], passes->starts[pass + 1]) > 0;
+                     fabs(length_of(recorded_ends, pass) - untraced);
+        bool is_changed =
+            gain >= (mean - mean_fixed) / 2 && has_guilty(guilty, starts[pass], starts[pass + 1]);
         off = off / mean + 0.1 * fabs((pass + 0.5) / count - 0.5) + UNCHANGED * !is_changed;
         best = off < least ? pass : best;
         least = fmin(least, off);
@@ -234,81 +255,30 @@ static void choose_stretch(const Plan *plan, int around, int starts[2]) {
 
 // A fix can let the work of one pass run beside that of the next, so that some passes end together.
 // The picture is then as long as the mean of those around it, and ends with its last work.
-static Interval stretch_in(const Passes *passes, int pass, const Plan *plan, const OpTimes *times,
-                           double zero, bool is_mean) {
-    double *ends = pass_boundaries(passes, plan, times, zero);
-    Interval shown = {ends[pass], ends[pass + 1]};
-    int first = MAX(passes->count / 4, pass - NEIGHBOURS);
-    int end = MIN(passes->count, first + 2 * NEIGHBOURS);
-    double *times_around = NEW(double, end - first);
+static Interval time_of_fixed_pass(const double *ends, int count, int pass) {
+    int first = MAX(count / 4, pass - NEIGHBOURS);
+    int end = MIN(count, first + 2 * NEIGHBOURS);
+    double around[2 * NEIGHBOURS] = {0};
     for (int i = first; i < end; i++)
-        times_around[i - first] = ends[i + 1] - ends[i];
+        around[i - first] = length_of(ends, i);
+    sort_values(around, end - first);
     double mean = (ends[end] - ends[first]) / (end - first);
-    sort_values(times_around, end - first);
-    if (is_mean && times_around[0] < times_around[(end - first) / 2] / 2 + mean / 100)
-        shown.from = fmax(zero, shown.to - mean);
-    free(times_around);
-    free(ends);
-    return shown;
+    bool some_end_together = around[0] < around[(end - first) / 2] / 2 + mean / 100;
+    return (Interval){some_end_together ? fmax(0, ends[pass + 1] - mean) : ends[pass],
+                      ends[pass + 1]};
 }
 
-// A thread that only allocates now and then would be a lane of noise.
-static bool *find_working_threads(const Plan *plan) {
-    bool *works = NEW(bool, plan->thread_count);
-    for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
-        works[op->thread] |= op_is_queued(op) || op_blocks(plan, op);
-    return works;
-}
-
-// An edit may add operations. Free the list.
-static int *starts_after_edit(const Passes *passes, const Plan *edited) {
-    int *starts = NEW(int, passes->count + 1);
+// An edit may add operations, so the passes start at other ones. Free the list.
+static double *ends_after_edit(const Passes *passes, const Plan *edited, const OpTimes *times) {
+    Passes moved = {.starts = NEW(int, passes->count + 1), .count = passes->count};
     for (int pass = 0, op = 0; pass <= passes->count; pass++) {
         while (op < edited->op_count && edited->ops[op].origin < passes->starts[pass])
             op++;
-        starts[pass] = op;
+        moved.starts[pass] = op;
     }
-    return starts;
-}
-
-// The program with its first fix. With none, or none that can be replayed, `times` is NULL.
-typedef struct {
-    Edit edit;
-    OpTimes *times;
-    Legs path;
-    Passes passes;
-} Fixed;
-
-static Fixed first_fix(const Baseline *baseline, const Trials *trials, Passes passes) {
-    if (trials->count == 0)
-        return (Fixed){0};
-    Fixed fixed = {.edit = edit_with(baseline, step_of_finding(trials, 0)), .passes = passes};
-    fixed.path = critical_legs(&fixed.edit.plan, &baseline->machine, &fixed.times);
-    fixed.passes.starts = starts_after_edit(&passes, &fixed.edit.plan);
-    return fixed;
-}
-
-static void fixed_free(Fixed *fixed) {
-    free(fixed->passes.starts);
-    free(fixed->times);
-    free(fixed->path.at);
-    edit_close(&fixed->edit);
-}
-
-static int choose_pass(const Baseline *baseline, const bool *guilty, const Fixed *fixed) {
-    if (baseline->passes.count == 0)
-        return 0;
-    double *fixed_ends =
-        fixed->times ? pass_boundaries(&fixed->passes, &fixed->edit.plan, fixed->times, 0) : NULL;
-    const Trace *trace = &baseline->trace;
-    double *ends =
-        pass_boundaries(&baseline->passes, &trace->plan, trace->times, baseline->window.from);
-    const double *untraced = baseline->pass_ends ? baseline->pass_ends : ends;
-    int pass = typical_pass(&baseline->passes, guilty,
-                            (PassEnds){ends, untraced, fixed_ends ? fixed_ends : untraced});
-    free(ends);
-    free(fixed_ends);
-    return pass;
+    double *ends = pass_boundaries(&moved, edited, times, 0);
+    free(moved.starts);
+    return ends;
 }
 
 Interval draw_pass(const Baseline *baseline, const Trials *trials, Picture *picture) {
@@ -317,40 +287,44 @@ Interval draw_pass(const Baseline *baseline, const Trials *trials, Picture *pict
     choose_stretch(&trace->plan, trials->count > 0 ? trials->typical : trace->plan.op_count / 2,
                    stretch);
     Passes passes = baseline->passes.count > 0 ? baseline->passes : (Passes){stretch, .count = 1};
-    Fixed fixed = first_fix(baseline, trials, passes);
+    double *ends = pass_boundaries(&passes, &trace->plan, trace->times, baseline->window.from);
+
+    Edit fix = trials->count > 0 ? edit_with(baseline, step_of_finding(trials, 0)) : (Edit){0};
+    OpTimes *fixed_times = NULL; // with no fix, or one that cannot be replayed
+    Legs fixed_path =
+        trials->count > 0 ? critical_legs(&fix.plan, &baseline->machine, &fixed_times) : (Legs){0};
+    double *fixed_ends = fixed_times ? ends_after_edit(&passes, &fix.plan, fixed_times) : NULL;
     bool *guilty = NEW(bool, trace->plan.op_count);
-    for (int i = 0; i < fixed.edit.count; i++)
-        guilty[fixed.edit.blamed[i]] = true;
-    int pass = choose_pass(baseline, guilty, &fixed);
-    Canvas *canvas = NEW(Canvas, 1);
-    bool *threads = find_working_threads(&trace->plan);
-    Interval shown =
-        stretch_in(&passes, pass, &trace->plan, trace->times, baseline->window.from, false);
-    *canvas = (Canvas){.trace = trace,
-                       .plan = &trace->plan,
-                       .times = trace->times,
-                       .guilty = guilty,
-                       .blames_gaps = fixed.edit.blames_gaps,
-                       .takes_part = threads,
-                       .version = AS_RECORDED,
-                       .shown = shown,
-                       .picture = picture};
+    for (int i = 0; i < fix.count; i++)
+        guilty[fix.blamed[i]] = true;
+
+    int pass = passes.count > 1 ? typical_pass(baseline, guilty, ends, fixed_ends) : 0;
+    Interval shown = {ends[pass], ends[pass + 1]};
     picture->count = 0;
-    paint(canvas, baseline->path, interval_length(shown));
-    if (fixed.times) {
-        const Plan *plan = &fixed.edit.plan;
-        *canvas = (Canvas){.trace = trace,
-                           .plan = plan,
-                           .times = fixed.times,
-                           .takes_part = threads,
-                           .version = AS_PREDICTED,
-                           .shown = stretch_in(&fixed.passes, pass, plan, fixed.times, 0, true),
-                           .picture = picture};
-        paint(canvas, fixed.path, interval_length(shown));
-    }
-    fixed_free(&fixed);
-    free(canvas);
+    paint(&(Canvas){.trace = trace,
+                    .version = AS_RECORDED,
+                    .plan = &trace->plan,
+                    .times = trace->times,
+                    .path = baseline->path,
+                    .shown = shown,
+                    .guilty = guilty,
+                    .blames_gaps = fix.blames_gaps,
+                    .picture = picture},
+          interval_length(shown));
+    if (fixed_times)
+        paint(&(Canvas){.trace = trace,
+                        .version = AS_PREDICTED,
+                        .plan = &fix.plan,
+                        .times = fixed_times,
+                        .path = fixed_path,
+                        .shown = time_of_fixed_pass(fixed_ends, passes.count, pass),
+                        .picture = picture},
+              interval_length(shown));
+    free(ends);
+    edit_close(&fix);
+    free(fixed_times);
+    free(fixed_path.at);
+    free(fixed_ends);
     free(guilty);
-    free(threads);
     return shown;
 }

@@ -14,7 +14,7 @@ static Interval recorded_by(const Trace *trace, int rank) {
 
 static double time_in_range(const Trace *trace, int rank, const char *name) {
     Trace own = trace_of_rank(trace, rank);
-    double time = fmax(0, interval_length(span_of_ranges(&own, name)));
+    double time = interval_length(span_of_ranges(&own, name));
     plan_free(&own.plan);
     return time;
 }
@@ -36,23 +36,20 @@ int reference_rank(const Trace *trace, WindowChoice choice) {
     return chosen;
 }
 
-static double middle_of(const Passes *passes, int pass) {
-    return (passes->bounds[pass] + passes->bounds[pass + 1]) / 2;
-}
-
 int keep_common_passes(const Trace *trace, SteadyLoops *steady) {
     if (steady->longest == NONE)
         return 0;
     Passes *passes = &steady->loops[steady->longest];
-    Interval common = {-INFINITY, INFINITY};
+    Interval common = ALL_TIME;
     double earliest = INFINITY;
     for (int i = 0; i < trace->ranks.count; i++) {
         Interval own = recorded_by(trace, i);
-        common = (Interval){fmax(common.from, own.from), fmin(common.to, own.to)};
+        common = interval_within(own, common);
         earliest = fmin(earliest, own.from);
     }
     int before = passes->count;
-    while (passes->count > 1 && middle_of(passes, passes->count - 1) > common.to)
+    while (passes->count > 1 &&
+           interval_middle(time_of_pass(passes, passes->count - 1)) > common.to)
         passes->count--;
     int lost = before - passes->count;
     // The ranks that began early did their first pass's work before the window opens.

@@ -2,14 +2,6 @@
 
 #include "base/alloc.h"
 
-static double replayed_deviation(const Baseline *own, const OpTimes *times) {
-    Passes replayed = own->passes;
-    replayed.bounds = pass_boundaries(&own->passes, &own->trace.plan, times, 0);
-    double deviation = deviation_of_passes(&replayed);
-    free(replayed.bounds);
-    return deviation;
-}
-
 static void open_rank(Job *job, int rank) {
     const Trace *whole = &job->whole->trace;
     Baseline *own = &job->ranks[rank];
@@ -24,12 +16,7 @@ static void open_rank(Job *job, int rank) {
     note_repeats(&own->trace, &own->passes);
     for (int i = 0; i < plan->op_count; i++)
         whole->plan.ops[whole->ranks.at[rank].first + i].seen = plan->ops[i].seen;
-    OpTimes *times = NULL;
-    own->path = critical_legs(plan, &own->machine, &times);
-    own->time = own->path.end;
-    job->unevenness[rank] = times ? replayed_deviation(own, times) : NAN;
-    own->pass_ends = times ? pass_boundaries(&own->passes, plan, times, 0) : NULL;
-    free(times);
+    replay_baseline(own);
     own->traced = own->time * job->whole->traced / job->whole->time;
 }
 
@@ -38,7 +25,6 @@ void job_open(Job *job, const Baseline *whole) {
     *job = (Job){.whole = whole,
                  .ranks = NEW(Baseline, count),
                  .on_path = NEW(double, count),
-                 .unevenness = NEW(double, count),
                  .count = count};
     for (int i = 0; i < whole->path.count; i++)
         job->on_path[rank_at(&whole->trace, whole->path.at[i].op)] += whole->path.at[i].time;
@@ -55,5 +41,4 @@ void job_close(Job *job) {
     }
     free(job->ranks);
     free(job->on_path);
-    free(job->unevenness);
 }

@@ -9,9 +9,8 @@
 
 struct Job {
     const Baseline *whole;
-    Baseline *ranks;    // by rank
-    double *on_path;    // likewise
-    double *unevenness; // likewise: the deviation of its passes if it never waited; or NAN
+    Baseline *ranks; // by rank
+    double *on_path; // likewise
     int count;
     int lead; // it has the most of the critical path
 };

@@ -6,11 +6,11 @@
 #include "explain/ranks/job.h"
 #include "plan/thresholds.h"
 
-// When its kernels came, in the replay.
+// When a collective's kernels started, in the replay.
 typedef struct {
     double *starts;
     int count;
-    int last; // that kernel
+    int last; // the kernel that started last
 } Arrivals;
 
 static Arrivals *find_arrivals(const Plan *plan, const OpTimes *times) {
@@ -62,11 +62,14 @@ static bool is_a_ranks_own(const Place *place) {
 static double chance_difference(const Job *job, const bool *is_slow) {
     double squares = 0;
     int count = 0;
-    for (int i = 0; i < job->count; i++)
-        if (!is_slow[i] && !isnan(job->unevenness[i])) {
-            squares += job->unevenness[i] * job->unevenness[i] * job->ranks[i].passes.count;
+    for (int i = 0; i < job->count; i++) {
+        Passes replayed = {.bounds = job->ranks[i].pass_ends, .count = job->ranks[i].passes.count};
+        if (!is_slow[i] && replayed.bounds && replayed.count > 1) {
+            double deviation = deviation_of_passes(&replayed);
+            squares += deviation * deviation * replayed.count;
             count++;
         }
+    }
     return count > 0 ? BEYOND_CHANCE * sqrt(2 * squares / count) : 0;
 }
 
@@ -133,14 +136,15 @@ static double saving_if_usual(const Job *job, const Places *places, const Spendi
     Plan plan = plan_copy(&places->trace->plan);
     double *factors = unit_factors(places);
     for (int rank = 0; rank < job->count; rank++) {
-        for (int i = PLACE_BETWEEN + 1; i < places->count && is_slow[rank]; i++) {
+        if (!is_slow[rank])
+            continue;
+        for (int i = PLACE_BETWEEN + 1; i < places->count; i++) {
             int group = places->at[i].group;
             double own = spending->in_all[spent_at(spending, group, rank)];
             factors[i] =
                 own > usual[group] && is_a_ranks_own(&places->at[i]) ? usual[group] / own : 1;
         }
-        if (is_slow[rank])
-            scale_rank(places, &plan, factors, rank);
+        scale_rank(places, &plan, factors, rank);
     }
     double saving = fmax(0, job->whole->time - replay(&plan, &job->whole->machine));
     plan_free(&plan);
