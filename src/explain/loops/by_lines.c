@@ -3,11 +3,9 @@
 // into each other line, and look again. Where a line has nothing further in, the stacks say no
 // more.
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "explain/loops/turns.h"
-#include "plan/thresholds.h"
 
 #define MODULES_FILE "torch/nn/modules/module.py"
 

@@ -53,7 +53,7 @@ Launches launches_of(const Trace *trace) {
             continue;
         if (!is_in_graph) {
             launches.ops[launches.count] = i;
-            launches.ran[launches.count++] = (Interval){INFINITY, -INFINITY};
+            launches.ran[launches.count++] = NO_TIME;
         }
         Interval *ran = &launches.ran[launches.count - 1];
         *ran = interval_around(*ran, (Interval){trace->times[i].start, trace->times[i].end});
@@ -85,7 +85,7 @@ int launch_at(const Launches *launches, double time) {
 }
 
 Interval stretch_ran(const Launches *launches, Stretch stretch) {
-    Interval ran = {INFINITY, -INFINITY};
+    Interval ran = NO_TIME;
     for (int i = stretch.first; i < stretch.end; i++)
         ran = interval_around(ran, launches->ran[i]);
     return ran;

@@ -20,10 +20,12 @@ Parts parts_of(const Trace *trace) {
         if (!action_is_work(op->action))
             continue;
         int *first_gpu = &parts.of_process[stream->process];
-        *first_gpu = *first_gpu == NONE ? stream->device : *first_gpu;
-        parts.gpu_count += joined[stream->device] == NONE;
-        joined[stream->device] =
-            joined[stream->device] == NONE ? stream->device : joined[stream->device];
+        if (*first_gpu == NONE)
+            *first_gpu = stream->device;
+        if (joined[stream->device] == NONE) {
+            joined[stream->device] = stream->device;
+            parts.gpu_count++;
+        }
         joined[root_of(joined, stream->device)] = root_of(joined, *first_gpu);
     }
     for (int gpu = 0; gpu < MOST_GPUS; gpu++)

@@ -1,13 +1,10 @@
 #include "explain/loops/passes.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/stats.h"
-#include "explain/loops/turns.h"
 #include "plan/blocking.h"
-#include "plan/thresholds.h"
 
 #define SPREAD_PER_DEVIATION 1.4826 // makes a median deviation a standard one
 

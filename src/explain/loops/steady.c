@@ -1,12 +1,10 @@
 #include "explain/loops/steady.h"
 
 #include "base/alloc.h"
-#include "explain/loops/turns.h"
 #include "plan/blocking.h"
-#include "plan/thresholds.h"
 
 Interval work_within(const Trace *trace, Interval bounds) {
-    Interval work = {INFINITY, -INFINITY};
+    Interval work = NO_TIME;
     for (int i = 0; i < trace->plan.op_count; i++) {
         const OpTimes *times = &trace->times[i];
         if (action_is_work(trace->plan.ops[i].action) && times->end > bounds.from &&
@@ -84,15 +82,15 @@ static void drop_slowed_turns(Passes *passes, const Plan *plan, SetUp set_up) {
         passes_drop_first(passes, early);
 }
 
+// A loop that may be where the program spends its life.
 typedef struct {
     Passes passes;
     Interval time;
-    double begun;           // with its first turn, even if that was dropped
-    int turns;              // likewise
-    int kernels;            // with different names
-    bool tries_new_kernels; // in most of its turns
-    bool warms_up;          // for a later run of the same loop
-    bool only_carries;      // data to or from kernels that run outside it
+    double begun;       // with its first turn, even if that was dropped
+    int turns;          // likewise
+    int kernels;        // with different names
+    bool only_carries;  // data to or from kernels that run outside it
+    bool only_prepares; // for a later loop
 } Candidate;
 
 static int count_kernels(const Launches *launches, Stretch stretch) {
@@ -130,25 +128,20 @@ static Candidate *find_candidates(const Trace *trace, SetUp loading, int *count)
     Launches launches = launches_of(trace);
     Loops loops = find_loops(&launches);
     Candidate *candidates = NEW(Candidate, loops.count);
-    for (*count = 0; *count < loops.count; ++*count) {
-        Passes passes = passes_of(&launches, &loops.at[*count]);
-        double begun = passes.bounds[0];
-        drop_slowed_turns(&passes, &trace->plan, loading);
-        drop_slowed_turns(&passes, &trace->plan, allocating);
-        int kernels = count_kernels(&launches, stretch_of(&loops.at[*count]));
-        candidates[*count] =
-            (Candidate){.passes = passes,
-                        .time = time_of_passes(&passes),
-                        .begun = begun,
-                        .turns = loops.at[*count].count,
-                        .tries_new_kernels = keeps_trying_new_kernels(&passes, &trace->plan),
-                        .kernels = kernels};
-    }
     bool has_kernels = count_kernels(&launches, (Stretch){0, launches.count}) > 0;
-    for (int i = 0; i < *count; i++)
-        candidates[i].only_carries = has_kernels && candidates[i].kernels == 0 &&
-                                     candidates[i].passes.count <= FEW_BUFFERS &&
-                                     !candidates[i].passes.are_steps;
+    for (int i = 0; i < loops.count; i++) {
+        Candidate *loop = &candidates[i];
+        loop->passes = passes_of(&launches, &loops.at[i]);
+        loop->begun = loop->passes.bounds[0];
+        loop->turns = loop->passes.count;
+        drop_slowed_turns(&loop->passes, &trace->plan, loading);
+        drop_slowed_turns(&loop->passes, &trace->plan, allocating);
+        loop->time = time_of_passes(&loop->passes);
+        loop->kernels = count_kernels(&launches, stretch_of(&loops.at[i]));
+        loop->only_carries = has_kernels && loop->kernels == 0 &&
+                             loop->passes.count <= FEW_BUFFERS && !loop->passes.are_steps;
+    }
+    *count = loops.count;
     loops_free(&loops);
     launches_free(&launches);
     free(allocating.at);
@@ -177,59 +170,58 @@ static bool do_the_same_work(const Plan *plan, const Passes *a, const Passes *b)
 
 // A program often runs its loop twice, to time only the second run. The first is a warm-up if it
 // does the same work more slowly, for no more turns.
-static void find_warm_ups(const Trace *trace, Candidate *loops, int count) {
-    for (Candidate *loop = loops; loop < loops + count; loop++) {
-        const Candidate *later = loop + 1;
-        while (later < loops + count && !start_at_one_line(trace, &loop->passes, &later->passes))
-            later++;
-        loop->warms_up =
-            later < loops + count && loop->turns <= later->turns &&
-            (loop->time.to - loop->begun) / loop->turns >
-                (1 + SLOWER_TURNS) * interval_length(later->time) / later->passes.count &&
-            do_the_same_work(&trace->plan, &loop->passes, &later->passes);
-    }
+static bool warms_up(const Trace *trace, const Candidate *loop, const Candidate *end) {
+    const Candidate *later = loop + 1;
+    while (later < end && !start_at_one_line(trace, &loop->passes, &later->passes))
+        later++;
+    return later < end && loop->turns <= later->turns &&
+           (loop->time.to - loop->begun) / loop->turns >
+               (1 + SLOWER_TURNS) * interval_length(later->time) / later->passes.count &&
+           do_the_same_work(&trace->plan, &loop->passes, &later->passes);
 }
 
 // Besides warming up, that is trying new kernels or uploading the data. Under a framework it is
 // also a loop of a few kernels before one of many, which makes a model layer by layer or times a
 // kernel.
-static bool only_prepares(const Candidate *loop, const Candidate *end, Framework framework) {
+static bool only_prepares(const Trace *trace, const Candidate *loop, const Candidate *end) {
     for (const Candidate *later = loop + 1; later < end; later++)
-        if (loop->tries_new_kernels || (loop->kernels == 0 && later->kernels > 0) ||
-            (framework != PLAIN_CUDA && loop->kernels <= FEW_KERNELS &&
+        if ((loop->kernels == 0 && later->kernels > 0) ||
+            (trace->framework != PLAIN_CUDA && loop->kernels <= FEW_KERNELS &&
              later->kernels > 2 * FEW_KERNELS))
             return true;
-    return loop->warms_up;
+    return loop + 1 < end &&
+           (keeps_trying_new_kernels(&loop->passes, &trace->plan) || warms_up(trace, loop, end));
 }
 
-// Adds the loops and the turns that are start-up. A plain program's uploads are its work.
-static void add_preparing(SetUp *loading, const Candidate *loops, int count, Framework framework) {
-    for (const Candidate *loop = loops; loop < loops + count; loop++) {
-        bool prepares = only_prepares(loop, loops + count, framework) &&
-                        (loop->kernels > 0 || framework != PLAIN_CUDA);
-        Interval time = {loop->begun, prepares ? loop->time.to : loop->time.from};
+// Notes the loops that only prepare, and adds those and the dropped turns to `loading`. A plain
+// program's uploads are its work.
+static void find_preparing(const Trace *trace, Candidate *loops, int count, SetUp *loading) {
+    for (Candidate *loop = loops; loop < loops + count; loop++) {
+        loop->only_prepares = only_prepares(trace, loop, loops + count);
+        bool is_start_up =
+            loop->only_prepares && (loop->kernels > 0 || trace->framework != PLAIN_CUDA);
+        Interval time = {loop->begun, is_start_up ? loop->time.to : loop->time.from};
         if (interval_length(time) > 0)
             PUSH(loading->at, loading->count, time);
     }
     loading->count = intervals_merge(loading->at, loading->count, 0);
 }
 
+static double real_time_of(const Candidate *loop) {
+    return loop->only_prepares || loop->only_carries ? 0 : interval_length(loop->time);
+}
+
 // Takes over the candidates' passes.
-static void keep_real_loops(SteadyLoops *steady, Candidate *candidates, int count,
-                            Framework framework) {
-    const Candidate *end = candidates + count;
+static void keep_real_loops(SteadyLoops *steady, Candidate *loops, int count) {
     double longest = 0;
-    for (const Candidate *loop = candidates; loop < end; loop++)
-        if (!only_prepares(loop, end, framework) && !loop->only_carries)
-            longest = fmax(longest, interval_length(loop->time));
-    for (Candidate *loop = candidates; loop < end; loop++) {
-        double length = interval_length(loop->time);
-        if (length <= LEAST_LOOP * longest || loop->only_carries ||
-            only_prepares(loop, end, framework)) {
+    for (int i = 0; i < count; i++)
+        longest = fmax(longest, real_time_of(&loops[i]));
+    for (Candidate *loop = loops; loop < loops + count; loop++) {
+        if (real_time_of(loop) <= LEAST_LOOP * longest) {
             passes_free(&loop->passes);
             continue;
         }
-        if (length == longest)
+        if (real_time_of(loop) == longest)
             steady->longest = steady->loop_count;
         PUSH(steady->loops, steady->loop_count, loop->passes);
     }
@@ -278,7 +270,7 @@ static void weigh_loops(SteadyLoops *steady, const Trace *trace, SetUp loading) 
 // Next to no work, such as a memset, does not end the set-up if a long pause follows it.
 static Interval time_of_work(const Trace *trace) {
     const Plan *plan = &trace->plan;
-    Interval all = work_within(trace, (Interval){-INFINITY, INFINITY});
+    Interval all = work_within(trace, ALL_TIME);
     double slight = 0;
     for (int i = 0; i < plan->op_count; i++)
         if (action_is_work(plan->ops[i].action))
@@ -302,9 +294,8 @@ SteadyLoops steady_loops_of(const Trace *trace) {
     SetUp loading = set_up_of(trace, loads);
     int count = 0;
     Candidate *candidates = find_candidates(trace, loading, &count);
-    find_warm_ups(trace, candidates, count);
-    add_preparing(&loading, candidates, count, trace->framework);
-    keep_real_loops(&steady, candidates, count, trace->framework);
+    find_preparing(trace, candidates, count, &loading);
+    keep_real_loops(&steady, candidates, count);
     if (steady.loop_count > 0)
         weigh_loops(&steady, trace, loading);
     free(candidates);

@@ -1,6 +1,8 @@
-// A loop shows as a marker: a kind of launch that comes once in each turn, with like launches in
-// between. This finds the markers, and the turns that each one marks.
+// A loop is a list of turns, each of some launches in a row. Three kinds of sign show loops, each
+// read by a file of its own, and loops.c chooses among what they find.
 #pragma once
+
+#include <sys/param.h>
 
 #include "explain/loops/launches.h"
 #include "plan/thresholds.h"
@@ -19,19 +21,28 @@ typedef struct {
     bool are_steps;  // those ranges are the profiler's
 } Turns;
 
-void turns_free(Turns *turns);
-
 typedef struct {
     Turns *at;
     int count;
 } Loops;
 
-// Those whose turns are ranges that the program named, or runs of one of its functions. They may
-// lie within each other.
-Loops loops_of_ranges(const Launches *launches, Stretch within);
-Loops loops_of_functions(const Launches *launches, Stretch within);
+static inline Stretch stretch_of(const Turns *turns) {
+    return (Stretch){turns->starts[0], turns->starts[turns->count]};
+}
 
-// by_lines.c: those that a live trace's stacks show.
+// Whether two turns are of about the same size.
+static inline bool steps_are_alike(int a, int b) {
+    return MIN(a, b) >= ALIKE * MAX(a, b);
+}
+
+void turns_free(Turns *turns);
+void loops_free(Loops *loops);
+bool can_be_passes(const Launches *launches, const Turns *turns);
+// Takes over the turns, and frees them if they cannot be passes.
+void add_if_passes(Loops *loops, const Launches *launches, Turns turns);
+int most_held(const Loops *loops);
+
+// by_lines.c: the loops that a live trace's stacks show.
 typedef struct {
     Loops loops;
     Stretch *unread; // where the stacks cannot tell whether there is a loop
@@ -40,33 +51,13 @@ typedef struct {
 
 LineLoops loops_of_lines(const Launches *launches);
 
-static inline Stretch stretch_of(const Turns *turns) {
-    return (Stretch){turns->starts[0], turns->starts[turns->count]};
-}
+// by_ranges.c: those whose turns are ranges that the program named, or runs of one of its
+// functions. They may lie within each other.
+Loops loops_of_ranges(const Launches *launches, Stretch within);
+Loops loops_of_functions(const Launches *launches, Stretch within);
 
-typedef struct {
-    Sorting sorting;
-    const int *marks; // its launches, where they come at even steps
-    int count, step;
-    int promise; // the most that its turns can hold
-} Marker;
+// by_markers.c: adds those that the launches alone show, and that may beat the other candidates.
+void add_loops_of_markers(Loops *candidates, const Launches *launches, Stretch within);
 
-// The most promising come first.
-typedef struct {
-    Marker *at;
-    int count;
-    int *marks; // of them all
-} Markers;
-
-Markers find_markers(const Launches *launches, Stretch within);
-void markers_free(Markers *markers);
-
-// Those that are alike in what they launch, and not only in how much.
-Turns turns_of_marker(const Launches *launches, const Marker *marker, Stretch within);
-
-// Whether two turns are of about the same size.
-bool steps_are_alike(int a, int b);
-
-// by_launches.c: in the order in which they ran. None overlaps another.
+// loops.c: in the order in which they ran. None overlaps another.
 Loops find_loops(const Launches *launches);
-void loops_free(Loops *loops);

@@ -14,12 +14,8 @@ static bool is_work(const Trace *trace, int op) {
     return action_is_work(trace->plan.ops[op].action);
 }
 
-static int call_of(const Trace *trace, int op) {
-    return trace->plan.tasks[trace->plan.ops[op].task].call;
-}
-
 Interval everything(const Trace *trace) {
-    Interval all = {INFINITY, -INFINITY};
+    Interval all = NO_TIME;
     for (const OpTimes *times = trace->times; times < trace->times + trace->plan.op_count; times++)
         all = (Interval){fmin(all.from, fmin(times->called, times->start)),
                          fmax(all.to, fmax(times->returned, times->end) + NANOSECOND_US)};
@@ -27,11 +23,11 @@ Interval everything(const Trace *trace) {
 }
 
 Interval span_of_ranges(const Trace *trace, const char *name) {
-    Interval span = {INFINITY, -INFINITY};
+    Interval span = NO_TIME;
     for (int i = 0; i < trace->range_count; i++) {
         const Range *range = &trace->ranges[i];
         if (range_is_called(trace->plan.names->at[range->name], name))
-            span = (Interval){fmin(span.from, range->when.from), fmax(span.to, range->when.to)};
+            span = interval_around(span, range->when);
     }
     double end = span.to;
     for (int i = 0; i < trace->plan.op_count; i++)
@@ -69,6 +65,7 @@ Interval choose_window(const Trace *trace, const SteadyLoops *steady, WindowChoi
                : usual_window(trace, steady, &choice->kind);
 }
 
+// A process, and how many launches it has made so far.
 typedef struct {
     Stopwatch watch;
     int count;
@@ -82,7 +79,7 @@ Stopwatch stopwatch_for(const Trace *trace, Interval window) {
     Launcher *processes = NEW(Launcher, UINT16_MAX + 1);
     const Launcher *most = processes;
     for (int i = 0; i < plan->op_count; i++) {
-        if (!launches[call_of(trace, i)] || op_is_in_graph(&plan->ops[i]))
+        if (!launches[plan->tasks[plan->ops[i].task].call] || op_is_in_graph(&plan->ops[i]))
             continue;
         int process = stream_of(plan, &plan->ops[i])->process;
         Stopwatch *watch = &processes[process].watch;
@@ -121,7 +118,7 @@ static bool has_range(const Recording *recording, const char *wanted, Error *err
 bool window_is_possible(const Recording *recording, WindowChoice choice, Error *error) {
     if (choice.kind != WINDOW_TIMES)
         return choice.kind != WINDOW_RANGE || has_range(recording, choice.range, error);
-    Interval all = {INFINITY, -INFINITY};
+    Interval all = NO_TIME;
     for (const Record *work = recording->work.at; work < recording->work.at + recording->work.count;
          work++) {
         Interval own = {ns_to_us(work->start - recording->zero),
@@ -130,7 +127,7 @@ bool window_is_possible(const Recording *recording, WindowChoice choice, Error *
             continue;
         if (own.to > choice.times.from && own.from < choice.times.to)
             return true;
-        all = (Interval){fmin(all.from, own.from), fmax(all.to, own.to)};
+        all = interval_around(all, own);
     }
     return FAIL(error,
                 "the GPU did nothing between those times; its work lies between %.6fs and %.6fs",
