@@ -200,13 +200,9 @@ static void come_to_collective(Simulation *sim, int index) {
         run_recorded(sim, collective->waiting.ops[i]);
 }
 
-void engines_offer(Simulation *sim, int index) {
+static void run_on_sms(Simulation *sim, int index) {
     const Op *op = &sim->plan->ops[index];
     const Work *work = work_of(sim->plan, op);
-    if (!isnan(op->recorded.duration)) {
-        (op_collective(sim->plan, op) == NONE ? run_recorded : come_to_collective)(sim, index);
-        return;
-    }
     sim->grids[index] = (Grid){
         .kernel = (KernelId)work->kernel,
         .blocks = work->grid * sim->plan->workers_a_launch,
@@ -223,8 +219,14 @@ void engines_offer(Simulation *sim, int index) {
         schedule_open(&sim->schedule, dependent_moment(sim, index, RELEASED), sim->schedule.now);
 }
 
-void engines_release(Simulation *sim, int op) {
-    sms_release(sim->sms, &sim->grids[op], sim->schedule.now);
+void engines_offer(Simulation *sim, int index) {
+    const Op *op = &sim->plan->ops[index];
+    if (isnan(op->recorded.duration))
+        run_on_sms(sim, index);
+    else if (op_collective(sim->plan, op) == NONE)
+        run_recorded(sim, index);
+    else
+        come_to_collective(sim, index);
 }
 
 void engines_end_kernel(Simulation *sim, Gpu *gpu) {

@@ -205,7 +205,7 @@ static double handover_us(const Simulation *sim) {
 }
 
 // While a thread allocates or frees, the others' calls sleep.
-static void call_next(Simulation *sim, int index) {
+void host_go_to(Simulation *sim, int index) {
     if (index == NONE)
         return;
     const Op *op = &sim->plan->ops[index];
@@ -219,10 +219,6 @@ static void call_next(Simulation *sim, int index) {
     schedule_after(&sim->schedule, called, moment(op->woken_by, RETURNED), op->recorded.gap);
     schedule_open(&sim->schedule, called,
                   sim->schedule.now + (op->woken_by == NONE ? op->recorded.gap : 0));
-}
-
-void host_return(Simulation *sim, int op) {
-    call_next(sim, sim->next_call[op]);
 }
 
 static void note_allocations(Simulation *sim) {
@@ -250,6 +246,6 @@ void host_start(Simulation *sim) {
         first_call[thread] = i;
     }
     for (int thread = 0; thread < plan->thread_count; thread++)
-        call_next(sim, first_call[thread]);
+        host_go_to(sim, first_call[thread]);
     free(first_call);
 }

@@ -6,9 +6,8 @@
 #include "model/simulation.h"
 #include "plan/blocking.h"
 
-enum {
-    LONGEST_CHAIN = 8
-}; // of one stream's dependent kernels that have been dispatched and not ended
+// Of one stream's dependent kernels that have been dispatched and not ended.
+enum { LONGEST_CHAIN = 8 };
 
 // NONE for what takes no place in a queue. A graph that a fix made of recorded launches keeps their
 // places, so that it is credited with their cost and not with a better order.
@@ -32,9 +31,8 @@ static void join_queue(Simulation *sim, int index) {
         return;
     int connections = (int)sim->plan->startup.connections;
     bool is_apart = stream->priority != 0 || stream->sms > 0;
-    Line *queue =
-        &sim->queues[stream->context]
-             .of[kind][is_apart * MOST_CONNECTIONS + (stream->number + connections) % connections];
+    int number = is_apart * MOST_CONNECTIONS + (stream->number + connections) % connections;
+    Line *queue = &sim->queues[stream->context * QUEUES_A_CONTEXT + kind * QUEUES_A_KIND + number];
     int depth = (int)sim->profile->queue.depth;
     if (queue->count > 0)
         schedule_after(&sim->schedule, moment(index, DISPATCHED),

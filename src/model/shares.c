@@ -14,24 +14,23 @@ static SharedKernel shared_kernel_of(Shares *shares, const Plan *plan, int index
     const Op *op = &plan->ops[index];
     const Task *task = &plan->tasks[op->task];
     const Stream *stream = stream_of(plan, op);
+    SharedKernel kernel = {
+        .op = index, .context = plan->mps ? 0 : stream->context, .priority = stream->priority};
     // A collective goes at the pace of the link and of the other ranks, whatever runs beside it.
     if (task->communicates)
-        return (SharedKernel){
-            .op = index, .context = plan->mps ? 0 : stream->context, .priority = stream->priority};
+        return kernel;
     double partition = MIN(1, (double)sms_of(stream, device->sms) / device->sms);
-    shares->blocks_per_sm =
-        shares->blocks_per_sm ? shares->blocks_per_sm : NEW(int, plan->task_count);
+    if (!shares->blocks_per_sm)
+        shares->blocks_per_sm = NEW(int, plan->task_count);
     int *fit = &shares->blocks_per_sm[op->task];
-    *fit = *fit ? *fit : MAX(1, blocks_that_fit(device, footprint_of_task(task)));
-    double block = 1.0 / *fit / device->sms;
+    if (*fit == 0)
+        *fit = MAX(1, blocks_that_fit(device, footprint_of_task(task)));
     double blocks = (double)MAX(1, task->work.grid);
     double busy = MIN(1, (double)howmany(task->work.block, WARP) / WARPS_TO_FILL_AN_SM);
-    return (SharedKernel){index,
-                          plan->mps ? 0 : stream->context,
-                          stream->priority,
-                          MIN(partition, blocks * block),
-                          block,
-                          .demand = MIN(partition, blocks * busy / device->sms)};
+    kernel.block = 1.0 / *fit / device->sms;
+    kernel.room = MIN(partition, blocks * kernel.block);
+    kernel.demand = MIN(partition, blocks * busy / device->sms);
+    return kernel;
 }
 
 // Room goes to one context's kernels in turn, and none passes a kernel that is still short of it.

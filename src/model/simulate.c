@@ -50,7 +50,7 @@ static void simulation_open(Simulation *sim, const Plan *plan, const Machine *ma
         .allocated = NEW(int64_t, plan->allocation_count),
         .pending_work = list_of_none(plan->stream_count),
         .has_allocated = NEW(bool, plan->stream_count),
-        .queues = NEW(Queues, plan->context_count),
+        .queues = NEW(Line, plan->context_count * QUEUES_A_CONTEXT),
         .gpus = NEW(Gpu, plan->device_count),
         .collectives = NEW(Collective, plan->collective_count),
     };
@@ -83,9 +83,8 @@ static void simulation_close(Simulation *sim) {
         for (int i = 0; i < ALL_ENGINES; i++)
             free(gpu->engines[i].line.ops);
     }
-    for (Queues *queues = sim->queues; queues < sim->queues + sim->plan->context_count; queues++)
-        for (int i = 0; i < QUEUE_KINDS * QUEUES_A_KIND; i++)
-            free(queues->of[i / QUEUES_A_KIND][i % QUEUES_A_KIND].ops);
+    for (int i = 0; i < sim->plan->context_count * QUEUES_A_CONTEXT; i++)
+        free(sim->queues[i].ops);
     for (int i = 0; i < sim->plan->collective_count; i++)
         free(sim->collectives[i].waiting.ops);
     void *lists[] = {sim->collectives, sim->soonest,   sim->slowdowns,  sim->next_call,
@@ -101,7 +100,7 @@ static void take_moment(Simulation *sim) {
     int dependent = taken - dependent_moment(sim, 0, PLACED);
     if (dependent >= 0) {
         if (dependent % DEPENDENT_STAGES == RELEASED)
-            engines_release(sim, dependent / DEPENDENT_STAGES);
+            sms_release(sim->sms, &sim->grids[dependent / DEPENDENT_STAGES], sim->schedule.now);
         return;
     }
     int op = taken / STAGE_COUNT;
@@ -112,7 +111,7 @@ static void take_moment(Simulation *sim) {
         break;
     case RETURNED:
         sim->times[op].returned = now;
-        host_return(sim, op);
+        host_go_to(sim, sim->next_call[op]);
         break;
     case DISPATCHED:
         engines_dispatch(sim, op);

@@ -20,7 +20,7 @@ enum { UPLOADS, DOWNLOADS, KERNELS, QUEUE_KINDS };
 enum { ENGINE_TIMESTAMP = ENGINE_COUNT, ENGINE_HOST_FUNCTION, ALL_ENGINES };
 enum { STAGING_BUFFERS = 4 };
 // A stream with a priority or a partition of its own shares no queue with the ordinary ones.
-enum { QUEUES_A_KIND = 2 * MOST_CONNECTIONS };
+enum { QUEUES_A_KIND = 2 * MOST_CONNECTIONS, QUEUES_A_CONTEXT = QUEUE_KINDS * QUEUES_A_KIND };
 
 // Operations, in order.
 typedef struct {
@@ -53,11 +53,6 @@ typedef struct {
     Line waiting;
 } Collective;
 
-// A context's hardware queues.
-typedef struct {
-    Line of[QUEUE_KINDS][QUEUES_A_KIND];
-} Queues;
-
 typedef struct {
     const Plan *plan;
     const Profile *profile;
@@ -82,7 +77,7 @@ typedef struct {
     float *slowdowns;       // of each call, by the other threads; NULL where there are none
     bool *has_allocated;    // from it, by stream
     int allocating_streams; // since the last cudaFree
-    Queues *queues;         // by context
+    Line *queues;           // the hardware's, by context and then by kind
 
     Gpu *gpus;
     int *soonest; // a tournament of the GPUs by their next ends, whose winner is at 1
@@ -121,25 +116,24 @@ static inline double next_end(const Gpu *gpu) {
                                                        : gpu->next_kernel_end;
 }
 
-// engines.c: makes ready to find the GPU whose work ends first.
-void engines_open_tournament(Simulation *sim);
-
 // path.c
 Legs walk_path(const Simulation *sim);
 
 // host.c
 void host_start(Simulation *sim);
+// A thread sets out for its next call, which may be NONE.
+void host_go_to(Simulation *sim, int index);
 void host_call(Simulation *sim, int op);
-void host_return(Simulation *sim, int op);
 
 // queues.c: puts work in its stream and hardware queue, as of the time `issued`.
 void queues_add(Simulation *sim, int index, Edges edges, double issued);
 void queues_end(Simulation *sim, int op);
 
 // engines.c
+// Makes ready to find the GPU whose work ends first.
+void engines_open_tournament(Simulation *sim);
 void engines_dispatch(Simulation *sim, int op);
 void engines_offer(Simulation *sim, int index);
-void engines_release(Simulation *sim, int op);
 void engines_advance(Simulation *sim, Gpu *gpu, double now);
 void engines_end_kernel(Simulation *sim, Gpu *gpu);
 double staging_us(const Simulation *sim, int op, int64_t bytes);

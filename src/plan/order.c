@@ -149,9 +149,6 @@ static void add_loading(Order *order, int index) {
     const Op *op = &order->plan->ops[index];
     Context *context = context_of(order, op);
     StreamState *stream = &order->streams[op->stream];
-    for (int i = 0;
-         !op->drains && stream->loaded != context->last_load && i < context->before_load.count; i++)
-        add(order, EDGE_LOADING, context->before_load.at[i]);
     if (op->drains) {
         int first = order->edges.count;
         add_whole_context(order, EDGE_LOADING, context);
@@ -159,6 +156,9 @@ static void add_loading(Order *order, int index) {
         context->before_load.count = 0;
         for (int i = first; i < order->edges.count; i++)
             PUSH(context->before_load.at, context->before_load.count, order->edges.at[i].earlier);
+    } else if (stream->loaded != context->last_load) {
+        for (int i = 0; i < context->before_load.count; i++)
+            add(order, EDGE_LOADING, context->before_load.at[i]);
     }
     stream->loaded = context->last_load;
 }
@@ -199,14 +199,17 @@ static void take_place(Order *order, int index) {
     }
     if (kind == STREAM_BLOCKING)
         enlist(&context->since_default, &stream->since_default, op->stream);
-    for (; kind == STREAM_DEFAULT && context->since_default.count > 0;)
-        order->streams[context->since_default.at[--context->since_default.count]].since_default =
-            false;
-    context->last_default = kind == STREAM_DEFAULT ? index : context->last_default;
-    context->last_join = op->action == DO_JOIN ? index : context->last_join;
-    stream->joined = context->last_join;
-    if (op->action == DO_JOIN)
+    if (kind == STREAM_DEFAULT) {
+        for (int i = 0; i < context->since_default.count; i++)
+            order->streams[context->since_default.at[i]].since_default = false;
+        context->since_default.count = 0;
+        context->last_default = index;
+    }
+    if (op->action == DO_JOIN) {
+        context->last_join = index;
         forget_idle_streams(order, context, order->issued);
+    }
+    stream->joined = context->last_join;
     if (op->action == DO_RECORD || op->action == DO_EVENT)
         order->recorded_by[op->slot] = index;
 }
