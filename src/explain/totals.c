@@ -65,14 +65,14 @@ static int longest_first(const void *left, const void *right) {
 static Total total_of(Tally *tally, int gpu, int passes, Interval window) {
     close_pass(tally);
     double mean = passes > 0 ? tally->in_passes / passes : NAN;
-    Total total = {tally->kind,
-                   gpu,
+    double squares = fmax(0, tally->squares - passes * mean * mean);
+    Total total = {.kind = tally->kind,
+                   .gpu = gpu,
                    .count = tally->count,
-                   tally->time,
-                   100 * tally->time / interval_length(window),
-                   mean,
-                   passes > 1 ? sqrt(fmax(0, tally->squares - passes * mean * mean) / (passes - 1))
-                              : NAN};
+                   .time = tally->time,
+                   .share = 100 * tally->time / interval_length(window),
+                   .each_pass = mean,
+                   .spread = passes > 1 ? sqrt(squares / (passes - 1)) : NAN};
     SET_TEXT(total.name, "%s", tally->name);
     return total;
 }
@@ -88,14 +88,14 @@ void add_up(const Trace *trace, int gpu, const Passes *passes, Interval window, 
     if (tallies.count > 1)
         qsort(tallies.at, (size_t)tallies.count, sizeof *tallies.at, longest_first);
     double usual = median_pass(passes);
-    all->at[all->count++] = (Total){TOTAL_PASS,
-                                    gpu,
-                                    "pass",
-                                    passes->count,
-                                    interval_length(window),
-                                    100,
-                                    usual,
-                                    spread_of_passes(passes, usual)};
+    all->at[all->count++] = (Total){.kind = TOTAL_PASS,
+                                    .gpu = gpu,
+                                    .name = "pass",
+                                    .count = passes->count,
+                                    .time = interval_length(window),
+                                    .share = 100,
+                                    .each_pass = usual,
+                                    .spread = spread_of_passes(passes, usual)};
     for (int i = 0; i < tallies.count && i < most - 1; i++)
         all->at[all->count++] = total_of(&tallies.at[i], gpu, passes->count, window);
     free(tallies.at);

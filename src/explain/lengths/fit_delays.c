@@ -15,11 +15,11 @@ typedef struct {
 static Reason last_reason(const Trace *trace, const Delays *delays, int index, Edges edges) {
     const Op *op = &trace->plan.ops[index];
     const OpTimes *times = &trace->times[index];
+    Reason last = {delay_after_call(op), times->returned};
     // Where a call outlasts the start of its work, nothing shows when that work was issued.
-    bool shows_issue = !op->node && !op_blocks(&trace->plan, op);
-    Reason last = shows_issue ? (Reason){delay_after_call(op), times->returned}
-                              : (Reason){DELAY_NONE, times->called + (op->node ? LONGEST_DELAY_US
-                                                                               : QUICKEST_CALL_US)};
+    if (op->node || op_blocks(&trace->plan, op))
+        last =
+            (Reason){DELAY_NONE, times->called + (op->node ? LONGEST_DELAY_US : QUICKEST_CALL_US)};
     for (const Edge *edge = edges.at; edge < edges.at + edges.count; edge++) {
         Reason reason = {delay_on_edge(&trace->plan, op, edges, *edge),
                          trace->times[edge->earlier].end};

@@ -12,14 +12,12 @@ static double ready_time(const Trace *trace, int index, Edges edges) {
     while (call < plan->op_count - 1 && op_is_in_graph(&plan->ops[call]) && edges.count == 1 &&
            edges.at->kind != EDGE_DEPENDENCY)
         call++;
-    const Op *op = &plan->ops[index];
     double after_others = last_end(trace, edges, false);
+    if (!op_blocks(plan, &plan->ops[index]))
+        return fmax(trace->times[call].returned, after_others);
     // A blocking call's own time reaches to its work's start, unless that had to wait its turn.
-    double issued = !op_blocks(plan, op) ? trace->times[call].returned
-                    : after_others > trace->times[index].called + SLOW_CALL_US
-                        ? after_others
-                        : trace->times[index].start;
-    return fmax(issued, after_others);
+    bool had_to_wait = after_others > trace->times[index].called + SLOW_CALL_US;
+    return had_to_wait ? after_others : fmax(trace->times[index].start, after_others);
 }
 
 // By operation: since when its device had been idle when it started.

@@ -22,7 +22,8 @@ static void note_missing_launches(Recording *recording, const Plan *plan) {
     int lost = 0;
     for (const Op *op = plan->ops; op < plan->ops + plan->op_count; op++)
         if (action_is_work(op->action)) {
-            *(has_begun[op->stream] ? &lost : &early) += op->unseen;
+            lost += op->unseen && has_begun[op->stream];
+            early += op->unseen && !has_begun[op->stream];
             has_begun[op->stream] |= !op->unseen;
         }
     free(has_begun);

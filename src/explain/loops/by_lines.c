@@ -28,13 +28,19 @@ typedef struct {
     Visit module; // the outermost call of a PyTorch module among those frames; or with no site
 } Branch;
 
+// The last answer of frame_within() for one stack, as many calls share it.
+typedef struct {
+    bool is_known;
+    int site, within;
+} Answer;
+
 typedef struct {
     const Launches *launches;
     const Trace *trace;
     int *ops; // the calls of the thread that runs the user's code
     int count;
-    int *known_below, *below; // by stack: a site of it, plus 2, and the next one in
-    Branch *branches;         // that are still to be looked at
+    Answer *answers;  // by stack
+    Branch *branches; // that are still to be looked at
     int branch_count;
     LineLoops found;
 } Search;
@@ -74,11 +80,10 @@ static int frame_within(const Site *sites, int stack, int site) {
 
 static int site_below(Search *search, int call, int site) {
     int stack = stack_at(search, call);
-    if (search->known_below[stack] != site + 2) {
-        search->known_below[stack] = site + 2;
-        search->below[stack] = frame_within(search->trace->sites, stack, site);
-    }
-    return search->below[stack];
+    Answer *answer = &search->answers[stack];
+    if (!answer->is_known || answer->site != site)
+        *answer = (Answer){true, site, frame_within(search->trace->sites, stack, site)};
+    return answer->within;
 }
 
 // Free the list.
@@ -209,12 +214,14 @@ static int join_rounds_of_streams(const Search *search, int *calls, int count) {
     int round = 1;
     while (round < count && stream_from(search, calls[round], calls[round + 1]) != first)
         round++;
-    bool goes_round = first != NONE && round >= FEWEST_TURNS && count / round >= FEWEST_TURNS;
-    for (int i = 0; i < count && goes_round; i++)
-        goes_round = (stream_from(search, calls[i], calls[i + 1]) == first) == (i % round == 0);
-    for (int i = 0; goes_round && i * round <= count; i++)
+    if (first == NONE || round < FEWEST_TURNS || count / round < FEWEST_TURNS)
+        return count;
+    for (int i = 0; i < count; i++)
+        if ((stream_from(search, calls[i], calls[i + 1]) == first) != (i % round == 0))
+            return count;
+    for (int i = 0; i * round <= count; i++)
         calls[i] = calls[(size_t)i * round];
-    return goes_round ? count / round : count;
+    return count / round;
 }
 
 // Those that start at the line of `first`. Their count is 0 if they are too few.
@@ -242,6 +249,7 @@ static Turns turns_at(const Search *search, const Visit *first, const Visit *end
     return turns;
 }
 
+// Over how many calls a line comes round, or 0 if it does not.
 static int reach_of(const Visit *visits, Line line) {
     return line.count < FEWEST_TURNS ? 0 : visits[line.last].first - visits[line.first].first;
 }
@@ -339,8 +347,7 @@ LineLoops loops_of_lines(const Launches *launches) {
     Search search = {.launches = launches,
                      .trace = trace,
                      .ops = NEW(int, trace->plan.op_count),
-                     .known_below = NEW(int, trace->site_count),
-                     .below = NEW(int, trace->site_count)};
+                     .answers = NEW(Answer, trace->site_count)};
     for (int i = 0; i < trace->plan.op_count; i++)
         if (trace->plan.ops[i].thread == thread && trace->origins[i].stack != NONE)
             search.ops[search.count++] = i;
@@ -352,8 +359,7 @@ LineLoops loops_of_lines(const Launches *launches) {
     while (search.branch_count > 0)
         look_at(&search, search.branches[--search.branch_count]);
     free(search.ops);
-    free(search.known_below);
-    free(search.below);
+    free(search.answers);
     free(search.branches);
     return search.found;
 }

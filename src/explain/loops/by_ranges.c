@@ -65,7 +65,7 @@ static bool is_a_loop_of_like_runs(const Turns *family) {
     int alike = 0;
     for (int i = 0; i < family->count; i++)
         alike += steps_are_alike(family->starts[i + 1] - family->starts[i], family->step);
-    return is_a_loop(family) && alike >= FEWEST_TURNS && alike >= ALIKE * family->count;
+    return is_a_loop(family) && alike >= ALIKE * family->count;
 }
 
 Loops loops_of_functions(const Launches *launches, Stretch within) {

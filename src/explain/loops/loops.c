@@ -45,12 +45,14 @@ static bool is_a_loop_around(const Launches *launches, const Turns *outer, const
     if (outer->step < (FEWEST_TURNS - 0.5) * inner->step)
         return false;
     Shares own = own_work_of(launches, outer);
+    if (own.count >= 0.5)
+        return true;
     Stretch all = stretch_of(inner);
+    // The share of the launches that are in none of the usual inner turns.
     double added = fabs(1 - (double)inner->count * inner->step / (all.end - all.first));
-    return own.count >= 0.5 || (added >= NOTABLE_SHARE && own.time >= NOTABLE_SHARE) ||
-           (added > 0 && own.time >= NOTABLE_TIME) ||
-           (added == 0 && waits_between_turns(launches, outer) &&
-            !waits_between_turns(launches, inner));
+    if (added == 0)
+        return waits_between_turns(launches, outer) && !waits_between_turns(launches, inner);
+    return own.time >= NOTABLE_TIME || (added >= NOTABLE_SHARE && own.time >= NOTABLE_SHARE);
 }
 
 static bool is_better(const Launches *launches, const Turns *turns, const Turns *best) {
