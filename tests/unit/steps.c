@@ -471,7 +471,7 @@ static const Explanation *of_checks(int64_t bytes) {
 TEST(a_librarys_test_may_stop_a_capture_and_its_sizes_rule_one_out) {
     const Explanation *explanation = of_checks(1);
     const Finding *graph = finding_of(explanation, "graph");
-    assert_has(graph->evidence, "the download at validate.py:7, which may stop a capture");
+    assert_has(graph->evidence, "the wait at validate.py:7, which may stop a capture");
     assert_near((explanation->gpus->untraced - graph->saves) / PASSES, 120 * 2.4 + 20, 40);
     assert_null(finding_of(of_checks(8), "graph"));
 }
