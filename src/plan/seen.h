@@ -25,7 +25,9 @@ typedef enum {
     SEEN_HOST_MEMORY = 1 << 14, // a launch that is given some, so the host may share it unseen
     SEEN_CHOOSING =
         1 << 15, // a download that steers the launches themselves, and not only their data
-    SEEN_ANYTHING = (1 << 16) - 1,
+    // Many downloads in a row that each went where none had before, as those that are kept do.
+    SEEN_NEW_MEMORY = 1 << 16,
+    SEEN_ANYTHING = (1 << 17) - 1,
 } Seen;
 
 // By bit.

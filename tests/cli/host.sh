@@ -100,6 +100,8 @@ returns left-alone just-downloaded
 END
     traced -- ./app unmaps
     [[ $(path r copy "pinned upload" seen) != *rewritten* ]]
+    traced -- ./app collects
+    [[ $(path r copy "pinned download" seen) == *new-memory ]]
     traced -- ./app keeps
     skip_without watchpoints
     equal "$(path r copy "pinned download" seen)" unread

@@ -84,6 +84,16 @@ test_pytorch_gets_its_verdicts() {
     [ "$(column whole kernels)" -ge 1200 ] || has err "A profiler in the program, such as torch.profiler, takes them away"
 }
 
+test_pytorchs_downloads_are_pinned_unless_they_are_kept() {
+    need_gpu
+    python3 -c 'import importlib.util as u; exit(not u.find_spec("torch"))' || skip "it needs PyTorch"
+    traced python3 "$PROGRAMS/streams.py" drops
+    equal "$(finding r fix | head -n 1)" pin
+    traced python3 "$PROGRAMS/streams.py" keeps
+    [[ $(path r copy "pageable download" seen) == *new-memory ]]
+    equal "$(finding r fix | grep -c pin)" 0
+}
+
 test_a_trace_sees_lines_ranges_and_buffers() {
     traced "$ROOT/build/pitfalls" jobs
     equal "$(fixes r) $(finding r range) $(finding r caller)" "streams round run_jobs"

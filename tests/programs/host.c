@@ -63,7 +63,7 @@ static int wait_for_a_lock(void) {
 
 static int copy(const char *how) {
     static unsigned char ring[2][LARGE];
-    static int result;
+    static int results[PASSES];
     bool returns = strstr(how, "returns") != NULL;
     for (int pass = 0; pass < PASSES; pass++) {
         unsigned char *buffer = ring[strstr(how, "rings") ? pass % 2 : 0];
@@ -73,10 +73,11 @@ static int copy(const char *how) {
             memset(buffer, pass, LARGE);
         if (strstr(how, "pokes")) // a byte that no skimming meets
             buffer[4099] = (unsigned char)pass;
-        cudaMemcpy(returns ? (void *)buffer : &result, returns ? LARGE : sizeof result,
+        int *result = &results[strstr(how, "collects") ? pass : 0];
+        cudaMemcpy(returns ? (void *)buffer : result, returns ? LARGE : sizeof *result,
                    false); // download
         if (strstr(how, "reads"))
-            sink = (unsigned)*(volatile int *)&result;
+            sink = (unsigned)*(volatile int *)result;
     }
     return 0;
 }

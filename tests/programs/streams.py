@@ -1,4 +1,4 @@
-"""PyTorch on several streams, as people write it: `streams.py small|item|overlap|profiled`."""
+"""PyTorch on several streams, as people write it: `streams.py small|item|overlap|profiled|keeps|drops`."""
 
 import sys
 from collections.abc import Callable
@@ -48,5 +48,21 @@ def profiled() -> None:
     main("item")
 
 
+def download(keeps: bool) -> None:
+    """Downloads 8 MiB in each pass, and keeps all of those or only the latest."""
+    field = torch.zeros(2 << 20, device="cuda")
+    frames = []
+    for _ in range(2 * ROUNDS):
+        field += 1
+        frames.append(field.cpu())
+        if not keeps:
+            del frames[:-1]
+
+
 if __name__ == "__main__":
-    profiled() if sys.argv[1] == "profiled" else main(sys.argv[1])
+    if sys.argv[1] in ("keeps", "drops"):
+        download(sys.argv[1] == "keeps")
+    elif sys.argv[1] == "profiled":
+        profiled()
+    else:
+        main(sys.argv[1])

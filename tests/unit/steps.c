@@ -168,6 +168,27 @@ TEST(only_an_upload_that_never_changed_is_made_once) {
     assert_null(finding_of(of_uploads(0), "keep"));
 }
 
+static const Explanation *of_downloads(Script script, Seen seen) {
+    for (int pass = 0; pass < PASSES; pass++) {
+        int64_t end = add_work(&script, RECORD_KERNEL, 0, 0, MILLISECOND);
+        end = add_work(&script, RECORD_DOWNLOAD, 0, end, 4 * MILLISECOND);
+        Record *download = &script.recording.work.at[script.recording.work.count - 1];
+        download->amount = 32 * MIB;
+        download->variety = HOST_PAGEABLE;
+        script.now = last_call(&script)->end = end;
+        see(&script, seen);
+    }
+    return explanation_of(&script);
+}
+
+TEST(a_frameworks_downloads_that_are_kept_are_not_pinned) {
+    assert_near(saving_of(of_downloads(pytorch_script(), 0), "pin") / PASSES, 3350, 100);
+    assert_near(saving_of(of_downloads(new_script(), SEEN_NEW_MEMORY), "pin") / PASSES, 3350, 100);
+    const Explanation *kept = of_downloads(pytorch_script(), SEEN_NEW_MEMORY);
+    assert_null(finding_of(kept, "pin"));
+    assert_has(remark_of(kept, REMARK_TRIED)->text, "seem to be kept");
+}
+
 static void digest_launch(Script *script, int pointers) {
     last_call(script)->numbers = 1;
     last_call(script)->pointers = (uint16_t)pointers;

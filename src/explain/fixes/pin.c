@@ -13,6 +13,19 @@ static bool would_gain(const Edit *edit, const Op *op) {
             (op->action == DO_H2D || is_made_directly(edit->trace, op->origin)));
 }
 
+// A framework makes a new array for each download. One that is kept would have to be copied out of
+// a pinned buffer into new pages, which is most of what the pageable copy costs now.
+static bool is_kept(Edit *edit, int index) {
+    if (edit->trace->framework == PLAIN_CUDA || !(edit->plan.ops[index].seen & SEEN_NEW_MEMORY))
+        return false;
+    if (!*edit->refusal)
+        SET_TEXT(edit->refusal,
+                 "the downloads at %s seem to be kept, so each would need copying out of the "
+                 "pinned buffer",
+                 line_of(edit, index).text);
+    return true;
+}
+
 // The host goes on waiting for a download that it asked to wait for, or that it may be looking at.
 // Of several in a row it waits for the last. It also waits for an upload whose buffer it was seen
 // to rewrite.
@@ -121,7 +134,7 @@ static void pin_all(Edit *edit, bool keeps_waits) {
     int let_go = 0;
     for (int i = 0; i < edit->plan.op_count; i++) {
         const Op *op = &edit->plan.ops[i];
-        if (!would_gain(edit, op) || !is_selected(edit, i))
+        if (!would_gain(edit, op) || is_kept(edit, i) || !is_selected(edit, i))
             continue;
         bool waits = keeps_waits || must_wait(edit, i);
         Copies *copies = op->action == DO_H2D ? &uploads : &downloads;

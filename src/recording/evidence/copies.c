@@ -17,6 +17,8 @@
 #define MOST_SAVED_UP (2 * MILLISECOND)
 #define MOST_READ_WHOLE (256 * MIB)
 enum { IN_A_ROW = 3, KEPT = 4096, MOST_PENDING = 4 };
+// malloc() can give new addresses for about ten passes, though each result is freed.
+enum { NEW_IN_A_ROW = 16 };
 
 // The copies to and from one piece of device memory.
 typedef struct {
@@ -38,6 +40,8 @@ static struct {
     pthread_mutex_t lock;
     History histories[KEPT];
     uint32_t place_counts[KEPT];
+    uint32_t new_in_a_row[KEPT];    // by place
+    uintptr_t destinations[KEPT];   // of downloads
     _Atomic uint32_t uploads[KEPT]; // by size
 } all = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -105,9 +109,13 @@ static void keep(History history) {
     pthread_mutex_unlock(&all.lock);
 }
 
+static size_t place_of(Copy copy) {
+    return (copy.place + copy.size * 31) % KEPT;
+}
+
 static bool is_place_due(Copy copy) {
     pthread_mutex_lock(&all.lock);
-    uint32_t count = ++all.place_counts[(copy.place + copy.size * 31) % KEPT];
+    uint32_t count = ++all.place_counts[place_of(copy)];
     pthread_mutex_unlock(&all.lock);
     return is_due(count);
 }
@@ -130,6 +138,17 @@ static History with_bytes(History history, Copy copy) {
 
 static void tell_seen(Copy copy, Seen seen) {
     all.witness.tell(copy.correlation, seen, 0);
+}
+
+static void note_destination(Copy download) {
+    uintptr_t *known = &all.destinations[key_of_bytes(&download.host, sizeof download.host) % KEPT];
+    uint32_t *streak = &all.new_in_a_row[place_of(download)];
+    pthread_mutex_lock(&all.lock);
+    uint32_t count = *streak = *known == download.host ? 0 : *streak + 1;
+    *known = download.host;
+    pthread_mutex_unlock(&all.lock);
+    if (count >= NEW_IN_A_ROW && is_due(count))
+        tell_seen(download, SEEN_NEW_MEMORY);
 }
 
 // Bytes are called the same only where all of them were compared, in one buffer. A ring of buffers
@@ -186,6 +205,8 @@ void copies_after_copy(Copy copy) {
     now.was_uploaded |= copy.is_upload;
     if (copy.is_upload)
         now.upload_number = ++all.uploads[key_of_bytes(&copy.size, sizeof copy.size) % KEPT];
+    else
+        note_destination(copy);
     now.skimmed = now.whole = 0;
     bool is_watched = is_place_due(copy) && now_ns() >= all.paid_until;
     // What has been begun is finished, though it runs over.
