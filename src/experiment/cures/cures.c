@@ -1,8 +1,9 @@
-// The cures that change what a kernel is, or how the harness feeds it.
+// Each limit has a function that offers its cures. Only the first MOST_CURES that apply are kept.
 #include "experiment/cures/cures.h"
 
 #include <sys/param.h>
 
+#include "experiment/config/build.h"
 #include "experiment/config/kinds.h"
 #include "experiment/config/launch.h"
 
@@ -13,11 +14,74 @@
     "Launch the kernel with the most shared memory first, or set " \
     "cudaFuncAttributePreferredSharedMemoryCarveout to 100 on the kernels that run beside it."
 #define FULL_ADVICE "The GPU is simply full, so more streams cannot help: only less work will."
+#define GRAPH_ADVICE \
+    "Capture the work once with cudaStreamBeginCapture, and replay it with cudaGraphLaunch."
+#define PIN_ADVICE \
+    "Allocate the host buffers with cudaMallocHost, or pin them with cudaHostRegister."
+#define UNBLOCK_ADVICE "Unset CUDA_LAUNCH_BLOCKING."
 
-static void cure_launch(Offers *offers, const Device *device) {
+// What is to be cured, and the cures so far.
+typedef struct {
+    const Point *point;
+    const Timeline *timeline;
+    const Device *device;
+    Detail detail;
+    Cures cures;
+} Offers;
+
+// Passes over a change that changes nothing, or that cannot work.
+static void offer(Offers *offers, Point cured, const char *advice) {
+    KeySet changed = point_differences(offers->point, &cured);
+    // Only its author knows what shapes the user's kernel can take.
+    KeySet fixed = idle_keys(&cured) | (has_own_work(&cured) ? SHAPE_KEYS : 0);
+    Error why_not;
+    if (points_do_the_same(offers->point, &cured) || (changed & fixed) ||
+        !plan_is_possible(&cured, &why_not) || offers->cures.count == MOST_CURES)
+        return;
+    Cure *cure = &offers->cures.at[offers->cures.count++];
+    cure->point = cured;
+    SET_TEXT(cure->remedy.change, "%s", point_describe(&cured, changed).text);
+    SET_TEXT(cure->remedy.advice, "%s", advice);
+}
+
+static void offer_key(Offers *offers, KeyId key, int64_t value, const char *advice) {
+    offer(offers, with_key(offers->point, key, value), advice);
+}
+
+// Words in place of a cure, if none has been offered.
+static void otherwise(Offers *offers, const char *advice) {
+    if (offers->cures.count > 0)
+        return;
+    SET_TEXT(offers->cures.at[0].remedy.advice, "%s", advice);
+    offers->cures.count = 1;
+}
+
+// Whether some stream is given one kernel straight after another.
+static bool has_kernel_chain(const Point *point) {
+    Steps steps = point_steps(point);
+    for (int i = 0; i < steps.count; i++)
+        for (int ahead = 1; steps.at[i].action == DO_KERNEL && ahead <= steps.count; ahead++) {
+            const Step *next = &steps.at[(i + ahead) % steps.count];
+            if (i + ahead >= steps.count && point->repeat == 1)
+                break;
+            if (next->target != steps.at[i].target && next->target >= 0 && steps.at[i].target >= 0)
+                continue;
+            if (next->action == DO_KERNEL)
+                return true;
+            break;
+        }
+    return false;
+}
+
+static void cure_launch(Offers *offers) {
     const Point *point = offers->point;
     const LaunchMode *mode = launch_of(point);
-    if (has_kernel_chain(point) && has_dependent_launch(device) && !point->startup.launch_blocking)
+    offer_key(offers, KEY_LAUNCH_BLOCKING, 0, UNBLOCK_ADVICE);
+    if (!mode->gated && !mode->fused &&
+        (point->streams > 1 || point->repeat > 1 || has_kernel_chain(point)))
+        offer_key(offers, KEY_LAUNCH, LAUNCH_GRAPH, GRAPH_ADVICE);
+    if (has_kernel_chain(point) && has_dependent_launch(offers->device) &&
+        !point->startup.launch_blocking)
         offer_key(offers, KEY_DEPENDENT_LAUNCH, 1,
                   "Launch with cudaLaunchAttributeProgrammaticStreamSerialization, and call "
                   "cudaTriggerProgrammaticLaunchCompletion at each kernel's start and "
@@ -71,9 +135,10 @@ static bool split_is_too_small(const Timeline *timeline, const Device *device) {
 }
 
 // Shrinks whatever ran out, until every stream's blocks fit at once.
-static void cure_sm_resources(Offers *offers, const Timeline *timeline, const Device *device) {
+static void cure_by_shrinking(Offers *offers) {
     const Point *point = offers->point;
-    const Span *kernel = largest_kernel(timeline);
+    const Device *device = offers->device;
+    const Span *kernel = largest_kernel(offers->timeline);
     int64_t kernels = launch_of(point)->fused ? 1 : MIN(point->streams, device->resident_kernels);
     int64_t wanted = howmany(kernels * kernel->grid, device->sms); // blocks an SM
     int64_t block = kernel->footprint.block;
@@ -96,7 +161,6 @@ static void cure_sm_resources(Offers *offers, const Timeline *timeline, const De
                   "Use fewer threads a block, if the kernel can do its work with them. If it "
                   "cannot, the GPU is full and more streams cannot help.");
     }
-    otherwise(offers, FULL_ADVICE);
 }
 
 // The smallest that holds each of the worker's kernels in one wave, or else half the device.
@@ -111,16 +175,14 @@ static int partition_for(const Timeline *timeline, const Device *device, int wor
 }
 
 // A watched stream that waits for the others can be put first, or be kept apart from them.
-static void cure_latency(Offers *offers, const Timeline *timeline, const Device *device) {
+static void cure_latency(Offers *offers) {
     Point created = *offers->point;
     int watched = control_stream(created.watch);
-    if (watched == NONE || created.streams == 1 ||
-        !(is_limited_by(offers, LIMIT_SM_RESOURCES) || is_limited_by(offers, LIMIT_CONTENTION) ||
-          is_limited_by(offers, LIMIT_GRID_LIMIT) || is_limited_by(offers, LIMIT_QUEUES)))
+    if (watched == NONE || created.streams == 1)
         return;
     if (created.stream_kind == STREAM_PER_THREAD)
         created.stream_kind = STREAM_NONBLOCKING;
-    int sms = partition_for(timeline, device, watched);
+    int sms = partition_for(offers->timeline, offers->device, watched);
     bool is_apart = control_stream(created.sms) == watched;
     if (!is_apart)
         offer(offers, with_key(&created, KEY_PRIORITY, control_for(watched, 0)),
@@ -133,10 +195,10 @@ static void cure_latency(Offers *offers, const Timeline *timeline, const Device 
 }
 
 // Of two kernels, the larger can take every SM before the smaller is launched.
-static void cure_pair(Offers *offers, const Timeline *timeline) {
+static void cure_pair(Offers *offers) {
     const Point *point = offers->point;
     if (point->kind != KIND_SIDE_BY_SIDE || point->streams != 2 ||
-        largest_kernel(timeline)->worker != 0)
+        largest_kernel(offers->timeline)->worker != 0)
         return;
     if (point->order == ORDER_DEPTH && !point->priority && !point->sms && !point->watch)
         offer(offers, with_first_streams_swapped(point),
@@ -167,63 +229,119 @@ static bool has_waiting_code(const Timeline *timeline) {
     return false;
 }
 
-static void offer_the_rest(Offers *offers, const Timeline *timeline, const Device *device) {
-    switch (offers->verdict->limit) {
-    case LIMIT_LAUNCH:
-        cure_launch(offers, device);
-        break;
-    case LIMIT_HOST_WORK:
-        otherwise(offers, offers->verdict->detail == DETAIL_HOST_FUNCTION
-                              ? "More streams cannot help. Use fewer host functions, and let each "
-                                "only wake a thread of your own that does the work."
-                              : "The CPU's own work takes the time, so more streams cannot help.");
-        break;
-    case LIMIT_HOST_BLOCK:
-        if (has_waiting_code(timeline))
-            otherwise(offers, "Take the wait out of your function. It may be a sync, a cudaFree, a "
-                              "copy with pageable memory, or a library call that returns a value.");
-        break;
-    case LIMIT_LAUNCH_HELD:
-        offer(offers, with_query_after_kernels(offers->point),
-              "Call cudaStreamQuery after the launch, so that the driver sends it.");
-        break;
-    case LIMIT_QUEUES:
-        offer(offers, without_steps(offers->point, DO_EVENT, DO_EVENT),
-              "Drop the timing events, or create them with cudaEventDisableTiming.");
-        break;
-    case LIMIT_SM_RESOURCES:
-        cure_pair(offers, timeline);
-        cure_partition(offers);
-        if (offers->verdict->detail == DETAIL_SHARED_MEMORY && split_is_too_small(timeline, device))
-            otherwise(offers, CARVEOUT_ADVICE);
-        else
-            cure_sm_resources(offers, timeline, device);
-        break;
-    case LIMIT_GRID_LIMIT:
-        offer_key(offers, KEY_LAUNCH, LAUNCH_FUSED, FUSE_ADVICE);
-        otherwise(offers, FUSE_ADVICE);
-        break;
-    case LIMIT_CONTENTION:
-        cure_pair(offers, timeline);
-        cure_partition(offers);
-        otherwise(offers, FULL_ADVICE);
-        break;
-    case LIMIT_COPY_ENGINE:
-        otherwise(
-            offers,
-            "The link is simply full, so more streams cannot help: only moving fewer bytes will.");
-        break;
-    default:
-        break;
+static void cure_serial(Offers *offers) {
+    Point cured = without_default_stream(offers->point);
+    if (launch_of(&cured)->one_stream)
+        cured.launch = LAUNCH_STREAMS;
+    offer(
+        offers, cured,
+        "Give each independent piece of work a stream from cudaStreamCreate, and launch into it.");
+}
+
+static void cure_host_block(Offers *offers) {
+    offer_key(offers, KEY_LAUNCH_BLOCKING, 0, UNBLOCK_ADVICE);
+    if (offers->detail == DETAIL_PAGEABLE)
+        offer_key(offers, KEY_HOST_MEMORY, HOST_PINNED, PIN_ADVICE);
+    if (offers->detail == DETAIL_SYNC)
+        offer(
+            offers, without_steps(offers->point, DO_SYNC, DO_SYNC),
+            "Take cudaStreamSynchronize out of the loop, and wait once when everything is issued.");
+    if (offers->detail == DETAIL_FULL_QUEUE)
+        offer_key(offers, KEY_LAUNCH, LAUNCH_GRAPH, GRAPH_ADVICE);
+    if (offers->detail == DETAIL_ALLOCATION)
+        offer(offers, without_steps(offers->point, DO_MALLOC, DO_FREE),
+              "Call cudaMalloc before the loop and cudaFree after it, and reuse the buffers.");
+    if (has_waiting_code(offers->timeline))
+        otherwise(offers, "Take the wait out of your function. It may be a sync, a cudaFree, a "
+                          "copy with pageable memory, or a library call that returns a value.");
+}
+
+static void cure_host_work(Offers *offers) {
+    offer_key(offers, KEY_LAUNCH_BLOCKING, 0, UNBLOCK_ADVICE);
+    if (offers->detail == DETAIL_HOST_FUNCTION) {
+        otherwise(offers, "More streams cannot help. Use fewer host functions, and let each "
+                          "only wake a thread of your own that does the work.");
+        return;
     }
+    offer(offers, with_cpu_last(offers->point),
+          "Issue the GPU's work to every stream first, and do the CPU's while it runs.");
+    otherwise(offers, "The CPU's own work takes the time, so more streams cannot help.");
+}
+
+static void cure_launch_held(Offers *offers) {
+    offer(offers, with_query_after_kernels(offers->point),
+          "Call cudaStreamQuery after the launch, so that the driver sends it.");
+}
+
+static void cure_default_stream(Offers *offers) {
+    offer_key(offers, KEY_STREAM_KIND, STREAM_NONBLOCKING,
+              "Create the streams with cudaStreamCreateWithFlags and cudaStreamNonBlocking.");
+}
+
+static void cure_queues(Offers *offers) {
+    cure_latency(offers);
+    offer_key(offers, KEY_ORDER, ORDER_BREADTH,
+              "Swap the loops: issue one step to every stream, then the next step.");
+    if (offers->point->streams > 1)
+        offer_key(offers, KEY_CONNECTIONS, MOST_CONNECTIONS,
+                  "Set CUDA_DEVICE_MAX_CONNECTIONS=32 before the program starts CUDA.");
+    offer(offers, without_steps(offers->point, DO_EVENT, DO_EVENT),
+          "Drop the timing events, or create them with cudaEventDisableTiming.");
+}
+
+static void cure_sm_resources(Offers *offers) {
+    cure_latency(offers);
+    cure_pair(offers);
+    cure_partition(offers);
+    if (offers->detail == DETAIL_SHARED_MEMORY &&
+        split_is_too_small(offers->timeline, offers->device))
+        otherwise(offers, CARVEOUT_ADVICE);
+    else
+        cure_by_shrinking(offers);
+    otherwise(offers, FULL_ADVICE);
+}
+
+static void cure_grid_limit(Offers *offers) {
+    cure_latency(offers);
+    offer_key(offers, KEY_LAUNCH, LAUNCH_FUSED, FUSE_ADVICE);
+    otherwise(offers, FUSE_ADVICE);
+}
+
+static void cure_contention(Offers *offers) {
+    cure_latency(offers);
+    cure_pair(offers);
+    cure_partition(offers);
+    otherwise(offers, FULL_ADVICE);
+}
+
+static void cure_copy_engine(Offers *offers) {
+    offer_key(offers, KEY_HOST_MEMORY, HOST_PINNED, PIN_ADVICE);
+    offer(offers, with_largest_copy_last(offers->point),
+          "Issue the small copies that kernels wait for before the large one.");
+    otherwise(
+        offers,
+        "The link is simply full, so more streams cannot help: only moving fewer bytes will.");
+}
+
+static void cure_lazy_load(Offers *offers) {
+    offer_key(offers, KEY_START, START_WARM,
+              "Set CUDA_MODULE_LOADING=EAGER, or launch each kernel once beforehand on data "
+              "that does not matter.");
 }
 
 Cures cures_for(const Point *point, const Verdict *verdict, const Timeline *timeline,
                 const Device *device) {
-    Offers offers = {point, .verdict = verdict};
-    cure_latency(&offers, timeline, device);
-    offer_program_cures(&offers);
-    offer_the_rest(&offers, timeline, device);
+    static void (*const by_limit[LIMIT_COUNT])(Offers *) = {
+        [LIMIT_LAUNCH] = cure_launch,           [LIMIT_SERIAL] = cure_serial,
+        [LIMIT_HOST_BLOCK] = cure_host_block,   [LIMIT_HOST_WORK] = cure_host_work,
+        [LIMIT_LAUNCH_HELD] = cure_launch_held, [LIMIT_DEFAULT_STREAM] = cure_default_stream,
+        [LIMIT_QUEUES] = cure_queues,           [LIMIT_SM_RESOURCES] = cure_sm_resources,
+        [LIMIT_GRID_LIMIT] = cure_grid_limit,   [LIMIT_CONTENTION] = cure_contention,
+        [LIMIT_COPY_ENGINE] = cure_copy_engine, [LIMIT_LAZY_LOAD] = cure_lazy_load,
+    };
+    Offers offers = {point, timeline, device, .detail = verdict->detail};
+    if (by_limit[verdict->limit])
+        by_limit[verdict->limit](&offers);
     otherwise(&offers,
               "No single change is known to cure this. The timeline shows where the time goes.");
     return offers.cures;
