@@ -3,7 +3,6 @@
 
 #include "base/stats.h"
 #include "experiment/config/keys.h"
-#include "experiment/config/reference.h"
 #include "experiment/figures/figures.h"
 #include "experiment/readings/reading.h"
 
@@ -25,9 +24,6 @@ typedef struct {
     Reading reading;
     int busy; // 1 if it met a busy core; NONE if it was not probed
 } Sample;
-
-// Adds what follows from the references' wall times, which are NAN where there is none.
-void figures_compare(Figures *figures, const double walls[REFERENCE_COUNT]);
 
 typedef struct {
     Status status;

@@ -11,8 +11,6 @@ enum {
     BLOCKING_FIGURES,
 };
 
-extern const OwnColumn blocking_columns[];
-
 typedef enum { BEHAVIOUR_AT_ONCE, BEHAVIOUR_SLOW, BEHAVIOUR_WAITS } Behaviour;
 extern const char *const behaviour_names[];
 

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "base/stats.h"
-#include "experiment/config/point.h"
+#include "experiment/config/reference.h"
 
 enum { MOST_OWN_FIGURES = 25 };
 
@@ -59,3 +59,5 @@ static inline OwnFigures no_own_figures(void) {
 }
 
 Figures no_figures(void);
+// Adds what follows from the references' wall times, which are NAN where there is none.
+void figures_compare(Figures *figures, const double walls[REFERENCE_COUNT]);

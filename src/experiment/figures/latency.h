@@ -19,5 +19,3 @@ enum {
     LATENCY_QUEUE_DEPTH,
     LATENCY_FIGURES,
 };
-
-extern const OwnColumn latency_columns[];

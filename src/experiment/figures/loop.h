@@ -11,5 +11,3 @@ enum {
     LOOP_COPY_MOVE, // the rest of it
     LOOP_FIGURES,
 };
-
-extern const OwnColumn loop_columns[];

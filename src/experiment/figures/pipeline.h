@@ -9,5 +9,3 @@ enum {
     PIPELINE_BOUND,        // the longer of those
     PIPELINE_FIGURES,
 };
-
-extern const OwnColumn pipeline_columns[];

@@ -1,17 +1,9 @@
 #include "experiment/figures/side_by_side.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-#include "base/alloc.h"
 #include "experiment/readings/reading.h"
-
-const OwnColumn side_by_side_columns[] = {
-    {.name = "first_alone_us"},  {.name = "first_waited_us"},
-    {.name = "first_ran_us"},    {.name = "other_alone_us"},
-    {.name = "other_waited_us"}, {.name = "other_ran_us"},
-    {.name = "overlap_us"},      {0},
-};
-ONE_ROW_EACH(side_by_side_columns, SIDES_FIGURES);
 
 static void add_means(const Timeline *timeline, KernelId kernel, double *means) {
     double sums[SIDE_FIGURES] = {0};

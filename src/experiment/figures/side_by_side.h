@@ -18,8 +18,6 @@ enum {
     SIDES_FIGURES,
 };
 
-extern const OwnColumn side_by_side_columns[];
-
 static inline int side_figure(KernelId kernel, int figure) {
     return (kernel == KERNEL_OTHER) * SIDE_FIGURES + figure;
 }
