@@ -39,15 +39,15 @@ static bool start(Child *child, const Point *point, Error *error) {
         close(ends[0]);
         become_child(ends[1], point);
     }
-    if (pid < 0)
+    if (pid < 0) {
         error_set(error, "cannot start the GPU process: %s", strerror(errno));
-    close(ends[1]);
-    if (pid < 0)
         close(ends[0]);
-    else
-        *child = (Child){
-            .device = child->device, .pid = pid, .socket = ends[0], .startup = point->startup};
-    return pid > 0;
+        close(ends[1]);
+        return false;
+    }
+    close(ends[1]);
+    *child = (Child){child->device, pid, .socket = ends[0], .startup = point->startup};
+    return true;
 }
 
 // Closing the socket tells the child to leave.
@@ -112,10 +112,14 @@ void child_ask(Child *child, const Request *request, Reply *reply, Timeline *tim
     if (request_is_cold(request) || (child->used_cupti && !uses_cupti) ||
         memcmp(&child->startup, &point->startup, sizeof point->startup) != 0)
         child_stop(child);
-    *timeline = (Timeline){0};
+    Timeline received = {0};
     if ((!child->pid && !start(child, point, &reply->error)) ||
-        !exchange(child, request, reply, timeline))
+        !exchange(child, request, reply, &received))
         reply->status = STATUS_FAILED;
+    if (timeline)
+        *timeline = received;
+    else
+        timeline_free(&received);
     child->used_cupti = uses_cupti;
     // After a fault, a CUDA context stays broken.
     if (reply->status == STATUS_FAILED)
@@ -127,9 +131,7 @@ void child_ask(Child *child, const Request *request, Reply *reply, Timeline *tim
 void child_replace(Child *child, const Point *point) {
     Child old = *child;
     Reply reply;
-    Timeline none;
     *child = (Child){.device = old.device};
-    child_ask(child, &(Request){ASK_DRIVER, child->device, .point = *point}, &reply, &none);
-    timeline_free(&none);
+    child_ask(child, &(Request){ASK_DRIVER, child->device, .point = *point}, &reply, NULL);
     child_stop(&old);
 }

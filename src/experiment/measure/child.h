@@ -15,7 +15,7 @@ typedef struct {
 } Child;
 
 // Starts a process where the request needs a new one. Trouble comes back as a failed reply.
-// The caller frees the timeline.
+// The caller frees the timeline, which may be NULL.
 void child_ask(Child *child, const Request *request, Reply *reply, Timeline *timeline);
 void child_stop(Child *child);
 // Puts a fresh process in its place, for this point. Trouble shows at the next request.

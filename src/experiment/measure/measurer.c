@@ -12,54 +12,28 @@ typedef struct {
     int features; // and the lasting features
 } Gpu;
 
-// Some of a batch's points.
-typedef struct {
-    const Batch *whole;
-    int *indexes;
-} Portion;
-
-static bool deliver_portion(void *context, int index, const Outcome *outcome, Error *error) {
-    const Portion *portion = context;
-    return portion->whole->deliver(portion->whole->context, portion->indexes[index], outcome,
-                                   error);
-}
-
-static void tell_of_process(void *context) {
-    const Batch *whole = ((const Portion *)context)->whole;
-    if (whole->on_new_process)
-        whole->on_new_process(whole->context);
-}
-
+// Points with the same lasting effects are sampled together, from the mildest to the worst.
 static bool gpu_run(Executor *executor, const Batch *batch, Error *error) {
     Gpu *gpu = (Gpu *)executor;
-    Point *points = NEW(Point, batch->count);
-    Portion portion = {batch, NEW(int, batch->count)};
+    int *alike = NEW(int, batch->count);
     bool ok = true;
     for (int group = 0; ok && group < FEATURE_SETS * PENDING_CLASSES; group++) {
         int features = group / PENDING_CLASSES;
         int pending = group % PENDING_CLASSES;
-        Batch alike = {.points = points,
-                       .wall_only = batch->wall_only,
-                       .one_process = batch->one_process,
-                       .deliver = deliver_portion,
-                       .context = &portion,
-                       .on_new_process = tell_of_process};
+        int count = 0;
         for (int i = 0; i < batch->count; i++)
             if (pending_class(&batch->points[i]) == pending &&
-                lasting_features(&batch->points[i]) == features) {
-                portion.indexes[alike.count] = i;
-                points[alike.count++] = batch->points[i];
-            }
-        if (alike.count == 0)
+                lasting_features(&batch->points[i]) == features)
+                alike[count++] = i;
+        if (count == 0)
             continue;
         if (gpu->pending > pending || (gpu->features & ~features))
             child_stop(&gpu->lab.child);
         gpu->pending = pending;
         gpu->features = features;
-        ok = sample_together(&gpu->lab, &alike, error);
+        ok = sample_together(&gpu->lab, batch, alike, count, error);
     }
-    free(points);
-    free(portion.indexes);
+    free(alike);
     return ok;
 }
 
@@ -76,9 +50,7 @@ Executor *gpu_open(int device, const Point *first, Error *error) {
     *gpu = (Gpu){.executor = {.source = SOURCE_MEASURED, .run = gpu_run, .close = gpu_close},
                  .lab = {.child.device = device, .core.limit = INFINITY}};
     Reply reply;
-    Timeline none;
-    child_ask(&gpu->lab.child, &(Request){ASK_DEVICE, device, .point = *first}, &reply, &none);
-    timeline_free(&none);
+    child_ask(&gpu->lab.child, &(Request){ASK_DEVICE, device, .point = *first}, &reply, NULL);
     if (reply.status != STATUS_OK) {
         error_set(error, "no usable GPU: %.900s", reply.error.text);
         gpu_close(&gpu->executor);
@@ -91,11 +63,9 @@ Executor *gpu_open(int device, const Point *first, Error *error) {
 bool gpu_trace_costs(int device, Device *facts, TraceCosts *costs, Error *error) {
     Child child = {.device = device};
     Reply reply = {0};
-    Timeline none;
     child_ask(&child, &(Request){ASK_TRACING_COST, device, .point = default_point(KIND_LATENCY)},
-              &reply, &none);
+              &reply, NULL);
     child_stop(&child);
-    timeline_free(&none);
     if (reply.device.sms == 0)
         return FAIL(error, "%s", reply.error.text);
     if (reply.status != STATUS_OK)

@@ -20,7 +20,8 @@ int rounds_quiet_count(Rounds rounds, double limit) {
     return count;
 }
 
-typedef double Member(const Reading *reading);
+// Gives one figure of a reading.
+typedef double Getter(const Reading *reading);
 
 static double wall_of(const Reading *reading) {
     return reading->wall;
@@ -42,21 +43,21 @@ static double peak_of(const Reading *reading) {
     return reading->peak;
 }
 
-static double quiet_median(const Round *round, double limit, Member *member) {
+static double quiet_median(const Round *round, double limit, Getter *get) {
     double values[ROUND_MOST_SAMPLES];
     int count = 0;
     for (int i = 0; i < round->count; i++)
         if (!is_busy(&round->readings[i], limit))
-            values[count++] = member(&round->readings[i]);
+            values[count++] = get(&round->readings[i]);
     return median(values, count);
 }
 
-static Estimate estimate_of(Rounds rounds, double limit, Member *member) {
+static Estimate estimate_of(Rounds rounds, double limit, Getter *get) {
     double *values = NEW(double, rounds.count);
     int count = 0;
     for (int i = 0; i < rounds.count; i++)
         if (round_is_quiet(&rounds.at[i], limit))
-            values[count++] = quiet_median(&rounds.at[i], limit, member);
+            values[count++] = quiet_median(&rounds.at[i], limit, get);
     Estimate estimate = estimate_median(values, count);
     free(values);
     return estimate;
@@ -78,12 +79,12 @@ int rounds_process_walls(Rounds rounds, double limit, double *walls) {
     return count;
 }
 
-// Of a figure that a round has once, which is given as a member of the first. A round may lack it.
-static double median_of_figure(Rounds rounds, double limit, const double *figure) {
+// Of a figure that a round has once, at this offset in it. A round may lack it.
+static double median_of_figure(Rounds rounds, double limit, size_t offset) {
     double *values = NEW(double, rounds.count);
     int count = 0;
     for (int i = 0; i < rounds.count; i++) {
-        values[count] = *(const double *)((const char *)figure + (size_t)i * sizeof(Round));
+        values[count] = *(const double *)((const char *)&rounds.at[i] + offset);
         count += !isnan(values[count]) && round_is_quiet(&rounds.at[i], limit);
     }
     double middle = median(values, count);
@@ -97,9 +98,10 @@ void rounds_fill_figures(Rounds rounds, double limit, Figures *figures) {
     figures->span = estimate_of(rounds, limit, span_of).median;
     figures->latency = estimate_of(rounds, limit, latency_of).median;
     figures->peak = (int)estimate_of(rounds, limit, peak_of).median;
-    figures->build = median_of_figure(rounds, limit, &rounds.at->build);
+    figures->build = median_of_figure(rounds, limit, offsetof(Round, build));
     for (int i = 0; i < MOST_OWN_FIGURES; i++)
-        figures->own.of[i] = median_of_figure(rounds, limit, &rounds.at->own.of[i]);
+        figures->own.of[i] =
+            median_of_figure(rounds, limit, offsetof(Round, own.of) + (size_t)i * sizeof(double));
 }
 
 Sample *rounds_samples(Rounds rounds, double limit, int *count) {

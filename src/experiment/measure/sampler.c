@@ -8,6 +8,7 @@
 
 // A point of the batch, and the points that it is compared with.
 typedef struct {
+    int index; // in the batch
     PointSamples *own;
     PointSamples *references[REFERENCE_COUNT]; // NULL where it has none
     bool delivered;
@@ -19,6 +20,7 @@ typedef struct {
     PointSamples *sampled; // the batch's points first, then those that only serve comparisons
     int sampled_count, first_baseline;
     Comparison *comparisons;
+    int comparison_count;
     int process; // from 1
     unsigned shuffle_seed;
 } Sampler;
@@ -42,12 +44,10 @@ static bool ask(Child *child, PointSamples *samples, Question question, Reply *r
 
 static void take_alone_times(Lab *lab, PointSamples *samples) {
     Reply reply;
-    Timeline none = {0};
-    if (kinds[samples->point.kind].planned && ask(&lab->child, samples, ASK_ALONE, &reply, &none)) {
+    if (kinds[samples->point.kind].planned && ask(&lab->child, samples, ASK_ALONE, &reply, NULL)) {
         samples->alone_times = reply.alone_times;
         keep_first_calibrations(&lab->calibrations, &samples->point, &samples->alone_times);
     }
-    timeline_free(&none);
 }
 
 static void watch_core(Sampler *sampler, const Round *round) {
@@ -71,10 +71,8 @@ static void take_round(Sampler *sampler, PointSamples *samples) {
 
 static void take_event_round(Child *child, PointSamples *samples) {
     Reply reply;
-    Timeline none;
-    if (ask(child, samples, ASK_EVENTS, &reply, &none))
+    if (ask(child, samples, ASK_EVENTS, &reply, NULL))
         PUSH(samples->event_rounds.at, samples->event_rounds.count, reply.round);
-    timeline_free(&none);
 }
 
 static PointSamples *add_point(Sampler *sampler, const Point *point) {
@@ -105,27 +103,32 @@ static PointSamples *samples_for_reference(Sampler *sampler, PointSamples *own,
     return add_point(sampler, reference);
 }
 
-static void set_up_points(Sampler *sampler) {
+static void set_up_points(Sampler *sampler, const int *chosen) {
     const Batch *batch = sampler->batch;
-    for (int i = 0; i < batch->count && !interrupted(); i++)
-        sampler->comparisons[i].own = samples_for_point(sampler, &batch->points[i]);
+    for (int i = 0; i < sampler->comparison_count && !interrupted(); i++)
+        sampler->comparisons[i] =
+            (Comparison){chosen[i], .own = samples_for_point(sampler, &batch->points[chosen[i]])};
     sampler->first_baseline = sampler->sampled_count;
-    for (int i = 0; i < batch->count && !batch->wall_only && !interrupted(); i++) {
+    for (int i = 0; i < sampler->comparison_count && !batch->wall_only && !interrupted(); i++) {
         Comparison *comparison = &sampler->comparisons[i];
         Point other;
         for (Reference reference = 0; reference < REFERENCE_COUNT; reference++)
             if (!samples_failed(comparison->own) &&
-                reference_point(&batch->points[i], reference, &other))
+                reference_point(&batch->points[comparison->index], reference, &other))
                 comparison->references[reference] =
                     samples_for_reference(sampler, comparison->own, &other);
     }
 }
 
-static bool needs_round(const Sampler *sampler, const PointSamples *samples, int process) {
+static bool is_baseline(const Sampler *sampler, const PointSamples *samples) {
+    return samples >= sampler->sampled + sampler->first_baseline;
+}
+
+static bool needs_round(const Sampler *sampler, const PointSamples *samples) {
     int most_processes = sampler->batch->one_process ? 1 : USUAL_PROCESSES;
-    return samples < sampler->sampled + sampler->first_baseline
-               ? point_needs_round(samples, process, most_processes)
-               : baseline_needs_round(samples, process, most_processes);
+    return is_baseline(sampler, samples)
+               ? baseline_needs_round(samples, sampler->process, most_processes)
+               : point_needs_round(samples, sampler->process, most_processes);
 }
 
 // The point with the fewest rounds, or NULL if none is left. Chance decides among equals, so that
@@ -136,7 +139,7 @@ static PointSamples *next_in_line(Sampler *sampler) {
     for (int i = 0; i < sampler->sampled_count; i++) {
         PointSamples *samples = &sampler->sampled[i];
         int behind = next ? samples->rounds_here - next->rounds_here : -1;
-        if (behind > 0 || !needs_round(sampler, samples, sampler->process))
+        if (behind > 0 || !needs_round(sampler, samples))
             continue;
         equals = behind < 0 ? 1 : equals + 1;
         next = rand_r(&sampler->shuffle_seed) % equals == 0 ? samples : next;
@@ -147,8 +150,8 @@ static PointSamples *next_in_line(Sampler *sampler) {
 static void sample_in_this_process(Sampler *sampler) {
     for (PointSamples *samples = NULL; !interrupted() && (samples = next_in_line(sampler));) {
         take_round(sampler, samples);
-        bool is_baseline = samples >= sampler->sampled + sampler->first_baseline;
-        if (!is_baseline && !sampler->batch->wall_only && point_needs_event_round(samples))
+        if (!is_baseline(sampler, samples) && !sampler->batch->wall_only &&
+            point_needs_event_round(samples))
             take_event_round(&sampler->lab->child, samples);
     }
     sampler->process++;
@@ -162,13 +165,11 @@ static void move_to_new_process(Sampler *sampler) {
         sampler->batch->on_new_process(sampler->batch->context);
     for (int i = 0; i < sampler->sampled_count; i++) {
         PointSamples *samples = &sampler->sampled[i];
-        if (point_is_cold(&samples->point) || !needs_round(sampler, samples, sampler->process))
+        if (point_is_cold(&samples->point) || !needs_round(sampler, samples))
             continue;
         Reply reply;
-        Timeline none;
         child_replace(&sampler->lab->child, &samples->point);
-        ask(&sampler->lab->child, samples, ASK_DEVICE, &reply, &none);
-        timeline_free(&none);
+        ask(&sampler->lab->child, samples, ASK_DEVICE, &reply, NULL);
         return;
     }
 }
@@ -214,26 +215,26 @@ static bool is_finished(const Sampler *sampler, const Comparison *comparison) {
         return true;
     for (Reference reference = 0; reference < REFERENCE_COUNT; reference++)
         if (comparison->references[reference] &&
-            needs_round(sampler, comparison->references[reference], sampler->process))
+            needs_round(sampler, comparison->references[reference]))
             return false;
-    return !needs_round(sampler, comparison->own, sampler->process);
+    return !needs_round(sampler, comparison->own);
 }
 
-static bool deliver(const Batch *batch, int index, const Comparison *comparison, Error *error) {
+static bool deliver(const Batch *batch, const Comparison *comparison, Error *error) {
     int count = 0;
     Sample *all = rounds_samples(comparison->own->rounds, comparison->own->busy_limit, &count);
     Outcome outcome = outcome_of(comparison, all, count);
-    bool ok = batch->deliver(batch->context, index, &outcome, error);
+    bool ok = batch->deliver(batch->context, comparison->index, &outcome, error);
     free(all);
     return ok;
 }
 
 static bool deliver_finished(Sampler *sampler, int *left, Error *error) {
-    for (int i = 0; i < sampler->batch->count; i++) {
+    for (int i = 0; i < sampler->comparison_count; i++) {
         Comparison *comparison = &sampler->comparisons[i];
         if (comparison->delivered || !is_finished(sampler, comparison))
             continue;
-        if (!deliver(sampler->batch, i, comparison, error))
+        if (!deliver(sampler->batch, comparison, error))
             return false;
         comparison->delivered = true;
         --*left;
@@ -241,15 +242,16 @@ static bool deliver_finished(Sampler *sampler, int *left, Error *error) {
     return true;
 }
 
-bool sample_together(Lab *lab, const Batch *batch, Error *error) {
+bool sample_together(Lab *lab, const Batch *batch, const int *chosen, int count, Error *error) {
     Sampler sampler = {.lab = lab,
                        .batch = batch,
-                       .sampled = NEW(PointSamples, (1 + REFERENCE_COUNT) * batch->count),
-                       .comparisons = NEW(Comparison, batch->count),
+                       .sampled = NEW(PointSamples, (1 + REFERENCE_COUNT) * count),
+                       .comparisons = NEW(Comparison, count),
+                       .comparison_count = count,
                        .process = 1};
-    set_up_points(&sampler);
+    set_up_points(&sampler, chosen);
     bool ok = true;
-    for (int left = batch->count; ok && left > 0;) {
+    for (int left = count; ok && left > 0;) {
         sample_in_this_process(&sampler);
         ok = interrupted() ? FAIL(error, "interrupted") : deliver_finished(&sampler, &left, error);
         if (ok && left > 0)

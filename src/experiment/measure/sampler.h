@@ -12,4 +12,5 @@ typedef struct {
     CoreWatch core;
 } Lab;
 
-bool sample_together(Lab *lab, const Batch *batch, Error *error);
+// Samples the `count` points of the batch whose indexes are `chosen`.
+bool sample_together(Lab *lab, const Batch *batch, const int *chosen, int count, Error *error);

@@ -180,7 +180,7 @@ static double time_between_host_functions(const Timeline *timeline) {
     double running = 0;
     for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++)
         if (span->place == ON_DEVICE && span->action == DO_HOST_FUNCTION) {
-            all = (Interval){fmin(all.from, span->start), fmax(all.to, span->end)};
+            all = interval_around(all, interval_of(span));
             running += span_duration(span);
         }
     return fmax(0, interval_length(all) - running);

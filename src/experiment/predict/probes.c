@@ -1,7 +1,5 @@
 #include "experiment/predict/probes.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "experiment/config/config.h"
 #include "plan/fit.h"
@@ -81,8 +79,8 @@ static bool keep(void *context, int index, const Outcome *outcome, Error *error)
         return FAIL(error, "cannot calibrate: %.900s", outcome->note.text);
     const Timeline *timeline = outcome->timeline;
     probe->figures = outcome->figures;
-    probe->timeline = (Timeline){NEW(Span, timeline->count), .count = timeline->count};
-    memcpy(probe->timeline.spans, timeline->spans, (size_t)timeline->count * sizeof(Span));
+    probe->timeline.spans = duplicate(timeline->spans, timeline->count, sizeof(Span));
+    probe->timeline.count = timeline->count;
     return true;
 }
 
@@ -90,20 +88,10 @@ bool probes_run(Executor *executor, Probe *probes, Error *error) {
     Point *points = NEW(Point, PROBE_COUNT);
     for (ProbeId id = 0; id < PROBE_COUNT; id++)
         probes[id].point = points[id] = point_of(id, &executor->device);
-    bool ok = executor->run(executor,
-                            &(Batch){.points = points,
-                                     .count = PROBE_WAKE,
-                                     .wall_only = true,
-                                     .deliver = keep,
-                                     .context = probes},
-                            error) &&
-              executor->run(executor,
-                            &(Batch){.points = points + PROBE_WAKE,
-                                     .count = 1,
-                                     .wall_only = true,
-                                     .deliver = keep,
-                                     .context = probes + PROBE_WAKE},
-                            error);
+    Batch most = {points, PROBE_WAKE, .wall_only = true, .deliver = keep, .context = probes};
+    Batch wake = {points + PROBE_WAKE, 1, .wall_only = true, .deliver = keep,
+                  .context = probes + PROBE_WAKE};
+    bool ok = executor->run(executor, &most, error) && executor->run(executor, &wake, error);
     free(points);
     return ok;
 }
