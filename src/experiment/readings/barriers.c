@@ -24,11 +24,12 @@ Barriers barriers_of(const Timeline *timeline) {
     Plan plan = plan_of_spans(timeline);
     Order *order = order_new(&plan);
     Barriers barriers = {.first = NEW(int, timeline->count + 1)};
-    for (int i = 0, count = 0; i < timeline->count; barriers.first[++i] = count) {
+    for (int i = 0, count = 0; i < timeline->count; i++) {
         Edges edges = order_issue(order, i);
         for (int at = 0; at < edges.count; at++)
             if (edges.at[at].kind == EDGE_BARRIER)
                 PUSH(barriers.earlier, count, edges.at[at].earlier);
+        barriers.first[i + 1] = count;
     }
     order_free(order);
     plan_free(&plan);

@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "experiment/readings/barriers.h"
+#include "plan/interval.h"
 
 #define BULK_COPY_US 20.0
 #define SLOWEST_DUPLEX 2.0 // when the two directions share the link, each gets half of it at worst
@@ -125,32 +126,26 @@ static bool place_spans(Inference *inference, double stretch) {
 static double largest_fitting(Inference *inference, double fitting, double too_slow) {
     for (int step = 0; step < FIT_STEPS; step++) {
         double middle = (fitting + too_slow) / 2;
-        *(place_spans(inference, middle) ? &fitting : &too_slow) = middle;
+        if (place_spans(inference, middle))
+            fitting = middle;
+        else
+            too_slow = middle;
     }
     return fitting;
-}
-
-static int compare_starts(const void *left, const void *right) {
-    double a = (*(const Span *const *)left)->start;
-    double b = (*(const Span *const *)right)->start;
-    return (a > b) - (a < b);
 }
 
 // How long at least one kernel, copy or stretch of CPU work is going on.
 static double busy_time(Inference *inference, double stretch) {
     const Timeline *timeline = inference->timeline;
     place_spans(inference, stretch);
-    const Span **sorted = NEW(const Span *, timeline->count);
+    Interval *list = NEW(Interval, timeline->count);
     int count = 0;
     for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++)
         if (span_is_work(span) || span->action == DO_CPU)
-            sorted[count++] = span;
-    qsort(sorted, (size_t)count, sizeof *sorted, compare_starts);
-    double busy = 0;
-    double until = -INFINITY;
-    for (int i = 0; i < count; until = fmax(until, sorted[i++]->end))
-        busy += fmax(0, sorted[i]->end - fmax(until, sorted[i]->start));
-    free(sorted);
+            list[count++] = interval_of(span);
+    count = intervals_merge(list, count, 0);
+    double busy = intervals_within(list, count, (Interval){-INFINITY, INFINITY});
+    free(list);
     return busy;
 }
 

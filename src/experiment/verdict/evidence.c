@@ -3,6 +3,17 @@
 #include <math.h>
 #include <string.h>
 
+#include "experiment/verdict/room.h"
+
+PRINTF_LIKE(1) static Clause say(const char *format, ...) {
+    Clause clause;
+    va_list arguments;
+    va_start(arguments, format);
+    format_into(clause.text, sizeof clause.text, format, arguments);
+    va_end(arguments);
+    return clause;
+}
+
 static Label stream_name(const Span *span) {
     return span->stream_kind == STREAM_DEFAULT ? label("the default stream")
                                                : label("stream %d", span->stream);
@@ -17,27 +28,23 @@ static Label work_name(const Span *span) {
                                                           : actions[span->action].name);
 }
 
-static void tell_launch(Clause *clause, const CriticalPath *path) {
+static Clause tell_launch(const CriticalPath *path) {
     double dispatch = path->causes[LIMIT_LAUNCH].time - path->parts[PART_JOIN];
     double issue = path->parts[PART_ISSUE] - path->causes[LIMIT_HOST_WORK].time -
                    path->causes[LIMIT_LAZY_LOAD].time;
     issue = fmax(0, fmin(issue, dispatch));
-    SET_TEXT(clause->text,
-             "the device waits %s for the host's calls, %s for dispatch and %s for the join",
-             about_time(issue).text, about_time(fmax(0, dispatch - issue)).text,
-             about_time(path->parts[PART_JOIN]).text);
+    return say("the device waits %s for the host's calls, %s for dispatch and %s for the join",
+               about_time(issue).text, about_time(fmax(0, dispatch - issue)).text,
+               about_time(path->parts[PART_JOIN]).text);
 }
 
 Clause blocked_call_evidence(const TimelineIndex *indexed, const Blame *blame) {
     const Span *call = span_at(indexed, blame->witness);
     const Span *work = span_at(indexed, blame->holder);
-    Clause clause;
-    if (span_is_waiting_code(call)) {
-        SET_TEXT(clause.text, "your function in %s waits for the GPU, and held the host for %s",
-                 stream_name(call).text, about_time(blame->held).text);
-        return clause;
-    }
-    SET_TEXT(clause.text, "%s", span_name(indexed->timeline, call));
+    if (span_is_waiting_code(call))
+        return say("your function in %s waits for the GPU, and held the host for %s",
+                   stream_name(call).text, about_time(blame->held).text);
+    Clause clause = say("%s", span_name(indexed->timeline, call));
     if (span_is_pageable_copy(call))
         APPEND(clause.text, " of %s %s pageable memory", about_size(call->bytes).text,
                call->action == DO_H2D ? "from" : "to");
@@ -70,20 +77,11 @@ static Shortage shortage_of_another_shape(const TimelineIndex *indexed, const Bl
     return alike ? (Shortage){NONE, 0} : shortage_for(indexed, blame->witness, blame->holder);
 }
 
-Shortage shortage_behind(const TimelineIndex *indexed, const Blame *blame) {
-    Shortage shortage = shortage_of_another_shape(indexed, blame);
-    if (shortage.resource == NONE)
-        shortage.resource =
-            (int)scarcest_resource(indexed->device, crowding_kernel(indexed, blame)->footprint);
-    return shortage;
-}
-
-static void tell_split(Clause *clause, const Span *late, Shortage shortage) {
-    SET_TEXT(clause->text,
-             "a kernel in %s needs %s of shared memory a block, but the running kernels left each "
-             "SM set to %s of it, and an SM changes that split with its cache only when it is idle",
-             stream_name(late).text, about_size(late->footprint.shared).text,
-             about_size(shortage.set_aside).text);
+SmResource resource_behind(const TimelineIndex *indexed, const Blame *blame) {
+    int resource = shortage_of_another_shape(indexed, blame).resource;
+    return resource != NONE
+               ? (SmResource)resource
+               : scarcest_resource(indexed->device, crowding_kernel(indexed, blame)->footprint);
 }
 
 // The user's kernels do not time their blocks, so one that starts on time and runs long beside
@@ -101,159 +99,141 @@ static bool ran_long_beside_another_shape(const TimelineIndex *indexed, const Bl
     return false;
 }
 
-static void tell_of_squeeze(Clause *clause, const Span *slow) {
-    SET_TEXT(clause->text,
-             "a kernel in %s started while another held most of the SMs, and took %s, %.1fx its %s "
-             "alone. Its blocks waited for room, or were packed onto the few SMs that had some",
-             stream_name(slow).text, about_time(span_duration(slow)).text,
-             span_duration(slow) / slow->alone, about_time(slow->alone).text);
+static Clause tell_shortage(const Device *device, SmResource resource, Footprint need) {
+    if (resource == SM_THREADS)
+        return say("the SMs ran out of threads (%d each, %d a block)", device->threads_per_sm,
+                   need.block);
+    if (resource == SM_REGISTERS)
+        return say("the SMs ran out of registers (%d each, %d a thread)", device->registers_per_sm,
+                   need.registers);
+    if (resource == SM_SHARED)
+        return say("the SMs ran out of shared memory (%s each, %s a block)",
+                   about_size(device->shared_per_sm).text, about_size(need.shared).text);
+    return say("the SMs ran out of block slots (%d each)", device->blocks_per_sm);
 }
 
-static void tell_sm_resources(Clause *clause, const TimelineIndex *indexed, const Blame *blame) {
+static Clause tell_sm_resources(const TimelineIndex *indexed, const Blame *blame) {
     const Device *device = indexed->device;
+    const Span *late = span_at(indexed, blame->witness);
+    if (ran_long_beside_another_shape(indexed, blame))
+        return say(
+            "a kernel in %s started while another held most of the SMs, and took %s, %.1fx its %s "
+            "alone. Its blocks waited for room, or were packed onto the few SMs that had some",
+            stream_name(late).text, about_time(span_duration(late)).text,
+            span_duration(late) / late->alone, about_time(late->alone).text);
     Shortage own = shortage_of_another_shape(indexed, blame);
-    const Span *kernel =
-        own.resource == NONE ? crowding_kernel(indexed, blame) : span_at(indexed, blame->witness);
-    if (own.set_aside > 0) {
-        tell_split(clause, kernel, own);
-        return;
-    }
-    Footprint need = kernel->footprint;
-    int resource = shortage_behind(indexed, blame).resource;
-    if (resource == SM_THREADS)
-        SET_TEXT(clause->text, "the SMs ran out of threads (%d each, %d a block)",
-                 device->threads_per_sm, need.block);
-    else if (resource == SM_REGISTERS)
-        SET_TEXT(clause->text, "the SMs ran out of registers (%d each, %d a thread)",
-                 device->registers_per_sm, need.registers);
-    else if (resource == SM_SHARED)
-        SET_TEXT(clause->text, "the SMs ran out of shared memory (%s each, %s a block)",
-                 about_size(device->shared_per_sm).text, about_size(need.shared).text);
-    else
-        SET_TEXT(clause->text, "the SMs ran out of block slots (%d each)", device->blocks_per_sm);
+    if (own.set_aside > 0)
+        return say(
+            "a kernel in %s needs %s of shared memory a block, but the running kernels left each "
+            "SM set to %s of it, and an SM changes that split with its cache only when it is idle",
+            stream_name(late).text, about_size(late->footprint.shared).text,
+            about_size(own.set_aside).text);
     if (own.resource != NONE)
-        APPEND(clause->text, ", so no block of a kernel in %s fitted beside those running",
-               stream_name(kernel).text);
-    else
-        APPEND(clause->text, ", so %ld blocks fit at once%s, and one kernel has %d",
+        return say("%s, so no block of a kernel in %s fitted beside those running",
+                   tell_shortage(device, (SmResource)own.resource, late->footprint).text,
+                   stream_name(late).text);
+    const Span *kernel = crowding_kernel(indexed, blame);
+    return say("%s, so %ld blocks fit at once%s, and one kernel has %d",
+               tell_shortage(device, resource_behind(indexed, blame), kernel->footprint).text,
                (long)kernel->blocks_per_sm * span_sms(kernel, device),
                kernel->sms > 0 ? label(" in a partition of %d SMs", kernel->sms).text : "",
                kernel->grid);
 }
 
-static void tell_queues(Clause *clause, const TimelineIndex *indexed, const Blame *blame) {
+static Clause tell_queues(const TimelineIndex *indexed, const Blame *blame) {
     const Span *late = span_at(indexed, blame->witness);
-    SET_TEXT(clause->text,
-             "a %s in %s was ready and had room, but sat for %s in a hardware queue behind "
-             "another stream's %s",
-             work_name(late).text, stream_name(late).text, about_time(blame->held).text,
-             work_name(span_at(indexed, blame->holder)).text);
+    Clause clause =
+        say("a %s in %s was ready and had room, but sat for %s in a hardware queue behind "
+            "another stream's %s",
+            work_name(late).text, stream_name(late).text, about_time(blame->held).text,
+            work_name(span_at(indexed, blame->holder)).text);
     int follower = indexed->follower[blame->holder];
     if (follower != NONE && follower < blame->witness)
-        APPEND(clause->text, " and the %s waiting for it",
+        APPEND(clause.text, " and the %s waiting for it",
                work_name(span_at(indexed, follower)).text);
+    return clause;
 }
 
-static void tell_copy_engine(Clause *clause, const TimelineIndex *indexed, const Blame *blame) {
+static Clause tell_copy_engine(const TimelineIndex *indexed, const Blame *blame) {
     const Span *copy = span_at(indexed, blame->witness);
+    const char *caveat = copy->inferred ? " (copy times are inferred)" : "";
     if (blame->holder == NONE)
-        SET_TEXT(clause->text, "a %s took %.1fx as long as alone, on a shared link",
-                 work_name(copy).text, span_duration(copy) / copy->alone);
-    else
-        SET_TEXT(clause->text, "a %s waited %s for the copy engine, behind a %s",
-                 work_name(copy).text, about_time(blame->held).text,
-                 work_name(span_at(indexed, blame->holder)).text);
-    if (copy->inferred)
-        APPEND(clause->text, " (copy times are inferred)");
+        return say("a %s took %.1fx as long as alone, on a shared link%s", work_name(copy).text,
+                   span_duration(copy) / copy->alone, caveat);
+    return say("a %s waited %s for the copy engine, behind a %s%s", work_name(copy).text,
+               about_time(blame->held).text, work_name(span_at(indexed, blame->holder)).text,
+               caveat);
 }
 
-static void tell_memsets(Clause *clause, const Span *memset, const Blame *blame) {
-    SET_TEXT(clause->text,
-             "the memsets share the memory's bandwidth, which one alone fills: one of %s took %s%s",
-             about_size(memset->bytes).text, about_time(blame->held).text,
-             memset->inferred ? " longer than alone (memset times are inferred)"
-                              : " longer than alone");
+static Clause tell_contention(const Span *slow, const Blame *blame) {
+    if (slow->action == DO_MEMSET)
+        return say("the memsets share the memory's bandwidth, which one alone fills: one of %s "
+                   "took %s longer than alone%s",
+                   about_size(slow->bytes).text, about_time(blame->held).text,
+                   slow->inferred ? " (memset times are inferred)" : "");
+    return say("the work overlaps but shares the hardware: a %s took %s, %.1fx its %s alone",
+               work_name(slow).text, about_time(span_duration(slow)).text,
+               span_duration(slow) / slow->alone, about_time(slow->alone).text);
 }
 
-static void tell_from_witness(Clause *clause, const TimelineIndex *indexed, Limit cause,
-                              const Blame *blame) {
-    const Span *span = span_at(indexed, blame->witness);
+static Clause tell_host_work(const Span *witness, const Blame *blame) {
     Label held = about_time(blame->held);
-    switch (cause) {
-    case LIMIT_SERIAL:
-        SET_TEXT(clause->text, "the workers share %s, so each waits for the one before",
-                 span->stream_kind == STREAM_DEFAULT ? "the default stream"
-                 : timeline_join_stream(indexed->timeline) > 1
-                     ? "their host thread's default stream"
-                     : "one stream");
-        break;
-    case LIMIT_HOST_WORK:
-        SET_TEXT(clause->text,
-                 "the device ran out of work while the host was busy outside CUDA, for up to %s at "
-                 "a time",
-                 held.text);
-        break;
-    case LIMIT_LAUNCH_HELD:
-        SET_TEXT(clause->text,
-                 "issued work sat for %s on an idle device, and started only when %s flushed it",
-                 held.text, span_name(indexed->timeline, span));
-        break;
-    case LIMIT_DEFAULT_STREAM:
-        SET_TEXT(clause->text, "work in the legacy default stream waits for every blocking stream, "
-                               "and they wait for it");
-        break;
-    case LIMIT_GRID_LIMIT:
-        SET_TEXT(clause->text,
-                 "the device runs at most %d kernel%s at once, and a kernel waited %s for a place",
-                 indexed->device->resident_kernels, plural(indexed->device->resident_kernels),
-                 held.text);
-        break;
-    case LIMIT_CONTENTION:
-        SET_TEXT(clause->text,
-                 "the work overlaps but shares the hardware: a %s took %s, %.1fx its %s alone",
-                 work_name(span).text, about_time(span_duration(span)).text,
-                 span_duration(span) / span->alone, about_time(span->alone).text);
-        break;
-    case LIMIT_LAZY_LOAD:
-        SET_TEXT(clause->text,
-                 "the first launch of a kernel loads its module, and held the host for %s",
-                 held.text);
-        break;
-    default:
-        SET_TEXT(
-            clause->text,
-            "a %s in %s was ready for %s before it started, and nothing on the timeline says why",
-            work_name(span).text, stream_name(span).text, held.text);
-    }
+    if (witness->place == ON_HOST)
+        return say("the device ran out of work while the host was busy outside CUDA, for up to %s "
+                   "at a time",
+                   held.text);
+    if (blame->holder == NONE)
+        return say("CUDA has to wake a thread for each host function, which took up to %s",
+                   held.text);
+    return say(
+        "host functions run one at a time, whatever their streams, and one waited %s for its turn",
+        held.text);
 }
 
 Clause evidence_for(const TimelineIndex *indexed, const CriticalPath *path, Limit cause) {
     const Blame *blame = &path->causes[cause];
-    Clause clause = {"nothing on the timeline says why"};
     if (cause == LIMIT_LAUNCH)
-        tell_launch(&clause, path);
-    else if (blame->witness == NONE)
-        return clause;
-    else if (cause == LIMIT_HOST_BLOCK)
-        clause = blocked_call_evidence(indexed, blame);
-    else if (cause == LIMIT_SM_RESOURCES && ran_long_beside_another_shape(indexed, blame))
-        tell_of_squeeze(&clause, span_at(indexed, blame->witness));
-    else if (cause == LIMIT_SM_RESOURCES)
-        tell_sm_resources(&clause, indexed, blame);
-    else if (cause == LIMIT_HOST_WORK && span_at(indexed, blame->witness)->place == ON_DEVICE)
-        SET_TEXT(clause.text,
-                 blame->holder == NONE
-                     ? "CUDA has to wake a thread for each host function, which took up to %s"
-                     : "host functions run one at a time, whatever their streams, and one waited "
-                       "%s for its turn",
-                 about_time(blame->held).text);
-    else if (cause == LIMIT_QUEUES)
-        tell_queues(&clause, indexed, blame);
-    else if (cause == LIMIT_COPY_ENGINE)
-        tell_copy_engine(&clause, indexed, blame);
-    else if (cause == LIMIT_CONTENTION && span_at(indexed, blame->witness)->action == DO_MEMSET)
-        tell_memsets(&clause, span_at(indexed, blame->witness), blame);
-    else
-        tell_from_witness(&clause, indexed, cause, blame);
-    return clause;
+        return tell_launch(path);
+    if (blame->witness == NONE)
+        return say("nothing on the timeline says why");
+    const Span *span = span_at(indexed, blame->witness);
+    Label held = about_time(blame->held);
+    switch (cause) {
+    case LIMIT_SERIAL:
+        return say("the workers share %s, so each waits for the one before",
+                   span->stream_kind == STREAM_DEFAULT ? "the default stream"
+                   : timeline_join_stream(indexed->timeline) > 1
+                       ? "their host thread's default stream"
+                       : "one stream");
+    case LIMIT_HOST_BLOCK:
+        return blocked_call_evidence(indexed, blame);
+    case LIMIT_HOST_WORK:
+        return tell_host_work(span, blame);
+    case LIMIT_LAUNCH_HELD:
+        return say("issued work sat for %s on an idle device, and started only when %s flushed it",
+                   held.text, span_name(indexed->timeline, span));
+    case LIMIT_DEFAULT_STREAM:
+        return say("work in the legacy default stream waits for every blocking stream, and they "
+                   "wait for it");
+    case LIMIT_QUEUES:
+        return tell_queues(indexed, blame);
+    case LIMIT_SM_RESOURCES:
+        return tell_sm_resources(indexed, blame);
+    case LIMIT_GRID_LIMIT:
+        return say(
+            "the device runs at most %d kernel%s at once, and a kernel waited %s for a place",
+            indexed->device->resident_kernels, plural(indexed->device->resident_kernels),
+            held.text);
+    case LIMIT_CONTENTION:
+        return tell_contention(span, blame);
+    case LIMIT_COPY_ENGINE:
+        return tell_copy_engine(indexed, blame);
+    case LIMIT_LAZY_LOAD:
+        return say("the first launch of a kernel loads its module, and held the host for %s",
+                   held.text);
+    default:
+        return say(
+            "a %s in %s was ready for %s before it started, and nothing on the timeline says why",
+            work_name(span).text, stream_name(span).text, held.text);
+    }
 }

@@ -3,7 +3,6 @@
 
 #include "base/units.h"
 #include "experiment/verdict/path.h"
-#include "experiment/verdict/room.h"
 
 typedef struct {
     char text[256];
@@ -13,4 +12,4 @@ Clause evidence_for(const TimelineIndex *indexed, const CriticalPath *path, Limi
 Clause blocked_call_evidence(const TimelineIndex *indexed, const Blame *blame);
 
 // What the SMs ran out of.
-Shortage shortage_behind(const TimelineIndex *indexed, const Blame *blame);
+SmResource resource_behind(const TimelineIndex *indexed, const Blame *blame);

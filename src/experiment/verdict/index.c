@@ -19,7 +19,7 @@ static Moment carried_to(Moment moment, double time) {
     double elapsed = time - moment.time;
     moment.capped_so_far += moment.capped ? elapsed : 0;
     moment.full_so_far += moment.full ? elapsed : 0;
-    moment.busy_so_far += moment.running > 0 ? elapsed : 0;
+    moment.busy_so_far += moment.busy ? elapsed : 0;
     moment.time = time;
     return moment;
 }
@@ -38,7 +38,7 @@ static void index_moments(TimelineIndex *indexed) {
         moment.starts_so_far += edges[i].change > 0;
         moment.capped = running >= NEARLY_ALL * indexed->device->resident_kernels;
         moment.full = taken >= NEARLY_ALL;
-        moment.running = (uint16_t)running;
+        moment.busy = running > 0;
         indexed->moments[i] = moment;
     }
     free(edges);
@@ -68,7 +68,6 @@ static void index_links(TimelineIndex *indexed) {
     Barriers barriers = barriers_of(timeline);
     for (int i = 0; i < timeline->count; i++) {
         const Span *span = &timeline->spans[i];
-        indexed->previous_call[i] = indexed->barrier[i] = indexed->follower[i] = NONE;
         if (span->place == ON_HOST) {
             indexed->previous_call[i] = last_call[span->thread];
             last_call[span->thread] = i;
@@ -98,9 +97,9 @@ TimelineIndex index_build(const Timeline *timeline, const Device *device) {
         .timeline = timeline,
         .device = device,
         .by_end = NEW(int, timeline->count),
-        .previous_call = NEW(int, timeline->count),
-        .barrier = NEW(int, timeline->count),
-        .follower = NEW(int, timeline->count),
+        .previous_call = list_of_none(timeline->count),
+        .barrier = list_of_none(timeline->count),
+        .follower = list_of_none(timeline->count),
         .launches_block = every_launch_blocks(timeline),
     };
     index_moments(&indexed);
@@ -137,7 +136,6 @@ Load load_between(const TimelineIndex *indexed, double from, double to) {
         .full = last.full_so_far - first.full_so_far,
         .busy = last.busy_so_far - first.busy_so_far,
         .kernel_starts = last.starts_so_far - first.starts_so_far,
-        .running_at_first = first.running,
     };
 }
 

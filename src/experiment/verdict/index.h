@@ -10,7 +10,7 @@ typedef struct {
     int starts_so_far;
     bool capped; // as many kernels as the device can hold
     bool full;   // no room on the SMs
-    uint16_t running;
+    bool busy;   // some kernel is running
 } Moment;
 
 typedef struct {
@@ -37,7 +37,6 @@ static inline const Span *span_at(const TimelineIndex *indexed, int index) {
 typedef struct {
     double capped, full, busy;
     int kernel_starts;
-    int running_at_first;
 } Load;
 
 Load load_between(const TimelineIndex *indexed, double from, double to);

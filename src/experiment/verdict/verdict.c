@@ -36,7 +36,7 @@ static Limit costliest(const CriticalPath *path, Limit except) {
 static Detail detail_of(const TimelineIndex *indexed, Limit limit, const Blame *blame) {
     const Span *spans = indexed->timeline->spans;
     if (limit == LIMIT_SM_RESOURCES)
-        return (Detail)shortage_behind(indexed, blame).resource;
+        return (Detail)resource_behind(indexed, blame);
     if (limit == LIMIT_HOST_WORK && blame->witness != NONE &&
         spans[blame->witness].place == ON_DEVICE)
         return DETAIL_HOST_FUNCTION;

@@ -50,12 +50,6 @@ static bool is_a_host_function(const TimelineIndex *indexed, int holder, int wor
     return span_at(indexed, holder)->action == DO_HOST_FUNCTION;
 }
 
-// CUDA runs host functions one at a time, in a thread that has to be woken for each.
-static Wait wait_for_host_function(const TimelineIndex *indexed, int work, double ready) {
-    int holder = find_holder(indexed, work, ready, is_a_host_function);
-    return (Wait){LIMIT_HOST_WORK, holder, work};
-}
-
 // A queue stops at an operation that must wait for its own stream's earlier work. That is either
 // the holder's follower, ahead of the late work, or the late work itself.
 static bool stops_the_queue(const TimelineIndex *indexed, int holder, int work) {
@@ -125,14 +119,21 @@ static Wait wait_in_line(const TimelineIndex *indexed, int work, double ready) {
     return (Wait){explains ? LIMIT_QUEUES : LIMIT_NONE, holder, work};
 }
 
+// CUDA runs host functions one at a time, in a thread that has to be woken for each.
+static Wait wait_of_host_function(const TimelineIndex *indexed, int work, double ready) {
+    int holder = find_holder(indexed, work, ready, is_a_host_function);
+    if (holder == NONE && span_at(indexed, work)->start - ready > HANDOVER_US) {
+        Wait queued = wait_in_line(indexed, work, ready);
+        if (queued.cause != LIMIT_NONE)
+            return queued;
+    }
+    return (Wait){LIMIT_HOST_WORK, holder, work};
+}
+
 Wait explain_late_start(const TimelineIndex *indexed, int work, double ready) {
     const Span *late = span_at(indexed, work);
-    if (late->action == DO_HOST_FUNCTION) {
-        Wait queued =
-            late->start - ready > HANDOVER_US ? wait_in_line(indexed, work, ready) : (Wait){0};
-        Wait turn = wait_for_host_function(indexed, work, ready);
-        return turn.holder == NONE && queued.cause != LIMIT_NONE ? queued : turn;
-    }
+    if (late->action == DO_HOST_FUNCTION)
+        return wait_of_host_function(indexed, work, ready);
     double waited = late->start - ready;
     if (waited < 0 && late->lead > 0) // it began beside the kernel before it
         return (Wait){LIMIT_LAUNCH, NONE, work};
