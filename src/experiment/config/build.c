@@ -26,10 +26,6 @@ static void add(Plan *plan, Action action, int stream, int slot) {
     PUSH(plan->ops, plan->op_count, op);
 }
 
-int point_worker_count(const Point *point) {
-    return (int)(kinds[point->kind].chunked ? point->chunks : point->streams);
-}
-
 static int thread_count(const Point *point) {
     return launch_of(point)->threads ? MIN((int)point->threads, point_worker_count(point)) : 1;
 }
@@ -129,10 +125,10 @@ static void add_step(Builder *builder, Turn turn) {
     if (actions[op.action].allocates > 0)
         builder->pooled[op.slot] = actions[op.action].pooled;
     op.never_waits = op.action == DO_FREE && builder->pooled[op.slot]; // it then waits for nothing
-    int *last = &builder->last_in_stream[op.stream];
     op.dependent =
         plan->dependent_launch && op.action == DO_KERNEL && follows_a_kernel(builder, op.stream);
-    *last = action_is_queued(op.action) || actions[op.action].pooled ? (int)op.action : *last;
+    if (action_is_queued(op.action) || actions[op.action].pooled)
+        builder->last_in_stream[op.stream] = op.action;
     if (op.action == DO_RECORD)
         *signal_of(builder, turn.repeat, turn.step, turn.worker) = plan->op_count;
     if (op.action == DO_WAIT)
@@ -141,18 +137,15 @@ static void add_step(Builder *builder, Turn turn) {
         PUSH(plan->ops, plan->op_count, op);
 }
 
-static void record_for_join(Builder *builder, int stream, int thread) {
-    Plan *plan = &builder->plan;
-    builder->join_events[stream] = plan->event_count;
-    add(plan, DO_RECORD, stream, plan->event_count++);
-    plan->ops[plan->op_count - 1].thread = thread;
-}
-
 // Records a stream's event once its last worker has issued everything.
 static void end_worker(Builder *builder, int worker) {
-    const Plan *plan = &builder->plan;
-    if (worker >= plan->worker_count - plan->join_stream)
-        record_for_join(builder, worker % plan->join_stream, worker % plan->thread_count);
+    Plan *plan = &builder->plan;
+    if (worker < plan->worker_count - plan->join_stream)
+        return;
+    int stream = worker % plan->join_stream;
+    builder->join_events[stream] = plan->event_count;
+    add(plan, DO_RECORD, stream, plan->event_count++);
+    plan->ops[plan->op_count - 1].thread = worker % plan->thread_count;
 }
 
 static void add_workers(Builder *builder) {
@@ -226,11 +219,14 @@ static void add_streams(Plan *plan, const Point *point) {
     StreamKind kind = point->stream_kind == STREAM_NONBLOCKING || apart != NONE ? STREAM_NONBLOCKING
                                                                                 : STREAM_BLOCKING;
     for (int number = 0; number <= plan->join_stream; number++) {
-        bool is_a_workers = number < plan->join_stream;
-        plan_add_stream(
-            plan, (Stream){kind, number, -(number == urgent),
-                           number == apart ? plan->partition : is_a_workers * -plan->partition,
-                           .per_thread = is_a_workers && point->stream_kind == STREAM_PER_THREAD});
+        Stream stream = {kind, number, .priority = number == urgent ? -1 : 0};
+        if (number < plan->join_stream) { // it is a worker's
+            stream.sms = -plan->partition;
+            stream.per_thread = point->stream_kind == STREAM_PER_THREAD;
+        }
+        if (number == apart)
+            stream.sms = plan->partition;
+        plan_add_stream(plan, stream);
     }
     plan_add_stream(plan, (Stream){STREAM_DEFAULT, .number = NONE});
 }

@@ -2,6 +2,7 @@
 // gate or graph that the launch mode asks for.
 #pragma once
 
+#include "experiment/config/kinds.h"
 #include "experiment/config/steps.h"
 #include "plan/plan.h"
 
@@ -12,8 +13,6 @@ bool plan_is_possible(const Point *point, Error *error);
 Plan plan_build(const Point *point);
 // One step and the join, to time the step with the device to itself.
 Plan plan_of_one_step(Action action, Work work);
-
-int point_worker_count(const Point *point);
 
 // A rough time for the point's work done one piece after another, on a small GPU.
 double rough_serial_us(const Point *point);

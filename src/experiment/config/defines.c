@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memo.h"
+#include "base/text.h"
 #include "experiment/config/types.h"
 
 #define SPACES " \t"
@@ -27,7 +28,7 @@ static int value_length(const char *text) {
 
 // Moves past one macro. With no value it is 1, as with the compiler's -D.
 static bool write_define(FILE *out, const char **text, Error *error) {
-    const char *name = *text + (strncmp(*text, "-D", 2) == 0 ? 2 : 0);
+    const char *name = *text + (starts_with(*text, "-D") ? strlen("-D") : 0);
     int length = name_length(name);
     const char *after = name + length + strspn(name + length, SPACES);
     if (length == 0 || (*after != '=' && *after && after == name + length))

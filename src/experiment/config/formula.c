@@ -27,8 +27,12 @@ static bool take_number(const char *word, bool divides, Formula *formula) {
                            : LARGEST(TIMES_BITS) / (formula->times * formula->each);
     if (*end || number < 1 || number > most)
         return false;
-    bool was_divided = formula->over > 1 || formula->over_block;
-    *(divides ? &formula->over : was_divided ? &formula->each : &formula->times) *= number;
+    if (divides)
+        formula->over *= number;
+    else if (formula->over > 1 || formula->over_block)
+        formula->each *= number;
+    else
+        formula->times *= number;
     return true;
 }
 

@@ -87,7 +87,7 @@ static bool parse_input(char *text, Input *input, Error *error) {
         return true;
     }
     Direction direction = take_direction(&text);
-    text += strncmp(text, "const ", strlen("const ")) == 0 ? strlen("const ") : 0;
+    text += starts_with(text, "const ") ? strlen("const ") : 0;
     *input = (Input){.type = type_at(text), .direction = direction};
     if (!input->type && isdigit((unsigned char)*text))
         return FAIL(error, "'%.40s' needs a type, as in 'int 256'. " HOW_TO_SWEEP, text);

@@ -331,7 +331,7 @@ static Point plainest_form(const Point *point) {
     Point plain = *point;
     if (kinds[point->kind].chunked)
         plain.streams = MIN(point->streams, point->chunks);
-    if ((kinds[point->kind].chunked ? point->chunks : point->streams) == 1)
+    if (point_worker_count(point) == 1)
         plain.order = ORDER_DEPTH;
     bool has_controls =
         (point->priority || point->sms) && !(idle_keys(point) & STREAM_CONTROL_KEYS);
@@ -356,6 +356,13 @@ Description point_value(const Point *point, KeyId id) {
     Description value;
     SET_TEXT(value.text, "%s",
              key_is_text(id) ? point_text(point, id) : key_text(id, point_get(point, id)).text);
+    return value;
+}
+
+Description environment_value(const Point *point, KeyId id) {
+    Description value = point_value(point, id);
+    for (char *letter = value.text; *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
     return value;
 }
 

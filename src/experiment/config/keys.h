@@ -139,6 +139,8 @@ typedef struct {
 
 // One key's value: "10us".
 Description point_value(const Point *point, KeyId id);
+// The same in capitals, as CUDA spells it, for a key that reaches CUDA through the environment.
+Description environment_value(const Point *point, KeyId id);
 
 // Some keys as the command line takes them: "length=10us streams=16".
 Description keys_describe(const Point *point, KeySet shown);

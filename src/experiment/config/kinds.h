@@ -35,6 +35,11 @@ static inline bool is_own_pipeline(const Point *point) {
     return kinds[point->kind].chunked && has_own_work(point);
 }
 
+// A worker is given the steps: it is one stream's work, or one chunk of a pipeline.
+static inline int point_worker_count(const Point *point) {
+    return (int)(kinds[point->kind].chunked ? point->chunks : point->streams);
+}
+
 // Some of a kind's keys describe only the user's work, and some only the harness's kernel.
 KeySet keys_taken(KindId id, bool has_file);
 

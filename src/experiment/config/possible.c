@@ -179,7 +179,7 @@ static bool controls_are_possible(const Point *point, const Steps *steps, Error 
 
 static bool launches(const Steps *steps, KernelId kernel) {
     for (int i = 0; i < steps->count; i++)
-        if (steps->at[i].action == DO_KERNEL && steps->at[i].work.kernel == kernel)
+        if (step_launches(&steps->at[i], kernel))
             return true;
     return false;
 }

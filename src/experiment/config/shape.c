@@ -23,9 +23,9 @@ Sides shape_sides(int64_t value) {
 
 // Of the sign between two sides, if one starts here.
 static size_t sign_length(const char *text) {
-    return *text && strchr("xX*", *text)         ? 1
-           : strncmp(text, TIMES, strlen(TIMES)) ? 0
-                                                 : strlen(TIMES);
+    if (starts_with(text, TIMES))
+        return strlen(TIMES);
+    return *text && strchr("xX*", *text) ? 1 : 0;
 }
 
 bool is_shape(const char *text) {

@@ -90,7 +90,7 @@ static bool set_override(Step *step, char *name, char *text, Error *error) {
     return true;
 }
 
-static bool parse_override_list(const char *text, Step *step, Error *error) {
+static bool parse_overrides(const char *text, Step *step, Error *error) {
     bool ok = true;
     while (ok && *(text += strspn(text, SPACES ","))) {
         if (!strchr(text, '='))
@@ -105,34 +105,31 @@ static bool parse_override_list(const char *text, Step *step, Error *error) {
     return ok;
 }
 
-static bool parse_overrides(const char **text, Step *step, Error *error) {
-    ++*text;
-    char *list = take_until(text, ")");
-    bool ok = **text ? parse_override_list(list, step, error) : FAIL(error, "')' is missing");
-    if (ok)
-        *text += 1 + strspn(*text + 1, SPACES);
-    free(list);
-    return ok;
-}
-
-static bool parse_name(const char **text, Step *step, Error *error) {
-    if (**text != '(')
-        return FAIL(error, "it needs a name, as in %s(ready)", step_name_of(step->action));
-    ++*text;
-    char *taken = take_until(text, ")");
-    char *name = trim(taken);
+static bool parse_name(const char *name, Step *step, Error *error) {
     size_t length = 0;
     for (; length < sizeof step->name - 1 &&
            (isalnum((unsigned char)name[length]) || name[length] == '_' || name[length] == '-');
          length++)
         step->name[length] = (char)tolower((unsigned char)name[length]);
-    bool ok = (**text || FAIL(error, "')' is missing")) &&
-              ((length > 0 && !name[length]) ||
-               FAIL(error, "'%.60s' is not a name: use up to %zu letters, digits, '_' and '-'",
-                    name, sizeof step->name - 1));
+    return (length > 0 && !name[length]) ||
+           FAIL(error, "'%.60s' is not a name: use up to %zu letters, digits, '_' and '-'", name,
+                sizeof step->name - 1);
+}
+
+// They hold a signal's name, or the keys that any other step may set for itself.
+static bool parse_brackets(const char **text, Step *step, Error *error) {
+    bool takes_name = actions[step->action].takes & TAKES_NAME;
+    if (**text != '(')
+        return !takes_name ||
+               FAIL(error, "it needs a name, as in %s(ready)", step_name_of(step->action));
+    ++*text;
+    char *inside = take_until(text, ")");
+    bool ok =
+        (**text || FAIL(error, "')' is missing")) &&
+        (takes_name ? parse_name(trim(inside), step, error) : parse_overrides(inside, step, error));
     if (ok)
         *text += 1 + strspn(*text + 1, SPACES);
-    free(taken);
+    free(inside);
     return ok;
 }
 
@@ -153,10 +150,7 @@ static bool parse_step(const char **text, Step *step, Error *error) {
     *step = (Step){.target = ON_EVERY_STREAM};
     if (!parse_action(text, step, error))
         return false;
-    bool ok = actions[step->action].takes & TAKES_NAME
-                  ? parse_name(text, step, error)
-                  : **text != '(' || parse_overrides(text, step, error);
-    if (!ok || (**text == '@' && !parse_target(text, step, error)))
+    if (!parse_brackets(text, step, error) || (**text == '@' && !parse_target(text, step, error)))
         return FAIL_IN(error, "%s", step_word(step));
     return true;
 }

@@ -41,4 +41,8 @@ static inline bool step_runs_on(const Step *step, int worker) {
     return step->target < 0 || step->target == worker;
 }
 
+static inline bool step_launches(const Step *step, KernelId kernel) {
+    return step->action == DO_KERNEL && step->work.kernel == kernel;
+}
+
 bool has_step(const Steps *steps, Action action);

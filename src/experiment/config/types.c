@@ -83,7 +83,7 @@ void type_store(const Type *type, long double number, void *place) {
     if (!type->digits)
         memcpy(place, &(uint64_t){number < 0 ? (uint64_t)(int64_t)number : (uint64_t)number},
                (size_t)type->size);
-    else if (type->size == sizeof(uint16_t))
+    else if (is_short_float(type))
         memcpy(place, &(uint16_t){short_float(type, (double)number)}, sizeof(uint16_t));
     else if (type->size == sizeof(float))
         memcpy(place, &(float){(float)number}, sizeof(float));

@@ -10,6 +10,11 @@ typedef struct {
     bool is_signed;
 } Type;
 
+// half or bfloat16.
+static inline bool is_short_float(const Type *type) {
+    return type->digits && type->size == 2;
+}
+
 // The type whose name starts `text`, or NULL.
 const Type *type_at(const char *text);
 bool type_holds(const Type *type, long double number);

@@ -10,7 +10,6 @@
 #include "experiment/cuda/host_code.h"
 #include "experiment/cuda/own.h"
 #include "experiment/cuda/sample.h"
-#include "experiment/cuda/stamps.h"
 
 #define REPEAT_FOR (3 * MILLISECOND)
 #define PROBE_US 200.0
@@ -25,11 +24,12 @@ typedef struct {
     const Device *device;
 } Stage;
 
+// A piece of work, and its figures with the device to itself.
 typedef struct {
     Action action;
     Work work;
     Alone alone;
-} Known;
+} TimedWork;
 
 static bool run_once(Stage *stage, Alone *alone, Error *error) {
     const Task *task = &stage->plan.tasks[0];
@@ -111,7 +111,7 @@ static bool perform(Stage *stage, const Alone *gauge, Error *error) {
     return find_effort(stage, ns_to_us(task->work.length), error);
 }
 
-static bool measure(Known *known, const Alone *gauge, const Device *device, Error *error) {
+static bool measure(TimedWork *known, const Alone *gauge, const Device *device, Error *error) {
     Stage stage = {.plan = plan_of_one_step(known->action, known->work), .device = device};
     Error later;
     bool ok = resources_open(&stage.resources, &stage.plan, &stage.alone_times, device, error) &&
@@ -123,11 +123,11 @@ static bool measure(Known *known, const Alone *gauge, const Device *device, Erro
 }
 
 // Remembered for the life of the process, so that every point of a sweep does the same work.
-static bool recall(Known *wanted, const Alone *gauge, const Device *device, Error *error) {
-    static Known *known;
+static bool recall(TimedWork *wanted, const Alone *gauge, const Device *device, Error *error) {
+    static TimedWork *known;
     static int known_count;
-    if (wanted->action == DO_KERNEL &&
-        kernel_is_own(wanted->work.kernel)) // its work does not say which kernel it is
+    // A Work does not say which of the user's kernels it is, so those cannot be looked up.
+    if (wanted->action == DO_KERNEL && kernel_is_own(wanted->work.kernel))
         return measure(wanted, NULL, device, error);
     for (int i = 0; i < known_count; i++)
         if (known[i].action == wanted->action &&
@@ -144,8 +144,8 @@ static bool recall(Known *wanted, const Alone *gauge, const Device *device, Erro
 // A kernel's effort is found in the shape for which `length` is meant, its gauge.
 static bool measure_step(const Step *step, Work gauge_work, const Device *device, Alone *alone,
                          Error *error) {
-    Known whole = {.action = step->action, .work = step->work};
-    Known gauge = {.action = step->action, .work = gauge_work};
+    TimedWork whole = {.action = step->action, .work = step->work};
+    TimedWork gauge = {.action = step->action, .work = gauge_work};
     bool has_gauge =
         step->action == DO_KERNEL && memcmp(&gauge.work, &whole.work, sizeof(Work)) != 0;
     bool ok = (!has_gauge || recall(&gauge, NULL, device, error)) &&
@@ -164,7 +164,7 @@ static Work gauge_of(const Point *point, int step) {
 }
 
 static bool measure_bulk(const Step *step, const Device *device, Alone *alone, Error *error) {
-    Known bulk = {.action = step->action, .work = bulk_form(step->work)};
+    TimedWork bulk = {.action = step->action, .work = bulk_form(step->work)};
     if (!recall(&bulk, NULL, device, error))
         return false;
     alone->us_a_byte = bulk.alone.time / (double)bulk.work.bytes;

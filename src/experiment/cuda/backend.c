@@ -95,7 +95,7 @@ static Status time_alone(const Point *point, const Plan *plan, const Device *dev
 
 static bool load_own_work(const Request *request, const Device *device, Error *error) {
     bool is_lazy = request_is_cold(request) && request->point.startup.loading == LOADING_LAZY;
-    return (!kinds[request->point.kind].planned || own_times_start(is_own_symbol, error)) &&
+    return (!kinds[request->point.kind].planned || own_times_start(error)) &&
            own_load(&request->point, device, is_lazy, error);
 }
 

@@ -60,8 +60,8 @@ static bool time_behind_kernel(Caller *caller, int64_t length, double *us, Error
     pthread_t thread;
     if (!thread_start(&thread, launch_background, &background, error))
         return false;
-    while (background.gate->state == GATE_QUEUED &&
-           !background.done) { // that thread's wait is bounded
+    while (background.gate->state == GATE_QUEUED && !background.done) {
+        // The other thread's wait is bounded, so this one is too.
     }
     busy_wait(SETTLING);
     bool ok = time_call(caller, us, error);

@@ -48,23 +48,6 @@ static cudaError_t copy(const Caller *caller, Call call) {
     }
 }
 
-static cudaError_t ask_or_wait(const Caller *caller, Call call) {
-    switch (call) {
-    case CALL_EVENT_RECORD:
-        return cudaEventRecord(caller->event, caller->stream);
-    case CALL_EVENT_QUERY:
-        return unless_pending(cudaEventQuery(caller->event));
-    case CALL_EVENT_SYNC:
-        return cudaEventSynchronize(caller->event);
-    case CALL_STREAM_WAIT:
-        return cudaStreamWaitEvent(cudaStreamPerThread, caller->event, 0);
-    case CALL_STREAM_QUERY:
-        return unless_pending(cudaStreamQuery(caller->stream));
-    default:
-        return cudaStreamSynchronize(caller->stream);
-    }
-}
-
 static cudaError_t make(Caller *caller, Call call) {
     switch (call) {
     case CALL_LAUNCH:
@@ -85,8 +68,20 @@ static cudaError_t make(Caller *caller, Call call) {
         return cudaMallocHost(&caller->allocation, caller->bytes);
     case CALL_FREE_HOST:
         return cudaFreeHost(caller->allocation);
+    case CALL_EVENT_RECORD:
+        return cudaEventRecord(caller->event, caller->stream);
+    case CALL_EVENT_QUERY:
+        return unless_pending(cudaEventQuery(caller->event));
+    case CALL_EVENT_SYNC:
+        return cudaEventSynchronize(caller->event);
+    case CALL_STREAM_WAIT:
+        return cudaStreamWaitEvent(cudaStreamPerThread, caller->event, 0);
+    case CALL_STREAM_QUERY:
+        return unless_pending(cudaStreamQuery(caller->stream));
+    case CALL_STREAM_SYNC:
+        return cudaStreamSynchronize(caller->stream);
     default:
-        return call_takes_host_memory(call) ? copy(caller, call) : ask_or_wait(caller, call);
+        return copy(caller, call);
     }
 }
 

@@ -8,6 +8,9 @@
 #include "base/error.h"
 
 #define CUDA(call) cuda_ok((call), #call, error)
+// For a file that has loaded the driver's functions into `driver`. The driver numbers its errors as
+// the runtime does.
+#define DRIVER(call) cuda_ok((cudaError_t)driver.call, #call, error)
 
 static inline bool cuda_ok(cudaError_t result, const char *call, Error *error) {
     return result == cudaSuccess || FAIL(error, "%.*s failed: %s", (int)strcspn(call, "("), call,

@@ -71,17 +71,19 @@ static bool time_steady_launches(const Prober *prober, Round *round, Error *erro
     if (!ok || !clocks_compare(prober->stream, &after, error) ||
         !CUDA(cudaMemcpy(started, prober->started, sizeof started, cudaMemcpyDeviceToHost)))
         return false;
-    double times[3][LAUNCHES];
+    double in_call[LAUNCHES];
+    double to_start[LAUNCHES];
+    double whole_trip[LAUNCHES];
     for (int i = 0; i < count; i++) {
-        times[0][i] = ns_to_us(trips[i].returned - trips[i].called);
-        times[2][i] = ns_to_us(trips[i].finished - trips[i].called);
+        in_call[i] = ns_to_us(trips[i].returned - trips[i].called);
+        whole_trip[i] = ns_to_us(trips[i].finished - trips[i].called);
         if (!prober->own)
-            times[1][i] = ns_to_us(clocks_to_host(before, after, started[i]) - trips[i].called);
+            to_start[i] = ns_to_us(clocks_to_host(before, after, started[i]) - trips[i].called);
     }
-    set_percentiles(round, LATENCY_CALL, times[0], count);
+    set_percentiles(round, LATENCY_CALL, in_call, count);
     if (!prober->own)
-        set_percentiles(round, LATENCY_TO_START, times[1], count);
-    set_percentiles(round, LATENCY_TRIP, times[2], count);
+        set_percentiles(round, LATENCY_TO_START, to_start, count);
+    set_percentiles(round, LATENCY_TRIP, whole_trip, count);
     round->clock_error = ns_to_us(MAX(before.error, after.error));
     round_add_wall(round, round->own.of[LATENCY_TRIP]);
     return true;

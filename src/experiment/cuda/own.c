@@ -23,9 +23,6 @@
 
 static struct { FUNCTIONS(AS_MEMBER) } driver;
 
-// The driver numbers its errors as the runtime does.
-#define DRIVER(call) cuda_ok((cudaError_t)driver.call, #call, error)
-
 // As kernels/host_call.cuh defines it.
 typedef cudaError_t HostCode(cudaStream_t stream, void **arguments);
 
@@ -57,7 +54,7 @@ bool has_host_code(void) {
 }
 
 const char *own_name(const Work *work) {
-    return program_at(loaded_for(work->kernel)->program)->recipe.function;
+    return program_at(loaded_for(work->kernel)->program)->key.function;
 }
 
 // Host code may launch anything. In a graph, the driver makes kernels of small copies and memsets.
@@ -90,7 +87,7 @@ static bool load_module(Loaded *loaded, Error *error) {
     void *values[] = {log, (void *)sizeof log}; // NOLINT(performance-no-int-to-ptr): as CUDA asks
     CUmodule module = NULL;
     if (!DRIVER(cuModuleLoadDataEx(&module, program->image, COUNT_OF(options), options, values)))
-        return FAIL_IN(error, "%s%s%s", program->recipe.file, *log ? ": " : "", trim(log));
+        return FAIL_IN(error, "%s%s%s", program->key.file, *log ? ": " : "", trim(log));
     return DRIVER(cuModuleGetFunction(&loaded->function, module, program->entry.symbol)) &&
            read_attribute(loaded, CU_FUNC_ATTRIBUTE_NUM_REGS, &loaded->registers, error) &&
            read_attribute(loaded, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &loaded->static_shared,
@@ -111,7 +108,7 @@ static bool load_library(const Program *program, HostCode **code, Error *error) 
         return FAIL(error, "cannot hold your host code in memory: %s", strerror(errno));
     void *library = dlopen(label("/proc/self/fd/%d", file).text, RTLD_NOW);
     *code = library ? (HostCode *)dlsym(library, "streamlab_call") : NULL;
-    return *code || FAIL(error, "cannot load %s: %s", program->recipe.file, dlerror());
+    return *code || FAIL(error, "cannot load %s: %s", program->key.file, dlerror());
 }
 
 static bool load(const Point *point, KernelId kernel, bool at_first_launch, Error *error) {

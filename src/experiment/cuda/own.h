@@ -24,9 +24,7 @@ bool own_fits(const Plan *plan, const Device *device, Error *error);
 cudaError_t own_launch(const Work *work, int worker, cudaStream_t stream);
 
 // own_times.c
-typedef bool KernelTest(const char *symbol);
-
-bool own_times_start(KernelTest *wanted, Error *error);
+bool own_times_start(Error *error);
 // Hands over the kernels that have run since the last call. The list lasts until the next launch.
 bool own_times_take(const Record **kernels, int *count, Error *error);
 bool own_times_drop(Error *error);

@@ -33,7 +33,7 @@ typedef struct {
             [HOST_PAGEABLE].memory = MEMORY_PAGEABLE                                            \
         }                                                                                       \
     }
-static Buffers both[] = {EMPTY, EMPTY};
+static Buffers both[] = {EMPTY, EMPTY}; // of KERNEL_OWN and KERNEL_OTHER
 static Chunks chunks;
 
 static Buffers *buffers_of(int64_t kernel) {
@@ -251,14 +251,14 @@ bool own_buffers_read(Outputs *outputs, cudaStream_t stream, Error *error) {
     Outputs now = {.count = 1};
     if (all_bytes(&both[0]) + all_bytes(&both[1]) == 0)
         return true;
-    bool ok =
-        pool_reserve(&digest, sizeof now.digest, error) &&
-        CUDA(cudaMemsetAsync(digest.bytes, 0, sizeof now.digest, stream)) &&
-        (chunks.count > 0 ? digest_chunks : digest_sets)(&both[0], digest.bytes, stream, error) &&
-        digest_sets(&both[1], digest.bytes, stream, error) &&
-        CUDA(cudaMemcpyAsync(&now.digest, digest.bytes, sizeof now.digest, cudaMemcpyDeviceToHost,
-                             stream)) &&
-        CUDA(cudaStreamSynchronize(stream));
+    bool ok = pool_reserve(&digest, sizeof now.digest, error) &&
+              CUDA(cudaMemsetAsync(digest.bytes, 0, sizeof now.digest, stream)) &&
+              (chunks.count > 0 ? digest_chunks(&both[0], digest.bytes, stream, error)
+                                : digest_sets(&both[0], digest.bytes, stream, error)) &&
+              digest_sets(&both[1], digest.bytes, stream, error) &&
+              CUDA(cudaMemcpyAsync(&now.digest, digest.bytes, sizeof now.digest,
+                                   cudaMemcpyDeviceToHost, stream)) &&
+              CUDA(cudaStreamSynchronize(stream));
     outputs_add(outputs, now);
     return ok;
 }

@@ -9,16 +9,13 @@ static Record *kernels;
 static int kernel_count;
 static bool any_dropped;
 
-static KernelTest *is_wanted;
-
 static void keep_kernel(Record record, const char *name) {
     any_dropped |= record.kind == RECORD_DROPPED;
-    if (record.kind == RECORD_KERNEL && is_wanted(name))
+    if (record.kind == RECORD_KERNEL && is_own_symbol(name))
         PUSH(kernels, kernel_count, record);
 }
 
-bool own_times_start(KernelTest *wanted, Error *error) {
-    is_wanted = wanted;
+bool own_times_start(Error *error) {
     static bool started;
     started = started || recorder_start(RECORD_ONLY_KERNELS, keep_kernel, error);
     return started;

@@ -14,10 +14,6 @@
 #define ROUND_TIME (600 * MICROSECOND)
 enum { WARM_UPS = 2 };
 
-static bool is_cold(const Resources *resources) {
-    return resources->plan->cold;
-}
-
 static bool get_ready(Resources *resources, Round *round, Error *error) {
     *round = empty_round();
     if (resources->plan->thread_count > 1)
@@ -35,7 +31,7 @@ static bool warm_up(Resources *resources, Error *error) {
     int64_t zero = 0;
     resources->warming = true;
     bool ok = true;
-    for (int i = 0; ok && !is_cold(resources) && i < WARM_UPS; i++)
+    for (int i = 0; ok && !resources->plan->cold && i < WARM_UPS; i++)
         ok = take_sample(resources, &zero, error);
     resources->warming = false;
     return ok;
@@ -43,8 +39,8 @@ static bool warm_up(Resources *resources, Error *error) {
 
 // An odd number, so that the median is a sample and has a timeline.
 static bool wants_more(const Resources *resources, int count, int64_t started) {
-    return count % 2 == 0 ||
-           (!is_cold(resources) && count < ROUND_MOST_SAMPLES && now_ns() - started < ROUND_TIME);
+    return count % 2 == 0 || (!resources->plan->cold && count < ROUND_MOST_SAMPLES &&
+                              now_ns() - started < ROUND_TIME);
 }
 
 static bool record_samples(Resources *resources, RawRound *raw_round, Error *error) {
@@ -73,7 +69,7 @@ bool take_round(Resources *resources, const Device *device, Round *round, Timeli
     cudaStream_t join = resources_join_stream(resources);
     // A cold sample must hold the process's first launch, so its clocks are compared only after.
     // But that launch takes CUPTI a millisecond, which is no cost of the user's work.
-    bool is_first_launch = is_cold(resources) && !plan_has_own_kernel(resources->plan);
+    bool is_first_launch = resources->plan->cold && !plan_has_own_kernel(resources->plan);
     bool ok = (is_first_launch || clocks_recall(join, &raw_round.before, error)) &&
               get_ready(resources, round, error) && warm_up(resources, error) &&
               record_samples(resources, &raw_round, error);

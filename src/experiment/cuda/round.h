@@ -13,7 +13,7 @@
 bool take_round(Resources *resources, const Device *device, Round *round, Timeline *timeline,
                 Error *error);
 
-// Gives only round->event.
+// Each sample's wall time is what timing events around the work report.
 bool take_event_round(Resources *resources, Round *round, Error *error);
 
 // alone.c

@@ -15,9 +15,6 @@
 
 static struct { FUNCTIONS(AS_MEMBER) } driver;
 
-// The driver numbers its errors as the runtime does.
-#define DRIVER(call) cuda_ok((cudaError_t)driver.call, #call, error)
-
 // Two green contexts that share the device between them. They last as long as the process.
 typedef struct {
     int sms;

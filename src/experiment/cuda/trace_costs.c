@@ -17,6 +17,7 @@
 enum { BURSTS = 25, FEW_BYTES = 256, LONG_GRAPH = 33, SHORT_GRAPH = 4 };
 #define COPY_BYTES ((size_t)(16 * MIB))
 
+// What the timed calls work on.
 typedef struct {
     cudaStream_t stream, other;
     cudaEvent_t event;

@@ -66,7 +66,7 @@ static void put_waits(Code *code, const Subject *subject, const Step *wait, cons
 
 static void put_allocation(Code *code, const Step *step, const char *w, const char *stream) {
     const ActionFacts *facts = &actions[step->action];
-    Label last = facts->pooled ? label(", %s", stream) : label("%s", "");
+    Label last = facts->pooled ? label(", %s", stream) : (Label){""};
     if (facts->allocates > 0)
         put(code, "CHECK(%s(new_allocation(%s), %ld%s));", facts->call, w, (long)step->work.bytes,
             last.text);
@@ -78,12 +78,17 @@ static void put_call(Code *code, const Subject *subject, const Step *step, const
                      const char *stream) {
     switch (step->action) {
     case DO_KERNEL:
-        (kernel_is_own(step->work.kernel) ? put_own_launch : put_launch)(code, subject, step, w,
-                                                                         stream);
+        if (kernel_is_own(step->work.kernel))
+            put_own_launch(code, subject, step, w, stream);
+        else
+            put_launch(code, subject, step, w, stream);
         break;
     case DO_H2D:
     case DO_D2H:
-        (step->work.buffer > 0 ? put_own_copy : put_copy)(code, subject, step, w, stream);
+        if (step->work.buffer > 0)
+            put_own_copy(code, subject, step, w, stream);
+        else
+            put_copy(code, subject, step, w, stream);
         break;
     case DO_MEMSET:
         put(code, "CHECK(cudaMemsetAsync(on_device + offset[%s], 1, %ld, %s));", w,

@@ -4,16 +4,6 @@
 
 enum { INDENT = 4 };
 
-Code *code_begin(Code *code) {
-    code->depth = 0;
-    memo_open(&code->memo);
-    return code;
-}
-
-char *code_end(Code *code) {
-    return memo_close(&code->memo);
-}
-
 void put(Code *code, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -8,10 +8,6 @@ typedef struct {
     int depth;
 } Code;
 
-// The code must stay where it is until it ends. Free the text that it then gives.
-Code *code_begin(Code *code);
-char *code_end(Code *code);
-
 PRINTF_LIKE(2) void put(Code *code, const char *format, ...);
 
 // "HEAD {" and "}". With an empty head they write nothing, so that a loop or a test can be left

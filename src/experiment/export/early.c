@@ -30,7 +30,7 @@ static Marks marks_of(const Subject *subject, const Step *step) {
 // Empty when the range from `first` up to `end` is all that there is.
 static Label range_test(const char *name, int first, int end, int count) {
     if (end - first == count)
-        return label("%s", "");
+        return (Label){""};
     if (end == count)
         return label("%s >= %d", name, first);
     if (end - first == 1)

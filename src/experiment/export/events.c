@@ -3,7 +3,7 @@
 #include <string.h>
 
 typedef struct {
-    Code declare, create, destroy;
+    Code *declare, *create, *destroy;
 } EventCode;
 
 // The step's number keeps it apart from C++'s words, and from other signals of the same name.
@@ -62,36 +62,30 @@ int watched_end_at(const Subject *subject, const Step *step) {
                : NONE;
 }
 
-static void add_array(EventCode *code, const char *name, const char *size, bool timed) {
-    put(&code->declare, "static cudaEvent_t %s[%s];", name, size);
-    put(&code->create, "create_events(%s, %s);", name,
+static void add_array(const EventCode *code, const char *name, const char *size, bool timed) {
+    put(code->declare, "static cudaEvent_t %s[%s];", name, size);
+    put(code->create, "create_events(%s, %s);", name,
         timed ? "cudaEventDefault" : "cudaEventDisableTiming");
-    put(&code->destroy, "destroy_events(%s);", name);
+    put(code->destroy, "destroy_events(%s);", name);
 }
 
 static void describe_signal_counts(Variables *variables, const Subject *subject) {
     bool repeats = subject->point->repeat > 1;
-    Code declare;
-    Code reset;
-    code_begin(&declare);
-    code_begin(&reset);
+    Code *declare = set_code(variables, "signal_counts");
+    Code *reset = set_code(variables, "reset_signal_counts");
     FOR_EACH_STEP(step, subject) {
         if (!subject->counts_signals || step->action != DO_RECORD)
             continue;
-        put(&declare, "static std::atomic<int> issued%d%s;", step_index(subject, step),
+        put(declare, "static std::atomic<int> issued%d%s;", step_index(subject, step),
             repeats ? "[REPEAT]" : "");
-        put(&reset, "%s%s = 0;", repeats ? "for (int pass = 0; pass < REPEAT; pass++) " : "",
+        put(reset, "%s%s = 0;", repeats ? "for (int pass = 0; pass < REPEAT; pass++) " : "",
             signal_count_of(subject, step).text);
     }
-    set_owned(variables, "signal_counts", code_end(&declare));
-    set_owned(variables, "reset_signal_counts", code_end(&reset));
 }
 
 void describe_events(Variables *variables, const Subject *subject) {
-    EventCode code;
-    code_begin(&code.declare);
-    code_begin(&code.create);
-    code_begin(&code.destroy);
+    EventCode code = {set_code(variables, "events"), set_code(variables, "create_events"),
+                      set_code(variables, "destroy_events")};
     if (is_set(variables, "forks"))
         add_array(&code, "forked", "1", false);
     FOR_EACH_STEP(step, subject)
@@ -107,8 +101,5 @@ void describe_events(Variables *variables, const Subject *subject) {
                   label("%d", watched_ends_before(subject, subject->steps.count)).text, true);
         add_array(&code, "present", "1", true);
     }
-    set_owned(variables, "events", code_end(&code.declare));
-    set_owned(variables, "create_events", code_end(&code.create));
-    set_owned(variables, "destroy_events", code_end(&code.destroy));
     describe_signal_counts(variables, subject);
 }

@@ -1,7 +1,6 @@
 // An export's events: an array for each step that records one, and those of the join.
 #pragma once
 
-#include "experiment/export/code.h"
 #include "experiment/export/subject.h"
 #include "experiment/export/template.h"
 

@@ -1,6 +1,7 @@
 #include "experiment/export/launches.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
 #include "experiment/config/launch.h"
@@ -9,13 +10,9 @@
 
 enum { FITS_A_LINE = 64 }; // characters of a launch's shape and arguments
 
-static bool launches(const Step *step, KernelId kernel) {
-    return step->action == DO_KERNEL && step->work.kernel == kernel;
-}
-
 static bool needs_rate(const Step *step) {
-    return step->action == DO_KERNEL && step->work.length > 0 && !launches(step, KERNEL_SPIN) &&
-           !launches(step, KERNEL_DATA);
+    return step->action == DO_KERNEL && step->work.length > 0 &&
+           !step_launches(step, KERNEL_SPIN) && !step_launches(step, KERNEL_DATA);
 }
 
 // Steps share a rate when one block of each is the same.
@@ -63,18 +60,17 @@ static Description last_arguments(const Subject *subject, const Step *step, cons
         APPEND(arguments.text, ", %s", lead);
     if (launch_of(subject->point)->fused)
         APPEND(arguments.text, ", %s", blocks_each);
-    if (launches(step, KERNEL_MEMORY))
+    if (step_launches(step, KERNEL_MEMORY))
         APPEND(arguments.text, ", table");
     return arguments;
 }
 
 static Description arguments_of(const Subject *subject, const Step *step, const char *w) {
     const Work *work = &step->work;
-    Label lead = amount_for(subject, step,
-                            subject->plan.lead < work->length ? subject->plan.lead : work->length);
+    Label lead = amount_for(subject, step, MIN(subject->plan.lead, work->length));
     Description arguments;
     SET_TEXT(arguments.text, "&%s[%s], ", results_of(subject), w);
-    if (launches(step, KERNEL_DATA))
+    if (step_launches(step, KERNEL_DATA))
         APPEND(arguments.text,
                "(uint4 *)(on_device + offset[%s]), CHUNK_BYTES / sizeof(uint4), data_passes", w);
     else
@@ -90,9 +86,9 @@ void put_launch(Code *code, const Subject *subject, const Step *step, const char
     Description shape;
     SET_TEXT(shape.text, "%s%s, %ld, %ld, %s", launch_of(subject->point)->fused ? "WORKERS * " : "",
              blocks_of(work).text, (long)work->block,
-             launches(step, KERNEL_DATA) ? 0 : (long)shared_bytes(work), stream);
+             step_launches(step, KERNEL_DATA) ? 0 : (long)shared_bytes(work), stream);
     Description arguments = arguments_of(subject, step, w);
-    if (!launches(step, KERNEL_DATA))
+    if (!step_launches(step, KERNEL_DATA))
         put(code, "// One block alone lasts %s.", key_text(KEY_LENGTH, work->length).text);
     if (subject->plan.dependent_launch) {
         char *early = early_condition(subject, step);
@@ -127,24 +123,21 @@ static void describe_whole_data(Variables *variables, const Subject *subject, co
     unchunked.chunks = 1;
     Work whole = point_steps(&unchunked).at[step_index(subject, step)].work;
     set_owned(variables, "whole_shape", new_text("%ld, %ld", (long)whole.grid, (long)whole.block));
-
     set_number(variables, "whole_count", true, whole.bytes / DATA_ENTRY_BYTES);
 }
 
 static void describe_calibration(Variables *variables, const Subject *subject) {
-    Code code;
-    code_begin(&code);
+    Code *code = set_code(variables, "calibration");
     FOR_EACH_STEP(step, subject) {
         if (brings_new_rate(subject, step))
-            put_rate(&code, subject, step);
-        if (!launches(step, KERNEL_DATA))
+            put_rate(code, subject, step);
+        if (!step_launches(step, KERNEL_DATA))
             continue;
         describe_whole_data(variables, subject, step);
-        put(&code, "data_passes = find_data_passes(%.11g);", ns_to_us(subject->point->work.length));
+        put(code, "data_passes = find_data_passes(%.11g);", ns_to_us(subject->point->work.length));
     }
     int rates = rates_before(subject, subject->steps.at + subject->steps.count);
     set_number(variables, "rates", rates > 0, rates);
-    set_owned(variables, "calibration", code_end(&code));
     set_flag(variables, "calibrates", is_set(variables, "calibration"));
 }
 
@@ -152,7 +145,7 @@ static void describe_calibration(Variables *variables, const Subject *subject) {
 static int64_t most_shared(const Subject *subject, KernelId kernel) {
     int64_t most = NONE;
     FOR_EACH_STEP(step, subject)
-        if (launches(step, kernel) && shared_bytes(&step->work) > most)
+        if (step_launches(step, kernel) && shared_bytes(&step->work) > most)
             most = shared_bytes(&step->work);
     return most;
 }
@@ -171,28 +164,24 @@ static int workers_without_kernel(const Subject *subject) {
 }
 
 static void describe_preparation(Variables *variables, const Subject *subject) {
-    Code opt_ins;
-    Code preloads;
-    code_begin(&opt_ins);
-    code_begin(&preloads);
+    Code *opt_ins = set_code(variables, "opt_ins");
+    Code *preloads = set_code(variables, "preloads");
     if (workers_without_kernel(subject) < subject->plan.worker_count)
-        put(&preloads, "cudaFuncAttributes attributes;");
+        put(preloads, "cudaFuncAttributes attributes;");
     for (KernelId kernel = 0; kernel <= KERNEL_DATA; kernel++) {
         const char *name = kernel_names[kernel];
         int64_t shared = most_shared(subject, kernel);
         set_flag(variables, name, shared != NONE);
         if (shared != NONE)
-            put(&preloads, "CHECK(cudaFuncGetAttributes(&attributes, %s_kernel));", name);
+            put(preloads, "CHECK(cudaFuncGetAttributes(&attributes, %s_kernel));", name);
         if (shared <= SHARED_WITHOUT_OPT_IN)
             continue;
-        put(&opt_ins, "CHECK(cudaFuncSetAttribute(%s_kernel, %s,", name,
+        put(opt_ins, "CHECK(cudaFuncSetAttribute(%s_kernel, %s,", name,
             "cudaFuncAttributeMaxDynamicSharedMemorySize");
-        put(&opt_ins, "%27sdevice_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)));", "");
+        put(opt_ins, "%27sdevice_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)));", "");
     }
     if (has_step(&subject->steps, DO_MEMSET))
-        put(&preloads, "CHECK(cudaMemset(on_device, 1, offset[WORKERS]));");
-    set_owned(variables, "opt_ins", code_end(&opt_ins));
-    set_owned(variables, "preloads", code_end(&preloads));
+        put(preloads, "CHECK(cudaMemset(on_device, 1, offset[WORKERS]));");
 }
 
 void describe_kernels(Variables *variables, const Subject *subject) {

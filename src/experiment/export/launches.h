@@ -1,7 +1,6 @@
 // An export's kernels: how each step launches its own, and how they are prepared and calibrated.
 #pragma once
 
-#include "experiment/export/code.h"
 #include "experiment/export/subject.h"
 #include "experiment/export/template.h"
 

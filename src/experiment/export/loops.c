@@ -7,7 +7,7 @@ const char *pass_loop(const Subject *subject) {
 
 Label worker_test(const Subject *subject, const Step *step) {
     return step->target >= 0 && subject->workers > 1 ? label("if (w == %d)", step->target)
-                                                     : label("%s", "");
+                                                     : (Label){""};
 }
 
 static const char *worker_loop(const Subject *subject) {
@@ -57,7 +57,7 @@ static void put_by_step(Code *code, const Subject *subject) {
     FOR_EACH_STEP(step, subject) {
         Label head = step->target < 0 ? label("%s", worker_loop(subject))
                      : threads > 1    ? label("if (thread == %d)", step->target % threads)
-                                      : label("%s", "");
+                                      : (Label){""};
         open_block(code, head.text);
         put_step(code, subject, step,
                  step->target < 0 ? worker_name(subject) : label("%d", step->target).text);
@@ -66,7 +66,7 @@ static void put_by_step(Code *code, const Subject *subject) {
     close_block(code, pass_loop(subject));
 }
 
-// The same dealing as in config/turns.c.
+// The workers take turns as in config/turns.c.
 static void put_in_turns(Code *code, const Subject *subject) {
     bool repeats = subject->point->repeat > 1;
     bool depth = subject->point->order == ORDER_DEPTH;
@@ -87,34 +87,30 @@ static void put_in_turns(Code *code, const Subject *subject) {
     close_block(code, until_done);
 }
 
-static char *cases_of(const Subject *subject) {
-    Code code;
-    code_begin(&code);
+static void put_cases(Code *code, const Subject *subject) {
     FOR_EACH_STEP(step, subject) {
         Label test = worker_test(subject, step);
-        put(&code, "case %d:", step_index(subject, step));
-        code.depth++;
-        open_block(&code, test.text);
-        put_step(&code, subject, step, "w");
-        close_block(&code, test.text);
-        put(&code, "break;");
-        code.depth--;
+        put(code, "case %d:", step_index(subject, step));
+        code->depth++;
+        open_block(code, test.text);
+        put_step(code, subject, step, "w");
+        close_block(code, test.text);
+        put(code, "break;");
+        code->depth--;
     }
-    return code_end(&code);
 }
 
 void describe_loops(Variables *variables, const Subject *subject) {
     static void (*const nestings[])(Code *, const Subject *) = {
         [BY_WORKER] = put_by_worker, [BY_STEP] = put_by_step, [IN_TURNS] = put_in_turns};
-    Code code;
-    nestings[subject->nesting](code_begin(&code), subject);
+    Code *code = set_code(variables, "workers_code");
+    nestings[subject->nesting](code, subject);
     if (!subject->joins_early && subject->plan.join_stream > 0) {
-        open_block(&code, worker_loop(subject));
-        put_join_record(&code, subject);
-        close_block(&code, worker_loop(subject));
+        open_block(code, worker_loop(subject));
+        put_join_record(code, subject);
+        close_block(code, worker_loop(subject));
     }
-    set_owned(variables, "workers_code", code_end(&code));
     set_flag(variables, "in_turns", subject->nesting == IN_TURNS);
     if (subject->nesting == IN_TURNS)
-        set_owned(variables, "cases", cases_of(subject));
+        put_cases(set_code(variables, "cases"), subject);
 }

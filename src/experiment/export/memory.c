@@ -1,6 +1,5 @@
 // An export's memory: the buffers for its copies, and what its steps allocate and free.
 #include "base/alloc.h"
-#include "experiment/export/code.h"
 #include "experiment/export/launches.h"
 #include "plan/fit.h"
 
@@ -84,9 +83,7 @@ void describe_memory(Variables *variables, const Subject *subject) {
     set_flag(variables, "leftovers", count_calls(plan, -1) < plan->allocation_count);
     int64_t pool = peak_allocated(plan, true); // a graph has memory of its own
     set_number(variables, "pool", pool > 0 && plan->captured_count == 0, pool);
-    Code spares;
-    code_begin(&spares);
+    Code *spares = set_code(variables, "spares");
     if (count_calls(plan, +1) < plan->allocation_count)
-        put_spares(&spares, subject);
-    set_owned(variables, "spares", code_end(&spares));
+        put_spares(spares, subject);
 }

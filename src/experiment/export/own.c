@@ -176,10 +176,10 @@ static void put_launch_with_attributes(Code *code, const Subject *subject, const
 
 // Free it.
 static char *function_code(const Program *program) {
-    char *name = program->is_host_code
-                     ? new_text("%.*s", (int)parameters_start(program->recipe.function),
-                                program->recipe.function)
-                     : bare_name(program->entry.name);
+    char *name =
+        program->is_host_code
+            ? new_text("%.*s", (int)parameters_start(program->key.function), program->key.function)
+            : bare_name(program->entry.name);
     char *code =
         without_empty_namespace(new_text("%s%s", starts_with(name, "::") ? "" : "::", name));
     free(name);
@@ -249,14 +249,10 @@ static void put_opt_ins(Code *code, const Subject *subject, const Step *step) {
 }
 
 static void describe_launchers(Variables *variables, const Subject *subject) {
-    Code declarations;
-    Code launchers;
-    Code opt_ins;
-    Code first_calls;
-    code_begin(&declarations);
-    code_begin(&launchers);
-    code_begin(&opt_ins);
-    code_begin(&first_calls);
+    Code *declarations = set_code(variables, "own_declarations");
+    Code *launchers = set_code(variables, "own_launchers");
+    Code *opt_ins = set_code(variables, "own_opt_ins");
+    Code *first_calls = set_code(variables, "first_calls");
     Names written = {0};
     bool has_shared = false;
     bool has_large_clusters = false;
@@ -267,20 +263,16 @@ static void describe_launchers(Variables *variables, const Subject *subject) {
             continue;
         has_shared |= step->work.shared > 0;
         has_large_clusters |= step->work.cluster > PORTABLE_CLUSTER;
-        put(&declarations, "static void %s(int w, cudaStream_t stream);",
+        put(declarations, "static void %s(int w, cudaStream_t stream);",
             launcher_of(subject, step).text);
-        put_launcher(&launchers, subject, step);
-        put_opt_ins(&opt_ins, subject, step);
-        put_own_launch(&first_calls, subject, step,
+        put_launcher(launchers, subject, step);
+        put_opt_ins(opt_ins, subject, step);
+        put_own_launch(first_calls, subject, step,
                        label("%d", step->target > 0 ? step->target : 0).text, "join");
     }
     names_free(&written);
     set_flag(variables, "own_shared", has_shared);
     set_flag(variables, "own_clusters", has_large_clusters);
-    set_owned(variables, "own_declarations", code_end(&declarations));
-    set_owned(variables, "own_launchers", code_end(&launchers));
-    set_owned(variables, "own_opt_ins", code_end(&opt_ins));
-    set_owned(variables, "first_calls", code_end(&first_calls));
 }
 
 // As the harness compiles the file. The linker drops its main(), and so all that only that needs.
@@ -319,7 +311,7 @@ static void describe_files(Variables *variables, const Subject *subject) {
         for (const Input *input = inputs.values; input < inputs.values + inputs.value_count;
              input++) {
             has_structs |= inputs.at[input->argument].is_struct;
-            has_short_floats |= input->type->digits && input->type->size == 2;
+            has_short_floats |= is_short_float(input->type);
         }
     }
     Error checked_before;

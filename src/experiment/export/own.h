@@ -3,7 +3,6 @@
 #pragma once
 
 #include "experiment/config/inputs.h"
-#include "experiment/export/code.h"
 #include "experiment/export/subject.h"
 #include "experiment/export/template.h"
 

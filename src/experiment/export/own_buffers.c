@@ -5,8 +5,8 @@
 #include "experiment/export/own.h"
 
 typedef struct {
-    Code declare, create, refill;
-} Parts;
+    Code *declare, *create, *refill;
+} BufferCode;
 
 // Such as "argument_2", "other_argument_2" or, for a struct's member, "argument_2_at_8".
 static Label name_of(const char *stem, KernelId kernel, const Inputs *inputs, int value) {
@@ -91,24 +91,24 @@ static bool is_first_such_copy(const Subject *subject, const Step *copy) {
     return true;
 }
 
-static void add_buffer(Parts *parts, const Subject *subject, KernelId kernel, const Inputs *inputs,
-                       int value) {
+static void add_buffer(const BufferCode *code, const Subject *subject, KernelId kernel,
+                       const Inputs *inputs, int value) {
     const Input *input = &inputs->values[value];
     Label name = name_of("argument", kernel, inputs, value);
     Label all = set_of(subject, "WORKERS");
     Label set = set_of(subject, "w");
-    put(&parts->declare, "static Buffer<%s> %s%s;", type_code(input->type), name.text, all.text);
-    put(&parts->create, "%s%s.create(%ld, %s);", name.text, set.text, (long)input->count,
+    put(code->declare, "static Buffer<%s> %s%s;", type_code(input->type), name.text, all.text);
+    put(code->create, "%s%s.create(%ld, %s);", name.text, set.text, (long)input->count,
         element_code(input).text);
-    put(&parts->refill, "%s%s.refill(join);", name.text, set.text);
+    put(code->refill, "%s%s.refill(join);", name.text, set.text);
     FOR_EACH_STEP(step, subject) {
         if (step->work.buffer == 0 || step->work.kernel != kernel ||
             copied_value(inputs, step) != value || !is_first_such_copy(subject, step))
             continue;
         Label host = host_name(inputs, step);
-        put(&parts->declare, "static %s *%s%s; // on the host", type_code(input->type), host.text,
+        put(code->declare, "static %s *%s%s; // on the host", type_code(input->type), host.text,
             all.text);
-        put(&parts->create, "%s%s = %s%s.copy_on_host(/* pinned */ %s);", host.text, set.text,
+        put(code->create, "%s%s = %s%s.copy_on_host(/* pinned */ %s);", host.text, set.text,
             name.text, set.text, step->work.host_memory == HOST_PINNED ? "true" : "false");
     }
 }
@@ -136,26 +136,21 @@ static bool has_a_buffer(const Inputs *inputs) {
 }
 
 void describe_own_buffers(Variables *variables, const Subject *subject) {
-    Parts parts;
-    code_begin(&parts.declare);
-    code_begin(&parts.create);
-    code_begin(&parts.refill);
+    BufferCode code = {set_code(variables, "own_buffers"), set_code(variables, "own_creation"),
+                       set_code(variables, "own_refills")};
     bool has_noise = false;
     for (KernelId kernel = KERNEL_OWN; kernel < own_work_end(subject->point); kernel++) {
         Inputs inputs = inputs_of(subject->point, kernel);
         Label loop = has_a_buffer(&inputs) ? users_of(subject, kernel) : (Label){""};
-        open_block(&parts.create, loop.text);
-        open_block(&parts.refill, loop.text);
+        open_block(code.create, loop.text);
+        open_block(code.refill, loop.text);
         for (int value = 0; value < inputs.value_count; value++) {
             has_noise |= inputs.values[value].fill == FILL_RANDOM;
             if (inputs.values[value].count > 0)
-                add_buffer(&parts, subject, kernel, &inputs, value);
+                add_buffer(&code, subject, kernel, &inputs, value);
         }
-        close_block(&parts.create, loop.text);
-        close_block(&parts.refill, loop.text);
+        close_block(code.create, loop.text);
+        close_block(code.refill, loop.text);
     }
     set_flag(variables, "noise", has_noise);
-    set_owned(variables, "own_buffers", code_end(&parts.declare));
-    set_owned(variables, "own_creation", code_end(&parts.create));
-    set_owned(variables, "own_refills", code_end(&parts.refill));
 }

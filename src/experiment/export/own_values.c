@@ -27,7 +27,7 @@ const char *type_code(const Type *type) {
                                               {"unsigned long", "long"}};
     if (type->digits == 0)
         return integers[__builtin_ctz((unsigned)type->size)][type->is_signed];
-    if (type->size == 2)
+    if (is_short_float(type))
         return type->digits == type_at("half")->digits ? "__half" : "__nv_bfloat16";
     return type->size == sizeof(float) ? "float" : "double";
 }

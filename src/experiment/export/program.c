@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/embed.h"
-#include "experiment/config/environment.h"
 #include "experiment/config/kinds.h"
 #include "experiment/config/launch.h"
 #include "experiment/export/command.h"
@@ -44,13 +43,11 @@ static void describe_start(Variables *variables, const Point *point) {
     static const char *const schedules[] = {[WAIT_SPIN] = "cudaDeviceScheduleSpin",
                                             [WAIT_YIELD] = "cudaDeviceScheduleYield",
                                             [WAIT_BLOCK] = "cudaDeviceScheduleBlockingSync"};
-    Code code;
-    code_begin(&code);
+    Code *code = set_code(variables, "environment");
     for (KeyId id = 0; id < KEY_COUNT; id++)
         if (keys[id].environment)
-            put(&code, "setenv(\"%s\", \"%s\", 1);", keys[id].environment,
+            put(code, "setenv(\"%s\", \"%s\", 1);", keys[id].environment,
                 environment_value(point, id).text);
-    set_owned(variables, "environment", code_end(&code));
     set_text(variables, "schedule", schedules[point->startup.wait]);
     set_text(variables, "core_probe", core_probe_code);
     set_flag(variables, "cold", point->start == START_COLD);
@@ -169,6 +166,9 @@ void program_print(FILE *out, const Point *point) {
     Variables variables = {0};
     describe_point(&variables, point);
     describe_start(&variables, point);
-    (point->kind == KIND_LOOP ? print_loop : print_steps)(out, &variables, point);
+    if (point->kind == KIND_LOOP)
+        print_loop(out, &variables, point);
+    else
+        print_steps(out, &variables, point);
     variables_free(&variables);
 }

@@ -4,26 +4,22 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 
-static Variable *find(const Variables *variables, const char *name, size_t length) {
-    for (int i = 0; i < variables->count; i++)
-        if (strncmp(variables->at[i].name, name, length) == 0 && !variables->at[i].name[length])
-            return &variables->at[i];
-    return NULL;
-}
-
-void set_owned(Variables *variables, const char *name, char *text) {
-    Variable *earlier = find(variables, name, strlen(name));
-    if (earlier) {
-        free(earlier->text);
-        earlier->text = text;
-    } else {
-        PUSH(variables->at, variables->count, ((Variable){name, text}));
-    }
+Code *set_code(Variables *variables, const char *name) {
+    Code *code = NEW(Code, 1);
+    memo_open(&code->memo);
+    PUSH(variables->at, variables->count, ((Variable){name, code}));
+    return code;
 }
 
 void set_text(Variables *variables, const char *name, const char *text) {
-    set_owned(variables, name, new_text("%s", text));
+    fputs(text, set_code(variables, name)->memo.out);
+}
+
+void set_owned(Variables *variables, const char *name, char *text) {
+    set_text(variables, name, text);
+    free(text);
 }
 
 void set_flag(Variables *variables, const char *name, bool flag) {
@@ -31,22 +27,32 @@ void set_flag(Variables *variables, const char *name, bool flag) {
 }
 
 void set_number(Variables *variables, const char *name, bool wanted, long number) {
-    set_owned(variables, name, wanted ? new_text("%ld", number) : new_text("%s", ""));
+    set_text(variables, name, wanted ? label("%ld", number).text : "");
 }
 
 void variables_free(Variables *variables) {
-    for (int i = 0; i < variables->count; i++)
-        free(variables->at[i].text);
+    for (int i = 0; i < variables->count; i++) {
+        free(memo_close(&variables->at[i].code->memo));
+        free(variables->at[i].code);
+    }
     free(variables->at);
+}
+
+// The latest that was set under this name, or NULL.
+static Code *find(const Variables *variables, const char *name, size_t length) {
+    for (int i = variables->count - 1; i >= 0; i--)
+        if (strncmp(variables->at[i].name, name, length) == 0 && !variables->at[i].name[length])
+            return variables->at[i].code;
+    return NULL;
 }
 
 // Each of these two reads a name, and moves past it.
 static const char *take_text(const char **at, const Variables *variables) {
     size_t length = strcspn(*at, " :}\n");
-    const Variable *variable = find(variables, *at, length);
-    assert(variable && "a template uses only variables that have been set");
+    const Code *code = find(variables, *at, length);
+    assert(code && "a template uses only variables that have been set");
     *at += length;
-    return variable->text;
+    return must_exist(fflush(code->memo.out) == 0 ? code->memo.text : NULL);
 }
 
 static bool take_condition(const char **at, const Variables *variables) {
@@ -87,13 +93,13 @@ static const char *print_insertion(FILE *out, const char *at, const Variables *v
 static void print_line(FILE *out, const char *line, const Variables *variables) {
     int indent = (int)strspn(line, " ");
     const char *first = line + indent;
-    if (strncmp(first, "${", 2) == 0 && strncmp(first + strcspn(first, ":}"), "}\n", 2) == 0) {
+    if (starts_with(first, "${") && starts_with(first + strcspn(first, ":}"), "}\n")) {
         first += 2;
         print_indented(out, indent, take_text(&first, variables));
         return;
     }
     while (*line != '\n')
-        if (strncmp(line, "${", 2) == 0)
+        if (starts_with(line, "${"))
             line = print_insertion(out, line + 2, variables);
         else
             fputc(*line++, out);
@@ -103,11 +109,11 @@ static void print_line(FILE *out, const char *line, const Variables *variables) 
 void template_print(FILE *out, const char *template, const Variables *variables) {
     unsigned hidden = 0; // a bit for each open @if, with the innermost lowest
     for (const char *line = template; *line; line = strchr(line, '\n') + 1) {
-        if (strncmp(line, "@if", 3) == 0)
+        if (starts_with(line, "@if"))
             hidden = hidden << 1 | (hidden || !all_hold(line + 3, variables));
-        else if (strncmp(line, "@else", 5) == 0)
+        else if (starts_with(line, "@else"))
             hidden ^= 1;
-        else if (strncmp(line, "@end", 4) == 0)
+        else if (starts_with(line, "@end"))
             hidden >>= 1;
         else if (!hidden)
             print_line(out, line, variables);

@@ -6,13 +6,11 @@
 //   @if a !b        the lines up to @else or @end, if all of those hold
 #pragma once
 
-#include <stdio.h>
-
-#include "base/error.h"
+#include "experiment/export/code.h"
 
 typedef struct {
     const char *name;
-    char *text;
+    Code *code;
 } Variable;
 
 typedef struct {
@@ -21,6 +19,8 @@ typedef struct {
 } Variables;
 
 // These replace any earlier value. A template may use only variables that have been set.
+// The first gives empty code, and the variable's text is whatever is then put there.
+Code *set_code(Variables *variables, const char *name);
 void set_owned(Variables *variables, const char *name, char *text);
 void set_text(Variables *variables, const char *name, const char *text);
 void set_flag(Variables *variables, const char *name, bool flag);

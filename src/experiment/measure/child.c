@@ -13,7 +13,6 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "experiment/config/build.h"
-#include "experiment/config/environment.h"
 #include "experiment/own/program.h"
 
 // Calibration runs a kernel a few times over, and the estimate of its work is rough.

@@ -41,7 +41,7 @@ bool receive_bytes(int socket, void *bytes, size_t size, int64_t deadline_ns) {
 
 // The image and the symbol follow it.
 typedef struct {
-    Recipe recipe;
+    ProgramKey key;
     size_t image_size, symbol_size;
     Bounds bounds;
     bool is_host_code;
@@ -52,7 +52,7 @@ bool send_request(int socket, Request request, int first_program) {
     bool ok = send_bytes(socket, &request, sizeof request);
     for (int i = first_program; ok && i < program_count(); i++) {
         const Program *program = program_at(i);
-        ProgramHeader header = {program->recipe, program->image_size,
+        ProgramHeader header = {program->key, program->image_size,
                                 strlen(program->entry.symbol) + 1, program->entry.bounds,
                                 program->is_host_code};
         ok = send_bytes(socket, &header, sizeof header) &&
@@ -66,7 +66,7 @@ static bool receive_program(void) {
     ProgramHeader header;
     if (!receive_bytes(CHILD_SOCKET, &header, sizeof header, INT64_MAX))
         return false;
-    Program program = {.recipe = header.recipe,
+    Program program = {.key = header.key,
                        .is_host_code = header.is_host_code,
                        .image = NEW(char, header.image_size),
                        .image_size = header.image_size,

@@ -11,7 +11,7 @@ enum { MOST_BLOCK_THREADS = 1024 }; // on every GPU
 static bool is_launched_cooperatively(const Point *point, KernelId kernel) {
     Steps steps = point_steps(point);
     for (const Step *step = steps.at; step < steps.at + steps.count; step++)
-        if (step->action == DO_KERNEL && step->work.kernel == kernel && !step->work.cooperative)
+        if (step_launches(step, kernel) && !step->work.cooperative)
             return false;
     return true;
 }

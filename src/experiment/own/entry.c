@@ -103,8 +103,7 @@ static bool is_named(const Entry *entry, const char *function) {
 // Their headers bring kernels of their own.
 static bool is_a_librarys(const Entry *entry) {
     char *bare = bare_name(entry->name);
-    bool found = strncmp(bare, "cub::", strlen("cub::")) == 0 ||
-                 strncmp(bare, "thrust::", strlen("thrust::")) == 0;
+    bool found = starts_with(bare, "cub::") || starts_with(bare, "thrust::");
     free(bare);
     return found;
 }

@@ -80,6 +80,10 @@ static _Noreturn void become_nvcc(const Job *job, char **words) {
     _exit(NOT_STARTED);
 }
 
+static char *read_output(const Job *job, const char *name, size_t *size, Error *error) {
+    return file_read(path_in(job->folder.text, name).text, LARGEST_OUTPUT, size, error);
+}
+
 static bool run_nvcc(const Job *job, char **words, Error *error) {
     int status = 0;
     pid_t pid = fork();
@@ -94,10 +98,10 @@ static bool run_nvcc(const Job *job, char **words, Error *error) {
                "\nA file with host code or system headers needs nvcc, which is not on PATH.");
         return false;
     }
-    char *log = file_read(path_in(job->folder.text, "log").text, LARGEST_OUTPUT, NULL, error);
+    char *log = read_output(job, "log", NULL, error);
     if (!log)
         return false;
-    size_t ours = strncmp(log, FROM_WRAPPER, strlen(FROM_WRAPPER)) == 0 ? strcspn(log, "\n") : 0;
+    size_t ours = starts_with(log, FROM_WRAPPER) ? strcspn(log, "\n") : 0;
     if (job->source->instance && starts_with(log, IN_INSTANCE))
         error_set(error,
                   "%.200s has no template instance '%.200s' (%.*s). Name one instance, with its "
@@ -126,10 +130,6 @@ static bool find_instance(Compiled *output, Error *error) {
     at += strlen(INSTANCE " = ");
     output->instance = new_text("%.*s", (int)strcspn(at, ";"), at);
     return true;
-}
-
-static char *read_output(const Job *job, const char *name, size_t *size, Error *error) {
-    return file_read(path_in(job->folder.text, name).text, LARGEST_OUTPUT, size, error);
 }
 
 static bool make_code(const Job *job, Target target, Compiled *output, Error *error) {

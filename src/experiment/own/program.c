@@ -1,7 +1,6 @@
 #include "experiment/own/program.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/demangle.h"
@@ -40,23 +39,28 @@ static void learn_types(Entry *entry, SourceFile source, const char *capability)
     free(line);
 }
 
+// Machine code where there is some, and otherwise PTX.
+static void keep_image(Program *program, const Compiled *compiled) {
+    program->needs_cpp20 = compiled->needs_cpp20;
+    program->image_size = compiled->native ? compiled->native_size : strlen(compiled->ptx) + 1;
+    program->image =
+        duplicate(compiled->native ? compiled->native : compiled->ptx, 1, program->image_size);
+}
+
 static bool compile_source(Program *program, const SourceFile *source, const char *capability,
                            Error *error) {
     Entry entry = {0};
     Compiled compiled;
     bool ok =
         compile(source, capability, &compiled, error) &&
-        (entry_find(compiled.ptx, source->instance ? compiled.instance : program->recipe.function,
+        (entry_find(compiled.ptx, source->instance ? compiled.instance : program->key.function,
                     &entry, error) ||
          FAIL_IN(error, "%s", source->path));
     if (ok && strcmp(entry.name, entry.symbol) == 0)
         learn_types(&entry, *source, capability);
     if (ok) {
         program->entry = entry;
-        program->needs_cpp20 = compiled.needs_cpp20;
-        program->image_size = compiled.native ? compiled.native_size : strlen(compiled.ptx) + 1;
-        program->image =
-            duplicate(compiled.native ? compiled.native : compiled.ptx, 1, program->image_size);
+        keep_image(program, &compiled);
     } else {
         entry_free(&entry);
     }
@@ -68,8 +72,7 @@ static bool compile_source(Program *program, const SourceFile *source, const cha
 static bool add_folders(SourceFile *source, char *list, Error *error) {
     for (char *rest = *list ? list : NULL; rest;) {
         char *folder = unquote(strsep(&rest, ","));
-        struct stat facts;
-        if (stat(folder, &facts) != 0 || !S_ISDIR(facts.st_mode))
+        if (!is_folder(folder))
             return FAIL(error, "include: '%s' is not a folder; put commas between several", folder);
         PUSH(source->folders, source->folder_count, folder);
     }
@@ -78,7 +81,7 @@ static bool add_folders(SourceFile *source, char *list, Error *error) {
 
 // The demangler has its own spelling of types, so the compiler is asked what the user's means.
 static bool compile_overload(Program *program, SourceFile source, const char *capability) {
-    const char *function = program->recipe.function;
+    const char *function = program->key.function;
     int length = (int)parameters_start(function);
     if (!function[length])
         return false;
@@ -94,26 +97,23 @@ static bool compile_host_code(Program *program, SourceFile source, const char *c
                               Error *error) {
     Compiled compiled = {0};
     program->is_host_code = true;
-    bool ok = libraries_parse(program->recipe.libraries, &source.libraries, error) &&
-              host_code_compile(source, program->recipe.function, capability, &compiled,
+    bool ok = libraries_parse(program->key.libraries, &source.libraries, error) &&
+              host_code_compile(source, program->key.function, capability, &compiled,
                                 &program->entry, error);
-    if (ok) {
-        program->needs_cpp20 = compiled.needs_cpp20;
-        program->image_size = compiled.native_size;
-        program->image = duplicate(compiled.native, 1, compiled.native_size);
-    }
+    if (ok)
+        keep_image(program, &compiled);
     compiled_free(&compiled);
     return ok;
 }
 
 static bool build_source(Program *program, const char *text, const char *capability, Error *error) {
-    Recipe recipe = program->recipe;
-    bool is_template = strchr(recipe.function, '<') && !strchr(recipe.function, '(');
-    char *defines = define_lines(recipe.define, error);
-    SourceFile source = {recipe.file, text, defines, "",
-                         .instance = is_template ? recipe.function : NULL};
-    bool ok = defines && add_folders(&source, recipe.include, error) &&
-              (is_host_function(text, recipe.function)
+    ProgramKey key = program->key;
+    bool is_template = strchr(key.function, '<') && !strchr(key.function, '(');
+    char *defines = define_lines(key.define, error);
+    SourceFile source = {key.file, text, defines, "",
+                         .instance = is_template ? key.function : NULL};
+    bool ok = defines && add_folders(&source, key.include, error) &&
+              (is_host_function(text, key.function)
                    ? compile_host_code(program, source, capability, error)
                    : compile_source(program, &source, capability, error) ||
                          compile_overload(program, source, capability));
@@ -125,12 +125,12 @@ static bool build_source(Program *program, const char *text, const char *capabil
 static bool take_ptx(Program *program, const char *text, Error *error) {
     program->image = new_text("%s", text);
     program->image_size = strlen(text) + 1;
-    return entry_find(text, program->recipe.function, &program->entry, error) ||
-           FAIL_IN(error, "%s", program->recipe.file);
+    return entry_find(text, program->key.function, &program->entry, error) ||
+           FAIL_IN(error, "%s", program->key.file);
 }
 
 static bool build(Program *program, const char *capability, Error *error) {
-    const char *file = program->recipe.file;
+    const char *file = program->key.file;
     if (!has_suffix(file, ".cu") && !has_suffix(file, ".cuh") && !has_suffix(file, ".ptx"))
         return FAIL(error, "file must name a .cu or .ptx file, not '%s'", file);
     char *text = text_file_read(file, LARGEST_FILE, error);
@@ -141,34 +141,34 @@ static bool build(Program *program, const char *capability, Error *error) {
     return ok;
 }
 
-static Recipe recipe_of(const Point *point, KernelId kernel) {
-    Recipe recipe = {0};
-    SET_TEXT(recipe.file, "%s", point_file(point, kernel));
-    SET_TEXT(recipe.function, "%s", point_kernel(point, kernel)->function);
-    SET_TEXT(recipe.include, "%s", point->include);
-    SET_TEXT(recipe.define, "%s", point->define);
-    SET_TEXT(recipe.libraries, "%s", point->libraries);
-    return recipe;
+static ProgramKey key_of(const Point *point, KernelId kernel) {
+    ProgramKey key = {0};
+    SET_TEXT(key.file, "%s", point_file(point, kernel));
+    SET_TEXT(key.function, "%s", point_kernel(point, kernel)->function);
+    SET_TEXT(key.include, "%s", point->include);
+    SET_TEXT(key.define, "%s", point->define);
+    SET_TEXT(key.libraries, "%s", point->libraries);
+    return key;
 }
 
 bool program_is_host_code(const Point *point, KernelId kernel) {
-    Recipe recipe = recipe_of(point, kernel);
+    ProgramKey key = key_of(point, kernel);
     for (const Program *built = programs; built < programs + count; built++)
-        if (built->is_host_code && strcmp(built->recipe.file, recipe.file) == 0 &&
-            strcmp(built->recipe.function, recipe.function) == 0)
+        if (built->is_host_code && strcmp(built->key.file, key.file) == 0 &&
+            strcmp(built->key.function, key.function) == 0)
             return true;
     Error told_when_it_is_built;
-    char *text = text_file_read(recipe.file, LARGEST_FILE, &told_when_it_is_built);
-    bool is_host_code = text && is_host_function(text, recipe.function);
+    char *text = text_file_read(key.file, LARGEST_FILE, &told_when_it_is_built);
+    bool is_host_code = text && is_host_function(text, key.function);
     free(text);
     return is_host_code;
 }
 
 bool program_get(const Point *point, KernelId kernel, const char *capability, int *number,
                  Error *error) {
-    Program program = {.recipe = recipe_of(point, kernel)};
+    Program program = {.key = key_of(point, kernel)};
     for (*number = 0; *number < count; ++*number)
-        if (memcmp(&programs[*number].recipe, &program.recipe, sizeof(Recipe)) == 0)
+        if (memcmp(&programs[*number].key, &program.key, sizeof(ProgramKey)) == 0)
             return true;
     if (build(&program, capability, error)) {
         program_add(&program);

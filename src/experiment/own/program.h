@@ -7,14 +7,14 @@
 #include "experiment/config/point.h"
 #include "experiment/own/entry.h"
 
-// All that a kernel's code depends on.
+// All that a kernel's code depends on, by which a built one is found again.
 typedef struct {
     char file[TEXT_SIZE], function[TEXT_SIZE], include[TEXT_SIZE], define[TEXT_SIZE];
     char libraries[TEXT_SIZE];
-} Recipe;
+} ProgramKey;
 
 typedef struct {
-    Recipe recipe;
+    ProgramKey key;
     bool is_host_code, needs_cpp20;
     char *image; // what is loaded: native code or PTX, or for host code a shared library
     size_t image_size;

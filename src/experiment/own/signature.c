@@ -36,10 +36,6 @@ static bool are_alike(const Type *a, const Type *b) {
     return a->size == b->size && a->digits == b->digits;
 }
 
-static bool is_short_float(const Type *type) {
-    return type->digits && type->size == 2;
-}
-
 // A pointer to a struct or a vector takes a buffer of anything, and one to pointers takes none. One
 // to a 16-bit float takes anything but the other such type.
 static bool suits_cpp(const Argument *argument, const Input *input, const char *parameter) {
