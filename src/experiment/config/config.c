@@ -12,7 +12,6 @@
 #include "base/memo.h"
 #include "base/printable.h"
 #include "experiment/config/kinds.h"
-#include "experiment/config/shipped.h"
 
 enum { MOST_SECTIONS = 1000 };
 #define PATH_KEYS (KEY_BIT(KEY_FILE) | KEY_BIT(KEY_OTHER_FILE) | KEY_BIT(KEY_INCLUDE))

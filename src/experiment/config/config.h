@@ -32,3 +32,6 @@ void experiment_locate(const Config *config, const Experiment *experiment, Error
 
 // "streams=4; steps=kernel sync": the defaults, with these keys. A mistake ends the program.
 PRINTF_LIKE(1) Point point_with(const char *format, ...);
+
+// shipped.c: the text of the config with this name, such as "fanout"; or NULL.
+const char *shipped_config(const char *name);

@@ -45,12 +45,15 @@ static bool parse_fill(const char *text, Input *input, Error *error) {
     bool is_buffer = input->count > 0;
     int word = find_word(fill_names, text);
     input->fill = word == NONE ? FILL_NUMBER : (Fill)word;
-    if ((word != NONE && (word <= FILL_INDEX) == is_buffer) || (is_buffer && !*text))
+    bool fills_a_buffer = word == FILL_RANDOM || word == FILL_INDEX || !*text;
+    bool fills_a_scalar = word == FILL_STREAM || word == FILL_GRID || word == FILL_BLOCK;
+    if (is_buffer ? fills_a_buffer : fills_a_scalar)
         return true;
     if (!is_buffer && is_formula(text))
         return formula_parse(text, &input->formula, error);
     int truth = find_word((const char *const[]){"false", "true", NULL}, text);
-    text = truth == NONE ? text : truth ? "1" : "0";
+    if (truth != NONE)
+        text = truth ? "1" : "0";
     char *end = NULL;
     input->number = strtold(text, &end);
     if (end == text || (*end && !(input->type->digits && strcasecmp(end, "f") == 0)))

@@ -62,11 +62,15 @@ static Label step_name(const Step *step) {
 // A graph can be launched again only if it frees all that it allocates, and nothing else.
 static bool pool_is_balanced(const Point *point) {
     Steps steps = point_steps(point);
-    int held = 0;
-    for (int worker = 0; held == 0 && worker < point->streams; worker++)
+    for (int worker = 0; worker < point->streams; worker++) {
+        int held = 0;
         for (const Step *step = steps.at; held >= 0 && step < steps.at + steps.count; step++)
-            held += step_runs_on(step, worker) * actions[step->action].allocates;
-    return held == 0;
+            if (step_runs_on(step, worker))
+                held += actions[step->action].allocates;
+        if (held != 0)
+            return false;
+    }
+    return true;
 }
 
 static bool fits_a_graph(const Point *point, const Step *step, Error *error) {

@@ -1,4 +1,5 @@
-#include "experiment/config/shipped.h"
+// The configs that the program carries, so that they run wherever it is installed.
+#include "experiment/config/config.h"
 
 #include <string.h>
 

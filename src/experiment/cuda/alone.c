@@ -70,20 +70,21 @@ static bool run_at(Stage *stage, uint64_t effort, Error *error) {
     return true;
 }
 
-// Time is a straight line in effort: find its foot and slope, then correct at the length itself.
+// Time is a straight line in effort: find its intercept and slope, then correct at the length
+// itself.
 static bool find_effort(Stage *stage, double length, Error *error) {
     const Alone *alone = &stage->alone_times.of[0];
     if (!run_at(stage, 0, error))
         return false;
-    double foot = alone->time;
-    if (length <= foot)
+    double intercept = alone->time;
+    if (length <= intercept)
         return true;
-    for (uint64_t effort = 16; alone->time < foot + PROBE_US; effort *= 4)
+    for (uint64_t effort = 16; alone->time < intercept + PROBE_US; effort *= 4)
         if (!run_at(stage, effort, error))
             return false;
-    for (int i = 0; i < MOST_CORRECTIONS && alone->time > foot; i++) {
-        uint64_t effort =
-            (uint64_t)llround((double)alone->effort * (length - foot) / (alone->time - foot));
+    for (int i = 0; i < MOST_CORRECTIONS && alone->time > intercept; i++) {
+        uint64_t effort = (uint64_t)llround((double)alone->effort * (length - intercept) /
+                                            (alone->time - intercept));
         if (effort == alone->effort || fabs(alone->time / length - 1) < CLOSE_ENOUGH)
             break;
         if (!run_at(stage, effort, error))

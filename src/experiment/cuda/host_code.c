@@ -49,7 +49,8 @@ static bool describe_kernels(const Work *work, cudaStream_t stream, const Device
     return true;
 }
 
-// A call that waits for its stream cannot return until the kernel ahead of it has given up.
+// The stream is plugged with a gate kernel. A call that waits for its stream cannot return until
+// that kernel has timed out.
 static bool find_if_it_waits(const Work *work, Resources *resources, int64_t usual, Alone *alone,
                              Error *error) {
     cudaStream_t stream = resources_join_stream(resources);

@@ -15,6 +15,6 @@ bool take_sample(Resources *resources, int64_t *zero, Error *error);
 // The same, giving what events around some of the operations report.
 bool take_event_sample(Resources *resources, Enclosed enclosed, double *us, Error *error);
 
-// The stages, for tests to come between.
+// What comes before and after the timed calls, so that a test can spoil a sample between them.
 bool sample_arm(Resources *resources, Error *error);
 bool sample_check(Resources *resources, Error *error);

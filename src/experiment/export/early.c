@@ -39,6 +39,7 @@ static Label range_test(const char *name, int first, int end, int count) {
                       : label("%s >= %d && %s < %d", name, first, name, end);
 }
 
+// `who` tests for the workers that have this row of marks.
 static void put_terms(FILE *out, const bool *row, int passes, const char *who) {
     for (int first = 0, end = 0; first < passes; first = end) {
         while (end < passes && row[end] == row[first])
@@ -46,10 +47,14 @@ static void put_terms(FILE *out, const bool *row, int passes, const char *who) {
         if (!row[first])
             continue;
         Label when = range_test("pass", first, end, passes);
-        bool bracketed = (*who && *when.text) || strchr(who, '&') || strchr(when.text, '&');
-        fprintf(out, "%s%s%s%s%s%s", ftell(out) > 0 ? " || " : "", bracketed ? "(" : "", who,
-                *who ? (*when.text ? " && " : "") : (*when.text ? "" : "true"), when.text,
-                bracketed ? ")" : "");
+        bool tests_both = *who && *when.text;
+        bool bracketed = tests_both || strchr(who, '&') || strchr(when.text, '&');
+        fputs(ftell(out) > 0 ? " || " : "", out);
+        if (*who || *when.text)
+            fprintf(out, bracketed ? "(%s%s%s)" : "%s%s%s", who, tests_both ? " && " : "",
+                    when.text);
+        else
+            fputs("true", out);
     }
 }
 

@@ -71,8 +71,10 @@ static bool suits_ptx(const Argument *argument, const Input *input, const char *
     const char *type = strchr(parameter, '.');
     while (type && !(type[1] && isdigit((unsigned char)type[2])))
         type = strchr(type + 1, '.');
-    return type && !argument->is_struct && strtol(type + 2, NULL, 10) == 8L * argument->size &&
-           (type[1] == 'b' || (type[1] == 'f') == (input->count == 0 && input->type->digits));
+    if (!type || argument->is_struct || strtol(type + 2, NULL, 10) != 8L * argument->size)
+        return false;
+    bool is_float = input->count == 0 && input->type->digits;
+    return type[1] == 'b' || (type[1] == 'f') == is_float; // .b is bits of any type
 }
 
 static Label described(const Argument *argument, const Input *input) {
