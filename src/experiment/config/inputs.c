@@ -1,7 +1,6 @@
 #include "experiment/config/inputs.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 

@@ -12,7 +12,6 @@
 #include "experiment/config/kinds.h"
 #include "experiment/cuda/own_buffers.h"
 #include "experiment/own/program.h"
-#include "plan/fit.h"
 
 // The runtime can load code from memory only from CUDA 12.8 on, so this is the driver's work.
 // clang-format off

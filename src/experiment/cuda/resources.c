@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "base/units.h"
 #include "experiment/cuda/own_buffers.h"
 #include "experiment/cuda/pool.h"
 #include "experiment/cuda/streams.h"

@@ -1,6 +1,5 @@
 // The buffers of the user's work in an export. Each worker has a set of its own, but a pipeline's
 // chunks share one.
-#include "experiment/config/chunks.h"
 #include "experiment/config/kinds.h"
 #include "experiment/export/own.h"
 

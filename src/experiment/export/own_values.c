@@ -1,5 +1,4 @@
 // The numbers, types and formulas of the user's arguments, as C++.
-#include <math.h>
 #include <string.h>
 
 #include "experiment/export/own.h"

@@ -1,7 +1,6 @@
 #include "experiment/verdict/index.h"
 
 #include <math.h>
-#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "experiment/readings/barriers.h"

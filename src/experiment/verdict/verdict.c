@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "experiment/verdict/evidence.h"
 #include "experiment/verdict/waits.h"
 #include "plan/blocking.h"
