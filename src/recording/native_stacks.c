@@ -64,8 +64,7 @@ static uint64_t key_of_fork(int step, uint64_t word) {
 
 // The step that follows this one, or NONE. The first step follows NONE, by the top of the stack.
 static int after_fork(const NativeStacks *known, int step, uint64_t word) {
-    int fork = ids_find(&known->forks, key_of_fork(step, word));
-    return fork == NONE ? NONE : known->fork_ends[fork];
+    return lookup_find(&known->forks, key_of_fork(step, word));
 }
 
 // Each word tells where the next lies. So while they agree, each slot that is read is a live one.
@@ -90,11 +89,6 @@ READS_THE_STACK static bool lies_in_its_slots(const Unwound *stack) {
     return true;
 }
 
-static void add_fork(NativeStacks *known, int step, uint64_t word) {
-    int fork = ids_add(&known->forks, key_of_fork(step, word));
-    PUSH(known->fork_ends, fork, known->step_count);
-}
-
 void native_stack_add(NativeStacks *known, const void *top, const Unwound *stack, uint32_t number) {
     if (!lies_in_its_slots(stack))
         return;
@@ -111,7 +105,7 @@ void native_stack_add(NativeStacks *known, const void *top, const Unwound *stack
         word = own->word;
         next = word == known->steps[step].word ? step + 1 : after_fork(known, step, word);
     }
-    add_fork(known, step, word);
+    lookup_set(&known->forks, key_of_fork(step, word), known->step_count);
     for (; own < end; own++)
         PUSH(known->steps, known->step_count, *own);
     PUSH(known->steps, known->step_count, ((StackStep){.word = number}));
@@ -119,7 +113,6 @@ void native_stack_add(NativeStacks *known, const void *top, const Unwound *stack
 
 void native_stacks_free(NativeStacks *known) {
     free(known->steps);
-    free(known->fork_ends);
-    ids_free(&known->forks);
+    lookup_free(&known->forks);
     *known = (NativeStacks){0};
 }

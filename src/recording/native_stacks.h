@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "base/ids.h"
+#include "recording/lookup.h"
 
 enum { MOST_UNWOUND = 128 };
 
@@ -26,8 +26,7 @@ typedef struct {
 typedef struct {
     StackStep *steps;
     int step_count;
-    Ids forks;      // a step, with another word in its slot
-    int *fork_ends; // by fork: the step that follows
+    Lookup forks; // by a step with another word in its slot: the step that then follows
 } NativeStacks;
 
 // `top` is the caller's frame pointer. Only the frames outside that one count.

@@ -25,21 +25,15 @@ typedef struct {
     Seat *seat;
     pid_t number;
     NativeStacks native_stacks;
-    Ids fingerprints;        // of Python's stacks
-    uint32_t *python_stacks; // by fingerprint
+    Lookup python_stacks; // by fingerprint
 } Thread;
 
 static _Thread_local Thread this_thread;
 
-static void forget_python_stacks(Thread *thread) {
-    ids_free(&thread->fingerprints);
-    free(thread->python_stacks);
-    thread->python_stacks = NULL;
-}
-
-static void forget_stacks(void *thread) {
-    native_stacks_free(&((Thread *)thread)->native_stacks);
-    forget_python_stacks(thread);
+static void forget_stacks(void *context) {
+    Thread *thread = context;
+    native_stacks_free(&thread->native_stacks);
+    lookup_free(&thread->python_stacks);
 }
 
 void stacks_start(Board *new_board) {
@@ -95,10 +89,9 @@ static uint32_t add_python_stack(Thread *thread, uintptr_t state, uint64_t finge
     pthread_mutex_lock(&lock);
     uint32_t number = put_stack(frames, python_stack(&python, state, frames), &python.frames);
     pthread_mutex_unlock(&lock);
-    if (thread->fingerprints.count == MOST_PYTHON_STACKS)
-        forget_python_stacks(thread);
-    int index = ids_add(&thread->fingerprints, fingerprint);
-    PUSH(thread->python_stacks, index, number);
+    if (thread->python_stacks.keys.count == MOST_PYTHON_STACKS)
+        lookup_free(&thread->python_stacks);
+    lookup_set(&thread->python_stacks, fingerprint, (int)number);
     return number;
 }
 
@@ -115,11 +108,11 @@ uint32_t stacks_take(bool *is_new) {
     const void *top = __builtin_frame_address(0);
     uintptr_t state = python_thread(thread);
     uint64_t fingerprint = state ? python_fingerprint(&python, state) : 0;
-    int known = fingerprint ? ids_find(&thread->fingerprints, fingerprint) : NONE;
+    int known = fingerprint ? lookup_find(&thread->python_stacks, fingerprint) : NONE;
     uint32_t number = 0;
     *is_new = false;
     if (known != NONE)
-        return thread->python_stacks[known];
+        return (uint32_t)known;
     if (!fingerprint && native_stack_find(&thread->native_stacks, top, &number))
         return number;
     if (is_full || pthread_setspecific(thread_end, thread) != 0)

@@ -5,11 +5,11 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
-#include "base/printable.h"
 #include "plan/timeline.h"
 #include "recording/import/json_events.h"
 #include "recording/import/processes.h"
 #include "recording/import/reader.h"
+#include "recording/lookup.h"
 #include "recording/sites.h"
 
 typedef enum {
@@ -104,9 +104,8 @@ typedef struct {
     Device *devices;
     Ids events; // the correlations of the calls that recorded them
     Processes processes;
-    Ids streams; // whose priority is known
-    Ids functions;
-    uint32_t *sites;    // by function
+    Ids streams;        // whose priority is known
+    Lookup sites;       // by a function's name
     int known, foreign; // events, by whether PyTorch has their category
     int untimed;
     bool is_of_xla;
@@ -305,15 +304,13 @@ static uint32_t site_of_operator(Reader *reader, const char *frames) {
 static bool take_function(Reader *reader, Event event, Error *error) {
     const char *address = strstr(event[NAME], " at 0x");
     size_t length = address ? (size_t)(address - event[NAME]) : strlen(event[NAME]);
-    int known = reader->functions.count;
-    int function = ids_add(&reader->functions, key_of_bytes(event[NAME], length));
-    if (function == known) {
+    int *site = lookup_add(&reader->sites, key_of_bytes(event[NAME], length), NONE);
+    if (*site == NONE) {
         char *frame = new_text("%.*s%s", (int)length, event[NAME], address ? ">" : "");
-        PUSH(reader->sites, known,
-             recording_add_site(reader->recording, site_of_frame(frame, true)));
+        *site = (int)recording_add_site(reader->recording, site_of_frame(frame, true));
         free(frame);
     }
-    return add_frame(reader, event, reader->sites[function], error);
+    return add_frame(reader, event, (uint32_t)*site, error);
 }
 
 static bool take_range(Reader *reader, Event event, Error *error) {
@@ -412,8 +409,7 @@ bool read_kineto(Input *input, Recording *recording, Device *devices, Error *err
               is_pytorchs(&reader, error);
     flaws.objects += reader.untimed;
     note_flaws(recording, flaws);
-    ids_free(&reader.functions);
-    free(reader.sites);
+    lookup_free(&reader.sites);
     ids_free(&reader.streams);
     ids_free(&reader.events);
     ok = ok && settle_processes(&reader.processes, recording, error);

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "plan/timeline.h"
 #include "recording/import/database.h"
+#include "recording/lookup.h"
 
 typedef enum {
     START,
@@ -144,13 +145,10 @@ typedef struct {
     Ids string_ids;
     char **strings;
     Ids pids;
-    Ids numbered;  // pairs of a process and its number for a device
-    uint8_t *gpus; // for each of those
-    Ids contexts;  // pairs of a process and a context
-    uint8_t *context_gpus;
-    Ids waits;           // pairs of a process and the correlation of a call that waits
-    uint8_t *wait_kinds; // for each of those, the RecordKind of what it waits for
-    int migrations;      // that were left out
+    Lookup gpus;         // by a process and its own number for a device
+    Lookup context_gpus; // by a process and a context
+    Lookup waits;   // by a process and a call's correlation: the RecordKind of what it waits for
+    int migrations; // that were left out
     bool saw_start, has_whole_graphs;
 } Reader;
 
@@ -161,12 +159,16 @@ static const char *string_at(const Reader *reader, const Cells *cells, Column co
     return index == NONE ? "unknown" : reader->strings[index];
 }
 
+static bool is_under_limit(int rows, Error *error) {
+    return rows < MOST_RECORDS || FAIL(error, "it is over the limit of %d rows", MOST_RECORDS);
+}
+
 static bool take_string(void *context, const Cells *cells, Error *error) {
     Reader *reader = context;
     int known = reader->string_ids.count;
     if (ids_add(&reader->string_ids, (uint64_t)number_at(cells, ID)) == known)
         PUSH(reader->strings, known, new_text("%.*s", LONGEST_NAME, text_at(cells, VALUE)));
-    return known < MOST_RECORDS || FAIL(error, "it is over the limit of %d rows", MOST_RECORDS);
+    return is_under_limit(known, error);
 }
 
 static uint32_t low_id(int64_t id) {
@@ -191,11 +193,10 @@ static uint32_t pid_at(const Cells *cells, Column column) {
 
 static bool take_numbering(void *context, const Cells *cells, Error *error) {
     Reader *reader = context;
-    int known = reader->numbered.count;
-    if (ids_add(&reader->numbered, key_of_pair(low_id(number_at(cells, PID)),
-                                               (uint32_t)number_at(cells, CUDA_ID))) == known)
-        PUSH(reader->gpus, known, (uint8_t)number_at(cells, GPU_ID));
-    return known < MOST_RECORDS || FAIL(error, "it is over the limit of %d rows", MOST_RECORDS);
+    uint64_t key = key_of_pair(low_id(number_at(cells, PID)), (uint32_t)number_at(cells, CUDA_ID));
+    int known = reader->gpus.keys.count;
+    lookup_add(&reader->gpus, key, (uint8_t)number_at(cells, GPU_ID));
+    return is_under_limit(known, error);
 }
 
 static int bounded(const Cells *cells, Column column, int most) {
@@ -225,22 +226,20 @@ static bool take_gpu(void *context, const Cells *cells, Error *error) {
 static bool take_setting(void *context, const Cells *cells, Error *error) {
     Reader *reader = context;
     recording_add_settings(reader->recording, text_at(cells, VALUE));
-    return recording_size(reader->recording) < MOST_RECORDS ||
-           FAIL(error, "it is over the limit of %d rows", MOST_RECORDS);
+    return is_under_limit(recording_size(reader->recording), error);
 }
 
 // A wait's row can have another number for its device than the work has. So a context stays on the
 // GPU of its first work, which is read first.
 static uint8_t gpu_at(Reader *reader, const Cells *cells, bool is_work) {
     uint32_t pid = pid_at(cells, GLOBAL_PID);
-    int numbered =
-        ids_find(&reader->numbered, key_of_pair(pid, (uint32_t)number_at(cells, DEVICE)));
-    uint8_t gpu = numbered == NONE ? (uint8_t)number_at(cells, DEVICE) : reader->gpus[numbered];
-    int known = reader->contexts.count;
-    int context = ids_add(&reader->contexts, key_of_pair(pid, (uint32_t)number_at(cells, CONTEXT)));
-    if (context == known)
-        PUSH(reader->context_gpus, known, gpu);
-    return is_work || !has_cell(cells, CONTEXT) ? gpu : reader->context_gpus[context];
+    uint32_t device = (uint32_t)number_at(cells, DEVICE);
+    int gpu = lookup_find(&reader->gpus, key_of_pair(pid, device));
+    if (gpu == NONE)
+        gpu = (uint8_t)device;
+    uint64_t context = key_of_pair(pid, (uint32_t)number_at(cells, CONTEXT));
+    int first_gpu = *lookup_add(&reader->context_gpus, context, gpu);
+    return (uint8_t)(is_work || !has_cell(cells, CONTEXT) ? gpu : first_gpu);
 }
 
 static Record on_device(Reader *reader, const Cells *cells, RecordKind kind) {
@@ -337,23 +336,20 @@ static void remember_wait(Reader *reader, const Cells *cells, const char *name) 
                  {"StreamQuery", RECORD_STREAM_TARGET}, {"EventSynchronize", RECORD_EVENT_TARGET},
                  {"EventQuery", RECORD_EVENT_TARGET},   {"Synchronize", RECORD_DEVICE_TARGET}};
     uint64_t key = key_of_pair(pid_at(cells, GLOBAL_TID), (uint32_t)number_at(cells, CORRELATION));
-    int known = reader->waits.count;
     for (int i = 0; i < COUNT_OF(waits); i++)
         if (strstr(name, waits[i].part)) {
-            if (ids_add(&reader->waits, key) == known)
-                PUSH(reader->wait_kinds, known, (uint8_t)waits[i].kind);
+            lookup_add(&reader->waits, key, waits[i].kind);
             return;
         }
 }
 
 static bool take_sync(void *context, const Cells *cells, Error *error) {
     Reader *reader = context;
-    int wait = ids_find(&reader->waits, key_of_pair(pid_at(cells, GLOBAL_PID),
-                                                    (uint32_t)number_at(cells, CORRELATION)));
-    if (wait == NONE)
+    uint64_t key = key_of_pair(pid_at(cells, GLOBAL_PID), (uint32_t)number_at(cells, CORRELATION));
+    int kind = lookup_find(&reader->waits, key);
+    if (kind == NONE)
         return true;
     bool has_event = has_cell(cells, EVENT) && number_at(cells, EVENT) != UINT32_MAX;
-    RecordKind kind = reader->wait_kinds[wait];
     return add_marker(reader, cells,
                       kind == RECORD_WAIT && !has_event ? RECORD_STREAM_TARGET : kind, error);
 }
@@ -456,13 +452,10 @@ bool read_nsys(Input *input, const char *path, Recording *recording, Device *dev
     for (int i = 0; i < reader.string_ids.count; i++)
         free(reader.strings[i]);
     free(reader.strings);
-    free(reader.gpus);
     ids_free(&reader.string_ids);
     ids_free(&reader.pids);
-    ids_free(&reader.numbered);
-    ids_free(&reader.contexts);
-    free(reader.context_gpus);
-    ids_free(&reader.waits);
-    free(reader.wait_kinds);
+    lookup_free(&reader.gpus);
+    lookup_free(&reader.context_gpus);
+    lookup_free(&reader.waits);
     return ok;
 }

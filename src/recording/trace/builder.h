@@ -5,6 +5,7 @@
 // this.
 #pragma once
 
+#include "recording/lookup.h"
 #include "recording/trace/call_names.h"
 #include "recording/trace/samples.h"
 
@@ -36,10 +37,10 @@ typedef struct {
     Trace trace;
     CallFacts *calls; // by name
     int *stems;       // likewise
-    Ids threads, contexts, streams, described, events, tasks, launched;
+    Ids threads, contexts, streams, events, tasks, launched;
+    Lookup stream_facts; // by a process and its id for a stream: the first fact about that
     ThreadState *thread_states;
     EventState *event_states;
-    const Record **descriptions; // by the number in `described`
     int *last_in_stream;
     uint8_t *first_gpus; // by process
     int numbered_streams;

@@ -4,19 +4,6 @@
 
 enum { LONGEST_CONTEXT = 3 };
 
-typedef struct {
-    Ids contexts;
-    int *sites; // by context
-} Memory;
-
-static void remember(Memory *memory, uint64_t context, int site) {
-    int known = memory->contexts.count;
-    int index = ids_add(&memory->contexts, context);
-    if (index == known)
-        PUSH(memory->sites, known, site);
-    memory->sites[index] = site;
-}
-
 // Copies of any size are alike, as the recorder does not tell them apart.
 static int kind_of(const Plan *plan, const Op *op) {
     return op->action == DO_KERNEL
@@ -28,7 +15,7 @@ static int kind_of(const Plan *plan, const Op *op) {
 // was like it, and followed as many as possible of the same calls.
 void guess_missing_stacks(Trace *trace) {
     const Plan *plan = &trace->plan;
-    Memory memory = {0};
+    Lookup sites = {0}; // by a thread and the kinds of its latest calls
     int *latest = NEW(int, (size_t)plan->thread_count *LONGEST_CONTEXT); // each thread's kinds
     for (int i = 0; i < plan->op_count && trace->site_count > 0; i++) {
         const Op *op = &plan->ops[i];
@@ -36,19 +23,17 @@ void guess_missing_stacks(Trace *trace) {
         int *site = &trace->origins[i].site;
         int own[LONGEST_CONTEXT] = {kind_of(plan, op), kinds[0], kinds[1]};
         bool is_known = *site != NONE;
-        for (int length = LONGEST_CONTEXT; length > 0 && (is_known || *site == NONE); length--) {
+        for (int length = LONGEST_CONTEXT; length > 0; length--) {
             uint64_t context =
                 key_of_bytes(own, (size_t)length * sizeof *own) + (uint64_t)op->thread;
-            int index = is_known ? NONE : ids_find(&memory.contexts, context);
             if (is_known)
-                remember(&memory, context, *site);
-            else if (index != NONE && memory.sites)
-                *site = memory.sites[index];
+                lookup_set(&sites, context, *site);
+            else if (*site == NONE)
+                *site = lookup_find(&sites, context);
         }
         for (int k = 0; k < LONGEST_CONTEXT && op->action != DO_CALL; k++)
             kinds[k] = own[k];
     }
-    ids_free(&memory.contexts);
-    free(memory.sites);
+    lookup_free(&sites);
     free(latest);
 }

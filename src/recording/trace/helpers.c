@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "plan/thresholds.h"
+#include "recording/lookup.h"
 #include "recording/trace/samples.h"
 
 enum { DEEPEST = 512 }; // of a helper's frames
@@ -83,8 +84,7 @@ typedef struct {
     const Samples *samples;
     Ids occasions;
     Habit *habits; // by occasion
-    Ids grafts;    // a site, with the stack that it is put beneath
-    int *grafted;  // by graft: the new site
+    Lookup grafts; // by a stack and a site that is put beneath it: the new site
 } Hanger;
 
 // NULL unless the master was sampled at about this time.
@@ -131,13 +131,12 @@ static int beneath(Hanger *hanger, int base, int own, int depth) {
     if (own == NONE || base == NONE || depth == DEEPEST)
         return base == NONE ? own : base;
     uint64_t key = key_of_pair((uint32_t)base, (uint32_t)own);
-    int graft = ids_find(&hanger->grafts, key);
+    int graft = lookup_find(&hanger->grafts, key);
     if (graft != NONE)
-        return hanger->grafted[graft];
+        return graft;
     Site site = trace->sites[own];
     site.caller = beneath(hanger, base, site.caller - 1, depth + 1) + 1;
-    graft = ids_add(&hanger->grafts, key);
-    PUSH(hanger->grafted, graft, trace->site_count);
+    lookup_set(&hanger->grafts, key, trace->site_count);
     PUSH(trace->sites, trace->site_count, site);
     return trace->site_count - 1;
 }
@@ -171,14 +170,12 @@ static void hang_samples(Hanger *hanger, ThreadSamples helper) {
 }
 
 void hang_helpers(Trace *trace, Samples *samples) {
-    Hanger hanger = {
-        .trace = trace, .samples = samples, .habits = NEW(Habit, 1), .grafted = NEW(int, 1)};
+    Hanger hanger = {.trace = trace, .samples = samples, .habits = NEW(Habit, 1)};
     hang_calls(&hanger);
     for (int thread = 0; thread < samples->thread_count; thread++)
         if (samples->of[thread].master != NONE)
             hang_samples(&hanger, samples->of[thread]);
     ids_free(&hanger.occasions);
-    ids_free(&hanger.grafts);
     free(hanger.habits);
-    free(hanger.grafted);
+    lookup_free(&hanger.grafts);
 }

@@ -42,8 +42,7 @@ static uint64_t key_of_line(const Site *site) {
 }
 
 void find_lines(Trace *trace, Names *names) {
-    Ids lines = {0};
-    int *firsts = list_of_none(trace->site_count); // by line
+    Lookup first_sites = {0}; // by line
     disown_generated_code(trace->sites, trace->site_count);
     trace->lines = NEW(Lines, trace->site_count);
     for (int i = 0; i < trace->site_count; i++) {
@@ -51,15 +50,13 @@ void find_lines(Trace *trace, Names *names) {
         Lines *own = &trace->lines[i];
         *own = site->caller ? trace->lines[site->caller - 1]
                             : (Lines){.own = NONE, .library = NONE, .call_path = NONE};
-        int *first = &firsts[ids_add(&lines, key_of_line(site))];
-        if (*first == NONE)
-            *first = i;
+        int first = *lookup_add(&first_sites, key_of_line(site), i);
         own->call_path =
-            call_path_to_site(trace, own->call_path, *first, name_in_call_path(site, names));
+            call_path_to_site(trace, own->call_path, first, name_in_call_path(site, names));
         if (site->authorship == OF_THE_USER)
-            *own = (Lines){.own = *first, .library = NONE, .call_path = own->call_path};
+            *own = (Lines){.own = first, .library = NONE, .call_path = own->call_path};
         else if (site->authorship == OF_A_LIBRARY)
-            own->library = *first;
+            own->library = first;
     }
     for (Origin *origin = trace->origins; origin < trace->origins + trace->plan.op_count;
          origin++) {
@@ -69,6 +66,5 @@ void find_lines(Trace *trace, Names *names) {
         Lines own = trace->lines[origin->stack];
         origin->site = own.own == NONE ? own.library : own.own;
     }
-    ids_free(&lines);
-    free(firsts);
+    lookup_free(&first_sites);
 }

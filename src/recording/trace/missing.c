@@ -70,10 +70,9 @@ static void add_calls_in_order(Recording *recording, const int *order, int count
 }
 
 void add_missing_calls(Recording *recording) {
-    Ids made = {0};
-    int *call_with = NEW(int, recording->calls.count); // by the number in `made`
+    Lookup made = {0}; // calls, by correlation
     for (int i = 0; i < recording->calls.count; i++)
-        call_with[ids_add(&made, correlation_of(&recording->calls.at[i]))] = i;
+        lookup_set(&made, correlation_of(&recording->calls.at[i]), i);
     int *calls = NEW(int, recording->work.count);
     int *order = NEW(int, recording->work.count);
     int count = 0;
@@ -81,19 +80,17 @@ void add_missing_calls(Recording *recording) {
     for (int i = 0; i < recording->work.count; i++) {
         if (!record_is_timed_work(&recording->work.at[i]))
             continue;
-        int number = ids_find(&made, correlation_of(&recording->work.at[i]));
-        calls[i] = number == NONE ? NONE : call_with[number];
-        any_missing |= number == NONE;
+        calls[i] = lookup_find(&made, correlation_of(&recording->work.at[i]));
+        any_missing |= calls[i] == NONE;
         order[count++] = i;
     }
-    ids_free(&made);
+    lookup_free(&made);
     if (any_missing) {
         qsort_r(order, (size_t)count, sizeof *order, by_stream_and_start, recording->work.at);
         if (is_live_trace(recording))
             count = without_edges_of_period(recording->work.at, order, count, calls);
         add_calls_in_order(recording, order, count, calls);
     }
-    free(call_with);
     free(calls);
     free(order);
 }

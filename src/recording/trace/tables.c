@@ -11,12 +11,11 @@
 
 enum { SIDE_STREAM = 0xFF }; // the top byte of such a stream's key, which is 0 for any other
 
-static void take_fact(Builder *builder, const Record *fact) {
+static void take_fact(Builder *builder, int index) {
     Trace *trace = &builder->trace;
-    int known = builder->described.count;
-    if (fact->kind == RECORD_STREAM &&
-        ids_add(&builder->described, key_of_pair(fact->process, fact->owner)) == known)
-        PUSH(builder->descriptions, known, fact);
+    const Record *fact = &builder->recording->facts.at[index];
+    if (fact->kind == RECORD_STREAM)
+        lookup_add(&builder->stream_facts, key_of_pair(fact->process, fact->owner), index);
     if (fact->kind == RECORD_PAGE_FAULTS)
         PUSH(trace->page_faults, trace->page_fault_count,
              ((Interval){time_of(builder, fact->start), time_of(builder, fact->end)}));
@@ -71,7 +70,7 @@ void tables_open(Builder *builder) {
         if (record_is_timed_work(&recording->work.at[i]))
             builder->first_gpus[recording->work.at[i].process] = recording->work.at[i].device;
     for (int i = 0; i < recording->facts.count; i++)
-        take_fact(builder, &recording->facts.at[i]);
+        take_fact(builder, i);
     trace->page_fault_count =
         intervals_merge(trace->page_faults, trace->page_fault_count, ONE_BURST_US);
     trace->framework = trace->framework == PLAIN_CUDA
@@ -82,16 +81,16 @@ void tables_open(Builder *builder) {
 }
 
 void tables_close(Builder *builder) {
-    Ids *tables[] = {&builder->threads, &builder->contexts, &builder->streams, &builder->described,
+    Ids *tables[] = {&builder->threads, &builder->contexts, &builder->streams,
                      &builder->events,  &builder->tasks,    &builder->launched};
     for (int i = 0; i < COUNT_OF(tables); i++)
         ids_free(tables[i]);
+    lookup_free(&builder->stream_facts);
     free(builder->calls);
     free(builder->stems);
     free(builder->first_gpus);
     free(builder->thread_states);
     free(builder->event_states);
-    free(builder->descriptions);
     free(builder->last_in_stream);
 }
 
@@ -135,12 +134,12 @@ int default_stream_for(Builder *builder, int process, int device) {
 // A stream that was not seen to be made is taken to be non-blocking, which promises the least.
 static Stream stream_of_record(const Builder *builder, const Record *work) {
     Stream stream = {STREAM_NONBLOCKING, .device = work->device, .process = work->process};
-    int described = ids_find(&builder->described, key_of_pair(work->process, work->owner));
-    if (described == NONE)
+    int index = lookup_find(&builder->stream_facts, key_of_pair(work->process, work->owner));
+    if (index == NONE)
         return stream;
-    const Record *facts = builder->descriptions[described];
-    stream.kind = facts->variety <= STREAM_DEFAULT ? (StreamKind)facts->variety : stream.kind;
-    stream.priority = (int)facts->amount;
+    const Record *fact = &builder->recording->facts.at[index];
+    stream.kind = fact->variety <= STREAM_DEFAULT ? (StreamKind)fact->variety : stream.kind;
+    stream.priority = (int)fact->amount;
     return stream;
 }
 

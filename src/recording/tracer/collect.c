@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "plan/timeline.h"
+#include "recording/lookup.h"
 #include "recording/native_stacks.h"
 #include "recording/tracer/stacks.h"
 
@@ -195,20 +196,18 @@ static void renumber_gpus(const Reader *reader, int64_t known[MOST_GPUS], Record
 
 // An event or a wait was recorded for the GPU that was current, which need not be its stream's.
 static void move_to_streams_gpus(Record *work, int count) {
-    Ids streams = {0};
-    uint8_t *gpus = NEW(uint8_t, count);
+    Lookup gpus = {0}; // by stream
     for (int i = 0; i < count; i++)
         if (record_is_work(&work[i]))
-            gpus[ids_add(&streams, work[i].owner)] = work[i].device;
+            lookup_set(&gpus, work[i].owner, work[i].device);
     for (int i = 0; i < count; i++) {
         bool has_stream = !record_is_work(&work[i]) && (action_of_record(&work[i]) != NONE ||
                                                         work[i].kind == RECORD_STREAM_TARGET);
-        int stream = has_stream ? ids_find(&streams, work[i].owner) : NONE;
-        if (stream != NONE)
-            work[i].device = gpus[stream];
+        int gpu = has_stream ? lookup_find(&gpus, work[i].owner) : NONE;
+        if (gpu != NONE)
+            work[i].device = (uint8_t)gpu;
     }
-    ids_free(&streams);
-    free(gpus);
+    lookup_free(&gpus);
 }
 
 // An earlier release gave some calls a record with their stack, and timed only that.
