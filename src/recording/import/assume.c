@@ -1,9 +1,7 @@
 #include "recording/import/assume.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "base/printable.h"
 #include "base/units.h"
 
@@ -71,27 +69,23 @@ static double rate_seen(const Recording *recording, RecordKind kind, HostMemory 
 }
 
 // The PCIe generation came with the GPU's: 3 until compute capability 8, and 5 from 9.
-static double rate_assumed(const Device *device, double profiles) {
+static double rate_assumed(const Device *device, double profiles_rate, bool is_chosen) {
     long major = strtol(device->compute_capability, NULL, 10);
-    return major >= 9 ? profiles : major == 8 ? 2 * PCIE_3_GB_S : PCIE_3_GB_S;
+    return is_chosen || major >= 9 ? profiles_rate : major == 8 ? 2 * PCIE_3_GB_S : PCIE_3_GB_S;
 }
 
 // Gives whether the file shows the speed of pinned copies.
 static bool settle_link(const Imported *imported, const Profile *profile, bool is_chosen,
                         TraceCosts *costs) {
     const Recording *recording = &imported->recording;
-    double up = rate_seen(recording, RECORD_UPLOAD, HOST_PINNED);
-    double down = rate_seen(recording, RECORD_DOWNLOAD, HOST_PINNED);
-    double seen = fmax(up, down);
+    double seen = fmax(rate_seen(recording, RECORD_UPLOAD, HOST_PINNED),
+                       rate_seen(recording, RECORD_DOWNLOAD, HOST_PINNED));
     double least = fmax(rate_seen(recording, RECORD_UPLOAD, HOST_PAGEABLE),
                         rate_seen(recording, RECORD_DOWNLOAD, HOST_PAGEABLE));
-    costs->upload = fmax(least, !isnan(seen) ? seen
-                                : is_chosen  ? profile->copy.up
-                                             : rate_assumed(&imported->device, profile->copy.up));
-    costs->download =
-        fmax(least, !isnan(seen) ? seen
-                    : is_chosen  ? profile->copy.down
-                                 : rate_assumed(&imported->device, profile->copy.down));
+    double up = rate_assumed(&imported->device, profile->copy.up, is_chosen);
+    double down = rate_assumed(&imported->device, profile->copy.down, is_chosen);
+    costs->upload = fmax(least, isnan(seen) ? up : seen);
+    costs->download = fmax(least, isnan(seen) ? down : seen);
     costs->crossing = profile->copy.crossing;
     return !isnan(seen);
 }

@@ -74,20 +74,20 @@ static bool open_unpacked(Database *database, Input *input, Error *error) {
 }
 
 // SQLite keeps the file open, so it can be removed before the long part.
-static bool open_exported(Database *database, Input *input, const char *path, Error *error) {
+static bool open_exported(Database *database, Input *input, Error *error) {
     Exported exported;
-    bool ok = nsys_export(&exported, input, path, error) &&
-              open_file(database, exported.database.text, error);
+    bool ok =
+        nsys_export(&exported, input, error) && open_file(database, exported.database.text, error);
     nsys_export_remove(&exported);
     return ok;
 }
 
-static bool open_any(Database *database, Input *input, const char *path, Error *error) {
+static bool open_any(Database *database, Input *input, Error *error) {
     if (!is_a_database(input))
-        return open_exported(database, input, path, error);
-    return input_is_plain_file(input, path)
-               ? is_all_written(path, error) && open_file(database, path, error)
-               : open_unpacked(database, input, error);
+        return open_exported(database, input, error);
+    if (!input_is_plain_file(input))
+        return open_unpacked(database, input, error);
+    return is_all_written(input->path, error) && open_file(database, input->path, error);
 }
 
 static bool restrain(Database *database, Error *error) {
@@ -107,9 +107,9 @@ static bool restrain(Database *database, Error *error) {
            refuse(database, error);
 }
 
-bool database_open(Database *database, Input *input, const char *path, Error *error) {
+bool database_open(Database *database, Input *input, Error *error) {
     *database = (Database){0};
-    return open_any(database, input, path, error) && restrain(database, error);
+    return open_any(database, input, error) && restrain(database, error);
 }
 
 void database_close(Database *database) {

@@ -4,7 +4,7 @@
 
 #include <sqlite3.h>
 
-#include "recording/import/reader.h"
+#include "recording/import/input.h"
 
 enum { MOST_DATABASE_COLUMNS = 64 };
 
@@ -25,7 +25,7 @@ typedef bool CellsTaker(void *context, const Cells *cells, Error *error);
 
 // The input is at its first piece, and is a database or else a report of Nsight Systems, which is
 // exported. Close the database after a failure too.
-bool database_open(Database *database, Input *input, const char *path, Error *error);
+bool database_open(Database *database, Input *input, Error *error);
 void database_close(Database *database);
 // A table that is not there has no rows.
 bool database_read(Database *database, const char *table, const char *const *wanted,

@@ -50,8 +50,7 @@ static bool go_to_profile(Input *input, Error *error) {
     return true;
 }
 
-static bool read_by_format(Input *input, const char *path, Imported *imported, Device *devices,
-                           Error *error) {
+static bool read_by_format(Input *input, Imported *imported, Device *devices, Error *error) {
     imported->recorder = looks_like_json(input) ? BY_PYTORCH : BY_NSIGHT;
     if (imported->recorder == BY_PYTORCH)
         return read_kineto(input, &imported->recording, devices, error);
@@ -59,25 +58,25 @@ static bool read_by_format(Input *input, const char *path, Imported *imported, D
         return FAIL(error, "it is UTF-16; save it as UTF-8");
     if (input_starts_with(input, "version https://git-lfs"))
         return FAIL(error, "it is only a Git LFS pointer; git lfs pull fetches the profile");
-    bool is_named_a_report = ends_with(path, ".nsys-rep") || ends_with(path, ".qdrep");
+    bool is_named_a_report =
+        ends_with(input->path, ".nsys-rep") || ends_with(input->path, ".qdrep");
     if (is_a_database(input) || is_a_report(input) || (is_named_a_report && input->size > 0))
-        return read_nsys(input, path, &imported->recording, devices, error);
+        return read_nsys(input, &imported->recording, devices, error);
     return FAIL(error,
                 "it is %s. streamlab explains PyTorch profiler JSON, Nsight Systems reports and "
                 "their SQLite, and the folders of streamlab trace",
                 input->size == 0 ? "empty" : "not a profile");
 }
 
-static bool read_member(Input *input, const char *path, Imported *imported, Device *devices,
+static bool read_member(Input *input, Imported *imported, Device *devices,
                         char name[sizeof input->name], Error *error) {
     memcpy(name, input->name, sizeof input->name);
-    return (read_by_format(input, path, imported, devices, error) || FAIL_IN(error, "%s", name)) &&
+    return (read_by_format(input, imported, devices, error) || FAIL_IN(error, "%s", name)) &&
            input_next_member(input, error) && go_to_profile(input, error);
 }
 
 // Several profiles are the ranks of a job.
-static bool read_from_archive(Input *input, const char *path, Imported *imported, Device *devices,
-                              Error *error) {
+static bool read_from_archive(Input *input, Imported *imported, Device *devices, Error *error) {
     if (!go_to_profile(input, error))
         return false;
     if (!input->member)
@@ -85,7 +84,7 @@ static bool read_from_archive(Input *input, const char *path, Imported *imported
                     "it holds no PyTorch or Nsight Systems profile that can be read in an archive; "
                     "if it holds .nsys-rep files or a folder of streamlab's, unpack it first");
     char first[sizeof input->name];
-    if (!read_member(input, path, imported, devices, first, error))
+    if (!read_member(input, imported, devices, first, error))
         return false;
     if (!input->member)
         return true;
@@ -94,7 +93,7 @@ static bool read_from_archive(Input *input, const char *path, Imported *imported
     bool ok = recording_append(&imported->recording, &next.recording, first, error);
     char name[sizeof input->name] = "";
     while (ok && input->member)
-        ok = read_member(input, path, &next, devices, name, error) &&
+        ok = read_member(input, &next, devices, name, error) &&
              recording_append(&imported->recording, &next.recording, name, error);
     recording_free(&next.recording);
     return ok && recording_is_one_job(&imported->recording, first, name, error);
@@ -105,8 +104,8 @@ bool import_profile(const char *path, Imported *imported, Error *error) {
     Input input;
     Device *devices = NEW(Device, MOST_GPUS);
     bool ok = input_open(&input, path, error) &&
-              (input_is_archive(&input) ? read_from_archive
-                                        : read_by_format)(&input, path, imported, devices, error);
+              (input_is_archive(&input) ? read_from_archive(&input, imported, devices, error)
+                                        : read_by_format(&input, imported, devices, error));
     int busiest = recording_busiest_device(&imported->recording);
     if (ok && busiest == NONE)
         ok = FAIL(error, "it holds no GPU work. %s",
@@ -118,7 +117,7 @@ bool import_profile(const char *path, Imported *imported, Error *error) {
         imported->device = devices[busiest];
     input_close(&input);
     free(devices);
-    return ok || FAIL_IN(error, "%s", input_shown_as(path));
+    return ok || FAIL_IN(error, "%s", input_shown_as(&input));
 }
 
 typedef struct {

@@ -157,7 +157,8 @@ bool input_next_member(Input *input, Error *error) {
 
 bool input_open(Input *input, const char *path, Error *error) {
     struct stat facts;
-    *input = (Input){.packed = NEW(unsigned char, PIECE_BYTES),
+    *input = (Input){.path = path,
+                     .packed = NEW(unsigned char, PIECE_BYTES),
                      .piece = NEW(unsigned char, PIECE_BYTES),
                      .archive = new_unpacker()};
     path = strcmp(path, STANDARD_INPUT) == 0 ? "/dev/stdin" : path;
@@ -197,11 +198,12 @@ static bool is_packed(const Input *input) {
            archive_filter_count(input->archive) > 1;
 }
 
-bool input_is_plain_file(const Input *input, const char *path) {
+bool input_is_plain_file(const Input *input) {
     Error unused;
-    return !is_packed(input) && strcmp(path, STANDARD_INPUT) != 0 && is_no_pipe(path, &unused);
+    return !is_packed(input) && strcmp(input->path, STANDARD_INPUT) != 0 &&
+           is_no_pipe(input->path, &unused);
 }
 
-const char *input_shown_as(const char *path) {
-    return strcmp(path, STANDARD_INPUT) == 0 ? "standard input" : path;
+const char *input_shown_as(const Input *input) {
+    return strcmp(input->path, STANDARD_INPUT) == 0 ? "standard input" : input->path;
 }

@@ -16,7 +16,8 @@
 enum { PIECE_BYTES = 1 << 18 };
 
 typedef struct {
-    gzFile file; // libarchive would not check gzip's checksum
+    const char *path; // as it was given
+    gzFile file;      // libarchive would not check gzip's checksum
     unsigned char *packed;
     // For a zstd file, since libarchive refuses the windows of zstd --long. Otherwise NULL.
     ZSTD_DCtx *zstd;
@@ -44,5 +45,9 @@ void input_close(Input *input);
 bool input_starts_with(const Input *input, const char *text);
 bool input_is_archive(const Input *input);
 // Whether opening the path again gives the same bytes: it is neither packed nor a pipe.
-bool input_is_plain_file(const Input *input, const char *path);
-const char *input_shown_as(const char *path);
+bool input_is_plain_file(const Input *input);
+const char *input_shown_as(const Input *input);
+
+static inline bool is_a_database(const Input *input) {
+    return input_starts_with(input, "SQLite format 3");
+}

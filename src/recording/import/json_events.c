@@ -1,7 +1,5 @@
 #include "recording/import/json_events.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "recording/import/json_text.h"
 
@@ -20,19 +18,15 @@ typedef struct {
     JsonToken members[MOST_MEMBERS];
 } Parser;
 
-static bool is(const char *key, size_t length, const char *name) {
-    return strlen(name) == length && memcmp(key, name, length) == 0;
-}
-
 static bool key_is(const Parser *parser, const char *name) {
-    return is(parser->key.text, parser->key.length, name);
+    return is_word(parser->key.text, parser->key.length, name);
 }
 
 static int8_t *slot_for(Parser *parser, const char *key, size_t length) {
     const unsigned char *bytes = (const unsigned char *)key;
     size_t at =
         length ? (length * 131 + (size_t)bytes[0] * 31 + bytes[length - 1]) % LOOKUP_SIZE : 0;
-    while (parser->lookup[at] && !is(key, length, parser->wanted[parser->lookup[at] - 1]))
+    while (parser->lookup[at] && !is_word(key, length, parser->wanted[parser->lookup[at] - 1]))
         at = (at + 1) % LOOKUP_SIZE;
     return &parser->lookup[at];
 }

@@ -1,7 +1,6 @@
 #include "recording/import/json_text.h"
 
 #include <ctype.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
@@ -168,10 +167,6 @@ static void take_string(JsonText *json, JsonPlace place, JsonToken *token) {
         }
     }
     json->flaws += is_flawed;
-}
-
-static bool is_word(const unsigned char *at, size_t length, const char *word) {
-    return length == strlen(word) && memcmp(at, word, length) == 0;
 }
 
 static void take_word(JsonText *json, JsonToken *token) {

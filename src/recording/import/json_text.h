@@ -3,6 +3,8 @@
 // backslashes and quotes. No library reads those. Valid JSON reads here as it does anywhere.
 #pragma once
 
+#include <string.h>
+
 #include "recording/import/input.h"
 
 // Where a token stands, which says what may follow it.
@@ -23,6 +25,10 @@ typedef struct {
     bool has_failed; // `error` says why, and the text ends there
     int flaws;       // values that are not valid JSON
 } JsonText;
+
+static inline bool is_word(const void *bytes, size_t length, const char *word) {
+    return length == strlen(word) && memcmp(bytes, word, length) == 0;
+}
 
 // The input is at its first piece.
 JsonText json_text_open(Input *input, Error *error);

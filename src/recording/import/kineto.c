@@ -157,7 +157,7 @@ static uint32_t thread_of(Event event) {
 
 static Record in_stream(Event event, RecordKind kind) {
     return (Record){.correlation = (uint32_t)integer(event[CORRELATION]),
-                    (uint32_t)integer(event[STREAM]),
+                    .owner = (uint32_t)integer(event[STREAM]),
                     .kind = (uint8_t)kind,
                     .device = (uint8_t)integer(event[*event[DEVICE] ? DEVICE : PID])};
 }
@@ -191,7 +191,7 @@ static bool add_fact(Reader *reader, Record record, Error *error) {
     return add_untimed(reader->recording, record, error);
 }
 
-// Whether it is the first time that this process has the number.
+// Whether the current process comes to this stream or event for the first time.
 static bool is_new(const Reader *reader, Ids *seen, uint32_t number) {
     int known = seen->count;
     return ids_add(seen, key_of_pair(reader->processes.current, number)) == known;
@@ -235,14 +235,13 @@ static bool is_not_of_cuda(const char *device, Error *error) {
 }
 
 static bool take_call(Reader *reader, Event event, Error *error) {
-    if (strncmp(event[NAME], "hip", strlen("hip")) == 0)
+    if (starts_with(event[NAME], "hip"))
         return is_not_of_cuda("an AMD GPU", error);
     process_calls_cuda(&reader->processes, integer(event[PID]));
-    return add_event(reader, event,
-                     (Record){.correlation = (uint32_t)integer(event[CORRELATION]),
-                              thread_of(event),
-                              call_named(reader->recording, event[NAME])},
-                     error);
+    Record call = {.correlation = (uint32_t)integer(event[CORRELATION]),
+                   .owner = thread_of(event),
+                   .name = call_named(reader->recording, event[NAME])};
+    return add_event(reader, event, call, error);
 }
 
 // A wait names its event by the call that recorded it, which is all that shows that call's stream.
@@ -254,7 +253,7 @@ static bool take_sync(Reader *reader, Event event, Error *error) {
     Record wait = in_stream(event, kind);
     wait.id = (uint32_t)integer(event[AWAITED_RECORD]);
     Record record = {.correlation = wait.id,
-                     (uint32_t)integer(event[AWAITED_STREAM]),
+                     .owner = (uint32_t)integer(event[AWAITED_STREAM]),
                      .id = wait.id,
                      .kind = RECORD_EVENT,
                      .device = wait.device};

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "plan/timeline.h"
 #include "recording/import/database.h"
+#include "recording/import/reader.h"
 #include "recording/lookup.h"
 
 typedef enum {
@@ -243,14 +244,14 @@ static uint8_t gpu_at(Reader *reader, const Cells *cells, bool is_work) {
 }
 
 static Record on_device(Reader *reader, const Cells *cells, RecordKind kind) {
-    return (Record){number_at(cells, START),
-                    number_at(cells, END),
-                    number_at(cells, BYTES),
-                    (uint32_t)number_at(cells, CORRELATION),
-                    (uint32_t)number_at(cells, STREAM),
+    return (Record){.start = number_at(cells, START),
+                    .end = number_at(cells, END),
+                    .amount = number_at(cells, BYTES),
+                    .correlation = (uint32_t)number_at(cells, CORRELATION),
+                    .owner = (uint32_t)number_at(cells, STREAM),
                     .id = node_id((uint64_t)number_at(cells, NODE)),
                     .process = process_with(reader, pid_at(cells, GLOBAL_PID)),
-                    (uint8_t)kind,
+                    .kind = (uint8_t)kind,
                     .device = gpu_at(reader, cells, kind <= RECORD_MEMSET)};
 }
 
@@ -312,8 +313,8 @@ static bool take_copy(void *context, const Cells *cells, Error *error) {
 }
 
 static bool take_memset(void *context, const Cells *cells, Error *error) {
-    return add_timed(((Reader *)context)->recording, on_device(context, cells, RECORD_MEMSET),
-                     error);
+    Reader *reader = context;
+    return add_timed(reader->recording, on_device(reader, cells, RECORD_MEMSET), error);
 }
 
 static bool add_marker(Reader *reader, const Cells *cells, RecordKind kind, Error *error) {
@@ -359,13 +360,13 @@ static bool take_call(void *context, const Cells *cells, Error *error) {
     const char *name = string_at(reader, cells, NAME_ID);
     reader->saw_start |= strcmp(name, "cuInit") == 0 || strcmp(name, "cuModuleGetLoadingMode") == 0;
     remember_wait(reader, cells, name);
-    return add_timed(reader->recording,
-                     (Record){number_at(cells, START), number_at(cells, END),
-                              .correlation = (uint32_t)number_at(cells, CORRELATION),
-                              low_id(number_at(cells, GLOBAL_TID)),
-                              call_named(reader->recording, name),
-                              .process = process_with(reader, pid_at(cells, GLOBAL_TID))},
-                     error);
+    Record call = {.start = number_at(cells, START),
+                   .end = number_at(cells, END),
+                   .correlation = (uint32_t)number_at(cells, CORRELATION),
+                   .owner = low_id(number_at(cells, GLOBAL_TID)),
+                   .name = call_named(reader->recording, name),
+                   .process = process_with(reader, pid_at(cells, GLOBAL_TID))};
+    return add_timed(reader->recording, call, error);
 }
 
 static bool take_range(void *context, const Cells *cells, Error *error) {
@@ -390,17 +391,14 @@ static bool take_stream(void *context, const Cells *cells, Error *error) {
     int process = ids_find(&reader->pids, low_id(number_at(cells, PROCESS_ID)));
     bool is_context = has_cell(cells, NULL_STREAM);
     int64_t flag = is_context ? NULL_STREAM_FLAG : number_at(cells, FLAG);
-    return process == NONE ||
-           add_untimed(
-               reader->recording,
-               (Record){.amount = (int32_t)number_at(cells, PRIORITY),
-                        .owner = (uint32_t)number_at(cells, is_context ? NULL_STREAM : STREAM),
-                        .process = (uint16_t)MIN(process, UINT16_MAX),
-                        RECORD_STREAM,
-                        .variety = flag == NULL_STREAM_FLAG ? STREAM_DEFAULT
-                                   : flag == BLOCKING_FLAG  ? STREAM_BLOCKING
-                                                            : STREAM_NONBLOCKING},
-               error);
+    Record stream = {.amount = (int32_t)number_at(cells, PRIORITY),
+                     .owner = (uint32_t)number_at(cells, is_context ? NULL_STREAM : STREAM),
+                     .process = (uint16_t)MIN(process, UINT16_MAX),
+                     .kind = RECORD_STREAM,
+                     .variety = flag == NULL_STREAM_FLAG ? STREAM_DEFAULT
+                                : flag == BLOCKING_FLAG  ? STREAM_BLOCKING
+                                                         : STREAM_NONBLOCKING};
+    return process == NONE || add_untimed(reader->recording, stream, error);
 }
 
 static bool read_tables(Reader *reader, Database *database, Error *error) {
@@ -429,13 +427,11 @@ static bool read_tables(Reader *reader, Database *database, Error *error) {
            FAIL(error, "it is an SQLite database, but not one that Nsight Systems exported");
 }
 
-bool read_nsys(Input *input, const char *path, Recording *recording, Device *devices,
-               Error *error) {
+bool read_nsys(Input *input, Recording *recording, Device *devices, Error *error) {
     Reader reader = {recording, .devices = devices};
     Database database;
     recording->zero = CLOCK_OFFSET;
-    bool ok =
-        database_open(&database, input, path, error) && read_tables(&reader, &database, error);
+    bool ok = database_open(&database, input, error) && read_tables(&reader, &database, error);
     database_close(&database);
     if (ok)
         recording_add(

@@ -18,9 +18,9 @@
 enum { LOOK_EVERY_US = 5000 };
 
 // Ends a message with the command that does the same by hand.
-static bool ask_for_export(const Input *input, const char *path, Error *error) {
-    bool is_plain = input_is_plain_file(input, path);
-    const char *report = is_plain ? path : COPY;
+static bool ask_for_export(const Input *input, Error *error) {
+    bool is_plain = input_is_plain_file(input);
+    const char *report = is_plain ? input->path : COPY;
     const char *dot = strrchr(basename(report), '.');
     Path database;
     SET_TEXT(database.text, "%.*s.sqlite", dot ? (int)(dot - report) : (int)strlen(report), report);
@@ -115,7 +115,7 @@ static bool wait_for_nsys(const Exported *exported, pid_t pid, Error *error) {
            say_why_not(exported, status, error);
 }
 
-bool nsys_export(Exported *exported, Input *input, const char *path, Error *error) {
+bool nsys_export(Exported *exported, Input *input, Error *error) {
     hold_interrupts();
     *exported = (Exported){0};
     if (interrupt_is_held())
@@ -128,9 +128,9 @@ bool nsys_export(Exported *exported, Input *input, const char *path, Error *erro
     if (!copy_report(exported, input, error))
         return false;
     if (!start_nsys(exported, &pid, error))
-        return ask_for_export(input, path, error);
-    tell("exporting %s with nsys", printable_path(input_shown_as(path)).text);
-    return wait_for_nsys(exported, pid, error) || ask_for_export(input, path, error);
+        return ask_for_export(input, error);
+    tell("exporting %s with nsys", printable_path(input_shown_as(input)).text);
+    return wait_for_nsys(exported, pid, error) || ask_for_export(input, error);
 }
 
 void nsys_export_remove(const Exported *exported) {

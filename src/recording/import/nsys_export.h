@@ -10,5 +10,5 @@ typedef struct {
 } Exported;
 
 // The input is at its first piece. Remove the export after a failure too: Ctrl-C waits for that.
-bool nsys_export(Exported *exported, Input *input, const char *path, Error *error);
+bool nsys_export(Exported *exported, Input *input, Error *error);
 void nsys_export_remove(const Exported *exported);

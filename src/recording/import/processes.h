@@ -7,9 +7,9 @@
 #include "recording/recording.h"
 
 typedef struct {
-    int64_t pid; // once it has called CUDA, or else 0
-    int64_t first;
-    int rank; // or NONE
+    int64_t pid;   // once it has called CUDA, or else 0
+    int64_t first; // the time of its earliest event
+    int rank;      // or NONE
 } FileProcess;
 
 typedef struct {

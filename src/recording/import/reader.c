@@ -27,7 +27,3 @@ uint32_t call_named(Recording *recording, const char *name) {
     SET_TEXT(plain, "%s", name);
     return (uint32_t)span_name_add(&recording->names, without_call_suffix(plain));
 }
-
-bool is_a_database(const Input *input) {
-    return input_starts_with(input, "SQLite format 3");
-}

@@ -15,8 +15,6 @@ bool add_untimed(Recording *recording, Record record, Error *error);
 
 uint32_t call_named(Recording *recording, const char *name);
 
-bool is_a_database(const Input *input);
-
 // Each starts from the input's current piece. `devices` has MOST_GPUS of them.
 bool read_kineto(Input *input, Recording *recording, Device *devices, Error *error);
-bool read_nsys(Input *input, const char *path, Recording *recording, Device *devices, Error *error);
+bool read_nsys(Input *input, Recording *recording, Device *devices, Error *error);
