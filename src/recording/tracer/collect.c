@@ -22,9 +22,10 @@ typedef struct {
     int as_site;            // likewise for a stack, in its sites
 } Name;
 
+// In an earlier release, one call's.
 typedef struct {
     uint32_t site;
-    int64_t cost;
+    int64_t cost; // the ns that it took to record
 } Stack;
 
 // One frame of a stack.
@@ -117,6 +118,7 @@ static uint32_t site_of_frame(Reader *reader, uint32_t innermost) {
     return (uint32_t)frame->site;
 }
 
+// A range's start and its end may come in either order.
 static void take_marker(Reader *reader, Recording *recording, Record marker) {
     int known = reader->markers.count;
     int index = ids_add(&reader->markers, marker.id);
@@ -129,9 +131,11 @@ static void take_marker(Reader *reader, Recording *recording, Record marker) {
     if (start.start <= 0 || end < start.start)
         return;
     Record range = range_named(recording, reader->names[start.name].symbol, false);
-    recording_add(recording, (Record){start.start, end, .owner = start.owner, range.name,
-                                      .process = (uint16_t)recording->processes, range.kind,
-                                      .variety = range.variety});
+    range.start = start.start;
+    range.end = end;
+    range.owner = start.owner;
+    range.process = (uint16_t)recording->processes;
+    recording_add(recording, range);
 }
 
 // False when the file makes no sense from here on.
@@ -177,18 +181,26 @@ static bool take_record(Reader *reader, Recording *recording, Losses *losses, Re
     return true;
 }
 
+// Of the numbers from `own` round to the one before it, the first that stands for `gpu`; or NONE.
+static int find_gpu(const int64_t known[MOST_GPUS], int own, int64_t gpu) {
+    for (int i = 0; i < MOST_GPUS; i++)
+        if (known[(own + i) % MOST_GPUS] == gpu)
+            return (own + i) % MOST_GPUS;
+    return NONE;
+}
+
 // Processes that are each shown other GPUs all call theirs 0. A GPU keeps the first number that it
-// is given, unless another has that. `known` has the physical GPU of each number.
+// is given, unless another has that. `known` has the physical GPU of each number, or 0.
 static void renumber_gpus(const Reader *reader, int64_t known[MOST_GPUS], Record *work, int count) {
     int numbers[MOST_GPUS];
     for (int own = 0; own < MOST_GPUS; own++) {
-        int found = NONE;
-        for (int i = 0; i < 2 * MOST_GPUS && reader->gpus[own] && found == NONE; i++)
-            found = known[(own + i) % MOST_GPUS] == (i < MOST_GPUS ? reader->gpus[own] : 0)
-                        ? (own + i) % MOST_GPUS
-                        : NONE;
+        int64_t gpu = reader->gpus[own];
+        int found = gpu ? find_gpu(known, own, gpu) : NONE;
+        if (gpu && found == NONE)
+            found = find_gpu(known, own, 0);
+        if (found != NONE)
+            known[found] = gpu;
         numbers[own] = found == NONE ? own : found;
-        known[numbers[own]] = found == NONE ? known[own] : reader->gpus[own];
     }
     for (int i = 0; i < count; i++)
         work[i].device = (uint8_t)numbers[work[i].device];
@@ -228,7 +240,7 @@ static Symbols *open_maps(Recording *recording, Path path) {
     char *maps = stored_text_read(path_with_suffix(path, MAPS_SUFFIX).text, 64 * MIB, &unused);
     const char *text = maps ? maps : "";
     recording_add(recording, (Record){.process = (uint16_t)recording->processes,
-                                      RECORD_PROCESS,
+                                      .kind = RECORD_PROCESS,
                                       .variety = (uint8_t)framework_by_libraries(text)});
     Symbols *symbols = symbols_open(text);
     free(maps);
@@ -298,13 +310,22 @@ static bool read_process(Recording *recording, Losses *losses, int64_t gpus[MOST
     return ok;
 }
 
-bool folder_holds_records(const char *folder) {
+// Adds the name of each process's first file. Sets errno if it fails.
+static bool list_processes(const char *folder, Names *processes) {
     DIR *listing = opendir(folder);
-    bool found = false;
-    for (const struct dirent *entry = NULL; listing && !found && (entry = readdir(listing));)
-        found = names_records(entry->d_name);
-    if (listing)
-        closedir(listing);
+    if (!listing)
+        return false;
+    for (const struct dirent *entry = NULL; (entry = readdir(listing));)
+        if (names_records(entry->d_name))
+            names_add(processes, entry->d_name);
+    closedir(listing);
+    return true;
+}
+
+bool folder_holds_records(const char *folder) {
+    Names processes = {0};
+    bool found = list_processes(folder, &processes) && processes.count > 0;
+    names_free(&processes);
     return found;
 }
 
@@ -337,17 +358,16 @@ static void note_losses(Recording *recording, const Losses *losses) {
 }
 
 bool recording_collect(Recording *recording, const char *folder, bool quotes_source, Error *error) {
-    DIR *listing = opendir(folder);
-    if (!listing)
+    Names processes = {0};
+    if (!list_processes(folder, &processes))
         return FAIL(error, "cannot read %s: %s", folder, strerror(errno));
-    Losses losses = {.cut = moment_to_cut(folder, most_records())};
+    Losses losses = {.cut = moment_to_cut(folder, &processes, most_records())};
     int64_t gpus[MOST_GPUS] = {0};
     bool ok = true;
-    for (struct dirent *entry = readdir(listing); ok && entry; entry = readdir(listing))
-        if (names_records(entry->d_name))
-            ok = read_process(recording, &losses, gpus, path_in(folder, entry->d_name),
-                              quotes_source, error);
-    closedir(listing);
+    for (int i = 0; ok && i < processes.count; i++)
+        ok = read_process(recording, &losses, gpus, path_in(folder, processes.at[i]), quotes_source,
+                          error);
+    names_free(&processes);
     note_losses(recording, &losses);
     names_free(&losses.missing);
     for (int i = 0; i < recording->calls.count; i++)

@@ -2,7 +2,6 @@
 // no more room would keep calls and lose their work.
 #include "recording/tracer/collect.h"
 
-#include <dirent.h>
 #include <math.h>
 #include <stdio.h>
 #include <sys/param.h>
@@ -11,14 +10,13 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/stats.h"
-#include "recording/record.h"
 
 #define SAFE_SHARE 0.9 // sites and stand-ins for missing calls are added to what is read
 enum { ONE_IN = 64 };
 
 typedef struct {
     long records;
-    double *times; // of one record in so many
+    double *times; // of one record in ONE_IN
     int count;
 } Census;
 
@@ -43,27 +41,25 @@ static void estimate_records(const char *path, Census *census) {
 }
 
 // What cannot be read here is reported when it is collected.
-static Census census_of(const char *folder, void (*take)(const char *path, Census *census)) {
+static Census census_of(const char *folder, const Names *processes,
+                        void (*take)(const char *path, Census *census)) {
     static const char *const suffixes[] = {"", WORK_SUFFIX, SAMPLES_SUFFIX};
     Census census = {0};
-    DIR *listing = opendir(folder);
-    for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));)
-        for (int i = 0; i < COUNT_OF(suffixes) && names_records(entry->d_name); i++) {
+    for (int process = 0; process < processes->count; process++)
+        for (int i = 0; i < COUNT_OF(suffixes); i++) {
             Error unused;
-            Path path = path_with_suffix(path_in(folder, entry->d_name), suffixes[i]);
+            Path path = path_with_suffix(path_in(folder, processes->at[process]), suffixes[i]);
             if (is_no_pipe(path.text, &unused))
                 take(path.text, &census);
         }
-    if (listing)
-        closedir(listing);
     return census;
 }
 
-int64_t moment_to_cut(const char *folder, long most) {
+int64_t moment_to_cut(const char *folder, const Names *processes, long most) {
     long safe = (long)(SAFE_SHARE * (double)most);
-    if (census_of(folder, estimate_records).records <= safe)
+    if (census_of(folder, processes, estimate_records).records <= safe)
         return INT64_MAX;
-    Census census = census_of(folder, take_times);
+    Census census = census_of(folder, processes, take_times);
     sort_values(census.times, census.count);
     bool has_too_many = census.times && safe / ONE_IN < census.count;
     double moment = has_too_many ? census.times[safe / ONE_IN] : INFINITY;

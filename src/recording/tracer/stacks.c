@@ -75,7 +75,7 @@ static bool is_console_script(Site site) {
     const char *name = basename(site.file);
     return strcmp(site.function, "<module>") == 0 && !strchr(name, '.') &&
            name - site.file >= (long)strlen("/bin/") &&
-           strncmp(name - strlen("/bin/"), "/bin/", strlen("/bin/")) == 0;
+           starts_with(name - strlen("/bin/"), "/bin/");
 }
 
 // "main.<locals>.Net.forward" is Net.forward.

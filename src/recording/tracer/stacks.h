@@ -14,8 +14,8 @@ typedef struct {
 
 void stacks_close(Stacks *stacks);
 
-// Each gives a site's number, or 0. A call's stack is a Python traceback, which this writes over,
-// or addresses in hex. Both have the innermost frame first.
+// Each gives a site's number, or 0, and takes the innermost frame first. An earlier release wrote a
+// stack as text: a Python traceback, which this writes over, or addresses in hex.
 uint32_t site_of_stack(Stacks *stacks, char *text);
 uint32_t site_of_addresses(Stacks *stacks, const uintptr_t *addresses, int count);
 // One line of a traceback, below the site `caller`.

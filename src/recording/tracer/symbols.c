@@ -92,7 +92,7 @@ static bool has_any(const char *text, const char *const *parts) {
 
 static bool starts_with_any(const char *text, const char *const *starts) {
     for (; *starts; starts++)
-        if (strncmp(text, *starts, strlen(*starts)) == 0)
+        if (starts_with(text, *starts))
             return true;
     return false;
 }
@@ -100,8 +100,8 @@ static bool starts_with_any(const char *text, const char *const *starts) {
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static bool is_python(const char *name) {
-    return starts_with_any(name, WORDS("libpython")) ||
-           (starts_with_any(name, WORDS("python")) &&
+    return starts_with(name, "libpython") ||
+           (starts_with(name, "python") &&
             !name[strlen("python") + strspn(name + strlen("python"), "0123456789.td")]);
 }
 
@@ -129,8 +129,7 @@ static bool is_library_function(const char *name) {
     for (const char *const *start =
              WORDS("cuda", "cublas", "cudnn", "cufft", "cusolver", "cusparse", "curand", "nccl");
          *start; start++)
-        if (strncmp(name, *start, strlen(*start)) == 0 &&
-            isupper((unsigned char)name[strlen(*start)]))
+        if (starts_with(name, *start) && isupper((unsigned char)name[strlen(*start)]))
             return true;
     size_t scope = strcspn(name, "<(");
     for (const char *const *space =
@@ -138,7 +137,7 @@ static bool is_library_function(const char *name) {
          *space; space++)
         if (memmem(name, scope, *space, strlen(*space)))
             return true;
-    return *name == '_' || starts_with_any(name, WORDS("libcudart"));
+    return *name == '_' || starts_with(name, "libcudart");
 }
 
 // nvcc gives each kernel a host function of its name, which only calls a stub. The stub's name
@@ -230,6 +229,7 @@ static Dwarf_Die with_functions(Dwarf_Die *unit) {
     return is_split ? split : *unit;
 }
 
+// A copy that lasts as long as the symbols.
 static const char *kept(Symbols *symbols, const char *word) {
     int number = names_add(&symbols->words, word);
     return symbols->words.at[number];
@@ -241,8 +241,8 @@ static void add_frame(Symbols *symbols, Frames *frames, Frame frame) {
     PUSH(frames->at, frames->count, frame);
 }
 
-static void add_described(Symbols *symbols, Frames *frames, Dwfl_Module *module,
-                          Dwarf_Addr address) {
+static void add_debug_frames(Symbols *symbols, Frames *frames, Dwfl_Module *module,
+                             Dwarf_Addr address) {
     Dwarf_Addr bias = 0;
     Dwarf_Die *unit = unit_at(module, address, &bias);
     Dwarf_Line *place = unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
@@ -281,7 +281,7 @@ static Frames frames_at(Symbols *symbols, Dwarf_Addr address) {
     if (address >= end)
         return frames;
     if (!is_library_module(path))
-        add_described(symbols, &frames, module, address);
+        add_debug_frames(symbols, &frames, module, address);
     if (frames.count > 0)
         return frames;
     if (is_library_module(path) || may_be_nvidias(path)) {
@@ -321,7 +321,7 @@ static const char *library_function(Symbols *symbols, Frame *frame) {
 // A lambda has no name, and takes that of the function that calls it.
 static void take_users_frame(Symbols *symbols, Frame *frame) {
     static const char lambda[] = "a lambda";
-    bool is_lambda = strncmp(frame->function, "operator()", strlen("operator()")) == 0;
+    bool is_lambda = starts_with(frame->function, "operator()");
     Site site = {.file = frame->file,
                  .function = is_lambda ? lambda : short_function(symbols, frame),
                  .line = frame->line,
