@@ -8,9 +8,10 @@
 
 #define BOARD_SUFFIX ".board" // after the name of the process's records
 
-// With the last two its records are whole: its period has ended, or it has.
+// With the last two, a process's records are whole: it has outlasted its period, or has exited.
 typedef enum { NOT_YET_RECORDING, RECORDING, RAN_ON, LEFT } Progress;
 
+// A thread that is to be sampled.
 typedef struct {
     _Atomic int32_t thread;   // as Linux numbers it; written last
     uint32_t owner;           // as the records do

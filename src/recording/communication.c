@@ -26,17 +26,18 @@ bool names_communication(const char *kernel) {
     return false;
 }
 
-int *count_communication(const Recording *recording) {
-    int *verdicts = list_of_none(recording->names.count);
-    int *counts = NEW(int, recording->processes);
+Ids communicating_processes(const Recording *recording) {
+    int *verdicts = list_of_none(recording->names.count); // by name
+    Ids processes = {0};
     for (const Record *work = recording->work.at; work < recording->work.at + recording->work.count;
          work++) {
         if (work->kind != RECORD_KERNEL || !record_is_timed_work(work))
             continue;
         if (verdicts[work->name] == NONE)
             verdicts[work->name] = names_communication(recording->names.at[work->name]);
-        counts[work->process] += verdicts[work->name];
+        if (verdicts[work->name])
+            ids_add(&processes, work->process);
     }
     free(verdicts);
-    return counts;
+    return processes;
 }

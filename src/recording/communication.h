@@ -4,5 +4,5 @@
 #include "recording/recording.h"
 
 bool names_communication(const char *kernel);
-// By process: how many such kernels it runs. Free the list.
-int *count_communication(const Recording *recording);
+// The processes that run such kernels, each as a key.
+Ids communicating_processes(const Recording *recording);

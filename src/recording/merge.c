@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "plan/timeline.h"
@@ -133,12 +132,10 @@ bool recording_append(Recording *job, Recording *part, const char *name, Error *
 
 bool recording_is_one_job(const Recording *job, const char *one, const char *another,
                           Error *error) {
-    int *counts = count_communication(job);
-    int communicating = 0;
-    for (int process = 0; process < job->processes; process++)
-        communicating += counts[process] > 0;
-    free(counts);
-    return communicating > 1 ||
+    Ids ranks = communicating_processes(job);
+    int count = ranks.count;
+    ids_free(&ranks);
+    return count > 1 ||
            FAIL(
                error,
                "it holds several profiles, such as %.200s and %.200s, and they have no collectives "

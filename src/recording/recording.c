@@ -167,7 +167,7 @@ Record range_named(Recording *recording, const char *name, bool is_operator) {
     }
     static const char *const libraries[] = {"aten::", "cub::", "thrust::", "nccl"};
     for (int i = 0; i < COUNT_OF(libraries); i++)
-        is_operator |= strncmp(name, libraries[i], strlen(libraries[i])) == 0;
+        is_operator |= starts_with(name, libraries[i]);
     is_operator &= !strstr(name, "ProfilerStep");
     char *cut = name[length] ? new_text("%.*s", (int)length, name) : NULL;
     Record range = {.name = (uint32_t)span_name_add(&recording->names, cut ? cut : name),

@@ -37,6 +37,11 @@ static inline uint64_t correlation_of(const Record *record) {
     return key_of_pair(record->process, record->correlation);
 }
 
+// Stands for the record's thread or stream among those of all the processes.
+static inline uint64_t owner_of(const Record *record) {
+    return key_of_pair(record->process, record->owner);
+}
+
 // Puts the record in the list that it belongs to.
 void recording_add(Recording *recording, Record record);
 // From text that may set CUDA's variables, as in "CUDA_MODULE_LOADING=EAGER".

@@ -80,7 +80,7 @@ static uint32_t *number_names(const Recording *recording, Quoting quoting, uint3
     const Record *facts = recording->facts.at;
     for (int i = 0; i < recording->facts.count && quoting == WITHOUT_SOURCE; i++)
         if (facts[i].kind == RECORD_SITE)
-            numbers[MIN(all, facts[i].shared)] = LEFT_OUT;
+            numbers[MIN(all, facts[i].text)] = LEFT_OUT;
     const Records lists[] = {recording->facts, recording->calls, recording->work,
                              recording->ranges};
     for (int i = 0; i < COUNT_OF(lists); i++)
@@ -113,7 +113,7 @@ static void put_record(Writer *writer, Record record) {
         record.name = renumbered(writer, record.name);
     if (record.kind == RECORD_SITE) {
         record.owner = renumbered(writer, record.owner);
-        record.shared = renumbered(writer, record.shared);
+        record.text = renumbered(writer, record.text);
         record.correlation = renumbered(writer, record.correlation - 1) + 1;
     }
     Numbers numbers = numbers_of(&record);

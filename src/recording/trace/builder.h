@@ -1,8 +1,7 @@
 // A recording on its way to being a plan. scopes.c finds where each call came from. to_plan.c goes
 // through the calls, tables.c numbers what they name, and graphs.c adds a graph's nodes. Then
 // missing.c, evidence.c and threads.c add what only the times can show, and for a live trace the
-// rest add what its stacks and samples show. Only those files include
-// this.
+// rest add what its stacks and samples show. Only this folder includes this.
 #pragma once
 
 #include "recording/lookup.h"
@@ -19,7 +18,7 @@ typedef struct {
     int stream; // the one that it used last
     bool capturing;
     int operators, frames; // entered since its latest operation
-    double stacking;
+    double stacking;       // the time that the tracer took after its calls since then
 } ThreadState;
 
 // Which of a graph's nodes wait for which, by the ids of the nodes that were first made.
@@ -36,7 +35,7 @@ typedef struct {
     Recording *recording;
     Trace trace;
     CallFacts *calls; // by name
-    int *stems;       // likewise
+    int *stems;       // likewise: the name that a range goes by
     Ids threads, contexts, streams, events, tasks, launched;
     Lookup stream_facts; // by a process and its id for a stream: the first fact about that
     ThreadState *thread_states;
@@ -90,8 +89,11 @@ int default_stream_for(Builder *builder, int process, int device);
 // One of the streams that a graph's branches run in, beside the one that it is launched into.
 int side_stream_for(Builder *builder, int stream, int branch);
 EventState *event_for(Builder *builder, const Record *record);
-// Adds an operation that lasts as long as the call. `work` is its record, or NULL.
-Op *add_op(Builder *builder, const Call *call, Op op, const Record *work);
+// The site of a call, a frame or a sample; or NONE.
+int site_in(const Builder *builder, const Record *record);
+// Adds an operation that lasts as long as the call, and gives its number. `work` is its record, or
+// NULL.
+int add_op(Builder *builder, const Call *call, Op op, const Record *work);
 
 // samples.c
 Samples samples_of(Builder *builder);
@@ -109,8 +111,8 @@ void disown_generated_functions(Trace *trace);
 // ranks.c: gives a job's ranks, each with GPUs and a stretch of time of its own, one after
 // another. All that follows then meets one rank at a time.
 Ranks lay_out_ranks(Recording *recording);
-// Leaves only these ranks' operations. It takes over the list.
-void keep_ranks(Trace *trace, bool *is_kept);
+// Leaves only these ranks' operations.
+void keep_ranks(Trace *trace, const bool *is_kept);
 // Moves a rank's times.
 void move_rank(Trace *trace, int rank, double later);
 // collectives.c: puts the ranks on one clock, and numbers the collectives that they share.

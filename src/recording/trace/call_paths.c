@@ -18,7 +18,7 @@ static bool has_users_line(const Trace *trace, int path) {
     return path != NONE && trace->call_paths[path].has_users_line;
 }
 
-// It comes only once in a row, as a subclass's method and its parent's would.
+// A name that comes twice in a row, as a subclass's method and its parent's do, counts once.
 int call_path_to_name(Trace *trace, int caller, int name) {
     if (caller != NONE && trace->call_paths[caller].name == name)
         return caller;

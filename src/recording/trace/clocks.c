@@ -13,7 +13,7 @@ enum { MOST_COMPARED = 512, MOST_TRIED = 64, MOST_SKIPPED = 64, LONG_SERIES = 16
 typedef struct {
     bool is_set;
     double offset;
-    double *differences;
+    double *differences; // until then, the offsets that pairs of kernels suggest
     int count;
 } Clock;
 
@@ -26,7 +26,8 @@ static Clock *clock_of(const Setter *setter, const Series *series) {
     return &setter->clocks[setter->trace->ranks.at[series->rank].clock];
 }
 
-// With the second series starting `skip` kernels later. Gives how many there are.
+// Takes the differences between the ends of up to `most` pairs of kernels, with `own` starting
+// `skip` kernels later. Gives their count, or 0 if too little of the two series would be paired.
 static int compare_ends(const Trace *trace, const Series *set, const Series *own, int skip,
                         double *differences, int most) {
     int first = MAX(0, -skip);
@@ -97,12 +98,13 @@ static int compare_series(const Setter *setter, const Series *set, const Series 
     return count;
 }
 
+// Compares each series whose clock is not set with the first whose clock is.
 static void compare_with_set(const Setter *setter, const Kind *kind, bool needs_equal_counts) {
+    const Series *end = kind->at + kind->count;
     const Series *set = kind->at;
-    while (set < kind->at + kind->count && !clock_of(setter, set)->is_set)
+    while (set < end && !clock_of(setter, set)->is_set)
         set++;
-    for (const Series *own = kind->at; own < kind->at + kind->count && set < kind->at + kind->count;
-         own++) {
+    for (const Series *own = kind->at; own < end && set < end; own++) {
         Clock *clock = clock_of(setter, own);
         if (clock->is_set || (needs_equal_counts && own->count != set->count))
             continue;
@@ -130,7 +132,7 @@ static double likeliest_offset(double *differences, int count, double as_they_sa
     return offset;
 }
 
-// Gives whether any was.
+// Gives whether any clock was set.
 static bool set_more_clocks(const Setter *setter, const Kinds *kinds, bool needs_equal_counts) {
     for (int i = 0; i < kinds->count; i++)
         compare_with_set(setter, &kinds->at[i], needs_equal_counts);

@@ -1,10 +1,8 @@
 // Which kernels of different ranks are one collective. Every rank of a group issues its collectives
 // in the same order, so they are matched by that. Where the counts or the times say otherwise, as
 // with groups that the recording does not name, kernels that end together are matched.
-#include <string.h>
 #include <sys/param.h>
 
-#include "base/alloc.h"
 #include "base/units.h"
 #include "plan/thresholds.h"
 #include "recording/rank.h"
@@ -15,9 +13,10 @@
 
 typedef struct {
     Trace *trace;
-    int *leaders;  // by rank: another that it shares a collective with, or itself
-    int *shared;   // its kernels of a kind that another rank has too
-    int *overlaps; // and those of them that ran beside their partners
+    // By rank:
+    int leaders[MOST_RANKS];  // another that it shares a collective with, or itself
+    int shared[MOST_RANKS];   // its kernels of a kind that another rank has too
+    int overlaps[MOST_RANKS]; // and those of them that ran beside their partners
 } Matcher;
 
 static int leader_of(const Matcher *matcher, int rank) {
@@ -51,6 +50,7 @@ static void add_collective(Matcher *matcher, const int *ops, int count) {
     }
 }
 
+// A turn is the nth kernel of each series.
 static void take_turn(const Kind *kind, int turn, int *ops) {
     for (int i = 0; i < kind->count; i++)
         ops[i] = kind->at[i].ops[turn];
@@ -152,9 +152,8 @@ static void match_kind(Matcher *matcher, const Kind *kind) {
 }
 
 // The largest set of ranks that meet each other in a fair part of their collectives.
-static bool *find_the_job(const Matcher *matcher) {
+static void find_the_job(const Matcher *matcher, bool is_kept[MOST_RANKS]) {
     int count = matcher->trace->ranks.count;
-    bool *is_kept = NEW(bool, count);
     int sizes[MOST_RANKS] = {0};
     int largest = 0;
     for (int i = 0; i < count; i++) {
@@ -164,7 +163,6 @@ static bool *find_the_job(const Matcher *matcher) {
     }
     for (int i = 0; i < count; i++)
         is_kept[i] = sizes[largest] > 0 ? is_kept[i] && leader_of(matcher, i) == largest : i == 0;
-    return is_kept;
 }
 
 static void note_absences(Ranks *ranks, const bool *is_kept, Recording *recording) {
@@ -203,28 +201,25 @@ static void note_distant_clocks(const Trace *trace, const double *offsets, Recor
 }
 
 static void match_and_choose(Trace *trace, const Kinds *kinds, Recording *recording) {
-    int count = trace->ranks.count;
-    Matcher matcher = {trace, .leaders = NEW(int, count), .shared = NEW(int, count),
-                       .overlaps = NEW(int, count)};
-    for (int i = 0; i < count; i++)
+    Matcher matcher = {.trace = trace};
+    for (int i = 0; i < trace->ranks.count; i++)
         matcher.leaders[i] = i;
     for (const Kind *kind = kinds->at; kind < kinds->at + kinds->count; kind++) {
-        for (int i = 0; i < kind->count && kind->count > 1; i++)
+        if (kind->count == 1)
+            continue;
+        for (int i = 0; i < kind->count; i++)
             matcher.shared[kind->at[i].rank] += kind->at[i].count;
-        if (kind->count > 1)
-            match_kind(&matcher, kind);
+        match_kind(&matcher, kind);
     }
-    bool *is_kept = find_the_job(&matcher);
+    bool is_kept[MOST_RANKS] = {0};
+    find_the_job(&matcher, is_kept);
     note_absences(&trace->ranks, is_kept, recording);
     keep_ranks(trace, is_kept);
-    free(matcher.leaders);
-    free(matcher.shared);
-    free(matcher.overlaps);
 }
 
 void join_ranks(Trace *trace, Recording *recording) {
     Ranks *ranks = &trace->ranks;
-    keep_ranks(trace, memset(NEW(bool, ranks->count), true, (size_t)ranks->count));
+    find_ops_of_ranks(trace);
     for (int i = 0; i < ranks->count; i++)
         move_rank(trace, i, -ranks->at[i].shift);
     Kinds kinds = kinds_of(trace);

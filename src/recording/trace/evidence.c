@@ -37,42 +37,50 @@ int last_to_end(const Trace *trace, int first, int op, double time) {
     return last;
 }
 
-// By stream: its work that has not ended by the time that the host has come to, and the last that
-// has.
+// What is known on the way through the operations.
 typedef struct {
+    Trace *trace;
     int *next;            // by operation: its stream's next work, or NONE
-    int *running, *ended; // by stream; or NONE
-} Progress;
+    int *running, *ended; // by stream: its first work not yet seen to end, and its last that was
+    double *idle;         // by context: when its work so far had ended
+    double *function_end; // likewise its host functions
+} Review;
 
-static Progress no_progress(const Plan *plan) {
-    Progress progress = {list_of_none(plan->op_count), list_of_none(plan->stream_count),
-                         list_of_none(plan->stream_count)};
+static Review review_of(Trace *trace) {
+    const Plan *plan = &trace->plan;
+    Review review = {.trace = trace,
+                     .next = list_of_none(plan->op_count),
+                     .running = list_of_none(plan->stream_count),
+                     .ended = list_of_none(plan->stream_count),
+                     .idle = NEW(double, plan->context_count),
+                     .function_end = NEW(double, plan->context_count)};
     for (int i = plan->op_count - 1; i >= 0; i--) {
-        int *first = &progress.running[plan->ops[i].stream];
-        progress.next[i] = *first;
+        int *first = &review.running[plan->ops[i].stream];
+        review.next[i] = *first;
         *first = action_is_work(plan->ops[i].action) ? i : *first;
     }
-    return progress;
+    return review;
 }
 
 // Of the work that the process issued before the wait, what ended last before the wait did; or
 // NONE.
-static int last_before_return(const Trace *trace, Progress *progress, int wait) {
-    const Plan *plan = &trace->plan;
+static int last_before_return(Review *review, int wait) {
+    const Plan *plan = &review->trace->plan;
+    const OpTimes *times = review->trace->times;
+    double returned = times[wait].returned + 1;
     int own = plan->ops[wait].stream;
     int last = NONE;
     for (int stream = MAX(0, own - MOST_LOOKED_AT);
          stream < MIN(plan->stream_count, own + MOST_LOOKED_AT); stream++) {
         if (plan->streams[stream].process != plan->streams[own].process)
             continue;
-        int *running = &progress->running[stream];
-        for (; *running != NONE && *running < wait &&
-               trace->times[*running].end <= trace->times[wait].returned + 1;
-             *running = progress->next[*running])
-            progress->ended[stream] = *running;
-        int ended = progress->ended[stream];
-        if (ended != NONE && trace->times[ended].end <= trace->times[wait].returned + 1 &&
-            (last == NONE || trace->times[ended].end > trace->times[last].end))
+        int *running = &review->running[stream];
+        for (; *running != NONE && *running < wait && times[*running].end <= returned;
+             *running = review->next[*running])
+            review->ended[stream] = *running;
+        int ended = review->ended[stream];
+        if (ended != NONE && times[ended].end <= returned &&
+            (last == NONE || times[ended].end > times[last].end))
             last = ended;
     }
     return last;
@@ -80,10 +88,11 @@ static int last_before_return(const Trace *trace, Progress *progress, int wait) 
 
 // For a wait whose stream or event was not recorded. A stream that was guessed stands if it was
 // idle by the wait's end.
-static void find_target(Trace *trace, Progress *progress, int index) {
+static void find_target(Review *review, int index) {
+    Trace *trace = review->trace;
     Op *op = &trace->plan.ops[index];
-    int awaited = last_before_return(trace, progress, index);
-    int running = progress->running[op->stream];
+    int awaited = last_before_return(review, index);
+    int running = review->running[op->stream];
     if (running != NONE && running < index &&
         trace->times[running].end > trace->times[index].returned + CLOCK_SLACK_US)
         op->action = DO_EVENT_SYNC;
@@ -95,15 +104,10 @@ static void find_target(Trace *trace, Progress *progress, int index) {
     plan_add_dependency(&trace->plan, index, awaited);
 }
 
-static double next_start_in_stream(const Trace *trace, const Progress *progress, int op) {
-    return progress->next[op] == NONE ? NAN : trace->times[progress->next[op]].start;
-}
-
 // Work that ended just before the stream went on is taken to have written the value. With none, the
 // host wrote it, and the wait keeps its length.
 static void settle_wait_for_value(Trace *trace, int op, double released) {
     OpTimes *times = &trace->times[op];
-
     if (!(released > times->start + CLOCK_SLACK_US))
         return;
     int writer = last_to_end(trace, 0, op, released);
@@ -139,26 +143,18 @@ static bool waited_to_load(const Trace *trace, int index, double ready, double i
             held_up_another_stream(trace, index, idle));
 }
 
-typedef struct {
-    Trace *trace;
-    Progress progress;
-    double *idle;         // by context: when its work so far had ended
-    double *function_end; // likewise its host functions
-} Review;
-
 // A host function that left no record is taken to have run until its stream went on.
 static void place_unrecorded(Review *review, int index, Edges edges, double ready) {
-    const Op *op = &review->trace->plan.ops[index];
-    OpTimes *times = &review->trace->times[index];
-    times->start = times->end =
-        op->action == DO_GRAPH ? last_end(review->trace, edges, false) : ready;
-    if (op->action != DO_HOST_FUNCTION)
+    Trace *trace = review->trace;
+    const Op *op = &trace->plan.ops[index];
+    OpTimes *times = &trace->times[index];
+    times->start = times->end = op->action == DO_GRAPH ? last_end(trace, edges, false) : ready;
+    if (op->action != DO_HOST_FUNCTION || review->next[index] == NONE)
         return;
-    int next = review->progress.next[index];
-    double *last = &review->function_end[stream_of(&review->trace->plan, op)->context];
-    if (next != NONE &&
-        review->trace->times[next].start > review->trace->times[next].returned + CLOCK_SLACK_US) {
-        times->end = fmax(ready, review->trace->times[next].start);
+    const OpTimes *next = &trace->times[review->next[index]];
+    double *last = &review->function_end[stream_of(&trace->plan, op)->context];
+    if (next->start > next->returned + CLOCK_SLACK_US) {
+        times->end = fmax(ready, next->start);
         times->start = fmin(times->end, fmax(ready, *last));
         *last = times->end;
     }
@@ -172,8 +168,8 @@ static void weigh_op(Review *review, int index, Edges edges) {
     double ready = fmax(times->returned, last_end(trace, edges, false));
     if (op_is_queued(op) && isnan(times->start))
         place_unrecorded(review, index, edges, ready);
-    if (op->action == DO_WAIT_VALUE)
-        settle_wait_for_value(trace, index, next_start_in_stream(trace, &review->progress, index));
+    if (op->action == DO_WAIT_VALUE && review->next[index] != NONE)
+        settle_wait_for_value(trace, index, trace->times[review->next[index]].start);
     double awaited = op_host_wait(&trace->plan, op) == WAITS_FOR_STAGING
                          ? times->start
                          : last_end(trace, edges, true);
@@ -185,19 +181,17 @@ static void weigh_op(Review *review, int index, Edges edges) {
 void weigh_evidence(Trace *trace) {
     Plan *plan = &trace->plan;
     plan->startup.launch_blocking = launches_block(trace);
-    Review review = {trace, no_progress(plan), NEW(double, plan->context_count),
-                     NEW(double, plan->context_count)};
+    Review review = review_of(trace);
     Order *order = order_new(plan);
     for (int i = 0; i < plan->op_count; i++) {
         const Op *op = &plan->ops[i];
         if ((op->action == DO_EVENT_SYNC && op->slot == NONE) ||
             (op->action == DO_SYNC && op->target_unknown))
-            find_target(trace, &review.progress, i);
+            find_target(&review, i);
         weigh_op(&review, i, order_issue(order, i));
     }
     order_free(order);
-    void *lists[] = {review.progress.next, review.progress.running, review.progress.ended,
-                     review.idle, review.function_end};
+    void *lists[] = {review.next, review.running, review.ended, review.idle, review.function_end};
     for (int i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
 }
@@ -213,6 +207,7 @@ static uint64_t kind_of_copy(const Trace *trace, int op) {
 }
 
 // Only some copies are watched. Those of one size from one line each get all that was seen of any.
+// The first round gathers that, and the second hands it out.
 void spread_what_was_seen(Trace *trace) {
     const Plan *plan = &trace->plan;
     Ids kinds = {0};

@@ -62,18 +62,11 @@ static bool had_ended(const Trace *trace, int earlier, int op) {
     return trace->times[earlier].end <= trace->times[op].start + NODE_SLACK_US;
 }
 
-// For a node that waits for one that left no record, or whose graph was not seen to be built.
-static void depend_on_last_to_end(Trace *trace, int first, int op) {
-    int last = last_to_end(trace, first, op, trace->times[op].start + NODE_SLACK_US);
-    if (last != NONE)
-        plan_add_dependency(&trace->plan, op, last);
-}
-
-// `first` is the launch's first node.
-static void link_node(Builder *builder, const Record *work, int first) {
+// `first` is the launch's first node. A node that waits for one that left no record, or whose graph
+// was not seen to be built, is taken to wait for the last to end before it.
+static void link_node(Builder *builder, const Record *work, int first, int op) {
     Graphs *graphs = &builder->graphs;
     Trace *trace = &builder->trace;
-    int op = trace->plan.op_count - 1;
     int node = original_of(graphs, ids_find(&graphs->nodes, key_of_pair(work->process, work->id)));
     bool all_known = node != NONE;
     for (int at = all_known ? graphs->first_dependency[node] : NONE; at != NONE;
@@ -84,8 +77,10 @@ static void link_node(Builder *builder, const Record *work, int first) {
         else
             all_known = false;
     }
-    if (!all_known)
-        depend_on_last_to_end(trace, first, op);
+    int last =
+        all_known ? NONE : last_to_end(trace, first, op, trace->times[op].start + NODE_SLACK_US);
+    if (last != NONE)
+        plan_add_dependency(&trace->plan, op, last);
     if (node != NONE)
         graphs->op_of[node] = op;
 }
@@ -122,7 +117,7 @@ void add_graph_launch(Builder *builder, const Call *call) {
     const Record *home = node_in_launch_stream(builder, call);
     Op launch = blank_op(DO_GRAPH, stream_for(builder, home));
     launch.node = true;
-    Branches branches = {{home->owner}, {NONE}, 1};
+    Branches branches = {.ids = {home->owner}, .last = {NONE}, .count = 1};
     Call instant = *call;
     instant.returned = call->called;
     int first = plan->op_count;
@@ -133,9 +128,8 @@ void add_graph_launch(Builder *builder, const Call *call) {
         Op node = launch;
         node.action = (Action)action_of_record(work);
         node.stream = branch ? side_stream_for(builder, launch.stream, branch) : launch.stream;
-        add_op(builder, &instant, node, work);
-        link_node(builder, work, first);
-        int op = plan->op_count - 1;
+        int op = add_op(builder, &instant, node, work);
+        link_node(builder, work, first, op);
         int before = branches.last[branch];
         if (before != NONE && had_ended(&builder->trace, before, op))
             plan_add_dependency(plan, op, before);

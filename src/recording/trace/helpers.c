@@ -9,20 +9,23 @@
 
 enum { DEEPEST = 512 }; // of a helper's frames
 
-// How many more of its samples are so than are not.
-static int majority(ThreadSamples samples, bool (*is_so)(const Sample *sample)) {
+// How many more of a thread's samples have a stack than have none.
+static int excess_of_stacks(ThreadSamples samples) {
     int excess = 0;
     for (int i = 0; i < samples.count; i++)
-        excess += is_so(&samples.at[i]) ? 1 : -1;
+        excess += samples.at[i].stack != NONE ? 1 : -1;
     return excess;
-}
-
-static bool has_stack(const Sample *sample) {
-    return sample->stack != NONE;
 }
 
 static bool awaits_job(const Sample *sample) {
     return sample->stack == NONE && sample->state == STATE_LOCK;
+}
+
+static bool ever_awaits_job(ThreadSamples samples) {
+    for (int i = 0; i < samples.count; i++)
+        if (awaits_job(&samples.at[i]))
+            return true;
+    return false;
 }
 
 // PyTorch's backward pass has Python frames only in a hook, and so gives few samples or none. An
@@ -42,16 +45,16 @@ static bool *find_backward_threads(const Trace *trace, const Samples *samples) {
     return found;
 }
 
+// A helper's master is the thread of its process whose samples most often have a stack.
 void find_helpers(const Trace *trace, Samples *samples) {
     bool *is_backward = find_backward_threads(trace, samples);
     int *weights = NEW(int, samples->thread_count);
     for (int i = 0; i < samples->thread_count; i++)
-        weights[i] = i < trace->plan.thread_count && is_backward[i]
-                         ? -1
-                         : majority(samples->of[i], has_stack);
+        weights[i] =
+            i < trace->plan.thread_count && is_backward[i] ? -1 : excess_of_stacks(samples->of[i]);
     for (int i = 0; i < trace->plan.thread_count; i++) {
         ThreadSamples *helper = &samples->of[i];
-        bool awaits_jobs = majority(*helper, awaits_job) + helper->count > 0 && weights[i] < 0;
+        bool awaits_jobs = weights[i] < 0 && ever_awaits_job(*helper);
         if (!awaits_jobs && !is_backward[i])
             continue;
         for (int other = 0; other < samples->thread_count; other++)
@@ -82,7 +85,7 @@ typedef struct {
 typedef struct {
     Trace *trace;
     const Samples *samples;
-    Ids occasions;
+    Ids occasions; // the site of the master's latest call, and whether the helper downloads
     Habit *habits; // by occasion
     Lookup grafts; // by a stack and a site that is put beneath it: the new site
 } Hanger;

@@ -13,15 +13,11 @@ typedef struct {
     int64_t after, before; // the thread's samples on either side
 } Sleep;
 
-static uint64_t thread_key(const Record *record) {
-    return key_of_pair(record->process, record->owner);
-}
-
 static int by_thread_and_start(const void *left, const void *right) {
     const Record *a = left;
     const Record *b = right;
-    if (thread_key(a) != thread_key(b))
-        return thread_key(a) > thread_key(b) ? 1 : -1;
+    if (owner_of(a) != owner_of(b))
+        return owner_of(a) > owner_of(b) ? 1 : -1;
     return (a->start > b->start) - (a->start < b->start);
 }
 
@@ -31,7 +27,7 @@ static int earliest_end_first(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-// Of those that `keeps`. Free the list.
+// A copy of the records for which `keeps` is true. Free the list.
 static Records sorted_copy(Records all, bool (*keeps)(const Record *record),
                            int (*compare)(const void *, const void *)) {
     Records kept = {.at = NEW(Record, 1)};
@@ -78,7 +74,7 @@ static Record wait_for(Sleep sleep, Records calls, Records functions) {
     const Record *call = &calls.at[made - 1];
     int64_t woken = MAX(functions.at[ended].end, sleep.last->start);
     bool is_quiet = made == calls.count || calls.at[made].start > woken;
-    if (thread_key(call) != thread_key(first) || call->end >= first->start || !is_quiet ||
+    if (owner_of(call) != owner_of(first) || call->end >= first->start || !is_quiet ||
         woken >= sleep.before || functions.at[ended].end < first->start)
         return (Record){0};
     int64_t awake = MAX(call->end, sleep.after);
@@ -89,15 +85,15 @@ static Record wait_for(Sleep sleep, Records calls, Records functions) {
                     .process = first->process};
 }
 
-// It is cut at the next call.
+// The sleep that begins with this sample. It ends at the next call, if not before.
 static Sleep sleep_from(const Record *first, Records samples, Records calls) {
     const Record *end = samples.at + samples.count;
     int made = count_before(calls, first->start, false);
     int64_t next_call = made < calls.count ? calls.at[made].start : INT64_MAX;
     Sleep sleep = {.first = first, .last = first, .before = next_call};
-    if (first > samples.at && thread_key(first - 1) == thread_key(first))
+    if (first > samples.at && owner_of(first - 1) == owner_of(first))
         sleep.after = first[-1].start;
-    for (const Record *next = first + 1; next < end && thread_key(next) == thread_key(first);
+    for (const Record *next = first + 1; next < end && owner_of(next) == owner_of(first);
          sleep.last = next++)
         if (next->variety != STATE_LOCK || next->id != first->id || next->start >= next_call) {
             sleep.before = next->start;

@@ -63,9 +63,9 @@ static void add_calls_in_order(Recording *recording, const int *order, int count
         next_call = MAX(0, MIN(work->start, next_call - 1));
         work->correlation = spare--;
         work->id = 0;
-        recording_add(recording,
-                      (Record){next_call, next_call, .correlation = work->correlation,
-                               (uint32_t)UNKNOWN_THREAD, name, .process = work->process});
+        recording_add(recording, (Record){next_call, next_call, .correlation = work->correlation,
+                                          .owner = (uint32_t)UNKNOWN_THREAD, .name = name,
+                                          .process = work->process});
     }
 }
 
@@ -122,10 +122,11 @@ void excuse_launches_at_the_edges(Trace *trace) {
     free(processes);
 }
 
+// One stream's operations so far.
 typedef struct {
-    int *work; // so far
+    int *work;
     int count;
-    int blind_wait; // the latest that is known to be this stream's, or 0
+    int unknown_wait; // its latest wait for something that was not recorded, or 0
 } Lane;
 
 // Of the work issued before `wait`, the last that had ended by `time`; or NONE.
@@ -146,8 +147,8 @@ static void wait_for_all_that_ended(Trace *trace, const Lane *lanes, int index, 
     Plan *plan = &trace->plan;
     Op *op = &plan->ops[index];
     const Lane *own = &lanes[op->stream];
-    if (op->node && op->dependencies == NONE &&
-        own->count > 0) // which keeps its place in the stream
+    // A graph's node keeps its place in the stream.
+    if (op->node && op->dependencies == NONE && own->count > 0)
         plan_add_dependency(plan, index, own->work[own->count - 1]);
     op->target_unknown = true;
     int end = MIN(plan->stream_count, op->stream + 4 * MOST_STREAMS_LOOKED_AT);
@@ -170,11 +171,13 @@ void infer_waits(Trace *trace) {
         const Op *op = &plan->ops[i];
         Lane *lane = &lanes[op->stream];
         int *in_process = &anywhere[stream_of(plan, op)->process];
-        if (op->target_unknown && (op->action == DO_WAIT || op->action == DO_CALL))
-            *(op->action == DO_WAIT ? &lane->blind_wait : in_process) = i;
+        if (op->target_unknown && op->action == DO_WAIT)
+            lane->unknown_wait = i;
+        if (op->target_unknown && op->action == DO_CALL)
+            *in_process = i;
         if (!action_is_work(op->action))
             continue;
-        int wait = trace->lacks.all_waits || op->unseen ? i : MAX(lane->blind_wait, *in_process);
+        int wait = trace->lacks.all_waits || op->unseen ? i : MAX(lane->unknown_wait, *in_process);
         if (wait > (lane->count > 0 ? lane->work[lane->count - 1] : 0))
             wait_for_all_that_ended(trace, lanes, i, wait);
         PUSH(lane->work, lane->count, i);

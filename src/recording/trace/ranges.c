@@ -12,7 +12,7 @@ void mark_loaders(Recording *recording) {
         Record range = recording->ranges.at[i];
         if (!record_is_named(&range) || !strstr(recording->names.at[range.name], OWN_LOADER))
             continue;
-        Record mark = {range.start, range.start, .correlation = spare--, range.owner,
+        Record mark = {range.start, range.start, .correlation = spare--, .owner = range.owner,
                        .process = range.process};
         mark.name = (uint32_t)names_add(&recording->names, LOADER_BEGINS);
         recording_add(recording, mark);
@@ -32,10 +32,10 @@ void keep_ranges(Builder *builder, const char *wanted) {
             (wanted && record_is_named(range) &&
              range_is_called(recording->names.at[range->name], wanted)))
             PUSH(trace->ranges, trace->range_count,
-                 ((Range){{time_of(builder, range->start), time_of(builder, range->end)},
-                          (int)range->name,
-                          range->process,
-                          builder->stems[range->name],
-                          ids_find(&builder->threads, key_of_pair(range->process, range->owner))}));
+                 ((Range){.when = {time_of(builder, range->start), time_of(builder, range->end)},
+                          .name = (int)range->name,
+                          .process = range->process,
+                          .stem = builder->stems[range->name],
+                          .thread = ids_find(&builder->threads, owner_of(range))}));
     }
 }

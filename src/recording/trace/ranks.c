@@ -11,22 +11,24 @@
 #define LONGEST_RECORDING (INT64_C(1) << 51) // 26 days, so that all the ranks fit end to end
 
 typedef struct {
-    int process, rank, clock, gpu; // the last is the number that it gives its first
-    int64_t zero, first, last;     // of its recording, and of its records
-    int64_t shift;
-    int index;           // among the job's ranks, or NONE
-    int source;          // the name of its file, where that is all that it goes by; or NONE
-    int gpus[MOST_GPUS]; // by its own number: one more than the job's, or 0
+    int process, rank, clock;
+    int gpu;                   // its own number for the first that it uses
+    int64_t zero, first, last; // when its recording began, and its records' first and last times
+    int64_t shift;             // how much later its records are moved
+    bool is_kept;              // as one of the job's ranks
+    int source;                // the name of its file, where that is all that it goes by; or NONE
+    int gpus[MOST_GPUS];       // by its own number: whether it uses one, and later the job's number
 } Process;
 
-static void read_facts(const Recording *recording, Process *processes, int *world) {
+// Free the list.
+static Process *read_facts(const Recording *recording, int *world) {
+    Process *processes = NEW(Process, recording->processes);
     for (int i = 0; i < recording->processes; i++)
         processes[i] = (Process){.process = i,
                                  .rank = NONE,
                                  .gpu = NONE,
                                  .zero = recording->zero,
                                  .first = INT64_MAX,
-                                 .index = NONE,
                                  .source = NONE};
     for (int i = 0; i < recording->facts.count; i++) {
         const Record *fact = &recording->facts.at[i];
@@ -40,6 +42,7 @@ static void read_facts(const Recording *recording, Process *processes, int *worl
             processes[fact->process].zero = fact->start;
         }
     }
+    return processes;
 }
 
 static void measure(Records records, Process *processes) {
@@ -80,7 +83,7 @@ static bool shares_a_number(Process **candidates, int count, bool ranks_are_stat
     return false;
 }
 
-// Gives those that are kept.
+// Moves those that are kept to the front, in order, and gives their count.
 static int choose_ranks(Recording *recording, Process **candidates, int count, int *world) {
     qsort(candidates, (size_t)count, sizeof(Process *), by_rank);
     if (shares_a_number(candidates, count, *world > 0)) {
@@ -132,7 +135,7 @@ static void move_records(Records *records, const Process *processes) {
     for (int i = 0; i < records->count; i++) {
         Record record = records->at[i];
         const Process *own = &processes[record.process];
-        if (own->index == NONE)
+        if (!own->is_kept)
             continue;
         if (record.start > 0) {
             record.end =
@@ -159,7 +162,7 @@ static void lay_out(Recording *recording, Process *processes, Process **chosen, 
     int64_t next = recording->zero + SECOND;
     for (int i = 0; i < ranks->count; i++) {
         Process *own = chosen[i];
-        own->index = i;
+        own->is_kept = true;
         own->shift = next - own->first;
         next += MIN(own->last - own->first, LONGEST_RECORDING) + SECOND;
         ranks->at[i] = (Rank){.number = own->rank,
@@ -178,17 +181,14 @@ static void lay_out(Recording *recording, Process *processes, Process **chosen, 
 
 Ranks lay_out_ranks(Recording *recording) {
     Ranks ranks = {0};
-    int *counts = count_communication(recording);
-    int count = 0;
-    for (int i = 0; i < recording->processes; i++)
-        count += counts[i] > 0;
-    Process *processes = NEW(Process, count > 0 ? recording->processes : 0);
+    Ids communicating = communicating_processes(recording);
+    int count = communicating.count;
+    if (count == 0)
+        return ranks;
+    Process *processes = read_facts(recording, &ranks.world);
     Process **chosen = NEW(Process *, count);
-    if (count > 0)
-        read_facts(recording, processes, &ranks.world);
-    for (int i = 0, found = 0; i < recording->processes; i++)
-        if (counts[i] > 0)
-            chosen[found++] = &processes[i];
+    for (int i = 0; i < count; i++)
+        chosen[i] = &processes[communicating.keys[i]];
     if (count > 1) {
         const Records lists[] = {recording->calls, recording->work, recording->ranges,
                                  recording->samples};
@@ -198,20 +198,20 @@ Ranks lay_out_ranks(Recording *recording) {
         ranks.at = NEW(Rank, ranks.count);
         note_shared_gpus(recording, chosen, ranks.count);
         lay_out(recording, processes, chosen, &ranks);
-    } else if (count == 1 && ranks.world > 1) {
+    } else if (ranks.world > 1) {
         recording_note(recording,
                        "this is only rank %d of %d, so its collectives include its waits for the "
                        "others, and a saving needs the same fix on each. Explain the ranks' "
                        "recordings together to see who holds whom up",
                        chosen[0]->rank, ranks.world);
     }
-    free(counts);
+    ids_free(&communicating);
     free(processes);
     free(chosen);
     return ranks;
 }
 
-void keep_ranks(Trace *trace, bool *is_kept) {
+void keep_ranks(Trace *trace, const bool *is_kept) {
     Ranks *ranks = &trace->ranks;
     bool *has_rank = NEW(bool, UINT16_MAX + 1); // by process
     int count = 0;
@@ -229,7 +229,6 @@ void keep_ranks(Trace *trace, bool *is_kept) {
     trace_keep(trace, kept, count);
     free(kept);
     free(has_rank);
-    free(is_kept);
 }
 
 static void move_ranges(Range *ranges, int count, int process, double later) {

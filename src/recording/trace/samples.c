@@ -16,13 +16,13 @@ static int earliest_first(const void *left, const void *right) {
 static void charge_tracer(Builder *builder, const int *threads) {
     Trace *trace = &builder->trace;
     Records records = builder->recording->samples;
-    float *owed = NEW(float, builder->threads.count);
+    float *owed = NEW(float, trace->plan.thread_count);
     for (int op = 0, next = 0; op < trace->plan.op_count; op++) {
         for (; next < records.count &&
                time_of(builder, records.at[next].start) <= trace->times[op].called;
              next++) {
             if (records.at[next].variety != STATE_TRACING ||
-                threads[next] >= builder->threads.count)
+                threads[next] >= trace->plan.thread_count)
                 continue;
             trace->tracer_sample = ns_to_us(MAX(0, records.at[next].amount));
             owed[threads[next]] += (float)trace->tracer_sample;
@@ -33,38 +33,30 @@ static void charge_tracer(Builder *builder, const int *threads) {
     free(owed);
 }
 
-static int add_thread(Samples *samples, Ids *threads, uint64_t key) {
-    int thread = ids_add(threads, key);
-    if (thread == samples->thread_count)
-        PUSH(samples->of, samples->thread_count,
-             ((ThreadSamples){.process = (int)(key >> 32), .master = NONE}));
-    return thread;
-}
-
+// Threads that made no call are numbered after the plan's.
 Samples samples_of(Builder *builder) {
     Records records = builder->recording->samples;
-    Samples samples = {.of = grow(NULL, 0, sizeof *samples.of)};
-    Ids known = {0};
-    for (int i = 0; i < builder->threads.count; i++)
-        add_thread(&samples, &known, builder->threads.keys[i]);
     if (records.count > 1)
         qsort(records.at, (size_t)records.count, sizeof *records.at, earliest_first);
     int *threads = NEW(int, records.count);
+    for (int i = 0; i < records.count; i++)
+        threads[i] = ids_add(&builder->threads, owner_of(&records.at[i]));
+    Samples samples = {NEW(ThreadSamples, builder->threads.count), builder->threads.count};
+    for (int i = 0; i < samples.thread_count; i++)
+        samples.of[i] =
+            (ThreadSamples){.process = (int)(builder->threads.keys[i] >> 32), .master = NONE};
     for (int i = 0; i < records.count; i++) {
         const Record *record = &records.at[i];
-        threads[i] = add_thread(&samples, &known, key_of_pair(record->process, record->owner));
         if (record->variety < STATE_UNKNOWN || record->variety >= STATE_COUNT)
             continue;
-        Sample sample = {
-            .time = time_of(builder, record->start),
-            .stack = record->id <= (uint32_t)builder->trace.site_count ? (int)record->id - 1 : NONE,
-            .state = (SampledState)record->variety,
-            .gil = record->gil <= GIL_FREE ? (Gil)record->gil : GIL_NOT_SEEN};
+        Sample sample = {.time = time_of(builder, record->start),
+                         .stack = site_in(builder, record),
+                         .state = (SampledState)record->variety,
+                         .gil = record->gil <= GIL_FREE ? (Gil)record->gil : GIL_NOT_SEEN};
         PUSH(samples.of[threads[i]].at, samples.of[threads[i]].count, sample);
     }
     charge_tracer(builder, threads);
     free(threads);
-    ids_free(&known);
     return samples;
 }
 

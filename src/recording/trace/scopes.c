@@ -11,14 +11,15 @@
 #define BACKWARD "autograd::engine"
 #define MODULE "nn.Module: " // and its class, with a number
 
+// A range that a thread is in.
 typedef struct {
     int64_t end;
     int scope;
 } Level;
 
 typedef struct {
-    Level *levels;
-    int depth, most;
+    Level *levels;         // outermost first
+    int depth, most;       // the second is the deepest so far
     int operators, frames; // entered since its last call
     HostSlices slices;
 } Thread;
@@ -61,7 +62,7 @@ double end_of_slice(HostSlices slices, int slice) {
 
 // NULL for one that makes no CUDA call.
 static Thread *thread_of(const Walk *walk, const Record *record) {
-    int index = ids_find(&walk->builder->threads, key_of_pair(record->process, record->owner));
+    int index = ids_find(&walk->builder->threads, owner_of(record));
     return index == NONE ? NULL : &walk->threads[index];
 }
 
@@ -82,11 +83,6 @@ static void begin_slice(const Walk *walk, Thread *thread, int64_t time) {
 static void leave_until(const Walk *walk, Thread *thread, int64_t time) {
     while (thread->depth > 0 && thread->levels[thread->depth - 1].end <= time)
         begin_slice(walk, thread, thread->levels[--thread->depth].end);
-}
-
-static int site_in(const Walk *walk, const Record *record) {
-    bool has_site = record->id > 0 && record->id <= (uint32_t)walk->builder->trace.site_count;
-    return has_site ? (int)record->id - 1 : NONE;
 }
 
 // Python's profiler names these "<built-in function sleep>" or "<built-in method acquire of
@@ -212,7 +208,7 @@ static int path_with_stack(Trace *trace, const Scope *scope, int site, int name)
                                    last.name);
 }
 
-// That is where the profiler's step() was called, and not where the step's work is.
+// A ProfilerStep's stack is where the profiler's step() was called, and not where its work is.
 static bool is_stack_of_a_step(const Walk *walk, const Scope *scope, const Site *site) {
     return !site->is_opening && scope->name != NONE &&
            range_is_called(walk->names->at[scope->name], "ProfilerStep");
@@ -260,11 +256,9 @@ static void enter_frame(const Walk *walk, Scope *scope, int outer, int index, bo
         scope->title = function->name;
 }
 
-static void keep_run(const Walk *walk, const Record *frame) {
+static void keep_run(const Walk *walk, const Record *frame, int site) {
     Trace *trace = &walk->builder->trace;
-    int site = site_in(walk, frame);
-    if (site == NONE || trace->sites[site].authorship != OF_THE_USER ||
-        !trace->sites[site].is_opening)
+    if (trace->sites[site].authorship != OF_THE_USER || !trace->sites[site].is_opening)
         return;
     Interval when = {time_of(walk->builder, frame->start), time_of(walk->builder, frame->end)};
     PUSH(trace->runs, trace->run_count, ((Range){when, .name = site, .process = frame->process}));
@@ -301,12 +295,14 @@ static void enter(Walk *walk, const Record *range, bool issues) {
     int outer = scope_around(thread, range);
     Scope scope = outer == NONE ? outermost_scope(walk, range) : trace->scopes[outer];
     scope.title = issues ? NONE : scope.title;
-    if (range->variety != RANGE_FRAME)
+    int site = site_in(walk->builder, range);
+    if (range->variety != RANGE_FRAME) {
         enter_named(walk, &scope, outer, range, issues);
-    else if (site_in(walk, range) != NONE)
-        enter_frame(walk, &scope, outer, site_in(walk, range), issues);
-    if (range->variety == RANGE_FRAME && issues)
-        keep_run(walk, range);
+    } else if (site != NONE) {
+        enter_frame(walk, &scope, outer, site, issues);
+        if (issues)
+            keep_run(walk, range, site);
+    }
     Level level = {.end = range->end,
                    .scope = ids_add(&walk->scope_ids, key_of_bytes(&scope, sizeof scope))};
     if (level.scope == trace->scope_count)
@@ -322,7 +318,7 @@ static void enter(Walk *walk, const Record *range, bool issues) {
 static Origin origin_of(const Walk *walk, const Record *call) {
     Thread *thread = thread_of(walk, call);
     leave_until(walk, thread, call->start);
-    Origin origin = {.site = site_in(walk, call),
+    Origin origin = {.site = site_in(walk->builder, call),
                      .scope = innermost(thread),
                      .operators = (uint16_t)MIN(thread->operators, UINT16_MAX),
                      .frames = (uint16_t)MIN(thread->frames, UINT16_MAX)};
@@ -386,8 +382,7 @@ Origin *origins_of_calls(Builder *builder, const bool *calls_issue) {
                  .names = &recording->names};
     builder->stems = find_stems(recording, &recording->names);
     for (int i = 0; i < recording->calls.count; i++)
-        ids_add(&builder->threads,
-                key_of_pair(recording->calls.at[i].process, recording->calls.at[i].owner));
+        ids_add(&builder->threads, owner_of(&recording->calls.at[i]));
     walk.threads = NEW(Thread, builder->threads.count);
     bool *issues = find_issuers(&walk, calls_issue);
     Origin *origins = NEW(Origin, recording->calls.count);

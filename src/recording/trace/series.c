@@ -12,12 +12,10 @@ static int step_at(const Trace *own, double time, int *next, const Range **step)
 
 // A send and its receive are of one kind.
 static uint64_t key_of(const Task *task, int rank, int step) {
-    int other = abs(task->peer) - 1;
-    int parts[] = {task->name, (int)task->group, step,
-                   task->peer == 0  ? NONE
-                   : task->peer > 0 ? rank
-                                    : other,
-                   task->peer < 0 ? rank : other};
+    int other = abs(task->peer) - 1; // NONE for a collective of the whole group
+    int sender = task->peer > 0 ? rank : other;
+    int receiver = task->peer < 0 ? rank : other;
+    int parts[] = {task->name, (int)task->group, step, sender, receiver};
     return key_of_bytes(parts, sizeof parts);
 }
 

@@ -15,7 +15,7 @@ static void take_fact(Builder *builder, int index) {
     Trace *trace = &builder->trace;
     const Record *fact = &builder->recording->facts.at[index];
     if (fact->kind == RECORD_STREAM)
-        lookup_add(&builder->stream_facts, key_of_pair(fact->process, fact->owner), index);
+        lookup_add(&builder->stream_facts, owner_of(fact), index);
     if (fact->kind == RECORD_PAGE_FAULTS)
         PUSH(trace->page_faults, trace->page_fault_count,
              ((Interval){time_of(builder, fact->start), time_of(builder, fact->end)}));
@@ -73,9 +73,8 @@ void tables_open(Builder *builder) {
         take_fact(builder, i);
     trace->page_fault_count =
         intervals_merge(trace->page_faults, trace->page_fault_count, ONE_BURST_US);
-    trace->framework = trace->framework == PLAIN_CUDA
-                           ? framework_by_names(recording->names.at, recording->names.count)
-                           : trace->framework;
+    if (trace->framework == PLAIN_CUDA)
+        trace->framework = framework_by_names(recording->names.at, recording->names.count);
     builder->events_are_timed = mentions(&recording->names, "cudaEventCreate") &&
                                 !mentions(&recording->names, "EventCreateWithFlags");
 }
@@ -98,13 +97,18 @@ double time_of(const Builder *builder, int64_t ns) {
     return ns_to_us(ns - builder->recording->zero);
 }
 
+int site_in(const Builder *builder, const Record *record) {
+    return record->id <= (uint32_t)builder->trace.site_count ? (int)record->id - 1 : NONE;
+}
+
 int thread_for(Builder *builder, const Record *call) {
-    int thread = ids_add(&builder->threads, key_of_pair(call->process, call->owner));
-    if (thread == builder->trace.plan.thread_count)
-        PUSH(
-            builder->thread_states, builder->trace.plan.thread_count,
-            ((ThreadState){NONE, .stream = default_stream_for(
-                                     builder, call->process, builder->first_gpus[call->process])}));
+    Plan *plan = &builder->trace.plan;
+    int thread = ids_add(&builder->threads, owner_of(call));
+    if (thread == plan->thread_count) {
+        int stream = default_stream_for(builder, call->process, builder->first_gpus[call->process]);
+        PUSH(builder->thread_states, plan->thread_count,
+             ((ThreadState){.last = NONE, .stream = stream}));
+    }
     return thread;
 }
 
@@ -134,7 +138,7 @@ int default_stream_for(Builder *builder, int process, int device) {
 // A stream that was not seen to be made is taken to be non-blocking, which promises the least.
 static Stream stream_of_record(const Builder *builder, const Record *work) {
     Stream stream = {STREAM_NONBLOCKING, .device = work->device, .process = work->process};
-    int index = lookup_find(&builder->stream_facts, key_of_pair(work->process, work->owner));
+    int index = lookup_find(&builder->stream_facts, owner_of(work));
     if (index == NONE)
         return stream;
     const Record *fact = &builder->recording->facts.at[index];
@@ -205,7 +209,7 @@ static bool is_first_launch(Builder *builder, const Op *op, const Record *kernel
     return ids_add(&builder->launched, key_of_pair((uint32_t)context, kernel->name)) == known;
 }
 
-Op *add_op(Builder *builder, const Call *call, Op op, const Record *work) {
+int add_op(Builder *builder, const Call *call, Op op, const Record *work) {
     Plan *plan = &builder->trace.plan;
     op.thread = call->thread;
     op.task = task_for(builder, op.action, call, work);
@@ -230,12 +234,14 @@ Op *add_op(Builder *builder, const Call *call, Op op, const Record *work) {
                      .frames = (uint16_t)MIN(thread->frames, UINT16_MAX),
                      .stacking = (float)thread->stacking};
     bool names_stream = op_is_queued(&op) || op.action == DO_SYNC || op.action == DO_DEVICE_SYNC;
-    *thread = (ThreadState){index, names_stream ? op.stream : thread->stream,
+    *thread = (ThreadState){.last = index,
+                            .stream = names_stream ? op.stream : thread->stream,
                             .capturing = thread->capturing};
-    int known = index;
-    PUSH(builder->trace.origins, known, origin);
     if (op_is_queued(&op) && !op_is_in_graph(&op))
         builder->last_in_stream[op.stream] = index;
-    PUSH(builder->trace.times, index, times);
-    return &plan->ops[plan->op_count - 1];
+    int origin_count = index;
+    int time_count = index;
+    PUSH(builder->trace.origins, origin_count, origin);
+    PUSH(builder->trace.times, time_count, times);
+    return index;
 }

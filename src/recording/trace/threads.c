@@ -10,6 +10,7 @@
 
 enum { MOST_LOOKED_BACK = 8, TURNS_A_FIRST_OVERLAP = 20, TURNS_AN_OVERLAP = 100 };
 
+// A turn is a call that follows another thread's.
 typedef struct {
     Ids pairs;
     int *overlaps, *turns; // by pair
@@ -20,7 +21,7 @@ static uint64_t pair_of(const Op *a, const Op *b) {
                                  : key_of_pair((uint32_t)b->thread, (uint32_t)a->thread);
 }
 
-// It issues nothing and waits for nothing, but asks.
+// A call that issues nothing and waits for nothing.
 static bool is_idle_call(const Trace *trace, const Op *op) {
     const Task *task = &trace->plan.tasks[op->task];
     return task->action == DO_QUERY || (op->action == DO_CALL && !op->target_unknown);

@@ -72,9 +72,8 @@ static void add_queued(Builder *builder, const Call *call, const Record *work, b
     Call part = *call;
     part.returned = is_last ? call->returned : call->called;
     op.never_waits = !is_last || op.unseen;
-    add_op(builder, &part, op, work);
-    builder->trace.origins[builder->trace.plan.op_count - 1].same_bytes_apart =
-        (uint16_t)MIN(apart, UINT16_MAX);
+    int index = add_op(builder, &part, op, work);
+    builder->trace.origins[index].same_bytes_apart = (uint16_t)MIN(apart, UINT16_MAX);
 }
 
 // A query that follows the same query is a wait, by polling.
@@ -130,9 +129,10 @@ static void add_host_call(Builder *builder, const Call *call, Action action) {
     builder->trace.lacks.waits |= mark == WAITS_IN_STREAM;
     op.loads = action == DO_LOAD && call->returned - call->called >
                                         (mark == LOADS_A_MODULE ? SLOW_CALL_US : LOADING_CALL_US);
-    op.action = mark == QUEUES_HOST_FUNCTION     ? DO_HOST_FUNCTION
-                : action == DO_LOAD && !op.loads ? DO_CALL
-                                                 : action;
+    if (mark == QUEUES_HOST_FUNCTION)
+        op.action = DO_HOST_FUNCTION;
+    else if (action == DO_LOAD && !op.loads)
+        op.action = DO_CALL;
     add_op(builder, call, op, NULL);
 }
 
@@ -203,8 +203,11 @@ static void add_calls(Builder *builder, const char *wanted) {
     bool only_issues = true;
     for (int i = 0; i < recording->calls.count; i++) {
         const Record *record = &recording->calls.at[i];
-        Call call = {record, .thread = thread_for(builder, record), time_of(builder, record->start),
-                     time_of(builder, record->end), origins[i]};
+        Call call = {.record = record,
+                     .thread = thread_for(builder, record),
+                     .called = time_of(builder, record->start),
+                     .returned = time_of(builder, record->end),
+                     .origin = origins[i]};
         find_work(&call, recording->work, taken);
         only_issues &= call.work_count > 0;
         add_call(builder, call);
@@ -224,9 +227,10 @@ Trace trace_of(Recording *recording, const char *wanted) {
     recording_sort(recording);
     add_lock_waits(recording);
     Builder builder = {.recording = recording};
+    Trace *trace = &builder.trace;
     tables_open(&builder);
-    if (builder.trace.recorder != BY_STREAMLAB)
-        disown_generated_functions(&builder.trace);
+    if (trace->recorder != BY_STREAMLAB)
+        disown_generated_functions(trace);
     graphs_open(&builder);
     add_calls(&builder, wanted);
     graphs_close(&builder.graphs);
@@ -234,24 +238,24 @@ Trace trace_of(Recording *recording, const char *wanted) {
     tables_close(&builder);
     recording_drop_records(recording);
 
-    drop_polling_threads(&builder.trace);
-    excuse_launches_at_the_edges(&builder.trace);
-    find_waits_of_xla(&builder.trace);
-    infer_waits(&builder.trace);
-    weigh_evidence(&builder.trace);
-    find_helpers(&builder.trace, &samples);
-    link_threads(&builder.trace, &samples);
-    if (builder.trace.recorder == BY_STREAMLAB) {
-        if (builder.trace.lacks.stacks)
-            guess_missing_stacks(&builder.trace);
-        hang_helpers(&builder.trace, &samples);
-        find_lines(&builder.trace, &recording->names);
-        spread_what_was_seen(&builder.trace);
-        add_sampled_slices(&builder.trace, &samples, &recording->names);
+    drop_polling_threads(trace);
+    excuse_launches_at_the_edges(trace);
+    find_waits_of_xla(trace);
+    infer_waits(trace);
+    weigh_evidence(trace);
+    find_helpers(trace, &samples);
+    link_threads(trace, &samples);
+    if (trace->recorder == BY_STREAMLAB) {
+        if (trace->lacks.stacks)
+            guess_missing_stacks(trace);
+        hang_helpers(trace, &samples);
+        find_lines(trace, &recording->names);
+        spread_what_was_seen(trace);
+        add_sampled_slices(trace, &samples, &recording->names);
     }
     samples_close(&samples);
-    builder.trace.ranks = ranks;
+    trace->ranks = ranks;
     if (ranks.count > 0)
-        join_ranks(&builder.trace, recording);
-    return builder.trace;
+        join_ranks(trace, recording);
+    return *trace;
 }

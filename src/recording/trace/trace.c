@@ -75,10 +75,14 @@ static void copy_kept(Trace *to, const Trace *from, const int *kept, int count) 
 void trace_keep(Trace *trace, const int *kept, int count) {
     if (count < trace->plan.op_count)
         copy_kept(trace, trace, kept, count);
+    find_ops_of_ranks(trace);
+}
+
+void find_ops_of_ranks(Trace *trace) {
     Ranks ranks = trace->ranks;
     for (int rank = 0, op = 0; rank < ranks.count; rank++) {
         ranks.at[rank].first = op;
-        while (op < count &&
+        while (op < trace->plan.op_count &&
                stream_of(&trace->plan, &trace->plan.ops[op])->process == ranks.at[rank].process)
             op++;
         ranks.at[rank].end = op;

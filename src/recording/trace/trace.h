@@ -134,7 +134,9 @@ uint64_t copy_key(const Trace *trace, int op);
 
 // Leaves the operations listed in `kept`, which are in their own order.
 void trace_keep(Trace *trace, const int *kept, int count);
-// The same as a new trace, which borrows all but its operations.
+// Gives each rank its `first` and `end`.
+void find_ops_of_ranks(Trace *trace);
+// What trace_keep() would leave, as a new trace, which borrows all but its operations.
 Trace trace_part(const Trace *trace, const int *kept, int count);
 void trace_part_free(Trace *part);
 // One rank's operations, as a trace that is no job. Free only its plan, as it borrows the rest.
