@@ -8,8 +8,6 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "base/file.h"
-#include "recording/import/nsys_export.h"
 
 // A sound file is read a hundred times faster, so only one that was made to loop meets this.
 #define LEAST_TIME_ALLOWED (5 * SECOND)
@@ -161,8 +159,8 @@ static bool is_within_its_size(Database *database, Error *error) {
            FAIL(error, "its rows hold more than the file has room for; export the report again");
 }
 
-bool database_read(Database *database, const char *table, const char *const *wanted,
-                   CellsTaker *take, void *context, Error *error) {
+bool database_read(Database *database, const char *table, CellsTaker *take, void *context,
+                   Error *error) {
     bool exists = false;
     if (!holds_only_data(database, table, &exists, error))
         return false;
@@ -173,12 +171,6 @@ bool database_read(Database *database, const char *table, const char *const *wan
     SET_TEXT(query, "SELECT * FROM %s", table);
     if (sqlite3_prepare_v2(database->handle, query, -1, &cells.query, NULL) != SQLITE_OK)
         return refuse(database, error);
-    memset(cells.places, 0xFF, sizeof cells.places);
-    for (int place = 0; place < sqlite3_column_count(cells.query); place++) {
-        int column = find_word(wanted, must_exist((void *)sqlite3_column_name(cells.query, place)));
-        if (column != NONE)
-            cells.places[column] = place;
-    }
     int status = SQLITE_OK;
     bool ok = true;
     while (ok && (status = sqlite3_step(cells.query)) == SQLITE_ROW)
@@ -186,23 +178,36 @@ bool database_read(Database *database, const char *table, const char *const *wan
              FAIL_IN(error, "%s", table);
     ok = ok && (status == SQLITE_DONE || refuse(database, error));
     sqlite3_finalize(cells.query);
+    lookup_free(&cells.places);
     return ok;
 }
 
-bool has_cell(const Cells *cells, int column) {
-    return cells->places[column] != NONE &&
-           sqlite3_column_type(cells->query, cells->places[column]) != SQLITE_NULL;
+// Each name is searched for only once in a table.
+static int place_of(Cells *cells, const char *column) {
+    enum { UNSEARCHED = -2 };
+    int *place = lookup_add(&cells->places, (uintptr_t)column, UNSEARCHED);
+    if (*place == UNSEARCHED) {
+        *place = NONE;
+        for (int i = 0; i < sqlite3_column_count(cells->query); i++)
+            if (strcasecmp(must_exist((void *)sqlite3_column_name(cells->query, i)), column) == 0)
+                *place = i;
+    }
+    return *place;
 }
 
-int64_t number_at(const Cells *cells, int column) {
-    return cells->places[column] == NONE
-               ? 0
-               : sqlite3_column_int64(cells->query, cells->places[column]);
+bool has_cell(Cells *cells, const char *column) {
+    int place = place_of(cells, column);
+    return place != NONE && sqlite3_column_type(cells->query, place) != SQLITE_NULL;
 }
 
-const char *text_at(const Cells *cells, int column) {
-    const unsigned char *text =
-        has_cell(cells, column) ? sqlite3_column_text(cells->query, cells->places[column]) : NULL;
+int64_t number_at(Cells *cells, const char *column) {
+    int place = place_of(cells, column);
+    return place == NONE ? 0 : sqlite3_column_int64(cells->query, place);
+}
+
+const char *text_at(Cells *cells, const char *column) {
+    int place = place_of(cells, column);
+    const unsigned char *text = place == NONE ? NULL : sqlite3_column_text(cells->query, place);
     cells->database->read += text ? (int64_t)strlen((const char *)text) : 0;
     return text ? (const char *)text : "";
 }

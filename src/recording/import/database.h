@@ -4,9 +4,9 @@
 
 #include <sqlite3.h>
 
+#include "base/file.h"
 #include "recording/import/input.h"
-
-enum { MOST_DATABASE_COLUMNS = 64 };
+#include "recording/lookup.h"
 
 typedef struct {
     sqlite3 *handle;
@@ -14,24 +14,35 @@ typedef struct {
     int64_t size, read; // in bytes
 } Database;
 
-// The current row of a table. A column is asked for by its place among the wanted names.
+// The current row of a table.
 typedef struct {
     Database *database;
     sqlite3_stmt *query;
-    int places[MOST_DATABASE_COLUMNS]; // NONE for one that the table lacks
+    Lookup places; // by the address of a column's name; NONE for one that the table lacks
 } Cells;
 
-typedef bool CellsTaker(void *context, const Cells *cells, Error *error);
+typedef bool CellsTaker(void *context, Cells *cells, Error *error);
 
 // The input is at its first piece, and is a database or else a report of Nsight Systems, which is
 // exported. Close the database after a failure too.
 bool database_open(Database *database, Input *input, Error *error);
 void database_close(Database *database);
 // A table that is not there has no rows.
-bool database_read(Database *database, const char *table, const char *const *wanted,
-                   CellsTaker *take, void *context, Error *error);
+bool database_read(Database *database, const char *table, CellsTaker *take, void *context,
+                   Error *error);
 
-// An absent column and NULL both read as 0 or "".
-bool has_cell(const Cells *cells, int column);
-int64_t number_at(const Cells *cells, int column);
-const char *text_at(const Cells *cells, int column);
+// The column's name must be a string literal. An absent column and NULL both read as 0 or "".
+bool has_cell(Cells *cells, const char *column);
+int64_t number_at(Cells *cells, const char *column);
+const char *text_at(Cells *cells, const char *column);
+
+// nsys_export.c: only Nsight Systems can open its reports, so `nsys export` is run to make a
+// database of one.
+typedef struct {
+    Path folder; // under TMPDIR; empty if it could not be made
+    Path database;
+} Exported;
+
+// The input is at its first piece. Remove the export after a failure too: Ctrl-C waits for that.
+bool nsys_export(Exported *exported, Input *input, Error *error);
+void nsys_export_remove(const Exported *exported);

@@ -7,123 +7,6 @@
 #include "plan/timeline.h"
 #include "recording/import/database.h"
 #include "recording/import/reader.h"
-#include "recording/lookup.h"
-
-typedef enum {
-    START,
-    END,
-    DEVICE,
-    CONTEXT,
-    STREAM,
-    CORRELATION,
-    GLOBAL_PID,
-    GLOBAL_TID,
-    NODE,
-    NAME_ID,
-    FULL_NAME,
-    SHORT_NAME,
-    GRID,
-    GRID_Y,
-    GRID_Z,
-    BLOCK,
-    BLOCK_Y,
-    BLOCK_Z,
-    REGISTERS,
-    STATIC_SHARED,
-    DYNAMIC_SHARED,
-    BYTES,
-    COPY_KIND,
-    SOURCE_KIND,
-    TARGET_KIND,
-    MIGRATION_CAUSE,
-    EVENT,
-    EVENT_TYPE,
-    TEXT,
-    TEXT_ID,
-    ID,
-    VALUE,
-    NAME,
-    PROCESS_ID,
-    PID,
-    GPU_ID,
-    CUDA_ID,
-    PRIORITY,
-    FLAG,
-    NULL_STREAM,
-    MAJOR,
-    MINOR,
-    SMS,
-    SM_WARPS,
-    SM_BLOCKS,
-    SM_REGISTER_LIMIT,
-    SM_SHARED_LIMIT,
-    ENGINES,
-    MEMORY,
-    // The same, in the table of versions before 2022.
-    OLD_SMS,
-    OLD_SM_WARPS,
-    OLD_SM_BLOCKS,
-    OLD_SM_REGISTER_LIMIT,
-    OLD_SM_SHARED_LIMIT,
-    COLUMN_COUNT,
-} Column;
-
-static const char *const column_names[] = {"start",
-                                           "end",
-                                           "deviceId",
-                                           "contextId",
-                                           "streamId",
-                                           "correlationId",
-                                           "globalPid",
-                                           "globalTid",
-                                           "graphNodeId",
-                                           "nameId",
-                                           "demangledName",
-                                           "shortName",
-                                           "gridX",
-                                           "gridY",
-                                           "gridZ",
-                                           "blockX",
-                                           "blockY",
-                                           "blockZ",
-                                           "registersPerThread",
-                                           "staticSharedMemory",
-                                           "dynamicSharedMemory",
-                                           "bytes",
-                                           "copyKind",
-                                           "srcKind",
-                                           "dstKind",
-                                           "migrationCause",
-                                           "eventId",
-                                           "eventType",
-                                           "text",
-                                           "textId",
-                                           "id",
-                                           "value",
-                                           "name",
-                                           "processId",
-                                           "pid",
-                                           "gpuId",
-                                           "cudaId",
-                                           "priority",
-                                           "flag",
-                                           "nullStreamId",
-                                           "computeMajor",
-                                           "computeMinor",
-                                           "smCount",
-                                           "maxWarpsPerSm",
-                                           "maxBlocksPerSm",
-                                           "maxRegistersPerSm",
-                                           "maxShmemPerSm",
-                                           "asyncEngines",
-                                           "totalMemory",
-                                           "numMultiprocessors",
-                                           "maxWarpsPerMultiprocessor",
-                                           "maxBlocksPerMultiprocessor",
-                                           "maxRegistersPerMultiprocessor",
-                                           "maxSharedMemoryPerMultiprocessor",
-                                           NULL};
-ONE_ROW_EACH(column_names, COLUMN_COUNT);
 
 // The file's own numbers.
 enum {
@@ -153,7 +36,7 @@ typedef struct {
     bool saw_start, has_whole_graphs;
 } Reader;
 
-static const char *string_at(const Reader *reader, const Cells *cells, Column column) {
+static const char *string_at(const Reader *reader, Cells *cells, const char *column) {
     int index = has_cell(cells, column)
                     ? ids_find(&reader->string_ids, (uint64_t)number_at(cells, column))
                     : NONE;
@@ -164,11 +47,11 @@ static bool is_under_limit(int rows, Error *error) {
     return rows < MOST_RECORDS || FAIL(error, "it is over the limit of %d rows", MOST_RECORDS);
 }
 
-static bool take_string(void *context, const Cells *cells, Error *error) {
+static bool take_string(void *context, Cells *cells, Error *error) {
     Reader *reader = context;
     int known = reader->string_ids.count;
-    if (ids_add(&reader->string_ids, (uint64_t)number_at(cells, ID)) == known)
-        PUSH(reader->strings, known, new_text("%.*s", LONGEST_NAME, text_at(cells, VALUE)));
+    if (ids_add(&reader->string_ids, (uint64_t)number_at(cells, "id")) == known)
+        PUSH(reader->strings, known, new_text("%.*s", LONGEST_NAME, text_at(cells, "value")));
     return is_under_limit(known, error);
 }
 
@@ -178,7 +61,8 @@ static uint32_t low_id(int64_t id) {
 
 // Past the limit, processes share the last number.
 static uint16_t process_with(Reader *reader, uint32_t pid) {
-    int process = MIN(ids_add(&reader->pids, pid), UINT16_MAX);
+    int process = ids_add(&reader->pids, pid);
+    process = MIN(process, UINT16_MAX);
     if (process == reader->recording->processes) {
         reader->recording->processes++;
         recording_add(
@@ -188,96 +72,104 @@ static uint16_t process_with(Reader *reader, uint32_t pid) {
     return (uint16_t)process;
 }
 
-static uint32_t pid_at(const Cells *cells, Column column) {
+static uint32_t pid_at(Cells *cells, const char *column) {
     return low_id(number_at(cells, column) >> ID_BITS);
 }
 
-static bool take_numbering(void *context, const Cells *cells, Error *error) {
+static bool take_numbering(void *context, Cells *cells, Error *error) {
     Reader *reader = context;
-    uint64_t key = key_of_pair(low_id(number_at(cells, PID)), (uint32_t)number_at(cells, CUDA_ID));
+    uint64_t key =
+        key_of_pair(low_id(number_at(cells, "pid")), (uint32_t)number_at(cells, "cudaId"));
     int known = reader->gpus.keys.count;
-    lookup_add(&reader->gpus, key, (uint8_t)number_at(cells, GPU_ID));
+    lookup_add(&reader->gpus, key, (uint8_t)number_at(cells, "gpuId"));
     return is_under_limit(known, error);
 }
 
-static int bounded(const Cells *cells, Column column, int most) {
-    return (int)MAX(0, MIN(number_at(cells, column), most));
+static int bounded(Cells *cells, const char *column, int most) {
+    int64_t number = number_at(cells, column);
+    return (int)MAX(0, MIN(number, most));
 }
 
-static bool take_gpu(void *context, const Cells *cells, Error *error) {
+static bool take_gpu(void *context, Cells *cells, Error *error) {
     (void)error;
-    Column number = has_cell(cells, ID) ? ID : DEVICE;
-    Column old = has_cell(cells, OLD_SMS) ? OLD_SMS - SMS : 0;
+    bool old = has_cell(cells, "numMultiprocessors"); // the names before 2022
+    const char *number = has_cell(cells, "id") ? "id" : "deviceId";
     Device *device = &((Reader *)context)->devices[(uint8_t)number_at(cells, number)];
-    *device = (Device){.sms = bounded(cells, old + SMS, MOST_SMS),
-                       .threads_per_sm = WARP * bounded(cells, old + SM_WARPS, 1024),
-                       .blocks_per_sm = bounded(cells, old + SM_BLOCKS, 256),
-                       .registers_per_sm = bounded(cells, old + SM_REGISTER_LIMIT, INT32_MAX),
-                       .shared_per_sm = bounded(cells, old + SM_SHARED_LIMIT, INT32_MAX),
-                       .copy_engines = bounded(cells, ENGINES, 256),
-                       .memory_bytes = number_at(cells, MEMORY)};
-    SET_TEXT(device->name, "%s", text_at(cells, NAME));
-    if (has_cell(cells, MAJOR))
-        SET_TEXT(device->compute_capability, "%d.%d", bounded(cells, MAJOR, 99),
-                 bounded(cells, MINOR, 99));
+    *device = (Device){
+        .sms = bounded(cells, old ? "numMultiprocessors" : "smCount", MOST_SMS),
+        .threads_per_sm =
+            WARP * bounded(cells, old ? "maxWarpsPerMultiprocessor" : "maxWarpsPerSm", 1024),
+        .blocks_per_sm = bounded(cells, old ? "maxBlocksPerMultiprocessor" : "maxBlocksPerSm", 256),
+        .registers_per_sm =
+            bounded(cells, old ? "maxRegistersPerMultiprocessor" : "maxRegistersPerSm", INT32_MAX),
+        .shared_per_sm =
+            bounded(cells, old ? "maxSharedMemoryPerMultiprocessor" : "maxShmemPerSm", INT32_MAX),
+        .copy_engines = bounded(cells, "asyncEngines", 256),
+        .memory_bytes = number_at(cells, "totalMemory")};
+    SET_TEXT(device->name, "%s", text_at(cells, "name"));
+    if (has_cell(cells, "computeMajor"))
+        SET_TEXT(device->compute_capability, "%d.%d", bounded(cells, "computeMajor", 99),
+                 bounded(cells, "computeMinor", 99));
     return true;
 }
 
 // The capture's settings hold the environment, one variable to a row.
-static bool take_setting(void *context, const Cells *cells, Error *error) {
+static bool take_setting(void *context, Cells *cells, Error *error) {
     Reader *reader = context;
-    recording_add_settings(reader->recording, text_at(cells, VALUE));
+    recording_add_settings(reader->recording, text_at(cells, "value"));
     return is_under_limit(recording_size(reader->recording), error);
 }
 
 // A wait's row can have another number for its device than the work has. So a context stays on the
 // GPU of its first work, which is read first.
-static uint8_t gpu_at(Reader *reader, const Cells *cells, bool is_work) {
-    uint32_t pid = pid_at(cells, GLOBAL_PID);
-    uint32_t device = (uint32_t)number_at(cells, DEVICE);
+static uint8_t gpu_at(Reader *reader, Cells *cells, uint32_t pid, bool is_work) {
+    uint32_t device = (uint32_t)number_at(cells, "deviceId");
     int gpu = lookup_find(&reader->gpus, key_of_pair(pid, device));
     if (gpu == NONE)
         gpu = (uint8_t)device;
-    uint64_t context = key_of_pair(pid, (uint32_t)number_at(cells, CONTEXT));
+    uint64_t context = key_of_pair(pid, (uint32_t)number_at(cells, "contextId"));
     int first_gpu = *lookup_add(&reader->context_gpus, context, gpu);
-    return (uint8_t)(is_work || !has_cell(cells, CONTEXT) ? gpu : first_gpu);
+    return (uint8_t)(is_work || !has_cell(cells, "contextId") ? gpu : first_gpu);
 }
 
-static Record on_device(Reader *reader, const Cells *cells, RecordKind kind) {
-    return (Record){.start = number_at(cells, START),
-                    .end = number_at(cells, END),
-                    .amount = number_at(cells, BYTES),
-                    .correlation = (uint32_t)number_at(cells, CORRELATION),
-                    .owner = (uint32_t)number_at(cells, STREAM),
-                    .id = node_id((uint64_t)number_at(cells, NODE)),
-                    .process = process_with(reader, pid_at(cells, GLOBAL_PID)),
+static Record on_device(Reader *reader, Cells *cells, RecordKind kind) {
+    uint32_t pid = pid_at(cells, "globalPid");
+    return (Record){.start = number_at(cells, "start"),
+                    .end = number_at(cells, "end"),
+                    .amount = number_at(cells, "bytes"),
+                    .correlation = (uint32_t)number_at(cells, "correlationId"),
+                    .owner = (uint32_t)number_at(cells, "streamId"),
+                    .id = node_id((uint64_t)number_at(cells, "graphNodeId")),
+                    .process = process_with(reader, pid),
                     .kind = (uint8_t)kind,
-                    .device = gpu_at(reader, cells, kind <= RECORD_MEMSET)};
+                    .device = gpu_at(reader, cells, pid, kind <= RECORD_MEMSET)};
 }
 
-static int64_t product(const Cells *cells, Column x, int most) {
+static int64_t product(Cells *cells, const char *const sides[3], int most) {
     int64_t total = 1;
-    for (Column column = x; column < x + 3; column++)
-        total = MIN(most, total * (has_cell(cells, column) ? bounded(cells, column, most) : most));
+    for (int i = 0; i < 3; i++) {
+        int side = has_cell(cells, sides[i]) ? bounded(cells, sides[i], most) : most;
+        total = MIN(most, total * side);
+    }
     return total;
 }
 
-static bool take_kernel(void *context, const Cells *cells, Error *error) {
+static bool take_kernel(void *context, Cells *cells, Error *error) {
     Reader *reader = context;
     Record kernel = on_device(reader, cells, RECORD_KERNEL);
     const char *name =
-        string_at(reader, cells, has_cell(cells, FULL_NAME) ? FULL_NAME : SHORT_NAME);
+        string_at(reader, cells, has_cell(cells, "demangledName") ? "demangledName" : "shortName");
     kernel.name = (uint32_t)span_name_add(&reader->recording->names, name);
-    kernel.amount = product(cells, GRID, INT32_MAX);
-    kernel.block = (uint16_t)product(cells, BLOCK, 1024);
-    kernel.registers = (uint16_t)bounded(cells, REGISTERS, UINT8_MAX);
-    kernel.shared =
-        (uint32_t)(bounded(cells, STATIC_SHARED, MIB) + bounded(cells, DYNAMIC_SHARED, MIB));
+    kernel.amount = product(cells, (const char *[]){"gridX", "gridY", "gridZ"}, INT32_MAX);
+    kernel.block = (uint16_t)product(cells, (const char *[]){"blockX", "blockY", "blockZ"}, 1024);
+    kernel.registers = (uint16_t)bounded(cells, "registersPerThread", UINT8_MAX);
+    kernel.shared = (uint32_t)(bounded(cells, "staticSharedMemory", MIB) +
+                               bounded(cells, "dynamicSharedMemory", MIB));
     return add_timed(reader->recording, kernel, error);
 }
 
 // By default, a graph's launch has one record for all its nodes.
-static bool take_whole_graph(void *context, const Cells *cells, Error *error) {
+static bool take_whole_graph(void *context, Cells *cells, Error *error) {
     Reader *reader = context;
     Record graph = on_device(reader, cells, RECORD_KERNEL);
     graph.name = (uint32_t)span_name_add(&reader->recording->names, "a whole graph");
@@ -288,16 +180,16 @@ static bool take_whole_graph(void *context, const Cells *cells, Error *error) {
 }
 
 // Pages that move by themselves are a part of whatever touched them, and no copy of the program's.
-static bool take_copy(void *context, const Cells *cells, Error *error) {
+static bool take_copy(void *context, Cells *cells, Error *error) {
     Reader *reader = context;
-    int64_t kind = number_at(cells, COPY_KIND);
+    int64_t kind = number_at(cells, "copyKind");
     bool up = kind == TO_DEVICE || kind == TO_ARRAY || kind == PAGES_TO_DEVICE;
     bool down = kind == TO_HOST || kind == ARRAY_TO_HOST || kind == PAGES_TO_HOST;
     bool pages = kind >= PAGES_TO_DEVICE && kind <= PAGES_BETWEEN_DEVICES;
-    if (pages && number_at(cells, MIGRATION_CAUSE) != PREFETCHED)
+    if (pages && number_at(cells, "migrationCause") != PREFETCHED)
         return down ||
                add_timed(reader->recording, on_device(reader, cells, RECORD_PAGE_FAULTS), error);
-    if (pages && number_at(cells, CORRELATION) == 0) { // so it has no call and no stream
+    if (pages && number_at(cells, "correlationId") == 0) { // so it has no call and no stream
         reader->migrations++;
         return true;
     }
@@ -305,94 +197,98 @@ static bool take_copy(void *context, const Cells *cells, Error *error) {
                             up     ? RECORD_UPLOAD
                             : down ? RECORD_DOWNLOAD
                                    : RECORD_DEVICE_COPY);
-    Column host_side = up ? SOURCE_KIND : TARGET_KIND;
+    const char *host_side = up ? "srcKind" : "dstKind";
     copy.variety = !pages && has_cell(cells, host_side) && number_at(cells, host_side) == PAGEABLE
                        ? HOST_PAGEABLE
                        : HOST_PINNED;
     return add_timed(reader->recording, copy, error);
 }
 
-static bool take_memset(void *context, const Cells *cells, Error *error) {
+static bool take_memset(void *context, Cells *cells, Error *error) {
     Reader *reader = context;
     return add_timed(reader->recording, on_device(reader, cells, RECORD_MEMSET), error);
 }
 
-static bool add_marker(Reader *reader, const Cells *cells, RecordKind kind, Error *error) {
+static bool add_marker(Reader *reader, Cells *cells, RecordKind kind, Error *error) {
     Record marker = on_device(reader, cells, kind);
     marker.start = marker.end = 0;
-    marker.id = (uint32_t)number_at(cells, EVENT);
+    marker.id = (uint32_t)number_at(cells, "eventId");
     return add_untimed(reader->recording, marker, error);
 }
 
-static bool take_event(void *context, const Cells *cells, Error *error) {
+static bool take_event(void *context, Cells *cells, Error *error) {
     return add_marker(context, cells, RECORD_EVENT, error);
 }
 
 // Versions number `syncType` differently, so the call's name says what is waited for.
-static void remember_wait(Reader *reader, const Cells *cells, const char *name) {
+static int kind_of_wait(const char *call) {
     static const struct {
         const char *part;
         RecordKind kind;
     } waits[] = {{"StreamWaitEvent", RECORD_WAIT},      {"StreamSynchronize", RECORD_STREAM_TARGET},
                  {"StreamQuery", RECORD_STREAM_TARGET}, {"EventSynchronize", RECORD_EVENT_TARGET},
                  {"EventQuery", RECORD_EVENT_TARGET},   {"Synchronize", RECORD_DEVICE_TARGET}};
-    uint64_t key = key_of_pair(pid_at(cells, GLOBAL_TID), (uint32_t)number_at(cells, CORRELATION));
     for (int i = 0; i < COUNT_OF(waits); i++)
-        if (strstr(name, waits[i].part)) {
-            lookup_add(&reader->waits, key, waits[i].kind);
-            return;
-        }
+        if (strstr(call, waits[i].part))
+            return waits[i].kind;
+    return NONE;
 }
 
-static bool take_sync(void *context, const Cells *cells, Error *error) {
+static bool take_sync(void *context, Cells *cells, Error *error) {
     Reader *reader = context;
-    uint64_t key = key_of_pair(pid_at(cells, GLOBAL_PID), (uint32_t)number_at(cells, CORRELATION));
+    uint64_t key =
+        key_of_pair(pid_at(cells, "globalPid"), (uint32_t)number_at(cells, "correlationId"));
     int kind = lookup_find(&reader->waits, key);
     if (kind == NONE)
         return true;
-    bool has_event = has_cell(cells, EVENT) && number_at(cells, EVENT) != UINT32_MAX;
+    bool has_event = has_cell(cells, "eventId") && number_at(cells, "eventId") != UINT32_MAX;
     return add_marker(reader, cells,
                       kind == RECORD_WAIT && !has_event ? RECORD_STREAM_TARGET : kind, error);
 }
 
-static bool take_call(void *context, const Cells *cells, Error *error) {
+static bool take_call(void *context, Cells *cells, Error *error) {
     Reader *reader = context;
-    const char *name = string_at(reader, cells, NAME_ID);
+    const char *name = string_at(reader, cells, "nameId");
     reader->saw_start |= strcmp(name, "cuInit") == 0 || strcmp(name, "cuModuleGetLoadingMode") == 0;
-    remember_wait(reader, cells, name);
-    Record call = {.start = number_at(cells, START),
-                   .end = number_at(cells, END),
-                   .correlation = (uint32_t)number_at(cells, CORRELATION),
-                   .owner = low_id(number_at(cells, GLOBAL_TID)),
+    uint32_t pid = pid_at(cells, "globalTid");
+    Record call = {.start = number_at(cells, "start"),
+                   .end = number_at(cells, "end"),
+                   .correlation = (uint32_t)number_at(cells, "correlationId"),
+                   .owner = low_id(number_at(cells, "globalTid")),
                    .name = call_named(reader->recording, name),
-                   .process = process_with(reader, pid_at(cells, GLOBAL_TID))};
+                   .process = process_with(reader, pid)};
+    int wait = kind_of_wait(name);
+    if (wait != NONE)
+        lookup_add(&reader->waits, key_of_pair(pid, call.correlation), wait);
     return add_timed(reader->recording, call, error);
 }
 
-static bool take_range(void *context, const Cells *cells, Error *error) {
+static bool take_range(void *context, Cells *cells, Error *error) {
     Reader *reader = context;
-    int64_t type = number_at(cells, EVENT_TYPE);
-    int process = ids_find(&reader->pids, pid_at(cells, GLOBAL_TID));
-    if ((type != PUSHED_RANGE && type != STARTED_RANGE) || !has_cell(cells, END) || process == NONE)
+    int64_t type = number_at(cells, "eventType");
+    int process = ids_find(&reader->pids, pid_at(cells, "globalTid"));
+    if ((type != PUSHED_RANGE && type != STARTED_RANGE) || !has_cell(cells, "end") ||
+        process == NONE)
         return true;
-    Record range = range_named(
-        reader->recording,
-        has_cell(cells, TEXT) ? text_at(cells, TEXT) : string_at(reader, cells, TEXT_ID), false);
-    range.start = number_at(cells, START);
-    range.end = number_at(cells, END);
-    range.owner = low_id(number_at(cells, GLOBAL_TID));
+    Record range = range_named(reader->recording,
+                               has_cell(cells, "text") ? text_at(cells, "text")
+                                                       : string_at(reader, cells, "textId"),
+                               false);
+    range.start = number_at(cells, "start");
+    range.end = number_at(cells, "end");
+    range.owner = low_id(number_at(cells, "globalTid"));
     range.process = (uint16_t)MIN(process, UINT16_MAX);
     return add_timed(reader->recording, range, error);
 }
 
 // A context's row names its legacy default stream.
-static bool take_stream(void *context, const Cells *cells, Error *error) {
+static bool take_stream(void *context, Cells *cells, Error *error) {
     Reader *reader = context;
-    int process = ids_find(&reader->pids, low_id(number_at(cells, PROCESS_ID)));
-    bool is_context = has_cell(cells, NULL_STREAM);
-    int64_t flag = is_context ? NULL_STREAM_FLAG : number_at(cells, FLAG);
-    Record stream = {.amount = (int32_t)number_at(cells, PRIORITY),
-                     .owner = (uint32_t)number_at(cells, is_context ? NULL_STREAM : STREAM),
+    int process = ids_find(&reader->pids, low_id(number_at(cells, "processId")));
+    bool is_context = has_cell(cells, "nullStreamId");
+    int64_t flag = is_context ? NULL_STREAM_FLAG : number_at(cells, "flag");
+    Record stream = {.amount = (int32_t)number_at(cells, "priority"),
+                     .owner = (uint32_t)number_at(cells, is_context ? "nullStreamId" : "streamId"),
                      .process = (uint16_t)MIN(process, UINT16_MAX),
                      .kind = RECORD_STREAM,
                      .variety = flag == NULL_STREAM_FLAG ? STREAM_DEFAULT
@@ -421,7 +317,7 @@ static bool read_tables(Reader *reader, Database *database, Error *error) {
                   {"TARGET_INFO_CUDA_STREAM", take_stream},
                   {"META_DATA_CAPTURE", take_setting}};
     for (int i = 0; i < COUNT_OF(tables); i++)
-        if (!database_read(database, tables[i].name, column_names, tables[i].take, reader, error))
+        if (!database_read(database, tables[i].name, tables[i].take, reader, error))
             return false;
     return reader->string_ids.count > 0 || reader->recording->work.count > 0 ||
            FAIL(error, "it is an SQLite database, but not one that Nsight Systems exported");

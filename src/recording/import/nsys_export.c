@@ -1,5 +1,4 @@
-#include "recording/import/nsys_export.h"
-
+// Runs `nsys export` on a copy of a report, in a temporary folder.
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -11,7 +10,7 @@
 
 #include "base/interrupt.h"
 #include "base/printable.h"
-#include "base/text.h"
+#include "recording/import/database.h"
 
 #define COPY "report.nsys-rep"
 #define LOG "log"
