@@ -5,7 +5,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "base/file.h"
 #include "base/printable.h"
 #include "plan/timeline.h"

@@ -14,7 +14,8 @@ Listener callback_listener;
 
 typedef struct {
     bool is_recorded, is_chatter, issues;
-    bool is_listened_to, is_standing; // the second is called back even when none is recorded
+    bool is_listened_to;
+    bool is_standing; // it is called back even while no call is recorded
 } Role;
 
 static Role roles[2][MOST_CALLBACKS]; // by is_driver()

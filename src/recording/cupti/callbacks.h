@@ -21,7 +21,8 @@ bool callbacks_switch(bool on, Error *error);
 // For good, and with no call of CUPTI's.
 void callbacks_stop(void);
 
-// For the four files. Each is first told the number and name of every call of the driver's.
+// The rest is for the files that calls are handed to. Each file's expect() is first told the number
+// and name of every call of the driver's.
 extern RecordSink *callback_sink;
 
 // "cuEventRecord_ptsz" is a form of cuEventRecord, and cuEventRecordWithFlags is not.

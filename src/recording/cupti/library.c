@@ -36,7 +36,8 @@ bool cupti_ok(CUptiResult result, const char *call, Error *error) {
     return FAIL(error, "%.*s failed: %s", (int)strcspn(call, "("), call, reason);
 }
 
-const char *cupti_call_name(CUpti_CallbackDomain domain, uint32_t number) {
+// "unknown" for a number that this release does not have.
+static const char *cupti_call_name(CUpti_CallbackDomain domain, uint32_t number) {
     const char *name = NULL;
     return cupti.cuptiGetCallbackName(domain, number, &name) == CUPTI_SUCCESS && name ? name
                                                                                       : "unknown";

@@ -5,6 +5,7 @@
 #include <cupti.h>
 
 #include "base/library.h"
+#include "recording/record.h"
 
 // Every release from CUDA 12.0 on has these.
 // clang-format off
@@ -29,8 +30,8 @@ void *cupti_optional(const char *name);
 #define CUPTI(call) cupti_ok(cupti.call, #call, error)
 bool cupti_ok(CUptiResult result, const char *call, Error *error);
 
-// "unknown" for a number that this release does not have.
-const char *cupti_call_name(CUpti_CallbackDomain domain, uint32_t number);
+// translate.c: false for an activity of no use. A kernel and the start of a range have a name.
+bool translate(const CUpti_Activity *activity, Record *record, const char **name);
 
 enum { MOST_CALLBACKS = 2048 }; // in either API
 

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "base/clock.h"
 #include "base/thread.h"
 #include "recording/cupti/callbacks.h"
@@ -64,9 +63,12 @@ static void flush(Progress next) {
         else if (last)
             record_file_put((Record){.kind = RECORD_END}, NULL);
         record_file_save_maps();
-        (last ? record_file_end : record_file_save)();
-        if (last)
+        if (last) {
+            record_file_end();
             process.board->progress = next;
+        } else {
+            record_file_save();
+        }
     }
     pthread_mutex_unlock(&flush_lock);
 }

@@ -3,14 +3,12 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/units.h"
 #include "recording/cupti/callbacks.h"
 #include "recording/cupti/stacks.h"
-#include "recording/cupti/translate.h"
 
 #define BUFFER_BYTES ((size_t)MIB)
 

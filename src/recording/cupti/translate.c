@@ -1,8 +1,8 @@
-// Newer releases add members to the end of these structs, so the oldest supported names serve all.
-#include "recording/cupti/translate.h"
-
+// One of CUPTI's activity records, as a Record. Newer releases add members to the end of these
+// structs, so the oldest supported names serve all.
 #include "base/ids.h"
 #include "plan/work.h"
+#include "recording/cupti/library.h"
 
 static Record of_kernel(const CUpti_ActivityKernel9 *kernel) {
     return (Record){(int64_t)kernel->start,
@@ -98,7 +98,6 @@ bool translate(const CUpti_Activity *activity, Record *record, const char **name
     case CUPTI_ACTIVITY_KIND_MEMSET:
         *record = of_memset(details);
         return true;
-
     case CUPTI_ACTIVITY_KIND_MEMCPY2:
         *record = of_peer_copy(details);
         return true;
