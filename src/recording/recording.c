@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -161,8 +162,8 @@ Record range_named(Recording *recording, const char *name, bool is_operator) {
     size_t length = strlen(name);
     static const char *const tails[] = {", seq = ", ", op_id = ", ", sizes = "};
     for (int i = 0; i < COUNT_OF(tails); i++) {
-        const char *tail = memmem(name, length, tails[i], strlen(tails[i]));
-        length = tail ? (size_t)(tail - name) : length;
+        const char *tail = strstr(name, tails[i]);
+        length = tail ? MIN(length, (size_t)(tail - name)) : length;
         is_operator |= tail != NULL;
     }
     static const char *const libraries[] = {"aten::", "cub::", "thrust::", "nccl"};

@@ -9,7 +9,8 @@
 #include "base/printable.h"
 #include "plan/timeline.h"
 
-// From its package or the working folder, or else only its name. The rest says whose machine it is.
+// A path from the file's package or from the working folder, or else only the file's name. The rest
+// of the path would say whose machine it is.
 static const char *short_path(const char *file) {
     const char *packages = strstr(file, "-packages");
     if (packages && strspn(packages + strlen("-packages"), "/\\") > 0)

@@ -45,6 +45,7 @@ static struct {
     _Atomic uint32_t uploads[KEPT]; // by size
 } all = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+// A copy whose host buffer is to be looked at again.
 typedef struct {
     Copy copy; // of no size where there is none
     uint64_t skimmed;
@@ -56,7 +57,8 @@ static _Thread_local struct {
     Copy arriving; // a download whose bytes are wanted
     Watch watch;
     bool has_uploads;
-    int64_t spent, exempt; // the second is the part of the latest that is not charged
+    int64_t spent;  // the ns of looking since copies_time_taken()
+    int64_t exempt; // the ns of the latest look that were spent on reading a whole buffer
 } thread;
 
 static pthread_key_t at_thread_end;

@@ -40,7 +40,7 @@ typedef struct {
     Lookup stream_facts; // by a process and its id for a stream: the first fact about that
     ThreadState *thread_states;
     EventState *event_states;
-    int *last_in_stream;
+    int *last_in_stream; // by stream: its latest operation, or NONE
     uint8_t *first_gpus; // by process
     int numbered_streams;
     int captures;       // under way, in which any thread may launch
@@ -68,7 +68,7 @@ void mark_loaders(Recording *recording);
 void keep_ranges(Builder *builder, const char *wanted);
 
 // scopes.c: gives each call's origin, and the trace its scopes and slices. The calls and the ranges
-// are in the order of their starts.
+// are in the order of their starts. `calls_issue` says of each call whether it issues work.
 Origin *origins_of_calls(Builder *builder, const bool *calls_issue);
 
 // missing.c

@@ -11,7 +11,7 @@
 struct Meanings {
     const Trace *trace;
     Names *names;
-    Ids issuers; // functions, and their lines
+    Ids issuers; // the functions on the stack of any call that issues work, and their lines there
 };
 
 // Names are kept once each, so their addresses will do.
@@ -105,17 +105,17 @@ Scope meaning_of(const Meanings *meanings, int stack, SampledState state) {
         [STATE_LOCK] = ON_A_LOCK,        [STATE_GIL] = ON_THE_GIL,
         [STATE_FILE] = "file or socket", [STATE_PROCESS] = "child process",
         [STATE_SYSTEM] = "the system"};
-    Scope scope = *scope_of(meanings->trace, NONE);
+    const Trace *trace = meanings->trace;
+    Scope scope = *scope_of(trace, NONE);
     HostWork work = host_work_in(meanings, stack);
     if (stack != NONE) {
-        scope.site = meanings->trace->lines[stack].own;
-        scope.call_path = meanings->trace->lines[stack].call_path;
-        scope.library = meanings->trace->lines[stack].library;
+        scope.site = trace->lines[stack].own;
+        scope.call_path = trace->lines[stack].call_path;
+        scope.library = trace->lines[stack].library;
     }
-    for (int at = stack; at != NONE && scope.name == NONE;
-         at = meanings->trace->sites[at].caller - 1)
-        if (meanings->trace->sites[at].range)
-            scope.name = scope.range = names_add(meanings->names, meanings->trace->sites[at].range);
+    for (int at = stack; at != NONE && scope.name == NONE; at = trace->sites[at].caller - 1)
+        if (trace->sites[at].range)
+            scope.name = scope.range = names_add(meanings->names, trace->sites[at].range);
     if (work.is_in_loader)
         scope.name = scope.range = names_add(meanings->names, DATA_LOADER);
     scope.takes_batch = work.is_in_loader && !work.fetches;

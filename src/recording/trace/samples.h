@@ -24,7 +24,7 @@ typedef struct {
 } Samples;
 
 void samples_close(Samples *samples);
-// The first at this time or later, or their count.
+// The first sample at this time or later; with none, the number of samples.
 int first_sample_from(ThreadSamples samples, double time);
 
 // helpers.c: a helper is a library's thread, such as that of PyTorch's backward pass or those of

@@ -9,7 +9,7 @@
 #include "recording/communication.h"
 #include "recording/trace/builder.h"
 
-enum { SIDE_STREAM = 0xFF }; // the top byte of such a stream's key, which is 0 for any other
+enum { SIDE_STREAM = 0xFF }; // the top byte in the key of a graph's branch, and 0 in any other's
 
 static void take_fact(Builder *builder, int index) {
     Trace *trace = &builder->trace;

@@ -19,7 +19,7 @@ static int first_work(Records work, const Record *call) {
     return first;
 }
 
-// By call. Free the list.
+// By call: whether it issues work. Only ranges need this. Free the list.
 static bool *find_issuing_calls(const Recording *recording) {
     Records work = recording->work;
     bool *issues = NEW(bool, recording->calls.count);

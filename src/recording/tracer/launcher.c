@@ -22,8 +22,8 @@
 #define LIBRARY_NAME "libstreamlab-trace.so"
 enum { SIGNALLED = 128, LOOK_EVERY_US = 50000, LARGEST_LIBRARY = 1 << 28 };
 
-// It stays in memory, because nothing can be loaded from a TMPDIR that is mounted noexec. The
-// program's processes open it through this process's entry in /proc.
+// The library stays in memory, because nothing can be loaded from a TMPDIR that is mounted noexec.
+// The program's processes open it through this process's entry in /proc.
 static bool offer(const char *name, const char *library, size_t size, Path *path, Error *error) {
     int file = memfd_create(name, MFD_CLOEXEC);
     if (file < 0 || write(file, library, size) != (ssize_t)size ||
@@ -64,7 +64,7 @@ static bool sets_the_same(const char *a, const char *b) {
     return strncmp(a, b, strcspn(a, "=") + 1) == 0;
 }
 
-// This process's, with the settings in place of any of the same name. Free the list.
+// This process's environment, with the settings in place of any of the same name. Free the list.
 static char **environment_with(char *const *settings) {
     char **environment = NULL;
     int count = 0;
