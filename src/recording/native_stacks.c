@@ -113,6 +113,7 @@ void native_stack_add(NativeStacks *known, const void *top, const Unwound *stack
 
 void native_stacks_free(NativeStacks *known) {
     free(known->steps);
+    known->steps = NULL;
+    known->step_count = 0;
     lookup_free(&known->forks);
-    *known = (NativeStacks){0};
 }
