@@ -60,6 +60,16 @@ char *unquote(char *text) {
     return trim(text + 1);
 }
 
+char *take_item(char **rest, const char *opening, const char *closing) {
+    char *item = *rest;
+    char *end = item;
+    for (int depth = 0; *end && (depth > 0 || *end != ','); end++)
+        depth += (strchr(opening, *end) != NULL) - (strchr(closing, *end) != NULL);
+    *rest = *end ? end + 1 : NULL;
+    *end = '\0';
+    return trim(item);
+}
+
 bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }

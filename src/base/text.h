@@ -31,6 +31,9 @@ static inline char *emptied(char *text) {
 // These work in place.
 char *skip_bom(char *text);
 char *trim(char *text);
+// Cuts off a list's next item, at a comma that is within none of these brackets, and trims it.
+// `rest` becomes NULL after the last.
+char *take_item(char **rest, const char *opening, const char *closing);
 char *unquote(char *text);
 
 bool starts_with(const char *text, const char *start);

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "recording/lookup.h"
+#include "base/lookup.h"
 
 enum { MOST_UNWOUND = 128 };
 

@@ -13,7 +13,7 @@ static bool is_swept(const Sweep *sweep, KeyId id, int index, const char *argume
         char *rest = all.text;
         const char *own = "";
         for (int taken = 0; rest && taken <= index; taken++)
-            own = take_argument(&rest);
+            own = take_item(&rest, "{", "}");
         if (strcmp(own, argument) != 0)
             return true;
     }
@@ -25,7 +25,7 @@ static void keep_swept_arguments(const Sweep *sweep, Point *point, KeyId id) {
     char *kept = emptied(point_text(point, id));
     char *rest = all.text;
     for (int index = 0; rest; index++) {
-        const char *argument = take_argument(&rest);
+        const char *argument = take_item(&rest, "{", "}");
         if (is_swept(sweep, id, index, argument))
             append(kept, keys[id].text_size, "%s#%d %s", *kept ? ", " : "", index + 1, argument);
     }

@@ -8,8 +8,7 @@
 #include "experiment/config/build.h"
 #include "experiment/config/kinds.h"
 #include "experiment/config/launch.h"
-#include "experiment/figures/loop.h"
-#include "experiment/figures/pipeline.h"
+#include "experiment/figures/own_figures.h"
 #include "experiment/readings/infer.h"
 #include "plan/layout.h"
 

@@ -5,8 +5,7 @@
 #include "base/clock.h"
 #include "experiment/config/chunks.h"
 #include "experiment/config/kinds.h"
-#include "experiment/figures/blocking.h"
-#include "experiment/figures/side_by_side.h"
+#include "experiment/figures/own_figures.h"
 
 const char *const source_names[] = {"measured", "predicted", "traced", NULL};
 

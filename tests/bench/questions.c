@@ -3,8 +3,7 @@
 
 #include "base/alloc.h"
 #include "bench/bench.h"
-#include "experiment/figures/loop.h"
-#include "experiment/figures/pipeline.h"
+#include "experiment/figures/own_figures.h"
 #include "results/sweep.h"
 #include <sys/stat.h>
 #include <time.h>

@@ -123,6 +123,7 @@ test_each_set_of_macros_is_compiled() {
     printf 'static_assert(A * B < 6, "too large");\n__global__ void k(T) {}\n' >k.cu
     FILE=k.cu takes 0 k 'int 1' 'define=A=1 B=2 T=int, A=2 B=2 T=int' streams=1
     has out "2 points: 2 define"
+    FILE=k.cu takes 0 k 'int 1' 'define=A=(((void)0,1)+((void)0,0)) B=2 T=int' streams=1
     FILE=k.cu takes 2 k 'int 1' 'define=A=1 B=2 T=int, A=3 B=2 T=int'
     has err "with A=3 B=2 T=int: k.cu does not compile"
     has err "k.cu(1): error"

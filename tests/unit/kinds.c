@@ -1,6 +1,6 @@
 // What recorded runs cannot show.
 #include "experiment/config/build.h"
-#include "experiment/figures/blocking.h"
+#include "experiment/figures/own_figures.h"
 #include "experiment/readings/infer.h"
 #include "report/prose.h"
 #include "support/devices.h"

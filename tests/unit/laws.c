@@ -1,5 +1,5 @@
 #include "experiment/config/build.h"
-#include "experiment/figures/loop.h"
+#include "experiment/figures/own_figures.h"
 #include "experiment/predict/predictor.h"
 #include "results/row.h"
 #include "support/testing.h"

@@ -107,16 +107,6 @@ static bool parse_input(char *text, Input *input, Error *error) {
            direction_suits(input, error);
 }
 
-char *take_argument(char **rest) {
-    char *item = *rest;
-    char *end = item;
-    for (int depth = 0; *end && (depth > 0 || *end != ','); end++)
-        depth += (*end == '{') - (*end == '}');
-    *rest = *end ? end + 1 : NULL;
-    *end = '\0';
-    return trim(item);
-}
-
 typedef struct {
     int size, alignment;
 } Layout;
@@ -133,7 +123,7 @@ static bool parse_struct(char *text, Inputs *inputs, Layout *layout, Error *erro
     for (char *rest = text + 1; rest;) {
         Layout member;
         int first = inputs->value_count;
-        if (!parse_value(take_argument(&rest), inputs, &member, error))
+        if (!parse_value(take_item(&rest, "{", "}"), inputs, &member, error))
             return false;
         int offset = roundup(layout->size, member.alignment);
         for (int i = first; i < inputs->value_count; i++) {
@@ -178,7 +168,7 @@ bool inputs_parse(const char *text, Inputs *inputs, Error *error) {
     bool ok = true;
     inputs->count = inputs->value_count = 0;
     for (char *rest = *trim(copy) ? copy : NULL; ok && rest;)
-        ok = parse_argument(take_argument(&rest), inputs, error);
+        ok = parse_argument(take_item(&rest, "{", "}"), inputs, error);
     free(copy);
     return ok;
 }

@@ -50,8 +50,6 @@ typedef struct {
 bool inputs_parse(const char *text, Inputs *inputs, Error *error);
 // Each buffer has the count that all the point's items need. None, if the text is not understood.
 Inputs inputs_of(const Point *point, KernelId kernel);
-// Cuts the next argument off a list of them. `rest` becomes NULL after the last.
-char *take_argument(char **rest);
 // The argument of this number, counted from 1, if it is a buffer; or NULL.
 const Input *inputs_buffer(const Inputs *inputs, int64_t number);
 

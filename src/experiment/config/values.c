@@ -201,18 +201,6 @@ static bool commas_are_clear(KeyId id, const char *text, Error *error) {
     return true;
 }
 
-// Cuts off the next item. Commas inside a step's (...) belong to the step.
-static char *take_item(char **rest) {
-    char *item = *rest;
-    char *end = item;
-    for (bool inside = false; *end && (inside || *end != ','); end++)
-        if (*end == '(' || *end == ')')
-            inside = *end == '(';
-    *rest = *end ? end + 1 : NULL;
-    *end = '\0';
-    return unquote(item);
-}
-
 static char *with_single_spaces(char *text) {
     char *to = text;
     for (const char *from = text; *from; from++)
@@ -242,7 +230,7 @@ bool values_parse(KeyId id, const char *text, Values *values, Error *error) {
         rest = NULL;
     }
     while (ok && rest)
-        ok = add_item(id, values, take_item(&rest), error);
+        ok = add_item(id, values, unquote(take_item(&rest, "(", ")")), error);
     if (ok && keys[id].single && values->count > 1)
         ok = FAIL(error, "this key takes one value, not a list");
     free(copy);

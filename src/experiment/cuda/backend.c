@@ -9,7 +9,7 @@
 #include "experiment/cuda/own.h"
 #include "experiment/cuda/round.h"
 #include "experiment/cuda/streams.h"
-#include "experiment/figures/latency.h"
+#include "experiment/figures/own_figures.h"
 #include "experiment/measure/core_watch.h"
 #include "plan/fit.h"
 

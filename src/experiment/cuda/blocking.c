@@ -11,7 +11,7 @@
 #include "experiment/cuda/kernel.h"
 #include "experiment/cuda/pool.h"
 #include "experiment/cuda/spin.h"
-#include "experiment/figures/blocking.h"
+#include "experiment/figures/own_figures.h"
 #include "experiment/measure/protocol.h"
 
 // The longer kernel also outlasts a slow call, or a wait could hide inside it.

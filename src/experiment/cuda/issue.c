@@ -3,12 +3,12 @@
 #include <sched.h>
 #include <sys/param.h>
 
-#include "base/ticks.h"
 #include "base/units.h"
 #include "experiment/cuda/host_threads.h"
 #include "experiment/cuda/own.h"
 #include "experiment/cuda/own_buffers.h"
 #include "experiment/cuda/spin.h"
+#include "experiment/cuda/ticks.h"
 
 #define GATE_SETTLING (30 * MICROSECOND)
 

@@ -11,7 +11,7 @@
 #include "experiment/cuda/own_buffers.h"
 #include "experiment/cuda/pool.h"
 #include "experiment/cuda/spin.h"
-#include "experiment/figures/latency.h"
+#include "experiment/figures/own_figures.h"
 
 enum { LAUNCHES = 1000, FEWEST_LAUNCHES = 3, LAUNCHES_A_WARM_UP = 10, CPU_CALLS = 100000 };
 #define LONGEST_STEADY (200 * MILLISECOND)

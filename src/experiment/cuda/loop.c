@@ -9,7 +9,7 @@
 #include "experiment/cuda/clocks.h"
 #include "experiment/cuda/control.h"
 #include "experiment/cuda/pool.h"
-#include "experiment/figures/loop.h"
+#include "experiment/figures/own_figures.h"
 #include "experiment/measure/answer.h"
 #include "experiment/measure/protocol.h"
 

@@ -2,11 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "experiment/figures/blocking.h"
-#include "experiment/figures/latency.h"
-#include "experiment/figures/loop.h"
-#include "experiment/figures/pipeline.h"
-#include "experiment/figures/side_by_side.h"
+#include "experiment/figures/own_figures.h"
 
 const char *const output_names[] = {"same", "differs", "varies", NULL};
 const char *const behaviour_names[] = {"at-once", "slow", "waits", NULL};

@@ -1,5 +1,5 @@
 // The figures of one point. All kinds share the members of Figures. A kind also has figures of its
-// own, which the header beside this one that bears its name numbers and explains.
+// own, which own_figures.h numbers and explains.
 #pragma once
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "experiment/figures/side_by_side.h"
+#include "experiment/figures/own_figures.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -12,15 +12,8 @@
 // Splits in place, at the commas outside any brackets.
 static Parameters split(char *text) {
     Parameters list = {.count = 0};
-    for (char *item = *trim(text) ? text : NULL; item; list.count++) {
-        char *end = item;
-        for (int depth = 0; *end && (depth > 0 || *end != ','); end++)
-            depth += (*end == '(' || *end == '<') - (*end == ')' || *end == '>');
-        char *next = *end ? end + 1 : NULL;
-        *end = '\0';
-        list.items[MIN(list.count, MOST_INPUTS)] = trim(item);
-        item = next;
-    }
+    for (char *rest = *trim(text) ? text : NULL; rest; list.count++)
+        list.items[MIN(list.count, MOST_INPUTS)] = take_item(&rest, "(<", ")>");
     return list;
 }
 

@@ -5,8 +5,8 @@
 #include <sqlite3.h>
 
 #include "base/file.h"
+#include "base/lookup.h"
 #include "recording/import/input.h"
-#include "recording/lookup.h"
 
 typedef struct {
     sqlite3 *handle;

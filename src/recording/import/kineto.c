@@ -5,11 +5,11 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "base/lookup.h"
 #include "plan/timeline.h"
 #include "recording/import/json_events.h"
 #include "recording/import/processes.h"
 #include "recording/import/reader.h"
-#include "recording/lookup.h"
 #include "recording/sites.h"
 
 typedef enum {

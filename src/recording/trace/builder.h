@@ -4,7 +4,7 @@
 // rest add what its stacks and samples show. Only this folder includes this.
 #pragma once
 
-#include "recording/lookup.h"
+#include "base/lookup.h"
 #include "recording/trace/call_names.h"
 #include "recording/trace/samples.h"
 

@@ -3,8 +3,8 @@
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "base/lookup.h"
 #include "plan/thresholds.h"
-#include "recording/lookup.h"
 #include "recording/trace/samples.h"
 
 enum { DEEPEST = 512 }; // of a helper's frames

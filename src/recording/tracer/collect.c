@@ -8,10 +8,10 @@
 #include "base/alloc.h"
 #include "base/demangle.h"
 #include "base/file.h"
+#include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "plan/timeline.h"
-#include "recording/lookup.h"
 #include "recording/native_stacks.h"
 #include "recording/tracer/stacks.h"
 

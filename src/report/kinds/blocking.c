@@ -1,7 +1,7 @@
 // "Which calls block?"
-#include "experiment/figures/blocking.h"
 #include "experiment/config/calls.h"
 #include "experiment/config/kinds.h"
+#include "experiment/figures/own_figures.h"
 #include "report/kind.h"
 #include "report/ladder.h"
 

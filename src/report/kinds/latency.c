@@ -1,7 +1,7 @@
 // "My launch takes 100 ms": start-up, the first launch and steady launches, told apart.
-#include "experiment/figures/latency.h"
 #include "base/alloc.h"
 #include "experiment/config/kinds.h"
+#include "experiment/figures/own_figures.h"
 #include "report/kind.h"
 #include "report/ladder.h"
 

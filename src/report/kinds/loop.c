@@ -1,5 +1,5 @@
 // "My while loop reads a counter back each pass, and the GPU idles."
-#include "experiment/figures/loop.h"
+#include "experiment/figures/own_figures.h"
 #include "report/kind.h"
 #include "report/prose.h"
 

@@ -1,7 +1,7 @@
 // "Can copies overlap compute?"
-#include "experiment/figures/pipeline.h"
 #include "experiment/config/chunks.h"
 #include "experiment/config/kinds.h"
+#include "experiment/figures/own_figures.h"
 #include "report/kind.h"
 #include "report/prose.h"
 

@@ -1,5 +1,5 @@
 // Two of the user's kernels: do they overlap, and what does each lose?
-#include "experiment/figures/side_by_side.h"
+#include "experiment/figures/own_figures.h"
 
 #include <math.h>
 
