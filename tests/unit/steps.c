@@ -461,6 +461,31 @@ TEST(a_librarys_own_wait_is_dropped_only_by_its_option) {
     assert_null(wait_within("cublasSdot_v2"));
 }
 
+// Each pass has a launch of 400 us, a kernel of 3 ms, a wait, and 1 ms of the host's own work.
+static double saving_by_working_first(bool is_within_equinox) {
+    Script script = new_script();
+    recording_add(&script.recording, (Record){.kind = RECORD_PROCESS, .variety = JAX});
+    uint32_t waiting = add_frame(&script, "main", 10, 0);
+    if (is_within_equinox)
+        waiting = recording_add_site(&script.recording,
+                                     (Site){"equinox/_jit.py", "_call", "", 271,
+                                            .authorship = OF_A_LIBRARY, .caller = (int)waiting});
+    for (int pass = 0; pass < PASSES; pass++) {
+        int64_t launched = script.now + 400 * MICROSECOND;
+        int64_t end = add_work(&script, RECORD_KERNEL, 0, launched, 3 * MILLISECOND);
+        script.now = last_call(&script)->end = launched;
+        add_sync(&script, 0, end);
+        last_call(&script)->id = waiting;
+        script.now += MILLISECOND;
+    }
+    return saving_of(explanation_of(&script), "overlap-host") / (PASSES - 1); // between passes
+}
+
+TEST(a_librarys_way_without_the_wait_hides_the_launch_too) {
+    assert_near(saving_by_working_first(false), 1000, 20);
+    assert_near(saving_by_working_first(true), 1400, 20);
+}
+
 TEST(launches_in_a_capture_that_began_before_the_recording_are_not_lost) {
     Script script = new_script();
     recording_add(&script.recording,

@@ -42,6 +42,8 @@ static void move_work(Edit *edit, int index, Since since, Moved *moved) {
     if (moved->wait != since.wait)
         blame(edit, moved->wait = since.wait);
     moved->time += move_host_work(&edit->plan.ops[index], &edit->plan.ops[since.wait]);
+    if (edit->selection.recipe->within) // a library's other way has no wait at all
+        drop_wait(&edit->plan.ops[since.wait]);
 }
 
 // With two buffers, the work that followed a wait can come before it. What follows a single value
