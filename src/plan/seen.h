@@ -25,9 +25,10 @@ typedef enum {
     SEEN_HOST_MEMORY = 1 << 14, // a launch that is given some, so the host may share it unseen
     SEEN_CHOOSING =
         1 << 15, // a download that steers the launches themselves, and not only their data
-    // Many downloads in a row that each went where none had before, as those that are kept do.
+    // Many downloads in a row that each went where none had before, as those that are kept do,
     SEEN_NEW_MEMORY = 1 << 16,
-    SEEN_ANYTHING = (1 << 17) - 1,
+    SEEN_OLD_MEMORY = 1 << 17, // and one after those that did not
+    SEEN_ANYTHING = (1 << 18) - 1,
 } Seen;
 
 // By bit.

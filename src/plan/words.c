@@ -24,8 +24,8 @@ const char *const detail_names[] = {
 };
 ONE_ROW_EACH(detail_names, DETAIL_COUNT);
 
-const char *const seen_names[] = {"read",       "unread",      "rewritten",       "left-alone",
-                                  "new-bytes",  "same-bytes",  "just-downloaded", "same-launch",
-                                  "new-shape",  "new-numbers", "new-pointers",    "new-structs",
-                                  "counting",   "steering",    "host-memory",     "choosing",
-                                  "new-memory", NULL};
+const char *const seen_names[] = {
+    "read",         "unread",          "rewritten",   "left-alone", "new-bytes",
+    "same-bytes",   "just-downloaded", "same-launch", "new-shape",  "new-numbers",
+    "new-pointers", "new-structs",     "counting",    "steering",   "host-memory",
+    "choosing",     "new-memory",      "old-memory",  NULL};

@@ -105,9 +105,6 @@ typedef enum {
     STATE_COUNT,
 } SampledState;
 
-// Whether a sampled thread held Python's lock.
-typedef enum { GIL_NOT_SEEN, GIL_HELD, GIL_FREE } Gil;
-
 typedef enum {
     RANGE_NAMED,    // by the program, with NVTX or record_function
     RANGE_OPERATOR, // a framework's own, such as aten::item

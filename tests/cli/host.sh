@@ -102,6 +102,8 @@ END
     [[ $(path r copy "pinned upload" seen) != *rewritten* ]]
     traced -- ./app collects
     [[ $(path r copy "pinned download" seen) == *new-memory ]]
+    traced -- ./app cycles
+    [[ $(path r copy "pinned download" seen) == *"new-memory old-memory" ]]
     traced -- ./app keeps
     skip_without watchpoints
     equal "$(path r copy "pinned download" seen)" unread

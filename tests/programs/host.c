@@ -73,7 +73,9 @@ static int copy(const char *how) {
             memset(buffer, pass, LARGE);
         if (strstr(how, "pokes")) // a byte that no skimming meets
             buffer[4099] = (unsigned char)pass;
-        int *result = &results[strstr(how, "collects") ? pass : 0];
+        int *result = &results[strstr(how, "collects") ? pass
+                               : strstr(how, "cycles") ? pass % 24
+                                                       : 0];
         cudaMemcpy(returns ? (void *)buffer : result, returns ? LARGE : sizeof *result,
                    false); // download
         if (strstr(how, "reads"))

@@ -281,6 +281,17 @@ TEST(a_loaders_finding_names_the_loader_and_not_the_call_that_follows) {
     assert_string_equal(finding->calls, "");
 }
 
+TEST(all_that_lies_within_a_loader_with_workers_is_waiting_for_them) {
+    const Explanation *explanation =
+        around_three_kernels(RANGE("user_annotation", LOADER, "20", "175", "")
+                                 RANGE("user_annotation", "get", "22", "170", "")
+                                     RANGE("user_annotation", LOADER, "210", "185", "")
+                                         RANGE("user_annotation", "get", "212", "180", ""));
+    const Finding *finding = finding_of(explanation, "overlap-host");
+    assert_near(explanation->gpus->untraced - finding->saves, 3 * 100, 10);
+    assert_has(finding->evidence, "for the DataLoader's workers");
+}
+
 // Each library frees nothing as it starts, to make sure that CUDA has.
 TEST(set_up_with_no_loop_around_it_is_not_to_be_taken_out_of_one) {
     static const char text[] = "[" CALL("cudaFree", "0", "6000", "11") LAUNCH("6010", "1")

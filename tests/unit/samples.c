@@ -187,6 +187,30 @@ static double saving_by_workers(const char *file, const char *function, int64_t 
     return finding && strstr(finding->advice, "num_workers") ? finding->saves / PASSES : 0;
 }
 
+// Each pass has four batches, of which each takes so long to load.
+static double saving_for_four_batches(int64_t loading) {
+    Script script = pytorch_script();
+    uint32_t stepping = add_frame(&script, "main", 12, 0);
+    uint32_t launching = add_frame(&script, "main", 10, 0);
+    uint32_t fetching =
+        add_torch_frame(&script, "torch/utils/data/_utils/fetch.py", "fetch",
+                        add_torch_frame(&script, "torch/utils/data/dataloader.py", "__next__",
+                                        add_frame(&script, "main", 9, 0)));
+    for (int batch = 0; batch < 4 * PASSES; batch++) {
+        add_sample(&script, script.now + loading / 2, STATE_RUNNING, fetching);
+        script.now += loading;
+        add_kernel_from(&script, launching, MILLISECOND);
+        if (batch % 4 == 3)
+            add_kernel_from(&script, stepping, MILLISECOND);
+    }
+    return saving_by_recipe(explanation_of(&script), "loader") / PASSES;
+}
+
+TEST(each_batch_from_a_new_worker_is_paid_for) {
+    assert_near(saving_for_four_batches(3 * MILLISECOND), 4 * (3000 - TAKING_A_BATCH_US), 100);
+    assert_near(saving_for_four_batches(800 * MICROSECOND), 0, 0);
+}
+
 TEST(a_loader_that_only_takes_its_workers_batches_is_not_told_to_have_some) {
     assert_near(saving_by_workers("torch/utils/data/_utils/fetch.py", "fetch", MILLISECOND),
                 2000 - TAKING_A_BATCH_US, 50);

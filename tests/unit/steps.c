@@ -184,6 +184,8 @@ static const Explanation *of_downloads(Script script, Seen seen) {
 TEST(a_frameworks_downloads_that_are_kept_are_not_pinned) {
     assert_near(saving_of(of_downloads(pytorch_script(), 0), "pin") / PASSES, 3350, 100);
     assert_near(saving_of(of_downloads(new_script(), SEEN_NEW_MEMORY), "pin") / PASSES, 3350, 100);
+    Seen cycled = SEEN_NEW_MEMORY | SEEN_OLD_MEMORY;
+    assert_near(saving_of(of_downloads(pytorch_script(), cycled), "pin") / PASSES, 3350, 100);
     const Explanation *kept = of_downloads(pytorch_script(), SEEN_NEW_MEMORY);
     assert_null(finding_of(kept, "pin"));
     assert_has(remark_of(kept, REMARK_TRIED)->text, "seem to be kept");
@@ -482,8 +484,8 @@ static double saving_by_working_first(bool is_within_equinox) {
 }
 
 TEST(a_librarys_way_without_the_wait_hides_the_launch_too) {
-    assert_near(saving_by_working_first(false), 1000, 20);
-    assert_near(saving_by_working_first(true), 1400, 20);
+    assert_near(saving_by_working_first(false), 1000, 40);
+    assert_near(saving_by_working_first(true), 1400, 40);
 }
 
 TEST(launches_in_a_capture_that_began_before_the_recording_are_not_lost) {

@@ -5,19 +5,19 @@
 #include "base/alloc.h"
 #include "explain/fixes/fix.h"
 
-static bool is_in_loader(const Trace *trace, int scope) {
+static bool is_within(const Trace *trace, int scope, const char *sign) {
     for (; scope != NONE; scope = scope_of(trace, scope)->outer) {
         int name = scope_of(trace, scope)->name;
-        if (name != NONE && strstr(trace->plan.names->at[name], DATA_LOADER))
+        if (name != NONE && strstr(trace->plan.names->at[name], sign))
             return true;
     }
     return false;
 }
 
 static HostKinds kind_in_loader(const Trace *trace, const Place *place) {
-    if (!is_in_loader(trace, place->scope))
+    if (!is_within(trace, place->scope, DATA_LOADER))
         return 0;
-    if (strcmp(place->name, LOADERS_WORKERS) == 0 || strstr(place->name, WORKERS_LOADER))
+    if (strcmp(place->name, LOADERS_WORKERS) == 0 || is_within(trace, place->scope, WORKERS_LOADER))
         return HOST_AWAITING_BATCH;
     return scope_of(trace, place->scope)->takes_batch ? HOST_TAKING_BATCH : HOST_LOADING;
 }
@@ -56,7 +56,7 @@ bool next_host_part(HostPart *part) {
     while (part->next < part->end) {
         GapPart found = edit->places->parts[part->next++];
         part->place = &edit->places->at[found.place];
-        part->time = fmin(found.time, edit->plan.ops[part->op].recorded.gap);
+        part->time = fminf(found.time, edit->plan.ops[part->op].recorded.gap);
         if (kinds_of(edit, found.place) & part->kinds)
             return true;
     }

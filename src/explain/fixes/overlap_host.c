@@ -123,21 +123,23 @@ static void count_workers(Edit *edit, double loading, double awaiting) {
                  about_time(each_pass(edit, loading)).text, ceil(needed));
 }
 
+// A batch is all that is loaded between two pieces of work. A worker's must still be taken.
 static void load_in_workers(Edit *edit) {
     double loading = 0;
     double awaiting = 0;
-    for (int i = 0, last_pass = NONE; i < edit->plan.op_count; i++) {
-        if (host_time(edit, i, HOST_LOADING | HOST_AWAITING_BATCH) < LEAST_OWN_WORK_US)
-            continue;
+    bool has_batch = false;
+    for (int i = 0; i < edit->plan.op_count; i++) {
         Op *op = &edit->plan.ops[i];
-        int pass = pass_holding(edit->passes, edit->trace, op->origin);
-        if (host_time(edit, i, HOST_LOADING) > 0 && pass != last_pass) {
-            add_own_work(op, TAKING_A_BATCH_US);
-            last_pass = pass;
+        if (host_time(edit, i, HOST_LOADING | HOST_AWAITING_BATCH) >= LEAST_OWN_WORK_US) {
+            double loaded = take_host_time(edit, i, HOST_LOADING);
+            awaiting += take_host_time(edit, i, HOST_AWAITING_BATCH);
+            loading += loaded;
+            if (loaded > 0 && !has_batch)
+                add_own_work(op, TAKING_A_BATCH_US);
+            has_batch |= loaded > 0;
+            blame(edit, i);
         }
-        loading += take_host_time(edit, i, HOST_LOADING);
-        awaiting += take_host_time(edit, i, HOST_AWAITING_BATCH);
-        blame(edit, i);
+        has_batch &= !action_is_work(op->action);
     }
     count_workers(edit, loading, awaiting);
 }

@@ -16,7 +16,8 @@ static bool would_gain(const Edit *edit, const Op *op) {
 // A framework makes a new array for each download. One that is kept would have to be copied out of
 // a pinned buffer into new pages, which is most of what the pageable copy costs now.
 static bool is_kept(Edit *edit, int index) {
-    if (edit->trace->framework == PLAIN_CUDA || !(edit->plan.ops[index].seen & SEEN_NEW_MEMORY))
+    if (edit->trace->framework == PLAIN_CUDA ||
+        !was_always(&edit->plan.ops[index], SEEN_NEW_MEMORY, SEEN_OLD_MEMORY))
         return false;
     if (!*edit->refusal)
         SET_TEXT(edit->refusal,

@@ -146,11 +146,13 @@ static void note_destination(Copy download) {
     uintptr_t *known = &all.destinations[key_of_bytes(&download.host, sizeof download.host) % KEPT];
     uint32_t *streak = &all.new_in_a_row[place_of(download)];
     pthread_mutex_lock(&all.lock);
-    uint32_t count = *streak = *known == download.host ? 0 : *streak + 1;
+    bool is_new = *known != download.host;
+    uint32_t count = *streak + 1;
+    *streak = is_new ? count : 0;
     *known = download.host;
     pthread_mutex_unlock(&all.lock);
-    if (count >= NEW_IN_A_ROW && is_due(count))
-        tell_seen(download, SEEN_NEW_MEMORY);
+    if (count >= NEW_IN_A_ROW && (!is_new || is_due(count)))
+        tell_seen(download, is_new ? SEEN_NEW_MEMORY : SEEN_OLD_MEMORY);
 }
 
 // Bytes are called the same only where all of them were compared, in one buffer. A ring of buffers

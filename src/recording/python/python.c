@@ -242,11 +242,14 @@ static uintptr_t gil_of(const Python *python, const Layout *layout, uintptr_t th
 }
 
 // The GIL still names its last holder after that has let go.
-bool python_holds_gil(const Python *python, uintptr_t thread) {
+Gil python_gil(const Python *python, uintptr_t thread) {
     const Layout *layout = layout_of(python->facts);
     uintptr_t gil = layout ? gil_of(python, layout, thread) : 0;
-    return gil && fetch_word(python, gil, layout->gil_holder) == thread &&
-           (int32_t)fetch_word(python, gil, layout->gil_locked) == 1;
+    uintptr_t holder = gil ? fetch_word(python, gil, layout->gil_holder) : 0;
+    if (!holder)
+        return GIL_NOT_SEEN;
+    bool is_locked = (int32_t)fetch_word(python, gil, layout->gil_locked) == 1;
+    return holder == thread && is_locked ? GIL_HELD : GIL_FREE;
 }
 
 // The interpreter's struct may change within a version. The list beside the flag shows that it has

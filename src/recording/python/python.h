@@ -34,7 +34,11 @@ void python_free(Python *python);
 int python_stack(Python *python, uintptr_t thread, uint64_t frames[MOST_PYTHON_FRAMES]);
 // Stands for the calling thread's own stack, and is far quicker to get. 0 if it has no frames.
 uint64_t python_fingerprint(const Python *python, uintptr_t thread);
-bool python_holds_gil(const Python *python, uintptr_t thread);
+
+// Whether a thread holds Python's lock. Recordings store these numbers.
+typedef enum { GIL_NOT_SEEN, GIL_HELD, GIL_FREE } Gil;
+
+Gil python_gil(const Python *python, uintptr_t thread);
 // Whether any thread of that one's interpreter is.
 bool python_is_collecting(const Python *python, uintptr_t thread);
 // Whether a futex is one that a thread sleeps on while it waits for the GIL.

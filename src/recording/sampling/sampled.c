@@ -162,20 +162,20 @@ static void sample_python(Sampled *process, const Thread *thread, uintptr_t stat
     Python *python = &process->python;
     int64_t time = now_ns();
     ThreadStand stand = thread_state_read(thread->state_file);
-    bool holds_gil = python_holds_gil(python, state);
+    Gil gil = python_gil(python, state);
     uint64_t frames[MOST_PYTHON_FRAMES];
     int count = python_stack(python, state, frames);
     if (count == 0)
         return;
     if (stand.state == STATE_LOCK && python_is_gil(python, state, stand.futex))
         stand.state = STATE_GIL;
-    else if (stand.state <= STATE_RUNNING && holds_gil && python_is_collecting(python, state))
+    else if (stand.state <= STATE_RUNNING && gil == GIL_HELD && python_is_collecting(python, state))
         stand.state = STATE_COLLECTING;
     put(process, thread,
         (Record){.start = time,
                  .amount = process->stride * SAMPLE_PERIOD_NS,
                  .id = record_log_put_stack(process->log, frames, count, &python->frames),
-                 .gil = holds_gil ? GIL_HELD : GIL_FREE,
+                 .gil = gil,
                  .variety = stand.state});
 }
 

@@ -3,7 +3,7 @@
 // its calls.
 #pragma once
 
-#include "recording/record.h"
+#include "recording/python/python.h"
 
 // PyTorch's profiler has a range for a DataLoader, and samples make one.
 #define DATA_LOADER "DataLoader"
