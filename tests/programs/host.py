@@ -60,11 +60,11 @@ def digest(seconds):
 
 
 def save_at_times(save):
-    for step in range(2 * PASSES):
-        cuda.cudaLaunchKernel(5000, 0)
+    for step in range(5 * PASSES):
+        cuda.cudaLaunchKernel(2000, 0)
         cuda.cudaStreamSynchronize()
-        if step % 10 == 5:
-            save(0.04)
+        if step % 40 == 5:
+            save(0.08)
 
 
 if __name__ == "__main__":

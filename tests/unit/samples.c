@@ -89,7 +89,7 @@ TEST(a_thread_is_given_only_a_whole_call_that_launches_nothing) {
 
 // Each pass waits for a kernel of 1 ms, and one in ten first works for 8 ms in a library. Its
 // samples show `gil`, but for the first so many, which hold the GIL.
-static const Finding *thread_for_a_library(Script script, const char *recipe, Gil gil, int held) {
+static const Explanation *of_a_librarys_work(Script script, Gil gil, int held) {
     uint32_t launching = add_frame(&script, "main", 10, 0);
     uint32_t working = recording_add_site(
         &script.recording, (Site){"/lib/words.py", "split", "", 3, .authorship = OF_A_LIBRARY,
@@ -102,7 +102,11 @@ static const Finding *thread_for_a_library(Script script, const char *recipe, Gi
         }
         add_kernel_from(&script, launching, MILLISECOND);
     }
-    return finding_by_recipe(explanation_of(&script), recipe);
+    return explanation_of(&script);
+}
+
+static const Finding *thread_for_a_library(Script script, const char *recipe, Gil gil, int held) {
+    return finding_by_recipe(of_a_librarys_work(script, gil, held), recipe);
 }
 
 TEST(a_thread_may_win_nothing_where_no_sample_shows_the_gil) {
@@ -121,7 +125,8 @@ TEST(a_thread_wins_only_the_work_that_was_done_without_the_gil) {
         assert_near(found->saves / PASSES, 100 * (8 - held), 30);
         assert_near(found->low / PASSES, 95 * (8 - held), 30);
     }
-    assert_null(thread_for_a_library(pytorch_script(), "thread-python", GIL_HELD, 0));
+    const Explanation *held = of_a_librarys_work(pytorch_script(), GIL_HELD, 0);
+    assert_null(finding_by_recipe(held, "thread-python"));
 }
 
 // Launches 40 us apart, to which tracing is known to add 2 us, with so many samples of the tracer.

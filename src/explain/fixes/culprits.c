@@ -59,9 +59,10 @@ static void list_other_lines(const Trace *trace, double *costs, Finding *finding
             APPEND(finding->other_lines, "; and %d more", more);
             return;
         }
-        APPEND(finding->other_lines, "%s%.40s%s%s%.40s", listed ? "; " : "", basename(site->file),
-               site->line > 0 ? label(":%d", site->line).text : "", *site->file ? " in " : "",
-               site->function);
+        const char *file = basename(site->file);
+        APPEND(finding->other_lines, "%s%s%s%.*s", listed ? "; " : "",
+               site->line > 0 ? file_and_line(site).text : file, *file ? " in " : "",
+               (int)whole_letters(site->function, LONGEST_SHOWN), site->function);
     }
 }
 

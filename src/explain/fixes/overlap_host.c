@@ -163,6 +163,7 @@ static bool is_at_row(const Trace *trace, int site, const PathRow *row) {
 typedef struct {
     double time;
     double with_gil; // Python runs one thread at a time, so the loop stands still for this part
+    bool is_gil_seen;
 } Chore;
 
 // Where no sample shows it, the user's own Python holds it, and a library's may.
@@ -178,8 +179,9 @@ static void take_work_at(Edit *edit, int op, const PathRow *row, Chore *chore) {
     for (HostPart part = host_parts(edit, op, HOST_WORKING); next_host_part(&part);)
         if (is_at_row(edit->trace, part.place->site, row)) {
             chore->time += take_host_part(edit, part);
-            if (holds_gil(edit, scope_of(edit->trace, part.place->scope)))
-                chore->with_gil += part.time;
+            const Scope *scope = scope_of(edit->trace, part.place->scope);
+            chore->with_gil += holds_gil(edit, scope) ? part.time : 0;
+            chore->is_gil_seen |= scope->gil != GIL_NOT_SEEN;
         }
 }
 
@@ -220,6 +222,19 @@ static bool is_within_a_loop(const Edit *edit, const PathRow *row) {
     return edit->trace->framework == PLAIN_CUDA && strcmp(row->name, row->caller) == 0;
 }
 
+static void tell_chores(Edit *edit, const PathRow *row, Chore all) {
+    SET_TEXT(
+        edit->evidence,
+        "the host does more of its own work at this line than at any other: %d times, for %s each",
+        edit->count, about_time(all.time / fmax(1, edit->count)).text);
+    if (all.is_gil_seen && 2 * all.with_gil > all.time)
+        SET_TEXT(edit->refusal,
+                 "%.0f%% of the work at %s holds the GIL, so a thread would only take turns with "
+                 "the loop",
+                 100 * all.with_gil / all.time,
+                 file_and_line(&(Site){.file = row->file, .line = row->line}).text);
+}
+
 static void work_in_a_thread(Edit *edit) {
     const PathRow *row = largest_host_row(edit->account);
     if (!row || edit->has_page_faults || is_in_a_chain(edit, row) || launches_kernels(edit, row) ||
@@ -227,7 +242,7 @@ static void work_in_a_thread(Edit *edit) {
         return;
     Rewrite rewrite = {.plan = &edit->plan};
     Chore next = {0};
-    double all = 0;
+    Chore all = {0};
     for (int i = 0, count = edit->plan.op_count, job = NONE; i < count; i++) {
         if (follows_cpu_work(&edit->plan.ops[i]))
             take_work_at(edit, i, row, &next);
@@ -235,7 +250,7 @@ static void work_in_a_thread(Edit *edit) {
         if (next.time > 0 && !op_is_in_graph(&edit->plan.ops[i]) &&
             (!is_at_row(edit->trace, site, row) || i + 1 == count)) {
             job = hand_over(edit, &rewrite, i, next, job);
-            all += next.time;
+            all = (Chore){all.time + next.time, all.with_gil + next.with_gil, next.is_gil_seen};
             next = (Chore){0};
         }
         rewrite_keep(&rewrite, i);
@@ -245,10 +260,7 @@ static void work_in_a_thread(Edit *edit) {
     edit->plan.thread_count++;
     if (edit->count == 1) // it may not come again
         edit->count = 0;
-    SET_TEXT(
-        edit->evidence,
-        "the host does more of its own work at this line than at any other: %d times, for %s each",
-        edit->count, about_time(all / fmax(1, edit->count)).text);
+    tell_chores(edit, row, all);
 }
 
 const Fix overlap_host_fix = {
