@@ -24,13 +24,36 @@ fail() {
     exit 1
 }
 
-# has FILE TEXT, wherever the lines were wrapped.
+# has FILE TEXT...: in that order, wherever the lines were wrapped.
 has() {
-    [[ $(tr -s '\n ' ' ' <"$1") == *"$2"* ]] || fail "$1 lacks '$2': $(head -c 4000 "$1")"
+    local file=$1 rest
+    rest=$(tr -s '\n ' ' ' <"$file")
+    shift
+    while [[ $rest == *"$1"* ]]; do
+        [ $# -gt 1 ] || return 0
+        rest=${rest#*"$1"}
+        shift
+    done
+    fail "$file lacks '$1': $(head -c 4000 "$file")"
 }
 
 lacks() {
+    [ -e "$1" ] || fail "there is no $1"
     [[ $(tr -s '\n ' ' ' <"$1") != *"$2"* ]] || fail "$1 has '$2': $(head -c 4000 "$1")"
+}
+
+# The sentences of a report, a page or JSON, a line each, without the rows of a report's tables.
+sentences() {
+    sed -E 's/.*[^ ]  +[^ ].*//' "$1" |
+        awk -v RS= '{ gsub(/[ \n]+/, " "); gsub(/\. |"|<[^>]*>|streamlab: /, "\n"); print }'
+}
+
+# states FILE FIGURES [WORDS]: some sentence, with those words, has these figures one after the other,
+# as in "3 8.0 us 20%". It is for the amounts that no CSV or JSON file has.
+states() {
+    sentences "$1" | grep -F -- "${3:-}" | grep -noE '\b[0-9]+(\.[0-9]+)?(%| ?[mun]?s\b)?' |
+        awk -F: -v wanted=" $2 " '{ all[$1] = all[$1] " " $2 } END { for (n in all) if (index(all[n] " ", wanted)) exit; exit 1 }' ||
+        fail "$1 does not state '$2'${3:+ with $3}: $(head -c 4000 "$1")"
 }
 
 equal() {
@@ -86,6 +109,21 @@ a_pass() {
 # explanation FOLDER FILTER: what jq picks from explanation.json, on one line.
 explanation() {
     jq -r "$2" "$1/explanation.json" | paste -sd' '
+}
+
+# printed FILTER: the same from the JSON in out.
+printed() {
+    jq -r "$1" out | paste -sd' '
+}
+
+# change NAME FILTER: the same from one of the changes that compare printed.
+change() {
+    printed ".changes[] | select(.name == \"$1\") | $2"
+}
+
+# plotted SCRIPT NAME: a variable of a graph's gnuplot script.
+plotted() {
+    sed -n "s/^$2 = //p" "$1" | xargs
 }
 
 need_gpu() {
