@@ -13,9 +13,8 @@ slow_down() {
 }
 
 test_two_runs_on_one_machine_do_not_trip_it() {
-    exits 0 "$LAB" compare "$FIRST" "$AGAIN" --threshold 5% --out c
-    has out "B matches 112 of A's 112 points"
-    has out "No regression"
+    exits 0 "$LAB" compare "$FIRST" "$AGAIN" --threshold 5% --out c --format json
+    equal "$(printed '.passed, (.changes | length)')" "true 112"
     has c/graphs/compare.svg "run B"
     exits 0 "$LAB" compare "$AGAIN" "$FIRST" --threshold 5% --no-graphs
     [ ! -e results ]
@@ -25,9 +24,9 @@ test_a_planted_slowdown_trips_it_only_past_the_threshold() {
     for point in 32 112; do # bound by launches, and by its kernels
         cp -r "$FIRST" slow
         slow_down slow $point
-        exits 1 "$LAB" compare "$FIRST" slow --threshold 5% --no-graphs
-        has out "REGRESSED"
-        has out "1 regression beyond"
+        exits 1 "$LAB" compare "$FIRST" slow --threshold 5% --no-graphs --format json
+        equal "$(printed '.changes[] | select(.verdict == "REGRESSED") | .change_percent | round')" 20
+        states out "1 5% 112"
         exits 0 "$LAB" compare "$FIRST" slow --threshold 25% --no-graphs
         exits 0 "$LAB" compare "$FIRST" slow --no-graphs
         exits 0 "$LAB" compare slow "$FIRST" --threshold 5% --no-graphs
@@ -39,19 +38,21 @@ test_what_differed_is_listed() {
     exits 0 "$LAB" predict streams=1..4 --out a --no-graphs
     exits 0 "$LAB" predict streams=2..8 length=1.2ms --profile h200 --out b --no-graphs
     exits 1 "$LAB" compare a b a --threshold 10%
-    has out "device: 'NVIDIA H200', where A has 'NVIDIA H100"
-    has out "B has length=1200us, where A has 1ms."
-    has out "B matches 3 of A's 4 points"
-    has out "device file: 'h200', where A has 'h100'"
+    has out "'NVIDIA H200'" "'NVIDIA H100" "'h200'" "'h100'"
+    states out "1200us 1ms" length
+    states out "3 4" B
     has results/*-compare/graphs/compare.svg "predicted for NVIDIA H200, length=1200us, in b"
     [ ! -e results/latest ]
+    exits 1 "$LAB" compare a b a --threshold 10% --no-graphs --format json
+    equal "$(printed '.changes[] | select(.verdict == "REGRESSED") | .run, .name')" "B streams=2 B streams=3 B streams=4"
+    near "$(change streams=2 'select(.run == "B") | .after_us - .before_us')" 200 5
 }
 
 test_a_point_that_now_fails_is_a_regression() {
     exits 0 "$LAB" run streams=1..3 --out a --no-graphs
     exits 1 env FAKE_GPU=wrong:3 "$LAB" run streams=1..3 --out b --no-graphs
     exits 1 "$LAB" compare a b --threshold 5% --no-graphs
-    has out "(failed) REGRESSED streams=3"
+    equal "$(awk '/REGRESSED/ { print $3, $NF }' out)" "(failed) streams=3"
 }
 
 test_a_point_that_is_now_skipped_is_a_regression() {
@@ -59,22 +60,24 @@ test_a_point_that_is_now_skipped_is_a_regression() {
     exits 0 "$LAB" predict streams=4 shared=200KiB --out a --no-graphs
     exits 1 "$LAB" predict streams=4 shared=200KiB --profile small.ini --out b --no-graphs
     exits 1 "$LAB" compare a b --threshold 5% --no-graphs
-    has out "(skipped) REGRESSED"
-    has out "0 slower, 0 faster. B has no result for 1 point that ran in A."
+    equal "$(awk '/REGRESSED/ { print $3 }' out)" "(skipped)"
+    states out "0 0" slower
+    states out 1 "no result"
     exits 2 "$LAB" compare b a --threshold 5% --no-graphs
 }
 
 test_a_failing_gnuplot_is_not_taken_for_a_regression() {
     ln -s /bin/false gnuplot
     PATH=$PWD:$PATH exits 0 "$LAB" compare "$FIRST" "$AGAIN" --threshold 5%
-    has err "gnuplot failed"
+    has err gnuplot failed
     PATH=$PWD:$PATH exits 1 "$LAB" compare "$FIRST" "$AGAIN"
 }
 
 test_a_guard_that_compares_nothing_does_not_pass() {
-    exits 2 "$LAB" compare "$FIRST" "$ROOT/tests/fixtures/loop" --threshold 5%
-    has err "has no point in common"
-    lacks out "No regression"
+    exits 2 "$LAB" compare "$FIRST" "$ROOT/tests/fixtures/loop" --threshold 5% --format json
+    has err "no point in common"
+    equal "$(printed '.passed, (.changes | length)')" "false 0"
+    lacks out regression
     exits 2 "$LAB" compare "$FIRST"
     exits 2 "$LAB" compare "$FIRST" "$AGAIN" --threshold 5
     has err "use %"
@@ -93,12 +96,14 @@ test_jobs_started_at_once_never_collide() {
 test_a_run_that_died_part_way_does_not_pass() {
     cp -r "$FIRST" cut
     sed -i 3q cut/summary.csv
-    exits 1 "$LAB" compare "$FIRST" cut --threshold 5% --no-graphs
-    has err "cut stopped after 2 of its 112 points"
-    lacks out "No regression"
-    exits 0 "$LAB" compare cut "$FIRST" --threshold 5% --no-graphs
-    has err "cut stopped after 2"
-    has out "in 2 points compared"
+    exits 1 "$LAB" compare "$FIRST" cut --threshold 5% --no-graphs --format json
+    states err "2 112" cut
+    equal "$(printed '.passed, .changes[].verdict')" "false same same"
+    lacks out regression
+    exits 0 "$LAB" compare cut "$FIRST" --threshold 5% --no-graphs --format json
+    states err "2 112" cut
+    equal "$(printed '.passed, .changes[].verdict')" "true same same"
+    states out "5% 2" regression
 }
 
 test_a_comparison_of_recordings_gives_its_figures_to_scripts() {
@@ -125,7 +130,7 @@ test_a_comparison_of_experiments_gives_every_point_to_scripts() {
     exits 1 "$LAB" compare a b --threshold 5% --format json
     equal "$(jq '[.changes[] | select(.verdict == "REGRESSED")] | length' out)" 40
     near "$(jq '.changes[] | select(.name == "streams=1") | .after_us - .before_us' out)" 1000 10
-    has err "Graphs:"
+    [ -s "$(grep -o 'results/.*' err)/compare.svg" ]
 }
 
 test_an_interrupt_ends_a_comparison_at_once_and_leaves_nothing() {
