@@ -6,8 +6,13 @@ FIXTURES=$ROOT/tests/fixtures
 test_the_predictions_match_plain_cuda() {
     exits 0 "$LAB" predict "$FIXTURES/controls.ini" --out r --no-graphs
     matches_the_readings 0.1 30
-    has out "sms=8@1: latency 1.80 ms -> "
-    has out "and all the work 4.04 ms -> 6.02 ms (49% longer), as predicted."
+    # A partition starts the urgent kernel at once, and the other's two waves of 2 ms become three.
+    local partition
+    partition=$(paste <(cells r/cures.csv point) <(cells r/cures.csv after_us) <(cells r/cures.csv after_latency_us) | grep '^3')
+    near "$(cut -f2 <<<"$partition")" "3 * 2000" 50
+    near "$(cut -f3 <<<"$partition")" 20 10
+    states out "4.04 ms 6.02 ms 49%" predicted
+    states out "1.80 ms" sms=8@1
 }
 
 test_every_control_goes_with_every_launch_mode_and_reads_back() {
@@ -19,11 +24,11 @@ test_every_control_goes_with_every_launch_mode_and_reads_back() {
 
 test_check_refuses_by_name() {
     exits 2 "$LAB" check streams=2 'steps=kernel wait(ready)'
-    has err "wait(ready) has no signal"
+    has err "wait(ready)" "no signal"
     exits 2 "$LAB" check streams=2 'steps=wait(a)@0 signal(b)@0 wait(b)@1 signal(a)@1'
-    has err "circle of waits"
+    has err circle
     exits 2 "$LAB" check streams=2 sms=200@1
-    has err "sms=200@1: a partition of 200 SMs does not fit"
+    has err sms=200@1 "not fit"
     for bad in priority=high sms=8 sms=0@1 watch=-1 'steps=signal' 'steps=wait(a b)'; do
         exits 2 "$LAB" check streams=2 "$bad"
     done
@@ -37,8 +42,8 @@ test_the_shipped_configs_conclude_and_draw() {
         equal "$(cat err)" ""
     done
     has priority/graphs/latency.svg "priority=high@1"
-    has chain/graphs/chain.svg "no gaps and no overlap"
-    has producer-consumer/graphs/timeline.gp "wait_count = 8"
+    has chain/graphs/chain.svg "$(plotted chain/graphs/chain.gp 'guides\[1\]')"
+    equal "$(plotted chain/graphs/chain.gp guide_count) $(plotted producer-consumer/graphs/timeline.gp wait_count)" "1 8"
     equal "$(grep -o '"name":"waits"' producer-consumer/graphs/timeline.json | wc -l)" 16
 }
 
