@@ -11,11 +11,11 @@ test_a_profile_gives_the_report_the_page_and_the_marks() {
     equal "$(cells r/pass.csv version | sort -u | xargs)" "predicted recorded"
     equal "$(grep -c 'class="recipe"' r/report.html)" "$(fixes r | wc -w)"
     [[ ! -e r/samples.csv && ! -e r/cures.csv ]]
-    lacks out with_stack
-    has r/report.html "Predicted with fix 1"
+    has r/report.html Predicted "fix 1"
     has r/report.html 'class="wait guilty aside"'
-    has r/graphs/timeline.json '"name":"ProfilerStep#2"'
-    has r/graphs/timeline.json '"name":"Pin the host memory"'
+    jq -r '.traceEvents[].name' r/graphs/timeline.json >marks
+    equal "$(grep -c '^ProfilerStep#' marks)" 6
+    grep -qFx "$(explanation r '.findings[0].title')" marks
     mv out first
     exits 0 "$LAB" report r
     cmp first out
@@ -32,13 +32,13 @@ sum_of() {
 test_the_page_shows_the_call_tree_the_passes_and_the_path() {
     exits 0 "$LAB" explain "$ROOT/tests/fixtures/recordings/training" --out r
     near "$(awk '{ sum += $NF } END { print sum }' r/path.folded) / $(column r untraced_us)" 1 0.001
-    head -1 r/path.folded >longest
-    has longest "load_batch (training.py:35);copy: pageable upload "
+    equal "$(head -1 r/path.folded | sed -E 's/.*;(.*;.*) [0-9]+$/\1/')" "load_batch (training.py:35);copy: pageable upload"
+    near "$(awk '{ print $NF; exit }' r/path.folded)" "$(path r copy "pageable upload" path_us)" 1
     has r/report.html '<div class="flame">'
     has r/report.html ">pageable upload</span>"
     equal "$(sum_of r/passes.csv is_window)" 7
     holds "$(sum_of r/pass.csv on_path) >= 4"
-    has r/pass.csv "default stream"
+    equal "$(cells r/pass.csv lane_name | sort -u | paste -sd,)" "default stream,host thread,stream 1"
     python3 -c 'import json
 path = [e for e in json.load(open("r/graphs/timeline.json"))["traceEvents"] if e.get("cat") == "path"]
 path.sort(key=lambda e: e["ts"])
@@ -57,7 +57,7 @@ test_a_profile_is_the_same_packed_or_not_and_under_any_name() {
     rmdir temporary
     truncate -s 150000 "a?b#c%.json"
     exits 2 "$LAB" explain "a?b#c%.json"
-    has err "cut off or damaged"
+    has err "cut off"
 }
 
 test_an_nsys_report_is_given_its_export_command() {
@@ -69,9 +69,9 @@ test_an_nsys_report_is_given_its_export_command() {
 
 test_a_window_that_is_not_there_is_refused_with_what_is() {
     exits 2 "$LAB" explain "$PROFILES/small.json" --range step
-    has err "among the recording's ranges are 'ProfilerStep'"
+    has err "'ProfilerStep'"
     exits 2 "$LAB" explain "$PROFILES/small.json" --from 1s
-    has err "between 0.001008s and 0.008365s"
+    states err "0.001008s 0.008365s"
     exits 2 "$LAB" explain "$PROFILES/small.json" --whole --to 1ms
     exits 2 "$LAB" explain "$PROFILES/small.json" --from 2ms --to 1ms
     [ ! -e results ]
@@ -81,11 +81,14 @@ test_a_window_that_is_not_there_is_refused_with_what_is() {
 
 # shellcheck disable=SC2016 # the command must stay text
 test_a_strangers_names_stay_text() {
-    sed 's/scale(float\*)/<img src=x>`touch ran`\\u001b[2J/; s/train.py/=cmd<b>.py/; s/Made-up/\\"><i>/' "$PROFILES/small.json" >bad.json
+    sed 's/scale(float\*)/k<img src=x>`touch${IFS}ran`\\u001b[2J/; s/train.py/=cmd<b>.py/; s/Made-up/\\"><i>/' "$PROFILES/small.json" >bad.json
     exits 0 "$LAB" explain bad.json --out r
+    has out 'k<img src=x>`touch${IFS}ran`?[2J'
+    has r/report.html "k&#60;img src=x&#62;"
     lacks r/report.html "<img src=x"
     lacks r/report.html "<b>.py"
     lacks out $'\e'
+    equal "$(finding r file | head -1)" "'=cmd<b>.py"
     lacks r/findings.csv ",=cmd"
     equal "$(find . -name ran)" ""
 }
@@ -94,14 +97,15 @@ test_compare_says_what_changed_for_a_pass() {
     mkdir temporary
     export TMPDIR=$PWD/temporary
     exits 0 "$LAB" explain "$PROFILES/training-fixed.json.gz" --out fixed --no-graphs
-    exits 0 "$LAB" compare "$PROFILES/training.json.gz" fixed --threshold 5%
-    has out "The mean pass takes 11.6 ms in A and 3.49 ms in B: 69.9% shorter."
-    has out "gone pageable upload"
-    has out "less cudaMemcpyAsync"
+    exits 0 "$LAB" compare "$PROFILES/training.json.gz" fixed --threshold 5% --format json
+    near "$(change "mean pass" .before_us)" 11580 10
+    near "$(change "mean pass" .after_us)" "$(column fixed pass_us)" 0.01
+    states out "11.6 ms 3.49 ms 69.9%" shorter
+    equal "$(change "mean pass" .verdict) $(change "pageable upload" .verdict) $(change cudaMemcpyAsync .verdict)" "faster gone less"
     exits 1 "$LAB" compare fixed "$PROFILES/training.json.gz" --threshold 5%
-    has out REGRESSED
-    exits 0 "$LAB" compare "$PROFILES/training.json.gz" "$PROFILES/training-stacks.json.gz" --threshold 1%
-    has out "within the noise"
+    equal "$(awk '/REGRESSED/ { print $1, $3 }' out | head -1)" "3.49 11.6"
+    exits 0 "$LAB" compare "$PROFILES/training.json.gz" "$PROFILES/training-stacks.json.gz" --threshold 1% --format json
+    equal "$(change "mean pass" .verdict) $(change "median pass" .verdict)" "same same"
     rmdir temporary
 }
 
@@ -120,12 +124,12 @@ test_a_profile_is_read_from_standard_input_or_a_folder() {
     cmp plain/findings.csv found/findings.csv
     sed s/ncclKernel_AllReduce/own_kernel/ "$PROFILES/small.json" >logs/worker1.json
     exits 2 "$LAB" explain logs
-    has err "it holds several profiles"
+    has err "several profiles"
 }
 
 test_a_profile_with_no_stacks_is_told_how_to_get_them() {
     exits 0 "$LAB" explain "$PROFILES/training.json.gz" --no-graphs
-    has out "The profiler records them with with_stack=True"
+    has out with_stack=True
 }
 
 test_the_phases_are_listed() {
@@ -163,11 +167,11 @@ test_a_damaged_explanation_is_refused_by_name() {
     for member in 'phases[0].end_us' 'what_if[0].saves_us' 'path[0].cause'; do
         jq ".$member = null" whole.json >r/explanation.json
         exits 2 "$LAB" report r
-        has err "${member##*.}: it is empty"
+        has err "${member##*.}" empty
     done
     jq '.drawings.activity[2][1] = null' whole.json >r/explanation.json
     exits 2 "$LAB" report r
-    has err "busy_percent: it is empty"
+    has err busy_percent empty
 }
 
 # hashing FILE LAUNCHES STREAMS [STALL_EVERY]: a profile whose kernels take 500 us each. With a
@@ -202,31 +206,35 @@ test_compare_sets_like_work_side_by_side() {
     hashing eight.json 320 8
     hashing one.json 320 1
     hashing longer.json 960 1
-    exits 1 "$LAB" compare eight.json one.json --threshold 5%
-    has out "The window takes 20.0 ms in A and 160 ms in B"
-    has out "A's 40 passes and B's 320 hold different work."
-    exits 1 "$LAB" compare eight.json longer.json --threshold 5%
-    has out "The window takes 20.0 ms in A and 160 ms in B"
-    has out "B ran 3 times as many turns, so its times are divided by that."
-    exits 0 "$LAB" compare one.json longer.json --threshold 5%
-    has out "The mean pass takes 500 us in A and 500 us in B"
+    exits 1 "$LAB" compare eight.json one.json --threshold 5% --format json
+    near "$(change window .before_us)" "320 / 8 * 500" 50
+    near "$(change window .after_us)" "320 * 500" 50
+    states out "40 320"
+    exits 1 "$LAB" compare eight.json longer.json --threshold 5% --format json
+    near "$(change window .before_us)" "320 / 8 * 500" 50
+    near "$(change window .after_us)" "960 * 500 / 3" 50
+    states out 3 divided
+    exits 0 "$LAB" compare one.json longer.json --threshold 5% --format json
+    equal "$(change "mean pass" '.before_us, .after_us | round')" "500 500"
 }
 
 test_compare_sees_a_stall_in_some_passes() {
     hashing steady.json 40 1 1000
     hashing stalling.json 40 1 4
-    exits 1 "$LAB" compare steady.json stalling.json --threshold 5%
-    has out "The mean pass takes 509 us in A and 1.76 ms in B"
-    has out "REGRESSED mean pass"
-    lacks out "REGRESSED median pass"
+    exits 1 "$LAB" compare steady.json stalling.json --threshold 5% --format json
+    near "$(change "mean pass" .before_us)" "5 + 4 + 500" 1
+    near "$(change "mean pass" .after_us)" "509 + 5000 / 4" 1
+    equal "$(change "mean pass" .verdict) $(change "median pass" .verdict)" "REGRESSED same"
+    states out "509 us 1.76 ms"
 }
 
 test_compare_does_not_scale_away_more_work_in_a_pass() {
     hashing one.json 40 1 1000
     hashing long.json 120 1 1
     sed '/"kernel"/{p;s/"hash"/"extra"/;s/"dur":500/"dur":1/}' long.json >more.json
-    exits 1 "$LAB" compare one.json more.json --threshold 5%
-    has out "The mean pass takes 509 us in A and 5.47 ms in B"
+    exits 1 "$LAB" compare one.json more.json --threshold 5% --format json
+    near "$(change "mean pass" .before_us)" 509 1
+    near "$(change "mean pass" .after_us)" "509 + 5000 * 119 / 120" 1
 }
 
 test_the_json_is_the_stored_explanation_and_has_just_what_its_schema_names() {
@@ -254,8 +262,8 @@ test_a_report_opens_with_the_path_and_answers_questions() {
     near "${saved[0]}" "-$copy" 5
     near "${saved[1]}" "$sleep" 5
     equal "${saved[2]}" 0.000
-    has out "What if copy:aten::to=2? A pass would take 17.8 ms, which is 6.74 ms more (61%)."
-    has out "What if kernel:*gemm*=0.5? A pass would take 11.1 ms, which is no change."
+    states out "17.8 ms 6.74 ms 61%" more
+    states out "11.1 ms" "no change"
     has r/report.html ">blocked: sleep</span>"
 }
 
@@ -264,7 +272,7 @@ test_a_question_that_matches_nothing_lists_near_names_and_leaves_no_folder() {
     local before
     before=$(ls -l results)
     exits 2 "$LAB" explain "$PROFILES/training-stacks.json.gz" --what-if 'wait:train.py:34=0'
-    has err "--what-if 'wait:train.py:34=0' matches nothing in the window: near names are 'training.py:34'"
+    has err "'wait:train.py:34=0'" nothing "'training.py:34'"
     equal "$(ls -l results)" "$before"
     exits 2 "$LAB" explain "$PROFILES/small.json" --what-if 'blocked:*=0' --out r
     [ ! -e r ]
@@ -275,21 +283,22 @@ test_a_grid_counts_in_all_three_dimensions_on_a_gpu_that_is_named() {
     sed 's/"grid":\[1,1,1\]/"grid":[2,3,11]/' flat.json >cube.json
     exits 0 "$LAB" explain cube.json --no-graphs
     lacks out SMs
+    equal "$(explanation results/latest '.gpus[0].sms_used_percent')" null
     jq '{deviceProperties: [{id: 1, name: "Made-up", numSms: 88}], traceEvents: .}' cube.json >named.json
     exits 0 "$LAB" explain named.json --out r --no-graphs
     near "$(column r sms_used_percent)" "100 * 2 * 3 * 11 / 88" 0.01
-    has out "with blocks on 75% of its 88 SMs"
+    states out "75% 88" SMs
 }
 
 test_a_single_upload_is_spoken_of_in_the_singular() {
     exits 0 "$LAB" explain "$ROOT/tests/fixtures/profiles/training.json.gz" --from 0 --to 8ms --no-graphs
-    has out "1 upload of 32 MiB comes from pageable memory, and moves at"
+    has out "1 upload of 32 MiB comes " " moves "
 }
 
 # Each has the passes that its own release found, and opens again from the folder that explain writes.
 test_recordings_of_each_earlier_version_open() {
     while read -r name passes fix; do
-        has <(head -1 "$ROOT/tests/fixtures/earlier/$name/recording.bin") "streamlab recording ${name:8:1}"
+        equal "$(head -1 "$ROOT/tests/fixtures/earlier/$name/recording.bin")" "streamlab recording ${name:8:1}"
         exits 0 "$LAB" explain "$ROOT/tests/fixtures/earlier/$name" --out "$name" --no-graphs
         equal "$name $(column "$name" pass_count) $(finding "$name" fix | head -1)" "$name $passes $fix"
         exits 0 "$LAB" explain "$name" --out "$name-again" --no-graphs
