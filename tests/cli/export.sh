@@ -40,12 +40,12 @@ test_every_step_is_issued_as_planned() {
     follows_its_plan streams=3 repeat=2 grid=2/SM length=20us connections=3 priority=high@2 \
         "steps=h2d(bytes=1MiB)@1 free(bytes=77B) malloc kernel memset@default event query sync cpu hostfn \
                malloc_async kernel(kernel=spin shared=100KiB)@2 free_async malloc d2h(host_memory=pageable)"
-    has calls "# started with 3 connections"
-    has calls "h2d @1: 1048576"
-    has calls "kernel @0: 200x32 shared=256 amount=2000 memset"
-    has calls "kernel @2: 200x32 shared=102400 amount=20000 urgent"
+    equal "$(grep -cx '# started with 3 connections' calls)" 1
+    equal "$(grep -c '^h2d @1: 1048576\b' calls)" 2
+    equal "$(grep -cx 'kernel @0: 200x32 shared=256 amount=2000' calls)" 2
+    equal "$(grep -cx 'kernel @2: 200x32 shared=102400 amount=20000 urgent' calls)" 2
     FAIL=cudaMemsetAsync exits 1 ./point
-    has err "cudaMemsetAsync(on_device + offset[w], 1, 4096, cudaStreamLegacy): a fake failure"
+    has err "cudaMemsetAsync(" "4096, cudaStreamLegacy)" "a fake failure"
     equal "$(cat out)" ""
 }
 
@@ -57,8 +57,7 @@ test_waits_follow_their_signals() {
 
 test_a_pipeline_and_a_cold_fused_launch_are_issued_as_planned() {
     follows_its_plan kind=pipeline streams=3 chunks=7 bytes=70KiB length=1ms order=breadth
-    has calls "h2d @0: 10240"
-    has calls "kernel @2: 3x256 shared=0 amount=100000"
+    equal "$(grep -c '^h2d @0: 10240\b' calls) $(grep -cx 'kernel @2: 3x256 shared=0 amount=100000' calls)" "3 2"
     follows_its_plan streams=5 grid=3 launch=fused result=mapped start=cold length=10us
     equal "$(grep -c '^kernel @join: 15x32 shared=256 amount=1000$' calls)" 7
     equal "$(grep -c '^# started' calls)" 8
@@ -73,7 +72,7 @@ test_the_controls_reach_the_calls() {
         "1 @0: lead=3000 nonblocking sms=92 2 @0: lead=3000 early nonblocking sms=92 1 @1: lead=3000 nonblocking sms=8 2 @1: lead=3000 early nonblocking sms=8"
     ARCH=-arch=sm_80 builds "${keys[@]}"
     exits 1 ./point
-    has err "build this with nvcc -arch=native"
+    has err -arch=native
 }
 
 test_an_export_has_loops_and_only_what_its_point_uses() {
@@ -94,8 +93,8 @@ test_an_export_has_loops_and_only_what_its_point_uses() {
 test_a_point_is_chosen_by_its_number_in_the_summary() {
     printf '[a]\nstreams = 1, 2\n[b]\nstreams = 3, 5\nlaunch = streams, graph\n' >c.ini
     exits 2 "$LAB" export c.ini
-    has err "there are 6. Choose with --point N"
-    has err "5 [b] launch=graph streams=3"
+    states err 6 point
+    has err --point "5 [b] launch=graph streams=3"
     equal "$(cat out)" ""
     exits 0 "$LAB" predict c.ini --out r --no-graphs --no-rerun
     equal "$(for n in $(column r point); do "$LAB" export c.ini --point "$n"; done | sed -n 's/.* WORKERS = \([0-9]*\);.*/\1/p' | xargs)" \
@@ -105,19 +104,19 @@ test_a_point_is_chosen_by_its_number_in_the_summary() {
     exits 0 "$LAB" export c.ini --only b --point 4
     has out "streamlab run launch=graph streams=5"
     exits 2 "$LAB" export c.ini --point 7
-    has err "there is no point 7: the last is 6"
+    states err "7 6"
 }
 
 test_what_cannot_be_exported_is_refused_with_the_reason() {
     for kind in latency blocking; do
         exits 2 "$LAB" export "$ROOT/configs/$kind.ini"
-        has err "kind = $kind cannot be exported"
+        has err "kind = $kind" exported
     done
     exits 2 "$LAB" export streams=2 'steps=kernel sync' launch=streams,graph --point 2
-    has err "a sync step needs the host, so it cannot go inside a graph"
+    has err "sync step" graph
     equal "$(cat out)" ""
     exits 1 bash -c '"$0" export streams=2 >/dev/full' "$LAB"
-    has err "cannot write the output"
+    has err "No space left"
 }
 
 test_a_strangers_section_name_stays_in_its_comment() {
@@ -162,7 +161,7 @@ test_a_strangers_cure_never_becomes_a_command() {
 
 test_a_point_that_the_profiles_gpu_cannot_run_is_warned_of() {
     exits 0 "$LAB" export streams=2 block=2048
-    has err "would fail on NVIDIA H100 80GB HBM3: block = 2048 is over"
+    has err "NVIDIA H100" "block = 2048" 1024
     exits 0 "$LAB" export streams=2 block=1024
     equal "$(cat err)" ""
 }
