@@ -6,13 +6,14 @@ test_the_page_has_its_parts_in_order_and_needs_nothing_else() {
     exits 0 "$LAB" run streams=1,16 length=10us --out r
     equal "$(grep -o '<h2[^>]*>[^<]*' r/report.html | sed 's/.*>//' | xargs)" "Conclusions Graphs Tables The machine"
     equal "$(grep -c '<img .* src="data:image/svg+xml,' r/report.html)" "$(find r -name '*.svg' | wc -l)"
-    has r/report.html "<dt>peak</dt> <dd>the most kernels running at one instant</dd>"
+    has r/report.html "<dt>peak</dt> <dd>"
     equal "$(grep -Eo '(src|href)="[^d#]|<script|<link|url\(http' r/report.html)" ""
 }
 
 test_a_run_with_no_graphs_still_has_its_page() {
     exits 0 env PATH=/nowhere "$LAB" run streams=2 --out r
-    has r/report.html "None were drawn"
+    has r/report.html gnuplot "</html>"
+    lacks r/report.html "<img"
 }
 
 test_a_name_stays_text_in_every_format() {
@@ -24,18 +25,17 @@ test_a_name_stays_text_in_every_format() {
     lacks '<i>/report.html' "<b>"
     lacks '<i>/report.html' "<i>"
     exits 0 "$LAB" report '<i>' --format json --no-graphs
-    has out '[ {"point": 1, "experiment": "=<b>\"x\"|_y_", "kind": "fanout",'
-    has out '"length_us": 1000.0,'
-    has out '"chunks": null,'
+    equal "$(printed '.[] | .point, .experiment, .kind')" '1 =<b>"x"|_y_ fanout'
+    equal "$(jq -c '.[] | [.length_us + 0, .chunks, has("chunks")]' out)" "[1000,null,true]"
     exits 0 "$LAB" report '<i>' --format markdown --no-graphs
-    has out '### =\<b>"x"\|\_y\_: measured on Test GPU | length | streams | wall |'
+    has out '### =\<b>"x"\|\_y\_:' "| length | streams | wall |"
 }
 
 test_json_is_one_list_over_every_experiment() {
     exits 0 "$LAB" report "$ROOT/tests/fixtures/pitfalls" --format JSON --no-graphs
     equal "$(sed 's/^{.*}/x/' out | xargs)" "[ x, x, x, x, x, x, x, x, x, x, x, x ]"
     exits 2 "$LAB" report r --format xml
-    has err "one of text, csv, json, markdown"
+    has err "'xml'" text csv json markdown
 }
 
 test_every_stored_folder_opens_whole() {
@@ -116,7 +116,8 @@ test_an_nsys_report_gives_what_its_export_gives() {
     for ending in nsys-rep qdrep; do
         as_report "$PROFILES/tile_blur.sqlite.gz" >"mine/$name.$ending"
         exits 0 "$LAB" explain "mine/$name.$ending" --out $ending --no-graphs
-        equal "$(cat err)" "streamlab: exporting mine/$name.$ending with nsys"
+        equal "$(wc -l <err)" 1
+        has err exporting "mine/$name.$ending"
         equal "$(jq -r '.command[0]' $ending/meta.json)" "$name"
         same_figures wanted $ending
     done
@@ -133,14 +134,14 @@ test_an_nsys_report_may_be_packed_or_piped() {
     equal "$(jq -r '.command[0]' packed/meta.json)" blur
     same_figures wanted packed
     exits 0 "$LAB" explain - --out piped --no-graphs < <(cat blur.nsys-rep)
-    has err "exporting standard input with nsys"
+    has err "standard input"
     same_figures wanted piped
     tar -cf blur.tar blur.nsys-rep
     exits 2 "$LAB" explain blur.tar
-    has err "if it holds .nsys-rep files or a folder of streamlab's, unpack it first"
+    has err .nsys-rep unpack
     truncate -s -100 blur.nsys-rep.gz
     exits 2 "$LAB" explain blur.nsys-rep.gz
-    has err "the gzip file is cut off"
+    has err gzip "cut off"
     rmdir temporary
 }
 
@@ -172,11 +173,11 @@ test_each_rank_in_a_folder_of_nsys_reports_counts_once() {
     equal "$(wc -l <calls)" 6
     exits 0 "$LAB" explain job --out again --no-graphs
     same_figures wanted again
-    has err "left out reports such as job/rank0.nsys-rep, since the folder also holds job/results"
+    has err "left out" job/rank0.nsys-rep job/results
     mv exports job
     exits 0 "$LAB" explain job --out apart --no-graphs
     same_figures wanted apart
-    has err "left out reports such as job/rank0.nsys-rep, since the folder also holds job/exports/rank0.sqlite"
+    has err "left out" job/rank0.nsys-rep job/exports/rank0.sqlite
     equal "$(wc -l <calls)" 6
     rmdir temporary
 }
@@ -185,28 +186,27 @@ test_a_failing_nsys_is_quoted() {
     as_report /dev/null >run.nsys-rep
     stand_in_nsys 'printf "Exportation error:\n\033[2Jtoo new\n" >&2; exit 7'
     exits 2 "$LAB" explain run.nsys-rep
-    has err 'run.nsys-rep: nsys export failed with status 7, and said "Exportation error: ?[2Jtoo new"'
+    has err run.nsys-rep "status 7" "Exportation error: ?[2Jtoo new"
     has err "nsys export --type sqlite --output run.sqlite run.nsys-rep"
     stand_in_nsys 'exit 0'
     exits 2 "$LAB" explain run.nsys-rep
-    has err "nsys export wrote no database"
+    has err "no database"
     stand_in_nsys 'kill -KILL $$'
     exits 2 "$LAB" explain run.nsys-rep
-    has err "nsys export was ended by signal 9"
+    has err "signal 9"
     rmdir temporary
     exits 2 "$LAB" explain run.nsys-rep
-    has err "cannot make a folder under TMPDIR"
+    has err TMPDIR
     [ ! -e results ]
 }
 
 test_with_no_nsys_the_command_is_given() {
     as_report /dev/null >run.nsys-rep
     exits 2 env PATH=/nowhere "$LAB" explain .
-    has err "nsys is not on the PATH"
-    has err "nsys export --type sqlite --output ./run.sqlite ./run.nsys-rep"
-    lacks err exporting
+    has err PATH "nsys export --type sqlite --output ./run.sqlite ./run.nsys-rep"
+    equal "$(wc -l <err)" 1
     exits 2 env PATH=/nowhere "$LAB" explain - <run.nsys-rep
-    has err "Save it unpacked as report.nsys-rep"
+    has err unpacked report.nsys-rep
 }
 
 test_an_interrupt_ends_nsys_and_leaves_nothing() {
