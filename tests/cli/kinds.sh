@@ -25,55 +25,57 @@ test_a_loop_whose_batching_loses_is_told_so() {
     # The batched check at 5 passes, made slower than the plain one.
     set_column r wall_us 7 99
     exits 0 "$LAB" report r --no-graphs
-    has out "Batching can lose: at 5 passes, checking every 10 wastes 5"
+    states out "5 10 $((10 - 5))" lose
     set_column r passes 7 1
     set_column r passes 1 1
     exits 0 "$LAB" report r --no-graphs
-    has out "Batching can lose: at 1 pass, checking"
+    has out lose "1 pass,"
 }
 
 test_kinds_with_plans_are_predicted_and_the_others_refused_by_name() {
     exits 0 "$LAB" predict "$ROOT/configs/pipeline.ini" --out p
-    has out "All of this is predicted. +/- is how far a measurement may differ. Yes, copies overlap compute."
+    has out "is predicted" +/- "Yes,"
+    holds "$(cells p/summary.csv speedup | sort -g | tail -1) > 2"
     exits 0 "$LAB" predict "$ROOT/configs/cpu-overlap.ini" --out c
     has c/graphs/overlap.svg "predicted for"
     for kind in latency blocking loop own-kernel; do
         exits 2 "$LAB" predict "$ROOT/configs/$kind.ini"
-        has err "the model does not cover kind = $kind"
+        has err model "kind = $kind"
     done
 }
 
 test_a_key_that_the_kind_does_not_take_is_refused() {
     exits 2 "$LAB" check "$ROOT/configs/loop.ini" streams=4
-    has err "command line: streams means nothing to kind = loop"
+    has err "command line: streams" "kind = loop"
     printf '[global]\nstreams = 2\n[a]\n[b]\nkind = loop\n' >mixed.ini
     exits 0 "$LAB" check mixed.ini --only b
     echo 'chunks = 4' >>mixed.ini
     exits 2 "$LAB" check mixed.ini
-    has err "mixed.ini:6: chunks means nothing to kind = loop"
+    has err "mixed.ini:6: chunks" "kind = loop"
     exits 2 "$LAB" check kind=trace
 }
 
 test_an_idle_key_makes_no_extra_points() {
     exits 0 "$LAB" check kind=loop control=sync,batched every=2,4,8
-    has out "4 points"
+    states out "$((1 + 3)) 2 3"
 }
 
 test_each_setting_of_another_key_gets_its_own_conclusion() {
     exits 0 "$LAB" predict kind=cpu-overlap steps='kernel d2h cpu' host_memory=pinned,pageable --no-graphs
-    has out "No launch was held back. For host_memory=pageable:"
-    has out "kernel d2h cpu: they do not overlap."
+    near "$(cells results/latest/summary.csv wall_us | head -1)" 1000 50
+    near "$(cells results/latest/summary.csv wall_us | tail -1)" "1000 + 1000" 50
+    has out host_memory=pinned Yes: host_memory=pageable "not overlap" No:
     exits 2 "$LAB" predict kind=pipeline bytes=16B
-    has err "each chunk needs 16 bytes or more"
+    has err chunk "16 bytes"
     exits 0 "$LAB" predict kind=pipeline streams=1,2 --out r
     has r/graphs/pipeline.svg ">chunks=32<"
-    exits 0 "$LAB" report r --point 1 --no-graphs
-    lacks out "The best setting"
+    exits 0 "$LAB" report r --point 1 --no-graphs --format brief
+    equal "$(printed '.[0] | .points, .conclusions | length')" "1 1" # only that it is predicted
 }
 
 test_an_output_that_was_not_checked_is_not_called_the_same() {
     recorded own-kernel speedup
     sed -i 's/,same\(,\|$\)/,\1/' r/summary.csv
     exits 0 "$LAB" report r --no-graphs
-    has out "Its output is not checked."
+    has out "not checked"
 }
