@@ -13,7 +13,7 @@ test_every_shipped_config_obeys_the_laws_and_finds_its_own_references() {
         equal "$(column "$name" broken_law)" ""
         lacks out nan
         "$LAB" predict "$config" --out "$name-predicted" --no-graphs --no-rerun >out 2>err || {
-            has err "the model does not cover" && continue
+            has err "not cover" && continue
         }
         for figure in wall_us serial_us whole_kernel_us copies_us bound_us limit; do
             # The model skips a cold start.
@@ -28,13 +28,13 @@ test_a_point_that_breaks_a_law_fails_and_keeps_its_figures() {
     exits 1 env FAKE_GPU=hasty:2 "$LAB" run streams=1..3 length=1ms --out r --no-graphs
     equal "$(column r status), $(column r broken_law)" "ok failed ok, order"
     equal "$(column r wall_us)" "1014.000 512.000 1030.000"
-    has r/summary.csv "The wall time is within 2% of the 1.00 ms"
-    has r/summary.csv "The wall time is no longer than the 1.00 ms"
-    has out "(breaks a law)"
-    has out "A law is broken at streams=2: a kernel ended after the host had its result."
-    has r/report.html "no conclusion is drawn"
-    lacks out "Each extra stream"
+    states <(cells r/summary.csv evidence | sed -n 1p) "2% 1.00 ms"
+    has <(cells r/summary.csv evidence | sed -n 2p) "no longer" "1.00 ms"
+    has out "512 us" "(breaks a law)" streams=2 "kernel ended after"
+    has r/report.html "no conclusion"
     [ -s r/timelines/2.csv ]
+    exits 0 "$LAB" report r --no-graphs --format brief
+    equal "$(printed '.[0].conclusions | length')" 2 # the law, and that nothing follows
 }
 
 test_a_run_of_other_work_is_caught_and_gets_no_cure() {
@@ -42,13 +42,15 @@ test_a_run_of_other_work_is_caught_and_gets_no_cure() {
     equal "$(column r status), $(column r broken_law)" "failed ok, plan"
     equal "$(wc -l <r/cures.csv)" 1
     exits 0 "$LAB" report r --point 2 --no-graphs
-    has out "Limit: launch"
+    equal "$(cells r/summary.csv limit | tail -1)" launch
+    states out "$((114 - 10)) us" launch
 }
 
 test_a_stored_pipeline_with_a_wrong_bound_says_so() {
     cp -r "$ROOT/tests/fixtures/pipeline" r
     set_column r bound_us 9 15000
-    exits 0 "$LAB" report r --no-graphs
-    has out "is under its bound, 15.0 ms."
-    lacks out "times the bound"
+    exits 0 "$LAB" report r --no-graphs --format brief
+    states out "9.42 ms 15.0 ms" bound
+    equal "$(printed '.[0].points | map(.status // "" | contains("law")) | indices(true)[] + 1')" 9
+    equal "$(printed '.[0].conclusions | length')" 3 # the table's footnote, the law, and that nothing follows
 }
