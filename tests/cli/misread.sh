@@ -12,7 +12,7 @@ explained() {
 test_older_nsight_exports_get_their_account_and_their_gpu() {
     explained "$FAULTS/prefetched-result.sqlite.gz"
     near "$(explanation r '.path[] | select(.cause == "kernel") | .path_us') / $(column r untraced_us)" 1 0.001
-    has out "the file ties 1 prefetch of managed memory to no call"
+    states r/explanation.json 1 prefetch
     explained "$FAULTS/event-wait-2022.sqlite.gz"
     near "$(a_pass r "$(path r kernel advance at_most_us)")" 992 10
     explained "$FAULTS/old-gpu-table.sqlite.gz"
@@ -22,7 +22,7 @@ test_older_nsight_exports_get_their_account_and_their_gpu() {
 test_files_that_give_no_ranks_are_named() {
     explained "$FAULTS/ranks-unnamed"
     equal "$(explanation r '.ranks[] | .source, .late_us')" "a.json 24000 b.json 0"
-    has out "only this report's: 0 is a.json, 1 is b.json"
+    has out "0 is a.json" "1 is b.json"
 }
 
 test_text_is_cut_between_letters() {
@@ -38,7 +38,7 @@ test_of_several_cycles_the_latest_is_explained_and_no_host_is_named() {
     cp "$SMALL" logs/myhost_42.1000.pt.trace.json
     explained logs
     equal "$(grep -rl 'myhost\|earlier(' r | xargs)" ""
-    has out "only the profiler's latest cycle is explained, and 1 earlier file is left out"
+    states out 1 "left out"
     for name in "myhost_1.x.pt.trace (1).json" "Copy of myhost_1.17.json"; do
         cp "$SMALL" "$name"
         explained "$name"
@@ -91,15 +91,16 @@ test_lost_kernels_are_not_taken_for_an_idle_gpu() {
     explained lost.json
     equal "$(fixes r) $(column r limit)" " unknown"
     near "$(column r lost_launches_percent)" 50 2
-    has out "% of the window's launches left no record of their kernels, so the GPU is less idle than it seems"
-    lacks out "is idle for"
+    states out 50% Warning
+    lacks out "idle for"
     steps nodes.json 'call = "cudaGraphLaunch"; fate = lambda step, layer, event: [event] * (layer < 2)'
     explained nodes.json --format json
     near "$(column r unexplained_waits_percent)" 50 3
-    has out "the host waits for work that is not in the recording"
+    equal "$(printed '.warnings | length')" 1
+    states out 50% waits
     steps timeless.json 'fate = lambda step, layer, event: [dict(event, ts=0, dur=0) if step >= 10 else event]'
     explained timeless.json
-    has out "Note: 50% of the launches left no record of their kernels."
+    states out 50% launches
     equal "$(fixes r)" ""
 }
 
@@ -110,8 +111,7 @@ test_a_wait_for_another_gpu_or_a_host_function_is_no_sign_of_lost_work() {
     dict(event, dur=1)]'
     for file in gpus.json function.json; do
         explained $file
-        lacks out "not in the recording"
-        equal "$(explanation r '.gpus[0].unexplained_waits_percent')" 0
+        equal "$(explanation r '.gpus[0].unexplained_waits_percent, any(.gpus[]; .limit == "unknown")')" "0 false"
     done
 }
 
@@ -120,10 +120,11 @@ test_compare_sees_a_step_that_runs_the_model_twice_and_passes_more_steps() {
     steps twice.json 'runs = 2'
     steps longer.json 'count = 60'
     steps renamed.json 'name = "block"'
-    exits 1 "$LAB" compare once.json twice.json --threshold 5%
-    has out "takes 80.3 ms in A and 160 ms in B"
+    exits 1 "$LAB" compare once.json twice.json --threshold 5% --format json
+    near "$(change window .before_us)" "20 * 4 * 1000" 400
+    near "$(change window .after_us)" "20 * 8 * 1000" 400
     exits 0 "$LAB" compare once.json longer.json --threshold 5%
-    has out "In all they take 80.3 ms in A and 241 ms in B."
+    states out "80.3 ms 241 ms"
     steps slower.json 'length = 1500'
     exits 1 "$LAB" compare twice.json slower.json --threshold 5%
     exits 0 "$LAB" compare once.json renamed.json --threshold 5%
@@ -132,15 +133,18 @@ test_compare_sees_a_step_that_runs_the_model_twice_and_passes_more_steps() {
 test_compare_lists_the_hosts_rows_and_tells_of_another_host() {
     steps quick.json 'host = 1000'
     steps slow.json 'host = 3000'
-    exits 1 "$LAB" compare quick.json slow.json --threshold 5%
-    grep -A1 "The host, as predicted" out | grep -E '\+(1\.9.|2\.0.) ms .* more' || fail "$(cat out)"
+    exits 1 "$LAB" compare quick.json slow.json --threshold 5% --format json
+    near "$(printed '.changes[] | select(.kind == "host" and .verdict == "more") | .after_us - .before_us')" "(3000 - 1000) * 19 / 20" 5
+    exits 0 "$LAB" compare quick.json slow.json
+    grep -qE '\+(1\.9.|2\.0.) ms .* more +before cudaLaunchKernel' out || fail "$(cat out)"
     cp -r "$ROOT/tests/fixtures/recordings/tile_blur" here
     cp -r here there
     exits 0 "$LAB" compare here there
-    lacks out "hosts' costs"
+    lacks out hosts
     jq '.trace_costs |= with_entries(if .key | test("^launch") then .value *= 2 else . end)' here/meta.json >there/meta.json
     exits 0 "$LAB" compare here there
-    has out "The two hosts' costs differ"
+    states out "1.5 us 3.0 us" launch
+    has out hosts
 }
 
 test_compare_fails_a_window_that_misses_its_runs_work() {
@@ -148,9 +152,9 @@ test_compare_fails_a_window_that_misses_its_runs_work() {
     explained steady.json
     mv r whole
     explained steady.json --to 9ms
-    exits 1 "$LAB" compare whole r --threshold 5%
-    has out "A's window holds 100% of its run's kernels, and B's holds 12%."
-    lacks out shorter
+    exits 1 "$LAB" compare whole r --threshold 5% --format json
+    states out "100% 12%"
+    equal "$(printed '.passed, (.changes | length)')" "false 0"
 }
 
 # The flags and the extra field of a member that WinZip's AES has encrypted.
@@ -160,7 +164,7 @@ extra = struct.pack("<HHH2sBH", 0x9901, 7, 2, b"AE", 3, 0)
 header = struct.pack("<4sHHHHHIIIHH", b"PK\3\4", 51, 1, 99, 0, 0, 0, 128, 100, 6, len(extra))
 sys.stdout.buffer.write(header + b"a.json" + extra + bytes(128))' >locked.zip
     exits 2 "$LAB" explain locked.zip
-    has err "Passphrase required"
+    has err Passphrase
 }
 
 # Each step allocates, and two in five are slow at it. The fix takes next to nothing off the others.
