@@ -25,23 +25,24 @@ test_a_function_is_found_by_any_of_its_names() {
     takes 0 'twin(int *)' 'int[1]'
     takes 0 _ZN4deep4twinEPf 'float[1]'
     takes 2 twin 'int[1]'
-    has err "set function to just one of"
+    has err "twin(float*)" "twin(int*)"
+    lacks err insist
     takes 2 insists ''
-    has err "no __global__ function 'insists', only: "
+    has err "'insists'" "insist;"
 }
 
 test_arguments_that_do_not_suit_are_refused() {
     need_nvrtc
     takes 2 insist 'int[8]'
-    has err "it takes 5 arguments, and the config gives 1"
+    states err "5 1" arguments
     takes 2 insist "${INSIST/int\[8\] index/long 5}"
-    has err "argument 1 is a scalar long, and its parameter is int*"
+    has err "argument 1" "scalar long" "int*"
     takes 2 insist "${INSIST/float\[1\]/double[1]}"
-    has err "argument 2 is a buffer of double"
+    has err "argument 2" buffer double
     takes 2 by_value 'long 1, int[1]'
-    has err "its parameter is Pair, of 8 bytes; list its members"
+    has err "argument 1" Pair "8 bytes" members
     takes 2 by_value '{int 1, int 2, int 3}, int[1]'
-    has err "argument 1 is a struct of 12 bytes"
+    states err "1 $((3 * 4)) 8" struct
     takes 0 by_value '{int 1, int 2}, int[1]'
 }
 
@@ -62,7 +63,7 @@ test_the_usual_headers_serve_in_any_order() {
         # shellcheck disable=SC2086 # one word a header
         { printf '#include <%s>\n' $headers && echo "$kernel"; } >k.cu
         FILE=k.cu takes 2 k 'unsigned[1], float[1]'
-        has err "argument 2 is a buffer of float, and its parameter is float**"
+        has err "argument 2" buffer "float**"
     done
 }
 
@@ -70,7 +71,7 @@ test_ptx_needs_no_compiler() {
     printf '// .entry old(\n.visible .entry k(\n .param .u64 .ptr .align 1 p,\n .param .f32 x\n)\n{\n}\n' >k.ptx
     FILE=k.ptx takes 0 '' 'float[4], float 1'
     FILE=k.ptx takes 2 k 'float[4], int 1'
-    has err "argument 2 is a scalar int, and its parameter is .param .f32 x"
+    has err "argument 2" "scalar int" ".param .f32 x"
 }
 
 need_nvcc() {
@@ -95,10 +96,9 @@ arguments = int[32] 1, int[1], int 1 or 2 or 3
 function = hopper
 END
     exits 0 "$LAB" check 'my project/k.ini'
-    has out "[template] 3 points: 3 arguments"
+    states out "3 3" "[template]"
     FILE=$PROJECT/project.cu takes 2 shaped 'int 1, int 1'
-    has err "sizes.h: No such file"
-    has err "The key include names the folders"
+    has err "sizes.h: No such file" "key include"
 }
 
 test_cubs_own_kernels_are_not_taken_for_the_users() {
@@ -113,7 +113,7 @@ test_half_and_bfloat16_are_not_mistaken_for_each_other() {
     FILE=k.cu takes 0 k 'half 2, half[4096] 1'
     FILE=k.cu takes 0 k 'half 2, float[1MiB]'
     FILE=k.cu takes 2 k 'bfloat16 2, half[1]'
-    has err "argument 1 is a scalar bfloat16, and its parameter is __half"
+    has err "argument 1" bfloat16 __half
     FILE=k.cu takes 2 k 'half 2, bfloat16[1]'
     FILE=k.cu takes 2 k 'float 2, half[1]'
 }
@@ -122,13 +122,12 @@ test_each_set_of_macros_is_compiled() {
     need_nvrtc
     printf 'static_assert(A * B < 6, "too large");\n__global__ void k(T) {}\n' >k.cu
     FILE=k.cu takes 0 k 'int 1' 'define=A=1 B=2 T=int, A=2 B=2 T=int' streams=1
-    has out "2 points: 2 define"
+    states out "2 2" define
     FILE=k.cu takes 0 k 'int 1' 'define=A=(((void)0,1)+((void)0,0)) B=2 T=int' streams=1
     FILE=k.cu takes 2 k 'int 1' 'define=A=1 B=2 T=int, A=3 B=2 T=int'
-    has err "with A=3 B=2 T=int: k.cu does not compile"
-    has err "k.cu(1): error"
+    has err "A=3 B=2 T=int" "not compile" "k.cu(1): error"
     FILE=k.cu takes 2 k 'int 1' 'include=nowhere'
-    has err "include: 'nowhere' is not a folder"
+    has err include "'nowhere'"
 }
 
 # shellcheck disable=SC2016 # the commands must stay text
@@ -147,9 +146,9 @@ test_no_value_runs_a_command() {
 test_a_repeated_value_is_warned_of_and_pointed_to_the_shape() {
     printf '\ngrid = 16,16\nblock = 8, 16\nstreams = 2, 2\n' >k.ini
     exits 0 "$LAB" check k.ini
-    has out "2 points"
-    has err "k.ini:2: grid lists 16 twice, and it is run once; a comma makes a list, so for two dimensions write 16x16"
-    has err "k.ini:4: streams lists 2 twice"
+    states out "2 2" block
+    has err "k.ini:2: grid" twice 16x16
+    has err "k.ini:4: streams" twice
     lacks err "block"
     lacks err "2x2"
 }
@@ -157,16 +156,16 @@ test_a_repeated_value_is_warned_of_and_pointed_to_the_shape() {
 test_launches_that_cannot_work_are_refused() {
     need_nvrtc
     takes 2 insist "$INSIST" grid=6x3 cluster=2x2
-    has err "clusters of 2x2 do not divide a grid of 6x3"
+    has err 2x2 divide 6x3
     takes 2 insist "$INSIST" 'steps=h2d(buffer=3) kernel'
-    has err "no buffer as its argument 3"
+    has err "no buffer" "argument 3"
     takes 2 insist "$INSIST" 'steps=kernel other'
-    has err "needs a second kernel"
+    has err other_function
     exits 2 "$LAB" check 'steps=kernel(cooperative=1)'
-    has err "need a kernel of your own"
+    has err cooperative "your own"
     printf '#include <cooperative_groups.h>\n__global__ void k() { cooperative_groups::this_grid().sync(); }\n' >k.cu
     FILE=k.cu takes 0 k ''
-    has err "fails without cooperative = 1"
+    has err "cooperative = 1"
     FILE=k.cu takes 0 k '' cooperative=1
     equal "$(cat err)" ""
 }
@@ -189,63 +188,67 @@ test_shapes_and_swept_arguments_are_saved_and_read_again() {
 
 test_the_output_on_many_streams_is_held_to_that_on_one() {
     faked 'arguments=int[4], int 1' streams=1..4
-    has out "The output is the same on many streams as on one"
+    equal "$(column r output)" "same same same same"
+    has out "is the same"
     FAKE_GPU=racy:3 faked 'arguments=int[4], int 1' streams=1..4
     equal "$(column r output)" "same same differs same"
-    has out "DIFFERS on many, at 1 point; the first is streams=3."
+    states out "1 3" DIFFERS
     FAKE_GPU=unrepeatable faked 'arguments=int[4], int 1' streams=1..4
-    has out "changes between runs even on one stream"
+    equal "$(column r output)" "varies varies varies varies"
+    has out "between runs"
     lacks out DIFFERS
 }
 
 test_streams_that_win_nothing_are_not_said_to_gain() {
     faked 'arguments=int[4], int 1' 'steps=kernel@0 event event event' streams=1,2
-    has out "Streams gain nothing here"
-    lacks out "still gains"
+    holds "$(cells r/summary.csv speedup | tail -1) < 1.1"
+    has out "gain nothing"
+    lacks out Sweep
 }
 
 test_more_streams_are_not_asked_for_where_the_gpu_is_full() {
     faked 'arguments=int[4], int 1' streams=1,2,4
-    has out "Sweep more streams"
+    has out Sweep
     sed -i '3s/,launch,/,contention,/' r/summary.csv
     exits 0 "$FAKE" report r --no-graphs
-    lacks out "Sweep more streams"
+    lacks out Sweep
 }
 
 test_two_kernels_each_get_their_loss() {
     faked 'arguments=int[4], int 1' grid=3 other_function=second 'other_arguments=char[1MiB]' other_grid=2 \
         'steps=kernel@0 other@1 d2h(buffer=1)@1'
     equal "$(column r first_ran_us) $(column r other_ran_us) $(column r overlap_us)" "300.000 200.000 200.000"
-    has out "The two kernels run at once for 200 us."
-    has out "second takes 200 us alone. Here it runs for 200 us, so it loses next to nothing."
-    has r/timelines/1.csv ",1048576,pinned"
+    states out "200 us" "at once"
+    states out "200 us" second
+    states out "200 us" nothing
+    equal "$(grep -c ',device,d2h,.*,1048576,pinned' r/timelines/1.csv)" 1
 }
 
 test_check_knows_what_a_kernels_attributes_forbid() {
     need_nvrtc
     printf '__global__ void __launch_bounds__(128) k() {}\n__global__ void __cluster_dims__(2, 3, 1) c() {}\n' >k.cu
     FILE=k.cu takes 0 k '' block=128,129,2048 streams=1
-    has out "will skip block=129 and its like: this kernel's __launch_bounds__ allow at most 128 threads"
-    has out "block = 2048 is over this device's limit"
-    has out "3 points in all, of which 2 will be skipped"
+    has out block=129 __launch_bounds__ 128 block=2048 1024
+    states out "3 2" skipped
     FILE=k.cu takes 0 c '' grid=4x3,4x2 cluster=1,2 streams=1
-    has out "__cluster_dims__ of 2x3x1 do not divide its grid"
-    has out "__cluster_dims__ are 2x3x1, so leave cluster out"
-    has out "4 points in all, of which 3 will be skipped"
+    has out __cluster_dims__ 2x3x1 divide
+    has out __cluster_dims__ 2x3x1 "leave cluster out"
+    states out "4 3" skipped
 }
 
 test_a_list_of_two_is_warned_of_if_the_kernel_has_two_dimensions() {
     need_nvrtc
     printf '__global__ void k(int *p) { p[threadIdx.y] = blockIdx.x; }\n' >k.cu
     FILE=k.cu takes 0 k 'int[8]' block=32,8 grid=32,8
-    equal "$(cat err)" "streamlab: warning: k(int*) reads threadIdx.y, but block = 32, 8 is a list of two; for two dimensions write 32x8"
+    equal "$(wc -l <err)" 1
+    has err threadIdx.y "block = 32, 8" 32x8
     for sound in 128,256 32x8,16x16 8,16,32; do
         FILE=k.cu takes 0 k 'int[8]' block=$sound
         equal "$(cat err)" ""
     done
     for shape in '16 16' '{16,16}' 'dim3(16, 16)'; do
         FILE=k.cu takes 2 k 'int[8]' "grid=$shape"
-        has err "write its sides as in 16x16"
+        has err 16x16
     done
 }
 
@@ -259,16 +262,16 @@ test_overloads_are_named_as_the_source_spells_them() {
     echo '#include <vector>' >>k.cu
     FILE=k.cu takes 0 'k(const float*, size_t)' 'float[4], size_t 4'
     FILE=k.cu takes 2 'k(double)' 'double 1'
-    has err "no __global__ function 'k(double)', only: "
+    has err "'k(double)'" "k(int)"
 }
 
 test_a_template_that_is_misnamed_is_not_blamed_on_the_file() {
     need_nvcc
     takes 2 'scale<float>' 'float[32], float 2'
-    has err "no template instance 'scale<float>'"
-    lacks err "does not compile"
+    has err "instance 'scale<float>'"
+    lacks err "not compile"
     takes 2 scale ''
-    has err "A template needs its instance named"
+    has err "'scale'" template instance
 }
 
 test_null_serves_for_any_pointer_and_nothing_else() {
@@ -276,7 +279,7 @@ test_null_serves_for_any_pointer_and_nothing_else() {
     printf '__global__ void k(const float *, float **, long) {}\n' >k.cu
     FILE=k.cu takes 0 k 'null, nullptr, long 1'
     FILE=k.cu takes 2 k 'null, null, null'
-    has err "argument 3 is a null pointer, and its parameter is long"
+    has err "argument 3" null long
     FILE=k.cu takes 2 k 'null, long[4], long 1'
-    has err "a pointer to pointers can only be null"
+    has err "argument 2" "float**" null
 }
