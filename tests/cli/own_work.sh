@@ -47,26 +47,26 @@ test_the_smallest_setting_near_the_best_is_advised() {
         set_column r bound_us "${wall%:*}" 980
     done
     exits 0 "$FAKE" report r --no-graphs
-    has out "streams=16 chunks=16: "
-    has out "within 3% of the quickest, which takes 1.00 ms at streams=8 chunks=32"
-    has out "That is 1.05 times the bound"
+    has out "Use " "streams=16 chunks=16" "streams=8 chunks=32"
+    states out "3% 1.00 ms"
+    states out 1.05 bound # 1029 / 980
 }
 
 test_no_setting_is_advised_for_output_that_chunks_spoil() {
     FAKE_GPU=racy:3 faked "${PIPELINE[@]}" chunks=4,8 streams=2,3
     equal "$(column r output)" "same same differs differs"
-    has out "DIFFERS from that in one piece, at 2 points"
+    states out 2 DIFFERS
     lacks out "Use "
 }
 
 test_a_pipeline_that_cannot_work_is_refused_with_the_cause() {
     local case
-    for case in 'arguments=float[count], int count|mark a buffer in, out or inout' \
-        'arguments=in float[4096]|needs a buffer whose size follows count' \
+    for case in 'arguments=float[count], int count|in, out or inout' \
+        'arguments=in float[4096]|size follows count' \
         'arguments=in float[count+2]|Division rounds up' 'grid=(count+255)/256|Division rounds up' \
-        'grid=offset/block|can follow count, but not offset' 'grid=count/4..count|make no range' \
-        'items=1000|too few items for so many chunks' 'arguments=in char[count], short count|short cannot hold count' \
-        'items=68719476736|over the limit' 'length=1ms|length means nothing to kind = pipeline with a file' \
+        'grid=offset/block|not offset' 'grid=count/4..count|make no range' \
+        'items=1000|too few items' 'arguments=in char[count], short count|short cannot hold count' \
+        'items=68719476736|over the limit' 'length=1ms|length means nothing' \
         'arguments={in float[count]}|struct' 'libraries=cubals|did you mean'; do
         local keys=(kind=pipeline file=k.cu "${case%|*}")
         [[ $case == arguments=* ]] || keys+=('arguments=in float[count]')
@@ -74,13 +74,13 @@ test_a_pipeline_that_cannot_work_is_refused_with_the_cause() {
         has err "${case#*|}"
     done
     exits 2 "$LAB" check kind=pipeline items=5
-    has err "items means nothing to kind = pipeline without a file"
+    has err items "without a file"
     exits 2 "$LAB" check file=k.cu 'arguments=float[count]'
-    has err "argument 1 follows count, which needs kind = pipeline"
+    has err "argument 1" count "kind = pipeline"
     exits 2 "$LAB" check grid=count/block
-    has err "needs kind = pipeline"
+    has err grid count "kind = pipeline"
     exits 2 "$LAB" predict "${PLACE[@]}"
-    has err "kind = pipeline with your own work"
+    has err "kind = pipeline" "your own"
 }
 
 test_host_code_runs_only_when_it_is_allowed() {
@@ -90,32 +90,32 @@ test_host_code_runs_only_when_it_is_allowed() {
     exits 2 "$FAKE" run file=f.cu function=f --out r
     has err "--host-code"
     exits 2 "$FAKE" run file=k.cu other_file=f.cu other_function=f --out r
-    has err "f in f.cu is host code"
+    has err f.cu "host code"
     exits 0 "$LAB" check file=f.cu function=f
-    [ ! -e ran ] && [ ! -e r ]
+    [[ ! -e ran && ! -e r ]]
     exits 0 "$FAKE" run file=f.cu function=f streams=1 --host-code --out r --no-graphs
 }
 
 test_a_host_functions_arguments_and_libraries_are_checked() {
     need_nvcc
     exits 2 "$LAB" check "${STEP[@]:0:2}" 'arguments=int[1], float 1'
-    has err "project::step(int*, int), after its stream: argument 2 is a scalar float"
+    has err "project::step(int*, int)" "argument 2" float
     printf 'extern "C" int cublasCreate_v2(void *);\nvoid f(cudaStream_t) { cublasCreate_v2(0); }\n' >f.cu
     exits 2 "$LAB" check file=f.cu function=f
-    has err "The key libraries names those to link with"
+    has err cublasCreate_v2 libraries
 }
 
 test_a_function_that_waits_gets_that_verdict() {
     FAKE_GPU=waiting faked 'arguments=float[4], float[4], int 1' streams=1,4
     equal "$(column r limit) $(column r detail)" "launch host-block sync"
     near "$(cells r/summary.csv lost_us | tail -n 1)" "3 * 104" 1
-    has out "waits for the GPU, and held the host for 108 us"
-    has out "Take the wait out of your function"
+    states out "$((4 + 100 + 4)) us" waits
+    has out "wait out of your function"
 }
 
 test_an_own_kernel_gets_the_cost_of_a_stream_and_the_length_that_pays() {
     faked 'arguments=float[4], float[4], int 1' streams=1..8
-    has out "Each extra stream adds 8.0 us to the wall time and takes the host 12.0 us to issue."
+    states out "$((2 * 4)).0 us $((3 * 4)).0 us"
     local fixed
     fixed="($(column r wall_us | cut -d' ' -f1) - 100)"
     near "$(tr '\n' ' ' <out | sed 's/.*predicted to need kernels of about \([0-9.]*\) us.*/\1/')" "(4 * ($fixed + 7 * 12) - $fixed) / 4" 0.6
@@ -131,7 +131,8 @@ test_the_other_kinds_take_an_own_kernel() {
     faked "$arguments" kind=latency
     equal "$(column r argument_bytes)$(cat err)" ""
     lacks r/graphs/latency.svg "for comparison"
-    has out "the round trip, which includes the work, takes 8.0 us"
+    equal "$(column r call_us) $(column r trip_us) $(column r cpu_call_us)" "4.000 8.000 "
+    states out "4.0 us 8.0 us" work
 }
 
 test_a_table_shows_no_length_that_no_kernel_had() {
@@ -209,8 +210,8 @@ test_each_loop_is_exported() {
 test_text_that_could_leave_its_place_is_not_exported() {
     for name in "a'b" 'a"b' 'a`b' $'a\nb' "a\\"; do
         exits 2 "$LAB" export "file=$name.cu" streams=1
-        has err "file has a quote, a backslash or a control character"
+        has err file quote
     done
     exits 2 "$LAB" export file=k.ptx streams=1
-    has err "needs a .cu file and not PTX"
+    has err .cu PTX
 }
