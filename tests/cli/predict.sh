@@ -7,9 +7,11 @@ test_everything_predicted_says_so_and_for_what() {
     exits 0 "$LAB" predict streams=1,16 length=10us,1ms --profile h200 --out r
     has out "predicted for NVIDIA H200"
     equal "$(column r limit)" "launch launch none none"
-    for file in r/summary.csv r/cures.csv r/timelines/*.csv; do
-        has "$file" predicted
-        equal "$(grep -vc 'NVIDIA H200' "$file")" 1 # the header
+    for file in r/summary.csv r/cures.csv; do
+        equal "$(cells $file source | sort -u), $(cells $file device | sort -u)" "predicted, NVIDIA H200"
+    done
+    for file in r/timelines/*.csv; do
+        equal "$(cells "$file" predicted_for | sort -u)" "NVIDIA H200"
     done
     for graph in r/graphs/*.svg; do has "$graph" "predicted for NVIDIA H200"; done
     has r/graphs/timeline.json "(predicted)"
@@ -25,7 +27,8 @@ test_a_prediction_invents_no_noise() {
 
 test_a_cold_start_is_refused_by_name() {
     exits 0 "$LAB" predict "$ROOT/configs/pitfalls.ini" --out r --no-graphs
-    has out "the model does not cover start = cold"
+    equal "$(cells r/summary.csv status | tail -1)" skipped
+    has out model "start = cold"
     equal "$(column r limit) lazy-load" "$(column r experiment)"
 }
 
@@ -37,10 +40,10 @@ test_an_edited_profile_is_used_however_it_was_saved() {
 
 test_a_mistake_in_a_profile_is_named() {
     local edits=(
-        's/^launch_us/lanch_us/' "did you mean 'launch_us'?"
+        's/^launch_us/lanch_us/' "'launch_us'"
         '/^gap_us/d' "gap_us is missing"
-        's/^gap_us = .*/gap_us = 1,5/' "as the decimal point"
-        's/^gap_us = .*/gap_us = 2us/' "write no unit"
+        's/^gap_us = .*/gap_us = 1,5/' "decimal point"
+        's/^gap_us = .*/gap_us = 2us/' "no unit"
         's/^upload_gb_s = .*/upload_gb_s = 0/' "0 is not from"
         's/^sms = .*/sms = 0/' "sms is not from 1"
         's/^format = 1/format = 2/' "reads format 1"
@@ -51,22 +54,22 @@ test_a_mistake_in_a_profile_is_named() {
         has err "${edits[i + 1]}"
     done
     exits 2 "$LAB" predict --profile a100
-    has err "not h100, h200 or a device file"
+    has err a100 h100 h200
 }
 
 test_a_measured_run_shows_the_prediction_beside_it() {
     exits 0 "$LAB" run streams=1,2 --profile h100 --out r
     exits 0 "$LAB" predict streams=1,2 --out p --no-graphs
     equal "$(column r source), $(column r predicted_us)" "measured measured, $(column p wall_us)"
-    has r/graphs/time.svg "beside the prediction for NVIDIA H100"
+    has r/graphs/time.svg "prediction for NVIDIA H100"
 }
 
 test_a_calibrated_profile_can_be_read_back() {
     exits 0 "$LAB" calibrate --out mine.ini
     exits 0 "$LAB" predict streams=2 --profile mine.ini --no-graphs
-    has out "predicted for Test GPU"
+    equal "$(column results/latest source), $(column results/latest device)" "predicted, Test GPU"
     exits 1 "$LAB" calibrate --out nowhere/mine.ini
-    has out "launch_us = 4"
+    equal "$(awk '$1 == "launch_us" { print $3 + 0 }' out)" 4
 }
 
 make_run_with_driver_answer() {
@@ -83,26 +86,24 @@ test_make_run_predicts_with_no_gpu_but_not_with_a_broken_one() {
     [ ! -e results ]
     ! grep -qs 'v000010DE.*bc03' /sys/bus/pci/devices/*/modalias || skip "this machine has a GPU"
     exits 0 make_run_with_driver_answer 100
-    has err "no NVIDIA GPU, so streamlab can only predict"
+    has err "no NVIDIA GPU" predict
     equal "$(column results/latest source)" predicted
 }
 
 test_one_length_is_drawn_against_what_is_swept() {
     exits 0 "$LAB" predict streams=1..16 --out r
-    has r/graphs/speedup.gp "x_name = 'streams'"
-    has r/graphs/speedup.gp "line_count = 1 "
+    equal "$(plotted r/graphs/speedup.gp x_name) $(plotted r/graphs/speedup.gp line_count)" "streams 1"
 }
 
 test_a_graph_says_when_it_leaves_points_out() {
     exits 0 "$LAB" predict streams=2 length=10us..80us\ by\ 10us launch=streams,graph,fused result=copy,mapped --out r
-    has r/graphs/split.svg "32 of 48 points"
-    has r/graphs/modes.svg "24 of 48 points"
+    states r/graphs/split.svg "32 $((8 * 3 * 2))" points
+    states r/graphs/modes.svg "24 $((8 * 3 * 2))" points
 }
 
 test_a_long_prediction_says_so_and_answers_an_interrupt() {
     timeout --foreground -k 1 2 "$LAB" predict streams=4096 grid=2000000000 >out 2>err || true
-    has err "this sweep takes about"
-    has err "interrupt again"
+    has err sweep "(predicted)" "interrupt again"
 }
 
 test_a_grid_can_be_stated_for_each_sm() {
@@ -112,7 +113,7 @@ test_a_grid_can_be_stated_for_each_sm() {
     exits 0 "$LAB" predict streams=2 'steps=kernel(grid=2/SM)' --profile small.ini --out s --no-graphs
     equal "$(column s steps)" "kernel(grid=40)"
     exits 2 "$LAB" check 'grid=8 SMs'
-    has err "write 2/SM"
+    has err 2/SM
     exits 2 "$LAB" check 'grid=1..2/SM'
 }
 
@@ -131,7 +132,7 @@ test_make_takes_its_variables_in_any_case_and_keys_too() {
     }
     exits 0 sweep n=4 Length=20us kernel=spin strems=3
     equal "$(column results/latest streams) $(column results/latest length_us) $(column results/latest kernel)" "4 20 spin"
-    has err "strems means nothing here"
+    has err strems nothing
 }
 
 test_a_predictions_range_holds_what_was_measured() {
@@ -144,8 +145,12 @@ test_a_predictions_range_holds_what_was_measured() {
 
 test_a_cure_within_the_models_error_is_not_offered() {
     exits 0 "$LAB" predict streams=16 length=10us --out r --no-graphs
-    has out "launch=graph: "
-    has out "us (predicted; "
-    lacks out "Feed the streams from several host threads"
-    has r/cures.csv "launch=threads,predicted,no-help"
+    equal "$(paste <(cells r/cures.csv change) <(cells r/cures.csv source) <(cells r/cures.csv effect) | head -2 | xargs)" \
+        "launch=graph predicted helps launch=threads predicted no-help"
+    has out "launch=graph:" "(predicted"
+    lacks out "$(cells r/cures.csv advice | sed -n 2p)"
+    exits 0 "$LAB" predict streams=32 length=10us --out more --no-graphs
+    equal "$(cells more/cures.csv change | sed -n 2p) $(cells more/cures.csv effect | sed -n 2p)" "launch=threads no-help"
+    holds "$(cells more/cures.csv before_us | sed -n 2p) > 1.1 * $(cells more/cures.csv after_us | sed -n 2p)"
+    lacks out launch=threads
 }
