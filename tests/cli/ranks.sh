@@ -45,7 +45,7 @@ test_a_job_is_the_same_however_it_is_given() {
     same_job both.tar
     for rank in 0 1; do
         exits 0 "$LAB" explain "$RANKS/rank$rank.json.gz" --no-graphs --out apart/$rank
-        has out "this is only rank $rank of 2"
+        states out "$rank 2" "only rank"
     done
     same_job apart/0 apart/1
     same_job apart
@@ -73,14 +73,15 @@ test_two_jobs_are_compared_rank_by_rank() {
     edited 0 "profile['distributedInfo'].update(rank=2, world_size=3)" >other.json
     exits 0 "$LAB" explain other.json "$RANKS/rank1.json.gz" --no-graphs --out b
     equal "$(explanation b '.ranks[] | .rank, .world_size')" "1 3 2 3"
-    has out "Only 2 of the job's 3 ranks are here"
-    exits 0 "$LAB" compare a b
-    has out "Rank 0 has no work in B."
-    lacks out "Rank 1 has no work"
+    states out "2 3" ranks
+    exits 0 "$LAB" compare a b --format json
+    equal "$(printed '[.changes[].group] | unique[]')" "Rank 1"
     exits 1 "$LAB" compare a b --threshold 5%
-    has out "A has ranks 0 and 1 and B has ranks 1 and 2."
-    exits 1 "$LAB" compare a "$RANKS/rank1.json.gz" --threshold 5%
-    has out "B does not pass, as it cannot be set beside A."
+    equal "$(sentences out | grep -o 'Rank . has no work')" "Rank 0 has no work"
+    states out "0 1 1 2" ranks
+    exits 1 "$LAB" compare a "$RANKS/rank1.json.gz" --threshold 5% --format json
+    equal "$(printed '.passed, any(.changes[]; .verdict == "REGRESSED")')" "false false"
+    has out "beside A"
 }
 
 test_what_is_wrong_with_the_files_is_said() {
@@ -88,25 +89,25 @@ test_what_is_wrong_with_the_files_is_said() {
     edited 1 "
 for event in events: event['ts'] = event.get('ts', 0) + 7200e6" >later.json
     exits 0 "$LAB" explain rank0.json later.json --no-graphs
-    has out "check that their files are from one run"
+    states out "0 1 7200 s" clocks
     exits 0 "$LAB" explain rank0.json later.json "$RANKS/rank1.json.gz" --no-graphs
-    has out "some ranks were recorded more than once"
+    states out 1 "more than once"
     head -c 20000 later.json >cut.json
     exits 0 "$LAB" explain rank0.json cut.json --no-graphs
-    has err "left out cut.json: it is cut off"
-    has out "1 of the 2 files could not be read"
+    has err cut.json "cut off"
+    states out "1 2" files
     exits 2 "$LAB" explain rank0.json none.json
-    has err "cannot read none.json"
+    has err none.json "No such file"
     for rank in 0 1; do
         edited $rank "
 for event in events: event['name'] = event['name'].replace('step', 'ProfilerStep#$rank')" >step$rank.json
     done
     exits 0 "$LAB" explain step0.json step1.json --no-graphs
-    has out "rank 1 is left out"
+    states out 1 "left out"
     mkdir many
     for rank in {0..256}; do ln -s ../cut.json many/"$rank".json; done
     exits 2 "$LAB" explain many/*
-    has err "over the limit of 256 ranks"
+    states err 256 ranks
 }
 
 # as_rank RANK OUT [FLAG ...]: it leaves records with a collective in them, once both ranks have begun.
@@ -125,7 +126,7 @@ test_ranks_that_are_traced_one_by_one_share_a_folder() {
     equal "$(grep -c "2 ranks, and" err) $(cut -d, -f1 r/ranks.csv | xargs)" "1 rank 0 1"
     [[ ! -e r/ranks ]]
     RANK=0 WORLD_SIZE=2 exits 2 "$LAB" trace --out r -- true
-    has err "is not empty"
+    has err "not empty"
 }
 
 test_a_rank_with_a_folder_to_itself_gets_its_own_results() {
@@ -140,8 +141,8 @@ test_a_slip_in_a_question_or_a_range_does_not_cost_a_job_its_report() {
     as_rank 0 r --what-if 'kernel:absent=0' --range absent &
     as_rank 1 r --what-if 'kernel:absent=0' --range absent
     wait $!
-    has err "'kernel:absent=0' matches nothing"
-    has err "the usual window is used"
+    has err "'kernel:absent=0'" nothing
+    has err range "'absent'"
     equal "$(explanation r '.gpus[0].window')" steady
     equal "$(cells r/ranks.csv rank | xargs)" "0 1"
 }
