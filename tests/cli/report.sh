@@ -27,15 +27,16 @@ test_one_point_256_streams_and_modes_are_drawn() {
     drawn many time speedup split timeline
     exits 0 "$LAB" run "$ROOT/configs/launch-modes.ini" --out modes
     drawn modes modes
-    has out "The gate is a diagnostic"
+    has out gate diagnostic
 }
 
 test_any_point_gives_its_timeline_and_trace() {
     cp -r "$FIXTURES/pitfalls" r
     exits 0 "$LAB" report r --point 7
-    has out "Limit: queues"
+    equal "$(awk '/^Limit:/ { print $2 }' out)" "$(cells r/summary.csv limit | sed -n 7p)"
     drawn r point-7
-    has r/graphs/point-7.json '"traceEvents"'
+    equal "$(jq '[.traceEvents[] | select(.pid == 2 and .ph == "X" and (.name | endswith("kernel")))] | length' r/graphs/point-7.json)" \
+        "$(grep -c ',device,kernel,' r/timelines/7.csv)"
     exits 2 "$LAB" report r --point 99
 }
 
@@ -48,7 +49,7 @@ test_without_gnuplot_the_results_are_saved_and_the_way_to_draw_is_told() {
 test_a_failing_gnuplot_is_an_error_that_loses_nothing() {
     ln -s /bin/false gnuplot
     exits 1 env PATH="$PWD" "$LAB" run streams=2 --out r
-    has err "the results are safe in r"
+    has err gnuplot "safe in r"
     equal "$(column r status)" ok
 }
 
@@ -68,13 +69,13 @@ test_a_cut_off_or_newer_folder_is_refused() {
     has err "cut off"
     sed -i 's/"format": 1/"format": 99/' r/meta.json
     exits 2 "$LAB" report r
-    has err "format 99 is newer"
+    has err "format 99" newer
 }
 
 test_a_graph_with_no_guides_gives_gnuplot_every_name() {
     cp -r "$FIXTURES/loop" r
     exits 0 "$LAB" report r
-    has r/graphs/loop.gp "guides[1] = '' guides[2] = '' guide_count = 0"
+    equal "$(grep -c "^guides\[[12]\] = ''$" r/graphs/loop.gp) $(plotted r/graphs/loop.gp guide_count)" "2 0"
 }
 
 test_sorting_an_experiments_tables_changes_nothing() {
