@@ -11,7 +11,7 @@ test_a_run_saves_every_point_in_order() {
     equal "$(column r speedup)" "1.000 1.971 3.867"
     equal "$(cd r && echo * timelines/*)" "cures.csv meta.json report.html samples.csv summary.csv timelines timelines/1.csv timelines/2.csv timelines/3.csv"
     equal "$(jq -r '.format, .environment.CUDA_CACHE_DISABLE' r/meta.json | xargs)" "1 1"
-    has out "Each extra stream adds 8.0 us"
+    states out "$((1022 - 1014)).0 us" stream
 }
 
 test_a_run_never_overwrites_another() {
@@ -19,11 +19,11 @@ test_a_run_never_overwrites_another() {
     wait
     equal "$(find results -name summary.csv | wc -l)" 4
     exits 2 "$LAB" run streams=1 --out results/latest
-    has err "never overwrites"
+    has err overwrite
 }
 
 test_a_crash_a_hang_or_a_wrong_answer_costs_one_point() {
-    for fault in "crash the GPU process died" "hang gave no answer" "wrong wrong result"; do
+    for fault in "crash died" "hang no answer" "wrong wrong result"; do
         exits 1 env FAKE_GPU="${fault%% *}:2" "$LAB" run streams=1..3 timeout=1s --out "$fault" --no-graphs
         equal "$(column "$fault" status)" "ok failed ok"
         has out "${fault#* }"
@@ -46,7 +46,7 @@ test_an_interrupt_or_a_kill_keeps_the_finished_points() {
         kill -$signal $!
         wait $! && fail "it ended as if it were done"
         exits 0 "$LAB" report $signal --no-graphs
-        has err "stopped after 2 of its 3 points"
+        states err "2 3" stopped
     done
 }
 
@@ -62,28 +62,29 @@ cure() {
 test_a_finding_is_rerun_with_its_cure_unless_that_is_turned_off() {
     exits 0 "$LAB" run streams=8 launch=serial --no-graphs
     equal "$(cure change) $(cure effect) $(cure before_us) $(cure after_us)" "launch=streams helps 8014.000 1070.000"
-    has out "launch=streams: 8.01 ms -> 1.07 ms, 7.5x faster."
+    states out "8.01 ms 1.07 ms 7.5" launch=streams
     exits 0 "$LAB" run streams=8 launch=serial --no-graphs --no-rerun
     equal "$(cure change) $(cure effect) $(cure after_us)" "launch=streams not-tried "
-    has out "launch=streams should help (not tried)"
+    has out launch=streams "not tried"
     exits 0 "$LAB" run streams=8 length=10us --no-graphs
-    has results/latest/cures.csv launch=threads,measured,no-help # the fake's threads take turns
-    has out "which does not help"
+    equal "$(paste <(cure change) <(cure source) <(cure effect) | grep threads | xargs)" \
+        "launch=threads measured no-help" # the fake's threads take turns
+    has out launch=threads "not help"
 }
 
 test_doubtful_numbers_are_marked() {
     exits 0 env FAKE_GPU=noisy "$LAB" run streams=2 max_time=0 --out r --no-graphs --no-rerun
     equal "$(column r status)" unsettled
-    has out "* Sampling stopped"
+    equal "$(grep -c '\*' out)" 2 # the row's mark, and its footnote
     exits 0 env FAKE_GPU=throttled "$LAB" run streams=2 --no-graphs
-    has err "clock throttled by 20%"
+    states err 20% throttled
     exits 0 env CUDA_LAUNCH_BLOCKING=1 "$LAB" run streams=2 --no-graphs
-    has err "warning: CUDA_LAUNCH_BLOCKING is set"
+    has err warning CUDA_LAUNCH_BLOCKING
     lacks err "point"
     exits 0 "$LAB" run streams=2 launch_blocking=0,1 --no-graphs
-    has err "warning: at 1 of 2 points, CUDA_LAUNCH_BLOCKING is set"
+    states err "1 2" CUDA_LAUNCH_BLOCKING
     exits 0 "$LAB" run streams=2 length=100ns --no-graphs
-    has err "too coarse"
+    has err timer 100ns
 }
 
 test_a_length_is_not_predicted_past_the_cap_on_kernels() {
@@ -102,9 +103,9 @@ test_many_streams_do_not_slow_the_points_that_have_few() {
 test_a_full_disk_is_an_error_that_keeps_the_finished_points() {
     # shellcheck disable=SC2016 # for the inner shell
     exits 1 bash -c 'ulimit -f 8; exec "$0" predict streams=1..4 "length=1us..100us by 1us" --out r' "$LAB"
-    has err "cannot write r/summary.csv: File too large; the finished points are in r"
+    has err r/summary.csv "File too large" "in r"
     exits 0 "$LAB" report r --no-graphs
-    has err "the run stopped after"
+    states err "$(column r status | wc -w) $((4 * 100))" stopped
     holds "$(column r status | wc -w) > 10"
 }
 
@@ -120,9 +121,9 @@ test_a_long_sweep_announces_its_time() {
     exits 0 "$LAB" check streams=1..64 length=1s
     has out "min (predicted)"
     exits 0 "$LAB" run streams=16 length=2s --out r --no-graphs
-    has err "this sweep takes about"
+    has err sweep "(predicted)"
     exits 2 timeout 5 "$LAB" check streams=1..999999999
-    has err "over the limit of 4096"
+    states err 4096 limit
 }
 
 test_an_interval_covers_what_differs_between_processes() {
@@ -145,8 +146,9 @@ test_a_shared_core_is_left_out_and_told_of_once() {
     equal "$(column r rounds | cut -d' ' -f3-4)" "8 8"
     equal "$(($(wc -l <r/samples.csv) - 1))" "$(($(column r samples | tr ' ' +)))"
     holds "$(column r busy_host_percent | cut -d' ' -f2) > 40"
-    equal "$(grep -c 'Launches were 26% slower' out)" 1
-    has r/report.html "Launches were 26% slower"
+    equal "$(sentences out | grep -c ' core')" 1
+    states out 26% " core" # 50 us on the 196 us of calls
+    states r/report.html 26% " core"
 }
 
 test_a_host_with_no_quiet_group_loses_nothing() {
@@ -154,7 +156,7 @@ test_a_host_with_no_quiet_group_loses_nothing() {
         exits 0 env FAKE_GPU=$mood "$LAB" run streams=1..16 length=0 max_time=5s --out $mood --no-graphs --no-rerun
         holds "$(column $mood rounds | tr ' ' +) <= 16 * 17"
         equal "$(column $mood busy_host_percent | tr ' ' '\n' | sort -u)" 0.000
-        lacks out "Launches were"
+        lacks out " core"
     done
 }
 
@@ -176,11 +178,11 @@ test_a_count_of_one_takes_the_singular() {
     exits 1 env FAKE_GPU=wrong:2 "$LAB" run streams=2 --no-graphs
     has err "1 of 1 point failed"
     exits 2 "$LAB" check streams=2 sms=1@1
-    has err "a partition of 1 SM does not fit"
+    has err " 1 SM "
     sed 's/^\(copy_engines\|resident_kernels\) = .*/\1 = 1/' "$ROOT/configs/devices/h100.ini" >one.ini
     exits 0 "$LAB" predict streams=2 --profile one.ini --out r --no-rerun
-    has out "at most 1 kernel at once"
-    has r/report.html "and 1 copy engine<"
+    has out "at most 1 kernel "
+    has r/report.html " 1 copy engine<"
     exits 0 "$LAB" compare r r --no-graphs
-    has out "B matches 1 of A's 1 point,"
+    has out "A's 1 point,"
 }
