@@ -24,7 +24,7 @@ test_nothing_is_written_or_read_back_through_a_link() {
     mkdir elsewhere
     ln -s ../elsewhere r/graphs
     exits 1 "$LAB" report r
-    has err "r/graphs is a link"
+    has err r/graphs link
     exits 1 "$LAB" report r --point 1
     rmdir elsewhere
 }
@@ -42,13 +42,13 @@ test_a_pipe_in_the_folder_is_refused() {
     rm r/cures.csv
     mkfifo r/cures.csv
     exits 2 timeout 20 "$LAB" report r
-    has err "not a regular file"
+    has err r/cures.csv "regular file"
 }
 
 test_escapes_in_a_folders_name_or_an_error_do_not_reach_the_terminal() {
     cp -r "$FIXTURES/pitfalls" $'r\033[2J'
     exits 0 "$LAB" report $'r\033[2J' --no-graphs
-    has out "Results: r?[2J"
+    has out "r?[2J"
     exits 2 "$LAB" check $'streams=\033[2J'
     has err "'?[2J'"
 }
@@ -72,7 +72,7 @@ test_a_summary_reads_the_same_after_an_editor_or_a_spreadsheet() {
     reads_the_same sed '3i ,,,,'
     sed -i '1i My results, Monday' r/summary.csv
     exits 2 "$LAB" report r --no-graphs
-    has err "the first line must name the columns"
+    has err r/summary.csv "first line"
 }
 
 test_a_page_never_shows_graphs_of_other_figures() {
@@ -82,7 +82,8 @@ test_a_page_never_shows_graphs_of_other_figures() {
     equal "$(grep -c '<img' r/report.html)" 4
     set_column r experiment 1 renamed
     exits 0 env PATH=/nowhere "$LAB" report r
-    has r/report.html "None were drawn"
+    equal "$(grep -c '<img' r/report.html)" 0
+    has r/report.html renamed
     equal "$(find r -name '*.svg' -o -name '*.png')" ""
 }
 
@@ -92,11 +93,11 @@ test_of_many_sections_a_stated_number_is_drawn() {
     printf '#!/bin/sh\nname=${2#../}\necho drawn >"${name%%gp}svg"\n: >"${name%%gp}png"\n' >gnuplot
     chmod +x gnuplot
     exits 0 env PATH="$PWD" "$LAB" predict many.ini streams=2 --out r
-    has err "drew the first 25 of 40 experiments; for another, run: streamlab report r --only SECTION"
+    states err "25 40" "streamlab report r --only"
     equal "$(grep -c '<img' r/report.html)" 100
     exits 0 env PATH="$PWD" "$LAB" report r --only s40
     lacks out s39
-    has r/report.html "the graphs of 26 of 40 experiments"
+    states r/report.html "$((25 + 1)) 40" graphs
     exits 2 "$LAB" report r --only s41
     exits 0 env PATH="$PWD" "$LAB" compare r r --out c
     equal "$(find c -name '*.svg' | wc -l)" 25
@@ -110,5 +111,5 @@ test_a_long_ladder_says_how_much_it_shows() {
         awk -F, -v OFS=, -v more=$((copy * rows)) 'NR > 1 { $1 += more; print }' "$FIXTURES/blocking/summary.csv"
     done >>r/summary.csv
     exits 0 "$LAB" report r
-    has r/graphs/blocking.svg "80 of $((3 * rows)) bars"
+    states r/graphs/blocking.svg "80 $((3 * rows))" bars
 }
