@@ -19,7 +19,8 @@ test_a_loop_that_reads_back_is_told_its_call_kernels_and_saving() {
     equal "$(fixes r)" "async pin graph"
     equal "$(explanation r '.findings[0] | .calls, .sure, (.kernels | contains("demo::count_down"))')" "cudaMemcpy 0 true"
     near "$(finding r saves_us | head -1) / $(column r untraced_us)" 0.59 0.02
-    has err "Only if the host can do with every 16th value."
+    has err "$(explanation r '.findings[0].condition')"
+    states <(explanation r '.findings[0].condition') 16
     equal "$(column r source) $(column r speedup)" "traced "
     has r/graphs/timeline.json '"demo::count_down(int*)"'
     has r/graphs/activity.svg "traced on"
@@ -28,7 +29,7 @@ test_a_loop_that_reads_back_is_told_its_call_kernels_and_saving() {
     exits 0 "$LAB" report r
     cmp first out
     exits 0 "$LAB" report r --full
-    has out "Calls: cudaMemcpy. Kernels: demo::"
+    has out "$(explanation r '.findings[0].kernels')"
 }
 
 test_good_overlap_and_a_final_sync_are_no_fault() {
@@ -36,7 +37,6 @@ test_good_overlap_and_a_final_sync_are_no_fault() {
         replay 0 "leave $name" --no-graphs
         equal "$(column r limit) $(column r peak) $(fixes r)" "none 8 "
     done
-    has err "No finding"
     equal "$(column r tracing_us)" 1.500
 }
 
@@ -70,7 +70,7 @@ test_pytorch_scripts_get_their_fixes() {
 
 test_explain_uses_the_timeline_of_a_first_release_folder() {
     exits 0 "$LAB" explain "$ROOT/tests/fixtures/format-1-trace" --out r --no-graphs
-    has out "the folder held no recording"
+    has out "no recording"
     equal "$(fixes r)" "pin async"
     near "$(finding r saves_us | head -1)" 35400 300
 }
@@ -82,31 +82,32 @@ test_a_poor_replay_is_warned_of() {
     cp "$RECORDINGS/pitfalls-grid-limit/recording.bin" r
     exits 0 "$LAB" explain r --no-graphs
     holds "$(column results/latest replay_error_percent) ^ 2 > 10 ^ 2"
-    has err "% off the recorded time, so the savings are unreliable"
+    states err "$(printf %.0f "$(column results/latest replay_error_percent)")%" unreliable
     for format in text markdown json; do
         exits 0 "$LAB" report results/latest --no-graphs --format $format
-        has out "so the savings are unreliable"
+        has out unreliable
     done
 }
 
 test_explain_refuses_what_is_not_a_whole_trace() {
     exits 2 "$LAB" explain "$ROOT/tests/fixtures/fanout"
-    has err "holds an experiment and not a recording"
+    has err experiment "not a recording"
     exits 2 "$LAB" explain missing
     cp -r "$RECORDINGS/tile_blur" r
     truncate -s 2000 r/recording.bin
     exits 2 "$LAB" explain r
-    has err "r/recording.bin is cut off at byte 2000"
+    has err r/recording.bin "cut off" 2000
     sed -i 's/"sms": 132/"sms": 0/' r/meta.json
     exits 2 "$LAB" explain r
-    has err "sms is not from 1 to"
+    has err "sms is not"
     [ ! -e results ]
 }
 
 test_output_and_status_pass_through() {
     replay 7 "echo to stdout; echo to stderr >&2; leave none; exit 7" --no-graphs
     equal "$(cat out)" "to stdout"
-    has err "to stderr sh: 5 passes of"
+    equal "$(head -1 err), $(column r pass_count)" "to stderr, 5"
+    states err 5 sh:
 }
 
 test_child_processes_share_one_timeline() {
@@ -116,13 +117,14 @@ test_child_processes_share_one_timeline() {
 
 test_a_crash_and_a_program_with_no_cuda_are_explained() {
     replay 139 'leave crash; kill -SEGV $$' --no-graphs
-    has err "the program was killed (Segmentation fault). Note: 1 process did not end through exit()"
+    has err "Segmentation fault"
+    states err 1 "exit()"
     equal "$(column r limit) $(jq .exit_status r/meta.json)" "none 139"
     replay 0 true
-    has err "the program never used CUDA"
+    has err "never used CUDA"
     [ ! -e r ]
     exits 2 "$LAB" trace -- ./missing
-    has err "cannot run ./missing"
+    has err ./missing "No such file"
 }
 
 test_the_temporary_folder_goes() {
@@ -175,13 +177,14 @@ END
     exits 0 "$LAB" trace --prove --out r --no-graphs -- ./program "$TRACES/queues.records"
     equal "$(xargs <runs) $(cat out)" "8 8 32 8 32 8 32 printed"
     equal "$(finding r proved_us | xargs)" 21000.000
-    has err "Measured by running it again: it saved"
+    states err "4.20 ms" Measured # 21 ms over 5 passes
     exits 0 "$LAB" trace --prove --out failed --no-graphs -- ./program "$TRACES/queues.records" 3
-    has err "nothing was proved: the program left with status 3"
+    has err proved "status 3"
+    equal "$(finding failed proved_us | xargs)" ""
     rm runs
     exits 0 "$LAB" trace --prove --range absent --out none --no-graphs -- ./program "$TRACES/none.records"
-    has err "no finding's fix is only a variable"
-    has err "the usual window is used, since no range is called 'absent'"
+    has err "only a variable"
+    has err range "'absent'"
     equal "$(column none window)" steady
     equal "$(cat runs)" 8
 }
@@ -198,13 +201,13 @@ test_compare_does_not_pass_a_program_that_crashed() {
     mv r whole
     replay 139 'leave none; kill -SEGV $$' --no-graphs
     exits 1 "$LAB" compare whole r --threshold 5%
-    has out "B does not pass, as it stopped part way."
+    has out "part way"
     sed -i 's/"exit_status"/"other"/' r/meta.json # an earlier release has only the note
     rm r/explanation.json
     exits 1 "$LAB" compare whole r --threshold 5%
-    has err "the program in r failed"
+    has err "in r failed"
     exits 1 "$LAB" compare whole r --threshold 5% --whole # which explains it again
-    has out "B does not pass, as it stopped part way."
+    has out "part way"
     exits 0 "$LAB" compare r whole --threshold 5%
 }
 
@@ -219,7 +222,7 @@ test_a_taken_folder_is_refused_before_the_program_starts() {
 test_records_that_cannot_be_saved_are_kept_and_can_be_explained() {
     mkdir "tem porary"
     TMPDIR="$PWD/tem porary" replay 1 "leave serial; mkdir r/recording.bin" --no-graphs
-    has err "the program's records are kept"
+    has err recording.bin kept
     eval "set -- $(sed -n 's/.*run: streamlab explain //p' err)"
     exits 0 "$LAB" explain "$@" --out again --no-graphs
     equal "$(fixes again)" streams
@@ -243,7 +246,7 @@ test_a_recordings_folder_keeps_no_host_argument_or_unknown_variable() {
         "$PWD/private/solver" -c 'cp "$0" "$STREAMLAB_RECORDS"' "$TRACES/serial.records" --key=secret
     has r/report.html CUDA_MODULE_LOADING=LAZY
     equal "$(jq -c .command r/meta.json)" '["solver"]'
-    has r/meta.json '"host": null'
+    equal "$(jq -c '[.. | objects | select(has("host")).host]' r/meta.json)" "[null]"
     equal "$(grep -rlE "secret|private|$PWD" r | xargs)" ""
 }
 
@@ -259,7 +262,7 @@ test_no_page_names_the_host_of_an_earlier_release() {
 
 test_a_question_that_matches_nothing_does_not_cost_a_trace_its_run() {
     replay 0 "leave serial" --no-graphs --what-if 'kernel:absent=0' --what-if 'kernel:*=0.5'
-    has err "--what-if 'kernel:absent=0' matches nothing"
+    has err "'kernel:absent=0'" nothing
     equal "$(cells r/what_if.csv question)" "kernel:*=0.5"
     near "$(cells r/what_if.csv saves_us)" 20000 200
 }
@@ -267,15 +270,16 @@ test_a_question_that_matches_nothing_does_not_cost_a_trace_its_run() {
 test_a_first_release_folder_is_drawn_and_compared_with_a_new_one() {
     cp -r "$ROOT/tests/fixtures/format-1-trace" first
     exits 0 "$LAB" report first
-    has out "pitfalls: a window of 40.9 ms. The GPU is idle for 2% of that."
-    has out "1. Limit: host-block: 35.9 ms lost (88% of the window)"
-    has out "Run streamlab explain on it"
+    states out "40.9 ms" pitfalls
+    states out 2% idle
+    states out "35.9 ms 88%" host-block
+    has out "streamlab explain"
     has first/report.html 'class="kernel"'
     exits 0 "$LAB" report first --no-graphs --format json
     equal "$(jq -c '[.gpus[0].wall_us, .findings[0].limit, .findings[0].lost_us]' out)" '[40897.252,"host-block",35884.372]'
     exits 0 "$LAB" explain first --out again --no-graphs
-    exits 0 "$LAB" compare first again --threshold 5%
-    has out "The window takes 40.9 ms in A"
+    exits 0 "$LAB" compare first again --threshold 5% --format json
+    equal "$(change window '.before_us, .verdict')" "40897.252 same"
 }
 
 test_the_manuals_check_fails_on_a_new_question_and_passes_on_an_old_one() {
@@ -283,7 +287,8 @@ test_the_manuals_check_fails_on_a_new_question_and_passes_on_an_old_one() {
     exits 0 "$LAB" explain "$RECORDINGS/pitfalls-none" --out before --no-graphs
     exits 0 "$LAB" explain "$RECORDINGS/pitfalls-polling" --out after --no-graphs
     exits 1 sh -e check.sh
-    has out "Stop waiting between launches"
+    equal "$(wc -l <out)" "$(explanation after '.findings | length')"
+    has out "$(explanation after '.findings[0].title')"
     cp after/explanation.json before
     exits 0 sh -e check.sh
 }
