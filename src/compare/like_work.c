@@ -23,8 +23,12 @@ const Total *twin_in(Totals totals, const Total *total) {
     return NULL;
 }
 
+bool has_totals(Side side) {
+    return side.totals.count > 1;
+}
+
 double launches_in(Side side) {
-    double launches = 0;
+    double launches = has_totals(side) ? 0 : side.gpu->kernels;
     for (int i = 0; i < side.totals.count; i++)
         if (side.totals.at[i].kind == TOTAL_KERNEL)
             launches += side.totals.at[i].count;

@@ -26,6 +26,8 @@ bool both_have_steps(Side before, Side after);
 // Then one of them is not its run's main work.
 bool windows_hold_unlike_shares(Side before, Side after);
 Basis basis_for(Side before, Side after);
+// A folder of the first release has only the window's.
+bool has_totals(Side side);
 double launches_in(Side side);
 // The total of the same kind and name, or NULL.
 const Total *twin_in(Totals totals, const Total *total);

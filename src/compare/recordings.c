@@ -150,6 +150,8 @@ static void tell_differences(Pair pair, Difference *differences, int count, cons
 }
 
 static void tell_kind(Pair pair, TotalKind kind, const char *heading) {
+    if (!has_totals(pair.before) || !has_totals(pair.after))
+        return;
     Difference *differences = NEW(Difference, 2 * MOST_TOTALS);
     int count = 0;
     Totals before = pair.before.totals;

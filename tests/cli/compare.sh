@@ -144,3 +144,12 @@ test_an_interrupt_ends_a_comparison_at_once_and_leaves_nothing() {
     wait $! || status=$?
     equal "$status $(cat out err)" "130 "
 }
+
+test_the_first_releases_folder_has_no_totals_to_set_beside_another() {
+    first=$ROOT/tests/fixtures/format-1-trace
+    exits 0 "$LAB" explain "$first" --out again --no-graphs
+    exits 0 "$LAB" compare "$first" again --format json
+    equal "$(printed '.changes[] | .name, .verdict')" "window same"
+    exits 0 "$LAB" compare "$first" again
+    lacks out "0 launches"
+}
