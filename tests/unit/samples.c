@@ -129,6 +129,28 @@ TEST(a_thread_wins_only_the_work_that_was_done_without_the_gil) {
     assert_null(finding_by_recipe(held, "thread-python"));
 }
 
+// A thread would also hide the work behind the launch's 200 us, and so save a little more.
+TEST(the_users_own_python_is_moved_before_the_wait_rather_than_to_a_thread) {
+    Script script = pytorch_script();
+    uint32_t launching = add_frame(&script, "main", 10, 0);
+    uint32_t working = add_frame(&script, "prepare", 3, add_frame(&script, "main", 9, 0));
+    Records *samples = &script.recording.samples;
+    for (int pass = 0; pass <= PASSES; pass++) {
+        add_sample(&script, script.now + MILLISECOND, STATE_RUNNING, working);
+        samples->at[samples->count - 1].gil = GIL_FREE;
+        script.now += 2 * MILLISECOND;
+        int64_t launched = script.now + 200 * MICROSECOND;
+        int64_t end = add_work(&script, RECORD_KERNEL, 0, launched, 1900 * MICROSECOND);
+        Record *call = &script.recording.calls.at[script.recording.calls.count - 1];
+        script.now = call->end = launched;
+        call->id = launching;
+        add_call(&script, "cudaDeviceSynchronize", end);
+    }
+    const Finding *first = explanation_of(&script)->findings;
+    assert_string_equal(first->recipe, "work-first-pytorch");
+    assert_near(first->saves / PASSES, 1900, 30);
+}
+
 // Launches 40 us apart, to which tracing is known to add 2 us, with so many samples of the tracer.
 static double cost_of_a_launch(int samples) {
     enum { LAUNCHES = 60000 };

@@ -163,8 +163,16 @@ static bool is_at_row(const Trace *trace, int site, const PathRow *row) {
 typedef struct {
     double time;
     double with_gil; // Python runs one thread at a time, so the loop stands still for this part
+    double in_users_code;
     bool is_gil_seen;
 } Chore;
+
+static void add_chore(Chore *all, Chore one) {
+    all->time += one.time;
+    all->with_gil += one.with_gil;
+    all->in_users_code += one.in_users_code;
+    all->is_gil_seen |= one.is_gil_seen;
+}
 
 // Where no sample shows it, the user's own Python holds it, and a library's may.
 static bool holds_gil(const Edit *edit, const Scope *scope) {
@@ -181,6 +189,7 @@ static void take_work_at(Edit *edit, int op, const PathRow *row, Chore *chore) {
             chore->time += take_host_part(edit, part);
             const Scope *scope = scope_of(edit->trace, part.place->scope);
             chore->with_gil += holds_gil(edit, scope) ? part.time : 0;
+            chore->in_users_code += scope->doing == DOING_OWN_WORK ? part.time : 0;
             chore->is_gil_seen |= scope->gil != GIL_NOT_SEEN;
         }
 }
@@ -250,12 +259,14 @@ static void work_in_a_thread(Edit *edit) {
         if (next.time > 0 && !op_is_in_graph(&edit->plan.ops[i]) &&
             (!is_at_row(edit->trace, site, row) || i + 1 == count)) {
             job = hand_over(edit, &rewrite, i, next, job);
-            all = (Chore){all.time + next.time, all.with_gil + next.with_gil, next.is_gil_seen};
+            add_chore(&all, next);
             next = (Chore){0};
         }
         rewrite_keep(&rewrite, i);
     }
-    edit->is_a_guess = row != edit->account->at;
+    // The user's own Python is better moved before a wait, where it need not share the GIL.
+    bool is_own_python = edit->trace->framework != PLAIN_CUDA && 2 * all.in_users_code > all.time;
+    edit->is_a_guess = row != edit->account->at || is_own_python;
     rewrite_end(&rewrite);
     edit->plan.thread_count++;
     if (edit->count == 1) // it may not come again
