@@ -94,6 +94,14 @@ test_pytorchs_downloads_are_pinned_unless_they_are_kept() {
     equal "$(finding r fix | grep -c pin)" 0
 }
 
+test_a_trace_follows_the_pointers_in_an_uploaded_table() {
+    traced "$ROOT/build/pitfalls" jobs-in-tables
+    equal "$(fixes r)" streams
+    holds "$(finding r saves_us) > 0.8 * $(column r untraced_us)"
+    traced "$ROOT/build/pitfalls" chain-in-tables
+    equal "$(fixes r)" ""
+}
+
 test_a_trace_sees_lines_ranges_and_buffers() {
     traced "$ROOT/build/pitfalls" jobs
     equal "$(fixes r) $(finding r range) $(finding r caller)" "streams round run_jobs"

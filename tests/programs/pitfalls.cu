@@ -52,6 +52,11 @@ __global__ void work_on(Job job) {
     ++*job.data;
 }
 
+__global__ void work_through(const Job *job) {
+    spin_for(job->ns);
+    ++*job->data;
+}
+
 template <int STAGE> __global__ void run_stage(long long ns) {
     spin_for(ns);
 }
@@ -156,7 +161,6 @@ static void stamps() {
     }
 }
 
-// Prints the microseconds that each launch took.
 // Five named rounds of 8 jobs in one stream, which have so many buffers between them.
 static void run_jobs(int buffer_count) {
     set_up(1);
@@ -185,6 +189,25 @@ static void jobs() {
 
 static void chain() {
     run_jobs(1);
+}
+
+// The same, but each kernel finds its buffer in a table of its own on the device.
+static void run_jobs_from_tables(int buffer_count) {
+    set_up(1);
+    std::vector<int *> buffers(buffer_count);
+    for (int *&buffer : buffers)
+        MUST(cudaMalloc(&buffer, 1 << 16));
+    demo::Job *tables[STREAMS];
+    for (int job = 0; job < STREAMS; job++) {
+        demo::Job table = {MS, buffers[job % buffer_count]};
+        MUST(cudaMalloc(&tables[job], sizeof table));
+        MUST(cudaMemcpy(tables[job], &table, sizeof table, cudaMemcpyHostToDevice));
+    }
+    for (int round = 0; round < 6; round++) {
+        for (demo::Job *table : tables)
+            demo::work_through<<<1, 32, 0, streams[0]>>>(table);
+        MUST(cudaDeviceSynchronize());
+    }
 }
 
 // Loading the second kernel waits for the first, and 16 streams share 8 queues. Each costs 10 ms.
@@ -348,6 +371,8 @@ static const struct {
     {"stamps", stamps},
     {"jobs", jobs},
     {"chain", chain},
+    {"jobs-in-tables", [] { run_jobs_from_tables(STREAMS); }},
+    {"chain-in-tables", [] { run_jobs_from_tables(1); }},
     {"two-causes", two_causes},
     {"million", million},
     {"crash", crash},

@@ -1,19 +1,22 @@
 // The program's buffers, by address. Each has a bit, by which work that is given it is known.
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
+#include "base/memory.h"
 #include "recording/cupti/callbacks.h"
 #include "recording/python/python.h"
 
-enum { MOST_BUFFERS = 1 << 16, BITS = 63 };
+enum { MOST_BUFFERS = 1 << 16, BITS = 63, MOST_WORDS_SEARCHED = 128 };
 enum { ARRAY_ALIGNMENT = 256 }; // of what PyTorch, CuPy and JAX cut from their blocks
 
 typedef struct {
     uintptr_t start, end;
     uint64_t bit;
     Location location;
-    bool copied[2]; // to, and from
+    bool copied[2];    // to, and from
+    bool was_searched; // for pointers
 } Buffer;
 
 // In order of address. Device memory that was freed stays until another takes its place.
@@ -88,6 +91,24 @@ uint64_t buffer_copied(uintptr_t word, bool is_source) {
         return 0;
     found->copied[is_source] = true;
     return found->location == ON_DEVICE || found->copied[!is_source] ? found->bit : 0;
+}
+
+// A kernel that is given a table of pointers may use all that those point to, so the table takes on
+// their bits. Only the start of its first upload is searched.
+void buffer_uploaded(uintptr_t device, uintptr_t host, size_t size) {
+    allocations_lock();
+    Buffer *table = find(device);
+    if (table && !table->was_searched) {
+        table->was_searched = true;
+        uintptr_t words[MOST_WORDS_SEARCHED];
+        size_t count = MIN(size / sizeof *words, MOST_WORDS_SEARCHED);
+        bool was_read = memory_read_own(host, words, count * sizeof *words);
+        for (size_t i = 0; i < count && was_read; i++) {
+            const Buffer *target = find(words[i]);
+            table->bit |= target ? target->bit : 0;
+        }
+    }
+    allocations_unlock();
 }
 
 Location location_of(uintptr_t address) {

@@ -57,6 +57,7 @@ void allocations_start(void);
 bool allocations_expect(CUpti_CallbackId id, const char *name);
 void allocations_take(CUpti_CallbackId id, const CUpti_CallbackData *data);
 Location location_of(uintptr_t address);
+void buffer_uploaded(uintptr_t device, uintptr_t host, size_t size);
 // Hold the lock for these two. They give the bits of the buffer that a word points into, or 0.
 void allocations_lock(void);
 void allocations_unlock(void);

@@ -67,6 +67,8 @@ static void take_copy(CUpti_CallbackId id, const CUpti_CallbackData *data) {
                                  .device = is_upload ? call->dst : call->src,
                                  .size = call->ByteCount,
                                  .is_upload = is_upload};
+        if (is_upload)
+            buffer_uploaded(call->dst, call->src, call->ByteCount);
         unfinished.has_copied = true;
         unfinished.has_waited |= blocks;
     } else if (is_upload) {
