@@ -27,7 +27,7 @@ typedef enum {
         1 << 15, // a download that steers the launches themselves, and not only their data
     // Many downloads in a row that each went where none had before, as those that are kept do,
     SEEN_NEW_MEMORY = 1 << 16,
-    SEEN_OLD_MEMORY = 1 << 17, // and one after those that did not
+    SEEN_OLD_MEMORY = 1 << 17, // and a later one that went to memory in use before
     SEEN_ANYTHING = (1 << 18) - 1,
 } Seen;
 

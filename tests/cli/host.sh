@@ -102,6 +102,8 @@ END
     [[ $(path r copy "pinned upload" seen) != *rewritten* ]]
     traced -- ./app collects
     [[ $(path r copy "pinned download" seen) == *new-memory ]]
+    traced -- ./app slices
+    [[ $(path r copy "pinned download" seen) != *-memory* ]]
     traced -- ./app cycles
     [[ $(path r copy "pinned download" seen) == *"new-memory old-memory" ]]
     traced -- ./app keeps

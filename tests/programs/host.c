@@ -61,9 +61,18 @@ static int wait_for_a_lock(void) {
     return pthread_join(holder, NULL);
 }
 
+// Separate arrays lie apart, and the slices of one do not.
+static int slot_for(const char *how, int pass) {
+    if (strstr(how, "collects"))
+        return 2 * pass;
+    if (strstr(how, "cycles"))
+        return 2 * (pass % 24);
+    return strstr(how, "slices") ? pass : 0;
+}
+
 static int copy(const char *how) {
     static unsigned char ring[2][LARGE];
-    static int results[PASSES];
+    static int results[2 * PASSES];
     bool returns = strstr(how, "returns") != NULL;
     for (int pass = 0; pass < PASSES; pass++) {
         unsigned char *buffer = ring[strstr(how, "rings") ? pass % 2 : 0];
@@ -73,9 +82,7 @@ static int copy(const char *how) {
             memset(buffer, pass, LARGE);
         if (strstr(how, "pokes")) // a byte that no skimming meets
             buffer[4099] = (unsigned char)pass;
-        int *result = &results[strstr(how, "collects") ? pass
-                               : strstr(how, "cycles") ? pass % 24
-                                                       : 0];
+        int *result = &results[slot_for(how, pass)];
         cudaMemcpy(returns ? (void *)buffer : result, returns ? LARGE : sizeof *result,
                    false); // download
         if (strstr(how, "reads"))

@@ -32,6 +32,12 @@ typedef struct {
     bool was_read_whole;
 } History;
 
+// A place's latest downloads that each went to a new array.
+typedef struct {
+    uint32_t count;
+    uintptr_t end; // of the latest. One that starts just there is the next slice of the same array.
+} Streak;
+
 static struct {
     Witness witness;
     _Atomic int64_t paid_until; // nothing more is looked at before then
@@ -40,7 +46,8 @@ static struct {
     pthread_mutex_t lock;
     History histories[KEPT];
     uint32_t place_counts[KEPT];
-    uint32_t new_in_a_row[KEPT];    // by place
+    Streak streaks[KEPT]; // by place
+    bool has_long_streak;
     uintptr_t destinations[KEPT];   // of downloads
     _Atomic uint32_t uploads[KEPT]; // by size
 } all = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -142,17 +149,21 @@ static void tell_seen(Copy copy, Seen seen) {
     all.witness.tell(copy.correlation, seen, 0);
 }
 
-static void note_destination(Copy download) {
+// Gives what that shows, or 0. Memory that is used again is worth telling only to take back a
+// streak.
+static Seen note_destination(Copy download) {
     uintptr_t *known = &all.destinations[key_of_bytes(&download.host, sizeof download.host) % KEPT];
-    uint32_t *streak = &all.new_in_a_row[place_of(download)];
+    Streak *streak = &all.streaks[place_of(download)];
     pthread_mutex_lock(&all.lock);
-    bool is_new = *known != download.host;
-    uint32_t count = *streak + 1;
-    *streak = is_new ? count : 0;
+    bool is_new = *known != download.host && streak->end != download.host;
+    *streak = (Streak){is_new ? streak->count + 1 : 0, download.host + download.size};
     *known = download.host;
+    Seen seen = streak->count >= NEW_IN_A_ROW ? SEEN_NEW_MEMORY : 0;
+    all.has_long_streak |= seen != 0;
+    if (!is_new && all.has_long_streak)
+        seen = SEEN_OLD_MEMORY;
     pthread_mutex_unlock(&all.lock);
-    if (count >= NEW_IN_A_ROW && (!is_new || is_due(count)))
-        tell_seen(download, is_new ? SEEN_NEW_MEMORY : SEEN_OLD_MEMORY);
+    return seen;
 }
 
 // Bytes are called the same only where all of them were compared, in one buffer. A ring of buffers
@@ -209,10 +220,12 @@ void copies_after_copy(Copy copy) {
     now.was_uploaded |= copy.is_upload;
     if (copy.is_upload)
         now.upload_number = ++all.uploads[key_of_bytes(&copy.size, sizeof copy.size) % KEPT];
-    else
-        note_destination(copy);
     now.skimmed = now.whole = 0;
-    bool is_watched = is_place_due(copy) && now_ns() >= all.paid_until;
+    bool is_its_turn = is_place_due(copy);
+    Seen destination = copy.is_upload ? 0 : note_destination(copy);
+    if (is_its_turn && destination)
+        tell_seen(copy, destination);
+    bool is_watched = is_its_turn && now_ns() >= all.paid_until;
     // What has been begun is finished, though it runs over.
     bool is_compared = now.wholes_wanted > 0 || (is_due(now.count) && now.was_uploaded &&
                                                  (before.skimmed || now_ns() >= all.paid_until));
