@@ -157,9 +157,8 @@ test_a_thread_is_advised_only_for_python_work_that_lets_go_of_the_gil() {
         skip_without process_vm_readv
         saves=$(paste <(finding r recipe) <(finding r saves_us) | sed -n 's/^thread\t//p')
         holds "$saves > 0.15 * $(column r untraced_us)"
-        traced --full -- "$python" "$PROGRAMS/host.py" "$CUDA" save-with-gil
+        traced -- "$python" "$PROGRAMS/host.py" "$CUDA" save-with-gil
         equal "$(finding r recipe | grep -c '^thread')" 0
-        has err "holds the GIL"
     done
 }
 

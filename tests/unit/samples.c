@@ -129,6 +129,23 @@ TEST(a_thread_wins_only_the_work_that_was_done_without_the_gil) {
     assert_null(finding_by_recipe(held, "thread-python"));
 }
 
+TEST(work_that_holds_the_gil_is_said_to_rule_a_thread_out) {
+    Script script = pytorch_script();
+    uint32_t launching = add_frame(&script, "main", 10, 0);
+    uint32_t working = add_frame(&script, "prepare", 3, add_frame(&script, "main", 9, 0));
+    Records *samples = &script.recording.samples;
+    for (int pass = 0; pass <= PASSES; pass++) {
+        for (int i = 0; i < 4; i++, script.now += MILLISECOND) {
+            add_sample(&script, script.now + MILLISECOND / 2, STATE_RUNNING, working);
+            samples->at[samples->count - 1].gil = i == 0 ? GIL_FREE : GIL_HELD;
+        }
+        add_pass(&script, launching);
+    }
+    const Explanation *explanation = explanation_of(&script);
+    assert_int_equal(explanation->finding_count, 0);
+    assert_has(remark_of(explanation, REMARK_TRIED)->text, "75% of the work at app.py:9 holds");
+}
+
 // A thread would also hide the work behind the launch's 200 us, and so save a little more.
 TEST(the_users_own_python_is_moved_before_the_wait_rather_than_to_a_thread) {
     Script script = pytorch_script();
