@@ -42,7 +42,7 @@ static bool draw_from_timeline(const char *folder, double focus, Picture *pictur
     if (!timeline_read(&timeline, timeline_path(folder, 1), error))
         return false;
     const Span *end = timeline.spans + timeline.count;
-    Interval shown = {INFINITY, -INFINITY};
+    Interval shown = NO_TIME;
     int count = 0;
     for (const Span *span = timeline.spans; span < end && count < WORK_DRAWN; span++)
         if (span_is_work(span) && !(span->end < focus)) {

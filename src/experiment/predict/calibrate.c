@@ -176,7 +176,7 @@ static double until_its_host_function(const Span *spans, const Span *kernel) {
 
 // The time between the first host function's start and the last one's end in which none ran.
 static double time_between_host_functions(const Timeline *timeline) {
-    Interval all = {INFINITY, -INFINITY};
+    Interval all = NO_TIME;
     double running = 0;
     for (const Span *span = timeline->spans; span < timeline->spans + timeline->count; span++)
         if (span->place == ON_DEVICE && span->action == DO_HOST_FUNCTION) {

@@ -144,7 +144,7 @@ static double busy_time(Inference *inference, double stretch) {
         if (span_is_work(span) || span->action == DO_CPU)
             list[count++] = interval_of(span);
     count = intervals_merge(list, count, 0);
-    double busy = intervals_within(list, count, (Interval){-INFINITY, INFINITY});
+    double busy = intervals_within(list, count, ALL_TIME);
     free(list);
     return busy;
 }

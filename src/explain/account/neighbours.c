@@ -81,7 +81,7 @@ static int neighbour_of(const Trace *trace, const Runs *tasks, int task, int sms
         most = beside[name] > beside[most] ? name : most;
     }
     bool is_there = 2 * beside[most] >= tasks[task].slow_count * tasks[task].alone;
-    double span = intervals_within(slow, count, (Interval){-INFINITY, INFINITY});
+    double span = intervals_within(slow, count, ALL_TIME);
     free(slow);
     free(beside);
     if (is_there)

@@ -44,7 +44,7 @@ static int compare_ends(const Trace *trace, const Series *set, const Series *own
 // keep a steady distance, so the closest third of the differences is believed. This sorts them.
 static Interval steadiest(double *differences, int count) {
     int third = MAX(howmany(count, 3), MIN(count, FEWEST_REPEATS));
-    Interval best = {-INFINITY, INFINITY};
+    Interval best = ALL_TIME;
     sort_values(differences, count);
     for (int i = 0; i + third <= count && third > 0; i++)
         if (differences[i + third - 1] - differences[i] < best.to - best.from)
