@@ -130,6 +130,11 @@ need_gpu() {
     "$ROOT/build/streamlab" --has-gpu || skip "it needs an NVIDIA GPU"
 }
 
+need_torch() {
+    need_gpu
+    python3 -c 'import importlib.util as u; exit(not u.find_spec("torch"))' || skip "it needs PyTorch"
+}
+
 # measure ARGUMENT...: a run on the real GPU, into r.
 measure() {
     local status=0

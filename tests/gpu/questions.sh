@@ -68,8 +68,7 @@ test_child_processes_are_traced() {
 }
 
 test_pytorch_gets_its_verdicts() {
-    need_gpu
-    python3 -c 'import importlib.util as u; exit(not u.find_spec("torch"))' || skip "it needs PyTorch"
+    need_torch
     for pair in small:launch overlap:none; do
         traced python3 "$PROGRAMS/streams.py" "${pair%:*}"
         equal "$(column r limit)" "${pair#*:}"
@@ -85,8 +84,7 @@ test_pytorch_gets_its_verdicts() {
 }
 
 test_pytorchs_downloads_are_pinned_unless_they_are_kept() {
-    need_gpu
-    python3 -c 'import importlib.util as u; exit(not u.find_spec("torch"))' || skip "it needs PyTorch"
+    need_torch
     traced python3 "$PROGRAMS/streams.py" drops
     equal "$(finding r fix | head -n 1)" pin
     traced python3 "$PROGRAMS/streams.py" keeps

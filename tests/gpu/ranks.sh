@@ -4,11 +4,6 @@ LAB=$ROOT/build/streamlab
 KNOWN=$ROOT/tests/programs/known
 TORCHRUN=(python3 -B -m torch.distributed.run --master-addr 127.0.0.1)
 
-need_torch() {
-    need_gpu
-    python3 -c 'import importlib.util as u; exit(not u.find_spec("torch"))' || skip "it needs PyTorch"
-}
-
 # on_ranks COUNT COMMAND...: as torchrun would start them, without the seconds that its import takes.
 on_ranks() {
     local rank pid pids=() port=$((20000 + RANDOM % 10000))

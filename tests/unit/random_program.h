@@ -63,10 +63,6 @@ static inline void add_sync(Script *script, uint32_t stream, int64_t ended) {
     add_target(script, RECORD_STREAM_TARGET, stream, 0);
 }
 
-static inline Record *last_work(Script *script) {
-    return &script->recording.work.at[script->recording.work.count - 1];
-}
-
 // `ends` has the end of each stream's work.
 static inline void play_step(Script *script, ProgramStep step, int index, int64_t *ends) {
     int64_t length = llround(step.length * MICROSECOND);

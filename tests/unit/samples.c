@@ -87,6 +87,13 @@ TEST(a_thread_is_given_only_a_whole_call_that_launches_nothing) {
     assert_near(saving_by_a_thread(10, true), 0, 0);
 }
 
+// Work with one sample, in its middle.
+static void add_python(Script *script, int64_t length, uint32_t site, Gil gil) {
+    add_sample(script, script->now + length / 2, STATE_RUNNING, site);
+    script->recording.samples.at[script->recording.samples.count - 1].gil = gil;
+    script->now += length;
+}
+
 // Each pass waits for a kernel of 1 ms, and one in ten first works for 8 ms in a library. Its
 // samples show `gil`, but for the first so many, which hold the GIL.
 static const Explanation *of_a_librarys_work(Script script, Gil gil, int held) {
@@ -94,12 +101,9 @@ static const Explanation *of_a_librarys_work(Script script, Gil gil, int held) {
     uint32_t working = recording_add_site(
         &script.recording, (Site){"/lib/words.py", "split", "", 3, .authorship = OF_A_LIBRARY,
                                   .caller = (int)add_frame(&script, "main", 9, 0)});
-    Records *samples = &script.recording.samples;
     for (int pass = 0; pass <= PASSES; pass++) {
-        for (int i = 0; i < (pass % 10 == 5 ? 8 : 0); i++, script.now += MILLISECOND) {
-            add_sample(&script, script.now + MILLISECOND / 2, STATE_RUNNING, working);
-            samples->at[samples->count - 1].gil = i < held ? GIL_HELD : gil;
-        }
+        for (int i = 0; i < (pass % 10 == 5 ? 8 : 0); i++)
+            add_python(&script, MILLISECOND, working, i < held ? GIL_HELD : gil);
         add_kernel_from(&script, launching, MILLISECOND);
     }
     return explanation_of(&script);
@@ -133,12 +137,9 @@ TEST(work_that_holds_the_gil_is_said_to_rule_a_thread_out) {
     Script script = pytorch_script();
     uint32_t launching = add_frame(&script, "main", 10, 0);
     uint32_t working = add_frame(&script, "prepare", 3, add_frame(&script, "main", 9, 0));
-    Records *samples = &script.recording.samples;
     for (int pass = 0; pass <= PASSES; pass++) {
-        for (int i = 0; i < 4; i++, script.now += MILLISECOND) {
-            add_sample(&script, script.now + MILLISECOND / 2, STATE_RUNNING, working);
-            samples->at[samples->count - 1].gil = i == 0 ? GIL_FREE : GIL_HELD;
-        }
+        for (int i = 0; i < 4; i++)
+            add_python(&script, MILLISECOND, working, i == 0 ? GIL_FREE : GIL_HELD);
         add_pass(&script, launching);
     }
     const Explanation *explanation = explanation_of(&script);
@@ -151,16 +152,12 @@ TEST(the_users_own_python_is_moved_before_the_wait_rather_than_to_a_thread) {
     Script script = pytorch_script();
     uint32_t launching = add_frame(&script, "main", 10, 0);
     uint32_t working = add_frame(&script, "prepare", 3, add_frame(&script, "main", 9, 0));
-    Records *samples = &script.recording.samples;
     for (int pass = 0; pass <= PASSES; pass++) {
-        add_sample(&script, script.now + MILLISECOND, STATE_RUNNING, working);
-        samples->at[samples->count - 1].gil = GIL_FREE;
-        script.now += 2 * MILLISECOND;
+        add_python(&script, 2 * MILLISECOND, working, GIL_FREE);
         int64_t launched = script.now + 200 * MICROSECOND;
         int64_t end = add_work(&script, RECORD_KERNEL, 0, launched, 1900 * MICROSECOND);
-        Record *call = &script.recording.calls.at[script.recording.calls.count - 1];
-        script.now = call->end = launched;
-        call->id = launching;
+        script.now = last_call(&script)->end = launched;
+        last_call(&script)->id = launching;
         add_call(&script, "cudaDeviceSynchronize", end);
     }
     const Finding *first = explanation_of(&script)->findings;

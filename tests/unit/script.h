@@ -13,6 +13,14 @@ typedef struct {
     int grid;
 } Script;
 
+static inline Record *last_call(Script *script) {
+    return &script->recording.calls.at[script->recording.calls.count - 1];
+}
+
+static inline Record *last_work(Script *script) {
+    return &script->recording.work.at[script->recording.work.count - 1];
+}
+
 static inline Script new_script(void) {
     Script script = {{.processes = 1}, .now = SECOND, .grid = 1};
     recording_add(&script.recording, (Record){.kind = RECORD_EAGER_LOADING});

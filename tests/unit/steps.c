@@ -4,10 +4,6 @@
 
 enum { PASSES = 40 };
 
-static Record *last_call(Script *script) {
-    return &script->recording.calls.at[script->recording.calls.count - 1];
-}
-
 static void download_pageable(Script *script, uint32_t stream, int64_t ready, int64_t bytes) {
     int64_t end = add_work(script, RECORD_DOWNLOAD, stream, ready, 2 * MICROSECOND);
     last_work(script)->variety = HOST_PAGEABLE;
@@ -172,9 +168,8 @@ static const Explanation *of_downloads(Script script, Seen seen) {
     for (int pass = 0; pass < PASSES; pass++) {
         int64_t end = add_work(&script, RECORD_KERNEL, 0, 0, MILLISECOND);
         end = add_work(&script, RECORD_DOWNLOAD, 0, end, 4 * MILLISECOND);
-        Record *download = &script.recording.work.at[script.recording.work.count - 1];
-        download->amount = 32 * MIB;
-        download->variety = HOST_PAGEABLE;
+        last_work(&script)->amount = 32 * MIB;
+        last_work(&script)->variety = HOST_PAGEABLE;
         script.now = last_call(&script)->end = end;
         see(&script, seen);
     }
